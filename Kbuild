@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+ccflags-y := -I$(src)/include
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+obj-m := jitprof.o
+jitprof-y := $(addprefix kernel/, \
+	clock.o main.o owner.o queue.o quota.o region.o request.o ring.o \
+	sampler.o session.o stack.o)

@@ -1,0 +1,401 @@
+/* SPDX-License-Identifier: ((GPL-2.0-only WITH Linux-syscall-note) OR MIT) */
+/*
+ * jitprof: samples and JIT code events on one globally ordered clock.
+ *
+ * /dev/jitprof makes two kinds of descriptor, both close-on-exec. Through a
+ * code descriptor, a process says what its generated code is. Through a
+ * session descriptor, a profiler takes samples and hears of all such code.
+ *
+ * Time
+ * ----
+ * Every time here is a stamp: nanoseconds on the base of the initial time
+ * namespace's CLOCK_MONOTONIC. While a session is open, if a sample or a code
+ * event A was complete before B began, on any CPUs, A's stamp is smaller. Only
+ * events that overlap can tie. Where CPUs disagree on the time, a stamp is
+ * raised ("clamped") to keep that order, so it is off by at most their skew.
+ *
+ * Requests
+ * --------
+ * A request begins with its size, as the caller compiled it, and flags. New
+ * fields go last, and zero keeps the old meaning. The size in the ioctl number
+ * is that of the common head, so the number never changes. The layouts are the
+ * same for 32-bit and 64-bit callers. Any request can fail with
+ *
+ *   EINVAL  a size below the first version's, an unknown flag, a bad value
+ *   E2BIG   a non-zero byte past the fields that this module knows
+ *   EFAULT  a bad pointer
+ *   ENOMEM  no memory
+ */
+#ifndef _UAPI_LINUX_JITPROF_H
+#define _UAPI_LINUX_JITPROF_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define JITPROF_DEVICE "/dev/jitprof"
+
+struct jitprof_request {
+	__u32 size;
+	__u32 flags;
+};
+
+#define JITPROF_IOC(nr) _IOWR(0xB9, nr, struct jitprof_request)
+
+/*
+ * Code descriptors
+ * ================
+ * JITPROF_IOC_CODE_OPEN, on the device, takes a bare struct jitprof_request
+ * and returns a code descriptor. It needs no privilege. The descriptor is bound
+ * to the caller's address space: from any other, such as a forked child's, its
+ * ioctls fail with EPERM. Its last close unloads all its regions.
+ */
+#define JITPROF_IOC_CODE_OPEN JITPROF_IOC(0x40)
+
+#define JITPROF_NAME_MAX (1U << 16)
+#define JITPROF_CODE_MAX (1U << 26)
+#define JITPROF_NOTES_MAX (1U << 24)
+
+/* Do not keep a copy of the code's bytes. */
+#define JITPROF_LOAD_NO_BYTES (1U << 0)
+
+/**
+ * struct jitprof_load - announce code, before any thread can run it
+ * @size: size of this structure
+ * @flags: JITPROF_LOAD_*
+ * @addr: address of the code
+ * @bytes: where to copy the code from, or 0 for @addr
+ * @name: address of the name, which needs no NUL
+ * @notes: address of a run of struct jitprof_note
+ * @code_size: 1 to JITPROF_CODE_MAX
+ * @name_size: 1 to JITPROF_NAME_MAX
+ * @notes_size: 0 to JITPROF_NOTES_MAX
+ * @reserved: zero
+ * @time: out: the load's stamp
+ *
+ * Regions of the same descriptor that the new one overlaps are unloaded first.
+ * The memory is charged to the caller's cgroup. Fails with EMSGSIZE past one of
+ * the maximum sizes, and with EDQUOT when the regions of the descriptor's user
+ * would hold more than the module parameter user_code_mb allows.
+ */
+struct jitprof_load {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 addr;
+	__aligned_u64 bytes;
+	__aligned_u64 name;
+	__aligned_u64 notes;
+	__u32 code_size;
+	__u32 name_size;
+	__u32 notes_size;
+	__u32 reserved;
+	__aligned_u64 time;
+};
+
+#define JITPROF_IOC_LOAD JITPROF_IOC(0x41)
+
+/**
+ * struct jitprof_move - announce that code has a new address
+ * @size: size of this structure
+ * @flags: zero
+ * @from: where the region starts now; ENOENT if none does
+ * @to: its new start; other regions in the way are unloaded
+ * @time: out: the move's stamp
+ */
+struct jitprof_move {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 from;
+	__aligned_u64 to;
+	__aligned_u64 time;
+};
+
+#define JITPROF_IOC_MOVE JITPROF_IOC(0x42)
+
+/**
+ * struct jitprof_unload - announce that no thread will run some code again
+ * @size: size of this structure
+ * @flags: zero
+ * @addr: where the region starts; ENOENT if none does
+ * @time: out: the unload's stamp
+ */
+struct jitprof_unload {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 addr;
+	__aligned_u64 time;
+};
+
+#define JITPROF_IOC_UNLOAD JITPROF_IOC(0x43)
+
+/*
+ * Notes describe a region further. The module copies them without looking, so
+ * a reader must check them, and skips the types that it does not know. Offsets
+ * count from the region's start, and so follow a move.
+ */
+enum jitprof_note_type {
+	JITPROF_NOTE_LINES = 1,
+	JITPROF_NOTE_UNWIND = 2,
+};
+
+struct jitprof_note {
+	__u32 type;
+	__u32 size; /* with this head; the next note starts 8-aligned */
+};
+
+/* From @offset up to the next entry's, code belongs to @line; 0 is no line. */
+struct jitprof_line_entry {
+	__u32 offset;
+	__u32 line;
+	__u32 column;
+	__u32 file; /* a NUL-terminated name, this far into the note */
+};
+
+/* Entries by rising offset, then the names of their files. */
+struct jitprof_lines_note {
+	struct jitprof_note note;
+	__u32 count;
+	__u32 reserved;
+	struct jitprof_line_entry entries[];
+};
+
+/* What a jitdump's unwinding record holds: .eh_frame, then .eh_frame_hdr. */
+struct jitprof_unwind_note {
+	struct jitprof_note note;
+	__u32 eh_frame_hdr_size;
+	__u32 mapped_size;
+	__u8 data[];
+};
+
+/*
+ * Sessions
+ * ========
+ * Opening one, and starting a counter in it, takes CAP_SYS_ADMIN in the initial
+ * user namespace, or CAP_PERFMON if the module parameter allow_perfmon is set.
+ * Without that, or under confidentiality lockdown, they fail with EPERM. A
+ * session sees the registered code of every process in its opener's pid
+ * namespace, and all its ids are that namespace's; tasks outside it have id 0.
+ *
+ * poll() reports EPOLLIN when a ring or the code queue is a quarter full.
+ * Readers are expected to come by on a timer as well.
+ */
+#define JITPROF_RING_MAX (1U << 28)
+#define JITPROF_QUEUE_MAX (1U << 30)
+#define JITPROF_FRAMES_MAX 4096
+
+/**
+ * struct jitprof_session_open - on the device: returns a session descriptor
+ * @size: size of this structure
+ * @flags: zero
+ * @ring_size: bytes per CPU: a power of two from a page to JITPROF_RING_MAX
+ * @queue_size: bytes of unread code events to keep, 1 to JITPROF_QUEUE_MAX
+ * @max_frames: addresses per sample, 1 to JITPROF_FRAMES_MAX
+ * @nr_cpus: out: every CPU's number is below this
+ */
+struct jitprof_session_open {
+	__u32 size;
+	__u32 flags;
+	__u32 ring_size;
+	__u32 queue_size;
+	__u32 max_frames;
+	__u32 nr_cpus;
+};
+
+#define JITPROF_IOC_SESSION_OPEN JITPROF_IOC(0x50)
+
+/* Sample the CPU numbered @target, except while it idles, and not a thread. */
+#define JITPROF_COUNTER_CPU (1U << 0)
+/* Begin when the thread next calls execve(), and not at once. */
+#define JITPROF_COUNTER_ON_EXEC (1U << 1)
+
+#define JITPROF_PERIOD_MIN_NS 50000
+
+/**
+ * struct jitprof_counter - start sampling
+ * @size: size of this structure
+ * @flags: JITPROF_COUNTER_*
+ * @target: a thread's id; its future threads and children are sampled too
+ * @tag: any value; comes back in this counter's samples
+ * @type: PERF_TYPE_SOFTWARE
+ * @reserved: zero
+ * @config: PERF_COUNT_SW_CPU_CLOCK
+ * @period: nanoseconds between samples
+ *
+ * Fails with EOPNOTSUPP for other events, ERANGE for a period below
+ * JITPROF_PERIOD_MIN_NS, ESRCH without such a thread, and ENODEV if the CPU is
+ * not online. As in perf, a set-id exec ends the sampling of a task, and going
+ * offline that of a CPU.
+ */
+struct jitprof_counter {
+	__u32 size;
+	__u32 flags;
+	__u32 target;
+	__u32 tag;
+	__u32 type;
+	__u32 reserved;
+	__aligned_u64 config;
+	__aligned_u64 period;
+};
+
+#define JITPROF_IOC_COUNTER JITPROF_IOC(0x51)
+
+/* Ends all the session's counters. Takes a bare struct jitprof_request. */
+#define JITPROF_IOC_STOP JITPROF_IOC(0x52)
+
+/*
+ * Queues a JITPROF_RECORD_PRESENT for every region, whatever the queue's size.
+ * Takes a bare struct jitprof_request. EBUSY while records of an earlier
+ * snapshot are unread.
+ */
+#define JITPROF_IOC_SNAPSHOT JITPROF_IOC(0x53)
+
+/**
+ * struct jitprof_watermark - learn how far the streams are complete
+ * @size: size of this structure
+ * @flags: zero
+ * @time: out: every record with a smaller stamp is readable now
+ *
+ * Each ring and the code queue are sorted. To merge them, take a watermark,
+ * read them all to their ends, and pass on the records stamped before @time.
+ */
+struct jitprof_watermark {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 time;
+};
+
+#define JITPROF_IOC_WATERMARK JITPROF_IOC(0x54)
+
+/**
+ * struct jitprof_stats - a session's totals
+ * @size: size of this structure
+ * @flags: zero
+ * @samples_taken: out: samples put in the rings, plus @samples_lost
+ * @samples_lost: out: samples dropped, whether or not a ring has said so yet
+ * @code_lost: out: code events dropped
+ * @clamps: out: stamps that were raised, and
+ * @largest_clamp: out: the most that one was raised, in nanoseconds; both for
+ *	the whole machine, since it last had no session
+ *
+ * The sample counts are exact after JITPROF_IOC_STOP.
+ */
+struct jitprof_stats {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 samples_taken;
+	__aligned_u64 samples_lost;
+	__aligned_u64 code_lost;
+	__aligned_u64 clamps;
+	__aligned_u64 largest_clamp;
+};
+
+#define JITPROF_IOC_STATS JITPROF_IOC(0x55)
+
+/*
+ * Records
+ * =======
+ * A reader skips the types that it does not know.
+ */
+enum jitprof_record_type {
+	/* In the rings */
+	JITPROF_RECORD_SAMPLE = 1,
+	JITPROF_RECORD_SAMPLES_LOST = 2,
+	/* In the code queue */
+	JITPROF_RECORD_LOAD = 3,
+	JITPROF_RECORD_MOVE = 4,
+	JITPROF_RECORD_UNLOAD = 5,
+	JITPROF_RECORD_PRESENT = 6,
+	JITPROF_RECORD_CODE_LOST = 7,
+};
+
+struct jitprof_record {
+	__u32 type;
+	__u32 size; /* with this head and padding: a multiple of 8 */
+	__aligned_u64 time;
+};
+
+/* The stack has more than max_frames frames. */
+#define JITPROF_SAMPLE_TRUNCATED (1U << 0)
+/* Sampling takes too long: the kernel pauses this counter until a tick. */
+#define JITPROF_SAMPLE_THROTTLED (1U << 1)
+
+/*
+ * @ips holds the kernel's frames, then the user's, each innermost first: the
+ * interrupted address, then return addresses. User frames follow the frame
+ * pointer for as long as it leads up the stack through resident memory.
+ */
+struct jitprof_sample_record {
+	struct jitprof_record record;
+	__u32 pid;
+	__u32 tid;
+	__u32 cpu;
+	__u32 tag;
+	__aligned_u64 period;
+	__u32 flags;
+	__u16 nr_kernel;
+	__u16 nr_user;
+	__aligned_u64 ips[];
+};
+
+/*
+ * In a ring: @count samples were dropped before the next one. In the queue:
+ * @count code events were, the first of them at this record's time. From then
+ * on no region is known to be in place, until a snapshot shows that it was.
+ */
+struct jitprof_lost_record {
+	struct jitprof_record record;
+	__aligned_u64 count;
+};
+
+/*
+ * A region has been at @addr since @since. A MOVE gives the new address. LOAD
+ * and PRESENT are followed by notes, name and bytes, in that order; for the
+ * others those three sizes are zero. Every region ends with an UNLOAD, also
+ * when it is evicted or its descriptor is closed. @id is never used again while
+ * the module is loaded. @tid is the caller's, or @pid where there is no caller.
+ */
+struct jitprof_code_record {
+	struct jitprof_record record;
+	__u32 pid;
+	__u32 tid;
+	__aligned_u64 id;
+	__aligned_u64 addr;
+	__aligned_u64 since;
+	__u32 code_size;
+	__u32 notes_size;
+	__u32 name_size;
+	__u32 bytes_size; /* @code_size, or 0 */
+	__u8 data[];
+};
+
+/*
+ * The code queue
+ * --------------
+ * read() on a session returns whole records and never waits: EAGAIN if there
+ * are none, EMSGSIZE if the next one does not fit. A full queue drops events;
+ * the process that registers code neither waits nor hears of it.
+ *
+ * The rings
+ * ---------
+ * CPU n's ring is at offset n * (2 * page size + ring_size) of the session:
+ *
+ *   one page    struct jitprof_ring_cursor; all that may be mapped writable
+ *   one page    struct jitprof_ring_status
+ *   ring_size   records, which may wrap around the end
+ *
+ * Mappings must be MAP_SHARED and stay within one CPU's ring. For a CPU that
+ * was not present when the session was opened, mmap() fails with ENODEV.
+ *
+ * @head and @tail count bytes and never wrap. The reader loads @head with
+ * acquire order (RING-1), reads the records from @tail to there, and stores
+ * @tail with release order (RING-2). A ring with no room drops samples. A
+ * wrong @tail spoils nothing but that ring's records.
+ */
+struct jitprof_ring_cursor {
+	__aligned_u64 tail;
+};
+
+struct jitprof_ring_status {
+	__aligned_u64 head;
+};
+
+#endif /* _UAPI_LINUX_JITPROF_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _JITPROF_COMPAT_H
+#define _JITPROF_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/version.h>
+
+/*
+ * vm_flags became read-only in 6.3, with commit bc292ab00f6c ("mm: introduce
+ * vma->vm_flags wrapper functions"). The name differs from the kernel's so that
+ * a backport of the wrappers does not collide with it.
+ */
+static inline void jitprof_vm_flags_clear(struct vm_area_struct *vma,
+					  vm_flags_t flags)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+	vma->vm_flags &= ~flags;
+#else
+	vm_flags_clear(vma, flags);
+#endif
+}
+
+#endif /* _JITPROF_COMPAT_H */

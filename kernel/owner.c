@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A code descriptor: the regions of one address space.
+ *
+ * Lock order: a session's snapshot_lock, owners_lock, an owner's lock, the lock
+ * of the queues. User memory is never touched under any of them.
+ */
+
+#include <linux/anon_inodes.h>
+#include <linux/cred.h>
+#include <linux/fs.h>
+#include <linux/module.h>
+#include <linux/range.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "owner.h"
+#include "queue.h"
+#include "quota.h"
+#include "region.h"
+#include "request.h"
+
+struct owner {
+	struct list_head node;
+	struct mm_struct *mm;
+	struct pid *process;
+	struct jitprof_quota *quota;
+	struct mutex lock; /* guards @regions, and orders their events */
+	struct rb_root regions; /* no two overlap */
+};
+
+static DEFINE_MUTEX(owners_lock);
+static LIST_HEAD(owners);
+
+static struct jitprof_region *to_region(const struct rb_node *node)
+{
+	return rb_entry_safe(node, struct jitprof_region, node);
+}
+
+static int compare_range(const void *key, const struct rb_node *node)
+{
+	const struct jitprof_region *region = to_region(node);
+	const struct range *range = key;
+
+	if (range->end < region->addr)
+		return -1;
+	return range->start >= region->addr + region->code_size;
+}
+
+static bool is_below(struct rb_node *a, const struct rb_node *b)
+{
+	return to_region(a)->addr < to_region(b)->addr;
+}
+
+static struct jitprof_region *any_in(struct owner *owner, u64 first, u64 last)
+{
+	struct range range = { first, last };
+
+	lockdep_assert_held(&owner->lock);
+	return to_region(rb_find(&range, &owner->regions, compare_range));
+}
+
+static struct jitprof_region *starting_at(struct owner *owner, u64 addr)
+{
+	struct jitprof_region *region = any_in(owner, addr, addr);
+
+	return region && region->addr == addr ? region : NULL;
+}
+
+static bool wraps(u64 addr, u32 size)
+{
+	return addr + size < addr;
+}
+
+static u64 unload(struct owner *owner, struct jitprof_region *region)
+{
+	u64 time;
+
+	rb_erase(&region->node, &owner->regions);
+	time = jitprof_queue_announce(JITPROF_RECORD_UNLOAD, region,
+				      owner->process);
+	jitprof_region_retire(region, owner->quota);
+	return time;
+}
+
+static void evict(struct owner *owner, u64 first, u64 last)
+{
+	struct jitprof_region *region;
+
+	while ((region = any_in(owner, first, last))) {
+		unload(owner, region);
+		cond_resched();
+	}
+}
+
+static u64 place(struct owner *owner, struct jitprof_region *region, u64 addr,
+		 enum jitprof_record_type why)
+{
+	evict(owner, addr, addr + region->code_size - 1);
+	region->addr = addr;
+	rb_add(&region->node, &owner->regions, is_below);
+	return jitprof_queue_announce(why, region, owner->process);
+}
+
+static int ioctl_load(struct owner *owner, struct jitprof_load __user *arg)
+{
+	struct jitprof_region *region;
+	struct jitprof_load req;
+	int ret;
+
+	ret = jitprof_request_get(&req, arg, JITPROF_LOAD_NO_BYTES);
+	if (ret)
+		return ret;
+	if (wraps(req.addr, req.code_size))
+		return -EINVAL;
+
+	region = jitprof_region_create(&req, owner->quota);
+	if (IS_ERR(region))
+		return PTR_ERR(region);
+
+	mutex_lock(&owner->lock);
+	req.time = place(owner, region, req.addr, JITPROF_RECORD_LOAD);
+	mutex_unlock(&owner->lock);
+	return put_user(req.time, &arg->time);
+}
+
+static int ioctl_move(struct owner *owner, struct jitprof_move __user *arg)
+{
+	struct jitprof_region *region;
+	struct jitprof_move req;
+	int ret;
+
+	ret = jitprof_request_get(&req, arg, 0);
+	if (ret)
+		return ret;
+
+	mutex_lock(&owner->lock);
+	region = starting_at(owner, req.from);
+	if (!region) {
+		ret = -ENOENT;
+	} else if (wraps(req.to, region->code_size)) {
+		ret = -EINVAL;
+	} else {
+		rb_erase(&region->node, &owner->regions);
+		req.time = place(owner, region, req.to, JITPROF_RECORD_MOVE);
+	}
+	mutex_unlock(&owner->lock);
+	return ret ?: put_user(req.time, &arg->time);
+}
+
+static int ioctl_unload(struct owner *owner, struct jitprof_unload __user *arg)
+{
+	struct jitprof_region *region;
+	struct jitprof_unload req;
+	int ret;
+
+	ret = jitprof_request_get(&req, arg, 0);
+	if (ret)
+		return ret;
+
+	mutex_lock(&owner->lock);
+	region = starting_at(owner, req.addr);
+	if (region)
+		req.time = unload(owner, region);
+	else
+		ret = -ENOENT;
+	mutex_unlock(&owner->lock);
+	return ret ?: put_user(req.time, &arg->time);
+}
+
+static long owner_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct owner *owner = file->private_data;
+	void __user *req = (void __user *)arg;
+
+	if (current->mm != owner->mm)
+		return -EPERM;
+
+	switch (cmd) {
+	case JITPROF_IOC_LOAD:
+		return ioctl_load(owner, req);
+	case JITPROF_IOC_MOVE:
+		return ioctl_move(owner, req);
+	case JITPROF_IOC_UNLOAD:
+		return ioctl_unload(owner, req);
+	default:
+		return -ENOTTY;
+	}
+}
+
+/*
+ * No ioctl is running, and once the owner is off the list no snapshot can reach
+ * it. Unread events keep their regions, but nothing of the owner.
+ */
+static void destroy_owner(struct owner *owner)
+{
+	mutex_lock(&owners_lock);
+	list_del(&owner->node);
+	mutex_unlock(&owners_lock);
+
+	mutex_lock(&owner->lock);
+	evict(owner, 0, U64_MAX);
+	mutex_unlock(&owner->lock);
+
+	mutex_destroy(&owner->lock);
+	jitprof_quota_put(owner->quota);
+	put_pid(owner->process);
+	mmdrop(owner->mm);
+	kfree(owner);
+}
+
+static int owner_release(struct inode *inode, struct file *file)
+{
+	destroy_owner(file->private_data);
+	return 0;
+}
+
+static const struct file_operations owner_fops = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = owner_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.release = owner_release,
+};
+
+int jitprof_owner_open(const void __user *arg)
+{
+	struct owner *owner;
+	int ret;
+
+	ret = jitprof_request_get_bare(arg);
+	if (ret)
+		return ret;
+
+	owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
+	if (!owner)
+		return -ENOMEM;
+	owner->quota = jitprof_quota_get(current_uid());
+	if (!owner->quota) {
+		kfree(owner);
+		return -ENOMEM;
+	}
+
+	/* Keeps the pointer unique, not the memory mapped. */
+	owner->mm = current->mm;
+	mmgrab(owner->mm);
+	owner->process = get_pid(task_tgid(current));
+	mutex_init(&owner->lock);
+	owner->regions = RB_ROOT;
+
+	mutex_lock(&owners_lock);
+	list_add(&owner->node, &owners);
+	mutex_unlock(&owners_lock);
+
+	ret = anon_inode_getfd("[jitprof-code]", &owner_fops, owner,
+			       O_RDONLY | O_CLOEXEC);
+	if (ret < 0)
+		destroy_owner(owner);
+	return ret;
+}
+
+static int snapshot_owner(struct owner *owner, struct jitprof_queue *queue)
+{
+	struct rb_node *node;
+	int ret = 0;
+
+	/* A child can hold the descriptor after its opener's exit or exec. */
+	if (!atomic_read(&owner->mm->mm_users))
+		return 0;
+
+	mutex_lock(&owner->lock);
+	for (node = rb_first(&owner->regions); node && !ret;
+	     node = rb_next(node)) {
+		ret = jitprof_queue_add_present(queue, to_region(node),
+						owner->process);
+		cond_resched();
+	}
+	mutex_unlock(&owner->lock);
+	return ret;
+}
+
+int jitprof_owners_snapshot(struct jitprof_queue *queue)
+{
+	struct owner *owner;
+	int ret = 0;
+
+	mutex_lock(&owners_lock);
+	list_for_each_entry(owner, &owners, node) {
+		ret = snapshot_owner(owner, queue);
+		if (ret)
+			break;
+		cond_resched();
+	}
+	mutex_unlock(&owners_lock);
+	return ret;
+}

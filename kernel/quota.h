@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _JITPROF_QUOTA_H
+#define _JITPROF_QUOTA_H
+
+#include <linux/uidgid.h>
+
+struct jitprof_quota;
+
+struct jitprof_quota *jitprof_quota_get(kuid_t uid);
+void jitprof_quota_put(struct jitprof_quota *quota);
+
+int jitprof_quota_charge(struct jitprof_quota *quota, size_t bytes);
+void jitprof_quota_uncharge(struct jitprof_quota *quota, size_t bytes);
+
+#endif /* _JITPROF_QUOTA_H */

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sampling through in-kernel perf counters. */
+
+#include <linux/cpumask.h>
+#include <linux/mm.h>
+#include <linux/nospec.h>
+#include <linux/perf_event.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "ring.h"
+#include "sampler.h"
+#include "stack.h"
+
+/* What perf's core leaves in hw.interrupts of a counter that it throttles. */
+#define PERF_THROTTLED (~0ULL)
+
+struct counter {
+	struct list_head node;
+	struct jitprof_sampler *sampler;
+	struct perf_event *event;
+	u32 tag;
+};
+
+/* Runs in an interrupt, also for the copies of a counter that children get. */
+static void take_sample(struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	struct counter *counter = event->overflow_handler_context;
+	struct jitprof_sampler *sampler = counter->sampler;
+	struct jitprof_ring *ring = sampler->rings[smp_processor_id()];
+	struct jitprof_sample_record *sample;
+	u32 frames;
+
+	if (unlikely(!ring)) {
+		atomic64_inc(&sampler->ringless);
+		return;
+	}
+
+	sample = jitprof_ring_begin(ring);
+	if (likely(sample)) {
+		*sample = (struct jitprof_sample_record){
+			.record.type = JITPROF_RECORD_SAMPLE,
+			.pid = task_tgid_nr_ns(current, sampler->pid_ns),
+			.tid = task_pid_nr_ns(current, sampler->pid_ns),
+			.cpu = smp_processor_id(),
+			.tag = counter->tag,
+			.period = event->attr.sample_period,
+		};
+		if (event->hw.interrupts == PERF_THROTTLED)
+			sample->flags |= JITPROF_SAMPLE_THROTTLED;
+		jitprof_stack_walk(sample, regs, sampler->max_frames);
+		frames = sample->nr_kernel + sample->nr_user;
+		sample->record.size = struct_size(sample, ips, frames);
+		jitprof_ring_write(ring, &sample->record);
+	}
+	jitprof_ring_end(ring);
+}
+
+static void destroy_rings(struct jitprof_sampler *sampler)
+{
+	int cpu;
+
+	for_each_cpu(cpu, sampler->cpus)
+		jitprof_ring_destroy(sampler->rings[cpu]);
+	free_cpumask_var(sampler->cpus);
+	kfree(sampler->rings);
+}
+
+/* @pid_ns and @wait must outlive the sampler. */
+int jitprof_sampler_init(struct jitprof_sampler *sampler,
+			 const struct jitprof_session_open *req,
+			 struct pid_namespace *pid_ns, wait_queue_head_t *wait)
+{
+	size_t record_max = sizeof(struct jitprof_sample_record) +
+			    sizeof(u64) * req->max_frames;
+	int cpu;
+
+	if (!is_power_of_2(req->ring_size) || req->ring_size < PAGE_SIZE ||
+	    req->ring_size > JITPROF_RING_MAX || !req->max_frames ||
+	    req->max_frames > JITPROF_FRAMES_MAX)
+		return -EINVAL;
+
+	sampler->ring_size = req->ring_size;
+	sampler->max_frames = req->max_frames;
+	sampler->pid_ns = pid_ns;
+	atomic64_set(&sampler->ringless, 0);
+	mutex_init(&sampler->lock);
+	INIT_LIST_HEAD(&sampler->counters);
+
+	sampler->rings = kcalloc(nr_cpu_ids, sizeof(*sampler->rings),
+				 GFP_KERNEL_ACCOUNT);
+	if (!sampler->rings ||
+	    !zalloc_cpumask_var(&sampler->cpus, GFP_KERNEL)) {
+		kfree(sampler->rings);
+		return -ENOMEM;
+	}
+
+	for_each_present_cpu(cpu) {
+		sampler->rings[cpu] = jitprof_ring_create(cpu, req->ring_size,
+							  record_max, wait);
+		if (!sampler->rings[cpu]) {
+			destroy_rings(sampler);
+			return -ENOMEM;
+		}
+		cpumask_set_cpu(cpu, sampler->cpus);
+	}
+	return 0;
+}
+
+void jitprof_sampler_exit(struct jitprof_sampler *sampler)
+{
+	jitprof_sampler_stop(sampler);
+	destroy_rings(sampler);
+	mutex_destroy(&sampler->lock);
+}
+
+static struct perf_event *count_cpu(struct perf_event_attr *attr, u32 cpu,
+				    struct counter *counter)
+{
+	/* perf checks that the CPU is online, but not that it can exist. */
+	if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+		return ERR_PTR(-ENODEV);
+
+	attr->exclude_idle = 1;
+	return perf_event_create_kernel_counter(attr, cpu, NULL, take_sample,
+						counter);
+}
+
+static struct perf_event *count_thread(struct perf_event_attr *attr, u32 tid,
+				       struct counter *counter)
+{
+	struct task_struct *task;
+	struct perf_event *event;
+
+	rcu_read_lock();
+	task = get_pid_task(find_pid_ns(tid, counter->sampler->pid_ns),
+			    PIDTYPE_PID);
+	rcu_read_unlock();
+	if (!task)
+		return ERR_PTR(-ESRCH);
+
+	attr->inherit = 1;
+	event = perf_event_create_kernel_counter(attr, -1, task, take_sample,
+						 counter);
+	put_task_struct(task);
+	return event;
+}
+
+/*
+ * An in-kernel counter skips perf's own checks, so the caller has checked the
+ * rights, and nothing but a known event and a bounded period reaches @attr.
+ */
+int jitprof_sampler_start(struct jitprof_sampler *sampler,
+			  const struct jitprof_counter *req)
+{
+	bool on_exec = req->flags & JITPROF_COUNTER_ON_EXEC;
+	bool on_cpu = req->flags & JITPROF_COUNTER_CPU;
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = req->period,
+		.disabled = on_exec,
+		.enable_on_exec = on_exec,
+	};
+	struct perf_event *event;
+	struct counter *counter;
+
+	if (req->reserved || (on_cpu && on_exec))
+		return -EINVAL;
+	if (req->type != attr.type || req->config != attr.config)
+		return -EOPNOTSUPP;
+	if (req->period < JITPROF_PERIOD_MIN_NS || req->period > S64_MAX)
+		return -ERANGE;
+
+	counter = kmalloc(sizeof(*counter), GFP_KERNEL_ACCOUNT);
+	if (!counter)
+		return -ENOMEM;
+	counter->sampler = sampler;
+	counter->tag = req->tag;
+
+	if (on_cpu)
+		event = count_cpu(&attr, req->target, counter);
+	else
+		event = count_thread(&attr, req->target, counter);
+	if (IS_ERR(event)) {
+		kfree(counter);
+		return PTR_ERR(event);
+	}
+	counter->event = event;
+
+	mutex_lock(&sampler->lock);
+	list_add(&counter->node, &sampler->counters);
+	mutex_unlock(&sampler->lock);
+	return 0;
+}
+
+/*
+ * Releasing an event takes it and all its inherited copies off their CPUs, so
+ * take_sample() cannot start again. It runs with preemption off, so a grace
+ * period waits out the calls in progress. After that nothing points to the
+ * counters, and only a ring's pending wake-up to the rings.
+ */
+void jitprof_sampler_stop(struct jitprof_sampler *sampler)
+{
+	struct counter *counter, *next;
+
+	mutex_lock(&sampler->lock);
+	list_for_each_entry(counter, &sampler->counters, node)
+		perf_event_release_kernel(counter->event);
+
+	if (!list_empty(&sampler->counters))
+		synchronize_rcu();
+
+	list_for_each_entry_safe(counter, next, &sampler->counters, node)
+		kfree(counter);
+	INIT_LIST_HEAD(&sampler->counters);
+	mutex_unlock(&sampler->lock);
+}
+
+int jitprof_sampler_wait_writers(struct jitprof_sampler *sampler)
+{
+	int cpu, ret;
+
+	for_each_cpu(cpu, sampler->cpus) {
+		ret = jitprof_ring_wait_writers(sampler->rings[cpu]);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+bool jitprof_sampler_wants_reader(const struct jitprof_sampler *sampler)
+{
+	int cpu;
+
+	for_each_cpu(cpu, sampler->cpus) {
+		if (jitprof_ring_wants_reader(sampler->rings[cpu]))
+			return true;
+	}
+	return false;
+}
+
+void jitprof_sampler_stats(const struct jitprof_sampler *sampler,
+			   struct jitprof_stats *stats)
+{
+	int cpu;
+
+	stats->samples_lost = atomic64_read(&sampler->ringless);
+	stats->samples_taken = stats->samples_lost;
+	for_each_cpu(cpu, sampler->cpus) {
+		stats->samples_taken += local_read(&sampler->rings[cpu]->taken);
+		stats->samples_lost += local_read(&sampler->rings[cpu]->lost);
+	}
+}
+
+int jitprof_sampler_mmap(struct jitprof_sampler *sampler,
+			 struct vm_area_struct *vma)
+{
+	unsigned long pages = jitprof_ring_pages(sampler->ring_size);
+	unsigned long cpu = vma->vm_pgoff / pages;
+	struct jitprof_ring *ring;
+
+	if (cpu >= nr_cpu_ids)
+		return -ENODEV;
+	ring = sampler->rings[array_index_nospec(cpu, nr_cpu_ids)];
+	if (!ring)
+		return -ENODEV;
+	return jitprof_ring_mmap(ring, vma, vma->vm_pgoff % pages);
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A session descriptor: who may have one, and what it answers to. */
+
+#include <linux/anon_inodes.h>
+#include <linux/capability.h>
+#include <linux/fs.h>
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+#include <linux/poll.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "clock.h"
+#include "owner.h"
+#include "queue.h"
+#include "request.h"
+#include "sampler.h"
+#include "session.h"
+
+static bool allow_perfmon;
+module_param(allow_perfmon, bool, 0644);
+MODULE_PARM_DESC(
+	allow_perfmon,
+	"Let CAP_PERFMON sample every task and read all registered code");
+
+struct session {
+	struct jitprof_sampler sampler;
+	struct jitprof_queue queue;
+	struct pid_namespace *pid_ns;
+	wait_queue_head_t wait;
+	struct mutex snapshot_lock; /* one snapshot at a time */
+};
+
+/*
+ * perf_event_paranoid and the ptrace check are out of a module's reach, so only
+ * those may sample whom neither would hold back.
+ */
+static int check_rights(void)
+{
+	if (READ_ONCE(allow_perfmon) ? !perfmon_capable() :
+				       !capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	return security_locked_down(LOCKDOWN_PERF);
+}
+
+static int ioctl_counter(struct session *session, const void __user *arg)
+{
+	u32 known = JITPROF_COUNTER_CPU | JITPROF_COUNTER_ON_EXEC;
+	struct jitprof_counter req;
+	int ret;
+
+	ret = check_rights() ?: jitprof_request_get(&req, arg, known);
+	return ret ?: jitprof_sampler_start(&session->sampler, &req);
+}
+
+static int ioctl_stop(struct session *session, const void __user *arg)
+{
+	int ret = jitprof_request_get_bare(arg);
+
+	if (!ret)
+		jitprof_sampler_stop(&session->sampler);
+	return ret;
+}
+
+static int ioctl_snapshot(struct session *session, const void __user *arg)
+{
+	int ret = jitprof_request_get_bare(arg);
+
+	if (ret)
+		return ret;
+
+	mutex_lock(&session->snapshot_lock);
+	if (jitprof_queue_has_snapshot(&session->queue))
+		ret = -EBUSY;
+	else
+		ret = jitprof_owners_snapshot(&session->queue);
+	mutex_unlock(&session->snapshot_lock);
+	return ret;
+}
+
+static int ioctl_watermark(struct session *session,
+			   struct jitprof_watermark __user *arg)
+{
+	struct jitprof_watermark req;
+	int ret;
+
+	ret = jitprof_request_get(&req, arg, 0);
+	if (ret)
+		return ret;
+
+	req.time = jitprof_queue_watermark();
+	ret = jitprof_sampler_wait_writers(&session->sampler);
+	return ret ?: put_user(req.time, &arg->time);
+}
+
+static int ioctl_stats(struct session *session, void __user *arg)
+{
+	struct jitprof_stats req;
+	int ret;
+
+	ret = jitprof_request_get(&req, arg, 0);
+	if (ret)
+		return ret;
+
+	jitprof_sampler_stats(&session->sampler, &req);
+	req.code_lost = jitprof_queue_lost(&session->queue);
+	jitprof_clock_clamps(&req.clamps, &req.largest_clamp);
+	return copy_to_user(arg, &req, sizeof(req)) ? -EFAULT : 0;
+}
+
+static long session_ioctl(struct file *file, unsigned int cmd,
+			  unsigned long arg)
+{
+	struct session *session = file->private_data;
+	void __user *req = (void __user *)arg;
+
+	switch (cmd) {
+	case JITPROF_IOC_COUNTER:
+		return ioctl_counter(session, req);
+	case JITPROF_IOC_STOP:
+		return ioctl_stop(session, req);
+	case JITPROF_IOC_SNAPSHOT:
+		return ioctl_snapshot(session, req);
+	case JITPROF_IOC_WATERMARK:
+		return ioctl_watermark(session, req);
+	case JITPROF_IOC_STATS:
+		return ioctl_stats(session, req);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static ssize_t session_read(struct file *file, char __user *buf, size_t size,
+			    loff_t *pos)
+{
+	struct session *session = file->private_data;
+
+	return jitprof_queue_read(&session->queue, buf, size);
+}
+
+static __poll_t session_poll(struct file *file, poll_table *table)
+{
+	struct session *session = file->private_data;
+
+	poll_wait(file, &session->wait, table);
+	if (jitprof_sampler_wants_reader(&session->sampler) ||
+	    jitprof_queue_wants_reader(&session->queue))
+		return EPOLLIN | EPOLLRDNORM;
+	return 0;
+}
+
+static int session_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct session *session = file->private_data;
+
+	return jitprof_sampler_mmap(&session->sampler, vma);
+}
+
+/*
+ * A mapping holds the file, so none is left. Sampling ends before the queue
+ * goes: the next session resets the clock if it finds no queue.
+ */
+static void destroy_session(struct session *session)
+{
+	jitprof_sampler_exit(&session->sampler);
+	jitprof_queue_exit(&session->queue);
+	mutex_destroy(&session->snapshot_lock);
+	put_pid_ns(session->pid_ns);
+	kfree(session);
+}
+
+static int session_release(struct inode *inode, struct file *file)
+{
+	destroy_session(file->private_data);
+	return 0;
+}
+
+static const struct file_operations session_fops = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = session_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.read = session_read,
+	.poll = session_poll,
+	.mmap = session_mmap,
+	.release = session_release,
+};
+
+int jitprof_session_open(struct jitprof_session_open __user *arg)
+{
+	struct pid_namespace *pid_ns = task_active_pid_ns(current);
+	struct jitprof_session_open req;
+	struct session *session;
+	int ret;
+
+	ret = check_rights() ?: jitprof_request_get(&req, arg, 0);
+	if (ret)
+		return ret;
+	if (!req.queue_size || req.queue_size > JITPROF_QUEUE_MAX)
+		return -EINVAL;
+	if (put_user(nr_cpu_ids, &arg->nr_cpus))
+		return -EFAULT;
+
+	session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+	if (!session)
+		return -ENOMEM;
+	init_waitqueue_head(&session->wait);
+
+	ret = jitprof_sampler_init(&session->sampler, &req, pid_ns,
+				   &session->wait);
+	if (ret) {
+		kfree(session);
+		return ret;
+	}
+	session->pid_ns = get_pid_ns(pid_ns);
+	mutex_init(&session->snapshot_lock);
+	jitprof_queue_init(&session->queue, req.queue_size, pid_ns,
+			   &session->wait);
+
+	ret = anon_inode_getfd("[jitprof-session]", &session_fops, session,
+			       O_RDWR | O_CLOEXEC);
+	if (ret < 0)
+		destroy_session(session);
+	return ret;
+}
