@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make             the reader, the libraries, the example, and the module if
+#                    the running kernel's headers are installed
+#   make module      only the module; KDIR= names other kernel headers
+#   BUILD=DIR        build there, and not in build/
+#   KO=FILE          put the module there, and not in jitprof.ko
+#   SANITIZE=1       with AddressSanitizer and UndefinedBehaviorSanitizer
+#   WERROR=1         warnings are errors
+
+VERSION := 0.1.0
+BUILD := build
+KO := jitprof.ko
+KDIR := /lib/modules/$(shell uname -r)/build
+CFLAGS ?= -O2 -g
+
+PACKAGES := glib-2.0 libelf libdw
+CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
+
+ifeq ($(shell pkg-config --exists libperf && echo found),found)
+PACKAGES += libperf
+else
+LIBPERF := $(CACHE)/linux-tools
+LIBPERF_CFLAGS := -I$(LIBPERF)/include
+LIBPERF_LIBS := $(LIBPERF)/lib/libperf.a $(LIBPERF)/lib/libapi.a
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wvla \
+	-Wno-unused-parameter -Wno-missing-field-initializers \
+	$(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
+	-fno-sanitize-recover=all)
+THEIR_HEADERS := $(patsubst -I%,-isystem %,$(LIBPERF_CFLAGS) \
+	$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DJITPROF_VERSION='"$(VERSION)"' \
+	-Iinclude -Iinclude/uapi -iquote user $(THEIR_HEADERS)
+
+# Records are read in place, through the struct that their type names.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -fPIC \
+	-fno-strict-aliasing -fno-omit-frame-pointer $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -pthread -o $@
+READER_LIBS = $(LIBPERF_LIBS) $(shell pkg-config --libs $(PACKAGES)) -liberty
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
+
+SHARED := $(call objects,common/*.c jitdump/*.c)
+STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
+	journal/*.c name/*.c profile/*.c output/*.c output/*/*.c)
+CLI := $(call objects,cli/*.c)
+CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c)
+
+.PHONY: all user module clean print-language
+.DELETE_ON_ERROR:
+
+all: user $(if $(wildcard $(KDIR)/Makefile),module)
+ifeq ($(wildcard $(KDIR)/Makefile),)
+	@echo "jitprof.ko is not built: no kernel headers in $(KDIR)."
+	@echo "Install them (linux-headers-$$(uname -r)), or name others with KDIR=."
+endif
+
+user: $(BUILD)/jitprof-read $(BUILD)/libjitprof.so $(BUILD)/example-jit
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -c -o $@ $<
+
+$(STAGES) $(CLI): | $(LIBPERF_LIBS)
+
+$(LIBPERF_LIBS):
+	$(error libperf and other libraries are missing; run scripts/setup build)
+
+$(BUILD)/jitprof-read: $(CLI) $(STAGES) $(SHARED)
+	$(LINK) $^ $(READER_LIBS)
+
+$(BUILD)/libjitprof.so.1: $(CLIENT) user/lib/libjitprof.map
+	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete \
+		-Wl,--version-script,user/lib/libjitprof.map $(CLIENT)
+
+$(BUILD)/libjitprof.so: $(BUILD)/libjitprof.so.1
+	ln -sf $(<F) $@
+
+$(BUILD)/example-jit: $(BUILD)/user/example/jit.o $(BUILD)/libjitprof.so
+	$(LINK) $< -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN'
+
+# Kbuild writes beside the sources, so it gets a tree of links to them, one for
+# each kernel. BTF is left out: it would need pahole and the kernel's vmlinux.
+MODULE_TREE = $(BUILD)/module-$(firstword $(shell realpath $(KDIR) | cksum))
+
+module:
+	@mkdir -p $(MODULE_TREE)
+	@find $(MODULE_TREE) -xtype l -delete
+	@cp -rsf $(abspath Kbuild kernel include) $(MODULE_TREE)
+	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_TREE)) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= $(if $(WERROR),KCFLAGS=-Werror) modules
+	cp $(MODULE_TREE)/jitprof.ko $(KO)
+
+clean:
+	rm -rf $(BUILD) $(KO)
+
+print-language:
+	@echo $(subst ',,$(subst ",\",$(LANGUAGE)))
+
+-include selftests/programs.mk
+-include $(shell find $(BUILD)/user $(BUILD)/selftests -name '*.d' 2>/dev/null)

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <stdio_ext.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/outfile.h"
+
+/* Keeps the first error, which a plain stream's ferror() would not name. */
+static ssize_t write_all(void *cookie, const char *data, size_t size)
+{
+	struct outfile *out = cookie;
+	size_t done = 0;
+
+	while (done < size && !out->error) {
+		ssize_t n = write(out->fd, data + done, size - done);
+
+		if (n >= 0)
+			done += n;
+		else if (errno != EINTR)
+			out->error = errno;
+	}
+	return (ssize_t)done;
+}
+
+static int open_descriptor(struct outfile *out, const char *path)
+{
+	struct stat st;
+
+	if (!strcmp(path, "-"))
+		return dup(STDOUT_FILENO);
+	if (!lstat(path, &st) && !S_ISREG(st.st_mode))
+		return open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+	out->temporary = g_strconcat(path, ".XXXXXX", NULL);
+	return g_mkstemp_full(out->temporary, O_WRONLY | O_CLOEXEC, 0600);
+}
+
+/* @out must stay where it is until it is closed. */
+int outfile_open(struct outfile *out, const char *path)
+{
+	cookie_io_functions_t io = { .write = write_all };
+
+	*out = (struct outfile){ 0 };
+	out->fd = open_descriptor(out, path);
+	if (out->fd < 0) {
+		failure_set_write(path, errno);
+		g_free(out->temporary);
+		return -1;
+	}
+
+	out->path = g_strdup(strcmp(path, "-") ? path : "the standard output");
+	out->stream = fopencookie(out, "w", io);
+	if (!out->stream)
+		g_error("out of memory");
+	__fsetlocking(out->stream, FSETLOCKING_BYCALLER);
+	return 0;
+}
+
+int outfile_close(struct outfile *out)
+{
+	if (fclose(out->stream) && !out->error)
+		out->error = errno;
+	if (close(out->fd) && !out->error)
+		out->error = errno;
+	if (out->temporary && !out->error && rename(out->temporary, out->path))
+		out->error = errno;
+
+	if (out->error) {
+		failure_set_write(out->path, out->error);
+		if (out->temporary)
+			unlink(out->temporary);
+	}
+	g_free(out->temporary);
+	g_free(out->path);
+	return out->error ? -1 : 0;
+}

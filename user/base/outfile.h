@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_BASE_OUTFILE_H
+#define JITPROF_BASE_OUTFILE_H
+
+#include <stdio.h>
+
+/*
+ * An output that appears whole or not at all, readable by its owner alone.
+ * Writers use @stream without checking; outfile_close() reports any failure.
+ * The path "-" is standard output. Devices and pipes are written in place.
+ */
+struct outfile {
+	FILE *stream;
+	char *path;
+	char *temporary;
+	int fd;
+	int error;
+};
+
+int outfile_open(struct outfile *out, const char *path);
+int outfile_close(struct outfile *out);
+
+#endif /* JITPROF_BASE_OUTFILE_H */

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_BASE_SEARCH_H
+#define JITPROF_BASE_SEARCH_H
+
+#include <stddef.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/*
+ * How many of @count sorted keys are at most @limit, where @key is an
+ * expression in @index. bsearch() cannot tell where a missing key would be.
+ */
+#define COUNT_UP_TO(count, index, key, limit)              \
+	({                                                 \
+		size_t low_ = 0, high_ = (count);          \
+		while (low_ < high_) {                     \
+			size_t index = (low_ + high_) / 2; \
+			if ((key) <= (limit))              \
+				low_ = (index) + 1;        \
+			else                               \
+				high_ = (index);           \
+		}                                          \
+		low_;                                      \
+	})
+
+#endif /* JITPROF_BASE_SEARCH_H */

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "base/search.h"
+#include "base/symtab.h"
+
+struct symtab *symtab_create(void)
+{
+	struct symtab *symtab = g_new(struct symtab, 1);
+
+	symtab->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+	symtab->names = g_string_chunk_new(4096);
+	return symtab;
+}
+
+void symtab_destroy(struct symtab *symtab)
+{
+	if (!symtab)
+		return;
+	g_array_unref(symtab->symbols);
+	g_string_chunk_free(symtab->names);
+	g_free(symtab);
+}
+
+void symtab_add(struct symtab *symtab, u64 start, u64 size, const char *name,
+		u8 rank)
+{
+	struct symbol symbol = {
+		.start = start,
+		.size = size,
+		.name = g_string_chunk_insert(symtab->names, name),
+		.rank = rank,
+	};
+
+	g_array_append_val(symtab->symbols, symbol);
+}
+
+/* Among aliases of one rank, "read" is better known than "__libc_read". */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->start != b->start)
+		return COMPARE(a->start, b->start);
+	if (a->rank != b->rank)
+		return COMPARE(b->rank, a->rank);
+	return COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
+}
+
+/* Call it between adding and finding. A symbol ends where the next begins. */
+void symtab_sort(struct symtab *symtab)
+{
+	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
+	guint kept = 0;
+
+	g_array_sort(symtab->symbols, compare_symbols);
+	for (guint i = 0; i < symtab->symbols->len; i++) {
+		if (!kept || symbols[i].start != symbols[kept - 1].start)
+			symbols[kept++] = symbols[i];
+	}
+	for (guint i = 1; i < kept; i++) {
+		struct symbol *before = &symbols[i - 1];
+
+		before->size =
+			MIN(before->size, symbols[i].start - before->start);
+	}
+	g_array_set_size(symtab->symbols, kept);
+}
+
+struct symbol *symtab_find(const struct symtab *symtab, u64 addr)
+{
+	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
+	size_t n = COUNT_UP_TO(symtab->symbols->len, i, symbols[i].start, addr);
+
+	if (!n || addr - symbols[n - 1].start >= symbols[n - 1].size)
+		return NULL;
+	return &symbols[n - 1];
+}

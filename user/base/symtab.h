@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_BASE_SYMTAB_H
+#define JITPROF_BASE_SYMTAB_H
+
+#include <glib.h>
+
+#include "common/types.h"
+
+/* The functions of one file, by offset in it; or the kernel's, by address. */
+
+struct symbol {
+	u64 start;
+	u64 size;
+	const char *name;
+	u8 rank; /* of several names for one address, the highest is kept */
+	bool kept; /* it is in the journal */
+};
+
+struct symtab {
+	GArray *symbols;
+	GStringChunk *names;
+};
+
+struct symtab *symtab_create(void);
+void symtab_destroy(struct symtab *symtab);
+
+void symtab_add(struct symtab *symtab, u64 start, u64 size, const char *name,
+		u8 rank);
+void symtab_sort(struct symtab *symtab);
+struct symbol *symtab_find(const struct symtab *symtab, u64 addr);
+
+#endif /* JITPROF_BASE_SYMTAB_H */

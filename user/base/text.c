@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Names and numbers, made fit to be shown. */
+
+#include <glib.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+/*
+ * Returns valid UTF-8 without control characters, to be freed with g_free().
+ * Offending bytes become \xNN, so that different names stay different.
+ */
+char *text_clean(const char *bytes, size_t size)
+{
+	GString *clean = g_string_sized_new(size);
+	const char *end = bytes + size;
+
+	while (bytes < end) {
+		gunichar c = g_utf8_get_char_validated(bytes, end - bytes);
+
+		if (g_unichar_validate(c) && !g_unichar_iscntrl(c)) {
+			g_string_append_unichar(clean, c);
+			bytes = g_utf8_next_char(bytes);
+		} else {
+			g_string_append_printf(clean, "\\x%02x", (u8)*bytes++);
+		}
+	}
+	return g_string_free(clean, FALSE);
+}
+
+/* A path as one word of a command that we suggest. Free it with g_free(). */
+char *text_for_shell(const char *path)
+{
+	g_autofree char *clean = text_clean(path, strlen(path));
+
+	if (clean[strspn(clean, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./-")])
+		return g_shell_quote(clean);
+	return g_steal_pointer(&clean);
+}
+
+struct text_number text_count(u64 count)
+{
+	struct text_number ret = { 0 };
+	char digits[24], *out = ret.text;
+	int length = snprintf(digits, sizeof(digits), "%llu", count);
+
+	for (int i = 0; i < length; i++) {
+		if (i && (length - i) % 3 == 0)
+			*out++ = ',';
+		*out++ = digits[i];
+	}
+	return ret;
+}
+
+/* Never rounds something down to nothing. */
+struct text_number text_share(u64 part, u64 whole)
+{
+	double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+	struct text_number ret = { "<0.1%" };
+
+	if (!part || percent >= 0.05)
+		snprintf(ret.text, sizeof(ret.text), "%.1f%%", percent);
+	return ret;
+}

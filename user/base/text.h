@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_BASE_TEXT_H
+#define JITPROF_BASE_TEXT_H
+
+#include "common/types.h"
+
+char *text_clean(const char *bytes, size_t size);
+char *text_for_shell(const char *path);
+
+struct text_number {
+	char text[32];
+};
+
+struct text_number text_count(u64 count);
+struct text_number text_share(u64 part, u64 whole);
+
+/* These last until the end of the statement. */
+#define COUNT(count) (text_count(count).text)
+#define SHARE(part, whole) (text_share(part, whole).text)
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
+#endif /* JITPROF_BASE_TEXT_H */

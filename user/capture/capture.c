@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "capture/capture.h"
+#include "capture/dumps.h"
+#include "capture/images.h"
+#include "capture/merge.h"
+#include "common/clock.h"
+#include "journal/record.h"
+#include "launch/node.h"
+#include "source/tasks.h"
+
+/* A task is still sampled for a moment after perf has reported its exit. */
+#define EXIT_GRACE NSEC_PER_SEC
+/* Making up for lost events adds load, so do it no more often than this. */
+#define REPAIR_INTERVAL (NSEC_PER_SEC / 2)
+
+struct capture {
+	struct capture_options options;
+	struct source *source;
+	struct perf_rings task_events;
+	struct merge *merge;
+	struct processes processes;
+	struct images *images;
+	struct dumps *dumps;
+	struct journal_writer *journal;
+	struct capture_counts counts;
+	struct journal_start start;
+	bool wants_snapshot;
+	bool wants_rescan;
+	u64 last_repair;
+};
+
+static void keep_record(void *context, struct jitprof_record *record);
+
+static void keep_mmap(struct capture *capture, struct journal_mmap *map)
+{
+	struct process *process = processes_get(&capture->processes, map->pid);
+
+	if (mapping_is_dump(map))
+		dumps_follow(capture->dumps, map,
+			     capture->options.tidy && process->launched &&
+				     !node_process_logs_itself(
+					     (pid_t)map->pid));
+	else
+		map->image = images_identify(capture->images, map);
+}
+
+/* Follows a process whose birth we missed. */
+static struct process *adopt(struct capture *capture, u32 pid, u64 time)
+{
+	struct process *process = processes_get(&capture->processes, pid);
+
+	proc_describe((pid_t)pid, time, keep_record, capture);
+	return process;
+}
+
+static void keep_sample(struct capture *capture,
+			const struct jitprof_sample_record *sample)
+{
+	struct process *process =
+		processes_find(&capture->processes, sample->pid);
+
+	if (!process) {
+		process = adopt(capture, sample->pid, sample->record.time);
+		capture->wants_snapshot |=
+			!target_is_machine(capture->options.target);
+	}
+	images_keep_symbols(capture->images, capture->journal, process, sample);
+	capture->counts.samples++;
+}
+
+/* The module tells of everyone's code; a recording holds only its targets'. */
+static bool is_foreign_code(const struct capture *capture,
+			    const struct jitprof_code_record *code)
+{
+	return !target_is_machine(capture->options.target) &&
+	       !processes_find(&capture->processes, code->pid);
+}
+
+/* Called for each record, in order of time. */
+static void keep_record(void *context, struct jitprof_record *record)
+{
+	struct capture *capture = context;
+
+	if (record_is_code(record) && is_foreign_code(capture, (void *)record))
+		return;
+
+	switch (record->type) {
+	case JITPROF_RECORD_SAMPLE:
+		keep_sample(capture, (void *)record);
+		break;
+	case JITPROF_RECORD_SAMPLES_LOST:
+		capture->counts.lost +=
+			((struct jitprof_lost_record *)record)->count;
+		break;
+	case JITPROF_RECORD_CODE_LOST:
+		capture->wants_snapshot = true;
+		break;
+	case JOURNAL_EVENTS_LOST:
+		capture->wants_rescan = true;
+		break;
+	case JOURNAL_MMAP:
+		keep_mmap(capture, (void *)record);
+		break;
+	}
+	processes_apply(&capture->processes, record);
+	journal_append(capture->journal, record);
+}
+
+static void hold_record(void *context, struct jitprof_record *record)
+{
+	merge_add(((struct capture *)context)->merge, record);
+}
+
+/* A set-id exec drops a task's counters, and perf reports that as its exit. */
+static void forget_exited(struct capture *capture, u64 before)
+{
+	struct process *process;
+
+	while ((process = processes_take_exited(&capture->processes, before))) {
+		struct journal_task task = {
+			.record = RECORD_HEAD(task, JOURNAL_ESCAPED,
+					      process->exit_time),
+			.pid = process->pid,
+		};
+
+		if (!target_is_machine(capture->options.target) &&
+		    proc_is_running((pid_t)process->pid))
+			journal_append(capture->journal, &task.record);
+		process_destroy(process);
+	}
+}
+
+static int repair(struct capture *capture, u64 now)
+{
+	struct source *source = capture->source;
+
+	if (capture->wants_rescan) {
+		g_autoptr(GList) pids =
+			g_hash_table_get_keys(capture->processes.by_pid);
+
+		for (GList *pid = pids; pid; pid = pid->next)
+			adopt(capture, GPOINTER_TO_UINT(pid->data), now);
+	}
+	if (capture->wants_snapshot && source->ops->snapshot &&
+	    source->ops->snapshot(source))
+		return -1;
+
+	capture->wants_rescan = false;
+	capture->wants_snapshot = false;
+	capture->last_repair = now;
+	return 0;
+}
+
+/*
+ * Process events are drained last. A process has its event published before it
+ * goes on, so whatever a drained sample depends on is there by then.
+ */
+static int drain(struct capture *capture, u64 *horizon)
+{
+	struct source *source = capture->source;
+
+	if (source->ops->drain(source, hold_record, capture, horizon))
+		return -1;
+	task_events_drain(&capture->task_events, hold_record, capture);
+	return 0;
+}
+
+/* Waits for records, and leaves the journal valid up to about now. */
+int capture_step(struct capture *capture, int timeout_ms)
+{
+	u64 horizon;
+
+	capture->source->ops->wait(capture->source, timeout_ms);
+	if (drain(capture, &horizon))
+		return -1;
+
+	merge_release(capture->merge, horizon, keep_record, capture);
+	if ((capture->wants_rescan || capture->wants_snapshot) &&
+	    horizon - capture->last_repair > REPAIR_INTERVAL &&
+	    repair(capture, horizon))
+		return -1;
+
+	forget_exited(capture, horizon - EXIT_GRACE);
+	dumps_copy(capture->dumps, capture->journal, &capture->processes);
+	return journal_flush(capture->journal);
+}
+
+int capture_finish(struct capture *capture)
+{
+	struct journal_end end = {
+		.record = RECORD_HEAD(end, JOURNAL_END, monotonic_ns()),
+	};
+	u64 horizon;
+
+	if (capture->source->ops->stop(capture->source, &end))
+		return -1;
+	perf_rings_stop(&capture->task_events);
+	if (drain(capture, &horizon))
+		return -1;
+	merge_release(capture->merge, TIME_NEVER, keep_record, capture);
+
+	/* A last snapshot vouches for the code that outlived a late loss. */
+	if (capture->wants_snapshot) {
+		if (repair(capture, horizon) || drain(capture, &horizon))
+			return -1;
+		merge_release(capture->merge, TIME_NEVER, keep_record, capture);
+	}
+
+	forget_exited(capture, TIME_NEVER);
+	dumps_copy(capture->dumps, capture->journal, &capture->processes);
+	journal_append(capture->journal, &end.record);
+	return journal_flush(capture->journal);
+}
+
+/* Writes the first record, and what the targets were before sampling began. */
+int capture_begin_journal(struct capture *capture,
+			  struct journal_writer *journal)
+{
+	const struct target *target = capture->options.target;
+	g_autoptr(GArray) pids = g_array_copy(target->pids);
+	pid_t command = capture->options.command;
+
+	capture->journal = journal;
+	journal_append(journal, &capture->start.record);
+
+	if (target_is_machine(target))
+		proc_list_processes(pids);
+	for (guint i = 0; !target->on_exec && i < pids->len; i++)
+		adopt(capture, g_array_index(pids, pid_t, i),
+		      capture->start.record.time);
+	if (command)
+		processes_get(&capture->processes, command)->launched = true;
+	return journal_flush(journal);
+}
+
+/* Starts sampling. @source and the target must outlive the capture. */
+int capture_start(struct source *source, const struct capture_options *options,
+		  struct capture **ret)
+{
+	struct capture *capture = g_new0(struct capture, 1);
+	struct journal_start *start = &capture->start;
+
+	capture->options = *options;
+	capture->source = source;
+	capture->merge = merge_create();
+	processes_init(&capture->processes);
+	capture->images = images_create();
+	capture->dumps = dumps_create();
+
+	*start = (struct journal_start){
+		.record = RECORD_HEAD(*start, JOURNAL_START, monotonic_ns()),
+		.wall_time = clock_ns(CLOCK_REALTIME),
+		.period = options->period,
+		.source = source->kind,
+		.max_frames = source->max_frames,
+	};
+	if (task_events_open(&capture->task_events, options->target) ||
+	    source->ops->start(source, options->target, options->period)) {
+		capture_destroy(capture);
+		return -1;
+	}
+	if (target_is_machine(options->target))
+		start->flags |= JOURNAL_START_MACHINE;
+	if (source->user_only)
+		start->flags |= JOURNAL_START_USER_ONLY;
+
+	*ret = capture;
+	return 0;
+}
+
+void capture_destroy(struct capture *capture)
+{
+	perf_rings_close(&capture->task_events);
+	dumps_destroy(capture->dumps);
+	images_destroy(capture->images);
+	processes_exit(&capture->processes);
+	merge_destroy(capture->merge);
+	g_free(capture);
+}
+
+struct capture_counts capture_counts(const struct capture *capture)
+{
+	return capture->counts;
+}

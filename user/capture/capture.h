@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_CAPTURE_H
+#define JITPROF_CAPTURE_CAPTURE_H
+
+#include "journal/writer.h"
+#include "source/source.h"
+
+/*
+ * The first half of the reader: drains a source and the process events, merges
+ * them by time, and appends them to the journal with all that may vanish.
+ */
+struct capture;
+
+struct capture_options {
+	const struct target *target;
+	u64 period;
+	pid_t command; /* the process that we started, or 0 */
+	bool tidy; /* we switched Node on for it, so its files are ours */
+};
+
+struct capture_counts {
+	u64 samples;
+	u64 lost;
+};
+
+int capture_start(struct source *source, const struct capture_options *options,
+		  struct capture **ret);
+void capture_destroy(struct capture *capture);
+
+int capture_begin_journal(struct capture *capture,
+			  struct journal_writer *journal);
+int capture_step(struct capture *capture, int timeout_ms);
+int capture_finish(struct capture *capture);
+struct capture_counts capture_counts(const struct capture *capture);
+
+#endif /* JITPROF_CAPTURE_CAPTURE_H */

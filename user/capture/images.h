@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_IMAGES_H
+#define JITPROF_CAPTURE_IMAGES_H
+
+#include "capture/processes.h"
+#include "journal/writer.h"
+
+/*
+ * The files that hold native code, and the kernel. Each is kept open from when
+ * it is mapped and read when a sample first hits it. Only the functions that
+ * samples hit go to the journal, which then needs none of the files.
+ */
+struct images;
+
+struct images *images_create(void);
+void images_destroy(struct images *images);
+
+u32 images_identify(struct images *images, const struct journal_mmap *map);
+void images_keep_symbols(struct images *images, struct journal_writer *journal,
+			 const struct process *process,
+			 const struct jitprof_sample_record *sample);
+
+#endif /* JITPROF_CAPTURE_IMAGES_H */

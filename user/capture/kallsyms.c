@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's functions. */
+
+#include <stdio.h>
+
+#include "capture/kallsyms.h"
+
+/*
+ * kallsyms gives no sizes, so a symbol reaches to the next. This bounds the
+ * last of each module, beyond which code that was loaded later may lie.
+ */
+#define FUNCTION_SIZE_MAX 0x10000
+
+/* Lines are "ADDRESS TYPE NAME\t[MODULE]"; without rights, addresses are 0. */
+void kallsyms_add_symbols(struct symtab *symtab, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char line[1024];
+
+	if (!file)
+		return;
+	while (fgets(line, sizeof(line), file)) {
+		char *rest, *name;
+		u64 addr = strtoull(line, &rest, 16);
+		bool is_code;
+
+		if (!addr || strlen(rest) < 4)
+			continue;
+		name = rest + 3;
+		name[strcspn(name, "\t\n")] = '\0';
+
+		/* Data and end markers name nothing, but end a function. */
+		is_code = strchr("TtWw", rest[1]) &&
+			  strcmp(name, "_etext") != 0 &&
+			  strcmp(name, "_einittext") != 0;
+		symtab_add(symtab, addr, is_code ? FUNCTION_SIZE_MAX : 0, name,
+			   is_code + g_ascii_isupper(rest[1]) * is_code);
+	}
+	fclose(file);
+}

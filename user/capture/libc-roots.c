@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The two places in a stripped glibc where whole stacks end.
+ *
+ * Debian's glibc has no frame pointers, so a walk stops at the function that
+ * called main() or a thread's start routine, and neither is exported. Without
+ * their names, every stack would look cut. If the target uses the libc that we
+ * do, our own stacks show where those calls return to.
+ */
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <pthread.h>
+
+#include "capture/libc-roots.h"
+
+struct stack {
+	void *frames[128];
+	int count;
+};
+
+static void *take_stack(void *context)
+{
+	struct stack *stack = context;
+
+	stack->count = backtrace(stack->frames, ARRAY_SIZE(stack->frames));
+	return NULL;
+}
+
+/* Names the call that is @depth frames from the root, if it is in @file. */
+static void add_root(struct symtab *symtab, const struct stat *file,
+		     const struct stack *stack, int depth, const char *name)
+{
+	struct stat st;
+	Dl_info info;
+	char *call;
+	u64 offset;
+
+	if (stack->count <= depth || stack->count == ARRAY_SIZE(stack->frames))
+		return;
+	call = (char *)stack->frames[stack->count - 1 - depth] - 1;
+	if (!dladdr(call, &info) || stat(info.dli_fname, &st) ||
+	    st.st_dev != file->st_dev || st.st_ino != file->st_ino)
+		return;
+
+	/* In libc, code lies as far into the file as into its memory. */
+	offset = call - (char *)info.dli_fbase;
+	if (!symtab_find(symtab, offset)) {
+		symtab_add(symtab, offset, 1, name, 0);
+		symtab_sort(symtab);
+	}
+}
+
+/* Call it on the main thread, with @symtab sorted. */
+void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file)
+{
+	struct stack stack = { 0 };
+	pthread_t thread;
+
+	/* _start, __libc_start_main, __libc_start_call_main, main */
+	take_stack(&stack);
+	add_root(symtab, file, &stack, 2, "__libc_start_call_main");
+
+	/* clone3, start_thread, the start routine */
+	if (!pthread_create(&thread, NULL, take_stack, &stack) &&
+	    !pthread_join(thread, NULL))
+		add_root(symtab, file, &stack, 1, "start_thread");
+}

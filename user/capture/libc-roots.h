@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_LIBC_ROOTS_H
+#define JITPROF_CAPTURE_LIBC_ROOTS_H
+
+#include <sys/stat.h>
+
+#include "base/symtab.h"
+
+void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file);
+
+#endif /* JITPROF_CAPTURE_LIBC_ROOTS_H */

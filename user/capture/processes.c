@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "capture/processes.h"
+#include "base/search.h"
+
+void process_destroy(struct process *process)
+{
+	g_hash_table_unref(process->threads);
+	g_array_unref(process->mappings);
+	g_free(process);
+}
+
+void processes_init(struct processes *all)
+{
+	all->by_pid = g_hash_table_new_full(NULL, NULL, NULL,
+					    (GDestroyNotify)process_destroy);
+	g_queue_init(&all->exited);
+}
+
+void processes_exit(struct processes *all)
+{
+	g_hash_table_unref(all->by_pid);
+	g_queue_clear(&all->exited);
+}
+
+struct process *processes_find(const struct processes *all, u32 pid)
+{
+	return g_hash_table_lookup(all->by_pid, GUINT_TO_POINTER(pid));
+}
+
+static struct process *create(struct processes *all, u32 pid)
+{
+	struct process *process = g_new0(struct process, 1);
+
+	process->pid = pid;
+	process->threads = g_hash_table_new(NULL, NULL);
+	process->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
+	g_hash_table_insert(all->by_pid, GUINT_TO_POINTER(pid), process);
+	return process;
+}
+
+/* Begins to follow @pid, if it is new. */
+struct process *processes_get(struct processes *all, u32 pid)
+{
+	return processes_find(all, pid) ?: create(all, pid);
+}
+
+static void add_thread(struct process *process, u32 tid)
+{
+	g_hash_table_add(process->threads, GUINT_TO_POINTER(tid));
+	process->exit_time = 0;
+}
+
+static void apply_fork(struct processes *all, const struct journal_fork *fork)
+{
+	struct process *parent = processes_get(all, fork->parent_pid);
+	struct process *child = parent;
+
+	if (fork->pid != fork->parent_pid) {
+		child = create(all, fork->pid);
+		child->launched = parent->launched;
+		g_array_append_vals(child->mappings, parent->mappings->data,
+				    parent->mappings->len);
+	}
+	add_thread(child, fork->tid);
+}
+
+static void apply_comm(struct processes *all, const struct journal_comm *comm)
+{
+	struct process *process = processes_get(all, comm->pid);
+
+	if (comm->flags & JOURNAL_COMM_EXEC) {
+		g_hash_table_remove_all(process->threads);
+		g_array_set_size(process->mappings, 0);
+	}
+	add_thread(process, comm->tid);
+}
+
+static void apply_exit(struct processes *all, const struct journal_task *task)
+{
+	struct process *process = processes_find(all, task->pid);
+
+	if (!process)
+		return;
+	g_hash_table_remove(process->threads, GUINT_TO_POINTER(task->tid));
+	if (!g_hash_table_size(process->threads)) {
+		process->exit_time = task->record.time;
+		g_queue_push_tail(&all->exited, GUINT_TO_POINTER(task->pid));
+	}
+}
+
+static void apply_mmap(struct processes *all, const struct journal_mmap *map)
+{
+	GArray *array = processes_get(all, map->pid)->mappings;
+	struct mapping *old = (struct mapping *)array->data;
+	u64 start = map->start, end = map->start + map->size;
+	guint first = COUNT_UP_TO(array->len, i, old[i].end, start);
+	guint after = COUNT_UP_TO(array->len, i, old[i].start, end - 1);
+	struct mapping pieces[3];
+	guint count = 0;
+
+	if (first < after && old[first].start < start) {
+		pieces[count] = old[first];
+		pieces[count++].end = start;
+	}
+	if (map->image != JOURNAL_IMAGE_NONE)
+		pieces[count++] =
+			(struct mapping){ start, end, map->offset, map->image };
+	if (first < after && old[after - 1].end > end) {
+		pieces[count] = old[after - 1];
+		pieces[count].offset += end - pieces[count].start;
+		pieces[count++].start = end;
+	}
+
+	if (first < after)
+		g_array_remove_range(array, first, after - first);
+	g_array_insert_vals(array, first, pieces, count);
+}
+
+void processes_apply(struct processes *all, const struct jitprof_record *record)
+{
+	switch (record->type) {
+	case JOURNAL_FORK:
+		apply_fork(all, (const void *)record);
+		break;
+	case JOURNAL_COMM:
+		apply_comm(all, (const void *)record);
+		break;
+	case JOURNAL_EXIT:
+		apply_exit(all, (const void *)record);
+		break;
+	case JOURNAL_MMAP:
+		apply_mmap(all, (const void *)record);
+		break;
+	}
+}
+
+/* Stops following one process that exited before @before, and hands it over. */
+struct process *processes_take_exited(struct processes *all, u64 before)
+{
+	while (!g_queue_is_empty(&all->exited)) {
+		void *pid = g_queue_peek_head(&all->exited);
+		struct process *process = g_hash_table_lookup(all->by_pid, pid);
+		bool exited = process && process_has_exited(process);
+
+		if (exited && process->exit_time >= before)
+			break;
+		g_queue_pop_head(&all->exited);
+		if (exited) {
+			g_hash_table_steal(all->by_pid, pid);
+			return process;
+		}
+	}
+	return NULL;
+}
+
+const struct mapping *process_mapping_at(const struct process *process,
+					 u64 addr)
+{
+	const struct mapping *all = (struct mapping *)process->mappings->data;
+	size_t n = COUNT_UP_TO(process->mappings->len, i, all[i].start, addr);
+
+	return n && addr < all[n - 1].end ? &all[n - 1] : NULL;
+}

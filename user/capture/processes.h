@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_PROCESSES_H
+#define JITPROF_CAPTURE_PROCESSES_H
+
+#include <glib.h>
+
+#include "journal/format.h"
+
+/* The processes that capture follows, as they are now. */
+
+struct mapping {
+	u64 start;
+	u64 end;
+	u64 offset;
+	u32 image;
+};
+
+struct process {
+	u32 pid;
+	bool launched; /* it descends from our command */
+	GHashTable *threads; /* the set of living tids */
+	GArray *mappings; /* of images: sorted, and no two overlap */
+	u64 exit_time;
+};
+
+struct processes {
+	GHashTable *by_pid;
+	GQueue exited; /* pids, oldest first */
+};
+
+void processes_init(struct processes *all);
+void processes_exit(struct processes *all);
+
+struct process *processes_find(const struct processes *all, u32 pid);
+struct process *processes_get(struct processes *all, u32 pid);
+void processes_apply(struct processes *all,
+		     const struct jitprof_record *record);
+struct process *processes_take_exited(struct processes *all, u64 before);
+
+void process_destroy(struct process *process);
+const struct mapping *process_mapping_at(const struct process *process,
+					 u64 addr);
+
+static inline bool process_has_exited(const struct process *process)
+{
+	return process->exit_time;
+}
+
+#endif /* JITPROF_CAPTURE_PROCESSES_H */

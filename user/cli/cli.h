@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CLI_CLI_H
+#define JITPROF_CLI_CLI_H
+
+#include <getopt.h>
+
+#define EXIT_USAGE 2
+
+/* Subcommands return the exit status, and leave any message with fail(). */
+int record_main(int argc, char **argv);
+int convert_main(int argc, char **argv);
+
+int cli_next_option(int argc, char **argv, const char *letters,
+		    const struct option *words);
+int cli_print(const char *text);
+int cli_print_help(void);
+
+#endif /* JITPROF_CLI_CLI_H */

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* jitprof-read convert */
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "cli/cli.h"
+#include "cli/convert.h"
+#include "cli/summary.h"
+#include "output/output.h"
+
+static const struct option words[] = {
+	{ "format", required_argument, NULL, 'f' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+/* Writes all the files of a recording from its journal, and sums it up. */
+int convert_all(const char *dir, const char *why_not_module)
+{
+	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	struct recording recording;
+	int ret;
+
+	if (recording_open(&recording, dir))
+		return -1;
+	ret = output_write_all(recording.profile, dir, files);
+	if (!ret)
+		summary_print(&recording, dir, files, why_not_module);
+	recording_close(&recording);
+	return ret;
+}
+
+static int convert_one(const char *dir, const struct output *output,
+		       const char *path)
+{
+	struct recording recording;
+	int ret;
+
+	if (recording_open(&recording, dir))
+		return -1;
+	ret = output_write(output, recording.profile, path);
+	if (!ret)
+		summary_print_warnings(&recording);
+	recording_close(&recording);
+	return ret;
+}
+
+static int choose_output(const char *format, const char *path,
+			 const struct output **ret)
+{
+	g_autofree char *names = output_names();
+	bool to_stdout = !strcmp(path, "-");
+
+	if (format)
+		*ret = output_by_name(format);
+	else
+		*ret = to_stdout ? &output_collapsed :
+				   output_by_extension(path);
+
+	if (!*ret && format)
+		return fail("unknown format '%s'; choose %s", format, names);
+	if (!*ret)
+		return fail("the name '%s' implies no format; choose %s with -f",
+			    path, names);
+	if ((*ret)->binary && to_stdout && isatty(STDOUT_FILENO))
+		return fail(
+			"%s is binary and would garble the terminal; name a file with -o",
+			format);
+	return 0;
+}
+
+int convert_main(int argc, char **argv)
+{
+	const char *format = NULL, *path = NULL;
+	const struct output *output;
+	int option;
+
+	while ((option = cli_next_option(argc, argv, ":f:o:h", words)) >= 0) {
+		if (option == 'f')
+			format = optarg;
+		else if (option == 'o')
+			path = optarg;
+		else
+			return option == 'h' ? cli_print_help() : EXIT_USAGE;
+	}
+	if (argc - optind != 1) {
+		failure_set(
+			"convert takes one recording; write 'jitprof-read convert DIR -f FORMAT'");
+		return EXIT_USAGE;
+	}
+
+	signal(SIGXFSZ, SIG_IGN);
+	if (!format && !path)
+		return convert_all(argv[optind], NULL) ? EXIT_FAILURE : 0;
+
+	path = path ?: "-";
+	if (choose_output(format, path, &output))
+		return EXIT_USAGE;
+	return convert_one(argv[optind], output, path) ? EXIT_FAILURE : 0;
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Nothing is ever removed here that a recording did not put there. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "cli/directory.h"
+#include "journal/reader.h"
+#include "output/output.h"
+
+#define SPOOL_NAME "spool"
+
+void directory_init(struct directory *dir, const char *path)
+{
+	size_t length = strlen(path);
+	g_autofree char *cwd = g_get_current_dir();
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	*dir = (struct directory){ .path = g_strndup(path, length) };
+	dir->spool = g_build_filename(g_path_is_absolute(path) ? "/" : cwd,
+				      dir->path, SPOOL_NAME, NULL);
+}
+
+void directory_exit(struct directory *dir)
+{
+	g_free(dir->path);
+	g_free(dir->spool);
+}
+
+static int remove_entry(const char *path, const struct stat *st, int type,
+			struct FTW *walk)
+{
+	return remove(path);
+}
+
+static int remove_tree(const char *path)
+{
+	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static enum journal_state probe(const char *path, int flags)
+{
+	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+	enum journal_state state = fd < 0 ? JOURNAL_ABSENT : journal_probe(fd);
+
+	if (fd >= 0)
+		close(fd);
+	return state;
+}
+
+static bool is_recordings_file(const char *name)
+{
+	return !strcmp(name, JOURNAL_NAME) || !strcmp(name, SPOOL_NAME) ||
+	       output_is_ours(name);
+}
+
+/* Returns the name of some entry that @expected rejects, if it is not NULL. */
+static char *find_entry(GDir *dir, bool (*expected)(const char *name))
+{
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir))) {
+		if (!expected || !expected(name))
+			return g_strdup(name);
+	}
+	return NULL;
+}
+
+static int remove_old(const char *old)
+{
+	g_autoptr(GDir) entries = g_dir_open(old, 0, NULL);
+	g_autofree char *stranger = find_entry(entries, is_recordings_file);
+	struct stat st;
+
+	if (lstat(old, &st))
+		return 0;
+	if (probe(old, O_NOFOLLOW) != JOURNAL_IDLE)
+		return fail(
+			"%s is in the way of keeping the earlier recording; move it, or choose another directory with -o",
+			old);
+	if (stranger)
+		return fail(
+			"%s would be replaced, but holds your file '%s'; move that, or choose another directory with -o",
+			old, stranger);
+	return remove_tree(old) ? fail_write(old, errno) : 0;
+}
+
+/* Returns 1 if the directory is there and empty, and 0 if the name is free. */
+static int make_room(struct directory *dir)
+{
+	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
+	g_autoptr(GDir) entries = g_dir_open(dir->path, 0, NULL);
+	g_autofree char *entry = find_entry(entries, NULL);
+	enum journal_state state = probe(dir->path, 0);
+	struct stat st;
+
+	if (lstat(dir->path, &st))
+		return 0;
+	if (entries && !entry)
+		return 1;
+	if (state == JOURNAL_BUSY)
+		return fail(
+			"another jitprof-read is recording into %s; choose another directory with -o",
+			dir->path);
+	if (!entries && S_ISDIR(st.st_mode))
+		return fail_write(dir->path, EACCES);
+	if (state == JOURNAL_ABSENT)
+		return fail(
+			"%s exists and is not a recording; choose another directory with -o",
+			dir->path);
+
+	if (remove_old(old))
+		return -1;
+	if (rename(dir->path, old))
+		return fail(
+			"cannot keep the earlier recording as %s: %s; choose another directory with -o",
+			old, strerror(errno));
+	dir->rotated = true;
+	return 0;
+}
+
+/* Private, since a recording holds the programs' code and addresses. */
+int directory_create(struct directory *dir)
+{
+	int exists = make_room(dir);
+
+	if (exists < 0)
+		return -1;
+	if (!exists && mkdir(dir->path, 0700))
+		return fail_write(dir->path, errno);
+	dir->created = !exists;
+	dir->has_spool = !mkdir(dir->spool, 0700);
+	return dir->has_spool ? 0 : fail_write(dir->path, errno);
+}
+
+void directory_remove_spool(struct directory *dir)
+{
+	if (dir->has_spool)
+		remove_tree(dir->spool);
+	dir->has_spool = false;
+}
+
+/* Takes back a successful directory_create(), when nothing was recorded. */
+void directory_abandon(struct directory *dir)
+{
+	g_autofree char *journal =
+		g_build_filename(dir->path, JOURNAL_NAME, NULL);
+	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
+
+	directory_remove_spool(dir);
+	unlink(journal);
+	if (dir->created)
+		rmdir(dir->path);
+	if (dir->rotated)
+		rename(old, dir->path);
+}

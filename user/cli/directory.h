@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CLI_DIRECTORY_H
+#define JITPROF_CLI_DIRECTORY_H
+
+#include <stdbool.h>
+
+/* The directory that a recording goes to. */
+struct directory {
+	char *path; /* as the user gave it, less trailing slashes */
+	char *spool; /* absolute: where the command's jitdumps go meanwhile */
+	bool created;
+	bool rotated;
+	bool has_spool;
+};
+
+void directory_init(struct directory *dir, const char *path);
+void directory_exit(struct directory *dir);
+
+int directory_create(struct directory *dir);
+void directory_remove_spool(struct directory *dir);
+void directory_abandon(struct directory *dir);
+
+#endif /* JITPROF_CLI_DIRECTORY_H */

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* jitprof-read: the table of subcommands, and what they share. */
+
+#include <glib.h>
+
+#include "base/error.h"
+#include "base/outfile.h"
+#include "cli/cli.h"
+#include "common/types.h"
+
+static const struct subcommand {
+	const char *name;
+	int (*main)(int argc, char **argv);
+} subcommands[] = {
+	{ "record", record_main },
+	{ "convert", convert_main },
+};
+
+static const char help[] =
+	"Usage: jitprof-read [record] [OPTIONS] [-- COMMAND...]\n"
+	"       jitprof-read convert DIR [-f FORMAT] [-o FILE|-]\n"
+	"\n"
+	"record profiles COMMAND and its children, and exits with its status.\n"
+	"With no COMMAND and no -p, it profiles the machine until Ctrl-C.\n"
+	"  -o, --output DIR       where the recording goes (default jitprof.out);\n"
+	"                         an earlier one there is kept as DIR.old\n"
+	"  -p, --pid PID[,PID]    running processes, and their future children\n"
+	"  -a, --all              the whole machine, also with a COMMAND\n"
+	"  -d, --duration SECONDS stop sampling after this long\n"
+	"  -F, --frequency HZ     samples per second of CPU time (default 999)\n"
+	"  -e, --event cpu        what to sample\n"
+	"      --source SOURCE    module, perf, or auto (default): the module if\n"
+	"                         it is loaded and allowed, and otherwise perf\n"
+	"\n"
+	"convert writes a recording in one format. With neither option, it writes\n"
+	"all the files of DIR again from its journal.\n"
+	"  -f, --format FORMAT    jfr or collapsed; FILE's extension implies it\n"
+	"  -o, --output FILE      the default, -, is the standard output\n"
+	"\n"
+	"  -h, --help   -V, --version\n";
+
+/* Returns the exit status. */
+int cli_print(const char *text)
+{
+	struct outfile out;
+
+	if (outfile_open(&out, "-"))
+		return EXIT_FAILURE;
+	fputs(text, out.stream);
+	return outfile_close(&out) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int cli_print_help(void)
+{
+	return cli_print(help);
+}
+
+/* getopt_long() with our messages. @letters has a ':' before its first. */
+int cli_next_option(int argc, char **argv, const char *letters,
+		    const struct option *words)
+{
+	int option = getopt_long(argc, argv, letters, words, NULL);
+	const char *word = argv[optind - 1];
+
+	if (option == ':')
+		failure_set("option '%s' needs a value; see jitprof-read --help",
+			    word);
+	else if (option == '?' && optopt && !g_str_has_prefix(word, "--"))
+		failure_set("unknown option '-%c'; see jitprof-read --help",
+			    optopt);
+	else if (option == '?')
+		failure_set("unknown option '%s'; see jitprof-read --help",
+			    word);
+	return option == ':' ? '?' : option;
+}
+
+static int run(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(subcommands); i++) {
+		if (!strcmp(argv[1], subcommands[i].name))
+			return subcommands[i].main(argc - 1, argv + 1);
+	}
+	if (argc > 1 &&
+	    (!strcmp(argv[1], "-V") || !strcmp(argv[1], "--version")))
+		return cli_print("jitprof-read " JITPROF_VERSION "\n");
+	return record_main(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc, argv);
+
+	failure_print();
+	return status;
+}

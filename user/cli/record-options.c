@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "cli/record-options.h"
+#include "base/error.h"
+#include "cli/cli.h"
+#include "common/clock.h"
+#include "source/source.h"
+
+#define DEFAULT_HZ 999
+#define SECONDS_MAX 1e9
+
+enum {
+	OPTION_SOURCE = 256
+};
+
+static const struct option words[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "all", no_argument, NULL, 'a' },
+	{ "duration", required_argument, NULL, 'd' },
+	{ "frequency", required_argument, NULL, 'F' },
+	{ "event", required_argument, NULL, 'e' },
+	{ "source", required_argument, NULL, OPTION_SOURCE },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static void add_once(GArray *pids, pid_t pid)
+{
+	for (guint i = 0; i < pids->len; i++) {
+		if (g_array_index(pids, pid_t, i) == pid)
+			return;
+	}
+	g_array_append_val(pids, pid);
+}
+
+/* pidof separates by spaces, and pgrep by lines. */
+static int parse_pids(GArray *pids, const char *list)
+{
+	g_auto(GStrv) items = g_strsplit_set(*list ? list : ",", ", \n", -1);
+
+	for (char **item = items; *item; item++) {
+		guint64 id;
+		pid_t pid;
+
+		if (!g_ascii_string_to_unsigned(*item, 10, 1, INT_MAX, &id,
+						NULL))
+			return fail(
+				"'%s' is not a list of process ids; write -p 123,456",
+				list);
+		pid = proc_process_of((pid_t)id);
+		if (!pid || !proc_is_running(pid))
+			return fail(
+				"no process %s is running; look its id up with ps",
+				*item);
+		add_once(pids, pid);
+	}
+	return 0;
+}
+
+static int parse_duration(const char *text, u64 *ret)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (*end || !(seconds > 0 && seconds <= SECONDS_MAX))
+		return fail(
+			"'%s' is not a duration; give -d a number of seconds above 0",
+			text);
+	*ret = (u64)(seconds * NSEC_PER_SEC);
+	return 0;
+}
+
+static int parse_frequency(const char *text, u64 *period)
+{
+	guint64 hz;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 1, SOURCE_HZ_MAX, &hz, NULL))
+		return fail(
+			"cannot sample at '%s' Hz; give -F a whole number from 1 to %d",
+			text, SOURCE_HZ_MAX);
+	*period = NSEC_PER_SEC / hz;
+	return 0;
+}
+
+static int parse_source(const char *text, enum journal_source *ret)
+{
+	if (!strcmp(text, "auto"))
+		*ret = SOURCE_AUTO;
+	else if (!strcmp(text, "module"))
+		*ret = JOURNAL_SOURCE_MODULE;
+	else if (!strcmp(text, "perf"))
+		*ret = JOURNAL_SOURCE_PERF;
+	else
+		return fail("unknown source '%s'; choose auto, module or perf",
+			    text);
+	return 0;
+}
+
+static int parse_option(struct record_options *options, int option)
+{
+	switch (option) {
+	case 'o':
+		options->dir = optarg;
+		if (!*optarg || !strcmp(optarg, "-"))
+			return fail(
+				"a recording is a directory; give -o its name");
+		return 0;
+	case 'p':
+		return parse_pids(options->pids, optarg);
+	case 'a':
+		options->all = true;
+		return 0;
+	case 'd':
+		return parse_duration(optarg, &options->duration);
+	case 'F':
+		return parse_frequency(optarg, &options->period);
+	case 'e':
+		if (strcmp(optarg, "cpu") != 0)
+			return fail("unknown event '%s'; use -e cpu", optarg);
+		return 0;
+	case OPTION_SOURCE:
+		return parse_source(optarg, &options->source);
+	case 'h':
+		options->help = true;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+int record_options_parse(struct record_options *options, int argc, char **argv)
+{
+	bool dashes;
+	int option;
+
+	*options = (struct record_options){
+		.dir = "jitprof.out",
+		.pids = g_array_new(FALSE, FALSE, sizeof(pid_t)),
+		.duration = TIME_NEVER,
+		.period = NSEC_PER_SEC / DEFAULT_HZ,
+	};
+	while ((option = cli_next_option(argc, argv, "+:o:p:ad:F:e:h",
+					 words)) >= 0) {
+		if (parse_option(options, option))
+			return -1;
+	}
+
+	/* Without the dashes, a mistyped subcommand would run as a program. */
+	dashes = !strcmp(argv[optind - 1], "--");
+	if (optind < argc && !dashes)
+		return fail(
+			"'%s' is no subcommand or option; to profile it as a command, put -- before it",
+			argv[optind]);
+	if (optind == argc && dashes)
+		return fail(
+			"no command follows --; name one, or leave -- out to profile the machine");
+	if (dashes)
+		options->command = argv + optind;
+
+	if (options->pids->len && (options->all || options->command))
+		return fail(
+			"-p goes with neither -a nor a command; choose one target, and use -d to limit the time");
+	return 0;
+}

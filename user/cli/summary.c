@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a recording holds and what is wrong with it, for a person to read. */
+
+#include <stdio.h>
+
+#include "base/search.h"
+#include "base/text.h"
+#include "cli/summary.h"
+#include "common/clock.h"
+
+#define HOTTEST 8
+#define FILES_LISTED 4
+#define LABEL_MAX 100
+/* A flaw below one part in this many gets no advice. */
+#define NEGLIGIBLE 200
+
+struct heat {
+	const struct function *function;
+	u64 samples;
+};
+
+__attribute__((format(printf, 2, 3))) static void row(const char *title,
+						      const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	fprintf(stderr, "  %-9s %s\n", title, text);
+}
+
+static bool used_module(const struct recording *recording)
+{
+	return recording->journal.start->source == JOURNAL_SOURCE_MODULE;
+}
+
+static void print_source(const struct recording *recording,
+			 const char *why_not_module)
+{
+	if (used_module(recording)) {
+		row("source",
+		    "module: samples and registered code on one ordered clock");
+		return;
+	}
+	row("source",
+	    "perf: the order of samples and code rests on the CPUs' clocks");
+	if (why_not_module)
+		row("", "%s", why_not_module);
+	if (recording->journal.start->flags & JOURNAL_START_USER_ONLY)
+		row("",
+		    "time in the kernel was not sampled; for that, use sudo");
+}
+
+static void print_losses(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+	u64 taken = recording->profile->samples->len + quality->samples_lost;
+
+	row("lost", "%s samples (%s), %s code events, %s process events",
+	    COUNT(quality->samples_lost), SHARE(quality->samples_lost, taken),
+	    COUNT(quality->code_events_lost),
+	    COUNT(quality->process_events_lost));
+	if (quality->samples_lost || quality->code_events_lost ||
+	    quality->process_events_lost)
+		row("",
+		    "the reader fell behind; lower -F, or record to a faster disk");
+	if (quality->throttles)
+		row("",
+		    "the kernel paused sampling %s time%s; lower -F, or raise kernel.perf_event_max_sample_rate",
+		    COUNT(quality->throttles), PLURAL(quality->throttles));
+	if (quality->escaped_processes)
+		row("",
+		    "sampling ended early in %s process%s that ran a set-id program; use -a to follow it",
+		    COUNT(quality->escaped_processes),
+		    quality->escaped_processes == 1 ? "" : "es");
+}
+
+static const char *advise_on_code(const struct quality *quality)
+{
+	if (quality->code_events_lost)
+		return "code events were lost; record to a faster disk, or fewer processes";
+	if (quality->unreadable_dumps)
+		return "a jitdump has a foreign header or clock; have the runtime use CLOCK_MONOTONIC";
+	if (quality->torn_dumps)
+		return "a runtime had not flushed its jitdump; let it exit normally while recording";
+	return "no runtime announced it; start Node under jitprof-read or with --perf-prof, or have your JIT write a jitdump or use libjitprof";
+}
+
+static void print_cause(const struct recording *recording, struct cause cause)
+{
+	switch (cause.flaw) {
+	case FLAW_UNANNOUNCED_CODE:
+		row("", "mostly JIT code: %s",
+		    advise_on_code(&recording->quality));
+		break;
+	case FLAW_NO_SYMBOL:
+		row("",
+		    "mostly in %s, which is stripped or was unreadable; install its debug symbols and record again",
+		    cause.module);
+		break;
+	case FLAW_NO_KERNEL_SYMBOL:
+		row("",
+		    "mostly in the kernel, which hides its symbols; use sudo, with kernel.kptr_restrict below 2");
+		break;
+	case FLAW_NO_MAPPING:
+		row("",
+		    "mostly outside any known mapping, as during exec or after lost process events; record for longer, or fewer processes");
+		break;
+	case FLAW_NO_FRAME_POINTER:
+		row("",
+		    "mostly at %s, where the frame pointers end; build that code with -fno-omit-frame-pointer",
+		    *cause.module ? cause.module : "an unknown place");
+		break;
+	case FLAW_TOO_DEEP:
+		row("", "mostly deeper than %u frames; %s",
+		    recording->journal.start->max_frames,
+		    used_module(recording) ?
+			    "their innermost frames are right" :
+			    "raise kernel.perf_event_max_stack, or use the module");
+		break;
+	case FLAW_NONE:
+		break;
+	}
+}
+
+static void print_flaws(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+	u64 samples = recording->profile->samples->len;
+
+	row("unnamed", "%s of frames, %s of leaves",
+	    SHARE(quality->unnamed.total, quality->frames),
+	    SHARE(quality->unnamed_leaves, samples));
+	if (quality->unnamed.total * NEGLIGIBLE >= quality->frames ||
+	    quality->unnamed_leaves * NEGLIGIBLE >= samples)
+		print_cause(recording, tally_main_cause(&quality->unnamed));
+
+	row("cut", "%s of stacks", SHARE(quality->cut.total, samples));
+	if (quality->cut.total * NEGLIGIBLE >= samples)
+		print_cause(recording, tally_main_cause(&quality->cut));
+}
+
+static int hotter_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct heat *)b)->samples,
+		       ((const struct heat *)a)->samples);
+}
+
+static void print_hottest(const struct profile *profile)
+{
+	const GPtrArray *stacks = profile->stacks.by_id;
+	guint count = profile->functions.by_id->len;
+	g_autofree struct heat *heats = g_new0(struct heat, count);
+
+	for (guint i = 0; i < stacks->len; i++) {
+		const struct stack *stack = stacks->pdata[i];
+		const struct function *leaf = stack->frames[0]->function;
+
+		heats[leaf->id].function = leaf;
+		heats[leaf->id].samples += stack->samples;
+	}
+	qsort(heats, count, sizeof(*heats), hotter_first);
+
+	for (guint i = 0; i < MIN(count, HOTTEST) && heats[i].samples; i++) {
+		const char *label = heats[i].function->label;
+		glong length = g_utf8_strlen(label, -1);
+		g_autofree char *shown =
+			g_utf8_substring(label, 0, MIN(length, LABEL_MAX));
+
+		row(i ? "" : "hottest", "%6s  %s%s",
+		    SHARE(heats[i].samples, profile->samples->len), shown,
+		    length > LABEL_MAX ? "..." : "");
+	}
+}
+
+static void print_files(const char *dir, const GPtrArray *files)
+{
+	g_autofree char *shown = text_clean(dir, strlen(dir));
+	g_autofree char *word = text_for_shell(dir);
+
+	for (guint i = 0; i < MIN(files->len, FILES_LISTED); i++)
+		row(i ? "" : "files", "%s/%s", shown, (char *)files->pdata[i]);
+	if (files->len > FILES_LISTED)
+		row("", "and %s more", COUNT(files->len - FILES_LISTED));
+	row("", "for collapsed stacks: jitprof-read convert %s -f collapsed",
+	    word);
+}
+
+static void warn_empty(const struct recording *recording)
+{
+	const char *why =
+		"the target used less CPU time than one sampling period. Run it for longer or under load, or raise -F.";
+
+	if (recording->quality.samples_lost)
+		why = "all were lost. Lower -F, or record to a faster disk.";
+	else if (recording->quality.escaped_processes)
+		why = "sampling ends where a set-id program is run. Put sudo before jitprof-read, or use -a.";
+	else if (recording->profile->whole_machine)
+		why = "the machine was idle. Record while it is busy.";
+	fprintf(stderr, "jitprof-read: WARNING: NO SAMPLES were recorded: %s\n",
+		why);
+}
+
+/* What must be said even where there is no summary. */
+void summary_print_warnings(const struct recording *recording)
+{
+	if (recording->journal.damaged)
+		fputs("jitprof-read: WARNING: the journal is damaged, and was read up to the damage. Copy the recording again.\n",
+		      stderr);
+	else if (!recording->end)
+		fputs("jitprof-read: WARNING: the recording is unfinished, and was read up to its last flush.\n",
+		      stderr);
+	if (!recording->profile->samples->len)
+		warn_empty(recording);
+}
+
+void summary_print(const struct recording *recording, const char *dir,
+		   const GPtrArray *files, const char *why_not_module)
+{
+	const struct profile *profile = recording->profile;
+	u64 samples = profile->samples->len;
+
+	fprintf(stderr,
+		"jitprof-read: %s sample%s of %s thread%s in %.1f s, at %s Hz\n",
+		COUNT(samples), PLURAL(samples), COUNT(profile->threads->len),
+		PLURAL(profile->threads->len),
+		(double)(profile->end_time - profile->start_time) /
+			NSEC_PER_SEC,
+		COUNT(NSEC_PER_SEC / MAX(profile->period, 1)));
+	print_source(recording, why_not_module);
+	print_losses(recording);
+	if (samples) {
+		print_flaws(recording);
+		print_hottest(profile);
+	}
+	print_files(dir, files);
+	summary_print_warnings(recording);
+}

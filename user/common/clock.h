@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_COMMON_CLOCK_H
+#define JITPROF_COMMON_CLOCK_H
+
+#include <time.h>
+
+#include "common/types.h"
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+#define TIME_NEVER (~0ULL)
+
+static inline u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static inline u64 monotonic_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+#endif /* JITPROF_COMMON_CLOCK_H */

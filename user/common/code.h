@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_COMMON_CODE_H
+#define JITPROF_COMMON_CODE_H
+
+#include <jitprof.h>
+
+#include "common/types.h"
+
+/* .eh_frame followed by .eh_frame_hdr, as a jitdump holds them. */
+struct code_unwind {
+	const u8 *data;
+	u32 size;
+	u32 eh_frame_hdr_size;
+	u32 mapped_size;
+};
+
+/*
+ * A piece of generated code, whichever way it was announced. It owns nothing;
+ * a function that fills in @lines says who frees them.
+ */
+struct code {
+	u64 addr;
+	u32 size;
+	u32 name_size;
+	const char *name; /* not NUL-terminated */
+	const u8 *bytes; /* NULL if unknown */
+	const struct jitprof_line *lines;
+	size_t nr_lines;
+	struct code_unwind unwind;
+};
+
+#endif /* JITPROF_COMMON_CODE_H */

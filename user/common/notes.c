@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+
+#include <errno.h>
+#include <linux/jitprof.h>
+#include <stdlib.h>
+
+#include "common/cursor.h"
+#include "common/notes.h"
+
+static bool starts_file(const struct code *code, size_t i)
+{
+	return !i || strcmp(code->lines[i].file, code->lines[i - 1].file) != 0;
+}
+
+static size_t lines_size(const struct code *code)
+{
+	size_t size = sizeof(struct jitprof_lines_note);
+
+	if (!code->nr_lines)
+		return 0;
+	for (size_t i = 0; i < code->nr_lines; i++) {
+		size += sizeof(struct jitprof_line_entry);
+		if (starts_file(code, i))
+			size += strlen(code->lines[i].file) + 1;
+	}
+	return size;
+}
+
+static size_t unwind_size(const struct code *code)
+{
+	if (!code->unwind.size)
+		return 0;
+	return sizeof(struct jitprof_unwind_note) + code->unwind.size;
+}
+
+size_t notes_size(const struct code *code)
+{
+	return ALIGN8(lines_size(code)) + ALIGN8(unwind_size(code));
+}
+
+static size_t write_lines(const struct code *code,
+			  struct jitprof_lines_note *note)
+{
+	char *end = (char *)&note->entries[code->nr_lines];
+	u32 file = 0;
+
+	for (size_t i = 0; i < code->nr_lines; i++) {
+		const struct jitprof_line *line = &code->lines[i];
+
+		if (starts_file(code, i)) {
+			file = end - (char *)note;
+			end = stpcpy(end, line->file) + 1;
+		}
+		note->entries[i] =
+			(struct jitprof_line_entry){ line->offset, line->line,
+						     line->column, file };
+	}
+	note->count = code->nr_lines;
+	note->note.type = JITPROF_NOTE_LINES;
+	note->note.size = end - (char *)note;
+	return ALIGN8(note->note.size);
+}
+
+/* @notes is notes_size() zeroed bytes, 8-aligned. */
+void notes_write(const struct code *code, void *notes)
+{
+	struct jitprof_unwind_note *note = notes;
+
+	if (code->nr_lines)
+		note = (void *)((u8 *)notes + write_lines(code, notes));
+	if (code->unwind.size) {
+		note->note.type = JITPROF_NOTE_UNWIND;
+		note->note.size = unwind_size(code);
+		note->eh_frame_hdr_size = code->unwind.eh_frame_hdr_size;
+		note->mapped_size = code->unwind.mapped_size;
+		memcpy(note->data, code->unwind.data, code->unwind.size);
+	}
+}
+
+static int read_lines(struct code *code, const struct jitprof_lines_note *note)
+{
+	const char *base = (const char *)note;
+	u32 size = note->note.size;
+	struct jitprof_line *lines;
+
+	/* A NUL at the very end terminates every name. */
+	if (size < sizeof(*note) || !note->count || base[size - 1] ||
+	    note->count > (size - sizeof(*note)) / sizeof(note->entries[0]))
+		return 0;
+
+	lines = calloc(note->count, sizeof(*lines));
+	if (!lines)
+		return -ENOMEM;
+	for (u32 i = 0; i < note->count; i++) {
+		const struct jitprof_line_entry *entry = &note->entries[i];
+
+		if (entry->file >= size || entry->offset > code->size ||
+		    (i && entry->offset < entry[-1].offset)) {
+			free(lines);
+			return 0;
+		}
+		lines[i] = (struct jitprof_line){ entry->offset, entry->line,
+						  entry->column,
+						  base + entry->file };
+	}
+	code->lines = lines;
+	code->nr_lines = note->count;
+	return 0;
+}
+
+static void read_unwind(struct code *code,
+			const struct jitprof_unwind_note *note)
+{
+	if (note->note.size < sizeof(*note) ||
+	    note->eh_frame_hdr_size > note->note.size - sizeof(*note))
+		return;
+
+	code->unwind = (struct code_unwind){
+		.data = note->data,
+		.size = note->note.size - sizeof(*note),
+		.eh_frame_hdr_size = note->eh_frame_hdr_size,
+		.mapped_size = note->mapped_size,
+	};
+}
+
+/*
+ * Adds 8-aligned @notes to @code, ignoring any that are malformed. @code points
+ * into them afterwards, and the caller frees its lines.
+ */
+int notes_read(struct code *code, const void *notes, size_t size)
+{
+	struct cursor cursor = { notes, size };
+	const struct jitprof_note *note;
+	int ret = 0;
+
+	while (!ret && (note = cursor_take(&cursor, sizeof(*note)))) {
+		if (note->size < sizeof(*note) ||
+		    !cursor_take(&cursor, note->size - sizeof(*note)))
+			break;
+		if (note->type == JITPROF_NOTE_LINES && !code->lines)
+			ret = read_lines(code, (const void *)note);
+		else if (note->type == JITPROF_NOTE_UNWIND)
+			read_unwind(code, (const void *)note);
+		if (!cursor_take(&cursor, ALIGN8(note->size) - note->size))
+			break;
+	}
+	return ret;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_COMMON_NOTES_H
+#define JITPROF_COMMON_NOTES_H
+
+#include "common/code.h"
+
+/* The line table and unwind data of a piece of code, in the module's form. */
+
+size_t notes_size(const struct code *code);
+void notes_write(const struct code *code, void *notes);
+int notes_read(struct code *code, const void *notes, size_t size);
+
+#endif /* JITPROF_COMMON_NOTES_H */

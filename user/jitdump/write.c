@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+
+#include <string.h>
+
+#include "jitdump/format.h"
+#include "jitdump/write.h"
+
+static void put(FILE *file, const void *data, size_t size)
+{
+	fwrite(data, 1, size, file);
+}
+
+static void put_prefix(FILE *file, enum jitdump_type type, size_t body_size,
+		       u64 time)
+{
+	struct jitdump_prefix prefix = { type, sizeof(prefix) + body_size,
+					 time };
+
+	put(file, &prefix, sizeof(prefix));
+}
+
+void jitdump_write_header(FILE *file, u32 pid, u64 time)
+{
+	struct jitdump_header header = {
+		.magic = JITDUMP_MAGIC,
+		.version = JITDUMP_VERSION,
+		.size = sizeof(header),
+		.machine = JITDUMP_MACHINE,
+		.pid = pid,
+		.time = time,
+	};
+
+	put(file, &header, sizeof(header));
+}
+
+/* To perf the last entry covers nothing, so one more marks the code's end. */
+static struct jitprof_line line_or_end(const struct code *code, size_t i)
+{
+	struct jitprof_line line = code->lines[i - (i == code->nr_lines)];
+
+	if (i == code->nr_lines)
+		line.offset = code->size;
+	return line;
+}
+
+/* Every entry names its file: perf 6.1 does not know the shorthand. */
+static void put_debug(FILE *file, u64 time, const struct code *code)
+{
+	bool ends = code->lines[code->nr_lines - 1].offset == code->size;
+	struct jitdump_debug debug = { code->addr, code->nr_lines + !ends };
+	struct jitdump_debug_entry entry;
+	size_t size = sizeof(debug);
+
+	for (size_t i = 0; i < debug.count; i++)
+		size += sizeof(entry) + strlen(line_or_end(code, i).file) + 1;
+
+	put_prefix(file, JITDUMP_DEBUG, size, time);
+	put(file, &debug, sizeof(debug));
+	for (size_t i = 0; i < debug.count; i++) {
+		struct jitprof_line line = line_or_end(code, i);
+
+		entry.addr = code->addr + line.offset;
+		entry.line = line.line;
+		entry.column = line.column;
+		put(file, &entry, sizeof(entry));
+		put(file, line.file, strlen(line.file) + 1);
+	}
+}
+
+static void put_unwind(FILE *file, u64 time, const struct code_unwind *data)
+{
+	struct jitdump_unwind unwind = { data->size, data->eh_frame_hdr_size,
+					 data->mapped_size };
+
+	put_prefix(file, JITDUMP_UNWIND, sizeof(unwind) + data->size, time);
+	put(file, &unwind, sizeof(unwind));
+	put(file, data->data, data->size);
+}
+
+/* Writes the load after the debug and unwind records that belong to it. */
+void jitdump_write_load(FILE *file, const struct jitdump_origin *origin,
+			const struct code *code)
+{
+	size_t name_size = strnlen(code->name, code->name_size);
+	struct jitdump_load load = {
+		.pid = origin->pid,
+		.tid = origin->tid,
+		.vma = code->addr,
+		.addr = code->addr,
+		.code_size = code->size,
+		.index = origin->index,
+	};
+
+	if (code->nr_lines)
+		put_debug(file, origin->time, code);
+	if (code->unwind.size)
+		put_unwind(file, origin->time, &code->unwind);
+
+	put_prefix(file, JITDUMP_LOAD,
+		   sizeof(load) + name_size + 1 + code->size, origin->time);
+	put(file, &load, sizeof(load));
+	put(file, code->name, name_size);
+	put(file, "", 1);
+
+	/* perf takes a record's last bytes for the code, so none may lack. */
+	if (code->bytes)
+		put(file, code->bytes, code->size);
+	for (u32 i = 0; !code->bytes && i < code->size; i++)
+		fputc(0, file);
+}
+
+void jitdump_write_move(FILE *file, const struct jitdump_origin *origin,
+			u64 old_addr, u64 new_addr, u64 code_size)
+{
+	struct jitdump_move move = {
+		.pid = origin->pid,
+		.tid = origin->tid,
+		.vma = new_addr,
+		.old_addr = old_addr,
+		.new_addr = new_addr,
+		.code_size = code_size,
+		.index = origin->index,
+	};
+
+	put_prefix(file, JITDUMP_MOVE, sizeof(move), origin->time);
+	put(file, &move, sizeof(move));
+}

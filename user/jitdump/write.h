@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_JITDUMP_WRITE_H
+#define JITPROF_JITDUMP_WRITE_H
+
+#include <stdio.h>
+
+#include "common/code.h"
+
+/* When and by whom code was loaded or moved, and its index in the file. */
+struct jitdump_origin {
+	u64 time;
+	u32 pid;
+	u32 tid;
+	u64 index;
+};
+
+/* A failed write shows in ferror(@file). */
+void jitdump_write_header(FILE *file, u32 pid, u64 time);
+void jitdump_write_load(FILE *file, const struct jitdump_origin *origin,
+			const struct code *code);
+void jitdump_write_move(FILE *file, const struct jitdump_origin *origin,
+			u64 old_addr, u64 new_addr, u64 code_size);
+
+#endif /* JITPROF_JITDUMP_WRITE_H */

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_JOURNAL_FORMAT_H
+#define JITPROF_JOURNAL_FORMAT_H
+
+#include <linux/jitprof.h>
+
+#include "common/types.h"
+
+/*
+ * The journal: all that a recording knows, in the byte order of its machine.
+ *
+ * A header is followed by records, each a struct jitprof_record and a body,
+ * padded with zeros to a multiple of 8. The file is only appended to, and is
+ * valid up to its last whole record. Records are in order of time, except those
+ * that capture adds itself: symbols, dumps and what it learns from /proc.
+ *
+ * Types below JOURNAL_START are the module's records, exactly as
+ * <linux/jitprof.h> defines them; the libperf source makes the same ones.
+ *
+ * Readers skip unknown types and unknown bytes at the end of a fixed-size
+ * record. Any other change needs a new version, and old ones stay readable.
+ */
+
+#define JOURNAL_NAME "journal"
+#define JOURNAL_MAGIC "jitprof\n"
+#define JOURNAL_VERSION 1
+
+struct journal_header {
+	char magic[8];
+	u32 version;
+	u32 reserved;
+};
+
+enum journal_type {
+	JOURNAL_START = 256,
+	JOURNAL_END,
+	JOURNAL_FORK,
+	JOURNAL_COMM,
+	JOURNAL_EXIT,
+	JOURNAL_MMAP,
+	JOURNAL_SYMBOL,
+	JOURNAL_DUMP,
+	/* These two are a struct jitprof_lost_record. */
+	JOURNAL_EVENTS_LOST, /* process events that were dropped */
+	JOURNAL_THROTTLED, /* pauses in sampling, as libperf reports them */
+	/* A struct journal_task: the process ran on, but out of our sight. */
+	JOURNAL_ESCAPED,
+};
+
+enum journal_source {
+	JOURNAL_SOURCE_MODULE = 1,
+	JOURNAL_SOURCE_PERF = 2,
+};
+
+#define JOURNAL_START_MACHINE (1U << 0) /* every process was sampled */
+#define JOURNAL_START_USER_ONLY (1U << 1) /* time in the kernel was not */
+
+/* The first record. */
+struct journal_start {
+	struct jitprof_record record;
+	u64 wall_time; /* CLOCK_REALTIME at the record's time */
+	u64 period;
+	u32 source;
+	u32 flags;
+	u32 max_frames;
+	u32 reserved;
+};
+
+/* Stamped when sampling stopped. A recording that was cut short has none. */
+struct journal_end {
+	struct jitprof_record record;
+	u64 clamps;
+	u64 largest_clamp;
+};
+
+/* JOURNAL_EXIT */
+struct journal_task {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+};
+
+/* A new thread if @pid is @parent_pid, else a new process. */
+struct journal_fork {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+	u32 parent_pid;
+	u32 parent_tid;
+};
+
+#define JOURNAL_COMM_EXEC (1U << 0) /* the address space is new */
+
+struct journal_comm {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+	u32 flags;
+	u32 reserved;
+	char name[];
+};
+
+/* An image is a file with code in it. Capture numbers them. */
+#define JOURNAL_IMAGE_NONE 0 /* anonymous memory */
+#define JOURNAL_IMAGE_KERNEL 1
+
+/* An executable mapping. It replaces whatever was there. */
+struct journal_mmap {
+	struct jitprof_record record;
+	u32 pid;
+	u32 image;
+	u64 start;
+	u64 size;
+	u64 offset;
+	u64 device;
+	u64 inode;
+	char path[];
+};
+
+/* A function that some sample hit, by its offset in the image's file. */
+struct journal_symbol {
+	struct jitprof_record record;
+	u32 image;
+	u32 reserved;
+	u64 start;
+	u64 size;
+	char name[];
+};
+
+/* The next @size bytes of a runtime's jitdump. The time is its mapping's. */
+struct journal_dump {
+	struct jitprof_record record;
+	u32 pid;
+	u32 dump; /* counts files from 0, in the order of their first records */
+	u32 size;
+	u32 reserved;
+	u8 bytes[];
+};
+
+#endif /* JITPROF_JOURNAL_FORMAT_H */

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <glib.h>
+
+#include "journal/record.h"
+
+/* Returns a copy of a record with @text at its end; free it with g_free(). */
+void *record_with_text(const void *head, size_t head_size, const char *text)
+{
+	size_t length = strlen(text), size = ALIGN8(head_size + length + 1);
+	struct jitprof_record *record = g_malloc0(size);
+
+	memcpy(record, head, head_size);
+	memcpy((char *)record + head_size, text, length + 1);
+	record->size = size;
+	return record;
+}
+
+static bool holds_text(const struct jitprof_record *record, size_t head_size)
+{
+	return record->size > head_size &&
+	       !((const char *)record)[record->size - 1];
+}
+
+static bool sample_is_sound(const struct jitprof_sample_record *sample)
+{
+	return sample->record.size >= sizeof(*sample) &&
+	       (sample->record.size - sizeof(*sample)) / sizeof(u64) >=
+		       (size_t)sample->nr_kernel + sample->nr_user;
+}
+
+static bool code_is_sound(const struct jitprof_code_record *code)
+{
+	return code->record.size >= sizeof(*code) &&
+	       code->record.size - sizeof(*code) >= (u64)code->notes_size +
+							    code->name_size +
+							    code->bytes_size &&
+	       code->code_size <= JITPROF_CODE_MAX &&
+	       (!code->bytes_size || code->bytes_size == code->code_size);
+}
+
+static bool dump_is_sound(const struct journal_dump *dump)
+{
+	return dump->record.size >= sizeof(*dump) &&
+	       dump->record.size - sizeof(*dump) >= dump->size;
+}
+
+/* Whether all that the type promises lies within the record's size. */
+bool record_is_sound(const struct jitprof_record *record)
+{
+	if (record_is_code(record))
+		return code_is_sound((const void *)record);
+
+	switch (record->type) {
+	case JITPROF_RECORD_SAMPLE:
+		return sample_is_sound((const void *)record);
+	case JITPROF_RECORD_SAMPLES_LOST:
+	case JITPROF_RECORD_CODE_LOST:
+	case JOURNAL_EVENTS_LOST:
+	case JOURNAL_THROTTLED:
+		return record->size >= sizeof(struct jitprof_lost_record);
+	case JOURNAL_START:
+		return record->size >= sizeof(struct journal_start);
+	case JOURNAL_END:
+		return record->size >= sizeof(struct journal_end);
+	case JOURNAL_FORK:
+		return record->size >= sizeof(struct journal_fork);
+	case JOURNAL_EXIT:
+	case JOURNAL_ESCAPED:
+		return record->size >= sizeof(struct journal_task);
+	case JOURNAL_COMM:
+		return holds_text(record, sizeof(struct journal_comm));
+	case JOURNAL_MMAP:
+		return holds_text(record, sizeof(struct journal_mmap));
+	case JOURNAL_SYMBOL:
+		return holds_text(record, sizeof(struct journal_symbol));
+	case JOURNAL_DUMP:
+		return dump_is_sound((const void *)record);
+	default:
+		return true;
+	}
+}

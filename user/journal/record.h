@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_JOURNAL_RECORD_H
+#define JITPROF_JOURNAL_RECORD_H
+
+#include "journal/format.h"
+
+void *record_with_text(const void *head, size_t head_size, const char *text);
+bool record_is_sound(const struct jitprof_record *record);
+
+/* Whether it is a struct jitprof_code_record. */
+static inline bool record_is_code(const struct jitprof_record *record)
+{
+	return record->type >= JITPROF_RECORD_LOAD &&
+	       record->type <= JITPROF_RECORD_PRESENT;
+}
+
+/*
+ * An address inside the instruction that frame @i is at. A return address is
+ * past its call, which may be the last instruction of a line or a function.
+ */
+static inline u64 sample_frame_addr(const struct jitprof_sample_record *sample,
+				    u32 i)
+{
+	return sample->ips[i] - (i && i != sample->nr_kernel);
+}
+
+/* The head of a record of the fixed-size struct variable @var. */
+#define RECORD_HEAD(var, record_type, record_time)          \
+	{                                                   \
+		.type = (record_type), .size = sizeof(var), \
+		.time = (record_time)                       \
+	}
+
+#endif /* JITPROF_JOURNAL_RECORD_H */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_JOURNAL_WRITER_H
+#define JITPROF_JOURNAL_WRITER_H
+
+#include "journal/format.h"
+
+struct journal_writer;
+
+int journal_writer_create(const char *dir, struct journal_writer **ret);
+int journal_writer_close(struct journal_writer *writer);
+
+/* A failure to append is reported by the next flush. */
+void journal_append(struct journal_writer *writer,
+		    const struct jitprof_record *record);
+int journal_flush(struct journal_writer *writer);
+
+#endif /* JITPROF_JOURNAL_WRITER_H */

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <glib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "launch/command.h"
+
+#define STATUS_CANNOT_RUN 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNAL_BASE 128
+
+static int fail_to_run(struct command *command, int err)
+{
+	command->refusal = err == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	if (err == ENOENT)
+		return fail(
+			"cannot run '%s': not found; check its name, PATH, and a script's first line",
+			command->name);
+	return fail("cannot run '%s': %s; name an executable file",
+		    command->name, strerror(err));
+}
+
+static void run_when_told(int gate, char *const *argv, char *const *env)
+{
+	char go;
+
+	if (read(gate, &go, 1) == 1) {
+		execvpe(argv[0], argv, env);
+		send(gate, &errno, sizeof(errno), MSG_NOSIGNAL);
+	}
+	_exit(STATUS_NOT_FOUND);
+}
+
+/* Call it before changing signals or limits: the command inherits them. */
+int command_fork(struct command *command, char *const *argv, char *const *env)
+{
+	g_autofree char *found = g_find_program_in_path(argv[0]);
+	int ends[2];
+
+	*command = (struct command){ .name = argv[0], .gate = -1 };
+	if (!found) {
+		bool exists = strchr(argv[0], '/') && !access(argv[0], F_OK);
+
+		return fail_to_run(command, exists ? EACCES : ENOENT);
+	}
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return fail("cannot start '%s': %s; raise 'ulimit -n'", argv[0],
+			    strerror(errno));
+	command->gate = ends[0];
+	command->pid = fork();
+	if (!command->pid) {
+		close(ends[0]);
+		run_when_told(ends[1], argv, env);
+	}
+	close(ends[1]);
+	if (command->pid > 0)
+		return 0;
+
+	command->pid = 0;
+	return fail("cannot start '%s': %s; raise 'ulimit -u'", argv[0],
+		    strerror(errno));
+}
+
+int command_release(struct command *command)
+{
+	int err;
+
+	command->released = true;
+	send(command->gate, "", 1, MSG_NOSIGNAL);
+	if (TEMP_FAILURE_RETRY(read(command->gate, &err, sizeof(err))) !=
+	    sizeof(err))
+		return 0;
+	command_wait(command);
+	return fail_to_run(command, err);
+}
+
+static void reap(struct command *command, int flags)
+{
+	int status;
+
+	if (!command->pid ||
+	    TEMP_FAILURE_RETRY(waitpid(command->pid, &status, flags)) <= 0)
+		return;
+	command->pid = 0;
+	command->status = WIFEXITED(status) ?
+				  WEXITSTATUS(status) :
+				  STATUS_SIGNAL_BASE + WTERMSIG(status);
+}
+
+bool command_has_ended(struct command *command)
+{
+	reap(command, WNOHANG);
+	return !command->pid;
+}
+
+/* A command that was never released ends without running. */
+void command_wait(struct command *command)
+{
+	if (command->gate >= 0)
+		close(command->gate);
+	command->gate = -1;
+	reap(command, 0);
+}

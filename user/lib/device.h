@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_LIB_DEVICE_H
+#define JITPROF_LIB_DEVICE_H
+
+#include "common/code.h"
+
+/* A code descriptor of the module. All return a negative errno on failure. */
+
+int device_open(void);
+int device_load(int fd, const struct code *code);
+int device_move(int fd, u64 from, u64 to);
+int device_unload(int fd, u64 addr);
+
+#endif /* JITPROF_LIB_DEVICE_H */

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_LIB_DUMP_H
+#define JITPROF_LIB_DUMP_H
+
+#include "common/code.h"
+
+/*
+ * The jitdump that stands in for the module. The caller serializes all calls,
+ * and the clock is read inside them, so the file is sorted.
+ */
+struct dump;
+
+int dump_create(struct dump **ret);
+void dump_destroy(struct dump *dump);
+
+const char *dump_path(const struct dump *dump);
+int dump_load(struct dump *dump, const struct code *code);
+int dump_move(struct dump *dump, u64 from, u64 to);
+int dump_unload(struct dump *dump, u64 addr);
+
+#endif /* JITPROF_LIB_DUMP_H */

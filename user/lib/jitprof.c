@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+/* The public functions: checks, locking, fork, and the choice of a way out. */
+
+#include <errno.h>
+#include <linux/jitprof.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/notes.h"
+#include "lib/device.h"
+#include "lib/dump.h"
+
+struct jitprof {
+	u64 generation; /* of the process that opened @fd or @dump */
+	int fd; /* a code descriptor, or negative */
+	struct dump *dump;
+};
+
+/* One lock for all handles, so that fork() can take it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t fork_once = PTHREAD_ONCE_INIT;
+static int fork_error;
+static u64 generation;
+
+static void take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static void enter_child(void)
+{
+	generation++;
+	drop_lock();
+}
+
+static void watch_forks(void)
+{
+	fork_error = pthread_atfork(take_lock, drop_lock, enter_child);
+}
+
+static void disconnect(struct jitprof *jp)
+{
+	if (jp->fd >= 0)
+		close(jp->fd);
+	if (jp->dump)
+		dump_destroy(jp->dump);
+	jp->fd = -1;
+	jp->dump = NULL;
+}
+
+/*
+ * Takes the lock, and on success leaves @jp with a way out that is this
+ * process's own. A thread cancelled in a write would die with the lock, so
+ * cancellation is off until leave(), which must follow either way.
+ */
+static int enter(struct jitprof *jp, int *cancel_state)
+{
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, cancel_state);
+	take_lock();
+
+	if (jp->generation != generation)
+		disconnect(jp);
+	jp->generation = generation;
+	if (jp->fd >= 0 || jp->dump)
+		return 0;
+
+	jp->fd = device_open();
+	return jp->fd >= 0 ? 0 : dump_create(&jp->dump);
+}
+
+static int leave(int cancel_state, int ret)
+{
+	drop_lock();
+	pthread_setcancelstate(cancel_state, NULL);
+	return ret;
+}
+
+int jitprof_open(struct jitprof **ret)
+{
+	struct jitprof *jp;
+	int state, err;
+
+	pthread_once(&fork_once, watch_forks);
+	if (fork_error)
+		return -fork_error;
+
+	jp = calloc(1, sizeof(*jp));
+	if (!jp)
+		return -ENOMEM;
+	jp->fd = -1;
+
+	err = enter(jp, &state);
+	if (err)
+		free(jp);
+	else
+		*ret = jp;
+	return leave(state, err);
+}
+
+void jitprof_close(struct jitprof *jp)
+{
+	if (jp)
+		disconnect(jp);
+	free(jp);
+}
+
+/* Holds the jitdump to the module's limits, so that both behave alike. */
+static int check_code(const struct jitprof_code *in, struct code *ret)
+{
+	const u8 *tail = (const u8 *)in;
+	size_t name_size;
+
+	if (in->size < sizeof(*in))
+		return -EINVAL;
+	for (size_t i = sizeof(*in); i < in->size; i++) {
+		if (tail[i])
+			return -E2BIG;
+	}
+
+	if (!in->name || !*in->name || !in->start || !in->length ||
+	    (in->nr_lines && !in->lines))
+		return -EINVAL;
+	name_size = strnlen(in->name, JITPROF_NAME_MAX + 1);
+	if (name_size > JITPROF_NAME_MAX || in->length > JITPROF_CODE_MAX)
+		return -EMSGSIZE;
+	if ((uintptr_t)in->start + in->length < in->length)
+		return -EINVAL;
+
+	for (size_t i = 0; i < in->nr_lines; i++) {
+		const struct jitprof_line *line = &in->lines[i];
+
+		if (!line->file || line->offset > in->length ||
+		    (i && line->offset < line[-1].offset))
+			return -EINVAL;
+	}
+
+	*ret = (struct code){
+		.addr = (uintptr_t)in->start,
+		.size = in->length,
+		.name = in->name,
+		.name_size = name_size,
+		.bytes = in->bytes ?: in->start,
+		.lines = in->lines,
+		.nr_lines = in->nr_lines,
+	};
+	return notes_size(ret) > JITPROF_NOTES_MAX ? -EMSGSIZE : 0;
+}
+
+int jitprof_load(struct jitprof *jp, const struct jitprof_code *code)
+{
+	struct code checked;
+	int state, ret;
+
+	ret = check_code(code, &checked);
+	if (ret)
+		return ret;
+
+	ret = enter(jp, &state);
+	if (!ret)
+		ret = jp->dump ? dump_load(jp->dump, &checked) :
+				 device_load(jp->fd, &checked);
+	return leave(state, ret);
+}
+
+int jitprof_move(struct jitprof *jp, const void *from, const void *to)
+{
+	u64 old_addr = (uintptr_t)from, new_addr = (uintptr_t)to;
+	int state, ret;
+
+	ret = enter(jp, &state);
+	if (!ret)
+		ret = jp->dump ? dump_move(jp->dump, old_addr, new_addr) :
+				 device_move(jp->fd, old_addr, new_addr);
+	return leave(state, ret);
+}
+
+int jitprof_unload(struct jitprof *jp, const void *start)
+{
+	int state, ret;
+
+	ret = enter(jp, &state);
+	if (!ret)
+		ret = jp->dump ? dump_unload(jp->dump, (uintptr_t)start) :
+				 device_unload(jp->fd, (uintptr_t)start);
+	return leave(state, ret);
+}
+
+const char *jitprof_dump_path(struct jitprof *jp)
+{
+	const char *path = NULL;
+	int state;
+
+	if (!enter(jp, &state) && jp->dump)
+		path = dump_path(jp->dump);
+	leave(state, 0);
+	return path;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_FRAMES_H
+#define JITPROF_NAME_FRAMES_H
+
+#include "name/codemap.h"
+#include "name/quality.h"
+
+/* Turns an address into a frame. */
+struct namer;
+
+struct named {
+	const struct frame *frame;
+	enum flaw flaw; /* why it has no name */
+	bool is_root; /* threads begin in this function */
+};
+
+struct namer *namer_create(struct profile *profile);
+void namer_destroy(struct namer *namer);
+
+void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol);
+struct named namer_name(struct namer *namer, struct space *space, u64 addr,
+			u64 time);
+
+#endif /* JITPROF_NAME_FRAMES_H */

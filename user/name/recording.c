@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Code can be announced long after it ran, so the whole map is built first, and
+ * samples are named in a last pass.
+ */
+
+#include "name/recording.h"
+#include "name/dumped.h"
+#include "name/registered.h"
+#include "name/stacks.h"
+#include "name/threads.h"
+
+static u64 *counter_of(struct quality *quality, u32 record_type)
+{
+	switch (record_type) {
+	case JITPROF_RECORD_SAMPLES_LOST:
+		return &quality->samples_lost;
+	case JITPROF_RECORD_CODE_LOST:
+		return &quality->code_events_lost;
+	case JOURNAL_EVENTS_LOST:
+		return &quality->process_events_lost;
+	case JOURNAL_THROTTLED:
+		return &quality->throttles;
+	default:
+		return NULL;
+	}
+}
+
+static void read_events(struct recording *recording, struct namer *namer,
+			struct history *threads)
+{
+	const struct jitprof_record *record;
+
+	journal_for_each(&recording->journal, record) {
+		u64 *counter = counter_of(&recording->quality, record->type);
+
+		if (counter)
+			*counter +=
+				((struct jitprof_lost_record *)record)->count;
+		else if (record->type == JOURNAL_ESCAPED)
+			recording->quality.escaped_processes++;
+		else if (record->type == JOURNAL_SYMBOL)
+			namer_add_symbol(namer, (const void *)record);
+		else if (record->type == JOURNAL_END)
+			recording->end = (const void *)record;
+
+		codemap_apply(&recording->codemap, record);
+		threads_apply(threads, record);
+	}
+}
+
+static void read_samples(struct recording *recording, struct namer *namer,
+			 struct history *threads)
+{
+	g_autofree struct stack *stack = g_malloc0(stack_size(2 * UINT16_MAX));
+	struct profile *profile = recording->profile;
+	const struct jitprof_record *record;
+
+	journal_for_each(&recording->journal, record) {
+		const struct jitprof_sample_record *sample =
+			(const void *)record;
+		u64 time = record->time;
+
+		if (record->type != JITPROF_RECORD_SAMPLE)
+			continue;
+		if (sample->flags & JITPROF_SAMPLE_THROTTLED)
+			recording->quality.throttles++;
+
+		stack_name(stack, namer,
+			   codemap_space(&recording->codemap, sample->pid,
+					 time),
+			   sample, recording->journal.start->max_frames,
+			   &recording->quality);
+		profile_add_sample(profile, time,
+				   threads_find(threads, profile, sample),
+				   stack);
+		profile->end_time = MAX(profile->end_time, time);
+	}
+}
+
+static struct profile *create_profile(const struct journal_start *start)
+{
+	struct profile *profile = profile_create();
+
+	profile->start_time = start->record.time;
+	profile->end_time = start->record.time;
+	profile->wall_time = start->wall_time;
+	profile->period = start->period;
+	profile->whole_machine = start->flags & JOURNAL_START_MACHINE;
+	return profile;
+}
+
+int recording_open(struct recording *recording, const char *dir)
+{
+	struct journal *journal = &recording->journal;
+	struct codemap *map = &recording->codemap;
+	struct profile *profile;
+	struct history threads;
+	struct namer *namer;
+
+	*recording = (struct recording){ 0 };
+	if (journal_open(journal, dir))
+		return -1;
+
+	profile = create_profile(journal->start);
+	recording->profile = profile;
+	quality_init(&recording->quality);
+	codemap_init(map, profile->code_events);
+	namer = namer_create(profile);
+	threads_init(&threads);
+
+	read_events(recording, namer, &threads);
+	registered_code_add(map, journal);
+	recording->dumps = dumped_code_add(map, journal, &recording->quality);
+	codemap_sort_events(map);
+	read_samples(recording, namer, &threads);
+	if (recording->end)
+		profile->end_time =
+			MAX(profile->end_time, recording->end->record.time);
+
+	history_exit(&threads);
+	namer_destroy(namer);
+	return 0;
+}
+
+void recording_close(struct recording *recording)
+{
+	profile_destroy(recording->profile);
+	quality_exit(&recording->quality);
+	codemap_exit(&recording->codemap);
+	g_ptr_array_unref(recording->dumps);
+	journal_close(&recording->journal);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_RECORDING_H
+#define JITPROF_NAME_RECORDING_H
+
+#include "journal/reader.h"
+#include "name/codemap.h"
+#include "name/quality.h"
+
+/* The second half of the reader: a journal, with every sample named. */
+struct recording {
+	struct profile *profile;
+	struct quality quality;
+	struct journal journal;
+	const struct journal_end *end; /* NULL if it was cut short */
+	/* What the profile's code events point into */
+	struct codemap codemap;
+	GPtrArray *dumps;
+};
+
+int recording_open(struct recording *recording, const char *dir);
+void recording_close(struct recording *recording);
+
+#endif /* JITPROF_NAME_RECORDING_H */

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_SPANS_H
+#define JITPROF_NAME_SPANS_H
+
+#include <glib.h>
+
+#include "common/types.h"
+
+/*
+ * What lay at an address at a time. A span begins at @from, and from then on
+ * hides every earlier span at its addresses, also after it has ended.
+ */
+struct span {
+	u64 start;
+	u64 end;
+	u64 from;
+	u64 until;
+	const void *value;
+};
+
+struct spans {
+	GPtrArray *all;
+	/* The index, built by the first search */
+	GArray *bounds;
+	guint *firsts;
+	const struct span **lists;
+};
+
+/* The times from @from to just before @until. */
+struct window {
+	u64 from;
+	u64 until;
+};
+
+void spans_init(struct spans *spans);
+void spans_exit(struct spans *spans);
+
+struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
+		       const void *value);
+const struct span *spans_find(struct spans *spans, u64 addr, u64 time,
+			      struct window *same);
+
+#endif /* JITPROF_NAME_SPANS_H */

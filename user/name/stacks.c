@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Names a sample's frames, and judges whether they are all there.
+ *
+ * A frame-pointer walk cannot tell by itself: code without frame pointers
+ * leaves anything in that register, zero included. So a stack is whole only if
+ * it reaches a function in which threads begin, and it ends before the first
+ * return address that is not in executable memory.
+ */
+
+#include "name/stacks.h"
+#include "journal/record.h"
+
+static void push(struct stack *stack, struct named named,
+		 struct quality *quality)
+{
+	if (named.flaw) {
+		tally_add(&quality->unnamed, named.flaw,
+			  named.frame->function->module);
+		quality->unnamed_leaves += !stack->depth;
+	}
+	quality->frames++;
+	stack->frames[stack->depth++] = named.frame;
+}
+
+static bool is_main(const struct frame *frame)
+{
+	return frame->type == FRAME_NATIVE &&
+	       !strcmp(frame->function->name, "main");
+}
+
+/* Returns whether the user's frames reach their root. */
+static bool push_user(struct stack *stack, struct namer *namer,
+		      struct space *space,
+		      const struct jitprof_sample_record *sample,
+		      struct quality *quality)
+{
+	bool rooted = false;
+
+	for (u32 i = 0; i < sample->nr_user; i++) {
+		struct named named =
+			namer_name(namer, space,
+				   sample_frame_addr(sample,
+						     sample->nr_kernel + i),
+				   sample->record.time);
+
+		if (i && (named.flaw == FLAW_NO_MAPPING ||
+			  (rooted && !named.is_root)))
+			break;
+		push(stack, named, quality);
+		rooted = named.is_root;
+	}
+	return rooted || is_main(stack->frames[stack->depth - 1]);
+}
+
+/* @stack has room for all the sample's frames, and for at least one. */
+void stack_name(struct stack *stack, struct namer *namer, struct space *space,
+		const struct jitprof_sample_record *sample, u32 max_frames,
+		struct quality *quality)
+{
+	u64 time = sample->record.time;
+	bool whole = sample->nr_kernel < max_frames;
+
+	stack->depth = 0;
+	for (u32 i = 0; i < sample->nr_kernel; i++)
+		push(stack,
+		     namer_name(namer, NULL, sample_frame_addr(sample, i),
+				time),
+		     quality);
+
+	if (sample->nr_user) {
+		whole = push_user(stack, namer, space, sample, quality);
+	} else if (!stack->depth) {
+		push(stack, namer_name(namer, space, 0, time), quality);
+		whole = false;
+	}
+
+	stack->cut = !whole;
+	if (stack->cut && stack->depth >= max_frames)
+		tally_add(&quality->cut, FLAW_TOO_DEEP, NULL);
+	else if (stack->cut)
+		tally_add(&quality->cut, FLAW_NO_FRAME_POINTER,
+			  stack->frames[stack->depth - 1]->function->module);
+}

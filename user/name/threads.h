@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_THREADS_H
+#define JITPROF_NAME_THREADS_H
+
+#include "journal/format.h"
+#include "name/history.h"
+#include "profile/profile.h"
+
+/* Which thread had an id at a time, and the last name that it went by. */
+
+void threads_init(struct history *threads);
+void threads_apply(struct history *threads,
+		   const struct jitprof_record *record);
+const struct thread *threads_find(struct history *threads,
+				  struct profile *profile,
+				  const struct jitprof_sample_record *sample);
+
+#endif /* JITPROF_NAME_THREADS_H */

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "name/v8.h"
+
+/* Node 20 has the first three; Node 18 tells more kinds apart. */
+static const char *const function_tags[] = {
+	"JS:",	     "Eval:",	     "Script:",
+	"Function:", "LazyCompile:", "InterpretedFunction:",
+};
+
+/* Both a function's name and a path may hold spaces. */
+static const char *const script_starts[] = {
+	" /", " node:", " file://", " http://", " https://",
+};
+
+static char *skip_tag(char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(function_tags); i++) {
+		if (g_str_has_prefix(name, function_tags[i]))
+			return name + strlen(function_tags[i]);
+	}
+	return NULL;
+}
+
+static char *skip_tier(char *name, enum frame_type *ret)
+{
+	switch (*name) {
+	case '~':
+		*ret = FRAME_INTERPRETED;
+		return name + 1;
+	case '^':
+		*ret = FRAME_BASELINE;
+		return name + 1;
+	case '+': /* Maglev */
+	case '*': /* Turbofan; a prime marks code that is bound to one closure */
+		*ret = FRAME_COMPILED;
+		return name + 1 + (name[1] == '\'');
+	default:
+		*ret = FRAME_INTERPRETED;
+		return name;
+	}
+}
+
+/* Returns the colon of a ":NUMBER" that ends at @end, or NULL. */
+static char *number_before(const char *start, char *end)
+{
+	char *digits = end;
+
+	while (digits > start && g_ascii_isdigit(digits[-1]))
+		digits--;
+	return digits < end && digits > start && digits[-1] == ':' ?
+		       digits - 1 :
+		       NULL;
+}
+
+static char *find_separator(char *name)
+{
+	char *first = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(script_starts); i++) {
+		char *found = strstr(name, script_starts[i]);
+
+		if (found && (!first || found < first))
+			first = found;
+	}
+	return first ?: strrchr(name, ' ');
+}
+
+/* On success, @name has been cut into the pieces that @ret points to. */
+bool v8_name_parse(char *name, struct v8_name *ret)
+{
+	char *column, *line, *separator;
+
+	*ret = (struct v8_name){ name, "v8", 0, FRAME_INTERPRETED };
+	if (g_str_has_prefix(name, "BytecodeHandler:"))
+		return true;
+	ret->type = FRAME_COMPILED;
+	if (g_str_has_prefix(name, "Builtin:"))
+		return true;
+
+	name = skip_tag(name);
+	if (!name)
+		return false;
+	name = skip_tier(name, &ret->type);
+
+	column = number_before(name, name + strlen(name));
+	line = column ? number_before(name, column) ?: column : NULL;
+	separator = find_separator(name);
+	if (!line || !separator)
+		return false;
+
+	ret->line = strtoul(line + 1, NULL, 10);
+	*line = '\0';
+	*separator = '\0';
+	ret->function = *name ? name : "(anonymous)";
+	ret->script = separator[1] ? separator + 1 : "[eval]";
+	return true;
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * JFR 2.0, as one chunk: header, metadata, events, constants. A tick is a
+ * nanosecond, counted from the recording's start to keep events short.
+ */
+
+#include <endian.h>
+
+#include "common/clock.h"
+#include "output/jfr/encode.h"
+#include "output/jfr/metadata.h"
+#include "output/jfr/pools.h"
+#include "output/output.h"
+
+#define CHUNK_VARINTS 1
+#define CHUNK_FINAL 2
+
+/* Big-endian. Offsets count from the header's start. */
+struct chunk_header {
+	char magic[4];
+	u16 major;
+	u16 minor;
+	u64 size;
+	u64 checkpoint_offset;
+	u64 metadata_offset;
+	u64 wall_time;
+	u64 duration;
+	u64 start_ticks;
+	u64 ticks_per_second;
+	u32 flags; /* the top byte is a state, 0 when finished */
+} __attribute__((packed));
+
+static void put_samples(GString *out, const struct profile *profile,
+			const u32 *thread_keys)
+{
+	for (guint i = 0; i < profile->samples->len; i++) {
+		const struct sample *sample =
+			&g_array_index(profile->samples, struct sample, i);
+		size_t event = jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
+
+		jfr_put(out, sample->time - profile->start_time);
+		jfr_put(out, thread_keys[sample->thread]);
+		jfr_put(out, jfr_key(sample->stack));
+		jfr_put(out, JFR_STATE_DEFAULT);
+		jfr_end_event(out, event);
+	}
+}
+
+static void write_jfr(FILE *file, const struct profile *profile)
+{
+	g_autofree u32 *thread_keys = jfr_thread_keys(profile);
+	g_autoptr(GString) body = g_string_new(NULL);
+	struct chunk_header header = {
+		.magic = "FLR",
+		.major = htobe16(2),
+		.metadata_offset = htobe64(sizeof(header)),
+		.wall_time = htobe64(profile->wall_time),
+		.duration = htobe64(profile->end_time - profile->start_time),
+		.ticks_per_second = htobe64(NSEC_PER_SEC),
+		.flags = htobe32(CHUNK_VARINTS | CHUNK_FINAL),
+	};
+
+	jfr_put_metadata(body);
+	put_samples(body, profile, thread_keys);
+	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
+	jfr_put_pools(body, profile, thread_keys);
+	header.size = htobe64(sizeof(header) + body->len);
+
+	fwrite(&header, sizeof(header), 1, file);
+	fwrite(body->str, body->len, 1, file);
+}
+
+const struct output output_jfr = {
+	.name = "jfr",
+	.extensions = { ".jfr" },
+	.recorded_as = "profile.jfr",
+	.binary = true,
+	.write = write_jfr,
+};

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The event that declares all types. async-profiler's reader hard-codes the
+ * JDK's types, so their fields must stay exactly these, in this order.
+ */
+
+#include "output/jfr/metadata.h"
+#include "output/jfr/encode.h"
+
+#define EVENT "jdk.jfr.Event"
+#define ANNOTATION "java.lang.annotation.Annotation"
+
+struct field {
+	const char *name;
+	enum jfr_type type;
+	enum {
+		INLINE,
+		POOLED,
+		ARRAY
+	} form;
+	const char *label;
+	enum jfr_type unit_type; /* an annotation, or 0 */
+	const char *unit;
+};
+
+struct type {
+	const char *name;
+	const char *super;
+	bool simple; /* stands for its one field */
+	const char *label;
+	struct field fields[8];
+};
+
+#define START_TIME                                                          \
+	{                                                                   \
+		"startTime", JFR_LONG, INLINE, "Start Time", JFR_TIMESTAMP, \
+			"TICKS"                                             \
+	}
+
+/* clang-format off */
+static const struct type types[JFR_TYPES] = {
+	[JFR_BOOLEAN] = { "boolean" },
+	[JFR_INT] = { "int" },
+	[JFR_LONG] = { "long" },
+	[JFR_STRING] = { "java.lang.String" },
+	[JFR_THREAD] = { "java.lang.Thread", .fields = {
+		{ "osName", JFR_STRING },
+		{ "osThreadId", JFR_LONG },
+		{ "javaName", JFR_STRING },
+		{ "javaThreadId", JFR_LONG },
+	} },
+	[JFR_CLASS] = { "java.lang.Class", .fields = {
+		{ "classLoader", JFR_CLASS_LOADER, POOLED },
+		{ "name", JFR_SYMBOL, POOLED },
+		{ "package", JFR_PACKAGE, POOLED },
+		{ "modifiers", JFR_INT },
+	} },
+	[JFR_CLASS_LOADER] = { "jdk.types.ClassLoader", .fields = {
+		{ "type", JFR_CLASS, POOLED },
+		{ "name", JFR_SYMBOL, POOLED },
+	} },
+	[JFR_PACKAGE] = { "jdk.types.Package", .fields = {
+		{ "name", JFR_SYMBOL, POOLED },
+	} },
+	[JFR_SYMBOL] = { "jdk.types.Symbol", .simple = true, .fields = {
+		{ "string", JFR_STRING },
+	} },
+	[JFR_METHOD] = { "jdk.types.Method", .fields = {
+		{ "type", JFR_CLASS, POOLED },
+		{ "name", JFR_SYMBOL, POOLED },
+		{ "descriptor", JFR_SYMBOL, POOLED },
+		{ "modifiers", JFR_INT },
+		{ "hidden", JFR_BOOLEAN },
+	} },
+	[JFR_FRAME_TYPE] = { "jdk.types.FrameType", .simple = true, .fields = {
+		{ "description", JFR_STRING },
+	} },
+	[JFR_THREAD_STATE] = { "jdk.types.ThreadState", .simple = true, .fields = {
+		{ "name", JFR_STRING },
+	} },
+	[JFR_STACK_FRAME] = { "jdk.types.StackFrame", .fields = {
+		{ "method", JFR_METHOD, POOLED },
+		{ "lineNumber", JFR_INT },
+		{ "bytecodeIndex", JFR_INT },
+		{ "type", JFR_FRAME_TYPE, POOLED },
+	} },
+	[JFR_STACK_TRACE] = { "jdk.types.StackTrace", .fields = {
+		{ "truncated", JFR_BOOLEAN },
+		{ "frames", JFR_STACK_FRAME, ARRAY },
+	} },
+	[JFR_LABEL] = { "jdk.jfr.Label", ANNOTATION, .fields = {
+		{ "value", JFR_STRING },
+	} },
+	[JFR_TIMESTAMP] = { "jdk.jfr.Timestamp", ANNOTATION, .fields = {
+		{ "value", JFR_STRING },
+	} },
+	[JFR_TIMESPAN] = { "jdk.jfr.Timespan", ANNOTATION, .fields = {
+		{ "value", JFR_STRING },
+	} },
+	[JFR_EXECUTION_SAMPLE] = { "jdk.ExecutionSample", EVENT,
+				   .label = "Method Profiling Sample", .fields = {
+		START_TIME,
+		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
+		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
+		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
+	} },
+};
+/* clang-format on */
+
+/* A tree of elements, whose words are indexes into a table before it. */
+struct tree {
+	GString *elements;
+	GPtrArray *words;
+};
+
+struct attribute {
+	const char *key;
+	const char *value; /* NULL leaves it out: presence alone means true */
+};
+
+static void put_word(struct tree *tree, const char *word)
+{
+	guint index = tree->words->len;
+
+	if (!g_ptr_array_find_with_equal_func(tree->words, word, g_str_equal,
+					      &index))
+		g_ptr_array_add(tree->words, g_strdup(word));
+	jfr_put(tree->elements, index);
+}
+
+/* Its children must follow. */
+static void put_element(struct tree *tree, const char *name,
+			const struct attribute *attributes, size_t count,
+			size_t children)
+{
+	size_t present = 0;
+
+	for (size_t i = 0; i < count; i++)
+		present += !!attributes[i].value;
+
+	put_word(tree, name);
+	jfr_put(tree->elements, present);
+	for (size_t i = 0; i < count; i++) {
+		if (attributes[i].value) {
+			put_word(tree, attributes[i].key);
+			put_word(tree, attributes[i].value);
+		}
+	}
+	jfr_put(tree->elements, children);
+}
+
+static void put_annotation(struct tree *tree, enum jfr_type type,
+			   const char *value)
+{
+	g_autofree char *id = g_strdup_printf("%d", type);
+	struct attribute attributes[] = { { "class", id }, { "value", value } };
+
+	if (value)
+		put_element(tree, "annotation", attributes,
+			    ARRAY_SIZE(attributes), 0);
+}
+
+static void put_field(struct tree *tree, const struct field *field)
+{
+	g_autofree char *id = g_strdup_printf("%d", field->type);
+	struct attribute attributes[] = {
+		{ "name", field->name },
+		{ "class", id },
+		{ "constantPool", field->form == POOLED ? "true" : NULL },
+		{ "dimension", field->form == ARRAY ? "1" : NULL },
+	};
+
+	put_element(tree, "field", attributes, ARRAY_SIZE(attributes),
+		    !!field->label + !!field->unit);
+	put_annotation(tree, JFR_LABEL, field->label);
+	put_annotation(tree, field->unit_type, field->unit);
+}
+
+static void put_type(struct tree *tree, enum jfr_type number)
+{
+	const struct type *type = &types[number];
+	g_autofree char *id = g_strdup_printf("%d", number);
+	struct attribute attributes[] = {
+		{ "id", id },
+		{ "name", type->name },
+		{ "superType", type->super },
+		{ "simpleType", type->simple ? "true" : NULL },
+	};
+	size_t fields = 0;
+
+	while (fields < ARRAY_SIZE(type->fields) && type->fields[fields].name)
+		fields++;
+
+	put_element(tree, "class", attributes, ARRAY_SIZE(attributes),
+		    !!type->label + fields);
+	put_annotation(tree, JFR_LABEL, type->label);
+	for (size_t i = 0; i < fields; i++)
+		put_field(tree, &type->fields[i]);
+}
+
+void jfr_put_metadata(GString *out)
+{
+	static const struct attribute region[] = { { "locale", "en_US" },
+						   { "gmtOffset", "0" } };
+	g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GString) elements = g_string_new(NULL);
+	struct tree tree = { elements, words };
+	size_t event;
+
+	put_element(&tree, "root", NULL, 0, 2);
+	put_element(&tree, "metadata", NULL, 0, JFR_TYPES - JFR_BOOLEAN);
+	for (int type = JFR_BOOLEAN; type < JFR_TYPES; type++)
+		put_type(&tree, type);
+	put_element(&tree, "region", region, ARRAY_SIZE(region), 0);
+
+	event = jfr_begin_event(out, JFR_METADATA);
+	jfr_put(out, 0); /* start */
+	jfr_put(out, 0); /* duration */
+	jfr_put(out, 1); /* the id of this metadata */
+	jfr_put(out, words->len);
+	for (guint i = 0; i < words->len; i++)
+		jfr_put_string(out, words->pdata[i]);
+	g_string_append_len(out, elements->str, (gssize)elements->len);
+	jfr_end_event(out, event);
+}

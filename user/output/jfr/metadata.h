@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_OUTPUT_JFR_METADATA_H
+#define JITPROF_OUTPUT_JFR_METADATA_H
+
+#include <glib.h>
+
+/* Readers go by the names of types; the numbers from 2 on are ours. */
+enum jfr_type {
+	JFR_METADATA,
+	JFR_CHECKPOINT,
+	JFR_BOOLEAN,
+	JFR_INT,
+	JFR_LONG,
+	JFR_STRING,
+	JFR_THREAD,
+	JFR_CLASS,
+	JFR_CLASS_LOADER,
+	JFR_PACKAGE,
+	JFR_SYMBOL,
+	JFR_METHOD,
+	JFR_FRAME_TYPE,
+	JFR_THREAD_STATE,
+	JFR_STACK_FRAME,
+	JFR_STACK_TRACE,
+	JFR_LABEL,
+	JFR_TIMESTAMP,
+	JFR_TIMESPAN,
+	JFR_EXECUTION_SAMPLE,
+	JFR_TYPES
+};
+
+void jfr_put_metadata(GString *out);
+
+#endif /* JITPROF_OUTPUT_JFR_METADATA_H */

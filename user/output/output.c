@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of formats, and the files of a recording's directory. */
+
+#include "output/output.h"
+#include "base/outfile.h"
+#include "output/jitdump.h"
+
+static const struct output *const outputs[] = {
+	&output_jfr,
+	&output_collapsed,
+};
+
+const struct output *output_by_name(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
+		if (!strcmp(outputs[i]->name, name))
+			return outputs[i];
+	}
+	return NULL;
+}
+
+const struct output *output_by_extension(const char *path)
+{
+	const char *extension = strrchr(path, '.');
+
+	for (size_t i = 0; extension && i < ARRAY_SIZE(outputs); i++) {
+		if (g_strv_contains(outputs[i]->extensions, extension))
+			return outputs[i];
+	}
+	return NULL;
+}
+
+/* For messages. Free it with g_free(). */
+char *output_names(void)
+{
+	GString *names = g_string_new(outputs[0]->name);
+
+	for (size_t i = 1; i < ARRAY_SIZE(outputs); i++)
+		g_string_append_printf(names, "%s%s",
+				       i + 1 < ARRAY_SIZE(outputs) ? ", " :
+								     " or ",
+				       outputs[i]->name);
+	return g_string_free(names, FALSE);
+}
+
+int output_write(const struct output *output, const struct profile *profile,
+		 const char *path)
+{
+	struct outfile out;
+
+	if (outfile_open(&out, path))
+		return -1;
+	output->write(out.stream, profile);
+	return outfile_close(&out);
+}
+
+/* Writes what every recording holds, and adds the files' names to @names. */
+int output_write_all(const struct profile *profile, const char *dir,
+		     GPtrArray *names)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
+		const char *name = outputs[i]->recorded_as;
+		g_autofree char *path = g_build_filename(dir, name, NULL);
+
+		if (!name)
+			continue;
+		if (output_write(outputs[i], profile, path))
+			return -1;
+		g_ptr_array_add(names, g_strdup(name));
+	}
+	return jitdumps_write(profile, dir, names);
+}
+
+/* Whether output_write_all() writes files of this name. */
+bool output_is_ours(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
+		if (!g_strcmp0(outputs[i]->recorded_as, name))
+			return true;
+	}
+	return g_pattern_match_simple("jit-*.dump", name);
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "profile/profile.h"
+#include "base/text.h"
+
+static guint mix(guint hash, uintptr_t value)
+{
+	return ((hash + (u64)value) * 0x9e3779b97f4a7c15ULL) >> 32;
+}
+
+static guint hash_function(const void *key)
+{
+	const struct function *f = key;
+
+	return mix(mix(mix(f->line, (uintptr_t)f->name), (uintptr_t)f->module),
+		   (uintptr_t)f->file);
+}
+
+static gboolean same_function(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return a->name == b->name && a->module == b->module &&
+	       a->file == b->file && a->line == b->line;
+}
+
+static guint hash_frame(const void *key)
+{
+	const struct frame *frame = key;
+
+	return mix(mix(frame->type, frame->line), frame->function->id);
+}
+
+static gboolean same_frame(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+
+	return a->function == b->function && a->line == b->line &&
+	       a->type == b->type;
+}
+
+static guint hash_stack(const void *key)
+{
+	return ((const struct stack *)key)->hash;
+}
+
+static gboolean same_stack(const void *left, const void *right)
+{
+	const struct stack *a = left, *b = right;
+
+	return a->depth == b->depth && a->cut == b->cut &&
+	       !memcmp(a->frames, b->frames, a->depth * sizeof(struct frame *));
+}
+
+static void table_init(struct table *table, GHashFunc hash, GEqualFunc same)
+{
+	table->by_id = g_ptr_array_new_with_free_func(g_free);
+	table->index = g_hash_table_new(hash, same);
+}
+
+static void table_exit(struct table *table)
+{
+	g_hash_table_unref(table->index);
+	g_ptr_array_unref(table->by_id);
+}
+
+/* Returns the table's equal of @item, whose id is to be the table's length. */
+static void *table_intern(struct table *table, const void *item, size_t size)
+{
+	void *found = g_hash_table_lookup(table->index, item);
+
+	if (!found) {
+		found = g_memdup2(item, size);
+		g_ptr_array_add(table->by_id, found);
+		g_hash_table_add(table->index, found);
+	}
+	return found;
+}
+
+struct profile *profile_create(void)
+{
+	struct profile *profile = g_new0(struct profile, 1);
+
+	profile->strings = g_string_chunk_new(1 << 16);
+	table_init(&profile->functions, hash_function, same_function);
+	table_init(&profile->frames, hash_frame, same_frame);
+	table_init(&profile->stacks, hash_stack, same_stack);
+	profile->threads = g_ptr_array_new_with_free_func(g_free);
+	profile->samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
+	profile->code_events =
+		g_array_new(FALSE, FALSE, sizeof(struct code_event));
+	return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+	g_array_unref(profile->code_events);
+	g_array_unref(profile->samples);
+	g_ptr_array_unref(profile->threads);
+	table_exit(&profile->stacks);
+	table_exit(&profile->frames);
+	table_exit(&profile->functions);
+	g_string_chunk_free(profile->strings);
+	g_free(profile);
+}
+
+/* The one way by which another program's text enters a profile. */
+const char *profile_string(struct profile *profile, const char *bytes,
+			   size_t size)
+{
+	g_autofree char *clean = text_clean(bytes, size);
+
+	return g_string_chunk_insert_const(profile->strings, clean);
+}
+
+static const char *make_label(struct profile *profile,
+			      const struct function *function)
+{
+	g_autofree char *label = NULL;
+
+	if (function->line)
+		label = g_strdup_printf("%s (%s:%u)", function->name,
+					function->module, function->line);
+	else if (*function->module && !strcmp(function->name, NAME_UNKNOWN))
+		label = g_strdup_printf("[unknown in %s]", function->module);
+	else
+		return function->name;
+	return g_string_chunk_insert(profile->strings, label);
+}
+
+const struct function *profile_function(struct profile *profile,
+					const char *name, const char *module,
+					const char *file, u32 line)
+{
+	struct function *function, key = {
+		.name = profile_string(profile, name, strlen(name)),
+		.module = profile_string(profile, module, strlen(module)),
+		.file = profile_string(profile, file, strlen(file)),
+		.line = line,
+		.id = profile->functions.by_id->len,
+	};
+
+	function = table_intern(&profile->functions, &key, sizeof(key));
+	if (!function->label)
+		function->label = make_label(profile, function);
+	return function;
+}
+
+const struct frame *profile_frame(struct profile *profile,
+				  const struct function *function, u32 line,
+				  enum frame_type type)
+{
+	struct frame key = { function, line, type, profile->frames.by_id->len };
+
+	return table_intern(&profile->frames, &key, sizeof(key));
+}
+
+/* The caller names it. */
+struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid)
+{
+	struct thread *thread = g_new(struct thread, 1);
+
+	*thread = (struct thread){ profile->threads->len, pid, tid, "", "" };
+	g_ptr_array_add(profile->threads, thread);
+	return thread;
+}
+
+/* @stack needs its frames, depth and cut flag, and stays the caller's. */
+void profile_add_sample(struct profile *profile, u64 time,
+			const struct thread *thread, struct stack *stack)
+{
+	struct sample sample = { .time = time, .thread = thread->id };
+
+	stack->id = profile->stacks.by_id->len;
+	stack->samples = 0;
+	stack->hash = stack->cut;
+	for (u32 i = 0; i < stack->depth; i++)
+		stack->hash = mix(stack->hash, (uintptr_t)stack->frames[i]);
+
+	stack = table_intern(&profile->stacks, stack, stack_size(stack->depth));
+	stack->samples++;
+	sample.stack = stack->id;
+	g_array_append_val(profile->samples, sample);
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_PROFILE_PROFILE_H
+#define JITPROF_PROFILE_PROFILE_H
+
+#include <glib.h>
+
+#include "common/code.h"
+
+/*
+ * A named profile: all that an output needs. Equal things are one object, so
+ * pointers can be compared, and each has its index in the profile's table as
+ * its id. Every string is valid UTF-8 without control characters, never NULL.
+ */
+
+/* In the order of the keys that JFR's readers expect. */
+enum frame_type {
+	FRAME_INTERPRETED,
+	FRAME_COMPILED,
+	FRAME_INLINED,
+	FRAME_NATIVE,
+	FRAME_CPP,
+	FRAME_KERNEL,
+	FRAME_BASELINE,
+	FRAME_TYPES
+};
+
+struct function {
+	const char *name;
+	const char *module; /* the base name of its library or script, or "" */
+	const char *file; /* its source file, or "" */
+	u32 line; /* where it is defined, or 0 */
+	u32 id;
+	const char *label; /* one string that tells it from its namesakes */
+};
+
+struct frame {
+	const struct function *function;
+	u32 line; /* or 0 */
+	enum frame_type type;
+	u32 id;
+};
+
+struct stack {
+	u32 id;
+	u32 hash;
+	bool cut; /* its outermost frames are missing */
+	u32 depth; /* at least 1 */
+	u64 samples;
+	const struct frame *frames[]; /* innermost first */
+};
+
+struct thread {
+	u32 id;
+	u32 pid;
+	u32 tid;
+	const char *name;
+	const char *process_name;
+};
+
+struct sample {
+	u64 time;
+	u32 stack;
+	u32 thread;
+};
+
+/* Code arriving at an address: by a move, if @moved_from is not 0. */
+struct code_event {
+	u64 time;
+	u32 pid;
+	u32 tid;
+	u64 addr;
+	u64 moved_from;
+	const struct code *code; /* its names are as the JIT gave them */
+};
+
+struct table {
+	GPtrArray *by_id;
+	GHashTable *index;
+};
+
+struct profile {
+	u64 start_time; /* CLOCK_MONOTONIC, as are all times */
+	u64 end_time;
+	u64 wall_time; /* at @start_time */
+	u64 period;
+	bool whole_machine;
+
+	GStringChunk *strings;
+	struct table functions;
+	struct table frames;
+	struct table stacks;
+	GPtrArray *threads;
+	GArray *samples;
+	GArray *code_events; /* by time */
+};
+
+#define NAME_UNKNOWN "[unknown]"
+
+struct profile *profile_create(void);
+void profile_destroy(struct profile *profile);
+
+const char *profile_string(struct profile *profile, const char *bytes,
+			   size_t size);
+const struct function *profile_function(struct profile *profile,
+					const char *name, const char *module,
+					const char *file, u32 line);
+const struct frame *profile_frame(struct profile *profile,
+				  const struct function *function, u32 line,
+				  enum frame_type type);
+struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid);
+void profile_add_sample(struct profile *profile, u64 time,
+			const struct thread *thread, struct stack *stack);
+
+static inline size_t stack_size(u32 depth)
+{
+	return sizeof(struct stack) + depth * sizeof(struct frame *);
+}
+
+#endif /* JITPROF_PROFILE_PROFILE_H */

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Samples and code events from jitprof.ko. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "source/losses.h"
+#include "source/source.h"
+
+/* A ring holds about a second of deep stacks at the usual rate. */
+#define RING_SIZE (2U << 20)
+#define QUEUE_SIZE (128U << 20)
+#define MAX_FRAMES 1024
+#define SAMPLE_MAX \
+	(sizeof(struct jitprof_sample_record) + MAX_FRAMES * sizeof(u64))
+
+struct ring {
+	struct jitprof_ring_cursor *cursor;
+	struct jitprof_ring_status *status; /* the records follow its page */
+};
+
+struct module_source {
+	struct source source;
+	int fd;
+	size_t page_size;
+	u32 nr_cpus;
+	GArray *rings;
+	struct jitprof_counter counter;
+	u8 *buffer;
+	size_t buffer_size;
+	struct losses losses;
+};
+
+static struct module_source *to_module(struct source *source)
+{
+	return container_of(source, struct module_source, source);
+}
+
+static int fail_session(const char *what)
+{
+	return fail(
+		"the module failed to %s: %s; see dmesg, or use --source perf",
+		what, strerror(errno));
+}
+
+static int request_bare(struct module_source *module, unsigned long command)
+{
+	struct jitprof_request req = { .size = sizeof(req) };
+
+	return ioctl(module->fd, command, &req);
+}
+
+static void stop_counters(void *module)
+{
+	request_bare(module, JITPROF_IOC_STOP);
+}
+
+static int start_counters(void *context, const GArray *tids)
+{
+	struct module_source *module = context;
+	struct jitprof_counter *counter = &module->counter;
+	u32 count = tids->len ?: module->nr_cpus;
+
+	for (u32 i = 0; i < count; i++) {
+		int err;
+
+		counter->target = tids->len ? g_array_index(tids, u32, i) : i;
+		err = ioctl(module->fd, JITPROF_IOC_COUNTER, counter) ? errno :
+									0;
+		/* A thread that has ended, or a CPU that is offline, is idle. */
+		if (err && err != ESRCH && err != ENODEV) {
+			stop_counters(module);
+			return -err;
+		}
+	}
+	return 0;
+}
+
+static int module_snapshot(struct source *source)
+{
+	if (request_bare(to_module(source), JITPROF_IOC_SNAPSHOT))
+		return fail_session("list the registered code");
+	return 0;
+}
+
+static int module_start(struct source *source, const struct target *target,
+			u64 period)
+{
+	struct module_source *module = to_module(source);
+	struct attacher attacher = { start_counters, stop_counters, module };
+
+	module->counter = (struct jitprof_counter){
+		.size = sizeof(module->counter),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.period = period,
+	};
+	if (target_is_machine(target))
+		module->counter.flags = JITPROF_COUNTER_CPU;
+	if (target->on_exec)
+		module->counter.flags = JITPROF_COUNTER_ON_EXEC;
+	else if (module_snapshot(source))
+		return -1;
+
+	errno = -target_attach(target, &attacher);
+	return errno ? fail_session("start sampling") : 0;
+}
+
+static void module_wait(struct source *source, int timeout_ms)
+{
+	struct pollfd fd = { .fd = to_module(source)->fd, .events = POLLIN };
+
+	poll(&fd, 1, timeout_ms);
+}
+
+static void drain_ring(struct module_source *module, struct ring *ring,
+		       record_fn *emit, void *context)
+{
+	const u8 *data = (const u8 *)ring->status + module->page_size;
+	struct jitprof_record *record = (void *)module->buffer;
+	u64 tail = ring->cursor->tail, head;
+
+	/* RING-1: records are whole. Partner: RING-1 in kernel/ring.c. */
+	head = __atomic_load_n(&ring->status->head, __ATOMIC_ACQUIRE);
+
+	for (; tail != head; tail += record->size) {
+		size_t offset = tail % RING_SIZE, first;
+
+		/* Records are 8-aligned, so the size field never wraps. */
+		record->size = ((const typeof(*record) *)&data[offset])->size;
+		g_assert(record->size && record->size <= SAMPLE_MAX);
+
+		first = MIN(record->size, RING_SIZE - offset);
+		memcpy(module->buffer, data + offset, first);
+		memcpy(module->buffer + first, data, record->size - first);
+
+		if (record->type == JITPROF_RECORD_SAMPLES_LOST)
+			module->losses.told +=
+				((struct jitprof_lost_record *)record)->count;
+		emit(context, record);
+	}
+
+	/* RING-2: we are done with them. Partner: RING-2 in kernel/ring.c. */
+	__atomic_store_n(&ring->cursor->tail, tail, __ATOMIC_RELEASE);
+}
+
+/* Stops at the horizon, or a JIT that outruns us could keep us here. */
+static int drain_queue(struct module_source *module, record_fn *emit,
+		       void *context, u64 horizon)
+{
+	u64 time = 0;
+
+	while (time < horizon) {
+		ssize_t size =
+			read(module->fd, module->buffer, module->buffer_size);
+
+		if (size < 0 && errno == EAGAIN)
+			break;
+		if (size < 0 && errno != EMSGSIZE)
+			return fail_session("deliver code events");
+		if (size < 0) {
+			module->buffer_size *= 2;
+			module->buffer =
+				g_realloc(module->buffer, module->buffer_size);
+		}
+
+		for (ssize_t done = 0; done < size;) {
+			struct jitprof_record *record =
+				(void *)(module->buffer + done);
+
+			done += record->size;
+			time = record->time;
+			emit(context, record);
+		}
+	}
+	return 0;
+}
+
+static int module_drain(struct source *source, record_fn *emit, void *context,
+			u64 *horizon)
+{
+	struct module_source *module = to_module(source);
+	struct jitprof_watermark watermark = { .size = sizeof(watermark) };
+
+	if (ioctl(module->fd, JITPROF_IOC_WATERMARK, &watermark))
+		return fail_session("give a watermark");
+	*horizon = watermark.time;
+
+	for (guint i = 0; i < module->rings->len; i++)
+		drain_ring(module,
+			   &g_array_index(module->rings, struct ring, i), emit,
+			   context);
+
+	losses_emit_rest(&module->losses, emit, context);
+	return drain_queue(module, emit, context, *horizon);
+}
+
+static int module_stop(struct source *source, struct journal_end *end)
+{
+	struct module_source *module = to_module(source);
+	struct jitprof_stats stats = { .size = sizeof(stats) };
+
+	if (request_bare(module, JITPROF_IOC_STOP) ||
+	    ioctl(module->fd, JITPROF_IOC_STATS, &stats))
+		return fail_session("stop sampling");
+
+	module->losses.total = stats.samples_lost;
+	end->clamps = stats.clamps;
+	end->largest_clamp = stats.largest_clamp;
+	return 0;
+}
+
+static void module_close(struct source *source)
+{
+	struct module_source *module = to_module(source);
+
+	for (guint i = 0; i < module->rings->len; i++) {
+		struct ring *ring =
+			&g_array_index(module->rings, struct ring, i);
+
+		munmap(ring->cursor, module->page_size);
+		munmap(ring->status, module->page_size + RING_SIZE);
+	}
+	close(module->fd);
+	g_array_unref(module->rings);
+	g_free(module->buffer);
+	g_free(module);
+}
+
+static const struct source_ops module_ops = {
+	.start = module_start,
+	.wait = module_wait,
+	.drain = module_drain,
+	.snapshot = module_snapshot,
+	.stop = module_stop,
+	.close = module_close,
+};
+
+static int map_ring(struct module_source *module, u32 cpu)
+{
+	size_t page = module->page_size;
+	off_t offset = (off_t)(cpu * (2 * page + RING_SIZE));
+	struct ring ring;
+
+	ring.status = mmap(NULL, page + RING_SIZE, PROT_READ, MAP_SHARED,
+			   module->fd, offset + (off_t)page);
+	if (ring.status == MAP_FAILED)
+		return errno == ENODEV ? 0 : fail_session("map a ring");
+
+	ring.cursor = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED,
+			   module->fd, offset);
+	if (ring.cursor == MAP_FAILED) {
+		munmap(ring.status, page + RING_SIZE);
+		return fail_session("map a ring");
+	}
+	g_array_append_val(module->rings, ring);
+	return 0;
+}
+
+/* Returns the session's descriptor. */
+static int open_session(struct jitprof_session_open *req)
+{
+	int device = open(JITPROF_DEVICE, O_RDONLY | O_CLOEXEC);
+	int fd, err;
+
+	if (device < 0 && errno == ENOENT)
+		return fail(
+			"jitprof.ko is not loaded; run 'sudo insmod jitprof.ko', or use --source perf");
+	if (device < 0)
+		return fail(
+			"cannot open %s: %s; run as root, or use --source perf",
+			JITPROF_DEVICE, strerror(errno));
+
+	fd = ioctl(device, JITPROF_IOC_SESSION_OPEN, req);
+	err = errno;
+	close(device);
+	errno = err;
+	if (fd < 0 && err == EPERM)
+		return fail(
+			"the module samples only for CAP_SYS_ADMIN, and not under lockdown; run as root, or use --source perf");
+	return fd < 0 ? fail_session("open a session") : fd;
+}
+
+int module_source_open(struct source **ret)
+{
+	struct jitprof_session_open req = {
+		.size = sizeof(req),
+		.ring_size = RING_SIZE,
+		.queue_size = QUEUE_SIZE,
+		.max_frames = MAX_FRAMES,
+	};
+	struct module_source *module;
+	int fd = open_session(&req);
+
+	if (fd < 0)
+		return -1;
+
+	module = g_new(struct module_source, 1);
+	*module = (struct module_source){
+		.source = { &module_ops, JOURNAL_SOURCE_MODULE, MAX_FRAMES },
+		.fd = fd,
+		.page_size = getpagesize(),
+		.nr_cpus = req.nr_cpus,
+		.rings = g_array_new(FALSE, FALSE, sizeof(struct ring)),
+		.buffer_size = 32 * SAMPLE_MAX,
+		.losses.record_type = JITPROF_RECORD_SAMPLES_LOST,
+	};
+	module->buffer = g_malloc(module->buffer_size);
+
+	for (u32 cpu = 0; cpu < req.nr_cpus; cpu++) {
+		if (map_ring(module, cpu)) {
+			module_close(&module->source);
+			return -1;
+		}
+	}
+	*ret = &module->source;
+	return 0;
+}

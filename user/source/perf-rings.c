@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <perf/core.h>
+#include <perf/cpumap.h>
+#include <perf/evlist.h>
+#include <perf/evsel.h>
+#include <perf/mmap.h>
+#include <perf/threadmap.h>
+#include <poll.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "source/perf-rings.h"
+
+#define PAGES_MIN 8
+
+struct lost_event {
+	struct perf_event_header header;
+	u64 id;
+	u64 count;
+};
+
+static int print_nothing(enum libperf_print_level level, const char *format,
+			 va_list args)
+{
+	return 0;
+}
+
+static struct perf_evsel *evsel_of(struct perf_rings *rings)
+{
+	return perf_evlist__next(rings->evlist, NULL);
+}
+
+static struct perf_evlist *create_evlist(struct perf_event_attr *attr,
+					 const GArray *tids)
+{
+	struct perf_cpu_map *cpus = perf_cpu_map__new_online_cpus();
+	struct perf_evlist *evlist = perf_evlist__new();
+	struct perf_evsel *evsel = perf_evsel__new(attr);
+	struct perf_thread_map *threads;
+
+	if (tids->len)
+		threads = perf_thread_map__new_array((int)tids->len,
+						     (pid_t *)tids->data);
+	else
+		threads = perf_thread_map__new_dummy();
+	if (!cpus || !evlist || !evsel || !threads)
+		g_error("out of memory");
+
+	perf_evlist__add(evlist, evsel);
+	perf_evlist__set_maps(evlist, cpus, threads);
+	perf_cpu_map__put(cpus);
+	perf_thread_map__put(threads);
+	return evlist;
+}
+
+/* Deleting an evlist unmaps, closes and frees all that it has. */
+void perf_rings_close(struct perf_rings *rings)
+{
+	perf_evlist__delete(rings->evlist);
+	rings->evlist = NULL;
+}
+
+static void detach(void *rings)
+{
+	perf_rings_close(rings);
+}
+
+static int try_attach(struct perf_rings *rings, const GArray *tids)
+{
+	int ret;
+
+	rings->attr.wakeup_watermark = rings->pages * getpagesize() / 4;
+	rings->evlist = create_evlist(&rings->attr, tids);
+
+	ret = perf_evlist__open(rings->evlist);
+	if (!ret && perf_evlist__mmap(rings->evlist, rings->pages))
+		ret = errno == EPERM ? -ENOMEM : -errno;
+	if (ret)
+		perf_rings_close(rings);
+	return ret;
+}
+
+static int attach(void *context, const GArray *tids)
+{
+	struct perf_rings *rings = context;
+
+	for (;;) {
+		int ret = try_attach(rings, tids);
+
+		if (ret == -ENOMEM && rings->pages > PAGES_MIN)
+			rings->pages /= 2;
+		else if (ret == -EINVAL && rings->attr.read_format)
+			rings->attr.read_format = 0; /* before Linux 6.0 */
+		else
+			return ret;
+	}
+}
+
+/* The caller has set what is particular in @attr. Returns a negative errno. */
+int perf_rings_open(struct perf_rings *rings, const struct target *target)
+{
+	struct attacher attacher = { attach, detach, rings };
+	struct perf_event_attr *attr = &rings->attr;
+	int ret;
+
+	libperf_init(print_nothing);
+	attr->size = sizeof(*attr);
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+	attr->read_format = PERF_FORMAT_LOST;
+	attr->sample_id_all = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+	attr->watermark = 1;
+	attr->inherit = !target_is_machine(target);
+	attr->disabled = 1;
+	attr->enable_on_exec = target->on_exec;
+
+	ret = target_attach(target, &attacher);
+	if (!ret && !target->on_exec)
+		perf_evlist__enable(rings->evlist);
+	return ret;
+}
+
+static int explain_refusal(const struct target *target)
+{
+	long paranoid = proc_sysctl("perf_event_paranoid", 2);
+	int needed = target_is_machine(target) ? 0 : 2;
+
+	if (paranoid > needed && geteuid())
+		return fail(
+			"kernel.perf_event_paranoid is %ld, which forbids profiling %s; use sudo, or run 'sudo sysctl kernel.perf_event_paranoid=%d'",
+			paranoid, needed ? "without root" : "the machine",
+			needed);
+	if (!target->on_exec && !target_is_machine(target) && geteuid())
+		return fail(
+			"only root may profile another user's process; use sudo");
+	return fail(
+		"the kernel refuses perf events here; in a container, allow perf_event_open and add CAP_PERFMON");
+}
+
+/* Reports why perf_rings_open() returned @err. */
+int perf_rings_explain(int err, const struct target *target)
+{
+	switch (-err) {
+	case EACCES:
+	case EPERM:
+		return explain_refusal(target);
+	case ESRCH:
+		return fail(
+			"the threads to profile ended before sampling began; check -p, or use -a");
+	case EMFILE:
+		return fail(
+			"too many open files for one per thread and CPU; raise 'ulimit -Hn', or use -a");
+	case ENOMEM:
+		return fail(
+			"not enough locked memory for perf's rings; raise 'ulimit -l', or use sudo");
+	default:
+		return fail(
+			"cannot open perf events: %s; use a kernel built with CONFIG_PERF_EVENTS",
+			strerror(-err));
+	}
+}
+
+void perf_rings_wait(struct perf_rings *rings, int timeout_ms)
+{
+	/* A thread that has exited would end every wait at once. */
+	if (perf_evlist__poll(rings->evlist, timeout_ms) > 0)
+		perf_evlist__filter_pollfd(rings->evlist, POLLERR | POLLHUP);
+}
+
+static u64 time_of(const struct perf_rings *rings,
+		   const struct perf_event_header *event)
+{
+	const u64 *words = (const u64 *)event;
+	bool has_cpu = rings->attr.sample_type & PERF_SAMPLE_CPU;
+
+	/* Other records end in the same fields that a sample begins with. */
+	if (event->type == PERF_RECORD_SAMPLE)
+		return words[2];
+	return words[event->size / sizeof(u64) - 1 - has_cpu];
+}
+
+void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
+		      record_fn *emit, void *context)
+{
+	size_t ring_size = (size_t)rings->pages * getpagesize();
+	struct perf_mmap *map;
+
+	perf_evlist__for_each_mmap(rings->evlist, map, false) {
+		const struct perf_event_header *event;
+		size_t done = 0;
+
+		if (perf_mmap__read_init(map))
+			continue;
+		/* libperf follows a moving head; one ring's worth is enough. */
+		while (done <= ring_size &&
+		       (event = (const void *)perf_mmap__read_event(map))) {
+			if (event->type == PERF_RECORD_LOST)
+				losses_emit(&rings->losses,
+					    time_of(rings, event),
+					    ((struct lost_event *)event)->count,
+					    emit, context);
+			else
+				decode(event, time_of(rings, event), emit,
+				       context);
+			done += event->size;
+			perf_mmap__consume(map);
+		}
+	}
+	losses_emit_rest(&rings->losses, emit, context);
+}
+
+void perf_rings_stop(struct perf_rings *rings)
+{
+	struct perf_evsel *evsel = evsel_of(rings);
+	int cpus = perf_cpu_map__nr(perf_evsel__cpus(evsel));
+	int threads = perf_thread_map__nr(perf_evsel__threads(evsel));
+
+	perf_evlist__disable(rings->evlist);
+
+	for (int i = 0; rings->attr.read_format && i < cpus * threads; i++) {
+		struct perf_counts_values counts;
+
+		if (!perf_evsel__read(evsel, i % cpus, i / cpus, &counts))
+			rings->losses.total += counts.lost;
+	}
+}

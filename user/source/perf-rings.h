@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_PERF_RINGS_H
+#define JITPROF_SOURCE_PERF_RINGS_H
+
+#include <linux/perf_event.h>
+
+#include "source/losses.h"
+#include "source/target.h"
+
+/*
+ * One perf event on a target, with a ring per CPU, through libperf. A sample
+ * begins with a pid, a tid and a CLOCK_MONOTONIC time.
+ * libperf's descriptors stay open across exec, so fork before opening.
+ */
+struct perf_rings {
+	struct perf_event_attr attr;
+	int pages; /* per ring; fewer are taken if locked memory is short */
+	struct losses losses;
+	struct perf_evlist *evlist;
+};
+
+typedef void perf_decode_fn(const struct perf_event_header *event, u64 time,
+			    record_fn *emit, void *context);
+
+int perf_rings_open(struct perf_rings *rings, const struct target *target);
+int perf_rings_explain(int err, const struct target *target);
+void perf_rings_close(struct perf_rings *rings);
+
+void perf_rings_wait(struct perf_rings *rings, int timeout_ms);
+void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
+		      record_fn *emit, void *context);
+void perf_rings_stop(struct perf_rings *rings);
+
+#endif /* JITPROF_SOURCE_PERF_RINGS_H */

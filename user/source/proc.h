@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_PROC_H
+#define JITPROF_SOURCE_PROC_H
+
+#include <glib.h>
+#include <sys/types.h>
+
+#include "journal/format.h"
+
+/* What /proc says. A process that has gone simply yields nothing. */
+
+typedef void record_fn(void *context, struct jitprof_record *record);
+
+void proc_list_processes(GArray *pids);
+void proc_list_threads(pid_t pid, GArray *tids);
+pid_t proc_process_of(pid_t tid);
+bool proc_is_running(pid_t pid);
+char **proc_arguments(pid_t pid);
+long proc_sysctl(const char *name, long otherwise);
+
+void proc_describe(pid_t pid, u64 time, record_fn *emit, void *context);
+
+#endif /* JITPROF_SOURCE_PROC_H */

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_SOURCE_H
+#define JITPROF_SOURCE_SOURCE_H
+
+#include "source/proc.h"
+#include "source/target.h"
+
+/* Where samples come from. Functions that return int report through fail(). */
+
+struct source;
+
+struct source_ops {
+	/* Starts sampling, every @period nanoseconds of CPU time. */
+	int (*start)(struct source *source, const struct target *target,
+		     u64 period);
+	/* Sleeps until there is much to drain, or a signal comes. */
+	void (*wait)(struct source *source, int timeout_ms);
+	/* Emits all there is. Nothing older than *@horizon is still to come. */
+	int (*drain)(struct source *source, record_fn *emit, void *context,
+		     u64 *horizon);
+	/* Asks for the registered code to be announced again. May be NULL. */
+	int (*snapshot)(struct source *source);
+	/* Stops sampling. The next drain is the last, and emits all losses. */
+	int (*stop)(struct source *source, struct journal_end *end);
+	void (*close)(struct source *source);
+};
+
+struct source {
+	const struct source_ops *ops;
+	enum journal_source kind;
+	u32 max_frames;
+	bool user_only; /* known once it has started */
+};
+
+/* The highest rate that either source is asked for. */
+#define SOURCE_HZ_MAX (1000000000 / JITPROF_PERIOD_MIN_NS)
+
+int module_source_open(struct source **ret);
+struct source *perf_source_open(void);
+
+#endif /* JITPROF_SOURCE_SOURCE_H */

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_TARGET_H
+#define JITPROF_SOURCE_TARGET_H
+
+#include <glib.h>
+#include <sys/types.h>
+
+#include "common/types.h"
+
+/* What to sample: some processes with their future children, or the machine. */
+struct target {
+	GArray *pids; /* of pid_t; empty for the machine */
+	bool on_exec; /* the one process is ours, and waits to run a command */
+};
+
+static inline bool target_is_machine(const struct target *target)
+{
+	return !target->pids->len;
+}
+
+/* @attach returns 0 or a negative errno, and leaves nothing if it fails. */
+struct attacher {
+	int (*attach)(void *context, const GArray *tids);
+	void (*detach)(void *context);
+	void *context;
+};
+
+int target_attach(const struct target *target, const struct attacher *attacher);
+
+#endif /* JITPROF_SOURCE_TARGET_H */
