@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Reads outputs back: JFR through the JDK, and jitdump from its format."""
+
+import collections
+import datetime
+import json
+import re
+import struct
+import subprocess
+
+Frame = collections.namedtuple("Frame", "name module line type")
+Sample = collections.namedtuple("Sample", "time thread tid frames cut")
+Load = collections.namedtuple("Load", "time pid addr name code index")
+
+
+def epoch_ns(text):
+    whole, fraction, zone = re.fullmatch(
+        r"([^.]+?)(?:\.(\d+))?(Z|[+-]\d\d:\d\d)", text).groups()
+    seconds = datetime.datetime.fromisoformat(whole + zone).timestamp()
+    return int(seconds) * 10**9 + int((fraction or "").ljust(9, "0"))
+
+
+def jfr(*arguments):
+    return subprocess.run(
+        ["jfr", "-J-Dfile.encoding=UTF-8", *arguments], check=True,
+        stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+def jfr_events(path, name, depth=64):
+    text = jfr("print", "--json", "--stack-depth", str(depth),
+               "--events", name, path)
+    return [e["values"] for e in json.loads(text)["recording"]["events"]]
+
+
+def jfr_samples(recording, depth=64):
+    """Times are put back on CLOCK_MONOTONIC, by the journal's first record."""
+    with open(recording / "journal", "rb") as journal:
+        monotonic, wall = struct.unpack_from("<QQ", journal.read(40), 24)
+    return [
+        Sample(epoch_ns(event["startTime"]) - wall + monotonic,
+               event["sampledThread"]["osName"],
+               event["sampledThread"]["osThreadId"],
+               [Frame(f["method"]["name"], f["method"]["type"]["name"],
+                      f["lineNumber"], f["type"])
+                for f in event["stackTrace"]["frames"]],
+               event["stackTrace"]["truncated"])
+        for event in jfr_events(recording / "profile.jfr",
+                                "jdk.ExecutionSample", depth)]
+
+
+def leaves(samples):
+    return collections.Counter(sample.frames[0].name for sample in samples)
+
+
+def names(sample):
+    return [frame.name for frame in sample.frames]
+
+
+def collapsed(text):
+    lines = [line.rsplit(" ", 1) for line in text.split("\n")[:-1]]
+    stacks = {tuple(stack.split(";")): int(count) for stack, count in lines}
+    assert len(stacks) == len(lines)
+    return stacks
+
+
+def jitdump_records(path):
+    """Returns (type, time, body) of each record. A torn file fails."""
+    data = path.read_bytes()
+    assert struct.unpack_from("<III", data) == (0x4A695444, 1, 40)
+    offset, records = 40, []
+    while offset < len(data):
+        kind, size, time = struct.unpack_from("<IIQ", data, offset)
+        assert 16 <= size <= len(data) - offset
+        records.append((kind, time, data[offset + 16:offset + size]))
+        offset += size
+    return records
+
+
+def jitdump_loads(path):
+    loads = []
+    for kind, time, body in jitdump_records(path):
+        if kind == 0:
+            pid, _, _, addr, size, index = struct.unpack_from("<IIQQQQ", body)
+            name = body[40:body.index(0, 40)]
+            assert len(body) == 40 + len(name) + 1 + size
+            loads.append(
+                Load(time, pid, addr, name, body[len(body) - size:], index))
+    return loads
+
+
+def inversions(path):
+    times = [time for _, time, _ in jitdump_records(path)]
+    return sum(later < earlier for earlier, later in zip(times, times[1:]))
+
+
+def only(paths):
+    paths = list(paths)
+    assert len(paths) == 1
+    return paths[0]

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs shell scripts on this machine or in a guest."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PLAIN = ROOT / "build"
+BUILD = PLAIN / "sanitized"
+READER = BUILD / "jitprof-read"
+WORKLOADS = ROOT / "selftests" / "workloads"
+
+HOST = "host"
+KERNELS = ["6.1", "6.12"]
+
+# Profiled programs come from the plain build, so that their stacks are plain.
+ENV = {
+    **{name: value for name, value in os.environ.items()
+       if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO"))},
+    "READER": str(READER),
+    "EXAMPLE": str(PLAIN / "example-jit"),
+    "PROGRAMS": str(PLAIN / "selftests" / "workloads"),
+    "SANITIZED": str(BUILD / "selftests" / "workloads"),
+    "WORKLOADS": str(WORKLOADS),
+    "G_SLICE": "always-malloc",
+    "ASAN_OPTIONS": "exitcode=99",
+    "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+    "LC_ALL": "C.UTF-8",
+}
+
+
+class Machine:
+    """In scripts, `record` is jitprof-read with this machine's source."""
+
+    def __init__(self, where, directory, *vm_options):
+        self.where = where
+        self.directory = directory
+        self.vm_options = [str(option) for option in vm_options]
+        self.source = "perf" if where == HOST else "module"
+
+    def run(self, script, status=0):
+        prelude = f'record() {{ "$READER" --source {self.source} "$@"; }}\n'
+        command = ["bash", "-ec", prelude + script]
+        if self.where == HOST:
+            command = ["timeout", "300", *command]
+        else:
+            command = [ROOT / "scripts" / "vm", "--kernel", self.where,
+                       *self.vm_options, "--", *command]
+        result = subprocess.run(
+            command, cwd=self.directory, env=ENV, stdin=subprocess.DEVNULL,
+            capture_output=True, text=True, errors="backslashreplace")
+        print(result.stdout[-4000:], result.stderr[-8000:])
+        assert result.returncode == status
+        return result
+
+    def __truediv__(self, name):
+        return self.directory / name

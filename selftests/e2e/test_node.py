@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Node, from the command line to outputs that other programs read."""
+
+import collections
+import os
+
+import pytest
+
+from readers import (collapsed, inversions, jfr_samples, jitdump_loads,
+                     leaves, names, only)
+from rig import HOST, Machine
+
+SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
+LINES = {"sixty": 11, "thirty": 17, "ten": 23}
+
+
+def test_shares_lines_and_types(everywhere):
+    seconds = 3 if everywhere.where == HOST else 10
+    result = everywhere.run(f"""
+        before=$(ls -A /tmp)
+        record -o out -- node "$WORKLOADS/split.js" {seconds}
+        diff <(echo "$before") <(ls -A /tmp) | grep -E 'jit|perf|v8' || true
+        "$READER" convert out -f collapsed -o out/stacks""")
+    assert result.stdout == ""
+    assert os.listdir(everywhere.directory) == ["out"]
+    assert f"source    {everywhere.source}" in result.stderr
+    assert "sixty (split.js:9)" in result.stderr
+
+    samples = jfr_samples(everywhere / "out", depth=3)
+    assert leaves(samples)["[unknown]"] < len(samples) / 100
+
+    # An emulated Node takes seconds to start, which the program does not own.
+    times = [s.time for s in samples if "main" in names(s)[1:]
+             and s.frames[0].name in SHARES]
+    running = [s for s in samples if min(times) <= s.time <= max(times)]
+    assert len(running) > seconds * 300
+    for name, share in SHARES.items():
+        hits = [s for s in running if s.frames[0].name == name]
+        assert 100 * len(hits) / len(running) == pytest.approx(share, abs=5)
+        usual = collections.Counter(s.frames[0] for s in hits).most_common(1)
+        assert usual[0][0] == (name, "split.js", LINES[name], "JIT compiled")
+        assert {s.thread for s in hits} == {"node"}
+        assert sum(s.cut for s in hits) < len(hits) / 100
+
+    types = {frame.type for s in samples for frame in s.frames}
+    assert {"Interpreted", "JIT compiled", "C++", "Native"} <= types
+
+    stacks = collapsed((everywhere / "out/stacks").read_text())
+    assert sum(stacks.values()) == len(samples)
+    assert leaves(samples)["ten"] == sum(
+        count for stack, count in stacks.items()
+        if stack[-1] == "ten (split.js:21)")
+
+
+def test_perf_inject_takes_our_dump_for_nodes(everywhere):
+    # Asked for by the user, Node's own file stays.
+    everywhere.run(f"""
+        perf record -q -N -k mono -e cpu-clock -F 199 -o perf.data -- \\
+            "$READER" --source {everywhere.source} -F 99 -o out -- \\
+            node --perf-prof "$WORKLOADS/split.js" 3""")
+    theirs = only(everywhere.directory.glob("jit-*.dump"))
+    ours = everywhere / "out" / theirs.name
+
+    def described(path):
+        return sorted((x.pid, x.addr, x.name, x.code)
+                      for x in jitdump_loads(path))
+
+    assert len(described(theirs)) > 1000
+    assert described(ours) == described(theirs)
+    assert inversions(ours) == 0
+    indexes = [load.index for load in jitdump_loads(ours)]
+    assert len(set(indexes)) == len(indexes)
+
+    os.replace(ours, theirs)
+    report = Machine(HOST, everywhere.directory).run("""
+        export HOME=$PWD
+        perf inject --jit -i perf.data -o injected.data
+        perf script -i injected.data -F ip,sym >symbols
+        perf report -i injected.data --stdio -q -s srcline \\
+            -S "JS:*sixty $WORKLOADS/split.js:9:15" \\
+            -S "LazyCompile:*sixty $WORKLOADS/split.js:9" """)
+    symbols = (everywhere / "symbols").read_text()
+    assert symbols.count("sixty ") > symbols.count("thirty ") > 20
+    assert report.stdout.split()[1] == "split.js:11"
+
+
+def test_workers_children_and_scripts_leave_nothing(host):
+    (host / "app").mkdir()
+    (host / "app/main.js").write_text("""
+        const split = process.env.WORKLOADS + '/split.js';
+        new (require('worker_threads').Worker)(split, {argv: ['0.5']});
+        require('child_process').fork(split, ['0.5']);""")
+    host.run("record -o out -- sh -c 'cd app && node main.js'")
+    assert os.listdir(host / "app") == ["main.js"]
+    assert len(list((host / "out").glob("jit-*.dump"))) == 2
+    samples = jfr_samples(host / "out", depth=1)
+    assert len({s.tid for s in samples if names(s) == ["sixty"]}) == 2
+
+
+def test_the_users_node_options_are_kept(host):
+    result = host.run("""
+        NODE_OPTIONS='--title=mine' record -- node -p process.title""")
+    assert result.stdout == "mine\n"
+
+
+def test_attaching_reads_the_dump_and_leaves_it(host):
+    host.run("""
+        node --perf-prof "$WORKLOADS/split.js" 2 &
+        sleep 0.5
+        record -o out -p $!""")
+    assert len(list(host.directory.glob("jit-*.dump"))) == 1
+    samples = jfr_samples(host / "out", depth=1)
+    assert leaves(samples).most_common(1)[0][0] == "sixty"

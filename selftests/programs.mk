@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The test programs. The top-level Makefile includes this.
+
+TESTS := $(BUILD)/selftests
+
+programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/$(1)/*.c))
+
+UNIT_OBJECTS := $(addsuffix .o,$(call programs_in,unit))
+KSELFTESTS := $(call programs_in,kernel)
+KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
+WORKLOADS := $(call programs_in,workloads) $(TESTS)/workloads/shapes
+
+.PHONY: tests kselftests
+tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run
+kselftests: $(KSELFTESTS)
+
+$(UNIT_OBJECTS): | $(LIBPERF_LIBS)
+
+$(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED)
+	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
+
+$(KSELFTESTS): %: %.o $(KSELFTEST_LIB)
+	$(LINK) $^
+
+$(call programs_in,workloads): %: %.o $(BUILD)/libjitprof.so
+	$(LINK) $< -Wl,--as-needed -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN/../..'
+
+# Its stacks are compared with its source, so it is built one way only.
+$(TESTS)/workloads/shapes: selftests/workloads/shapes.cpp
+	@mkdir -p $(@D)
+	$(CXX) -Wall -Wextra -Werror -O0 -fno-omit-frame-pointer -pthread -o $@ $<

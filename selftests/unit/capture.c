@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <unistd.h>
+
+#include "capture/kallsyms.h"
+#include "capture/merge.h"
+#include "capture/processes.h"
+#include "journal/record.h"
+#include "unit.h"
+
+static void note_type(void *seen, struct jitprof_record *record)
+{
+	g_string_append_c(seen, (char)record->type);
+}
+
+UNIT_TEST(merge_holds_back_from_the_horizon_on)
+{
+	static const struct jitprof_record records[] = {
+		{ 'd', 16, 30 }, { 'b', 16, 20 }, { 'a', 16, 10 },
+		{ 'c', 16, 20 }, { 'f', 16, 50 },
+	};
+	g_autoptr(GString) seen = g_string_new(NULL);
+	struct merge *merge = merge_create();
+
+	for (size_t i = 0; i < ARRAY_SIZE(records); i++)
+		merge_add(merge, &records[i]);
+	merge_release(merge, 30, note_type, seen);
+	ck_assert_str_eq(seen->str, "abc");
+
+	merge_add(merge, &(struct jitprof_record){ 'e', 16, 30 });
+	merge_release(merge, 51, note_type, seen);
+	ck_assert_str_eq(seen->str, "abcdef");
+	merge_destroy(merge);
+}
+
+static void map(struct processes *all, u32 image, u64 start, u64 size)
+{
+	struct journal_mmap record = { RECORD_HEAD(record, JOURNAL_MMAP, 1), 7,
+				       image, start, size };
+
+	processes_apply(all, &record.record);
+}
+
+UNIT_TEST(a_mapping_splits_what_it_covers)
+{
+	struct journal_fork fork = { RECORD_HEAD(fork, JOURNAL_FORK, 2), 8, 8,
+				     7, 7 };
+	const struct process *child;
+	struct processes all;
+
+	processes_init(&all);
+	map(&all, 5, 100, 100);
+	map(&all, JOURNAL_IMAGE_NONE, 120, 10);
+	map(&all, 6, 190, 20);
+	processes_apply(&all, &fork.record);
+	map(&all, 9, 0, 1000);
+
+	child = processes_find(&all, 8);
+	ck_assert_ptr_null(process_mapping_at(child, 99));
+	ck_assert_uint_eq(process_mapping_at(child, 119)->image, 5);
+	ck_assert_ptr_null(process_mapping_at(child, 120));
+	ck_assert_uint_eq(process_mapping_at(child, 130)->offset, 30);
+	ck_assert_uint_eq(process_mapping_at(child, 190)->image, 6);
+	ck_assert_ptr_null(process_mapping_at(child, 210));
+	ck_assert_uint_eq(processes_find(&all, 7)->mappings->len, 1);
+	processes_exit(&all);
+}
+
+UNIT_TEST(kernel_functions_end_at_the_next_symbol)
+{
+	struct symtab *symtab = symtab_create();
+	g_autofree char *path = NULL;
+
+	close(g_file_open_tmp(NULL, &path, NULL));
+	g_file_set_contents(path,
+			    "0000000000000000 T hidden\n"
+			    "ffffffff81000000 t __local_alias\n"
+			    "ffffffff81000000 T first\n"
+			    "ffffffff81000100 T _etext\n"
+			    "ffffffff81000200 D data\n"
+			    "ffffffffc0000000 t probe\t[driver]\n",
+			    -1, NULL);
+	kallsyms_add_symbols(symtab, path);
+	unlink(path);
+	symtab_sort(symtab);
+
+	ck_assert_ptr_null(symtab_find(symtab, 1));
+	ck_assert_str_eq(symtab_find(symtab, 0xffffffff810000ff)->name,
+			 "first");
+	ck_assert_ptr_null(symtab_find(symtab, 0xffffffff81000100));
+	ck_assert_ptr_null(symtab_find(symtab, 0xffffffff81000200));
+	ck_assert_str_eq(symtab_find(symtab, 0xffffffffc0000010)->name,
+			 "probe");
+	ck_assert_ptr_null(symtab_find(symtab, 0xffffffffc1000000));
+	symtab_destroy(symtab);
+}
