@@ -13,7 +13,7 @@
 static inline void jitprof_vm_flags_clear(struct vm_area_struct *vma,
 					  vm_flags_t flags)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#if KERNEL_VERSION(6, 3, 0) > LINUX_VERSION_CODE
 	vma->vm_flags &= ~flags;
 #else
 	vm_flags_clear(vma, flags);

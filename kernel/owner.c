@@ -110,7 +110,8 @@ static int ioctl_load(struct owner *owner, struct jitprof_load __user *arg)
 	struct jitprof_load req;
 	int ret;
 
-	ret = jitprof_request_get(&req, arg, JITPROF_LOAD_NO_BYTES);
+	ret = jitprof_request_get(&req, sizeof(req), arg,
+				  JITPROF_LOAD_NO_BYTES);
 	if (ret)
 		return ret;
 	if (wraps(req.addr, req.code_size))
@@ -132,7 +133,7 @@ static int ioctl_move(struct owner *owner, struct jitprof_move __user *arg)
 	struct jitprof_move req;
 	int ret;
 
-	ret = jitprof_request_get(&req, arg, 0);
+	ret = jitprof_request_get(&req, sizeof(req), arg, 0);
 	if (ret)
 		return ret;
 
@@ -156,7 +157,7 @@ static int ioctl_unload(struct owner *owner, struct jitprof_unload __user *arg)
 	struct jitprof_unload req;
 	int ret;
 
-	ret = jitprof_request_get(&req, arg, 0);
+	ret = jitprof_request_get(&req, sizeof(req), arg, 0);
 	if (ret)
 		return ret;
 

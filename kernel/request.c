@@ -10,8 +10,8 @@
  * Every request still has its first layout, so @size is also the least that a
  * caller may pass, and results may be stored anywhere below it.
  */
-int __jitprof_request_get(void *req, size_t size, const void __user *arg,
-			  u32 known_flags)
+int jitprof_request_get(void *req, size_t size, const void __user *arg,
+			u32 known_flags)
 {
 	const struct jitprof_request __user *user_head = arg;
 	const struct jitprof_request *head = req;
@@ -35,5 +35,5 @@ int jitprof_request_get_bare(const void __user *arg)
 {
 	struct jitprof_request req;
 
-	return jitprof_request_get(&req, arg, 0);
+	return jitprof_request_get(&req, sizeof(req), arg, 0);
 }

@@ -50,7 +50,8 @@ static int ioctl_counter(struct session *session, const void __user *arg)
 	struct jitprof_counter req;
 	int ret;
 
-	ret = check_rights() ?: jitprof_request_get(&req, arg, known);
+	ret = check_rights() ?:
+			       jitprof_request_get(&req, sizeof(req), arg, known);
 	return ret ?: jitprof_sampler_start(&session->sampler, &req);
 }
 
@@ -85,7 +86,7 @@ static int ioctl_watermark(struct session *session,
 	struct jitprof_watermark req;
 	int ret;
 
-	ret = jitprof_request_get(&req, arg, 0);
+	ret = jitprof_request_get(&req, sizeof(req), arg, 0);
 	if (ret)
 		return ret;
 
@@ -99,7 +100,7 @@ static int ioctl_stats(struct session *session, void __user *arg)
 	struct jitprof_stats req;
 	int ret;
 
-	ret = jitprof_request_get(&req, arg, 0);
+	ret = jitprof_request_get(&req, sizeof(req), arg, 0);
 	if (ret)
 		return ret;
 
@@ -193,7 +194,7 @@ int jitprof_session_open(struct jitprof_session_open __user *arg)
 	struct session *session;
 	int ret;
 
-	ret = check_rights() ?: jitprof_request_get(&req, arg, 0);
+	ret = check_rights() ?: jitprof_request_get(&req, sizeof(req), arg, 0);
 	if (ret)
 		return ret;
 	if (!req.queue_size || req.queue_size > JITPROF_QUEUE_MAX)

@@ -25,6 +25,8 @@ ENV = {
     "WORKLOADS": str(WORKLOADS),
     "G_SLICE": "always-malloc",
     "ASAN_OPTIONS": "exitcode=99",
+    "LSAN_OPTIONS": "print_suppressions=0:suppressions="
+                    f"'{ROOT}/selftests/e2e/leaks.supp'",
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
     "LC_ALL": "C.UTF-8",
 }
@@ -40,7 +42,10 @@ class Machine:
         self.source = "perf" if where == HOST else "module"
 
     def run(self, script, status=0):
-        prelude = f'record() {{ "$READER" --source {self.source} "$@"; }}\n'
+        prelude = f"""
+            trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+            record() {{ "$READER" --source {self.source} "$@"; }}
+        """
         command = ["bash", "-ec", prelude + script]
         if self.where == HOST:
             command = ["timeout", "300", *command]

@@ -63,11 +63,21 @@ def test_a_child_has_its_parents_code_and_its_own(each_source):
 
 
 def test_after_lost_code_events_only_proven_code_is_named(guest):
-    result = guest.run('record -F 499 -o out -- "$PROGRAMS/library" flood')
+    result = guest.run("""
+        record -F 499 -o /tmp/out -- "$PROGRAMS/library" flood &
+        # This name was lost, so only a snapshot can bring it.
+        until tail -c 1200000 /tmp/out/journal | grep -qa latest; do
+            sleep 2
+        done 2>/dev/null
+        touch caught-up
+        wait $!
+        mkdir out
+        head -c 100 /tmp/out/journal >out/journal
+        cp /tmp/out/profile.jfr out""")
     assert "code events were lost" in result.stderr
     counts = leaves(s for s in jfr_samples(guest / "out", depth=1)
                     if s.frames[0].type == "JIT compiled")
-    assert set(counts) == {"[unknown]", "last", "steady"}
+    assert set(counts) == {"[unknown]", "latest", "steady"}
     assert min(counts.values()) > 30
 
 

@@ -3,6 +3,7 @@
 
 import collections
 import os
+import re
 
 import pytest
 
@@ -72,16 +73,14 @@ def test_perf_inject_takes_our_dump_for_nodes(everywhere):
     assert len(set(indexes)) == len(indexes)
 
     os.replace(ours, theirs)
-    report = Machine(HOST, everywhere.directory).run("""
+    Machine(HOST, everywhere.directory).run("""
         export HOME=$PWD
         perf inject --jit -i perf.data -o injected.data
-        perf script -i injected.data -F ip,sym >symbols
-        perf report -i injected.data --stdio -q -s srcline \\
-            -S "JS:*sixty $WORKLOADS/split.js:9:15" \\
-            -S "LazyCompile:*sixty $WORKLOADS/split.js:9" """)
-    symbols = (everywhere / "symbols").read_text()
-    assert symbols.count("sixty ") > symbols.count("thirty ") > 20
-    assert report.stdout.split()[1] == "split.js:11"
+        perf script -i injected.data -F ip,sym,srcline >frames""")
+    frames = (everywhere / "frames").read_text()
+    assert frames.count("sixty ") > frames.count("thirty ") > 20
+    lines = collections.Counter(re.findall(r"sixty .*\n *(.*)", frames))
+    assert lines.most_common(1)[0][0] == "split.js:11"
 
 
 def test_workers_children_and_scripts_leave_nothing(host):

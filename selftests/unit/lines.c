@@ -31,8 +31,10 @@ UNIT_TEST(notes_come_back_as_they_went)
 	ck_assert_int_eq(notes_read(&code, notes, notes_size(&described)), 0);
 
 	ck_assert_uint_eq(code.nr_lines, ARRAY_SIZE(lines));
-	for (size_t i = 0; i < code.nr_lines; i++) {
-		ck_assert_mem_eq(&code.lines[i], &lines[i], 3 * sizeof(u32));
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		ck_assert_uint_eq(code.lines[i].offset, lines[i].offset);
+		ck_assert_uint_eq(code.lines[i].line, lines[i].line);
+		ck_assert_uint_eq(code.lines[i].column, lines[i].column);
 		ck_assert_str_eq(code.lines[i].file, lines[i].file);
 	}
 	ck_assert_uint_eq(code.unwind.size, 6);

@@ -148,11 +148,14 @@ static void flood(void)
 		compile("filler", 2);
 	compile("lost", 1);
 	run(1);
-	compile("last", 1);
+	compile("latest", 1);
 	run(1);
 	run(0);
 	kill(getppid(), SIGCONT);
-	sleep(8);
+
+	/* The code must still be there when the reader takes a snapshot. */
+	while (access("caught-up", F_OK))
+		usleep(100000);
 }
 
 int main(int argc, char **argv)

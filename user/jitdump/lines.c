@@ -39,11 +39,9 @@ static bool read_entries(struct cursor body, const struct code *code, u64 bias,
 		    (i && offset < lines[i - 1].offset))
 			return false;
 
-		if (name_size)
-			file = "";
-		else if (i && !strcmp(file, "\xff"))
+		if (!name_size && i && !strcmp(file, "\xff"))
 			file = lines[i - 1].file;
-		else if (!is_text(file, strlen(file)))
+		else if (name_size || !is_text(file, strlen(file)))
 			file = "";
 		lines[i] = (struct jitprof_line){ offset, entry.line,
 						  entry.column, file };

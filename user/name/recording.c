@@ -52,7 +52,7 @@ static void read_events(struct recording *recording, struct namer *namer,
 static void read_samples(struct recording *recording, struct namer *namer,
 			 struct history *threads)
 {
-	g_autofree struct stack *stack = g_malloc0(stack_size(2 * UINT16_MAX));
+	struct stack *stack = g_malloc0(stack_size(2 * UINT16_MAX));
 	struct profile *profile = recording->profile;
 	const struct jitprof_record *record;
 
@@ -76,6 +76,7 @@ static void read_samples(struct recording *recording, struct namer *namer,
 				   stack);
 		profile->end_time = MAX(profile->end_time, time);
 	}
+	g_free(stack);
 }
 
 static struct profile *create_profile(const struct journal_start *start)

@@ -51,6 +51,7 @@ static int perf_start(struct source *source, const struct target *target,
 	if (ret == -EACCES || ret == -EPERM) {
 		source->user_only = true;
 		rings->attr.exclude_kernel = 1;
+		rings->attr.exclude_callchain_kernel = 1;
 		ret = perf_rings_open(rings, target);
 	}
 	return ret ? perf_rings_explain(ret, target) : 0;

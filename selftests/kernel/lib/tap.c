@@ -17,14 +17,11 @@ void skip(const char *reason)
 	_exit(KSFT_SKIP);
 }
 
-void expect_at(bool holds, const char *what, long long left, long long right,
-	       int line)
+void fail_at(const char *what, long long left, long long right, int line)
 {
-	if (!holds) {
-		printf("# line %d: expected %s, but they are %lld and %lld\n",
-		       line, what, left, right);
-		_exit(KSFT_FAIL);
-	}
+	printf("# line %d: expected %s, but they are %lld and %lld\n", line,
+	       what, left, right);
+	_exit(KSFT_FAIL);
 }
 
 static int run_test(const struct test *test)

@@ -18,15 +18,16 @@ struct test {
 int run_tests(const struct test *tests, size_t count);
 
 __attribute__((noreturn)) void skip(const char *reason);
-void expect_at(bool holds, const char *what, long long left, long long right,
-	       int line);
+__attribute__((noreturn)) void fail_at(const char *what, long long left,
+				       long long right, int line);
 
-#define EXPECT(left, op, right)                                             \
-	do {                                                                \
-		long long left_ = (long long)(left);                        \
-		long long right_ = (long long)(right);                      \
-		expect_at(left_ op right_, #left " " #op " " #right, left_, \
-			  right_, __LINE__);                                \
+#define EXPECT(left, op, right)                                          \
+	do {                                                             \
+		long long left_ = (long long)(left);                     \
+		long long right_ = (long long)(right);                   \
+		if (!(left_ op right_))                                  \
+			fail_at(#left " " #op " " #right, left_, right_, \
+				__LINE__);                               \
 	} while (0)
 
 #endif /* JITPROF_KERNEL_LIB_TAP_H */
