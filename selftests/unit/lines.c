@@ -8,6 +8,7 @@
 #include "unit.h"
 
 #define START 0x7000
+#define NAME "JS:*f /ab.js:1:2"
 
 static const struct jitprof_line lines[] = {
 	{ 0, 1, 2, "a.js" },
@@ -70,7 +71,7 @@ static struct code read_debug(u32 padding, u64 bias, const char *names,
 			      size_t size)
 {
 	struct jitdump_header header = { .padding = padding };
-	struct code code = { .addr = START, .size = 0x100 };
+	struct code code = { START, 0x100, strlen(NAME), NAME };
 	struct jitdump_debug debug = { START, 3 };
 	static u8 body[256];
 	u8 *end = mempcpy(body, &debug, sizeof(debug));
@@ -113,6 +114,9 @@ UNIT_TEST(lines_survive_v8s_freed_file_names)
 {
 	check_third(read_debug(JITDUMP_PADDING_V8, 0x40,
 			       "\x16\0\0.js\0\x16\0\0.js\0\x16\0\0.js", 7),
+		    16, "/ab.js");
+	check_third(read_debug(JITDUMP_PADDING_V8, 0x40,
+			       "\x16\0.js\0\x16\0.js\0\x16\0.js", 6),
 		    16, "");
 }
 

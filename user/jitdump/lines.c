@@ -49,10 +49,24 @@ static bool read_entries(struct cursor body, const struct code *code, u64 bias,
 	return true;
 }
 
+/* Finds a path of @length bytes in "JS:*name PATH:LINE:COLUMN", or gives "". */
+static const char *copy_script(const struct code *code, size_t length,
+			       char *room)
+{
+	const char *end = code->name + code->name_size;
+
+	for (int numbers = 0; numbers < 2 && end; numbers++)
+		end = memrchr(code->name, ':', end - code->name);
+	if (!end || (size_t)(end - code->name) <= length ||
+	    *(end - length - 1) != ' ')
+		return "";
+	return memcpy(room, end - length, length);
+}
+
 /*
  * Node 20 can write a file's name after freeing it: the length is right, but
  * the bytes are garbage and may hold NULs. If all names are of one length, that
- * follows from the record's size; the lines are then kept, with no file.
+ * follows from the record's size, and the load's name has the path.
  */
 static bool read_v8_entries(struct cursor body, const struct code *code,
 			    struct jitprof_line *lines, size_t count)
@@ -65,9 +79,16 @@ static bool read_v8_entries(struct cursor body, const struct code *code,
 	for (size_t stride = body.left / count;
 	     stride > fixed && body.left - stride * count <= V8_PADDING_MAX;
 	     stride--) {
-		if (read_entries(body, code, V8_ADDRESS_BIAS, stride - fixed,
-				 lines, count))
-			return true;
+		const char *script;
+
+		if (!read_entries(body, code, V8_ADDRESS_BIAS, stride - fixed,
+				  lines, count))
+			continue;
+		script = copy_script(code, stride - fixed - 1,
+				     (char *)&lines[count]);
+		for (size_t i = 0; i < count; i++)
+			lines[i].file = script;
+		return true;
 	}
 	return false;
 }
@@ -87,7 +108,8 @@ int jitdump_read_lines(struct cursor body, const struct jitdump_header *header,
 	    debug.count > body.left / sizeof(struct jitdump_debug_entry))
 		return 0;
 
-	lines = calloc(debug.count, sizeof(*lines));
+	/* With room for one name that has to be taken from the load's. */
+	lines = calloc(1, debug.count * sizeof(*lines) + code->name_size + 1);
 	if (!lines)
 		return -ENOMEM;
 
