@@ -37,15 +37,3 @@ cached() {
 	) 9>"$entry.lock" >&2
 	printf '%s\n' "$entry"
 }
-
-# Unpacks Debian packages here. Installing a kernel would change /boot.
-unpack_packages() {
-	local deb
-	say "fetching $*"
-	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" ||
-		die "cannot download $*; run scripts/setup to refresh the package lists"
-	for deb in ./*.deb; do
-		dpkg-deb -x "$deb" .
-		rm "$deb"
-	done
-}
