@@ -2,8 +2,9 @@
 /*
  * A code descriptor: the regions of one address space.
  *
- * Lock order: a session's snapshot_lock, owners_lock, an owner's lock, the lock
- * of the queues. User memory is never touched under any of them.
+ * Lock order: a session's snapshot_lock; owners_lock or an owner's lock; the
+ * lock of the queues. User memory is never touched under any of them, and a
+ * snapshot holds an owner's lock for one region at a time.
  */
 
 #include <linux/anon_inodes.h>
@@ -24,6 +25,7 @@
 
 struct owner {
 	struct list_head node;
+	unsigned int users; /* the file, and snapshots; under owners_lock */
 	struct mm_struct *mm;
 	struct pid *process;
 	struct jitprof_quota *quota;
@@ -69,9 +71,17 @@ static struct jitprof_region *starting_at(struct owner *owner, u64 addr)
 	return region && region->addr == addr ? region : NULL;
 }
 
-static bool wraps(u64 addr, u32 size)
+static struct jitprof_region *first_from(struct owner *owner, u64 addr)
 {
-	return addr + size < addr;
+	struct range range = { addr, U64_MAX };
+
+	lockdep_assert_held(&owner->lock);
+	return to_region(rb_find_first(&range, &owner->regions, compare_range));
+}
+
+static bool in_user_space(u64 addr, u32 size)
+{
+	return addr <= TASK_SIZE_MAX - size;
 }
 
 static u64 unload(struct owner *owner, struct jitprof_region *region)
@@ -114,7 +124,7 @@ static int ioctl_load(struct owner *owner, struct jitprof_load __user *arg)
 				  JITPROF_LOAD_NO_BYTES);
 	if (ret)
 		return ret;
-	if (wraps(req.addr, req.code_size))
+	if (!in_user_space(req.addr, req.code_size))
 		return -EINVAL;
 
 	region = jitprof_region_create(&req, owner->quota);
@@ -141,7 +151,7 @@ static int ioctl_move(struct owner *owner, struct jitprof_move __user *arg)
 	region = starting_at(owner, req.from);
 	if (!region) {
 		ret = -ENOENT;
-	} else if (wraps(req.to, region->code_size)) {
+	} else if (!in_user_space(req.to, region->code_size)) {
 		ret = -EINVAL;
 	} else {
 		rb_erase(&region->node, &owner->regions);
@@ -176,7 +186,8 @@ static long owner_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	struct owner *owner = file->private_data;
 	void __user *req = (void __user *)arg;
 
-	if (current->mm != owner->mm)
+	/* Records carry the pid, and clone() can share memory between pids. */
+	if (current->mm != owner->mm || task_tgid(current) != owner->process)
 		return -EPERM;
 
 	switch (cmd) {
@@ -191,20 +202,14 @@ static long owner_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	}
 }
 
-/*
- * No ioctl is running, and once the owner is off the list no snapshot can reach
- * it. Unread events keep their regions, but nothing of the owner.
- */
-static void destroy_owner(struct owner *owner)
+/* An owner stays listed to the last, so that a snapshot can go on from it. */
+static void put_owner(struct owner *owner)
 {
-	mutex_lock(&owners_lock);
+	lockdep_assert_held(&owners_lock);
+	if (--owner->users)
+		return;
+
 	list_del(&owner->node);
-	mutex_unlock(&owners_lock);
-
-	mutex_lock(&owner->lock);
-	evict(owner, 0, U64_MAX);
-	mutex_unlock(&owner->lock);
-
 	mutex_destroy(&owner->lock);
 	jitprof_quota_put(owner->quota);
 	put_pid(owner->process);
@@ -212,9 +217,21 @@ static void destroy_owner(struct owner *owner)
 	kfree(owner);
 }
 
+/* No ioctl is running, so it stays empty. No event refers to the owner. */
+static void close_owner(struct owner *owner)
+{
+	mutex_lock(&owner->lock);
+	evict(owner, 0, U64_MAX);
+	mutex_unlock(&owner->lock);
+
+	mutex_lock(&owners_lock);
+	put_owner(owner);
+	mutex_unlock(&owners_lock);
+}
+
 static int owner_release(struct inode *inode, struct file *file)
 {
-	destroy_owner(file->private_data);
+	close_owner(file->private_data);
 	return 0;
 }
 
@@ -225,7 +242,7 @@ static const struct file_operations owner_fops = {
 	.release = owner_release,
 };
 
-int jitprof_owner_open(const void __user *arg)
+int jitprof_owner_open(void __user *arg)
 {
 	struct owner *owner;
 	int ret;
@@ -251,47 +268,64 @@ int jitprof_owner_open(const void __user *arg)
 	owner->regions = RB_ROOT;
 
 	mutex_lock(&owners_lock);
+	owner->users = 1;
 	list_add(&owner->node, &owners);
 	mutex_unlock(&owners_lock);
 
 	ret = anon_inode_getfd("[jitprof-code]", &owner_fops, owner,
 			       O_RDONLY | O_CLOEXEC);
 	if (ret < 0)
-		destroy_owner(owner);
+		close_owner(owner);
 	return ret;
 }
 
+/* A child can hold the descriptor after its opener's exit or exec. */
+static bool is_alive(const struct owner *owner)
+{
+	return atomic_read(&owner->mm->mm_users) &&
+	       pid_has_task(owner->process, PIDTYPE_TGID);
+}
+
+/* A region that moves behind @next meanwhile is described by its move. */
 static int snapshot_owner(struct owner *owner, struct jitprof_queue *queue)
 {
-	struct rb_node *node;
+	struct jitprof_region *region;
+	u64 next = 0;
 	int ret = 0;
 
-	/* A child can hold the descriptor after its opener's exit or exec. */
-	if (!atomic_read(&owner->mm->mm_users))
-		return 0;
-
-	mutex_lock(&owner->lock);
-	for (node = rb_first(&owner->regions); node && !ret;
-	     node = rb_next(node)) {
-		ret = jitprof_queue_add_present(queue, to_region(node),
-						owner->process);
+	do {
+		if (fatal_signal_pending(current) ||
+		    mutex_lock_killable(&owner->lock))
+			return -EINTR;
+		region = is_alive(owner) ? first_from(owner, next) : NULL;
+		if (region) {
+			next = region->addr + region->code_size;
+			ret = jitprof_queue_add_present(queue, region,
+							owner->process);
+		}
+		mutex_unlock(&owner->lock);
 		cond_resched();
-	}
-	mutex_unlock(&owner->lock);
+	} while (region && !ret);
 	return ret;
 }
 
+/* Owners that come meanwhile go to the list's head, and announce themselves. */
 int jitprof_owners_snapshot(struct jitprof_queue *queue)
 {
-	struct owner *owner;
+	struct owner *owner, *next;
 	int ret = 0;
 
 	mutex_lock(&owners_lock);
-	list_for_each_entry(owner, &owners, node) {
+	list_for_each_entry_safe(owner, next, &owners, node) {
+		owner->users++;
+		mutex_unlock(&owners_lock);
 		ret = snapshot_owner(owner, queue);
+		mutex_lock(&owners_lock);
+
+		list_safe_reset_next(owner, next, node);
+		put_owner(owner);
 		if (ret)
 			break;
-		cond_resched();
 	}
 	mutex_unlock(&owners_lock);
 	return ret;

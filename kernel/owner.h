@@ -6,7 +6,7 @@
 
 struct jitprof_queue;
 
-int jitprof_owner_open(const void __user *arg);
+int jitprof_owner_open(void __user *arg);
 int jitprof_owners_snapshot(struct jitprof_queue *queue);
 
 #endif /* _JITPROF_OWNER_H */

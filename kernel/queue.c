@@ -4,8 +4,8 @@
  *
  * An event is stamped and appended to every queue under one lock, so queues are
  * sorted, and a stamp taken under that lock is a watermark for them all. Events
- * refer to their region and do not copy it, so the lock is held only briefly,
- * and whoever registers code never waits for a reader.
+ * share one copy of their region's data, made before the lock is taken, and a
+ * full queue drops, so whoever registers code never waits for a reader.
  */
 
 #include <linux/pid.h>
@@ -94,7 +94,7 @@ static void describe(struct jitprof_code_record *code,
 		.code_size = region->code_size,
 	};
 
-	if (type == JITPROF_RECORD_LOAD || type == JITPROF_RECORD_PRESENT) {
+	if (type != JITPROF_RECORD_UNLOAD) {
 		code->record.size += jitprof_region_data_size(region);
 		code->notes_size = region->notes_size;
 		code->name_size = region->name_size;
@@ -124,12 +124,19 @@ static void append(struct jitprof_queue *queue, struct event *event,
 	list_add_tail(&event->node, &queue->events);
 }
 
-static void drop(struct jitprof_queue *queue, u64 time)
+static void drop(struct jitprof_queue *queue,
+		 const struct jitprof_code_record *code)
 {
-	if (!queue->gap.count++) {
-		queue->gap.record.type = JITPROF_RECORD_CODE_LOST;
-		queue->gap.record.size = sizeof(queue->gap);
-		queue->gap.record.time = time;
+	struct jitprof_lost_record *gap = &queue->gap;
+
+	if (!gap->count++) {
+		gap->record.type = JITPROF_RECORD_CODE_LOST;
+		gap->record.size = sizeof(*gap);
+		gap->record.time = code->record.time;
+		gap->pid = code->pid;
+		wake_up_all(queue->wait);
+	} else if (gap->pid != code->pid) {
+		gap->pid = 0;
 	}
 	queue->lost++;
 }
@@ -149,7 +156,7 @@ static void offer(struct jitprof_queue *queue,
 	if (queue->bytes + footprint(code) <= queue->limit)
 		event = kmalloc(sizeof(*event), GFP_NOWAIT | __GFP_NOWARN);
 	if (!event) {
-		drop(queue, code->record.time);
+		drop(queue, code);
 		return;
 	}
 
@@ -166,6 +173,7 @@ static void offer(struct jitprof_queue *queue,
 u64 jitprof_queue_announce(enum jitprof_record_type type,
 			   struct jitprof_region *region, struct pid *process)
 {
+	struct jitprof_region *copy = NULL;
 	struct pid *thread = process;
 	struct jitprof_code_record code;
 	struct jitprof_queue *queue;
@@ -173,6 +181,9 @@ u64 jitprof_queue_announce(enum jitprof_record_type type,
 
 	if (task_tgid(current) == process)
 		thread = task_pid(current);
+	/* Without a copy, as when a session has just come, the region serves. */
+	if (type != JITPROF_RECORD_UNLOAD && !list_empty(&queues))
+		copy = jitprof_region_copy(region);
 
 	spin_lock(&queues_lock);
 	time = stamp();
@@ -184,9 +195,12 @@ u64 jitprof_queue_announce(enum jitprof_record_type type,
 		code.pid = pid_nr_ns(process, queue->pid_ns);
 		code.tid = pid_nr_ns(thread, queue->pid_ns);
 		if (code.pid)
-			offer(queue, &code, region);
+			offer(queue, &code, copy ?: region);
 	}
 	spin_unlock(&queues_lock);
+
+	if (copy)
+		jitprof_region_put(copy);
 	return time;
 }
 
@@ -212,7 +226,8 @@ int jitprof_queue_add_present(struct jitprof_queue *queue,
 	code.pid = pid;
 	code.tid = pid;
 	append(queue, event, &code, region);
-	queue->snapshot_events++;
+	if (!queue->snapshot_events++)
+		wake_up_all(queue->wait);
 	spin_unlock(&queues_lock);
 	return 0;
 }
@@ -301,12 +316,12 @@ ssize_t jitprof_queue_read(struct jitprof_queue *queue, char __user *buf,
 
 bool jitprof_queue_wants_reader(struct jitprof_queue *queue)
 {
-	bool filling;
+	bool wants;
 
 	spin_lock(&queues_lock);
-	filling = is_filling(queue);
+	wants = is_filling(queue) || queue->snapshot_events || queue->gap.count;
 	spin_unlock(&queues_lock);
-	return filling;
+	return wants;
 }
 
 bool jitprof_queue_has_snapshot(struct jitprof_queue *queue)

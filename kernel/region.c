@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel's copy of what a process said about a piece of its code. */
 
+#include <linux/log2.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -12,6 +13,12 @@ static atomic64_t last_id;
 static size_t footprint(const struct jitprof_region *region)
 {
 	return sizeof(*region) + jitprof_region_data_size(region);
+}
+
+/* What the allocator may take, and enough to bound the count of regions. */
+static size_t charge(const struct jitprof_region *region)
+{
+	return roundup_pow_of_two(max_t(size_t, footprint(region), 512));
 }
 
 static int copy_data(struct jitprof_region *region,
@@ -56,13 +63,13 @@ struct jitprof_region *jitprof_region_create(const struct jitprof_load *req,
 	if (!(req->flags & JITPROF_LOAD_NO_BYTES))
 		head.bytes_size = req->code_size;
 
-	ret = jitprof_quota_charge(quota, footprint(&head));
+	ret = jitprof_quota_charge(quota, charge(&head));
 	if (ret)
 		return ERR_PTR(ret);
 
 	region = kvmalloc(footprint(&head), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!region) {
-		jitprof_quota_uncharge(quota, footprint(&head));
+		jitprof_quota_uncharge(quota, charge(&head));
 		return ERR_PTR(-ENOMEM);
 	}
 	*region = head;
@@ -77,13 +84,31 @@ struct jitprof_region *jitprof_region_create(const struct jitprof_load *req,
 }
 
 /*
+ * A copy for unread events, or NULL. It is not charged to the caller's cgroup,
+ * which a reader that has stopped could otherwise run out of memory.
+ */
+struct jitprof_region *jitprof_region_copy(const struct jitprof_region *region)
+{
+	struct jitprof_region *copy;
+
+	copy = kvmalloc(footprint(region), GFP_KERNEL | __GFP_NOWARN);
+	if (copy) {
+		*copy = *region;
+		refcount_set(&copy->ref, 1);
+		memcpy(copy->data, region->data,
+		       jitprof_region_data_size(region));
+	}
+	return copy;
+}
+
+/*
  * Drops the owner's reference. The quota comes back now and not with the last
  * reference, or a reader that has stopped could make the owner's loads fail.
  */
 void jitprof_region_retire(struct jitprof_region *region,
 			   struct jitprof_quota *quota)
 {
-	jitprof_quota_uncharge(quota, footprint(region));
+	jitprof_quota_uncharge(quota, charge(region));
 	jitprof_region_put(region);
 }
 

@@ -36,6 +36,7 @@ struct jitprof_region {
 
 struct jitprof_region *jitprof_region_create(const struct jitprof_load *req,
 					     struct jitprof_quota *quota);
+struct jitprof_region *jitprof_region_copy(const struct jitprof_region *region);
 void jitprof_region_retire(struct jitprof_region *region,
 			   struct jitprof_quota *quota);
 void jitprof_region_put(struct jitprof_region *region);

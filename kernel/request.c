@@ -10,11 +10,11 @@
  * Every request still has its first layout, so @size is also the least that a
  * caller may pass, and results may be stored anywhere below it.
  */
-int jitprof_request_get(void *req, size_t size, const void __user *arg,
+int jitprof_request_get(void *req, size_t size, void __user *arg,
 			u32 known_flags)
 {
-	const struct jitprof_request __user *user_head = arg;
-	const struct jitprof_request *head = req;
+	struct jitprof_request __user *user_head = arg;
+	struct jitprof_request *head = req;
 	u32 user_size;
 	int ret;
 
@@ -28,10 +28,14 @@ int jitprof_request_get(void *req, size_t size, const void __user *arg,
 	ret = copy_struct_from_user(req, size, arg, user_size);
 	if (ret)
 		return ret;
-	return head->flags & ~known_flags ? -EINVAL : 0;
+	if (head->flags & ~known_flags)
+		return -EINVAL;
+
+	head->size = size;
+	return put_user(head->size, &user_head->size);
 }
 
-int jitprof_request_get_bare(const void __user *arg)
+int jitprof_request_get_bare(void __user *arg)
 {
 	struct jitprof_request req;
 

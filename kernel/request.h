@@ -4,8 +4,8 @@
 
 #include <linux/types.h>
 
-int jitprof_request_get(void *req, size_t size, const void __user *arg,
+int jitprof_request_get(void *req, size_t size, void __user *arg,
 			u32 known_flags);
-int jitprof_request_get_bare(const void __user *arg);
+int jitprof_request_get_bare(void __user *arg);
 
 #endif /* _JITPROF_REQUEST_H */

@@ -44,7 +44,7 @@ static int check_rights(void)
 	return security_locked_down(LOCKDOWN_PERF);
 }
 
-static int ioctl_counter(struct session *session, const void __user *arg)
+static int ioctl_counter(struct session *session, void __user *arg)
 {
 	u32 known = JITPROF_COUNTER_CPU | JITPROF_COUNTER_ON_EXEC;
 	struct jitprof_counter req;
@@ -55,7 +55,7 @@ static int ioctl_counter(struct session *session, const void __user *arg)
 	return ret ?: jitprof_sampler_start(&session->sampler, &req);
 }
 
-static int ioctl_stop(struct session *session, const void __user *arg)
+static int ioctl_stop(struct session *session, void __user *arg)
 {
 	int ret = jitprof_request_get_bare(arg);
 
@@ -64,7 +64,7 @@ static int ioctl_stop(struct session *session, const void __user *arg)
 	return ret;
 }
 
-static int ioctl_snapshot(struct session *session, const void __user *arg)
+static int ioctl_snapshot(struct session *session, void __user *arg)
 {
 	int ret = jitprof_request_get_bare(arg);
 

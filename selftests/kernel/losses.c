@@ -2,6 +2,7 @@
 /* Nothing is dropped without being counted. */
 
 #include <poll.h>
+#include <unistd.h>
 
 #include "lib/client.h"
 
@@ -76,6 +77,7 @@ static void a_full_queue_says_where_it_dropped(void)
 	EXPECT(code->record.time, ==, stamps[kept]);
 	EXPECT(((const struct jitprof_lost_record *)code)->count, ==,
 	       ARRAY_SIZE(stamps) - kept);
+	EXPECT(((const struct jitprof_lost_record *)code)->pid, ==, getpid());
 	EXPECT(session_stats(session).code_lost, ==, ARRAY_SIZE(stamps) - kept);
 
 	after = code_load(fd, 0x100, 16, "f");

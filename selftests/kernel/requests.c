@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,6 +27,8 @@ static void requests_can_grow(void)
 
 	req.known.size = sizeof(req);
 	EXPECT(request(fd, JITPROF_IOC_LOAD, &req), ==, 0);
+	EXPECT(req.known.size, ==, sizeof(req.known));
+	req.known.size = sizeof(req);
 	req.future = 1;
 	EXPECT(request(fd, JITPROF_IOC_LOAD, &req), ==, -E2BIG);
 	req.known.size = sizeof(req.known) - 8;
@@ -47,6 +50,7 @@ static void bad_code_is_refused(void)
 	EXPECT(try_load(fd, load_request(0x1000, 0, "f")), ==, -EINVAL);
 	EXPECT(try_load(fd, load_request(0x1000, 1, "")), ==, -EINVAL);
 	EXPECT(try_load(fd, load_request(~0ULL, 2, "f")), ==, -EINVAL);
+	EXPECT(try_load(fd, load_request(1ULL << 63, 2, "f")), ==, -EINVAL);
 	EXPECT(try_load(fd, load_request(0x1000, JITPROF_CODE_MAX + 1, "f")),
 	       ==, -EMSGSIZE);
 	unmapped.flags = 0;
@@ -68,6 +72,23 @@ static void a_child_cannot_use_its_parents_descriptor(void)
 	EXPECT(fcntl(fd, F_GETFD), ==, FD_CLOEXEC);
 	if (!fork())
 		_exit(-try_load(fd, load_request(0x1000, 16, "f")));
+	wait(&status);
+	EXPECT(WEXITSTATUS(status), ==, EPERM);
+}
+
+static int load_in_clone(void *fd)
+{
+	return -try_load(*(int *)fd, load_request(0x1000, 16, "f"));
+}
+
+static void nor_can_a_process_that_shares_its_memory(void)
+{
+	static char stack[1 << 16] __attribute__((aligned(16)));
+	int fd = code_open(), status;
+
+	EXPECT(clone(load_in_clone, stack + sizeof(stack),
+		     CLONE_VM | CLONE_VFORK | SIGCHLD, &fd),
+	       >, 0);
 	wait(&status);
 	EXPECT(WEXITSTATUS(status), ==, EPERM);
 }
@@ -124,6 +145,7 @@ int main(void)
 		TEST(requests_can_grow),
 		TEST(bad_code_is_refused),
 		TEST(a_child_cannot_use_its_parents_descriptor),
+		TEST(nor_can_a_process_that_shares_its_memory),
 		TEST(anyone_registers_but_few_sample),
 		TEST(bad_counters_are_refused),
 		TEST(only_the_cursor_is_writable),

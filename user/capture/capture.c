@@ -71,10 +71,16 @@ static void keep_sample(struct capture *capture,
 
 /* The module tells of everyone's code; a recording holds only its targets'. */
 static bool is_foreign_code(const struct capture *capture,
-			    const struct jitprof_code_record *code)
+			    const struct jitprof_record *record)
 {
-	return !target_is_machine(capture->options.target) &&
-	       !processes_find(&capture->processes, code->pid);
+	u32 pid = 0;
+
+	if (record_is_code(record))
+		pid = ((const struct jitprof_code_record *)record)->pid;
+	else if (record->type == JITPROF_RECORD_CODE_LOST)
+		pid = ((const struct jitprof_lost_record *)record)->pid;
+	return pid && !target_is_machine(capture->options.target) &&
+	       !processes_find(&capture->processes, pid);
 }
 
 /* Called for each record, in order of time. */
@@ -82,7 +88,7 @@ static void keep_record(void *context, struct jitprof_record *record)
 {
 	struct capture *capture = context;
 
-	if (record_is_code(record) && is_foreign_code(capture, (void *)record))
+	if (is_foreign_code(capture, record))
 		return;
 
 	switch (record->type) {

@@ -20,7 +20,7 @@ struct region {
 struct replay {
 	struct codemap *map;
 	GHashTable *regions;
-	GPtrArray *trusted; /* spans placed since the last loss */
+	GHashTable *trusted; /* by pid: spans placed since its last loss */
 };
 
 static void end_span(struct span *span, u64 time)
@@ -49,6 +49,19 @@ static struct region *add_region(struct replay *replay,
 	return region;
 }
 
+static void trust(struct replay *replay, u32 pid, struct span *span)
+{
+	GPtrArray *spans =
+		g_hash_table_lookup(replay->trusted, GUINT_TO_POINTER(pid));
+
+	if (!spans) {
+		spans = g_ptr_array_new();
+		g_hash_table_insert(replay->trusted, GUINT_TO_POINTER(pid),
+				    spans);
+	}
+	g_ptr_array_add(spans, span);
+}
+
 static void place(struct replay *replay, struct region *region,
 		  const struct jitprof_code_record *record)
 {
@@ -71,7 +84,7 @@ static void place(struct replay *replay, struct region *region,
 	region->span = codemap_place(codemap_space(replay->map, record->pid,
 						   record->record.time),
 				     region->jit, record->addr, record->since);
-	g_ptr_array_add(replay->trusted, region->span);
+	trust(replay, record->pid, region->span);
 }
 
 static void replay_code(struct replay *replay,
@@ -93,11 +106,16 @@ static void replay_code(struct replay *replay,
 	}
 }
 
-static void replay_loss(struct replay *replay, u64 time)
+static gboolean distrust(void *pid, void *value, void *record)
 {
-	for (guint i = 0; i < replay->trusted->len; i++)
-		end_span(replay->trusted->pdata[i], time);
-	g_ptr_array_set_size(replay->trusted, 0);
+	const struct jitprof_lost_record *lost = record;
+	GPtrArray *spans = value;
+
+	if (lost->pid && lost->pid != GPOINTER_TO_UINT(pid))
+		return FALSE;
+	for (guint i = 0; i < spans->len; i++)
+		end_span(spans->pdata[i], lost->record.time);
+	return TRUE;
 }
 
 /* The map has the process events already. */
@@ -106,7 +124,9 @@ void registered_code_add(struct codemap *map, const struct journal *journal)
 	g_autoptr(GHashTable) regions = g_hash_table_new_full(g_int64_hash,
 							      g_int64_equal,
 							      NULL, g_free);
-	g_autoptr(GPtrArray) trusted = g_ptr_array_new();
+	g_autoptr(GHashTable) trusted =
+		g_hash_table_new_full(NULL, NULL, NULL,
+				      (GDestroyNotify)g_ptr_array_unref);
 	struct replay replay = { map, regions, trusted };
 	const struct jitprof_record *record;
 
@@ -114,6 +134,7 @@ void registered_code_add(struct codemap *map, const struct journal *journal)
 		if (record_is_code(record))
 			replay_code(&replay, (const void *)record);
 		else if (record->type == JITPROF_RECORD_CODE_LOST)
-			replay_loss(&replay, record->time);
+			g_hash_table_foreach_remove(trusted, distrust,
+						    (void *)record);
 	}
 }

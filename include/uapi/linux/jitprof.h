@@ -19,10 +19,15 @@
  * A request begins with its size, as the caller compiled it, and flags. New
  * fields go last, and zero keeps the old meaning. The size in the ioctl number
  * is that of the common head, so the number never changes. The layouts are the
- * same for 32-bit and 64-bit callers. Any request can fail with
+ * same for 32-bit and 64-bit callers.
+ *
+ * A request must be writable. Before it acts, the module lowers the size to
+ * what it knows, which tells the caller which results it will get. Any request
+ * can fail with
  *
  *   EINVAL  a size below the first version's, an unknown flag, a bad value
- *   E2BIG   a non-zero byte past the fields that this module knows
+ *   E2BIG   a non-zero byte past the fields that this module knows, or a size
+ *           above a page
  *   EFAULT  a bad pointer
  *   ENOMEM  no memory
  */
@@ -46,8 +51,11 @@ struct jitprof_request {
  * ================
  * JITPROF_IOC_CODE_OPEN, on the device, takes a bare struct jitprof_request
  * and returns a code descriptor. It needs no privilege. The descriptor is bound
- * to the caller's address space: from any other, such as a forked child's, its
- * ioctls fail with EPERM. Its last close unloads all its regions.
+ * to the caller's process and address space: from any other, such as a forked
+ * child's, its ioctls fail with EPERM. Its last close unloads all its regions.
+ *
+ * Regions lie below the top of user space. Those of one descriptor never
+ * overlap; where those of two do, the one placed later counts.
  */
 #define JITPROF_IOC_CODE_OPEN JITPROF_IOC(0x40)
 
@@ -73,9 +81,10 @@ struct jitprof_request {
  * @time: out: the load's stamp
  *
  * Regions of the same descriptor that the new one overlaps are unloaded first.
- * The memory is charged to the caller's cgroup. Fails with EMSGSIZE past one of
- * the maximum sizes, and with EDQUOT when the regions of the descriptor's user
- * would hold more than the module parameter user_code_mb allows.
+ * The memory is charged to the caller's cgroup; an unread snapshot can keep it
+ * so after an unload. Fails with EMSGSIZE past one of the maximum sizes, and
+ * with EDQUOT when the regions of the descriptor's user would hold more than
+ * the module parameter user_code_mb allows.
  */
 struct jitprof_load {
 	__u32 size;
@@ -175,8 +184,9 @@ struct jitprof_unwind_note {
  * session sees the registered code of every process in its opener's pid
  * namespace, and all its ids are that namespace's; tasks outside it have id 0.
  *
- * poll() reports EPOLLIN when a ring or the code queue is a quarter full.
- * Readers are expected to come by on a timer as well.
+ * poll() reports EPOLLIN when a ring or the code queue is a quarter full, or
+ * the queue holds a snapshot or has just dropped events. Readers are expected
+ * to come by on a timer as well.
  */
 #define JITPROF_RING_MAX (1U << 28)
 #define JITPROF_QUEUE_MAX (1U << 30)
@@ -244,7 +254,8 @@ struct jitprof_counter {
 /*
  * Queues a JITPROF_RECORD_PRESENT for every region, whatever the queue's size.
  * Takes a bare struct jitprof_request. EBUSY while records of an earlier
- * snapshot are unread.
+ * snapshot are unread. Other events may come between its records, each of which
+ * is true by itself; the snapshot is complete only if the call succeeds.
  */
 #define JITPROF_IOC_SNAPSHOT JITPROF_IOC(0x53)
 
@@ -293,7 +304,8 @@ struct jitprof_stats {
 /*
  * Records
  * =======
- * A reader skips the types that it does not know.
+ * Later versions may add types, flags, meanings for reserved fields, and bytes
+ * after those described here. A reader ignores what it does not know.
  */
 enum jitprof_record_type {
 	/* In the rings */
@@ -339,19 +351,25 @@ struct jitprof_sample_record {
 /*
  * In a ring: @count samples were dropped before the next one. In the queue:
  * @count code events were, the first of them at this record's time. From then
- * on no region is known to be in place, until a snapshot shows that it was.
+ * on no region of process @pid, or of any process if that is 0, is known to be
+ * in place, until a snapshot shows that it was.
  */
 struct jitprof_lost_record {
 	struct jitprof_record record;
 	__aligned_u64 count;
+	__u32 pid;
+	__u32 reserved;
 };
 
 /*
- * A region has been at @addr since @since. A MOVE gives the new address. LOAD
- * and PRESENT are followed by notes, name and bytes, in that order; for the
- * others those three sizes are zero. Every region ends with an UNLOAD, also
- * when it is evicted or its descriptor is closed. @id is never used again while
- * the module is loaded. @tid is the caller's, or @pid where there is no caller.
+ * A region has been at @addr since @since; a MOVE gives the new address. Notes,
+ * name and bytes follow, in that order, except in an UNLOAD. @id is never used
+ * again while the module is loaded. @tid is the caller's, or @pid where there
+ * is no caller.
+ *
+ * Every region gets an UNLOAD, also when it is evicted or its descriptor is
+ * closed. But its process's exit or exec ends it at once, even if a child holds
+ * the descriptor and so delays that record.
  */
 struct jitprof_code_record {
 	struct jitprof_record record;
@@ -364,6 +382,8 @@ struct jitprof_code_record {
 	__u32 notes_size;
 	__u32 name_size;
 	__u32 bytes_size; /* @code_size, or 0 */
+	__u32 flags; /* none yet */
+	__u32 reserved;
 	__u8 data[];
 };
 
