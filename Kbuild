@@ -7,3 +7,11 @@ obj-m := jitprof.o
 jitprof-y := $(addprefix kernel/, \
 	clock.o main.o owner.o queue.o quota.o region.o request.o ring.o \
 	sampler.o session.o stack.o)
+
+# Modules for guests only; scripts/vm asks for them.
+ifdef JITPROF_TESTS
+obj-m += selftests/modules/jitprof_skew.o
+ifdef CONFIG_KUNIT
+obj-m += $(addprefix kernel/tests/, clock_kunit.o regions_kunit.o ring_kunit.o)
+endif
+endif

@@ -48,6 +48,8 @@ STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
 	journal/*.c name/*.c profile/*.c output/*.c output/*/*.c)
 CLI := $(call objects,cli/*.c)
 CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c)
+PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
+	lib/device.c common/*.c jitdump/read.c jitdump/lines.c))
 
 .PHONY: all user module clean print-language
 .DELETE_ON_ERROR:
@@ -58,7 +60,8 @@ ifeq ($(wildcard $(KDIR)/Makefile),)
 	@echo "Install them (linux-headers-$$(uname -r)), or name others with KDIR=."
 endif
 
-user: $(BUILD)/jitprof-read $(BUILD)/libjitprof.so $(BUILD)/example-jit
+user: $(addprefix $(BUILD)/,jitprof-read libjitprof.so libjitprof-preload.so \
+	example-jit)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -79,6 +82,15 @@ $(BUILD)/libjitprof.so.1: $(CLIENT) user/lib/libjitprof.map
 $(BUILD)/libjitprof.so: $(BUILD)/libjitprof.so.1
 	ln -sf $(<F) $@
 
+# AddressSanitizer cannot be preloaded into a program that was built without it.
+$(BUILD)/libjitprof-preload.so: SANITIZERS :=
+$(BUILD)/libjitprof-preload.so: $(PRELOAD)
+	$(LINK) -shared -Wl,-z,now $^
+
+$(BUILD)/preload/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -fvisibility=hidden -MMD -c -o $@ $<
+
 $(BUILD)/example-jit: $(BUILD)/user/example/jit.o $(BUILD)/libjitprof.so
 	$(LINK) $< -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN'
 
@@ -87,12 +99,14 @@ $(BUILD)/example-jit: $(BUILD)/user/example/jit.o $(BUILD)/libjitprof.so
 MODULE_TREE = $(BUILD)/module-$(firstword $(shell realpath $(KDIR) | cksum))
 
 module:
-	@mkdir -p $(MODULE_TREE)
+	@mkdir -p $(MODULE_TREE)/selftests
 	@find $(MODULE_TREE) -xtype l -delete
 	@cp -rsf $(abspath Kbuild kernel include) $(MODULE_TREE)
+	@cp -rsf $(abspath selftests/modules) $(MODULE_TREE)/selftests
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_TREE)) \
 		CONFIG_DEBUG_INFO_BTF_MODULES= $(if $(WERROR),KCFLAGS=-Werror) modules
 	cp $(MODULE_TREE)/jitprof.ko $(KO)
+	$(if $(JITPROF_TESTS),cp $$(find $(MODULE_TREE)/*/ -name '*.ko') $(BUILD))
 
 clean:
 	rm -rf $(BUILD) $(KO)
@@ -101,4 +115,5 @@ print-language:
 	@echo $(subst ',,$(subst ",\",$(LANGUAGE)))
 
 -include selftests/programs.mk
--include $(shell find $(BUILD)/user $(BUILD)/selftests -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,user preload selftests) \
+	 -name '*.d' 2>/dev/null)

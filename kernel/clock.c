@@ -9,7 +9,9 @@
 #include <linux/ktime.h>
 #include <linux/minmax.h>
 #include <linux/percpu.h>
+#include <linux/smp.h>
 #include <asm/local64.h>
+#include <uapi/linux/jitprof.h>
 
 #include "clock.h"
 
@@ -93,4 +95,27 @@ void jitprof_clock_clamps(u64 *count, u64 *largest)
 		*count += local64_read(&c->count);
 		*largest = max_t(u64, *largest, local64_read(&c->largest));
 	}
+}
+
+static void read_clock(void *ret)
+{
+	*(u64 *)ret = ktime_get_mono_fast_ns();
+}
+
+int jitprof_clock_probe(struct jitprof_probe *probe)
+{
+	int ret;
+
+	if (probe->reserved)
+		return -EINVAL;
+	if (probe->cpu >= nr_cpu_ids)
+		return -ENXIO;
+
+	preempt_disable();
+	read_clock(&probe->before);
+	ret = smp_call_function_single(probe->cpu, read_clock, &probe->remote,
+				       true);
+	read_clock(&probe->after);
+	preempt_enable();
+	return ret;
 }

@@ -110,6 +110,18 @@ static int ioctl_stats(struct session *session, void __user *arg)
 	return copy_to_user(arg, &req, sizeof(req)) ? -EFAULT : 0;
 }
 
+static int ioctl_probe(void __user *arg)
+{
+	struct jitprof_probe req;
+	int ret;
+
+	ret = jitprof_request_get(&req, sizeof(req), arg, 0) ?:
+		      jitprof_clock_probe(&req);
+	if (ret)
+		return ret;
+	return copy_to_user(arg, &req, sizeof(req)) ? -EFAULT : 0;
+}
+
 static long session_ioctl(struct file *file, unsigned int cmd,
 			  unsigned long arg)
 {
@@ -127,6 +139,8 @@ static long session_ioctl(struct file *file, unsigned int cmd,
 		return ioctl_watermark(session, req);
 	case JITPROF_IOC_STATS:
 		return ioctl_stats(session, req);
+	case JITPROF_IOC_PROBE:
+		return ioctl_probe(req);
 	default:
 		return -ENOTTY;
 	}

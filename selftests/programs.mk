@@ -16,7 +16,8 @@ kselftests: $(KSELFTESTS)
 
 $(UNIT_OBJECTS): | $(LIBPERF_LIBS)
 
-$(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED)
+$(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED) \
+	$(call objects,preload/assembler.c)
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
 
 $(KSELFTESTS): %: %.o $(KSELFTEST_LIB)

@@ -39,6 +39,8 @@ def one_line(result, *phrases):
     ("-- /etc/passwd", 126, "Permission denied"),
     ("-o /proc/out -- touch ran", 1, "cannot write /proc/out"),
     ("-o no/such/dir -- touch ran", 1, "No such file"),
+    ("--preload", 2, "only on a command"),
+    ("clock 3", 2, "takes no argument"),
     ("convert", 2, "takes one recording"),
     ("convert missing", 1, "cannot read missing/journal"),
     ("convert x -f svg", 2, "unknown format 'svg'"),
@@ -88,6 +90,7 @@ def test_a_full_disk_ends_the_recording_but_not_the_program(guest):
      "File too large"),
     ('"$READER" convert out -f jfr -o /dev/full', "No space left"),
     ('"$READER" convert out -f collapsed >/dev/full', "No space left"),
+    ('"$READER" convert out -f jfr -o out/journal', "the recording itself"),
     ('"$READER" --help >/dev/full', "No space left"),
 ])
 def test_every_write_is_checked(host, script, phrase):
@@ -128,11 +131,13 @@ def test_an_earlier_recording_is_kept_as_old(host):
 def test_a_command_that_cannot_start_leaves_the_recording(host):
     host.run("""
         record -o out -- true
-        cp out/journal last
+        record -o out -- true
+        cat out/journal out.old/journal >last
         echo '#!/no/such/shell' >script
         chmod +x script""")
     one_line(host.run("record -o out -- ./script", 127), "first line")
-    host.run("cmp out/journal last")
+    host.run("cat out/journal out.old/journal | cmp - last")
+    assert len(list(host.directory.glob("out*"))) == 2
 
 
 @pytest.mark.parametrize("setup, precious, phrase", [
@@ -161,6 +166,23 @@ def test_a_signal_reaches_the_command_and_the_profile_is_written(host):
         kill -TERM $!
         wait $!""", status=143)
     assert len(jfr_samples(host / "out", depth=1)) > 50
+
+
+@pytest.mark.parametrize("target", ["$!", "-$!"], ids=["reader", "group"])
+def test_the_command_gets_a_signal_once(host, target):
+    result = host.run(f"""
+        set -m
+        "$READER" -- node -e "
+            process.on('SIGTERM', () => {{
+                console.log('TERM');
+                setTimeout(() => process.exit(), 1000);
+            }});
+            fs.writeFileSync('ready', '');
+            setTimeout(() => 0, 60000)" &
+        until [ -e ready ]; do sleep 0.1; done
+        kill -TERM -- {target}
+        wait $!""")
+    assert result.stdout == "TERM\n"
 
 
 def test_a_duration_ends_the_recording_but_not_the_command(host):

@@ -62,6 +62,13 @@ def test_a_child_has_its_parents_code_and_its_own(each_source):
         {"parent_only"}, {"inherited", "child_only"}]
 
 
+def test_a_program_may_close_and_reuse_our_descriptor(each_source):
+    each_source.run('record -o out -- "$PROGRAMS/library" daemon')
+    assert (each_source / "data").read_text() == "x" * 8
+    counts = leaves(jfr_samples(each_source / "out", depth=1))
+    assert counts["parent"] > 30 and counts["child"] > 30
+
+
 def test_after_lost_code_events_only_proven_code_is_named(guest):
     result = guest.run("""
         record -F 499 -o /tmp/out -- "$PROGRAMS/library" flood &

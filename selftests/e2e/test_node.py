@@ -96,6 +96,43 @@ def test_workers_children_and_scripts_leave_nothing(host):
     assert len({s.tid for s in samples if names(s) == ["sixty"]}) == 2
 
 
+@pytest.mark.parametrize("command, left", [
+    ("node -e 1", ""),
+    ("node -e 1 -- --log-level=3", ""),
+    ("node --prof -e 1", "log"),
+    ("node --log-deopt -e 1", "log"),
+    ("node --perf-prof -e 1", "dump"),
+    ("env node --prof -e 1", "log"),
+    ("sh -c 'NODE_OPTIONS=--perf-prof node -e 1'", "dump log"),
+])
+def test_files_that_the_user_asked_for_stay(host, command, left):
+    host.run(f"mkdir app; cd app; record -o ../out -- {command}")
+    assert sorted(name.split(".")[-1]
+                  for name in os.listdir(host / "app")) == left.split()
+
+
+def test_a_directory_that_v8_cannot_write_changes_no_output(host):
+    result = host.run("""
+        out=$PWD/out
+        mkdir gone; cd gone; rmdir ../gone
+        record -o $out -- node -p 42
+        record -o $out.2 -- env node -p 43""")
+    assert result.stdout == "42\n43\n"
+    assert result.stderr.count("any Node will go unnamed") == 1
+    assert len(jitdump_loads(only((host / "out").glob("jit-*")))) > 1000
+
+
+def test_a_killed_node_keeps_its_names(each_source):
+    each_source.run("""
+        record -o out -- node -e "
+            require('$WORKLOADS/split.js');
+            process.kill(process.pid, 'SIGKILL')" """, status=137)
+    samples = jfr_samples(each_source / "out", depth=1)
+    assert set(SHARES) <= set(leaves(samples))
+    assert not any(s.frames[0][:2] == ("[unknown]", "JIT code")
+                   for s in samples)
+
+
 def test_the_users_node_options_are_kept(host):
     result = host.run("""
         NODE_OPTIONS='--title=mine' record -- node -p process.title""")

@@ -14,6 +14,8 @@ UNIT_TEST(v8_names_are_taken_apart)
 		  { "hot", "/a/p.js", 12, FRAME_COMPILED } },
 		{ "JS:^get x /my dir/p.js:1:2",
 		  { "get x", "/my dir/p.js", 1, FRAME_BASELINE } },
+		{ "JS:*GET /users /a.js:1:2",
+		  { "GET /users", "/a.js", 1, FRAME_COMPILED } },
 		{ "JS:~ node:fs:3:4",
 		  { "(anonymous)", "node:fs", 3, FRAME_INTERPRETED } },
 		{ "LazyCompile:*f file:///m.mjs:5",

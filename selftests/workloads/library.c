@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Uses libjitprof in ways that the example does not.
- * Usage: library threads|fork|errors|flood|name NAME
+ * Usage: library threads|fork|daemon|errors|flood|name NAME
  */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <jitprof.h>
 #include <pthread.h>
 #include <signal.h>
@@ -100,6 +101,26 @@ static void across_fork(void)
 	CHECK(wait(&status) > 0 && !status);
 }
 
+/* Closes the library's descriptor, and gets its number for a file. */
+static void as_daemon(void)
+{
+	int fd;
+
+	compile("before", 0);
+	closefrom(3);
+	for (int i = 0; i < 4; i++)
+		fd = open("data", O_WRONLY | O_CREAT | O_APPEND, 0600);
+	if (fork()) {
+		wait(NULL);
+		compile("parent", 0);
+	} else {
+		compile("child", 0);
+	}
+	for (; fd >= 3; fd--)
+		CHECK(write(fd, "x", 1) == 1);
+	run(0);
+}
+
 static void errors(void)
 {
 	struct jitprof_line backwards[] = { { 4, 1, 0, "a" },
@@ -168,6 +189,8 @@ int main(int argc, char **argv)
 		from_threads();
 	} else if (!strcmp(argv[1], "fork")) {
 		across_fork();
+	} else if (!strcmp(argv[1], "daemon")) {
+		as_daemon();
 	} else if (!strcmp(argv[1], "errors")) {
 		errors();
 	} else if (!strcmp(argv[1], "flood")) {

@@ -52,6 +52,16 @@ struct text_number text_count(u64 count)
 	return ret;
 }
 
+/* Rounds up, since these are bounds. */
+struct text_number text_micros(u64 nanoseconds)
+{
+	struct text_number ret =
+		text_count(nanoseconds / 1000 + !!(nanoseconds % 1000));
+
+	g_strlcat(ret.text, " us", sizeof(ret.text));
+	return ret;
+}
+
 /* Never rounds something down to nothing. */
 struct text_number text_share(u64 part, u64 whole)
 {

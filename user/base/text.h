@@ -12,10 +12,12 @@ struct text_number {
 };
 
 struct text_number text_count(u64 count);
+struct text_number text_micros(u64 nanoseconds);
 struct text_number text_share(u64 part, u64 whole);
 
 /* These last until the end of the statement. */
 #define COUNT(count) (text_count(count).text)
+#define MICROS(nanoseconds) (text_micros(nanoseconds).text)
 #define SHARE(part, whole) (text_share(part, whole).text)
 #define PLURAL(count) ((count) == 1 ? "" : "s")
 

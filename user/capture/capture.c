@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "capture/capture.h"
+#include "capture/causes.h"
 #include "capture/dumps.h"
 #include "capture/images.h"
 #include "capture/merge.h"
 #include "common/clock.h"
 #include "journal/record.h"
 #include "launch/node.h"
+#include "source/skew.h"
 #include "source/tasks.h"
 
 /* A task is still sampled for a moment after perf has reported its exit. */
@@ -14,10 +16,16 @@
 /* Making up for lost events adds load, so do it no more often than this. */
 #define REPAIR_INTERVAL (NSEC_PER_SEC / 2)
 
+/* Enough to see the clock of a CPU that is behind both stand and run. */
+#define SKEW_TICKS 3
+/* Records wait for twice the skew, so a wild clock must not set that. */
+#define SKEW_MAX (NSEC_PER_SEC / 2)
+
 struct capture {
 	struct capture_options options;
 	struct source *source;
 	struct perf_rings task_events;
+	struct causes *causes;
 	struct merge *merge;
 	struct processes processes;
 	struct images *images;
@@ -25,6 +33,7 @@ struct capture {
 	struct journal_writer *journal;
 	struct capture_counts counts;
 	struct journal_start start;
+	struct journal_skew skew;
 	bool wants_snapshot;
 	bool wants_rescan;
 	u64 last_repair;
@@ -39,8 +48,7 @@ static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 	if (mapping_is_dump(map))
 		dumps_follow(capture->dumps, map,
 			     capture->options.tidy && process->launched &&
-				     !node_process_logs_itself(
-					     (pid_t)map->pid));
+				     !node_process_wants_dump((pid_t)map->pid));
 	else
 		map->image = images_identify(capture->images, map);
 }
@@ -118,6 +126,11 @@ static void hold_record(void *context, struct jitprof_record *record)
 	merge_add(((struct capture *)context)->merge, record);
 }
 
+static void hold_task_event(void *context, struct jitprof_record *record)
+{
+	causes_add(((struct capture *)context)->causes, record);
+}
+
 /* A set-id exec drops a task's counters, and perf reports that as its exit. */
 static void forget_exited(struct capture *capture, u64 before)
 {
@@ -168,8 +181,26 @@ static int drain(struct capture *capture, u64 *horizon)
 
 	if (source->ops->drain(source, hold_record, capture, horizon))
 		return -1;
-	task_events_drain(&capture->task_events, hold_record, capture);
+	task_events_drain(&capture->task_events, hold_task_event, capture);
 	return 0;
+}
+
+/* Skew can grow, and hide from a measurement. Clamps then show it. */
+static u64 skew_bound(const struct capture *capture)
+{
+	u64 measured = capture->skew.skew ?
+			       capture->skew.skew + capture->skew.error :
+			       0;
+
+	return MIN(MAX(measured, capture->source->largest_clamp), SKEW_MAX);
+}
+
+/* Journals the records that nothing still to come can precede. */
+static void release(struct capture *capture, u64 horizon)
+{
+	horizon = causes_release(capture->causes, horizon, skew_bound(capture),
+				 hold_record, capture);
+	merge_release(capture->merge, horizon, keep_record, capture);
 }
 
 /* Waits for records, and leaves the journal valid up to about now. */
@@ -181,7 +212,7 @@ int capture_step(struct capture *capture, int timeout_ms)
 	if (drain(capture, &horizon))
 		return -1;
 
-	merge_release(capture->merge, horizon, keep_record, capture);
+	release(capture, horizon);
 	if ((capture->wants_rescan || capture->wants_snapshot) &&
 	    horizon - capture->last_repair > REPAIR_INTERVAL &&
 	    repair(capture, horizon))
@@ -204,13 +235,13 @@ int capture_finish(struct capture *capture)
 	perf_rings_stop(&capture->task_events);
 	if (drain(capture, &horizon))
 		return -1;
-	merge_release(capture->merge, TIME_NEVER, keep_record, capture);
+	release(capture, TIME_NEVER);
 
 	/* A last snapshot vouches for the code that outlived a late loss. */
 	if (capture->wants_snapshot) {
 		if (repair(capture, horizon) || drain(capture, &horizon))
 			return -1;
-		merge_release(capture->merge, TIME_NEVER, keep_record, capture);
+		release(capture, TIME_NEVER);
 	}
 
 	forget_exited(capture, TIME_NEVER);
@@ -229,6 +260,7 @@ int capture_begin_journal(struct capture *capture,
 
 	capture->journal = journal;
 	journal_append(journal, &capture->start.record);
+	journal_append(journal, &capture->skew.record);
 
 	if (target_is_machine(target))
 		proc_list_processes(pids);
@@ -240,6 +272,28 @@ int capture_begin_journal(struct capture *capture,
 	return journal_flush(journal);
 }
 
+/* The start is put early enough that no event can seem to precede it. */
+static void take_bearings(struct capture *capture)
+{
+	struct skew skew = skew_measure(capture->source, SKEW_TICKS, NULL);
+	u64 now = monotonic_ns(), wall_time = clock_ns(CLOCK_REALTIME), margin;
+
+	capture->skew = (struct journal_skew){
+		.record = RECORD_HEAD(capture->skew, JOURNAL_SKEW, now),
+		.skew = skew.size,
+		.error = skew.error,
+	};
+	margin = 2 * skew_bound(capture);
+	capture->start = (struct journal_start){
+		.record = RECORD_HEAD(capture->start, JOURNAL_START,
+				      now - margin),
+		.wall_time = wall_time - margin,
+		.period = capture->options.period,
+		.source = capture->source->kind,
+		.max_frames = capture->source->max_frames,
+	};
+}
+
 /* Starts sampling. @source and the target must outlive the capture. */
 int capture_start(struct source *source, const struct capture_options *options,
 		  struct capture **ret)
@@ -249,18 +303,13 @@ int capture_start(struct source *source, const struct capture_options *options,
 
 	capture->options = *options;
 	capture->source = source;
+	capture->causes = causes_create();
 	capture->merge = merge_create();
 	processes_init(&capture->processes);
 	capture->images = images_create();
 	capture->dumps = dumps_create();
 
-	*start = (struct journal_start){
-		.record = RECORD_HEAD(*start, JOURNAL_START, monotonic_ns()),
-		.wall_time = clock_ns(CLOCK_REALTIME),
-		.period = options->period,
-		.source = source->kind,
-		.max_frames = source->max_frames,
-	};
+	take_bearings(capture);
 	if (task_events_open(&capture->task_events, options->target) ||
 	    source->ops->start(source, options->target, options->period)) {
 		capture_destroy(capture);
@@ -282,6 +331,7 @@ void capture_destroy(struct capture *capture)
 	images_destroy(capture->images);
 	processes_exit(&capture->processes);
 	merge_destroy(capture->merge);
+	causes_destroy(capture->causes);
 	g_free(capture);
 }
 

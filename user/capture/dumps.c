@@ -32,7 +32,6 @@ static void destroy_dump(void *data)
 {
 	struct dump *dump = data;
 
-	/* Workers that started later have made logs of their own. */
 	if (dump->is_litter)
 		node_remove_logs(dump->path);
 	close(dump->fd);

@@ -9,6 +9,7 @@
 /* Subcommands return the exit status, and leave any message with fail(). */
 int record_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
+int clock_main(int argc, char **argv);
 
 int cli_next_option(int argc, char **argv, const char *letters,
 		    const struct option *words);

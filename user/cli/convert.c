@@ -2,6 +2,7 @@
 /* jitprof-read convert */
 
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -33,12 +34,25 @@ int convert_all(const char *dir, const char *why_not_module)
 	return ret;
 }
 
+static bool is_journal(const char *path, const char *dir)
+{
+	g_autofree char *journal = g_build_filename(dir, JOURNAL_NAME, NULL);
+	struct stat a, b;
+
+	return !stat(path, &a) && !stat(journal, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
 static int convert_one(const char *dir, const struct output *output,
 		       const char *path)
 {
 	struct recording recording;
 	int ret;
 
+	if (is_journal(path, dir))
+		return fail(
+			"%s is the recording itself; name another file with -o",
+			path);
 	if (recording_open(&recording, dir))
 		return -1;
 	ret = output_write(output, recording.profile, path);

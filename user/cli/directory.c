@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -28,6 +29,7 @@ void directory_init(struct directory *dir, const char *path)
 
 void directory_exit(struct directory *dir)
 {
+	g_free(dir->doomed);
 	g_free(dir->path);
 	g_free(dir->spool);
 }
@@ -71,7 +73,8 @@ static char *find_entry(GDir *dir, bool (*expected)(const char *name))
 	return NULL;
 }
 
-static int remove_old(const char *old)
+/* It goes for good only once the new recording has begun. */
+static int set_aside(struct directory *dir, const char *old)
 {
 	g_autoptr(GDir) entries = g_dir_open(old, 0, NULL);
 	g_autofree char *stranger = find_entry(entries, is_recordings_file);
@@ -87,7 +90,14 @@ static int remove_old(const char *old)
 		return fail(
 			"%s would be replaced, but holds your file '%s'; move that, or choose another directory with -o",
 			old, stranger);
-	return remove_tree(old) ? fail_write(old, errno) : 0;
+
+	dir->doomed = g_strconcat(old, ".XXXXXX", NULL);
+	if (g_mkdtemp(dir->doomed) && !rename(old, dir->doomed))
+		return 0;
+	failure_set_write(old, errno);
+	rmdir(dir->doomed);
+	g_clear_pointer(&dir->doomed, g_free);
+	return -1;
 }
 
 /* Returns 1 if the directory is there and empty, and 0 if the name is free. */
@@ -114,7 +124,7 @@ static int make_room(struct directory *dir)
 			"%s exists and is not a recording; choose another directory with -o",
 			dir->path);
 
-	if (remove_old(old))
+	if (set_aside(dir, old))
 		return -1;
 	if (rename(dir->path, old))
 		return fail(
@@ -145,17 +155,34 @@ void directory_remove_spool(struct directory *dir)
 	dir->has_spool = false;
 }
 
-/* Takes back a successful directory_create(), when nothing was recorded. */
+void directory_commit(const struct directory *dir)
+{
+	if (dir->doomed)
+		remove_tree(dir->doomed);
+}
+
+/* A runtime shows its jitdump by mapping it executable. */
+bool directory_is_noexec(const struct directory *dir)
+{
+	struct statvfs fs;
+
+	return !statvfs(dir->path, &fs) && fs.f_flag & ST_NOEXEC;
+}
+
+/* Takes back directory_create(), even a failed one, when nothing was recorded. */
 void directory_abandon(struct directory *dir)
 {
 	g_autofree char *journal =
 		g_build_filename(dir->path, JOURNAL_NAME, NULL);
 	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
 
+	if (dir->has_spool)
+		unlink(journal);
 	directory_remove_spool(dir);
-	unlink(journal);
 	if (dir->created)
 		rmdir(dir->path);
 	if (dir->rotated)
 		rename(old, dir->path);
+	if (dir->doomed)
+		rename(dir->doomed, old);
 }

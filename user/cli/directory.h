@@ -8,6 +8,7 @@
 struct directory {
 	char *path; /* as the user gave it, less trailing slashes */
 	char *spool; /* absolute: where the command's jitdumps go meanwhile */
+	char *doomed; /* what was DIR.old, until the recording has begun */
 	bool created;
 	bool rotated;
 	bool has_spool;
@@ -17,6 +18,8 @@ void directory_init(struct directory *dir, const char *path);
 void directory_exit(struct directory *dir);
 
 int directory_create(struct directory *dir);
+void directory_commit(const struct directory *dir);
+bool directory_is_noexec(const struct directory *dir);
 void directory_remove_spool(struct directory *dir);
 void directory_abandon(struct directory *dir);
 

@@ -14,11 +14,13 @@ static const struct subcommand {
 } subcommands[] = {
 	{ "record", record_main },
 	{ "convert", convert_main },
+	{ "clock", clock_main },
 };
 
 static const char help[] =
 	"Usage: jitprof-read [record] [OPTIONS] [-- COMMAND...]\n"
 	"       jitprof-read convert DIR [-f FORMAT] [-o FILE|-]\n"
+	"       jitprof-read clock [--source SOURCE]\n"
 	"\n"
 	"record profiles COMMAND and its children, and exits with its status.\n"
 	"With no COMMAND and no -p, it profiles the machine until Ctrl-C.\n"
@@ -31,11 +33,16 @@ static const char help[] =
 	"  -e, --event cpu        what to sample\n"
 	"      --source SOURCE    module, perf, or auto (default): the module if\n"
 	"                         it is loaded and allowed, and otherwise perf\n"
+	"      --preload          have the module stamp the jitdump that COMMAND\n"
+	"                         writes; this is the default for Node alone\n"
+	"      --no-preload       load no library into COMMAND\n"
 	"\n"
 	"convert writes a recording in one format. With neither option, it writes\n"
 	"all the files of DIR again from its journal.\n"
 	"  -f, --format FORMAT    jfr or collapsed; FILE's extension implies it\n"
 	"  -o, --output FILE      the default, -, is the standard output\n"
+	"\n"
+	"clock measures how far each CPU's clock is from the others'.\n"
 	"\n"
 	"  -h, --help   -V, --version\n";
 

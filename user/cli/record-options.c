@@ -10,7 +10,9 @@
 #define SECONDS_MAX 1e9
 
 enum {
-	OPTION_SOURCE = 256
+	OPTION_SOURCE = 256,
+	OPTION_PRELOAD,
+	OPTION_NO_PRELOAD
 };
 
 static const struct option words[] = {
@@ -21,6 +23,8 @@ static const struct option words[] = {
 	{ "frequency", required_argument, NULL, 'F' },
 	{ "event", required_argument, NULL, 'e' },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
+	{ "preload", no_argument, NULL, OPTION_PRELOAD },
+	{ "no-preload", no_argument, NULL, OPTION_NO_PRELOAD },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -37,7 +41,10 @@ static void add_once(GArray *pids, pid_t pid)
 /* pidof separates by spaces, and pgrep by lines. */
 static int parse_pids(GArray *pids, const char *list)
 {
-	g_auto(GStrv) items = g_strsplit_set(*list ? list : ",", ", \n", -1);
+	g_autofree char *copy = g_strdup(list);
+	g_auto(GStrv) items =
+		g_regex_split_simple("[,\\s]+", *g_strstrip(copy) ? copy : ",",
+				     G_REGEX_RAW, 0);
 
 	for (char **item = items; *item; item++) {
 		guint64 id;
@@ -83,20 +90,6 @@ static int parse_frequency(const char *text, u64 *period)
 	return 0;
 }
 
-static int parse_source(const char *text, enum journal_source *ret)
-{
-	if (!strcmp(text, "auto"))
-		*ret = SOURCE_AUTO;
-	else if (!strcmp(text, "module"))
-		*ret = JOURNAL_SOURCE_MODULE;
-	else if (!strcmp(text, "perf"))
-		*ret = JOURNAL_SOURCE_PERF;
-	else
-		return fail("unknown source '%s'; choose auto, module or perf",
-			    text);
-	return 0;
-}
-
 static int parse_option(struct record_options *options, int option)
 {
 	switch (option) {
@@ -120,7 +113,13 @@ static int parse_option(struct record_options *options, int option)
 			return fail("unknown event '%s'; use -e cpu", optarg);
 		return 0;
 	case OPTION_SOURCE:
-		return parse_source(optarg, &options->source);
+		return source_parse(optarg, &options->source);
+	case OPTION_PRELOAD:
+		options->preload = PRELOAD_ALWAYS;
+		return 0;
+	case OPTION_NO_PRELOAD:
+		options->preload = PRELOAD_NEVER;
+		return 0;
 	case 'h':
 		options->help = true;
 		return 0;
@@ -158,6 +157,9 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 	if (dashes)
 		options->command = argv + optind;
 
+	if (options->preload == PRELOAD_ALWAYS && !options->command)
+		return fail(
+			"--preload works only on a command that jitprof-read starts; name one after --");
 	if (options->pids->len && (options->all || options->command))
 		return fail(
 			"-p goes with neither -a nor a command; choose one target, and use -d to limit the time");

@@ -5,8 +5,7 @@
 #include <glib.h>
 
 #include "journal/format.h"
-
-#define SOURCE_AUTO 0
+#include "launch/preload.h"
 
 struct record_options {
 	const char *dir;
@@ -15,6 +14,7 @@ struct record_options {
 	u64 duration; /* or TIME_NEVER */
 	u64 period;
 	enum journal_source source; /* or SOURCE_AUTO */
+	enum preload_mode preload;
 	char **command; /* or NULL */
 	bool help;
 };

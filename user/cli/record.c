@@ -12,6 +12,7 @@
 #include "cli/record-options.h"
 #include "cli/signals.h"
 #include "common/clock.h"
+#include "common/v8.h"
 #include "launch/command.h"
 #include "launch/node.h"
 
@@ -25,38 +26,38 @@ struct run {
 	char *why_not_module;
 	struct command command;
 	struct target target;
-	bool tidy;
+	bool node_left_off;
+	bool tidy; /* no dump of Node's is the user's, as far as we can tell */
 };
 
-static int open_source(struct run *run)
+/* Has the command's runtimes announce their code where we will find it. */
+static int prepare_environment(struct run *run, char ***env)
 {
-	enum journal_source wanted = run->options.source;
+	char **argv = run->options.command;
+	int preloaded;
 
-	if (wanted != JOURNAL_SOURCE_PERF && !module_source_open(&run->source))
-		return 0;
-	if (wanted == JOURNAL_SOURCE_MODULE)
+	*env = g_environ_setenv(*env, "JITPROF_DUMP_DIR", run->dir.spool,
+				FALSE);
+	if (run->source->kind != JOURNAL_SOURCE_MODULE)
+		*env = g_environ_setenv(*env, "JITPROF_NO_MODULE", "1", TRUE);
+
+	preloaded = preload_switch_on(run->options.preload, argv[0],
+				      run->dir.spool, env);
+	if (preloaded < 0)
 		return -1;
-
-	/* The cause, without a cure that has just been taken. */
-	run->why_not_module = failure_take();
-	if (run->why_not_module)
-		run->why_not_module[strcspn(run->why_not_module, ";")] = '\0';
-	run->source = perf_source_open();
+	run->node_left_off = !node_switch_on(preloaded, env);
+	run->tidy = !v8_dump_is_wanted(argv, getenv("NODE_OPTIONS"));
 	return 0;
 }
 
 static int fork_command(struct run *run)
 {
-	char **argv = run->options.command;
 	g_auto(GStrv) env = g_get_environ();
 
-	env = g_environ_setenv(env, "JITPROF_DUMP_DIR", run->dir.spool, FALSE);
-	if (run->source->kind != JOURNAL_SOURCE_MODULE)
-		env = g_environ_setenv(env, "JITPROF_NO_MODULE", "1", TRUE);
-	run->tidy = node_switch_on(argv, &env);
-
-	if (command_fork(&run->command, argv, env))
+	if (prepare_environment(run, &env) ||
+	    command_fork(&run->command, run->options.command, env))
 		return -1;
+	signals_post_witness();
 	if (!run->options.all) {
 		g_array_append_val(run->target.pids, run->command.pid);
 		run->target.on_exec = true;
@@ -87,11 +88,25 @@ static bool any_is_running(const GArray *pids)
 /* A command gets the first Ctrl-C to itself, and is recorded as it ends. */
 static bool is_over(struct run *run)
 {
+	int stop_requests = signals_relay(run->command.pid);
+
 	if (run->options.command)
-		return command_has_ended(&run->command) ||
-		       signals_stop_requests() > 1;
-	return signals_stop_requests() || (!target_is_machine(&run->target) &&
-					   !any_is_running(run->target.pids));
+		return command_has_ended(&run->command) || stop_requests > 1;
+	return stop_requests || (!target_is_machine(&run->target) &&
+				 !any_is_running(run->target.pids));
+}
+
+static void print_notices(const struct run *run)
+{
+	if (!run->options.command && run->options.duration == TIME_NEVER)
+		fprintf(stderr, "jitprof-read: recording%s; Ctrl-C ends it\n",
+			target_is_machine(&run->target) ? " the machine" : "");
+	if (run->node_left_off)
+		fputs("jitprof-read: any Node will go unnamed, as the working directory is read-only or noexec; use --preload, or another directory\n",
+		      stderr);
+	if (run->options.command && directory_is_noexec(&run->dir))
+		fputs("jitprof-read: JIT code may go unnamed, as the recording is on a noexec mount; choose another place with -o\n",
+		      stderr);
 }
 
 static int keep_capturing(struct run *run, struct capture *capture)
@@ -100,10 +115,7 @@ static int keep_capturing(struct run *run, struct capture *capture)
 	u64 duration = run->options.duration;
 	int ret = 0;
 
-	if (!run->options.command && duration == TIME_NEVER)
-		fprintf(stderr, "jitprof-read: recording%s; Ctrl-C ends it\n",
-			target_is_machine(&run->target) ? " the machine" : "");
-
+	print_notices(run);
 	while (!ret && elapsed < duration && !is_over(run)) {
 		u64 left_ms = (duration - elapsed) / NSEC_PER_MSEC + 1;
 
@@ -111,7 +123,6 @@ static int keep_capturing(struct run *run, struct capture *capture)
 		elapsed = monotonic_ns() - start;
 		progress_show(elapsed, capture_counts(capture));
 	}
-	signals_pass_to(run->command.pid);
 	progress_clear();
 	return ret ?: capture_finish(capture);
 }
@@ -122,13 +133,12 @@ static int fill_directory(struct run *run, struct capture *capture)
 	bool began;
 	int ret;
 
-	if (directory_create(&run->dir))
-		return -1;
-
-	began = !journal_writer_create(run->dir.path, &journal) &&
+	began = !directory_create(&run->dir) &&
+		!journal_writer_create(run->dir.path, &journal) &&
 		!capture_begin_journal(capture, journal) &&
 		!(run->options.command && command_release(&run->command));
-	signals_pass_to(run->command.pid);
+	if (began)
+		directory_commit(&run->dir);
 	ret = began ? keep_capturing(run, capture) : -1;
 
 	if (journal && journal_writer_close(journal))
@@ -169,9 +179,12 @@ static int finish(struct run *run, bool failed)
 	if (run->command.released && !command_has_ended(&run->command))
 		fputs("jitprof-read: the recording has ended; waiting for the command\n",
 		      stderr);
-	if (run->options.command)
+	while (run->command.released && !command_has_ended(&run->command)) {
+		signals_relay(run->command.pid);
+		g_usleep(STEP_MS * 1000);
+	}
+	if (run->command.pid)
 		command_wait(&run->command);
-	signals_pass_to(0);
 	directory_remove_spool(&run->dir);
 
 	return failed ? run->command.refusal ?: EXIT_FAILURE :
@@ -182,7 +195,8 @@ static int record(struct run *run)
 {
 	int ret;
 
-	if (open_source(run))
+	if (source_open(run->options.source, &run->source,
+			&run->why_not_module))
 		return EXIT_FAILURE;
 	ret = capture_target(run);
 	run->source->ops->close(run->source);

@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
+void signals_post_witness(void);
 void signals_catch(void);
-void signals_pass_to(pid_t command);
-int signals_stop_requests(void);
+int signals_relay(pid_t command);
 
 #endif /* JITPROF_CLI_SIGNALS_H */

@@ -53,6 +53,41 @@ static void print_source(const struct recording *recording,
 		    "time in the kernel was not sampled; for that, use sudo");
 }
 
+static void print_clock(const struct profile_clock *clock)
+{
+	if (clock->measured && clock->skew)
+		row("clock",
+		    "skew of %s +/- %s between CPUs; times and durations are off by up to that",
+		    MICROS(clock->skew), MICROS(clock->error));
+	else if (clock->measured)
+		row("clock", "no skew between CPUs, to within %s",
+		    MICROS(clock->error));
+
+	if (clock->clamps)
+		row("", "%s stamp%s raised to keep the order, by at most %s",
+		    COUNT(clock->clamps), PLURAL(clock->clamps),
+		    MICROS(clock->largest_clamp));
+	else if (clock->skew && !clock->ordered)
+		row("",
+		    "JIT code may be MISNAMED where addresses are reused; use the module");
+}
+
+static void print_code(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+
+	if (quality->registered_loads || quality->dumped_loads)
+		row("code",
+		    "%s load%s stamped by the module, %s read from jitdump files",
+		    COUNT(quality->registered_loads),
+		    PLURAL(quality->registered_loads),
+		    COUNT(quality->dumped_loads));
+	if (quality->dumped_loads && used_module(recording) &&
+	    recording->profile->clock.skew)
+		row("",
+		    "those from files may be MISNAMED under this skew; start their program with --preload");
+}
+
 static void print_losses(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
@@ -193,7 +228,9 @@ static void warn_empty(const struct recording *recording)
 	const char *why =
 		"the target used less CPU time than one sampling period. Run it for longer or under load, or raise -F.";
 
-	if (recording->quality.samples_lost)
+	if (!recording->finished)
+		why = "the reader ended before it had written any. Record again.";
+	else if (recording->quality.samples_lost)
 		why = "all were lost. Lower -F, or record to a faster disk.";
 	else if (recording->quality.escaped_processes)
 		why = "sampling ends where a set-id program is run. Put sudo before jitprof-read, or use -a.";
@@ -209,7 +246,7 @@ void summary_print_warnings(const struct recording *recording)
 	if (recording->journal.damaged)
 		fputs("jitprof-read: WARNING: the journal is damaged, and was read up to the damage. Copy the recording again.\n",
 		      stderr);
-	else if (!recording->end)
+	else if (!recording->finished)
 		fputs("jitprof-read: WARNING: the recording is unfinished, and was read up to its last flush.\n",
 		      stderr);
 	if (!recording->profile->samples->len)
@@ -230,6 +267,8 @@ void summary_print(const struct recording *recording, const char *dir,
 			NSEC_PER_SEC,
 		COUNT(NSEC_PER_SEC / MAX(profile->period, 1)));
 	print_source(recording, why_not_module);
+	print_clock(&profile->clock);
+	print_code(recording);
 	print_losses(recording);
 	if (samples) {
 		print_flaws(recording);

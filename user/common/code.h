@@ -14,6 +14,13 @@ struct code_unwind {
 	u32 mapped_size;
 };
 
+/* Which record of the process's own jitdump says the same. */
+struct code_twin {
+	bool exists;
+	u64 time;
+	u64 index;
+};
+
 /*
  * A piece of generated code, whichever way it was announced. It owns nothing;
  * a function that fills in @lines says who frees them.
@@ -27,6 +34,7 @@ struct code {
 	const struct jitprof_line *lines;
 	size_t nr_lines;
 	struct code_unwind unwind;
+	struct code_twin twin;
 };
 
 #endif /* JITPROF_COMMON_CODE_H */

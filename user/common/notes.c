@@ -35,7 +35,8 @@ static size_t unwind_size(const struct code *code)
 
 size_t notes_size(const struct code *code)
 {
-	return ALIGN8(lines_size(code)) + ALIGN8(unwind_size(code));
+	return ALIGN8(lines_size(code)) + ALIGN8(unwind_size(code)) +
+	       code->twin.exists * sizeof(struct jitprof_jitdump_note);
 }
 
 static size_t write_lines(const struct code *code,
@@ -61,20 +62,33 @@ static size_t write_lines(const struct code *code,
 	return ALIGN8(note->note.size);
 }
 
+static size_t write_unwind(const struct code *code,
+			   struct jitprof_unwind_note *note)
+{
+	note->note.type = JITPROF_NOTE_UNWIND;
+	note->note.size = unwind_size(code);
+	note->eh_frame_hdr_size = code->unwind.eh_frame_hdr_size;
+	note->mapped_size = code->unwind.mapped_size;
+	memcpy(note->data, code->unwind.data, code->unwind.size);
+	return ALIGN8(note->note.size);
+}
+
 /* @notes is notes_size() zeroed bytes, 8-aligned. */
 void notes_write(const struct code *code, void *notes)
 {
-	struct jitprof_unwind_note *note = notes;
+	struct jitprof_jitdump_note twin = {
+		{ JITPROF_NOTE_JITDUMP, sizeof(twin) },
+		code->twin.time,
+		code->twin.index,
+	};
+	u8 *next = notes;
 
 	if (code->nr_lines)
-		note = (void *)((u8 *)notes + write_lines(code, notes));
-	if (code->unwind.size) {
-		note->note.type = JITPROF_NOTE_UNWIND;
-		note->note.size = unwind_size(code);
-		note->eh_frame_hdr_size = code->unwind.eh_frame_hdr_size;
-		note->mapped_size = code->unwind.mapped_size;
-		memcpy(note->data, code->unwind.data, code->unwind.size);
-	}
+		next += write_lines(code, (void *)next);
+	if (code->unwind.size)
+		next += write_unwind(code, (void *)next);
+	if (code->twin.exists)
+		memcpy(next, &twin, sizeof(twin));
 }
 
 static int read_lines(struct code *code, const struct jitprof_lines_note *note)
@@ -123,6 +137,14 @@ static void read_unwind(struct code *code,
 	};
 }
 
+static void read_twin(struct code *code,
+		      const struct jitprof_jitdump_note *note)
+{
+	if (note->note.size >= sizeof(*note))
+		code->twin =
+			(struct code_twin){ true, note->time, note->index };
+}
+
 /*
  * Adds 8-aligned @notes to @code, ignoring any that are malformed. @code points
  * into them afterwards, and the caller frees its lines.
@@ -141,6 +163,8 @@ int notes_read(struct code *code, const void *notes, size_t size)
 			ret = read_lines(code, (const void *)note);
 		else if (note->type == JITPROF_NOTE_UNWIND)
 			read_unwind(code, (const void *)note);
+		else if (note->type == JITPROF_NOTE_JITDUMP)
+			read_twin(code, (const void *)note);
 		if (!cursor_take(&cursor, ALIGN8(note->size) - note->size))
 			break;
 	}

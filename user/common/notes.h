@@ -4,7 +4,7 @@
 
 #include "common/code.h"
 
-/* The line table and unwind data of a piece of code, in the module's form. */
+/* What is known of code beyond its name and bytes, in the module's form. */
 
 size_t notes_size(const struct code *code);
 void notes_write(const struct code *code, void *notes);

@@ -14,6 +14,8 @@
  * valid up to its last whole record. Records are in order of time, except those
  * that capture adds itself: symbols, dumps and what it learns from /proc.
  *
+ * Under skew, the times of process events have been moved; see capture/causes.c.
+ *
  * Types below JOURNAL_START are the module's records, exactly as
  * <linux/jitprof.h> defines them; the libperf source makes the same ones.
  *
@@ -45,6 +47,7 @@ enum journal_type {
 	JOURNAL_THROTTLED, /* pauses in sampling, as libperf reports them */
 	/* A struct journal_task: the process ran on, but out of our sight. */
 	JOURNAL_ESCAPED,
+	JOURNAL_SKEW,
 };
 
 enum journal_source {
@@ -71,6 +74,13 @@ struct journal_end {
 	struct jitprof_record record;
 	u64 clamps;
 	u64 largest_clamp;
+};
+
+/* How far the CPUs' clocks were found to disagree, before sampling began. */
+struct journal_skew {
+	struct jitprof_record record;
+	u64 skew;
+	u64 error;
 };
 
 /* JOURNAL_EXIT */

@@ -63,6 +63,8 @@ bool record_is_sound(const struct jitprof_record *record)
 		return record->size >= sizeof(struct journal_start);
 	case JOURNAL_END:
 		return record->size >= sizeof(struct journal_end);
+	case JOURNAL_SKEW:
+		return record->size >= sizeof(struct journal_skew);
 	case JOURNAL_FORK:
 		return record->size >= sizeof(struct journal_fork);
 	case JOURNAL_EXIT:

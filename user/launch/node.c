@@ -1,73 +1,111 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "common/v8.h"
 #include "jitdump/format.h"
 #include "launch/node.h"
 #include "source/proc.h"
 
-/* The second gives each interpreted function a frame, and so a name. */
-#define NODE_FLAGS "--perf-prof --interpreted-frames-native-stack"
-
-/* Whether the user has asked V8 for a jitdump or a log, and so wants them. */
-static bool asks_for_files(char *const *words)
+/* Whether @path is Node, or a script for it such as npm. */
+bool node_runs(const char *path)
 {
-	for (; *words; words++) {
-		g_autofree char *word =
-			g_strdelimit(g_strdup(*words), "_", '-');
+	g_autofree char *target = realpath(path, NULL);
+	FILE *file = target ? fopen(target, "re") : NULL;
+	char line[256] = "";
 
-		if (!strcmp(word, "--perf-prof") || !strcmp(word, "--prof"))
-			return true;
-	}
-	return false;
+	if (!file)
+		return false;
+	if (!fgets(line, sizeof(line), file) || !g_str_has_prefix(line, "#!"))
+		g_strlcpy(line, strrchr(target, '/'), sizeof(line));
+	fclose(file);
+	return g_regex_match_simple("[/ ]node(js)?(\\s|$)", line, G_REGEX_RAW,
+				    0);
+}
+
+/* V8 prints its log if it cannot create it, and must map its dump executable. */
+static bool v8_can_work_here(void)
+{
+	struct statvfs fs;
+	struct stat st;
+
+	return !access(".", W_OK) && !stat(".", &st) && st.st_nlink &&
+	       !statvfs(".", &fs) && !(fs.f_flag & ST_NOEXEC);
 }
 
 /*
  * Goes through the environment, and so reaches any Node that the command may
- * start. The user's own options come last, and win. Returns whether the files
- * that Node will write are ours to remove.
+ * start. The user's own options come last, and win. Returns false if it would
+ * do harm.
  */
-bool node_switch_on(char *const *argv, char ***env)
+bool node_switch_on(bool preloaded, char ***env)
 {
-	const char *theirs = g_environ_getenv(*env, "NODE_OPTIONS");
-	g_auto(GStrv) words = g_strsplit(theirs ?: "", " ", -1);
-	g_autofree char *options = g_strjoin(" ", NODE_FLAGS, theirs, NULL);
+	g_autofree char *options =
+		g_strjoin(" ", V8_FLAGS, g_environ_getenv(*env, "NODE_OPTIONS"),
+			  NULL);
 
+	if (!preloaded && !v8_can_work_here())
+		return false;
 	*env = g_environ_setenv(*env, "NODE_OPTIONS", options, TRUE);
-	return !asks_for_files(argv) && !asks_for_files(words);
+	return true;
 }
 
-bool node_process_logs_itself(pid_t pid)
+bool node_process_wants_dump(pid_t pid)
 {
-	g_auto(GStrv) arguments = proc_arguments(pid);
+	g_auto(GStrv) arguments = proc_strings(pid, "cmdline");
+	g_auto(GStrv) env = proc_strings(pid, "environ");
 
-	return asks_for_files(arguments);
+	return v8_dump_is_wanted(arguments,
+				 g_environ_getenv(env, "NODE_OPTIONS"));
 }
 
-/* Removes "isolate-ADDRESS-PID-v8.log" from beside "jit-PID.dump". */
+/* Whether a log has only the lines that V8 writes when asked for no others. */
+static bool log_is_litter(const char *path)
+{
+	static const char *const kinds[] = {
+		"v8-version",	 "v8-platform",	   "new", "delete",
+		"heap-capacity", "heap-available", NULL
+	};
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	bool litter = file;
+	char line[256];
+
+	/* The last line may be unfinished. */
+	while (litter && fgets(line, sizeof(line), file) && !feof(file))
+		litter = g_strv_contains(kinds, strsep(&(char *){ line }, ","));
+	if (file)
+		fclose(file);
+	return litter;
+}
+
+/*
+ * Removes "isolate-ADDRESS-PID-v8.log" from beside "jit-PID.dump". Only the
+ * whole of a log shows whether it was wanted, so call it when Node is done.
+ */
 void node_remove_logs(const char *dump_path)
 {
 	const char *pid = strrchr(dump_path, '-') + 1;
-	g_autofree char *pattern = g_strdup_printf("isolate-0x*-%lu-v8.log",
-						   strtoul(pid, NULL, 10));
+	g_autofree char *pattern = g_strdup_printf(V8_LOG_PATTERN, atoi(pid));
 	g_autofree char *parent = g_path_get_dirname(dump_path);
-	DIR *dir = opendir(parent);
-	struct dirent *entry;
+	g_autoptr(GDir) dir = g_dir_open(parent, 0, NULL);
+	const char *name;
 
-	if (!dir)
-		return;
-	while ((entry = readdir(dir))) {
-		if (g_pattern_match_simple(pattern, entry->d_name))
-			unlinkat(dirfd(dir), entry->d_name, 0);
+	while (dir && (name = g_dir_read_name(dir))) {
+		g_autofree char *path = g_build_filename(parent, name, NULL);
+
+		if (g_pattern_match_simple(pattern, name) &&
+		    log_is_litter(path))
+			unlink(path);
 	}
-	closedir(dir);
 }
 
-/* Removes the name of the dump that is open as @fd, if it is V8's. */
+/* Returns whether the dump that is open as @fd is V8's, and so has logs. */
 bool node_remove_dump(const char *path, int fd)
 {
 	struct jitdump_header header;
@@ -80,6 +118,5 @@ bool node_remove_dump(const char *path, int fd)
 		return false;
 
 	unlink(path);
-	node_remove_logs(path);
 	return true;
 }

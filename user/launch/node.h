@@ -6,13 +6,15 @@
 #include <sys/types.h>
 
 /*
- * Switching on Node's jitdump, and removing the files that this makes V8 drop
- * in the working directory: NODE_OPTIONS has no way to send them elsewhere.
+ * Switching on Node's jitdump. V8 then drops that and a log in its working
+ * directory, and NODE_OPTIONS has no way to send them elsewhere. The preloaded
+ * library has; without it, they are removed afterwards.
  */
 
-bool node_switch_on(char *const *argv, char ***env);
-bool node_process_logs_itself(pid_t pid);
+bool node_runs(const char *path);
+bool node_switch_on(bool preloaded, char ***env);
 
+bool node_process_wants_dump(pid_t pid);
 bool node_remove_dump(const char *path, int fd);
 void node_remove_logs(const char *dump_path);
 

@@ -35,6 +35,24 @@ int device_open(void)
 	return fd;
 }
 
+/*
+ * The program may have closed the descriptor and got its number back for a file
+ * of its own. Only the module answers an unload of nothing like this.
+ */
+void device_close(int fd)
+{
+	int ret = device_unload(fd, 0);
+
+	if (ret == -ENOENT || ret == -EPERM)
+		close(fd);
+}
+
+/* Whether the result of a valid request says that the module did not get it. */
+bool device_is_gone(int ret)
+{
+	return ret == -EBADF || ret == -ENOTTY || ret == -EPERM;
+}
+
 int device_load(int fd, const struct code *code)
 {
 	size_t size = notes_size(code);

@@ -7,6 +7,8 @@
 /* A code descriptor of the module. All return a negative errno on failure. */
 
 int device_open(void);
+void device_close(int fd);
+bool device_is_gone(int ret);
 int device_load(int fd, const struct code *code);
 int device_move(int fd, u64 from, u64 to);
 int device_unload(int fd, u64 addr);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -15,6 +16,7 @@
 
 struct dump {
 	int fd;
+	struct stat identity;
 	u32 pid;
 	off_t size; /* of the whole records in the file */
 	u64 last_time;
@@ -112,7 +114,8 @@ static int create_file(struct dump *dump)
 	char *unique;
 	int ret;
 
-	if (!dir || !*dir)
+	/* The profiler that named it may be gone, or be another user. */
+	if (!dir || access(dir, W_OK | X_OK))
 		dir = "/tmp";
 	ret = create_in(dump, dir);
 	if (ret != -EEXIST)
@@ -130,6 +133,8 @@ static int start_file(struct dump *dump)
 	struct batch batch;
 	int ret;
 
+	if (fstat(dump->fd, &dump->identity))
+		return -errno;
 	ret = batch_begin(&batch);
 	if (ret)
 		return ret;
@@ -175,8 +180,18 @@ void dump_destroy(struct dump *dump)
 {
 	tdestroy(dump->regions, free);
 	munmap(dump->marker, 1);
-	close(dump->fd);
+	if (dump_is_open(dump))
+		close(dump->fd);
 	free(dump);
+}
+
+/* The program may have closed our descriptor, and got its number back. */
+bool dump_is_open(const struct dump *dump)
+{
+	struct stat st;
+
+	return !fstat(dump->fd, &st) && st.st_dev == dump->identity.st_dev &&
+	       st.st_ino == dump->identity.st_ino;
 }
 
 const char *dump_path(const struct dump *dump)

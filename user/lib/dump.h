@@ -13,6 +13,7 @@ struct dump;
 int dump_create(struct dump **ret);
 void dump_destroy(struct dump *dump);
 
+bool dump_is_open(const struct dump *dump);
 const char *dump_path(const struct dump *dump);
 int dump_load(struct dump *dump, const struct code *code);
 int dump_move(struct dump *dump, u64 from, u64 to);

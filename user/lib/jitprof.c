@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/notes.h"
 #include "lib/device.h"
@@ -48,11 +47,17 @@ static void watch_forks(void)
 static void disconnect(struct jitprof *jp)
 {
 	if (jp->fd >= 0)
-		close(jp->fd);
+		device_close(jp->fd);
 	if (jp->dump)
 		dump_destroy(jp->dump);
 	jp->fd = -1;
 	jp->dump = NULL;
+}
+
+static int connect_anew(struct jitprof *jp)
+{
+	jp->fd = device_open();
+	return jp->fd >= 0 ? 0 : dump_create(&jp->dump);
 }
 
 /*
@@ -65,14 +70,11 @@ static int enter(struct jitprof *jp, int *cancel_state)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, cancel_state);
 	take_lock();
 
-	if (jp->generation != generation)
+	if (jp->generation != generation ||
+	    (jp->dump && !dump_is_open(jp->dump)))
 		disconnect(jp);
 	jp->generation = generation;
-	if (jp->fd >= 0 || jp->dump)
-		return 0;
-
-	jp->fd = device_open();
-	return jp->fd >= 0 ? 0 : dump_create(&jp->dump);
+	return jp->fd >= 0 || jp->dump ? 0 : connect_anew(jp);
 }
 
 static int leave(int cancel_state, int ret)
@@ -153,6 +155,11 @@ static int check_code(const struct jitprof_code *in, struct code *ret)
 	return notes_size(ret) > JITPROF_NOTES_MAX ? -EMSGSIZE : 0;
 }
 
+static int load(struct jitprof *jp, const struct code *code)
+{
+	return jp->dump ? dump_load(jp->dump, code) : device_load(jp->fd, code);
+}
+
 int jitprof_load(struct jitprof *jp, const struct jitprof_code *code)
 {
 	struct code checked;
@@ -162,10 +169,11 @@ int jitprof_load(struct jitprof *jp, const struct jitprof_code *code)
 	if (ret)
 		return ret;
 
-	ret = enter(jp, &state);
-	if (!ret)
-		ret = jp->dump ? dump_load(jp->dump, &checked) :
-				 device_load(jp->fd, &checked);
+	ret = enter(jp, &state) ?: load(jp, &checked);
+	if (!jp->dump && device_is_gone(ret)) {
+		disconnect(jp);
+		ret = connect_anew(jp) ?: load(jp, &checked);
+	}
 	return leave(state, ret);
 }
 

@@ -20,15 +20,32 @@ static void destroy_code(void *data)
 	g_free(jit);
 }
 
+static guint hash_twin(const void *key)
+{
+	const struct code *code = key;
+
+	return g_int64_hash(&code->twin.time) + code->twin.index;
+}
+
+static gboolean same_twin(const void *left, const void *right)
+{
+	const struct code *a = left, *b = right;
+
+	return a->twin.time == b->twin.time && a->twin.index == b->twin.index &&
+	       a->size == b->size;
+}
+
 void codemap_init(struct codemap *map, GArray *events)
 {
 	history_init(&map->spaces, destroy_space);
 	map->codes = g_ptr_array_new_with_free_func(destroy_code);
+	map->twinned = g_hash_table_new(hash_twin, same_twin);
 	map->events = events;
 }
 
 void codemap_exit(struct codemap *map)
 {
+	g_hash_table_unref(map->twinned);
 	g_ptr_array_unref(map->codes);
 	history_exit(&map->spaces);
 }
@@ -78,6 +95,8 @@ struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 
 	jit->code = *code;
 	g_ptr_array_add(map->codes, jit);
+	if (code->twin.exists)
+		g_hash_table_add(map->twinned, &jit->code);
 	return jit;
 }
 
@@ -85,6 +104,14 @@ struct span *codemap_place(struct space *space, struct jit_code *jit, u64 addr,
 			   u64 time)
 {
 	return spans_add(&space->code, addr, jit->code.size, time, jit);
+}
+
+/* Whether a jitdump's load is on the map already, with the module's stamp. */
+bool codemap_has_twin(const struct codemap *map, u32 size, u64 time, u64 index)
+{
+	struct code key = { .size = size, .twin = { true, time, index } };
+
+	return g_hash_table_contains(map->twinned, &key);
 }
 
 static int compare_events(const void *a, const void *b)

@@ -26,6 +26,7 @@ struct jit_code {
 struct codemap {
 	struct history spaces;
 	GPtrArray *codes;
+	GHashTable *twinned; /* the struct code that have a twin */
 	GArray *events; /* of struct code_event; the profile's */
 };
 
@@ -44,6 +45,7 @@ struct space *codemap_space(struct codemap *map, u32 pid, u64 time);
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code);
 struct span *codemap_place(struct space *space, struct jit_code *jit, u64 addr,
 			   u64 time);
+bool codemap_has_twin(const struct codemap *map, u32 size, u64 time, u64 index);
 void codemap_sort_events(struct codemap *map);
 
 struct place codemap_find(struct space *space, u64 addr, u64 time,

@@ -82,6 +82,10 @@ static void parse_load(struct parse *parse, const struct jitdump_record *record)
 	if (!jitdump_read_load(record->body, &load, &code) ||
 	    code.size > JITPROF_CODE_MAX)
 		return;
+	if (codemap_has_twin(parse->map, code.size, event.time, load.index)) {
+		g_hash_table_remove(parse->by_index, &load.index);
+		return;
+	}
 	jitdump_read_unwind(parse->unwind, &code);
 	if (jitdump_read_lines(parse->debug, &parse->header, &code))
 		g_error("out of memory");
@@ -158,7 +162,7 @@ static void parse_dump(struct codemap *map, const struct dump *dump,
 	quality->torn_dumps += file.left > 0;
 }
 
-/* The map has the process events already. It points into the result. */
+/* The map has process events and registered code already. It points into the result. */
 GPtrArray *dumped_code_add(struct codemap *map, const struct journal *journal,
 			   struct quality *quality)
 {

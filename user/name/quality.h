@@ -37,6 +37,8 @@ struct quality {
 	u64 process_events_lost;
 	u64 throttles;
 	u64 escaped_processes;
+	u64 registered_loads;
+	u64 dumped_loads;
 	u64 torn_dumps;
 	u64 unreadable_dumps;
 	u64 frames;

@@ -26,6 +26,23 @@ static u64 *counter_of(struct quality *quality, u32 record_type)
 	}
 }
 
+static void read_skew(struct profile *profile, const struct journal_skew *skew)
+{
+	profile->clock.measured = true;
+	profile->clock.skew = skew->skew;
+	profile->clock.error = skew->error;
+}
+
+static void read_end(struct recording *recording, const struct journal_end *end)
+{
+	struct profile *profile = recording->profile;
+
+	recording->finished = true;
+	profile->end_time = MAX(profile->end_time, end->record.time);
+	profile->clock.clamps = end->clamps;
+	profile->clock.largest_clamp = end->largest_clamp;
+}
+
 static void read_events(struct recording *recording, struct namer *namer,
 			struct history *threads)
 {
@@ -41,8 +58,10 @@ static void read_events(struct recording *recording, struct namer *namer,
 			recording->quality.escaped_processes++;
 		else if (record->type == JOURNAL_SYMBOL)
 			namer_add_symbol(namer, (const void *)record);
+		else if (record->type == JOURNAL_SKEW)
+			read_skew(recording->profile, (const void *)record);
 		else if (record->type == JOURNAL_END)
-			recording->end = (const void *)record;
+			read_end(recording, (const void *)record);
 
 		codemap_apply(&recording->codemap, record);
 		threads_apply(threads, record);
@@ -87,6 +106,7 @@ static struct profile *create_profile(const struct journal_start *start)
 	profile->end_time = start->record.time;
 	profile->wall_time = start->wall_time;
 	profile->period = start->period;
+	profile->clock.ordered = start->source == JOURNAL_SOURCE_MODULE;
 	profile->whole_machine = start->flags & JOURNAL_START_MACHINE;
 	return profile;
 }
@@ -112,12 +132,12 @@ int recording_open(struct recording *recording, const char *dir)
 
 	read_events(recording, namer, &threads);
 	registered_code_add(map, journal);
+	recording->quality.registered_loads = map->codes->len;
 	recording->dumps = dumped_code_add(map, journal, &recording->quality);
+	recording->quality.dumped_loads =
+		map->codes->len - recording->quality.registered_loads;
 	codemap_sort_events(map);
 	read_samples(recording, namer, &threads);
-	if (recording->end)
-		profile->end_time =
-			MAX(profile->end_time, recording->end->record.time);
 
 	history_exit(&threads);
 	namer_destroy(namer);

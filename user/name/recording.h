@@ -11,7 +11,7 @@ struct recording {
 	struct profile *profile;
 	struct quality quality;
 	struct journal journal;
-	const struct journal_end *end; /* NULL if it was cut short */
+	bool finished; /* and not cut short */
 	/* What the profile's code events point into */
 	struct codemap codemap;
 	GPtrArray *dumps;

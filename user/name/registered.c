@@ -100,10 +100,15 @@ static void replay_code(struct replay *replay,
 
 	if (record->record.type != JITPROF_RECORD_UNLOAD) {
 		place(replay, region, record);
-	} else if (region->span) {
-		end_span(region->span, record->record.time);
-		g_hash_table_remove(replay->regions, &record->id);
+		return;
 	}
+	/*
+	 * A jitdump's writer unloads nothing. Its code goes on in the parts that
+	 * a later load leaves uncovered, and when it closes our descriptor.
+	 */
+	if (region->span && !region->jit->code.twin.exists)
+		end_span(region->span, record->record.time);
+	g_hash_table_remove(replay->regions, &record->id);
 }
 
 static gboolean distrust(void *pid, void *value, void *record)

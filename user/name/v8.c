@@ -53,17 +53,18 @@ static char *number_before(const char *start, char *end)
 		       NULL;
 }
 
+/* The last, since a function may well be called "GET /users". */
 static char *find_separator(char *name)
 {
-	char *first = NULL;
+	char *last = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(script_starts); i++) {
-		char *found = strstr(name, script_starts[i]);
+		char *found = g_strrstr(name, script_starts[i]);
 
-		if (found && (!first || found < first))
-			first = found;
+		if (found && (!last || found > last))
+			last = found;
 	}
-	return first ?: strrchr(name, ' ');
+	return last ?: strrchr(name, ' ');
 }
 
 /* On success, @name has been cut into the pieces that @ret points to. */

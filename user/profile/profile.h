@@ -73,6 +73,16 @@ struct code_event {
 	const struct code *code; /* its names are as the JIT gave them */
 };
 
+/* How far times can be trusted. Durations are in nanoseconds. */
+struct profile_clock {
+	bool ordered; /* samples have the module's stamps */
+	bool measured;
+	u64 skew; /* between the CPUs furthest apart; 0 if none was found */
+	u64 error; /* of @skew */
+	u64 clamps; /* stamps that the module raised to keep their order */
+	u64 largest_clamp;
+};
+
 struct table {
 	GPtrArray *by_id;
 	GHashTable *index;
@@ -84,6 +94,7 @@ struct profile {
 	u64 wall_time; /* at @start_time */
 	u64 period;
 	bool whole_machine;
+	struct profile_clock clock;
 
 	GStringChunk *strings;
 	struct table functions;

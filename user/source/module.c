@@ -187,9 +187,12 @@ static int module_drain(struct source *source, record_fn *emit, void *context,
 {
 	struct module_source *module = to_module(source);
 	struct jitprof_watermark watermark = { .size = sizeof(watermark) };
+	struct jitprof_stats stats = { .size = sizeof(stats) };
 
-	if (ioctl(module->fd, JITPROF_IOC_WATERMARK, &watermark))
+	if (ioctl(module->fd, JITPROF_IOC_WATERMARK, &watermark) ||
+	    ioctl(module->fd, JITPROF_IOC_STATS, &stats))
 		return fail_session("give a watermark");
+	source->largest_clamp = stats.largest_clamp;
 	*horizon = watermark.time;
 
 	for (guint i = 0; i < module->rings->len; i++)
@@ -216,6 +219,12 @@ static int module_stop(struct source *source, struct journal_end *end)
 	return 0;
 }
 
+static bool module_probe(struct source *source, int home,
+			 struct jitprof_probe *probe)
+{
+	return !ioctl(to_module(source)->fd, JITPROF_IOC_PROBE, probe);
+}
+
 static void module_close(struct source *source)
 {
 	struct module_source *module = to_module(source);
@@ -239,6 +248,7 @@ static const struct source_ops module_ops = {
 	.drain = module_drain,
 	.snapshot = module_snapshot,
 	.stop = module_stop,
+	.probe = module_probe,
 	.close = module_close,
 };
 

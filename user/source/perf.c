@@ -6,7 +6,7 @@
 #include "common/clock.h"
 #include "journal/record.h"
 #include "source/perf-rings.h"
-#include "source/source.h"
+#include "source/skew.h"
 
 #define RING_PAGES 512
 #define FRAMES_DEFAULT 127
@@ -122,6 +122,20 @@ static int perf_stop(struct source *source, struct journal_end *end)
 	return 0;
 }
 
+/* Without the module's interrupts, go there and back. */
+static bool perf_probe(struct source *source, int home,
+		       struct jitprof_probe *probe)
+{
+	probe->before = monotonic_ns();
+	if (!skew_pin((int)probe->cpu))
+		return false;
+	probe->remote = monotonic_ns();
+	if (!skew_pin(home))
+		return false;
+	probe->after = monotonic_ns();
+	return true;
+}
+
 static void perf_close(struct source *source)
 {
 	perf_rings_close(rings_of(source));
@@ -133,6 +147,7 @@ static const struct source_ops perf_ops = {
 	.wait = perf_wait,
 	.drain = perf_drain,
 	.stop = perf_stop,
+	.probe = perf_probe,
 	.close = perf_close,
 };
 

@@ -86,16 +86,16 @@ bool proc_is_running(pid_t pid)
 	return false;
 }
 
-/* Free the result with g_strfreev(). */
-char **proc_arguments(pid_t pid)
+/* A file of NUL-terminated strings. Free the result with g_strfreev(). */
+char **proc_strings(pid_t pid, const char *name)
 {
-	g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+	g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
 	gsize size = 0;
-	g_autofree char *line = read_task_file(pid, pid, "cmdline", &size);
+	g_autofree char *line = read_task_file(pid, pid, name, &size);
 
 	for (gsize i = 0; line && i < size; i += strlen(line + i) + 1)
-		g_strv_builder_add(arguments, line + i);
-	return g_strv_builder_end(arguments);
+		g_strv_builder_add(strings, line + i);
+	return g_strv_builder_end(strings);
 }
 
 /* A number under /proc/sys/kernel. */

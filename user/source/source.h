@@ -22,6 +22,12 @@ struct source_ops {
 	int (*snapshot)(struct source *source);
 	/* Stops sampling. The next drain is the last, and emits all losses. */
 	int (*stop)(struct source *source, struct journal_end *end);
+	/*
+	 * Compares the clock of @probe->cpu with that of CPU @home, to which the
+	 * caller is pinned. Returns false if that CPU is out of reach.
+	 */
+	bool (*probe)(struct source *source, int home,
+		      struct jitprof_probe *probe);
 	void (*close)(struct source *source);
 };
 
@@ -30,10 +36,17 @@ struct source {
 	enum journal_source kind;
 	u32 max_frames;
 	bool user_only; /* known once it has started */
+	u64 largest_clamp; /* as of the last drain */
 };
 
 /* The highest rate that either source is asked for. */
 #define SOURCE_HZ_MAX (1000000000 / JITPROF_PERIOD_MIN_NS)
+
+#define SOURCE_AUTO 0
+
+int source_parse(const char *name, enum journal_source *ret);
+int source_open(enum journal_source wanted, struct source **ret,
+		char **why_not_module);
 
 int module_source_open(struct source **ret);
 struct source *perf_source_open(void);

@@ -144,6 +144,7 @@ struct jitprof_unload {
 enum jitprof_note_type {
 	JITPROF_NOTE_LINES = 1,
 	JITPROF_NOTE_UNWIND = 2,
+	JITPROF_NOTE_JITDUMP = 3,
 };
 
 struct jitprof_note {
@@ -173,6 +174,16 @@ struct jitprof_unwind_note {
 	__u32 eh_frame_hdr_size;
 	__u32 mapped_size;
 	__u8 data[];
+};
+
+/*
+ * The process also wrote this load to a jitdump, with that timestamp and code
+ * index. As in that file, the code lasts until other code covers it.
+ */
+struct jitprof_jitdump_note {
+	struct jitprof_note note;
+	__aligned_u64 time;
+	__aligned_u64 index;
 };
 
 /*
@@ -300,6 +311,30 @@ struct jitprof_stats {
 };
 
 #define JITPROF_IOC_STATS JITPROF_IOC(0x55)
+
+/**
+ * struct jitprof_probe - compare another CPU's clock with the caller's
+ * @size: size of this structure
+ * @flags: zero
+ * @cpu: the CPU to interrupt; ENXIO if it is not online
+ * @reserved: zero
+ * @before: out: the time on the caller's CPU, then
+ * @remote: out: on @cpu, then
+ * @after: out: on the caller's CPU again
+ *
+ * These are the readings that stamps are made from, without the floor.
+ */
+struct jitprof_probe {
+	__u32 size;
+	__u32 flags;
+	__u32 cpu;
+	__u32 reserved;
+	__aligned_u64 before;
+	__aligned_u64 remote;
+	__aligned_u64 after;
+};
+
+#define JITPROF_IOC_PROBE JITPROF_IOC(0x56)
 
 /*
  * Records

@@ -46,6 +46,19 @@ static void put_samples(GString *out, const struct profile *profile,
 	}
 }
 
+static void put_clock(GString *out, const struct profile_clock *clock)
+{
+	size_t event = jfr_begin_event(out, JFR_CLOCK);
+
+	jfr_put(out, 0);
+	jfr_put(out, clock->ordered);
+	jfr_put(out, clock->skew);
+	jfr_put(out, clock->error);
+	jfr_put(out, clock->clamps);
+	jfr_put(out, clock->largest_clamp);
+	jfr_end_event(out, event);
+}
+
 static void write_jfr(FILE *file, const struct profile *profile)
 {
 	g_autofree u32 *thread_keys = jfr_thread_keys(profile);
@@ -61,6 +74,8 @@ static void write_jfr(FILE *file, const struct profile *profile)
 	};
 
 	jfr_put_metadata(body);
+	if (profile->clock.measured)
+		put_clock(body, &profile->clock);
 	put_samples(body, profile, thread_keys);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
 	jfr_put_pools(body, profile, thread_keys);

@@ -37,6 +37,11 @@ struct type {
 			"TICKS"                                             \
 	}
 
+#define NANOSECONDS(name, label)                                           \
+	{                                                                  \
+		name, JFR_LONG, INLINE, label, JFR_TIMESPAN, "NANOSECONDS" \
+	}
+
 /* clang-format off */
 static const struct type types[JFR_TYPES] = {
 	[JFR_BOOLEAN] = { "boolean" },
@@ -103,6 +108,14 @@ static const struct type types[JFR_TYPES] = {
 		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
 		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
 		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
+	} },
+	[JFR_CLOCK] = { "jitprof.Clock", EVENT, .label = "Clock Quality", .fields = {
+		START_TIME,
+		{ "ordered", JFR_BOOLEAN, INLINE, "Samples Ordered by the Module" },
+		NANOSECONDS("skew", "Skew Between CPUs"),
+		NANOSECONDS("skewError", "Error of the Skew"),
+		{ "clamps", JFR_LONG, INLINE, "Timestamps Raised" },
+		NANOSECONDS("largestClamp", "Largest Raise"),
 	} },
 };
 /* clang-format on */

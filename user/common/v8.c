@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+
+#include <string.h>
+
+#include "common/types.h"
+#include "common/v8.h"
+
+/* @text may be one argument, or a whole line for a shell. */
+static bool has_flag(const char *text, const char *flag)
+{
+	while ((text = strstr(text, "--"))) {
+		size_t i = 0;
+
+		/* To V8, an underscore is a dash. */
+		for (text += 2;
+		     flag[i] && flag[i] == (text[i] == '_' ? '-' : text[i]);)
+			i++;
+		if (!flag[i] && strchr(" ='\"", text[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool asks(char *const *argv, const char *node_options, const char *flag)
+{
+	if (node_options && !strncmp(node_options, V8_FLAGS, strlen(V8_FLAGS)))
+		node_options += strlen(V8_FLAGS);
+	for (; *argv; argv++) {
+		if (has_flag(*argv, flag))
+			return true;
+	}
+	return node_options && has_flag(node_options, flag);
+}
+
+bool v8_dump_is_wanted(char *const *argv, const char *node_options)
+{
+	return asks(argv, node_options, "perf-prof");
+}
+
+bool v8_log_is_wanted(char *const *argv, const char *node_options)
+{
+	static const char *const flags[] = {
+		"prof",
+		"log",
+		"log-all",
+		"log-code",
+		"log-deopt",
+		"log-ic",
+		"log-maps",
+		"log-source-code",
+		"log-function-events",
+		"log-timer-events",
+		"log-internal-timer-events",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		if (asks(argv, node_options, flags[i]))
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_COMMON_V8_H
+#define JITPROF_COMMON_V8_H
+
+#include <stdbool.h>
+
+/* The files that V8 drops in the working directory under --perf-prof. */
+
+/* The second gives each interpreted function a frame, and so a name. */
+#define V8_FLAGS "--perf-prof --interpreted-frames-native-stack"
+/* A glob, once the pid is printed into it. */
+#define V8_LOG_PATTERN "isolate-0x*-%d-v8.log"
+/* Tells the preloaded library where a dump that is ours should go. */
+#define V8_DIR_VARIABLE "JITPROF_V8_DIR"
+
+/* Whether the user has asked for these, so that they are not ours to touch. */
+bool v8_dump_is_wanted(char *const *argv, const char *node_options);
+bool v8_log_is_wanted(char *const *argv, const char *node_options);
+
+#endif /* JITPROF_COMMON_V8_H */

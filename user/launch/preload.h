@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_LAUNCH_PRELOAD_H
+#define JITPROF_LAUNCH_PRELOAD_H
+
+enum preload_mode {
+	PRELOAD_IF_RECOGNISED,
+	PRELOAD_ALWAYS,
+	PRELOAD_NEVER,
+};
+
+int preload_switch_on(enum preload_mode mode, const char *command,
+		      const char *v8_dir, char ***env);
+
+#endif /* JITPROF_LAUNCH_PRELOAD_H */

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The program does not know of our descriptor. It may close it, and get its
+ * number back for a file of its own. So a number that stops answering is
+ * forgotten and never closed.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/device.h"
+#include "preload/announce.h"
+
+/* Out of the way, so that the program's descriptors keep their numbers. */
+#define FD_MIN 900
+
+static int code_fd = -1;
+static bool unavailable;
+
+static void open_device(void)
+{
+	int low = device_open();
+
+	unavailable = low == -ENOENT || low == -ENODEV;
+	code_fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FD_MIN);
+	if (code_fd >= 0)
+		close(low);
+	else if (low >= 0)
+		code_fd = low;
+}
+
+static int try_announce(const struct assembled *record)
+{
+	if (code_fd < 0)
+		return -EBADF;
+	if (record->type == JITDUMP_LOAD)
+		return device_load(code_fd, &record->code);
+	return device_move(code_fd, record->move.old_addr,
+			   record->move.new_addr);
+}
+
+/* Returns whether the module has stamped the record. */
+bool announce(const struct assembled *record)
+{
+	int ret;
+
+	if (unavailable)
+		return false;
+
+	ret = try_announce(record);
+	if (device_is_gone(ret)) {
+		open_device();
+		ret = try_announce(record);
+	}
+	return !ret;
+}
+
+void announce_enter_child(void)
+{
+	device_close(code_fd);
+	code_fd = -1;
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+/*
+ * libjitprof-preload.so: stands in front of libc's functions for opening and
+ * writing files, so that the module stamps each record of a program's jitdump
+ * before the call that completes it returns. Every call goes on to libc as it
+ * was made. These functions are all that the library exports.
+ */
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "preload/redirect.h"
+#include "preload/streams.h"
+
+/*
+ * Begins the definition of the function @name, in which NEXT(@name) is libc's.
+ * That is looked up at start, as a signal handler could not do it; but another
+ * library's constructor may call us before ours has run.
+ */
+#define HOOK(type, name, ...)                                      \
+	__attribute__((visibility("default")))                     \
+	type hook_##name(__VA_ARGS__) __asm__(#name);              \
+	static typeof(hook_##name) *next_##name;                   \
+	__attribute__((constructor)) static void find_##name(void) \
+	{                                                          \
+		next_##name = dlsym(RTLD_NEXT, #name);             \
+	}                                                          \
+	type hook_##name(__VA_ARGS__)
+
+#define NEXT(name) (next_##name ?: (find_##name(), next_##name))
+
+/* The mode is only there if the flags call for one. */
+#define MODE_AFTER(flags)                                                \
+	({                                                               \
+		mode_t mode_ = 0;                                        \
+		va_list args_;                                           \
+		va_start(args_, flags);                                  \
+		if ((flags)&O_CREAT || ((flags)&O_TMPFILE) == O_TMPFILE) \
+			mode_ = va_arg(args_, mode_t);                   \
+		va_end(args_);                                           \
+		mode_;                                                   \
+	})
+
+static int opened(int fd, const char *path)
+{
+	stream_opened(fd, path);
+	return fd;
+}
+
+HOOK(int, open, const char *path, int flags, ...)
+{
+	return opened(NEXT(open)(path, flags, MODE_AFTER(flags)), path);
+}
+
+HOOK(int, open64, const char *path, int flags, ...)
+{
+	return opened(NEXT(open64)(path, flags, MODE_AFTER(flags)), path);
+}
+
+HOOK(int, openat, int dir, const char *path, int flags, ...)
+{
+	return opened(NEXT(openat)(dir, path, flags, MODE_AFTER(flags)), path);
+}
+
+HOOK(int, openat64, int dir, const char *path, int flags, ...)
+{
+	return opened(NEXT(openat64)(dir, path, flags, MODE_AFTER(flags)),
+		      path);
+}
+
+HOOK(int, creat, const char *path, mode_t mode)
+{
+	return opened(NEXT(creat)(path, mode), path);
+}
+
+HOOK(int, creat64, const char *path, mode_t mode)
+{
+	return opened(NEXT(creat64)(path, mode), path);
+}
+
+HOOK(int, close, int fd)
+{
+	stream_closing(fd);
+	return NEXT(close)(fd);
+}
+
+HOOK(ssize_t, write, int fd, const void *bytes, size_t size)
+{
+	struct stream *stream = stream_begin_write(fd, NULL);
+	ssize_t ret = NEXT(write)(fd, bytes, size);
+
+	stream_end_write(stream, &(struct iovec){ (void *)bytes, size }, ret);
+	return ret;
+}
+
+HOOK(ssize_t, writev, int fd, const struct iovec *pieces, int count)
+{
+	struct stream *stream = stream_begin_write(fd, NULL);
+	ssize_t ret = NEXT(writev)(fd, pieces, count);
+
+	stream_end_write(stream, pieces, ret);
+	return ret;
+}
+
+/* A stream in memory has no descriptor, and asking for it sets errno. */
+static int descriptor_of(FILE *file)
+{
+	int saved = errno, fd = file ? fileno_unlocked(file) : -1;
+
+	errno = saved;
+	return fd;
+}
+
+static FILE *open_file(fopen_fn *next, const char *path, const char *mode)
+{
+	FILE *file = redirect(next, path, mode) ?: next(path, mode);
+
+	stream_opened(descriptor_of(file), path);
+	return file;
+}
+
+HOOK(FILE *, fopen, const char *path, const char *mode)
+{
+	return open_file(NEXT(fopen), path, mode);
+}
+
+HOOK(FILE *, fopen64, const char *path, const char *mode)
+{
+	return open_file(NEXT(fopen64), path, mode);
+}
+
+HOOK(int, fclose, FILE *file)
+{
+	stream_closing(descriptor_of(file));
+	return NEXT(fclose)(file);
+}
+
+static size_t put_items(size_t (*next)(const void *, size_t, size_t, FILE *),
+			const void *items, size_t size, size_t count,
+			FILE *file)
+{
+	struct stream *stream = stream_begin_write(descriptor_of(file), file);
+	size_t ret = next(items, size, count, file);
+
+	stream_end_write(stream, &(struct iovec){ (void *)items, size * ret },
+			 (ssize_t)(size * ret));
+	return ret;
+}
+
+HOOK(size_t, fwrite, const void *items, size_t size, size_t count, FILE *file)
+{
+	return put_items(NEXT(fwrite), items, size, count, file);
+}
+
+HOOK(size_t, fwrite_unlocked, const void *items, size_t size, size_t count,
+     FILE *file)
+{
+	return put_items(NEXT(fwrite_unlocked), items, size, count, file);
+}
+
+static int put_byte(int (*next)(int, FILE *), int byte, FILE *file)
+{
+	struct stream *stream = stream_begin_write(descriptor_of(file), file);
+	int ret = next(byte, file);
+
+	stream_end_write(stream, &(struct iovec){ &(u8){ byte }, 1 },
+			 ret != EOF);
+	return ret;
+}
+
+HOOK(int, fputc, int byte, FILE *file)
+{
+	return put_byte(NEXT(fputc), byte, file);
+}
+
+HOOK(int, putc, int byte, FILE *file)
+{
+	return put_byte(NEXT(putc), byte, file);
+}
+
+/* What putc() compiled to before glibc 2.28. */
+HOOK(int, _IO_putc, int byte, FILE *file)
+{
+	return put_byte(NEXT(_IO_putc), byte, file);
+}
+
+HOOK(int, fputs, const char *text, FILE *file)
+{
+	struct stream *stream = stream_begin_write(descriptor_of(file), file);
+	int ret = NEXT(fputs)(text, file);
+	size_t size = stream && ret != EOF ? strlen(text) : 0;
+
+	stream_end_write(stream, &(struct iovec){ (void *)text, size },
+			 (ssize_t)size);
+	return ret;
+}

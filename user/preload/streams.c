@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The lock is held from before a write until its records are announced, so we
+ * see bytes in the file's order, and the writer cannot run code that the module
+ * has not stamped. When anything is amiss, the stream is dropped: the reader
+ * still finds those records in the file.
+ */
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "preload/announce.h"
+#include "preload/streams.h"
+
+#define STREAMS_MAX 4
+
+/*
+ * A writer with a buffer of its own hands us records whose code is running
+ * already, and then their own times are better than our stamps. It gives itself
+ * away by an old record, sooner if more records follow in the same write.
+ */
+#define AGE_MAX NSEC_PER_SEC
+#define AGE_MAX_IN_BATCH (10 * NSEC_PER_MSEC)
+
+struct stream {
+	int fd_plus_1; /* 0 in a free slot; also read without the lock */
+	struct assembler assembler;
+	off_t seen; /* bytes that we have been shown */
+	off_t unseen; /* the file's position, less @seen, within this record */
+	/* During a write */
+	FILE *file;
+	int cancel_state;
+};
+
+static struct stream streams[STREAMS_MAX];
+static pid_t owner;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Keeps a signal handler from waiting for its own thread. */
+static __thread bool inside __attribute__((tls_model("initial-exec")));
+
+static struct stream *find(int fd)
+{
+	for (size_t i = 0; i < STREAMS_MAX; i++) {
+		if (__atomic_load_n(&streams[i].fd_plus_1, __ATOMIC_RELAXED) ==
+		    fd + 1)
+			return &streams[i];
+	}
+	return NULL;
+}
+
+static void assign(struct stream *stream, int fd)
+{
+	assembler_reset(&stream->assembler);
+	__atomic_store_n(&stream->fd_plus_1, fd + 1, __ATOMIC_RELAXED);
+}
+
+static void enter(void)
+{
+	inside = true;
+	pthread_mutex_lock(&lock);
+}
+
+static void leave(void)
+{
+	pthread_mutex_unlock(&lock);
+	inside = false;
+}
+
+/*
+ * fork() does not wait for our lock, since it takes stdio's locks after it and
+ * we take them before. If another thread held it, the streams are in pieces.
+ */
+static void enter_child(void)
+{
+	if (pthread_mutex_trylock(&lock))
+		memset(streams, 0, sizeof(streams));
+	pthread_mutex_init(&lock, NULL);
+	owner = getpid();
+	announce_enter_child();
+}
+
+static bool is_own_dump(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	char own[32];
+
+	name = name ? name + 1 : path;
+	if (strncmp(name, "jit-", 4) != 0)
+		return false;
+	snprintf(own, sizeof(own), "jit-%d.dump", getpid());
+	return !strcmp(name, own);
+}
+
+/* A child of vfork() shares our memory, but closes descriptors of its own. */
+void stream_closing(int fd)
+{
+	struct stream *stream = fd < 0 ? NULL : find(fd);
+	int saved = errno;
+
+	if (!stream || inside || getpid() != owner)
+		return;
+	enter();
+	if (stream == find(fd))
+		assign(stream, -1);
+	leave();
+	errno = saved;
+}
+
+void stream_opened(int fd, const char *path)
+{
+	struct stream *stream;
+	int saved = errno;
+
+	/* The number may have been closed in a way that we do not see. */
+	stream_closing(fd);
+	if (fd < 0 || inside || !is_own_dump(path))
+		return;
+
+	enter();
+	if (!owner && !pthread_atfork(NULL, NULL, enter_child))
+		owner = getpid();
+	stream = find(-1);
+	if (stream && owner)
+		assign(stream, fd);
+	leave();
+	errno = saved;
+}
+
+static void end_write(FILE *file, int cancel_state)
+{
+	leave();
+	if (file)
+		funlockfile(file);
+	pthread_setcancelstate(cancel_state, NULL);
+}
+
+struct stream *stream_begin_write(int fd, FILE *file)
+{
+	struct stream *stream;
+	int cancel_state;
+
+	if (fd < 0 || !find(fd) || inside)
+		return NULL;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	/* The program may hold the file's lock already, so that comes first. */
+	if (file)
+		flockfile(file);
+	enter();
+
+	stream = find(fd);
+	if (!stream) {
+		end_write(file, cancel_state);
+		return NULL;
+	}
+	stream->file = file;
+	stream->cancel_state = cancel_state;
+	return stream;
+}
+
+static off_t count_unseen(const struct stream *stream)
+{
+	off_t position = stream->file ?
+				 ftello(stream->file) :
+				 lseek(stream->fd_plus_1 - 1, 0, SEEK_CUR);
+
+	return position - stream->seen;
+}
+
+static bool is_late(const struct stream *stream, const struct assembled *record)
+{
+	u64 limit = record->more_follows ? AGE_MAX_IN_BATCH : AGE_MAX;
+
+	return !(stream->assembler.header.flags & JITDUMP_FLAG_CPU_COUNTER) &&
+	       record->time + limit < monotonic_ns();
+}
+
+/* Returns false if the stream has to be dropped. */
+static bool pass_on(struct stream *stream)
+{
+	struct assembled record;
+	enum jitdump_status status;
+
+	while ((status = assembler_next(&stream->assembler, &record)) ==
+	       JITDUMP_WHOLE) {
+		bool late = is_late(stream, &record);
+
+		/* Then the file is all there is, also if the program is killed. */
+		if ((late || !announce(&record)) && stream->file)
+			fflush(stream->file);
+		if (record.type == JITDUMP_LOAD)
+			free((void *)record.code.lines);
+		if (late && record.more_follows)
+			return false;
+	}
+	return status == JITDUMP_PARTIAL;
+}
+
+/*
+ * Bytes can bypass us: an inlined putc(), fprintf(), another process. Within a
+ * record that would give us a wrong one, so compare with the file's position.
+ */
+static bool take_in(struct stream *stream, const struct iovec *pieces,
+		    size_t size)
+{
+	struct assembler *assembler = &stream->assembler;
+	bool was_midway = assembler_is_midway(assembler);
+
+	stream->seen += (off_t)size;
+	for (; size; pieces++) {
+		size_t part = pieces->iov_len < size ? pieces->iov_len : size;
+
+		if (part && !assembler_add(assembler, pieces->iov_base, part))
+			return false;
+		size -= part;
+	}
+
+	if (was_midway && !assembler_has_record(assembler))
+		return true;
+	if ((was_midway && count_unseen(stream) != stream->unseen) ||
+	    !pass_on(stream))
+		return false;
+	if (assembler_is_midway(assembler))
+		stream->unseen = count_unseen(stream);
+	return true;
+}
+
+/* The first @written bytes of @pieces went to the file. */
+void stream_end_write(struct stream *stream, const struct iovec *pieces,
+		      ssize_t written)
+{
+	int saved;
+
+	if (!stream)
+		return;
+	saved = errno;
+	if (written > 0 && !take_in(stream, pieces, written))
+		assign(stream, -1);
+	end_write(stream->file, stream->cancel_state);
+	errno = saved;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PRELOAD_STREAMS_H
+#define JITPROF_PRELOAD_STREAMS_H
+
+#include <stdio.h>
+#include <sys/uio.h>
+
+#include "common/types.h"
+
+/* The descriptors through which this process writes its jitdump. */
+struct stream;
+
+/* None of these changes errno. */
+void stream_opened(int fd, const char *path);
+void stream_closing(int fd);
+
+/*
+ * A write to a jitdump goes between these two. For any other descriptor the
+ * first returns NULL, having taken no lock, and the second does nothing.
+ * @file is NULL for a write that does not go through stdio.
+ */
+struct stream *stream_begin_write(int fd, FILE *file);
+void stream_end_write(struct stream *stream, const struct iovec *pieces,
+		      ssize_t written);
+
+#endif /* JITPROF_PRELOAD_STREAMS_H */

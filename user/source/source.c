@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Choosing between the sources. */
+
+#include "source/source.h"
+#include "base/error.h"
+
+int source_parse(const char *name, enum journal_source *ret)
+{
+	if (!strcmp(name, "auto"))
+		*ret = SOURCE_AUTO;
+	else if (!strcmp(name, "module"))
+		*ret = JOURNAL_SOURCE_MODULE;
+	else if (!strcmp(name, "perf"))
+		*ret = JOURNAL_SOURCE_PERF;
+	else
+		return fail("unknown source '%s'; choose auto, module or perf",
+			    name);
+	return 0;
+}
+
+/* If it falls back on perf, it says why; free that with g_free(). */
+int source_open(enum journal_source wanted, struct source **ret,
+		char **why_not_module)
+{
+	char *why;
+
+	if (wanted != JOURNAL_SOURCE_PERF && !module_source_open(ret))
+		return 0;
+	if (wanted == JOURNAL_SOURCE_MODULE)
+		return -1;
+
+	/* The cause, without a cure that has just been taken. */
+	why = failure_take();
+	if (why)
+		why[strcspn(why, ";")] = '\0';
+	*why_not_module = why;
+	*ret = perf_source_open();
+	return 0;
+}
