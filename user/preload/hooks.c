@@ -50,14 +50,24 @@ static int opened(int fd, const char *path)
 	return fd;
 }
 
+static int open_path(int (*next)(const char *, int, ...), const char *path,
+		     int flags, mode_t mode)
+{
+	int fd;
+
+	if (!redirect_dump(path, flags, mode, &fd))
+		fd = next(path, flags, mode);
+	return opened(fd, path);
+}
+
 HOOK(int, open, const char *path, int flags, ...)
 {
-	return opened(NEXT(open)(path, flags, MODE_AFTER(flags)), path);
+	return open_path(NEXT(open), path, flags, MODE_AFTER(flags));
 }
 
 HOOK(int, open64, const char *path, int flags, ...)
 {
-	return opened(NEXT(open64)(path, flags, MODE_AFTER(flags)), path);
+	return open_path(NEXT(open64), path, flags, MODE_AFTER(flags));
 }
 
 HOOK(int, openat, int dir, const char *path, int flags, ...)
@@ -116,7 +126,7 @@ static int descriptor_of(FILE *file)
 
 static FILE *open_file(fopen_fn *next, const char *path, const char *mode)
 {
-	FILE *file = redirect(next, path, mode) ?: next(path, mode);
+	FILE *file = redirect_log(next, path) ?: next(path, mode);
 
 	stream_opened(descriptor_of(file), path);
 	return file;
