@@ -242,22 +242,16 @@ static const struct file_operations owner_fops = {
 	.release = owner_release,
 };
 
-int jitprof_owner_open(void __user *arg)
+static struct owner *create_owner(void)
 {
-	struct owner *owner;
-	int ret;
+	struct owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
 
-	ret = jitprof_request_get_bare(arg);
-	if (ret)
-		return ret;
-
-	owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
 	if (!owner)
-		return -ENOMEM;
+		return NULL;
 	owner->quota = jitprof_quota_get(current_uid());
 	if (!owner->quota) {
 		kfree(owner);
-		return -ENOMEM;
+		return NULL;
 	}
 
 	/* Keeps the pointer unique, not the memory mapped. */
@@ -271,6 +265,21 @@ int jitprof_owner_open(void __user *arg)
 	owner->users = 1;
 	list_add(&owner->node, &owners);
 	mutex_unlock(&owners_lock);
+	return owner;
+}
+
+int jitprof_owner_open(void __user *arg)
+{
+	struct owner *owner;
+	int ret;
+
+	ret = jitprof_request_get_bare(arg);
+	if (ret)
+		return ret;
+
+	owner = create_owner();
+	if (!owner)
+		return -ENOMEM;
 
 	ret = anon_inode_getfd("[jitprof-code]", &owner_fops, owner,
 			       O_RDONLY | O_CLOEXEC);

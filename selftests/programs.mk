@@ -8,6 +8,7 @@ programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/$(1)/*.c))
 UNIT_OBJECTS := $(addsuffix .o,$(call programs_in,unit))
 KSELFTESTS := $(call programs_in,kernel)
 KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
+WORKLOAD_LIB := $(addsuffix .o,$(call programs_in,workloads/lib))
 WORKLOADS := $(call programs_in,workloads) $(TESTS)/workloads/shapes
 
 .PHONY: tests kselftests
@@ -23,8 +24,9 @@ $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED) \
 $(KSELFTESTS): %: %.o $(KSELFTEST_LIB)
 	$(LINK) $^
 
-$(call programs_in,workloads): %: %.o $(BUILD)/libjitprof.so
-	$(LINK) $< -Wl,--as-needed -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN/../..'
+$(call programs_in,workloads): %: %.o $(WORKLOAD_LIB) $(BUILD)/libjitprof.so
+	$(LINK) $< $(WORKLOAD_LIB) \
+		-Wl,--as-needed -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN/../..'
 
 # Its stacks are compared with its source, so it is built one way only.
 $(TESTS)/workloads/shapes: selftests/workloads/shapes.cpp

@@ -18,19 +18,11 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "lib/check.h"
 
 #define THREADS 8
 #define LOADS 2000
 #define FLOOD_SIZE ((size_t)1 << 20)
-
-#define CHECK(condition)                                               \
-	do {                                                           \
-		if (!(condition)) {                                    \
-			fprintf(stderr, "line %d: not %s\n", __LINE__, \
-				#condition);                           \
-			exit(1);                                       \
-		}                                                      \
-	} while (0)
 
 /* push rbp; mov rbp, rsp; 1: dec edi; jnz 1b; pop rbp; ret */
 static const u8 loop[] = { 0x55, 0x48, 0x89, 0xe5, 0xff,

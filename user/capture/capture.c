@@ -16,8 +16,6 @@
 /* Making up for lost events adds load, so do it no more often than this. */
 #define REPAIR_INTERVAL (NSEC_PER_SEC / 2)
 
-/* Enough to see the clock of a CPU that is behind both stand and run. */
-#define SKEW_TICKS 3
 /* Records wait for twice the skew, so a wild clock must not set that. */
 #define SKEW_MAX (NSEC_PER_SEC / 2)
 
@@ -275,7 +273,7 @@ int capture_begin_journal(struct capture *capture,
 /* The start is put early enough that no event can seem to precede it. */
 static void take_bearings(struct capture *capture)
 {
-	struct skew skew = skew_measure(capture->source, SKEW_TICKS, NULL);
+	struct skew skew = skew_measure_quickly(capture->source);
 	u64 now = monotonic_ns(), wall_time = clock_ns(CLOCK_REALTIME), margin;
 
 	capture->skew = (struct journal_skew){

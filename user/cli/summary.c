@@ -57,8 +57,10 @@ static void print_clock(const struct profile_clock *clock)
 {
 	if (clock->measured && clock->skew)
 		row("clock",
-		    "skew of %s +/- %s between CPUs; times and durations are off by up to that",
-		    MICROS(clock->skew), MICROS(clock->error));
+		    "skew of %s +/- %s between CPUs; times and durations may be off by %s",
+		    MICROS(clock->skew), MICROS(clock->error),
+		    MICROS(MAX(clock->skew + clock->error,
+			       clock->largest_clamp)));
 	else if (clock->measured)
 		row("clock", "no skew between CPUs, to within %s",
 		    MICROS(clock->error));

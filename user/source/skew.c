@@ -15,6 +15,10 @@
 #include "common/clock.h"
 #include "source/skew.h"
 
+/* Enough to see the clock of a CPU that is behind both stand and run. */
+#define TICKS_TO_NOTICE 3
+/* Skew of over a tick shows in full only while such a CPU keeps the time. */
+#define TICKS_TO_MEASURE 100
 #define PAUSE_US 100
 #define CPUS_MAX 8192
 
@@ -87,20 +91,14 @@ static struct skew sum_up(const GArray *offsets)
 			      ahead.error + behind.error };
 }
 
-/*
- * Takes @ticks of the kernel's ticks, or one probe of every CPU if that is
- * longer. Fills @offsets, a zeroing array of struct cpu_offset, unless NULL.
- */
-struct skew skew_measure(struct source *source, int ticks, GArray *offsets)
+/* Takes @ticks of the kernel's ticks, and at least one probe of every CPU. */
+static struct skew probe_for(struct source *source, int ticks, GArray *offsets)
 {
-	g_autoptr(GArray) own =
-		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
 	struct affinity allowed;
 	struct timespec tick;
 	int home = 0;
 	u64 end;
 
-	offsets = offsets ?: own;
 	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
 		return sum_up(offsets);
 	while (!CPU_ISSET_S(home, sizeof(allowed), allowed.sets))
@@ -118,4 +116,20 @@ struct skew skew_measure(struct source *source, int ticks, GArray *offsets)
 
 	sched_setaffinity(0, sizeof(allowed), allowed.sets);
 	return sum_up(offsets);
+}
+
+/* Fills @offsets, a zeroing array of struct cpu_offset. */
+struct skew skew_measure(struct source *source, GArray *offsets)
+{
+	return probe_for(source, TICKS_TO_MEASURE, offsets);
+}
+
+/* Takes its time only where there is skew. */
+struct skew skew_measure_quickly(struct source *source)
+{
+	g_autoptr(GArray) offsets =
+		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
+	struct skew skew = probe_for(source, TICKS_TO_NOTICE, offsets);
+
+	return skew.size ? skew_measure(source, offsets) : skew;
 }
