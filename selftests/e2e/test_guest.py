@@ -1,16 +1,48 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The kernel selftests, and scripts/vm itself."""
+"""KUnit, the kernel selftests, and scripts/vm itself."""
+
+import re
 
 from rig import KERNELS, PLAIN, ROOT, Machine
 
+SELFTESTS = f"make -s -C '{ROOT}/selftests' -o all run_tests"
+
+
+def check_selftests(output):
+    sources = list((ROOT / "selftests/kernel").glob("*.c"))
+    assert len(re.findall(r"^ok \d+ selftests", output, re.M)) == len(sources)
+    assert "SKIP" not in output
+
 
 def test_kernel_selftests(each_guest):
-    sources = list((ROOT / "selftests/kernel").glob("*.c"))
-    programs = " ".join(f"'{PLAIN}/selftests/kernel/{source.stem}'"
-                        for source in sources)
-    result = each_guest.run(f"'{ROOT}/selftests/kernel/run' {programs}")
-    assert result.stdout.count("\nok ") == len(sources)
-    assert "SKIP" not in result.stdout
+    check_selftests(each_guest.run(SELFTESTS).stdout)
+
+
+def test_selftests_skip_without_the_module(guest):
+    result = guest.run(f"""
+        rmmod jitprof
+        {SELFTESTS}
+        "$PROGRAMS/../kernel/order" """, status=4)
+    verdicts = re.findall(r"^(?:not )?ok .*", result.stdout, re.M)
+    assert verdicts and all(v.endswith("# SKIP") for v in verdicts)
+
+
+def test_kunit_and_selftests_under_kasan_and_lockdep(tmp_path):
+    result = Machine("debug", tmp_path).run(f"""
+        mount -t debugfs none /sys/kernel/debug
+        for suite in '{PLAIN}'/guest-debug/*_kunit.ko; do insmod "$suite"; done
+        cat /sys/kernel/debug/kunit/jitprof_*/results >kunit
+        {SELFTESTS}
+        grep debug_locks /proc/lockdep_stats""")
+    check_selftests(result.stdout)
+    assert re.search(r"debug_locks: +1", result.stdout)
+
+    kunit = (tmp_path / "kunit").read_text()
+    print(kunit)
+    assert "not ok" not in kunit and "SKIP" not in kunit
+    assert len(re.findall(r"^ +ok ", kunit, re.M)) == sum(
+        source.read_text().count("KUNIT_CASE(")
+        for source in (ROOT / "kernel/tests").glob("*.c"))
 
 
 def test_output_status_and_files_are_passed_on(each_guest):

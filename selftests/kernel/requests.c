@@ -124,6 +124,24 @@ static void bad_counters_are_refused(void)
 	EXPECT(request(fd, JITPROF_IOC_COUNTER, &req), ==, -ENODEV);
 }
 
+static void probes_reach_online_cpus_only(void)
+{
+	struct session *session = session_open(4096, 4096);
+	struct jitprof_probe req = { sizeof(req) };
+
+	pin_to(0);
+	req.cpu = sched_getcpu();
+	EXPECT(request(session->fd, JITPROF_IOC_PROBE, &req), ==, 0);
+	EXPECT(req.before, >, 0);
+	EXPECT(req.before, <=, req.remote);
+	EXPECT(req.remote, <=, req.after);
+
+	req.reserved = 1;
+	EXPECT(request(session->fd, JITPROF_IOC_PROBE, &req), ==, -EINVAL);
+	req = (struct jitprof_probe){ sizeof(req), .cpu = ~0U };
+	EXPECT(request(session->fd, JITPROF_IOC_PROBE, &req), ==, -ENXIO);
+}
+
 static void only_the_cursor_is_writable(void)
 {
 	size_t page = getpagesize();
@@ -148,6 +166,7 @@ int main(void)
 		TEST(nor_can_a_process_that_shares_its_memory),
 		TEST(anyone_registers_but_few_sample),
 		TEST(bad_counters_are_refused),
+		TEST(probes_reach_online_cpus_only),
 		TEST(only_the_cursor_is_writable),
 	};
 

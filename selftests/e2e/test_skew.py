@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Guests whose CPUs disagree on the time."""
+
+import re
+import subprocess
+
+import pytest
+
+from readers import jfr_events, jfr_samples, names
+from rig import ENV, ROOT, Machine
+
+
+def microseconds(text):
+    return int(text.replace(",", ""))
+
+
+def span_us(duration):
+    return float(re.fullmatch(r"PT(.*)S", duration)[1]) * 1e6
+
+
+def check_names(recording):
+    """jit_N runs only under caller_M, where M is N modulo 16."""
+    stacks = [names(s) for s in jfr_samples(recording, depth=2)
+              if s.frames[0].type == "JIT compiled"]
+    named = [(int(leaf[4:]), caller) for leaf, caller in stacks
+             if leaf != "[unknown]"]
+    assert len(named) >= 10000 and len(named) > 0.99 * len(stacks)
+    assert [(n, caller) for n, caller in named
+            if caller != f"caller_{n % 16}"] == []
+
+
+# scripts/bench-skew --all has every combination.
+@pytest.mark.parametrize("kernel, skew, cpus, seconds", [
+    ("6.12", 200, 4, 5),
+    ("6.1", -2000, 2, 5),
+    ("6.12", 10000, 4, 12),
+])
+def test_no_sample_is_misnamed(tmp_path, kernel, skew, cpus, seconds):
+    guest = Machine(kernel, tmp_path, "--skew", skew, "--cpus", cpus)
+    odd, even = cpus - 1, cpus - 2
+    result = guest.run(f"""
+        record -F 4999 -o /tmp/library -- \\
+            "$PROGRAMS/reuse" library {odd} {even} {seconds}
+        record -F 4999 -o /tmp/preload --preload -- \\
+            "$PROGRAMS/reuse" writev {even} {odd} {seconds}
+        cp -r /tmp/library /tmp/preload .""")
+    assert result.stderr.count("clock     skew of") == 2
+    assert result.stderr.count("raised to keep the order") == 2
+    assert "MISNAMED" not in result.stderr
+
+    for recording in guest / "library", guest / "preload":
+        check_names(recording)
+        [clock] = jfr_events(recording / "profile.jfr", "jitprof.Clock")
+        assert 0 < span_us(clock["skew"]) < 1.5 * abs(skew)
+        assert 0 < span_us(clock["largestClamp"]) < 1.5 * abs(skew)
+        assert clock["clamps"] > 0
+
+
+def test_perf_misnames_the_run_that_jitprof_names_rightly():
+    table = subprocess.check_output([ROOT / "scripts/bench-skew"], env=ENV,
+                                    text=True)
+    print(table)
+    rows = {tool: (int(samples), int(wrong)) for tool, samples, wrong
+            in re.findall(r"2000 +2  (.*?) +(\d+) +(\d+)", table)}
+    samples, wrong = rows.pop("perf inject --jit")
+    assert wrong > samples / 100
+    assert len(rows) == 2
+    assert all(samples >= 10000 and not wrong
+               for samples, wrong in rows.values())
+
+
+@pytest.mark.parametrize("skew", [2000, -2000])
+def test_clock_finds_the_skew_and_the_selftests_hold(tmp_path, skew):
+    result = Machine("6.12", tmp_path, "--skew", skew).run("""
+        "$READER" clock
+        "$READER" clock --source perf
+        "$PROGRAMS/../kernel/order"
+        "$PROGRAMS/../kernel/watermark" """)
+    offsets = re.findall(r"^ +1 +([-+][\d,]+) us +[\d,]+ us$", result.stdout,
+                         re.M)
+    assert list(map(microseconds, offsets)) == pytest.approx([skew] * 2,
+                                                             rel=0.1)
+    assert int(re.search(r"stepped back in (\d+)", result.stdout)[1]) > 100
+
+
+def test_clock_finds_none_where_there_is_none(each_source):
+    result = each_source.run('"$READER" clock; record -- true')
+    assert re.search(r"^skew: none, to within [\d,]+ us", result.stdout, re.M)
+    assert "no skew between CPUs" in result.stderr
+
+
+def test_short_processes_keep_their_mappings(tmp_path):
+    guest = Machine("6.12", tmp_path, "--skew", 10000)
+    result = guest.run("""
+        cp "$PROGRAMS/hop" /tmp
+        for source in module perf; do
+            "$READER" --source $source -F 1999 -o $source -- /tmp/hop 60
+        done
+        record --no-preload -o file -- "$PROGRAMS/dumper" write plain""")
+    assert result.stderr.count("JIT code may be MISNAMED") == 1
+    assert result.stderr.count("from files may be MISNAMED") == 1
+
+    for source in "module", "perf":
+        frames = [s.frames[0] for s in jfr_samples(guest / source, depth=1)]
+        spinning = sum(frame.name == "spin" for frame in frames)
+        astray = sum(frame[:2] == ("[unknown]", "") for frame in frames)
+        print(source, spinning, astray)
+        assert spinning > 100 and astray < spinning / 20

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "preload/assembler.h"
+#include "jitdump/write.h"
+#include "unit.h"
+
+static const char whole_dump[] = "f:abc:line 5 moved g:abc:line 0 ";
+
+static GBytes *make_dump(void)
+{
+	struct jitprof_line line = { .line = 5, .file = "f.c" };
+	struct code code = { .addr = 0x1000,
+			     .size = 3,
+			     .name = "f",
+			     .name_size = 1,
+			     .bytes = (const u8 *)"abc",
+			     .lines = &line,
+			     .nr_lines = 1 };
+	struct jitdump_origin origin = { 1, 7, 7 };
+	char *bytes;
+	size_t size;
+	FILE *file = open_memstream(&bytes, &size);
+
+	jitdump_write_header(file, 7, 0);
+	jitdump_write_load(file, &origin, &code);
+	jitdump_write_move(file, &origin, 0x1000, 0x2000, 3);
+	code.name = "g";
+	code.nr_lines = 0;
+	jitdump_write_load(file, &origin, &code);
+	fclose(file);
+	return g_bytes_new_with_free_func(bytes, size, free, bytes);
+}
+
+static enum jitdump_status feed(struct assembler *assembler, const u8 *bytes,
+				size_t size, GString *text)
+{
+	enum jitdump_status status;
+	struct assembled record;
+	const struct code *code = &record.code;
+
+	ck_assert(assembler_add(assembler, bytes, size));
+	while ((status = assembler_next(assembler, &record)) == JITDUMP_WHOLE) {
+		if (record.type == JITDUMP_MOVE) {
+			g_string_append(text, "moved ");
+			continue;
+		}
+		g_string_append_printf(text, "%.*s:%.3s:line %u ",
+				       (int)code->name_size, code->name,
+				       code->bytes,
+				       code->nr_lines ? code->lines->line : 0);
+		free((void *)code->lines);
+	}
+	return status;
+}
+
+UNIT_TEST(records_come_whole_from_pieces_of_any_size)
+{
+	g_autoptr(GBytes) dump = make_dump();
+	size_t size;
+	const u8 *bytes = g_bytes_get_data(dump, &size);
+
+	for (size_t piece = 1; piece <= size; piece++) {
+		g_autoptr(GString) text = g_string_new(NULL);
+		struct assembler assembler = { 0 };
+
+		for (size_t done = 0; done < size; done += piece)
+			ck_assert(feed(&assembler, bytes + done,
+				       MIN(piece, size - done),
+				       text) == JITDUMP_PARTIAL);
+		ck_assert_str_eq(text->str, whole_dump);
+		ck_assert(!assembler_is_midway(&assembler));
+		assembler_reset(&assembler);
+	}
+}
+
+/* The sanitizers judge the rest of these. */
+UNIT_TEST(a_wrong_byte_anywhere_is_survived)
+{
+	g_autoptr(GBytes) dump = make_dump();
+	size_t size = g_bytes_get_size(dump), broken = 0;
+
+	for (size_t i = 0; i < size * 8; i++) {
+		g_autofree u8 *bytes =
+			g_memdup2(g_bytes_get_data(dump, NULL), size);
+		g_autoptr(GString) text = g_string_new(NULL);
+		struct assembler assembler = { 0 };
+
+		bytes[i / 8] ^= 1 << i % 8;
+		broken += feed(&assembler, bytes, size, text) == JITDUMP_BROKEN;
+		assembler_reset(&assembler);
+	}
+	ck_assert_uint_ge(broken, 32);
+}
