@@ -10,7 +10,7 @@ jitprof-y := $(addprefix kernel/, \
 
 # Modules for guests only; scripts/vm asks for them.
 ifdef JITPROF_TESTS
-obj-m += selftests/modules/jitprof_skew.o
+obj-m += $(addprefix selftests/modules/, jitprof_skew.o jitprof_steady.o)
 ifdef CONFIG_KUNIT
 obj-m += $(addprefix kernel/tests/, clock_kunit.o regions_kunit.o ring_kunit.o)
 endif

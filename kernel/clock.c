@@ -9,6 +9,7 @@
 #include <linux/ktime.h>
 #include <linux/minmax.h>
 #include <linux/percpu.h>
+#include <linux/sched/clock.h>
 #include <linux/smp.h>
 #include <asm/local64.h>
 #include <uapi/linux/jitprof.h>
@@ -52,7 +53,7 @@ u64 jitprof_clock_stamp(void)
 
 	/* One wild reading would hold the floor in the future; two are rare. */
 	now = ktime_get_mono_fast_ns();
-	now = min_t(s64, now, ktime_get_mono_fast_ns());
+	now = min_t(u64, now, ktime_get_mono_fast_ns());
 
 	stamp = max(seen + 1, now);
 	while (seen < stamp &&
@@ -104,6 +105,7 @@ static void read_clock(void *ret)
 
 int jitprof_clock_probe(struct jitprof_probe *probe)
 {
+	u64 start;
 	int ret;
 
 	if (probe->reserved)
@@ -112,10 +114,12 @@ int jitprof_clock_probe(struct jitprof_probe *probe)
 		return -ENXIO;
 
 	preempt_disable();
+	start = local_clock();
 	read_clock(&probe->before);
 	ret = smp_call_function_single(probe->cpu, read_clock, &probe->remote,
 				       true);
 	read_clock(&probe->after);
+	probe->elapsed = local_clock() - start;
 	preempt_enable();
 	return ret;
 }

@@ -51,7 +51,8 @@ def test_no_sample_is_misnamed(tmp_path, kernel, skew, cpus, seconds):
     for recording in guest / "library", guest / "preload":
         check_names(recording)
         [clock] = jfr_events(recording / "profile.jfr", "jitprof.Clock")
-        assert 0 < span_us(clock["skew"]) < 1.5 * abs(skew)
+        assert span_us(clock["skew"]) == pytest.approx(
+            abs(skew), abs=span_us(clock["skewError"]) + abs(skew) / 10)
         assert 0 < span_us(clock["largestClamp"]) < 1.5 * abs(skew)
         assert clock["clamps"] > 0
 
@@ -76,9 +77,10 @@ def test_clock_finds_the_skew_and_the_selftests_hold(tmp_path, skew):
         "$READER" clock --source perf
         "$PROGRAMS/../kernel/order"
         "$PROGRAMS/../kernel/watermark" """)
-    offsets = re.findall(r"^ +1 +([-+][\d,]+) us +[\d,]+ us$", result.stdout,
-                         re.M)
-    assert list(map(microseconds, offsets)) == pytest.approx([skew] * 2,
+    ahead = 1 if skew > 0 else 0
+    offsets = re.findall(rf"^ +{ahead} +\+([\d,]+) us +[\d,]+ us$",
+                         result.stdout, re.M)
+    assert list(map(microseconds, offsets)) == pytest.approx([2000] * 2,
                                                              rel=0.1)
     assert int(re.search(r"stepped back in (\d+)", result.stdout)[1]) > 100
 

@@ -135,6 +135,7 @@ static void probes_reach_online_cpus_only(void)
 	EXPECT(req.before, >, 0);
 	EXPECT(req.before, <=, req.remote);
 	EXPECT(req.remote, <=, req.after);
+	EXPECT(req.elapsed, >, 0);
 
 	req.reserved = 1;
 	EXPECT(request(session->fd, JITPROF_IOC_PROBE, &req), ==, -EINVAL);

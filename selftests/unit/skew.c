@@ -34,6 +34,18 @@ UNIT_TEST(the_probe_that_proves_most_counts)
 	ck_assert_uint_eq(cpu.error, 10);
 }
 
+UNIT_TEST(a_jump_of_the_home_clock_is_no_slow_round_trip)
+{
+	struct jitprof_probe probe = {
+		.before = 1000, .remote = 11010, .after = 8000, .elapsed = 20
+	};
+	struct cpu_offset cpu = { 0 };
+
+	skew_weigh(&cpu, &probe);
+	ck_assert_int_eq(cpu.offset, 9990);
+	ck_assert_uint_eq(cpu.error, 20);
+}
+
 static void add_fork(struct causes *causes, u64 time, u32 pid, u32 parent)
 {
 	struct journal_fork fork = { RECORD_HEAD(fork, JOURNAL_FORK, time), pid,

@@ -273,7 +273,9 @@ int capture_begin_journal(struct capture *capture,
 /* The start is put early enough that no event can seem to precede it. */
 static void take_bearings(struct capture *capture)
 {
-	struct skew skew = skew_measure_quickly(capture->source);
+	g_autoptr(GArray) offsets =
+		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
+	struct skew skew = skew_measure(capture->source, true, offsets);
 	u64 now = monotonic_ns(), wall_time = clock_ns(CLOCK_REALTIME), margin;
 
 	capture->skew = (struct journal_skew){

@@ -34,7 +34,7 @@ static int measure(struct source *source)
 		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
 	g_autoptr(GString) table =
 		g_string_new(" CPU        offset       error\n");
-	struct skew skew = skew_measure(source, offsets);
+	struct skew skew = skew_measure(source, false, offsets);
 
 	for (guint i = 0; i < offsets->len; i++)
 		add_row(table, &g_array_index(offsets, struct cpu_offset, i));

@@ -4,9 +4,11 @@
  *
  * A probe reads another CPU's clock between two readings of the home CPU's. If
  * the clocks agree, it falls between them; by as much as it does not, they are
- * proved to differ. The difference is not a constant: the kernel holds a CPU's
- * clock still while it is behind the last tick. So probing goes on for several
- * ticks, the largest proof counts, and nothing is ever corrected by it.
+ * proved to differ. The difference is not a constant: a tick on any CPU moves
+ * the kernel's time up to that CPU's, and those behind it then stand still. So
+ * probing goes on for several ticks, the largest proof counts, and nothing is
+ * ever corrected by it. Skew of over a tick shows in full only from the CPU
+ * that is behind, after the other has slept for that long.
  */
 
 #include <sched.h>
@@ -17,9 +19,10 @@
 
 /* Enough to see the clock of a CPU that is behind both stand and run. */
 #define TICKS_TO_NOTICE 3
-/* Skew of over a tick shows in full only while such a CPU keeps the time. */
 #define TICKS_TO_MEASURE 100
 #define PAUSE_US 100
+#define LONG_PAUSE_US 25000
+#define ROUNDS_PER_LONG_PAUSE 20
 #define CPUS_MAX 8192
 
 struct affinity {
@@ -44,7 +47,12 @@ void skew_weigh(struct cpu_offset *cpu, const struct jitprof_probe *probe)
 {
 	u64 first = MIN(probe->before, probe->after);
 	u64 error = (MAX(probe->before, probe->after) - first + 1) / 2;
-	s64 offset = (s64)(probe->remote - first - error);
+	s64 offset;
+
+	/* The home clock may have stood or jumped; its rate is not doubled. */
+	if (probe->elapsed)
+		error = CLAMP(error, probe->elapsed / 2, probe->elapsed);
+	offset = (s64)(probe->remote - first - error);
 
 	if (proof(offset, error) <= 0)
 		offset = 0;
@@ -56,12 +64,18 @@ void skew_weigh(struct cpu_offset *cpu, const struct jitprof_probe *probe)
 	cpu->reached = true;
 }
 
-static void probe_all(struct source *source, int home, GArray *offsets)
+static struct cpu_offset *offset_of(const GArray *offsets, guint cpu)
 {
-	for (guint i = 0; i < offsets->len; i++) {
-		struct cpu_offset *cpu =
-			&g_array_index(offsets, struct cpu_offset, i);
+	return &g_array_index(offsets, struct cpu_offset, cpu);
+}
+
+static void probe_all(struct source *source, int home, guint first,
+		      GArray *offsets)
+{
+	for (guint n = 0; n < offsets->len; n++) {
+		guint i = (first + n) % offsets->len;
 		struct jitprof_probe probe = { sizeof(probe), .cpu = i };
+		struct cpu_offset *cpu = offset_of(offsets, i);
 
 		cpu->cpu = i;
 		cpu->is_home = (int)i == home;
@@ -70,14 +84,35 @@ static void probe_all(struct source *source, int home, GArray *offsets)
 	}
 }
 
-static struct skew sum_up(const GArray *offsets)
+/* Takes @ticks of the kernel's ticks, and at least one probe of every CPU. */
+static void probe_from(struct source *source, int home, int ticks,
+		       useconds_t long_pause, GArray *offsets)
+{
+	struct timespec tick;
+	guint round = 0;
+	u64 end;
+
+	if (!skew_pin(home))
+		return;
+	g_array_set_size(offsets, 0);
+	g_array_set_size(offsets, MIN(sysconf(_SC_NPROCESSORS_CONF), CPUS_MAX));
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	end = monotonic_ns() + ticks * tick.tv_nsec;
+	do {
+		/* Each CPU gets to be the first that is woken. */
+		probe_all(source, home, round / ROUNDS_PER_LONG_PAUSE, offsets);
+		usleep(++round % ROUNDS_PER_LONG_PAUSE ? PAUSE_US : long_pause);
+	} while (monotonic_ns() < end);
+}
+
+static struct skew sum_up(const GArray *offsets, int *furthest_behind)
 {
 	struct cpu_offset ahead = { 0 }, behind = { 0 };
 	u64 largest_error = 0;
 
 	for (guint i = 0; i < offsets->len; i++) {
-		struct cpu_offset cpu =
-			g_array_index(offsets, struct cpu_offset, i);
+		struct cpu_offset cpu = *offset_of(offsets, i);
 
 		largest_error = MAX(largest_error, cpu.error);
 		if (cpu.offset > ahead.offset)
@@ -85,51 +120,36 @@ static struct skew sum_up(const GArray *offsets)
 		if (cpu.offset < behind.offset)
 			behind = cpu;
 	}
+	if (behind.offset)
+		*furthest_behind = (int)behind.cpu;
 	if (ahead.offset == behind.offset)
 		return (struct skew){ 0, largest_error };
 	return (struct skew){ ahead.offset - behind.offset,
 			      ahead.error + behind.error };
 }
 
-/* Takes @ticks of the kernel's ticks, and at least one probe of every CPU. */
-static struct skew probe_for(struct source *source, int ticks, GArray *offsets)
+/*
+ * Fills @offsets, a zeroing array of struct cpu_offset, from the CPU that is
+ * furthest behind. If @quick, it takes its time only where there is skew.
+ */
+struct skew skew_measure(struct source *source, bool quick, GArray *offsets)
 {
+	struct skew skew = { 0 };
 	struct affinity allowed;
-	struct timespec tick;
 	int home = 0;
-	u64 end;
 
 	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
-		return sum_up(offsets);
+		return skew;
 	while (!CPU_ISSET_S(home, sizeof(allowed), allowed.sets))
 		home++;
-	if (!skew_pin(home))
-		return sum_up(offsets);
 
-	g_array_set_size(offsets, MIN(sysconf(_SC_NPROCESSORS_CONF), CPUS_MAX));
-	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	end = monotonic_ns() + ticks * tick.tv_nsec;
-	do {
-		probe_all(source, home, offsets);
-		usleep(PAUSE_US);
-	} while (monotonic_ns() < end);
-
+	probe_from(source, home, TICKS_TO_NOTICE, PAUSE_US, offsets);
+	skew = sum_up(offsets, &home);
+	if (skew.size || !quick) {
+		probe_from(source, home, TICKS_TO_MEASURE, LONG_PAUSE_US,
+			   offsets);
+		skew = sum_up(offsets, &home);
+	}
 	sched_setaffinity(0, sizeof(allowed), allowed.sets);
-	return sum_up(offsets);
-}
-
-/* Fills @offsets, a zeroing array of struct cpu_offset. */
-struct skew skew_measure(struct source *source, GArray *offsets)
-{
-	return probe_for(source, TICKS_TO_MEASURE, offsets);
-}
-
-/* Takes its time only where there is skew. */
-struct skew skew_measure_quickly(struct source *source)
-{
-	g_autoptr(GArray) offsets =
-		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
-	struct skew skew = probe_for(source, TICKS_TO_NOTICE, offsets);
-
-	return skew.size ? skew_measure(source, offsets) : skew;
+	return skew;
 }

@@ -20,8 +20,7 @@ struct skew {
 };
 
 void skew_weigh(struct cpu_offset *cpu, const struct jitprof_probe *probe);
-struct skew skew_measure(struct source *source, GArray *offsets);
-struct skew skew_measure_quickly(struct source *source);
+struct skew skew_measure(struct source *source, bool quick, GArray *offsets);
 bool skew_pin(int cpu);
 
 #endif /* JITPROF_SOURCE_SKEW_H */

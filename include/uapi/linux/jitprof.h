@@ -321,8 +321,11 @@ struct jitprof_stats {
  * @before: out: the time on the caller's CPU, then
  * @remote: out: on @cpu, then
  * @after: out: on the caller's CPU again
+ * @elapsed: out: how long all that took, by the scheduler's clock
  *
- * These are the readings that stamps are made from, without the floor.
+ * The times are the readings that stamps are made from, without the floor.
+ * Waking a CPU that is ahead can pull the caller's time forward, and then
+ * @elapsed is much less than @after - @before.
  */
 struct jitprof_probe {
 	__u32 size;
@@ -332,6 +335,7 @@ struct jitprof_probe {
 	__aligned_u64 before;
 	__aligned_u64 remote;
 	__aligned_u64 after;
+	__aligned_u64 elapsed;
 };
 
 #define JITPROF_IOC_PROBE JITPROF_IOC(0x56)
