@@ -94,8 +94,7 @@ static void cpus_share_the_floor(struct kunit *test)
 	int cpu;
 
 	stamp_at(5000);
-	for_each_online_cpu(cpu)
-	{
+	for_each_online_cpu(cpu) {
 		smp_call_function_single(cpu, stamp_here, &stamp, true);
 		KUNIT_EXPECT_EQ(test, stamp, 5000 + ++count);
 	}

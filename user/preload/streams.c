@@ -26,13 +26,13 @@
 #define AGE_MAX_IN_BATCH (10 * NSEC_PER_MSEC)
 
 struct stream {
-	int fd_plus_1; /* 0 in a free slot; also read without the lock */
 	struct assembler assembler;
 	off_t seen; /* bytes that we have been shown */
 	off_t unseen; /* the file's position, less @seen, within this record */
+	int fd_plus_1; /* 0 in a free slot; also read without the lock */
 	/* During a write */
-	FILE *file;
 	int cancel_state;
+	FILE *file;
 };
 
 static struct stream streams[STREAMS_MAX];

@@ -41,7 +41,9 @@ static void put(const u8 *bytes, size_t size)
 		memcpy(batch + batched, bytes, size);
 		batched += size;
 	} else if (is("fputc")) {
+		/* The analyzer takes a struct's later bytes for unset. */
 		for (size_t i = 0; i < size; i++)
+			/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage) */
 			CHECK(fputc(bytes[i], file) != EOF);
 	} else if (is("fprintf") && strnlen((char *)bytes, size) == size - 1) {
 		CHECK(fprintf(file, "%s%c", bytes, 0) == (int)size);
