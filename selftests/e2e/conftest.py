@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Fixtures, and a line in TAP for each test, which scripts/test counts."""
 
+import contextlib
 import functools
 import os
 import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("rig", "readers")
+pytest.register_assert_rewrite("rig", "readers", "guests")
 
+from guests import Server, SharedGuest  # noqa: E402
 from rig import HOST, KERNELS, Machine  # noqa: E402
 
 
@@ -18,34 +20,52 @@ def perf_is_allowed():
                           capture_output=True).returncode == 0
 
 
-def machine_at(where, directory):
-    if where == HOST and not perf_is_allowed():
-        pytest.skip("this user may not open perf events")
-    return Machine(where, directory)
+@pytest.fixture(scope="session")
+def machine_at(tmp_path_factory):
+    servers = {kernel: Server(kernel, tmp_path_factory.getbasetemp())
+               for kernel in KERNELS}
+
+    def create(where, directory):
+        if where != HOST:
+            return SharedGuest(servers[where], directory)
+        if not perf_is_allowed():
+            pytest.skip("this user may not open perf events")
+        return Machine(HOST, directory)
+
+    yield create
+    with contextlib.ExitStack() as stack:
+        for server in servers.values():
+            stack.callback(server.stop)
 
 
 @pytest.fixture
-def host(tmp_path):
+def host(machine_at, tmp_path):
     return machine_at(HOST, tmp_path)
 
 
 @pytest.fixture
-def guest(tmp_path):
+def guest(machine_at, tmp_path):
     return machine_at(KERNELS[-1], tmp_path)
 
 
+@pytest.fixture
+def own_guest(tmp_path):
+    """Boots for each script."""
+    return Machine(KERNELS[-1], tmp_path)
+
+
 @pytest.fixture(params=KERNELS)
-def each_guest(request, tmp_path):
+def each_guest(request, machine_at, tmp_path):
     return machine_at(request.param, tmp_path)
 
 
 @pytest.fixture(params=[HOST, KERNELS[-1]])
-def each_source(request, tmp_path):
+def each_source(request, machine_at, tmp_path):
     return machine_at(request.param, tmp_path)
 
 
 @pytest.fixture(params=[HOST, *KERNELS])
-def everywhere(request, tmp_path):
+def everywhere(request, machine_at, tmp_path):
     return machine_at(request.param, tmp_path)
 
 

@@ -41,20 +41,22 @@ class Machine:
         self.vm_options = [str(option) for option in vm_options]
         self.source = "perf" if where == HOST else "module"
 
-    def run(self, script, status=0):
-        prelude = f"""
-            trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
-            record() {{ "$READER" --source {self.source} "$@"; }}
-        """
-        command = ["bash", "-ec", prelude + script]
+    def execute(self, command):
         if self.where == HOST:
             command = ["timeout", "300", *command]
         else:
             command = [ROOT / "scripts" / "vm", "--kernel", self.where,
                        *self.vm_options, "--", *command]
-        result = subprocess.run(
+        return subprocess.run(
             command, cwd=self.directory, env=ENV, stdin=subprocess.DEVNULL,
             capture_output=True, text=True, errors="backslashreplace")
+
+    def run(self, script, status=0):
+        prelude = f"""
+            trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+            record() {{ "$READER" --source {self.source} "$@"; }}
+        """
+        result = self.execute(["bash", "-ec", prelude + script])
         print(result.stdout[-4000:], result.stderr[-8000:])
         assert result.returncode == status
         return result

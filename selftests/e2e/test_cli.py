@@ -51,9 +51,9 @@ def test_bad_input_gets_one_line(host, arguments, status, phrase):
     assert os.listdir(host.directory) == []
 
 
-def test_refused_sources(guest):
+def test_refused_sources(own_guest):
     nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/reader"
-    result = guest.run(f"""
+    result = own_guest.run(f"""
         cp "$READER" /tmp/reader
         cd /tmp
         {nobody} --source module -- true || echo $?
@@ -75,8 +75,8 @@ def test_refused_sources(guest):
     assert all(phrase in line for phrase, line in zip(phrases, lines))
 
 
-def test_a_full_disk_ends_the_recording_but_not_the_program(guest):
-    result = guest.run("""
+def test_a_full_disk_ends_the_recording_but_not_the_program(own_guest):
+    result = own_guest.run("""
         mkdir /tmp/small
         mount -t tmpfs -o size=256k tmpfs /tmp/small
         record -o /tmp/small/out -- \\

@@ -3,6 +3,8 @@
 
 import re
 
+import pytest
+
 from rig import KERNELS, PLAIN, ROOT, Machine
 
 SELFTESTS = f"make -s -C '{ROOT}/selftests' -o all run_tests"
@@ -18,8 +20,8 @@ def test_kernel_selftests(each_guest):
     check_selftests(each_guest.run(SELFTESTS).stdout)
 
 
-def test_selftests_skip_without_the_module(guest):
-    result = guest.run(f"""
+def test_selftests_skip_without_the_module(own_guest):
+    result = own_guest.run(f"""
         rmmod jitprof
         {SELFTESTS}
         "$PROGRAMS/../kernel/order" """, status=4)
@@ -45,19 +47,20 @@ def test_kunit_and_selftests_under_kasan_and_lockdep(tmp_path):
         for source in (ROOT / "kernel/tests").glob("*.c"))
 
 
-def test_output_status_and_files_are_passed_on(each_guest):
-    result = each_guest.run("""
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_output_status_and_files_are_passed_on(tmp_path, kernel):
+    result = Machine(kernel, tmp_path).run("""
         uname -r; echo oops >/dev/stderr; echo kept >file
         ! touch /usr/forbidden 2>/dev/null
         sleep 1000 &
         exit 42""", status=42)
-    assert result.stdout.startswith(each_guest.where + ".")
+    assert result.stdout.startswith(kernel + ".")
     assert result.stderr == "oops\n"
-    assert (each_guest / "file").read_text() == "kept\n"
+    assert (tmp_path / "file").read_text() == "kept\n"
 
 
-def test_a_kernel_warning_fails_the_run(guest):
-    result = guest.run("echo '<4>WARNING: a drill' >/dev/kmsg", status=125)
+def test_a_kernel_warning_fails_the_run(own_guest):
+    result = own_guest.run("echo '<4>WARNING: a drill' >/dev/kmsg", 125)
     assert "a drill" in result.stderr
 
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from readers import inversions, jfr_samples, jitdump_loads, only
-from rig import KERNELS, PLAIN, Machine
+from rig import KERNELS, PLAIN
 
 STYLES = ["write", "writev", "fwrite", "fputc", "unbuffered"]
 RUNS = [*(f"{style}-killed" for style in STYLES),
@@ -16,9 +16,9 @@ RUNS = [*(f"{style}-killed" for style in STYLES),
 
 
 @pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    """One boot serves all the tests. Each run has a directory."""
-    guest = Machine(KERNELS[-1], tmp_path_factory.mktemp("preload"))
+def runs(machine_at, tmp_path_factory):
+    """Each run has a directory."""
+    guest = machine_at(KERNELS[-1], tmp_path_factory.mktemp("preload"))
     guest.run(f"""
         for run in {" ".join(RUNS)} writev-orphan; do
             mkdir -p /tmp/runs/$run
