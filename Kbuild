@@ -8,10 +8,13 @@ jitprof-y := $(addprefix kernel/, \
 	clock.o main.o owner.o queue.o quota.o region.o request.o ring.o \
 	sampler.o session.o stack.o)
 
-# Modules for guests only; scripts/vm asks for them.
+# Modules for guests only; scripts/vm asks for them. The suites need 6.10.
 ifdef JITPROF_TESTS
-obj-m += $(addprefix selftests/modules/, jitprof_skew.o jitprof_steady.o)
+obj-m += selftests/modules/jitprof_steady.o
+ifdef CONFIG_X86
+obj-m += selftests/modules/jitprof_skew.o
+endif
 ifdef CONFIG_KUNIT
-obj-m += $(addprefix kernel/tests/, clock_kunit.o regions_kunit.o ring_kunit.o)
+obj-m += $(patsubst %,kernel/tests/jitprof_%_kunit.o,clock regions ring)
 endif
 endif

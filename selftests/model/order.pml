@@ -2,14 +2,16 @@
 /*
  * kernel/clock.c and kernel/ring.c as a spin model: every interleaving of a
  * writer on each of two CPUs, an NMI on the first, and a reader that takes a
- * watermark. Each reading of the clock is any value at all, which covers every
- * skew. Memory is sequentially consistent, so the barriers are not modelled.
+ * watermark. Each reading of the clock is any of three values, so it can step
+ * back, stand or jump. Memory is sequentially consistent. Not modelled are the
+ * barriers, a full ring, and the code queue, which stamps under a lock.
  *
  * Each of these breaks the algorithm, and must fail the assertion named:
  *
  *   -DNO_FLOOR                 ordered    stamps are the CPU's own clock
  *   -DSTAMP_BEFORE_RESERVING   sorted     a retry keeps its old stamp
  *   -DINNER_PUBLISHES          whole      a nested writer publishes too
+ *   -DNO_RECHECK               delivered  a writer misses a late nested one
  *   -DNO_WAIT                  complete   the watermark ignores writers
  */
 
@@ -111,6 +113,9 @@ inline leave()
 #endif
 	   }
 	   atomic {
+#ifdef NO_RECHECK
+		pos = ring[cpu].head;
+#endif
 		if
 		:: ring[cpu].head == pos -> ring[cpu].writers--; break
 		:: else
@@ -162,5 +167,11 @@ proctype reader()
 
 init
 {
+	bool delivered = true;
+
 	atomic { run interrupted_task(0); run nmi(0); run task(1); run reader() }
+	_nr_pr == 1;
+	delivered = (ring[0].published == ring[0].head &&
+		     ring[1].published == ring[1].head);
+	assert(delivered)
 }

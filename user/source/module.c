@@ -35,6 +35,7 @@ struct module_source {
 	u8 *buffer;
 	size_t buffer_size;
 	struct losses losses;
+	u64 earlier_clamps; /* the count is the machine's */
 };
 
 static struct module_source *to_module(struct source *source)
@@ -94,6 +95,11 @@ static int module_start(struct source *source, const struct target *target,
 {
 	struct module_source *module = to_module(source);
 	struct attacher attacher = { start_counters, stop_counters, module };
+	struct jitprof_stats stats = { .size = sizeof(stats) };
+
+	if (ioctl(module->fd, JITPROF_IOC_STATS, &stats))
+		return fail_session("give its counts");
+	module->earlier_clamps = stats.clamps;
 
 	module->counter = (struct jitprof_counter){
 		.size = sizeof(module->counter),
@@ -214,7 +220,7 @@ static int module_stop(struct source *source, struct journal_end *end)
 		return fail_session("stop sampling");
 
 	module->losses.total = stats.samples_lost;
-	end->clamps = stats.clamps;
+	end->clamps = stats.clamps - module->earlier_clamps;
 	end->largest_clamp = stats.largest_clamp;
 	return 0;
 }

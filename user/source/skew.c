@@ -4,11 +4,14 @@
  *
  * A probe reads another CPU's clock between two readings of the home CPU's. If
  * the clocks agree, it falls between them; by as much as it does not, they are
- * proved to differ. The difference is not a constant: a tick on any CPU moves
- * the kernel's time up to that CPU's, and those behind it then stand still. So
- * probing goes on for several ticks, the largest proof counts, and nothing is
- * ever corrected by it. Skew of over a tick shows in full only from the CPU
- * that is behind, after the other has slept for that long.
+ * proved to differ. The module also times the round trip by a clock that skew
+ * does not touch, which narrows the two readings if the home clock jumped.
+ *
+ * The difference is not a constant: a tick on any CPU moves the kernel's time
+ * up to that CPU's, and those behind it then stand still. So probing goes on
+ * for several ticks, the largest proof counts, and nothing is ever corrected by
+ * it. Skew of over a tick shows in full only from the CPU that is behind, after
+ * the other has slept for that long.
  */
 
 #include <sched.h>

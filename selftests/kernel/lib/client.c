@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "client.h"
@@ -102,14 +103,16 @@ struct session *session_open(u32 ring_size, u32 queue_size)
 	struct session *session = calloc(1, sizeof(*session));
 	struct jitprof_session_open req = {
 		.size = sizeof(req),
-		.ring_size = ring_size,
+		.ring_size = MAX(ring_size, (u32)getpagesize()),
 		.queue_size = queue_size,
 		.max_frames = MAX_FRAMES,
 	};
 
 	session->fd = device_request(JITPROF_IOC_SESSION_OPEN, &req);
+	if (session->fd == -EPERM)
+		skip("the kernel is locked down");
 	EXPECT(session->fd, >=, 0);
-	session->ring_size = ring_size;
+	session->ring_size = req.ring_size;
 	session->nr_cpus = req.nr_cpus < CPUS_MAX ? req.nr_cpus : CPUS_MAX;
 	for (u32 cpu = 0; cpu < session->nr_cpus; cpu++)
 		map_ring(session, cpu);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/jitprof.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -24,18 +25,29 @@ void fail_at(const char *what, long long left, long long right, int line)
 	_exit(KSFT_FAIL);
 }
 
-static int run_test(const struct test *test)
+static int status_of(pid_t pid)
 {
-	pid_t pid = fork();
 	int status;
 
-	if (!pid) {
-		test->run();
-		_exit(0);
-	}
 	if (pid < 0 || waitpid(pid, &status, 0) < 0 || !WIFEXITED(status))
 		return KSFT_FAIL;
 	return WEXITSTATUS(status);
+}
+
+/* In a pid namespace, where a session hears of no other program's code. */
+static int run_test(const struct test *test)
+{
+	pid_t pid = fork();
+
+	if (pid)
+		return status_of(pid);
+	if (unshare(CLONE_NEWPID))
+		skip("needs CAP_SYS_ADMIN, and pid namespaces");
+
+	pid = fork();
+	if (!pid)
+		test->run();
+	_exit(pid ? status_of(pid) : 0);
 }
 
 int run_tests(const struct test *tests, size_t count)

@@ -2,6 +2,9 @@
 /* The ring, over a clock that counts, and whose reading can be interrupted. */
 
 #include <kunit/test.h>
+#include <linux/completion.h>
+#include <linux/sizes.h>
+#include <linux/workqueue.h>
 
 #include "../ring.c"
 
@@ -11,7 +14,7 @@ struct item {
 	u64 value[5];
 };
 
-#define RING_SIZE PAGE_SIZE
+#define RING_SIZE SZ_4K
 #define ITEMS_MAX (RING_SIZE / sizeof(struct item))
 
 static DECLARE_WAIT_QUEUE_HEAD(reader);
@@ -148,6 +151,32 @@ static void only_the_outermost_writer_publishes(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, jitprof_ring_wait_writers(the_ring), 0);
 }
 
+static DECLARE_COMPLETION(waited);
+static u64 unread_after_wait;
+
+static void wait_for_writers(struct work_struct *work)
+{
+	jitprof_ring_wait_writers(the_ring);
+	unread_after_wait = unread();
+	complete(&waited);
+}
+
+/* The only writer may sleep here, as one on a stalled CPU would. */
+static void watermark_waits_out_a_writer(struct kunit *test)
+{
+	static DECLARE_WORK(waiter, wait_for_writers);
+	struct item *item = jitprof_ring_begin(the_ring);
+
+	queue_work(system_unbound_wq, &waiter);
+	KUNIT_EXPECT_EQ(test, wait_for_completion_timeout(&waited, HZ / 4), 0);
+
+	preempt_disable();
+	finish_item(item, 1);
+	preempt_enable();
+	flush_work(&waiter);
+	KUNIT_EXPECT_EQ(test, unread_after_wait, sizeof(*item));
+}
+
 static void hostile_cursor_only_loses_records(struct kunit *test)
 {
 	const u64 head = 2 * ITEMS_MAX * sizeof(struct item);
@@ -194,6 +223,7 @@ static struct kunit_case ring_cases[] = {
 	KUNIT_CASE(full_ring_drops_counts_and_tells),
 	KUNIT_CASE(interrupted_writer_stamps_again),
 	KUNIT_CASE(only_the_outermost_writer_publishes),
+	KUNIT_CASE(watermark_waits_out_a_writer),
 	KUNIT_CASE(hostile_cursor_only_loses_records),
 	{}
 };
