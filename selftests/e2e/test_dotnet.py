@@ -53,7 +53,7 @@ def test_a_dump_that_runs_backwards_comes_out_whole_and_sorted(guest, dotnet):
     assert inversions(ours) == 0
 
     def described(path):
-        return [(x.addr, x.name, x.code) for x in jitdump_loads(path)]
+        return sorted((x.addr, x.name, x.code) for x in jitdump_loads(path))
 
     assert described(ours) == described(theirs)
     numbers = re.findall(rb"::Method_(\d+)\(",

@@ -6,13 +6,14 @@ import subprocess
 
 import pytest
 
-from readers import inversions, jfr_samples, jitdump_loads, only
+from readers import inversions, jfr_samples, jitdump_loads, leaves, only
 from rig import KERNELS, PLAIN
 
 STYLES = ["write", "writev", "fwrite", "fputc", "unbuffered"]
 RUNS = [*(f"{style}-killed" for style in STYLES),
         "fprintf-plain", "batched-plain", "fwrite-threads", "writev-threads",
-        "write-fork", "fwrite-exec", "write-descriptors"]
+        "write-fork", "fwrite-exec", "write-descriptors", "write-late",
+        "write-move"]
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +99,18 @@ def test_descriptors_may_be_closed_and_reused(runs):
         (run / "stdout").read_text())
     assert loads_stamped_and_read(run) == (2, 0)
     assert turns(run) == ["first", "second"]
+
+
+@pytest.mark.parametrize("scene", ["late", "move"])
+def test_the_file_corrects_what_was_stamped_late_or_not_at_all(runs, scene):
+    run = runs / f"write-{scene}"
+    assert loads_stamped_and_read(run) == (2, 0)
+    counts = leaves(jfr_samples(run / "out", depth=1))
+    assert counts["second"] > counts["first"] / 2 > 15
+
+
+def test_signals_cancellation_and_fork_handlers_still_work(host):
+    host.run('record --preload -- "$PROGRAMS/dumper" write interference')
 
 
 def test_the_program_outlives_the_reader(runs):

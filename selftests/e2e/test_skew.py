@@ -98,9 +98,16 @@ def test_short_processes_keep_their_mappings(tmp_path):
         for source in module perf; do
             "$READER" --source $source -F 1999 -o $source -- /tmp/hop 60
         done
+        record --preload -o forks -- "$PROGRAMS/dumper" write quick_forks
         record --no-preload -o file -- "$PROGRAMS/dumper" write plain""")
     assert result.stderr.count("JIT code may be MISNAMED") == 1
     assert result.stderr.count("from files may be MISNAMED") == 1
+
+    children = {(s.thread, s.frames[0].name)
+                for s in jfr_samples(guest / "forks", depth=1)
+                if s.frames[0].type == "JIT compiled" and s.thread != "dumper"}
+    assert {thread for thread, _ in children} == {"odd", "even"}
+    assert all(name in (thread, "[unknown]") for thread, name in children)
 
     for source in "module", "perf":
         frames = [s.frames[0] for s in jfr_samples(guest / source, depth=1)]

@@ -2,7 +2,7 @@
 /*
  * A program with a jitdump of its own, doing what might upset the preloaded
  * library. See lib/writer.h for the styles.
- * Usage: dumper STYLE plain|killed|threads|fork|exec|descriptors|orphan
+ * Usage: dumper STYLE SCENE; see main().
  */
 
 #include <errno.h>
@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,15 +30,20 @@ static const u8 loop[] = { 0x55, 0x48, 0x89, 0xe5, 0xff,
 static char **arguments;
 static u8 *code;
 
-static void compile_and_run(const char *name)
+static void run(void)
 {
 	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + NSEC_PER_SEC / 10;
 
+	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+		((void (*)(int))code)(1000000);
+}
+
+static void compile_and_run(const char *name)
+{
 	errno = 0;
 	writer_load(name, code, sizeof(loop));
 	CHECK(!errno);
-	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
-		((void (*)(int))code)(1000000);
+	run();
 }
 
 static void plain(void)
@@ -139,16 +145,110 @@ static void orphan(void)
 	puts("survived");
 }
 
+static volatile sig_atomic_t parked, released;
+
+static void *write_for_ever(void *unused)
+{
+	for (;;)
+		writer_write_filler();
+	return NULL;
+}
+
+static void park(int signal)
+{
+	for (parked = true; !released;)
+		sched_yield();
+	parked = false;
+}
+
+static void open_own_dump(void)
+{
+	int saved = errno;
+
+	alarm(60);
+	CHECK(!close(writer_descriptor()));
+	writer_open(arguments[1]);
+	errno = saved;
+}
+
+/* Each step would hang if a thread could be stopped with our lock. */
+static void interference(void)
+{
+	pthread_t thread;
+
+	alarm(60);
+	signal(SIGUSR1, park);
+	CHECK(!pthread_create(&thread, NULL, write_for_ever, NULL));
+	for (int i = 0; i < 20; i++) {
+		released = false;
+		usleep(500);
+		pthread_kill(thread, SIGUSR1);
+		while (!parked)
+			sched_yield();
+		writer_write_filler();
+		for (released = true; parked;)
+			sched_yield();
+
+		errno = EDOM;
+		if (!fork())
+			_exit(errno != EDOM);
+		reap();
+	}
+	pthread_cancel(thread);
+	pthread_join(thread, NULL);
+}
+
+/* The record is written well after its time, with the code running already. */
+static void late(void)
+{
+	u64 time = monotonic_ns();
+
+	run();
+	writer_load_at("second", code, sizeof(loop), time);
+}
+
+/* The move reaches the file, but not the module. */
+static void unseen_move(void)
+{
+	memcpy(code + 16, loop, sizeof(loop));
+	writer_load("second", code + 16, sizeof(loop));
+	writer_move_last(dup(writer_descriptor()), code + 16, code,
+			 sizeof(loop));
+	run();
+}
+
+/* Nothing tells whether a load so close to a fork came before it. */
+static void quick_forks(void)
+{
+	for (int i = 0; i < 6; i++) {
+		usleep(50000);
+		writer_load(i % 2 ? "odd" : "even", code, sizeof(loop));
+		if (!fork()) {
+			prctl(PR_SET_NAME, i % 2 ? "odd" : "even");
+			run();
+			_exit(0);
+		}
+		reap();
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*run)(void);
 	} scenes[] = {
-		{ "plain", plain },	{ "killed", killed },
-		{ "threads", threads }, { "fork", forks },
-		{ "exec", exec },	{ "descriptors", descriptors },
+		{ "plain", plain },
+		{ "killed", killed },
+		{ "threads", threads },
+		{ "fork", forks },
+		{ "exec", exec },
+		{ "descriptors", descriptors },
 		{ "orphan", orphan },
+		{ "interference", interference },
+		{ "late", late },
+		{ "move", unseen_move },
+		{ "quick_forks", quick_forks },
 	};
 	size_t i = 0;
 
@@ -160,6 +260,8 @@ int main(int argc, char **argv)
 	while (strcmp(scenes[i].name, argv[2]) != 0)
 		CHECK(++i < ARRAY_SIZE(scenes));
 
+	if (scenes[i].run == interference)
+		pthread_atfork(NULL, NULL, open_own_dump);
 	writer_open(argv[1]);
 	compile_and_run("first");
 	scenes[i].run();

@@ -87,6 +87,8 @@ static void cause_keys(const struct jitprof_record *record, void *keys[2])
 
 	if (record->type == JOURNAL_FORK) {
 		keys[0] = fork_key(fork->parent_tid);
+		if (fork->pid != fork->parent_pid)
+			keys[1] = exec_key(fork->parent_pid);
 	} else if (record->type == JOURNAL_COMM) {
 		keys[0] = fork_key(comm->tid);
 	} else if (record->type == JOURNAL_MMAP) {
@@ -136,6 +138,8 @@ static void emit_event(struct pass *pass, struct event *event, GQueue *ready)
 		g_queue_push_head(ready, waiter);
 	}
 
+	if (record->type == JOURNAL_FORK)
+		((struct journal_fork *)record)->doubt = 2 * pass->skew;
 	if (record->type == JOURNAL_EXIT)
 		record->time += pass->skew;
 	else

@@ -25,7 +25,8 @@ static void add_row(GString *table, const struct cpu_offset *cpu)
 	else
 		g_string_append_printf(table, "%12s  %10s\n",
 				       cpu->offset ? offset : "none",
-				       MICROS(cpu->error));
+				       MICROS(cpu->offset ? cpu->error :
+							    2 * cpu->error));
 }
 
 static int measure(struct source *source)

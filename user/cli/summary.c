@@ -59,8 +59,7 @@ static void print_clock(const struct profile_clock *clock)
 		row("clock",
 		    "skew of %s +/- %s between CPUs; times and durations may be off by %s",
 		    MICROS(clock->skew), MICROS(clock->error),
-		    MICROS(MAX(clock->skew + clock->error,
-			       clock->largest_clamp)));
+		    MICROS(profile_skew_bound(clock)));
 	else if (clock->measured)
 		row("clock", "no skew between CPUs, to within %s",
 		    MICROS(clock->error));
@@ -87,7 +86,7 @@ static void print_code(const struct recording *recording)
 	if (quality->dumped_loads && used_module(recording) &&
 	    recording->profile->clock.skew)
 		row("",
-		    "those from files may be MISNAMED under this skew; start their program with --preload");
+		    "those from files may be MISNAMED under this skew; --preload stamps the usual ways of writing one");
 }
 
 static void print_losses(const struct recording *recording)

@@ -97,6 +97,7 @@ struct journal_fork {
 	u32 tid;
 	u32 parent_pid;
 	u32 parent_tid;
+	u64 doubt; /* under skew, it may have happened this much later */
 };
 
 #define JOURNAL_COMM_EXEC (1U << 0) /* the address space is new */

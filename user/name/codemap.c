@@ -2,6 +2,7 @@
 
 #include "name/codemap.h"
 #include "base/search.h"
+#include "common/clock.h"
 
 static void destroy_space(void *data)
 {
@@ -57,6 +58,7 @@ static struct space *add_space(struct codemap *map, u32 pid, u64 born,
 
 	space->parent = parent;
 	space->born = born;
+	space->doubt = 0;
 	spans_init(&space->code);
 	spans_init(&space->mappings);
 	history_add(&map->spaces, pid, born, space);
@@ -82,7 +84,8 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 			  mapping->start, mapping->size, time, mapping);
 	else if (record->type == JOURNAL_FORK && fork->pid != fork->parent_pid)
 		add_space(map, fork->pid, time,
-			  codemap_space(map, fork->parent_pid, time));
+			  codemap_space(map, fork->parent_pid, time))
+			->doubt = fork->doubt;
 	else if (record->type == JOURNAL_COMM &&
 		 comm->flags & JOURNAL_COMM_EXEC)
 		add_space(map, comm->pid, time, NULL);
@@ -96,22 +99,26 @@ struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 	jit->code = *code;
 	g_ptr_array_add(map->codes, jit);
 	if (code->twin.exists)
-		g_hash_table_add(map->twinned, &jit->code);
+		g_hash_table_insert(map->twinned, &jit->code, jit);
 	return jit;
 }
 
-struct span *codemap_place(struct space *space, struct jit_code *jit, u64 addr,
-			   u64 time)
+/* Code is in one place at a time, so this ends its stay at the last. */
+void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
+		   u64 time)
 {
-	return spans_add(&space->code, addr, jit->code.size, time, jit);
+	if (jit->span)
+		span_end(jit->span, time);
+	jit->span = spans_add(&space->code, addr, jit->code.size, time, jit);
 }
 
-/* Whether a jitdump's load is on the map already, with the module's stamp. */
-bool codemap_has_twin(const struct codemap *map, u32 size, u64 time, u64 index)
+/* A jitdump's load, if it is on the map already with the module's stamp. */
+struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
+			      u64 index)
 {
 	struct code key = { .size = size, .twin = { true, time, index } };
 
-	return g_hash_table_contains(map->twinned, &key);
+	return g_hash_table_lookup(map->twinned, &key);
 }
 
 static int compare_events(const void *a, const void *b)
@@ -136,30 +143,52 @@ static bool holds(const struct span *code, const struct span *mapping, u64 time)
 		 mapping->from > code->from);
 }
 
+/*
+ * What a child has at @addr from its parent's @spans. If that changed while the
+ * fork may have happened, and there was something before, nobody can tell.
+ */
+static const struct span *inherited(const struct space *child,
+				    struct spans *spans, u64 addr)
+{
+	static const struct span unknown;
+	struct window same = { 0, TIME_NEVER };
+	const struct span *early = spans_find(spans, addr, child->born, &same);
+	const struct span *late;
+	u64 change = same.until;
+
+	if (change > child->born + child->doubt)
+		return early;
+	late = spans_find(spans, addr, child->born + child->doubt, &same);
+	if (late == early)
+		return early;
+	if (spans == &child->parent->mappings)
+		return early ?: late;
+	return (early && child->born < early->until) || late->from != change ?
+		       &unknown :
+		       late;
+}
+
 /* Narrows @same to times for which the answer is the same. */
 struct place codemap_find(struct space *space, u64 addr, u64 time,
 			  struct window *same)
 {
-	const struct span *code = NULL, *mapping = NULL;
+	const struct span *code = spans_find(&space->code, addr, time, same);
+	const struct span *mapping =
+		spans_find(&space->mappings, addr, time, same);
 	struct place place = { 0 };
-	struct window inherited;
-	u64 code_time = time;
 
 	/* A child has what its parent had when it forked, and that is fixed. */
-	for (; space && !(code && mapping); space = space->parent) {
+	for (; space->parent && !(code && mapping); space = space->parent) {
 		if (!code) {
-			code = spans_find(&space->code, addr, time, same);
-			code_time = time;
+			code = inherited(space, &space->parent->code, addr);
+			time = space->born;
 		}
 		if (!mapping)
-			mapping =
-				spans_find(&space->mappings, addr, time, same);
-		time = space->born;
-		inherited = *same;
-		same = &inherited;
+			mapping = inherited(space, &space->parent->mappings,
+					    addr);
 	}
 
-	if (code && holds(code, mapping, code_time)) {
+	if (code && holds(code, mapping, time)) {
 		place.jit = (struct jit_code *)code->value;
 		place.offset = addr - code->start;
 	} else if (mapping) {

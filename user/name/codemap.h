@@ -13,12 +13,15 @@
 struct space {
 	struct space *parent; /* what it began as a copy of, at @born */
 	u64 born;
+	u64 doubt; /* or up to this much later */
 	struct spans code; /* of struct jit_code */
 	struct spans mappings; /* of struct journal_mmap */
 };
 
 struct jit_code {
 	struct code code; /* owns its lines */
+	struct span *span; /* its latest place */
+	u32 stamped_moves;
 	const struct function *function; /* NULL until a sample hits it */
 	enum frame_type type;
 };
@@ -43,9 +46,10 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record);
 struct space *codemap_space(struct codemap *map, u32 pid, u64 time);
 
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code);
-struct span *codemap_place(struct space *space, struct jit_code *jit, u64 addr,
-			   u64 time);
-bool codemap_has_twin(const struct codemap *map, u32 size, u64 time, u64 index);
+void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
+		   u64 time);
+struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
+			      u64 index);
 void codemap_sort_events(struct codemap *map);
 
 struct place codemap_find(struct space *space, u64 addr, u64 time,

@@ -22,7 +22,6 @@ struct parse {
 struct loaded {
 	u64 index;
 	struct jit_code *jit;
-	struct span *span;
 };
 
 static void destroy_dump(void *data)
@@ -68,8 +67,7 @@ static void place(struct parse *parse, struct loaded *loaded,
 	}
 	event->code = &loaded->jit->code;
 	g_array_append_val(parse->map->events, *event);
-	loaded->span =
-		codemap_place(space, loaded->jit, event->addr, event->time);
+	codemap_place(space, loaded->jit, event->addr, event->time);
 }
 
 static void parse_load(struct parse *parse, const struct jitdump_record *record)
@@ -82,19 +80,19 @@ static void parse_load(struct parse *parse, const struct jitdump_record *record)
 	if (!jitdump_read_load(record->body, &load, &code) ||
 	    code.size > JITPROF_CODE_MAX)
 		return;
-	if (codemap_has_twin(parse->map, code.size, event.time, load.index)) {
-		g_hash_table_remove(parse->by_index, &load.index);
+	loaded = g_new(struct loaded, 1);
+	loaded->index = load.index;
+	loaded->jit =
+		codemap_twin(parse->map, code.size, event.time, load.index);
+	g_hash_table_replace(parse->by_index, &loaded->index, loaded);
+	if (loaded->jit)
 		return;
-	}
+
 	jitdump_read_unwind(parse->unwind, &code);
 	if (jitdump_read_lines(parse->debug, &parse->header, &code))
 		g_error("out of memory");
 
-	loaded = g_new(struct loaded, 1);
-	loaded->index = load.index;
 	loaded->jit = codemap_add_code(parse->map, &code);
-	g_hash_table_replace(parse->by_index, &loaded->index, loaded);
-
 	event.pid = load.pid;
 	event.tid = load.tid;
 	event.addr = load.addr;
@@ -110,14 +108,17 @@ static void parse_move(struct parse *parse, struct jitdump_record record)
 	if (!cursor_read(&record.body, &move, sizeof(move)))
 		return;
 	loaded = g_hash_table_lookup(parse->by_index, &move.index);
-	if (!loaded)
+	if (!loaded || !loaded->jit->span)
 		return;
+	if (loaded->jit->stamped_moves) {
+		loaded->jit->stamped_moves--;
+		return;
+	}
 
-	loaded->span->until = event.time;
 	event.pid = move.pid;
 	event.tid = move.tid;
 	event.addr = move.new_addr;
-	event.moved_from = loaded->span->start;
+	event.moved_from = loaded->jit->span->start;
 	place(parse, loaded, &event);
 }
 

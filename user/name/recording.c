@@ -131,7 +131,7 @@ int recording_open(struct recording *recording, const char *dir)
 	threads_init(&threads);
 
 	read_events(recording, namer, &threads);
-	registered_code_add(map, journal);
+	registered_code_add(map, journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
 	recording->dumps = dumped_code_add(map, journal, &recording->quality);
 	recording->quality.dumped_loads =

@@ -8,30 +8,25 @@
  */
 
 #include "name/registered.h"
+#include "common/clock.h"
 #include "common/notes.h"
 #include "journal/record.h"
 
-struct region {
-	u64 id;
-	struct jit_code *jit;
-	struct span *span; /* its latest place */
-};
-
 struct replay {
 	struct codemap *map;
-	GHashTable *regions;
+	u64 skew;
+	GHashTable *regions; /* of struct jit_code, by id */
 	GHashTable *trusted; /* by pid: spans placed since its last loss */
 };
 
-static void end_span(struct span *span, u64 time)
-{
-	span->until = MIN(span->until, time);
-}
+/* A record that takes longer than this to reach the module was kept waiting. */
+#define DELAY_MAX (10 * NSEC_PER_MSEC)
+/* The preloaded library passes on none older, unless its clock is another. */
+#define DELAY_PLAUSIBLE (2 * NSEC_PER_SEC)
 
-static struct region *add_region(struct replay *replay,
-				 const struct jitprof_code_record *record)
+static struct jit_code *add_region(struct replay *replay,
+				   const struct jitprof_code_record *record)
 {
-	struct region *region = g_new0(struct region, 1);
 	const u8 *name = record->data + record->notes_size;
 	struct code code = {
 		.addr = record->addr,
@@ -40,13 +35,30 @@ static struct region *add_region(struct replay *replay,
 		.name_size = record->name_size,
 		.bytes = record->bytes_size ? name + record->name_size : NULL,
 	};
+	struct jit_code *jit;
 
 	if (notes_read(&code, record->data, record->notes_size))
 		g_error("out of memory");
-	region->id = record->id;
-	region->jit = codemap_add_code(replay->map, &code);
-	g_hash_table_insert(replay->regions, &region->id, region);
-	return region;
+	jit = codemap_add_code(replay->map, &code);
+	g_hash_table_insert(replay->regions, (void *)&record->id, jit);
+	return jit;
+}
+
+/*
+ * Code is in place by the time in its jitdump's record, give or take the skew.
+ * Where the stamp is far later than that, the code may have run meanwhile.
+ */
+static u64 arrival(const struct replay *replay, const struct code *code,
+		   const struct jitprof_code_record *record)
+{
+	u64 latest = code->twin.time + replay->skew;
+	u64 delay = record->since - latest;
+
+	return code->twin.exists && record->addr == code->addr &&
+			       delay > DELAY_MAX && delay < DELAY_PLAUSIBLE &&
+			       record->record.type != JITPROF_RECORD_MOVE ?
+		       latest :
+		       record->since;
 }
 
 static void trust(struct replay *replay, u32 pid, struct span *span)
@@ -62,52 +74,51 @@ static void trust(struct replay *replay, u32 pid, struct span *span)
 	g_ptr_array_add(spans, span);
 }
 
-static void place(struct replay *replay, struct region *region,
+static void place(struct replay *replay, struct jit_code *jit,
 		  const struct jitprof_code_record *record)
 {
-	struct span *old = region->span;
+	const struct span *old = jit->span;
 	struct code_event event = {
-		.time = record->since,
+		.time = arrival(replay, &jit->code, record),
 		.pid = record->pid,
 		.tid = record->tid,
 		.addr = record->addr,
 		.moved_from = old ? old->start : 0,
-		.code = &region->jit->code,
+		.code = &jit->code,
 	};
 
 	/* A later snapshot of a region that has stayed is no news. */
-	if (!old || old->start != record->addr || old->from != record->since)
+	if (!old || old->start != event.addr || old->from != event.time) {
 		g_array_append_val(replay->map->events, event);
-	if (old)
-		end_span(old, record->since);
-
-	region->span = codemap_place(codemap_space(replay->map, record->pid,
-						   record->record.time),
-				     region->jit, record->addr, record->since);
-	trust(replay, record->pid, region->span);
+		jit->stamped_moves += !!old;
+	}
+	codemap_place(codemap_space(replay->map, record->pid,
+				    record->record.time),
+		      jit, event.addr, event.time);
+	trust(replay, record->pid, jit->span);
 }
 
 static void replay_code(struct replay *replay,
 			const struct jitprof_code_record *record)
 {
-	struct region *region =
+	struct jit_code *jit =
 		g_hash_table_lookup(replay->regions, &record->id);
 
-	if (!region && record->name_size)
-		region = add_region(replay, record);
-	if (!region)
+	if (!jit && record->name_size)
+		jit = add_region(replay, record);
+	if (!jit)
 		return;
 
 	if (record->record.type != JITPROF_RECORD_UNLOAD) {
-		place(replay, region, record);
+		place(replay, jit, record);
 		return;
 	}
 	/*
 	 * A jitdump's writer unloads nothing. Its code goes on in the parts that
 	 * a later load leaves uncovered, and when it closes our descriptor.
 	 */
-	if (region->span && !region->jit->code.twin.exists)
-		end_span(region->span, record->record.time);
+	if (jit->span && !jit->code.twin.exists)
+		span_end(jit->span, record->record.time);
 	g_hash_table_remove(replay->regions, &record->id);
 }
 
@@ -119,20 +130,20 @@ static gboolean distrust(void *pid, void *value, void *record)
 	if (lost->pid && lost->pid != GPOINTER_TO_UINT(pid))
 		return FALSE;
 	for (guint i = 0; i < spans->len; i++)
-		end_span(spans->pdata[i], lost->record.time);
+		span_end(spans->pdata[i], lost->record.time);
 	return TRUE;
 }
 
 /* The map has the process events already. */
-void registered_code_add(struct codemap *map, const struct journal *journal)
+void registered_code_add(struct codemap *map, const struct journal *journal,
+			 u64 skew)
 {
-	g_autoptr(GHashTable) regions = g_hash_table_new_full(g_int64_hash,
-							      g_int64_equal,
-							      NULL, g_free);
+	g_autoptr(GHashTable) regions =
+		g_hash_table_new(g_int64_hash, g_int64_equal);
 	g_autoptr(GHashTable) trusted =
 		g_hash_table_new_full(NULL, NULL, NULL,
 				      (GDestroyNotify)g_ptr_array_unref);
-	struct replay replay = { map, regions, trusted };
+	struct replay replay = { map, skew, regions, trusted };
 	const struct jitprof_record *record;
 
 	journal_for_each(journal, record) {

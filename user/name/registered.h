@@ -5,6 +5,7 @@
 #include "journal/reader.h"
 #include "name/codemap.h"
 
-void registered_code_add(struct codemap *map, const struct journal *journal);
+void registered_code_add(struct codemap *map, const struct journal *journal,
+			 u64 skew);
 
 #endif /* JITPROF_NAME_REGISTERED_H */

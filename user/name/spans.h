@@ -32,6 +32,11 @@ struct window {
 	u64 until;
 };
 
+static inline void span_end(struct span *span, u64 time)
+{
+	span->until = MIN(span->until, time);
+}
+
 void spans_init(struct spans *spans);
 void spans_exit(struct spans *spans);
 

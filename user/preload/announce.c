@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/device.h"
@@ -20,10 +21,10 @@ static bool unavailable;
 
 static void open_device(void)
 {
-	int low = device_open();
+	int low = device_open(), high = MIN(FD_MIN, getdtablesize() - 1);
 
 	unavailable = low == -ENOENT || low == -ENODEV;
-	code_fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FD_MIN);
+	code_fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, high);
 	if (code_fd >= 0)
 		close(low);
 	else if (low >= 0)

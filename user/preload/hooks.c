@@ -97,6 +97,32 @@ HOOK(int, close, int fd)
 	return NEXT(close)(fd);
 }
 
+HOOK(int, close_range, unsigned int first, unsigned int last, int flags)
+{
+	if (!flags)
+		streams_closing(first, last);
+	return NEXT(close_range)(first, last, flags);
+}
+
+HOOK(void, closefrom, int first)
+{
+	streams_closing(first < 0 ? 0 : first, ~0U);
+	NEXT(closefrom)(first);
+}
+
+HOOK(int, dup2, int from, int to)
+{
+	if (from != to)
+		stream_closing(to);
+	return NEXT(dup2)(from, to);
+}
+
+HOOK(int, dup3, int from, int to, int flags)
+{
+	stream_closing(to);
+	return NEXT(dup3)(from, to, flags);
+}
+
 HOOK(ssize_t, write, int fd, const void *bytes, size_t size)
 {
 	struct stream *stream = stream_begin_write(fd, NULL);

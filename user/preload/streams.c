@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -38,8 +39,10 @@ struct stream {
 static struct stream streams[STREAMS_MAX];
 static pid_t owner;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* Keeps a signal handler from waiting for its own thread. */
+/* Keeps a hook that we call ourselves from waiting for its own thread. */
 static __thread bool inside __attribute__((tls_model("initial-exec")));
+
+static sigset_t holders_signals;
 
 static struct stream *find(int fd)
 {
@@ -57,29 +60,44 @@ static void assign(struct stream *stream, int fd)
 	__atomic_store_n(&stream->fd_plus_1, fd + 1, __ATOMIC_RELAXED);
 }
 
+/* A collector may park this thread by a signal, and then need the lock. */
 static void enter(void)
 {
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
 	inside = true;
 	pthread_mutex_lock(&lock);
+	holders_signals = before;
 }
 
 static void leave(void)
 {
+	sigset_t before = holders_signals;
+
 	pthread_mutex_unlock(&lock);
 	inside = false;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /*
  * fork() does not wait for our lock, since it takes stdio's locks after it and
  * we take them before. If another thread held it, the streams are in pieces.
+ * The program's own fork handlers may use a dump before this one is called.
  */
-static void enter_child(void)
+static void notice_fork(void)
 {
+	int saved = errno;
+
+	if (!owner || owner == getpid())
+		return;
 	if (pthread_mutex_trylock(&lock))
 		memset(streams, 0, sizeof(streams));
 	pthread_mutex_init(&lock, NULL);
 	owner = getpid();
 	announce_enter_child();
+	errno = saved;
 }
 
 static bool is_own_dump(const char *path)
@@ -95,32 +113,41 @@ static bool is_own_dump(const char *path)
 }
 
 /* A child of vfork() shares our memory, but closes descriptors of its own. */
-void stream_closing(int fd)
+void streams_closing(unsigned int first, unsigned int last)
 {
-	struct stream *stream = fd < 0 ? NULL : find(fd);
 	int saved = errno;
 
-	if (!stream || inside || getpid() != owner)
-		return;
-	enter();
-	if (stream == find(fd))
-		assign(stream, -1);
-	leave();
+	for (size_t i = 0; i < STREAMS_MAX; i++) {
+		int fd = __atomic_load_n(&streams[i].fd_plus_1,
+					 __ATOMIC_RELAXED) -
+			 1;
+
+		if (fd < 0 || (unsigned int)fd < first ||
+		    (unsigned int)fd > last || inside || getpid() != owner)
+			continue;
+		enter();
+		if (streams[i].fd_plus_1 == fd + 1)
+			assign(&streams[i], -1);
+		leave();
+	}
 	errno = saved;
 }
 
 void stream_opened(int fd, const char *path)
 {
+	bool is_dump = fd >= 0 && !inside && is_own_dump(path);
 	struct stream *stream;
 	int saved = errno;
 
+	if (is_dump)
+		notice_fork();
 	/* The number may have been closed in a way that we do not see. */
 	stream_closing(fd);
-	if (fd < 0 || inside || !is_own_dump(path))
+	if (!is_dump)
 		return;
 
 	enter();
-	if (!owner && !pthread_atfork(NULL, NULL, enter_child))
+	if (!owner && !pthread_atfork(NULL, NULL, notice_fork))
 		owner = getpid();
 	stream = find(-1);
 	if (stream && owner)
@@ -145,6 +172,9 @@ struct stream *stream_begin_write(int fd, FILE *file)
 	if (fd < 0 || !find(fd) || inside)
 		return NULL;
 
+	notice_fork();
+	if (!file)
+		pthread_testcancel();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	/* The program may hold the file's lock already, so that comes first. */
 	if (file)

@@ -12,7 +12,12 @@ struct stream;
 
 /* None of these changes errno. */
 void stream_opened(int fd, const char *path);
-void stream_closing(int fd);
+void streams_closing(unsigned int first, unsigned int last);
+
+static inline void stream_closing(int fd)
+{
+	streams_closing(fd, fd);
+}
 
 /*
  * A write to a jitdump goes between these two. For any other descriptor the

@@ -122,6 +122,11 @@ struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid);
 void profile_add_sample(struct profile *profile, u64 time,
 			const struct thread *thread, struct stack *stack);
 
+static inline u64 profile_skew_bound(const struct profile_clock *clock)
+{
+	return MAX(clock->skew + clock->error, clock->largest_clamp);
+}
+
 static inline size_t stack_size(u32 depth)
 {
 	return sizeof(struct stack) + depth * sizeof(struct frame *);

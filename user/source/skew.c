@@ -22,7 +22,10 @@
 
 /* Enough to see the clock of a CPU that is behind both stand and run. */
 #define TICKS_TO_NOTICE 3
+#define TICKS_TO_RECHECK 25
 #define TICKS_TO_MEASURE 100
+/* On a busy machine, a round trip can be long enough to hide skew. */
+#define ERROR_TO_SETTLE_FOR (200 * NSEC_PER_USEC)
 #define PAUSE_US 100
 #define LONG_PAUSE_US 25000
 #define ROUNDS_PER_LONG_PAUSE 20
@@ -125,8 +128,9 @@ static struct skew sum_up(const GArray *offsets, int *furthest_behind)
 	}
 	if (behind.offset)
 		*furthest_behind = (int)behind.cpu;
+	/* The reading may have been at either end of the round trip. */
 	if (ahead.offset == behind.offset)
-		return (struct skew){ 0, largest_error };
+		return (struct skew){ 0, 2 * largest_error };
 	return (struct skew){ ahead.offset - behind.offset,
 			      ahead.error + behind.error };
 }
@@ -139,7 +143,7 @@ struct skew skew_measure(struct source *source, bool quick, GArray *offsets)
 {
 	struct skew skew = { 0 };
 	struct affinity allowed;
-	int home = 0;
+	int home = 0, used;
 
 	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
 		return skew;
@@ -148,10 +152,17 @@ struct skew skew_measure(struct source *source, bool quick, GArray *offsets)
 
 	probe_from(source, home, TICKS_TO_NOTICE, PAUSE_US, offsets);
 	skew = sum_up(offsets, &home);
-	if (skew.size || !quick) {
+	if (quick && !skew.size && skew.error > ERROR_TO_SETTLE_FOR) {
+		probe_from(source, home, TICKS_TO_RECHECK, PAUSE_US, offsets);
+		skew = sum_up(offsets, &home);
+	}
+	for (int pass = 0; pass < 2 && (skew.size || !quick); pass++) {
+		used = home;
 		probe_from(source, home, TICKS_TO_MEASURE, LONG_PAUSE_US,
 			   offsets);
 		skew = sum_up(offsets, &home);
+		if (home == used)
+			break;
 	}
 	sched_setaffinity(0, sizeof(allowed), allowed.sets);
 	return skew;

@@ -84,10 +84,9 @@ void writer_open(const char *wanted)
 	put_all(&(struct iovec)PIECE(header), 1);
 }
 
-/* The clock is read before the lock is taken, as many runtimes do. */
-void writer_load(const char *name, const void *code, size_t size)
+void writer_load_at(const char *name, const void *code, size_t size, u64 time)
 {
-	u64 addr = (uintptr_t)code, time = monotonic_ns();
+	u64 addr = (uintptr_t)code;
 	struct jitdump_debug debug = { addr, 2 };
 	struct jitdump_debug_entry first = { addr, 7 };
 	struct jitdump_debug_entry last = { addr + size, 7 };
@@ -119,6 +118,34 @@ void writer_load(const char *name, const void *code, size_t size)
 	load.index = next_index++;
 	put_all(pieces, ARRAY_SIZE(pieces));
 	pthread_mutex_unlock(&lock);
+}
+
+/* The clock is read before the lock is taken, as many runtimes do. */
+void writer_load(const char *name, const void *code, size_t size)
+{
+	writer_load_at(name, code, size, monotonic_ns());
+}
+
+void writer_move_last(int to_fd, const void *from, const void *to, size_t size)
+{
+	struct {
+		struct jitdump_prefix head;
+		struct jitdump_move move;
+	} record = {
+		{ JITDUMP_MOVE, sizeof(record), monotonic_ns() },
+		{ getpid(), gettid(), (uintptr_t)to, (uintptr_t)from,
+		  (uintptr_t)to, size, next_index - 1 },
+	};
+
+	CHECK(write(to_fd, &record, sizeof(record)) == sizeof(record));
+}
+
+/* A record of an unknown type, in one call and without the lock. */
+void writer_write_filler(void)
+{
+	struct jitdump_prefix head = { 99, sizeof(head), monotonic_ns() };
+
+	put_all(&(struct iovec)PIECE(head), 1);
 }
 
 void writer_close(void)

@@ -2,7 +2,7 @@
 #ifndef JITPROF_WORKLOADS_LIB_WRITER_H
 #define JITPROF_WORKLOADS_LIB_WRITER_H
 
-#include <stddef.h>
+#include "common/types.h"
 
 /*
  * Writes ./jit-PID.dump as a runtime does that knows nothing of jitprof. Each
@@ -18,6 +18,9 @@
  */
 void writer_open(const char *style);
 void writer_load(const char *name, const void *code, size_t size);
+void writer_load_at(const char *name, const void *code, size_t size, u64 time);
+void writer_move_last(int to_fd, const void *from, const void *to, size_t size);
+void writer_write_filler(void);
 void writer_close(void);
 int writer_descriptor(void);
 
