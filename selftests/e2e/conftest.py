@@ -66,7 +66,9 @@ def each_source(request, machine_at, tmp_path):
 
 @pytest.fixture(params=[HOST, *KERNELS])
 def everywhere(request, machine_at, tmp_path):
-    return machine_at(request.param, tmp_path)
+    machine = machine_at(request.param, tmp_path)
+    machine.sanitized = request.param != KERNELS[0]
+    return machine
 
 
 def pytest_runtest_logreport(report):

@@ -8,7 +8,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PLAIN = ROOT / "build"
 BUILD = PLAIN / "sanitized"
-READER = BUILD / "jitprof-read"
 WORKLOADS = ROOT / "selftests" / "workloads"
 
 HOST = "host"
@@ -18,7 +17,6 @@ KERNELS = ["6.1", "6.12"]
 ENV = {
     **{name: value for name, value in os.environ.items()
        if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO"))},
-    "READER": str(READER),
     "EXAMPLE": str(PLAIN / "example-jit"),
     "PROGRAMS": str(PLAIN / "selftests" / "workloads"),
     "SANITIZED": str(BUILD / "selftests" / "workloads"),
@@ -40,6 +38,8 @@ class Machine:
         self.directory = directory
         self.vm_options = [str(option) for option in vm_options]
         self.source = "perf" if where == HOST else "module"
+        # Emulated, the sanitizers add five seconds to each recording.
+        self.sanitized = where == HOST
 
     def execute(self, command):
         if self.where == HOST:
@@ -53,6 +53,7 @@ class Machine:
 
     def run(self, script, status=0):
         prelude = f"""
+            export READER='{BUILD if self.sanitized else PLAIN}/jitprof-read'
             trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
             record() {{ "$READER" --source {self.source} "$@"; }}
         """
