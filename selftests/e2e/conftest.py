@@ -71,6 +71,21 @@ def everywhere(request, machine_at, tmp_path):
     return machine
 
 
+def pytest_configure(config):
+    for lane in "host", "guest", "alone":
+        config.addinivalue_line("markers", f"{lane}: a lane of scripts/test")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        boots = ({"guest", "own_guest", "runs"} & set(item.fixturenames)
+                 or any(value in KERNELS for value in parameters.values()))
+        if not any(map(item.get_closest_marker, ["guest", "alone"])):
+            item.add_marker("guest" if boots else "host")
+
+
 def pytest_runtest_logreport(report):
     path = os.environ.get("JITPROF_TAP")
     if not path or (report.passed and report.when != "call"):

@@ -5,7 +5,9 @@ import shlex
 import subprocess
 import time
 
-from rig import ENV, ROOT, Machine
+from rig import ENV, PLAIN, ROOT, Machine
+
+CLOCK = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 
 class Server:
@@ -60,6 +62,13 @@ class SharedGuest(Machine):
     def __init__(self, server, directory):
         super().__init__(server.kernel, directory)
         self.server = server
+
+    def run_skewed(self, microseconds, script):
+        return self.run(f"""
+            /bin/busybox insmod '{PLAIN}/guest-{self.where}/jitprof_skew.ko' \\
+                microseconds={microseconds}
+            echo jitprof_skew >{CLOCK}
+            {script}""")
 
     def execute(self, command):
         return self.server.execute(command, self.directory)

@@ -7,6 +7,8 @@ import pytest
 
 from rig import KERNELS, PLAIN, ROOT, Machine
 
+pytestmark = pytest.mark.guest
+
 SELFTESTS = f"make -s -C '{ROOT}/selftests' -o all run_tests"
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Guests whose CPUs disagree on the time."""
 
+import functools
 import re
 import subprocess
 
@@ -8,6 +9,8 @@ import pytest
 
 from readers import jfr_events, jfr_samples, names
 from rig import ENV, ROOT, Machine
+
+pytestmark = pytest.mark.alone
 
 
 def microseconds(text):
@@ -31,14 +34,18 @@ def check_names(recording):
 
 # scripts/bench-skew --all has every combination.
 @pytest.mark.parametrize("kernel, skew, cpus, seconds", [
-    ("6.12", 200, 4, 5),
+    ("6.12", 200, 2, 5),
     ("6.1", -2000, 2, 5),
     ("6.12", 10000, 4, 12),
 ])
-def test_no_sample_is_misnamed(tmp_path, kernel, skew, cpus, seconds):
-    guest = Machine(kernel, tmp_path, "--skew", skew, "--cpus", cpus)
+def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
+                               seconds):
+    if cpus == 2:
+        run = functools.partial(machine_at(kernel, tmp_path).run_skewed, skew)
+    else:
+        run = Machine(kernel, tmp_path, "--skew", skew, "--cpus", cpus).run
     odd, even = cpus - 1, cpus - 2
-    result = guest.run(f"""
+    result = run(f"""
         record -F 4999 -o /tmp/library -- \\
             "$PROGRAMS/reuse" library {odd} {even} {seconds}
         record -F 4999 -o /tmp/preload --preload -- \\
@@ -48,7 +55,7 @@ def test_no_sample_is_misnamed(tmp_path, kernel, skew, cpus, seconds):
     assert result.stderr.count("raised to keep the order") == 2
     assert "MISNAMED" not in result.stderr
 
-    for recording in guest / "library", guest / "preload":
+    for recording in tmp_path / "library", tmp_path / "preload":
         check_names(recording)
         [clock] = jfr_events(recording / "profile.jfr", "jitprof.Clock")
         assert span_us(clock["skew"]) == pytest.approx(
@@ -71,8 +78,8 @@ def test_perf_misnames_the_run_that_jitprof_names_rightly():
 
 
 @pytest.mark.parametrize("skew", [2000, -2000])
-def test_clock_finds_the_skew_and_the_selftests_hold(tmp_path, skew):
-    result = Machine("6.12", tmp_path, "--skew", skew).run("""
+def test_clock_finds_the_skew_and_the_selftests_hold(guest, skew):
+    result = guest.run_skewed(skew, """
         "$READER" clock
         "$READER" clock --source perf
         "$PROGRAMS/../kernel/order"
@@ -91,9 +98,8 @@ def test_clock_finds_none_where_there_is_none(each_source):
     assert "no skew between CPUs" in result.stderr
 
 
-def test_short_processes_keep_their_mappings(tmp_path):
-    guest = Machine("6.12", tmp_path, "--skew", 10000)
-    result = guest.run("""
+def test_short_processes_keep_their_mappings(guest):
+    result = guest.run_skewed(10000, """
         cp "$PROGRAMS/hop" /tmp
         for source in module perf; do
             "$READER" --source $source -F 1999 -o $source -- /tmp/hop 60

@@ -45,5 +45,11 @@ static int __init skew_init(void)
 }
 module_init(skew_init);
 
+static void __exit skew_exit(void)
+{
+	clocksource_unregister(&skewed);
+}
+module_exit(skew_exit);
+
 MODULE_DESCRIPTION("A clocksource on which CPUs disagree, for testing jitprof");
 MODULE_LICENSE("GPL");
