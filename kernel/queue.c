@@ -10,6 +10,7 @@
 
 #include <linux/pid.h>
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -308,6 +309,9 @@ ssize_t jitprof_queue_read(struct jitprof_queue *queue, char __user *buf,
 		return -ERESTARTSYS;
 	while ((ret = read_record(queue, buf + done, size - done)) > 0) {
 		done += ret;
+		/* Writers that keep pace must not hold the reader here. */
+		if (done >= SZ_256K)
+			break;
 		cond_resched();
 	}
 	mutex_unlock(&queue->read_lock);

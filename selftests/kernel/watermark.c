@@ -7,7 +7,9 @@
 
 #define WORKERS_MAX 4
 #define SAMPLES 4000
+#define LOADS 1000
 #define ROUNDS 500
+#define LOADS_PER_ROUND 64
 
 struct worker {
 	pthread_t thread;
@@ -21,6 +23,8 @@ struct stream {
 };
 
 static bool done;
+/* Workers that outran the reader would make each round longer than the last. */
+static int loads_allowed;
 
 static void *work(void *arg)
 {
@@ -29,7 +33,9 @@ static void *work(void *arg)
 
 	pin_to(worker->cpu);
 	while (!__atomic_load_n(&done, __ATOMIC_RELAXED)) {
-		code_load(fd, 0x1000, 16, "f");
+		if (__atomic_sub_fetch(&loads_allowed, 1, __ATOMIC_RELAXED) >=
+		    0)
+			code_load(fd, 0x1000, 16, "f");
 		burn(NSEC_PER_MSEC / 10);
 	}
 	return NULL;
@@ -60,7 +66,9 @@ static void nothing_older_comes_later(void)
 		       ==, 0);
 	}
 
-	for (int round = 0; round < ROUNDS || samples < SAMPLES; round++) {
+	for (int round = 0;
+	     round < ROUNDS || samples < SAMPLES || queue.count < LOADS;
+	     round++) {
 		u64 watermark = session_watermark(session);
 		const struct jitprof_code_record *code;
 		const struct jitprof_record *sample;
@@ -75,12 +83,13 @@ static void nothing_older_comes_later(void)
 		       (code = session_next_code(session)))
 			check(&queue, &code->record, previous);
 		previous = watermark;
+		__atomic_store_n(&loads_allowed, LOADS_PER_ROUND,
+				 __ATOMIC_RELAXED);
 	}
 
 	__atomic_store_n(&done, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < count; i++)
 		pthread_join(workers[i].thread, NULL);
-	EXPECT(queue.count, >, 100);
 }
 
 static void it_lies_between_the_events_around_it(void)

@@ -157,7 +157,7 @@ static void *write_for_ever(void *unused)
 static void park(int signal)
 {
 	for (parked = true; !released;)
-		sched_yield();
+		continue;
 	parked = false;
 }
 

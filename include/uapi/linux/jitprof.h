@@ -430,8 +430,9 @@ struct jitprof_code_record {
  * The code queue
  * --------------
  * read() on a session returns whole records and never waits: EAGAIN if there
- * are none, EMSGSIZE if the next one does not fit. A full queue drops events;
- * the process that registers code neither waits nor hears of it.
+ * are none, EMSGSIZE if the next one does not fit. It may return fewer than
+ * there are. A full queue drops events; the process that registers code neither
+ * waits nor hears of it.
  *
  * The rings
  * ---------
