@@ -14,7 +14,7 @@ KO := jitprof.ko
 KDIR := /lib/modules/$(shell uname -r)/build
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 libelf libdw
+PACKAGES := glib-2.0 jansson libelf libdw
 CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
 
 ifeq ($(shell pkg-config --exists libperf && echo found),found)
@@ -32,7 +32,8 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 	-fno-sanitize-recover=all)
 THEIR_HEADERS := $(patsubst -I%,-isystem %,$(LIBPERF_CFLAGS) \
 	$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DJITPROF_VERSION='"$(VERSION)"' \
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DJITPROF_VERSION='"$(VERSION)"' \
 	-Iinclude -Iinclude/uapi -iquote user $(THEIR_HEADERS)
 
 # Records are read in place, through the struct that their type names.
@@ -45,9 +46,10 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
 
 SHARED := $(call objects,common/*.c jitdump/*.c)
 STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
-	journal/*.c name/*.c profile/*.c output/*.c output/*/*.c)
+	journal/*.c repair/*.c name/*.c profile/*.c input/*.c output/*.c \
+	output/*/*.c)
 CLI := $(call objects,cli/*.c)
-CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c)
+CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
 PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
 	lib/device.c common/*.c jitdump/read.c jitdump/lines.c))
 

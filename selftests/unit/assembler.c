@@ -19,15 +19,15 @@ static GBytes *make_dump(void)
 	struct jitdump_origin origin = { 1, 7, 7 };
 	char *bytes;
 	size_t size;
-	FILE *file = open_memstream(&bytes, &size);
+	struct jitdump_out out = { open_memstream(&bytes, &size) };
 
-	jitdump_write_header(file, 7, 0);
-	jitdump_write_load(file, &origin, &code);
-	jitdump_write_move(file, &origin, 0x1000, 0x2000, 3);
+	jitdump_write_header(&out, JITDUMP_MACHINE, 7, 0);
+	jitdump_write_load(&out, &origin, &code);
+	jitdump_write_move(&out, &origin, 0x1000, 0x2000, 3);
 	code.name = "g";
 	code.nr_lines = 0;
-	jitdump_write_load(file, &origin, &code);
-	fclose(file);
+	jitdump_write_load(&out, &origin, &code);
+	fclose(out.file);
 	return g_bytes_new_with_free_func(bytes, size, free, bytes);
 }
 

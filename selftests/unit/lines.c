@@ -4,7 +4,7 @@
 #include <linux/jitprof.h>
 
 #include "common/notes.h"
-#include "jitdump/read.h"
+#include "jitdump/lines.h"
 #include "unit.h"
 
 #define START 0x7000
@@ -73,9 +73,12 @@ static struct code read_debug(u32 padding, u64 bias, const char *names,
 	struct jitdump_header header = { .padding = padding };
 	struct code code = { START, 0x100, strlen(NAME), NAME };
 	struct jitdump_debug debug = { START, 3 };
+	struct jitdump_load load = { .vma = START };
+	struct jitdump_record record = { 0 };
 	static u8 body[256];
 	u8 *end = mempcpy(body, &debug, sizeof(debug));
 
+	memset(end, 0, body + sizeof(body) - end);
 	for (size_t i = 0; i < 3; i++) {
 		struct jitdump_debug_entry entry = { START + bias + 8 * i,
 						     i + 1 };
@@ -83,7 +86,8 @@ static struct code read_debug(u32 padding, u64 bias, const char *names,
 		end = mempcpy(end, &entry, sizeof(entry));
 		end = mempcpy(end, names + i * size, size);
 	}
-	jitdump_read_lines((struct cursor){ body, ALIGN8(end - body) }, &header,
+	record.body = (struct cursor){ body, ALIGN8(end - body) };
+	jitdump_read_lines(&record, &header, jitdump_line_bias(&header, &load),
 			   &code);
 	return code;
 }

@@ -1,53 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/text.h"
-#include "name/v8.h"
+#include "name/jit-name.h"
 #include "unit.h"
 
-UNIT_TEST(v8_names_are_taken_apart)
+/* As "function|module|file|line|type|tier". */
+static char *describe(const char *name)
 {
-	static const struct {
-		const char *name;
-		struct v8_name parts;
-	} cases[] = {
-		{ "JS:*hot /a/p.js:12:7",
-		  { "hot", "/a/p.js", 12, FRAME_COMPILED } },
+	g_autofree char *copy = g_strdup(name);
+	struct jit_name parts = jit_name_parse(copy);
+
+	return g_strdup_printf("%s|%s|%s|%u|%c|%s", parts.function,
+			       parts.module ?: "", parts.file ?: "", parts.line,
+			       "ICnnnnB"[parts.type], parts.tier ?: "");
+}
+
+UNIT_TEST(runtimes_names_are_taken_apart)
+{
+	static const char *const cases[][2] = {
+		{ "JS:*hot /a/p.js:12:7", "hot||/a/p.js|12|C|Turbofan" },
 		{ "JS:^get x /my dir/p.js:1:2",
-		  { "get x", "/my dir/p.js", 1, FRAME_BASELINE } },
-		{ "JS:*GET /users /a.js:1:2",
-		  { "GET /users", "/a.js", 1, FRAME_COMPILED } },
-		{ "JS:~ node:fs:3:4",
-		  { "(anonymous)", "node:fs", 3, FRAME_INTERPRETED } },
+		  "get x||/my dir/p.js|1|B|Sparkplug" },
+		{ "JS:+'GET /users /a.js:1:2", "GET /users||/a.js|1|C|Maglev" },
+		{ "JS:~ node:fs:3:4", "(anonymous)||node:fs|3|I|Ignition" },
 		{ "LazyCompile:*f file:///m.mjs:5",
-		  { "f", "file:///m.mjs", 5, FRAME_COMPILED } },
+		  "f||file:///m.mjs|5|C|Turbofan" },
 		{ "InterpretedFunction:f [eval]:1:9",
-		  { "f", "[eval]", 1, FRAME_INTERPRETED } },
-		{ "Builtin:Call", { "Builtin:Call", "v8", 0, FRAME_COMPILED } },
+		  "f||[eval]|1|I|Ignition" },
+		{ "Builtin:Call", "Builtin:Call||v8|0|C|" },
+		{ "int32[] [App] N.C::M(int32[])[OptimizedTier1]",
+		  "N.C::M(int32[])|App||0|C|OptimizedTier1" },
+		{ "instance void [App] C`1[System.__Canon]::.ctor()[QuickJitted]",
+		  "C`1[System.__Canon]::.ctor()|App||0|B|QuickJitted" },
+		{ "void [App] C::M()", "C::M()|App||0|C|" },
+		{ "py::Größe.f:/a:b/m.py", "Größe.f||/a:b/m.py|0|I|" },
+		{ "$m:f/1-CodeInfoPrologue", "m:f/1|||0|C|" },
+		{ "m:f/12-CodeInfoPrologue", "m:f/12|||0|C|" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		g_autofree char *name = g_strdup(cases[i].name);
-		struct v8_name parts;
+		g_autofree char *found = describe(cases[i][0]);
 
-		ck_assert_msg(v8_name_parse(name, &parts), "%s", cases[i].name);
-		ck_assert_str_eq(parts.function, cases[i].parts.function);
-		ck_assert_str_eq(parts.script, cases[i].parts.script);
-		ck_assert_uint_eq(parts.line, cases[i].parts.line);
-		ck_assert_int_eq(parts.type, cases[i].parts.type);
+		ck_assert_str_eq(found, cases[i][1]);
 	}
 }
 
 UNIT_TEST(other_names_are_left_alone)
 {
-	static const char *const names[] = { "times_2", "JS:",		"JS:*f",
-					     "JS::1",	"RegExp:a b:1", "" };
+	static const char *const names[] = {
+		"times_2",
+		"JS:",
+		"JS:*f",
+		"JS::1",
+		"RegExp:a b:1",
+		"py::",
+		"$x",
+		"a [b] c::d()[",
+		"operator[] a::b()",
+		"stub<1> Allocate<PRECODE>",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		g_autofree char *name = g_strdup(names[i]);
-		struct v8_name parts;
+		g_autofree char *expected =
+			g_strconcat(names[i], "|||0|C|", NULL);
+		g_autofree char *found = describe(names[i]);
 
-		ck_assert(!v8_name_parse(name, &parts));
-		ck_assert_str_eq(name, names[i]);
+		ck_assert_str_eq(found, expected);
 	}
 }
 

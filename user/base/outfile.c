@@ -65,6 +65,8 @@ int outfile_close(struct outfile *out)
 {
 	if (fclose(out->stream) && !out->error)
 		out->error = errno;
+	if (out->precious && !out->error && fsync(out->fd))
+		out->error = errno;
 	if (close(out->fd) && !out->error)
 		out->error = errno;
 	if (out->temporary && !out->error && rename(out->temporary, out->path))
@@ -78,4 +80,11 @@ int outfile_close(struct outfile *out)
 	g_free(out->temporary);
 	g_free(out->path);
 	return out->error ? -1 : 0;
+}
+
+/* Leaves what was at the path alone. The caller has said why, with fail(). */
+int outfile_abandon(struct outfile *out)
+{
+	out->error = ECANCELED;
+	return outfile_close(out);
 }

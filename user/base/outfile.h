@@ -2,6 +2,7 @@
 #ifndef JITPROF_BASE_OUTFILE_H
 #define JITPROF_BASE_OUTFILE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /*
@@ -15,9 +16,11 @@ struct outfile {
 	char *temporary;
 	int fd;
 	int error;
+	bool precious; /* it replaces the only copy, so it is synced first */
 };
 
 int outfile_open(struct outfile *out, const char *path);
 int outfile_close(struct outfile *out);
+int outfile_abandon(struct outfile *out);
 
 #endif /* JITPROF_BASE_OUTFILE_H */

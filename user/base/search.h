@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "common/types.h"
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /*
@@ -22,5 +24,14 @@
 		}                                          \
 		low_;                                      \
 	})
+
+/*
+ * A number as the key of a GLib table. That hashes a pointer's low half, so the
+ * bits are mixed, in a way that keeps different numbers different.
+ */
+static inline void *hash_key(u64 number)
+{
+	return (void *)__builtin_bswap64(number * 0x9e3779b97f4a7c15ULL);
+}
 
 #endif /* JITPROF_BASE_SEARCH_H */

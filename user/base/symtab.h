@@ -8,6 +8,8 @@
 
 /* The functions of one file, by offset in it; or the kernel's, by address. */
 
+#define PLT_SUFFIX "@plt"
+
 struct symbol {
 	u64 start;
 	u64 size;

@@ -2,19 +2,22 @@
 
 #include "capture/capture.h"
 #include "capture/causes.h"
-#include "capture/dumps.h"
+#include "capture/codefiles.h"
 #include "capture/images.h"
+#include "capture/litter.h"
+#include "capture/mapped-file.h"
 #include "capture/merge.h"
 #include "common/clock.h"
 #include "journal/record.h"
-#include "launch/node.h"
 #include "source/skew.h"
 #include "source/tasks.h"
+#include "source/timens.h"
 
 /* A task is still sampled for a moment after perf has reported its exit. */
 #define EXIT_GRACE NSEC_PER_SEC
 /* Making up for lost events adds load, so do it no more often than this. */
 #define REPAIR_INTERVAL (NSEC_PER_SEC / 2)
+#define COUNTER_INTERVAL NSEC_PER_SEC
 
 /* Records wait for twice the skew, so a wild clock must not set that. */
 #define SKEW_MAX (NSEC_PER_SEC / 2)
@@ -27,7 +30,7 @@ struct capture {
 	struct merge *merge;
 	struct processes processes;
 	struct images *images;
-	struct dumps *dumps;
+	struct codefiles *codefiles;
 	struct journal_writer *journal;
 	struct capture_counts counts;
 	struct journal_start start;
@@ -35,6 +38,7 @@ struct capture {
 	bool wants_snapshot;
 	bool wants_rescan;
 	u64 last_repair;
+	u64 last_counter;
 };
 
 static void keep_record(void *context, struct jitprof_record *record);
@@ -42,13 +46,35 @@ static void keep_record(void *context, struct jitprof_record *record);
 static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 {
 	struct process *process = processes_get(&capture->processes, map->pid);
+	char **command = process->launched ? capture->options.switched_on :
+					     NULL;
 
-	if (mapping_is_dump(map))
-		dumps_follow(capture->dumps, map,
-			     capture->options.tidy && process->launched &&
-				     !node_process_wants_dump((pid_t)map->pid));
-	else
-		map->image = images_identify(capture->images, map);
+	if (!process->view_is_fresh)
+		view_read(&process->view, map->pid);
+	process->view_is_fresh = true;
+
+	if (mapping_is_dump(map)) {
+		int fd = codefiles_follow(capture->codefiles, process, map);
+
+		if (command)
+			litter_note_dump(process, fd, command);
+		return;
+	}
+	map->image = images_identify(capture->images, &process->view, map);
+	if (command && map->image != JOURNAL_IMAGE_NONE)
+		litter_note_image(process, map->path, command);
+	if (map->image == JOURNAL_IMAGE_NONE && !process->generates_code &&
+	    !mapping_is_kernels(map))
+		codefiles_watch(capture->codefiles, process);
+}
+
+/* A child goes on with its parent's code, and may write to its parent's files. */
+static void keep_fork(struct capture *capture, const struct journal_fork *fork)
+{
+	struct process *child = processes_find(&capture->processes, fork->pid);
+
+	if (fork->pid != fork->parent_pid && child->generates_code)
+		codefiles_watch(capture->codefiles, child);
 }
 
 /* Follows a process whose birth we missed. */
@@ -56,6 +82,7 @@ static struct process *adopt(struct capture *capture, u32 pid, u64 time)
 {
 	struct process *process = processes_get(&capture->processes, pid);
 
+	process->since = process->since ?: time;
 	proc_describe((pid_t)pid, time, keep_record, capture);
 	return process;
 }
@@ -72,6 +99,7 @@ static void keep_sample(struct capture *capture,
 			!target_is_machine(capture->options.target);
 	}
 	images_keep_symbols(capture->images, capture->journal, process, sample);
+	process->sampled = true;
 	capture->counts.samples++;
 }
 
@@ -117,6 +145,8 @@ static void keep_record(void *context, struct jitprof_record *record)
 	}
 	processes_apply(&capture->processes, record);
 	journal_append(capture->journal, record);
+	if (record->type == JOURNAL_FORK)
+		keep_fork(capture, (void *)record);
 }
 
 static void hold_record(void *context, struct jitprof_record *record)
@@ -127,6 +157,29 @@ static void hold_record(void *context, struct jitprof_record *record)
 static void hold_task_event(void *context, struct jitprof_record *record)
 {
 	causes_add(((struct capture *)context)->causes, record);
+}
+
+/* Its files have to be open before they are removed. */
+static void take_leave(void *pid, void *value, void *context)
+{
+	struct capture *capture = context;
+	struct process *process = value;
+
+	if (process->generates_code || process->sampled)
+		codefiles_search(capture->codefiles, process);
+	litter_remove(process);
+}
+
+static void keep_counter(struct capture *capture)
+{
+	struct journal_counter counter = {
+		.record =
+			RECORD_HEAD(counter, JOURNAL_COUNTER, kernel_time_ns()),
+		.counter = cpu_counter(),
+	};
+
+	capture->last_counter = counter.record.time;
+	journal_append(capture->journal, &counter.record);
 }
 
 /* A set-id exec drops a task's counters, and perf reports that as its exit. */
@@ -144,6 +197,7 @@ static void forget_exited(struct capture *capture, u64 before)
 		if (!target_is_machine(capture->options.target) &&
 		    proc_is_running((pid_t)process->pid))
 			journal_append(capture->journal, &task.record);
+		take_leave(NULL, process, capture);
 		process_destroy(process);
 	}
 }
@@ -217,14 +271,16 @@ int capture_step(struct capture *capture, int timeout_ms)
 		return -1;
 
 	forget_exited(capture, horizon - EXIT_GRACE);
-	dumps_copy(capture->dumps, capture->journal, &capture->processes);
+	codefiles_copy(capture->codefiles);
+	if (horizon > capture->last_counter + COUNTER_INTERVAL)
+		keep_counter(capture);
 	return journal_flush(capture->journal);
 }
 
 int capture_finish(struct capture *capture)
 {
 	struct journal_end end = {
-		.record = RECORD_HEAD(end, JOURNAL_END, monotonic_ns()),
+		.record = RECORD_HEAD(end, JOURNAL_END, kernel_time_ns()),
 	};
 	u64 horizon;
 
@@ -243,7 +299,9 @@ int capture_finish(struct capture *capture)
 	}
 
 	forget_exited(capture, TIME_NEVER);
-	dumps_copy(capture->dumps, capture->journal, &capture->processes);
+	g_hash_table_foreach(capture->processes.by_pid, take_leave, capture);
+	codefiles_copy(capture->codefiles);
+	keep_counter(capture);
 	journal_append(capture->journal, &end.record);
 	return journal_flush(capture->journal);
 }
@@ -257,8 +315,10 @@ int capture_begin_journal(struct capture *capture,
 	pid_t command = capture->options.command;
 
 	capture->journal = journal;
+	capture->codefiles = codefiles_create(journal, &capture->processes);
 	journal_append(journal, &capture->start.record);
 	journal_append(journal, &capture->skew.record);
+	keep_counter(capture);
 
 	if (target_is_machine(target))
 		proc_list_processes(pids);
@@ -276,7 +336,8 @@ static void take_bearings(struct capture *capture)
 	g_autoptr(GArray) offsets =
 		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
 	struct skew skew = skew_measure(capture->source, true, offsets);
-	u64 now = monotonic_ns(), wall_time = clock_ns(CLOCK_REALTIME), margin;
+	u64 now = kernel_time_ns(), wall_time = clock_ns(CLOCK_REALTIME),
+	    margin;
 
 	capture->skew = (struct journal_skew){
 		.record = RECORD_HEAD(capture->skew, JOURNAL_SKEW, now),
@@ -307,7 +368,6 @@ int capture_start(struct source *source, const struct capture_options *options,
 	capture->merge = merge_create();
 	processes_init(&capture->processes);
 	capture->images = images_create();
-	capture->dumps = dumps_create();
 
 	take_bearings(capture);
 	if (task_events_open(&capture->task_events, options->target) ||
@@ -327,7 +387,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 void capture_destroy(struct capture *capture)
 {
 	perf_rings_close(&capture->task_events);
-	dumps_destroy(capture->dumps);
+	codefiles_destroy(capture->codefiles);
 	images_destroy(capture->images);
 	processes_exit(&capture->processes);
 	merge_destroy(capture->merge);

@@ -15,7 +15,7 @@ struct capture_options {
 	const struct target *target;
 	u64 period;
 	pid_t command; /* the process that we started, or 0 */
-	bool tidy; /* we switched Node on for it, so its files are ours */
+	char **switched_on; /* its arguments, if we switched its runtimes on */
 };
 
 struct capture_counts {

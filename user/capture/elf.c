@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "capture/elf.h"
+#include "capture/plt.h"
 
 #define DEBUG_DIR "/usr/lib/debug/.build-id/"
 
@@ -116,6 +117,7 @@ static void add_and_end(struct symtab *symtab, Elf *elf)
 		add_table(symtab, segments, elf, SHT_DYNSYM);
 		add_debug_file(symtab, segments, elf);
 	}
+	plt_add_symbols(symtab, elf);
 	elf_end(elf);
 }
 

@@ -76,7 +76,8 @@ static bool is_readable(const struct image *image)
 }
 
 /* Returns the number of the image that @map maps. */
-u32 images_identify(struct images *images, const struct journal_mmap *map)
+u32 images_identify(struct images *images, const struct view *view,
+		    const struct journal_mmap *map)
 {
 	g_autofree char *key = NULL;
 	struct image *image;
@@ -93,7 +94,7 @@ u32 images_identify(struct images *images, const struct journal_mmap *map)
 	if (image && is_readable(image))
 		return image->id;
 
-	fd = mapped_file_open(map);
+	fd = mapped_file_open(view, map);
 	if (image && image->fd < 0 && fd < 0)
 		return image->id;
 

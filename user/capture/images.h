@@ -15,7 +15,8 @@ struct images;
 struct images *images_create(void);
 void images_destroy(struct images *images);
 
-u32 images_identify(struct images *images, const struct journal_mmap *map);
+u32 images_identify(struct images *images, const struct view *view,
+		    const struct journal_mmap *map);
 void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			 const struct process *process,
 			 const struct jitprof_sample_record *sample);

@@ -21,40 +21,39 @@ bool mapping_has_file(const struct journal_mmap *map)
 	return map->inode && map->path[0] == '/';
 }
 
-/*
- * The path is another user's to choose, so look before opening what may be a
- * device by now. Device numbers differ on btrfs and overlayfs; inodes do not.
- */
-static int open_inode(const char *path, u64 inode)
+/* Such as [vsyscall], and the vDSO of a 32-bit process. */
+bool mapping_is_kernels(const struct journal_mmap *map)
 {
-	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1;
+	return g_str_has_prefix(map->path, "[v");
+}
+
+/* Device numbers differ on btrfs and overlayfs; inodes do not. */
+static int open_inode(int handle, const struct journal_mmap *map,
+		      bool any_device)
+{
 	struct stat st;
+	int fd = view_open_found(handle, &st);
 
-	if (handle < 0)
-		return -1;
-	if (!fstat(handle, &st) && S_ISREG(st.st_mode) && st.st_ino == inode) {
-		g_autofree char *self =
-			g_strdup_printf("/proc/self/fd/%d", handle);
-
-		fd = open(self, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	}
-	close(handle);
-	return fd;
+	if (fd < 0 || (st.st_ino == map->inode &&
+		       (any_device || st.st_dev == map->device)))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 /* Returns a descriptor, or -1 if the file is out of reach or replaced. */
-int mapped_file_open(const struct journal_mmap *map)
+int mapped_file_open(const struct view *view, const struct journal_mmap *map)
 {
-	/* In a container; deleted, for root; after the process has gone. */
-	g_autofree char *in_root =
-		g_strdup_printf("/proc/%u/root%s", map->pid, map->path);
 	g_autofree char *by_range =
 		g_strdup_printf("/proc/%u/map_files/%llx-%llx", map->pid,
 				map->start, map->start + map->size);
-	const char *paths[] = { in_root, by_range, map->path };
-	int fd = -1;
+	int fd = open_inode(view_find(view, map->path, 0), map, true);
 
-	for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(paths); i++)
-		fd = open_inode(paths[i], map->inode);
+	/* Root can reach a file that is deleted. */
+	if (fd < 0)
+		fd = open_inode(open(by_range, O_PATH | O_CLOEXEC), map, true);
+	/* /proc gives the paths of a process in a chroot as we see them. */
+	if (fd < 0 && !view_has_our_root(view))
+		fd = open_inode(view_find(NULL, map->path, 0), map, false);
 	return fd;
 }

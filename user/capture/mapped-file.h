@@ -3,8 +3,10 @@
 #define JITPROF_CAPTURE_MAPPED_FILE_H
 
 #include "journal/format.h"
+#include "source/view.h"
 
 bool mapping_has_file(const struct journal_mmap *map);
-int mapped_file_open(const struct journal_mmap *map);
+bool mapping_is_kernels(const struct journal_mmap *map);
+int mapped_file_open(const struct view *view, const struct journal_mmap *map);
 
 #endif /* JITPROF_CAPTURE_MAPPED_FILE_H */

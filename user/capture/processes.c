@@ -2,11 +2,18 @@
 
 #include "capture/processes.h"
 #include "base/search.h"
+#include "common/clock.h"
+#include "source/timens.h"
+
+/* A file's time comes from a coarse clock. */
+#define FILE_TIME_SLACK (50 * NSEC_PER_MSEC)
 
 void process_destroy(struct process *process)
 {
 	g_hash_table_unref(process->threads);
 	g_array_unref(process->mappings);
+	view_exit(&process->view);
+	g_free(process->dump_dir);
 	g_free(process);
 }
 
@@ -33,6 +40,7 @@ static struct process *create(struct processes *all, u32 pid)
 	struct process *process = g_new0(struct process, 1);
 
 	process->pid = pid;
+	view_init(&process->view, pid);
 	process->threads = g_hash_table_new(NULL, NULL);
 	process->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
 	g_hash_table_insert(all->by_pid, GUINT_TO_POINTER(pid), process);
@@ -59,6 +67,12 @@ static void apply_fork(struct processes *all, const struct journal_fork *fork)
 	if (fork->pid != fork->parent_pid) {
 		child = create(all, fork->pid);
 		child->launched = parent->launched;
+		child->since = fork->record.time;
+		view_inherit(&child->view, &parent->view, parent->pid,
+			     child->since);
+		child->generates_code = parent->generates_code;
+		child->runtime = parent->runtime;
+		child->litters = parent->litters;
 		g_array_append_vals(child->mappings, parent->mappings->data,
 				    parent->mappings->len);
 	}
@@ -72,6 +86,9 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 	if (comm->flags & JOURNAL_COMM_EXEC) {
 		g_hash_table_remove_all(process->threads);
 		g_array_set_size(process->mappings, 0);
+		process->since = comm->record.time;
+		process->view_is_fresh = false;
+		process->generates_code = false;
 	}
 	add_thread(process, comm->tid);
 }
@@ -152,6 +169,17 @@ struct process *processes_take_exited(struct processes *all, u64 before)
 		}
 	}
 	return NULL;
+}
+
+/* A file that goes by its pid may be an earlier process's, or another user's. */
+bool process_may_own(const struct process *process, const struct stat *file)
+{
+	u64 written =
+		file->st_mtim.tv_sec * NSEC_PER_SEC + file->st_mtim.tv_nsec;
+	u64 age = kernel_time_ns() - process->view.born;
+
+	return (file->st_uid == process->view.uid || !file->st_uid) &&
+	       written + age + FILE_TIME_SLACK >= clock_ns(CLOCK_REALTIME);
 }
 
 const struct mapping *process_mapping_at(const struct process *process,

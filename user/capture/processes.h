@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "journal/format.h"
+#include "source/view.h"
 
 /* The processes that capture follows, as they are now. */
 
@@ -20,7 +21,17 @@ struct process {
 	bool launched; /* it descends from our command */
 	GHashTable *threads; /* the set of living tids */
 	GArray *mappings; /* of images: sorted, and no two overlap */
+	u64 since; /* its last fork or exec, or when we met it */
 	u64 exit_time;
+	struct view view;
+	bool view_is_fresh; /* it has been read since then */
+	bool sampled;
+
+	bool generates_code;
+	char *dump_dir; /* where it last mapped a jitdump, or NULL */
+	const struct runtime *runtime; /* if we have switched it on, or NULL */
+	bool litters; /* the files of that runtime's row are not the user's */
+	bool litters_v8; /* nor are those in V8's working directory */
 };
 
 struct processes {
@@ -38,6 +49,7 @@ void processes_apply(struct processes *all,
 struct process *processes_take_exited(struct processes *all, u64 before);
 
 void process_destroy(struct process *process);
+bool process_may_own(const struct process *process, const struct stat *file);
 const struct mapping *process_mapping_at(const struct process *process,
 					 u64 addr);
 

@@ -5,10 +5,14 @@
 #include <getopt.h>
 
 #define EXIT_USAGE 2
+#define EXIT_UNREADABLE 2
 
 /* Subcommands return the exit status, and leave any message with fail(). */
 int record_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
+int check_main(int argc, char **argv);
+int sort_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 int clock_main(int argc, char **argv);
 
 int cli_next_option(int argc, char **argv, const char *letters,

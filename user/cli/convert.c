@@ -6,26 +6,29 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/infile.h"
 #include "cli/cli.h"
 #include "cli/convert.h"
 #include "cli/summary.h"
+#include "input/collapsed.h"
 #include "output/output.h"
 
 static const struct option words[] = {
 	{ "format", required_argument, NULL, 'f' },
 	{ "output", required_argument, NULL, 'o' },
+	{ "tiers", no_argument, NULL, 't' },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
 
 /* Writes all the files of a recording from its journal, and sums it up. */
-int convert_all(const char *dir, const char *why_not_module)
+int convert_all(const char *dir, bool split_tiers, const char *why_not_module)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	struct recording recording;
 	int ret;
 
-	if (recording_open(&recording, dir))
+	if (recording_open(&recording, dir, split_tiers))
 		return -1;
 	ret = output_write_all(recording.profile, dir, files);
 	if (!ret)
@@ -43,8 +46,33 @@ static bool is_journal(const char *path, const char *dir)
 	       a.st_ino == b.st_ino;
 }
 
-static int convert_one(const char *dir, const struct output *output,
-		       const char *path)
+static int convert_text(const char *input, const struct output *output,
+			const char *path)
+{
+	g_autoptr(GBytes) text = infile_read(input);
+	struct profile *profile;
+	int ret;
+
+	if (!text || collapsed_read(text, input, &profile))
+		return -1;
+	ret = output_write(output, profile, path);
+	if (!ret && !profile->total)
+		fputs("jitprof-read: WARNING: the input has NO SAMPLES\n",
+		      stderr);
+	profile_destroy(profile);
+	return ret;
+}
+
+static bool is_text(const char *input)
+{
+	struct stat st;
+
+	return !strcmp(input, "-") ||
+	       (!stat(input, &st) && !S_ISDIR(st.st_mode));
+}
+
+static int convert_one(const char *dir, bool split_tiers,
+		       const struct output *output, const char *path)
 {
 	struct recording recording;
 	int ret;
@@ -53,7 +81,7 @@ static int convert_one(const char *dir, const struct output *output,
 		return fail(
 			"%s is the recording itself; name another file with -o",
 			path);
-	if (recording_open(&recording, dir))
+	if (recording_open(&recording, dir, split_tiers))
 		return -1;
 	ret = output_write(output, recording.profile, path);
 	if (!ret)
@@ -90,28 +118,36 @@ int convert_main(int argc, char **argv)
 {
 	const char *format = NULL, *path = NULL;
 	const struct output *output;
-	int option;
+	bool tiers = false;
+	int option, ret;
 
 	while ((option = cli_next_option(argc, argv, ":f:o:h", words)) >= 0) {
 		if (option == 'f')
 			format = optarg;
 		else if (option == 'o')
 			path = optarg;
+		else if (option == 't')
+			tiers = true;
 		else
 			return option == 'h' ? cli_print_help() : EXIT_USAGE;
 	}
 	if (argc - optind != 1) {
 		failure_set(
-			"convert takes one recording; write 'jitprof-read convert DIR -f FORMAT'");
+			"convert takes one recording or file of collapsed stacks; write 'jitprof-read convert INPUT -f FORMAT'");
 		return EXIT_USAGE;
 	}
 
 	signal(SIGXFSZ, SIG_IGN);
-	if (!format && !path)
-		return convert_all(argv[optind], NULL) ? EXIT_FAILURE : 0;
+	if (!format && !path && !is_text(argv[optind]))
+		return convert_all(argv[optind], tiers, NULL) ? EXIT_FAILURE :
+								0;
 
 	path = path ?: "-";
 	if (choose_output(format, path, &output))
 		return EXIT_USAGE;
-	return convert_one(argv[optind], output, path) ? EXIT_FAILURE : 0;
+	if (is_text(argv[optind]))
+		ret = convert_text(argv[optind], output, path);
+	else
+		ret = convert_one(argv[optind], tiers, output, path);
+	return ret ? EXIT_FAILURE : 0;
 }

@@ -2,6 +2,8 @@
 #ifndef JITPROF_CLI_CONVERT_H
 #define JITPROF_CLI_CONVERT_H
 
-int convert_all(const char *dir, const char *why_not_module);
+#include <stdbool.h>
+
+int convert_all(const char *dir, bool split_tiers, const char *why_not_module);
 
 #endif /* JITPROF_CLI_CONVERT_H */

@@ -12,15 +12,18 @@ static const struct subcommand {
 	const char *name;
 	int (*main)(int argc, char **argv);
 } subcommands[] = {
-	{ "record", record_main },
-	{ "convert", convert_main },
-	{ "clock", clock_main },
+	{ "record", record_main }, { "convert", convert_main },
+	{ "check", check_main },   { "sort", sort_main },
+	{ "clock", clock_main },   { "doctor", doctor_main },
 };
 
 static const char help[] =
 	"Usage: jitprof-read [record] [OPTIONS] [-- COMMAND...]\n"
-	"       jitprof-read convert DIR [-f FORMAT] [-o FILE|-]\n"
+	"       jitprof-read convert INPUT [-f FORMAT] [-o FILE|-] [--tiers]\n"
+	"       jitprof-read check FILE [--json] [--strict]\n"
+	"       jitprof-read sort FILE -o OUT [--strict] [--byte-order little|big]\n"
 	"       jitprof-read clock [--source SOURCE]\n"
+	"       jitprof-read doctor\n"
 	"\n"
 	"record profiles COMMAND and its children, and exits with its status.\n"
 	"With no COMMAND and no -p, it profiles the machine until Ctrl-C.\n"
@@ -34,15 +37,24 @@ static const char help[] =
 	"      --source SOURCE    module, perf, or auto (default): the module if\n"
 	"                         it is loaded and allowed, and otherwise perf\n"
 	"      --preload          have the module stamp the jitdump that COMMAND\n"
-	"                         writes; this is the default for Node alone\n"
+	"                         writes; the default for Node, .NET and CPython\n"
 	"      --no-preload       load no library into COMMAND\n"
+	"      --no-switch        do not have Node, .NET, CPython, Erlang and Mono\n"
+	"                         announce their code\n"
 	"\n"
-	"convert writes a recording in one format. With neither option, it writes\n"
-	"all the files of DIR again from its journal.\n"
+	"convert writes a recording's directory, or collapsed stacks, in one format.\n"
+	"With neither -f nor -o, it writes all the files of a recording again.\n"
 	"  -f, --format FORMAT    jfr or collapsed; FILE's extension implies it\n"
 	"  -o, --output FILE      the default, -, is the standard output\n"
+	"      --tiers            count each tier of a function by itself\n"
+	"\n"
+	"check lists a jitdump's faults. It exits with 0 if there are none, 1 if\n"
+	"there are, and 2 if the file cannot be read.\n"
+	"sort writes the same records, in order of time and mended. OUT may be FILE.\n"
+	"      --strict           equal times are a fault too\n"
 	"\n"
 	"clock measures how far each CPU's clock is from the others'.\n"
+	"doctor says what works on this machine, and how to mend what does not.\n"
 	"\n"
 	"  -h, --help   -V, --version\n";
 

@@ -12,7 +12,8 @@
 enum {
 	OPTION_SOURCE = 256,
 	OPTION_PRELOAD,
-	OPTION_NO_PRELOAD
+	OPTION_NO_PRELOAD,
+	OPTION_NO_SWITCH,
 };
 
 static const struct option words[] = {
@@ -25,6 +26,7 @@ static const struct option words[] = {
 	{ "source", required_argument, NULL, OPTION_SOURCE },
 	{ "preload", no_argument, NULL, OPTION_PRELOAD },
 	{ "no-preload", no_argument, NULL, OPTION_NO_PRELOAD },
+	{ "no-switch", no_argument, NULL, OPTION_NO_SWITCH },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -119,6 +121,9 @@ static int parse_option(struct record_options *options, int option)
 		return 0;
 	case OPTION_NO_PRELOAD:
 		options->preload = PRELOAD_NEVER;
+		return 0;
+	case OPTION_NO_SWITCH:
+		options->leave_runtimes = true;
 		return 0;
 	case 'h':
 		options->help = true;

@@ -15,6 +15,7 @@ struct record_options {
 	u64 period;
 	enum journal_source source; /* or SOURCE_AUTO */
 	enum preload_mode preload;
+	bool leave_runtimes;
 	char **command; /* or NULL */
 	bool help;
 };

@@ -12,9 +12,8 @@
 #include "cli/record-options.h"
 #include "cli/signals.h"
 #include "common/clock.h"
-#include "common/v8.h"
 #include "launch/command.h"
-#include "launch/node.h"
+#include "launch/runtimes.h"
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
@@ -27,7 +26,7 @@ struct run {
 	struct command command;
 	struct target target;
 	bool node_left_off;
-	bool tidy; /* no dump of Node's is the user's, as far as we can tell */
+	GArray *running; /* those of the target's pids that have not ended */
 };
 
 /* Has the command's runtimes announce their code where we will find it. */
@@ -45,8 +44,8 @@ static int prepare_environment(struct run *run, char ***env)
 				      run->dir.spool, env);
 	if (preloaded < 0)
 		return -1;
-	run->node_left_off = !node_switch_on(preloaded, env);
-	run->tidy = !v8_dump_is_wanted(argv, getenv("NODE_OPTIONS"));
+	if (!run->options.leave_runtimes)
+		run->node_left_off = !runtimes_switch_on(argv, preloaded, env);
 	return 0;
 }
 
@@ -76,13 +75,14 @@ static void raise_file_limit(void)
 	}
 }
 
-static bool any_is_running(const GArray *pids)
+/* A pid that has ended is struck off, since another process may get it. */
+static bool any_is_running(GArray *pids)
 {
-	for (guint i = 0; i < pids->len; i++) {
-		if (proc_is_running(g_array_index(pids, pid_t, i)))
-			return true;
+	for (guint i = pids->len; i--;) {
+		if (!proc_is_running(g_array_index(pids, pid_t, i)))
+			g_array_remove_index_fast(pids, i);
 	}
-	return false;
+	return pids->len;
 }
 
 /* A command gets the first Ctrl-C to itself, and is recorded as it ends. */
@@ -93,7 +93,7 @@ static bool is_over(struct run *run)
 	if (run->options.command)
 		return command_has_ended(&run->command) || stop_requests > 1;
 	return stop_requests || (!target_is_machine(&run->target) &&
-				 !any_is_running(run->target.pids));
+				 !any_is_running(run->running));
 }
 
 static void print_notices(const struct run *run)
@@ -161,7 +161,8 @@ static int capture_target(struct run *run)
 	if (run->options.command && fork_command(run))
 		return -1;
 	options.command = run->command.pid;
-	options.tidy = run->tidy;
+	if (!run->options.leave_runtimes)
+		options.switched_on = run->options.command;
 
 	signals_catch();
 	raise_file_limit();
@@ -201,7 +202,7 @@ static int record(struct run *run)
 	ret = capture_target(run);
 	run->source->ops->close(run->source);
 	if (!ret)
-		ret = convert_all(run->dir.path, run->why_not_module);
+		ret = convert_all(run->dir.path, false, run->why_not_module);
 	return finish(run, ret);
 }
 
@@ -216,9 +217,11 @@ int record_main(int argc, char **argv)
 		status = cli_print_help();
 	} else {
 		run.target.pids = run.options.pids;
+		run.running = g_array_copy(run.options.pids);
 		directory_init(&run.dir, run.options.dir);
 		status = record(&run);
 		directory_exit(&run.dir);
+		g_array_unref(run.running);
 	}
 	g_array_unref(run.options.pids);
 	g_free(run.why_not_module);

@@ -77,7 +77,8 @@ static void print_code(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
 
-	if (quality->registered_loads || quality->dumped_loads)
+	if (quality->registered_loads || quality->dumped_loads ||
+	    quality->listed_functions)
 		row("code",
 		    "%s load%s stamped by the module, %s read from jitdump files",
 		    COUNT(quality->registered_loads),
@@ -87,6 +88,28 @@ static void print_code(const struct recording *recording)
 	    recording->profile->clock.skew)
 		row("",
 		    "those from files may be MISNAMED under this skew; --preload stamps the usual ways of writing one");
+}
+
+static void print_maps(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+	u64 samples = recording->profile->total;
+
+	if (quality->listed_samples)
+		row("", "%s of samples have names from a perf map, since %s",
+		    SHARE(quality->listed_samples, samples),
+		    quality->broken_dumps || quality->unreadable_dumps ?
+			    "a jitdump is broken or cut short" :
+			    "no jitdump has their code");
+	if (quality->contested_samples)
+		row("",
+		    "%s of samples may be MISNAMED: a perf map has no times, and gives their addresses to several functions; have the runtime write a whole jitdump",
+		    SHARE(quality->contested_samples, samples));
+	if (quality->bad_map_lines)
+		row("code",
+		    "%s line%s of perf maps skipped; each must be 'START SIZE NAME', in hex and UTF-8",
+		    COUNT(quality->bad_map_lines),
+		    PLURAL(quality->bad_map_lines));
 }
 
 static void print_losses(const struct recording *recording)
@@ -118,10 +141,10 @@ static const char *advise_on_code(const struct quality *quality)
 	if (quality->code_events_lost)
 		return "code events were lost; record to a faster disk, or fewer processes";
 	if (quality->unreadable_dumps)
-		return "a jitdump has a foreign header or clock; have the runtime use CLOCK_MONOTONIC";
-	if (quality->torn_dumps)
-		return "a runtime had not flushed its jitdump; let it exit normally while recording";
-	return "no runtime announced it; start Node under jitprof-read or with --perf-prof, or have your JIT write a jitdump or use libjitprof";
+		return "a jitdump has no valid header; see what 'jitprof-read check' says of it";
+	if (quality->broken_dumps)
+		return "a jitdump is broken or was not flushed; let the runtime exit normally while recording, or use --preload";
+	return "no runtime announced it; start the program under jitprof-read, or have it write a jitdump or perf map";
 }
 
 static void print_cause(const struct recording *recording, struct cause cause)
@@ -270,6 +293,7 @@ void summary_print(const struct recording *recording, const char *dir,
 	print_source(recording, why_not_module);
 	print_clock(&profile->clock);
 	print_code(recording);
+	print_maps(recording);
 	print_losses(recording);
 	if (samples) {
 		print_flaws(recording);

@@ -19,6 +19,19 @@ static inline u64 clock_ns(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* What a jitdump with JITDUMP_FLAG_CPU_COUNTER is stamped by. */
+static inline u64 cpu_counter(void)
+{
+#ifdef __aarch64__
+	u64 count;
+
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+	return count;
+#else
+	return __builtin_ia32_rdtsc();
+#endif
+}
+
 static inline u64 monotonic_ns(void)
 {
 	return clock_ns(CLOCK_MONOTONIC);

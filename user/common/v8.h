@@ -8,6 +8,7 @@
 
 /* The second gives each interpreted function a frame, and so a name. */
 #define V8_FLAGS "--perf-prof --interpreted-frames-native-stack"
+#define V8_MAP_FLAG " --perf-basic-prof"
 /* A glob, once the pid is printed into it. */
 #define V8_LOG_PATTERN "isolate-0x*-%d-v8.log"
 /* Tells the preloaded library where a dump that is ours should go. */

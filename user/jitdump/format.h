@@ -6,9 +6,13 @@
 
 #include "common/types.h"
 
-/* perf's jitdump format. Nothing in a file is aligned. */
+/*
+ * perf's jitdump format. Nothing in a file is aligned. Integers are in the
+ * writer's byte order, and of the same widths whatever its word size.
+ */
 
 #define JITDUMP_MAGIC 0x4A695444
+#define JITDUMP_MAGIC_SWAPPED 0x4454694A
 #define JITDUMP_VERSION 1
 /* Times are a CPU counter's, not CLOCK_MONOTONIC's. */
 #define JITDUMP_FLAG_CPU_COUNTER 1
@@ -17,10 +21,12 @@
 
 #if defined(__x86_64__)
 #define JITDUMP_MACHINE EM_X86_64
+#define JITDUMP_MACHINE_32 EM_386
 #elif defined(__i386__)
 #define JITDUMP_MACHINE EM_386
 #elif defined(__aarch64__)
 #define JITDUMP_MACHINE EM_AARCH64
+#define JITDUMP_MACHINE_32 EM_ARM
 #else
 #error "no ELF machine is known for this processor"
 #endif

@@ -1,57 +1,91 @@
 // SPDX-License-Identifier: MIT
-/* A jitdump's debug records, with what V8 gets wrong in them put right. */
 
 #include <errno.h>
+#include <limits.h>
+#include <linux/jitprof.h>
 #include <stdlib.h>
 
-#include "jitdump/read.h"
+#include "jitdump/lines.h"
 
-/* V8 adds this to addresses, for a bug that perf had before Linux 5.8. */
-#define V8_ADDRESS_BIAS 0x40
-/* V8 pads a record to a multiple of 8. */
-#define V8_PADDING_MAX 7
+/* V8 and LLVM add this to addresses, for a bug that perf had before 5.8. */
+#define ADDRESS_BIAS 0x40
+#define PROLOGUE_MAX 0x100
 
-static bool is_text(const char *name, size_t length)
+bool jitdump_entries_begin(struct jitdump_entries *entries,
+			   const struct jitdump_record *record,
+			   const struct jitdump_header *header)
 {
-	for (size_t i = 0; i < length; i++) {
-		if ((u8)name[i] < ' ' || (u8)name[i] > 0xf4)
-			return false;
+	*entries = (struct jitdump_entries){
+		.record = *record,
+		.suspect = header->padding == JITDUMP_PADDING_V8,
+	};
+	return jitdump_take(&entries->record, &entries->debug);
+}
+
+static bool entry_begins_at(const struct jitdump_entries *entries, size_t skip)
+{
+	struct jitdump_record rest = entries->record;
+	struct jitdump_debug_entry entry;
+
+	return cursor_take(&rest.body, skip) && jitdump_take(&rest, &entry) &&
+	       entry.addr - entries->debug.addr <= JITPROF_CODE_MAX;
+}
+
+/*
+ * Node 20 can write a file's name after freeing it: the length is right, but
+ * the bytes are garbage and may hold NULs. So a name ends at the first NUL that
+ * the next entry follows, and the last name where the padding begins.
+ */
+static size_t true_length(struct jitdump_entries *entries, size_t first_nul)
+{
+	const struct cursor *rest = &entries->record.body;
+	size_t end = first_nul;
+
+	if (entries->taken == entries->debug.count) {
+		for (size_t i = end; entries->suspect && i + 1 < rest->left;
+		     i++)
+			end = rest->pos[i] && !rest->pos[i + 1] ? i + 1 : end;
+		return end;
 	}
+
+	for (; !entries->astray && end < rest->left &&
+	       end <= first_nul + PATH_MAX;
+	     end++) {
+		if (!rest->pos[end] && entry_begins_at(entries, end + 1))
+			return end;
+	}
+	entries->astray = true;
+	return first_nul;
+}
+
+/* False after the last entry, or where the record ends too soon. */
+bool jitdump_entries_next(struct jitdump_entries *entries)
+{
+	struct jitdump_record rest = entries->record;
+	size_t length;
+
+	if (entries->taken == entries->debug.count ||
+	    !jitdump_take(&rest, &entries->entry))
+		return false;
+	length = strnlen((const char *)rest.body.pos, rest.body.left);
+	if (length == rest.body.left)
+		return false;
+
+	entries->taken++;
+	entries->record = rest;
+	entries->file_size = true_length(entries, length);
+	entries->file =
+		cursor_take(&entries->record.body, entries->file_size + 1);
+
+	entries->garbled = false;
+	for (size_t i = 0; i < entries->file_size; i++)
+		entries->garbled |= (u8)entries->file[i] < ' ';
+	entries->suspect |= entries->garbled;
 	return true;
 }
 
-/* Fills @lines; a name takes @name_size bytes or, if that is 0, up to a NUL. */
-static bool read_entries(struct cursor body, const struct code *code, u64 bias,
-			 size_t name_size, struct jitprof_line *lines,
-			 size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		struct jitdump_debug_entry entry;
-		const char *file;
-		u64 offset;
-
-		if (!cursor_read(&body, &entry, sizeof(entry)))
-			return false;
-		file = name_size ? cursor_take(&body, name_size) :
-				   cursor_string(&body);
-		offset = entry.addr - bias - code->addr;
-		if (!file || offset > code->size ||
-		    (i && offset < lines[i - 1].offset))
-			return false;
-
-		if (!name_size && i && !strcmp(file, "\xff"))
-			file = lines[i - 1].file;
-		else if (name_size || !is_text(file, strlen(file)))
-			file = "";
-		lines[i] = (struct jitprof_line){ offset, entry.line,
-						  entry.column, file };
-	}
-	return true;
-}
-
-/* Finds a path of @length bytes in "JS:*name PATH:LINE:COLUMN", or gives "". */
-static const char *copy_script(const struct code *code, size_t length,
-			       char *room)
+/* Finds a path of @length bytes in "JS:*name PATH:LINE:COLUMN", or gives NULL. */
+const char *jitdump_script_in_name(const struct code *code, size_t length)
 {
 	const char *end = code->name + code->name_size;
 
@@ -59,64 +93,90 @@ static const char *copy_script(const struct code *code, size_t length,
 		end = memrchr(code->name, ':', end - code->name);
 	if (!end || (size_t)(end - code->name) <= length ||
 	    *(end - length - 1) != ' ')
-		return "";
-	return memcpy(room, end - length, length);
+		return NULL;
+	return end - length;
 }
 
-/*
- * Node 20 can write a file's name after freeing it: the length is right, but
- * the bytes are garbage and may hold NULs. If all names are of one length, that
- * follows from the record's size, and the load's name has the path.
- */
-static bool read_v8_entries(struct cursor body, const struct code *code,
-			    struct jitprof_line *lines, size_t count)
+/* LLVM, alone, leaves a load's vma at 0. */
+u64 jitdump_line_bias(const struct jitdump_header *header,
+		      const struct jitdump_load *load)
 {
-	size_t fixed = sizeof(struct jitdump_debug_entry);
+	return header->padding == JITDUMP_PADDING_V8 || !load->vma ?
+		       ADDRESS_BIAS :
+		       0;
+}
 
-	if (read_entries(body, code, V8_ADDRESS_BIAS, 0, lines, count))
-		return true;
+/* A name that has to be taken from the load's is copied to @room. */
+static const char *file_of(const struct jitdump_entries *entries,
+			   const struct code *code, const char *previous,
+			   char *room)
+{
+	const char *script;
 
-	for (size_t stride = body.left / count;
-	     stride > fixed && body.left - stride * count <= V8_PADDING_MAX;
-	     stride--) {
-		const char *script;
+	if (!entries->garbled)
+		return strcmp(entries->file, JITDUMP_SAME_FILE) ?
+			       entries->file :
+			       previous;
+	script = jitdump_script_in_name(code, entries->file_size);
+	if (!script || (*room && strlen(room) != entries->file_size))
+		return "";
+	return memcpy(room, script, entries->file_size);
+}
 
-		if (!read_entries(body, code, V8_ADDRESS_BIAS, stride - fixed,
-				  lines, count))
-			continue;
-		script = copy_script(code, stride - fixed - 1,
-				     (char *)&lines[count]);
-		for (size_t i = 0; i < count; i++)
-			lines[i].file = script;
-		return true;
+static bool fill(struct jitdump_entries entries, const struct code *code,
+		 u64 bias, struct jitprof_line *lines)
+{
+	char *room = (char *)&lines[entries.debug.count];
+
+	for (size_t i = 0; i < entries.debug.count; i++) {
+		u64 offset;
+
+		if (!jitdump_entries_next(&entries))
+			return false;
+		offset = entries.entry.addr - bias - code->addr;
+		/* Erlang begins a function's table in the entry code before it. */
+		if (!bias && !i && (s64)offset < 0 && -offset < PROLOGUE_MAX)
+			offset = 0;
+		if (offset > code->size || (i && offset < lines[i - 1].offset))
+			return false;
+
+		lines[i] = (struct jitprof_line){
+			offset,
+			entries.entry.line,
+			entries.entry.column,
+			file_of(&entries, code, i ? lines[i - 1].file : "",
+				room),
+		};
 	}
-	return false;
+	return true;
 }
 
 /*
  * Gives @code the lines of a debug record, unless they make no sense for it.
  * The caller frees them. A file name that was lost is empty.
  */
-int jitdump_read_lines(struct cursor body, const struct jitdump_header *header,
+int jitdump_read_lines(const struct jitdump_record *record,
+		       const struct jitdump_header *header, u64 bias,
 		       struct code *code)
 {
-	bool v8 = header->padding == JITDUMP_PADDING_V8;
+	struct jitdump_entries entries;
 	struct jitprof_line *lines;
-	struct jitdump_debug debug;
+	u64 count;
 
-	if (!cursor_read(&body, &debug, sizeof(debug)) || !debug.count ||
-	    debug.count > body.left / sizeof(struct jitdump_debug_entry))
+	if (!jitdump_entries_begin(&entries, record, header))
+		return 0;
+	count = entries.debug.count;
+	if (!count || count > record->body.left / sizeof(entries.entry))
 		return 0;
 
-	/* With room for one name that has to be taken from the load's. */
-	lines = calloc(1, debug.count * sizeof(*lines) + code->name_size + 1);
+	lines = calloc(1, count * sizeof(*lines) + code->name_size + 1);
 	if (!lines)
 		return -ENOMEM;
 
-	if ((v8 && read_v8_entries(body, code, lines, debug.count)) ||
-	    read_entries(body, code, 0, 0, lines, debug.count)) {
+	if (fill(entries, code, bias, lines) ||
+	    (bias && fill(entries, code, 0, lines))) {
 		code->lines = lines;
-		code->nr_lines = debug.count;
+		code->nr_lines = count;
 	} else {
 		free(lines);
 	}

@@ -2,6 +2,16 @@
 
 #include "jitdump/read.h"
 
+bool jitdump_read_fields(struct cursor *from, bool swapped, void *ret,
+			 size_t size, const char *widths)
+{
+	if (!cursor_read(from, ret, size))
+		return false;
+	if (swapped)
+		jitdump_swap(ret, widths);
+	return true;
+}
+
 enum jitdump_status jitdump_read_header(struct cursor *file,
 					struct jitdump_header *ret)
 {
@@ -9,44 +19,48 @@ enum jitdump_status jitdump_read_header(struct cursor *file,
 
 	if (!cursor_read(&peek, ret, sizeof(*ret)))
 		return JITDUMP_PARTIAL;
-	if (ret->magic != JITDUMP_MAGIC)
+	if (jitdump_is_swapped(ret)) {
+		jitdump_swap(ret, JITDUMP_WIDTHS(ret));
+		ret->magic = JITDUMP_MAGIC_SWAPPED;
+	} else if (ret->magic != JITDUMP_MAGIC) {
 		return JITDUMP_BROKEN;
+	}
+
 	/* Mono writes a size of 8 into a header of the usual length. */
 	if (ret->size > sizeof(*ret) &&
 	    !cursor_take(&peek, ret->size - sizeof(*ret)))
 		return JITDUMP_PARTIAL;
-
 	*file = peek;
 	return JITDUMP_WHOLE;
 }
 
 enum jitdump_status jitdump_read_record(struct cursor *file,
+					const struct jitdump_header *header,
 					struct jitdump_record *ret)
 {
-	struct cursor peek = *file;
-
-	if (!cursor_read(&peek, &ret->prefix, sizeof(ret->prefix)))
+	*ret = (struct jitdump_record){
+		.body = *file,
+		.swapped = jitdump_is_swapped(header),
+	};
+	if (!jitdump_take(ret, &ret->prefix))
 		return JITDUMP_PARTIAL;
 	if (ret->prefix.size < sizeof(ret->prefix))
 		return JITDUMP_BROKEN;
-
-	ret->body.left = ret->prefix.size - sizeof(ret->prefix);
-	ret->body.pos = cursor_take(&peek, ret->body.left);
-	if (!ret->body.pos)
+	if (!cursor_take(file, ret->prefix.size))
 		return JITDUMP_PARTIAL;
 
-	*file = peek;
+	ret->body.left = ret->prefix.size - sizeof(ret->prefix);
 	return JITDUMP_WHOLE;
 }
 
-bool jitdump_read_load(struct cursor body, struct jitdump_load *load,
+bool jitdump_read_load(struct jitdump_record record, struct jitdump_load *load,
 		       struct code *code)
 {
 	const char *name;
 
-	if (!cursor_read(&body, load, sizeof(*load)))
+	if (!jitdump_take(&record, load))
 		return false;
-	name = cursor_string(&body);
+	name = cursor_string(&record.body);
 	if (!name || load->code_size > UINT32_MAX ||
 	    load->addr + load->code_size < load->addr)
 		return false;
@@ -58,21 +72,21 @@ bool jitdump_read_load(struct cursor body, struct jitdump_load *load,
 		.name_size = strlen(name),
 	};
 	/* perf's JVMTI agent may leave the code out. */
-	if (body.left >= code->size)
-		code->bytes = body.pos + body.left - code->size;
+	if (record.body.left >= code->size)
+		code->bytes = record.body.pos + record.body.left - code->size;
 	return true;
 }
 
-void jitdump_read_unwind(struct cursor body, struct code *code)
+void jitdump_read_unwind(struct jitdump_record record, struct code *code)
 {
 	struct jitdump_unwind unwind;
 
-	if (!cursor_read(&body, &unwind, sizeof(unwind)) ||
-	    unwind.size > body.left || unwind.eh_frame_hdr_size > unwind.size ||
+	if (!jitdump_take(&record, &unwind) || unwind.size > record.body.left ||
+	    unwind.eh_frame_hdr_size > unwind.size ||
 	    unwind.mapped_size > UINT32_MAX)
 		return;
 
-	code->unwind = (struct code_unwind){ body.pos, unwind.size,
+	code->unwind = (struct code_unwind){ record.body.pos, unwind.size,
 					     unwind.eh_frame_hdr_size,
 					     unwind.mapped_size };
 }

@@ -5,32 +5,18 @@
 #include "jitdump/format.h"
 #include "jitdump/write.h"
 
-static void put(FILE *file, const void *data, size_t size)
-{
-	fwrite(data, 1, size, file);
-}
-
-static void put_prefix(FILE *file, enum jitdump_type type, size_t body_size,
-		       u64 time)
-{
-	struct jitdump_prefix prefix = { type, sizeof(prefix) + body_size,
-					 time };
-
-	put(file, &prefix, sizeof(prefix));
-}
-
-void jitdump_write_header(FILE *file, u32 pid, u64 time)
+void jitdump_write_header(struct jitdump_out *out, u32 machine, u32 pid,
+			  u64 time)
 {
 	struct jitdump_header header = {
-		.magic = JITDUMP_MAGIC,
 		.version = JITDUMP_VERSION,
 		.size = sizeof(header),
-		.machine = JITDUMP_MACHINE,
+		.machine = machine,
 		.pid = pid,
 		.time = time,
 	};
 
-	put(file, &header, sizeof(header));
+	jitdump_put_header(out, header);
 }
 
 /* To perf the last entry covers nothing, so one more marks the code's end. */
@@ -44,7 +30,8 @@ static struct jitprof_line line_or_end(const struct code *code, size_t i)
 }
 
 /* Every entry names its file: perf 6.1 does not know the shorthand. */
-static void put_debug(FILE *file, u64 time, const struct code *code)
+static void put_debug(struct jitdump_out *out, u64 time,
+		      const struct code *code)
 {
 	bool ends = code->lines[code->nr_lines - 1].offset == code->size;
 	struct jitdump_debug debug = { code->addr, code->nr_lines + !ends };
@@ -54,31 +41,34 @@ static void put_debug(FILE *file, u64 time, const struct code *code)
 	for (size_t i = 0; i < debug.count; i++)
 		size += sizeof(entry) + strlen(line_or_end(code, i).file) + 1;
 
-	put_prefix(file, JITDUMP_DEBUG, size, time);
-	put(file, &debug, sizeof(debug));
+	jitdump_put_prefix(out, JITDUMP_DEBUG, size, time);
+	jitdump_put(out, debug);
 	for (size_t i = 0; i < debug.count; i++) {
 		struct jitprof_line line = line_or_end(code, i);
 
 		entry.addr = code->addr + line.offset;
 		entry.line = line.line;
 		entry.column = line.column;
-		put(file, &entry, sizeof(entry));
-		put(file, line.file, strlen(line.file) + 1);
+		jitdump_put(out, entry);
+		jitdump_put_bytes(out, line.file, strlen(line.file) + 1);
 	}
 }
 
-static void put_unwind(FILE *file, u64 time, const struct code_unwind *data)
+static void put_unwind(struct jitdump_out *out, u64 time,
+		       const struct code_unwind *data)
 {
 	struct jitdump_unwind unwind = { data->size, data->eh_frame_hdr_size,
 					 data->mapped_size };
 
-	put_prefix(file, JITDUMP_UNWIND, sizeof(unwind) + data->size, time);
-	put(file, &unwind, sizeof(unwind));
-	put(file, data->data, data->size);
+	jitdump_put_prefix(out, JITDUMP_UNWIND, sizeof(unwind) + data->size,
+			   time);
+	jitdump_put(out, unwind);
+	jitdump_put_bytes(out, data->data, data->size);
 }
 
 /* Writes the load after the debug and unwind records that belong to it. */
-void jitdump_write_load(FILE *file, const struct jitdump_origin *origin,
+void jitdump_write_load(struct jitdump_out *out,
+			const struct jitdump_origin *origin,
 			const struct code *code)
 {
 	size_t name_size = strnlen(code->name, code->name_size);
@@ -92,25 +82,27 @@ void jitdump_write_load(FILE *file, const struct jitdump_origin *origin,
 	};
 
 	if (code->nr_lines)
-		put_debug(file, origin->time, code);
+		put_debug(out, origin->time, code);
 	if (code->unwind.size)
-		put_unwind(file, origin->time, &code->unwind);
+		put_unwind(out, origin->time, &code->unwind);
 
-	put_prefix(file, JITDUMP_LOAD,
-		   sizeof(load) + name_size + 1 + code->size, origin->time);
-	put(file, &load, sizeof(load));
-	put(file, code->name, name_size);
-	put(file, "", 1);
+	jitdump_put_prefix(out, JITDUMP_LOAD,
+			   sizeof(load) + name_size + 1 + code->size,
+			   origin->time);
+	jitdump_put(out, load);
+	jitdump_put_bytes(out, code->name, name_size);
+	jitdump_put_bytes(out, "", 1);
 
 	/* perf takes a record's last bytes for the code, so none may lack. */
 	if (code->bytes)
-		put(file, code->bytes, code->size);
+		jitdump_put_bytes(out, code->bytes, code->size);
 	for (u32 i = 0; !code->bytes && i < code->size; i++)
-		fputc(0, file);
+		jitdump_put_bytes(out, "", 1);
 }
 
-void jitdump_write_move(FILE *file, const struct jitdump_origin *origin,
-			u64 old_addr, u64 new_addr, u64 code_size)
+void jitdump_write_move(struct jitdump_out *out,
+			const struct jitdump_origin *origin, u64 old_addr,
+			u64 new_addr, u64 code_size)
 {
 	struct jitdump_move move = {
 		.pid = origin->pid,
@@ -122,6 +114,6 @@ void jitdump_write_move(FILE *file, const struct jitdump_origin *origin,
 		.index = origin->index,
 	};
 
-	put_prefix(file, JITDUMP_MOVE, sizeof(move), origin->time);
-	put(file, &move, sizeof(move));
+	jitdump_put_prefix(out, JITDUMP_MOVE, sizeof(move), origin->time);
+	jitdump_put(out, move);
 }

@@ -2,9 +2,8 @@
 #ifndef JITPROF_JITDUMP_WRITE_H
 #define JITPROF_JITDUMP_WRITE_H
 
-#include <stdio.h>
-
 #include "common/code.h"
+#include "jitdump/out.h"
 
 /* When and by whom code was loaded or moved, and its index in the file. */
 struct jitdump_origin {
@@ -14,11 +13,13 @@ struct jitdump_origin {
 	u64 index;
 };
 
-/* A failed write shows in ferror(@file). */
-void jitdump_write_header(FILE *file, u32 pid, u64 time);
-void jitdump_write_load(FILE *file, const struct jitdump_origin *origin,
+void jitdump_write_header(struct jitdump_out *out, u32 machine, u32 pid,
+			  u64 time);
+void jitdump_write_load(struct jitdump_out *out,
+			const struct jitdump_origin *origin,
 			const struct code *code);
-void jitdump_write_move(FILE *file, const struct jitdump_origin *origin,
-			u64 old_addr, u64 new_addr, u64 code_size);
+void jitdump_write_move(struct jitdump_out *out,
+			const struct jitdump_origin *origin, u64 old_addr,
+			u64 new_addr, u64 code_size);
 
 #endif /* JITPROF_JITDUMP_WRITE_H */

@@ -12,7 +12,7 @@
  * A header is followed by records, each a struct jitprof_record and a body,
  * padded with zeros to a multiple of 8. The file is only appended to, and is
  * valid up to its last whole record. Records are in order of time, except those
- * that capture adds itself: symbols, dumps and what it learns from /proc.
+ * that capture adds itself: symbols, files and what it learns from /proc.
  *
  * Under skew, the times of process events have been moved; see capture/causes.c.
  *
@@ -41,13 +41,15 @@ enum journal_type {
 	JOURNAL_EXIT,
 	JOURNAL_MMAP,
 	JOURNAL_SYMBOL,
-	JOURNAL_DUMP,
+	JOURNAL_FILE,
 	/* These two are a struct jitprof_lost_record. */
 	JOURNAL_EVENTS_LOST, /* process events that were dropped */
 	JOURNAL_THROTTLED, /* pauses in sampling, as libperf reports them */
 	/* A struct journal_task: the process ran on, but out of our sight. */
 	JOURNAL_ESCAPED,
 	JOURNAL_SKEW,
+	JOURNAL_VIEW,
+	JOURNAL_COUNTER,
 };
 
 enum journal_source {
@@ -138,14 +140,38 @@ struct journal_symbol {
 	char name[];
 };
 
-/* The next @size bytes of a runtime's jitdump. The time is its mapping's. */
-struct journal_dump {
+enum journal_format {
+	JOURNAL_JITDUMP,
+	JOURNAL_PERF_MAP,
+};
+
+/*
+ * The next @size bytes of a file in which @pid, as it was at the record's time,
+ * announces code. Each further process that shares the file has an empty one.
+ */
+struct journal_file {
 	struct jitprof_record record;
 	u32 pid;
-	u32 dump; /* counts files from 0, in the order of their first records */
+	u32 file; /* counts from 0, in the order of the files' first records */
 	u32 size;
-	u32 reserved;
+	u32 format;
+	u64 since; /* the file did not yet have these bytes then; or 0 */
 	u8 bytes[];
+};
+
+/* What a process with such files takes its pid and the time to be. */
+struct journal_view {
+	struct jitprof_record record;
+	u32 pid;
+	u32 inner_pid; /* or 0 */
+	u64 born; /* when it was forked, or 0 */
+	s64 clock_offset; /* its CLOCK_MONOTONIC less ours */
+};
+
+/* The CPU's counter at the record's time, for jitdumps that are stamped by it. */
+struct journal_counter {
+	struct jitprof_record record;
+	u64 counter;
 };
 
 #endif /* JITPROF_JOURNAL_FORMAT_H */

@@ -39,10 +39,10 @@ static bool code_is_sound(const struct jitprof_code_record *code)
 	       (!code->bytes_size || code->bytes_size == code->code_size);
 }
 
-static bool dump_is_sound(const struct journal_dump *dump)
+static bool file_is_sound(const struct journal_file *file)
 {
-	return dump->record.size >= sizeof(*dump) &&
-	       dump->record.size - sizeof(*dump) >= dump->size;
+	return file->record.size >= sizeof(*file) &&
+	       file->record.size - sizeof(*file) >= file->size;
 }
 
 /* Whether all that the type promises lies within the record's size. */
@@ -65,6 +65,10 @@ bool record_is_sound(const struct jitprof_record *record)
 		return record->size >= sizeof(struct journal_end);
 	case JOURNAL_SKEW:
 		return record->size >= sizeof(struct journal_skew);
+	case JOURNAL_VIEW:
+		return record->size >= sizeof(struct journal_view);
+	case JOURNAL_COUNTER:
+		return record->size >= sizeof(struct journal_counter);
 	case JOURNAL_FORK:
 		return record->size >= sizeof(struct journal_fork);
 	case JOURNAL_EXIT:
@@ -76,8 +80,8 @@ bool record_is_sound(const struct jitprof_record *record)
 		return holds_text(record, sizeof(struct journal_mmap));
 	case JOURNAL_SYMBOL:
 		return holds_text(record, sizeof(struct journal_symbol));
-	case JOURNAL_DUMP:
-		return dump_is_sound((const void *)record);
+	case JOURNAL_FILE:
+		return file_is_sound((const void *)record);
 	default:
 		return true;
 	}

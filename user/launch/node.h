@@ -2,20 +2,16 @@
 #ifndef JITPROF_LAUNCH_NODE_H
 #define JITPROF_LAUNCH_NODE_H
 
-#include <stdbool.h>
-#include <sys/types.h>
+#include "common/types.h"
 
 /*
- * Switching on Node's jitdump. V8 then drops that and a log in its working
- * directory, and NODE_OPTIONS has no way to send them elsewhere. The preloaded
- * library has; without it, they are removed afterwards.
+ * Once switched on, V8 drops its dump and a log in its working directory, and
+ * NODE_OPTIONS has no way to send them elsewhere. The preloaded library has;
+ * without it, they are removed afterwards.
  */
 
-bool node_runs(const char *path);
-bool node_switch_on(bool preloaded, char ***env);
+bool node_can_write_here(void);
+bool node_wrote_dump(int fd);
+void node_remove_logs(int dir, u32 pid);
 
-bool node_process_wants_dump(pid_t pid);
-bool node_remove_dump(const char *path, int fd);
-void node_remove_logs(const char *dump_path);
-
-#endif /* JITPROF_LAUNCH_NODE_H */
+#endif

@@ -4,13 +4,15 @@
  * upset a program, so unasked it goes only into runtimes that we know.
  */
 
+#include <elf.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "common/v8.h"
-#include "launch/node.h"
 #include "launch/preload.h"
+#include "launch/runtimes.h"
 
 #define LIBRARY "libjitprof-preload.so"
 
@@ -22,22 +24,53 @@ static void prepend(char ***env, const char *name, const char *value)
 	*env = g_environ_setenv(*env, name, joined, TRUE);
 }
 
+/* The loader would complain of a library of another word size. */
+static bool is_32_bit(const char *path)
+{
+	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	char ident[EI_NIDENT] = "";
+
+	if (fd < 0)
+		return false;
+	if (read(fd, ident, sizeof(ident)) < 0)
+		ident[0] = '\0';
+	close(fd);
+	return !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
+}
+
+/* Free it with g_free(). */
+char *preload_library_path(void)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *dir = g_path_get_dirname(self ?: "/");
+
+	return g_build_filename(dir, LIBRARY, NULL);
+}
+
+bool preload_library_is_usable(const char *path)
+{
+	return !access(path, R_OK) && !strpbrk(path, " :");
+}
+
 /* Returns 1 if the library will be loaded. V8's dump then goes to @v8_dir. */
 int preload_switch_on(enum preload_mode mode, const char *command,
 		      const char *v8_dir, char ***env)
 {
 	g_autofree char *path = g_find_program_in_path(command);
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *dir = g_path_get_dirname(self ?: "/");
-	g_autofree char *library = g_build_filename(dir, LIBRARY, NULL);
-	bool usable = !access(library, R_OK) && !strpbrk(library, " :");
+	g_autofree char *library = preload_library_path();
+	bool usable = preload_library_is_usable(library);
 
+	if (mode == PRELOAD_ALWAYS && is_32_bit(path))
+		return fail(
+			"cannot preload into the 32-bit %s; leave --preload out",
+			command);
 	if (mode == PRELOAD_ALWAYS && !usable)
 		return fail(
 			"cannot preload %s; keep it beside jitprof-read, in a path without spaces or colons",
 			library);
-	if (mode == PRELOAD_NEVER || !usable ||
-	    (mode == PRELOAD_IF_RECOGNISED && !(path && node_runs(path))))
+	if (mode == PRELOAD_NEVER || !usable || is_32_bit(path) ||
+	    (mode == PRELOAD_IF_RECOGNISED &&
+	     !(path && runtime_takes_preload(path))))
 		return 0;
 
 	prepend(env, "LD_PRELOAD", library);

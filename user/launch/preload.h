@@ -2,12 +2,16 @@
 #ifndef JITPROF_LAUNCH_PRELOAD_H
 #define JITPROF_LAUNCH_PRELOAD_H
 
+#include <stdbool.h>
+
 enum preload_mode {
 	PRELOAD_IF_RECOGNISED,
 	PRELOAD_ALWAYS,
 	PRELOAD_NEVER,
 };
 
+char *preload_library_path(void);
+bool preload_library_is_usable(const char *path);
 int preload_switch_on(enum preload_mode mode, const char *command,
 		      const char *v8_dir, char ***env);
 

@@ -35,15 +35,16 @@ struct region {
 
 /* Records that go to the file together, or not at all. */
 struct batch {
-	FILE *stream;
+	struct jitdump_out out;
 	char *data;
 	size_t size;
 };
 
 static int batch_begin(struct batch *batch)
 {
-	batch->stream = open_memstream(&batch->data, &batch->size);
-	return batch->stream ? 0 : -ENOMEM;
+	*batch = (struct batch){ 0 };
+	batch->out.file = open_memstream(&batch->data, &batch->size);
+	return batch->out.file ? 0 : -ENOMEM;
 }
 
 static int append(struct dump *dump, const char *data, size_t size)
@@ -72,10 +73,11 @@ static int append(struct dump *dump, const char *data, size_t size)
 
 static int batch_commit(struct batch *batch, struct dump *dump)
 {
-	bool failed = ferror(batch->stream);
-	int ret = -ENOMEM;
+	bool failed = ferror(batch->out.file);
+	bool sound = jitdump_out_is_sound(&batch->out);
+	int ret = sound ? -ENOMEM : -EMSGSIZE;
 
-	if (!fclose(batch->stream) && !failed)
+	if (!fclose(batch->out.file) && !failed && sound)
 		ret = append(dump, batch->data, batch->size);
 	free(batch->data);
 	return ret;
@@ -138,7 +140,8 @@ static int start_file(struct dump *dump)
 	ret = batch_begin(&batch);
 	if (ret)
 		return ret;
-	jitdump_write_header(batch.stream, dump->pid, stamp(dump));
+	jitdump_write_header(&batch.out, JITDUMP_MACHINE, dump->pid,
+			     stamp(dump));
 	ret = batch_commit(&batch, dump);
 	if (ret)
 		return ret;
@@ -256,7 +259,7 @@ int dump_load(struct dump *dump, const struct code *code)
 	ret = batch_begin(&batch);
 	if (ret)
 		return ret;
-	jitdump_write_load(batch.stream, &origin, code);
+	jitdump_write_load(&batch.out, &origin, code);
 	ret = batch_commit(&batch, dump);
 	return ret ?: remember(dump, code->addr, code->size, origin.index);
 }
@@ -279,7 +282,7 @@ int dump_move(struct dump *dump, u64 from, u64 to)
 	ret = batch_begin(&batch);
 	if (ret)
 		return ret;
-	jitdump_write_move(batch.stream, &origin, from, to, size);
+	jitdump_write_move(&batch.out, &origin, from, to, size);
 	ret = batch_commit(&batch, dump);
 	if (ret)
 		return ret;

@@ -3,12 +3,16 @@
 #include "name/codemap.h"
 #include "base/search.h"
 #include "common/clock.h"
+#include "jitdump/format.h"
+
+#define STRANGERS_MAX 256
 
 static void destroy_space(void *data)
 {
 	struct space *space = data;
 
 	spans_exit(&space->code);
+	spans_exit(&space->listed);
 	spans_exit(&space->mappings);
 	g_free(space);
 }
@@ -39,6 +43,9 @@ static gboolean same_twin(const void *left, const void *right)
 void codemap_init(struct codemap *map, GArray *events)
 {
 	history_init(&map->spaces, destroy_space);
+	map->by_inner_pid =
+		g_hash_table_new_full(NULL, NULL, NULL,
+				      (GDestroyNotify)g_ptr_array_unref);
 	map->codes = g_ptr_array_new_with_free_func(destroy_code);
 	map->twinned = g_hash_table_new(hash_twin, same_twin);
 	map->events = events;
@@ -47,6 +54,7 @@ void codemap_init(struct codemap *map, GArray *events)
 void codemap_exit(struct codemap *map)
 {
 	g_hash_table_unref(map->twinned);
+	g_hash_table_unref(map->by_inner_pid);
 	g_ptr_array_unref(map->codes);
 	history_exit(&map->spaces);
 }
@@ -56,10 +64,17 @@ static struct space *add_space(struct codemap *map, u32 pid, u64 born,
 {
 	struct space *space = g_new(struct space, 1);
 
-	space->parent = parent;
-	space->born = born;
-	space->doubt = 0;
+	*space = (struct space){
+		.pid = pid,
+		.parent = parent,
+		.born = born,
+		.ended = TIME_NEVER,
+		.is_32_bit = parent && parent->is_32_bit,
+		.inner_pid = pid,
+		.dump_ends = TIME_NEVER,
+	};
 	spans_init(&space->code);
+	spans_init(&space->listed);
 	spans_init(&space->mappings);
 	history_add(&map->spaces, pid, born, space);
 	return space;
@@ -71,24 +86,106 @@ struct space *codemap_space(struct codemap *map, u32 pid, u64 time)
 						     add_space(map, pid, 0, NULL);
 }
 
+static bool descends_from(const struct space *space,
+			  const struct space *ancestor)
+{
+	while (space && space != ancestor)
+		space = space->parent;
+	return space;
+}
+
+/* One that had gone before we could learn its pid, if no other such was alive. */
+static struct space *only_stranger(const struct codemap *map,
+				   const struct space *ancestor, u64 time)
+{
+	const GPtrArray *all = g_hash_table_lookup(map->by_inner_pid, NULL);
+	struct space **spaces = all ? (struct space **)all->pdata : NULL;
+	size_t born = all ? COUNT_UP_TO(all->len, i, spaces[i]->born, time) : 0;
+	struct space *found = NULL;
+
+	for (size_t i = born - MIN(born, STRANGERS_MAX); i < born; i++) {
+		if (spaces[i]->ended < time ||
+		    !descends_from(spaces[i], ancestor))
+			continue;
+		if (found && found != spaces[i])
+			return NULL;
+		found = spaces[i];
+	}
+	return found;
+}
+
+/* The fork of @ancestor that knew itself as @inner_pid at @time, or NULL. */
+struct space *codemap_descendant(const struct codemap *map,
+				 const struct space *ancestor, u32 inner_pid,
+				 u64 time)
+{
+	const GPtrArray *spaces =
+		g_hash_table_lookup(map->by_inner_pid,
+				    GUINT_TO_POINTER(inner_pid));
+	struct space *found = NULL;
+
+	for (guint i = 0; spaces && i < spaces->len; i++) {
+		struct space *space = spaces->pdata[i];
+
+		if ((!found || space->born <= time) &&
+		    descends_from(space, ancestor))
+			found = space;
+	}
+	return found ?: only_stranger(map, ancestor, time);
+}
+
+static void apply_view(struct codemap *map, const struct journal_view *view)
+{
+	struct space *space = codemap_space(map, view->pid, view->record.time);
+	void *key = GUINT_TO_POINTER(view->inner_pid);
+
+	space->inner_pid = view->inner_pid;
+	space->forked = view->born;
+	space->clock_offset = view->clock_offset;
+
+	if (!g_hash_table_contains(map->by_inner_pid, key))
+		g_hash_table_insert(map->by_inner_pid, key, g_ptr_array_new());
+	g_ptr_array_add(g_hash_table_lookup(map->by_inner_pid, key), space);
+}
+
+static void apply_mmap(struct codemap *map, const struct journal_mmap *mapping)
+{
+	u64 time = mapping->record.time;
+	struct space *space = codemap_space(map, mapping->pid, time);
+
+	spans_add(&space->mappings, mapping->start, mapping->size, time,
+		  mapping);
+	if (!strcmp(mapping->path, "[vdso]"))
+		space->is_32_bit = mapping->start <= UINT32_MAX;
+}
+
+static void apply_fork(struct codemap *map, const struct journal_fork *fork)
+{
+	u64 time = fork->record.time;
+	struct space *parent = codemap_space(map, fork->parent_pid, time);
+
+	if (fork->pid != fork->parent_pid)
+		add_space(map, fork->pid, time, parent)->doubt = fork->doubt;
+}
+
 /* Takes in a process event, which must outlive the map. */
 void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 {
-	const struct journal_mmap *mapping = (const void *)record;
-	const struct journal_fork *fork = (const void *)record;
 	const struct journal_comm *comm = (const void *)record;
-	u64 time = record->time;
+	const struct journal_task *task = (const void *)record;
 
 	if (record->type == JOURNAL_MMAP)
-		spans_add(&codemap_space(map, mapping->pid, time)->mappings,
-			  mapping->start, mapping->size, time, mapping);
-	else if (record->type == JOURNAL_FORK && fork->pid != fork->parent_pid)
-		add_space(map, fork->pid, time,
-			  codemap_space(map, fork->parent_pid, time))
-			->doubt = fork->doubt;
+		apply_mmap(map, (const void *)record);
+	else if (record->type == JOURNAL_FORK)
+		apply_fork(map, (const void *)record);
+	else if (record->type == JOURNAL_EXIT && task->pid == task->tid)
+		codemap_space(map, task->pid, record->time)->ended =
+			record->time;
+	else if (record->type == JOURNAL_VIEW)
+		apply_view(map, (const void *)record);
 	else if (record->type == JOURNAL_COMM &&
 		 comm->flags & JOURNAL_COMM_EXEC)
-		add_space(map, comm->pid, time, NULL);
+		add_space(map, comm->pid, record->time, NULL);
 }
 
 /* Takes over @code's lines. What else it points to must outlive the map. */
@@ -121,6 +218,17 @@ struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 	return g_hash_table_lookup(map->twinned, &key);
 }
 
+/* Call it before placing @jit. @event needs its time, thread and address. */
+void codemap_add_event(struct codemap *map, const struct space *space,
+		       const struct jit_code *jit, struct code_event event)
+{
+	event.pid = space->pid;
+	event.machine = space->is_32_bit ? JITDUMP_MACHINE_32 : JITDUMP_MACHINE;
+	event.moved_from = jit->span ? jit->span->start : 0;
+	event.code = &jit->code;
+	g_array_append_val(map->events, event);
+}
+
 static int compare_events(const void *a, const void *b)
 {
 	return COMPARE(((const struct code_event *)a)->time,
@@ -131,69 +239,4 @@ static int compare_events(const void *a, const void *b)
 void codemap_sort_events(struct codemap *map)
 {
 	g_array_sort(map->events, compare_events);
-}
-
-/* Code counts until it is unloaded, or a file is mapped over it. */
-static bool holds(const struct span *code, const struct span *mapping, u64 time)
-{
-	const struct journal_mmap *record = mapping ? mapping->value : NULL;
-
-	return time < code->until &&
-	       !(record && record->image != JOURNAL_IMAGE_NONE &&
-		 mapping->from > code->from);
-}
-
-/*
- * What a child has at @addr from its parent's @spans. If that changed while the
- * fork may have happened, and there was something before, nobody can tell.
- */
-static const struct span *inherited(const struct space *child,
-				    struct spans *spans, u64 addr)
-{
-	static const struct span unknown;
-	struct window same = { 0, TIME_NEVER };
-	const struct span *early = spans_find(spans, addr, child->born, &same);
-	const struct span *late;
-	u64 change = same.until;
-
-	if (change > child->born + child->doubt)
-		return early;
-	late = spans_find(spans, addr, child->born + child->doubt, &same);
-	if (late == early)
-		return early;
-	if (spans == &child->parent->mappings)
-		return early ?: late;
-	return (early && child->born < early->until) || late->from != change ?
-		       &unknown :
-		       late;
-}
-
-/* Narrows @same to times for which the answer is the same. */
-struct place codemap_find(struct space *space, u64 addr, u64 time,
-			  struct window *same)
-{
-	const struct span *code = spans_find(&space->code, addr, time, same);
-	const struct span *mapping =
-		spans_find(&space->mappings, addr, time, same);
-	struct place place = { 0 };
-
-	/* A child has what its parent had when it forked, and that is fixed. */
-	for (; space->parent && !(code && mapping); space = space->parent) {
-		if (!code) {
-			code = inherited(space, &space->parent->code, addr);
-			time = space->born;
-		}
-		if (!mapping)
-			mapping = inherited(space, &space->parent->mappings,
-					    addr);
-	}
-
-	if (code && holds(code, mapping, time)) {
-		place.jit = (struct jit_code *)code->value;
-		place.offset = addr - code->start;
-	} else if (mapping) {
-		place.mapping = mapping->value;
-		place.offset = addr - mapping->start + place.mapping->offset;
-	}
-	return place;
 }

@@ -11,32 +11,45 @@
 
 /* One address space: a process from its fork or exec to its next exec. */
 struct space {
+	u32 pid;
 	struct space *parent; /* what it began as a copy of, at @born */
 	u64 born;
 	u64 doubt; /* or up to this much later */
+	u64 ended; /* when its first thread did, or TIME_NEVER */
+	bool is_32_bit;
+
+	/* For reading its own files; see struct journal_view */
+	u32 inner_pid;
+	u64 forked;
+	s64 clock_offset;
+	u64 dump_ends; /* the last time in a torn jitdump, or TIME_NEVER */
+
 	struct spans code; /* of struct jit_code */
+	struct spans listed; /* the same, from perf maps */
 	struct spans mappings; /* of struct journal_mmap */
+};
+
+enum origin {
+	ORIGIN_MODULE,
+	ORIGIN_DUMP,
+	ORIGIN_MAP,
 };
 
 struct jit_code {
 	struct code code; /* owns its lines */
-	struct span *span; /* its latest place */
+	enum origin origin;
+	bool contested; /* a perf map has another name for some of it */
 	u32 stamped_moves;
-	const struct function *function; /* NULL until a sample hits it */
-	enum frame_type type;
+	struct span *span; /* its latest place */
+	struct frame frame; /* has no function until a sample hits it */
 };
 
 struct codemap {
 	struct history spaces;
+	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
 	GPtrArray *codes;
-	GHashTable *twinned; /* the struct code that have a twin */
+	GHashTable *twinned; /* struct jit_code, by the twin of its code */
 	GArray *events; /* of struct code_event; the profile's */
-};
-
-struct place {
-	struct jit_code *jit;
-	const struct journal_mmap *mapping; /* if there is no @jit */
-	u64 offset; /* in the code, or in the mapping's file */
 };
 
 void codemap_init(struct codemap *map, GArray *events);
@@ -44,15 +57,23 @@ void codemap_exit(struct codemap *map);
 
 void codemap_apply(struct codemap *map, const struct jitprof_record *record);
 struct space *codemap_space(struct codemap *map, u32 pid, u64 time);
+struct space *codemap_descendant(const struct codemap *map,
+				 const struct space *ancestor, u32 inner_pid,
+				 u64 time);
 
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code);
 void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
 		   u64 time);
 struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 			      u64 index);
+void codemap_add_event(struct codemap *map, const struct space *space,
+		       const struct jit_code *jit, struct code_event event);
 void codemap_sort_events(struct codemap *map);
 
-struct place codemap_find(struct space *space, u64 addr, u64 time,
-			  struct window *same);
+/* A 32-bit program may have extended a pointer's sign. */
+static inline u64 space_address(const struct space *space, u64 addr)
+{
+	return space->is_32_bit ? (u32)addr : addr;
+}
 
 #endif /* JITPROF_NAME_CODEMAP_H */

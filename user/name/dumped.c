@@ -1,180 +1,209 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The runtimes' own jitdump files, put together again and put on the map. */
+/* A runtime's own jitdump, repaired and put on the map. */
 
 #include "name/dumped.h"
-#include "jitdump/read.h"
+#include "base/error.h"
+#include "repair/order.h"
 
-struct dump {
-	u32 pid; /* of the process that mapped it, at @time */
-	u64 time;
-	GString *bytes;
-};
-
-struct parse {
+/* One pass over a file, for one of the processes that had it. */
+struct pass {
 	struct codemap *map;
-	const struct dump *dump;
-	struct jitdump_header header;
-	struct cursor debug; /* these two wait for the next load */
-	struct cursor unwind;
-	GHashTable *by_index;
+	const struct dumpfile *file;
+	const struct counter_rate *rate;
+	struct file_user user;
+	struct space *space; /* the user's, when we found the file */
+	u32 author; /* the pid in the first load */
+	bool is_heir; /* the user was forked after that load */
+	struct jit_code **loaded; /* by item */
+	struct jitdump_record debug; /* these two wait for their load */
+	struct jitdump_record unwind;
 };
 
-struct loaded {
-	u64 index;
-	struct jit_code *jit;
-};
-
-static void destroy_dump(void *data)
+static u64 our_time(const struct pass *pass, u64 time)
 {
-	struct dump *dump = data;
+	const struct journal_counter *first = pass->rate->first;
+	const struct journal_counter *last = pass->rate->last;
+	__int128 ours = (__int128)time - pass->space->clock_offset;
 
-	g_string_free(dump->bytes, TRUE);
-	g_free(dump);
-}
-
-static void add_chunk(GPtrArray *dumps, const struct journal_dump *chunk)
-{
-	struct dump *dump;
-
-	if (chunk->dump == dumps->len) {
-		dump = g_new(struct dump, 1);
-		*dump = (struct dump){ chunk->pid, chunk->record.time,
-				       g_string_new(NULL) };
-		g_ptr_array_add(dumps, dump);
-	}
-	if (chunk->dump < dumps->len) {
-		dump = dumps->pdata[chunk->dump];
-		g_string_append_len(dump->bytes, (const char *)chunk->bytes,
-				    chunk->size);
-	}
+	if (pass->file->header.flags & JITDUMP_FLAG_CPU_COUNTER)
+		ours = first->record.time +
+		       ((__int128)time - first->counter) *
+			       (s64)(last->record.time - first->record.time) /
+			       (last->counter - first->counter);
+	return CLAMP(ours, 0, INT64_MAX);
 }
 
 /*
- * In a container, the file's pid is not ours, so its records go to the process
- * that mapped it. Those with another pid are a forked worker's.
+ * Whose code a record tells of, or NULL for a process that we did not follow.
+ * Its pid is as the writer saw it, and may be that of a worker that shares the
+ * file. A worker that we met on its own has the code from before its birth.
  */
-static void place(struct parse *parse, struct loaded *loaded,
-		  struct code_event *event)
+static struct space *owner_of(const struct pass *pass, u32 pid, u64 time)
 {
-	struct space *space;
+	struct space *own = codemap_space(pass->map, pass->user.pid,
+					  MAX(time, pass->user.time));
 
-	if (event->pid == parse->header.pid) {
-		event->pid = parse->dump->pid;
-		space = codemap_space(parse->map, event->pid,
-				      MAX(event->time, parse->dump->time));
-	} else {
-		space = codemap_space(parse->map, event->pid, event->time);
-	}
-	event->code = &loaded->jit->code;
-	g_array_append_val(parse->map->events, *event);
-	codemap_place(space, loaded->jit, event->addr, event->time);
+	if (pid == pass->space->inner_pid)
+		return own;
+	if (pid != pass->author)
+		return codemap_descendant(pass->map, pass->space, pid, time);
+	return !pass->is_heir || time < pass->space->forked ? own : NULL;
 }
 
-static void parse_load(struct parse *parse, const struct jitdump_record *record)
+static void place(struct pass *pass, struct space *space, struct jit_code *jit,
+		  struct code_event event)
 {
-	struct code_event event = { .time = record->prefix.time };
-	struct jitdump_load load;
-	struct loaded *loaded;
-	struct code code;
+	event.addr = space_address(space, event.addr);
+	codemap_add_event(pass->map, space, jit, event);
+	codemap_place(space, jit, event.addr, event.time);
+}
 
-	if (!jitdump_read_load(record->body, &load, &code) ||
-	    code.size > JITPROF_CODE_MAX)
-		return;
-	loaded = g_new(struct loaded, 1);
-	loaded->index = load.index;
-	loaded->jit =
-		codemap_twin(parse->map, code.size, event.time, load.index);
-	g_hash_table_replace(parse->by_index, &loaded->index, loaded);
-	if (loaded->jit)
-		return;
+/* The preloaded library misses these where threads interleave their records. */
+static void describe(struct pass *pass, const struct jitdump_load *load,
+		     struct code *code)
+{
+	const struct jitdump_header *header = &pass->file->header;
 
-	jitdump_read_unwind(parse->unwind, &code);
-	if (jitdump_read_lines(parse->debug, &parse->header, &code))
+	if (!code->unwind.size)
+		jitdump_read_unwind(pass->unwind, code);
+	if (!code->lines &&
+	    jitdump_read_lines(&pass->debug, header,
+			       jitdump_line_bias(header, load), code))
 		g_error("out of memory");
-
-	loaded->jit = codemap_add_code(parse->map, &code);
-	event.pid = load.pid;
-	event.tid = load.tid;
-	event.addr = load.addr;
-	place(parse, loaded, &event);
 }
 
-static void parse_move(struct parse *parse, struct jitdump_record record)
+static struct jit_code *add_load(struct pass *pass, const struct item *item)
 {
-	struct code_event event = { .time = record.prefix.time };
-	struct jitdump_move move;
-	struct loaded *loaded;
+	struct code code;
+	struct jitdump_load load = dumpfile_load(pass->file, item, &code);
+	struct code_event event = { our_time(pass, item->time), .tid = load.tid,
+				    .addr = load.addr };
+	struct space *space = owner_of(pass, load.pid, event.time);
+	struct jit_code *jit =
+		codemap_twin(pass->map, code.size, item->time, load.index);
 
-	if (!cursor_read(&record.body, &move, sizeof(move)))
-		return;
-	loaded = g_hash_table_lookup(parse->by_index, &move.index);
-	if (!loaded || !loaded->jit->span)
-		return;
-	if (loaded->jit->stamped_moves) {
-		loaded->jit->stamped_moves--;
-		return;
+	if (!space || code.size > JITPROF_CODE_MAX)
+		return NULL;
+	if (jit && !(pass->is_heir && load.pid == pass->author)) {
+		describe(pass, &load, &jit->code);
+		return jit;
 	}
 
-	event.pid = move.pid;
-	event.tid = move.tid;
-	event.addr = move.new_addr;
-	event.moved_from = loaded->jit->span->start;
-	place(parse, loaded, &event);
+	describe(pass, &load, &code);
+	jit = codemap_add_code(pass->map, &code);
+	jit->origin = ORIGIN_DUMP;
+	place(pass, space, jit, event);
+	return jit;
 }
 
-static void parse_record(struct parse *parse,
-			 const struct jitdump_record *record)
+static void add_move(struct pass *pass, const struct item *item)
 {
-	switch (record->prefix.type) {
-	case JITDUMP_DEBUG:
-		parse->debug = record->body;
-		break;
-	case JITDUMP_UNWIND:
-		parse->unwind = record->body;
-		break;
-	case JITDUMP_LOAD:
-		parse_load(parse, record);
-		parse->debug.left = 0;
-		parse->unwind.left = 0;
-		break;
-	case JITDUMP_MOVE:
-		parse_move(parse, *record);
-		break;
+	struct jit_code *jit = item->load == NO_LOAD ? NULL :
+						       pass->loaded[item->load];
+	struct jitdump_move move = dumpfile_move(pass->file, item);
+	struct code_event event = { our_time(pass, item->time), .tid = move.tid,
+				    .addr = move.new_addr };
+	struct space *space = owner_of(pass, move.pid, event.time);
+
+	if (!jit || !jit->span || !space)
+		return;
+	if (jit->stamped_moves) {
+		jit->stamped_moves--;
+		return;
+	}
+	event.time = MAX(event.time, jit->span->from);
+	place(pass, space, jit, event);
+}
+
+static void add_item(struct pass *pass, u32 number)
+{
+	const struct item *item = &pass->file->items[number];
+
+	if (item->type == JITDUMP_DEBUG) {
+		pass->debug = dumpfile_record(pass->file, item);
+	} else if (item->type == JITDUMP_UNWIND) {
+		pass->unwind = dumpfile_record(pass->file, item);
+	} else if (item->type == JITDUMP_MOVE) {
+		add_move(pass, item);
+	} else if (item->type == JITDUMP_LOAD) {
+		pass->loaded[number] = add_load(pass, item);
+		pass->debug.body.left = 0;
+		pass->unwind.body.left = 0;
 	}
 }
 
-static void parse_dump(struct codemap *map, const struct dump *dump,
-		       struct quality *quality)
+static void find_author(struct pass *pass, const struct slot *slots)
 {
-	g_autoptr(GHashTable) by_index = g_hash_table_new_full(g_int64_hash,
-							       g_int64_equal,
-							       NULL, g_free);
-	struct cursor file = { (const u8 *)dump->bytes->str, dump->bytes->len };
-	struct parse parse = { .map = map, .dump = dump, .by_index = by_index };
-	struct jitdump_record record;
+	for (u32 i = 0; i < pass->file->count; i++) {
+		const struct item *item = &pass->file->items[slots[i].item];
 
-	if (jitdump_read_header(&file, &parse.header) != JITDUMP_WHOLE ||
-	    parse.header.flags & JITDUMP_FLAG_CPU_COUNTER) {
+		if (item->type != JITDUMP_LOAD)
+			continue;
+		pass->author = dumpfile_load(pass->file, item, NULL).pid;
+		pass->is_heir = pass->space->inner_pid &&
+				pass->author != pass->space->inner_pid &&
+				our_time(pass, item->time) <
+					pass->space->forked;
+		return;
+	}
+}
+
+static bool is_broken(const struct dumpfile *file)
+{
+	return file->findings.of[FOUND_TORN_TAIL].count ||
+	       file->findings.of[FOUND_GARBAGE].count;
+}
+
+static void add_for_user(struct pass pass, const struct slot *slots)
+{
+	const struct dumpfile *file = pass.file;
+	g_autofree struct jit_code **loaded =
+		g_new0(struct jit_code *, file->count);
+
+	pass.space = codemap_space(pass.map, pass.user.pid, pass.user.time);
+	pass.loaded = loaded;
+	find_author(&pass, slots);
+	for (u32 i = 0; i < file->count; i++)
+		add_item(&pass, slots[i].item);
+
+	if (file->findings.of[FOUND_TORN_TAIL].count && file->count)
+		pass.space->dump_ends =
+			our_time(&pass, file->items[file->count - 1].time);
+}
+
+static bool has_usable_times(const struct dumpfile *file,
+			     const struct counter_rate *rate)
+{
+	return !(file->header.flags & JITDUMP_FLAG_CPU_COUNTER) ||
+	       (rate->first && rate->last->counter > rate->first->counter &&
+		rate->last->record.time - rate->first->record.time <
+			INT64_MAX / 2);
+}
+
+/* The map has the registered code already, and points into @file afterwards. */
+void dumped_code_add(struct codemap *map, const struct code_file *file,
+		     const struct counter_rate *rate, struct quality *quality)
+{
+	g_autoptr(GBytes) bytes =
+		g_bytes_new_static(file->bytes->str, file->bytes->len);
+	g_autofree struct slot *slots = NULL;
+	guint known = map->codes->len;
+	struct dumpfile dump;
+
+	if (dumpfile_open(&dump, bytes, "") || !has_usable_times(&dump, rate)) {
+		g_free(failure_take());
 		quality->unreadable_dumps++;
-		return;
+	} else {
+		slots = order_records(&dump);
+		for (guint i = 0; i < file->users->len; i++)
+			add_for_user(
+				(struct pass){ map, &dump, rate,
+					       g_array_index(file->users,
+							     struct file_user,
+							     i) },
+				slots);
+		quality->broken_dumps += is_broken(&dump);
+		quality->dumped_loads += map->codes->len - known;
 	}
-	while (jitdump_read_record(&file, &record) == JITDUMP_WHOLE)
-		parse_record(&parse, &record);
-	quality->torn_dumps += file.left > 0;
-}
-
-/* The map has process events and registered code already. It points into the result. */
-GPtrArray *dumped_code_add(struct codemap *map, const struct journal *journal,
-			   struct quality *quality)
-{
-	GPtrArray *dumps = g_ptr_array_new_with_free_func(destroy_dump);
-	const struct jitprof_record *record;
-
-	journal_for_each(journal, record) {
-		if (record->type == JOURNAL_DUMP)
-			add_chunk(dumps, (const void *)record);
-	}
-	for (guint i = 0; i < dumps->len; i++)
-		parse_dump(map, dumps->pdata[i], quality);
-	return dumps;
+	dumpfile_close(&dump);
 }

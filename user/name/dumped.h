@@ -2,11 +2,17 @@
 #ifndef JITPROF_NAME_DUMPED_H
 #define JITPROF_NAME_DUMPED_H
 
-#include "journal/reader.h"
 #include "name/codemap.h"
+#include "name/files.h"
 #include "name/quality.h"
 
-GPtrArray *dumped_code_add(struct codemap *map, const struct journal *journal,
-			   struct quality *quality);
+/* The first and last readings of the CPU's counter; NULL if there are none. */
+struct counter_rate {
+	const struct journal_counter *first;
+	const struct journal_counter *last;
+};
 
-#endif /* JITPROF_NAME_DUMPED_H */
+void dumped_code_add(struct codemap *map, const struct code_file *file,
+		     const struct counter_rate *rate, struct quality *quality);
+
+#endif

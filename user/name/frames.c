@@ -6,7 +6,8 @@
 #include "base/symtab.h"
 #include "common/clock.h"
 #include "name/frames.h"
-#include "name/v8.h"
+#include "name/jit-name.h"
+#include "name/lookup.h"
 
 #define CACHE_BITS 16
 
@@ -21,6 +22,7 @@ struct namer {
 	struct profile *profile;
 	GHashTable *symtabs; /* by image */
 	bool sorted;
+	bool split_tiers;
 	struct cached cache[1 << CACHE_BITS];
 };
 
@@ -34,16 +36,18 @@ static const char *const root_functions[] = {
 	"__clone",
 	"__clone3",
 	"start_thread",
+	"erts_beamasm:normal_exit/0",
 	"runtime.goexit.abi0",
 	"runtime.mstart.abi0",
 	NULL,
 };
 
-struct namer *namer_create(struct profile *profile)
+struct namer *namer_create(struct profile *profile, bool split_tiers)
 {
 	struct namer *namer = g_new0(struct namer, 1);
 
 	namer->profile = profile;
+	namer->split_tiers = split_tiers;
 	namer->symtabs = g_hash_table_new_full(NULL, NULL, NULL,
 					       (GDestroyNotify)symtab_destroy);
 	return namer;
@@ -100,50 +104,63 @@ static struct named name_plain(struct namer *namer, const char *name,
 			       const char *module, enum frame_type type,
 			       enum flaw flaw)
 {
-	const struct function *function = profile_function(namer->profile,
-							   name ?: NAME_UNKNOWN,
-							   module, "", 0);
+	const struct function *function =
+		profile_function(namer->profile,
+				 (struct function){ name ?: NAME_UNKNOWN,
+						    module, "" });
 
 	return (struct named){
-		.frame = profile_frame(namer->profile, function, 0, type),
+		.frame =
+			profile_frame(namer->profile,
+				      (struct frame){ function, .type = type }),
 		.flaw = name ? FLAW_NONE : flaw,
 		.is_root = name && g_strv_contains(root_functions, name),
 	};
 }
 
 static struct named name_native(struct namer *namer,
-				const struct journal_mmap *mapping, u64 offset)
+				const struct journal_mmap *mapping,
+				const char *name)
 {
-	const char *name = symbol_name(namer, mapping->image, offset);
-	char *demangled = name ? cplus_demangle(name, DMGL_AUTO) : NULL;
-	struct named named = name_plain(namer, demangled ?: name,
-					base_name(mapping->path),
-					demangled ? FRAME_CPP : FRAME_NATIVE,
-					FLAW_NO_SYMBOL);
+	bool is_stub = name && g_str_has_suffix(name, PLT_SUFFIX);
+	g_autofree char *bare =
+		is_stub ? g_strndup(name, strlen(name) - strlen(PLT_SUFFIX)) :
+			  NULL;
+	g_autofree char *demangled =
+		name ? cplus_demangle(bare ?: name, DMGL_AUTO) : NULL;
+	g_autofree char *whole =
+		demangled ? g_strconcat(demangled, is_stub ? PLT_SUFFIX : "",
+					NULL) :
+			    NULL;
 
-	free(demangled);
-	return named;
+	return name_plain(namer, whole ?: name, base_name(mapping->path),
+			  demangled ? FRAME_CPP : FRAME_NATIVE, FLAW_NO_SYMBOL);
 }
 
-static void name_code(struct profile *profile, struct jit_code *jit)
+static void name_code(struct namer *namer, struct jit_code *jit)
 {
 	const struct code *code = &jit->code;
-	g_autofree char *name = g_strndup(code->name, code->name_size);
-	const char *file = code->nr_lines ? code->lines[0].file : "";
-	struct v8_name v8;
+	g_autofree char *text = g_strndup(code->name, code->name_size);
+	struct jit_name name = jit_name_parse(text);
+	const char *tier = name.tier ?: "";
+	g_autofree char *with_tier = NULL;
 
-	if (v8_name_parse(name, &v8)) {
-		jit->type = v8.type;
-		jit->function = profile_function(profile, v8.function,
-						 base_name(v8.script),
-						 v8.script, v8.line);
-	} else {
-		jit->type = FRAME_COMPILED;
-		jit->function =
-			profile_function(profile, *name ? name : "(anonymous)",
-					 *file ? base_name(file) : "jit", file,
-					 0);
-	}
+	if (!name.file)
+		name.file = code->nr_lines ? code->lines[0].file : "";
+	if (!name.module)
+		name.module = *name.file ? base_name(name.file) : "jit";
+	if (namer->split_tiers && *tier)
+		with_tier = g_strdup_printf("%s [%s]", name.function, tier);
+
+	jit->frame = (struct frame){
+		.function = profile_function(
+			namer->profile,
+			(struct function){ with_tier ?: name.function,
+					   name.module, name.file, name.line,
+					   name.is_local }),
+		.type = name.type,
+		.tier = profile_string(namer->profile, tier, strlen(tier)),
+	};
 }
 
 /* A line of another file, where code was inlined from, is not this one's. */
@@ -153,28 +170,38 @@ static u32 line_at(struct profile *profile, const struct jit_code *jit,
 	const struct jitprof_line *lines = jit->code.lines;
 	size_t n = COUNT_UP_TO(jit->code.nr_lines, i, lines[i].offset, offset);
 	const char *file = n ? lines[n - 1].file : NULL;
+	const char *own = jit->frame.function->file;
 
-	if (!file || (*file && profile_string(profile, file, strlen(file)) !=
-				       jit->function->file))
+	if (!file ||
+	    (*file && profile_string(profile, file, strlen(file)) != own))
 		return 0;
 	return lines[n - 1].line;
 }
 
-static struct named name_jit(struct profile *profile, struct jit_code *jit,
-			     u64 offset)
+static struct named name_jit(struct namer *namer, const struct span *span,
+			     u64 addr)
 {
-	if (!jit->function)
-		name_code(profile, jit);
+	struct jit_code *jit = (struct jit_code *)span->value;
+	struct frame frame;
+
+	if (!jit->frame.function)
+		name_code(namer, jit);
+	frame = jit->frame;
+	frame.line = line_at(namer->profile, jit, addr - span->start);
 	return (struct named){
-		.frame = profile_frame(profile, jit->function,
-				       line_at(profile, jit, offset),
-				       jit->type),
+		.frame = profile_frame(namer->profile, frame),
+		.is_root =
+			g_strv_contains(root_functions, frame.function->name),
+		.is_listed = jit->origin == ORIGIN_MAP,
+		.is_contested = jit->contested,
 	};
 }
 
 static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 			    u64 time, struct window *same)
 {
+	const struct journal_mmap *mapping;
+	const char *symbol = NULL;
 	struct place place;
 
 	if (!space)
@@ -182,16 +209,23 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 			namer, symbol_name(namer, JOURNAL_IMAGE_KERNEL, addr),
 			"kernel", FRAME_KERNEL, FLAW_NO_KERNEL_SYMBOL);
 
-	place = codemap_find(space, addr, time, same);
-	if (place.jit)
-		return name_jit(namer->profile, place.jit, place.offset);
-	if (!place.mapping)
+	place = lookup_place(space, addr, time, same);
+	mapping = place.mapping ? place.mapping->value : NULL;
+	if (mapping && (!place.code || place.code_is_doubtful))
+		symbol = symbol_name(namer, mapping->image,
+				     addr - mapping->start + mapping->offset);
+
+	if (symbol)
+		return name_native(namer, mapping, symbol);
+	if (place.code || place.listed)
+		return name_jit(namer, place.code ?: place.listed, addr);
+	if (!mapping)
 		return name_plain(namer, NULL, "", FRAME_NATIVE,
 				  FLAW_NO_MAPPING);
-	if (place.mapping->image == JOURNAL_IMAGE_NONE)
+	if (mapping->image == JOURNAL_IMAGE_NONE)
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_UNANNOUNCED_CODE);
-	return name_native(namer, place.mapping, place.offset);
+	return name_native(namer, mapping, NULL);
 }
 
 /* @space is NULL for the kernel. */

@@ -12,9 +12,11 @@ struct named {
 	const struct frame *frame;
 	enum flaw flaw; /* why it has no name */
 	bool is_root; /* threads begin in this function */
+	bool is_listed; /* the name is from a perf map */
+	bool is_contested; /* which has another for the address */
 };
 
-struct namer *namer_create(struct profile *profile);
+struct namer *namer_create(struct profile *profile, bool split_tiers);
 void namer_destroy(struct namer *namer);
 
 void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol);

@@ -39,8 +39,12 @@ struct quality {
 	u64 escaped_processes;
 	u64 registered_loads;
 	u64 dumped_loads;
-	u64 torn_dumps;
+	u64 listed_functions;
+	u64 broken_dumps;
 	u64 unreadable_dumps;
+	u64 bad_map_lines;
+	u64 listed_samples; /* that have a name from a perf map */
+	u64 contested_samples;
 	u64 frames;
 	u64 unnamed_leaves;
 	struct tally unnamed; /* frames */

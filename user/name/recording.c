@@ -6,6 +6,7 @@
 
 #include "name/recording.h"
 #include "name/dumped.h"
+#include "name/listed.h"
 #include "name/registered.h"
 #include "name/stacks.h"
 #include "name/threads.h"
@@ -68,6 +69,31 @@ static void read_events(struct recording *recording, struct namer *namer,
 	}
 }
 
+static void read_files(struct recording *recording)
+{
+	struct counter_rate rate = { 0 };
+	const struct jitprof_record *record;
+
+	journal_for_each(&recording->journal, record) {
+		if (record->type == JOURNAL_COUNTER) {
+			rate.last = (const void *)record;
+			rate.first = rate.first ?: rate.last;
+		}
+	}
+
+	recording->files = code_files_gather(&recording->journal);
+	for (guint i = 0; i < recording->files->len; i++) {
+		const struct code_file *file = recording->files->pdata[i];
+
+		if (file->format == JOURNAL_JITDUMP)
+			dumped_code_add(&recording->codemap, file, &rate,
+					&recording->quality);
+		else if (file->format == JOURNAL_PERF_MAP)
+			listed_code_add(&recording->codemap, file,
+					&recording->quality);
+	}
+}
+
 static void read_samples(struct recording *recording, struct namer *namer,
 			 struct history *threads)
 {
@@ -90,7 +116,7 @@ static void read_samples(struct recording *recording, struct namer *namer,
 					 time),
 			   sample, recording->journal.start->max_frames,
 			   &recording->quality);
-		profile_add_sample(profile, time,
+		profile_add_sample(profile, (struct sample){ time, .count = 1 },
 				   threads_find(threads, profile, sample),
 				   stack);
 		profile->end_time = MAX(profile->end_time, time);
@@ -111,7 +137,8 @@ static struct profile *create_profile(const struct journal_start *start)
 	return profile;
 }
 
-int recording_open(struct recording *recording, const char *dir)
+int recording_open(struct recording *recording, const char *dir,
+		   bool split_tiers)
 {
 	struct journal *journal = &recording->journal;
 	struct codemap *map = &recording->codemap;
@@ -127,15 +154,13 @@ int recording_open(struct recording *recording, const char *dir)
 	recording->profile = profile;
 	quality_init(&recording->quality);
 	codemap_init(map, profile->code_events);
-	namer = namer_create(profile);
+	namer = namer_create(profile, split_tiers);
 	threads_init(&threads);
 
 	read_events(recording, namer, &threads);
 	registered_code_add(map, journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
-	recording->dumps = dumped_code_add(map, journal, &recording->quality);
-	recording->quality.dumped_loads =
-		map->codes->len - recording->quality.registered_loads;
+	read_files(recording);
 	codemap_sort_events(map);
 	read_samples(recording, namer, &threads);
 
@@ -149,6 +174,6 @@ void recording_close(struct recording *recording)
 	profile_destroy(recording->profile);
 	quality_exit(&recording->quality);
 	codemap_exit(&recording->codemap);
-	g_ptr_array_unref(recording->dumps);
+	g_ptr_array_unref(recording->files);
 	journal_close(&recording->journal);
 }

@@ -14,10 +14,11 @@ struct recording {
 	bool finished; /* and not cut short */
 	/* What the profile's code events point into */
 	struct codemap codemap;
-	GPtrArray *dumps;
+	GPtrArray *files;
 };
 
-int recording_open(struct recording *recording, const char *dir);
+int recording_open(struct recording *recording, const char *dir,
+		   bool split_tiers);
 void recording_close(struct recording *recording);
 
 #endif /* JITPROF_NAME_RECORDING_H */

@@ -77,24 +77,21 @@ static void trust(struct replay *replay, u32 pid, struct span *span)
 static void place(struct replay *replay, struct jit_code *jit,
 		  const struct jitprof_code_record *record)
 {
+	struct space *space =
+		codemap_space(replay->map, record->pid, record->record.time);
 	const struct span *old = jit->span;
 	struct code_event event = {
 		.time = arrival(replay, &jit->code, record),
-		.pid = record->pid,
 		.tid = record->tid,
 		.addr = record->addr,
-		.moved_from = old ? old->start : 0,
-		.code = &jit->code,
 	};
 
 	/* A later snapshot of a region that has stayed is no news. */
 	if (!old || old->start != event.addr || old->from != event.time) {
-		g_array_append_val(replay->map->events, event);
+		codemap_add_event(replay->map, space, jit, event);
 		jit->stamped_moves += !!old;
 	}
-	codemap_place(codemap_space(replay->map, record->pid,
-				    record->record.time),
-		      jit, event.addr, event.time);
+	codemap_place(space, jit, event.addr, event.time);
 	trust(replay, record->pid, jit->span);
 }
 

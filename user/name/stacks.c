@@ -35,7 +35,7 @@ static bool push_user(struct stack *stack, struct namer *namer,
 		      const struct jitprof_sample_record *sample,
 		      struct quality *quality)
 {
-	bool rooted = false;
+	bool rooted = false, listed = false, contested = false;
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		struct named named =
@@ -49,7 +49,11 @@ static bool push_user(struct stack *stack, struct namer *namer,
 			break;
 		push(stack, named, quality);
 		rooted = named.is_root;
+		listed |= named.is_listed;
+		contested |= named.is_contested;
 	}
+	quality->listed_samples += listed;
+	quality->contested_samples += contested;
 	return rooted || is_main(stack->frames[stack->depth - 1]);
 }
 

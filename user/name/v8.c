@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* V8's names, such as "JS:*parse /app/main.js:12:7". */
 
-#include "name/v8.h"
+#include "name/jit-name.h"
 
 /* Node 20 has the first three; Node 18 tells more kinds apart. */
 static const char *const function_tags[] = {
@@ -22,23 +23,27 @@ static char *skip_tag(char *name)
 	return NULL;
 }
 
-static char *skip_tier(char *name, enum frame_type *ret)
+static char *skip_tier(char *name, struct jit_name *ret)
 {
-	switch (*name) {
-	case '~':
-		*ret = FRAME_INTERPRETED;
-		return name + 1;
-	case '^':
-		*ret = FRAME_BASELINE;
-		return name + 1;
-	case '+': /* Maglev */
-	case '*': /* Turbofan; a prime marks code that is bound to one closure */
-		*ret = FRAME_COMPILED;
-		return name + 1 + (name[1] == '\'');
-	default:
-		*ret = FRAME_INTERPRETED;
-		return name;
-	}
+	static const struct {
+		char mark;
+		enum frame_type type;
+		const char *tier;
+	} tiers[] = {
+		{ '~', FRAME_INTERPRETED, "Ignition" },
+		{ '^', FRAME_BASELINE, "Sparkplug" },
+		{ '+', FRAME_COMPILED, "Maglev" },
+		{ '*', FRAME_COMPILED, "Turbofan" },
+	};
+	size_t i = ARRAY_SIZE(tiers) - 1;
+
+	while (i && tiers[i].mark != *name)
+		i--;
+	ret->type = tiers[i].type;
+	ret->tier = tiers[i].tier;
+	name += *name == tiers[i].mark;
+	/* A prime marks code that is bound to one closure. */
+	return name + (ret->type == FRAME_COMPILED && *name == '\'');
 }
 
 /* Returns the colon of a ":NUMBER" that ends at @end, or NULL. */
@@ -67,12 +72,12 @@ static char *find_separator(char *name)
 	return last ?: strrchr(name, ' ');
 }
 
-/* On success, @name has been cut into the pieces that @ret points to. */
-bool v8_name_parse(char *name, struct v8_name *ret)
+bool v8_name_parse(char *name, struct jit_name *ret)
 {
 	char *column, *line, *separator;
 
-	*ret = (struct v8_name){ name, "v8", 0, FRAME_INTERPRETED };
+	*ret = (struct jit_name){ name, .file = "v8",
+				  .type = FRAME_INTERPRETED };
 	if (g_str_has_prefix(name, "BytecodeHandler:"))
 		return true;
 	ret->type = FRAME_COMPILED;
@@ -82,7 +87,7 @@ bool v8_name_parse(char *name, struct v8_name *ret)
 	name = skip_tag(name);
 	if (!name)
 		return false;
-	name = skip_tier(name, &ret->type);
+	name = skip_tier(name, ret);
 
 	column = number_before(name, name + strlen(name));
 	line = column ? number_before(name, column) ?: column : NULL;
@@ -94,6 +99,6 @@ bool v8_name_parse(char *name, struct v8_name *ret)
 	*line = '\0';
 	*separator = '\0';
 	ret->function = *name ? name : "(anonymous)";
-	ret->script = separator[1] ? separator + 1 : "[eval]";
+	ret->file = separator[1] ? separator + 1 : "[eval]";
 	return true;
 }

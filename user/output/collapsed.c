@@ -3,8 +3,6 @@
 
 #include "output/output.h"
 
-#define CUT_MARKER "[cut]"
-
 /* The format has no escapes, so a name's own semicolons become colons. */
 static void append_frame(GString *line, const char *name)
 {
@@ -21,7 +19,7 @@ static char *make_line(const struct stack *stack, const char *process)
 	if (process)
 		append_frame(line, process);
 	if (stack->cut)
-		append_frame(line, CUT_MARKER);
+		append_frame(line, NAME_CUT);
 	for (u32 i = stack->depth; i--;)
 		append_frame(line, stack->frames[i]->function->label);
 	return g_string_free(line, FALSE);

@@ -2,17 +2,18 @@
 /* One sorted jit-PID.dump for each process with JIT code. */
 
 #include "output/jitdump.h"
+#include "base/error.h"
 #include "base/outfile.h"
 #include "base/search.h"
 #include "jitdump/write.h"
 
 /* perf makes a file per index, so no two loads may share one. */
-static void write_events(FILE *file, const struct code_event *events,
-			 size_t count)
+static void write_events(struct jitdump_out *out,
+			 const struct code_event *events, size_t count)
 {
 	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
 
-	jitdump_write_header(file, events->pid, events->time);
+	jitdump_write_header(out, events->machine, events->pid, events->time);
 	for (size_t i = 0; i < count; i++) {
 		const struct code_event *event = &events[i];
 		struct code code = *event->code;
@@ -25,7 +26,7 @@ static void write_events(FILE *file, const struct code_event *events,
 		};
 
 		if (origin.index) {
-			jitdump_write_move(file, &origin, event->moved_from,
+			jitdump_write_move(out, &origin, event->moved_from,
 					   event->addr, code.size);
 			continue;
 		}
@@ -33,7 +34,7 @@ static void write_events(FILE *file, const struct code_event *events,
 		g_hash_table_insert(indexes, (void *)event->code,
 				    GSIZE_TO_POINTER(origin.index));
 		code.addr = event->addr;
-		jitdump_write_load(file, &origin, &code);
+		jitdump_write_load(out, &origin, &code);
 	}
 }
 
@@ -42,12 +43,20 @@ static int write_process(const struct code_event *events, size_t count,
 {
 	char *name = g_strdup_printf("jit-%u.dump", events->pid);
 	g_autofree char *path = g_build_filename(dir, name, NULL);
+	struct jitdump_out dump = { 0 };
 	struct outfile out;
 
 	g_ptr_array_add(names, name);
 	if (outfile_open(&out, path))
 		return -1;
-	write_events(out.stream, events, count);
+	dump.file = out.stream;
+	write_events(&dump, events, count);
+	if (!jitdump_out_is_sound(&dump)) {
+		failure_set(
+			"a record is too large for %s; convert to another format",
+			path);
+		return outfile_abandon(&out);
+	}
 	return outfile_close(&out);
 }
 

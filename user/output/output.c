@@ -2,7 +2,9 @@
 /* The table of formats, and the files of a recording's directory. */
 
 #include "output/output.h"
+#include "base/error.h"
 #include "base/outfile.h"
+#include "base/text.h"
 #include "output/jitdump.h"
 
 static const struct output *const outputs[] = {
@@ -48,6 +50,11 @@ int output_write(const struct output *output, const struct profile *profile,
 {
 	struct outfile out;
 
+	if (output->repeats_max &&
+	    profile->total - profile->samples->len > output->repeats_max)
+		return fail(
+			"%s has an event for each sample, and these counts add up to over %s; divide them first",
+			output->name, COUNT(output->repeats_max));
 	if (outfile_open(&out, path))
 		return -1;
 	output->write(out.stream, profile);

@@ -12,6 +12,7 @@ struct output {
 	const char *extensions[4];
 	const char *recorded_as; /* its file in every recording, or NULL */
 	bool binary;
+	u64 repeats_max; /* if it has no counts: how many it will spell out */
 	void (*write)(FILE *file, const struct profile *profile);
 };
 

@@ -3,6 +3,7 @@
 #include <linux/jitprof.h>
 #include <stdlib.h>
 
+#include "jitdump/lines.h"
 #include "preload/assembler.h"
 
 /* More than this without a load is not a jitdump that the module would take. */
@@ -62,7 +63,8 @@ bool assembler_has_record(const struct assembler *assembler)
 
 	if (!assembler->has_header)
 		return jitdump_read_header(&rest, &header) != JITDUMP_PARTIAL;
-	return jitdump_read_record(&rest, &record) != JITDUMP_PARTIAL;
+	return jitdump_read_record(&rest, &assembler->header, &record) !=
+	       JITDUMP_PARTIAL;
 }
 
 /* The debug and unwind records since the last load are this one's. */
@@ -72,23 +74,24 @@ static bool assemble_load(struct assembler *assembler,
 {
 	struct cursor group = { assembler->bytes + assembler->done,
 				assembler->parsed - assembler->done };
-	struct cursor debug = { 0 };
-	struct jitdump_record record;
+	const struct jitdump_header *header = &assembler->header;
+	struct jitdump_record record, debug = { 0 };
 	struct jitdump_load load;
 
 	assembler->done = assembler->parsed;
-	if (!jitdump_read_load(load_record->body, &load, code))
+	if (!jitdump_read_load(*load_record, &load, code))
 		return false;
 	code->twin = (struct code_twin){ true, load_record->prefix.time,
 					 load.index };
 
-	while (jitdump_read_record(&group, &record) == JITDUMP_WHOLE) {
+	while (jitdump_read_record(&group, header, &record) == JITDUMP_WHOLE) {
 		if (record.prefix.type == JITDUMP_DEBUG)
-			debug = record.body;
+			debug = record;
 		else if (record.prefix.type == JITDUMP_UNWIND)
-			jitdump_read_unwind(record.body, code);
+			jitdump_read_unwind(record, code);
 	}
-	return !jitdump_read_lines(debug, &assembler->header, code);
+	return !jitdump_read_lines(&debug, header,
+				   jitdump_line_bias(header, &load), code);
 }
 
 static enum jitdump_status take_header(struct assembler *assembler)
@@ -113,8 +116,8 @@ enum jitdump_status assembler_next(struct assembler *assembler,
 	struct jitdump_record record;
 
 	while (status == JITDUMP_WHOLE &&
-	       (status = jitdump_read_record(&rest, &record)) ==
-		       JITDUMP_WHOLE) {
+	       (status = jitdump_read_record(&rest, &assembler->header,
+					     &record)) == JITDUMP_WHOLE) {
 		bool sound;
 
 		assembler->parsed = assembler->size - rest.left;
@@ -125,8 +128,7 @@ enum jitdump_status assembler_next(struct assembler *assembler,
 		if (ret->type == JITDUMP_LOAD)
 			sound = assemble_load(assembler, &record, &ret->code);
 		else if (ret->type == JITDUMP_MOVE)
-			sound = cursor_read(&record.body, &ret->move,
-					    sizeof(ret->move));
+			sound = jitdump_take(&record, &ret->move);
 		else
 			continue;
 		return sound ? JITDUMP_WHOLE : JITDUMP_BROKEN;

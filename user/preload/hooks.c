@@ -6,6 +6,9 @@
  * was made. These functions are all that the library exports.
  */
 
+/* Or the headers would give open() and its like the names of their twins. */
+#undef _FILE_OFFSET_BITS
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

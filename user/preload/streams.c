@@ -39,7 +39,7 @@ struct stream {
 static struct stream streams[STREAMS_MAX];
 static pid_t owner;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* Keeps a hook that we call ourselves from waiting for its own thread. */
+/* Keeps a signal handler, or a hook that we call, from waiting for itself. */
 static __thread bool inside __attribute__((tls_model("initial-exec")));
 
 static sigset_t holders_signals;
@@ -60,25 +60,32 @@ static void assign(struct stream *stream, int fd)
 	__atomic_store_n(&stream->fd_plus_1, fd + 1, __ATOMIC_RELAXED);
 }
 
-/* A collector may park this thread by a signal, and then need the lock. */
-static void enter(void)
+/*
+ * A collector may park this thread by a signal, and then need the lock. Within
+ * stdio, libc's own lock rules that out already.
+ */
+static void enter(bool in_stdio)
 {
 	sigset_t all, before;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
+	if (!in_stdio) {
+		sigfillset(&all);
+		pthread_sigmask(SIG_BLOCK, &all, &before);
+	}
 	inside = true;
 	pthread_mutex_lock(&lock);
-	holders_signals = before;
+	if (!in_stdio)
+		holders_signals = before;
 }
 
-static void leave(void)
+static void leave(bool in_stdio)
 {
 	sigset_t before = holders_signals;
 
 	pthread_mutex_unlock(&lock);
 	inside = false;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!in_stdio)
+		pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /*
@@ -125,10 +132,10 @@ void streams_closing(unsigned int first, unsigned int last)
 		if (fd < 0 || (unsigned int)fd < first ||
 		    (unsigned int)fd > last || inside || getpid() != owner)
 			continue;
-		enter();
+		enter(false);
 		if (streams[i].fd_plus_1 == fd + 1)
 			assign(&streams[i], -1);
-		leave();
+		leave(false);
 	}
 	errno = saved;
 }
@@ -146,19 +153,19 @@ void stream_opened(int fd, const char *path)
 	if (!is_dump)
 		return;
 
-	enter();
+	enter(false);
 	if (!owner && !pthread_atfork(NULL, NULL, notice_fork))
 		owner = getpid();
 	stream = find(-1);
 	if (stream && owner)
 		assign(stream, fd);
-	leave();
+	leave(false);
 	errno = saved;
 }
 
 static void end_write(FILE *file, int cancel_state)
 {
-	leave();
+	leave(file);
 	if (file)
 		funlockfile(file);
 	pthread_setcancelstate(cancel_state, NULL);
@@ -172,14 +179,15 @@ struct stream *stream_begin_write(int fd, FILE *file)
 	if (fd < 0 || !find(fd) || inside)
 		return NULL;
 
-	notice_fork();
-	if (!file)
+	if (!file) {
+		notice_fork();
 		pthread_testcancel();
+	}
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	/* The program may hold the file's lock already, so that comes first. */
 	if (file)
 		flockfile(file);
-	enter();
+	enter(file);
 
 	stream = find(fd);
 	if (!stream) {

@@ -36,7 +36,7 @@ static gboolean same_frame(const void *left, const void *right)
 	const struct frame *a = left, *b = right;
 
 	return a->function == b->function && a->line == b->line &&
-	       a->type == b->type;
+	       a->type == b->type && a->tier == b->tier;
 }
 
 static guint hash_stack(const void *key)
@@ -121,6 +121,9 @@ static const char *make_label(struct profile *profile,
 	if (function->line)
 		label = g_strdup_printf("%s (%s:%u)", function->name,
 					function->module, function->line);
+	else if (function->is_local)
+		label = g_strdup_printf("%s (%s)", function->name,
+					function->module);
 	else if (*function->module && !strcmp(function->name, NAME_UNKNOWN))
 		label = g_strdup_printf("[unknown in %s]", function->module);
 	else
@@ -128,17 +131,17 @@ static const char *make_label(struct profile *profile,
 	return g_string_chunk_insert(profile->strings, label);
 }
 
+/* @key needs neither id nor label, and its strings stay the caller's. */
 const struct function *profile_function(struct profile *profile,
-					const char *name, const char *module,
-					const char *file, u32 line)
+					struct function key)
 {
-	struct function *function, key = {
-		.name = profile_string(profile, name, strlen(name)),
-		.module = profile_string(profile, module, strlen(module)),
-		.file = profile_string(profile, file, strlen(file)),
-		.line = line,
-		.id = profile->functions.by_id->len,
-	};
+	struct function *function;
+
+	key.name = profile_string(profile, key.name, strlen(key.name));
+	key.module = profile_string(profile, key.module, strlen(key.module));
+	key.file = profile_string(profile, key.file, strlen(key.file));
+	key.id = profile->functions.by_id->len;
+	key.label = NULL;
 
 	function = table_intern(&profile->functions, &key, sizeof(key));
 	if (!function->label)
@@ -146,12 +149,11 @@ const struct function *profile_function(struct profile *profile,
 	return function;
 }
 
-const struct frame *profile_frame(struct profile *profile,
-				  const struct function *function, u32 line,
-				  enum frame_type type)
+/* @key's tier is a string of the profile, or NULL. */
+const struct frame *profile_frame(struct profile *profile, struct frame key)
 {
-	struct frame key = { function, line, type, profile->frames.by_id->len };
-
+	key.tier = key.tier && *key.tier ? key.tier : "";
+	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
 }
 
@@ -165,12 +167,13 @@ struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid)
 	return thread;
 }
 
-/* @stack needs its frames, depth and cut flag, and stays the caller's. */
-void profile_add_sample(struct profile *profile, u64 time,
+/*
+ * @sample needs its time and count. @stack needs its frames, depth and cut flag,
+ * and stays the caller's.
+ */
+void profile_add_sample(struct profile *profile, struct sample sample,
 			const struct thread *thread, struct stack *stack)
 {
-	struct sample sample = { .time = time, .thread = thread->id };
-
 	stack->id = profile->stacks.by_id->len;
 	stack->samples = 0;
 	stack->hash = stack->cut;
@@ -178,7 +181,9 @@ void profile_add_sample(struct profile *profile, u64 time,
 		stack->hash = mix(stack->hash, (uintptr_t)stack->frames[i]);
 
 	stack = table_intern(&profile->stacks, stack, stack_size(stack->depth));
-	stack->samples++;
+	stack->samples += sample.count;
+	profile->total += sample.count;
+	sample.thread = thread->id;
 	sample.stack = stack->id;
 	g_array_append_val(profile->samples, sample);
 }

@@ -29,6 +29,7 @@ struct function {
 	const char *module; /* the base name of its library or script, or "" */
 	const char *file; /* its source file, or "" */
 	u32 line; /* where it is defined, or 0 */
+	bool is_local; /* other modules may have functions of its name */
 	u32 id;
 	const char *label; /* one string that tells it from its namesakes */
 };
@@ -37,6 +38,7 @@ struct frame {
 	const struct function *function;
 	u32 line; /* or 0 */
 	enum frame_type type;
+	const char *tier; /* the compiler that made its code, or "" */
 	u32 id;
 };
 
@@ -59,6 +61,7 @@ struct thread {
 
 struct sample {
 	u64 time;
+	u64 count; /* more than 1 only where the input has no times */
 	u32 stack;
 	u32 thread;
 };
@@ -70,6 +73,7 @@ struct code_event {
 	u32 tid;
 	u64 addr;
 	u64 moved_from;
+	u32 machine; /* as ELF numbers them */
 	const struct code *code; /* its names are as the JIT gave them */
 };
 
@@ -102,10 +106,12 @@ struct profile {
 	struct table stacks;
 	GPtrArray *threads;
 	GArray *samples;
+	u64 total; /* of their counts */
 	GArray *code_events; /* by time */
 };
 
 #define NAME_UNKNOWN "[unknown]"
+#define NAME_CUT "[cut]"
 
 struct profile *profile_create(void);
 void profile_destroy(struct profile *profile);
@@ -113,13 +119,10 @@ void profile_destroy(struct profile *profile);
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size);
 const struct function *profile_function(struct profile *profile,
-					const char *name, const char *module,
-					const char *file, u32 line);
-const struct frame *profile_frame(struct profile *profile,
-				  const struct function *function, u32 line,
-				  enum frame_type type);
+					struct function key);
+const struct frame *profile_frame(struct profile *profile, struct frame key);
 struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid);
-void profile_add_sample(struct profile *profile, u64 time,
+void profile_add_sample(struct profile *profile, struct sample sample,
 			const struct thread *thread, struct stack *stack);
 
 static inline u64 profile_skew_bound(const struct profile_clock *clock)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "source/losses.h"
-#include "common/clock.h"
 #include "journal/record.h"
+#include "source/timens.h"
 
 void losses_emit(struct losses *losses, u64 time, u64 count, record_fn *emit,
 		 void *context)
@@ -19,6 +19,6 @@ void losses_emit(struct losses *losses, u64 time, u64 count, record_fn *emit,
 void losses_emit_rest(struct losses *losses, record_fn *emit, void *context)
 {
 	if (losses->total > losses->told)
-		losses_emit(losses, monotonic_ns(),
+		losses_emit(losses, kernel_time_ns(),
 			    losses->total - losses->told, emit, context);
 }

@@ -7,6 +7,7 @@
 #include "journal/record.h"
 #include "source/perf-rings.h"
 #include "source/skew.h"
+#include "source/timens.h"
 
 #define RING_PAGES 512
 #define FRAMES_DEFAULT 127
@@ -111,7 +112,7 @@ static void decode(const struct perf_event_header *event, u64 time,
 static int perf_drain(struct source *source, record_fn *emit, void *context,
 		      u64 *horizon)
 {
-	*horizon = monotonic_ns();
+	*horizon = kernel_time_ns();
 	perf_rings_drain(rings_of(source), decode, emit, context);
 	return 0;
 }

@@ -2,12 +2,15 @@
 
 #include <stdio.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
+#include "common/clock.h"
 #include "journal/record.h"
 #include "source/proc.h"
 
 /* From the kernel's sched.h; /proc/PID/stat shows these flags. */
 #define PF_EXITING 0x4
+#define STARTTIME_AFTER_NAME 20
 
 static char *read_task_file(pid_t pid, pid_t tid, const char *name, gsize *size)
 {
@@ -68,6 +71,33 @@ pid_t proc_process_of(pid_t tid)
 	const char *field = status ? strstr(status, "\nTgid:") : NULL;
 
 	return field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : 0;
+}
+
+static u32 last_number_of(const char *status, const char *field)
+{
+	const char *line = strstr(status, field);
+	const char *end = line ? strchr(line + 1, '\n') : NULL;
+
+	return end ? strtoul(memrchr(line, '\t', end - line), NULL, 10) : 0;
+}
+
+bool proc_identify(pid_t pid, struct proc_identity *ret)
+{
+	g_autofree char *status = read_task_file(pid, pid, "status", NULL);
+	g_autofree char *stat = read_task_file(pid, pid, "stat", NULL);
+	const char *field = stat ? strrchr(stat, ')') : NULL;
+
+	for (int i = 0; field && i < STARTTIME_AFTER_NAME; i++)
+		field = strchr(field + 1, ' ');
+	if (!status || !field)
+		return false;
+
+	ret->inner_pid = last_number_of(status, "\nNStgid:\t") ?: (u32)pid;
+	ret->uid = last_number_of(status, "\nUid:\t");
+	ret->age = clock_ns(CLOCK_BOOTTIME) -
+		   strtoull(field, NULL, 10) *
+			   (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	return true;
 }
 
 bool proc_is_running(pid_t pid)

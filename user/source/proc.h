@@ -11,6 +11,13 @@
 
 typedef void record_fn(void *context, struct jitprof_record *record);
 
+struct proc_identity {
+	u32 inner_pid; /* in its own pid namespace */
+	uid_t uid; /* that owns the files it creates */
+	u64 age; /* in nanoseconds, rounded up to a tick */
+};
+
+bool proc_identify(pid_t pid, struct proc_identity *ret);
 void proc_list_processes(GArray *pids);
 void proc_list_threads(pid_t pid, GArray *tids);
 pid_t proc_process_of(pid_t tid);

@@ -8,6 +8,7 @@
 #include "source/target.h"
 
 #define ATTEMPTS 16
+#define SHORT_LIFE_US 20000UL
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -24,23 +25,65 @@ static GArray *list_threads(const struct target *target)
 	return tids;
 }
 
-static bool has_new_thread(const struct target *target, GArray *known)
+static bool has(GArray *tids, pid_t tid)
 {
-	g_autoptr(GArray) tids = list_threads(target);
+	return g_array_binary_search(tids, &tid, compare_ids, NULL);
+}
+
+/* Keeps those of @tids that are in @others, or those that are not. */
+static void filter(GArray *tids, GArray *others, bool among)
+{
+	guint kept = 0;
 
 	for (guint i = 0; i < tids->len; i++) {
-		if (!g_array_binary_search(known,
-					   &g_array_index(tids, pid_t, i),
-					   compare_ids, NULL))
-			return true;
+		pid_t tid = g_array_index(tids, pid_t, i);
+
+		if (has(others, tid) == among)
+			g_array_index(tids, pid_t, kept++) = tid;
 	}
-	return false;
+	g_array_set_size(tids, kept);
+}
+
+static void drop_ended(const struct target *target, GArray *tids)
+{
+	g_autoptr(GArray) running = list_threads(target);
+
+	filter(tids, running, true);
+}
+
+/* Goes on without the threads that end meanwhile. */
+static int attach_survivors(const struct target *target,
+			    const struct attacher *attacher, GArray *tids)
+{
+	int ret = -ESRCH;
+
+	for (int i = 0; ret == -ESRCH && tids->len && i < ATTEMPTS; i++) {
+		ret = attacher->attach(attacher->context, tids);
+		if (ret == -ESRCH) {
+			g_usleep(i * SHORT_LIFE_US / 4);
+			drop_ended(target, tids);
+		}
+	}
+	return ret;
+}
+
+static bool has_lasting_newcomer(const struct target *target, GArray *attached)
+{
+	g_autoptr(GArray) newcomers = list_threads(target);
+
+	filter(newcomers, attached, false);
+	if (newcomers->len) {
+		g_usleep(SHORT_LIFE_US);
+		drop_ended(target, newcomers);
+	}
+	return newcomers->len;
 }
 
 /*
  * A thread that is born meanwhile may or may not inherit a counter, and giving
- * it a second would double its samples. So start over, a bounded number of
- * times. For the machine, @tids is empty. Returns 0 or a negative errno.
+ * it a second would double its samples. So unless it soon ends, start over, a
+ * bounded number of times. For the machine, @tids is empty. Returns 0 or a
+ * negative errno.
  */
 int target_attach(const struct target *target, const struct attacher *attacher)
 {
@@ -48,15 +91,15 @@ int target_attach(const struct target *target, const struct attacher *attacher)
 		g_autoptr(GArray) tids = list_threads(target);
 		int ret;
 
-		if (!tids->len && !target_is_machine(target))
-			return -ESRCH;
+		if (target_is_machine(target))
+			return attacher->attach(attacher->context, tids);
 
-		ret = attacher->attach(attacher->context, tids);
+		ret = attach_survivors(target, attacher, tids);
 		if (attempt == ATTEMPTS || (ret && ret != -ESRCH))
 			return ret;
 		if (ret)
 			continue;
-		if (!has_new_thread(target, tids))
+		if (!has_lasting_newcomer(target, tids))
 			return 0;
 		attacher->detach(attacher->context);
 	}

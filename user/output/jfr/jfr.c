@@ -36,13 +36,17 @@ static void put_samples(GString *out, const struct profile *profile,
 	for (guint i = 0; i < profile->samples->len; i++) {
 		const struct sample *sample =
 			&g_array_index(profile->samples, struct sample, i);
-		size_t event = jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
 
-		jfr_put(out, sample->time - profile->start_time);
-		jfr_put(out, thread_keys[sample->thread]);
-		jfr_put(out, jfr_key(sample->stack));
-		jfr_put(out, JFR_STATE_DEFAULT);
-		jfr_end_event(out, event);
+		for (u64 n = 0; n < sample->count; n++) {
+			size_t event =
+				jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
+
+			jfr_put(out, sample->time - profile->start_time);
+			jfr_put(out, thread_keys[sample->thread]);
+			jfr_put(out, jfr_key(sample->stack));
+			jfr_put(out, JFR_STATE_DEFAULT);
+			jfr_end_event(out, event);
+		}
 	}
 }
 
@@ -90,5 +94,6 @@ const struct output output_jfr = {
 	.extensions = { ".jfr" },
 	.recorded_as = "profile.jfr",
 	.binary = true,
+	.repeats_max = 100000000,
 	.write = write_jfr,
 };

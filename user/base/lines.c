@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <glib.h>
+
+#include "base/lines.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+void lines_init(struct lines *lines, const void *text, size_t size)
+{
+	*lines = (struct lines){ .rest = { text, size } };
+}
+
+/* Gives the next line that is not blank, without the space around it. */
+bool lines_next(struct lines *lines, struct cursor *ret)
+{
+	while (lines->rest.left) {
+		const u8 *end = memchr(lines->rest.pos, '\n', lines->rest.left);
+
+		*ret = lines->rest;
+		ret->left = end ? (size_t)(end - ret->pos) : ret->left;
+		cursor_take(&lines->rest, ret->left + !!end);
+		lines->number++;
+		lines->unfinished = !end;
+
+		/* Files that were joined have one at the start of each. */
+		if (ret->left >= 3 && !memcmp(ret->pos, BYTE_ORDER_MARK, 3))
+			cursor_take(ret, 3);
+		while (ret->left && g_ascii_isspace(ret->pos[ret->left - 1]))
+			ret->left--;
+		while (ret->left && g_ascii_isspace(*ret->pos))
+			cursor_take(ret, 1);
+		if (ret->left)
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_BASE_LINES_H
+#define JITPROF_BASE_LINES_H
+
+#include "common/cursor.h"
+
+/* Text, a line at a time, as any editor may have saved it. */
+struct lines {
+	struct cursor rest;
+	u64 number; /* of the last line, from 1 */
+	bool unfinished; /* no newline followed it */
+};
+
+void lines_init(struct lines *lines, const void *text, size_t size);
+bool lines_next(struct lines *lines, struct cursor *ret);
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <unistd.h>
+
+#include "capture/codefiles.h"
+#include "capture/mapped-file.h"
+#include "capture/tail.h"
+#include "common/clock.h"
+#include "journal/record.h"
+#include "source/timens.h"
+
+#define SEARCH_INTERVAL (NSEC_PER_SEC / 5)
+
+struct codefiles {
+	struct journal_writer *journal;
+	struct processes *processes;
+	GHashTable *tails; /* by device and inode */
+	GHashTable *watched; /* the pids that generate code */
+	u32 ids;
+	u64 last_search;
+};
+
+struct codefiles *codefiles_create(struct journal_writer *journal,
+				   struct processes *processes)
+{
+	struct codefiles *files = g_new(struct codefiles, 1);
+
+	*files = (struct codefiles){
+		.journal = journal,
+		.processes = processes,
+		.tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					       (GDestroyNotify)tail_destroy),
+		.watched = g_hash_table_new(NULL, NULL),
+	};
+	return files;
+}
+
+void codefiles_destroy(struct codefiles *files)
+{
+	if (!files)
+		return;
+	g_hash_table_unref(files->watched);
+	g_hash_table_unref(files->tails);
+	g_free(files);
+}
+
+bool mapping_is_dump(const struct journal_mmap *map)
+{
+	const char *name = strrchr(map->path, '/');
+
+	return name && (g_pattern_match_simple("/jit-*.dump", name) ||
+			g_pattern_match_simple("/jit-*.dump (deleted)", name));
+}
+
+/* Takes over @fd, and returns a descriptor of the same file that stays ours. */
+static int follow(struct codefiles *files, int fd, enum journal_format format,
+		  struct tail_user user)
+{
+	g_autofree char *key = NULL;
+	struct tail *tail;
+	struct stat st;
+
+	fstat(fd, &st);
+	key = g_strdup_printf("%lx:%lx", st.st_dev, st.st_ino);
+	tail = g_hash_table_lookup(files->tails, key);
+	if (tail) {
+		close(fd);
+	} else {
+		tail = tail_create(fd, format);
+		g_hash_table_insert(files->tails, g_steal_pointer(&key), tail);
+	}
+	tail_add_user(tail, user);
+	return tail->fd;
+}
+
+/* @process generates code. The pids and times in its files are as it sees them. */
+void codefiles_watch(struct codefiles *files, struct process *process)
+{
+	struct journal_view view = {
+		.record = RECORD_HEAD(view, JOURNAL_VIEW, process->since),
+		.pid = process->pid,
+	};
+
+	view_read(&process->view, process->pid);
+	view.inner_pid = process->view.inner_pid;
+	view.born = process->view.born;
+	view.clock_offset = process->view.clock_offset;
+	journal_append(files->journal, &view.record);
+
+	process->generates_code = true;
+	g_hash_table_add(files->watched, GUINT_TO_POINTER(process->pid));
+}
+
+/* Returns a descriptor of the dump that @map maps, which stays ours, or -1. */
+int codefiles_follow(struct codefiles *files, struct process *process,
+		     const struct journal_mmap *map)
+{
+	int fd;
+
+	codefiles_watch(files, process);
+	g_free(process->dump_dir);
+	process->dump_dir = g_path_get_dirname(map->path);
+
+	fd = mapped_file_open(&process->view, map);
+	return fd < 0 ?
+		       -1 :
+		       follow(files, fd, JOURNAL_JITDUMP,
+			      (struct tail_user){ map->pid, map->record.time });
+}
+
+static void try_name(struct codefiles *files, struct process *process,
+		     const char *dir, enum journal_format format)
+{
+	u32 pid = process->view.inner_pid;
+	g_autofree char *path =
+		format == JOURNAL_JITDUMP ?
+			g_strdup_printf("%s/jit-%u.dump", dir, pid) :
+			g_strdup_printf("%s/perf-%u.map", dir, pid);
+	struct stat st;
+	int fd = view_open_found(view_find(&process->view, path, 0), &st);
+
+	if (fd < 0)
+		return;
+	if (process_may_own(process, &st))
+		follow(files, fd, format,
+		       (struct tail_user){ process->pid, process->since });
+	else
+		close(fd);
+}
+
+void codefiles_search(struct codefiles *files, struct process *process)
+{
+	try_name(files, process, "/tmp", JOURNAL_PERF_MAP);
+	if (!process->dump_dir)
+		try_name(files, process, "/tmp", JOURNAL_JITDUMP);
+	else if (strcmp(process->dump_dir, "/tmp") != 0)
+		try_name(files, process, process->dump_dir, JOURNAL_PERF_MAP);
+}
+
+static gboolean search_or_drop(void *pid, void *unused, void *context)
+{
+	struct codefiles *files = context;
+	struct process *process =
+		processes_find(files->processes, GPOINTER_TO_UINT(pid));
+
+	if (!process || !process->generates_code)
+		return TRUE;
+	codefiles_search(files, process);
+	return FALSE;
+}
+
+static gboolean copy_or_drop(void *key, void *value, void *context)
+{
+	struct codefiles *files = context;
+	struct tail *tail = value;
+
+	tail_copy(tail, files->journal, &files->ids);
+	for (guint i = 0; i < tail->users->len; i++) {
+		if (processes_find(
+			    files->processes,
+			    g_array_index(tail->users, struct tail_user, i).pid))
+			return FALSE;
+	}
+	return TRUE;
+}
+
+/* Copies what is new, and lets go of the files of processes that have gone. */
+void codefiles_copy(struct codefiles *files)
+{
+	u64 now = kernel_time_ns();
+
+	if (now - files->last_search >= SEARCH_INTERVAL) {
+		g_hash_table_foreach_remove(files->watched, search_or_drop,
+					    files);
+		files->last_search = now;
+	}
+	g_hash_table_foreach_remove(files->tails, copy_or_drop, files);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "capture/litter.h"
+#include "common/v8.h"
+#include "launch/node.h"
+#include "launch/runtimes.h"
+#include "source/proc.h"
+
+/* A script between us and the process may have asked, too. */
+static void note_runtime(struct process *process, const struct runtime *runtime,
+			 char **command)
+{
+	g_auto(GStrv) arguments = proc_strings((pid_t)process->pid, "cmdline");
+	g_auto(GStrv) env = proc_strings((pid_t)process->pid, "environ");
+
+	process->runtime = runtime;
+	process->litters = !runtime_is_set_by_user(runtime, command, environ) &&
+			   !runtime_is_set_by_user(runtime, arguments, env);
+	process->litters_v8 =
+		runtime == runtime_node &&
+		!v8_dump_is_wanted(command, getenv("NODE_OPTIONS")) &&
+		!v8_dump_is_wanted(arguments,
+				   g_environ_getenv(env, "NODE_OPTIONS"));
+}
+
+/* @process descends from @command, and has mapped the file at @path. */
+void litter_note_image(struct process *process, const char *path,
+		       char **command)
+{
+	const struct runtime *runtime = runtime_of_image(path);
+
+	if (runtime)
+		note_runtime(process, runtime, command);
+}
+
+/* Node may go by any name. Its dump is known by the header, if that is out. */
+void litter_note_dump(struct process *process, int fd, char **command)
+{
+	if (!process->runtime && fd >= 0 && node_wrote_dump(fd))
+		note_runtime(process, runtime_node, command);
+}
+
+static void remove_file(const struct process *process, int dir,
+			const char *pattern)
+{
+	g_autofree char *pid = g_strdup_printf("%u", process->view.inner_pid);
+	g_autoptr(GString) name = g_string_new(pattern);
+	struct stat st;
+
+	g_string_replace(name, "PID", pid, 1);
+	if (!fstatat(dir, name->str, &st, AT_SYMLINK_NOFOLLOW) &&
+	    S_ISREG(st.st_mode) && process_may_own(process, &st))
+		unlinkat(dir, name->str, 0);
+}
+
+static void remove_from(const struct process *process, const char *path)
+{
+	const char *const *files = process->runtime->files;
+	int dir = path ? view_find(&process->view, path, O_DIRECTORY) : -1;
+
+	if (dir < 0)
+		return;
+	for (; process->litters && *files; files++)
+		remove_file(process, dir, *files);
+	if (process->litters_v8 && path == process->dump_dir) {
+		remove_file(process, dir, "jit-PID.dump");
+		node_remove_logs(dir, process->view.inner_pid);
+	}
+	close(dir);
+}
+
+void litter_remove(const struct process *process)
+{
+	if (!process->runtime)
+		return;
+	remove_from(process, "/tmp");
+	remove_from(process, getenv("TMPDIR"));
+	remove_from(process, process->dump_dir);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <unistd.h>
+
+#include "capture/tail.h"
+#include "source/timens.h"
+
+#define CHUNK_SIZE (1U << 18)
+#define NO_ID (~0U)
+
+/* Takes over @fd. */
+struct tail *tail_create(int fd, enum journal_format format)
+{
+	struct tail *tail = g_new(struct tail, 1);
+
+	*tail = (struct tail){
+		.fd = fd,
+		.format = format,
+		.users = g_array_new(FALSE, FALSE, sizeof(struct tail_user)),
+		.id = NO_ID,
+	};
+	return tail;
+}
+
+void tail_destroy(struct tail *tail)
+{
+	close(tail->fd);
+	g_array_unref(tail->users);
+	g_free(tail);
+}
+
+/* A jitdump's own times tell one life of a pid from the next. */
+void tail_add_user(struct tail *tail, struct tail_user user)
+{
+	for (guint i = 0; i < tail->users->len; i++) {
+		const struct tail_user *known =
+			&g_array_index(tail->users, struct tail_user, i);
+
+		if (known->pid == user.pid && (known->time == user.time ||
+					       tail->format == JOURNAL_JITDUMP))
+			return;
+	}
+	g_array_append_val(tail->users, user);
+}
+
+static size_t read_ending(const struct tail *tail, u8 *ending)
+{
+	off_t size = MIN(tail->copied, (off_t)sizeof(tail->ending));
+	ssize_t got = pread(tail->fd, ending, size, tail->copied - size);
+
+	return MAX(got, 0);
+}
+
+/* An exec, or a tool that lists the code afresh, writes over the same file. */
+static bool has_begun_again(const struct tail *tail)
+{
+	u8 ending[sizeof(tail->ending)];
+	size_t size = read_ending(tail, ending);
+
+	return size < MIN((size_t)tail->copied, sizeof(ending)) ||
+	       memcmp(ending, tail->ending, size) != 0;
+}
+
+static void append(const struct tail *tail, struct journal_file *chunk,
+		   guint user_number, size_t size,
+		   struct journal_writer *journal)
+{
+	const struct tail_user *user =
+		&g_array_index(tail->users, struct tail_user, user_number);
+
+	*chunk = (struct journal_file){
+		.record = { JOURNAL_FILE, sizeof(*chunk) + ALIGN8(size),
+			    user->time },
+		.pid = user->pid,
+		.file = tail->id,
+		.size = size,
+		.format = tail->format,
+		.since = tail->last_look,
+	};
+	memset(chunk->bytes + size, 0, ALIGN8(size) - size);
+	journal_append(journal, &chunk->record);
+}
+
+/* Copies what is new. @ids counts the files that have had bytes so far. */
+void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
+{
+	static u64 room[(sizeof(struct journal_file) + CHUNK_SIZE) / 8];
+	struct journal_file *chunk = (void *)room;
+	u64 now = kernel_time_ns();
+	ssize_t size;
+
+	if (has_begun_again(tail)) {
+		tail->id = NO_ID;
+		tail->copied = 0;
+		tail->users_told = 0;
+	}
+	do {
+		size = pread(tail->fd, chunk->bytes, CHUNK_SIZE, tail->copied);
+		if (size <= 0)
+			break;
+		if (tail->id == NO_ID)
+			tail->id = (*ids)++;
+		append(tail, chunk, 0, size, journal);
+		tail->users_told = MAX(tail->users_told, 1);
+		tail->copied += size;
+		read_ending(tail, tail->ending);
+	} while (size == CHUNK_SIZE);
+
+	while (tail->id != NO_ID && tail->users_told < tail->users->len)
+		append(tail, chunk, tail->users_told++, 0, journal);
+	tail->last_look = now;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_TAIL_H
+#define JITPROF_CAPTURE_TAIL_H
+
+#include <glib.h>
+
+#include "journal/writer.h"
+
+/* A jitdump or perf map that is being written, and copied to the journal. */
+
+struct tail_user {
+	u32 pid;
+	u64 time; /* one at which that pid was this process */
+};
+
+struct tail {
+	int fd;
+	enum journal_format format;
+	GArray *users; /* forked processes can share a file */
+
+	guint users_told;
+	u32 id;
+	off_t copied;
+	u64 last_look;
+	u8 ending[64]; /* of what was copied */
+};
+
+struct tail *tail_create(int fd, enum journal_format format);
+void tail_destroy(struct tail *tail);
+
+void tail_add_user(struct tail *tail, struct tail_user user);
+void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CLI_FINDINGS_H
+#define JITPROF_CLI_FINDINGS_H
+
+#include <stdio.h>
+
+#include "repair/dumpfile.h"
+
+void findings_print(FILE *to, const struct dumpfile *file, const char *path,
+		    bool mended);
+void findings_print_json(FILE *to, const struct dumpfile *file,
+			 const char *path);
+
+#endif

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <glib.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/v8.h"
+#include "launch/node.h"
+#include "launch/runtimes.h"
+
+#define PYTHON_3_13 "python3\\.(1[3-9]|[2-9]\\d)"
+
+static bool erlang_lacks_jit(void);
+
+/* A value of "01" is on, and tells our setting from a script's "1". */
+const struct runtime runtimes[] = {
+	{
+		.name = "Node",
+		.program = "node",
+		.gives = "names, tiers and lines",
+		.settings = { { "NODE_OPTIONS", V8_FLAGS, " " } },
+		.users_choice = "--perf[-_]basic[-_]prof",
+		.image = "/(node|nodejs|libnode\\.so[.\\d]*)$",
+		.files = { "perf-PID.map" },
+		.preloaded = "[/ ]node(js)?(\\s|$)",
+	},
+	{
+		.name = ".NET",
+		.program = "dotnet",
+		.gives = "names and tiers",
+		/* Without the second, .NET 10 stops its dump at once. */
+		.settings = { { "DOTNET_PerfMapEnabled", "01" },
+			      { "DOTNET_PerfMapStubGranularity", "2" } },
+		.users_choice = "(^| )(DOTNET|COMPlus)_PerfMapEnabled=",
+		.image = "/libcoreclr\\.so$",
+		.files = { "jit-PID.dump", "perf-PID.map", "perfinfo-PID.map" },
+		.preloaded = "/dotnet$",
+	},
+	{
+		.name = "CPython 3.13+",
+		.program = "python3",
+		.newer_only = true,
+		.gives = "its dump, but few Python frames",
+		.settings = { { "PYTHON_PERF_JIT_SUPPORT", "01" } },
+		.users_choice =
+			"(^| )PYTHON(PERFSUPPORT|_PERF_JIT_SUPPORT)=|-X\\s*perf",
+		.image = "/(lib)?" PYTHON_3_13 "[^/]*$",
+		.files = { "jit-PID.dump", "perf-PID.map" },
+		.preloaded = "[/ ]" PYTHON_3_13 "t?(\\s|$)",
+	},
+	{
+		.name = "Erlang",
+		.program = "erl",
+		.gives = "names and lines",
+		.settings = { { "ERL_AFLAGS", "+JPperf true", " " } },
+		/* The emulator has each "+JPperf", also ours, as "-JPperf". */
+		.users_choice =
+			"\\+JPperf|emu_flavor\\s+emu|(?s)-JPperf.*-JPperf",
+		.image = "/beam\\.[a-z.]*smp$",
+		.files = { "jit-PID.dump", "perf-PID.map" },
+		.would_fail = erlang_lacks_jit,
+	},
+	{
+		.name = "Mono",
+		.program = "mono",
+		.gives = "names, from a perf map",
+		.settings = { { "MONO_ENV_OPTIONS", "--jitmap", " " },
+			      { "MONO_DEBUG", "disable_omit_fp", "," } },
+		.users_choice = "--jit(map|dump)",
+		.image = "/mono(-sgen|-boehm)?$",
+		.files = { "perf-PID.map" },
+	},
+	{ 0 },
+};
+
+const struct runtime *const runtime_node = &runtimes[0];
+
+static bool matches(const char *pattern, const char *text)
+{
+	static GHashTable *compiled;
+	GRegex *regex;
+
+	compiled = compiled ?: g_hash_table_new(NULL, NULL);
+	regex = g_hash_table_lookup(compiled, pattern);
+	if (!regex) {
+		regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0,
+				    NULL);
+		g_hash_table_insert(compiled, (void *)pattern, regex);
+	}
+	return g_regex_match(regex, text, 0, NULL);
+}
+
+/* Before OTP 24, whose runtime system is number 12, it refuses the flag. */
+static bool erlang_lacks_jit(void)
+{
+	g_autofree char *found = g_find_program_in_path("erl");
+	g_autofree char *script = found ? realpath(found, NULL) : NULL;
+	g_autofree char *text = NULL;
+
+	return script && g_file_get_contents(script, &text, NULL, NULL) &&
+	       matches("/erts-(\\d|1[01])\\.", text);
+}
+
+static const char *without_ours(const struct runtime *runtime,
+				const char *entry)
+{
+	for (const struct setting *s = runtime->settings; s->variable; s++) {
+		g_autofree char *ours =
+			g_strconcat(s->variable, "=", s->value, NULL);
+		const char *rest = entry + strlen(ours);
+
+		if (!g_str_has_prefix(entry, ours))
+			continue;
+		if (runtime == runtime_node &&
+		    g_str_has_prefix(rest, V8_MAP_FLAG))
+			return rest + strlen(V8_MAP_FLAG);
+		return rest;
+	}
+	return entry;
+}
+
+/* Whether its files are the user's, or the user has said what it is to write. */
+bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
+			    char *const *env)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (; *argv; argv++)
+		g_string_append_printf(text, "%s\n", *argv);
+	for (; *env; env++)
+		g_string_append_printf(text, "%s\n",
+				       without_ours(runtime, *env));
+	return matches(runtime->users_choice, text->str);
+}
+
+/* Ours come first, so that the user's own win. */
+static void apply(const struct setting *setting, char ***env)
+{
+	const char *theirs = g_environ_getenv(*env, setting->variable);
+	g_autofree char *joined = NULL;
+
+	if (theirs && !setting->joint)
+		return;
+	joined = g_strjoin(setting->joint, setting->value,
+			   theirs && *theirs ? theirs : NULL, NULL);
+	*env = g_environ_setenv(*env, setting->variable, joined, TRUE);
+}
+
+/*
+ * Without the preloaded library, a killed Node loses the end of its dump. Its
+ * perf map is not buffered, and makes up for that.
+ */
+static bool switch_node_on(bool preloaded, char ***env)
+{
+	struct setting setting = runtime_node->settings[0];
+
+	if (!preloaded && !node_can_write_here())
+		return false;
+	if (!preloaded)
+		setting.value = V8_FLAGS V8_MAP_FLAG;
+	apply(&setting, env);
+	return true;
+}
+
+/* Returns false if Node had to be left off. */
+bool runtimes_switch_on(char *const *argv, bool preloaded, char ***env)
+{
+	for (const struct runtime *row = runtimes; row->name; row++) {
+		if (row == runtime_node ||
+		    runtime_is_set_by_user(row, argv, *env) ||
+		    (row->would_fail && row->would_fail()))
+			continue;
+		for (const struct setting *s = row->settings; s->variable; s++)
+			apply(s, env);
+	}
+	return switch_node_on(preloaded, env);
+}
+
+const struct runtime *runtime_of_image(const char *path)
+{
+	for (const struct runtime *row = runtimes; row->name; row++) {
+		if (matches(row->image, path))
+			return row;
+	}
+	return NULL;
+}
+
+/* Whether @path is such a runtime, a script for one, or a .NET application. */
+bool runtime_takes_preload(const char *path)
+{
+	g_autofree char *target = realpath(path, NULL);
+	g_autofree char *config =
+		g_strconcat(target ?: "", ".runtimeconfig.json", NULL);
+	FILE *file = target ? fopen(target, "re") : NULL;
+	char line[256] = "";
+
+	if (!file)
+		return false;
+	if (!fgets(line, sizeof(line), file) || !g_str_has_prefix(line, "#!"))
+		g_strlcpy(line, strrchr(target, '/'), sizeof(line));
+	fclose(file);
+
+	for (const struct runtime *row = runtimes; row->name; row++) {
+		if (row->preloaded && matches(row->preloaded, line))
+			return true;
+	}
+	return !access(config, F_OK);
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "name/files.h"
+
+static struct code_file *create_file(enum journal_format format)
+{
+	struct code_file *file = g_new(struct code_file, 1);
+
+	*file = (struct code_file){
+		.format = format,
+		.bytes = g_string_new(NULL),
+		.users = g_array_new(FALSE, FALSE, sizeof(struct file_user)),
+		.growth = g_array_new(FALSE, FALSE, sizeof(struct file_growth)),
+	};
+	return file;
+}
+
+static void destroy_file(void *data)
+{
+	struct code_file *file = data;
+
+	g_string_free(file->bytes, TRUE);
+	g_array_unref(file->users);
+	g_array_unref(file->growth);
+	g_free(file);
+}
+
+static void add_chunk(struct code_file *file, const struct journal_file *chunk)
+{
+	struct file_user user = { chunk->pid, chunk->record.time };
+	struct file_growth growth = { file->bytes->len, chunk->since };
+
+	if (!file->users->len || !chunk->size)
+		g_array_append_val(file->users, user);
+	g_array_append_val(file->growth, growth);
+	g_string_append_len(file->bytes, (const char *)chunk->bytes,
+			    chunk->size);
+}
+
+GPtrArray *code_files_gather(const struct journal *journal)
+{
+	GPtrArray *files = g_ptr_array_new_with_free_func(destroy_file);
+	const struct jitprof_record *record;
+
+	journal_for_each(journal, record) {
+		const struct journal_file *chunk = (const void *)record;
+
+		if (record->type != JOURNAL_FILE)
+			continue;
+		if (chunk->file == files->len)
+			g_ptr_array_add(files, create_file(chunk->format));
+		if (chunk->file < files->len)
+			add_chunk(files->pdata[chunk->file], chunk);
+	}
+	return files;
+}

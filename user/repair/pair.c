@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Finding the load that each debug, unwind and move record belongs to.
+ *
+ * perf takes the next load in the file, but threads interleave their records,
+ * and LLVM writes many debug records before their loads. Evidence is used from
+ * the strongest to the weakest. In a sorted file every rule gives the next load,
+ * which is why sorting twice changes nothing.
+ */
+
+#include "repair/pair.h"
+#include "base/search.h"
+
+/* How many waiting unwind records are compared with a load. */
+#define RIVALS_MAX 64
+
+struct keyed {
+	u64 key[2];
+	u32 item;
+};
+
+typedef void group_fn(struct dumpfile *file, u32 type,
+		      const struct keyed *group, size_t count);
+
+enum key {
+	BY_ADDRESS = 1,
+	BY_TIME = 2,
+	BY_INDEX = 4,
+	BY_PID = 8,
+};
+
+static bool lacks(const struct item *load, u32 type)
+{
+	return load->type == JITDUMP_LOAD &&
+	       !(type == JITDUMP_DEBUG && load->has_debug) &&
+	       !(type == JITDUMP_UNWIND && load->has_unwind);
+}
+
+static bool is_unpaired(const struct item *item, u32 type)
+{
+	return item->type == type && item->load == NO_LOAD;
+}
+
+static void join(struct dumpfile *file, u32 item, u32 load)
+{
+	file->items[item].load = load;
+	file->items[load].has_debug |= file->items[item].type == JITDUMP_DEBUG;
+	file->items[load].has_unwind |= file->items[item].type ==
+					JITDUMP_UNWIND;
+}
+
+/* As far as @item has them, the fields that its load must share. */
+static struct jitdump_load claims(const struct dumpfile *file,
+				  const struct item *item)
+{
+	struct jitdump_record record = dumpfile_record(file, item);
+	struct jitdump_debug debug = { 0 };
+	struct jitdump_move move;
+
+	if (item->type == JITDUMP_LOAD)
+		return dumpfile_load(file, item, NULL);
+	if (item->type == JITDUMP_MOVE) {
+		move = dumpfile_move(file, item);
+		return (struct jitdump_load){ move.pid, .index = move.index };
+	}
+	jitdump_take(&record, &debug);
+	return (struct jitdump_load){ .addr = debug.addr };
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct keyed *a = left, *b = right;
+
+	return COMPARE(a->key[0], b->key[0]) ?: COMPARE(a->key[1], b->key[1]);
+}
+
+/* Groups what is unpaired with the loads that agree on @by, in file order. */
+static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
+		    group_fn *pair)
+{
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct keyed));
+	const struct keyed *keyed;
+	bool wanted = false;
+
+	for (u32 i = 0; i < file->count; i++)
+		wanted |= is_unpaired(&file->items[i], type);
+
+	for (u32 i = 0; wanted && i < file->count; i++) {
+		const struct item *item = &file->items[i];
+		struct keyed entry = { .item = i };
+		struct jitdump_load own;
+
+		if (!lacks(item, type) && !is_unpaired(item, type))
+			continue;
+		own = claims(file, item);
+		entry.key[0] = by & BY_ADDRESS ? own.addr :
+			       by & BY_INDEX   ? own.index :
+						 0;
+		entry.key[1] = by & BY_TIME ? item->time :
+			       by & BY_PID  ? own.pid :
+					      0;
+		g_array_append_val(all, entry);
+	}
+	g_array_sort(all, compare_keys);
+
+	keyed = (const struct keyed *)all->data;
+	for (size_t first = 0, end = 0; first < all->len; first = end) {
+		while (end < all->len &&
+		       !compare_keys(&keyed[first], &keyed[end]))
+			end++;
+		pair(file, type, keyed + first, end - first);
+	}
+}
+
+/* The size of the code that an .eh_frame of one CIE and one FDE covers, or 0. */
+static u32 unwound_size(const struct dumpfile *file, const struct item *item)
+{
+	struct jitdump_record record = dumpfile_record(file, item);
+	struct code code = { 0 };
+	struct cursor frame;
+	u32 length, fde[4];
+
+	jitdump_read_unwind(record, &code);
+	frame = (struct cursor){ code.unwind.data,
+				 code.unwind.size -
+					 code.unwind.eh_frame_hdr_size };
+	if (!jitdump_read_fields(&frame, record.swapped, &length,
+				 sizeof(length), "4") ||
+	    !cursor_take(&frame, length) ||
+	    !jitdump_read_fields(&frame, record.swapped, fde, sizeof(fde),
+				 "4444"))
+		return 0;
+	return fde[3];
+}
+
+/* Of unwind records that wait together, the one that shows a sign of @load. */
+static GList *likeliest(const struct dumpfile *file, GQueue *waiting, u32 load)
+{
+	u64 size = dumpfile_load(file, &file->items[load], NULL).code_size;
+	GList *link = waiting->head, *after_debug = NULL;
+
+	for (int i = 0; waiting->length > 1 && link && i < RIVALS_MAX; i++) {
+		const struct item *item =
+			&file->items[GPOINTER_TO_UINT(link->data)];
+
+		if (item->type != JITDUMP_UNWIND)
+			break;
+		if (size && unwound_size(file, item) == size)
+			return link;
+		if (item > file->items && item[-1].load == load)
+			after_debug = link;
+		link = link->next;
+	}
+	return after_debug;
+}
+
+/* First come, first served; but if loads are too few, the oldest go without. */
+static void pair_in_turn(struct dumpfile *file, u32 type,
+			 const struct keyed *group, size_t count)
+{
+	GQueue waiting = G_QUEUE_INIT;
+	s64 surplus = 0;
+
+	while (count && file->items[group[count - 1].item].type == type)
+		count--;
+	for (size_t i = 0; i < count; i++)
+		surplus += file->items[group[i].item].type == type ? 1 : -1;
+
+	for (size_t i = 0; i < count; i++) {
+		u32 item = group[i].item;
+		GList *link;
+
+		if (file->items[item].type == type) {
+			g_queue_push_tail(&waiting, GUINT_TO_POINTER(item));
+			continue;
+		}
+		link = likeliest(file, &waiting, item);
+		for (; !link && surplus > 0 && waiting.length > 1; surplus--)
+			g_queue_pop_head(&waiting);
+
+		link = link ?: waiting.head;
+		surplus += !link;
+		if (link) {
+			join(file, GPOINTER_TO_UINT(link->data), item);
+			g_queue_delete_link(&waiting, link);
+		}
+	}
+	g_queue_clear(&waiting);
+}
+
+/* A debug record may name an address inside the load that it stands before. */
+static void pair_with_next(struct dumpfile *file)
+{
+	u32 debug = NO_LOAD;
+
+	for (u32 i = 0; i < file->count; i++) {
+		const struct item *item = &file->items[i];
+
+		if (item->type == JITDUMP_DEBUG)
+			debug = is_unpaired(item, JITDUMP_DEBUG) ? i : NO_LOAD;
+		if (debug != NO_LOAD && lacks(item, JITDUMP_DEBUG)) {
+			struct jitdump_load load = claims(file, item);
+			u64 addr = claims(file, &file->items[debug]).addr;
+
+			if (addr > load.addr &&
+			    addr - load.addr < load.code_size)
+				join(file, debug, i);
+		}
+		if (item->type == JITDUMP_LOAD)
+			debug = NO_LOAD;
+	}
+}
+
+/*
+ * Gives a record the last load before it. A move that has none takes the first
+ * after it. A debug record at the file's end may be waiting for its load.
+ */
+static void pair_with_previous(struct dumpfile *file, u32 type,
+			       const struct keyed *group, size_t count)
+{
+	u32 load = NO_LOAD;
+
+	for (size_t i = count; type == JITDUMP_MOVE && i--;) {
+		if (lacks(&file->items[group[i].item], type))
+			load = group[i].item;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct item *item = &file->items[group[i].item];
+
+		if (item->type == JITDUMP_LOAD)
+			load = group[i].item;
+		else if (load != NO_LOAD && lacks(&file->items[load], type) &&
+			 (type == JITDUMP_MOVE ||
+			  group[i].item < file->last_load ||
+			  item->time <= file->items[load].time))
+			join(file, group[i].item, load);
+	}
+}
+
+void pair_records(struct dumpfile *file)
+{
+	for (u32 i = 0; i < file->count; i++) {
+		if (file->items[i].type == JITDUMP_LOAD) {
+			file->items[i].load = i;
+			file->last_load = i;
+		}
+	}
+
+	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS | BY_TIME, pair_in_turn);
+	pair_with_next(file);
+	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS, pair_in_turn);
+	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS, pair_with_previous);
+
+	pair_by(file, JITDUMP_UNWIND, BY_TIME, pair_in_turn);
+	pair_by(file, JITDUMP_UNWIND, 0, pair_in_turn);
+
+	pair_by(file, JITDUMP_MOVE, BY_INDEX | BY_PID, pair_with_previous);
+	pair_by(file, JITDUMP_MOVE, BY_INDEX, pair_with_previous);
+}
