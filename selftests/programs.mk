@@ -11,9 +11,14 @@ KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
 WORKLOAD_LIB := $(addsuffix .o,$(call programs_in,workloads/lib))
 WORKLOADS := $(call programs_in,workloads) $(TESTS)/workloads/shapes
 
-.PHONY: tests kselftests
-tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run
+.PHONY: tests kselftests narrow
+tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run $(if $(SANITIZE),,narrow)
 kselftests: $(KSELFTESTS)
+
+# A 32-bit libjitprof, and a JIT on it. The kernel's headers serve both sizes.
+narrow:
+	@$(MAKE) BUILD=$(BUILD)/32 $(BUILD)/32/selftests/workloads/portable \
+		CC='$(CC) -m32 -idirafter /usr/include/x86_64-linux-gnu'
 
 $(UNIT_OBJECTS): | $(LIBPERF_LIBS)
 

@@ -2,16 +2,20 @@
 """Fixtures, and a line in TAP for each test, which scripts/test counts."""
 
 import contextlib
+import fcntl
 import functools
 import os
 import subprocess
+import sys
 
 import pytest
 
-pytest.register_assert_rewrite("rig", "readers", "guests")
+pytest.register_assert_rewrite("rig", "readers", "guests", "repair")
 
 from guests import Server, SharedGuest  # noqa: E402
-from rig import HOST, KERNELS, Machine  # noqa: E402
+from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
+
+sys.path.append(str(WORKLOADS))
 
 
 @functools.cache
@@ -84,6 +88,14 @@ def pytest_collection_modifyitems(items):
                  or any(value in KERNELS for value in parameters.values()))
         if not any(map(item.get_closest_marker, ["guest", "alone"])):
             item.add_marker("guest" if boots else "host")
+    items.sort(key=lambda item: bool(item.get_closest_marker("alone")))
+
+
+def pytest_runtest_setup(item):
+    """scripts/test holds this lock while the host's lane is at work."""
+    if item.get_closest_marker("alone") and "JITPROF_BUSY" in os.environ:
+        with open(os.environ["JITPROF_BUSY"]) as busy:
+            fcntl.flock(busy, fcntl.LOCK_SH)
 
 
 def pytest_runtest_logreport(report):

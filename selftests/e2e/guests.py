@@ -57,7 +57,7 @@ class Server:
 
 
 class SharedGuest(Machine):
-    """For tests that leave the kernel, its settings and its mounts alone."""
+    """Mounts, the module and perf_event_paranoid are put back after a run."""
 
     def __init__(self, server, directory):
         super().__init__(server.kernel, directory)

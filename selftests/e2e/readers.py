@@ -8,6 +8,8 @@ import re
 import struct
 import subprocess
 
+from jitdump import Format
+
 Frame = collections.namedtuple("Frame", "name module line type")
 Sample = collections.namedtuple("Sample", "time thread tid frames cut")
 Load = collections.namedtuple("Load", "time pid addr name code index")
@@ -64,16 +66,7 @@ def collapsed(text):
 
 
 def jitdump_records(path):
-    """Returns (type, time, body) of each record. A torn file fails."""
-    data = path.read_bytes()
-    assert struct.unpack_from("<III", data) == (0x4A695444, 1, 40)
-    offset, records = 40, []
-    while offset < len(data):
-        kind, size, time = struct.unpack_from("<IIQ", data, offset)
-        assert 16 <= size <= len(data) - offset
-        records.append((kind, time, data[offset + 16:offset + size]))
-        offset += size
-    return records
+    return Format().split(path.read_bytes())
 
 
 def jitdump_loads(path):

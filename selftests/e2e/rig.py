@@ -16,11 +16,15 @@ KERNELS = ["6.1", "6.12"]
 # Profiled programs come from the plain build, so that their stacks are plain.
 ENV = {
     **{name: value for name, value in os.environ.items()
-       if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO"))},
+       if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO",
+                               "PYTHON", "ERL_", "MONO_", "DOTNET_"))},
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     "EXAMPLE": str(PLAIN / "example-jit"),
     "PROGRAMS": str(PLAIN / "selftests" / "workloads"),
     "SANITIZED": str(BUILD / "selftests" / "workloads"),
+    "NARROW": str(PLAIN / "32" / "selftests" / "workloads"),
     "WORKLOADS": str(WORKLOADS),
+    "PUPPET": f"/usr/bin/python3 -B {WORKLOADS}/puppet.py",
     "G_SLICE": "always-malloc",
     "ASAN_OPTIONS": "exitcode=99",
     "LSAN_OPTIONS": "print_suppressions=0:suppressions="

@@ -41,6 +41,12 @@ def one_line(result, *phrases):
     ("-o no/such/dir -- touch ran", 1, "No such file"),
     ("--preload", 2, "only on a command"),
     ("clock 3", 2, "takes no argument"),
+    ("doctor x", 2, "takes no argument"),
+    ("check", 2, "takes one jitdump"),
+    ("check missing", 2, "cannot read missing"),
+    ("check .", 2, "Is a directory"),
+    ("sort x", 2, "and an output"),
+    ("sort x -o y --byte-order middle", 2, "unknown byte order"),
     ("convert", 2, "takes one recording"),
     ("convert missing", 1, "cannot read missing/journal"),
     ("convert x -f svg", 2, "unknown format 'svg'"),
@@ -51,9 +57,9 @@ def test_bad_input_gets_one_line(host, arguments, status, phrase):
     assert os.listdir(host.directory) == []
 
 
-def test_refused_sources(own_guest):
+def test_refused_sources(guest):
     nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/reader"
-    result = own_guest.run(f"""
+    result = guest.run(f"""
         cp "$READER" /tmp/reader
         cd /tmp
         {nobody} --source module -- true || echo $?
@@ -75,8 +81,8 @@ def test_refused_sources(own_guest):
     assert all(phrase in line for phrase, line in zip(phrases, lines))
 
 
-def test_a_full_disk_ends_the_recording_but_not_the_program(own_guest):
-    result = own_guest.run("""
+def test_a_full_disk_ends_the_recording_but_not_the_program(guest):
+    result = guest.run("""
         mkdir /tmp/small
         mount -t tmpfs -o size=256k tmpfs /tmp/small
         record -o /tmp/small/out -- \\

@@ -1,47 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """.NET 6, which reads the clock before it takes the lock of its jitdump."""
 
-import json
 import re
-import subprocess
-from pathlib import Path
-
-import pytest
 
 from readers import inversions, jitdump_loads, only
-from rig import ROOT, WORKLOADS
+from rig import WORKLOADS
+from runtimes import build_csharp, dotnet
 
 METHODS = 2000
 
 
-@pytest.fixture
-def dotnet():
-    fetch = subprocess.run([ROOT / "scripts/runtime", "dotnet-6"],
-                           stdout=subprocess.PIPE, text=True)
-    if fetch.returncode == 4:
-        pytest.skip(".NET comes from conda-forge, which needs micromamba")
-    fetch.check_returncode()
-    return Path(fetch.stdout.strip()) / "lib/dotnet"
-
-
-def build(dotnet, source, directory):
-    """The compiler alone: a project would want a package feed."""
-    references = dotnet.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")
-    subprocess.run([dotnet / "dotnet",
-                    only(dotnet.glob("sdk/*/Roslyn/bincore/csc.dll")),
-                    "-nologo", "-optimize", "-warnaserror", source,
-                    *(f"-r:{path}" for path in references),
-                    f"-out:{directory}/{source.stem}.dll"], check=True)
-    (directory / f"{source.stem}.runtimeconfig.json").write_text(json.dumps(
-        {"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App",
-                                          "version": "6.0.0"}}}))
-
-
-def test_a_dump_that_runs_backwards_comes_out_whole_and_sorted(guest, dotnet):
-    build(dotnet, WORKLOADS / "Compile.cs", guest.directory)
+def test_a_dump_that_runs_backwards_comes_out_whole_and_sorted(guest):
+    build_csharp(WORKLOADS / "Compile.cs", guest.directory)
     result = guest.run(f"""
-        DOTNET_PerfMapEnabled=1 record --preload -F 199 -o out -- \\
-            '{dotnet}/dotnet' Compile.dll {METHODS}
+        DOTNET_PerfMapEnabled=1 record -F 199 -o out -- \\
+            '{dotnet(6)}' Compile.dll {METHODS}
         cp /tmp/jit-*.dump .""")
     assert int(result.stdout) == sum(range(METHODS))
     assert "stamped by the module, 0 read from" in result.stderr

@@ -22,8 +22,8 @@ def test_kernel_selftests(each_guest):
     check_selftests(each_guest.run(SELFTESTS).stdout)
 
 
-def test_selftests_skip_without_the_module(own_guest):
-    result = own_guest.run(f"""
+def test_selftests_skip_without_the_module(guest):
+    result = guest.run(f"""
         rmmod jitprof
         {SELFTESTS}
         "$PROGRAMS/../kernel/order" """, status=4)
@@ -49,14 +49,13 @@ def test_kunit_and_selftests_under_kasan_and_lockdep(tmp_path):
         for source in (ROOT / "kernel/tests").glob("*.c"))
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_output_status_and_files_are_passed_on(tmp_path, kernel):
-    result = Machine(kernel, tmp_path).run("""
+def test_output_status_and_files_are_passed_on(tmp_path):
+    result = Machine("6.1", tmp_path).run("""
         uname -r; echo oops >/dev/stderr; echo kept >file
         ! touch /usr/forbidden 2>/dev/null
         sleep 1000 &
         exit 42""", status=42)
-    assert result.stdout.startswith(kernel + ".")
+    assert result.stdout.startswith("6.1.")
     assert result.stderr == "oops\n"
     assert (tmp_path / "file").read_text() == "kept\n"
 

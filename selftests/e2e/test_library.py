@@ -71,7 +71,7 @@ def test_a_program_may_close_and_reuse_our_descriptor(each_source):
 
 def test_after_lost_code_events_only_proven_code_is_named(guest):
     result = guest.run("""
-        record -F 499 -o /tmp/out -- "$PROGRAMS/library" flood &
+        record -o /tmp/out -- "$PROGRAMS/library" flood &
         # This name was lost, so only a snapshot can bring it.
         until tail -c 1200000 /tmp/out/journal | grep -qa latest; do
             sleep 2

@@ -74,6 +74,14 @@ def test_attaching_takes_every_thread_for_a_time(each_source):
         "shapes", "named worker"}
 
 
+def test_calls_to_other_libraries_have_their_stubs_named(host):
+    (host / "calls.c").write_text("""#include <stdlib.h>
+        int main(void) { volatile long sum = 0;
+            for (long i = 0; i < 200000000; i++) sum += labs(i); }""")
+    host.run("cc -fno-builtin -w -o calls calls.c; record -o out -- ./calls")
+    assert leaves(jfr_samples(host / "out", depth=1))["labs@plt"] > 5
+
+
 def test_a_stripped_program_is_unknown_and_the_summary_says_why(host):
     result = host.run("""
         strip -o bare "$PROGRAMS/shapes"

@@ -15,6 +15,7 @@ SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
 LINES = {"sixty": 11, "thirty": 17, "ten": 23}
 
 
+@pytest.mark.alone
 def test_shares_lines_and_types(everywhere):
     seconds = 3 if everywhere.where == HOST else 10
     result = everywhere.run(f"""
@@ -76,10 +77,13 @@ def test_perf_inject_takes_our_dump_for_nodes(everywhere):
     Machine(HOST, everywhere.directory).run("""
         export HOME=$PWD
         perf inject --jit -i perf.data -o injected.data
-        perf script -i injected.data -F ip,sym,srcline >frames""")
+        perf script -i injected.data -F ip,sym >frames
+        perf script -i injected.data -F ip,sym,srcline >lines \\
+            --symbols "$(grep -om1 '[A-Za-z]*:[*]sixty .*' frames)" """)
     frames = (everywhere / "frames").read_text()
     assert frames.count("sixty ") > frames.count("thirty ") > 20
-    lines = collections.Counter(re.findall(r"sixty .*\n *(.*)", frames))
+    lines = collections.Counter(re.findall(
+        r"sixty .*\n *(.*)", (everywhere / "lines").read_text()))
     assert lines.most_common(1)[0][0] == "split.js:11"
 
 

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs check and sort on bytes."""
+
+import json
+import subprocess
+
+from rig import BUILD, ENV
+
+
+def reader(*arguments, data=b""):
+    return subprocess.run([BUILD / "jitprof-read", *arguments], input=data,
+                          env=ENV, capture_output=True, timeout=60)
+
+
+def check(data, *options):
+    result = reader("check", "--json", *options, "-", data=data)
+    assert result.stderr == b""
+    report = json.loads(result.stdout)
+    assert result.returncode == bool(report["faults"])
+    return report
+
+
+def sort(data, *options):
+    result = reader("sort", *options, "-", "-o", "-", data=data)
+    assert result.returncode == 0, result.stderr
+    return result.stdout

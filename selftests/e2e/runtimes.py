@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The runtimes that Debian lacks."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from readers import only
+from rig import ROOT
+
+
+def fetch(name):
+    result = subprocess.run([ROOT / "scripts/runtime", name],
+                            stdout=subprocess.PIPE, text=True)
+    if result.returncode == 4:
+        pytest.skip(f"{name} comes from conda-forge, which needs micromamba")
+    result.check_returncode()
+    return Path(result.stdout.strip())
+
+
+def dotnet(version):
+    return fetch(f"dotnet-{version}") / "lib/dotnet/dotnet"
+
+
+def build_csharp(source, directory):
+    """With the compiler alone: a project would want a package feed."""
+    sdk = dotnet(6).parent
+    references = sdk.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")
+    subprocess.run([dotnet(6), only(sdk.glob("sdk/*/Roslyn/bincore/csc.dll")),
+                    "-nologo", "-optimize", "-warnaserror", source,
+                    *(f"-r:{path}" for path in references),
+                    f"-out:{directory}/{source.stem}.dll"], check=True)
+    (directory / f"{source.stem}.runtimeconfig.json").write_text(json.dumps(
+        {"runtimeOptions": {"rollForward": "Major", "framework": {
+            "name": "Microsoft.NETCore.App", "version": "6.0.0"}}}))

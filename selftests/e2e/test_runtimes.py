@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Each runtime of the table, with no flags from the user."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from readers import inversions, jfr_samples, jitdump_loads, leaves, only
+from rig import WORKLOADS
+from runtimes import build_csharp, dotnet, fetch
+
+SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
+
+
+@pytest.fixture(scope="module")
+def split_dll(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("dotnet")
+    build_csharp(WORKLOADS / "Split.cs", directory)
+    return directory / "Split.dll"
+
+
+def files_of(host):
+    """Those in /tmp of the process that the script became."""
+    pid = (host / "pid").read_text().strip()
+    return sorted(Path("/tmp").glob(f"*-{pid}.*"))
+
+
+def record_script(host, command, setup="", status=0):
+    """Behind a shell script, which gets no preloaded library."""
+    (host / "start").write_text(f"echo $$ >pid; exec {command}")
+    return host.run(f"{setup} record -o out -- sh start", status)
+
+
+def check_shares(host, pattern):
+    """Of the samples while the three run. Returns a frame of each."""
+    samples = jfr_samples(host / "out", depth=1)
+
+    def part(sample):
+        found = re.fullmatch(pattern, sample.frames[0].name)
+        return found and found[1].lower()
+
+    times = [sample.time for sample in samples if part(sample) in SHARES]
+    running = [s for s in samples if min(times) <= s.time <= max(times)]
+    parts = [part(sample) for sample in running]
+    shares = {name: 100 * parts.count(name) / len(parts) for name in SHARES}
+    print(len(parts), shares)
+    assert len(parts) > 500 and shares == pytest.approx(SHARES, abs=5)
+    return {part(sample): sample.frames[0] for sample in running}
+
+
+@pytest.mark.parametrize("version", [6, 8, 10])
+def test_dotnet(host, split_dll, version):
+    result = record_script(host, f"{dotnet(version)} {split_dll} 2")
+    assert "perf map" not in result.stderr and files_of(host) == []
+    frames = check_shares(host, r"Split::(\w+)\(int32\)")
+    assert frames["ten"].module == "Split"
+
+
+def test_dotnet_10_as_the_user_set_it_falls_back_on_its_map(host, split_dll):
+    result = record_script(host, f"{dotnet(10)} {split_dll} 2",
+                           "DOTNET_PerfMapEnabled=1")
+    assert [path.unlink() for path in files_of(host)] == [None, None]
+    assert "from a perf map, since a jitdump is broken" in result.stderr
+    check_shares(host, r"Split::(\w+)\(int32\)")
+
+
+def test_erlang(host):
+    host.run('erlc +warnings_as_errors "$WORKLOADS/split.erl"')
+    record_script(host, "erl -noshell -run split main 2")
+    assert files_of(host) == []
+    assert check_shares(host, r"split:(\w+)/2")["thirty"].line in (10, 11)
+
+
+def test_mono(host):
+    host.run('mcs -optimize -warnaserror "$WORKLOADS/Split.cs" -out:Split.exe')
+    result = record_script(host, "mono Split.exe 2")
+    assert "from a perf map" in result.stderr and files_of(host) == []
+    check_shares(host, r"Split:(\w+) \(int\)")
+
+
+def test_node_behind_npm(host):
+    (host / "package.json").write_text(
+        '{"scripts": {"start": "node $WORKLOADS/split.js 2"}}')
+    host.run("HOME=$PWD record -o out -- "
+             "npm --offline --no-update-notifier start")
+    assert set(os.listdir(host.directory)) <= {".npm", "out", "package.json"}
+    check_shares(host, r"(\w+)")
+
+
+def test_node_killed_behind_a_script_keeps_its_names(host):
+    result = record_script(host, """node -e "
+        require('$WORKLOADS/split.js');
+        process.kill(process.pid, 'SIGKILL')" """, status=137)
+    assert "from a perf map" in result.stderr and files_of(host) == []
+    assert sorted(os.listdir(host.directory)) == ["out", "pid", "start"]
+    check_shares(host, r"(\w+)")
+
+
+@pytest.mark.parametrize("flag", ["", "-X perf_jit"])
+def test_cpythons_dump_is_kept_whole(host, flag):
+    (host / "app.py").write_text("""if True:
+        import os, time
+        def größe(): return sum(range(10**7))
+        größe()
+        time.sleep(2)
+        os.link(f"/tmp/jit-{os.getpid()}.dump", f"/tmp/own-{os.getpid()}.x")
+        """)
+    record_script(host, f"{fetch('python-3.13')}/bin/python3 {flag} app.py")
+    left = files_of(host)
+    theirs = [x[2:5] for x in jitdump_loads(
+        only(path for path in left if path.suffix == ".x"))]
+    for path in left:
+        path.unlink()
+    assert (len(left) > 1) == bool(flag)
+
+    ours = only((host / "out").glob("jit-*.dump"))
+    assert [x[2:5] for x in jitdump_loads(ours)] == theirs
+    assert any("py::größe:".encode() in name for _, name, _ in theirs)
+    assert inversions(ours) == 0
+
+
+@pytest.mark.parametrize("setting, variable, value", [
+    ("DOTNET_PerfMapEnabled=0", "DOTNET_PerfMapEnabled", "0"),
+    ("COMPlus_PerfMapEnabled=3", "DOTNET_PerfMapEnabled", ""),
+    ("DOTNET_PerfMapStubGranularity=4", "DOTNET_PerfMapStubGranularity", "4"),
+    ("PYTHONPERFSUPPORT=1", "PYTHON_PERF_JIT_SUPPORT", ""),
+    ("ERL_FLAGS='+JPperf map'", "ERL_AFLAGS", ""),
+    ("ERL_AFLAGS='+S 1'", "ERL_AFLAGS", "+JPperf true +S 1"),
+    ("MONO_ENV_OPTIONS=--debug", "MONO_ENV_OPTIONS", "--jitmap --debug"),
+])
+def test_the_users_settings_win(host, setting, variable, value):
+    result = host.run(f"{setting} record -- sh -c 'echo ${variable}'")
+    assert result.stdout == value + "\n"
+
+
+def test_a_file_that_a_script_asks_for_stays(host):
+    host.run('mcs "$WORKLOADS/Split.cs" -out:Split.exe')
+    record_script(host, "mono --jitmap Split.exe 1")
+    assert [path.unlink() for path in files_of(host)] == [None]
+    assert leaves(jfr_samples(host / "out", depth=1))["Split:Ten (int)"]
+
+
+def test_no_switch_leaves_the_runtimes_alone(host):
+    variables = host.run("record --no-switch -- env").stdout
+    assert not re.search("NODE_OPTIONS|PerfMap|PYTHON_|ERL_|MONO_", variables)

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Spends 60, 30 and 10 percent of its time in three functions, on .NET or Mono.
+// Usage: Split SECONDS
+
+using System;
+using System.Runtime.CompilerServices;
+
+static class Split
+{
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Sixty(int turns)
+    {
+        int x = 1;
+        for (int i = 0; i < turns; i++) x = (x * 31 + i) & 0xfffffff;
+        return x;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Thirty(int turns)
+    {
+        int x = 2;
+        for (int i = 0; i < turns; i++) x = (x * 31 + i) & 0xfffffff;
+        return x;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Ten(int turns)
+    {
+        int x = 3;
+        for (int i = 0; i < turns; i++) x = (x * 31 + i) & 0xfffffff;
+        return x;
+    }
+
+    static int Main(string[] args)
+    {
+        int end = Environment.TickCount + 1000 * int.Parse(args[0]), sum = 0;
+
+        while (end - Environment.TickCount > 0)
+            sum |= Sixty(600000) | Thirty(300000) | Ten(100000);
+        return sum == 0 ? 1 : 0;
+    }
+}
