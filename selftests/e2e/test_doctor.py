@@ -29,9 +29,9 @@ def test_each_cure_mends_what_it_says(guest):
 
     assert set(verdicts(well).values()) == {"ok"} and "failed" not in well
     assert {"module", "clock", "Node", "Mono"} <= set(verdicts(well))
-    assert {title for title, verdict in verdicts(ill).items() if verdict == "NO"
-            } == {"module", "processes", "kernel names", "directory", "/tmp",
-                  "preloading"}
+    assert {title for title, ok in verdicts(ill).items() if ok == "NO"} == {
+        "module", "processes", "kernel names", "directory", "/tmp",
+        "preloading"}
     assert ill.count("to mend:") == 6 and ill.endswith("here.\nfailed\n")
     assert verdicts(mended)["processes"] == verdicts(mended)["/tmp"] == "ok"
     assert verdicts(mended)["machine"] == "NO" and "failed" not in mended

@@ -157,14 +157,13 @@ static bool is_broken(const struct dumpfile *file)
 static void add_for_user(struct pass pass, const struct slot *slots)
 {
 	const struct dumpfile *file = pass.file;
-	g_autofree struct jit_code **loaded =
-		g_new0(struct jit_code *, file->count);
 
 	pass.space = codemap_space(pass.map, pass.user.pid, pass.user.time);
-	pass.loaded = loaded;
+	pass.loaded = g_new0(struct jit_code *, file->count);
 	find_author(&pass, slots);
 	for (u32 i = 0; i < file->count; i++)
 		add_item(&pass, slots[i].item);
+	g_free(pass.loaded);
 
 	if (file->findings.of[FOUND_TORN_TAIL].count && file->count)
 		pass.space->dump_ends =

@@ -113,8 +113,8 @@ int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 		   bool strict)
 {
 	g_autofree struct slot *slots = order_records(file);
-	g_autofree u64 *indexes = choose_indexes(file, slots);
 	struct jitdump_header header = file->header;
+	u64 *indexes;
 
 	if (!order_settle_times(file, slots, strict))
 		return fail(
@@ -125,8 +125,11 @@ int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 	jitdump_put_header(out, header);
 	jitdump_put_bytes(out, file->bytes.pos + sizeof(header),
 			  header.size - sizeof(header));
+
+	indexes = choose_indexes(file, slots);
 	for (u32 i = 0; i < file->count; i++)
 		put_record(file, &slots[i], indexes, out);
+	g_free(indexes);
 
 	if (!jitdump_out_is_sound(out))
 		return fail(
