@@ -67,7 +67,7 @@ user: $(addprefix $(BUILD)/,jitprof-read libjitprof.so libjitprof-preload.so \
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -c -o $@ $<
+	$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(STAGES) $(CLI): | $(LIBPERF_LIBS)
 
@@ -91,7 +91,7 @@ $(BUILD)/libjitprof-preload.so: $(PRELOAD)
 
 $(BUILD)/preload/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) -fvisibility=hidden -MMD -c -o $@ $<
+	$(COMPILE) -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 $(BUILD)/example-jit: $(BUILD)/user/example/jit.o $(BUILD)/libjitprof.so
 	$(LINK) $< -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN'

@@ -93,7 +93,7 @@ def test_workers_children_and_scripts_leave_nothing(host):
         const split = process.env.WORKLOADS + '/split.js';
         new (require('worker_threads').Worker)(split, {argv: ['0.5']});
         require('child_process').fork(split, ['0.5']);""")
-    host.run("record -o out -- sh -c 'cd app && node main.js'")
+    host.run("record -o out --no-preload -- sh -c 'cd app && node main.js'")
     assert os.listdir(host / "app") == ["main.js"]
     assert len(list((host / "out").glob("jit-*.dump"))) == 2
     samples = jfr_samples(host / "out", depth=1)
@@ -107,7 +107,10 @@ def test_workers_children_and_scripts_leave_nothing(host):
     ("node --log-deopt -e 1", "log"),
     ("node --perf-prof -e 1", "dump"),
     ("env node --prof -e 1", "log"),
-    ("sh -c 'NODE_OPTIONS=--perf-prof node -e 1'", "dump log"),
+    ("sh -c 'NODE_OPTIONS=--perf-prof node -e 1'", "dump"),
+    ("sh -c 'node --perf-prof --title=other -e 1'", "dump"),
+    ("nice node --prof -e 1", "log"),
+    ("nice node --perf-prof -e 1", "dump log"),
 ])
 def test_files_that_the_user_asked_for_stay(host, command, left):
     host.run(f"mkdir app; cd app; record -o ../out -- {command}")
@@ -120,7 +123,7 @@ def test_a_directory_that_v8_cannot_write_changes_no_output(host):
         out=$PWD/out
         mkdir gone; cd gone; rmdir ../gone
         record -o $out -- node -p 42
-        record -o $out.2 -- env node -p 43""")
+        record -o $out.2 --no-preload -- node -p 43""")
     assert result.stdout == "42\n43\n"
     assert result.stderr.count("any Node will go unnamed") == 1
     assert len(jitdump_loads(only((host / "out").glob("jit-*")))) > 1000

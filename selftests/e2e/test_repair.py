@@ -87,7 +87,16 @@ FAULTS = {
     **{f"a size of {size}": (
         HEAD + resized(FIRST, size) + SECOND, {"wrong-size": 40},
         HEAD + FIRST + SECOND)
-       for size in (0, 16, 62, 70, len(FIRST + SECOND), 2**32 - 1)},
+       for size in (0, 16, 62, 70, 82, len(FIRST + SECOND), 2**32 - 1)},
+    "two sizes in a row": (
+        HEAD + resized(FIRST, 9) + resized(SECOND, 500), {"wrong-size": 40},
+        HEAD + FIRST + SECOND),
+    "a debug record reaches over loads": (
+        f.header(padding=V8) + resized(v8_debug(b"a"), 86 + len(FIRST))
+        + FIRST + SECOND, {"wrong-size": 40},
+        f.header(padding=V8) + v8_debug(b"a") + FIRST + SECOND),
+    "bytes are missing from a record": (
+        HEAD + FIRST[:-4] + SECOND, {"garbage": 40}, HEAD + SECOND),
     "bytes between records": (
         HEAD + FIRST + b"\0garbage" * 9 + SECOND, {"garbage": AFTER_FIRST},
         HEAD + FIRST + SECOND),

@@ -28,9 +28,9 @@ def files_of(host):
 
 
 def record_script(host, command, setup="", status=0):
-    """Behind a shell script, which gets no preloaded library."""
     (host / "start").write_text(f"echo $$ >pid; exec {command}")
-    return host.run(f"{setup} record -o out -- sh start", status)
+    return host.run(
+        f"{setup} record -o out --no-preload -- sh start", status)
 
 
 def check_shares(host, pattern):
@@ -127,12 +127,14 @@ def test_cpythons_dump_is_kept_whole(host, flag):
     ("DOTNET_PerfMapStubGranularity=4", "DOTNET_PerfMapStubGranularity", "4"),
     ("PYTHONPERFSUPPORT=1", "PYTHON_PERF_JIT_SUPPORT", ""),
     ("ERL_FLAGS='+JPperf map'", "ERL_AFLAGS", ""),
-    ("ERL_AFLAGS='+S 1'", "ERL_AFLAGS", "+JPperf true +S 1"),
-    ("MONO_ENV_OPTIONS=--debug", "MONO_ENV_OPTIONS", "--jitmap --debug"),
+    ("ERL_AFLAGS='+S 1'", "ERL_AFLAGS", "+JPperf  true +S 1"),
+    ("MONO_ENV_OPTIONS=--debug", "MONO_ENV_OPTIONS", "--jitmap   --debug"),
+    ("MONO_ENV_OPTIONS=--jitmap", "MONO_ENV_OPTIONS", "--jitmap"),
+    ("ERL_AFLAGS='+JPperf true'", "ERL_AFLAGS", "+JPperf true"),
 ])
 def test_the_users_settings_win(host, setting, variable, value):
-    result = host.run(f"{setting} record -- sh -c 'echo ${variable}'")
-    assert result.stdout == value + "\n"
+    result = host.run(f"{setting} record -- printenv {variable} || true")
+    assert result.stdout.removesuffix("\n") == value
 
 
 def test_a_file_that_a_script_asks_for_stays(host):
@@ -140,6 +142,29 @@ def test_a_file_that_a_script_asks_for_stays(host):
     record_script(host, "mono --jitmap Split.exe 1")
     assert [path.unlink() for path in files_of(host)] == [None]
     assert leaves(jfr_samples(host / "out", depth=1))["Split:Ten (int)"]
+
+
+def test_a_map_of_a_runtimes_child_stays(host):
+    (host / "child").write_text("echo $$ >pid; echo 1 1 f >/tmp/perf-$$.map")
+    host.run("""record --no-preload -- node -e \\
+        'child_process.execFileSync("sh", ["child"])' """)
+    assert [path.unlink() for path in files_of(host)] == [None]
+
+
+def test_a_script_may_start_node_where_it_cannot_write(host):
+    (host / "start").write_text("cd /proc; node -p 42")
+    assert host.run("record -- sh start").stdout == "42\n"
+
+
+def test_a_failure_that_switching_on_may_have_caused_is_explained(host):
+    (host / "deep.py").write_text("""if True:
+        import sys
+        sys.setrecursionlimit(10**6)
+        def down(n): return n and down(n - 1)
+        down(20000)""")
+    command = f"{fetch('python-3.13')}/bin/python3 deep.py"
+    assert "--no-switch avoids" in host.run(f"record -- {command}", 1).stderr
+    host.run(f"record --no-switch -- {command}")
 
 
 def test_no_switch_leaves_the_runtimes_alone(host):

@@ -33,10 +33,14 @@ static int open_descriptor(struct outfile *out, const char *path)
 
 	if (!strcmp(path, "-"))
 		return dup(STDOUT_FILENO);
-	if (!lstat(path, &st) && !S_ISREG(st.st_mode))
+	/* /dev/stdout may lead to a file that the shell has open. */
+	if (!stat(path, &st) && (!S_ISREG(st.st_mode) ||
+				 g_regex_match_simple("^/(proc/|dev/(std|fd/))",
+						      path, G_REGEX_RAW, 0)))
 		return open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 
-	out->temporary = g_strconcat(path, ".XXXXXX", NULL);
+	out->target = realpath(path, NULL) ?: g_strdup(path);
+	out->temporary = g_strconcat(out->target, ".XXXXXX", NULL);
 	return g_mkstemp_full(out->temporary, O_WRONLY | O_CLOEXEC, 0600);
 }
 
@@ -50,6 +54,7 @@ int outfile_open(struct outfile *out, const char *path)
 	if (out->fd < 0) {
 		failure_set_write(path, errno);
 		g_free(out->temporary);
+		g_free(out->target);
 		return -1;
 	}
 
@@ -69,7 +74,8 @@ int outfile_close(struct outfile *out)
 		out->error = errno;
 	if (close(out->fd) && !out->error)
 		out->error = errno;
-	if (out->temporary && !out->error && rename(out->temporary, out->path))
+	if (out->temporary && !out->error &&
+	    rename(out->temporary, out->target))
 		out->error = errno;
 
 	if (out->error) {
@@ -78,6 +84,7 @@ int outfile_close(struct outfile *out)
 			unlink(out->temporary);
 	}
 	g_free(out->temporary);
+	g_free(out->target);
 	g_free(out->path);
 	return out->error ? -1 : 0;
 }

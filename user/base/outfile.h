@@ -13,6 +13,7 @@
 struct outfile {
 	FILE *stream;
 	char *path;
+	char *target; /* where links lead */
 	char *temporary;
 	int fd;
 	int error;

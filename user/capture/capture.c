@@ -9,6 +9,7 @@
 #include "capture/merge.h"
 #include "common/clock.h"
 #include "journal/record.h"
+#include "launch/runtimes.h"
 #include "source/skew.h"
 #include "source/tasks.h"
 #include "source/timens.h"
@@ -39,6 +40,7 @@ struct capture {
 	bool wants_rescan;
 	u64 last_repair;
 	u64 last_counter;
+	const char *caveat;
 };
 
 static void keep_record(void *context, struct jitprof_record *record);
@@ -168,6 +170,8 @@ static void take_leave(void *pid, void *value, void *context)
 	if (process->generates_code || process->sampled)
 		codefiles_search(capture->codefiles, process);
 	litter_remove(process);
+	if (process->litters && process->runtime->caveat)
+		capture->caveat = process->runtime->caveat;
 }
 
 static void keep_counter(struct capture *capture)
@@ -393,6 +397,12 @@ void capture_destroy(struct capture *capture)
 	merge_destroy(capture->merge);
 	causes_destroy(capture->causes);
 	g_free(capture);
+}
+
+/* How switching on a runtime that ran may have upset it, or NULL. */
+const char *capture_caveat(const struct capture *capture)
+{
+	return capture->caveat;
 }
 
 struct capture_counts capture_counts(const struct capture *capture)

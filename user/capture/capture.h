@@ -31,6 +31,7 @@ int capture_begin_journal(struct capture *capture,
 			  struct journal_writer *journal);
 int capture_step(struct capture *capture, int timeout_ms);
 int capture_finish(struct capture *capture);
+const char *capture_caveat(const struct capture *capture);
 struct capture_counts capture_counts(const struct capture *capture);
 
 #endif /* JITPROF_CAPTURE_CAPTURE_H */

@@ -97,6 +97,10 @@ int codefiles_follow(struct codefiles *files, struct process *process,
 {
 	int fd;
 
+	if (!process->view.identified)
+		process->view.inner_pid =
+			strtoul(strrchr(map->path, '/') + strlen("/jit-"), NULL,
+				10);
 	codefiles_watch(files, process);
 	g_free(process->dump_dir);
 	process->dump_dir = g_path_get_dirname(map->path);

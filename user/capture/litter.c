@@ -6,6 +6,7 @@
 #include "capture/litter.h"
 #include "common/v8.h"
 #include "launch/node.h"
+#include "launch/preload.h"
 #include "launch/runtimes.h"
 #include "source/proc.h"
 
@@ -17,6 +18,7 @@ static void note_runtime(struct process *process, const struct runtime *runtime,
 	g_auto(GStrv) env = proc_strings((pid_t)process->pid, "environ");
 
 	process->runtime = runtime;
+	process->borrows_runtime = false;
 	process->litters = !runtime_is_set_by_user(runtime, command, environ) &&
 			   !runtime_is_set_by_user(runtime, arguments, env);
 	process->litters_v8 =
@@ -32,6 +34,7 @@ void litter_note_image(struct process *process, const char *path,
 {
 	const struct runtime *runtime = runtime_of_image(path);
 
+	process->preloaded |= g_str_has_suffix(path, "/" PRELOAD_LIBRARY);
 	if (runtime)
 		note_runtime(process, runtime, command);
 }
@@ -39,7 +42,8 @@ void litter_note_image(struct process *process, const char *path,
 /* Node may go by any name. Its dump is known by the header, if that is out. */
 void litter_note_dump(struct process *process, int fd, char **command)
 {
-	if (!process->runtime && fd >= 0 && node_wrote_dump(fd))
+	if ((!process->runtime || process->borrows_runtime) && fd >= 0 &&
+	    node_wrote_dump(fd))
 		note_runtime(process, runtime_node, command);
 }
 
@@ -74,7 +78,10 @@ static void remove_from(const struct process *process, const char *path)
 
 void litter_remove(const struct process *process)
 {
-	if (!process->runtime)
+	/* There, the library has kept away what was not asked for. */
+	if (!process->runtime ||
+	    (process->runtime == runtime_node && process->preloaded &&
+	     process->view.uid == geteuid()))
 		return;
 	remove_from(process, "/tmp");
 	remove_from(process, getenv("TMPDIR"));

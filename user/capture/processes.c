@@ -72,6 +72,8 @@ static void apply_fork(struct processes *all, const struct journal_fork *fork)
 			     child->since);
 		child->generates_code = parent->generates_code;
 		child->runtime = parent->runtime;
+		child->borrows_runtime = true;
+		child->preloaded = parent->preloaded;
 		child->litters = parent->litters;
 		g_array_append_vals(child->mappings, parent->mappings->data,
 				    parent->mappings->len);
@@ -89,6 +91,9 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 		process->since = comm->record.time;
 		process->view_is_fresh = false;
 		process->generates_code = false;
+		process->preloaded = false;
+		process->litters &= !process->borrows_runtime ||
+				    process->dump_dir;
 	}
 	add_thread(process, comm->tid);
 }

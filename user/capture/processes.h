@@ -30,6 +30,8 @@ struct process {
 	bool generates_code;
 	char *dump_dir; /* where it last mapped a jitdump, or NULL */
 	const struct runtime *runtime; /* if we have switched it on, or NULL */
+	bool borrows_runtime; /* that is its parent's, until it executes another */
+	bool preloaded;
 	bool litters; /* the files of that runtime's row are not the user's */
 	bool litters_v8; /* nor are those in V8's working directory */
 };

@@ -26,6 +26,7 @@ struct run {
 	struct command command;
 	struct target target;
 	bool node_left_off;
+	const char *caveat; /* of a runtime that was switched on */
 	GArray *running; /* those of the target's pids that have not ended */
 };
 
@@ -40,7 +41,7 @@ static int prepare_environment(struct run *run, char ***env)
 	if (run->source->kind != JOURNAL_SOURCE_MODULE)
 		*env = g_environ_setenv(*env, "JITPROF_NO_MODULE", "1", TRUE);
 
-	preloaded = preload_switch_on(run->options.preload, argv[0],
+	preloaded = preload_switch_on(run->options.preload, argv,
 				      run->dir.spool, env);
 	if (preloaded < 0)
 		return -1;
@@ -169,6 +170,7 @@ static int capture_target(struct run *run)
 	if (capture_start(run->source, &options, &capture))
 		return -1;
 	ret = fill_directory(run, capture);
+	run->caveat = capture_caveat(capture);
 	capture_destroy(capture);
 	return ret;
 }
@@ -187,6 +189,10 @@ static int finish(struct run *run, bool failed)
 	if (run->command.pid)
 		command_wait(&run->command);
 	directory_remove_spool(&run->dir);
+	if (run->command.status && run->caveat)
+		fprintf(stderr,
+			"jitprof-read: the command failed, and %s; --no-switch avoids that\n",
+			run->caveat);
 
 	return failed ? run->command.refusal ?: EXIT_FAILURE :
 			run->command.status;

@@ -28,24 +28,18 @@ static const struct option words[] = {
 	{ 0 },
 };
 
-/*
- * Sorted in place, a file is replaced and never written over, also through a
- * link. It keeps its owner and mode, as far as we may give them.
- */
+/* Sorted in place, a file keeps its owner and mode, if we may give them. */
 static int open_output(struct outfile *out, const struct sort_options *options)
 {
-	const char *input = strcmp(options->input, "-") ? options->input :
-							  "/dev/stdin";
-	g_autofree char *target = realpath(options->output, NULL);
 	struct stat in, old;
 
-	if (!target || stat(input, &in) || stat(target, &old) ||
-	    in.st_dev != old.st_dev || in.st_ino != old.st_ino ||
-	    !S_ISREG(in.st_mode))
-		return outfile_open(out, options->output);
-
-	if (outfile_open(out, target))
+	if (outfile_open(out, options->output))
 		return -1;
+	if (!out->temporary || stat(options->input, &in) ||
+	    stat(out->target, &old) || in.st_dev != old.st_dev ||
+	    in.st_ino != old.st_ino)
+		return 0;
+
 	out->precious = true;
 	if (!fchown(out->fd, old.st_uid, old.st_gid))
 		fchmod(out->fd, old.st_mode & ACCESSPERMS);

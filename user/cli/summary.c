@@ -143,8 +143,8 @@ static const char *advise_on_code(const struct quality *quality)
 	if (quality->unreadable_dumps)
 		return "a jitdump has no valid header; see what 'jitprof-read check' says of it";
 	if (quality->broken_dumps)
-		return "a jitdump is broken or was not flushed; let the runtime exit normally while recording, or use --preload";
-	return "no runtime announced it; start the program under jitprof-read, or have it write a jitdump or perf map";
+		return "a jitdump is broken or was not flushed; let the runtime exit while recording, or have it write a perf map too, as Node does with --perf-basic-prof";
+	return "no runtime announced it; start it under jitprof-read, with no script replacing NODE_OPTIONS or the like, or have it write a jitdump or perf map";
 }
 
 static void print_cause(const struct recording *recording, struct cause cause)

@@ -6,8 +6,11 @@
 
 /* The files that V8 drops in the working directory under --perf-prof. */
 
-/* The second gives each interpreted function a frame, and so a name. */
-#define V8_FLAGS "--perf-prof --interpreted-frames-native-stack"
+/*
+ * The second gives each interpreted function a frame, and so a name. The two
+ * spaces tell ours from the user's.
+ */
+#define V8_FLAGS "--perf-prof  --interpreted-frames-native-stack"
 #define V8_MAP_FLAG " --perf-basic-prof"
 /* A glob, once the pid is printed into it. */
 #define V8_LOG_PATTERN "isolate-0x*-%d-v8.log"

@@ -42,6 +42,8 @@ static size_t true_length(struct jitdump_entries *entries, size_t first_nul)
 	size_t end = first_nul;
 
 	if (entries->taken == entries->debug.count) {
+		if (rest->left > PATH_MAX + 8)
+			return end;
 		for (size_t i = end; entries->suspect && i + 1 < rest->left;
 		     i++)
 			end = rest->pos[i] && !rest->pos[i + 1] ? i + 1 : end;

@@ -14,8 +14,6 @@
 #include "launch/preload.h"
 #include "launch/runtimes.h"
 
-#define LIBRARY "libjitprof-preload.so"
-
 static void prepend(char ***env, const char *name, const char *value)
 {
 	g_autofree char *joined =
@@ -44,7 +42,7 @@ char *preload_library_path(void)
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *dir = g_path_get_dirname(self ?: "/");
 
-	return g_build_filename(dir, LIBRARY, NULL);
+	return g_build_filename(dir, PRELOAD_LIBRARY, NULL);
 }
 
 bool preload_library_is_usable(const char *path)
@@ -53,24 +51,24 @@ bool preload_library_is_usable(const char *path)
 }
 
 /* Returns 1 if the library will be loaded. V8's dump then goes to @v8_dir. */
-int preload_switch_on(enum preload_mode mode, const char *command,
+int preload_switch_on(enum preload_mode mode, char *const *argv,
 		      const char *v8_dir, char ***env)
 {
-	g_autofree char *path = g_find_program_in_path(command);
+	g_autofree char *path = g_find_program_in_path(argv[0]);
 	g_autofree char *library = preload_library_path();
 	bool usable = preload_library_is_usable(library);
 
 	if (mode == PRELOAD_ALWAYS && is_32_bit(path))
 		return fail(
 			"cannot preload into the 32-bit %s; leave --preload out",
-			command);
+			argv[0]);
 	if (mode == PRELOAD_ALWAYS && !usable)
 		return fail(
 			"cannot preload %s; keep it beside jitprof-read, in a path without spaces or colons",
 			library);
 	if (mode == PRELOAD_NEVER || !usable || is_32_bit(path) ||
 	    (mode == PRELOAD_IF_RECOGNISED &&
-	     !(path && runtime_takes_preload(path))))
+	     !(path && runtime_takes_preload(path, argv))))
 		return 0;
 
 	prepend(env, "LD_PRELOAD", library);

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define PRELOAD_LIBRARY "libjitprof-preload.so"
+
 enum preload_mode {
 	PRELOAD_IF_RECOGNISED,
 	PRELOAD_ALWAYS,
@@ -12,7 +14,7 @@ enum preload_mode {
 
 char *preload_library_path(void);
 bool preload_library_is_usable(const char *path);
-int preload_switch_on(enum preload_mode mode, const char *command,
+int preload_switch_on(enum preload_mode mode, char *const *argv,
 		      const char *v8_dir, char ***env);
 
 #endif /* JITPROF_LAUNCH_PRELOAD_H */

@@ -8,11 +8,12 @@
 #include "launch/node.h"
 #include "launch/runtimes.h"
 
+#define SCRIPT_MAX 65536
 #define PYTHON_3_13 "python3\\.(1[3-9]|[2-9]\\d)"
 
 static bool erlang_lacks_jit(void);
 
-/* A value of "01" is on, and tells our setting from a script's "1". */
+/* Odd spellings, such as "01" and doubled spaces, tell ours from the user's. */
 const struct runtime runtimes[] = {
 	{
 		.name = "Node",
@@ -23,6 +24,7 @@ const struct runtime runtimes[] = {
 		.image = "/(node|nodejs|libnode\\.so[.\\d]*)$",
 		.files = { "perf-PID.map" },
 		.preloaded = "[/ ]node(js)?(\\s|$)",
+		.mentioned = "\\b(node|nodejs|npm|npx|pnpm|yarn)(\\s|$)",
 	},
 	{
 		.name = ".NET",
@@ -45,14 +47,16 @@ const struct runtime runtimes[] = {
 		.users_choice =
 			"(^| )PYTHON(PERFSUPPORT|_PERF_JIT_SUPPORT)=|-X\\s*perf",
 		.image = "/(lib)?" PYTHON_3_13 "[^/]*$",
-		.files = { "jit-PID.dump", "perf-PID.map" },
+		.files = { "jit-PID.dump" },
+		.caveat =
+			"switched on, CPython recurses only about 4,000 calls deep",
 		.preloaded = "[/ ]" PYTHON_3_13 "t?(\\s|$)",
 	},
 	{
 		.name = "Erlang",
 		.program = "erl",
 		.gives = "names and lines",
-		.settings = { { "ERL_AFLAGS", "+JPperf true", " " } },
+		.settings = { { "ERL_AFLAGS", "+JPperf  true", " " } },
 		/* The emulator has each "+JPperf", also ours, as "-JPperf". */
 		.users_choice =
 			"\\+JPperf|emu_flavor\\s+emu|(?s)-JPperf.*-JPperf",
@@ -64,7 +68,7 @@ const struct runtime runtimes[] = {
 		.name = "Mono",
 		.program = "mono",
 		.gives = "names, from a perf map",
-		.settings = { { "MONO_ENV_OPTIONS", "--jitmap", " " },
+		.settings = { { "MONO_ENV_OPTIONS", "--jitmap  ", " " },
 			      { "MONO_DEBUG", "disable_omit_fp", "," } },
 		.users_choice = "--jit(map|dump)",
 		.image = "/mono(-sgen|-boehm)?$",
@@ -185,23 +189,46 @@ const struct runtime *runtime_of_image(const char *path)
 	return NULL;
 }
 
-/* Whether @path is such a runtime, a script for one, or a .NET application. */
-bool runtime_takes_preload(const char *path)
+/* The start of a file, if that is text; otherwise "". Free it with g_free(). */
+static char *read_script(const char *path)
 {
-	g_autofree char *target = realpath(path, NULL);
-	g_autofree char *config =
-		g_strconcat(target ?: "", ".runtimeconfig.json", NULL);
-	FILE *file = target ? fopen(target, "re") : NULL;
-	char line[256] = "";
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
+			     fopen(path, "re") :
+			     NULL;
+	char *text = g_malloc0(SCRIPT_MAX + 1);
+	size_t size = file ? fread(text, 1, SCRIPT_MAX, file) : 0;
 
-	if (!file)
-		return false;
-	if (!fgets(line, sizeof(line), file) || !g_str_has_prefix(line, "#!"))
-		g_strlcpy(line, strrchr(target, '/'), sizeof(line));
-	fclose(file);
+	if (file)
+		fclose(file);
+	if (strlen(text) < size)
+		*text = '\0';
+	return text;
+}
+
+/*
+ * Whether the command, found at @path, is such a runtime or a script for it, a
+ * .NET application, or a shell whose arguments or script mention one.
+ */
+bool runtime_takes_preload(const char *path, char *const *argv)
+{
+	g_autofree char *target = realpath(path, NULL) ?: g_strdup(path);
+	g_autofree char *config =
+		g_strconcat(target, ".runtimeconfig.json", NULL);
+	g_autofree char *script = read_script(target);
+	g_autofree char *head =
+		g_str_has_prefix(script, "#!") ?
+			g_strndup(script, strcspn(script, "\n")) :
+			g_strdup(strrchr(target, '/') ?: "");
+	bool is_shell = matches("[/ ]((ba|da|z|k)?sh|env)(\\s|$)", head);
+	g_autofree char *named =
+		read_script(is_shell && argv[1] ? argv[1] : "");
+	g_autofree char *arguments = g_strjoinv(" ", (char **)argv);
+	g_autofree char *text = g_strjoin("\n", arguments, script, named, NULL);
 
 	for (const struct runtime *row = runtimes; row->name; row++) {
-		if (row->preloaded && matches(row->preloaded, line))
+		if ((row->preloaded && matches(row->preloaded, head)) ||
+		    (row->mentioned && is_shell &&
+		     matches(row->mentioned, text)))
 			return true;
 	}
 	return !access(config, F_OK);

@@ -27,6 +27,10 @@ struct runtime {
 	const char *image; /* the path of a file that it maps */
 	const char *files[4]; /* that our settings make it write */
 	const char *preloaded; /* a command's path or first line, or NULL */
+	const char *
+		mentioned; /* in a shell's script, which is then preloaded too */
+	const char
+		*caveat; /* how our settings can make a program fail, or NULL */
 	bool (*would_fail)(void); /* under our settings; or NULL */
 };
 
@@ -37,6 +41,6 @@ bool runtimes_switch_on(char *const *argv, bool preloaded, char ***env);
 bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 			    char *const *env);
 const struct runtime *runtime_of_image(const char *path);
-bool runtime_takes_preload(const char *path);
+bool runtime_takes_preload(const char *path, char *const *argv);
 
 #endif

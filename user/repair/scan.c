@@ -2,8 +2,8 @@
 /*
  * Finding a jitdump's records, also where sizes lie or bytes are damaged.
  *
- * A record whose contents fill its size is taken at its word. After any other,
- * we look for the next one that is unmistakable, and judge by what lies between.
+ * A record whose contents fill its size exactly is taken at its word. From any
+ * other, we look for the next that is unmistakable, and judge what lies between.
  * No byte is searched twice.
  */
 
@@ -114,6 +114,15 @@ static bool could_begin(const struct dumpfile *file, u64 offset)
 	       (is_known(&item) && item.size >= PREFIX_SIZE);
 }
 
+static bool is_followed_by_known(const struct dumpfile *file,
+				 const struct item *item)
+{
+	struct item next;
+
+	return !peek(file, item->offset + item->size, &next) ||
+	       (is_known(&next) && next.size >= PREFIX_SIZE);
+}
+
 /* As is_full(), in a time that does not depend on the record's size. */
 static bool looks_full(const struct dumpfile *file, const struct item *item)
 {
@@ -141,7 +150,7 @@ static bool is_unmistakable(const struct scan *scan, u64 offset)
 {
 	const struct dumpfile *file = scan->file;
 	const GArray *items = scan->items;
-	struct item item, next;
+	struct item item;
 
 	if (!peek(file, offset, &item) || !is_known(&item) ||
 	    !fits(file, &item) || !looks_full(file, &item))
@@ -157,8 +166,7 @@ static bool is_unmistakable(const struct scan *scan, u64 offset)
 		if (MAX(last, item.time) - MIN(last, item.time) > PLAUSIBLE_GAP)
 			return false;
 	}
-	return !peek(file, offset + item.size, &next) ||
-	       (is_known(&next) && next.size >= PREFIX_SIZE);
+	return is_followed_by_known(file, &item);
 }
 
 static u64 next_landmark(struct scan *scan, u64 after)
@@ -179,26 +187,67 @@ static u64 keep(struct scan *scan, const struct item *item)
 	return item->offset + item->size;
 }
 
-/* Whether it is whole if it ends at @end. Code must not be found in padding. */
+/* Whether it is whole if it ends at @end. Padding is no code, nor zeros a load. */
 static bool resize(const struct dumpfile *file, struct item *item, u64 end)
 {
 	struct item resized = *item;
 
 	resized.size = MIN(end - item->offset, UINT32_MAX);
-	if (resized.size == item->size || !is_full(file, &resized) ||
-	    (item->type == JITDUMP_LOAD && slack(file, &resized)))
+	if (!end || resized.size == item->size || !is_full(file, &resized) ||
+	    (item->type == JITDUMP_LOAD &&
+	     (slack(file, &resized) ||
+	      !dumpfile_load(file, &resized, NULL).addr)))
 		return false;
 	*item = resized;
 	return true;
 }
 
-/* Such as one of an unknown type, or a load without its code. */
-static bool is_only_odd(const struct dumpfile *file, const struct item *item,
-			u64 landmark)
+static bool has_plain_entries(const struct dumpfile *file,
+			      const struct item *item)
 {
-	u64 end = item->offset + item->size;
+	struct jitdump_record record = dumpfile_record(file, item);
+	struct jitdump_entries entries;
 
-	return fits(file, item) && end <= landmark && could_begin(file, end) &&
+	if (!jitdump_entries_begin(&entries, &record, &file->header))
+		return false;
+	while (jitdump_entries_next(&entries)) {
+		if (entries.garbled || entries.astray)
+			return false;
+	}
+	return entries.taken == entries.debug.count &&
+	       !entries.record.body.left;
+}
+
+static bool is_beyond_doubt(const struct dumpfile *file,
+			    const struct item *item)
+{
+	return is_known(item) && fits(file, item) &&
+	       is_followed_by_known(file, item) &&
+	       (item->type == JITDUMP_DEBUG ? has_plain_entries(file, item) :
+					      !slack(file, item));
+}
+
+/* Where a load ends by its name and its code's size, or 0. */
+static u64 implied_end(const struct dumpfile *file, struct item item,
+		       u64 landmark)
+{
+	struct item next;
+	s64 spare;
+
+	item.size = MIN(landmark - item.offset, UINT32_MAX);
+	if (item.type != JITDUMP_LOAD || !fits(file, &item))
+		return 0;
+	spare = slack(file, &item);
+	if (spare < 0 || !peek(file, item.offset + item.size - spare, &next) ||
+	    next.type != JITDUMP_LOAD)
+		return 0;
+	return next.offset;
+}
+
+/* Such as one of an unknown type, or a load without its code. */
+static bool is_only_odd(const struct dumpfile *file, const struct item *item)
+{
+	return could_begin(file, item->offset + item->size) &&
 	       slack(file, item) != INT64_MIN;
 }
 
@@ -214,21 +263,28 @@ static u64 scan_one(struct scan *scan, u64 offset)
 {
 	struct dumpfile *file = scan->file;
 	struct item item;
-	bool searched = scan->landmark <= offset, torn;
+	bool searched = scan->landmark <= offset, has_room, torn;
 	u64 landmark;
 
 	if (!peek(file, offset, &item))
 		return skip(file, FOUND_TORN_TAIL, offset, file->bytes.left);
-	if (is_full(file, &item))
+	if (is_beyond_doubt(file, &item))
+		return keep(scan, &item);
+
+	landmark = next_landmark(scan, offset);
+	has_room = fits(file, &item) && offset + item.size <= landmark;
+	if (has_room && is_full(file, &item))
 		return keep(scan, &item);
 
 	/* Trying each of many odd records up to one landmark is quadratic. */
-	landmark = next_landmark(scan, offset);
-	if (searched && resize(file, &item, landmark)) {
+	if ((searched && resize(file, &item, landmark)) ||
+	    (!(has_room && is_followed_by_known(file, &item)) &&
+	     resize(file, &item, implied_end(file, item, landmark))) ||
+	    (item.type == JITDUMP_LOAD && resize(file, &item, landmark))) {
 		findings_add(&file->findings, FOUND_WRONG_SIZE, offset);
 		return keep(scan, &item);
 	}
-	if (is_only_odd(file, &item, landmark))
+	if (has_room && is_only_odd(file, &item))
 		return keep(scan, &item);
 
 	torn = landmark == file->bytes.left && item.size > landmark - offset &&

@@ -85,6 +85,7 @@ void view_inherit(struct view *child, const struct view *parent, u32 parent_pid,
 	*child = *parent;
 	g_rc_box_acquire(child->root);
 	child->inner_pid = pid;
+	child->identified = false;
 	child->born = born;
 	child->clock_offset = parent->childrens_clock_offset;
 }
@@ -113,6 +114,7 @@ void view_read(struct view *view, u32 pid)
 	read_root(view, pid);
 	if (proc_identify((pid_t)pid, &identity)) {
 		view->inner_pid = identity.inner_pid;
+		view->identified = true;
 		view->uid = identity.uid;
 		if (!view->born)
 			view->born = kernel_time_ns() -

@@ -16,6 +16,7 @@ struct root;
 struct view {
 	struct root *root;
 	u32 inner_pid; /* or 0 if unknown */
+	bool identified; /* that is its own word, and not our guess */
 	uid_t uid;
 	u64 born; /* when it was forked, by the kernel's clock */
 	s64 clock_offset; /* its CLOCK_MONOTONIC less the kernel's */
