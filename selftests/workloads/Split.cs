@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Spends 60, 30 and 10 percent of its time in three functions, on .NET or Mono.
 // Usage: Split SECONDS
+//
+// Each turn waits for a division, so its cost does not depend on where a JIT
+// happens to put the loop.
 
 using System;
 using System.Runtime.CompilerServices;
@@ -11,7 +14,7 @@ static class Split
     static int Sixty(int turns)
     {
         int x = 1;
-        for (int i = 0; i < turns; i++) x = (x * 31 + i) & 0xfffffff;
+        for (int i = 0; i < turns; i++) x = (x * 31 + i) % (turns + 7);
         return x;
     }
 
@@ -19,7 +22,7 @@ static class Split
     static int Thirty(int turns)
     {
         int x = 2;
-        for (int i = 0; i < turns; i++) x = (x * 31 + i) & 0xfffffff;
+        for (int i = 0; i < turns; i++) x = (x * 31 + i) % (turns + 7);
         return x;
     }
 
@@ -27,7 +30,7 @@ static class Split
     static int Ten(int turns)
     {
         int x = 3;
-        for (int i = 0; i < turns; i++) x = (x * 31 + i) & 0xfffffff;
+        for (int i = 0; i < turns; i++) x = (x * 31 + i) % (turns + 7);
         return x;
     }
 
@@ -36,7 +39,7 @@ static class Split
         int end = Environment.TickCount + 1000 * int.Parse(args[0]), sum = 0;
 
         while (end - Environment.TickCount > 0)
-            sum |= Sixty(600000) | Thirty(300000) | Ten(100000);
+            sum |= Sixty(180000) | Thirty(90000) | Ten(30000);
         return sum == 0 ? 1 : 0;
     }
 }
