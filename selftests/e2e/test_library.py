@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """libjitprof and the example JIT, through the module and without it."""
 
+import re
 import subprocess
 
 from readers import (collapsed, inversions, jfr_samples, jitdump_loads,
@@ -23,7 +24,8 @@ def check_turns(machine, at_least):
 
 
 def test_a_reused_address_is_named_rightly(everywhere):
-    result = everywhere.run('record -o out -- "$EXAMPLE" 2 >turns')
+    seconds = 2 if everywhere.where == HOST else 6
+    result = everywhere.run(f'record -o out -- "$EXAMPLE" {seconds} >turns')
     assert ("to the module" in result.stderr) == (everywhere.where != HOST)
     assert len(leaves(check_turns(everywhere, 500))) > 30
 
@@ -48,7 +50,7 @@ def test_a_late_reader_names_code_loaded_before_it(everywhere):
 
 
 def test_the_perf_source_sees_code_while_the_module_is_loaded(guest):
-    guest.run('"$READER" --source perf -o out -- "$EXAMPLE" 1 >turns')
+    guest.run('"$READER" --source perf -o out -- "$EXAMPLE" 3 >turns')
     check_turns(guest, 200)
 
 
@@ -81,7 +83,8 @@ def test_after_lost_code_events_only_proven_code_is_named(guest):
         mkdir out
         head -c 100 /tmp/out/journal >out/journal
         cp /tmp/out/profile.jfr out""")
-    assert "code events were lost" in result.stderr
+    assert re.search(r", [1-9][\d,]* code events.*\n.*fell behind",
+                     result.stderr)
     counts = leaves(s for s in jfr_samples(guest / "out", depth=1)
                     if s.frames[0].type == "JIT compiled")
     assert set(counts) == {"[unknown]", "latest", "steady"}

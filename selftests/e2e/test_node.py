@@ -29,13 +29,17 @@ def test_shares_lines_and_types(everywhere):
     assert "sixty (split.js:9)" in result.stderr
 
     samples = jfr_samples(everywhere / "out", depth=3)
-    assert leaves(samples)["[unknown]"] < len(samples) / 100
+    # Debian strips libnode, in which its Node spends its start.
+    unnamed = [s for s in samples if s.frames[0].name == "[unknown]"
+               and not s.frames[0].module.startswith("libnode.so")]
+    assert len(unnamed) < len(samples) / 100
 
     # An emulated Node takes seconds to start, which the program does not own.
     times = [s.time for s in samples if "main" in names(s)[1:]
              and s.frames[0].name in SHARES]
     running = [s for s in samples if min(times) <= s.time <= max(times)]
     assert len(running) > seconds * 300
+    assert leaves(running)["[unknown]"] < len(running) / 100
     for name, share in SHARES.items():
         hits = [s for s in running if s.frames[0].name == name]
         assert 100 * len(hits) / len(running) == pytest.approx(share, abs=5)

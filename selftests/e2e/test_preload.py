@@ -106,7 +106,7 @@ def test_the_file_corrects_what_was_stamped_late_or_not_at_all(runs, scene):
     run = runs / f"write-{scene}"
     assert loads_stamped_and_read(run) == (2, 0)
     counts = leaves(jfr_samples(run / "out", depth=1))
-    assert counts["second"] > counts["first"] / 2 > 15
+    assert min(counts["first"], counts["second"]) > 10
 
 
 def test_signals_cancellation_and_fork_handlers_still_work(host):

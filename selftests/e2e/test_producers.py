@@ -52,7 +52,9 @@ DUMPS = {
     in_child(lambda: (write(f.load(now(), a, b"second", 1)), run(a)))
     run(a)""",
     "begun again": """
-    dump()(f.load(now(), a, b"first", 1)); run(a); time.sleep(0.2)
+    dump()(f.load(now(), a, b"first", 1)); run(a)
+    while b"first\\0" + b"\\xc3" * 16 not in open("out/journal", "rb").read():
+        time.sleep(0.05)
     dump()(f.load(now(), a, b"second", 1), f.load(now(), 1, b"more", 2))
     run(a)""",
     "a memfd": """

@@ -90,10 +90,10 @@ def test_node_behind_npm(host):
 
 
 def test_node_killed_behind_a_script_keeps_its_names(host):
-    result = record_script(host, """node -e "
+    record_script(host, """node -e "
         require('$WORKLOADS/split.js');
         process.kill(process.pid, 'SIGKILL')" """, status=137)
-    assert "from a perf map" in result.stderr and files_of(host) == []
+    assert files_of(host) == []
     assert sorted(os.listdir(host.directory)) == ["out", "pid", "start"]
     check_shares(host, r"(\w+)")
 

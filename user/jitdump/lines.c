@@ -108,21 +108,37 @@ u64 jitdump_line_bias(const struct jitdump_header *header,
 		       0;
 }
 
+/* The path in Node 18's "LazyCompile:*name /PATH:LINE", or NULL. */
+static const char *absolute_script(const struct code *code, size_t *length)
+{
+	const char *colon = memrchr(code->name, ':', code->name_size);
+	const char *start =
+		colon ? memmem(code->name, colon - code->name, " /", 2) : NULL;
+
+	*length = start ? colon - ++start : 0;
+	return start;
+}
+
 /* A name that has to be taken from the load's is copied to @room. */
 static const char *file_of(const struct jitdump_entries *entries,
 			   const struct code *code, const char *previous,
 			   char *room)
 {
+	size_t length = entries->file_size;
 	const char *script;
 
-	if (!entries->garbled)
+	if (entries->garbled)
+		script = jitdump_script_in_name(code, length);
+	else if (!strcmp(entries->file, "<unknown>"))
+		script = absolute_script(code, &length);
+	else
 		return strcmp(entries->file, JITDUMP_SAME_FILE) ?
 			       entries->file :
 			       previous;
-	script = jitdump_script_in_name(code, entries->file_size);
-	if (!script || (*room && strlen(room) != entries->file_size))
+
+	if (!script || (*room && strlen(room) != length))
 		return "";
-	return memcpy(room, script, entries->file_size);
+	return memcpy(room, script, length);
 }
 
 static bool fill(struct jitdump_entries entries, const struct code *code,

@@ -222,7 +222,8 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 	if (!mapping)
 		return name_plain(namer, NULL, "", FRAME_NATIVE,
 				  FLAW_NO_MAPPING);
-	if (mapping->image == JOURNAL_IMAGE_NONE)
+	if (mapping->image == JOURNAL_IMAGE_NONE &&
+	    strcmp(mapping->path, "[vdso]") != 0)
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_UNANNOUNCED_CODE);
 	return name_native(namer, mapping, NULL);

@@ -22,7 +22,7 @@ struct replay {
 /* A record that takes longer than this to reach the module was kept waiting. */
 #define DELAY_MAX (10 * NSEC_PER_MSEC)
 /* The preloaded library passes on none older, unless its clock is another. */
-#define DELAY_PLAUSIBLE (2 * NSEC_PER_SEC)
+#define DELAY_PLAUSIBLE (20 * NSEC_PER_SEC)
 
 static struct jit_code *add_region(struct replay *replay,
 				   const struct jitprof_code_record *record)
@@ -48,10 +48,11 @@ static struct jit_code *add_region(struct replay *replay,
  * Code is in place by the time in its jitdump's record, give or take the skew.
  * Where the stamp is far later than that, the code may have run meanwhile.
  */
-static u64 arrival(const struct replay *replay, const struct code *code,
+static u64 arrival(const struct replay *replay, const struct space *space,
+		   const struct code *code,
 		   const struct jitprof_code_record *record)
 {
-	u64 latest = code->twin.time + replay->skew;
+	u64 latest = code->twin.time - space->clock_offset + replay->skew;
 	u64 delay = record->since - latest;
 
 	return code->twin.exists && record->addr == code->addr &&
@@ -81,7 +82,7 @@ static void place(struct replay *replay, struct jit_code *jit,
 		codemap_space(replay->map, record->pid, record->record.time);
 	const struct span *old = jit->span;
 	struct code_event event = {
-		.time = arrival(replay, &jit->code, record),
+		.time = arrival(replay, space, &jit->code, record),
 		.tid = record->tid,
 		.addr = record->addr,
 	};

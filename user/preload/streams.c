@@ -23,7 +23,7 @@
  * already, and then their own times are better than our stamps. It gives itself
  * away by an old record, sooner if more records follow in the same write.
  */
-#define AGE_MAX NSEC_PER_SEC
+#define AGE_MAX (10 * NSEC_PER_SEC)
 #define AGE_MAX_IN_BATCH (10 * NSEC_PER_MSEC)
 
 struct stream {
