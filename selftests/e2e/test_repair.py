@@ -46,6 +46,10 @@ FAULTS = {
         f.header(padding=V8) + v8_debug(b"\x16\xa0\x55\0\0\0\0\0n.js")
         + V8_LOAD, {"debug-name": 40},
         f.header(padding=V8) + v8_debug(b"/app/main.js") + V8_LOAD),
+    "node 18 has no column in its names": (
+        HEAD + v8_debug(b"\x16\0.js") + f.load(10, A, b"JS:f /a.js:9", 1),
+        {"debug-name": 40},
+        HEAD + v8_debug(b"/a.js") + f.load(10, A, b"JS:f /a.js:9", 1)),
     "a freed name is not in the load's": (
         HEAD + v8_debug(b"\x16\0js") + FIRST, {"debug-name": 40},
         HEAD + v8_debug(b"????") + FIRST),

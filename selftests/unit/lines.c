@@ -124,23 +124,6 @@ UNIT_TEST(lines_survive_v8s_freed_file_names)
 		    16, "");
 }
 
-UNIT_TEST(node_18s_unknown_file_is_the_scripts)
-{
-	struct jitdump_debug debug = { START, 1 };
-	struct jitdump_debug_entry entry = { START, 1 };
-	struct code code = { START, 8, 16, "JS:*f /a b.js:12" };
-	struct jitdump_record record = { 0 };
-	u8 body[sizeof(debug) + sizeof(entry) + sizeof("<unknown>")];
-
-	memcpy(mempcpy(mempcpy(body, &debug, sizeof(debug)), &entry,
-		       sizeof(entry)),
-	       "<unknown>", sizeof("<unknown>"));
-	record.body = (struct cursor){ body, sizeof(body) };
-	jitdump_read_lines(&record, &(struct jitdump_header){ 0 }, 0, &code);
-	ck_assert_str_eq(code.lines[0].file, "/a b.js");
-	free((void *)code.lines);
-}
-
 UNIT_TEST(lines_outside_the_code_are_dropped)
 {
 	ck_assert_uint_eq(read_debug(0, 0x1000, "a\0b\0c", 2).nr_lines, 0);

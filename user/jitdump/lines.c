@@ -32,7 +32,7 @@ static bool entry_begins_at(const struct jitdump_entries *entries, size_t skip)
 }
 
 /*
- * Node 20 can write a file's name after freeing it: the length is right, but
+ * Node can write a file's name after freeing it: the length is right, but
  * the bytes are garbage and may hold NULs. So a name ends at the first NUL that
  * the next entry follows, and the last name where the padding begins.
  */
@@ -86,15 +86,22 @@ bool jitdump_entries_next(struct jitdump_entries *entries)
 	return true;
 }
 
-/* Finds a path of @length bytes in "JS:*name PATH:LINE:COLUMN", or gives NULL. */
+/* Finds a path of @length bytes in "TAG:name PATH:LINE[:COLUMN]", or gives NULL. */
 const char *jitdump_script_in_name(const struct code *code, size_t length)
 {
 	const char *end = code->name + code->name_size;
 
-	for (int numbers = 0; numbers < 2 && end; numbers++)
-		end = memrchr(code->name, ':', end - code->name);
-	if (!end || (size_t)(end - code->name) <= length ||
-	    *(end - length - 1) != ' ')
+	for (int numbers = 0; numbers < 2; numbers++) {
+		const char *digits = end;
+
+		while (digits > code->name && digits[-1] >= '0' &&
+		       digits[-1] <= '9')
+			digits--;
+		if (digits == end || digits == code->name || digits[-1] != ':')
+			break;
+		end = digits - 1;
+	}
+	if ((size_t)(end - code->name) <= length || *(end - length - 1) != ' ')
 		return NULL;
 	return end - length;
 }
@@ -108,37 +115,21 @@ u64 jitdump_line_bias(const struct jitdump_header *header,
 		       0;
 }
 
-/* The path in Node 18's "LazyCompile:*name /PATH:LINE", or NULL. */
-static const char *absolute_script(const struct code *code, size_t *length)
-{
-	const char *colon = memrchr(code->name, ':', code->name_size);
-	const char *start =
-		colon ? memmem(code->name, colon - code->name, " /", 2) : NULL;
-
-	*length = start ? colon - ++start : 0;
-	return start;
-}
-
 /* A name that has to be taken from the load's is copied to @room. */
 static const char *file_of(const struct jitdump_entries *entries,
 			   const struct code *code, const char *previous,
 			   char *room)
 {
-	size_t length = entries->file_size;
 	const char *script;
 
-	if (entries->garbled)
-		script = jitdump_script_in_name(code, length);
-	else if (!strcmp(entries->file, "<unknown>"))
-		script = absolute_script(code, &length);
-	else
+	if (!entries->garbled)
 		return strcmp(entries->file, JITDUMP_SAME_FILE) ?
 			       entries->file :
 			       previous;
-
-	if (!script || (*room && strlen(room) != length))
+	script = jitdump_script_in_name(code, entries->file_size);
+	if (!script || (*room && strlen(room) != entries->file_size))
 		return "";
-	return memcpy(room, script, length);
+	return memcpy(room, script, entries->file_size);
 }
 
 static bool fill(struct jitdump_entries entries, const struct code *code,

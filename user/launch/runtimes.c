@@ -195,14 +195,12 @@ static char *read_script(const char *path)
 	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
 			     fopen(path, "re") :
 			     NULL;
-	char *text = g_malloc0(SCRIPT_MAX + 1);
-	size_t size = file ? fread(text, 1, SCRIPT_MAX, file) : 0;
+	char text[SCRIPT_MAX];
+	size_t size = file ? fread(text, 1, sizeof(text), file) : 0;
 
 	if (file)
 		fclose(file);
-	if (strlen(text) < size)
-		*text = '\0';
-	return text;
+	return g_strndup(text, memchr(text, 0, size) ? 0 : size);
 }
 
 /*
