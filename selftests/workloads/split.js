@@ -31,6 +31,9 @@ function main(seconds) {
   let unit = 1000;
   let sum = 0;
 
+  // Equal work at first has V8 optimize all three at about the same time.
+  for (let i = 0; i < 300; i++) sum ^= parts[i % 3][0](unit);
+
   while (Date.now() < end) {
     for (const [work, share] of parts) sum ^= work(share * unit);
     unit = Math.min(unit + 1000, 200000);
