@@ -33,10 +33,12 @@ def test_shares_lines_and_types(everywhere):
     if not any(s.frames[0].module.startswith("libnode.so") for s in samples):
         assert leaves(samples)["[unknown]"] < len(samples) / 100
 
-    # An emulated Node takes seconds to start, which the program does not own.
+    # An emulated Node takes seconds to start, and one more to compile the
+    # program on other threads. Neither is the three functions' time.
     times = [s.time for s in samples if "main" in names(s)[1:]
              and s.frames[0].name in SHARES]
-    running = [s for s in samples if min(times) <= s.time <= max(times)]
+    start, end = min(times) + seconds * 10**8, max(times)
+    running = [s for s in samples if start <= s.time <= end]
     assert len(running) > seconds * 300
     assert leaves(running)["[unknown]"] < len(running) / 100
     for name, share in SHARES.items():
