@@ -14,7 +14,7 @@ KO := jitprof.ko
 KDIR := /lib/modules/$(shell uname -r)/build
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 jansson libelf libdw
+PACKAGES := glib-2.0 jansson libelf libdw zlib
 CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
 
 ifeq ($(shell pkg-config --exists libperf && echo found),found)
@@ -40,7 +40,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -fPIC \
 	-fno-strict-aliasing -fno-omit-frame-pointer $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -pthread -o $@
-READER_LIBS = $(LIBPERF_LIBS) $(shell pkg-config --libs $(PACKAGES)) -liberty
+READER_LIBS = $(LIBPERF_LIBS) $(shell pkg-config --libs $(PACKAGES)) -liberty -lm
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
 
@@ -68,6 +68,10 @@ user: $(addprefix $(BUILD)/,jitprof-read libjitprof.so libjitprof-preload.so \
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# The assembler copies these in.
+$(BUILD)/user/output/page/page.o: $(wildcard $(addprefix user/output/page/,*.html \
+	*.css script/*.js))
 
 $(STAGES) $(CLI): | $(LIBPERF_LIBS)
 

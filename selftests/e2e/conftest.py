@@ -10,8 +10,9 @@ import sys
 
 import pytest
 
-pytest.register_assert_rewrite("rig", "readers", "guests", "repair")
+pytest.register_assert_rewrite("rig", "readers", "guests", "commands")
 
+from browser import chromium  # noqa: E402
 from guests import Server, SharedGuest  # noqa: E402
 from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
 
@@ -73,6 +74,18 @@ def everywhere(request, machine_at, tmp_path):
     machine = machine_at(request.param, tmp_path)
     machine.sanitized = request.param != KERNELS[0]
     return machine
+
+
+@pytest.fixture(scope="session")
+def shared_browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def browser(shared_browser):
+    yield shared_browser
+    assert shared_browser.console() == []
 
 
 def pytest_configure(config):

@@ -4,7 +4,7 @@
 import pytest
 
 from readers import jfr_samples
-from repair import reader
+from commands import reader
 
 CLEAN = "[cut];read 1\nmain;a b (é.js:1) 5\nmain;c 2\n"
 

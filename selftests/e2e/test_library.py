@@ -38,7 +38,7 @@ def test_a_reused_address_is_named_rightly(everywhere):
     assert len(moves) == len(loads) // 2
     assert inversions(dump) == 0
     assert sorted(p.name for p in (everywhere / "out").iterdir()) == [
-        dump.name, "journal", "profile.jfr"]
+        "flamegraph.html", dump.name, "journal", "profile.jfr"]
 
 
 def test_a_late_reader_names_code_loaded_before_it(everywhere):

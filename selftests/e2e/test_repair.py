@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from jitdump import CLOSE, DEBUG, LOAD, V8, Format
-from repair import check, reader, sort
+from commands import check, reader, sort
 from rig import BUILD, ENV
 
 f = Format()

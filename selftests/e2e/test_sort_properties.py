@@ -8,7 +8,7 @@ import struct
 import pytest
 
 from jitdump import DEBUG, LOAD, MOVE, UNWIND, Format
-from repair import check, sort
+from commands import check, sort
 
 
 def write_thread(f, rng, tid):

@@ -95,3 +95,13 @@ int outfile_abandon(struct outfile *out)
 	out->error = ECANCELED;
 	return outfile_close(out);
 }
+
+/* Whether writing @path would replace the file @other. */
+bool outfile_is(const char *path, const char *other)
+{
+	struct stat a, b;
+
+	return strcmp(path, "-") != 0 && !stat(path, &a) && !stat(other, &b) &&
+	       S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}

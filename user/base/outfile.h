@@ -23,5 +23,6 @@ struct outfile {
 int outfile_open(struct outfile *out, const char *path);
 int outfile_close(struct outfile *out);
 int outfile_abandon(struct outfile *out);
+bool outfile_is(const char *path, const char *other);
 
 #endif /* JITPROF_BASE_OUTFILE_H */

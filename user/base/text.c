@@ -6,6 +6,13 @@
 
 #include "base/text.h"
 
+/* Line separators and bidirectional overrides act on the text around them. */
+static bool is_control(gunichar c)
+{
+	return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) ||
+	       (c >= 0x2066 && c <= 0x2069);
+}
+
 /*
  * Returns valid UTF-8 without control characters, to be freed with g_free().
  * Offending bytes become \xNN, so that different names stay different.
@@ -18,7 +25,7 @@ char *text_clean(const char *bytes, size_t size)
 	while (bytes < end) {
 		gunichar c = g_utf8_get_char_validated(bytes, end - bytes);
 
-		if (g_unichar_validate(c) && !g_unichar_iscntrl(c)) {
+		if (g_unichar_validate(c) && !is_control(c)) {
 			g_string_append_unichar(clean, c);
 			bytes = g_utf8_next_char(bytes);
 		} else {

@@ -10,6 +10,7 @@
 /* Subcommands return the exit status, and leave any message with fail(). */
 int record_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
+int diff_main(int argc, char **argv);
 int check_main(int argc, char **argv);
 int sort_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);

@@ -2,24 +2,12 @@
 /* jitprof-read convert */
 
 #include <signal.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
-#include "base/infile.h"
 #include "cli/cli.h"
 #include "cli/convert.h"
+#include "cli/input.h"
 #include "cli/summary.h"
-#include "input/collapsed.h"
-#include "output/output.h"
-
-static const struct option words[] = {
-	{ "format", required_argument, NULL, 'f' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "tiers", no_argument, NULL, 't' },
-	{ "help", no_argument, NULL, 'h' },
-	{ 0 },
-};
 
 /* Writes all the files of a recording from its journal, and sums it up. */
 int convert_all(const char *dir, bool split_tiers, const char *why_not_module)
@@ -37,117 +25,77 @@ int convert_all(const char *dir, bool split_tiers, const char *why_not_module)
 	return ret;
 }
 
-static bool is_journal(const char *path, const char *dir)
+static int convert_one(const char *path, const struct output *output,
+		       const struct show_options *options)
 {
-	g_autofree char *journal = g_build_filename(dir, JOURNAL_NAME, NULL);
-	struct stat a, b;
-
-	return !stat(path, &a) && !stat(journal, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
-static int convert_text(const char *input, const struct output *output,
-			const char *path)
-{
-	g_autoptr(GBytes) text = infile_read(input);
-	struct profile *profile;
+	struct input input;
 	int ret;
 
-	if (!text || collapsed_read(text, input, &profile))
+	if (input_open(&input, path, options))
 		return -1;
-	ret = output_write(output, profile, path);
-	if (!ret && !profile->total)
-		fputs("jitprof-read: WARNING: the input has NO SAMPLES\n",
-		      stderr);
-	profile_destroy(profile);
-	return ret;
-}
-
-static bool is_text(const char *input)
-{
-	struct stat st;
-
-	return !strcmp(input, "-") ||
-	       (!stat(input, &st) && !S_ISDIR(st.st_mode));
-}
-
-static int convert_one(const char *dir, bool split_tiers,
-		       const struct output *output, const char *path)
-{
-	struct recording recording;
-	int ret;
-
-	if (is_journal(path, dir))
-		return fail(
-			"%s is the recording itself; name another file with -o",
-			path);
-	if (recording_open(&recording, dir, split_tiers))
-		return -1;
-	ret = output_write(output, recording.profile, path);
+	ret = output_write(output, input.profile, &options->output,
+			   options->path);
 	if (!ret)
-		summary_print_warnings(&recording);
-	recording_close(&recording);
+		input_print_warnings(&input);
+	input_close(&input);
 	return ret;
 }
 
-static int choose_output(const char *format, const char *path,
+static int choose_output(const struct show_options *options,
 			 const struct output **ret)
 {
 	g_autofree char *names = output_names();
-	bool to_stdout = !strcmp(path, "-");
 
-	if (format)
-		*ret = output_by_name(format);
+	if (options->format)
+		*ret = output_by_name(options->format);
+	else if (!strcmp(options->path, "-"))
+		*ret = &output_collapsed;
 	else
-		*ret = to_stdout ? &output_collapsed :
-				   output_by_extension(path);
+		*ret = output_by_extension(options->path);
 
-	if (!*ret && format)
-		return fail("unknown format '%s'; choose %s", format, names);
+	if (!*ret && options->format)
+		return fail("unknown format '%s'; choose %s", options->format,
+			    names);
 	if (!*ret)
 		return fail("the name '%s' implies no format; choose %s with -f",
-			    path, names);
-	if ((*ret)->binary && to_stdout && isatty(STDOUT_FILENO))
-		return fail(
-			"%s is binary and would garble the terminal; name a file with -o",
-			format);
-	return 0;
+			    options->path, names);
+	return show_options_check(options, *ret);
 }
 
-int convert_main(int argc, char **argv)
+static int convert(struct show_options *options, int count, char **inputs)
 {
-	const char *format = NULL, *path = NULL;
 	const struct output *output;
-	bool tiers = false;
-	int option, ret;
 
-	while ((option = cli_next_option(argc, argv, ":f:o:h", words)) >= 0) {
-		if (option == 'f')
-			format = optarg;
-		else if (option == 'o')
-			path = optarg;
-		else if (option == 't')
-			tiers = true;
-		else
-			return option == 'h' ? cli_print_help() : EXIT_USAGE;
-	}
-	if (argc - optind != 1) {
+	if (options->help)
+		return cli_print_help();
+	if (count != 1) {
 		failure_set(
 			"convert takes one recording or file of collapsed stacks; write 'jitprof-read convert INPUT -f FORMAT'");
 		return EXIT_USAGE;
 	}
 
 	signal(SIGXFSZ, SIG_IGN);
-	if (!format && !path && !is_text(argv[optind]))
-		return convert_all(argv[optind], tiers, NULL) ? EXIT_FAILURE :
-								0;
+	if (!options->format && !options->path && input_is_recording(*inputs)) {
+		if (show_options_check_none(options))
+			return EXIT_USAGE;
+		return convert_all(*inputs, options->split_tiers, NULL) ?
+			       EXIT_FAILURE :
+			       0;
+	}
 
-	path = path ?: "-";
-	if (choose_output(format, path, &output))
+	options->path = options->path ?: "-";
+	if (choose_output(options, &output))
 		return EXIT_USAGE;
-	if (is_text(argv[optind]))
-		ret = convert_text(argv[optind], output, path);
-	else
-		ret = convert_one(argv[optind], tiers, output, path);
-	return ret ? EXIT_FAILURE : 0;
+	return convert_one(*inputs, output, options) ? EXIT_FAILURE : 0;
+}
+
+int convert_main(int argc, char **argv)
+{
+	struct show_options options;
+	int status = EXIT_USAGE;
+
+	if (!show_options_parse(&options, SHOW_CONVERT, argc, argv))
+		status = convert(&options, argc - optind, argv + optind);
+	show_options_exit(&options);
+	return status;
 }

@@ -13,13 +13,15 @@ static const struct subcommand {
 	int (*main)(int argc, char **argv);
 } subcommands[] = {
 	{ "record", record_main }, { "convert", convert_main },
-	{ "check", check_main },   { "sort", sort_main },
-	{ "clock", clock_main },   { "doctor", doctor_main },
+	{ "diff", diff_main },	   { "check", check_main },
+	{ "sort", sort_main },	   { "clock", clock_main },
+	{ "doctor", doctor_main },
 };
 
 static const char help[] =
 	"Usage: jitprof-read [record] [OPTIONS] [-- COMMAND...]\n"
-	"       jitprof-read convert INPUT [-f FORMAT] [-o FILE|-] [--tiers]\n"
+	"       jitprof-read convert INPUT [-f FORMAT] [-o FILE|-] [OPTIONS]\n"
+	"       jitprof-read diff OLD NEW [-o FILE] [OPTIONS]\n"
 	"       jitprof-read check FILE [--json] [--strict]\n"
 	"       jitprof-read sort FILE -o OUT [--strict] [--byte-order little|big]\n"
 	"       jitprof-read clock [--source SOURCE]\n"
@@ -44,9 +46,26 @@ static const char help[] =
 	"\n"
 	"convert writes a recording's directory, or collapsed stacks, in one format.\n"
 	"With neither -f nor -o, it writes all the files of a recording again.\n"
-	"  -f, --format FORMAT    jfr or collapsed; FILE's extension implies it\n"
+	"  -f, --format FORMAT    flamegraph, tree, top, jfr, pprof or collapsed;\n"
+	"                         FILE's extension implies it\n"
 	"  -o, --output FILE      the default, -, is the standard output\n"
 	"      --tiers            count each tier of a function by itself\n"
+	"  -I, --include REGEX    only stacks with a frame that matches (repeatable)\n"
+	"  -X, --exclude REGEX    no stacks with a frame that matches (repeatable)\n"
+	"      --from, --to SECONDS   after the start or, if negative, before the end\n"
+	"      --samples, --total count samples (default), or add up their weights\n"
+	"      --threads          keep the threads apart\n"
+	"      --reverse          begin at the leaves, and show their callers\n"
+	"  For flamegraph and tree:\n"
+	"      --title TEXT   --icicle   --width PIXELS   --frame-height PIXELS\n"
+	"      --min-width PIXELS|PERCENT%   draw no frame that is narrower\n"
+	"  For top:\n"
+	"      --lines            by source line, and not by function\n"
+	"      --rows N|all       how many to show (default 30)\n"
+	"\n"
+	"diff shows what grew and what shrank, as a table or, for FILE.html, as a\n"
+	"flame graph. It takes convert's options, except --threads and --lines.\n"
+	"      --no-scale         compare amounts, and not shares of each total\n"
 	"\n"
 	"check lists a jitdump's faults. It exits with 0 if there are none, 1 if\n"
 	"there are, and 2 if the file cannot be read.\n"

@@ -31,13 +31,12 @@ static const struct option words[] = {
 /* Sorted in place, a file keeps its owner and mode, if we may give them. */
 static int open_output(struct outfile *out, const struct sort_options *options)
 {
-	struct stat in, old;
+	struct stat old;
 
 	if (outfile_open(out, options->output))
 		return -1;
-	if (!out->temporary || stat(options->input, &in) ||
-	    stat(out->target, &old) || in.st_dev != old.st_dev ||
-	    in.st_ino != old.st_ino)
+	if (!outfile_is(options->output, options->input) ||
+	    stat(out->target, &old))
 		return 0;
 
 	out->precious = true;

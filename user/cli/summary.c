@@ -3,21 +3,16 @@
 
 #include <stdio.h>
 
-#include "base/search.h"
 #include "base/text.h"
 #include "cli/summary.h"
 #include "common/clock.h"
+#include "profile/heat.h"
 
 #define HOTTEST 8
-#define FILES_LISTED 4
+#define FILES_LISTED 5
 #define LABEL_MAX 100
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
-
-struct heat {
-	const struct function *function;
-	u64 samples;
-};
 
 __attribute__((format(printf, 2, 3))) static void row(const char *title,
 						      const char *format, ...)
@@ -201,36 +196,22 @@ static void print_flaws(const struct recording *recording)
 		print_cause(recording, tally_main_cause(&quality->cut));
 }
 
-static int hotter_first(const void *a, const void *b)
-{
-	return COMPARE(((const struct heat *)b)->samples,
-		       ((const struct heat *)a)->samples);
-}
-
 static void print_hottest(const struct profile *profile)
 {
-	const GPtrArray *stacks = profile->stacks.by_id;
-	guint count = profile->functions.by_id->len;
-	g_autofree struct heat *heats = g_new0(struct heat, count);
+	g_autoptr(GPtrArray) heats =
+		heat_measure(profile, (struct heat_options){ 0 });
 
-	for (guint i = 0; i < stacks->len; i++) {
-		const struct stack *stack = stacks->pdata[i];
-		const struct function *leaf = stack->frames[0]->function;
-
-		heats[leaf->id].function = leaf;
-		heats[leaf->id].samples += stack->samples;
-	}
-	qsort(heats, count, sizeof(*heats), hotter_first);
-
-	for (guint i = 0; i < MIN(count, HOTTEST) && heats[i].samples; i++) {
-		const char *label = heats[i].function->label;
+	for (guint i = 0; i < MIN(heats->len, HOTTEST); i++) {
+		const struct heat *heat = heats->pdata[i];
+		const char *label = heat->function->label;
 		glong length = g_utf8_strlen(label, -1);
 		g_autofree char *shown =
 			g_utf8_substring(label, 0, MIN(length, LABEL_MAX));
 
-		row(i ? "" : "hottest", "%6s  %s%s",
-		    SHARE(heats[i].samples, profile->samples->len), shown,
-		    length > LABEL_MAX ? "..." : "");
+		if (heat->self)
+			row(i ? "" : "hottest", "%6s  %s%s",
+			    SHARE(heat->self, profile->total), shown,
+			    length > LABEL_MAX ? "..." : "");
 	}
 }
 
@@ -243,7 +224,7 @@ static void print_files(const char *dir, const GPtrArray *files)
 		row(i ? "" : "files", "%s/%s", shown, (char *)files->pdata[i]);
 	if (files->len > FILES_LISTED)
 		row("", "and %s more", COUNT(files->len - FILES_LISTED));
-	row("", "for collapsed stacks: jitprof-read convert %s -f collapsed",
+	row("", "for the hottest lines: jitprof-read convert %s -f top --lines",
 	    word);
 }
 
@@ -281,15 +262,16 @@ void summary_print(const struct recording *recording, const char *dir,
 		   const GPtrArray *files, const char *why_not_module)
 {
 	const struct profile *profile = recording->profile;
+	u64 threads = recording->quality.sampled_threads;
 	u64 samples = profile->samples->len;
 
 	fprintf(stderr,
 		"jitprof-read: %s sample%s of %s thread%s in %.1f s, at %s Hz\n",
-		COUNT(samples), PLURAL(samples), COUNT(profile->threads->len),
-		PLURAL(profile->threads->len),
+		COUNT(samples), PLURAL(samples), COUNT(threads),
+		PLURAL(threads),
 		(double)(profile->end_time - profile->start_time) /
 			NSEC_PER_SEC,
-		COUNT(NSEC_PER_SEC / MAX(profile->period, 1)));
+		COUNT(NSEC_PER_SEC / profile->period));
 	print_source(recording, why_not_module);
 	print_clock(&profile->clock);
 	print_code(recording);

@@ -71,6 +71,7 @@ static int read_line(struct reading *reading, struct cursor line)
 {
 	g_autofree char *text = g_strndup((const char *)line.pos, line.left);
 	size_t length = strlen(text);
+	struct trace trace = { reading->thread };
 	guint64 count;
 
 	if (length < line.left)
@@ -96,8 +97,11 @@ static int read_line(struct reading *reading, struct cursor line)
 		return 0;
 	if (read_frames(reading, text, length))
 		return -1;
-	profile_add_sample(reading->profile, (struct sample){ .count = count },
-			   reading->thread, reading->stack);
+	trace.stack = profile_stack(reading->profile, reading->stack);
+	profile_add_sample(reading->profile,
+			   (struct sample){
+				   0, count, count,
+				   profile_trace(reading->profile, trace) });
 	return 0;
 }
 
@@ -108,11 +112,12 @@ int collapsed_read(GBytes *text, const char *name, struct profile **ret)
 		g_malloc(stack_size(COLLAPSED_DEPTH_MAX));
 	struct reading reading = { name, .profile = profile_create(),
 				   .stack = stack };
-	struct thread *thread = profile_add_thread(reading.profile, 0, 0);
 	struct cursor line;
 
-	thread->name = "all threads";
-	reading.thread = thread;
+	reading.thread =
+		profile_add_thread(reading.profile,
+				   (struct thread){ .name = "all threads",
+						    .process_name = "" });
 	lines_init(&reading.lines, g_bytes_get_data(text, NULL),
 		   g_bytes_get_size(text));
 	while (lines_next(&reading.lines, &line)) {

@@ -41,7 +41,7 @@ struct jit_code {
 	bool contested; /* a perf map has another name for some of it */
 	u32 stamped_moves;
 	struct span *span; /* its latest place */
-	struct frame frame; /* has no function until a sample hits it */
+	const struct frame *frame; /* NULL until it is named */
 };
 
 struct codemap {

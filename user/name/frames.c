@@ -137,9 +137,9 @@ static struct named name_native(struct namer *namer,
 			  demangled ? FRAME_CPP : FRAME_NATIVE, FLAW_NO_SYMBOL);
 }
 
-static void name_code(struct namer *namer, struct jit_code *jit)
+static const struct frame *name_code(struct namer *namer,
+				     const struct code *code)
 {
-	const struct code *code = &jit->code;
 	g_autofree char *text = g_strndup(code->name, code->name_size);
 	struct jit_name name = jit_name_parse(text);
 	const char *tier = name.tier ?: "";
@@ -152,15 +152,25 @@ static void name_code(struct namer *namer, struct jit_code *jit)
 	if (namer->split_tiers && *tier)
 		with_tier = g_strdup_printf("%s [%s]", name.function, tier);
 
-	jit->frame = (struct frame){
-		.function = profile_function(
-			namer->profile,
-			(struct function){ with_tier ?: name.function,
-					   name.module, name.file, name.line,
-					   name.is_local }),
-		.type = name.type,
-		.tier = profile_string(namer->profile, tier, strlen(tier)),
-	};
+	return profile_frame(
+		namer->profile,
+		(struct frame){
+			.function = profile_function(
+				namer->profile,
+				(struct function){ with_tier ?: name.function,
+						   name.module, name.file,
+						   name.line, name.is_local }),
+			.type = name.type,
+			.tier = tier,
+		});
+}
+
+/* The frame of @jit as a whole, which has no line. */
+const struct frame *namer_name_code(struct namer *namer, struct jit_code *jit)
+{
+	if (!jit->frame)
+		jit->frame = name_code(namer, &jit->code);
+	return jit->frame;
 }
 
 /* A line of another file, where code was inlined from, is not this one's. */
@@ -170,7 +180,7 @@ static u32 line_at(struct profile *profile, const struct jit_code *jit,
 	const struct jitprof_line *lines = jit->code.lines;
 	size_t n = COUNT_UP_TO(jit->code.nr_lines, i, lines[i].offset, offset);
 	const char *file = n ? lines[n - 1].file : NULL;
-	const char *own = jit->frame.function->file;
+	const char *own = jit->frame->function->file;
 
 	if (!file ||
 	    (*file && profile_string(profile, file, strlen(file)) != own))
@@ -182,11 +192,8 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 			     u64 addr)
 {
 	struct jit_code *jit = (struct jit_code *)span->value;
-	struct frame frame;
+	struct frame frame = *namer_name_code(namer, jit);
 
-	if (!jit->frame.function)
-		name_code(namer, jit);
-	frame = jit->frame;
 	frame.line = line_at(namer->profile, jit, addr - span->start);
 	return (struct named){
 		.frame = profile_frame(namer->profile, frame),

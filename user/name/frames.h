@@ -20,6 +20,7 @@ struct namer *namer_create(struct profile *profile, bool split_tiers);
 void namer_destroy(struct namer *namer);
 
 void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol);
+const struct frame *namer_name_code(struct namer *namer, struct jit_code *jit);
 struct named namer_name(struct namer *namer, struct space *space, u64 addr,
 			u64 time);
 

@@ -105,6 +105,7 @@ static void read_samples(struct recording *recording, struct namer *namer,
 		const struct jitprof_sample_record *sample =
 			(const void *)record;
 		u64 time = record->time;
+		struct trace trace;
 
 		if (record->type != JITPROF_RECORD_SAMPLE)
 			continue;
@@ -116,12 +117,40 @@ static void read_samples(struct recording *recording, struct namer *namer,
 					 time),
 			   sample, recording->journal.start->max_frames,
 			   &recording->quality);
-		profile_add_sample(profile, (struct sample){ time, .count = 1 },
-				   threads_find(threads, profile, sample),
-				   stack);
+		trace = (struct trace){
+			threads_find(threads, profile, sample->pid, sample->tid,
+				     time),
+			profile_stack(profile, stack),
+		};
+		profile_add_sample(profile,
+				   (struct sample){
+					   time, 1, sample->period,
+					   profile_trace(profile, trace) });
 		profile->end_time = MAX(profile->end_time, time);
 	}
 	g_free(stack);
+	recording->quality.sampled_threads = profile->threads->len;
+}
+
+/* A jitdump's tids are its container's, if it has one, or simply wrong. */
+static void name_code_events(struct profile *profile, struct namer *namer,
+			     struct history *threads)
+{
+	for (guint i = 0; i < profile->code_events->len; i++) {
+		struct code_event *event = &g_array_index(profile->code_events,
+							  struct code_event, i);
+		u32 tid = threads_has(threads, event->pid, event->tid,
+				      event->time) ?
+				  event->tid :
+				  event->pid;
+
+		event->frame =
+			namer_name_code(namer,
+					container_of(event->code,
+						     struct jit_code, code));
+		event->thread = threads_find(threads, profile, event->pid, tid,
+					     event->time);
+	}
 }
 
 static struct profile *create_profile(const struct journal_start *start)
@@ -131,7 +160,7 @@ static struct profile *create_profile(const struct journal_start *start)
 	profile->start_time = start->record.time;
 	profile->end_time = start->record.time;
 	profile->wall_time = start->wall_time;
-	profile->period = start->period;
+	profile->period = MAX(start->period, 1);
 	profile->clock.ordered = start->source == JOURNAL_SOURCE_MODULE;
 	profile->whole_machine = start->flags & JOURNAL_START_MACHINE;
 	return profile;
@@ -163,6 +192,7 @@ int recording_open(struct recording *recording, const char *dir,
 	read_files(recording);
 	codemap_sort_events(map);
 	read_samples(recording, namer, &threads);
+	name_code_events(profile, namer, &threads);
 
 	history_exit(&threads);
 	namer_destroy(namer);

@@ -4,7 +4,8 @@
 
 struct task {
 	const char *name; /* in the journal, or NULL */
-	struct thread *thread; /* NULL until it is sampled */
+	u32 pid; /* or 0 */
+	const struct thread *thread; /* NULL until it is asked for */
 };
 
 void threads_init(struct history *threads)
@@ -31,39 +32,48 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 	const struct journal_fork *fork = (const void *)record;
 	const struct journal_comm *comm = (const void *)record;
 	u64 time = record->time;
+	struct task *task;
 
 	if (record->type == JOURNAL_FORK) {
 		const char *name =
 			task_at(threads, fork->parent_tid, time)->name;
 
-		add_task(threads, fork->tid, time)->name = name;
+		task = add_task(threads, fork->tid, time);
+		task->name = name;
+		task->pid = fork->pid;
 	} else if (record->type == JOURNAL_COMM) {
 		if (comm->flags & JOURNAL_COMM_EXEC)
 			add_task(threads, comm->tid, time);
-		task_at(threads, comm->tid, time)->name = comm->name;
+		task = task_at(threads, comm->tid, time);
+		task->name = comm->name;
+		task->pid = comm->pid;
 	}
-}
-
-static const char *name_of(struct profile *profile, const struct task *task)
-{
-	const char *name = task->name ?: NAME_UNKNOWN;
-
-	return profile_string(profile, name, strlen(name));
 }
 
 const struct thread *threads_find(struct history *threads,
-				  struct profile *profile,
-				  const struct jitprof_sample_record *sample)
+				  struct profile *profile, u32 pid, u32 tid,
+				  u64 time)
 {
-	u64 time = sample->record.time;
-	struct task *task = task_at(threads, sample->tid, time);
+	struct task *task = task_at(threads, tid, time);
 
-	if (!task->thread) {
-		task->thread =
-			profile_add_thread(profile, sample->pid, sample->tid);
-		task->thread->name = name_of(profile, task);
-		task->thread->process_name =
-			name_of(profile, task_at(threads, sample->pid, time));
-	}
+	if (!task->thread)
+		task->thread = profile_add_thread(
+			profile,
+			(struct thread){
+				.pid = pid,
+				.tid = tid,
+				.name = task->name ?: NAME_UNKNOWN,
+				.process_name =
+					task_at(threads, pid, time)->name ?:
+						NAME_UNKNOWN,
+			});
 	return task->thread;
+}
+
+/* Whether process events told of such a thread. */
+bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time)
+{
+	const struct task *task = history_at(threads, tid, time);
+
+	return task && task->pid == pid;
 }

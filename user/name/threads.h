@@ -12,7 +12,8 @@ void threads_init(struct history *threads);
 void threads_apply(struct history *threads,
 		   const struct jitprof_record *record);
 const struct thread *threads_find(struct history *threads,
-				  struct profile *profile,
-				  const struct jitprof_sample_record *sample);
+				  struct profile *profile, u32 pid, u32 tid,
+				  u64 time);
+bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time);
 
 #endif /* JITPROF_NAME_THREADS_H */

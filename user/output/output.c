@@ -8,8 +8,8 @@
 #include "output/jitdump.h"
 
 static const struct output *const outputs[] = {
-	&output_jfr,
-	&output_collapsed,
+	&output_flamegraph, &output_tree,  &output_top,
+	&output_jfr,	    &output_pprof, &output_collapsed,
 };
 
 const struct output *output_by_name(const char *name)
@@ -46,7 +46,7 @@ char *output_names(void)
 }
 
 int output_write(const struct output *output, const struct profile *profile,
-		 const char *path)
+		 const struct output_options *options, const char *path)
 {
 	struct outfile out;
 
@@ -57,7 +57,7 @@ int output_write(const struct output *output, const struct profile *profile,
 			output->name, COUNT(output->repeats_max));
 	if (outfile_open(&out, path))
 		return -1;
-	output->write(out.stream, profile);
+	output->write(out.stream, profile, options);
 	return outfile_close(&out);
 }
 
@@ -71,7 +71,8 @@ int output_write_all(const struct profile *profile, const char *dir,
 
 		if (!name)
 			continue;
-		if (output_write(outputs[i], profile, path))
+		if (output_write(outputs[i], profile,
+				 &(struct output_options){ 0 }, path))
 			return -1;
 		g_ptr_array_add(names, g_strdup(name));
 	}

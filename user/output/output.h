@@ -6,6 +6,29 @@
 
 #include "profile/profile.h"
 
+/* How to show a profile. Zero is the default throughout. */
+struct output_options {
+	const char *title;
+	bool by_weight; /* and not by the count of samples */
+	bool per_thread;
+	bool reverse;
+	bool icicle;
+	bool by_line;
+	u32 width; /* in pixels, as are the next two */
+	u32 frame_height;
+	double min_width;
+	bool min_width_is_percent;
+	u32 rows;
+};
+
+/* The groups of options that a format heeds. */
+#define OUTPUT_TAKES_AMOUNTS (1U << 0) /* by_weight, per_thread */
+#define OUTPUT_TAKES_REVERSE (1U << 1)
+#define OUTPUT_TAKES_PAGE (1U << 2) /* title, icicle and the sizes */
+#define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, rows */
+
+#define OUTPUT_ROWS_DEFAULT 30
+
 /* A format that a profile can be written in. Writers need not check @file. */
 struct output {
 	const char *name;
@@ -13,18 +36,26 @@ struct output {
 	const char *recorded_as; /* its file in every recording, or NULL */
 	bool binary;
 	u64 repeats_max; /* if it has no counts: how many it will spell out */
-	void (*write)(FILE *file, const struct profile *profile);
+	u32 takes;
+	void (*write)(FILE *file, const struct profile *profile,
+		      const struct output_options *options);
 };
 
 extern const struct output output_collapsed;
+extern const struct output output_flamegraph;
 extern const struct output output_jfr;
+extern const struct output output_pprof;
+extern const struct output output_top;
+extern const struct output output_tree;
+/* For comparisons alone */
+extern const struct output output_changes;
 
 const struct output *output_by_name(const char *name);
 const struct output *output_by_extension(const char *path);
 char *output_names(void);
 
 int output_write(const struct output *output, const struct profile *profile,
-		 const char *path);
+		 const struct output_options *options, const char *path);
 int output_write_all(const struct profile *profile, const char *dir,
 		     GPtrArray *names);
 bool output_is_ours(const char *name);

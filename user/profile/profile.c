@@ -52,6 +52,20 @@ static gboolean same_stack(const void *left, const void *right)
 	       !memcmp(a->frames, b->frames, a->depth * sizeof(struct frame *));
 }
 
+static guint hash_trace(const void *key)
+{
+	const struct trace *trace = key;
+
+	return mix(trace->stack->hash, trace->thread->id);
+}
+
+static gboolean same_trace(const void *left, const void *right)
+{
+	const struct trace *a = left, *b = right;
+
+	return a->stack == b->stack && a->thread == b->thread;
+}
+
 static void table_init(struct table *table, GHashFunc hash, GEqualFunc same)
 {
 	table->by_id = g_ptr_array_new_with_free_func(g_free);
@@ -85,6 +99,7 @@ struct profile *profile_create(void)
 	table_init(&profile->functions, hash_function, same_function);
 	table_init(&profile->frames, hash_frame, same_frame);
 	table_init(&profile->stacks, hash_stack, same_stack);
+	table_init(&profile->traces, hash_trace, same_trace);
 	profile->threads = g_ptr_array_new_with_free_func(g_free);
 	profile->samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
 	profile->code_events =
@@ -97,6 +112,7 @@ void profile_destroy(struct profile *profile)
 	g_array_unref(profile->code_events);
 	g_array_unref(profile->samples);
 	g_ptr_array_unref(profile->threads);
+	table_exit(&profile->traces);
 	table_exit(&profile->stacks);
 	table_exit(&profile->frames);
 	table_exit(&profile->functions);
@@ -149,41 +165,74 @@ const struct function *profile_function(struct profile *profile,
 	return function;
 }
 
-/* @key's tier is a string of the profile, or NULL. */
+/* @key's tier may be NULL, and stays the caller's. */
 const struct frame *profile_frame(struct profile *profile, struct frame key)
 {
-	key.tier = key.tier && *key.tier ? key.tier : "";
+	key.tier = key.tier ?: "";
+	key.tier = profile_string(profile, key.tier, strlen(key.tier));
 	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
 }
 
-/* The caller names it. */
-struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid)
+/* @key needs neither id nor label, and its strings stay the caller's. */
+const struct thread *profile_add_thread(struct profile *profile,
+					struct thread key)
 {
-	struct thread *thread = g_new(struct thread, 1);
+	g_autofree char *label =
+		key.tid ? g_strdup_printf("[%s tid=%u]", key.name, key.tid) :
+			  g_strdup_printf("[%s]", key.name);
 
-	*thread = (struct thread){ profile->threads->len, pid, tid, "", "" };
-	g_ptr_array_add(profile->threads, thread);
-	return thread;
+	key.id = profile->threads->len;
+	key.name = profile_string(profile, key.name, strlen(key.name));
+	key.process_name = profile_string(profile, key.process_name,
+					  strlen(key.process_name));
+	key.label = profile_string(profile, label, strlen(label));
+	g_ptr_array_add(profile->threads, g_memdup2(&key, sizeof(key)));
+	return profile->threads->pdata[key.id];
 }
 
-/*
- * @sample needs its time and count. @stack needs its frames, depth and cut flag,
- * and stays the caller's.
- */
-void profile_add_sample(struct profile *profile, struct sample sample,
-			const struct thread *thread, struct stack *stack)
+/* @key needs its frames, depth and cut flag, and stays the caller's. */
+const struct stack *profile_stack(struct profile *profile, struct stack *key)
 {
-	stack->id = profile->stacks.by_id->len;
-	stack->samples = 0;
-	stack->hash = stack->cut;
-	for (u32 i = 0; i < stack->depth; i++)
-		stack->hash = mix(stack->hash, (uintptr_t)stack->frames[i]);
+	key->id = profile->stacks.by_id->len;
+	key->hash = key->cut;
+	for (u32 i = 0; i < key->depth; i++)
+		key->hash = mix(key->hash, (uintptr_t)key->frames[i]);
+	return table_intern(&profile->stacks, key, stack_size(key->depth));
+}
 
-	stack = table_intern(&profile->stacks, stack, stack_size(stack->depth));
-	stack->samples += sample.count;
+/* The caller goes on to add a sample to it. */
+const struct trace *profile_trace(struct profile *profile, struct trace key)
+{
+	key.id = profile->traces.by_id->len;
+	key.count = 0;
+	key.weight = 0;
+	return table_intern(&profile->traces, &key, sizeof(key));
+}
+
+void profile_add_sample(struct profile *profile, struct sample sample)
+{
+	struct trace *trace = profile->traces.by_id->pdata[sample.trace->id];
+
+	trace->count += sample.count;
+	trace->weight += sample.weight;
 	profile->total += sample.count;
-	sample.thread = thread->id;
-	sample.stack = stack->id;
+	profile->weight += sample.weight;
 	g_array_append_val(profile->samples, sample);
+}
+
+/* What was profiled: the process of the heaviest trace. May be "". */
+const char *profile_name(const struct profile *profile)
+{
+	const struct trace *heaviest = NULL;
+
+	if (profile->whole_machine)
+		return "whole machine";
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (!heaviest || trace->weight > heaviest->weight)
+			heaviest = trace;
+	}
+	return heaviest ? heaviest->thread->process_name : "";
 }

@@ -47,7 +47,6 @@ struct stack {
 	u32 hash;
 	bool cut; /* its outermost frames are missing */
 	u32 depth; /* at least 1 */
-	u64 samples;
 	const struct frame *frames[]; /* innermost first */
 };
 
@@ -57,13 +56,23 @@ struct thread {
 	u32 tid;
 	const char *name;
 	const char *process_name;
+	const char *label; /* as a frame at the root of its stacks */
+};
+
+/* The samples that differ in nothing but time and weight, added up. */
+struct trace {
+	const struct thread *thread;
+	const struct stack *stack;
+	u32 id;
+	u64 count;
+	u64 weight;
 };
 
 struct sample {
 	u64 time;
 	u64 count; /* more than 1 only where the input has no times */
-	u32 stack;
-	u32 thread;
+	u64 weight; /* nanoseconds, or the count where the input has no times */
+	const struct trace *trace;
 };
 
 /* Code arriving at an address: by a move, if @moved_from is not 0. */
@@ -75,6 +84,8 @@ struct code_event {
 	u64 moved_from;
 	u32 machine; /* as ELF numbers them */
 	const struct code *code; /* its names are as the JIT gave them */
+	const struct frame *frame; /* what samples in it are called */
+	const struct thread *thread;
 };
 
 /* How far times can be trusted. Durations are in nanoseconds. */
@@ -87,6 +98,13 @@ struct profile_clock {
 	u64 largest_clamp;
 };
 
+/* A comparison has two threads: the old profile's samples, and the new one's. */
+enum comparison {
+	COMPARISON_NONE,
+	COMPARISON_SCALED, /* the old ones count as if both totals were equal */
+	COMPARISON_UNSCALED,
+};
+
 struct table {
 	GPtrArray *by_id;
 	GHashTable *index;
@@ -96,17 +114,21 @@ struct profile {
 	u64 start_time; /* CLOCK_MONOTONIC, as are all times */
 	u64 end_time;
 	u64 wall_time; /* at @start_time */
-	u64 period;
+	u64 skipped; /* how much of the recording lies before @start_time */
+	u64 period; /* 0 if the input has no times */
 	bool whole_machine;
+	enum comparison comparison;
 	struct profile_clock clock;
 
 	GStringChunk *strings;
 	struct table functions;
 	struct table frames;
 	struct table stacks;
+	struct table traces;
 	GPtrArray *threads;
 	GArray *samples;
 	u64 total; /* of their counts */
+	u64 weight;
 	GArray *code_events; /* by time */
 };
 
@@ -121,9 +143,23 @@ const char *profile_string(struct profile *profile, const char *bytes,
 const struct function *profile_function(struct profile *profile,
 					struct function key);
 const struct frame *profile_frame(struct profile *profile, struct frame key);
-struct thread *profile_add_thread(struct profile *profile, u32 pid, u32 tid);
-void profile_add_sample(struct profile *profile, struct sample sample,
-			const struct thread *thread, struct stack *stack);
+const struct thread *profile_add_thread(struct profile *profile,
+					struct thread key);
+const struct stack *profile_stack(struct profile *profile, struct stack *key);
+const struct trace *profile_trace(struct profile *profile, struct trace key);
+void profile_add_sample(struct profile *profile, struct sample sample);
+const char *profile_name(const struct profile *profile);
+
+#define profile_for_each_sample(profile, each)                            \
+	for (const struct sample *                                        \
+		     each = (void *)(profile)->samples->data,             \
+		    *end_ = each ? each + (profile)->samples->len : NULL; \
+	     each != end_; each++)
+
+static inline u64 trace_amount(const struct trace *trace, bool by_weight)
+{
+	return by_weight ? trace->weight : trace->count;
+}
 
 static inline u64 profile_skew_bound(const struct profile_clock *clock)
 {

@@ -33,20 +33,42 @@ struct chunk_header {
 static void put_samples(GString *out, const struct profile *profile,
 			const u32 *thread_keys)
 {
-	for (guint i = 0; i < profile->samples->len; i++) {
-		const struct sample *sample =
-			&g_array_index(profile->samples, struct sample, i);
-
+	profile_for_each_sample(profile, sample) {
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event =
 				jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
 
 			jfr_put(out, sample->time - profile->start_time);
-			jfr_put(out, thread_keys[sample->thread]);
-			jfr_put(out, jfr_key(sample->stack));
+			jfr_put(out, thread_keys[sample->trace->thread->id]);
+			jfr_put(out, jfr_key(sample->trace->stack->id));
 			jfr_put(out, JFR_STATE_DEFAULT);
 			jfr_end_event(out, event);
 		}
+	}
+}
+
+static void put_loads(GString *out, const struct profile *profile,
+		      const u32 *thread_keys)
+{
+	for (guint i = 0; i < profile->code_events->len; i++) {
+		const struct code_event *load =
+			&g_array_index(profile->code_events, struct code_event,
+				       i);
+		size_t event;
+
+		if (load->time < profile->start_time ||
+		    load->time > profile->end_time)
+			continue;
+		event = jfr_begin_event(out, JFR_CODE_LOAD);
+		jfr_put(out, load->time - profile->start_time);
+		jfr_put(out, thread_keys[load->thread->id]);
+		jfr_put(out, jfr_key(load->frame->function->id));
+		jfr_put_string(out, load->frame->tier);
+		jfr_put(out, load->frame->type);
+		jfr_put(out, load->addr);
+		jfr_put(out, load->code->size);
+		jfr_put(out, !!load->moved_from);
+		jfr_end_event(out, event);
 	}
 }
 
@@ -63,7 +85,8 @@ static void put_clock(GString *out, const struct profile_clock *clock)
 	jfr_end_event(out, event);
 }
 
-static void write_jfr(FILE *file, const struct profile *profile)
+static void write_jfr(FILE *file, const struct profile *profile,
+		      const struct output_options *options)
 {
 	g_autofree u32 *thread_keys = jfr_thread_keys(profile);
 	g_autoptr(GString) body = g_string_new(NULL);
@@ -80,6 +103,7 @@ static void write_jfr(FILE *file, const struct profile *profile)
 	jfr_put_metadata(body);
 	if (profile->clock.measured)
 		put_clock(body, &profile->clock);
+	put_loads(body, profile, thread_keys);
 	put_samples(body, profile, thread_keys);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
 	jfr_put_pools(body, profile, thread_keys);

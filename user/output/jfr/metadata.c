@@ -28,7 +28,8 @@ struct type {
 	const char *super;
 	bool simple; /* stands for its one field */
 	const char *label;
-	struct field fields[8];
+	const char *category;
+	struct field fields[10];
 };
 
 #define START_TIME                                                          \
@@ -102,14 +103,34 @@ static const struct type types[JFR_TYPES] = {
 	[JFR_TIMESPAN] = { "jdk.jfr.Timespan", ANNOTATION, .fields = {
 		{ "value", JFR_STRING },
 	} },
+	[JFR_CATEGORY] = { "jdk.jfr.Category", ANNOTATION, .fields = {
+		{ "value", JFR_STRING, ARRAY },
+	} },
+	[JFR_DATA_AMOUNT] = { "jdk.jfr.DataAmount", ANNOTATION, .fields = {
+		{ "value", JFR_STRING },
+	} },
+	[JFR_MEMORY_ADDRESS] = { "jdk.jfr.MemoryAddress", ANNOTATION },
 	[JFR_EXECUTION_SAMPLE] = { "jdk.ExecutionSample", EVENT,
-				   .label = "Method Profiling Sample", .fields = {
+				   .label = "Method Profiling Sample",
+				   .category = "Profiling", .fields = {
 		START_TIME,
 		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
 		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
 		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
 	} },
-	[JFR_CLOCK] = { "jitprof.Clock", EVENT, .label = "Clock Quality", .fields = {
+	[JFR_CODE_LOAD] = { "jitprof.CodeLoad", EVENT, .label = "Code Load",
+			    .category = "Profiling", .fields = {
+		START_TIME,
+		{ "eventThread", JFR_THREAD, POOLED, "Event Thread" },
+		{ "method", JFR_METHOD, POOLED, "Method" },
+		{ "tier", JFR_STRING, INLINE, "Tier" },
+		{ "type", JFR_FRAME_TYPE, POOLED, "Frame Type" },
+		{ "address", JFR_LONG, INLINE, "Address", JFR_MEMORY_ADDRESS },
+		{ "size", JFR_LONG, INLINE, "Size", JFR_DATA_AMOUNT, "BYTES" },
+		{ "moved", JFR_BOOLEAN, INLINE, "Moved from Another Address" },
+	} },
+	[JFR_CLOCK] = { "jitprof.Clock", EVENT, .label = "Clock Quality",
+			.category = "Profiling", .fields = {
 		START_TIME,
 		{ "ordered", JFR_BOOLEAN, INLINE, "Samples Ordered by the Module" },
 		NANOSECONDS("skew", "Skew Between CPUs"),
@@ -166,11 +187,13 @@ static void put_annotation(struct tree *tree, enum jfr_type type,
 			   const char *value)
 {
 	g_autofree char *id = g_strdup_printf("%d", type);
-	struct attribute attributes[] = { { "class", id }, { "value", value } };
+	struct attribute attributes[] = {
+		{ "class", id },
+		{ types[type].fields->form == ARRAY ? "value-0" : "value",
+		  value },
+	};
 
-	if (value)
-		put_element(tree, "annotation", attributes,
-			    ARRAY_SIZE(attributes), 0);
+	put_element(tree, "annotation", attributes, ARRAY_SIZE(attributes), 0);
 }
 
 static void put_field(struct tree *tree, const struct field *field)
@@ -184,9 +207,11 @@ static void put_field(struct tree *tree, const struct field *field)
 	};
 
 	put_element(tree, "field", attributes, ARRAY_SIZE(attributes),
-		    !!field->label + !!field->unit);
-	put_annotation(tree, JFR_LABEL, field->label);
-	put_annotation(tree, field->unit_type, field->unit);
+		    !!field->label + !!field->unit_type);
+	if (field->label)
+		put_annotation(tree, JFR_LABEL, field->label);
+	if (field->unit_type)
+		put_annotation(tree, field->unit_type, field->unit);
 }
 
 static void put_type(struct tree *tree, enum jfr_type number)
@@ -205,8 +230,11 @@ static void put_type(struct tree *tree, enum jfr_type number)
 		fields++;
 
 	put_element(tree, "class", attributes, ARRAY_SIZE(attributes),
-		    !!type->label + fields);
-	put_annotation(tree, JFR_LABEL, type->label);
+		    !!type->label + !!type->category + fields);
+	if (type->label)
+		put_annotation(tree, JFR_LABEL, type->label);
+	if (type->category)
+		put_annotation(tree, JFR_CATEGORY, type->category);
 	for (size_t i = 0; i < fields; i++)
 		put_field(tree, &type->fields[i]);
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Runs check and sort on bytes."""
+"""Runs the subcommands that need no recording to be made."""
 
 import json
 import subprocess
@@ -10,6 +10,12 @@ from rig import BUILD, ENV
 def reader(*arguments, data=b""):
     return subprocess.run([BUILD / "jitprof-read", *arguments], input=data,
                           env=ENV, capture_output=True, timeout=60)
+
+
+def output_of(*arguments, data=b""):
+    result = reader(*arguments, data=data)
+    assert (result.returncode, result.stderr) == (0, b"")
+    return result.stdout.decode()
 
 
 def check(data, *options):

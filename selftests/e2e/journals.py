@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Writes journals by hand, so that tests know every number in a profile."""
+
+import struct
+
+START = 1000 * 10**9
+WALL_TIME = 1700000000 * 10**9
+PERIOD = 10**6
+KERNEL = 0xffffffff81000000
+
+
+def encode(name):
+    return name if isinstance(name, bytes) else name.encode()
+
+
+class Journal:
+    """Times are in milliseconds after the start."""
+
+    def __init__(self, whole_machine=False):
+        self.records = []
+        self.next_addr = 0x10000
+        self.add(256, 0, struct.pack("<QQIIII", WALL_TIME, PERIOD, 1,
+                                     whole_machine, 512, 0))
+
+    def add(self, kind, time, body):
+        body += bytes(-len(body) % 8)
+        self.records.append((time, struct.pack(
+            "<IIQ", kind, 16 + len(body), START + round(time * 1e6)), body))
+
+    def thread(self, pid, tid, name):
+        self.add(259, 0, struct.pack("<IIII", pid, tid, 0, 0)
+                 + encode(name) + b"\0")
+
+    def kernel_function(self, name):
+        self.next_addr += 0x100
+        addr = KERNEL + self.next_addr
+        self.add(262, 0, struct.pack("<IIQQ", 1, 0, addr, 0x100)
+                 + encode(name) + b"\0")
+        return addr + 1
+
+    def load(self, time, pid, name, file="", lines=()):
+        """Returns an address in the code; each 16 bytes on is another line."""
+        self.next_addr += 0x100
+        name, notes = encode(name), b""
+        if lines:
+            notes = b"".join(
+                struct.pack("<IIII", 16 * i, line, 0, 16 + 16 * len(lines))
+                for i, line in enumerate(lines)) + encode(file) + b"\0"
+            notes = struct.pack("<IIII", 1, 16 + len(notes), len(lines),
+                                0) + notes + bytes(-len(notes) % 8)
+        self.add(3, time, struct.pack(
+            "<IIQQQIIIIII", pid, pid, self.next_addr, self.next_addr,
+            START + round(time * 1e6), 0x100, len(notes), len(name), 0, 0, 0)
+            + notes + name)
+        return self.next_addr + 1
+
+    def samples(self, times, pid, tid, stack, period=PERIOD):
+        """The stack is root first."""
+        kernel = sum(addr > KERNEL for addr in stack)
+        body = struct.pack(f"<IIIIQIHH{len(stack)}Q", pid, tid, 0, 0, period,
+                           0, kernel, len(stack) - kernel, *reversed(stack))
+        for time in times:
+            self.add(1, time, body)
+
+    def write(self, directory, end):
+        self.add(257, end, bytes(16))
+        directory.mkdir(exist_ok=True)
+        with open(directory / "journal", "wb") as file:
+            file.write(b"jitprof\n" + struct.pack("<II", 1, 0))
+            for _, head, body in sorted(self.records, key=lambda r: r[0]):
+                file.write(head + body)
+        return directory
+
+
+def warm_up(directory):
+    """
+    One second of a machine, with 1,000 samples.
+
+    app (10), main thread: main > parse, interpreted until 200 ms (200), then
+        optimized until 600 ms, in lines 12 (300) and 14 (100); after that
+        main > emit > emit (150), and main > emit > write in the kernel (50).
+    app, thread "worker" (11): hash (120), each sample of twice the weight.
+    tool (20): hash (80), in a stack that is cut.
+    """
+    journal = Journal(whole_machine=True)
+    journal.thread(10, 10, "app")
+    journal.thread(10, 11, "worker")
+    journal.thread(20, 20, "tool")
+    start = journal.load(0, 10, "_start")
+    main = journal.load(0, 10, "JS:^main /src/app.js:1:1")
+    slow = journal.load(0, 10, "JS:~parse /src/app.js:10:1")
+    fast = journal.load(200, 10, "JS:*parse /src/app.js:10:1", "/src/app.js",
+                        [12, 14])
+    emit = journal.load(600, 10, "JS:*emit /src/app.js:20:1")
+    write = journal.kernel_function("write")
+
+    journal.samples(range(200), 10, 10, [start, main, slow])
+    journal.samples(range(200, 500), 10, 10, [start, main, fast])
+    journal.samples(range(500, 600), 10, 10, [start, main, fast + 16])
+    journal.samples(range(600, 750), 10, 10, [start, main, emit, emit])
+    journal.samples(range(750, 800), 10, 10, [start, main, emit, write])
+    journal.samples(range(800, 920), 10, 11,
+                    [start, journal.load(800, 10, "hash")], 2 * PERIOD)
+    journal.samples(range(920, 1000), 20, 20, [journal.load(900, 20, "hash")])
+    return journal.write(directory, 1000)
+
+
+# What each name is shown as.
+HOSTILE = {
+    b"</script><script>alert(1)</script>": None,
+    b"<img src=x onerror=alert(1)><!--": None,
+    b"\"double\" 'single' `back` \\ @@ %s%n": None,
+    b"semi;colon": None,
+    b"new\nline 7\r\ttab": r"new\x0aline 7\x0d\x09tab",
+    b"\x1b[2J\x1b]0;title\x07\xc2\x9b": r"\x1b[2J\x1b]0;title\x07\xc2\x9b",
+    b"bad\xff\xc0\xed\xa0\x80": r"bad\xff\xc0\xed\xa0\x80",
+    "\u202eright\u2028".encode(): r"\xe2\x80\xaeright\xe2\x80\xa8",
+    "größe 函数 🔥".encode(): None,
+    b"__proto__": None,
+}
+HOSTILE = {name: shown or name.decode() for name, shown in HOSTILE.items()}
+
+
+def hostile(directory):
+    """Ten samples in each of those, in a thread of the same name."""
+    journal = Journal()
+    start = journal.load(0, 1, "_start")
+    for tid, name in enumerate(HOSTILE, 1):
+        journal.thread(1, tid, name)
+        journal.samples(range(10), 1, tid, [start, journal.load(0, 1, name)])
+    return journal.write(directory, 10)

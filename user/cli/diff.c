@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* jitprof-read diff */
+
+#include <signal.h>
+
+#include "base/error.h"
+#include "cli/cli.h"
+#include "cli/input.h"
+#include "profile/compare.h"
+
+static int check_inputs(const struct input inputs[SIDES],
+			const struct show_options *options)
+{
+	for (int side = 0; side < SIDES; side++) {
+		input_print_warnings(&inputs[side]);
+		if (!inputs[side].profile->total)
+			return fail(
+				"%s has no samples to compare; name two profiles that have some",
+				inputs[side].path);
+	}
+	if (options->output.by_weight &&
+	    !inputs[SIDE_OLD].text != !inputs[SIDE_NEW].text)
+		return fail(
+			"collapsed stacks have no weights to compare with a recording's; leave out --total");
+	return 0;
+}
+
+static int write_comparison(const struct input inputs[SIDES],
+			    const struct output *output,
+			    const struct show_options *options)
+{
+	const struct profile *profiles[] = { inputs[SIDE_OLD].profile,
+					     inputs[SIDE_NEW].profile };
+	const char *names[] = { inputs[SIDE_OLD].path, inputs[SIDE_NEW].path };
+	struct profile *both;
+	int ret;
+
+	if (check_inputs(inputs, options))
+		return -1;
+	both = compare_profiles(profiles, names,
+				options->unscaled ? COMPARISON_UNSCALED :
+						    COMPARISON_SCALED);
+	ret = output_write(output, both, &options->output, options->path);
+	profile_destroy(both);
+	return ret;
+}
+
+static int compare(char **paths, const struct output *output,
+		   const struct show_options *options)
+{
+	struct input inputs[SIDES];
+	int ret;
+
+	if (input_open(&inputs[SIDE_OLD], paths[SIDE_OLD], options))
+		return -1;
+	ret = input_open(&inputs[SIDE_NEW], paths[SIDE_NEW], options);
+	if (!ret) {
+		ret = write_comparison(inputs, output, options);
+		input_close(&inputs[SIDE_NEW]);
+	}
+	input_close(&inputs[SIDE_OLD]);
+	return ret;
+}
+
+static int choose_output(const struct show_options *options,
+			 const struct output **ret)
+{
+	*ret = options->format ? output_by_name(options->format) :
+				 output_by_extension(options->path);
+	if (*ret != &output_flamegraph && *ret != &output_tree) {
+		if (options->format &&
+		    strcmp(options->format, output_changes.name) != 0)
+			return fail(
+				"diff has no format '%s'; choose table, flamegraph or tree",
+				options->format);
+		if (*ret && (*ret)->binary)
+			return fail(
+				"diff cannot write %s; name a .txt or .html file",
+				(*ret)->name);
+		*ret = &output_changes;
+	}
+	return show_options_check(options, *ret);
+}
+
+static int diff(struct show_options *options, int count, char **paths)
+{
+	const struct output *output;
+
+	if (options->help)
+		return cli_print_help();
+	if (count != SIDES) {
+		failure_set(
+			"diff takes two recordings or files of collapsed stacks; write 'jitprof-read diff OLD NEW'");
+		return EXIT_USAGE;
+	}
+
+	signal(SIGXFSZ, SIG_IGN);
+	options->path = options->path ?: "-";
+	if (choose_output(options, &output))
+		return EXIT_USAGE;
+	return compare(paths, output, options) ? EXIT_FAILURE : 0;
+}
+
+int diff_main(int argc, char **argv)
+{
+	struct show_options options;
+	int status = EXIT_USAGE;
+
+	if (!show_options_parse(&options, SHOW_DIFF, argc, argv))
+		status = diff(&options, argc - optind, argv + optind);
+	show_options_exit(&options);
+	return status;
+}

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "cli/cli.h"
+#include "cli/show-options.h"
+#include "common/clock.h"
+
+#define SECONDS_MAX 1e9
+#define WIDTH_MIN 100
+/* Browsers draw nothing on a canvas that is much wider. */
+#define WIDTH_MAX 16000
+#define FRAME_HEIGHT_MIN 2
+#define FRAME_HEIGHT_MAX 100
+/* Below this a frame leaves no mark, and costs time all the same. */
+#define MIN_WIDTH_FLOOR 0.01
+
+enum {
+	OPTION_TIERS = 256,
+	OPTION_NO_SCALE,
+	OPTION_FROM,
+	OPTION_TO,
+	OPTION_SAMPLES,
+	OPTION_TOTAL,
+	OPTION_THREADS,
+	OPTION_REVERSE,
+	OPTION_TITLE,
+	OPTION_ICICLE,
+	OPTION_WIDTH,
+	OPTION_FRAME_HEIGHT,
+	OPTION_MIN_WIDTH,
+	OPTION_LINES,
+	OPTION_ROWS,
+};
+
+#define ANY_FORMAT 0
+#define ALL_FILES \
+	(1U << 31) /* also where a recording's files are written again */
+#define NOT_IN(command) (1U << (command))
+
+static const struct word {
+	const char *name;
+	int has_arg;
+	int option;
+	u32 needs; /* OUTPUT_TAKES_* */
+	u32 commands;
+} words[] = {
+	{ "format", required_argument, 'f' },
+	{ "output", required_argument, 'o' },
+	{ "help", no_argument, 'h' },
+	{ "tiers", no_argument, OPTION_TIERS, ALL_FILES },
+	{ "no-scale", no_argument, OPTION_NO_SCALE, ANY_FORMAT,
+	  NOT_IN(SHOW_CONVERT) },
+	{ "include", required_argument, 'I' },
+	{ "exclude", required_argument, 'X' },
+	{ "from", required_argument, OPTION_FROM },
+	{ "to", required_argument, OPTION_TO },
+	{ "samples", no_argument, OPTION_SAMPLES, OUTPUT_TAKES_AMOUNTS },
+	{ "total", no_argument, OPTION_TOTAL, OUTPUT_TAKES_AMOUNTS },
+	{ "threads", no_argument, OPTION_THREADS, OUTPUT_TAKES_AMOUNTS,
+	  NOT_IN(SHOW_DIFF) },
+	{ "reverse", no_argument, OPTION_REVERSE, OUTPUT_TAKES_REVERSE },
+	{ "title", required_argument, OPTION_TITLE, OUTPUT_TAKES_PAGE },
+	{ "icicle", no_argument, OPTION_ICICLE, OUTPUT_TAKES_PAGE },
+	{ "width", required_argument, OPTION_WIDTH, OUTPUT_TAKES_PAGE },
+	{ "frame-height", required_argument, OPTION_FRAME_HEIGHT,
+	  OUTPUT_TAKES_PAGE },
+	{ "min-width", required_argument, OPTION_MIN_WIDTH, OUTPUT_TAKES_PAGE },
+	{ "lines", no_argument, OPTION_LINES, OUTPUT_TAKES_TABLE,
+	  NOT_IN(SHOW_DIFF) },
+	{ "rows", required_argument, OPTION_ROWS, OUTPUT_TAKES_TABLE },
+};
+
+static int parse_pattern(GPtrArray *patterns, const char *text)
+{
+	g_autoptr(GError) error = NULL;
+	GRegex *pattern = g_regex_new(text, 0, 0, &error);
+
+	if (!pattern)
+		return fail(
+			"'%s' is no regular expression; put \\ before a ( [ * or + that is part of a name",
+			text);
+	g_ptr_array_add(patterns, pattern);
+	return 0;
+}
+
+static int parse_seconds(const char *name, const char *text, s64 *ret)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (end == text || *end || !(fabs(seconds) <= SECONDS_MAX))
+		return fail(
+			"'%s' is not a time; give --%s seconds after the start, such as 1.5, or before the end, such as -2",
+			text, name);
+	*ret = llround(seconds * NSEC_PER_SEC);
+	return 0;
+}
+
+static int parse_whole(const char *name, const char *text, u32 min, u32 max,
+		       u32 *ret)
+{
+	guint64 number;
+
+	if (!g_ascii_string_to_unsigned(text, 10, min, max, &number, NULL))
+		return fail(
+			"--%s cannot be '%s'; give it a whole number from %u to %u",
+			name, text, min, max);
+	*ret = number;
+	return 0;
+}
+
+static int parse_min_width(struct output_options *output, const char *text)
+{
+	char *end;
+	double width = strtod(text, &end);
+	bool percent = *end == '%';
+
+	if (end == text || end[percent] ||
+	    !(width >= 0 && width <= (percent ? 100 : WIDTH_MAX)))
+		return fail(
+			"--min-width cannot be '%s'; give it pixels, such as 2, or a share, such as 0.5%%",
+			text);
+	output->min_width_is_percent = percent && width;
+	output->min_width = output->min_width_is_percent ?
+				    width :
+				    MAX(width, MIN_WIDTH_FLOOR);
+	return 0;
+}
+
+static int parse_output_option(struct output_options *output,
+			       const struct word *word)
+{
+	switch (word->option) {
+	case OPTION_SAMPLES:
+	case OPTION_TOTAL:
+		output->by_weight = word->option == OPTION_TOTAL;
+		return 0;
+	case OPTION_THREADS:
+		output->per_thread = true;
+		return 0;
+	case OPTION_REVERSE:
+		output->reverse = true;
+		return 0;
+	case OPTION_TITLE:
+		output->title = optarg;
+		return 0;
+	case OPTION_ICICLE:
+		output->icicle = true;
+		return 0;
+	case OPTION_WIDTH:
+		return parse_whole(word->name, optarg, WIDTH_MIN, WIDTH_MAX,
+				   &output->width);
+	case OPTION_FRAME_HEIGHT:
+		return parse_whole(word->name, optarg, FRAME_HEIGHT_MIN,
+				   FRAME_HEIGHT_MAX, &output->frame_height);
+	case OPTION_MIN_WIDTH:
+		return parse_min_width(output, optarg);
+	case OPTION_LINES:
+		output->by_line = true;
+		return 0;
+	default:
+		output->rows = UINT32_MAX;
+		if (!strcmp(optarg, "all"))
+			return 0;
+		return parse_whole(word->name, optarg, 1, UINT32_MAX,
+				   &output->rows);
+	}
+}
+
+static int parse_option(struct show_options *options, const struct word *word)
+{
+	switch (word->option) {
+	case 'f':
+		options->format = optarg;
+		return 0;
+	case 'o':
+		options->path = optarg;
+		return 0;
+	case 'h':
+		options->help = true;
+		return 0;
+	case OPTION_TIERS:
+		options->split_tiers = true;
+		return 0;
+	case OPTION_NO_SCALE:
+		options->unscaled = true;
+		return 0;
+	case 'I':
+		return parse_pattern(options->selection.include, optarg);
+	case 'X':
+		return parse_pattern(options->selection.exclude, optarg);
+	case OPTION_FROM:
+		return parse_seconds(word->name, optarg,
+				     &options->selection.from);
+	case OPTION_TO:
+		return parse_seconds(word->name, optarg,
+				     &options->selection.until);
+	default:
+		return parse_output_option(&options->output, word);
+	}
+}
+
+int show_options_parse(struct show_options *options, enum show_command command,
+		       int argc, char **argv)
+{
+	struct option known[ARRAY_SIZE(words) + 1] = { 0 };
+	int option;
+
+	*options = (struct show_options){ 0 };
+	selection_init(&options->selection);
+	for (size_t i = 0, count = 0; i < ARRAY_SIZE(words); i++) {
+		if (!(words[i].commands & NOT_IN(command)))
+			known[count++] = (struct option){ words[i].name,
+							  words[i].has_arg,
+							  NULL,
+							  words[i].option };
+	}
+
+	while ((option = cli_next_option(argc, argv, ":f:o:I:X:h", known)) >=
+	       0) {
+		size_t i = 0;
+
+		if (option == '?')
+			return -1;
+		while (words[i].option != option)
+			i++;
+		options->given |= 1U << i;
+		if (parse_option(options, &words[i]))
+			return -1;
+	}
+	options->selection.per_thread = options->output.per_thread;
+	return 0;
+}
+
+void show_options_exit(struct show_options *options)
+{
+	selection_exit(&options->selection);
+}
+
+int show_options_check(const struct show_options *options,
+		       const struct output *output)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (options->given & 1U << i &&
+		    words[i].needs & ~(output->takes | ALL_FILES))
+			return fail(
+				"--%s has no effect on the format %s; leave it out, or choose another with -f",
+				words[i].name, output->name);
+	}
+	if (output->binary && !strcmp(options->path, "-") &&
+	    isatty(STDOUT_FILENO))
+		return fail(
+			"%s is binary and would garble the terminal; name a file with -o",
+			output->name);
+	return 0;
+}
+
+int show_options_check_none(const struct show_options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (options->given & 1U << i && words[i].needs != ALL_FILES)
+			return fail(
+				"--%s is for a single output; choose one with -f or -o",
+				words[i].name);
+	}
+	return 0;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CLI_SHOW_OPTIONS_H
+#define JITPROF_CLI_SHOW_OPTIONS_H
+
+#include "output/output.h"
+#include "profile/select.h"
+
+/* The options of convert and diff. */
+struct show_options {
+	const char *format;
+	const char *path;
+	bool split_tiers;
+	bool unscaled;
+	bool help;
+	struct selection selection;
+	struct output_options output;
+	u32 given; /* a bit for each option that was */
+};
+
+enum show_command {
+	SHOW_CONVERT,
+	SHOW_DIFF,
+};
+
+/* Leaves optind at the inputs. Call show_options_exit() whatever it returns. */
+int show_options_parse(struct show_options *options, enum show_command command,
+		       int argc, char **argv);
+void show_options_exit(struct show_options *options);
+
+/* These fail() if an option was given that would have no effect. */
+int show_options_check(const struct show_options *options,
+		       const struct output *output);
+int show_options_check_none(const struct show_options *options);
+
+#endif

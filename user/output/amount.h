@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_OUTPUT_AMOUNT_H
+#define JITPROF_OUTPUT_AMOUNT_H
+
+#include "base/text.h"
+#include "output/output.h"
+
+/* What tables count: samples, or their weight, which is shown in milliseconds. */
+
+static inline bool amount_is_time(const struct profile *profile,
+				  const struct output_options *options)
+{
+	return options->by_weight && profile->period;
+}
+
+static inline const char *amount_unit(const struct profile *profile,
+				      const struct output_options *options)
+{
+	return amount_is_time(profile, options) ? "ms" : "samples";
+}
+
+static inline struct text_number amount_text(
+	const struct profile *profile, const struct output_options *options,
+	u64 amount)
+{
+	return text_count(amount_is_time(profile, options) ?
+				  (amount + 500000) / 1000000 :
+				  amount);
+}
+
+#endif

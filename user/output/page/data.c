@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The page's data, which script/data.js reads: settings and names as JSON,
+ * after its size, and then tables of packed numbers, each after its length.
+ * Times are microseconds since the recording began.
+ */
+
+#include <jansson.h>
+
+#include "base/pack.h"
+#include "base/search.h"
+#include "base/text.h"
+#include "output/page/data.h"
+
+#define FRAME_HEIGHT_DEFAULT 18
+#define MIN_WIDTH_DEFAULT 0.5
+
+static s64 page_time(const struct profile *profile, u64 time)
+{
+	return (s64)(time - profile->start_time + profile->skipped) / 1000;
+}
+
+static json_t *describe_options(const struct output_options *options,
+				const char *view)
+{
+	return json_pack("{ss sb sb sb sb si si sf sb}", "view", view,
+			 "byWeight", options->by_weight, "perThread",
+			 options->per_thread, "reverse", options->reverse,
+			 "icicle", options->icicle, "width", options->width,
+			 "frameHeight",
+			 options->frame_height ?: FRAME_HEIGHT_DEFAULT,
+			 "minWidth", options->min_width ?: MIN_WIDTH_DEFAULT,
+			 "minWidthIsPercent", options->min_width_is_percent);
+}
+
+static json_t *describe_functions(const GPtrArray *functions)
+{
+	json_t *all = json_array();
+
+	for (guint i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+
+		json_array_append_new(all, json_pack("[sss]", function->label,
+						     function->module,
+						     function->file));
+	}
+	return all;
+}
+
+static json_t *describe_threads(const GPtrArray *threads)
+{
+	json_t *all = json_array();
+
+	for (guint i = 0; i < threads->len; i++) {
+		const struct thread *thread = threads->pdata[i];
+
+		json_array_append_new(all,
+				      json_pack("{ss ss ss sI sI}", "name",
+						thread->name, "label",
+						thread->label, "process",
+						thread->process_name, "pid",
+						(json_int_t)thread->pid, "tid",
+						(json_int_t)thread->tid));
+	}
+	return all;
+}
+
+static void put_head(GString *out, const struct profile *profile,
+		     const struct output_options *options, const char *view,
+		     json_t *tiers)
+{
+	const char *raw = options->title ?: profile_name(profile);
+	g_autofree char *title = text_clean(raw, strlen(raw));
+	json_t *head = json_pack(
+		"{ss so sb sb sb sb sI sI sI sI so so so}", "title", title,
+		"options", describe_options(options, view), "wholeMachine",
+		profile->whole_machine, "ordered", profile->clock.ordered,
+		"compared", profile->comparison != COMPARISON_NONE, "scaled",
+		profile->comparison == COMPARISON_SCALED, "period",
+		(json_int_t)profile->period, "wallTime",
+		(json_int_t)((profile->wall_time - profile->skipped) / 1000000),
+		"start", (json_int_t)page_time(profile, profile->start_time),
+		"end", (json_int_t)page_time(profile, profile->end_time),
+		"functions", describe_functions(profile->functions.by_id),
+		"threads", describe_threads(profile->threads), "tiers", tiers);
+	char *text = json_dumps(head, JSON_COMPACT);
+
+	if (!text)
+		g_error("out of memory");
+	pack_number(out, strlen(text));
+	g_string_append(out, text);
+	free(text);
+	json_decref(head);
+}
+
+/* Returns the names of the tiers that they refer to. */
+static json_t *put_frames(GString *out, const GPtrArray *frames)
+{
+	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+	json_t *tiers = json_array();
+
+	pack_number(out, frames->len);
+	for (guint i = 0; i < frames->len; i++) {
+		const struct frame *frame = frames->pdata[i];
+		void *tier;
+
+		if (!g_hash_table_lookup_extended(numbers, frame->tier, NULL,
+						  &tier)) {
+			tier = GSIZE_TO_POINTER(json_array_size(tiers));
+			g_hash_table_insert(numbers, (void *)frame->tier, tier);
+			json_array_append_new(tiers, json_string(frame->tier));
+		}
+		pack_number(out, frame->function->id);
+		pack_number(out, frame->line);
+		pack_number(out, frame->type);
+		pack_number(out, GPOINTER_TO_SIZE(tier));
+	}
+	return tiers;
+}
+
+static const struct frame *from_root(const struct stack *stack, u32 level)
+{
+	return stack->frames[stack->depth - 1 - level];
+}
+
+static u32 shared_levels(const struct stack *a, const struct stack *b)
+{
+	u32 level = 0;
+
+	while (level < MIN(a->depth, b->depth) &&
+	       from_root(a, level) == from_root(b, level))
+		level++;
+	return level;
+}
+
+static int compare_traces(const void *left, const void *right)
+{
+	const struct stack *a = (*(struct trace *const *)left)->stack;
+	const struct stack *b = (*(struct trace *const *)right)->stack;
+	u32 level = shared_levels(a, b);
+
+	if (level == MIN(a->depth, b->depth))
+		return COMPARE(a->depth, b->depth);
+	return COMPARE(from_root(a, level)->id, from_root(b, level)->id);
+}
+
+/* They go in an order in which each shares most of its frames with the last. */
+static void put_traces(GString *out, const GPtrArray *traces)
+{
+	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+	const struct stack *last = NULL;
+	u64 frames = 0;
+
+	for (guint i = 0; i < traces->len; i++) {
+		g_ptr_array_add(sorted, traces->pdata[i]);
+		frames += ((struct trace *)traces->pdata[i])->stack->depth;
+	}
+	g_ptr_array_sort(sorted, compare_traces);
+
+	pack_number(out, traces->len);
+	pack_number(out, frames);
+	for (guint i = 0; i < sorted->len; i++) {
+		const struct trace *trace = sorted->pdata[i];
+		const struct stack *stack = trace->stack;
+		u32 level = last ? shared_levels(last, stack) : 0;
+
+		pack_number(out, trace->id);
+		pack_number(out, trace->thread->id);
+		pack_number(out, stack->cut);
+		pack_number(out, stack->depth);
+		pack_number(out, level);
+		for (; level < stack->depth; level++)
+			pack_number(out, from_root(stack, level)->id);
+		last = stack;
+	}
+}
+
+/* A column at a time, and by differences, since that compresses best. */
+static void put_samples(GString *out, const struct profile *profile)
+{
+	s64 last_time = 0;
+	u64 last_weight = 0;
+
+	pack_number(out, profile->samples->len);
+	profile_for_each_sample(profile, sample)
+		pack_number(out, sample->trace->id);
+	profile_for_each_sample(profile, sample)
+		pack_number(out, sample->count);
+	profile_for_each_sample(profile, sample) {
+		pack_signed(out, (s64)(sample->weight - last_weight));
+		last_weight = sample->weight;
+	}
+	profile_for_each_sample(profile, sample) {
+		pack_signed(out, page_time(profile, sample->time) - last_time);
+		last_time = page_time(profile, sample->time);
+	}
+}
+
+static void put_loads(GString *out, const struct profile *profile)
+{
+	const GArray *events = profile->code_events;
+	s64 last_time = 0;
+
+	pack_number(out, events->len);
+	for (guint i = 0; i < events->len; i++) {
+		const struct code_event *event =
+			&g_array_index(events, struct code_event, i);
+
+		pack_signed(out, page_time(profile, event->time) - last_time);
+		pack_number(out, event->frame->id);
+		pack_number(out, event->thread->id);
+		pack_number(out, !!event->moved_from);
+		last_time = page_time(profile, event->time);
+	}
+}
+
+GString *page_data(const struct profile *profile,
+		   const struct output_options *options, const char *view)
+{
+	g_autoptr(GString) frames = g_string_new(NULL);
+	GString *out = g_string_new(NULL);
+
+	put_head(out, profile, options, view,
+		 put_frames(frames, profile->frames.by_id));
+	g_string_append_len(out, frames->str, (gssize)frames->len);
+	put_traces(out, profile->traces.by_id);
+	put_samples(out, profile);
+	put_loads(out, profile);
+	return out;
+}

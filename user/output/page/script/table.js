@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The table of functions.
+'use strict';
+
+const TABLE_ROWS = 100;
+
+/** @typedef {{fn: number, self: Sum, total: Sum, loads: number, types: number[], last: number}} Heat */
+
+/**
+ * A recursion counts once in a function's total.
+ * @param {Amounts} amounts
+ */
+function measureHeat(amounts) {
+  const { stacks, traceStart, traceEnd, frameFunction, frameType, labels } = amounts.profile;
+  /** @type {(Heat | null)[]} */
+  const byFunction = new Array(labels.length).fill(null);
+  /** @type {Heat[]} */
+  const heats = [];
+  /** @param {number} frame */
+  const heatOf = (frame) => {
+    const fn = frameFunction[frame];
+    let heat = byFunction[fn];
+    if (!heat) {
+      heat = { fn, self: new Sum(), total: new Sum(), loads: 0, types: new Array(TYPES).fill(0), last: -1 };
+      heat.types[frameType[frame]] = Number.MIN_VALUE;
+      heats.push(byFunction[fn] = heat);
+    }
+    return heat;
+  };
+
+  for (const trace of amounts.traces) {
+    heatOf(stacks[traceEnd[trace] - 1]).self.add(amounts, trace);
+    for (let at = traceStart[trace]; at < traceEnd[trace]; at++) {
+      const heat = heatOf(stacks[at]);
+      if (heat.last === trace) continue;
+      heat.last = trace;
+      heat.total.add(amounts, trace);
+      heat.types[frameType[stacks[at]]] += amounts.of[trace];
+    }
+  }
+  for (const { frame } of amounts.loads) heatOf(frame).loads++;
+  return heats.filter((heat) => !heat.types[TYPE_GROUP]);
+}
+
+class Table {
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.box = byId('table');
+    this.sortBy = 'Self';
+    this.limit = TABLE_ROWS;
+    /** @type {Amounts | null} */
+    this.measured = null;
+    /** @type {Heat[]} */
+    this.heats = [];
+  }
+
+  /** @param {Heat} heat */
+  rank(heat) {
+    if (this.sortBy === 'Loads') return heat.loads;
+    const sum = this.sortBy === 'Self' ? heat.self : heat.total;
+    return Math.abs(sum.new - sum.old);
+  }
+
+  show() {
+    const { amounts, found, profile } = this.page;
+    if (this.measured !== amounts) {
+      this.measured = amounts;
+      this.heats = measureHeat(amounts);
+    }
+    const heats = this.heats.filter(({ fn }) => !found || found.functions[fn])
+      .sort((a, b) => this.rank(b) - this.rank(a) || b.total.all - a.total.all);
+
+    const headings = [...amounts.headings('Self'), ...amounts.headings('Total'), ...profile.timed ? ['Loads'] : []];
+    const head = make('tr', '', ...headings.map((text) => this.makeHeading(text)),
+      make('th', '', 'Function'), make('th', '', profile.timed ? 'In' : ''));
+    const body = make('tbody', '');
+    for (const heat of heats.slice(0, this.limit)) body.append(this.makeRow(heat));
+    this.box.replaceChildren(make('table', '', make('thead', '', head), body));
+
+    if (heats.length > this.limit) {
+      const more = make('button', '', `${countText(heats.length - this.limit)} more`);
+      more.addEventListener('click', () => {
+        this.limit *= 2;
+        this.show();
+      });
+      this.box.append(more);
+    }
+  }
+
+  /** @param {string} text */
+  makeHeading(text) {
+    if (!['Self', 'Total', 'Loads'].includes(text)) return make('th', 'number', text);
+    const button = make('button', '', text);
+    const heading = make('th', 'number', button);
+    button.id = `sort-${text.toLowerCase()}`;
+    if (text === this.sortBy) heading.setAttribute('aria-sort', 'descending');
+    button.addEventListener('click', () => {
+      this.sortBy = text;
+      this.show();
+      byId(button.id).focus();
+    });
+    return heading;
+  }
+
+  /** @param {Heat} heat */
+  makeRow({ fn, self, total, loads, types }) {
+    const { amounts, colours, profile } = this.page;
+    const label = profile.labels[fn];
+    const cells = [...amounts.cells(self), ...amounts.cells(total)];
+    if (profile.timed) cells.push(loads ? countText(loads) : '');
+    const colour = colours.of(profile, types.indexOf(Math.max(...types)), total);
+    const row = make('tr', '', ...cells.map((text) => make('td', 'number', text)),
+      make('td', 'name', swatch(colour), label), make('td', 'faint', profile.place(fn)));
+
+    const choose = () => this.page.change({ search: `^${escapeRegex(label)}$` });
+    row.tabIndex = 0;
+    row.addEventListener('click', () => String(getSelection()) || choose());
+    row.addEventListener('keydown', (event) => event.key === 'Enter' && choose());
+    return row;
+  }
+}

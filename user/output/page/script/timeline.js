@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The timeline: samples, first loads and recompilations on one axis.
+'use strict';
+
+const GUTTER = 82;
+const BIN_WIDTH = 4;
+const DRAG_MIN = 3;
+const NAMED_LOADS_MAX = 40;
+// The top and the height of each lane.
+const LANES = [[0, 66], [69, 23], [95, 23]];
+const AXIS_TOP = 119;
+
+class Timeline {
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.canvas = findAs('timeline', HTMLCanvasElement);
+    /** @type {number | null} where the pointer went down */
+    this.anchor = null;
+    this.bins = new Bins(page.amounts, null, [-2, -1], 1);
+
+    this.canvas.addEventListener('pointerdown', (event) => {
+      if (event.button) return;
+      this.anchor = event.offsetX;
+      this.canvas.setPointerCapture(event.pointerId);
+    });
+    this.canvas.addEventListener('pointermove', (event) => {
+      if (this.anchor === null) return this.describe(event);
+      hideTip();
+      return this.draw(this.dragged(event));
+    });
+    this.canvas.addEventListener('pointerup', (event) => {
+      if (this.anchor !== null) page.change({ range: this.dragged(event) });
+    });
+    this.canvas.addEventListener('lostpointercapture', () => {
+      this.anchor = null;
+    });
+    this.canvas.addEventListener('pointerleave', hideTip);
+  }
+
+  get width() {
+    return Math.max(1, this.canvas.clientWidth - GUTTER);
+  }
+
+  /** @param {number} time */
+  xOf(time) {
+    const { from, to } = this.bins;
+    return GUTTER + this.width * Math.min(1, Math.max(0, (time - from) / (to - from)));
+  }
+
+  /** @param {number} x */
+  timeAt(x) {
+    const { from, to } = this.bins;
+    return from + (to - from) * Math.min(1, Math.max(0, (x - GUTTER) / this.width));
+  }
+
+  /**
+   * Its ends are round numbers, as the fields below show them.
+   * @param {PointerEvent} event
+   * @returns {[number, number] | null}
+   */
+  dragged({ offsetX }) {
+    if (this.anchor === null || Math.abs(offsetX - this.anchor) < DRAG_MIN) return null;
+    const unit = Math.max(1, 10 ** Math.floor(Math.log10((this.bins.to - this.bins.from) / this.width)));
+    const from = Math.floor(this.timeAt(Math.min(offsetX, this.anchor)) / unit) * unit;
+    const to = Math.ceil(this.timeAt(Math.max(offsetX, this.anchor)) / unit) * unit;
+    return from < to ? [from, to] : null;
+  }
+
+  show() {
+    const { amounts, focus, state, profile: { head } } = this.page;
+    const axis = state.axis || [head.start, head.end + 1];
+    this.bins = new Bins(amounts, focus, axis, Math.floor(this.width / BIN_WIDTH));
+    this.draw(state.range);
+  }
+
+  /** @param {[number, number] | null} range */
+  draw(range) {
+    const { bins, canvas, page: { colours, focus } } = this;
+    const pen = prepare(canvas, canvas.clientWidth, canvas.clientHeight);
+    const named = focus && bins.loads.length <= NAMED_LOADS_MAX;
+    pen.font = '11px system-ui, sans-serif';
+
+    [bins.samples, bins.fresh, bins.again].forEach((lane, i) => {
+      const [top, height] = LANES[i];
+      pen.fillStyle = colours.panel;
+      pen.fillRect(GUTTER, top, this.width, height);
+      pen.fillStyle = colours.faint;
+      pen.fillText(lane.name, 0, top + height / 2);
+      if (!i) this.drawSamples(pen, top, height);
+      else if (named) this.drawMarks(pen, lane === bins.again, top, height);
+      else this.drawLoads(pen, lane, top, height);
+    });
+    this.drawAxis(pen);
+    if (range) this.drawRange(pen, this.xOf(range[0]), this.xOf(range[1]));
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Lane} lane
+   * @param {number[]} layers from the bottom
+   * @param {number} bottom
+   * @param {(sum: number) => number} heightOf
+   */
+  drawBars(pen, lane, layers, bottom, heightOf) {
+    const { bins, page: { colours } } = this;
+    /** @param {number} bin */
+    const edge = (bin) => Math.round(GUTTER + bin * this.width / bins.count);
+
+    for (let bin = 0; bin < bins.count; bin++) {
+      const sum = lane.sum(bin, layers);
+      let y = bottom;
+      for (const layer of layers.filter((other) => lane.at(bin, other))) {
+        const part = heightOf(sum) * lane.at(bin, layer) / sum;
+        pen.fillStyle = layer === LAYER_ALL ? colours.rest : colours.types[layer];
+        pen.fillRect(edge(bin), y -= part, edge(bin + 1) - edge(bin), part);
+      }
+    }
+  }
+
+  /**
+   * What is in focus stands before all the rest, enlarged if it is small.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} top
+   * @param {number} height
+   */
+  drawSamples(pen, top, height) {
+    const { samples } = this.bins;
+    const most = samples.most([LAYER_ALL]);
+    const enlarged = Math.floor(most / (samples.most(TYPE_LAYERS) || most));
+    if (enlarged > 1) pen.fillText(`colours ×${countText(enlarged)}`, 0, top + height / 2 + 14);
+    this.drawBars(pen, samples, [LAYER_ALL], top + height, (sum) => height * sum / most);
+    this.drawBars(pen, samples, TYPE_LAYERS, top + height, (sum) => height * enlarged * sum / most);
+  }
+
+  /**
+   * Loads come in bursts, so their bars grow by the root, and one alone shows.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Lane} lane
+   * @param {number} top
+   * @param {number} height
+   */
+  drawLoads(pen, lane, top, height) {
+    const most = lane.most(TYPE_LAYERS);
+    this.drawBars(pen, lane, TYPE_LAYERS, top + height, (sum) => Math.max(4, height * Math.sqrt(sum / most)));
+  }
+
+  /**
+   * Each load by itself, with its tier where there is room.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {boolean} again
+   * @param {number} top
+   * @param {number} height
+   */
+  drawMarks(pen, again, top, height) {
+    const { colours, profile } = this.page;
+    const loads = this.bins.loads.filter((load) => load.again === again);
+    loads.forEach(({ time, frame }, i) => {
+      const x = this.xOf(time);
+      const next = i + 1 < loads.length ? this.xOf(loads[i + 1].time) : GUTTER + this.width;
+      pen.fillStyle = colours.types[profile.frameType[frame]];
+      pen.fillRect(x - 1.5, top, 3, height);
+      pen.fillStyle = colours.ink;
+      if (x + 8 + pen.measureText(profile.tier(frame)).width < next) {
+        pen.fillText(profile.tier(frame), x + 5, top + height / 2);
+      }
+    });
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  drawAxis(pen) {
+    const { from, to } = this.bins;
+    const least = Math.max(1, (to - from) * 90 / this.width);
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
+    pen.fillStyle = this.page.colours.faint;
+    for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+      pen.fillRect(Math.round(this.xOf(time)), AXIS_TOP, 1, 6);
+      if (this.xOf(time) < this.width + GUTTER - 50) pen.fillText(`${time / 1e6} s`, this.xOf(time) + 4, AXIS_TOP + 9);
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} left
+   * @param {number} right
+   */
+  drawRange(pen, left, right) {
+    const { colours } = this.page;
+    pen.globalAlpha = 0.65;
+    pen.fillStyle = colours.paper;
+    pen.fillRect(GUTTER, 0, left - GUTTER, AXIS_TOP);
+    pen.fillRect(right, 0, GUTTER + this.width - right, AXIS_TOP);
+    pen.globalAlpha = 1;
+    pen.strokeStyle = colours.accent;
+    pen.strokeRect(left + 0.5, 0.5, Math.max(1, right - left - 1), AXIS_TOP - 1);
+  }
+
+  /** @param {PointerEvent} event */
+  describe(event) {
+    if (event.offsetX < GUTTER) return hideTip();
+    const { bins, page: { amounts, profile } } = this;
+    const bin = bins.at(this.timeAt(event.offsetX));
+    const from = bins.from + bin * bins.step;
+    /** @param {number} layer */
+    const samples = (layer) => bins.samples.at(bin, layer) ? amounts.text(bins.samples.at(bin, layer)) : '';
+    const loads = bins.loads.filter(({ time }) => bins.at(time) === bin);
+    /** @param {boolean} again */
+    const list = (again) => listLoads(loads.filter((load) => load.again === again), ({ frame }) =>
+      `${profile.labels[profile.frameFunction[frame]].slice(0, 80)}  ${profile.tier(frame)}`);
+
+    /** @type {Facts} */
+    const types = TYPE_ORDER.map((type) => [TYPE_NAMES[type], samples(type)]);
+    return showTip(event, `${secondsText(from)} to ${secondsText(from + bins.step)}`, [
+      ['All', samples(LAYER_ALL)],
+      ...types,
+      [bins.fresh.name, list(false)],
+      [bins.again.name, list(true)],
+    ]);
+  }
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The box beside the pointer.
+'use strict';
+
+const TIP_ITEMS = 5;
+const TIP_NAME_MAX = 600;
+const TIP_GAP = 14;
+
+/** @typedef {[string, string][]} Facts */
+
+/**
+ * @param {{x: number, y: number}} point in the window
+ * @param {string} title
+ * @param {Facts} facts those without a value are left out
+ */
+function showTip({ x, y }, title, facts) {
+  const tip = byId('tip');
+  const rows = facts.flatMap(([name, value]) => value ? [make('dt', '', name), make('dd', '', value)] : []);
+  const shown = title.length > TIP_NAME_MAX ? `${title.slice(0, TIP_NAME_MAX)}…` : title;
+  tip.replaceChildren(make('b', '', shown), make('dl', '', ...rows));
+  tip.hidden = false;
+
+  const { offsetWidth: width, offsetHeight: height } = tip;
+  tip.style.left = `${Math.max(0, Math.min(x + TIP_GAP, innerWidth - width - 4))}px`;
+  tip.style.top = `${Math.max(0, y + TIP_GAP + height > innerHeight ? y - TIP_GAP - height : y + TIP_GAP)}px`;
+}
+
+function hideTip() {
+  byId('tip').hidden = true;
+}
+
+/**
+ * One to a line; of many, the first and the last.
+ * @param {Load[]} loads
+ * @param {(load: Load) => string} describe
+ */
+function listLoads(loads, describe) {
+  if (loads.length <= TIP_ITEMS + 1) return loads.map(describe).join('\n');
+  return [
+    ...loads.slice(0, TIP_ITEMS - 1).map(describe),
+    `${countText(loads.length - TIP_ITEMS)} more`,
+    ...loads.slice(-1).map(describe),
+  ].join('\n');
+}
+
+/**
+ * @param {Graph} graph
+ * @param {Call} call
+ * @returns {Facts}
+ */
+function callFacts(graph, call) {
+  const { profile, amounts } = graph;
+  /** @type {Facts} */
+  const facts = [['Total', amounts.describe(call.total)]];
+  if (call.type === TYPE_GROUP) return facts;
+  facts.push(['Self', amounts.describe(call.self)]);
+  if (profile.head.compared) return facts;
+
+  /** @type {Map<string, number>} */ const tiers = new Map();
+  /** @type {Map<number, number>} */ const lines = new Map();
+  for (const trace of graph.order.subarray(call.first, call.end)) {
+    const frame = graph.frameAt(trace, call.level);
+    addTo(tiers, profile.tier(frame), amounts.of[trace]);
+    if (profile.frameLine[frame]) addTo(lines, profile.frameLine[frame], amounts.of[trace]);
+  }
+  /** @param {[string | number, number]} entry */
+  const withShare = ([name, amount]) => `${name} (${shareText(amount, call.total.all)})`;
+  const loads = amounts.loadsAtAnyTime.filter(({ frame }) => profile.frameFunction[frame] === call.fn);
+
+  return [
+    ...facts,
+    ['Tier', largest(tiers, TIP_ITEMS).map(withShare).join(', ')],
+    ['In', profile.place(call.fn)],
+    ['Lines', largest(lines, TIP_ITEMS).map(withShare).join(', ')],
+    ['Loaded', listLoads(loads, ({ time, frame }) => `${secondsText(time)}  ${profile.tier(frame)}`)],
+  ];
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * pprof: one gzipped protocol buffer. Its repeated fields may come in any order,
+ * so each string, function and location is written when it is first needed.
+ * A location is a frame together with those that were inlined into it.
+ */
+
+#include "base/pack.h"
+#include "output/output.h"
+
+#define WIRE_NUMBER 0
+#define WIRE_BYTES 2
+
+/* The fields of the outermost message. */
+enum {
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE,
+	PROFILE_MAPPING,
+	PROFILE_LOCATION,
+	PROFILE_FUNCTION,
+	PROFILE_STRING,
+	PROFILE_TIME = 9,
+	PROFILE_DURATION,
+	PROFILE_PERIOD_TYPE,
+	PROFILE_PERIOD,
+};
+
+/* Each table gives numbers, from 1. */
+struct pprof {
+	GString *out;
+	GHashTable *strings;
+	GHashTable *mappings; /* by module */
+	GHashTable *functions;
+	GHashTable *locations; /* by the GBytes of their frames */
+};
+
+static void put_number(GString *out, u32 field, u64 value)
+{
+	pack_number(out, field << 3 | WIRE_NUMBER);
+	pack_number(out, value);
+}
+
+static void put_bytes(GString *out, u32 field, const char *bytes, size_t size)
+{
+	pack_number(out, field << 3 | WIRE_BYTES);
+	pack_number(out, size);
+	g_string_append_len(out, bytes, (gssize)size);
+}
+
+/* A message whose fields are all numbers: @values[N] is that of field N + 1. */
+static void put_flat(GString *out, u32 field, const u64 *values, size_t count)
+{
+	g_autoptr(GString) message = g_string_new(NULL);
+
+	for (size_t i = 0; i < count; i++) {
+		if (values[i])
+			put_number(message, i + 1, values[i]);
+	}
+	put_bytes(out, field, message->str, message->len);
+}
+
+#define PUT_FLAT(out, field, ...)                                   \
+	do {                                                        \
+		const u64 values_[] = { __VA_ARGS__ };              \
+		put_flat(out, field, values_, ARRAY_SIZE(values_)); \
+	} while (0)
+
+/* Returns whether @key is new to @table. */
+static bool number(GHashTable *table, const void *key, u64 *ret)
+{
+	*ret = GPOINTER_TO_SIZE(g_hash_table_lookup(table, key));
+	if (*ret)
+		return false;
+	*ret = g_hash_table_size(table) + 1;
+	return g_hash_table_insert(table, (void *)key, GSIZE_TO_POINTER(*ret));
+}
+
+static u64 string_index(struct pprof *pprof, const char *text)
+{
+	u64 id;
+
+	if (number(pprof->strings, text, &id))
+		put_bytes(pprof->out, PROFILE_STRING, text, strlen(text));
+	return id - 1;
+}
+
+/* Its four flags keep pprof from looking for symbols by itself. */
+static u64 mapping_id(struct pprof *pprof, const char *module)
+{
+	u64 id;
+
+	if (number(pprof->mappings, module, &id))
+		PUT_FLAT(pprof->out, PROFILE_MAPPING, id, 0, 0, 0,
+			 string_index(pprof, module), 0, true, true, true,
+			 true);
+	return id;
+}
+
+/* Given a system name as well, pprof would shorten the name as if it were C++. */
+static u64 function_id(struct pprof *pprof, const struct function *function)
+{
+	u64 id;
+
+	if (number(pprof->functions, function, &id))
+		PUT_FLAT(pprof->out, PROFILE_FUNCTION, id,
+			 string_index(pprof, function->label), 0,
+			 string_index(pprof, function->file), function->line);
+	return id;
+}
+
+static void put_location(struct pprof *pprof, u64 id,
+			 const struct frame *const *frames, u32 count)
+{
+	g_autoptr(GString) message = g_string_new(NULL);
+	enum {
+		ID = 1,
+		MAPPING = 2,
+		LINE = 4
+	};
+
+	put_number(message, ID, id);
+	put_number(message, MAPPING,
+		   mapping_id(pprof, frames[count - 1]->function->module));
+	for (u32 i = 0; i < count; i++)
+		PUT_FLAT(message, LINE, function_id(pprof, frames[i]->function),
+			 frames[i]->line);
+	put_bytes(pprof->out, PROFILE_LOCATION, message->str, message->len);
+}
+
+/* @frames outlive @pprof. */
+static u64 location_id(struct pprof *pprof, const struct frame *const *frames,
+		       u32 count)
+{
+	GBytes *key =
+		g_bytes_new_static(frames, count * sizeof(struct frame *));
+	u64 id;
+
+	if (number(pprof->locations, key, &id))
+		put_location(pprof, id, frames, count);
+	else
+		g_bytes_unref(key);
+	return id;
+}
+
+static void put_locations(struct pprof *pprof, GString *ids,
+			  const struct stack *stack)
+{
+	static const struct function cut_function = { NAME_CUT, "", "",
+						      .label = NAME_CUT };
+	static const struct frame cut_frame = { &cut_function };
+	static const struct frame *const cut = &cut_frame;
+
+	for (u32 first = 0, i = 0; i < stack->depth; i++) {
+		if (stack->frames[i]->type == FRAME_INLINED &&
+		    i + 1 < stack->depth)
+			continue;
+		pack_number(ids, location_id(pprof, stack->frames + first,
+					     i + 1 - first));
+		first = i + 1;
+	}
+	if (stack->cut)
+		pack_number(ids, location_id(pprof, &cut, 1));
+}
+
+static void put_sample(struct pprof *pprof, const struct trace *trace,
+		       bool timed)
+{
+	g_autoptr(GString) message = g_string_new(NULL);
+	g_autoptr(GString) ids = g_string_new(NULL);
+	const struct thread *thread = trace->thread;
+	enum {
+		LOCATIONS = 1,
+		VALUE,
+		LABEL
+	};
+
+	put_locations(pprof, ids, trace->stack);
+	put_bytes(message, LOCATIONS, ids->str, ids->len);
+	put_number(message, VALUE, trace->count);
+	if (timed) {
+		put_number(message, VALUE, trace->weight);
+		PUT_FLAT(message, LABEL, string_index(pprof, "thread"),
+			 string_index(pprof, thread->name));
+		PUT_FLAT(message, LABEL, string_index(pprof, "tid"), 0,
+			 thread->tid);
+		PUT_FLAT(message, LABEL, string_index(pprof, "process"),
+			 string_index(pprof, thread->process_name));
+		PUT_FLAT(message, LABEL, string_index(pprof, "pid"), 0,
+			 thread->pid);
+	}
+	put_bytes(pprof->out, PROFILE_SAMPLE, message->str, message->len);
+}
+
+static void put_value_type(struct pprof *pprof, u32 field, const char *type,
+			   const char *unit)
+{
+	PUT_FLAT(pprof->out, field, string_index(pprof, type),
+		 string_index(pprof, unit));
+}
+
+static void put_profile(struct pprof *pprof, const struct profile *profile)
+{
+	const GPtrArray *traces = profile->traces.by_id;
+
+	string_index(pprof, "");
+	put_value_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
+	if (profile->period) {
+		put_value_type(pprof, PROFILE_SAMPLE_TYPE, "cpu",
+			       "nanoseconds");
+		put_value_type(pprof, PROFILE_PERIOD_TYPE, "cpu",
+			       "nanoseconds");
+		put_number(pprof->out, PROFILE_PERIOD, profile->period);
+		put_number(pprof->out, PROFILE_TIME, profile->wall_time);
+		put_number(pprof->out, PROFILE_DURATION,
+			   profile->end_time - profile->start_time);
+	}
+	/* pprof takes the first mapping for the program. */
+	mapping_id(pprof, profile_name(profile));
+	for (guint i = 0; i < traces->len; i++)
+		put_sample(pprof, traces->pdata[i], profile->period);
+}
+
+static void write_pprof(FILE *file, const struct profile *profile,
+			const struct output_options *options)
+{
+	g_autoptr(GHashTable) strings =
+		g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) mappings =
+		g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) locations =
+		g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+				      (GDestroyNotify)g_bytes_unref, NULL);
+	g_autoptr(GString) out = g_string_new(NULL);
+	g_autoptr(GString) packed = NULL;
+
+	put_profile(&(struct pprof){ out, strings, mappings, functions,
+				     locations },
+		    profile);
+	packed = pack_gzip(out);
+	fwrite(packed->str, packed->len, 1, file);
+}
+
+const struct output output_pprof = {
+	.name = "pprof",
+	.extensions = { ".pprof", ".gz" },
+	.binary = true,
+	.write = write_pprof,
+};
