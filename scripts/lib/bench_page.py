@@ -14,6 +14,8 @@ from journals import Journal
 
 READER = "build/jitprof-read"
 PEER = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+# In pixels, as the page has it. Unlike the page, the SVG loses such frames.
+MIN_WIDTH = "0.5"
 
 # Each is timed until the frame after it has been painted.
 REDRAWS = {
@@ -81,7 +83,7 @@ def make_files(directory: Path) -> None:
         subprocess.run([READER, "convert", directory, "-o", directory / name],
                        check=True)
     with open(directory / "peer.svg", "w") as svg:
-        subprocess.run(["perl", PEER, "--minwidth", "0",
+        subprocess.run(["perl", PEER, "--minwidth", MIN_WIDTH,
                         directory / "stacks.txt"], stdout=svg, check=True)
     for name in "page.html", "peer.svg":
         print(f"{name}: {(directory / name).stat().st_size / 1e6:.1f} MB")
@@ -121,7 +123,7 @@ def main(samples: int, nodes: int, rounds: int) -> None:
         directory = Path(name)
         make_recording(directory, samples, nodes)
         make_files(directory)
-        browser.driver.set_script_timeout(300)
+        browser.driver.set_page_load_timeout(60)
         for _ in range(rounds):
             measure(browser, directory / "page.html", REDRAWS, ours)
             measure(browser, directory / "peer.svg", PEER_REDRAWS, peers)

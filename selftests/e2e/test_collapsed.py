@@ -32,12 +32,13 @@ def test_it_becomes_jfr(tmp_path):
 @pytest.mark.parametrize("data, options, phrase", [
     (b"a 1\n\na;b\n", [], "line 3 of - ends in 'a;b'"),
     (b"a 1.5\n", [], "ends in '1.5'"),
+    (b"a 1\rb 2\r", [], "holds a carriage return"),
     (b"a -1\n", [], "ends in '-1'"),
     (b"a 4611686018427387904\na 1\n", [], "line 2"),
     ("a 1\n".encode("utf-16"), [], "in UTF-8"),
     (b"a;" * 100000 + b"b 1\n", [], "over 100000 frames"),
     (b"a 999999999999\n", ["-f", "jfr"], "divide them first"),
-], ids=range(7))
+], ids=range(8))
 def test_what_it_cannot_read_is_refused_with_the_cause(data, options, phrase):
     result = reader("convert", "-", *options, data=data)
     assert (result.returncode, result.stdout) == (1, b"")

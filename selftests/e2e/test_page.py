@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The page in Chromium. journals.warm_up() says what the numbers are."""
 
+import re
+import subprocess
+
 import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 import journals
 from commands import output_of, reader
+from rig import ENV, ROOT
 
 PARSE, EMIT = "parse (app.js:10)", "emit (app.js:20)"
 
@@ -224,6 +228,12 @@ def test_the_deepest_and_the_widest_stacks_open(browser, tmp_path):
     assert page.text("#shown").startswith("Zoomed to 5,000 samples (50.00%)")
     page.keys(Keys.ESCAPE, Keys.ESCAPE, "2")
     assert page.all("#tree .row")[-1].text.strip() == "4,901 more"
+
+
+def test_the_benchmark_runs():
+    table = subprocess.check_output(
+        [ROOT / "scripts/bench-page", "5000", "500", "1"], env=ENV, text=True)
+    assert re.search(r"^open( +[\d.]+){4}$", table, re.M)
 
 
 def test_an_empty_profile_says_so(browser, tmp_path):

@@ -79,6 +79,11 @@ static int read_line(struct reading *reading, struct cursor line)
 			"line %llu of %s holds a NUL; name a recording, or collapsed stacks that are unpacked and in UTF-8",
 			reading->lines.number, reading->name);
 
+	if (strchr(text, '\r'))
+		return fail(
+			"line %llu of %s holds a carriage return; save it with LF or CRLF at the ends of lines",
+			reading->lines.number, reading->name);
+
 	while (length && !g_ascii_isspace(text[length - 1]))
 		length--;
 	if (!length ||

@@ -137,14 +137,26 @@ static int compare_traces(const void *left, const void *right)
 {
 	const struct stack *a = (*(struct trace *const *)left)->stack;
 	const struct stack *b = (*(struct trace *const *)right)->stack;
-	u32 level = shared_levels(a, b);
+	int by_frame = 0;
 
-	if (level == MIN(a->depth, b->depth))
-		return COMPARE(a->depth, b->depth);
-	return COMPARE(from_root(a, level)->id, from_root(b, level)->id);
+	if (a->cut != b->cut)
+		return COMPARE(a->cut, b->cut);
+	for (u32 level = shared_levels(a, b); level < MIN(a->depth, b->depth);
+	     level++) {
+		const struct frame *x = from_root(a, level),
+				   *y = from_root(b, level);
+
+		if (x->function != y->function)
+			return COMPARE(x->function->id, y->function->id);
+		by_frame = by_frame ?: COMPARE(x->id, y->id);
+	}
+	return COMPARE(a->depth, b->depth) ?: by_frame;
 }
 
-/* They go in an order in which each shares most of its frames with the last. */
+/*
+ * Sorted by their functions, each shares most of its frames with the last, and
+ * the page finds those of one call side by side.
+ */
 static void put_traces(GString *out, const GPtrArray *traces)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();

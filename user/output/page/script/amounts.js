@@ -148,17 +148,22 @@ class Match {
    * @param {(label: string, fn: number) => boolean} test
    */
   constructor(graph, test) {
-    const { labels, frameFunction, frameType, traceStart, traceEnd, traceThread, stacks } = graph.profile;
+    const { labels, frameFunction, frameType, traceStart, traceEnd, traceShared, traceThread, stacks } = graph.profile;
     this.functions = labels.map(test);
-    const frames = Uint8Array.from(frameFunction, (fn) => Number(this.functions[fn]));
+    const frames = new Uint8Array(frameFunction.map((fn) => Number(this.functions[fn])));
     const threads = graph.roots.map((roots) => roots.some((frame) => frames[frame]));
 
     // The type of each trace's innermost matching frame, or -1.
     this.types = new Int8Array(traceStart.length);
+    /** @type {number[]} the levels of the trace's matching frames */
+    const levels = [];
     for (let trace = 0; trace < this.types.length; trace++) {
-      let at = traceEnd[trace] - 1;
-      while (at >= traceStart[trace] && !frames[stacks[at]]) at--;
-      if (at >= traceStart[trace]) this.types[trace] = frameType[stacks[at]];
+      const start = traceStart[trace];
+      while (levels.length && levels[levels.length - 1] >= traceShared[trace]) levels.pop();
+      for (let at = start + traceShared[trace]; at < traceEnd[trace]; at++) {
+        if (frames[stacks[at]]) levels.push(at - start);
+      }
+      if (levels.length) this.types[trace] = frameType[stacks[start + levels[levels.length - 1]]];
       else this.types[trace] = threads[traceThread[trace]] ? TYPE_GROUP : -1;
     }
   }

@@ -87,12 +87,12 @@ class Bins {
       else layers[trace] = type < 0 ? LAYER_ALL : type;
     }
 
-    const { from, to, samples: { cells } } = this;
+    const { from, to, step, count, samples: { cells } } = this;
     for (let i = 0; i < values.length; i++) {
       const time = sampleTime[i];
       const layer = layers[sampleTrace[i]];
       if (layer < 0 || time < from || time > to) continue;
-      const first = this.at(time) * LAYERS;
+      const first = Math.min(count - 1, (time - from) / step | 0) * LAYERS;
       cells[first + LAYER_ALL] += values[i];
       if (layer !== LAYER_ALL) cells[first + layer] += values[i];
     }

@@ -96,6 +96,8 @@ class Profile {
     // A trace's frames are those of `stacks` from its start to its end, root first.
     this.traceStart = new Uint32Array(traces);
     this.traceEnd = new Uint32Array(traces);
+    // How many of them are the same as the last trace's.
+    this.traceShared = new Uint32Array(traces);
     this.stacks = new Uint32Array(input.number() + traces);
     // In the order of their stacks, which is kind to the memory's caches.
     const numbers = this.readTraces(input);
@@ -146,11 +148,13 @@ class Profile {
       numbers[input.number()] = trace;
       this.traceThread[trace] = input.number();
       this.traceStart[trace] = at;
-      if (input.number()) this.stacks[at++] = cut;
+      const isCut = input.number();
+      if (isCut) this.stacks[at++] = cut;
 
       const end = at + input.number();
       const shared = input.number();
       this.stacks.copyWithin(at, last, last + shared);
+      if (trace && isCut === last - this.traceStart[trace - 1]) this.traceShared[trace] = isCut + shared;
       last = at;
       for (at += shared; at < end; at++) this.stacks[at] = input.number();
       this.traceEnd[trace] = end;

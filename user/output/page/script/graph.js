@@ -8,17 +8,17 @@ class Call {
   /**
    * @param {Call | null} parent
    * @param {number} fn or -1 at the root
+   * @param {number} first
    */
-  constructor(parent, fn) {
+  constructor(parent, fn, first) {
     this.parent = parent;
     this.fn = fn;
     /** @type {number} */
     this.level = parent ? parent.level + 1 : 0;
-    this.first = 0;
-    this.end = 0;
+    this.first = first;
+    this.end = first;
     this.offset = 0; // the amount to its left
     this.total = new Sum();
-    this.self = new Sum();
     this.type = -1;
     /** @type {number[] | null} the amount of each type, if it has several */
     this.mix = null;
@@ -27,18 +27,20 @@ class Call {
   }
 
   /**
-   * Call it before adding to the total.
    * @param {number} type
-   * @param {number} amount
+   * @param {number} all
+   * @param {number} old
    */
-  addType(type, amount) {
+  add(type, all, old) {
     if (this.type < 0) this.type = type;
-    if (!this.mix && type === this.type) return;
-    if (!this.mix) {
+    if (!this.mix && type !== this.type) {
       this.mix = new Array(TYPES).fill(0);
       this.mix[this.type] = this.total.all;
     }
-    this.mix[type] += amount;
+    this.total.all += all;
+    this.total.old += old;
+    if (!this.mix) return;
+    this.mix[type] += all;
     if (this.mix[type] > this.mix[this.type]) this.type = type;
   }
 
@@ -69,11 +71,11 @@ class Graph {
 
     this.order = amounts.traces.slice();
     this.spare = new Uint32Array(this.order.length);
-    this.keys = new Int32Array(this.order.length);
+    this.frames = new Int32Array(this.order.length);
     /** @type {(Call | null)[]} the latest of each function */
     this.calls = new Array(profile.labels.length).fill(null);
 
-    this.root = new Call(null, -1);
+    this.root = new Call(null, -1, 0);
     this.root.end = this.order.length;
     this.root.total = amounts.total;
     this.root.type = TYPE_GROUP;
@@ -102,51 +104,98 @@ class Graph {
   expand(call) {
     if (call.children) return call.children;
     const { labels } = this.profile;
-    call.children = this.gather(call).sort((a, b) =>
-      labels[a.fn] < labels[b.fn] ? -1 : Number(labels[a.fn] > labels[b.fn]) || a.fn - b.fn);
+    const children = call.children = /** @type {Call[]} */ ([]);
+    if (!this.gather(call, children)) this.regroup(call, children);
+    children.sort((a, b) => labels[a.fn] < labels[b.fn] ? -1 : Number(labels[a.fn] > labels[b.fn]) || a.fn - b.fn);
 
-    let { first, offset } = call;
-    for (const child of call.children) {
-      const count = child.end;
-      child.first = child.end = first;
+    let { offset } = call;
+    for (const child of children) {
       child.offset = offset;
-      first += count;
       offset += child.total.all;
     }
-
-    const { order, spare, keys, calls } = this;
-    for (let i = call.first; i < call.end; i++) {
-      order[keys[i] < 0 ? first++ : /** @type {Call} */ (calls[keys[i]]).end++] = spare[i];
-    }
-    return call.children;
+    return children;
   }
 
   /**
-   * Makes the children, each with the count of its traces as its end.
+   * Sets `frames` for the level below a call. Most are known to equal the last.
    * @param {Call} call
    */
-  gather(call) {
-    const { amounts, order, spare, keys, calls } = this;
-    const { frameFunction, frameType, traceStart, traceEnd } = this.profile;
-    const level = call.level + 1;
-    const children = [];
-
-    for (let i = call.first; i < call.end; i++) {
-      const trace = spare[i] = order[i];
-      const frame = this.frameAt(trace, level);
-      const fn = keys[i] = frame < 0 ? -1 : frameFunction[frame];
-      if (fn < 0) continue;
-
-      let child = calls[fn];
-      if (!child || child.parent !== call) children.push(child = calls[fn] = new Call(call, fn));
-      child.end++;
-      child.addType(frameType[frame], amounts.of[trace]);
-      child.total.add(amounts, trace);
-      if (level - this.leading === (this.reverse ? 1 : traceEnd[trace] - traceStart[trace])) {
-        child.self.add(amounts, trace);
-      }
+  lookUp({ first, end, level }) {
+    const { order, frames, profile: { traceShared } } = this;
+    const steps = this.reverse || level < this.leading ? 0x3fffffff : level - this.leading;
+    for (let i = first, last = -2, frame = -1; i < end; last = order[i++]) {
+      if (order[i] !== last + 1 || traceShared[order[i]] <= steps) frame = this.frameAt(order[i], level + 1);
+      frames[i] = frame;
     }
-    return children;
+  }
+
+  /**
+   * Makes the children, a run of equal frames at a time. Returns whether each
+   * one's traces were side by side; if not, only its count of them is right.
+   * @param {Call} call
+   * @param {Call[]} children
+   */
+  gather(call, children) {
+    const { order, frames, calls, amounts: { of, old } } = this;
+    const { frameFunction, frameType, head: { compared } } = this.profile;
+    const { end } = call;
+    let grouped = true;
+
+    this.lookUp(call);
+    for (let i = call.first; i < end;) {
+      const frame = frames[i];
+      if (frame < 0) {
+        i++;
+        continue;
+      }
+      const fn = frameFunction[frame];
+      let child = calls[fn];
+      if (!child || child.parent !== call) children.push(child = calls[fn] = new Call(call, fn, i));
+      if (child.end !== i) grouped = false;
+
+      const first = i;
+      let all = 0;
+      let allOld = 0;
+      for (; i < end && frames[i] === frame; i++) all += of[order[i]];
+      for (let j = first; compared && j < i; j++) allOld += old[order[j]];
+      child.end += i - first;
+      child.add(frameType[frame], all, allOld);
+    }
+    return grouped;
+  }
+
+  /**
+   * Puts each child's traces side by side, after gather().
+   * @param {Call} call
+   * @param {Call[]} children
+   */
+  regroup(call, children) {
+    const { order, spare, frames, calls, profile: { frameFunction } } = this;
+    let { first } = call;
+    for (const child of children) {
+      const count = child.end - child.first;
+      child.first = child.end = first;
+      first += count;
+    }
+    for (let i = call.first; i < call.end; i++) {
+      spare[frames[i] < 0 ? first++ : /** @type {Call} */ (calls[frameFunction[frames[i]]]).end++] = order[i];
+    }
+    for (let i = call.first; i < call.end; i++) order[i] = spare[i];
+  }
+
+  /**
+   * What of a call's total has it as the innermost frame.
+   * @param {Call} call
+   */
+  self(call) {
+    const { traceStart, traceEnd } = this.profile;
+    const depth = call.level - this.leading;
+    const sum = new Sum();
+    if (this.reverse) return depth === 1 ? call.total : sum;
+    for (let i = call.first; i < call.end; i++) {
+      if (traceEnd[this.order[i]] - traceStart[this.order[i]] === depth) sum.add(this.amounts, this.order[i]);
+    }
+    return sum;
   }
 
   /** @param {Call} call */

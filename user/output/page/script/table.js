@@ -2,44 +2,50 @@
 // The table of functions.
 'use strict';
 
-const TABLE_ROWS = 100;
+const TABLE_ROWS = 50;
 
-/** @typedef {{fn: number, self: Sum, total: Sum, loads: number, types: number[], last: number}} Heat */
+/** @typedef {{fn: number, self: Sum, total: Sum, loads: number, type: number}} Heat */
 
 /**
- * A recursion counts once in a function's total.
- * @param {Amounts} amounts
+ * What each frame has of its function's total, in which a recursion counts once.
+ * @param {Profile} profile
+ * @param {Uint32Array} traces
+ * @param {Float64Array} amounts
  */
-function measureHeat(amounts) {
-  const { stacks, traceStart, traceEnd, frameFunction, frameType, labels } = amounts.profile;
-  /** @type {(Heat | null)[]} */
-  const byFunction = new Array(labels.length).fill(null);
-  /** @type {Heat[]} */
-  const heats = [];
-  /** @param {number} frame */
-  const heatOf = (frame) => {
-    const fn = frameFunction[frame];
-    let heat = byFunction[fn];
-    if (!heat) {
-      heat = { fn, self: new Sum(), total: new Sum(), loads: 0, types: new Array(TYPES).fill(0), last: -1 };
-      heat.types[frameType[frame]] = Number.MIN_VALUE;
-      heats.push(byFunction[fn] = heat);
-    }
-    return heat;
-  };
-
-  for (const trace of amounts.traces) {
-    heatOf(stacks[traceEnd[trace] - 1]).self.add(amounts, trace);
-    for (let at = traceStart[trace]; at < traceEnd[trace]; at++) {
-      const heat = heatOf(stacks[at]);
-      if (heat.last === trace) continue;
-      heat.last = trace;
-      heat.total.add(amounts, trace);
-      heat.types[frameType[stacks[at]]] += amounts.of[trace];
+function totalsByFrame({ stacks, traceStart, traceEnd, frameFunction, labels }, traces, amounts) {
+  const totals = new Float64Array(frameFunction.length);
+  const lastTrace = new Int32Array(labels.length).fill(-1);
+  for (let i = 0; i < traces.length; i++) {
+    const trace = traces[i];
+    for (let at = traceStart[trace], end = traceEnd[trace]; at < end; at++) {
+      const fn = frameFunction[stacks[at]];
+      if (lastTrace[fn] !== trace) totals[stacks[at]] += amounts[trace];
+      lastTrace[fn] = trace;
     }
   }
-  for (const { frame } of amounts.loads) heatOf(frame).loads++;
-  return heats.filter((heat) => !heat.types[TYPE_GROUP]);
+  return totals;
+}
+
+/** @param {Amounts} amounts */
+function measureHeat(amounts) {
+  const { profile, traces } = amounts;
+  const { stacks, traceEnd, frameFunction, frameType } = profile;
+  const all = totalsByFrame(profile, traces, amounts.of);
+  const old = profile.head.compared ? totalsByFrame(profile, traces, amounts.old) : null;
+  const heaviest = profile.labels.map(() => -1);
+  /** @type {Heat[]} */
+  const heats = profile.labels.map((_, fn) => ({ fn, self: new Sum(), total: new Sum(), loads: 0, type: 0 }));
+
+  frameFunction.forEach((fn, frame) => {
+    heats[fn].total.all += all[frame];
+    heats[fn].total.old += old ? old[frame] : 0;
+    if (all[frame] <= heaviest[fn]) return;
+    heaviest[fn] = all[frame];
+    heats[fn].type = frameType[frame];
+  });
+  traces.forEach((trace) => heats[frameFunction[stacks[traceEnd[trace] - 1]]].self.add(amounts, trace));
+  for (const { frame } of amounts.loads) heats[frameFunction[frame]].loads++;
+  return heats.filter(({ total, loads, type }) => (total.all || loads) && type !== TYPE_GROUP);
 }
 
 class Table {
@@ -104,12 +110,12 @@ class Table {
   }
 
   /** @param {Heat} heat */
-  makeRow({ fn, self, total, loads, types }) {
+  makeRow({ fn, self, total, loads, type }) {
     const { amounts, colours, profile } = this.page;
     const label = profile.labels[fn];
     const cells = [...amounts.cells(self), ...amounts.cells(total)];
     if (profile.timed) cells.push(loads ? countText(loads) : '');
-    const colour = colours.of(profile, types.indexOf(Math.max(...types)), total);
+    const colour = colours.of(profile, type, total);
     const row = make('tr', '', ...cells.map((text) => make('td', 'number', text)),
       make('td', 'name', swatch(colour), label), make('td', 'faint', profile.place(fn)));
 

@@ -17,7 +17,10 @@ class Timeline {
     this.canvas = findAs('timeline', HTMLCanvasElement);
     /** @type {number | null} where the pointer went down */
     this.anchor = null;
-    this.bins = new Bins(page.amounts, null, [-2, -1], 1);
+    /** @type {Bins} */
+    this.bins;
+    /** @type {unknown[]} what they were counted for */
+    this.basis = [];
 
     this.canvas.addEventListener('pointerdown', (event) => {
       if (event.button) return;
@@ -69,8 +72,11 @@ class Timeline {
 
   show() {
     const { amounts, focus, state, profile: { head } } = this.page;
-    const axis = state.axis || [head.start, head.end + 1];
-    this.bins = new Bins(amounts, focus, axis, Math.floor(this.width / BIN_WIDTH));
+    const basis = [focus, state.axis, state.pid, state.thread, state.byWeight, this.width];
+    if (basis.some((part, i) => part !== this.basis[i])) {
+      this.basis = basis;
+      this.bins = new Bins(amounts, focus, state.axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH));
+    }
     this.draw(state.range);
   }
 

@@ -53,7 +53,7 @@ function callFacts(graph, call) {
   /** @type {Facts} */
   const facts = [['Total', amounts.describe(call.total)]];
   if (call.type === TYPE_GROUP) return facts;
-  facts.push(['Self', amounts.describe(call.self)]);
+  facts.push(['Self', amounts.describe(graph.self(call))]);
   if (profile.head.compared) return facts;
 
   /** @type {Map<string, number>} */ const tiers = new Map();

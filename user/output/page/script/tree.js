@@ -97,7 +97,7 @@ class Tree {
     const { amounts, graph, colours, profile, found, zoomed } = this.page;
     const { length } = graph.expand(call);
     const shown = this.open.get(call) || 0;
-    const cells = [...amounts.cells(call.total), ...amounts.cells(call.self)];
+    const cells = [...amounts.cells(call.total), ...amounts.cells(graph.self(call))];
     const depth = call.level - zoomed.level + Number(isMore);
     const name = isMore ? make('span', 'faint', `${countText(length - shown)} more`) : make('span', '',
       make('span', 'twist', length ? '▸▾'[Number(shown > 0)] : ''),
