@@ -54,25 +54,30 @@ Times = dict[str, list[float]]
 
 
 def make_recording(directory: Path, samples: int, nodes: int) -> None:
-    """A random call tree, about 20 deep, with samples in every node."""
+    """A random call tree with samples in every node, of code in two tiers."""
     dice = random.Random(1)
     journal = Journal()
     journal.thread(1, 1, "bench")
     functions = [
-        journal.load(0, 1, f"JS:*function_{i} /src/file_{i % 99}.js:{i}:1")
+        [journal.load(0, 1, f"JS:{tier}function_{i} /src/{i % 99}.js:{i}:1")
+         for tier in "*~"]
         for i in range(nodes // 10)]
+    interpreted = dict(functions)
     stacks = [(journal.load(0, 1, "_start"),)]
     known = set(stacks)
     while len(stacks) < nodes:
         parent = stacks[int(len(stacks) * dice.random() ** 0.55)]
-        stack = (*parent, dice.choice(functions))
+        stack = (*parent, dice.choice(functions)[0])
         if stack not in known:
             known.add(stack)
             stacks.append(stack)
 
     times = dice.sample(range(samples), samples)
     for i, stack in enumerate(stacks):
-        journal.samples(times[i::nodes], 1, 1, stack)
+        own = times[i::nodes]
+        journal.samples(own[1:], 1, 1, stack)
+        journal.samples(own[:1], 1, 1,
+                        [interpreted.get(addr, addr) for addr in stack])
     journal.write(directory, samples)
     depth = statistics.mean(map(len, stacks))
     print(f"{samples:,} samples, {nodes:,} nodes, {depth:.0f} frames deep")

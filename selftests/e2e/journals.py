@@ -38,7 +38,7 @@ class Journal:
                  + encode(name) + b"\0")
         return addr + 1
 
-    def load(self, time, pid, name, file="", lines=()):
+    def load(self, time, pid, name, file="", lines=(), tid=None):
         """Returns an address in the code; each 16 bytes on is another line."""
         self.next_addr += 0x100
         name, notes = encode(name), b""
@@ -49,7 +49,7 @@ class Journal:
             notes = struct.pack("<IIII", 1, 16 + len(notes), len(lines),
                                 0) + notes + bytes(-len(notes) % 8)
         self.add(3, time, struct.pack(
-            "<IIQQQIIIIII", pid, pid, self.next_addr, self.next_addr,
+            "<IIQQQIIIIII", pid, tid or pid, self.next_addr, self.next_addr,
             START + round(time * 1e6), 0x100, len(notes), len(name), 0, 0, 0)
             + notes + name)
         return self.next_addr + 1

@@ -44,6 +44,25 @@ def test_namesakes_keep_their_lines(pair):
         ["f (a.js:2)"], ["f (a.js:1)"]]
 
 
+def test_namesakes_are_paired_in_order(pair):
+    pair[0].write_text("f (a.js:9) 3\nf (a.js:10) 1\n")
+    pair[1].write_text("f (a.js:10) 3\nf (a.js:11) 3\n")
+    assert sections(*pair) == [[("+25.00", "25.0%", "50.0%", "f (a.js:11)")],
+                               [("-25.00", "75.0%", "50.0%", "f (a.js:10)")]]
+
+
+def test_files_of_one_name_are_told_apart(tmp_path):
+    for name, counts in ("old", (3, 1)), ("new", (1, 3)):
+        journal = journals.Journal()
+        for folder, count in zip("ab", counts):
+            work = journal.load(0, 1, f"JS:*f /src/{folder}/lib/index.js:1:1")
+            journal.samples(range(count), 1, 1, [work])
+        journal.write(tmp_path / name, 10)
+    assert [[row[::3] for row in part] for part in sections(
+        tmp_path / "old", tmp_path / "new", "-X", "none")] == [
+        [("+50.00", "f (b/lib/index.js)")], [("-50.00", "f (a/lib/index.js)")]]
+
+
 def test_a_recording_equals_its_own_collapsed_stacks(tmp_path):
     text = output_of("convert", journals.warm_up(tmp_path), "-f", "collapsed")
     assert output_of("diff", tmp_path, "-", data=text.encode()).endswith(

@@ -183,4 +183,4 @@ def test_a_name_is_text_and_one_frame_in_every_format(tmp_path):
         (name, name, 2) for name in shown}
 
     changes = output_of("diff", "-", tmp_path, data=b"other 1\n")
-    assert all(f"  {name}\n" in changes for name in shown)
+    assert all(f"  {name.replace(';', ':')}\n" in changes for name in shown)

@@ -78,6 +78,8 @@ def test_search_gives_the_share_and_visits_matches(show):
     page = show()
     plain = page.pixel(page.frame(0.25, 4))
     for text, matched in [("EMIT", "No match"),
+                          ("[cut]", "Matched 80 samples (8.00%)"),
+                          ("[unknown]", "No match"),
                           ("parse (", "Matched 600 samples (60.00%)"),
                           ("^(hash|write)$", "Matched 250 samples (25.00%)"),
                           ("emit", "Matched 200 samples (20.00%)")]:
@@ -99,6 +101,8 @@ def test_reversed_it_shows_the_callers_of_a_leaf(show):
         (name, "50 samples (5.00%)")
         for name in ("write", EMIT, "main (app.js:1)", "_start", "app")]
     page["#icicle"].click()
+    page.keys(Keys.DOWN)
+    assert page.tip()["name"] == PARSE
     leaf = page.hover(page.frame(0.2, 1, icicle=True))
     assert (leaf["name"], leaf["Self"]) == ("hash", "200 samples (20.00%)")
 
@@ -122,7 +126,7 @@ def test_dragging_selects_a_range(show):
     page["#all-time"].click()
     page["#from"].send_keys("0.75", Keys.TAB)
     assert page.text("#shown") == "250 samples selected"
-    page["#to"].send_keys(Keys.CONTROL, "a", Keys.NULL, "0.5", Keys.TAB)
+    page["#to"].send_keys("0.5", Keys.TAB)
     assert page.text("#nothing") == "No samples are in this selection."
 
 
@@ -139,6 +143,18 @@ def test_the_timeline_shows_the_warm_up(show):
     assert page.text("#loads") == "1 code load of the matches, 0 recompiled"
 
 
+def test_a_workers_own_copy_is_no_recompilation(show):
+    def make(directory):
+        journal = journals.Journal()
+        for tid in 1, 2, 3:
+            journal.thread(1, tid, "app")
+        for tid, tier in (1, "~"), (2, "~"), (3, "*"), (1, "*"):
+            code = journal.load(1, 1, f"JS:{tier}f /a.js:1:1", tid=tid)
+        journal.samples([2], 1, 1, [code])
+        return journal.write(directory, 3)
+    assert show(make=make).text("#loads") == "4 code loads, 2 recompiled"
+
+
 def test_processes_and_threads_can_be_chosen(show):
     page = show()
     Select(page["#process"]).select_by_visible_text("app (10)")
@@ -152,6 +168,10 @@ def test_processes_and_threads_can_be_chosen(show):
     page["#per-thread"].click()
     assert page.hover(page.frame(0.5, 2)) == {"name": "[worker tid=11]",
                                               "Total": "240 ms (100.00%)"}
+    page.keys("r", "2")
+    assert [row[3:] for row in tree_of(page)] == [
+        ["0", "all"], ["0", "app"], ["0", "[worker tid=11]"], ["240", "hash"],
+        ["0", "_start"]]
 
 
 def test_the_keyboard_is_enough(show):

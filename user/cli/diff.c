@@ -73,10 +73,11 @@ static int choose_output(const struct show_options *options,
 			return fail(
 				"diff has no format '%s'; choose table, flamegraph or tree",
 				options->format);
-		if (*ret && (*ret)->binary)
+		if (!options->format && *ret != &output_collapsed &&
+		    strchr(strrchr(options->path, '/') ?: options->path, '.'))
 			return fail(
-				"diff cannot write %s; name a .txt or .html file",
-				(*ret)->name);
+				"the name '%s' implies no format of diff; name a .txt or .html file, or use -f",
+				options->path);
 		*ret = &output_changes;
 	}
 	return show_options_check(options, *ret);

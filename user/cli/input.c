@@ -13,8 +13,8 @@ bool input_is_recording(const char *path)
 {
 	struct stat st;
 
-	return strcmp(path, "-") != 0 &&
-	       (stat(path, &st) || S_ISDIR(st.st_mode));
+	return strcmp(path, "-") != 0 && !stat(path, &st) &&
+	       S_ISDIR(st.st_mode);
 }
 
 static int read_recording(struct input *input,
@@ -39,7 +39,12 @@ static int read_text(struct input *input, const struct show_options *options)
 		return fail("%s is the input itself; name another file with -o",
 			    options->path);
 	text = infile_read(input->path);
-	return text ? collapsed_read(text, input->path, &input->text) : -1;
+	if (!text)
+		return -1;
+	if (options->split_tiers || options->output.by_line)
+		return fail(
+			"collapsed stacks have neither tiers nor lines; leave out --tiers and --lines, or name a recording");
+	return collapsed_read(text, input->path, &input->text);
 }
 
 int input_open(struct input *input, const char *path,

@@ -10,6 +10,7 @@
 #include "name/registered.h"
 #include "name/stacks.h"
 #include "name/threads.h"
+#include "profile/namesakes.h"
 
 static u64 *counter_of(struct quality *quality, u32 record_type)
 {
@@ -193,6 +194,7 @@ int recording_open(struct recording *recording, const char *dir,
 	codemap_sort_events(map);
 	read_samples(recording, namer, &threads);
 	name_code_events(profile, namer, &threads);
+	namesakes_tell_apart(profile);
 
 	history_exit(&threads);
 	namer_destroy(namer);

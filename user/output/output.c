@@ -23,11 +23,12 @@ const struct output *output_by_name(const char *name)
 
 const struct output *output_by_extension(const char *path)
 {
-	const char *extension = strrchr(path, '.');
-
-	for (size_t i = 0; extension && i < ARRAY_SIZE(outputs); i++) {
-		if (g_strv_contains(outputs[i]->extensions, extension))
-			return outputs[i];
+	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
+		for (const char *const *end = outputs[i]->extensions; *end;
+		     end++) {
+			if (g_str_has_suffix(path, *end))
+				return outputs[i];
+		}
 	}
 	return NULL;
 }

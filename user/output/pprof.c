@@ -243,7 +243,7 @@ static void write_pprof(FILE *file, const struct profile *profile,
 
 const struct output output_pprof = {
 	.name = "pprof",
-	.extensions = { ".pprof", ".gz" },
+	.extensions = { ".pprof", ".pprof.gz", ".pb.gz" },
 	.binary = true,
 	.write = write_pprof,
 };

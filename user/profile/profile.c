@@ -129,17 +129,17 @@ const char *profile_string(struct profile *profile, const char *bytes,
 	return g_string_chunk_insert_const(profile->strings, clean);
 }
 
-static const char *make_label(struct profile *profile,
-			      const struct function *function)
+/* @place is what a script's function is said to be in. */
+const char *profile_label(struct profile *profile,
+			  const struct function *function, const char *place)
 {
 	g_autofree char *label = NULL;
 
 	if (function->line)
-		label = g_strdup_printf("%s (%s:%u)", function->name,
-					function->module, function->line);
+		label = g_strdup_printf("%s (%s:%u)", function->name, place,
+					function->line);
 	else if (function->is_local)
-		label = g_strdup_printf("%s (%s)", function->name,
-					function->module);
+		label = g_strdup_printf("%s (%s)", function->name, place);
 	else if (*function->module && !strcmp(function->name, NAME_UNKNOWN))
 		label = g_strdup_printf("[unknown in %s]", function->module);
 	else
@@ -147,7 +147,7 @@ static const char *make_label(struct profile *profile,
 	return g_string_chunk_insert(profile->strings, label);
 }
 
-/* @key needs neither id nor label, and its strings stay the caller's. */
+/* @key needs no id and may lack a label. Its strings stay the caller's. */
 const struct function *profile_function(struct profile *profile,
 					struct function key)
 {
@@ -157,11 +157,14 @@ const struct function *profile_function(struct profile *profile,
 	key.module = profile_string(profile, key.module, strlen(key.module));
 	key.file = profile_string(profile, key.file, strlen(key.file));
 	key.id = profile->functions.by_id->len;
-	key.label = NULL;
+	if (key.label)
+		key.label =
+			profile_string(profile, key.label, strlen(key.label));
 
 	function = table_intern(&profile->functions, &key, sizeof(key));
 	if (!function->label)
-		function->label = make_label(profile, function);
+		function->label =
+			profile_label(profile, function, function->module);
 	return function;
 }
 

@@ -140,6 +140,8 @@ void profile_destroy(struct profile *profile);
 
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size);
+const char *profile_label(struct profile *profile,
+			  const struct function *function, const char *place);
 const struct function *profile_function(struct profile *profile,
 					struct function key);
 const struct frame *profile_frame(struct profile *profile, struct frame key);

@@ -123,10 +123,14 @@ static const struct frame *from_root(const struct stack *stack, u32 level)
 	return stack->frames[stack->depth - 1 - level];
 }
 
-static u32 shared_levels(const struct stack *a, const struct stack *b)
+/* How many of their outermost frames are one path of a thread's tree. */
+static u32 shared_levels(const struct trace *left, const struct trace *right)
 {
+	const struct stack *a = left->stack, *b = right->stack;
 	u32 level = 0;
 
+	if (left->thread != right->thread || a->cut != b->cut)
+		return 0;
 	while (level < MIN(a->depth, b->depth) &&
 	       from_root(a, level) == from_root(b, level))
 		level++;
@@ -135,55 +139,41 @@ static u32 shared_levels(const struct stack *a, const struct stack *b)
 
 static int compare_traces(const void *left, const void *right)
 {
-	const struct stack *a = (*(struct trace *const *)left)->stack;
-	const struct stack *b = (*(struct trace *const *)right)->stack;
-	int by_frame = 0;
+	const struct trace *x = *(struct trace *const *)left,
+			   *y = *(struct trace *const *)right;
+	const struct stack *a = x->stack, *b = y->stack;
+	u32 level = shared_levels(x, y);
 
+	if (x->thread != y->thread)
+		return COMPARE(x->thread->id, y->thread->id);
 	if (a->cut != b->cut)
 		return COMPARE(a->cut, b->cut);
-	for (u32 level = shared_levels(a, b); level < MIN(a->depth, b->depth);
-	     level++) {
-		const struct frame *x = from_root(a, level),
-				   *y = from_root(b, level);
-
-		if (x->function != y->function)
-			return COMPARE(x->function->id, y->function->id);
-		by_frame = by_frame ?: COMPARE(x->id, y->id);
-	}
-	return COMPARE(a->depth, b->depth) ?: by_frame;
+	if (level == MIN(a->depth, b->depth))
+		return COMPARE(a->depth, b->depth);
+	return COMPARE(from_root(a, level)->id, from_root(b, level)->id);
 }
 
-/*
- * Sorted by their functions, each shares most of its frames with the last, and
- * the page finds those of one call side by side.
- */
+/* Sorted, and less what each shares with the last, they are a tree in preorder. */
 static void put_traces(GString *out, const GPtrArray *traces)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-	const struct stack *last = NULL;
-	u64 frames = 0;
 
-	for (guint i = 0; i < traces->len; i++) {
-		g_ptr_array_add(sorted, traces->pdata[i]);
-		frames += ((struct trace *)traces->pdata[i])->stack->depth;
-	}
+	g_ptr_array_extend(sorted, (GPtrArray *)traces, NULL, NULL);
 	g_ptr_array_sort(sorted, compare_traces);
 
 	pack_number(out, traces->len);
-	pack_number(out, frames);
 	for (guint i = 0; i < sorted->len; i++) {
 		const struct trace *trace = sorted->pdata[i];
 		const struct stack *stack = trace->stack;
-		u32 level = last ? shared_levels(last, stack) : 0;
+		u32 level = i ? shared_levels(sorted->pdata[i - 1], trace) : 0;
 
 		pack_number(out, trace->id);
 		pack_number(out, trace->thread->id);
 		pack_number(out, stack->cut);
-		pack_number(out, stack->depth);
 		pack_number(out, level);
+		pack_number(out, stack->depth - level);
 		for (; level < stack->depth; level++)
 			pack_number(out, from_root(stack, level)->id);
-		last = stack;
 	}
 }
 

@@ -23,6 +23,7 @@ EMBED(page_script,
       CONTENTS("script/data.js")
       CONTENTS("script/amounts.js")
       CONTENTS("script/graph.js")
+      CONTENTS("script/match.js")
       CONTENTS("script/colours.js")
       CONTENTS("script/tip.js")
       CONTENTS("script/flame.js")

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// How much each trace weighs in what the user has selected, and sums of that.
+// How much each node weighs in what the user has selected, and sums of that.
 'use strict';
 
 /**
@@ -8,6 +8,8 @@
  * @property {number} pid or -1
  * @property {number} thread or -1
  * @property {[number, number] | null} range
+ *
+ * @typedef {{all: Float64Array, old: Float64Array}} Weights the two parts of a Sum, by node
  */
 
 // In a comparison `old` is the part of `all` that the old profile has.
@@ -18,12 +20,12 @@ class Sum {
   }
 
   /**
-   * @param {Amounts} amounts
-   * @param {number} trace
+   * @param {Weights} weights
+   * @param {number} node
    */
-  add(amounts, trace) {
-    this.all += amounts.of[trace];
-    this.old += amounts.old[trace];
+  add(weights, node) {
+    this.all += weights.all[node];
+    this.old += weights.old[node];
   }
 
   // Rounding may leave a speck of what is all old.
@@ -47,16 +49,21 @@ class Amounts {
     this.threads = profile.head.threads.map(({ pid }, thread) =>
       (choice.pid < 0 || pid === choice.pid) && (choice.thread < 0 || thread === choice.thread));
 
-    this.of = new Float64Array(profile.traceThread.length);
-    this.old = new Float64Array(this.of.length);
+    const nodes = profile.nodeFrame.length;
+    /** @type {Weights} of the stacks that end at each node */
+    this.own = { all: new Float64Array(nodes), old: new Float64Array(nodes) };
     this.addSamples();
     if (profile.head.compared) this.scaleOld();
 
+    /** @type {Weights} of those that pass through it */
+    this.through = { all: this.addUp(this.own.all), old: this.own.old };
+    if (profile.head.compared) this.through.old = this.addUp(this.own.old);
     this.total = new Sum();
     this.byType = new Array(TYPES).fill(0);
-    // The traces that weigh anything.
-    this.traces = new Uint32Array(this.of.length);
-    this.listTraces();
+    for (let node = 0; node < nodes; node++) {
+      this.total.add(this.own, node);
+      this.byType[profile.frameType[profile.nodeFrame[node]]] += this.own.all[node];
+    }
 
     const pids = new Set(profile.head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
     this.loadsAtAnyTime = profile.loads.filter(({ pid }) => pids.has(pid));
@@ -64,35 +71,29 @@ class Amounts {
   }
 
   addSamples() {
-    const { sampleTime, sampleTrace } = this.profile;
-    const { of, values, from, to } = this;
+    const { sampleTime, sampleNode, threadNodes, nodeEnd } = this.profile;
+    const { own: { all }, values, from, to } = this;
     for (let i = 0; i < values.length; i++) {
-      if (sampleTime[i] >= from && sampleTime[i] < to) of[sampleTrace[i]] += values[i];
+      if (sampleTime[i] >= from && sampleTime[i] < to) all[sampleNode[i]] += values[i];
     }
+    threadNodes.forEach((node, thread) => node < 0 || this.threads[thread] || all.fill(0, node, nodeEnd[node]));
   }
 
   scaleOld() {
-    const { traceThread, head } = this.profile;
-    const sides = [0, 0];
-    this.of.forEach((amount, trace) => {
-      sides[traceThread[trace]] += amount;
-    });
-    const scale = head.scaled ? sides[1] / sides[0] : 1;
-    traceThread.forEach((side, trace) => {
-      if (!side) this.old[trace] = this.of[trace] *= scale;
-    });
+    const { own: { all, old }, profile: { threadNodes: [, firstNew], head } } = this;
+    const [before, after] = [all.subarray(0, firstNew), all.subarray(firstNew)].map((side) =>
+      side.reduce((a, b) => a + b));
+    for (let node = 0; node < firstNew; node++) old[node] = all[node] *= head.scaled ? after / before : 1;
   }
 
-  listTraces() {
-    const { traceThread, traceEnd, stacks, frameType } = this.profile;
-    let count = 0;
-    for (let trace = 0; trace < this.of.length; trace++) {
-      if (!this.of[trace] || !this.threads[traceThread[trace]]) continue;
-      this.traces[count++] = trace;
-      this.total.add(this, trace);
-      this.byType[frameType[stacks[traceEnd[trace] - 1]]] += this.of[trace];
+  /** @param {Float64Array} own */
+  addUp(own) {
+    const { nodeParent } = this.profile;
+    const sums = own.slice();
+    for (let node = sums.length - 1; node >= 0; node--) {
+      if (nodeParent[node] >= 0) sums[nodeParent[node]] += sums[node];
     }
-    this.traces = this.traces.subarray(0, count);
+    return sums;
   }
 
   /** @param {number} amount */
@@ -139,63 +140,4 @@ class Amounts {
     const [change, old, now] = this.cells(sum);
     return `${change} ${head.scaled ? 'points' : this.unit}, from ${old} to ${now}`;
   }
-}
-
-// Some functions, and the traces that have one of them.
-class Match {
-  /**
-   * @param {Graph} graph
-   * @param {(label: string, fn: number) => boolean} test
-   */
-  constructor(graph, test) {
-    const { labels, frameFunction, frameType, traceStart, traceEnd, traceShared, traceThread, stacks } = graph.profile;
-    this.functions = labels.map(test);
-    const frames = new Uint8Array(frameFunction.map((fn) => Number(this.functions[fn])));
-    const threads = graph.roots.map((roots) => roots.some((frame) => frames[frame]));
-
-    // The type of each trace's innermost matching frame, or -1.
-    this.types = new Int8Array(traceStart.length);
-    /** @type {number[]} the levels of the trace's matching frames */
-    const levels = [];
-    for (let trace = 0; trace < this.types.length; trace++) {
-      const start = traceStart[trace];
-      while (levels.length && levels[levels.length - 1] >= traceShared[trace]) levels.pop();
-      for (let at = start + traceShared[trace]; at < traceEnd[trace]; at++) {
-        if (frames[stacks[at]]) levels.push(at - start);
-      }
-      if (levels.length) this.types[trace] = frameType[stacks[start + levels[levels.length - 1]]];
-      else this.types[trace] = threads[traceThread[trace]] ? TYPE_GROUP : -1;
-    }
-  }
-
-  /** @param {Amounts} amounts */
-  sum(amounts) {
-    const sum = new Sum();
-    for (const trace of amounts.traces) {
-      if (this.types[trace] >= 0) sum.add(amounts, trace);
-    }
-    return sum;
-  }
-}
-
-/**
- * Names are full of brackets, so the text counts as it stands, and also as a
- * regular expression if it is one.
- * @param {string} text
- * @returns {(label: string) => boolean}
- */
-function searchTest(text) {
-  const flags = text === text.toLowerCase() ? 'i' : '';
-  const literal = new RegExp(escapeRegex(text), flags);
-  try {
-    const pattern = new RegExp(text, flags);
-    return (label) => literal.test(label) || pattern.test(label);
-  } catch {
-    return (label) => literal.test(label);
-  }
-}
-
-/** @param {string} text */
-function escapeRegex(text) {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

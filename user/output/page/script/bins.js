@@ -79,22 +79,22 @@ class Bins {
    * @param {Match | null} focus
    */
   addSamples({ profile, threads, values }, focus) {
-    const { sampleTime, sampleTrace, traceThread, traceEnd, stacks, frameType } = profile;
-    const layers = new Int8Array(traceThread.length);
-    for (let trace = 0; trace < layers.length; trace++) {
-      const type = focus ? focus.types[trace] : frameType[stacks[traceEnd[trace] - 1]];
-      if (!threads[traceThread[trace]]) layers[trace] = -1;
-      else layers[trace] = type < 0 ? LAYER_ALL : type;
+    const { sampleTime, sampleNode, nodeThread, nodeFrame, frameType } = profile;
+    const layers = new Int8Array(nodeFrame.length);
+    for (let node = 0; node < layers.length; node++) {
+      const type = focus ? focus.types[node] : frameType[nodeFrame[node]];
+      if (!threads[nodeThread[node]]) layers[node] = -1;
+      else layers[node] = type < 0 ? LAYER_ALL : type;
     }
 
-    const { from, to, step, count, samples: { cells } } = this;
+    const { from, to, count, samples, samples: { cells } } = this;
+    const rate = 1 / this.step;
     for (let i = 0; i < values.length; i++) {
       const time = sampleTime[i];
-      const layer = layers[sampleTrace[i]];
+      const layer = layers[sampleNode[i]];
       if (layer < 0 || time < from || time > to) continue;
-      const first = Math.min(count - 1, (time - from) / step | 0) * LAYERS;
-      cells[first + LAYER_ALL] += values[i];
-      if (layer !== LAYER_ALL) cells[first + layer] += values[i];
+      cells[Math.min(count - 1, (time - from) * rate | 0) * LAYERS + layer] += values[i];
     }
+    for (let bin = 0; bin < count; bin++) cells[bin * LAYERS + LAYER_ALL] += samples.sum(bin, TYPE_LAYERS);
   }
 }

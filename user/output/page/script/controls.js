@@ -22,12 +22,16 @@ class Controls {
     this.thread = findAs('thread', HTMLSelectElement);
     /** @type {Map<string, HTMLElement>} the button that each key presses */
     this.keys = new Map();
-    this.sampled = [...new Set(page.profile.traceThread)].sort((a, b) => a - b);
+    this.sampled = page.profile.threadNodes.flatMap((node, thread) => node < 0 ? [] : [thread]);
     this.listedFor = NaN;
 
     this.addButtons();
     this.addFields();
     addEventListener('keydown', (event) => this.onKey(event));
+    // A click with the mouse leaves the keys to the view.
+    addEventListener('click', ({ target, detail }) => {
+      if (detail && target instanceof HTMLButtonElement) this.focusView();
+    });
     byId('time').hidden = byId('per-thread').hidden = !page.profile.timed;
     byId('by-weight').hidden = !page.profile.head.period;
   }
@@ -47,9 +51,9 @@ class Controls {
     for (const [id, key, name] of SWITCHES) this.addButton(id, key, () => page.change({ [name]: !page.state[name] }));
     VIEWS.forEach((view, i) => this.addButton(`show-${view}`, String(i + 1), () => {
       page.change({ view });
-      byId(view).focus({ preventScroll: true });
+      this.focusView();
     }));
-    this.addButton('magnify', 'z', () => page.change({ axis: page.state.range }));
+    this.addButton('magnify', 'z', () => page.change({ axis: this.rangeAsAxis() }));
     this.addButton('all-time', '0', () => page.change({ range: null, axis: null }));
     this.addButton('theme', 'd');
     this.addButton('help', '?', () => {
@@ -67,8 +71,8 @@ class Controls {
     for (const field of [from, to]) {
       field.addEventListener('change', () => page.change({
         range: from.value || to.value ? [
-          from.value ? Math.round(from.valueAsNumber * 1e6) : head.start,
-          to.value ? Math.round(to.valueAsNumber * 1e6) : head.end + 1,
+          from.value ? Math.round(from.valueAsNumber * 1e6) : -Infinity,
+          to.value ? Math.round(to.valueAsNumber * 1e6) : Infinity,
         ] : null,
       }));
     }
@@ -80,6 +84,18 @@ class Controls {
     for (const [pid, name] of names) process.add(new Option(`${name} (${pid})`, String(pid)));
     process.hidden = !page.profile.timed || names.size < 2;
     thread.hidden = !page.profile.timed || this.sampled.length < 2;
+  }
+
+  /** @returns {[number, number] | null} unless the range is empty, or is the axis already */
+  rangeAsAxis() {
+    const { state: { range, axis }, profile: { head } } = this.page;
+    if (!range) return null;
+    const [from, to] = [Math.max(range[0], head.start), Math.min(range[1], head.end + 1)];
+    return from < to && String(axis) !== String([from, to]) ? [from, to] : null;
+  }
+
+  focusView() {
+    byId(this.page.state.view).focus({ preventScroll: true });
   }
 
   listThreads() {
@@ -104,10 +120,13 @@ class Controls {
     enable('reverse', state.view !== 'table');
     enable('per-thread', state.view !== 'table');
     enable('icicle', state.view === 'flame');
-    enable('magnify', state.range !== null && state.range !== state.axis && state.range[0] < state.range[1]);
+    enable('magnify', this.rangeAsAxis() !== null);
     enable('all-time', state.range !== null || state.axis !== null);
 
-    [this.from.value, this.to.value] = state.range ? state.range.map((time) => String(time / 1e6)) : ['', ''];
+    [this.from, this.to].forEach((field, i) => {
+      const text = state.range && isFinite(state.range[i]) ? String(state.range[i] / 1e6) : '';
+      if (field.value !== text) field.value = text;
+    });
     if (this.search.value !== state.search) this.search.value = state.search;
     this.listThreads();
   }
@@ -118,14 +137,14 @@ class Controls {
     else if (page.state.search) page.change({ search: '' });
     else if (page.zoomed.parent) page.change({ path: [] });
     else page.change({ range: null, axis: null });
-    byId(page.state.view).focus({ preventScroll: true });
+    this.focusView();
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
     const { key, target } = event;
     const command = event.ctrlKey || event.metaKey;
-    const typing = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    const typing = target instanceof HTMLInputElement;
     const button = this.keys.get(key);
 
     if (command ? key === 'f' : key === '/' && !typing) this.search.select();

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The profile, read from what ../data.c wrote. Functions, frames, threads,
-// traces and samples are known by their numbers; times are in microseconds.
+// nodes and samples are known by their numbers; times are in microseconds.
+//
+// Each thread's stacks are a tree of frames, under a node for its process and one
+// for itself. Nodes are numbered in preorder, so a subtree is a run of them.
 'use strict';
 
 /**
@@ -88,22 +91,17 @@ class Profile {
     }
     /** @type {Map<string, number>} */
     this.groups = new Map();
-    this.threadFrames = this.head.threads.map((thread) => this.groupFrame(thread.label));
-    this.processFrames = this.head.threads.map((thread) => this.groupFrame(thread.process));
 
-    const traces = input.number();
-    this.traceThread = new Uint32Array(traces);
-    // A trace's frames are those of `stacks` from its start to its end, root first.
-    this.traceStart = new Uint32Array(traces);
-    this.traceEnd = new Uint32Array(traces);
-    // How many of them are the same as the last trace's.
-    this.traceShared = new Uint32Array(traces);
-    this.stacks = new Uint32Array(input.number() + traces);
-    // In the order of their stacks, which is kind to the memory's caches.
+    /** @type {number[]} */ this.nodeFrame = [];
+    /** @type {number[]} or -1 */ this.nodeParent = [];
+    /** @type {number[]} the first node after its subtree */ this.nodeEnd = [];
+    /** @type {number[]} */ this.nodeThread = [];
+    // The node of each thread's process, which its own follows; or -1 without samples.
+    this.threadNodes = this.head.threads.map(() => -1);
     const numbers = this.readTraces(input);
 
     const samples = input.number();
-    this.sampleTrace = new Uint32Array(samples);
+    this.sampleNode = new Uint32Array(samples);
     this.sampleCount = new Float64Array(samples);
     this.sampleWeight = new Float64Array(samples);
     this.sampleTime = new Float64Array(samples);
@@ -138,27 +136,43 @@ class Profile {
   }
 
   /**
-   * Returns our number for each of the writer's.
+   * Returns the node at which each trace ends.
    * @param {Unpacker} input
    */
   readTraces(input) {
-    const numbers = new Uint32Array(this.traceThread.length);
-    const cut = this.groupFrame('[cut]');
-    for (let trace = 0, last = 0, at = 0; trace < numbers.length; trace++) {
-      numbers[input.number()] = trace;
-      this.traceThread[trace] = input.number();
-      this.traceStart[trace] = at;
-      const isCut = input.number();
-      if (isCut) this.stacks[at++] = cut;
+    const { nodeFrame, nodeParent, nodeEnd, nodeThread } = this;
+    const numbers = new Uint32Array(input.number());
+    /** @type {number[]} */
+    const path = [];
+    /** @type {(frame: number, thread: number) => void} */
+    const open = (frame, thread) => {
+      nodeParent.push(path.length ? path[path.length - 1] : -1);
+      nodeThread.push(thread);
+      nodeEnd.push(0);
+      path.push(nodeFrame.push(frame) - 1);
+    };
+    /** @param {number} depth */
+    const closeTo = (depth) => {
+      while (path.length > depth) nodeEnd[/** @type {number} */ (path.pop())] = nodeFrame.length;
+    };
 
-      const end = at + input.number();
-      const shared = input.number();
-      this.stacks.copyWithin(at, last, last + shared);
-      if (trace && isCut === last - this.traceStart[trace - 1]) this.traceShared[trace] = isCut + shared;
-      last = at;
-      for (at += shared; at < end; at++) this.stacks[at] = input.number();
-      this.traceEnd[trace] = end;
+    for (let left = numbers.length, wasCut = 0; left; left--) {
+      const trace = input.number();
+      const thread = input.number();
+      const cut = input.number();
+      if (this.threadNodes[thread] < 0) {
+        closeTo(wasCut = 0);
+        this.threadNodes[thread] = nodeFrame.length;
+        open(this.groupFrame(this.head.threads[thread].process), thread);
+        open(this.groupFrame(this.head.threads[thread].label), thread);
+      }
+      closeTo(2 + wasCut + input.number());
+      if (cut > wasCut) open(this.groupFrame('[cut]'), thread);
+      for (let frames = input.number(); frames; frames--) open(input.number(), thread);
+      numbers[trace] = path[path.length - 1];
+      wasCut = cut;
     }
+    closeTo(0);
     return numbers;
   }
 
@@ -167,27 +181,37 @@ class Profile {
    * @param {Uint32Array} numbers
    */
   readSamples(input, numbers) {
-    const count = this.sampleTrace.length;
-    for (let i = 0; i < count; i++) this.sampleTrace[i] = numbers[input.number()];
+    const count = this.sampleNode.length;
+    for (let i = 0; i < count; i++) this.sampleNode[i] = numbers[input.number()];
     for (let i = 0; i < count; i++) this.sampleCount[i] = input.number();
     for (const column of [this.sampleWeight, this.sampleTime]) {
       for (let i = 0, value = 0; i < count; i++) column[i] = value += input.signed();
     }
   }
 
-  /** @param {Unpacker} input */
+  /**
+   * A function is recompiled if its thread has loaded it before, or its process has in
+   * other tiers only. So a worker's own copy of the same code is new.
+   * @param {Unpacker} input
+   */
   readLoads(input) {
-    const seen = new Set();
+    const { head, labels, frameFunction } = this;
+    const [byThread, byProcess, frames] = [new Set(), new Set(), new Set()];
+    /** @type {(set: Set<number>, key: number) => boolean} */
+    const seen = (set, key) => set.size === set.add(key).size;
+
     for (let left = input.number(), time = 0; left; left--) {
       time += input.signed();
       const frame = input.number();
-      const { pid } = this.head.threads[input.number()];
-      const key = pid * this.labels.length + this.frameFunction[frame];
+      const thread = input.number();
+      const { pid } = head.threads[thread];
+      const ofThread = seen(byThread, thread * labels.length + frameFunction[frame]);
+      const ofProcess = seen(byProcess, pid * labels.length + frameFunction[frame]);
+      const ofTier = seen(frames, pid * frameFunction.length + frame);
       const moved = input.number();
-      if (!moved && time >= this.head.start && time <= this.head.end) {
-        this.loads.push({ time, frame, pid, again: seen.has(key) });
+      if (!moved && time >= head.start && time <= head.end) {
+        this.loads.push({ time, frame, pid, again: ofThread || (ofProcess && !ofTier) });
       }
-      seen.add(key);
     }
   }
 

@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The call graph, as a tree that grows only where it is looked at: reversed, a
-// whole tree would have a node for nearly every frame of every trace.
+// The call graph: the nodes of all threads, merged by function. It grows only where
+// it is looked at, since reversed it has a call for nearly every frame of every stack.
 'use strict';
 
-// A function at one place in the tree. Its traces are a run of the graph's `order`.
+const NO_MIX = new Array(TYPES).fill(0);
+
+// A function at one place in the graph.
 class Call {
   /**
    * @param {Call | null} parent
    * @param {number} fn or -1 at the root
-   * @param {number} first
    */
-  constructor(parent, fn, first) {
+  constructor(parent, fn) {
     this.parent = parent;
     this.fn = fn;
     /** @type {number} */
     this.level = parent ? parent.level + 1 : 0;
-    this.first = first;
-    this.end = first;
+    /** @type {number[]} */
+    this.nodes = [];
+    /** @type {number[]} for each of those, the node whose weight it has */
+    this.sources = [];
     this.offset = 0; // the amount to its left
     this.total = new Sum();
     this.type = -1;
@@ -27,20 +30,18 @@ class Call {
   }
 
   /**
+   * Call it before adding to the total.
    * @param {number} type
-   * @param {number} all
-   * @param {number} old
+   * @param {number} amount
    */
-  add(type, all, old) {
+  addType(type, amount) {
     if (this.type < 0) this.type = type;
-    if (!this.mix && type !== this.type) {
-      this.mix = new Array(TYPES).fill(0);
+    if (!this.mix && type === this.type) return;
+    if (!this.mix) {
+      this.mix = NO_MIX.slice();
       this.mix[this.type] = this.total.all;
     }
-    this.total.all += all;
-    this.total.old += old;
-    if (!this.mix) return;
-    this.mix[type] += all;
+    this.mix[type] += amount;
     if (this.mix[type] > this.mix[this.type]) this.type = type;
   }
 
@@ -62,39 +63,23 @@ class Graph {
     this.profile = profile;
     this.amounts = amounts;
     this.reverse = reverse;
-    // The frames that come before each thread's stacks; see ../../../profile/path.c.
-    this.roots = profile.head.threads.map((_, thread) => [
-      ...profile.head.wholeMachine ? [profile.processFrames[thread]] : [],
-      ...perThread ? [profile.threadFrames[thread]] : [],
-    ]);
+    this.perThread = perThread;
+    this.weights = reverse ? amounts.own : amounts.through;
+    // The levels that processes and threads take; see ../../../profile/path.c.
     this.leading = reverse && !perThread ? 0 : Number(profile.head.wholeMachine) + Number(perThread);
-
-    this.order = amounts.traces.slice();
-    this.spare = new Uint32Array(this.order.length);
-    this.frames = new Int32Array(this.order.length);
     /** @type {(Call | null)[]} the latest of each function */
     this.calls = new Array(profile.labels.length).fill(null);
 
-    this.root = new Call(null, -1, 0);
-    this.root.end = this.order.length;
+    this.root = new Call(null, -1);
     this.root.total = amounts.total;
     this.root.type = TYPE_GROUP;
   }
 
-  /**
-   * The frame that a trace has at a level of the tree, or -1.
-   * @param {number} trace
-   * @param {number} level from 1
-   */
-  frameAt(trace, level) {
-    const { traceStart, traceEnd, traceThread, stacks } = this.profile;
-    const steps = level - 1 - this.leading;
-    if (steps < 0) return this.roots[traceThread[trace]][level - 1];
-
-    const depth = traceEnd[trace] - traceStart[trace];
-    if (steps < depth) return stacks[this.reverse ? traceEnd[trace] - 1 - steps : traceStart[trace] + steps];
-    const roots = this.roots[traceThread[trace]];
-    return steps === depth && roots.length > this.leading ? roots[0] : -1;
+  /** @param {number} node */
+  shows(node) {
+    const { threadNodes, nodeThread, head } = this.profile;
+    const depth = node - threadNodes[nodeThread[node]];
+    return depth > 1 || (depth ? this.perThread : head.wholeMachine);
   }
 
   /**
@@ -103,9 +88,12 @@ class Graph {
    */
   expand(call) {
     if (call.children) return call.children;
-    const { labels } = this.profile;
+    const { labels, threadNodes } = this.profile;
     const children = call.children = /** @type {Call[]} */ ([]);
-    if (!this.gather(call, children)) this.regroup(call, children);
+
+    if (!call.parent) threadNodes.forEach((node) => node < 0 || this.enter(call, node));
+    else if (this.reverse && call.level > this.leading) call.nodes.forEach((node, i) => this.climb(call, node, i));
+    else call.nodes.forEach((node) => this.descend(call, node));
     children.sort((a, b) => labels[a.fn] < labels[b.fn] ? -1 : Number(labels[a.fn] > labels[b.fn]) || a.fn - b.fn);
 
     let { offset } = call;
@@ -117,70 +105,61 @@ class Graph {
   }
 
   /**
-   * Sets `frames` for the level below a call. Most are known to equal the last.
+   * Adds a node to the children of a call or, if it is not shown, what is under it.
    * @param {Call} call
+   * @param {number} node
    */
-  lookUp({ first, end, level }) {
-    const { order, frames, profile: { traceShared } } = this;
-    const steps = this.reverse || level < this.leading ? 0x3fffffff : level - this.leading;
-    for (let i = first, last = -2, frame = -1; i < end; last = order[i++]) {
-      if (order[i] !== last + 1 || traceShared[order[i]] <= steps) frame = this.frameAt(order[i], level + 1);
-      frames[i] = frame;
+  enter(call, node) {
+    if (this.shows(node) && (!this.reverse || this.perThread)) this.add(call, node, node, this.amounts.through);
+    else this.descend(call, node);
+  }
+
+  /**
+   * Reversed, what comes under a thread is every leaf of its tree.
+   * @param {Call} call
+   * @param {number} node
+   */
+  descend(call, node) {
+    const { nodeEnd, nodeParent } = this.profile;
+    if (this.reverse && nodeParent[node] >= 0) {
+      for (let leaf = node + 1; leaf < nodeEnd[node]; leaf++) this.add(call, leaf, leaf, this.weights);
+    } else {
+      for (let child = node + 1; child < nodeEnd[node]; child = nodeEnd[child]) this.enter(call, child);
     }
   }
 
   /**
-   * Makes the children, a run of equal frames at a time. Returns whether each
-   * one's traces were side by side; if not, only its count of them is right.
    * @param {Call} call
-   * @param {Call[]} children
+   * @param {number} node
+   * @param {number} index among the call's
    */
-  gather(call, children) {
-    const { order, frames, calls, amounts: { of, old } } = this;
-    const { frameFunction, frameType, head: { compared } } = this.profile;
-    const { end } = call;
-    let grouped = true;
-
-    this.lookUp(call);
-    for (let i = call.first; i < end;) {
-      const frame = frames[i];
-      if (frame < 0) {
-        i++;
-        continue;
-      }
-      const fn = frameFunction[frame];
-      let child = calls[fn];
-      if (!child || child.parent !== call) children.push(child = calls[fn] = new Call(call, fn, i));
-      if (child.end !== i) grouped = false;
-
-      const first = i;
-      let all = 0;
-      let allOld = 0;
-      for (; i < end && frames[i] === frame; i++) all += of[order[i]];
-      for (let j = first; compared && j < i; j++) allOld += old[order[j]];
-      child.end += i - first;
-      child.add(frameType[frame], all, allOld);
-    }
-    return grouped;
+  climb(call, node, index) {
+    const { nodeParent, nodeThread, threadNodes } = this.profile;
+    let caller = nodeParent[node];
+    while (caller >= 0 && !this.shows(caller)) caller = nodeParent[caller];
+    if (caller < 0 || (this.perThread && caller === threadNodes[nodeThread[node]] + 1)) return;
+    this.add(call, caller, call.sources[index], this.weights);
   }
 
   /**
-   * Puts each child's traces side by side, after gather().
-   * @param {Call} call
-   * @param {Call[]} children
+   * @param {Call} parent
+   * @param {number} node
+   * @param {number} source
+   * @param {Weights} weights
    */
-  regroup(call, children) {
-    const { order, spare, frames, calls, profile: { frameFunction } } = this;
-    let { first } = call;
-    for (const child of children) {
-      const count = child.end - child.first;
-      child.first = child.end = first;
-      first += count;
+  add(parent, node, source, weights) {
+    if (!weights.all[source]) return;
+    const frame = this.profile.nodeFrame[node];
+    const fn = this.profile.frameFunction[frame];
+    let call = this.calls[fn];
+    if (!call || call.parent !== parent) {
+      call = this.calls[fn] = new Call(parent, fn);
+      /** @type {Call[]} */ (parent.children).push(call);
     }
-    for (let i = call.first; i < call.end; i++) {
-      spare[frames[i] < 0 ? first++ : /** @type {Call} */ (calls[frameFunction[frames[i]]]).end++] = order[i];
-    }
-    for (let i = call.first; i < call.end; i++) order[i] = spare[i];
+    call.nodes.push(node);
+    call.sources.push(source);
+    call.addType(this.profile.frameType[frame], weights.all[source]);
+    call.total.add(weights, source);
   }
 
   /**
@@ -188,14 +167,20 @@ class Graph {
    * @param {Call} call
    */
   self(call) {
-    const { traceStart, traceEnd } = this.profile;
-    const depth = call.level - this.leading;
     const sum = new Sum();
-    if (this.reverse) return depth === 1 ? call.total : sum;
-    for (let i = call.first; i < call.end; i++) {
-      if (traceEnd[this.order[i]] - traceStart[this.order[i]] === depth) sum.add(this.amounts, this.order[i]);
-    }
+    call.nodes.forEach((node, i) => node === call.sources[i] && sum.add(this.amounts.own, node));
     return sum;
+  }
+
+  /**
+   * Whether a stack that passes through a call has a match.
+   * @param {Call} call
+   * @param {Match} match
+   */
+  leadsTo(call, { counts }) {
+    const whole = !this.reverse || call.level <= this.leading;
+    return !call.parent || call.sources.some((node) =>
+      counts[whole ? this.profile.nodeEnd[node] : node + 1] > counts[node]);
   }
 
   /** @param {Call} call */
@@ -233,7 +218,7 @@ class Graph {
           narrower.push(call);
         } else if (match.functions[call.fn]) {
           found.push(call);
-        } else if (this.order.subarray(call.first, call.end).some((trace) => match.types[trace] >= 0)) {
+        } else if (this.leadsTo(call, match)) {
           for (const child of this.expand(call)) waiting.push(child);
         }
       }

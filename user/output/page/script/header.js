@@ -3,11 +3,9 @@
 'use strict';
 
 /** @param {Profile} profile */
-function showAbout({ head, timed, traceThread, sampleCount, sampleTrace }) {
+function showAbout({ head, timed, nodeThread, sampleCount, sampleNode }) {
   const counts = head.threads.map(() => 0);
-  sampleCount.forEach((count, i) => {
-    counts[traceThread[sampleTrace[i]]] += count;
-  });
+  for (let i = 0; i < sampleNode.length; i++) counts[nodeThread[sampleNode[i]]] += sampleCount[i];
   const samples = countOf(counts.reduce((a, b) => a + b, 0), 'sample');
   let facts = [samples];
 

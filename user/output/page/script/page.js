@@ -10,6 +10,7 @@
  * @property {boolean} perThread
  * @property {number[]} path the functions down to the call that is zoomed to
  * @property {string} search
+ * @property {number} picked the one function that the search stands for, or -1
  * @property {[number, number] | null} axis the part of the timeline that is magnified
  *
  * @typedef {Choice & Looks} State
@@ -22,7 +23,8 @@ class Page {
     this.profile = profile;
     /** @type {State} */
     this.state = {
-      view, reverse, icicle, perThread, byWeight, pid: -1, thread: -1, range: null, axis: null, path: [], search: '',
+      view, reverse, icicle, perThread, byWeight,
+      pid: -1, thread: -1, range: null, axis: null, path: [], search: '', picked: -1,
     };
     this.colours = new Colours();
     this.amounts = new Amounts(profile, this.state);
@@ -52,12 +54,19 @@ class Page {
     if (reweighed) this.amounts = new Amounts(this.profile, state);
     if (reweighed || reshaped) this.graph = new Graph(this.amounts, state);
     if (reweighed || reshaped || has('search')) this.visited = -1;
-    if (has('search', 'perThread')) this.found = state.search ? new Match(this.graph, searchTest(state.search)) : null;
+    if (has('search') && !has('picked')) state.picked = -1;
+    if (has('search', 'perThread')) this.found = state.search ? this.find() : null;
 
     const { fn, type } = this.zoomed = this.graph.follow(state.path);
+    state.path = state.path.slice(0, this.zoomed.level);
     const showsFunction = type !== TYPE_GROUP && state.view !== 'table' && this.profile.timed;
     this.focus = this.found || (showsFunction ? new Match(this.graph, (_, other) => other === fn) : null);
     this.show();
+  }
+
+  find() {
+    const { picked, search } = this.state;
+    return new Match(this.graph, picked < 0 ? searchTest(search, this.profile.labels) : (_, fn) => fn === picked);
   }
 
   /** @param {Call} call */
@@ -106,7 +115,7 @@ async function openPage() {
 
   const profile = await readProfile(byId('data').textContent || '');
   showAbout(profile);
-  if (!profile.sampleTrace.length) {
+  if (!profile.sampleNode.length) {
     byId('notice').textContent = 'This profile has no samples.';
     byId('help').hidden = true;
     return;
@@ -115,7 +124,7 @@ async function openPage() {
   byId('profile').hidden = false;
   const shown = page = new Page(profile);
   shown.show();
-  byId(shown.state.view).focus({ preventScroll: true });
+  shown.controls.focusView();
   addEventListener('resize', () => shown.show());
 }
 

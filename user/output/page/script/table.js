@@ -7,45 +7,33 @@ const TABLE_ROWS = 50;
 /** @typedef {{fn: number, self: Sum, total: Sum, loads: number, type: number}} Heat */
 
 /**
- * What each frame has of its function's total, in which a recursion counts once.
- * @param {Profile} profile
- * @param {Uint32Array} traces
- * @param {Float64Array} amounts
+ * A recursion counts once in a function's total.
+ * @param {Amounts} amounts
  */
-function totalsByFrame({ stacks, traceStart, traceEnd, frameFunction, labels }, traces, amounts) {
-  const totals = new Float64Array(frameFunction.length);
-  const lastTrace = new Int32Array(labels.length).fill(-1);
-  for (let i = 0; i < traces.length; i++) {
-    const trace = traces[i];
-    for (let at = traceStart[trace], end = traceEnd[trace]; at < end; at++) {
-      const fn = frameFunction[stacks[at]];
-      if (lastTrace[fn] !== trace) totals[stacks[at]] += amounts[trace];
-      lastTrace[fn] = trace;
-    }
-  }
-  return totals;
-}
-
-/** @param {Amounts} amounts */
-function measureHeat(amounts) {
-  const { profile, traces } = amounts;
-  const { stacks, traceEnd, frameFunction, frameType } = profile;
-  const all = totalsByFrame(profile, traces, amounts.of);
-  const old = profile.head.compared ? totalsByFrame(profile, traces, amounts.old) : null;
-  const heaviest = profile.labels.map(() => -1);
+function measureHeat({ profile, own, through, loads }) {
+  const { nodeFrame, nodeEnd, frameFunction, frameType, labels } = profile;
   /** @type {Heat[]} */
-  const heats = profile.labels.map((_, fn) => ({ fn, self: new Sum(), total: new Sum(), loads: 0, type: 0 }));
+  const heats = labels.map((_, fn) => ({ fn, self: new Sum(), total: new Sum(), loads: 0, type: 0 }));
+  const countedUpTo = new Uint32Array(labels.length);
+  const byFrame = new Float64Array(frameFunction.length);
 
+  for (let node = 0; node < nodeFrame.length; node++) {
+    const fn = frameFunction[nodeFrame[node]];
+    heats[fn].self.add(own, node);
+    if (node < countedUpTo[fn]) continue;
+    countedUpTo[fn] = nodeEnd[node];
+    heats[fn].total.add(through, node);
+    byFrame[nodeFrame[node]] += through.all[node];
+  }
+
+  const heaviest = labels.map(() => -1);
   frameFunction.forEach((fn, frame) => {
-    heats[fn].total.all += all[frame];
-    heats[fn].total.old += old ? old[frame] : 0;
-    if (all[frame] <= heaviest[fn]) return;
-    heaviest[fn] = all[frame];
+    if (byFrame[frame] <= heaviest[fn]) return;
+    heaviest[fn] = byFrame[frame];
     heats[fn].type = frameType[frame];
   });
-  traces.forEach((trace) => heats[frameFunction[stacks[traceEnd[trace] - 1]]].self.add(amounts, trace));
-  for (const { frame } of amounts.loads) heats[frameFunction[frame]].loads++;
-  return heats.filter(({ total, loads, type }) => (total.all || loads) && type !== TYPE_GROUP);
+  for (const { frame } of loads) heats[frameFunction[frame]].loads++;
+  return heats.filter((heat) => (heat.total.all || heat.loads) && heat.type !== TYPE_GROUP);
 }
 
 class Table {
@@ -79,7 +67,7 @@ class Table {
 
     const headings = [...amounts.headings('Self'), ...amounts.headings('Total'), ...profile.timed ? ['Loads'] : []];
     const head = make('tr', '', ...headings.map((text) => this.makeHeading(text)),
-      make('th', '', 'Function'), make('th', '', profile.timed ? 'In' : ''));
+      make('th', '', 'Function'), make('th', profile.timed ? 'place' : 'number', profile.timed ? 'In' : ''));
     const body = make('tbody', '');
     for (const heat of heats.slice(0, this.limit)) body.append(this.makeRow(heat));
     this.box.replaceChildren(make('table', '', make('thead', '', head), body));
@@ -119,7 +107,7 @@ class Table {
     const row = make('tr', '', ...cells.map((text) => make('td', 'number', text)),
       make('td', 'name', swatch(colour), label), make('td', 'faint', profile.place(fn)));
 
-    const choose = () => this.page.change({ search: `^${escapeRegex(label)}$` });
+    const choose = () => this.page.change({ search: label, picked: fn });
     row.tabIndex = 0;
     row.addEventListener('click', () => String(getSelection()) || choose());
     row.addEventListener('keydown', (event) => event.key === 'Enter' && choose());

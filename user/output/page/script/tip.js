@@ -58,11 +58,12 @@ function callFacts(graph, call) {
 
   /** @type {Map<string, number>} */ const tiers = new Map();
   /** @type {Map<number, number>} */ const lines = new Map();
-  for (const trace of graph.order.subarray(call.first, call.end)) {
-    const frame = graph.frameAt(trace, call.level);
-    addTo(tiers, profile.tier(frame), amounts.of[trace]);
-    if (profile.frameLine[frame]) addTo(lines, profile.frameLine[frame], amounts.of[trace]);
-  }
+  call.nodes.forEach((node, i) => {
+    const frame = profile.nodeFrame[node];
+    const amount = graph.weights.all[call.sources[i]];
+    addTo(tiers, profile.tier(frame), amount);
+    if (profile.frameLine[frame]) addTo(lines, profile.frameLine[frame], amount);
+  });
   /** @param {[string | number, number]} entry */
   const withShare = ([name, amount]) => `${name} (${shareText(amount, call.total.all)})`;
   const loads = amounts.loadsAtAnyTime.filter(({ frame }) => profile.frameFunction[frame] === call.fn);

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Functions of one name in files of one name, such as a/index.js and b/index.js. */
+
+#include "profile/namesakes.h"
+
+/* The last @count parts of @path, or all of it. */
+static const char *last_parts(const char *path, u32 count)
+{
+	const char *start = path + strlen(path);
+
+	while (start > path && (start[-1] != '/' || --count))
+		start--;
+	return start;
+}
+
+/* The line is left out, so that an edit changes no label but for that. */
+static char *key_of(const struct function *function, u32 parts)
+{
+	return g_strconcat(function->name, "\n",
+			   last_parts(function->file, parts), NULL);
+}
+
+/* Keeps those of @functions for which @parts are too few, and labels the rest. */
+static void label_some(struct profile *profile, GPtrArray *functions, u32 parts)
+{
+	g_autoptr(GHashTable) files =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	guint kept = 0;
+
+	for (guint i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+		char *key = key_of(function, parts);
+		const char *file = g_hash_table_lookup(files, key);
+
+		g_hash_table_insert(files, key,
+				    (void *)(!file || file == function->file ?
+						     function->file :
+						     "several"));
+	}
+	for (guint i = 0; i < functions->len; i++) {
+		struct function *function = functions->pdata[i];
+		g_autofree char *key = key_of(function, parts);
+
+		if (g_hash_table_lookup(files, key) != function->file &&
+		    last_parts(function->file, parts) != function->file)
+			functions->pdata[kept++] = function;
+		else if (parts > 1)
+			function->label =
+				profile_label(profile, function,
+					      last_parts(function->file,
+							 parts));
+	}
+	g_ptr_array_set_size(functions, (gint)kept);
+}
+
+/* Gives each label as much of the path as it takes. */
+void namesakes_tell_apart(struct profile *profile)
+{
+	g_autoptr(GPtrArray) functions = g_ptr_array_new();
+
+	for (guint i = 0; i < profile->functions.by_id->len; i++) {
+		struct function *function = profile->functions.by_id->pdata[i];
+
+		if ((function->line || function->is_local) &&
+		    !strchr(function->module, '/'))
+			g_ptr_array_add(functions, function);
+	}
+	for (u32 parts = 1; functions->len; parts++)
+		label_some(profile, functions, parts);
+}
