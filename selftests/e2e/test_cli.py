@@ -48,7 +48,8 @@ def one_line(result, *phrases):
     ("sort x", 2, "and an output"),
     ("sort x -o y --byte-order middle", 2, "unknown byte order"),
     ("convert", 2, "takes one recording"),
-    ("convert missing", 1, "cannot read missing/journal"),
+    ("convert missing", 1, "cannot read missing"),
+    ("convert .", 1, "cannot read ./journal"),
     ("convert x -f svg", 2, "unknown format 'svg'"),
     ("convert x -o x.svg", 2, "implies no format"),
 ])
