@@ -5,8 +5,8 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 obj-m := jitprof.o
 jitprof-y := $(addprefix kernel/, \
-	clock.o main.o owner.o queue.o quota.o region.o request.o ring.o \
-	sampler.o session.o stack.o)
+	clock.o event.o main.o owner.o queue.o quota.o region.o request.o \
+	ring.o sampler.o session.o stack.o)
 
 # Modules for guests only; scripts/vm asks for them. The suites need 6.10.
 ifdef JITPROF_TESTS

@@ -14,7 +14,7 @@ KO := jitprof.ko
 KDIR := /lib/modules/$(shell uname -r)/build
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 jansson libelf libdw zlib
+PACKAGES := glib-2.0 jansson libelf libdw zlib libtraceevent libtracefs
 CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
 
 ifeq ($(shell pkg-config --exists libperf && echo found),found)
@@ -46,8 +46,8 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
 
 SHARED := $(call objects,common/*.c jitdump/*.c)
 STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
-	journal/*.c repair/*.c name/*.c profile/*.c input/*.c output/*.c \
-	output/*/*.c)
+	journal/*.c repair/*.c name/*.c profile/*.c perfdata/*.c input/*.c \
+	input/*/*.c output/*.c output/*/*.c)
 CLI := $(call objects,cli/*.c)
 CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
 PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \

@@ -2,6 +2,7 @@
 #ifndef _JITPROF_COMPAT_H
 #define _JITPROF_COMPAT_H
 
+#include <linux/cgroup.h>
 #include <linux/mm.h>
 #include <linux/version.h>
 
@@ -17,6 +18,23 @@ static inline void jitprof_vm_flags_clear(struct vm_area_struct *vma,
 	vma->vm_flags &= ~flags;
 #else
 	vm_flags_clear(vma, flags);
+#endif
+}
+
+/* Kernels without cgroups have no stand-ins for these two. */
+static inline struct cgroup *jitprof_cgroup_get(int fd)
+{
+#ifdef CONFIG_CGROUPS
+	return cgroup_get_from_fd(fd);
+#else
+	return ERR_PTR(-EBADF);
+#endif
+}
+
+static inline void jitprof_cgroup_put(struct cgroup *cgroup)
+{
+#ifdef CONFIG_CGROUPS
+	cgroup_put(cgroup);
 #endif
 }
 

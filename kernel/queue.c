@@ -18,6 +18,9 @@
 #include "queue.h"
 #include "region.h"
 
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
 struct event {
 	struct list_head node;
 	struct jitprof_lost_record gap; /* dropped just before this event */
@@ -199,6 +202,13 @@ u64 jitprof_queue_announce(enum jitprof_record_type type,
 			offer(queue, &code, copy ?: region);
 	}
 	spin_unlock(&queues_lock);
+
+	if (type == JITPROF_RECORD_LOAD)
+		trace_jitprof_load(region, process, time);
+	else if (type == JITPROF_RECORD_MOVE)
+		trace_jitprof_move(region, process, time);
+	else
+		trace_jitprof_unload(region, process, time);
 
 	if (copy)
 		jitprof_region_put(copy);

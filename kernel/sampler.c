@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sampling through in-kernel perf counters. */
 
+#include <linux/cgroup.h>
 #include <linux/cpumask.h>
 #include <linux/mm.h>
 #include <linux/nospec.h>
@@ -9,6 +10,8 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "compat.h"
+#include "event.h"
 #include "ring.h"
 #include "sampler.h"
 #include "stack.h"
@@ -20,10 +23,70 @@ struct counter {
 	struct list_head node;
 	struct jitprof_sampler *sampler;
 	struct perf_event *event;
+	struct cgroup *cgroup; /* or NULL, for any task */
 	u32 tag;
 };
 
-/* Runs in an interrupt, also for the copies of a counter that children get. */
+static bool counts_current(const struct counter *counter)
+{
+	bool under;
+
+	if (!counter->cgroup)
+		return true;
+	rcu_read_lock();
+	under = task_under_cgroup_hierarchy(current, counter->cgroup);
+	rcu_read_unlock();
+	return under;
+}
+
+static void append_raw(struct jitprof_sample_record *sample,
+		       const struct perf_raw_frag *frag)
+{
+	struct jitprof_raw *raw = (void *)sample + sample->record.size;
+	u32 size = min(frag->size, JITPROF_RAW_MAX);
+	u32 padded = ALIGN(sizeof(*raw) + size, 8);
+
+	raw->size = size;
+	memcpy_and_pad(raw->data, padded - sizeof(*raw), frag->data, size, 0);
+	sample->record.size += padded;
+	sample->flags |= JITPROF_SAMPLE_RAW;
+}
+
+static void fill_sample(struct jitprof_sample_record *sample,
+			struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	struct counter *counter = event->overflow_handler_context;
+	struct jitprof_sampler *sampler = counter->sampler;
+	u32 frames;
+
+	*sample = (struct jitprof_sample_record){
+		.record.type = JITPROF_RECORD_SAMPLE,
+		.pid = task_tgid_nr_ns(current, sampler->pid_ns),
+		.tid = task_pid_nr_ns(current, sampler->pid_ns),
+		.cpu = smp_processor_id(),
+		.tag = counter->tag,
+		.period = event->attr.sample_period,
+	};
+	if (event->attr.sample_type & PERF_SAMPLE_PERIOD)
+		sample->period = data->period;
+	if (event->hw.interrupts == PERF_THROTTLED)
+		sample->flags |= JITPROF_SAMPLE_THROTTLED;
+	if ((READ_ONCE(current->__state) & TASK_IDLE) == TASK_UNINTERRUPTIBLE)
+		sample->flags |= JITPROF_SAMPLE_UNINTERRUPTIBLE;
+
+	jitprof_stack_walk(sample, regs, sampler->max_frames);
+	frames = sample->nr_kernel + sample->nr_user;
+	sample->record.size = struct_size(sample, ips, frames);
+	/* A tracepoint's fields are one fragment. */
+	if (event->attr.sample_type & PERF_SAMPLE_RAW && data->raw)
+		append_raw(sample, &data->raw->frag);
+}
+
+/*
+ * Runs with preemption off in any context, NMI included, and under the
+ * scheduler's locks; also for the copies of a counter that children get.
+ */
 static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
@@ -31,8 +94,9 @@ static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 	struct jitprof_sampler *sampler = counter->sampler;
 	struct jitprof_ring *ring = sampler->rings[smp_processor_id()];
 	struct jitprof_sample_record *sample;
-	u32 frames;
 
+	if (!counts_current(counter))
+		return;
 	if (unlikely(!ring)) {
 		atomic64_inc(&sampler->ringless);
 		return;
@@ -40,19 +104,7 @@ static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 
 	sample = jitprof_ring_begin(ring);
 	if (likely(sample)) {
-		*sample = (struct jitprof_sample_record){
-			.record.type = JITPROF_RECORD_SAMPLE,
-			.pid = task_tgid_nr_ns(current, sampler->pid_ns),
-			.tid = task_pid_nr_ns(current, sampler->pid_ns),
-			.cpu = smp_processor_id(),
-			.tag = counter->tag,
-			.period = event->attr.sample_period,
-		};
-		if (event->hw.interrupts == PERF_THROTTLED)
-			sample->flags |= JITPROF_SAMPLE_THROTTLED;
-		jitprof_stack_walk(sample, regs, sampler->max_frames);
-		frames = sample->nr_kernel + sample->nr_user;
-		sample->record.size = struct_size(sample, ips, frames);
+		fill_sample(sample, event, data, regs);
 		jitprof_ring_write(ring, &sample->record);
 	}
 	jitprof_ring_end(ring);
@@ -74,7 +126,8 @@ int jitprof_sampler_init(struct jitprof_sampler *sampler,
 			 struct pid_namespace *pid_ns, wait_queue_head_t *wait)
 {
 	size_t record_max = sizeof(struct jitprof_sample_record) +
-			    sizeof(u64) * req->max_frames;
+			    sizeof(u64) * req->max_frames +
+			    sizeof(struct jitprof_raw) + JITPROF_RAW_MAX;
 	int cpu;
 
 	if (!is_power_of_2(req->ring_size) || req->ring_size < PAGE_SIZE ||
@@ -123,7 +176,7 @@ static struct perf_event *count_cpu(struct perf_event_attr *attr, u32 cpu,
 	if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
 		return ERR_PTR(-ENODEV);
 
-	attr->exclude_idle = 1;
+	attr->exclude_idle = attr->type == PERF_TYPE_SOFTWARE;
 	return perf_event_create_kernel_counter(attr, cpu, NULL, take_sample,
 						counter);
 }
@@ -148,45 +201,66 @@ static struct perf_event *count_thread(struct perf_event_attr *attr, u32 tid,
 	return event;
 }
 
-/*
- * An in-kernel counter skips perf's own checks, so the caller has checked the
- * rights, and nothing but a known event and a bounded period reaches @attr.
- */
+static struct counter *create_counter(struct jitprof_sampler *sampler,
+				      const struct jitprof_counter *req)
+{
+	struct counter *counter = kzalloc(sizeof(*counter), GFP_KERNEL_ACCOUNT);
+	struct cgroup *cgroup;
+
+	if (!counter)
+		return ERR_PTR(-ENOMEM);
+	counter->sampler = sampler;
+	counter->tag = req->tag;
+	if (!(req->flags & JITPROF_COUNTER_CGROUP))
+		return counter;
+
+	cgroup = jitprof_cgroup_get(req->cgroup);
+	if (IS_ERR(cgroup)) {
+		kfree(counter);
+		return ERR_CAST(cgroup);
+	}
+	counter->cgroup = cgroup;
+	return counter;
+}
+
+static void destroy_counter(struct counter *counter)
+{
+	if (counter->cgroup)
+		jitprof_cgroup_put(counter->cgroup);
+	kfree(counter);
+}
+
+/* The caller has checked the rights, which perf does not for a module. */
 int jitprof_sampler_start(struct jitprof_sampler *sampler,
 			  const struct jitprof_counter *req)
 {
 	bool on_exec = req->flags & JITPROF_COUNTER_ON_EXEC;
 	bool on_cpu = req->flags & JITPROF_COUNTER_CPU;
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = req->period,
-		.disabled = on_exec,
-		.enable_on_exec = on_exec,
-	};
+	struct perf_event_attr attr;
 	struct perf_event *event;
 	struct counter *counter;
+	int ret;
 
-	if (req->reserved || (on_cpu && on_exec))
+	if (on_cpu && on_exec)
 		return -EINVAL;
-	if (req->type != attr.type || req->config != attr.config)
-		return -EOPNOTSUPP;
-	if (req->period < JITPROF_PERIOD_MIN_NS || req->period > S64_MAX)
-		return -ERANGE;
+	if (req->flags & JITPROF_COUNTER_CGROUP ? !on_cpu : req->cgroup)
+		return -EINVAL;
+	ret = jitprof_event_describe(&attr, req);
+	if (ret)
+		return ret;
+	attr.disabled = on_exec;
+	attr.enable_on_exec = on_exec;
 
-	counter = kmalloc(sizeof(*counter), GFP_KERNEL_ACCOUNT);
-	if (!counter)
-		return -ENOMEM;
-	counter->sampler = sampler;
-	counter->tag = req->tag;
+	counter = create_counter(sampler, req);
+	if (IS_ERR(counter))
+		return PTR_ERR(counter);
 
 	if (on_cpu)
 		event = count_cpu(&attr, req->target, counter);
 	else
 		event = count_thread(&attr, req->target, counter);
 	if (IS_ERR(event)) {
-		kfree(counter);
+		destroy_counter(counter);
 		return PTR_ERR(event);
 	}
 	counter->event = event;
@@ -215,7 +289,7 @@ void jitprof_sampler_stop(struct jitprof_sampler *sampler)
 		synchronize_rcu();
 
 	list_for_each_entry_safe(counter, next, &sampler->counters, node)
-		kfree(counter);
+		destroy_counter(counter);
 	INIT_LIST_HEAD(&sampler->counters);
 	mutex_unlock(&sampler->lock);
 }

@@ -46,7 +46,8 @@ static int check_rights(void)
 
 static int ioctl_counter(struct session *session, void __user *arg)
 {
-	u32 known = JITPROF_COUNTER_CPU | JITPROF_COUNTER_ON_EXEC;
+	u32 known = JITPROF_COUNTER_CPU | JITPROF_COUNTER_ON_EXEC |
+		    JITPROF_COUNTER_CGROUP;
 	struct jitprof_counter req;
 	int ret;
 

@@ -31,16 +31,24 @@ static void walk_kernel(struct jitprof_sample_record *sample,
 			struct pt_regs *regs, u32 max_frames)
 {
 	struct unwind_state state;
-	unsigned long ip = regs->ip;
 
-	/* Started from registers, the unwinder's first address is a caller's. */
-	unwind_start(&state, current, regs, NULL);
-	while (push(sample, &sample->nr_kernel, ip, max_frames) &&
-	       !unwind_done(&state)) {
-		ip = unwind_get_return_address(&state);
-		if (!ip)
+	/*
+	 * Started from an interrupt's registers, the unwinder's first address is a
+	 * caller's. Those of a tracepoint or a software event are made up, have no
+	 * flags, and tell only where on the stack to begin.
+	 */
+	if (regs->flags & X86_EFLAGS_FIXED) {
+		push(sample, &sample->nr_kernel, regs->ip, max_frames);
+		unwind_start(&state, current, regs, NULL);
+	} else {
+		unwind_start(&state, current, NULL, (unsigned long *)regs->sp);
+	}
+
+	for (; !unwind_done(&state); unwind_next_frame(&state)) {
+		unsigned long ip = unwind_get_return_address(&state);
+
+		if (!ip || !push(sample, &sample->nr_kernel, ip, max_frames))
 			break;
-		unwind_next_frame(&state);
 	}
 }
 

@@ -10,13 +10,15 @@ import sys
 
 import pytest
 
-pytest.register_assert_rewrite("rig", "readers", "guests", "commands")
+pytest.register_assert_rewrite("rig", "readers", "guests", "commands", "perf")
 
 from browser import chromium  # noqa: E402
 from guests import Server, SharedGuest  # noqa: E402
 from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
 
 sys.path.append(str(WORKLOADS))
+
+from runtimes import build_csharp  # noqa: E402
 
 
 @functools.cache
@@ -77,6 +79,13 @@ def everywhere(request, machine_at, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def split_dll(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("dotnet")
+    build_csharp(WORKLOADS / "Split.cs", directory)
+    return directory / "Split.dll"
+
+
+@pytest.fixture(scope="session")
 def shared_browser():
     with chromium() as started:
         yield started
@@ -99,7 +108,7 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         boots = ({"guest", "own_guest", "runs"} & set(item.fixturenames)
                  or any(value in KERNELS for value in parameters.values()))
-        if not any(map(item.get_closest_marker, ["guest", "alone"])):
+        if not any(map(item.get_closest_marker, ["host", "guest", "alone"])):
             item.add_marker("guest" if boots else "host")
     items.sort(key=lambda item: bool(item.get_closest_marker("alone")))
 

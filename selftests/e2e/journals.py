@@ -14,13 +14,18 @@ def encode(name):
 
 
 class Journal:
-    """Times are in milliseconds after the start."""
+    """Times are in milliseconds after the start. Named events are waits."""
 
-    def __init__(self, whole_machine=False):
+    def __init__(self, whole_machine=False, events=(), skew=0):
         self.records = []
         self.next_addr = 0x10000
         self.add(256, 0, struct.pack("<QQIIII", WALL_TIME, PERIOD, 1,
                                      whole_machine, 512, 0))
+        if skew:
+            self.add(267, 0, struct.pack("<QQ", skew * 10**6, 0))
+        for tag, name in enumerate(events):
+            self.add(270, 0, struct.pack("<IIIIQQ", tag, 2, 1, 0, 3, 1)
+                     + encode(name) + b"\n\0")
 
     def add(self, kind, time, body):
         body += bytes(-len(body) % 8)
@@ -61,6 +66,10 @@ class Journal:
                            0, kernel, len(stack) - kernel, *reversed(stack))
         for time in times:
             self.add(1, time, body)
+
+    def switch(self, time, tid, kind):
+        """The kinds are back on a CPU, blocked and preempted."""
+        self.add(271, time, struct.pack("<IIII", tid, tid, kind, 0))
 
     def write(self, directory, end):
         self.add(257, end, bytes(16))

@@ -22,9 +22,15 @@ def epoch_ns(text):
     return int(seconds) * 10**9 + int((fraction or "").ljust(9, "0"))
 
 
+def nanoseconds(duration):
+    return float(re.fullmatch(r"PT(.*)S", duration)[1]) * 1e9
+
+
 def jfr(*arguments):
+    """Without its optimizing compiler, it takes half the CPU time."""
     return subprocess.run(
-        ["jfr", "-J-Dfile.encoding=UTF-8", *arguments], check=True,
+        ["jfr", "-J-Dfile.encoding=UTF-8", "-J-XX:TieredStopAtLevel=1",
+         "-J-XX:+UseSerialGC", *arguments], check=True,
         stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 

@@ -38,7 +38,8 @@ def test_a_reused_address_is_named_rightly(everywhere):
     assert len(moves) == len(loads) // 2
     assert inversions(dump) == 0
     assert sorted(p.name for p in (everywhere / "out").iterdir()) == [
-        "flamegraph.html", dump.name, "journal", "profile.jfr"]
+        "flamegraph.html", dump.name, dump.with_suffix(".so").name, "journal",
+        "kallsyms", "perf.data", "profile.jfr"]
 
 
 def test_a_late_reader_names_code_loaded_before_it(everywhere):
@@ -73,7 +74,8 @@ def test_a_program_may_close_and_reuse_our_descriptor(each_source):
 
 def test_after_lost_code_events_only_proven_code_is_named(guest):
     result = guest.run("""
-        record -o /tmp/out -- "$PROGRAMS/library" flood &
+        # At this rate the sample rings outlast the flood, however slow it is.
+        record -F 149 -o /tmp/out -- "$PROGRAMS/library" flood &
         # This name was lost, so only a snapshot can bring it.
         until tail -c 1200000 /tmp/out/journal | grep -qa latest; do
             sleep 2

@@ -110,8 +110,10 @@ def test_bare_records_the_machine_until_interrupted(each_guest, options):
 
 
 def test_samples_lost_by_a_stopped_reader_are_counted(each_source):
-    result = each_source.run("""
-        record -F 2000 -o out -- sh -c '
+    # perf's samples are smaller, and a busy host gives little CPU time.
+    rate = 15000 if each_source.source == "perf" else 2000
+    result = each_source.run(f"""
+        record -F {rate} -o out -- sh -c '
             kill -STOP $PPID
             "$PROGRAMS/shapes" deep 2
             kill -CONT $PPID'""")

@@ -154,7 +154,7 @@ def test_a_perf_map_in_utf_16_is_said_to_be_skipped(host):
 
 def test_a_reused_address_in_a_perf_map_is_owned_up_to(host):
     names, summary = record(host, """
-    perf_map(f"{a:x} 10 first\\n"); run(a, 0.4)
+    run(a); perf_map(f"{a:x} 10 first\\n"); await_reader(b"10 first")
     perf_map(f"{a:x} 10 second\\n"); run(a)""")
     assert names == {"first", "second"}
     assert "may be MISNAMED: a perf map has no times" in summary

@@ -8,17 +8,9 @@ from pathlib import Path
 import pytest
 
 from readers import inversions, jfr_samples, jitdump_loads, leaves, only
-from rig import WORKLOADS
-from runtimes import build_csharp, dotnet, fetch
+from runtimes import dotnet, fetch
 
 SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
-
-
-@pytest.fixture(scope="module")
-def split_dll(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("dotnet")
-    build_csharp(WORKLOADS / "Split.cs", directory)
-    return directory / "Split.dll"
 
 
 def files_of(host):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from readers import jfr_events, jfr_samples, names
+from readers import jfr_events, jfr_samples, names, nanoseconds
 from rig import ENV, ROOT, Machine
 
 pytestmark = pytest.mark.alone
@@ -18,7 +18,7 @@ def microseconds(text):
 
 
 def span_us(duration):
-    return float(re.fullmatch(r"PT(.*)S", duration)[1]) * 1e6
+    return nanoseconds(duration) / 1000
 
 
 def check_names(recording):

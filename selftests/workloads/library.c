@@ -48,9 +48,11 @@ static void compile(const char *name, size_t slot)
 	CHECK(!load(describe(name, slot)));
 }
 
+static u64 run_time = 200 * NSEC_PER_MSEC;
+
 static void run(size_t slot)
 {
-	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 200 * NSEC_PER_MSEC;
+	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + run_time;
 
 	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
 		((void (*)(int))(memory + 16 * slot))(1000000);
@@ -153,6 +155,7 @@ static void flood(void)
 	compile("steady", 0);
 	compile("replaced", 1);
 	big.length = FLOOD_SIZE;
+	run_time *= 3;
 
 	kill(getppid(), SIGSTOP);
 	for (int i = 0; i < 140; i++)

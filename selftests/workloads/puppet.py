@@ -54,6 +54,12 @@ def perf_map(text, mode="ab"):
         file.write(text if isinstance(text, bytes) else text.encode())
 
 
+def await_reader(text):
+    """Returns once the recording in out has it."""
+    while text not in open("out/journal", "rb").read():
+        time.sleep(0.02)
+
+
 def in_child(work):
     if not os.fork():
         f.pid = os.getpid()

@@ -158,7 +158,10 @@ static void hold_record(void *context, struct jitprof_record *record)
 
 static void hold_task_event(void *context, struct jitprof_record *record)
 {
-	causes_add(((struct capture *)context)->causes, record);
+	if (record->type == JOURNAL_SWITCH)
+		hold_record(context, record);
+	else
+		causes_add(((struct capture *)context)->causes, record);
 }
 
 /* Its files have to be open before they are removed. */
@@ -310,6 +313,37 @@ int capture_finish(struct capture *capture)
 	return journal_flush(capture->journal);
 }
 
+static bool follows_switches(const struct capture *capture)
+{
+	return counters_have(capture->options.counters, JOURNAL_EVENT_LEAVE);
+}
+
+/* A thread that sleeps through the recording would otherwise be missing from it. */
+static void keep_sleepers(struct capture *capture)
+{
+	const GArray *pids = capture->options.target->pids;
+	struct journal_switch asleep = {
+		.record = RECORD_HEAD(asleep, JOURNAL_SWITCH,
+				      capture->start.record.time),
+		.kind = JOURNAL_SWITCH_ASLEEP,
+	};
+
+	for (guint i = 0; i < pids->len; i++) {
+		g_autoptr(GArray) tids =
+			g_array_new(FALSE, FALSE, sizeof(pid_t));
+
+		asleep.pid = g_array_index(pids, pid_t, i);
+		proc_list_threads((pid_t)asleep.pid, tids);
+		for (guint j = 0; j < tids->len; j++) {
+			asleep.tid = g_array_index(tids, pid_t, j);
+			if (proc_is_asleep((pid_t)asleep.pid,
+					   (pid_t)asleep.tid))
+				journal_append(capture->journal,
+					       &asleep.record);
+		}
+	}
+}
+
 /* Writes the first record, and what the targets were before sampling began. */
 int capture_begin_journal(struct capture *capture,
 			  struct journal_writer *journal)
@@ -322,6 +356,8 @@ int capture_begin_journal(struct capture *capture,
 	capture->codefiles = codefiles_create(journal, &capture->processes);
 	journal_append(journal, &capture->start.record);
 	journal_append(journal, &capture->skew.record);
+	counters_keep(capture->options.counters, NULL,
+		      capture->start.record.time, journal);
 	keep_counter(capture);
 
 	if (target_is_machine(target))
@@ -329,6 +365,8 @@ int capture_begin_journal(struct capture *capture,
 	for (guint i = 0; !target->on_exec && i < pids->len; i++)
 		adopt(capture, g_array_index(pids, pid_t, i),
 		      capture->start.record.time);
+	if (!target->on_exec && follows_switches(capture))
+		keep_sleepers(capture);
 	if (command)
 		processes_get(&capture->processes, command)->launched = true;
 	return journal_flush(journal);
@@ -374,13 +412,16 @@ int capture_start(struct source *source, const struct capture_options *options,
 	capture->images = images_create();
 
 	take_bearings(capture);
-	if (task_events_open(&capture->task_events, options->target) ||
-	    source->ops->start(source, options->target, options->period)) {
+	if (task_events_open(&capture->task_events, options->target,
+			     follows_switches(capture)) ||
+	    source->ops->start(source, options->target, options->counters)) {
 		capture_destroy(capture);
 		return -1;
 	}
 	if (target_is_machine(options->target))
 		start->flags |= JOURNAL_START_MACHINE;
+	if (options->target->cgroup)
+		start->flags |= JOURNAL_START_CGROUP;
 	if (source->user_only)
 		start->flags |= JOURNAL_START_USER_ONLY;
 

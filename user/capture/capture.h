@@ -13,7 +13,8 @@ struct capture;
 
 struct capture_options {
 	const struct target *target;
-	u64 period;
+	const GArray *counters;
+	u64 period; /* of those that are clocks */
 	pid_t command; /* the process that we started, or 0 */
 	char **switched_on; /* its arguments, if we switched its runtimes on */
 };

@@ -142,3 +142,18 @@ void elf_add_vdso_symbols(struct symtab *symtab)
 	elf_version(EV_CURRENT);
 	add_and_end(symtab, elf_memory(copy, size));
 }
+
+void elf_build_id(int fd, struct journal_build_id *ret)
+{
+	const void *id;
+	ssize_t size;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+	ret->size = CLAMP(size, 0, (ssize_t)sizeof(ret->id));
+	if (ret->size)
+		memcpy(ret->id, id, ret->size);
+	elf_end(elf);
+}

@@ -5,6 +5,7 @@
 #include "capture/elf.h"
 #include "capture/images.h"
 #include "capture/kallsyms.h"
+#include "capture/kernel.h"
 #include "capture/libc-roots.h"
 #include "capture/mapped-file.h"
 #include "journal/record.h"
@@ -22,6 +23,9 @@ struct image {
 struct images {
 	GPtrArray *by_id;
 	GHashTable *by_inode;
+	char *kallsyms; /* or NULL, if the kernel's symbols are unknown */
+	bool is_live;
+	u64 text_start; /* if not, where its text was */
 };
 
 static void destroy_image(void *data)
@@ -48,11 +52,13 @@ static struct image *add_image(struct images *images, int fd)
 
 struct images *images_create(void)
 {
-	struct images *images = g_new(struct images, 1);
+	struct images *images = g_new0(struct images, 1);
 
 	images->by_id = g_ptr_array_new_with_free_func(destroy_image);
 	images->by_inode =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	images->kallsyms = g_strdup("/proc/kallsyms");
+	images->is_live = true;
 	while (images->by_id->len <= IMAGE_VDSO)
 		add_image(images, -1);
 	return images;
@@ -62,7 +68,24 @@ void images_destroy(struct images *images)
 {
 	g_hash_table_unref(images->by_inode);
 	g_ptr_array_unref(images->by_id);
+	g_free(images->kallsyms);
 	g_free(images);
+}
+
+u32 images_add(struct images *images, int fd, const char *path)
+{
+	struct image *image = add_image(images, fd);
+
+	image->is_libc = strstr(path, "/libc.so.6");
+	return image->id;
+}
+
+void images_set_kernel(struct images *images, char *kallsyms, u64 text_start)
+{
+	g_free(images->kallsyms);
+	images->kallsyms = kallsyms;
+	images->is_live = false;
+	images->text_start = text_start;
 }
 
 /* False also if the file has been written over since we opened it. */
@@ -81,6 +104,7 @@ u32 images_identify(struct images *images, const struct view *view,
 {
 	g_autofree char *key = NULL;
 	struct image *image;
+	u32 id;
 	int fd;
 
 	/* A 32-bit process has another vDSO, and has it low. */
@@ -98,39 +122,63 @@ u32 images_identify(struct images *images, const struct view *view,
 	if (image && image->fd < 0 && fd < 0)
 		return image->id;
 
-	image = add_image(images, fd);
-	image->is_libc = strstr(map->path, "/libc.so.6");
-	g_hash_table_insert(images->by_inode, g_steal_pointer(&key), image);
-	return image->id;
+	id = images_add(images, fd, map->path);
+	g_hash_table_insert(images->by_inode, g_steal_pointer(&key),
+			    images->by_id->pdata[id]);
+	return id;
 }
 
-static void read_symbols(struct image *image)
+static void read_kernel(const struct images *images, struct symtab *symtab,
+			struct journal_writer *journal,
+			struct journal_build_id *id)
 {
+	struct kernel_text text =
+		kallsyms_add_symbols(symtab, images->kallsyms ?: "");
+
+	if (images->is_live) {
+		kernel_build_id(id);
+		kernel_keep_text(journal, "", text.start, text.end - text.start,
+				 id->record.time);
+		kernel_keep_modules(journal, id->record.time);
+	} else if (images->text_start && images->text_start != text.start) {
+		kallsyms_relocate(symtab, text, images->text_start);
+	}
+}
+
+static void read_symbols(const struct images *images, struct image *image,
+			 struct journal_writer *journal, u64 time)
+{
+	struct journal_build_id id = { RECORD_HEAD(id, JOURNAL_BUILD_ID, time),
+				       image->id };
+
 	image->symtab = symtab_create();
-	if (image->id == JOURNAL_IMAGE_KERNEL)
-		kallsyms_add_symbols(image->symtab, "/proc/kallsyms");
-	else if (image->id == IMAGE_VDSO)
+	if (image->id == JOURNAL_IMAGE_KERNEL) {
+		read_kernel(images, image->symtab, journal, &id);
+	} else if (image->id == IMAGE_VDSO) {
 		elf_add_vdso_symbols(image->symtab);
-	else if (is_readable(image))
+	} else if (is_readable(image)) {
 		elf_add_file_symbols(image->symtab, image->fd);
+		elf_build_id(image->fd, &id);
+	}
+	if (id.size)
+		journal_append(journal, &id.record);
 
 	symtab_sort(image->symtab);
 	if (image->is_libc)
 		libc_roots_add_symbols(image->symtab, &image->opened);
 }
 
-static void keep_symbol(struct image *image, struct journal_writer *journal,
-			u64 offset, u64 time)
+static void keep_symbol(const struct images *images, struct image *image,
+			struct journal_writer *journal, u64 offset, u64 time)
 {
 	struct journal_symbol head = {
 		.record = RECORD_HEAD(head, JOURNAL_SYMBOL, time),
 		.image = image->id,
 	};
-	g_autofree struct jitprof_record *record = NULL;
 	struct symbol *symbol;
 
 	if (!image->symtab)
-		read_symbols(image);
+		read_symbols(images, image, journal, time);
 	symbol = symtab_find(image->symtab, offset);
 	if (!symbol || symbol->kept)
 		return;
@@ -138,8 +186,7 @@ static void keep_symbol(struct image *image, struct journal_writer *journal,
 	symbol->kept = true;
 	head.start = symbol->start;
 	head.size = symbol->size;
-	record = record_with_text(&head, sizeof(head), symbol->name);
-	journal_append(journal, record);
+	journal_append_text(journal, &head, sizeof(head), symbol->name);
 }
 
 void images_keep_symbols(struct images *images, struct journal_writer *journal,
@@ -159,7 +206,7 @@ void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			id = map->image;
 			addr += map->offset - map->start;
 		}
-		keep_symbol(images->by_id->pdata[id], journal, addr,
+		keep_symbol(images, images->by_id->pdata[id], journal, addr,
 			    sample->record.time);
 	}
 }

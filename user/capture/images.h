@@ -15,6 +15,10 @@ struct images;
 struct images *images_create(void);
 void images_destroy(struct images *images);
 
+/* For another tool's recording. Each takes over its descriptor or path, if any. */
+u32 images_add(struct images *images, int fd, const char *path);
+void images_set_kernel(struct images *images, char *kallsyms, u64 text_start);
+
 u32 images_identify(struct images *images, const struct view *view,
 		    const struct journal_mmap *map);
 void images_keep_symbols(struct images *images, struct journal_writer *journal,

@@ -12,13 +12,14 @@
 #define FUNCTION_SIZE_MAX 0x10000
 
 /* Lines are "ADDRESS TYPE NAME\t[MODULE]"; without rights, addresses are 0. */
-void kallsyms_add_symbols(struct symtab *symtab, const char *path)
+struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path)
 {
 	FILE *file = fopen(path, "re");
+	struct kernel_text text = { 0 };
 	char line[1024];
 
 	if (!file)
-		return;
+		return text;
 	while (fgets(line, sizeof(line), file)) {
 		char *rest, *name;
 		u64 addr = strtoull(line, &rest, 16);
@@ -29,6 +30,11 @@ void kallsyms_add_symbols(struct symtab *symtab, const char *path)
 		name = rest + 3;
 		name[strcspn(name, "\t\n")] = '\0';
 
+		if (!strcmp(name, "_text"))
+			text.start = addr;
+		if (!strcmp(name, "_etext"))
+			text.end = addr;
+
 		/* Data and end markers name nothing, but end a function. */
 		is_code = strchr("TtWw", rest[1]) &&
 			  strcmp(name, "_etext") != 0 &&
@@ -37,4 +43,22 @@ void kallsyms_add_symbols(struct symtab *symtab, const char *path)
 			   is_code + g_ascii_isupper(rest[1]) * is_code);
 	}
 	fclose(file);
+	return text;
+}
+
+/* For a boot in which _text was at @start. Its modules lay elsewhere, and are dropped. */
+void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
+		       u64 start)
+{
+	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
+	guint kept = 0;
+
+	for (guint i = 0; i < symtab->symbols->len; i++) {
+		if (symbols[i].start < text.start ||
+		    symbols[i].start > text.end)
+			continue;
+		symbols[kept] = symbols[i];
+		symbols[kept++].start += start - text.start;
+	}
+	g_array_set_size(symtab->symbols, kept);
 }

@@ -4,6 +4,15 @@
 
 #include "base/symtab.h"
 
-void kallsyms_add_symbols(struct symtab *symtab, const char *path);
+/* Where _text and _etext are, or 0. */
+struct kernel_text {
+	u64 start;
+	u64 end;
+};
+
+struct kernel_text kallsyms_add_symbols(struct symtab *symtab,
+					const char *path);
+void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
+		       u64 start);
 
 #endif /* JITPROF_CAPTURE_KALLSYMS_H */

@@ -9,16 +9,21 @@
 #include "capture/mapped-file.h"
 
 /* Shared anonymous memory has an inode too, and JITs keep code in it. */
-bool mapping_has_file(const struct journal_mmap *map)
+bool path_is_file(const char *path)
 {
 	static const char *const memory[] = { "/memfd:", "/dev/zero", "/SYSV",
-					      "/anon_hugepage" };
+					      "/anon_hugepage", "//anon" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(memory); i++) {
-		if (g_str_has_prefix(map->path, memory[i]))
+		if (g_str_has_prefix(path, memory[i]))
 			return false;
 	}
-	return map->inode && map->path[0] == '/';
+	return path[0] == '/';
+}
+
+bool mapping_has_file(const struct journal_mmap *map)
+{
+	return map->inode && path_is_file(map->path);
 }
 
 /* Such as [vsyscall], and the vDSO of a 32-bit process. */

@@ -5,6 +5,7 @@
 #include "journal/format.h"
 #include "source/view.h"
 
+bool path_is_file(const char *path);
 bool mapping_has_file(const struct journal_mmap *map);
 bool mapping_is_kernels(const struct journal_mmap *map);
 int mapped_file_open(const struct view *view, const struct journal_mmap *map);

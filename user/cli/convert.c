@@ -37,6 +37,11 @@ static int convert_one(const char *path, const struct output *output,
 			   options->path);
 	if (!ret)
 		input_print_warnings(&input);
+	if (!ret && !options->selection.event && !output->binary &&
+	    input.profile->events->len > 1)
+		fprintf(stderr,
+			"jitprof-read: this is %s, one of %u events; choose another with -e\n",
+			input.profile->event->name, input.profile->events->len);
 	input_close(&input);
 	return ret;
 }
@@ -70,7 +75,7 @@ static int convert(struct show_options *options, int count, char **inputs)
 		return cli_print_help();
 	if (count != 1) {
 		failure_set(
-			"convert takes one recording or file of collapsed stacks; write 'jitprof-read convert INPUT -f FORMAT'");
+			"convert takes one recording, perf.data or file of collapsed stacks; write 'jitprof-read convert INPUT -f FORMAT'");
 		return EXIT_USAGE;
 	}
 

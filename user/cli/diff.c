@@ -11,17 +11,29 @@
 static int check_inputs(const struct input inputs[SIDES],
 			const struct show_options *options)
 {
+	const struct event *old = inputs[SIDE_OLD].profile->event,
+			   *new = inputs[SIDE_NEW].profile->event;
+	bool both_named = !inputs[SIDE_OLD].text && !inputs[SIDE_NEW].text;
+
 	for (int side = 0; side < SIDES; side++) {
+		const struct profile *profile = inputs[side].profile;
+
 		input_print_warnings(&inputs[side]);
-		if (!inputs[side].profile->total)
+		if (!profile_amount(profile, profile->event, true))
 			return fail(
 				"%s has no samples to compare; name two profiles that have some",
 				inputs[side].path);
 	}
-	if (options->output.by_weight &&
-	    !inputs[SIDE_OLD].text != !inputs[SIDE_NEW].text)
+	if (both_named && strcmp(old->name, new->name) != 0 &&
+	    !(event_is_plain(old) && event_is_plain(new)))
 		return fail(
-			"collapsed stacks have no weights to compare with a recording's; leave out --total");
+			"the old profile is of %s and the new one of %s; choose an event of both with -e",
+			old->name, new->name);
+	if (!inputs[SIDE_OLD].text != !inputs[SIDE_NEW].text &&
+	    (output_by_weight(&options->output, old) ||
+	     output_by_weight(&options->output, new)))
+		return fail(
+			"collapsed stacks have no weights to compare with a recording's; use --samples, or collapse both");
 	return 0;
 }
 

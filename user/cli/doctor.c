@@ -81,7 +81,7 @@ static bool check_events(GString *out)
 	int ret;
 
 	g_array_append_val(pids, self);
-	ret = task_events_open(&rings, &target);
+	ret = task_events_open(&rings, &target, false);
 	perf_rings_close(&rings);
 	return report_attempt(out, ret, "processes", "you may record your own");
 }

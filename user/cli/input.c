@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/infile.h"
 #include "base/outfile.h"
+#include "base/text.h"
 #include "cli/input.h"
 #include "cli/summary.h"
 #include "input/collapsed.h"
+#include "input/perf/import.h"
 
 bool input_is_recording(const char *path)
 {
@@ -22,70 +25,102 @@ static int read_recording(struct input *input,
 {
 	g_autofree char *journal =
 		g_build_filename(input->path, JOURNAL_NAME, NULL);
+	g_autofree char *threads =
+		g_build_filename(input->path, "data.0", NULL);
 
 	if (outfile_is(options->path, journal))
 		return fail(
 			"%s is the recording itself; name another file with -o",
 			options->path);
+	if (access(journal, F_OK) && !access(threads, F_OK))
+		return fail(
+			"%s may be from 'perf record --threads', which is not supported; record without that",
+			input->path);
 	return recording_open(&input->recording, input->path,
 			      options->split_tiers);
 }
 
-static int read_text(struct input *input, const struct show_options *options)
+static int read_perf(struct input *input, GBytes *bytes,
+		     const struct show_options *options)
 {
-	g_autoptr(GBytes) text = NULL;
+	struct journal journal;
+
+	if (perf_import(bytes, input->path, input->warnings, &journal))
+		return -1;
+	recording_name(&input->recording, journal, options->split_tiers);
+	return 0;
+}
+
+static int read_file(struct input *input, const struct show_options *options)
+{
+	g_autoptr(GBytes) bytes = NULL;
 
 	if (outfile_is(options->path, input->path))
 		return fail("%s is the input itself; name another file with -o",
 			    options->path);
-	text = infile_read(input->path);
-	if (!text)
+	bytes = infile_read(input->path);
+	if (!bytes)
 		return -1;
+	if (perf_has_magic(bytes))
+		return read_perf(input, bytes, options);
 	if (options->split_tiers || options->output.by_line)
 		return fail(
 			"collapsed stacks have neither tiers nor lines; leave out --tiers and --lines, or name a recording");
-	return collapsed_read(text, input->path, &input->text);
+	return collapsed_read(bytes, input->path, &input->text);
+}
+
+static int select_samples(struct input *input,
+			  const struct selection *selection)
+{
+	input->profile = input->text ?: input->recording.profile;
+	if (selection_is_all(selection))
+		return 0;
+	input->selected = selection_apply(selection, input->profile);
+	input->profile = input->selected;
+	return input->selected ? 0 : -1;
 }
 
 int input_open(struct input *input, const char *path,
 	       const struct show_options *options)
 {
-	*input = (struct input){ path };
-	if (input_is_recording(path) ? read_recording(input, options) :
-				       read_text(input, options))
-		return -1;
+	int ret;
 
-	input->profile = input->text ?: input->recording.profile;
-	if (selection_is_all(&options->selection))
-		return 0;
-	input->selected = selection_apply(&options->selection, input->profile);
-	if (!input->selected) {
+	*input = (struct input){
+		path, .warnings = g_ptr_array_new_with_free_func(g_free)
+	};
+	ret = input_is_recording(path) ? read_recording(input, options) :
+					 read_file(input, options);
+	ret = ret ?: select_samples(input, &options->selection);
+	if (ret)
 		input_close(input);
-		return -1;
-	}
-	input->profile = input->selected;
-	return 0;
+	return ret;
 }
 
 void input_close(struct input *input)
 {
 	g_clear_pointer(&input->selected, profile_destroy);
-	if (input->text)
-		profile_destroy(input->text);
-	else
+	g_clear_pointer(&input->text, profile_destroy);
+	if (input->recording.profile)
 		recording_close(&input->recording);
+	g_ptr_array_unref(input->warnings);
 }
 
 void input_print_warnings(const struct input *input)
 {
 	const struct profile *whole = input->text ?: input->recording.profile;
 
+	for (guint i = 0; i < input->warnings->len; i++) {
+		const char *warning = input->warnings->pdata[i];
+		g_autofree char *clean = text_clean(warning, strlen(warning));
+
+		fprintf(stderr, "jitprof-read: WARNING: %s\n", clean);
+	}
 	if (!input->text)
 		summary_print_warnings(&input->recording);
 	else if (!whole->total)
 		fputs("jitprof-read: WARNING: the input has NO SAMPLES\n",
 		      stderr);
 	if (whole->total && !input->profile->total)
-		fputs("jitprof-read: WARNING: NO SAMPLES are left after --include, --exclude, --from and --to\n",
+		fputs("jitprof-read: WARNING: NO SAMPLES are left after --event, --include, --exclude, --from and --to\n",
 		      stderr);
 }

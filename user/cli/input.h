@@ -5,13 +5,14 @@
 #include "cli/show-options.h"
 #include "name/recording.h"
 
-/* What convert and diff read: a recording, or collapsed stacks. */
+/* What convert and diff read: a recording, a perf.data or collapsed stacks. */
 struct input {
 	const char *path;
 	const struct profile *profile; /* what the options select of it */
 	struct recording recording;
 	struct profile *text;
 	struct profile *selected;
+	GPtrArray *warnings;
 };
 
 bool input_is_recording(const char *path);

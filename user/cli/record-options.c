@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/cli.h"
 #include "common/clock.h"
+#include "source/cgroups.h"
 #include "source/source.h"
 
 #define DEFAULT_HZ 999
@@ -23,6 +24,8 @@ static const struct option words[] = {
 	{ "duration", required_argument, NULL, 'd' },
 	{ "frequency", required_argument, NULL, 'F' },
 	{ "event", required_argument, NULL, 'e' },
+	{ "count", required_argument, NULL, 'c' },
+	{ "cgroup", required_argument, NULL, 'G' },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
 	{ "preload", no_argument, NULL, OPTION_PRELOAD },
 	{ "no-preload", no_argument, NULL, OPTION_NO_PRELOAD },
@@ -92,6 +95,44 @@ static int parse_frequency(const char *text, u64 *period)
 	return 0;
 }
 
+static int parse_count(const char *text, u64 *ret)
+{
+	guint64 count;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 1, INT64_MAX, &count, NULL))
+		return fail(
+			"cannot sample every '%s' events; give -c a whole number above 0",
+			text);
+	*ret = count;
+	return 0;
+}
+
+static int parse_cgroup(struct record_options *options, const char *name)
+{
+	if (options->cgroup)
+		return fail(
+			"-G takes one cgroup; name one that holds them all");
+	options->cgroup = cgroup_find(name);
+	return options->cgroup ? 0 : -1;
+}
+
+static int parse_events(struct record_options *options)
+{
+	if (!options->event_lists->len)
+		g_ptr_array_add(options->event_lists, (void *)"cpu");
+	for (guint i = 0; i < options->event_lists->len; i++) {
+		if (counters_parse(options->counters,
+				   options->event_lists->pdata[i],
+				   options->periods))
+			return -1;
+	}
+	if (options->periods.count &&
+	    !counters_have(options->counters, JOURNAL_EVENT_COUNT))
+		return fail(
+			"-c is for events that are counted, and -e names none; use -F for time");
+	return 0;
+}
+
 static int parse_option(struct record_options *options, int option)
 {
 	switch (option) {
@@ -109,11 +150,14 @@ static int parse_option(struct record_options *options, int option)
 	case 'd':
 		return parse_duration(optarg, &options->duration);
 	case 'F':
-		return parse_frequency(optarg, &options->period);
+		return parse_frequency(optarg, &options->periods.clock);
 	case 'e':
-		if (strcmp(optarg, "cpu") != 0)
-			return fail("unknown event '%s'; use -e cpu", optarg);
+		g_ptr_array_add(options->event_lists, optarg);
 		return 0;
+	case 'c':
+		return parse_count(optarg, &options->periods.count);
+	case 'G':
+		return parse_cgroup(options, optarg);
 	case OPTION_SOURCE:
 		return source_parse(optarg, &options->source);
 	case OPTION_PRELOAD:
@@ -142,9 +186,11 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 		.dir = "jitprof.out",
 		.pids = g_array_new(FALSE, FALSE, sizeof(pid_t)),
 		.duration = TIME_NEVER,
-		.period = NSEC_PER_SEC / DEFAULT_HZ,
+		.event_lists = g_ptr_array_new(),
+		.periods.clock = NSEC_PER_SEC / DEFAULT_HZ,
+		.counters = counters_create(),
 	};
-	while ((option = cli_next_option(argc, argv, "+:o:p:ad:F:e:h",
+	while ((option = cli_next_option(argc, argv, "+:o:p:ad:F:e:c:G:h",
 					 words)) >= 0) {
 		if (parse_option(options, option))
 			return -1;
@@ -168,5 +214,16 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 	if (options->pids->len && (options->all || options->command))
 		return fail(
 			"-p goes with neither -a nor a command; choose one target, and use -d to limit the time");
-	return 0;
+	if (options->cgroup && (options->all || options->pids->len))
+		return fail(
+			"-G goes with neither -a nor -p; choose one target");
+	return parse_events(options);
+}
+
+void record_options_exit(struct record_options *options)
+{
+	g_array_unref(options->counters);
+	g_ptr_array_unref(options->event_lists);
+	g_free(options->cgroup);
+	g_array_unref(options->pids);
 }

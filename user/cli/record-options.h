@@ -4,15 +4,18 @@
 
 #include <glib.h>
 
-#include "journal/format.h"
 #include "launch/preload.h"
+#include "source/counters.h"
 
 struct record_options {
 	const char *dir;
-	GArray *pids; /* of pid_t; the caller frees it, also after a failure */
+	GArray *pids; /* of pid_t */
+	char *cgroup; /* its directory, or NULL */
 	bool all;
 	u64 duration; /* or TIME_NEVER */
-	u64 period;
+	GPtrArray *event_lists;
+	struct periods periods;
+	GArray *counters;
 	enum journal_source source; /* or SOURCE_AUTO */
 	enum preload_mode preload;
 	bool leave_runtimes;
@@ -20,6 +23,8 @@ struct record_options {
 	bool help;
 };
 
+/* Call record_options_exit() whatever it returns. */
 int record_options_parse(struct record_options *options, int argc, char **argv);
+void record_options_exit(struct record_options *options);
 
 #endif /* JITPROF_CLI_RECORD_OPTIONS_H */

@@ -2,7 +2,6 @@
 /* jitprof-read record: the order in which a recording is set up, run and ended. */
 
 #include <stdio.h>
-#include <sys/resource.h>
 
 #include "base/error.h"
 #include "cli/cli.h"
@@ -58,22 +57,11 @@ static int fork_command(struct run *run)
 	    command_fork(&run->command, run->options.command, env))
 		return -1;
 	signals_post_witness();
-	if (!run->options.all) {
+	if (!run->options.all && !run->options.cgroup) {
 		g_array_append_val(run->target.pids, run->command.pid);
 		run->target.on_exec = true;
 	}
 	return 0;
-}
-
-/* libperf takes a descriptor per thread and CPU, and we one per image. */
-static void raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
 }
 
 /* A pid that has ended is struck off, since another process may get it. */
@@ -101,7 +89,9 @@ static void print_notices(const struct run *run)
 {
 	if (!run->options.command && run->options.duration == TIME_NEVER)
 		fprintf(stderr, "jitprof-read: recording%s; Ctrl-C ends it\n",
-			target_is_machine(&run->target) ? " the machine" : "");
+			target_is_machine(&run->target) && !run->target.cgroup ?
+				" the machine" :
+				"");
 	if (run->node_left_off)
 		fputs("jitprof-read: any Node will go unnamed, as the working directory is read-only or noexec; use --preload, or another directory\n",
 		      stderr);
@@ -154,7 +144,8 @@ static int capture_target(struct run *run)
 {
 	struct capture_options options = {
 		.target = &run->target,
-		.period = run->options.period,
+		.counters = run->options.counters,
+		.period = run->options.periods.clock,
 	};
 	struct capture *capture;
 	int ret;
@@ -166,7 +157,7 @@ static int capture_target(struct run *run)
 		options.switched_on = run->options.command;
 
 	signals_catch();
-	raise_file_limit();
+	proc_raise_file_limit();
 	if (capture_start(run->source, &options, &capture))
 		return -1;
 	ret = fill_directory(run, capture);
@@ -223,13 +214,14 @@ int record_main(int argc, char **argv)
 		status = cli_print_help();
 	} else {
 		run.target.pids = run.options.pids;
+		run.target.cgroup = run.options.cgroup;
 		run.running = g_array_copy(run.options.pids);
 		directory_init(&run.dir, run.options.dir);
 		status = record(&run);
 		directory_exit(&run.dir);
 		g_array_unref(run.running);
 	}
-	g_array_unref(run.options.pids);
+	record_options_exit(&run.options);
 	g_free(run.why_not_module);
 	return status;
 }

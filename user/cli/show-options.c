@@ -53,6 +53,7 @@ static const struct word {
 	{ "tiers", no_argument, OPTION_TIERS, ALL_FILES },
 	{ "no-scale", no_argument, OPTION_NO_SCALE, ANY_FORMAT,
 	  NOT_IN(SHOW_CONVERT) },
+	{ "event", required_argument, 'e' },
 	{ "include", required_argument, 'I' },
 	{ "exclude", required_argument, 'X' },
 	{ "from", required_argument, OPTION_FROM },
@@ -136,7 +137,8 @@ static int parse_output_option(struct output_options *output,
 	switch (word->option) {
 	case OPTION_SAMPLES:
 	case OPTION_TOTAL:
-		output->by_weight = word->option == OPTION_TOTAL;
+		output->amount = word->option == OPTION_TOTAL ? AMOUNT_WEIGHT :
+								AMOUNT_SAMPLES;
 		return 0;
 	case OPTION_THREADS:
 		output->per_thread = true;
@@ -188,6 +190,9 @@ static int parse_option(struct show_options *options, const struct word *word)
 	case OPTION_NO_SCALE:
 		options->unscaled = true;
 		return 0;
+	case 'e':
+		options->selection.event = optarg;
+		return 0;
 	case 'I':
 		return parse_pattern(options->selection.include, optarg);
 	case 'X':
@@ -219,7 +224,7 @@ int show_options_parse(struct show_options *options, enum show_command command,
 							  words[i].option };
 	}
 
-	while ((option = cli_next_option(argc, argv, ":f:o:I:X:h", known)) >=
+	while ((option = cli_next_option(argc, argv, ":f:o:e:I:X:h", known)) >=
 	       0) {
 		size_t i = 0;
 
@@ -250,6 +255,9 @@ int show_options_check(const struct show_options *options,
 				"--%s has no effect on the format %s; leave it out, or choose another with -f",
 				words[i].name, output->name);
 	}
+	if (output->write_files && !strcmp(options->path, "-"))
+		return fail("%s is several files; name the main one with -o",
+			    output->name);
 	if (output->binary && !strcmp(options->path, "-") &&
 	    isatty(STDOUT_FILENO))
 		return fail(

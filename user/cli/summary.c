@@ -9,7 +9,7 @@
 #include "profile/heat.h"
 
 #define HOTTEST 8
-#define FILES_LISTED 5
+#define FILES_LISTED 6
 #define LABEL_MAX 100
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
@@ -29,6 +29,45 @@ __attribute__((format(printf, 2, 3))) static void row(const char *title,
 static bool used_module(const struct recording *recording)
 {
 	return recording->journal.start->source == JOURNAL_SOURCE_MODULE;
+}
+
+static bool has_clock(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		if (((struct event *)profile->events->pdata[i])->has_clock)
+			return true;
+	}
+	return false;
+}
+
+/* A pattern can make many, so those without samples are only counted. */
+static void print_events(const struct profile *profile)
+{
+	guint shown = 0, silent = 0;
+
+	for (guint i = 0;
+	     !events_are_plain(profile->events) && i < profile->events->len;
+	     i++) {
+		const struct event *event = profile->events->pdata[i];
+		u64 samples = profile_amount(profile, event, false);
+		u64 weight = profile_amount(profile, event, true);
+
+		if (!samples && profile->events->len > HOTTEST)
+			silent++;
+		else
+			row(shown++ ? "" : "events",
+			    "%s: %s sample%s for %s %s%s", event->name,
+			    COUNT(samples), PLURAL(samples),
+			    COUNT(event->is_time ? weight / NSEC_PER_MSEC :
+						   weight),
+			    event->is_time ? "ms" : "events",
+			    event == profile->event &&
+					    profile->events->len > 1 ?
+				    "; the hottest below are its" :
+				    "");
+	}
+	if (silent)
+		row(shown ? "" : "events", "%s had no samples", COUNT(silent));
 }
 
 static void print_source(const struct recording *recording,
@@ -119,7 +158,7 @@ static void print_losses(const struct recording *recording)
 	if (quality->samples_lost || quality->code_events_lost ||
 	    quality->process_events_lost)
 		row("",
-		    "the reader fell behind; lower -F, or record to a faster disk");
+		    "the reader fell behind; lower -F, raise -c, or record to a faster disk");
 	if (quality->throttles)
 		row("",
 		    "the kernel paused sampling %s time%s; lower -F, or raise kernel.perf_event_max_sample_rate",
@@ -198,8 +237,10 @@ static void print_flaws(const struct recording *recording)
 
 static void print_hottest(const struct profile *profile)
 {
+	bool by_weight = profile->event->has_waits;
 	g_autoptr(GPtrArray) heats =
-		heat_measure(profile, (struct heat_options){ 0 });
+		heat_measure(profile, (struct heat_options){ by_weight });
+	u64 all = profile_amount(profile, profile->event, by_weight);
 
 	for (guint i = 0; i < MIN(heats->len, HOTTEST); i++) {
 		const struct heat *heat = heats->pdata[i];
@@ -210,7 +251,7 @@ static void print_hottest(const struct profile *profile)
 
 		if (heat->self)
 			row(i ? "" : "hottest", "%6s  %s%s",
-			    SHARE(heat->self, profile->total), shown,
+			    SHARE(heat->self, all), shown,
 			    length > LABEL_MAX ? "..." : "");
 	}
 }
@@ -239,6 +280,10 @@ static void warn_empty(const struct recording *recording)
 		why = "all were lost. Lower -F, or record to a faster disk.";
 	else if (recording->quality.escaped_processes)
 		why = "sampling ends where a set-id program is run. Put sudo before jitprof-read, or use -a.";
+	else if (!has_clock(recording->profile))
+		why = "none of the events happened in the target. Run it for longer, or choose others with -e.";
+	else if (recording->journal.start->flags & JOURNAL_START_CGROUP)
+		why = "the cgroup was idle or empty. Record while it is busy.";
 	else if (recording->profile->whole_machine)
 		why = "the machine was idle. Record while it is busy.";
 	fprintf(stderr, "jitprof-read: WARNING: NO SAMPLES were recorded: %s\n",
@@ -265,13 +310,16 @@ void summary_print(const struct recording *recording, const char *dir,
 	u64 threads = recording->quality.sampled_threads;
 	u64 samples = profile->samples->len;
 
-	fprintf(stderr,
-		"jitprof-read: %s sample%s of %s thread%s in %.1f s, at %s Hz\n",
+	fprintf(stderr, "jitprof-read: %s sample%s of %s thread%s in %.1f s",
 		COUNT(samples), PLURAL(samples), COUNT(threads),
 		PLURAL(threads),
 		(double)(profile->end_time - profile->start_time) /
-			NSEC_PER_SEC,
-		COUNT(NSEC_PER_SEC / profile->period));
+			NSEC_PER_SEC);
+	if (has_clock(profile))
+		fprintf(stderr, ", at %s Hz",
+			COUNT(NSEC_PER_SEC / profile->period));
+	fputc('\n', stderr);
+	print_events(profile);
 	print_source(recording, why_not_module);
 	print_clock(&profile->clock);
 	print_code(recording);

@@ -71,7 +71,8 @@ static int read_line(struct reading *reading, struct cursor line)
 {
 	g_autofree char *text = g_strndup((const char *)line.pos, line.left);
 	size_t length = strlen(text);
-	struct trace trace = { reading->thread };
+	struct trace trace = { reading->thread,
+			       .event = reading->profile->event };
 	guint64 count;
 
 	if (length < line.left)
@@ -110,12 +111,21 @@ static int read_line(struct reading *reading, struct cursor line)
 	return 0;
 }
 
+static GPtrArray *events_of_text(void)
+{
+	GPtrArray *events = events_create();
+
+	events_add(events, "samples");
+	return events;
+}
+
 /* The format has neither times nor threads. @name is for messages. */
 int collapsed_read(GBytes *text, const char *name, struct profile **ret)
 {
 	g_autofree struct stack *stack =
 		g_malloc(stack_size(COLLAPSED_DEPTH_MAX));
-	struct reading reading = { name, .profile = profile_create(),
+	struct reading reading = { name,
+				   .profile = profile_create(events_of_text()),
 				   .stack = stack };
 	struct cursor line;
 

@@ -50,6 +50,11 @@ enum journal_type {
 	JOURNAL_SKEW,
 	JOURNAL_VIEW,
 	JOURNAL_COUNTER,
+	JOURNAL_EVENT,
+	JOURNAL_SWITCH,
+	JOURNAL_TRACE_PAGE,
+	JOURNAL_KERNEL_TEXT,
+	JOURNAL_BUILD_ID,
 };
 
 enum journal_source {
@@ -59,15 +64,59 @@ enum journal_source {
 
 #define JOURNAL_START_MACHINE (1U << 0) /* every process was sampled */
 #define JOURNAL_START_USER_ONLY (1U << 1) /* time in the kernel was not */
+#define JOURNAL_START_CGROUP (1U << 2) /* of the machine, only a cgroup was */
 
 /* The first record. */
 struct journal_start {
 	struct jitprof_record record;
 	u64 wall_time; /* CLOCK_REALTIME at the record's time */
-	u64 period;
+	u64 period; /* of the clocks that sample */
 	u32 source;
 	u32 flags;
 	u32 max_frames;
+	u32 reserved;
+};
+
+enum journal_event_kind {
+	JOURNAL_EVENT_CLOCK, /* a sample's period is time on a CPU */
+	JOURNAL_EVENT_COUNT, /* it is a count of occurrences */
+	JOURNAL_EVENT_LEAVE, /* the thread leaves its CPU, until a JOURNAL_SWITCH */
+};
+
+/*
+ * What the samples of a tag are. These come before any sample, with tags that count
+ * from 0. Several may have one name, and are then one event, as in "wall". A journal
+ * without any has samples of a clock named "cpu".
+ */
+struct journal_event {
+	struct jitprof_record record;
+	u32 tag;
+	u32 kind;
+	u32 type; /* this and the next two as in perf_event_attr */
+	u32 reserved;
+	u64 config;
+	u64 period;
+	char text[]; /* the name, a newline, and a tracepoint's format file */
+};
+
+/* JOURNAL_TRACE_PAGE: tracefs's events/header_page, which perf.data must have. */
+struct journal_text {
+	struct jitprof_record record;
+	char text[];
+};
+
+enum journal_switch_kind {
+	JOURNAL_SWITCH_IN,
+	JOURNAL_SWITCH_BLOCKED, /* these two follow the thread's sample */
+	JOURNAL_SWITCH_PREEMPTED,
+	JOURNAL_SWITCH_ASLEEP, /* it was off its CPU when the recording began */
+};
+
+struct journal_switch {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+	u32 kind;
 	u32 reserved;
 };
 
@@ -135,6 +184,23 @@ struct journal_symbol {
 	struct jitprof_record record;
 	u32 image;
 	u32 reserved;
+	u64 start;
+	u64 size;
+	char name[];
+};
+
+/* Of an image that some sample hit. */
+struct journal_build_id {
+	struct jitprof_record record;
+	u32 image;
+	u8 id[20];
+	u32 size;
+	u32 reserved;
+};
+
+/* Where the code of a module lies or, with no name, the kernel's from _text on. */
+struct journal_kernel_text {
+	struct jitprof_record record;
 	u64 start;
 	u64 size;
 	char name[];

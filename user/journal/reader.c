@@ -81,13 +81,31 @@ static int check(struct journal *journal, const char *path)
 	return 0;
 }
 
+/* Closes @fd. @name is for messages. */
+int journal_open_fd(struct journal *journal, int fd, const char *name)
+{
+	g_autoptr(GError) error = NULL;
+
+	*journal = (struct journal){ g_mapped_file_new_from_fd(fd, FALSE,
+							       &error) };
+	close(fd);
+	if (!journal->file)
+		return fail(
+			"cannot read %s: %s; copy the recording to a local disk",
+			name, error->message);
+
+	if (check(journal, name)) {
+		journal_close(journal);
+		return -1;
+	}
+	return 0;
+}
+
 int journal_open(struct journal *journal, const char *dir)
 {
 	g_autofree char *path = g_build_filename(dir, JOURNAL_NAME, NULL);
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	g_autoptr(GError) error = NULL;
 
-	*journal = (struct journal){ 0 };
 	if (fd < 0 && errno == EACCES)
 		return fail(
 			"cannot read %s: a recording is private to whoever made it; run as that user, or chown it",
@@ -96,19 +114,7 @@ int journal_open(struct journal *journal, const char *dir)
 		return fail(
 			"cannot read %s: %s; name a directory that jitprof-read recorded into",
 			path, strerror(errno));
-
-	journal->file = g_mapped_file_new_from_fd(fd, FALSE, &error);
-	close(fd);
-	if (!journal->file)
-		return fail(
-			"cannot read %s: %s; copy the recording to a local disk",
-			path, error->message);
-
-	if (check(journal, path)) {
-		journal_close(journal);
-		return -1;
-	}
-	return 0;
+	return journal_open_fd(journal, fd, path);
 }
 
 void journal_close(struct journal *journal)

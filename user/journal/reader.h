@@ -22,6 +22,7 @@ enum journal_state {
 
 enum journal_state journal_probe(int dir_fd);
 int journal_open(struct journal *journal, const char *dir);
+int journal_open_fd(struct journal *journal, int fd, const char *name);
 void journal_close(struct journal *journal);
 
 #define journal_for_each(journal, pos)           \

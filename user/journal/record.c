@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "common/cursor.h"
 #include "journal/record.h"
 
 /* Returns a copy of a record with @text at its end; free it with g_free(). */
@@ -24,9 +25,17 @@ static bool holds_text(const struct jitprof_record *record, size_t head_size)
 
 static bool sample_is_sound(const struct jitprof_sample_record *sample)
 {
-	return sample->record.size >= sizeof(*sample) &&
-	       (sample->record.size - sizeof(*sample)) / sizeof(u64) >=
-		       (size_t)sample->nr_kernel + sample->nr_user;
+	struct cursor rest = { (const u8 *)sample, sample->record.size };
+	const struct jitprof_raw *raw;
+
+	if (!cursor_take(&rest, sizeof(*sample)) ||
+	    !cursor_take(&rest,
+			 sizeof(u64) * (sample->nr_kernel + sample->nr_user)))
+		return false;
+	if (!(sample->flags & JITPROF_SAMPLE_RAW))
+		return true;
+	raw = cursor_take(&rest, sizeof(*raw));
+	return raw && raw->size <= MIN(rest.left, JITPROF_RAW_MAX);
 }
 
 static bool code_is_sound(const struct jitprof_code_record *code)
@@ -80,6 +89,16 @@ bool record_is_sound(const struct jitprof_record *record)
 		return holds_text(record, sizeof(struct journal_mmap));
 	case JOURNAL_SYMBOL:
 		return holds_text(record, sizeof(struct journal_symbol));
+	case JOURNAL_EVENT:
+		return holds_text(record, sizeof(struct journal_event));
+	case JOURNAL_TRACE_PAGE:
+		return holds_text(record, sizeof(struct journal_text));
+	case JOURNAL_KERNEL_TEXT:
+		return holds_text(record, sizeof(struct journal_kernel_text));
+	case JOURNAL_SWITCH:
+		return record->size >= sizeof(struct journal_switch);
+	case JOURNAL_BUILD_ID:
+		return record->size >= sizeof(struct journal_build_id);
 	case JOURNAL_FILE:
 		return file_is_sound((const void *)record);
 	default:

@@ -24,6 +24,16 @@ static inline u64 sample_frame_addr(const struct jitprof_sample_record *sample,
 	return sample->ips[i] - (i && i != sample->nr_kernel);
 }
 
+/* A tracepoint's fields, or NULL. */
+static inline const struct jitprof_raw *sample_raw(
+	const struct jitprof_sample_record *sample)
+{
+	if (!(sample->flags & JITPROF_SAMPLE_RAW))
+		return NULL;
+	return (const void *)(sample->ips + sample->nr_kernel +
+			      sample->nr_user);
+}
+
 /* The head of a record of the fixed-size struct variable @var. */
 #define RECORD_HEAD(var, record_type, record_time)          \
 	{                                                   \

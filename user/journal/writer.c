@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "journal/record.h"
 #include "journal/writer.h"
 
 struct journal_writer {
@@ -24,28 +25,31 @@ static void put(struct journal_writer *writer, const void *data, size_t size)
 		writer->error = errno;
 }
 
-int journal_writer_create(const char *dir, struct journal_writer **ret)
+/* Takes over @fd. @name is for messages. */
+struct journal_writer *journal_writer_open(int fd, const char *name)
 {
-	g_autofree char *path = g_build_filename(dir, JOURNAL_NAME, NULL);
 	struct journal_header header = { JOURNAL_MAGIC, JOURNAL_VERSION, 0 };
-	struct journal_writer *writer;
-	int fd;
+	struct journal_writer *writer = g_new0(struct journal_writer, 1);
 
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fd < 0)
-		return fail_write(path, errno);
-	/* Tells other readers that this one is at work, where locks exist. */
-	flock(fd, LOCK_EX | LOCK_NB);
-
-	writer = g_new0(struct journal_writer, 1);
 	writer->stream = fdopen(fd, "w");
 	if (!writer->stream)
 		g_error("out of memory");
 	setvbuf(writer->stream, writer->buffer, _IOFBF, sizeof(writer->buffer));
-	writer->path = g_steal_pointer(&path);
-
+	writer->path = g_strdup(name);
 	put(writer, &header, sizeof(header));
-	*ret = writer;
+	return writer;
+}
+
+int journal_writer_create(const char *dir, struct journal_writer **ret)
+{
+	g_autofree char *path = g_build_filename(dir, JOURNAL_NAME, NULL);
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return fail_write(path, errno);
+	/* Tells other readers that this one is at work, where locks exist. */
+	flock(fd, LOCK_EX | LOCK_NB);
+	*ret = journal_writer_open(fd, path);
 	return 0;
 }
 
@@ -64,6 +68,16 @@ void journal_append(struct journal_writer *writer,
 		    const struct jitprof_record *record)
 {
 	put(writer, record, record->size);
+}
+
+/* Appends a record that ends in text. */
+void journal_append_text(struct journal_writer *writer, const void *head,
+			 size_t head_size, const char *text)
+{
+	g_autofree struct jitprof_record *record =
+		record_with_text(head, head_size, text);
+
+	journal_append(writer, record);
 }
 
 int journal_flush(struct journal_writer *writer)

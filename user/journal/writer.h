@@ -6,12 +6,15 @@
 
 struct journal_writer;
 
+struct journal_writer *journal_writer_open(int fd, const char *name);
 int journal_writer_create(const char *dir, struct journal_writer **ret);
 int journal_writer_close(struct journal_writer *writer);
 
 /* A failure to append is reported by the next flush. */
 void journal_append(struct journal_writer *writer,
 		    const struct jitprof_record *record);
+void journal_append_text(struct journal_writer *writer, const void *head,
+			 size_t head_size, const char *text);
 int journal_flush(struct journal_writer *writer);
 
 #endif /* JITPROF_JOURNAL_WRITER_H */

@@ -23,6 +23,7 @@ struct namer {
 	GHashTable *symtabs; /* by image */
 	bool sorted;
 	bool split_tiers;
+	const struct frame *states[STATES];
 	struct cached cache[1 << CACHE_BITS];
 };
 
@@ -118,10 +119,10 @@ static struct named name_plain(struct namer *namer, const char *name,
 	};
 }
 
-static struct named name_native(struct namer *namer,
-				const struct journal_mmap *mapping,
+static struct named name_native(struct namer *namer, const struct span *span,
 				const char *name)
 {
+	const struct journal_mmap *mapping = span->value;
 	bool is_stub = name && g_str_has_suffix(name, PLT_SUFFIX);
 	g_autofree char *bare =
 		is_stub ? g_strndup(name, strlen(name) - strlen(PLT_SUFFIX)) :
@@ -132,9 +133,27 @@ static struct named name_native(struct namer *namer,
 		demangled ? g_strconcat(demangled, is_stub ? PLT_SUFFIX : "",
 					NULL) :
 			    NULL;
+	struct named named = name_plain(namer, whole ?: name,
+					base_name(mapping->path),
+					demangled ? FRAME_CPP : FRAME_NATIVE,
+					FLAW_NO_SYMBOL);
 
-	return name_plain(namer, whole ?: name, base_name(mapping->path),
-			  demangled ? FRAME_CPP : FRAME_NATIVE, FLAW_NO_SYMBOL);
+	named.span = span;
+	return named;
+}
+
+const struct frame *namer_name_state(struct namer *namer,
+				     enum thread_state state)
+{
+	if (!namer->states[state]) {
+		g_autofree char *name =
+			g_strdup_printf("[%s]", thread_state_names[state]);
+
+		namer->states[state] =
+			name_plain(namer, name, "", FRAME_STATE, FLAW_NONE)
+				.frame;
+	}
+	return namer->states[state];
 }
 
 static const struct frame *name_code(struct namer *namer,
@@ -197,6 +216,8 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 	frame.line = line_at(namer->profile, jit, addr - span->start);
 	return (struct named){
 		.frame = profile_frame(namer->profile, frame),
+		.span = span,
+		.is_code = true,
 		.is_root =
 			g_strv_contains(root_functions, frame.function->name),
 		.is_listed = jit->origin == ORIGIN_MAP,
@@ -223,7 +244,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 				     addr - mapping->start + mapping->offset);
 
 	if (symbol)
-		return name_native(namer, mapping, symbol);
+		return name_native(namer, place.mapping, symbol);
 	if (place.code || place.listed)
 		return name_jit(namer, place.code ?: place.listed, addr);
 	if (!mapping)
@@ -233,7 +254,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 	    strcmp(mapping->path, "[vdso]") != 0)
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_UNANNOUNCED_CODE);
-	return name_native(namer, mapping, NULL);
+	return name_native(namer, place.mapping, NULL);
 }
 
 /* @space is NULL for the kernel. */

@@ -10,6 +10,9 @@ struct namer;
 
 struct named {
 	const struct frame *frame;
+	const struct span
+		*span; /* the code or mapped file that it is in, or NULL */
+	bool is_code; /* and not a file */
 	enum flaw flaw; /* why it has no name */
 	bool is_root; /* threads begin in this function */
 	bool is_listed; /* the name is from a perf map */
@@ -20,6 +23,8 @@ struct namer *namer_create(struct profile *profile, bool split_tiers);
 void namer_destroy(struct namer *namer);
 
 void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol);
+const struct frame *namer_name_state(struct namer *namer,
+				     enum thread_state state);
 const struct frame *namer_name_code(struct namer *namer, struct jit_code *jit);
 struct named namer_name(struct namer *namer, struct space *space, u64 addr,
 			u64 time);

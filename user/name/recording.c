@@ -6,9 +6,10 @@
 
 #include "name/recording.h"
 #include "name/dumped.h"
+#include "name/events.h"
 #include "name/listed.h"
 #include "name/registered.h"
-#include "name/stacks.h"
+#include "name/samples.h"
 #include "name/threads.h"
 #include "profile/namesakes.h"
 
@@ -65,6 +66,9 @@ static void read_events(struct recording *recording, struct namer *namer,
 		else if (record->type == JOURNAL_END)
 			read_end(recording, (const void *)record);
 
+		if (record->type == JITPROF_RECORD_SAMPLE)
+			recording->profile->end_time =
+				MAX(recording->profile->end_time, record->time);
 		codemap_apply(&recording->codemap, record);
 		threads_apply(threads, record);
 	}
@@ -95,42 +99,25 @@ static void read_files(struct recording *recording)
 	}
 }
 
-static void read_samples(struct recording *recording, struct namer *namer,
-			 struct history *threads)
+/* The module and perf tell of the whole machine's code. */
+static void drop_foreign_code(struct profile *profile)
 {
-	struct stack *stack = g_malloc0(stack_size(2 * UINT16_MAX));
-	struct profile *profile = recording->profile;
-	const struct jitprof_record *record;
+	g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
+	struct code_event *events =
+		(struct code_event *)profile->code_events->data;
+	guint kept = 0;
 
-	journal_for_each(&recording->journal, record) {
-		const struct jitprof_sample_record *sample =
-			(const void *)record;
-		u64 time = record->time;
-		struct trace trace;
-
-		if (record->type != JITPROF_RECORD_SAMPLE)
-			continue;
-		if (sample->flags & JITPROF_SAMPLE_THROTTLED)
-			recording->quality.throttles++;
-
-		stack_name(stack, namer,
-			   codemap_space(&recording->codemap, sample->pid,
-					 time),
-			   sample, recording->journal.start->max_frames,
-			   &recording->quality);
-		trace = (struct trace){
-			threads_find(threads, profile, sample->pid, sample->tid,
-				     time),
-			profile_stack(profile, stack),
-		};
-		profile_add_sample(profile,
-				   (struct sample){
-					   time, 1, sample->period,
-					   profile_trace(profile, trace) });
-		profile->end_time = MAX(profile->end_time, time);
+	for (guint i = 0; i < profile->threads->len; i++)
+		g_hash_table_add(sampled,
+				 GUINT_TO_POINTER(((struct thread *)profile
+							   ->threads->pdata[i])
+							  ->pid));
+	for (guint i = 0; i < profile->code_events->len; i++) {
+		if (g_hash_table_contains(sampled,
+					  GUINT_TO_POINTER(events[i].pid)))
+			events[kept++] = events[i];
 	}
-	g_free(stack);
-	recording->quality.sampled_threads = profile->threads->len;
+	g_array_set_size(profile->code_events, kept);
 }
 
 /* A jitdump's tids are its container's, if it has one, or simply wrong. */
@@ -154,10 +141,14 @@ static void name_code_events(struct profile *profile, struct namer *namer,
 	}
 }
 
-static struct profile *create_profile(const struct journal_start *start)
+static struct profile *create_profile(struct recording *recording,
+				      GPtrArray *tags)
 {
-	struct profile *profile = profile_create();
+	const struct journal_start *start = recording->journal.start;
+	struct profile *profile =
+		profile_create(recorded_events(&recording->journal, tags));
 
+	profile->recording = recording;
 	profile->start_time = start->record.time;
 	profile->end_time = start->record.time;
 	profile->wall_time = start->wall_time;
@@ -167,42 +158,50 @@ static struct profile *create_profile(const struct journal_start *start)
 	return profile;
 }
 
-int recording_open(struct recording *recording, const char *dir,
-		   bool split_tiers)
+void recording_name(struct recording *recording, struct journal journal,
+		    bool split_tiers)
 {
-	struct journal *journal = &recording->journal;
+	g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
 	struct codemap *map = &recording->codemap;
 	struct profile *profile;
 	struct history threads;
-	struct namer *namer;
 
-	*recording = (struct recording){ 0 };
-	if (journal_open(journal, dir))
-		return -1;
-
-	profile = create_profile(journal->start);
+	*recording = (struct recording){ .journal = journal };
+	profile = create_profile(recording, tags);
 	recording->profile = profile;
+	recording->namer = namer_create(profile, split_tiers);
 	quality_init(&recording->quality);
 	codemap_init(map, profile->code_events);
-	namer = namer_create(profile, split_tiers);
 	threads_init(&threads);
 
-	read_events(recording, namer, &threads);
-	registered_code_add(map, journal, profile_skew_bound(&profile->clock));
+	read_events(recording, recording->namer, &threads);
+	registered_code_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
 	read_files(recording);
 	codemap_sort_events(map);
-	read_samples(recording, namer, &threads);
-	name_code_events(profile, namer, &threads);
+	samples_name(recording, tags, &threads);
+	if (journal.start->flags & JOURNAL_START_CGROUP)
+		drop_foreign_code(profile);
+	name_code_events(profile, recording->namer, &threads);
 	namesakes_tell_apart(profile);
 
 	history_exit(&threads);
-	namer_destroy(namer);
+}
+
+int recording_open(struct recording *recording, const char *dir,
+		   bool split_tiers)
+{
+	struct journal journal;
+
+	if (journal_open(&journal, dir))
+		return -1;
+	recording_name(recording, journal, split_tiers);
 	return 0;
 }
 
 void recording_close(struct recording *recording)
 {
+	namer_destroy(recording->namer);
 	profile_destroy(recording->profile);
 	quality_exit(&recording->quality);
 	codemap_exit(&recording->codemap);

@@ -3,8 +3,7 @@
 #define JITPROF_NAME_RECORDING_H
 
 #include "journal/reader.h"
-#include "name/codemap.h"
-#include "name/quality.h"
+#include "name/frames.h"
 
 /* The second half of the reader: a journal, with every sample named. */
 struct recording {
@@ -15,10 +14,14 @@ struct recording {
 	/* What the profile's code events point into */
 	struct codemap codemap;
 	GPtrArray *files;
+	struct namer *namer;
 };
 
 int recording_open(struct recording *recording, const char *dir,
 		   bool split_tiers);
+/* Takes over @journal. */
+void recording_name(struct recording *recording, struct journal journal,
+		    bool split_tiers);
 void recording_close(struct recording *recording);
 
 #endif /* JITPROF_NAME_RECORDING_H */

@@ -5,18 +5,23 @@
 #include "base/text.h"
 #include "output/output.h"
 
-/* What tables count: samples, or their weight, which is shown in milliseconds. */
+/* What tables count: samples, or their weight. Time is shown in milliseconds. */
 
 static inline bool amount_is_time(const struct profile *profile,
 				  const struct output_options *options)
 {
-	return options->by_weight && profile->period;
+	return output_by_weight(options, profile->event) &&
+	       profile->event->is_time;
 }
 
 static inline const char *amount_unit(const struct profile *profile,
 				      const struct output_options *options)
 {
-	return amount_is_time(profile, options) ? "ms" : "samples";
+	if (amount_is_time(profile, options))
+		return "ms";
+	return output_by_weight(options, profile->event) && profile->period ?
+		       "events" :
+		       "samples";
 }
 
 static inline struct text_number amount_text(

@@ -54,8 +54,10 @@ static void measure(struct changes *changes)
 {
 	g_autoptr(GPtrArray) heats =
 		heat_measure(changes->profile,
-			     (struct heat_options){ changes->options->by_weight,
-						    .per_thread = true });
+			     (struct heat_options){
+				     output_by_weight(changes->options,
+						      changes->profile->event),
+				     .per_thread = true });
 	GArray *rows = changes->rows;
 
 	g_array_set_size(rows, changes->profile->functions.by_id->len);

@@ -48,10 +48,13 @@ static void write_collapsed(FILE *file, const struct profile *profile,
 	for (guint i = 0; i < profile->traces.by_id->len; i++) {
 		const struct trace *trace = profile->traces.by_id->pdata[i];
 
+		if (trace->event != profile->event)
+			continue;
 		path_of(profile, trace, options->per_thread, options->reverse,
 			labels);
 		add_count(lines, make_line(labels),
-			  trace_amount(trace, options->by_weight));
+			  trace_amount(trace, output_by_weight(options,
+							       trace->event)));
 	}
 	g_tree_foreach(lines, print_line, file);
 }

@@ -8,8 +8,8 @@
 #include "output/jitdump.h"
 
 static const struct output *const outputs[] = {
-	&output_flamegraph, &output_tree,  &output_top,
-	&output_jfr,	    &output_pprof, &output_collapsed,
+	&output_flamegraph, &output_tree,  &output_top,	      &output_jfr,
+	&output_perf,	    &output_pprof, &output_collapsed,
 };
 
 const struct output *output_by_name(const char *name)
@@ -46,8 +46,9 @@ char *output_names(void)
 	return g_string_free(names, FALSE);
 }
 
-int output_write(const struct output *output, const struct profile *profile,
-		 const struct output_options *options, const char *path)
+static int write_as(const struct output *output, const struct profile *profile,
+		    const struct output_options *options, const char *path,
+		    const char *prefix)
 {
 	struct outfile out;
 
@@ -56,24 +57,36 @@ int output_write(const struct output *output, const struct profile *profile,
 		return fail(
 			"%s has an event for each sample, and these counts add up to over %s; divide them first",
 			output->name, COUNT(output->repeats_max));
+	if (output->write_files)
+		return output->write_files(path, prefix, profile);
 	if (outfile_open(&out, path))
 		return -1;
 	output->write(out.stream, profile, options);
 	return outfile_close(&out);
 }
 
+int output_write(const struct output *output, const struct profile *profile,
+		 const struct output_options *options, const char *path)
+{
+	g_autofree char *prefix = g_strconcat(path, ".", NULL);
+
+	return write_as(output, profile, options, path, prefix);
+}
+
 /* Writes what every recording holds, and adds the files' names to @names. */
 int output_write_all(const struct profile *profile, const char *dir,
 		     GPtrArray *names)
 {
+	g_autofree char *prefix = g_strconcat(dir, "/", NULL);
+
 	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
 		const char *name = outputs[i]->recorded_as;
 		g_autofree char *path = g_build_filename(dir, name, NULL);
 
 		if (!name)
 			continue;
-		if (output_write(outputs[i], profile,
-				 &(struct output_options){ 0 }, path))
+		if (write_as(outputs[i], profile, &(struct output_options){ 0 },
+			     path, prefix))
 			return -1;
 		g_ptr_array_add(names, g_strdup(name));
 	}
@@ -87,5 +100,7 @@ bool output_is_ours(const char *name)
 		if (!g_strcmp0(outputs[i]->recorded_as, name))
 			return true;
 	}
-	return g_pattern_match_simple("jit-*.dump", name);
+	return g_pattern_match_simple("jit-*.dump", name) ||
+	       g_pattern_match_simple("jit-*.so", name) ||
+	       !strcmp(name, "kallsyms");
 }

@@ -9,7 +9,11 @@
 /* How to show a profile. Zero is the default throughout. */
 struct output_options {
 	const char *title;
-	bool by_weight; /* and not by the count of samples */
+	enum {
+		AMOUNT_USUAL, /* the weight where there are waits */
+		AMOUNT_SAMPLES,
+		AMOUNT_WEIGHT,
+	} amount;
 	bool per_thread;
 	bool reverse;
 	bool icicle;
@@ -22,7 +26,7 @@ struct output_options {
 };
 
 /* The groups of options that a format heeds. */
-#define OUTPUT_TAKES_AMOUNTS (1U << 0) /* by_weight, per_thread */
+#define OUTPUT_TAKES_AMOUNTS (1U << 0) /* amount, per_thread */
 #define OUTPUT_TAKES_REVERSE (1U << 1)
 #define OUTPUT_TAKES_PAGE (1U << 2) /* title, icicle and the sizes */
 #define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, rows */
@@ -39,16 +43,28 @@ struct output {
 	u32 takes;
 	void (*write)(FILE *file, const struct profile *profile,
 		      const struct output_options *options);
+	/* Instead, for a format of several files. Their names begin with @prefix. */
+	int (*write_files)(const char *path, const char *prefix,
+			   const struct profile *profile);
 };
 
 extern const struct output output_collapsed;
 extern const struct output output_flamegraph;
 extern const struct output output_jfr;
+extern const struct output output_perf;
 extern const struct output output_pprof;
 extern const struct output output_top;
 extern const struct output output_tree;
 /* For comparisons alone */
 extern const struct output output_changes;
+
+static inline bool output_by_weight(const struct output_options *options,
+				    const struct event *event)
+{
+	return options->amount == AMOUNT_USUAL ?
+		       event->has_waits :
+		       options->amount == AMOUNT_WEIGHT;
+}
 
 const struct output *output_by_name(const char *name);
 const struct output *output_by_extension(const char *path);

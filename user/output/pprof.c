@@ -23,6 +23,7 @@ enum {
 	PROFILE_DURATION,
 	PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD,
+	PROFILE_DEFAULT_TYPE = 14,
 };
 
 /* Each table gives numbers, from 1. */
@@ -162,32 +163,45 @@ static void put_locations(struct pprof *pprof, GString *ids,
 		pack_number(ids, location_id(pprof, &cut, 1));
 }
 
-static void put_sample(struct pprof *pprof, const struct trace *trace,
-		       bool timed)
+static void put_labels(struct pprof *pprof, GString *message, u32 field,
+		       const struct trace *trace)
+{
+	const struct thread *thread = trace->thread;
+
+	PUT_FLAT(message, field, string_index(pprof, "thread"),
+		 string_index(pprof, thread->name));
+	PUT_FLAT(message, field, string_index(pprof, "tid"), 0, thread->tid);
+	PUT_FLAT(message, field, string_index(pprof, "process"),
+		 string_index(pprof, thread->process_name));
+	PUT_FLAT(message, field, string_index(pprof, "pid"), 0, thread->pid);
+	if (trace->event->has_waits)
+		PUT_FLAT(message, field, string_index(pprof, "state"),
+			 string_index(pprof, thread_state_names[trace->state]));
+}
+
+/* After its count it has a weight for each event, of which all but one are 0. */
+static void put_sample(struct pprof *pprof, const struct profile *profile,
+		       const struct trace *trace)
 {
 	g_autoptr(GString) message = g_string_new(NULL);
-	g_autoptr(GString) ids = g_string_new(NULL);
-	const struct thread *thread = trace->thread;
+	g_autoptr(GString) packed = g_string_new(NULL);
 	enum {
 		LOCATIONS = 1,
-		VALUE,
+		VALUES,
 		LABEL
 	};
 
-	put_locations(pprof, ids, trace->stack);
-	put_bytes(message, LOCATIONS, ids->str, ids->len);
-	put_number(message, VALUE, trace->count);
-	if (timed) {
-		put_number(message, VALUE, trace->weight);
-		PUT_FLAT(message, LABEL, string_index(pprof, "thread"),
-			 string_index(pprof, thread->name));
-		PUT_FLAT(message, LABEL, string_index(pprof, "tid"), 0,
-			 thread->tid);
-		PUT_FLAT(message, LABEL, string_index(pprof, "process"),
-			 string_index(pprof, thread->process_name));
-		PUT_FLAT(message, LABEL, string_index(pprof, "pid"), 0,
-			 thread->pid);
-	}
+	put_locations(pprof, packed, trace->stack);
+	put_bytes(message, LOCATIONS, packed->str, packed->len);
+
+	g_string_truncate(packed, 0);
+	pack_number(packed, trace->count);
+	for (guint i = 0; profile->period && i < profile->events->len; i++)
+		pack_number(packed, i == trace->event->id ? trace->weight : 0);
+	put_bytes(message, VALUES, packed->str, packed->len);
+
+	if (profile->period)
+		put_labels(pprof, message, LABEL, trace);
 	put_bytes(pprof->out, PROFILE_SAMPLE, message->str, message->len);
 }
 
@@ -198,6 +212,12 @@ static void put_value_type(struct pprof *pprof, u32 field, const char *type,
 		 string_index(pprof, unit));
 }
 
+static void put_event(struct pprof *pprof, u32 field, const struct event *event)
+{
+	put_value_type(pprof, field, event->name,
+		       event->is_time ? "nanoseconds" : "count");
+}
+
 static void put_profile(struct pprof *pprof, const struct profile *profile)
 {
 	const GPtrArray *traces = profile->traces.by_id;
@@ -205,11 +225,13 @@ static void put_profile(struct pprof *pprof, const struct profile *profile)
 	string_index(pprof, "");
 	put_value_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
 	if (profile->period) {
-		put_value_type(pprof, PROFILE_SAMPLE_TYPE, "cpu",
-			       "nanoseconds");
-		put_value_type(pprof, PROFILE_PERIOD_TYPE, "cpu",
-			       "nanoseconds");
-		put_number(pprof->out, PROFILE_PERIOD, profile->period);
+		for (guint i = 0; i < profile->events->len; i++)
+			put_event(pprof, PROFILE_SAMPLE_TYPE,
+				  profile->events->pdata[i]);
+		put_event(pprof, PROFILE_PERIOD_TYPE, profile->event);
+		put_number(pprof->out, PROFILE_PERIOD, profile->event->period);
+		put_number(pprof->out, PROFILE_DEFAULT_TYPE,
+			   string_index(pprof, profile->event->name));
 		put_number(pprof->out, PROFILE_TIME, profile->wall_time);
 		put_number(pprof->out, PROFILE_DURATION,
 			   profile->end_time - profile->start_time);
@@ -217,7 +239,7 @@ static void put_profile(struct pprof *pprof, const struct profile *profile)
 	/* pprof takes the first mapping for the program. */
 	mapping_id(pprof, profile_name(profile));
 	for (guint i = 0; i < traces->len; i++)
-		put_sample(pprof, traces->pdata[i], profile->period);
+		put_sample(pprof, profile, traces->pdata[i]);
 }
 
 static void write_pprof(FILE *file, const struct profile *profile,

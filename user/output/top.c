@@ -41,19 +41,21 @@ static void print_row(const struct top *top, const struct heat *heat)
 static void write_top(FILE *file, const struct profile *profile,
 		      const struct output_options *options)
 {
+	bool by_weight = output_by_weight(options, profile->event);
 	g_autoptr(GPtrArray) heats =
 		heat_measure(profile,
-			     (struct heat_options){ options->by_weight,
-						    options->by_line,
+			     (struct heat_options){ by_weight, options->by_line,
 						    options->per_thread });
-	u64 all = options->by_weight ? profile->weight : profile->total;
+	u64 all = profile_amount(profile, profile->event, by_weight);
 	struct text_number total = amount_text(profile, options, all);
 	struct top top = { file, profile, options, all,
 			   (int)strlen(total.text) };
 	guint rows = MIN(heats->len, options->rows ?: OUTPUT_ROWS_DEFAULT);
 	u64 rest = all;
 
-	fprintf(file, "%s %s\n", total.text, amount_unit(profile, options));
+	fprintf(file, "%s %s", total.text, amount_unit(profile, options));
+	fprintf(file, events_are_plain(profile->events) ? "\n" : " of %s\n",
+		profile->event->name);
 	if (!rows)
 		return;
 	fprintf(file, "%*s  %*s  %s\n", top.width + 7, "self", top.width + 7,

@@ -106,6 +106,9 @@ static void add_side(struct copy *copy, const struct profile *profile,
 					   trace->thread->process_name :
 					   NULL;
 
+		if (trace->event != profile->event)
+			continue;
+		key.event = to->event;
 		key.stack = copy_stack(copy, trace->stack, root);
 		profile_add_sample(to, (struct sample){
 					       0, trace->count, trace->weight,
@@ -121,8 +124,10 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 				      destroy_family);
 	struct comparing comparing = { .families = families };
-	struct profile *both = profile_create();
+	struct profile *both =
+		profile_create(g_ptr_array_ref(profiles[SIDE_NEW]->events));
 
+	both->event = profiles[SIDE_NEW]->event;
 	both->comparison = comparison;
 	both->period =
 		MIN(profiles[SIDE_OLD]->period, profiles[SIDE_NEW]->period);

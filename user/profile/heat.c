@@ -86,8 +86,12 @@ GPtrArray *heat_measure(const struct profile *profile,
 				       index, by_frame };
 
 	g_ptr_array_set_size(by_frame, (gint)profile->frames.by_id->len);
-	for (guint i = 0; i < profile->traces.by_id->len; i++)
-		add_trace(&measuring, profile->traces.by_id->pdata[i]);
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (trace->event == profile->event)
+			add_trace(&measuring, trace);
+	}
 	g_ptr_array_sort(measuring.heats, hotter_first);
 	return measuring.heats;
 }

@@ -20,7 +20,7 @@ struct heat_options {
 	bool per_thread;
 };
 
-/* Returns the heats, by falling @self. */
+/* Returns the heats of the profile's event, by falling @self. */
 GPtrArray *heat_measure(const struct profile *profile,
 			struct heat_options options);
 

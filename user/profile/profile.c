@@ -56,14 +56,16 @@ static guint hash_trace(const void *key)
 {
 	const struct trace *trace = key;
 
-	return mix(trace->stack->hash, trace->thread->id);
+	return mix(mix(trace->stack->hash, trace->thread->id),
+		   trace->event->id);
 }
 
 static gboolean same_trace(const void *left, const void *right)
 {
 	const struct trace *a = left, *b = right;
 
-	return a->stack == b->stack && a->thread == b->thread;
+	return a->stack == b->stack && a->thread == b->thread &&
+	       a->event == b->event && a->state == b->state;
 }
 
 static void table_init(struct table *table, GHashFunc hash, GEqualFunc same)
@@ -91,10 +93,13 @@ static void *table_intern(struct table *table, const void *item, size_t size)
 	return found;
 }
 
-struct profile *profile_create(void)
+/* Takes over a reference to @events. */
+struct profile *profile_create(GPtrArray *events)
 {
 	struct profile *profile = g_new0(struct profile, 1);
 
+	profile->events = events;
+	profile->event = events->pdata[0];
 	profile->strings = g_string_chunk_new(1 << 16);
 	table_init(&profile->functions, hash_function, same_function);
 	table_init(&profile->frames, hash_frame, same_frame);
@@ -117,6 +122,7 @@ void profile_destroy(struct profile *profile)
 	table_exit(&profile->frames);
 	table_exit(&profile->functions);
 	g_string_chunk_free(profile->strings);
+	g_ptr_array_unref(profile->events);
 	g_free(profile);
 }
 
@@ -220,8 +226,21 @@ void profile_add_sample(struct profile *profile, struct sample sample)
 	trace->count += sample.count;
 	trace->weight += sample.weight;
 	profile->total += sample.count;
-	profile->weight += sample.weight;
 	g_array_append_val(profile->samples, sample);
+}
+
+u64 profile_amount(const struct profile *profile, const struct event *event,
+		   bool by_weight)
+{
+	u64 amount = 0;
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (trace->event == event)
+			amount += trace_amount(trace, by_weight);
+	}
+	return amount;
 }
 
 /* What was profiled: the process of the heaviest trace. May be "". */

@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "common/code.h"
+#include "profile/event.h"
 
 /*
  * A named profile: all that an output needs. Equal things are one object, so
@@ -21,6 +22,7 @@ enum frame_type {
 	FRAME_CPP,
 	FRAME_KERNEL,
 	FRAME_BASELINE,
+	FRAME_STATE, /* not JFR's: the leaf that says why a thread is off its CPU */
 	FRAME_TYPES
 };
 
@@ -59,10 +61,15 @@ struct thread {
 	const char *label; /* as a frame at the root of its stacks */
 };
 
+struct jitprof_sample_record;
+struct recording;
+
 /* The samples that differ in nothing but time and weight, added up. */
 struct trace {
 	const struct thread *thread;
 	const struct stack *stack;
+	const struct event *event;
+	enum thread_state state;
 	u32 id;
 	u64 count;
 	u64 weight;
@@ -71,8 +78,9 @@ struct trace {
 struct sample {
 	u64 time;
 	u64 count; /* more than 1 only where the input has no times */
-	u64 weight; /* nanoseconds, or the count where the input has no times */
+	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
+	const struct jitprof_sample_record *record; /* or NULL */
 };
 
 /* Code arriving at an address: by a move, if @moved_from is not 0. */
@@ -115,7 +123,10 @@ struct profile {
 	u64 end_time;
 	u64 wall_time; /* at @start_time */
 	u64 skipped; /* how much of the recording lies before @start_time */
-	u64 period; /* 0 if the input has no times */
+	u64 period; /* of its clocks; 0 if the input has no times */
+	GPtrArray *events; /* never empty; copies of a profile share it */
+	const struct event *event; /* for the outputs that show only one */
+	struct recording *recording; /* that it was named from, or NULL */
 	bool whole_machine;
 	enum comparison comparison;
 	struct profile_clock clock;
@@ -128,14 +139,13 @@ struct profile {
 	GPtrArray *threads;
 	GArray *samples;
 	u64 total; /* of their counts */
-	u64 weight;
 	GArray *code_events; /* by time */
 };
 
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_CUT "[cut]"
 
-struct profile *profile_create(void);
+struct profile *profile_create(GPtrArray *events);
 void profile_destroy(struct profile *profile);
 
 const char *profile_string(struct profile *profile, const char *bytes,
@@ -150,13 +160,17 @@ const struct thread *profile_add_thread(struct profile *profile,
 const struct stack *profile_stack(struct profile *profile, struct stack *key);
 const struct trace *profile_trace(struct profile *profile, struct trace key);
 void profile_add_sample(struct profile *profile, struct sample sample);
+u64 profile_amount(const struct profile *profile, const struct event *event,
+		   bool by_weight);
 const char *profile_name(const struct profile *profile);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @each is declared here */
 #define profile_for_each_sample(profile, each)                            \
 	for (const struct sample *                                        \
 		     each = (void *)(profile)->samples->data,             \
 		    *end_ = each ? each + (profile)->samples->len : NULL; \
 	     each != end_; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline u64 trace_amount(const struct trace *trace, bool by_weight)
 {

@@ -39,7 +39,8 @@ static bool has_range(const struct selection *selection)
 
 bool selection_is_all(const struct selection *selection)
 {
-	return !has_patterns(selection) && !has_range(selection);
+	return !selection->event && !has_patterns(selection) &&
+	       !has_range(selection);
 }
 
 static bool any_matches(const GPtrArray *patterns, const char *label)
@@ -90,21 +91,36 @@ static GArray *judge_traces(const struct selection *selection,
 	return kept;
 }
 
+/*
+ * Returns whether any of @sample lies in the range, and cuts a wait down to that.
+ * Ranges that meet share no sample, and together they miss none.
+ */
+static bool clip(struct sample *sample, u64 from, u64 until)
+{
+	u64 end = MIN(sample->time + sample->weight, until);
+
+	if (sample->trace->state == STATE_RUNNING)
+		return sample->time >= from && sample->time < until;
+	sample->time = MAX(sample->time, from);
+	sample->weight = end - sample->time;
+	return sample->time < end;
+}
+
 static void copy_samples(struct copy *copy, const struct selection *selection,
 			 const struct profile *profile)
 {
 	g_autoptr(GArray) kept = judge_traces(selection, profile);
 	const struct profile *to = copy->to;
+	u64 from = to->start_time > profile->start_time ? to->start_time : 0;
+	u64 until = to->end_time < profile->end_time ? to->end_time :
+						       TIME_NEVER;
 
-	/* Ranges that meet share no sample, and together they miss none. */
 	profile_for_each_sample(profile, sample) {
 		struct sample made = *sample;
 
 		if (!g_array_index(kept, bool, sample->trace->id) ||
-		    (to->start_time > profile->start_time &&
-		     sample->time < to->start_time) ||
-		    (to->end_time < profile->end_time &&
-		     sample->time >= to->end_time))
+		    !clip(&made, from, until) ||
+		    (selection->event && sample->trace->event != to->event))
 			continue;
 		made.trace = copy_trace(copy, sample->trace);
 		profile_add_sample(copy->to, made);
@@ -142,9 +158,15 @@ struct profile *selection_apply(const struct selection *selection,
 	u64 length = profile->end_time - profile->start_time;
 	u64 from = offset_in(length, selection->from);
 	u64 until = offset_in(length, selection->until);
+	const struct event *event =
+		selection->event ?
+			events_find(profile->events, selection->event) :
+			profile->event;
 	struct profile *to;
 	struct copy copy;
 
+	if (!event)
+		return NULL;
 	if (has_range(selection) && !profile->period) {
 		failure_set(
 			"collapsed stacks have no times; leave out --from and --to, or name a recording");
@@ -157,7 +179,9 @@ struct profile *selection_apply(const struct selection *selection,
 		return NULL;
 	}
 
-	to = profile_create();
+	to = profile_create(g_ptr_array_ref(profile->events));
+	to->event = event;
+	to->recording = profile->recording;
 	to->start_time = profile->start_time + from;
 	to->end_time = profile->start_time + until;
 	to->wall_time = profile->wall_time + from;

@@ -6,6 +6,7 @@
 
 /* Which samples of a profile to keep. */
 struct selection {
+	const char *event; /* or NULL, for all */
 	GPtrArray *
 		include; /* of GRegex: one must match a frame, if there are any */
 	GPtrArray *exclude; /* none may match a frame */

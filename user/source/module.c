@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -17,8 +16,9 @@
 #define RING_SIZE (2U << 20)
 #define QUEUE_SIZE (128U << 20)
 #define MAX_FRAMES 1024
-#define SAMPLE_MAX \
-	(sizeof(struct jitprof_sample_record) + MAX_FRAMES * sizeof(u64))
+#define SAMPLE_MAX                                                         \
+	(sizeof(struct jitprof_sample_record) + MAX_FRAMES * sizeof(u64) + \
+	 sizeof(struct jitprof_raw) + JITPROF_RAW_MAX)
 
 struct ring {
 	struct jitprof_ring_cursor *cursor;
@@ -31,7 +31,8 @@ struct module_source {
 	size_t page_size;
 	u32 nr_cpus;
 	GArray *rings;
-	struct jitprof_counter counter;
+	const GArray *counters;
+	struct jitprof_counter request;
 	u8 *buffer;
 	size_t buffer_size;
 	struct losses losses;
@@ -62,25 +63,38 @@ static void stop_counters(void *module)
 	request_bare(module, JITPROF_IOC_STOP);
 }
 
+static int start_counter(struct module_source *module, const GArray *tids,
+			 u32 tag)
+{
+	const struct counter *counter =
+		&g_array_index(module->counters, struct counter, tag);
+	struct jitprof_counter *req = &module->request;
+	u32 count = tids->len ?: module->nr_cpus;
+
+	req->tag = tag;
+	req->type = counter->type;
+	req->config = counter->config;
+	req->period = counter->period;
+	for (u32 i = 0; i < count; i++) {
+		req->target = tids->len ? g_array_index(tids, u32, i) : i;
+		/* A thread that has ended, or a CPU that is offline, is idle. */
+		if (ioctl(module->fd, JITPROF_IOC_COUNTER, req) &&
+		    errno != ESRCH && errno != ENODEV)
+			return -errno;
+	}
+	return 0;
+}
+
 static int start_counters(void *context, const GArray *tids)
 {
 	struct module_source *module = context;
-	struct jitprof_counter *counter = &module->counter;
-	u32 count = tids->len ?: module->nr_cpus;
+	int ret = 0;
 
-	for (u32 i = 0; i < count; i++) {
-		int err;
-
-		counter->target = tids->len ? g_array_index(tids, u32, i) : i;
-		err = ioctl(module->fd, JITPROF_IOC_COUNTER, counter) ? errno :
-									0;
-		/* A thread that has ended, or a CPU that is offline, is idle. */
-		if (err && err != ESRCH && err != ENODEV) {
-			stop_counters(module);
-			return -err;
-		}
-	}
-	return 0;
+	for (u32 tag = 0; !ret && tag < module->counters->len; tag++)
+		ret = start_counter(module, tids, tag);
+	if (ret)
+		stop_counters(module);
+	return ret;
 }
 
 static int module_snapshot(struct source *source)
@@ -91,31 +105,36 @@ static int module_snapshot(struct source *source)
 }
 
 static int module_start(struct source *source, const struct target *target,
-			u64 period)
+			const GArray *counters)
 {
 	struct module_source *module = to_module(source);
 	struct attacher attacher = { start_counters, stop_counters, module };
 	struct jitprof_stats stats = { .size = sizeof(stats) };
+	struct jitprof_counter *req = &module->request;
+	int err;
 
 	if (ioctl(module->fd, JITPROF_IOC_STATS, &stats))
 		return fail_session("give its counts");
 	module->earlier_clamps = stats.clamps;
 
-	module->counter = (struct jitprof_counter){
-		.size = sizeof(module->counter),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.period = period,
-	};
+	module->counters = counters;
+	*req = (struct jitprof_counter){ .size = sizeof(*req) };
 	if (target_is_machine(target))
-		module->counter.flags = JITPROF_COUNTER_CPU;
+		req->flags = JITPROF_COUNTER_CPU;
 	if (target->on_exec)
-		module->counter.flags = JITPROF_COUNTER_ON_EXEC;
+		req->flags = JITPROF_COUNTER_ON_EXEC;
 	else if (module_snapshot(source))
 		return -1;
+	if (target->cgroup) {
+		req->flags |= JITPROF_COUNTER_CGROUP;
+		req->cgroup = open(target->cgroup, O_RDONLY | O_CLOEXEC);
+	}
 
-	errno = -target_attach(target, &attacher);
-	return errno ? fail_session("start sampling") : 0;
+	err = -target_attach(target, &attacher);
+	if (target->cgroup)
+		close(req->cgroup);
+	errno = err;
+	return err ? fail_session("start sampling") : 0;
 }
 
 static void module_wait(struct source *source, int timeout_ms)
@@ -324,7 +343,7 @@ int module_source_open(struct source **ret)
 		.page_size = getpagesize(),
 		.nr_cpus = req.nr_cpus,
 		.rings = g_array_new(FALSE, FALSE, sizeof(struct ring)),
-		.buffer_size = 32 * SAMPLE_MAX,
+		.buffer_size = 16 * SAMPLE_MAX,
 		.losses.record_type = JITPROF_RECORD_SAMPLES_LOST,
 	};
 	module->buffer = g_malloc(module->buffer_size);

@@ -28,17 +28,30 @@ static int print_nothing(enum libperf_print_level level, const char *format,
 	return 0;
 }
 
-static struct perf_evsel *evsel_of(struct perf_rings *rings)
+static struct perf_event_attr attr_of(const struct perf_rings *rings,
+				      guint index)
 {
-	return perf_evlist__next(rings->evlist, NULL);
+	struct perf_event_attr attr = rings->attr;
+	const struct counter *counter;
+
+	if (!rings->counters)
+		return attr;
+	counter = &g_array_index(rings->counters, struct counter, index);
+	attr.type = counter->type;
+	attr.config = counter->config;
+	attr.sample_period = counter->period;
+	attr.exclude_idle = counter->type == PERF_TYPE_SOFTWARE;
+	if (counter->type == PERF_TYPE_TRACEPOINT)
+		attr.sample_type |= PERF_SAMPLE_RAW;
+	/* kernel/event.c says why only then. */
+	if (counter->period == 1)
+		attr.sample_type |= PERF_SAMPLE_PERIOD;
+	return attr;
 }
 
-static struct perf_evlist *create_evlist(struct perf_event_attr *attr,
-					 const GArray *tids)
+static void create_evlist(struct perf_rings *rings, const GArray *tids)
 {
 	struct perf_cpu_map *cpus = perf_cpu_map__new_online_cpus();
-	struct perf_evlist *evlist = perf_evlist__new();
-	struct perf_evsel *evsel = perf_evsel__new(attr);
 	struct perf_thread_map *threads;
 
 	if (tids->len)
@@ -46,20 +59,57 @@ static struct perf_evlist *create_evlist(struct perf_event_attr *attr,
 						     (pid_t *)tids->data);
 	else
 		threads = perf_thread_map__new_dummy();
-	if (!cpus || !evlist || !evsel || !threads)
+	rings->evlist = perf_evlist__new();
+	if (!cpus || !rings->evlist || !threads)
 		g_error("out of memory");
 
-	perf_evlist__add(evlist, evsel);
-	perf_evlist__set_maps(evlist, cpus, threads);
+	perf_layout_init(&rings->layout);
+	for (guint i = 0; i < (rings->counters ? rings->counters->len : 1);
+	     i++) {
+		struct perf_event_attr attr = attr_of(rings, i);
+		struct perf_evsel *evsel = perf_evsel__new(&attr);
+
+		if (!evsel)
+			g_error("out of memory");
+		perf_evlist__add(rings->evlist, evsel);
+		g_array_append_val(rings->layout.attrs, attr);
+	}
+	perf_evlist__set_maps(rings->evlist, cpus, threads);
 	perf_cpu_map__put(cpus);
 	perf_thread_map__put(threads);
-	return evlist;
+}
+
+/* Learns the id of each descriptor, and returns the records that they have lost. */
+static u64 read_events(struct perf_rings *rings)
+{
+	struct perf_evsel *evsel;
+	u64 lost = 0;
+	u32 index = 0;
+
+	perf_evlist__for_each_evsel(rings->evlist, evsel)
+	{
+		int cpus = perf_cpu_map__nr(perf_evsel__cpus(evsel));
+		int threads = perf_thread_map__nr(perf_evsel__threads(evsel));
+
+		for (int i = 0; i < cpus * threads; i++) {
+			struct perf_counts_values counts = { 0 };
+
+			perf_evsel__read(evsel, i % cpus, i / cpus, &counts);
+			perf_layout_add_id(&rings->layout, counts.id, index);
+			lost += counts.lost;
+		}
+		index++;
+	}
+	return lost;
 }
 
 /* Deleting an evlist unmaps, closes and frees all that it has. */
 void perf_rings_close(struct perf_rings *rings)
 {
+	if (!rings->evlist)
+		return;
 	perf_evlist__delete(rings->evlist);
+	perf_layout_exit(&rings->layout);
 	rings->evlist = NULL;
 }
 
@@ -73,13 +123,15 @@ static int try_attach(struct perf_rings *rings, const GArray *tids)
 	int ret;
 
 	rings->attr.wakeup_watermark = rings->pages * getpagesize() / 4;
-	rings->evlist = create_evlist(&rings->attr, tids);
+	create_evlist(rings, tids);
 
 	ret = perf_evlist__open(rings->evlist);
 	if (!ret && perf_evlist__mmap(rings->evlist, rings->pages))
 		ret = errno == EPERM ? -ENOMEM : -errno;
 	if (ret)
 		perf_rings_close(rings);
+	else if (rings->layout.attrs->len > 1)
+		read_events(rings);
 	return ret;
 }
 
@@ -92,8 +144,10 @@ static int attach(void *context, const GArray *tids)
 
 		if (ret == -ENOMEM && rings->pages > PAGES_MIN)
 			rings->pages /= 2;
-		else if (ret == -EINVAL && rings->attr.read_format)
-			rings->attr.read_format = 0; /* before Linux 6.0 */
+		else if (ret == -EINVAL &&
+			 rings->attr.read_format & PERF_FORMAT_LOST)
+			rings->attr.read_format =
+				PERF_FORMAT_ID; /* before Linux 6.0 */
 		else
 			return ret;
 	}
@@ -109,8 +163,9 @@ int perf_rings_open(struct perf_rings *rings, const struct target *target)
 	libperf_init(print_nothing);
 	attr->size = sizeof(*attr);
 	attr->type = PERF_TYPE_SOFTWARE;
-	attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-	attr->read_format = PERF_FORMAT_LOST;
+	attr->sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID |
+			     PERF_SAMPLE_TIME;
+	attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
 	attr->sample_id_all = 1;
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
@@ -172,18 +227,6 @@ void perf_rings_wait(struct perf_rings *rings, int timeout_ms)
 		perf_evlist__filter_pollfd(rings->evlist, POLLERR | POLLHUP);
 }
 
-static u64 time_of(const struct perf_rings *rings,
-		   const struct perf_event_header *event)
-{
-	const u64 *words = (const u64 *)event;
-	bool has_cpu = rings->attr.sample_type & PERF_SAMPLE_CPU;
-
-	/* Other records end in the same fields that a sample begins with. */
-	if (event->type == PERF_RECORD_SAMPLE)
-		return words[2];
-	return words[event->size / sizeof(u64) - 1 - has_cpu];
-}
-
 void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
 		      record_fn *emit, void *context)
 {
@@ -199,14 +242,15 @@ void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
 		/* libperf follows a moving head; one ring's worth is enough. */
 		while (done <= ring_size &&
 		       (event = (const void *)perf_mmap__read_event(map))) {
+			struct perf_fields fields;
+
+			perf_fields_read(&rings->layout, event, &fields);
 			if (event->type == PERF_RECORD_LOST)
-				losses_emit(&rings->losses,
-					    time_of(rings, event),
+				losses_emit(&rings->losses, fields.time,
 					    ((struct lost_event *)event)->count,
 					    emit, context);
 			else
-				decode(event, time_of(rings, event), emit,
-				       context);
+				decode(rings, event, &fields, emit, context);
 			done += event->size;
 			perf_mmap__consume(map);
 		}
@@ -216,16 +260,6 @@ void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
 
 void perf_rings_stop(struct perf_rings *rings)
 {
-	struct perf_evsel *evsel = evsel_of(rings);
-	int cpus = perf_cpu_map__nr(perf_evsel__cpus(evsel));
-	int threads = perf_thread_map__nr(perf_evsel__threads(evsel));
-
 	perf_evlist__disable(rings->evlist);
-
-	for (int i = 0; rings->attr.read_format && i < cpus * threads; i++) {
-		struct perf_counts_values counts;
-
-		if (!perf_evsel__read(evsel, i % cpus, i / cpus, &counts))
-			rings->losses.total += counts.lost;
-	}
+	rings->losses.total = read_events(rings);
 }

@@ -2,25 +2,28 @@
 #ifndef JITPROF_SOURCE_PERF_RINGS_H
 #define JITPROF_SOURCE_PERF_RINGS_H
 
-#include <linux/perf_event.h>
-
+#include "perfdata/fields.h"
+#include "source/counters.h"
 #include "source/losses.h"
 #include "source/target.h"
 
 /*
- * One perf event on a target, with a ring per CPU, through libperf. A sample
- * begins with a pid, a tid and a CLOCK_MONOTONIC time.
+ * Perf events on a target, with a ring per CPU for them all, through libperf.
  * libperf's descriptors stay open across exec, so fork before opening.
  */
 struct perf_rings {
-	struct perf_event_attr attr;
+	struct perf_event_attr attr; /* what the events have in common */
+	const GArray *counters; /* an event for each; if NULL, one of @attr */
 	int pages; /* per ring; fewer are taken if locked memory is short */
 	struct losses losses;
 	struct perf_evlist *evlist;
+	struct perf_layout layout;
 };
 
-typedef void perf_decode_fn(const struct perf_event_header *event, u64 time,
-			    record_fn *emit, void *context);
+typedef void perf_decode_fn(struct perf_rings *rings,
+			    const struct perf_event_header *event,
+			    const struct perf_fields *fields, record_fn *emit,
+			    void *context);
 
 int perf_rings_open(struct perf_rings *rings, const struct target *target);
 int perf_rings_explain(int err, const struct target *target);

@@ -3,8 +3,10 @@
 
 #include <errno.h>
 
+#include "base/error.h"
 #include "common/clock.h"
-#include "journal/record.h"
+#include "perfdata/translate.h"
+#include "source/cgroups.h"
 #include "source/perf-rings.h"
 #include "source/skew.h"
 #include "source/timens.h"
@@ -15,18 +17,7 @@
 struct perf_source {
 	struct source source;
 	struct perf_rings rings;
-};
-
-struct sample_event {
-	struct perf_event_header header;
-	u32 pid;
-	u32 tid;
-	u64 time;
-	u32 cpu;
-	u32 reserved;
-	u64 period;
-	u64 nr;
-	u64 ips[];
+	struct cgroups *cgroups; /* or NULL */
 };
 
 static struct perf_rings *rings_of(struct source *source)
@@ -34,27 +25,52 @@ static struct perf_rings *rings_of(struct source *source)
 	return &container_of(source, struct perf_source, source)->rings;
 }
 
-static int perf_start(struct source *source, const struct target *target,
-		      u64 period)
+static int open_user_only(struct perf_source *perf, const struct target *target)
 {
-	struct perf_rings *rings = rings_of(source);
+	const GArray *counters = perf->rings.counters;
 	int ret;
 
-	rings->attr = (struct perf_event_attr){
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = period,
-		.sample_type = PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
-			       PERF_SAMPLE_CALLCHAIN,
-		.sample_max_stack = source->max_frames,
-		.exclude_idle = 1,
-	};
-	ret = perf_rings_open(rings, target);
-	if (ret == -EACCES || ret == -EPERM) {
-		source->user_only = true;
-		rings->attr.exclude_kernel = 1;
-		rings->attr.exclude_callchain_kernel = 1;
-		ret = perf_rings_open(rings, target);
+	perf->source.user_only = true;
+	perf->rings.attr.exclude_kernel = 1;
+	perf->rings.attr.exclude_callchain_kernel = 1;
+	ret = perf_rings_open(&perf->rings, target);
+
+	for (guint i = 0; !ret && i < counters->len; i++) {
+		const struct counter *counter =
+			&g_array_index(counters, struct counter, i);
+
+		if (counter_is_in_kernel(counter))
+			return fail(
+				"'%s' happens in the kernel, which kernel.perf_event_paranoid hides from you; use sudo, or run 'sudo sysctl kernel.perf_event_paranoid=1'",
+				counter->name);
 	}
+	return ret ? perf_rings_explain(ret, target) : 0;
+}
+
+static int perf_start(struct source *source, const struct target *target,
+		      const GArray *counters)
+{
+	struct perf_source *perf =
+		container_of(source, struct perf_source, source);
+	struct perf_rings *rings = &perf->rings;
+	int ret;
+
+	rings->counters = counters;
+	rings->attr = (struct perf_event_attr){
+		.sample_type = PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN,
+		.sample_max_stack = source->max_frames,
+	};
+	/* libperf cannot open a cgroup's events, so we pick its samples out. */
+	if (target->cgroup) {
+		if (cgroup_check_perf(target->cgroup))
+			return -1;
+		rings->attr.sample_type |= PERF_SAMPLE_CGROUP;
+		perf->cgroups = cgroups_create(target->cgroup);
+	}
+
+	ret = perf_rings_open(rings, target);
+	if (ret == -EACCES || ret == -EPERM)
+		return open_user_only(perf, target);
 	return ret ? perf_rings_explain(ret, target) : 0;
 }
 
@@ -63,49 +79,17 @@ static void perf_wait(struct source *source, int timeout_ms)
 	perf_rings_wait(rings_of(source), timeout_ms);
 }
 
-static void decode_sample(const struct sample_event *event, record_fn *emit,
-			  void *context)
+static void decode(struct perf_rings *rings,
+		   const struct perf_event_header *event,
+		   const struct perf_fields *fields, record_fn *emit,
+		   void *context)
 {
-	u64 words[sizeof(struct jitprof_sample_record) / 8 + JITPROF_FRAMES_MAX];
-	struct jitprof_sample_record *sample = (void *)words;
-	u64 part = PERF_CONTEXT_USER;
-	u32 nr = 0;
+	struct cgroups *cgroups =
+		container_of(rings, struct perf_source, rings)->cgroups;
 
-	*sample = (struct jitprof_sample_record){
-		.record = { .type = JITPROF_RECORD_SAMPLE,
-			    .time = event->time },
-		.pid = event->pid,
-		.tid = event->tid,
-		.cpu = event->cpu,
-		.period = event->period,
-	};
-	for (u64 i = 0; i < event->nr && nr < JITPROF_FRAMES_MAX; i++) {
-		if (event->ips[i] >= PERF_CONTEXT_MAX) {
-			part = event->ips[i];
-			continue;
-		}
-		if (part == PERF_CONTEXT_KERNEL)
-			sample->nr_kernel++;
-		else
-			sample->nr_user++;
-		sample->ips[nr++] = event->ips[i];
-	}
-	sample->record.size = sizeof(*sample) + nr * sizeof(u64);
-	emit(context, &sample->record);
-}
-
-static void decode(const struct perf_event_header *event, u64 time,
-		   record_fn *emit, void *context)
-{
-	struct jitprof_lost_record pause = {
-		.record = RECORD_HEAD(pause, JOURNAL_THROTTLED, time),
-		.count = 1,
-	};
-
-	if (event->type == PERF_RECORD_SAMPLE)
-		decode_sample((const void *)event, emit, context);
-	else if (event->type == PERF_RECORD_THROTTLE)
-		emit(context, &pause.record);
+	if (event->type != PERF_RECORD_SAMPLE || !cgroups ||
+	    cgroups_has(cgroups, fields->cgroup))
+		perf_translate(event, fields, emit, context);
 }
 
 /* perf has no watermark: a sample that is being written now comes late. */
@@ -139,8 +123,12 @@ static bool perf_probe(struct source *source, int home,
 
 static void perf_close(struct source *source)
 {
-	perf_rings_close(rings_of(source));
-	g_free(container_of(source, struct perf_source, source));
+	struct perf_source *perf =
+		container_of(source, struct perf_source, source);
+
+	perf_rings_close(&perf->rings);
+	cgroups_destroy(perf->cgroups);
+	g_free(perf);
 }
 
 static const struct source_ops perf_ops = {

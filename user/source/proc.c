@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -116,6 +117,15 @@ bool proc_is_running(pid_t pid)
 	return false;
 }
 
+bool proc_is_asleep(pid_t pid, pid_t tid)
+{
+	g_autofree char *stat = read_task_file(pid, tid, "stat", NULL);
+	const char *name_end = stat ? strrchr(stat, ')') : NULL;
+
+	return name_end && name_end[1] && name_end[2] &&
+	       strchr("SDTt", name_end[2]);
+}
+
 /* A file of NUL-terminated strings. Free the result with g_strfreev(). */
 char **proc_strings(pid_t pid, const char *name)
 {
@@ -198,4 +208,15 @@ void proc_describe(pid_t pid, u64 time, record_fn *emit, void *context)
 				      "maps", NULL);
 	for (rest = maps; rest;)
 		describe_mapping(pid, strsep(&rest, "\n"), time, emit, context);
+}
+
+/* libperf takes a descriptor per thread and CPU, and we one per image. */
+void proc_raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }

@@ -22,7 +22,9 @@ void proc_list_processes(GArray *pids);
 void proc_list_threads(pid_t pid, GArray *tids);
 pid_t proc_process_of(pid_t tid);
 bool proc_is_running(pid_t pid);
+bool proc_is_asleep(pid_t pid, pid_t tid);
 char **proc_strings(pid_t pid, const char *name);
+void proc_raise_file_limit(void);
 long proc_sysctl(const char *name, long otherwise);
 
 void proc_describe(pid_t pid, u64 time, record_fn *emit, void *context);

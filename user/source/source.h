@@ -2,6 +2,7 @@
 #ifndef JITPROF_SOURCE_SOURCE_H
 #define JITPROF_SOURCE_SOURCE_H
 
+#include "source/counters.h"
 #include "source/proc.h"
 #include "source/target.h"
 
@@ -10,9 +11,9 @@
 struct source;
 
 struct source_ops {
-	/* Starts sampling, every @period nanoseconds of CPU time. */
+	/* Starts sampling. A sample's tag is its counter's index in @counters. */
 	int (*start)(struct source *source, const struct target *target,
-		     u64 period);
+		     const GArray *counters);
 	/* Sleeps until there is much to drain, or a signal comes. */
 	void (*wait)(struct source *source, int timeout_ms);
 	/* Emits all there is. Nothing older than *@horizon is still to come. */

@@ -11,6 +11,7 @@
 struct target {
 	GArray *pids; /* of pid_t; empty for the machine */
 	bool on_exec; /* the one process is ours, and waits to run a command */
+	const char *cgroup; /* of the machine, only this directory's; or NULL */
 };
 
 static inline bool target_is_machine(const struct target *target)

@@ -56,6 +56,9 @@ struct jitprof_request {
  *
  * Regions lie below the top of user space. Those of one descriptor never
  * overlap; where those of two do, the one placed later counts.
+ *
+ * Every load, move and unload is also a tracepoint of the system jitprof, whose
+ * field "stamp" is the event's stamp.
  */
 #define JITPROF_IOC_CODE_OPEN JITPROF_IOC(0x40)
 
@@ -223,12 +226,15 @@ struct jitprof_session_open {
 
 #define JITPROF_IOC_SESSION_OPEN JITPROF_IOC(0x50)
 
-/* Sample the CPU numbered @target, except while it idles, and not a thread. */
+/* Sample the CPU numbered @target, and not a thread. Clocks skip its idling. */
 #define JITPROF_COUNTER_CPU (1U << 0)
 /* Begin when the thread next calls execve(), and not at once. */
 #define JITPROF_COUNTER_ON_EXEC (1U << 1)
+/* With JITPROF_COUNTER_CPU: only tasks in @cgroup or below it. */
+#define JITPROF_COUNTER_CGROUP (1U << 2)
 
 #define JITPROF_PERIOD_MIN_NS 50000
+#define JITPROF_PERIOD_MIN_HARDWARE 1000
 
 /**
  * struct jitprof_counter - start sampling
@@ -236,14 +242,17 @@ struct jitprof_session_open {
  * @flags: JITPROF_COUNTER_*
  * @target: a thread's id; its future threads and children are sampled too
  * @tag: any value; comes back in this counter's samples
- * @type: PERF_TYPE_SOFTWARE
- * @reserved: zero
- * @config: PERF_COUNT_SW_CPU_CLOCK
- * @period: nanoseconds between samples
+ * @type: PERF_TYPE_SOFTWARE, _HARDWARE, _HW_CACHE or _TRACEPOINT
+ * @cgroup: with JITPROF_COUNTER_CGROUP, a descriptor of a cgroup2 directory;
+ *	otherwise zero
+ * @config: as perf has it for that type; no dummy or BPF event, and no PMU
+ * @period: occurrences between samples; for a clock, nanoseconds
  *
- * Fails with EOPNOTSUPP for other events, ERANGE for a period below
- * JITPROF_PERIOD_MIN_NS, ESRCH without such a thread, and ENODEV if the CPU is
- * not online. As in perf, a set-id exec ends the sampling of a task, and going
+ * Fails with EOPNOTSUPP for other events, ERANGE for a period of 0, a clock's
+ * below JITPROF_PERIOD_MIN_NS or a hardware event's below
+ * JITPROF_PERIOD_MIN_HARDWARE, EBADF for a bad @cgroup, ESRCH without such a
+ * thread, and ENODEV if the CPU is not online. perf's own errors are passed on,
+ * such as ENOENT for an event that the machine lacks. As in perf, a set-id exec ends the sampling of a task, and going
  * offline that of a CPU.
  */
 struct jitprof_counter {
@@ -252,7 +261,7 @@ struct jitprof_counter {
 	__u32 target;
 	__u32 tag;
 	__u32 type;
-	__u32 reserved;
+	__s32 cgroup;
 	__aligned_u64 config;
 	__aligned_u64 period;
 };
@@ -368,11 +377,24 @@ struct jitprof_record {
 #define JITPROF_SAMPLE_TRUNCATED (1U << 0)
 /* Sampling takes too long: the kernel pauses this counter until a tick. */
 #define JITPROF_SAMPLE_THROTTLED (1U << 1)
+/* A struct jitprof_raw follows the last of @ips. */
+#define JITPROF_SAMPLE_RAW (1U << 2)
+/* The task is on its way into a sleep that ps shows as D. */
+#define JITPROF_SAMPLE_UNINTERRUPTIBLE (1U << 3)
+
+#define JITPROF_RAW_MAX 8196U
+
+/* A tracepoint's fields, laid out as its format file in tracefs says. */
+struct jitprof_raw {
+	__u32 size;
+	__u8 data[];
+};
 
 /*
  * @ips holds the kernel's frames, then the user's, each innermost first: the
  * interrupted address, then return addresses. User frames follow the frame
- * pointer for as long as it leads up the stack through resident memory.
+ * pointer for as long as it leads up the stack through resident memory. @period
+ * is the counter's or, where that is 1, the amount that the event added.
  */
 struct jitprof_sample_record {
 	struct jitprof_record record;

@@ -10,6 +10,7 @@
 #include "output/jfr/encode.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/pools.h"
+#include "output/jfr/samples.h"
 #include "output/output.h"
 
 #define CHUNK_VARINTS 1
@@ -29,23 +30,6 @@ struct chunk_header {
 	u64 ticks_per_second;
 	u32 flags; /* the top byte is a state, 0 when finished */
 } __attribute__((packed));
-
-static void put_samples(GString *out, const struct profile *profile,
-			const u32 *thread_keys)
-{
-	profile_for_each_sample(profile, sample) {
-		for (u64 n = 0; n < sample->count; n++) {
-			size_t event =
-				jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
-
-			jfr_put(out, sample->time - profile->start_time);
-			jfr_put(out, thread_keys[sample->trace->thread->id]);
-			jfr_put(out, jfr_key(sample->trace->stack->id));
-			jfr_put(out, JFR_STATE_DEFAULT);
-			jfr_end_event(out, event);
-		}
-	}
-}
 
 static void put_loads(GString *out, const struct profile *profile,
 		      const u32 *thread_keys)
@@ -100,11 +84,11 @@ static void write_jfr(FILE *file, const struct profile *profile,
 		.flags = htobe32(CHUNK_VARINTS | CHUNK_FINAL),
 	};
 
-	jfr_put_metadata(body);
+	jfr_put_metadata(body, profile);
 	if (profile->clock.measured)
 		put_clock(body, &profile->clock);
 	put_loads(body, profile, thread_keys);
-	put_samples(body, profile, thread_keys);
+	jfr_put_samples(body, profile, thread_keys);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
 	jfr_put_pools(body, profile, thread_keys);
 	header.size = htobe64(sizeof(header) + body->len);

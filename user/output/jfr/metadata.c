@@ -10,7 +10,7 @@
 #define EVENT "jdk.jfr.Event"
 #define ANNOTATION "java.lang.annotation.Annotation"
 
-struct field {
+struct member {
 	const char *name;
 	enum jfr_type type;
 	enum {
@@ -29,7 +29,7 @@ struct type {
 	bool simple; /* stands for its one field */
 	const char *label;
 	const char *category;
-	struct field fields[10];
+	struct member fields[10];
 };
 
 #define START_TIME                                                          \
@@ -110,6 +110,7 @@ static const struct type types[JFR_TYPES] = {
 		{ "value", JFR_STRING },
 	} },
 	[JFR_MEMORY_ADDRESS] = { "jdk.jfr.MemoryAddress", ANNOTATION },
+	[JFR_UNSIGNED] = { "jdk.jfr.Unsigned", ANNOTATION },
 	[JFR_EXECUTION_SAMPLE] = { "jdk.ExecutionSample", EVENT,
 				   .label = "Method Profiling Sample",
 				   .category = "Profiling", .fields = {
@@ -117,6 +118,16 @@ static const struct type types[JFR_TYPES] = {
 		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
 		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
 		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
+	} },
+	[JFR_WALL_SAMPLE] = { "profiler.WallClockSample", EVENT,
+			      .label = "Wall Clock Sample",
+			      .category = "Profiling", .fields = {
+		START_TIME,
+		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
+		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
+		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
+		{ "samples", JFR_INT, INLINE, "Sampling Periods" },
+		NANOSECONDS("timeSpan", "Time Span"),
 	} },
 	[JFR_CODE_LOAD] = { "jitprof.CodeLoad", EVENT, .label = "Code Load",
 			    .category = "Profiling", .fields = {
@@ -145,6 +156,7 @@ static const struct type types[JFR_TYPES] = {
 struct tree {
 	GString *elements;
 	GPtrArray *words;
+	GHashTable *indexes;
 };
 
 struct attribute {
@@ -154,12 +166,16 @@ struct attribute {
 
 static void put_word(struct tree *tree, const char *word)
 {
-	guint index = tree->words->len;
+	void *index;
 
-	if (!g_ptr_array_find_with_equal_func(tree->words, word, g_str_equal,
-					      &index))
-		g_ptr_array_add(tree->words, g_strdup(word));
-	jfr_put(tree->elements, index);
+	if (!g_hash_table_lookup_extended(tree->indexes, word, NULL, &index)) {
+		char *copy = g_strdup(word);
+
+		index = GUINT_TO_POINTER(tree->words->len);
+		g_ptr_array_add(tree->words, copy);
+		g_hash_table_insert(tree->indexes, copy, index);
+	}
+	jfr_put(tree->elements, GPOINTER_TO_UINT(index));
 }
 
 /* Its children must follow. */
@@ -196,7 +212,7 @@ static void put_annotation(struct tree *tree, enum jfr_type type,
 	put_element(tree, "annotation", attributes, ARRAY_SIZE(attributes), 0);
 }
 
-static void put_field(struct tree *tree, const struct field *field)
+static void put_field(struct tree *tree, const struct member *field)
 {
 	g_autofree char *id = g_strdup_printf("%d", field->type);
 	struct attribute attributes[] = {
@@ -214,10 +230,11 @@ static void put_field(struct tree *tree, const struct field *field)
 		put_annotation(tree, field->unit_type, field->unit);
 }
 
-static void put_type(struct tree *tree, enum jfr_type number)
+/* Its fields are followed by @more, which the caller puts. */
+static void put_type(struct tree *tree, u32 number, const struct type *type,
+		     size_t more)
 {
-	const struct type *type = &types[number];
-	g_autofree char *id = g_strdup_printf("%d", number);
+	g_autofree char *id = g_strdup_printf("%u", number);
 	struct attribute attributes[] = {
 		{ "id", id },
 		{ "name", type->name },
@@ -230,7 +247,7 @@ static void put_type(struct tree *tree, enum jfr_type number)
 		fields++;
 
 	put_element(tree, "class", attributes, ARRAY_SIZE(attributes),
-		    !!type->label + !!type->category + fields);
+		    !!type->label + !!type->category + fields + more);
 	if (type->label)
 		put_annotation(tree, JFR_LABEL, type->label);
 	if (type->category)
@@ -239,19 +256,103 @@ static void put_type(struct tree *tree, enum jfr_type number)
 		put_field(tree, &type->fields[i]);
 }
 
-void jfr_put_metadata(GString *out)
+static struct member member_for(const struct field *field)
+{
+	struct member member = { field->name, JFR_LONG, INLINE, field->name };
+
+	if (field->kind == FIELD_TEXT || field->kind == FIELD_BYTES)
+		member.type = JFR_STRING;
+	else if (field->kind == FIELD_ADDRESS)
+		member.unit_type = JFR_MEMORY_ADDRESS;
+	else if (field->kind == FIELD_UNSIGNED)
+		member.unit_type = JFR_UNSIGNED;
+	return member;
+}
+
+/* "syscalls:sys_enter_read" becomes "linux.syscalls.sys_enter_read". */
+static char *type_name(const struct event *event)
+{
+	g_autoptr(GRegex) part =
+		g_regex_new("(^|\\.)(?=[^a-zA-Z_]|$)", G_REGEX_RAW, 0, NULL);
+	g_autofree char *name = g_strdelimit(g_strdup(event->name), ":", '.');
+	g_autofree char *java = NULL;
+
+	g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_');
+	java = g_regex_replace(part, name, -1, 0, "\\1_", 0, NULL);
+	return g_strconcat("linux.", java, NULL);
+}
+
+static void put_event_type(struct tree *tree, const struct event *event)
+{
+	g_autofree char *name = type_name(event);
+	const struct type type = { name, EVENT, .label = event->name,
+				   .category = "Linux",
+				   .fields = {
+					   START_TIME,
+					   { "eventThread", JFR_THREAD, POOLED,
+					     "Event Thread" },
+					   { "stackTrace", JFR_STACK_TRACE,
+					     POOLED, "Stack Trace" },
+					   { "sampleWeight", JFR_LONG, INLINE,
+					     "Occurrences or Nanoseconds" },
+				   } };
+
+	put_type(tree, JFR_TYPES + event->id, &type, event->fields->len);
+	for (guint i = 0; i < event->fields->len; i++) {
+		struct member member = member_for(
+			&g_array_index(event->fields, struct field, i));
+
+		put_field(tree, &member);
+	}
+}
+
+/* Readers add up all samples of a standard type, so only the first event gets it. */
+u32 jfr_type_of(const struct profile *profile, const struct event *event)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		const struct event *first = profile->events->pdata[i];
+
+		if (event->has_waits ? first->has_waits :
+				       first->is_cpu && !first->has_waits) {
+			if (first == event)
+				return event->has_waits ? JFR_WALL_SAMPLE :
+							  JFR_EXECUTION_SAMPLE;
+			break;
+		}
+	}
+	return JFR_TYPES + event->id;
+}
+
+static void put_types(struct tree *tree, const struct profile *profile)
+{
+	g_autoptr(GPtrArray) own = g_ptr_array_new();
+
+	for (guint i = 0; i < profile->events->len; i++) {
+		if (jfr_type_of(profile, profile->events->pdata[i]) >=
+		    JFR_TYPES)
+			g_ptr_array_add(own, profile->events->pdata[i]);
+	}
+	put_element(tree, "metadata", NULL, 0,
+		    JFR_TYPES - JFR_BOOLEAN + own->len);
+	for (int type = JFR_BOOLEAN; type < JFR_TYPES; type++)
+		put_type(tree, type, &types[type], 0);
+	for (guint i = 0; i < own->len; i++)
+		put_event_type(tree, own->pdata[i]);
+}
+
+void jfr_put_metadata(GString *out, const struct profile *profile)
 {
 	static const struct attribute region[] = { { "locale", "en_US" },
 						   { "gmtOffset", "0" } };
 	g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GString) elements = g_string_new(NULL);
-	struct tree tree = { elements, words };
+	g_autoptr(GHashTable) indexes =
+		g_hash_table_new(g_str_hash, g_str_equal);
+	struct tree tree = { elements, words, indexes };
 	size_t event;
 
 	put_element(&tree, "root", NULL, 0, 2);
-	put_element(&tree, "metadata", NULL, 0, JFR_TYPES - JFR_BOOLEAN);
-	for (int type = JFR_BOOLEAN; type < JFR_TYPES; type++)
-		put_type(&tree, type);
+	put_types(&tree, profile);
 	put_element(&tree, "region", region, ARRAY_SIZE(region), 0);
 
 	event = jfr_begin_event(out, JFR_METADATA);

@@ -2,7 +2,7 @@
 #ifndef JITPROF_OUTPUT_JFR_METADATA_H
 #define JITPROF_OUTPUT_JFR_METADATA_H
 
-#include <glib.h>
+#include "profile/profile.h"
 
 /* Readers go by the names of types; the numbers from 2 on are ours. */
 enum jfr_type {
@@ -28,12 +28,15 @@ enum jfr_type {
 	JFR_CATEGORY,
 	JFR_DATA_AMOUNT,
 	JFR_MEMORY_ADDRESS,
+	JFR_UNSIGNED,
 	JFR_EXECUTION_SAMPLE,
+	JFR_WALL_SAMPLE,
 	JFR_CODE_LOAD,
 	JFR_CLOCK,
-	JFR_TYPES
+	JFR_TYPES /* and from here on, one for each of the profile's events */
 };
 
-void jfr_put_metadata(GString *out);
+u32 jfr_type_of(const struct profile *profile, const struct event *event);
+void jfr_put_metadata(GString *out, const struct profile *profile);
 
 #endif /* JITPROF_OUTPUT_JFR_METADATA_H */

@@ -12,7 +12,7 @@
 #define SPARE_THREAD_KEYS (1U << 22)
 #define NOT_KNOWN (-1)
 
-static const char *const frame_types[FRAME_TYPES] = {
+static const char *const frame_types[] = {
 	[FRAME_INTERPRETED] = "Interpreted",
 	[FRAME_COMPILED] = "JIT compiled",
 	[FRAME_INLINED] = "Inlined",
@@ -20,6 +20,14 @@ static const char *const frame_types[FRAME_TYPES] = {
 	[FRAME_CPP] = "C++",
 	[FRAME_KERNEL] = "Kernel",
 	[FRAME_BASELINE] = "C1 compiled",
+};
+
+static const char *const states[JFR_STATES] = {
+	[JFR_STATE_DEFAULT] = "STATE_DEFAULT",
+	[JFR_STATE_RUNNABLE] = "STATE_RUNNABLE",
+	[JFR_STATE_SLEEPING] = "STATE_SLEEPING",
+	[JFR_STATE_PREEMPTED] = "STATE_PREEMPTED",
+	[JFR_STATE_UNINTERRUPTIBLE] = "STATE_UNINTERRUPTIBLE",
 };
 
 /* Numbers strings, by their address, in the order of their first use. */
@@ -96,11 +104,13 @@ static void put_stacks(struct pools *pools, const GPtrArray *stacks)
 	begin_pool(pools, JFR_STACK_TRACE, stacks->len);
 	for (guint i = 0; i < stacks->len; i++) {
 		const struct stack *stack = stacks->pdata[i];
+		/* An event has the state in a field. */
+		u32 first = stack->frames[0]->type == FRAME_STATE;
 
 		jfr_put(pools->out, jfr_key(stack->id));
 		jfr_put(pools->out, stack->cut);
-		jfr_put(pools->out, stack->depth);
-		for (u32 j = 0; j < stack->depth; j++) {
+		jfr_put(pools->out, stack->depth - first);
+		for (u32 j = first; j < stack->depth; j++) {
 			const struct frame *frame = stack->frames[j];
 
 			jfr_put(pools->out, jfr_key(frame->function->id));
@@ -155,11 +165,11 @@ static void put_strings(struct pools *pools, enum jfr_type type,
 static void put_all(struct pools *pools, const struct profile *profile,
 		    const u32 *thread_keys)
 {
-	static const char *const state = "STATE_DEFAULT";
 	const GPtrArray *symbols = pools->symbols.strings;
 
-	put_strings(pools, JFR_FRAME_TYPE, frame_types, FRAME_TYPES, 0);
-	put_strings(pools, JFR_THREAD_STATE, &state, 1, JFR_STATE_DEFAULT);
+	put_strings(pools, JFR_FRAME_TYPE, frame_types, ARRAY_SIZE(frame_types),
+		    0);
+	put_strings(pools, JFR_THREAD_STATE, states, JFR_STATES, 0);
 	put_threads(pools, profile->threads, thread_keys);
 	put_stacks(pools, profile->stacks.by_id);
 	put_methods(pools, profile->functions.by_id);

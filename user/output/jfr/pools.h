@@ -4,8 +4,14 @@
 
 #include "profile/profile.h"
 
-/* The only state that async-profiler's converter counts as CPU time. */
-#define JFR_STATE_DEFAULT 0
+enum jfr_state {
+	JFR_STATE_DEFAULT, /* the only one that async-profiler's converter takes for CPU time */
+	JFR_STATE_RUNNABLE,
+	JFR_STATE_SLEEPING,
+	JFR_STATE_PREEMPTED,
+	JFR_STATE_UNINTERRUPTIBLE,
+	JFR_STATES
+};
 
 /* Key 0 reads as null. */
 static inline u32 jfr_key(u32 id)

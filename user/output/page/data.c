@@ -20,11 +20,13 @@ static s64 page_time(const struct profile *profile, u64 time)
 	return (s64)(time - profile->start_time + profile->skipped) / 1000;
 }
 
-static json_t *describe_options(const struct output_options *options,
+static json_t *describe_options(const struct profile *profile,
+				const struct output_options *options,
 				const char *view)
 {
-	return json_pack("{ss sb sb sb sb si si sf sb}", "view", view,
-			 "byWeight", options->by_weight, "perThread",
+	return json_pack("{ss si sb sb sb sb si si sf sb}", "view", view,
+			 "event", profile->event->id, "byWeight",
+			 output_by_weight(options, profile->event), "perThread",
 			 options->per_thread, "reverse", options->reverse,
 			 "icicle", options->icicle, "width", options->width,
 			 "frameHeight",
@@ -43,6 +45,23 @@ static json_t *describe_functions(const GPtrArray *functions)
 		json_array_append_new(all, json_pack("[sss]", function->label,
 						     function->module,
 						     function->file));
+	}
+	return all;
+}
+
+static json_t *describe_events(const GPtrArray *events)
+{
+	json_t *all = json_array();
+
+	for (guint i = 0; i < events->len; i++) {
+		const struct event *event = events->pdata[i];
+
+		json_array_append_new(all,
+				      json_pack("{ss sb sb sb}", "name",
+						event->name, "isTime",
+						event->is_time, "hasWaits",
+						event->has_waits, "isPlain",
+						event_is_plain(event)));
 	}
 	return all;
 }
@@ -72,17 +91,19 @@ static void put_head(GString *out, const struct profile *profile,
 	const char *raw = options->title ?: profile_name(profile);
 	g_autofree char *title = text_clean(raw, strlen(raw));
 	json_t *head = json_pack(
-		"{ss so sb sb sb sb sI sI sI sI so so so}", "title", title,
-		"options", describe_options(options, view), "wholeMachine",
-		profile->whole_machine, "ordered", profile->clock.ordered,
-		"compared", profile->comparison != COMPARISON_NONE, "scaled",
+		"{ss so sb sb sb sb sI sI sI sI so so so so}", "title", title,
+		"options", describe_options(profile, options, view),
+		"wholeMachine", profile->whole_machine, "ordered",
+		profile->clock.ordered, "compared",
+		profile->comparison != COMPARISON_NONE, "scaled",
 		profile->comparison == COMPARISON_SCALED, "period",
 		(json_int_t)profile->period, "wallTime",
 		(json_int_t)((profile->wall_time - profile->skipped) / 1000000),
 		"start", (json_int_t)page_time(profile, profile->start_time),
 		"end", (json_int_t)page_time(profile, profile->end_time),
 		"functions", describe_functions(profile->functions.by_id),
-		"threads", describe_threads(profile->threads), "tiers", tiers);
+		"events", describe_events(profile->events), "threads",
+		describe_threads(profile->threads), "tiers", tiers);
 	char *text = json_dumps(head, JSON_COMPACT);
 
 	if (!text)
@@ -168,6 +189,7 @@ static void put_traces(GString *out, const GPtrArray *traces)
 		u32 level = i ? shared_levels(sorted->pdata[i - 1], trace) : 0;
 
 		pack_number(out, trace->id);
+		pack_number(out, trace->event->id);
 		pack_number(out, trace->thread->id);
 		pack_number(out, stack->cut);
 		pack_number(out, level);

@@ -4,6 +4,7 @@
 
 /**
  * @typedef {object} Choice
+ * @property {number} event
  * @property {boolean} byWeight
  * @property {number} pid or -1
  * @property {number} thread or -1
@@ -41,9 +42,12 @@ class Amounts {
    */
   constructor(profile, choice) {
     this.profile = profile;
-    this.isTime = choice.byWeight && profile.head.period > 0;
-    this.unit = this.isTime ? 'ms' : 'samples';
-    this.values = choice.byWeight ? profile.sampleWeight : profile.sampleCount;
+    this.isTime = choice.byWeight && profile.head.events[choice.event].isTime;
+    this.noun = choice.byWeight && profile.head.period ? 'event' : 'sample';
+    this.unit = this.isTime ? 'ms' : `${this.noun}s`;
+    const { values, waits } = profile.valuesOf(choice.event, choice.byWeight);
+    this.values = values;
+    this.waits = waits;
     this.from = choice.range ? choice.range[0] : -Infinity;
     this.to = choice.range ? choice.range[1] : Infinity;
     this.threads = profile.head.threads.map(({ pid }, thread) =>
@@ -76,6 +80,7 @@ class Amounts {
     for (let i = 0; i < values.length; i++) {
       if (sampleTime[i] >= from && sampleTime[i] < to) all[sampleNode[i]] += values[i];
     }
+    for (const i of this.waits) all[sampleNode[i]] += this.profile.overlap(i, from, to);
     threadNodes.forEach((node, thread) => node < 0 || this.threads[thread] || all.fill(0, node, nodeEnd[node]));
   }
 
@@ -103,7 +108,7 @@ class Amounts {
 
   /** @param {number} amount */
   text(amount) {
-    return this.isTime ? `${this.number(amount)} ms` : countOf(Math.round(amount), 'sample');
+    return this.isTime ? `${this.number(amount)} ms` : countOf(Math.round(amount), this.noun);
   }
 
   /**

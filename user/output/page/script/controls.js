@@ -27,6 +27,7 @@ class Controls {
 
     this.addButtons();
     this.addFields();
+    this.listEvents();
     addEventListener('keydown', (event) => this.onKey(event));
     // A click with the mouse leaves the keys to the view.
     addEventListener('click', ({ target, detail }) => {
@@ -86,6 +87,18 @@ class Controls {
     thread.hidden = !page.profile.timed || this.sampled.length < 2;
   }
 
+  listEvents() {
+    const { page, page: { profile: { head: { events }, sampleEvent } } } = this;
+    const list = findAs('event', HTMLSelectElement);
+    const sampled = new Set(events.length > 1 ? sampleEvent : [0]).add(page.state.event);
+    events.forEach(({ name }, i) => sampled.has(i) && list.add(new Option(name, String(i))));
+    list.value = String(page.state.event);
+    list.hidden = sampled.size === 1 && events[page.state.event].isPlain;
+    list.addEventListener('change', () => {
+      page.change({ event: Number(list.value), byWeight: events[Number(list.value)].hasWaits });
+    });
+  }
+
   /** @returns {[number, number] | null} unless the range is empty, or is the axis already */
   rangeAsAxis() {
     const { state: { range, axis }, profile: { head } } = this.page;
@@ -117,6 +130,7 @@ class Controls {
     };
     for (const [id, , name] of SWITCHES) byId(id).setAttribute('aria-pressed', String(state[name]));
     for (const view of VIEWS) byId(`show-${view}`).setAttribute('aria-pressed', String(state.view === view));
+    byId('by-weight').textContent = this.page.profile.head.events[state.event].isTime ? 'Time' : 'Events';
     enable('reverse', state.view !== 'table');
     enable('per-thread', state.view !== 'table');
     enable('icicle', state.view === 'flame');

@@ -9,6 +9,7 @@
 /**
  * @typedef {object} Options
  * @property {string} view
+ * @property {number} event
  * @property {boolean} byWeight
  * @property {boolean} perThread
  * @property {boolean} reverse
@@ -32,18 +33,21 @@
  * @property {number} start
  * @property {number} end
  * @property {[string, string, string][]} functions label, module and file
+ * @property {{name: string, isTime: boolean, hasWaits: boolean, isPlain: boolean}[]} events
  * @property {Thread[]} threads
  * @property {string[]} tiers
  *
  * @typedef {{time: number, frame: number, pid: number, again: boolean}} Load
  */
 
-const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT'];
+const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU'];
+// A sample with a leaf of this type is a wait, and lasts as long as it weighs.
+const TYPE_STATE = 7;
 // The type of frames that stand for no code: processes, threads and [cut].
 const TYPE_GROUP = TYPE_NAMES.length;
 const TYPES = TYPE_GROUP + 1;
-// From the slowest kind of JIT code to the kernel.
-const TYPE_ORDER = [0, 6, 1, 2, 4, 3, 5];
+// From the slowest kind of JIT code to the kernel, and off the CPU.
+const TYPE_ORDER = [0, 6, 1, 2, 4, 3, 5, TYPE_STATE];
 
 class Unpacker {
   /** @param {Uint8Array} bytes */
@@ -98,14 +102,17 @@ class Profile {
     /** @type {number[]} */ this.nodeThread = [];
     // The node of each thread's process, which its own follows; or -1 without samples.
     this.threadNodes = this.head.threads.map(() => -1);
-    const numbers = this.readTraces(input);
+    const traces = this.readTraces(input);
 
     const samples = input.number();
     this.sampleNode = new Uint32Array(samples);
+    this.sampleEvent = new Uint16Array(samples);
     this.sampleCount = new Float64Array(samples);
     this.sampleWeight = new Float64Array(samples);
     this.sampleTime = new Float64Array(samples);
-    this.readSamples(input, numbers);
+    this.readSamples(input, traces);
+    /** @type {{key: string, values: Float64Array, waits: number[]} | null} */
+    this.lastValues = null;
 
     /** @type {Load[]} */
     this.loads = [];
@@ -136,12 +143,13 @@ class Profile {
   }
 
   /**
-   * Returns the node at which each trace ends.
+   * Returns the node at which each trace ends, and its event.
    * @param {Unpacker} input
    */
   readTraces(input) {
     const { nodeFrame, nodeParent, nodeEnd, nodeThread } = this;
     const numbers = new Uint32Array(input.number());
+    const events = new Uint16Array(numbers.length);
     /** @type {number[]} */
     const path = [];
     /** @type {(frame: number, thread: number) => void} */
@@ -158,6 +166,7 @@ class Profile {
 
     for (let left = numbers.length, wasCut = 0; left; left--) {
       const trace = input.number();
+      events[trace] = input.number();
       const thread = input.number();
       const cut = input.number();
       if (this.threadNodes[thread] < 0) {
@@ -173,16 +182,20 @@ class Profile {
       wasCut = cut;
     }
     closeTo(0);
-    return numbers;
+    return { numbers, events };
   }
 
   /**
    * @param {Unpacker} input
-   * @param {Uint32Array} numbers
+   * @param {{numbers: Uint32Array, events: Uint16Array}} traces
    */
-  readSamples(input, numbers) {
+  readSamples(input, { numbers, events }) {
     const count = this.sampleNode.length;
-    for (let i = 0; i < count; i++) this.sampleNode[i] = numbers[input.number()];
+    for (let i = 0; i < count; i++) {
+      const trace = input.number();
+      this.sampleNode[i] = numbers[trace];
+      this.sampleEvent[i] = events[trace];
+    }
     for (let i = 0; i < count; i++) this.sampleCount[i] = input.number();
     for (const column of [this.sampleWeight, this.sampleTime]) {
       for (let i = 0, value = 0; i < count; i++) column[i] = value += input.signed();
@@ -213,6 +226,39 @@ class Profile {
         this.loads.push({ time, frame, pid, again: ofThread || (ofProcess && !ofTier) });
       }
     }
+  }
+
+  /**
+   * What each sample adds at its own time, and the samples that add theirs over a time.
+   * @param {number} event
+   * @param {boolean} byWeight
+   */
+  valuesOf(event, byWeight) {
+    const { sampleEvent, sampleNode, nodeFrame, frameType, head: { events, compared } } = this;
+    const key = `${event} ${byWeight}`;
+    const all = byWeight ? this.sampleWeight : this.sampleCount;
+    const spread = byWeight && events[event].hasWaits && !compared;
+    if (events.length === 1 && !spread) return { values: all, waits: [] };
+    if (this.lastValues && this.lastValues.key === key) return this.lastValues;
+
+    this.lastValues = { key, values: new Float64Array(all.length), waits: [] };
+    for (let i = 0; i < all.length; i++) {
+      if (sampleEvent[i] !== event) continue;
+      if (spread && frameType[nodeFrame[sampleNode[i]]] === TYPE_STATE) this.lastValues.waits.push(i);
+      else this.lastValues.values[i] = all[i];
+    }
+    return this.lastValues;
+  }
+
+  /**
+   * The nanoseconds of a wait that lie between two times.
+   * @param {number} sample
+   * @param {number} from
+   * @param {number} to
+   */
+  overlap(sample, from, to) {
+    const start = this.sampleTime[sample];
+    return Math.max(0, Math.min(this.sampleWeight[sample], 1000 * (to - start)) - Math.max(0, 1000 * (from - start)));
   }
 
   /**

@@ -26,11 +26,12 @@ function showAbout({ head, timed, nodeThread, sampleCount, sampleNode }) {
 function showLegend({ profile, colours, amounts }) {
   /** @type {(colour: string, text: string) => HTMLElement} */
   const entry = (colour, text) => make('span', '', swatch(colour), text);
+  const types = TYPE_ORDER.filter((type) => type !== TYPE_STATE || amounts.byType[type]);
   const entries = profile.head.compared ? [
     ...['Gone', 'Halved', 'Same', 'Doubled', 'New'].map((text, i) =>
       entry(colours.changes[i * CHANGE_STEPS / 2], text)),
     `Widths are old plus new${profile.head.scaled ? ', scaled to equal totals' : ''}`,
-  ] : TYPE_ORDER.map((type) => entry(colours.types[type], amounts.byType[type] ?
+  ] : types.map((type) => entry(colours.types[type], amounts.byType[type] ?
     `${TYPE_NAMES[type]} ${shareText(amounts.byType[type], amounts.total.all)}` : TYPE_NAMES[type]));
   byId('legend').replaceChildren(...entries);
 }

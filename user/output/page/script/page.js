@@ -19,11 +19,11 @@
 class Page {
   /** @param {Profile} profile */
   constructor(profile) {
-    const { view, reverse, icicle, perThread, byWeight } = profile.head.options;
+    const { view, event, reverse, icicle, perThread, byWeight } = profile.head.options;
     this.profile = profile;
     /** @type {State} */
     this.state = {
-      view, reverse, icicle, perThread, byWeight,
+      view, event, reverse, icicle, perThread, byWeight,
       pid: -1, thread: -1, range: null, axis: null, path: [], search: '', picked: -1,
     };
     this.colours = new Colours();
@@ -48,7 +48,7 @@ class Page {
     const has = (...names) => names.some((name) => name in changes);
     const state = this.state = { ...this.state, ...changes };
     const reshaped = has('reverse', 'perThread');
-    const reweighed = has('byWeight', 'pid', 'thread', 'range');
+    const reweighed = has('event', 'byWeight', 'pid', 'thread', 'range');
 
     if (reshaped) state.path = [];
     if (reweighed) this.amounts = new Amounts(this.profile, state);

@@ -72,7 +72,7 @@ class Timeline {
 
   show() {
     const { amounts, focus, state, profile: { head } } = this.page;
-    const basis = [focus, state.axis, state.pid, state.thread, state.byWeight, this.width];
+    const basis = [focus, state.axis, state.pid, state.thread, state.event, state.byWeight, this.width];
     if (basis.some((part, i) => part !== this.basis[i])) {
       this.basis = basis;
       this.bins = new Bins(amounts, focus, state.axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH));

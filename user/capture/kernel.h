@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_KERNEL_H
+#define JITPROF_CAPTURE_KERNEL_H
+
+#include "journal/writer.h"
+
+/* What tells the running kernel from others, and where its code lies. */
+
+/* Sets the id and its size, which is 0 if it has none. */
+void kernel_build_id(struct journal_build_id *ret);
+void kernel_keep_text(struct journal_writer *journal, const char *module,
+		      u64 start, u64 size, u64 time);
+void kernel_keep_modules(struct journal_writer *journal, u64 time);
+
+#endif

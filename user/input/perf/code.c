@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <unistd.h>
+
+#include "capture/tail.h"
+#include "input/perf/code.h"
+#include "input/perf/places.h"
+#include "jitdump/format.h"
+#include "journal/record.h"
+
+#define MISSING_NAMED 3
+
+static void destroy_tail(void *tail)
+{
+	if (tail)
+		tail_destroy(tail);
+}
+
+void imported_code_init(struct imported_code *code)
+{
+	code->tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					    destroy_tail);
+}
+
+void imported_code_exit(struct imported_code *code)
+{
+	if (code->dumps && !code->is_monotonic)
+		g_ptr_array_add(
+			code->warnings,
+			g_strdup(
+				"perf recorded without '-k mono', so samples and code loads are on different clocks. They were lined up by each jitdump's first record; JIT code may be UNNAMED or, where addresses are reused, MISNAMED. Record with 'perf record -k mono'."));
+	if (code->missing_dumps > MISSING_NAMED)
+		g_ptr_array_add(code->warnings,
+				g_strdup_printf("%u more jitdumps are missing.",
+						code->missing_dumps -
+							MISSING_NAMED));
+	g_hash_table_unref(code->tails);
+}
+
+static struct tail *tail_at(struct imported_code *code, const char *path,
+			    enum journal_format format)
+{
+	void *tail;
+	int fd;
+
+	if (g_hash_table_lookup_extended(code->tails, path, NULL, &tail))
+		return tail;
+	fd = place_of_code_file(code->file, path, format == JOURNAL_PERF_MAP);
+	tail = fd < 0 ? NULL : tail_create(fd, format);
+	g_hash_table_insert(code->tails, g_strdup(path), tail);
+
+	if (!tail && format == JOURNAL_JITDUMP &&
+	    code->missing_dumps++ < MISSING_NAMED)
+		g_ptr_array_add(
+			code->warnings,
+			g_strdup_printf(
+				"cannot read %s, so its code may be UNNAMED. Put it there, or beside %s.",
+				path, code->file->name));
+	return tail;
+}
+
+static void copy(struct imported_code *code, struct tail *tail, u32 pid,
+		 u64 time)
+{
+	tail_add_user(tail, (struct tail_user){ pid, time });
+	tail_copy(tail, code->journal, &code->ids);
+}
+
+/* A runtime maps its jitdump just before it writes the first record. */
+static s64 clock_offset(const struct imported_code *code, int fd, u64 mapped)
+{
+	struct jitdump_header header;
+	struct jitdump_prefix first;
+
+	if (code->is_monotonic || mapped <= code->start_time ||
+	    pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    header.flags & JITDUMP_FLAG_CPU_COUNTER ||
+	    pread(fd, &first, sizeof(first), sizeof(header)) != sizeof(first))
+		return 0;
+	return (s64)(first.time - mapped);
+}
+
+/* The pid in its name is the writer's own, also in a container. */
+void imported_code_add_dump(struct imported_code *code,
+			    const struct journal_mmap *map)
+{
+	struct tail *tail = tail_at(code, map->path, JOURNAL_JITDUMP);
+	g_autofree char *dir = g_path_get_dirname(map->path);
+	struct journal_view view = {
+		.record = RECORD_HEAD(view, JOURNAL_VIEW, map->record.time),
+		.pid = map->pid,
+		.inner_pid = strtoul(strrchr(map->path, '/') + strlen("/jit-"),
+				     NULL, 10),
+	};
+
+	if (strcmp(dir, "/tmp") != 0)
+		imported_code_add_map(code, map->pid, map->record.time, dir);
+	if (!tail)
+		return;
+	view.clock_offset = clock_offset(code, tail->fd, map->record.time);
+	journal_append(code->journal, &view.record);
+	copy(code, tail, map->pid, map->record.time);
+	code->dumps++;
+}
+
+void imported_code_add_map(struct imported_code *code, u32 pid, u64 time,
+			   const char *dir)
+{
+	g_autofree char *path = g_strdup_printf("%s/perf-%u.map", dir, pid);
+	struct tail *tail = tail_at(code, path, JOURNAL_PERF_MAP);
+
+	if (tail)
+		copy(code, tail, pid, time);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_INPUT_PERF_CODE_H
+#define JITPROF_INPUT_PERF_CODE_H
+
+#include "input/perf/file.h"
+#include "journal/writer.h"
+
+/* Copies to a journal the jitdumps and perf maps of a perf.data's processes. */
+struct imported_code {
+	const struct perf_file *file;
+	struct journal_writer *journal;
+	GPtrArray *warnings;
+	bool is_monotonic; /* the perf.data's clock is that of jitdumps */
+	u64 start_time;
+
+	GHashTable *tails; /* by path; NULL for a file that is missing */
+	u32 ids;
+	u32 dumps;
+	u32 missing_dumps;
+};
+
+/* The fields down to @start_time are the caller's to set. */
+void imported_code_init(struct imported_code *code);
+void imported_code_exit(struct imported_code *code);
+
+void imported_code_add_dump(struct imported_code *code,
+			    const struct journal_mmap *map);
+void imported_code_add_map(struct imported_code *code, u32 pid, u64 time,
+			   const char *dir);
+
+#endif

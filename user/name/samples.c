@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "name/samples.h"
+#include "base/search.h"
+#include "name/events.h"
+#include "name/stacks.h"
+#include "name/threads.h"
+#include "name/waits.h"
+
+struct naming {
+	struct recording *recording;
+	struct history *threads;
+	struct stack *stack;
+};
+
+static void add_sample(struct naming *naming,
+		       const struct jitprof_sample_record *record,
+		       struct trace trace, struct sample sample)
+{
+	struct recording *recording = naming->recording;
+	struct profile *profile = recording->profile;
+	struct stack *stack = naming->stack;
+
+	stack_name(stack, recording->namer,
+		   codemap_space(&recording->codemap, record->pid, sample.time),
+		   record, recording->journal.start->max_frames,
+		   &recording->quality);
+	if (trace.state != STATE_RUNNING) {
+		memmove(stack->frames + 1, stack->frames,
+			stack->depth++ * sizeof(struct frame *));
+		stack->frames[0] =
+			namer_name_state(recording->namer, trace.state);
+	}
+
+	trace.thread = threads_find(naming->threads, profile, record->pid,
+				    record->tid, sample.time);
+	trace.stack = profile_stack(profile, stack);
+	sample.count = 1;
+	sample.trace = profile_trace(profile, trace);
+	profile_add_sample(profile, sample);
+}
+
+/* A wait that began before the recording has no frames, and so one that is unknown. */
+static void add_waits(struct naming *naming, u32 tag, const struct event *event)
+{
+	struct profile *profile = naming->recording->profile;
+	g_autoptr(GArray) waits =
+		waits_find(&naming->recording->journal, tag,
+			   profile->clock.skew ?
+				   profile_skew_bound(&profile->clock) :
+				   profile->clock.largest_clamp,
+			   profile->end_time);
+
+	for (guint i = 0; i < waits->len; i++) {
+		const struct wait *wait = &g_array_index(waits, struct wait, i);
+		struct jitprof_sample_record unknown = { .record.time =
+								 wait->from,
+							 .pid = wait->pid,
+							 .tid = wait->tid };
+
+		add_sample(naming, wait->sample ?: &unknown,
+			   (struct trace){ .event = event,
+					   .state = wait->state },
+			   (struct sample){ wait->from,
+					    .weight = wait->until - wait->from,
+					    .record = wait->sample });
+	}
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(((const struct sample *)a)->time,
+		       ((const struct sample *)b)->time);
+}
+
+static void sort_samples(struct profile *profile)
+{
+	u64 last = 0;
+
+	profile_for_each_sample(profile, sample) {
+		if (sample->time < last) {
+			g_array_sort(profile->samples, compare_times);
+			return;
+		}
+		last = sample->time;
+	}
+}
+
+/* The first that has samples. */
+static void choose_event(struct profile *profile)
+{
+	const GPtrArray *traces = profile->traces.by_id;
+
+	for (guint i = 0; i < traces->len; i++) {
+		const struct event *event =
+			((struct trace *)traces->pdata[i])->event;
+
+		if (!i || event->id < profile->event->id)
+			profile->event = event;
+	}
+}
+
+void samples_name(struct recording *recording, const GPtrArray *tags,
+		  struct history *threads)
+{
+	struct naming naming = { recording, threads,
+				 g_malloc0(stack_size(2 * UINT16_MAX + 1)) };
+	const struct jitprof_record *record;
+
+	journal_for_each(&recording->journal, record) {
+		const struct jitprof_sample_record *sample =
+			(const void *)record;
+		const struct tag *tag;
+
+		if (record->type != JITPROF_RECORD_SAMPLE ||
+		    sample->tag >= tags->len)
+			continue;
+		if (sample->flags & JITPROF_SAMPLE_THROTTLED)
+			recording->quality.throttles++;
+		tag = tags->pdata[sample->tag];
+		if (!tag->begins_waits)
+			add_sample(&naming, sample,
+				   (struct trace){ .event = tag->event },
+				   (struct sample){ record->time,
+						    .weight = sample->period,
+						    .record = sample });
+	}
+	for (guint i = 0; i < tags->len; i++) {
+		const struct tag *tag = tags->pdata[i];
+
+		if (tag->begins_waits)
+			add_waits(&naming, i, tag->event);
+	}
+	g_free(naming.stack);
+
+	sort_samples(recording->profile);
+	choose_event(recording->profile);
+	recording->quality.sampled_threads = recording->profile->threads->len;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An event for each sample, with the fields that metadata.c declares. */
+
+#include "output/jfr/samples.h"
+#include "base/text.h"
+#include "common/cursor.h"
+#include "journal/record.h"
+#include "output/jfr/encode.h"
+#include "output/jfr/metadata.h"
+#include "output/jfr/pools.h"
+
+static const enum jfr_state wall_states[STATES] = {
+	[STATE_RUNNING] = JFR_STATE_RUNNABLE,
+	[STATE_PREEMPTED] = JFR_STATE_PREEMPTED,
+	[STATE_SLEEPING] = JFR_STATE_SLEEPING,
+	[STATE_UNINTERRUPTIBLE] = JFR_STATE_UNINTERRUPTIBLE,
+};
+
+/* What of it lies within the raw data. */
+static struct cursor part_of(const struct jitprof_raw *raw, u64 offset,
+			     u64 size)
+{
+	if (!raw || offset > raw->size)
+		return (struct cursor){ (const u8 *)"", 0 };
+	return (struct cursor){ raw->data + offset,
+				MIN(size, raw->size - offset) };
+}
+
+/* An array of no size reaches to the end. */
+static struct cursor value_of(const struct field *field,
+			      const struct jitprof_raw *raw)
+{
+	struct cursor value =
+		part_of(raw, field->offset, field->size ?: UINT32_MAX);
+	u32 place = 0;
+
+	if (!field->is_dynamic)
+		return value;
+	cursor_read(&value, &place, sizeof(place));
+	return part_of(raw,
+		       (place & 0xffff) +
+			       (field->is_relative ?
+					(u64)field->offset + field->size :
+					0),
+		       place >> 16);
+}
+
+/* Both of our processors are little-endian. */
+static u64 number_of(const struct field *field, struct cursor value)
+{
+	u32 spare_bits = 64 - 8 * field->size;
+	u64 number = 0;
+
+	cursor_read(&value, &number, field->size);
+	return field->kind == FIELD_SIGNED ?
+		       (u64)((s64)(number << spare_bits) >> spare_bits) :
+		       number;
+}
+
+static void put_field(GString *out, const struct field *field,
+		      const struct jitprof_raw *raw)
+{
+	struct cursor value = value_of(field, raw);
+	g_autoptr(GString) hex = NULL;
+	g_autofree char *text = NULL;
+
+	if (field->kind == FIELD_TEXT) {
+		text = text_clean((const char *)value.pos,
+				  strnlen((const char *)value.pos, value.left));
+		jfr_put_string(out, text);
+	} else if (field->kind == FIELD_BYTES) {
+		hex = g_string_new(NULL);
+		for (size_t i = 0; i < value.left; i++)
+			g_string_append_printf(hex, "%02x", value.pos[i]);
+		jfr_put_string(out, hex->str);
+	} else {
+		jfr_put(out, number_of(field, value));
+	}
+}
+
+/*
+ * async-profiler's converter weighs by periods. What is left of one is carried on
+ * in @rest, so that many short waits of a trace add up.
+ */
+static void put_wall(GString *out, const struct sample *sample, u64 period,
+		     u64 *rest)
+{
+	u64 time = *rest + sample->weight;
+
+	jfr_put(out, wall_states[sample->trace->state]);
+	jfr_put_int(out, (int)MIN(time / period, INT_MAX));
+	jfr_put(out, sample->weight);
+	*rest = time % period;
+}
+
+static void put_own(GString *out, const struct sample *sample)
+{
+	const GArray *fields = sample->trace->event->fields;
+
+	jfr_put(out, sample->weight);
+	for (guint i = 0; i < fields->len; i++)
+		put_field(out, &g_array_index(fields, struct field, i),
+			  sample->record ? sample_raw(sample->record) : NULL);
+}
+
+void jfr_put_samples(GString *out, const struct profile *profile,
+		     const u32 *thread_keys)
+{
+	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
+	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
+
+	g_array_set_size(rests, profile->traces.by_id->len);
+	for (guint i = 0; i < profile->events->len; i++) {
+		u32 type = jfr_type_of(profile, profile->events->pdata[i]);
+
+		g_array_append_val(types, type);
+	}
+
+	profile_for_each_sample(profile, sample) {
+		const struct trace *trace = sample->trace;
+		u32 type = g_array_index(types, u32, trace->event->id);
+
+		for (u64 n = 0; n < sample->count; n++) {
+			size_t event = jfr_begin_event(out, type);
+
+			jfr_put(out, sample->time - profile->start_time);
+			jfr_put(out, thread_keys[trace->thread->id]);
+			jfr_put(out, jfr_key(trace->stack->id));
+			if (type == JFR_EXECUTION_SAMPLE)
+				jfr_put(out, JFR_STATE_DEFAULT);
+			else if (type == JFR_WALL_SAMPLE)
+				put_wall(out, sample, profile->period,
+					 &g_array_index(rests, u64, trace->id));
+			else
+				put_own(out, sample);
+			jfr_end_event(out, event);
+		}
+	}
+}

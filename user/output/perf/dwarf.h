@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_OUTPUT_PERF_DWARF_H
+#define JITPROF_OUTPUT_PERF_DWARF_H
+
+#include "output/perf/image.h"
+
+struct dwarf_sections {
+	GString *info;
+	GString *abbrev;
+	GString *line;
+	u8 address_size;
+};
+
+/* Gives the lines of @bodies, an array of struct jit_body. */
+void dwarf_describe(const struct dwarf_sections *sections,
+		    const GArray *bodies);
+
+#endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What perf needs to name the kernel's frames, on this machine or another. */
+
+#include "output/perf/kernel.h"
+#include "base/outfile.h"
+#include "base/text.h"
+
+void perf_map_kernel(struct perf_stream *stream, const struct journal *journal)
+{
+	const struct jitprof_record *record;
+
+	journal_for_each(journal, record) {
+		const struct journal_kernel_text *text = (const void *)record;
+		g_autofree char *module = NULL;
+		GString *out;
+
+		if (record->type != JOURNAL_KERNEL_TEXT)
+			continue;
+		module = *text->name ? g_strdup_printf("[%s]", text->name) :
+				       NULL;
+		out = perf_stream_begin(stream, PERF_RECORD_MMAP,
+					PERF_RECORD_MISC_KERNEL);
+		perf_put_u32(out, UINT32_MAX);
+		perf_put_u32(out, 0);
+		perf_put_u64(out, text->start);
+		perf_put_u64(out, text->size);
+		perf_put_u64(out, module ? 0 : text->start);
+		perf_put_text(out, module ?: PERF_KERNEL_NAME "_text");
+		perf_stream_end_for(stream, UINT32_MAX, 0);
+	}
+}
+
+/* A module's size counts its data, which may lie elsewhere; so take the nearest. */
+static const char *module_at(const GPtrArray *texts, u64 addr)
+{
+	const struct journal_kernel_text *best = NULL;
+
+	for (guint i = 0; i < texts->len; i++) {
+		const struct journal_kernel_text *text = texts->pdata[i];
+
+		if (addr - text->start < text->size &&
+		    (!best || text->start > best->start))
+			best = text;
+	}
+	return best ? best->name : "";
+}
+
+static void print_symbol(FILE *file, const GPtrArray *texts, u64 addr,
+			 char type, const char *name)
+{
+	const char *raw = module_at(texts, addr);
+	g_autofree char *module = text_clean(raw, strlen(raw));
+	g_autofree char *clean = text_clean(name, strlen(name));
+
+	fprintf(file, *module ? "%016llx %c %s\t[%s]\n" : "%016llx %c %s\n",
+		addr, type, clean, module);
+}
+
+/* perf lets a symbol reach to the next, and prefers a global one at the same address. */
+int perf_write_kallsyms(const struct journal *journal, const char *path)
+{
+	g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+	g_autoptr(GPtrArray) texts = g_ptr_array_new();
+	const struct jitprof_record *record;
+	struct outfile out;
+
+	journal_for_each(journal, record) {
+		if (record->type == JOURNAL_KERNEL_TEXT)
+			g_ptr_array_add(texts, (void *)record);
+		else if (record->type == JOURNAL_SYMBOL &&
+			 ((const struct journal_symbol *)record)->image ==
+				 JOURNAL_IMAGE_KERNEL)
+			g_ptr_array_add(symbols, (void *)record);
+	}
+	if (!symbols->len)
+		return 0;
+	if (outfile_open(&out, path))
+		return -1;
+
+	for (guint i = 0; i < texts->len; i++) {
+		const struct journal_kernel_text *text = texts->pdata[i];
+
+		if (!*text->name)
+			print_symbol(out.stream, texts, text->start, 't',
+				     "_text");
+	}
+	for (guint i = 0; i < symbols->len; i++) {
+		const struct journal_symbol *symbol = symbols->pdata[i];
+
+		print_symbol(out.stream, texts, symbol->start, 'T',
+			     symbol->name);
+		print_symbol(out.stream, texts, symbol->start + symbol->size,
+			     't', NAME_UNKNOWN);
+	}
+	return outfile_close(&out);
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A perf.data that needs no inject step. Each sample is preceded by the threads and
+ * mappings that perf lacks for it, with the same time; perf keeps such records in order.
+ */
+
+#include <errno.h>
+#include <perf/event.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/outfile.h"
+#include "journal/record.h"
+#include "output/output.h"
+#include "output/perf/header.h"
+#include "output/perf/kernel.h"
+#include "output/perf/mapper.h"
+
+/* perf sorts what lies between such marks, and holds it in memory until then. */
+#define SAMPLES_PER_ROUND 10000
+
+struct writing {
+	struct perf_stream stream;
+	struct mapper *mapper;
+	GHashTable *threads; /* the struct thread that perf has, by tid */
+};
+
+static void put_comm(struct perf_stream *stream, u32 pid, u32 tid,
+		     const char *name)
+{
+	GString *out = perf_stream_begin(stream, PERF_RECORD_COMM, 0);
+
+	perf_put_u32(out, pid);
+	perf_put_u32(out, tid);
+	perf_put_text(out, name);
+	perf_stream_end_for(stream, pid, tid);
+}
+
+/* perf goes by tids alone, so a reused one needs a fork. This kind copies no mappings. */
+static void put_fork(struct perf_stream *stream, const struct thread *thread)
+{
+	GString *out = perf_stream_begin(stream, PERF_RECORD_FORK,
+					 PERF_RECORD_MISC_FORK_EXEC);
+	u32 parent = thread->tid == thread->pid ? 0 : thread->pid;
+
+	perf_put_u32(out, thread->pid);
+	perf_put_u32(out, parent);
+	perf_put_u32(out, thread->tid);
+	perf_put_u32(out, parent);
+	perf_put_u64(out, stream->time);
+	perf_stream_end_for(stream, thread->pid, thread->tid);
+}
+
+static void introduce(struct writing *writing, const struct thread *thread)
+{
+	void *tid = GUINT_TO_POINTER(thread->tid);
+	const struct thread *known = g_hash_table_lookup(writing->threads, tid);
+
+	if (known == thread)
+		return;
+	if (known && known->pid != thread->pid) {
+		put_fork(&writing->stream, thread);
+		if (thread->tid == thread->pid)
+			mapper_forget(writing->mapper, thread->pid);
+	}
+	if (!known && !g_hash_table_contains(writing->threads,
+					     GUINT_TO_POINTER(thread->pid)))
+		put_comm(&writing->stream, thread->pid, thread->pid,
+			 thread->process_name);
+	put_comm(&writing->stream, thread->pid, thread->tid, thread->name);
+	g_hash_table_insert(writing->threads, tid, (void *)thread);
+}
+
+/* Maps the frames that the profile has kept of a sample, and returns their count. */
+static u32 chain_of(struct writing *writing, const struct sample *sample,
+		    u64 *chain)
+{
+	const struct jitprof_sample_record *record = sample->record;
+	const struct trace *trace = sample->trace;
+	u32 depth = trace->stack->depth, count = 0;
+
+	if (trace->state != STATE_RUNNING) {
+		chain[count++] = PERF_CONTEXT_USER;
+		chain[count++] = mapper_map_state(writing->mapper,
+						  trace->thread->pid,
+						  trace->state);
+		depth--;
+	}
+	depth = record ? MIN(depth, (u32)record->nr_kernel + record->nr_user) :
+			 0;
+	for (u32 i = 0; i < MIN(depth, JITPROF_FRAMES_MAX); i++) {
+		if (!i || i == record->nr_kernel)
+			chain[count++] = i < record->nr_kernel ?
+						 PERF_CONTEXT_KERNEL :
+						 PERF_CONTEXT_USER;
+		if (i >= record->nr_kernel)
+			mapper_map(writing->mapper, trace->thread->pid,
+				   sample_frame_addr(record, i),
+				   record->record.time);
+		chain[count++] = record->ips[i];
+	}
+	return count;
+}
+
+static void put_raw(GString *out, const struct jitprof_raw *raw)
+{
+	static const u8 zeros[8];
+	u32 size = raw ? raw->size : 0;
+	u32 padded = ALIGN8(sizeof(size) + size) - sizeof(size);
+
+	perf_put_u32(out, padded);
+	perf_put(out, raw ? raw->data : zeros, size);
+	perf_put(out, zeros, padded - size);
+}
+
+static void put_sample(struct writing *writing, const struct sample *sample)
+{
+	const struct trace *trace = sample->trace;
+	u64 chain[JITPROF_FRAMES_MAX + 4];
+	GString *out;
+	u32 count;
+
+	writing->stream.time = sample->time;
+	introduce(writing, trace->thread);
+	count = chain_of(writing, sample, chain);
+
+	out = perf_stream_begin(&writing->stream, PERF_RECORD_SAMPLE,
+				count && *chain == PERF_CONTEXT_KERNEL ?
+					PERF_RECORD_MISC_KERNEL :
+					PERF_RECORD_MISC_USER);
+	perf_put_u64(out, trace->event->id + 1);
+	perf_put_u64(out, count ? chain[1] : 0);
+	perf_put_u32(out, trace->thread->pid);
+	perf_put_u32(out, trace->thread->tid);
+	perf_put_u64(out, sample->time);
+	perf_put_u32(out, sample->record ? sample->record->cpu : 0);
+	perf_put_u32(out, 0);
+	perf_put_u64(out, sample->weight);
+	perf_put_u64(out, count);
+	perf_put(out, chain, count * sizeof(*chain));
+	if (*trace->event->format)
+		put_raw(out,
+			sample->record ? sample_raw(sample->record) : NULL);
+	perf_stream_end(&writing->stream);
+}
+
+static void put_records(struct writing *writing, const struct profile *profile)
+{
+	struct perf_stream *stream = &writing->stream;
+	u64 lost = profile->recording->quality.samples_lost, count = 0;
+
+	perf_map_kernel(stream, &profile->recording->journal);
+	profile_for_each_sample(profile, sample) {
+		put_sample(writing, sample);
+		if (++count % SAMPLES_PER_ROUND)
+			continue;
+		perf_stream_begin(stream, PERF_RECORD_FINISHED_ROUND, 0);
+		perf_stream_end(stream);
+	}
+	/* Also of none, since perf takes a file without records for a broken one. */
+	perf_put_u64(perf_stream_begin(stream, PERF_RECORD_LOST_SAMPLES, 0),
+		     lost);
+	perf_stream_end_for(stream, 0, 0);
+}
+
+static int write_files(struct outfile *out, const char *prefix,
+		       const struct profile *profile)
+{
+	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+	g_autoptr(GString) record = g_string_new(NULL);
+	g_autofree char *kallsyms = g_strconcat(prefix, "kallsyms", NULL);
+	struct writing writing = { { out->stream, record },
+				   .threads = threads };
+	struct perf_file_header header;
+	int ret;
+
+	writing.mapper =
+		mapper_create(profile->recording, &writing.stream, prefix);
+	perf_write_head(out->stream, profile, &header);
+	put_records(&writing, profile);
+	header.data.size = writing.stream.size;
+	perf_write_features(out->stream, profile, &header);
+	if (!fflush(out->stream) &&
+	    pwrite(out->fd, &header, sizeof(header), 0) < 0)
+		out->error = errno;
+
+	ret = out->error			  ? 0 :
+	      mapper_write_images(writing.mapper) ?:
+			   perf_write_kallsyms(&profile->recording->journal,
+					       kallsyms);
+	mapper_destroy(writing.mapper);
+	return ret;
+}
+
+static int write_perf(const char *path, const char *prefix,
+		      const struct profile *profile)
+{
+	g_autofree char *named = g_strconcat(prefix, "x", NULL);
+	g_autofree char *absolute = g_canonicalize_filename(named, NULL);
+	struct outfile out;
+
+	if (!profile->recording)
+		return fail(
+			"collapsed stacks have no addresses, which perf needs; choose another format");
+	if (outfile_open(&out, path))
+		return -1;
+	if (!out.temporary) {
+		failure_set(
+			"%s is no regular file, and perf's format is several; name one with -o",
+			path);
+		return outfile_abandon(&out);
+	}
+
+	/* The letter has kept a last slash from being dropped. */
+	absolute[strlen(absolute) - 1] = '\0';
+	return write_files(&out, absolute, profile) ? outfile_abandon(&out) :
+						      outfile_close(&out);
+}
+
+const struct output output_perf = {
+	.name = "perf",
+	.extensions = { ".data" },
+	.recorded_as = "perf.data",
+	.binary = true,
+	.write_files = write_perf,
+};

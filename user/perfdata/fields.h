@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_PERFDATA_FIELDS_H
+#define JITPROF_PERFDATA_FIELDS_H
+
+#include <glib.h>
+
+#include "common/cursor.h"
+#include "perfdata/format.h"
+
+/* The events whose records are mixed in a stream. Their attributes give the layout. */
+struct perf_layout {
+	GArray *attrs;
+	GHashTable *indexes; /* by id */
+};
+
+/* What a sample holds, or the end of another record. What it lacks is 0. */
+struct perf_fields {
+	u32 index; /* of its event */
+	u32 pid;
+	u32 tid;
+	u32 cpu;
+	u64 id;
+	u64 ip;
+	u64 time;
+	u64 period;
+	u64 cgroup; /* right only if nothing else follows the raw data */
+	struct cursor callchain;
+	struct cursor raw;
+};
+
+void perf_layout_init(struct perf_layout *layout);
+void perf_layout_exit(struct perf_layout *layout);
+void perf_layout_add_id(struct perf_layout *layout, u64 id, u32 index);
+
+bool perf_fields_read(const struct perf_layout *layout,
+		      const struct perf_event_header *record,
+		      struct perf_fields *ret);
+
+#endif

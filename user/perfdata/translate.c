@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <perf/event.h>
+#include <sys/sysmacros.h>
+
+#include "journal/record.h"
+#include "perfdata/translate.h"
+
+static void add_frame(struct jitprof_sample_record *sample, u64 ip,
+		      bool in_kernel)
+{
+	u32 count = sample->nr_kernel + sample->nr_user;
+
+	if (count == JITPROF_FRAMES_MAX)
+		return;
+	sample->ips[count] = ip;
+	if (in_kernel && !sample->nr_user)
+		sample->nr_kernel++;
+	else
+		sample->nr_user++;
+}
+
+/* A guest's or a hypervisor's addresses mean nothing in the host's map. */
+static void add_frames(struct jitprof_sample_record *sample,
+		       const struct perf_event_header *event,
+		       const struct perf_fields *fields)
+{
+	u16 mode = event->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct cursor callchain = fields->callchain;
+	u64 part = PERF_CONTEXT_USER, ip;
+
+	while (cursor_read(&callchain, &ip, sizeof(ip))) {
+		if (ip >= PERF_CONTEXT_MAX)
+			part = ip;
+		else if (part == PERF_CONTEXT_KERNEL ||
+			 part == PERF_CONTEXT_USER)
+			add_frame(sample, ip, part == PERF_CONTEXT_KERNEL);
+	}
+	if (!sample->nr_kernel && !sample->nr_user && fields->ip &&
+	    (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER))
+		add_frame(sample, fields->ip, mode == PERF_RECORD_MISC_KERNEL);
+}
+
+static void emit_sample(const struct perf_event_header *event,
+			const struct perf_fields *fields, record_fn *emit,
+			void *context)
+{
+	u64 words[(sizeof(struct jitprof_sample_record) + JITPROF_RAW_MAX) / 8 +
+		  JITPROF_FRAMES_MAX + 2];
+	struct jitprof_sample_record *sample = (void *)words;
+	struct jitprof_raw *raw;
+
+	*sample = (struct jitprof_sample_record){
+		.record = { JITPROF_RECORD_SAMPLE, .time = fields->time },
+		.pid = fields->pid,
+		.tid = fields->tid,
+		.cpu = fields->cpu,
+		.tag = fields->index,
+		.period = fields->period,
+	};
+	add_frames(sample, event, fields);
+	raw = (void *)(sample->ips + sample->nr_kernel + sample->nr_user);
+	sample->record.size = (u8 *)raw - (u8 *)sample;
+
+	if (fields->raw.left) {
+		u32 size = MIN(fields->raw.left, JITPROF_RAW_MAX);
+
+		sample->flags |= JITPROF_SAMPLE_RAW;
+		sample->record.size += ALIGN8(sizeof(*raw) + size);
+		words[sample->record.size / 8 - 1] = 0;
+		raw->size = size;
+		memcpy(raw->data, fields->raw.pos, size);
+	}
+	emit(context, &sample->record);
+}
+
+/* The older record is the start of the newer one, but for its path. */
+static void *decode_mmap(const struct perf_record_mmap2 *event, u64 time)
+{
+	struct journal_mmap map = {
+		.record = RECORD_HEAD(map, JOURNAL_MMAP, time),
+		.pid = event->pid,
+		.start = event->start,
+		.size = event->len,
+		.offset = event->pgoff,
+	};
+
+	if (event->header.misc & PERF_RECORD_MISC_MMAP_DATA ||
+	    map.start + map.size <= map.start)
+		return NULL;
+	if (event->header.type == PERF_RECORD_MMAP)
+		return record_with_text(
+			&map, sizeof(map),
+			((const struct perf_record_mmap *)event)->filename);
+	if (!(event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+		map.device = makedev(event->maj, event->min);
+		map.inode = event->ino;
+	}
+	return record_with_text(&map, sizeof(map), event->filename);
+}
+
+static void *decode_comm(const struct perf_record_comm *event, u64 time)
+{
+	struct journal_comm comm = {
+		.record = RECORD_HEAD(comm, JOURNAL_COMM, time),
+		.pid = event->pid,
+		.tid = event->tid,
+	};
+
+	if (event->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+		comm.flags = JOURNAL_COMM_EXEC;
+	return record_with_text(&comm, sizeof(comm), event->comm);
+}
+
+static void *decode_fork(const struct perf_record_fork *event, u64 time)
+{
+	struct journal_fork fork = {
+		.record = RECORD_HEAD(fork, JOURNAL_FORK, time),
+		.pid = event->pid,
+		.tid = event->tid,
+		.parent_pid = event->ppid,
+		.parent_tid = event->ptid,
+	};
+
+	return g_memdup2(&fork, sizeof(fork));
+}
+
+static void *decode_exit(const struct perf_record_fork *event, u64 time)
+{
+	struct journal_task task = {
+		.record = RECORD_HEAD(task, JOURNAL_EXIT, time),
+		.pid = event->pid,
+		.tid = event->tid,
+	};
+
+	return g_memdup2(&task, sizeof(task));
+}
+
+/* Each of the two tasks has a record of its own. The idle task's is no news. */
+static void *decode_switch(const struct perf_event_header *event,
+			   const struct perf_fields *fields)
+{
+	struct journal_switch change = {
+		.record = RECORD_HEAD(change, JOURNAL_SWITCH, fields->time),
+		.pid = fields->pid,
+		.tid = fields->tid,
+	};
+
+	if (event->misc & PERF_RECORD_MISC_SWITCH_OUT)
+		change.kind =
+			event->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ?
+				JOURNAL_SWITCH_PREEMPTED :
+				JOURNAL_SWITCH_BLOCKED;
+	return change.tid ? g_memdup2(&change, sizeof(change)) : NULL;
+}
+
+static void *decode_throttle(u64 time)
+{
+	struct jitprof_lost_record pause = {
+		.record = RECORD_HEAD(pause, JOURNAL_THROTTLED, time),
+		.count = 1,
+	};
+
+	return g_memdup2(&pause, sizeof(pause));
+}
+
+static void *decode(const struct perf_event_header *event,
+		    const struct perf_fields *fields)
+{
+	switch (event->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return decode_mmap((const void *)event, fields->time);
+	case PERF_RECORD_COMM:
+		return decode_comm((const void *)event, fields->time);
+	case PERF_RECORD_FORK:
+		return decode_fork((const void *)event, fields->time);
+	case PERF_RECORD_EXIT:
+		return decode_exit((const void *)event, fields->time);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return decode_switch(event, fields);
+	case PERF_RECORD_THROTTLE:
+		return decode_throttle(fields->time);
+	default:
+		return NULL;
+	}
+}
+
+void perf_translate(const struct perf_event_header *event,
+		    const struct perf_fields *fields, record_fn *emit,
+		    void *context)
+{
+	g_autofree struct jitprof_record *record = decode(event, fields);
+
+	if (event->type == PERF_RECORD_SAMPLE)
+		emit_sample(event, fields, emit, context);
+	else if (record)
+		emit(context, record);
+}

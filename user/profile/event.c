@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "profile/event.h"
+#include "base/error.h"
+#include "base/text.h"
+
+const char *const thread_state_names[STATES] = {
+	[STATE_RUNNING] = "running",
+	[STATE_PREEMPTED] = "preempted",
+	[STATE_SLEEPING] = "sleeping",
+	[STATE_UNINTERRUPTIBLE] = "uninterruptible",
+};
+
+static void clear_field(void *field)
+{
+	g_free(((struct field *)field)->name);
+}
+
+static void destroy_event(void *data)
+{
+	struct event *event = data;
+
+	g_array_unref(event->fields);
+	g_free(event->name);
+	g_free(event);
+}
+
+GPtrArray *events_create(void)
+{
+	return g_ptr_array_new_with_free_func(destroy_event);
+}
+
+/* Returns the event of that name. A new one is taken for time on a CPU. */
+struct event *events_add(GPtrArray *events, const char *name)
+{
+	g_autofree char *clean = text_clean(name, strlen(name));
+	struct event *event;
+
+	for (guint i = 0; i < events->len; i++) {
+		event = events->pdata[i];
+		if (!strcmp(event->name, clean))
+			return event;
+	}
+	event = g_new(struct event, 1);
+	*event = (struct event){
+		.id = events->len,
+		.name = g_steal_pointer(&clean),
+		.is_cpu = true,
+		.format = "",
+		.fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
+	};
+	g_array_set_clear_func(event->fields, clear_field);
+	g_ptr_array_add(events, event);
+	return event;
+}
+
+/* May fail(). */
+const struct event *events_find(const GPtrArray *events, const char *name)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (guint i = 0; i < events->len; i++) {
+		const struct event *event = events->pdata[i];
+
+		if (!strcmp(event->name, name))
+			return event;
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       event->name);
+	}
+	failure_set("the input has no event '%s'; choose from %s", name,
+		    names->str);
+	return NULL;
+}

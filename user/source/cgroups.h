@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_CGROUPS_H
+#define JITPROF_SOURCE_CGROUPS_H
+
+#include "common/types.h"
+
+/* Returns the directory of the cgroup that a user means by @name. May fail(). */
+char *cgroup_find(const char *name);
+/* May fail(), if perf's samples could not be told to be that cgroup's. */
+int cgroup_check_perf(const char *dir);
+
+/* A cgroup and those below it, by the ids that perf gives them. */
+struct cgroups;
+
+struct cgroups *cgroups_create(const char *dir);
+void cgroups_destroy(struct cgroups *cgroups);
+bool cgroups_has(struct cgroups *cgroups, u64 id);
+
+#endif

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the names that -e takes to counters. */
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "journal/record.h"
+#include "source/event-names.h"
+#include "source/tracepoints.h"
+
+static void clear_counter(void *data)
+{
+	struct counter *counter = data;
+
+	g_free(counter->name);
+	g_free(counter->format);
+}
+
+GArray *counters_create(void)
+{
+	GArray *counters = g_array_new(FALSE, FALSE, sizeof(struct counter));
+
+	g_array_set_clear_func(counters, clear_counter);
+	return counters;
+}
+
+/* Tries it on this thread. A lack of rights is for the source to report. */
+static int check_hardware(const char *name, const struct counter *counter)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = counter->type,
+		.config = counter->config,
+		.sample_period = counter->period,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+	int fd;
+
+	if (counter->period < JITPROF_PERIOD_MIN_HARDWARE)
+		return fail("'%s' is too common for -c %llu; give at least %d",
+			    name, counter->period, JITPROF_PERIOD_MIN_HARDWARE);
+	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	if (fd >= 0)
+		close(fd);
+	else if (errno != EACCES && errno != EPERM)
+		return fail(
+			"this machine has no hardware counter that can sample '%s', as is usual in a virtual one; use -e cpu",
+			name);
+	return 0;
+}
+
+static int add_named(GArray *counters, const char *name, const char *perfs_name,
+		     struct periods periods)
+{
+	struct counter counter = { .kind = JOURNAL_EVENT_COUNT };
+
+	if (!event_name_parse(perfs_name, &counter))
+		return fail(
+			"unknown event '%s'; use cpu, wall, off-cpu, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
+			name);
+	if (!counter.period) {
+		counter.kind = JOURNAL_EVENT_CLOCK;
+		counter.period = periods.clock;
+	} else if (periods.count) {
+		counter.period = periods.count;
+	}
+	if (counter.type != PERF_TYPE_SOFTWARE &&
+	    check_hardware(name, &counter))
+		return -1;
+	counter.name = g_strdup(name);
+	g_array_append_val(counters, counter);
+	return 0;
+}
+
+static int add_off_cpu(GArray *counters, const char *name)
+{
+	struct counter counter = { g_strdup(name), JOURNAL_EVENT_LEAVE,
+				   PERF_TYPE_SOFTWARE,
+				   PERF_COUNT_SW_CONTEXT_SWITCHES, 1 };
+
+	g_array_append_val(counters, counter);
+	return 0;
+}
+
+static int add_event(GArray *counters, const char *name, struct periods periods)
+{
+	guint known = counters->len;
+
+	if (!strcmp(name, "off-cpu"))
+		return add_off_cpu(counters, name);
+	if (!strcmp(name, "wall"))
+		return add_named(counters, name, "cpu", periods) ?:
+			       add_off_cpu(counters, name);
+	if (g_regex_match_simple(":[ukhpPGHSDW]+$", name, G_REGEX_RAW, 0))
+		return fail(
+			"perf's modifiers, as in '%s', are not supported; leave out the colon and what follows",
+			name);
+	if (!strchr(name, ':'))
+		return add_named(counters, name, name, periods);
+
+	if (tracepoints_find(name, counters))
+		return -1;
+	for (guint i = known; i < counters->len; i++)
+		g_array_index(counters, struct counter, i).period =
+			periods.count ?: 1;
+	return 0;
+}
+
+/* An event that is asked for twice would be counted twice. */
+static void drop_repeats(GArray *counters, guint known)
+{
+	const struct counter *all = (const void *)counters->data;
+
+	for (guint i = counters->len; i-- > known;) {
+		guint j = 0;
+
+		while (j < known && strcmp(all[j].name, all[i].name) != 0)
+			j++;
+		if (j < known)
+			g_array_remove_index(counters, i);
+	}
+}
+
+/* Appends those of a list that has commas between its names. */
+int counters_parse(GArray *counters, const char *names, struct periods periods)
+{
+	g_auto(GStrv) list = g_strsplit(*names ? names : " ", ",", 0);
+
+	for (char **name = list; *name; name++) {
+		guint known = counters->len;
+
+		if (add_event(counters, g_strstrip(*name), periods))
+			return -1;
+		drop_repeats(counters, known);
+		if (counters->len > COUNTERS_MAX)
+			return fail(
+				"'%s' makes %u events, and the limit is %d; name fewer",
+				*name, counters->len, COUNTERS_MAX);
+	}
+	return 0;
+}
+
+bool counters_have(const GArray *counters, enum journal_event_kind kind)
+{
+	for (guint i = 0; i < counters->len; i++) {
+		if (g_array_index(counters, struct counter, i).kind == kind)
+			return true;
+	}
+	return false;
+}
+
+/* Whether it would give nothing to one who may not sample the kernel. */
+bool counter_is_in_kernel(const struct counter *counter)
+{
+	if (counter->type == PERF_TYPE_TRACEPOINT)
+		return true;
+	return counter->type == PERF_TYPE_SOFTWARE &&
+	       (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		counter->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+/* Says in @journal what they are. With no @trace_page, this kernel's is taken. */
+void counters_keep(const GArray *counters, const char *trace_page, u64 time,
+		   struct journal_writer *journal)
+{
+	struct journal_text page = { RECORD_HEAD(page, JOURNAL_TRACE_PAGE,
+						 time) };
+	g_autofree char *ours = NULL;
+
+	for (guint i = 0; i < counters->len; i++) {
+		const struct counter *counter =
+			&g_array_index(counters, struct counter, i);
+		g_autofree char *text =
+			g_strconcat(counter->name, "\n", counter->format, NULL);
+		struct journal_event event = {
+			.record = RECORD_HEAD(event, JOURNAL_EVENT, time),
+			.tag = i,
+			.kind = counter->kind,
+			.type = counter->type,
+			.config = counter->config,
+			.period = counter->period,
+		};
+
+		journal_append_text(journal, &event, sizeof(event), text);
+		if (counter->format && !trace_page)
+			trace_page = ours = tracepoints_page_format();
+	}
+	if (trace_page)
+		journal_append_text(journal, &page, sizeof(page), trace_page);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_COUNTERS_H
+#define JITPROF_SOURCE_COUNTERS_H
+
+#include <glib.h>
+#include <linux/perf_event.h>
+
+#include "journal/writer.h"
+
+/* One thing for a source to sample. An event is one of these, or two. */
+struct counter {
+	char *name; /* its event's */
+	enum journal_event_kind kind;
+	u32 type;
+	u64 config;
+	u64 period;
+	char *format; /* a tracepoint's, or NULL */
+};
+
+#define COUNTERS_MAX 256
+
+struct periods {
+	u64 clock; /* in nanoseconds */
+	u64 count; /* of other events; 0 for each one's default */
+};
+
+GArray *counters_create(void);
+int counters_parse(GArray *counters, const char *names, struct periods periods);
+bool counters_have(const GArray *counters, enum journal_event_kind kind);
+void counters_keep(const GArray *counters, const char *trace_page, u64 time,
+		   struct journal_writer *journal);
+
+bool counter_is_in_kernel(const struct counter *counter);
+
+#endif

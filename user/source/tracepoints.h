@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_TRACEPOINTS_H
+#define JITPROF_SOURCE_TRACEPOINTS_H
+
+#include "source/counters.h"
+
+/* Appends one of period 1 for each match of "SUBSYSTEM:NAME", a glob. May fail(). */
+int tracepoints_find(const char *pattern, GArray *counters);
+/* tracefs's events/header_page, to be freed with free(); or NULL. */
+char *tracepoints_page_format(void);
+/* Returns 0 if @format, a tracepoint's format file, has no id. */
+u64 tracepoint_id(const char *format);
+
+#endif
