@@ -3,6 +3,9 @@
 ccflags-y := -I$(src)/include
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
+# For define_trace.h to find trace.h
+CFLAGS_kernel/queue.o := -I$(src)/kernel
+
 obj-m := jitprof.o
 jitprof-y := $(addprefix kernel/, \
 	clock.o event.o main.o owner.o queue.o quota.o region.o request.o \

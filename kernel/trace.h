@@ -19,6 +19,7 @@
 
 /* clang-format off */
 TRACE_EVENT(jitprof_load,
+
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp),
 
@@ -49,6 +50,7 @@ TRACE_EVENT(jitprof_load,
 );
 
 DECLARE_EVENT_CLASS(jitprof_region,
+
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp),
 
@@ -75,11 +77,13 @@ DECLARE_EVENT_CLASS(jitprof_region,
 
 /* Its address is the new one. */
 DEFINE_EVENT(jitprof_region, jitprof_move,
+
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp)
 );
 
 DEFINE_EVENT(jitprof_region, jitprof_unload,
+
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp)
 );
@@ -87,7 +91,7 @@ DEFINE_EVENT(jitprof_region, jitprof_unload,
 #endif /* _JITPROF_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH ../kernel
+#define TRACE_INCLUDE_PATH .
 #undef TRACE_INCLUDE_FILE
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

@@ -7,8 +7,9 @@ import subprocess
 
 from rig import ENV
 
-Frame = collections.namedtuple("Frame", "name file")
-Sample = collections.namedtuple("Sample", "thread tid time period event frames")
+Frame = collections.namedtuple("Frame", "name file addr")
+Sample = collections.namedtuple("Sample",
+                                "thread tid time period event frames")
 FIELDS = "comm,tid,time,period,event,ip,sym,dso"
 
 
@@ -27,8 +28,9 @@ def parse_script(text):
     samples = []
     for line in filter(None, text.split("\n")):
         if line[0] == "\t":
-            name, file = re.fullmatch(r"\t *\w+ (.*) \((.*)\)", line).groups()
-            samples[-1].frames.append(Frame(name, file))
+            addr, name, file = re.fullmatch(r"\t *(\w+) (.*) \((.*)\)",
+                                            line).groups()
+            samples[-1].frames.append(Frame(name, file, int(addr, 16)))
             continue
         thread, tid, time, period, event = re.fullmatch(
             r"(.*?) +(\d+) +([\d.]+): +(\d+) +(\S+): *", line).groups()

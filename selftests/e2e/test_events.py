@@ -36,10 +36,11 @@ def test_wall_shows_70_and_30_in_every_output(each_source, browser):
             for stack, n in stacks.items()),
         "top": float(re.search(r"([\d.]+)%.*%.* \[sleeping\]",
                                output_of("convert", out, "-f", "top"))[1]),
-        "jfr": sleeping_share((nanoseconds(e["timeSpan"]),
-                               e["state"] == "STATE_SLEEPING") for e in events),
-        "periods": sleeping_share((e["samples"], e["state"] == "STATE_SLEEPING")
-                                  for e in events),
+        "jfr": sleeping_share(
+            (nanoseconds(e["timeSpan"]), e["state"] == "STATE_SLEEPING")
+            for e in events),
+        "periods": sleeping_share(
+            (e["samples"], e["state"] == "STATE_SLEEPING") for e in events),
         "pprof": sleeping_share(
             (s.values["wall"], s.labels["state"] == "sleeping")
             for s in Pprof(out / "a.pprof").samples),
@@ -53,13 +54,14 @@ def test_wall_shows_70_and_30_in_every_output(each_source, browser):
 
 def test_several_events_at_once(each_source, browser):
     result = each_source.run(
-        'record -e faults,cpu -e faults -o out -- "$PROGRAMS/caller" touch 3000')
-    out = each_source / "out"
+        'record -e faults,cpu -e faults -- "$PROGRAMS/caller" touch 3000')
+    out = each_source / "jitprof.out"
     assert len(re.findall(r"(faults|cpu): [\d,]+ sample", result.stderr)) == 2
     faults = jfr_events(out / "profile.jfr", "linux.faults", depth=1)
-    assert 3000 <= sum(e["stackTrace"]["frames"][0]["method"]["name"] == "touch"
-                       for e in faults) < 3005
-    events = collections.Counter(s.event for s in perf_samples(out / "perf.data"))
+    places = [e["stackTrace"]["frames"][0]["method"]["name"] for e in faults]
+    assert 3000 <= places.count("touch") < 3005
+    events = collections.Counter(
+        sample.event for sample in perf_samples(out / "perf.data"))
     assert events["faults"] == len(faults)
     assert output_of("convert", out, "-f", "top", "-e", "cpu").startswith(
         f"{events['cpu-clock']} samples of cpu\n")
@@ -95,9 +97,10 @@ def waits(directory):
     journal = journals.Journal(events=["off-cpu"], skew=2)
     code = {name: [journal.load(0, 1, "_start"), journal.load(0, 1, name)]
             for name in ("long", "early", "kept", "lost", "last")}
-    for name, left, kind, back in [("long", 10, 1, 410), ("early", 500, 1, 499),
-                                   ("kept", 600, 2, 650), ("lost", 700, 1, None),
-                                   ("last", 900, 1, None)]:
+    for name, left, kind, back in [
+            ("long", 10, 1, 410), ("early", 500, 1, 499),
+            ("kept", 600, 2, 650), ("lost", 700, 1, None),
+            ("last", 900, 1, None)]:
         journal.samples([left], 1, 1, code[name], 1)
         journal.switch(left, 1, kind)
         if back:

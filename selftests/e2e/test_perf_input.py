@@ -69,7 +69,8 @@ def test_dotnet_10s_broken_dump_is_made_up_for(host, split_dll):
         host, f"env DOTNET_PerfMapEnabled=1 {dotnet(10)} {split_dll} 3"))
     named = sum(n for name, n in counts.items() if "[unknown" not in name)
     print(named, counts.total())
-    assert named > 0.95 * counts.total() and counts["Split::Sixty(int32)"] > 200
+    assert named > 0.95 * counts.total()
+    assert counts["Split::Sixty(int32)"] > 200
 
 
 def test_a_pipe_gives_what_its_file_would(host):

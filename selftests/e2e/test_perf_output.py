@@ -46,6 +46,7 @@ def test_perf_and_jfr_agree_on_node(host):
     # perf prefers another of a function's aliases now and then.
     native = [theirs.name == ours.name for theirs, ours in frames
               if ours.type in ("Kernel", "C++")]
+    print(len(jit), sum(native), len(native))
     assert sum(native) > 0.98 * len(native) > 100
 
 
@@ -74,9 +75,10 @@ def test_binutils_read_the_image_also_of_a_32_bit_process(host):
         result = subprocess.run(["readelf", "-aW", "--debug-dump", image],
                                 capture_output=True, text=True, check=True)
         assert result.stderr == "" and f"ELF{bits}" in result.stdout
-    start, name = re.search(r": (\w+) .* FUNC .* (\S+)", result.stdout).groups()
+    start, name = re.findall(r": (\w+) .* FUNC .* (\S+)", result.stdout)[0]
+    addresses = [hex(int(start, 16) + offset) for offset in (0, 9, 20)]
     assert subprocess.check_output(
-        ["addr2line", "-fe", image, *(hex(int(start, 16) + i) for i in (0, 9, 20))],
+        ["addr2line", "-fe", image, *addresses],
         text=True).split() == [name, "times.txt:1", name, "times.txt:2",
                                name, "times.txt:3"]
 

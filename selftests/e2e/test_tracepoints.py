@@ -16,6 +16,7 @@ from rig import KERNELS, Machine
 pytestmark = pytest.mark.host
 
 CALLS = 500
+MODULES = 0xffffffffc0000000
 SOURCES = [("6.1", "module"), ("6.12", "module"), ("6.12", "perf")]
 SCRIPT = f"""
     mkdir /tmp/work; cp "$READER" /tmp/reader; out=$PWD; cd /tmp/work
@@ -28,7 +29,8 @@ SCRIPT = f"""
         /tmp/reader --source $source -o $source-calls \\
             -e 'syscalls:sys_e*_lseek,sched:sched_process_exec' -- \\
             "$PROGRAMS/caller" seek {CALLS}
-        /tmp/reader --source $source -o $source-cgroup -G /app -F 199 -- sh -c '
+        /tmp/reader --source $source -o $source-cgroup -G /app -F 199 -- \\
+            sh -c '
             "$PROGRAMS/shapes" child 0.2
             echo $$ >/sys/fs/cgroup/app/inner/cgroup.procs
             exec "$EXAMPLE" 0.1 0.5' >/dev/null
@@ -68,7 +70,7 @@ def frame_names(event):
 
 
 @pytest.mark.parametrize("kernel, source", SOURCES)
-def test_each_system_call_is_an_event_with_its_arguments(made_on, kernel, source):
+def test_each_call_is_an_event_with_its_arguments(made_on, kernel, source):
     out = made_on(kernel) / f"{source}-calls"
     offsets = [(-1000 - i) % 2**64 for i in range(CALLS)]
 
@@ -92,8 +94,8 @@ def test_each_system_call_is_an_event_with_its_arguments(made_on, kernel, source
 
 @pytest.mark.parametrize("kernel, source", SOURCES)
 def test_a_cgroup_and_those_below_it_are_sampled(made_on, kernel, source):
-    stacks = collapsed(output_of("convert", made_on(kernel) / f"{source}-cgroup", "-f",
-                                 "collapsed"))
+    stacks = collapsed(output_of(
+        "convert", made_on(kernel) / f"{source}-cgroup", "-f", "collapsed"))
     assert sum(n for stack, n in stacks.items() if stack[-1] == "times_2") > 10
     assert {stack[0] for stack in stacks} <= {"example-jit", "sh"}
 
@@ -101,25 +103,26 @@ def test_a_cgroup_and_those_below_it_are_sampled(made_on, kernel, source):
 def test_perf_names_the_kernel_there_and_elsewhere_only_if_told(made):
     def kernel_names(samples):
         return [frame.name for sample in samples for frame in sample.frames
-                if "kallsyms" in frame.file]
+                if 1 << 63 < frame.addr < MODULES]
 
     out = made / "module-cgroup"
     there = kernel_names(parse_script((made / "script").read_text()))
     assert "do_syscall_64" in there or "asm_exc_page_fault" in there
-    assert set(kernel_names(perf_samples(out / "here.data"))) == {"[unknown]"}
+    assert {frame.name for sample in perf_samples(out / "here.data")
+            for frame in sample.frames if frame.addr >> 63} == {"[unknown]"}
     told = kernel_names(perf_samples(out / "here.data", "--kallsyms",
                                      out / "kallsyms"))
     assert sum(a == b for a, b in zip(there, told, strict=True)) > \
-        0.9 * len(there)
+        0.98 * len(there)
 
 
 def test_a_sleep_in_state_d_is_told_apart(made):
     times = collections.Counter()
     for stack, time in collapsed(output_of("convert", made / "vfork", "-f",
                                            "collapsed")).items():
-        times[stack[-1], "kernel_clone" in stack, "do_nanosleep" in stack] += time
-    assert times["[uninterruptible]", True, False] > 1.9e8
-    assert times["[sleeping]", False, True] > 1.9e8
+        times.update({(stack[-1], frame): time for frame in stack})
+    assert times["[uninterruptible]", "kernel_clone"] > 1.9e8
+    assert times["[sleeping]", "do_nanosleep"] > 1.9e8
 
 
 def test_events_that_the_machine_lacks_are_refused(made):
@@ -130,8 +133,9 @@ def test_events_that_the_machine_lacks_are_refused(made):
 
 
 def test_perf_shows_code_events_with_their_stamps(made):
-    events = re.findall(r"jitprof:jitprof_(\w+): stamp=(\d+) .*?(?:name=(.*))?\n",
-                        perf("script", made / "code.data", "-G"))
+    events = re.findall(
+        r"jitprof:jitprof_(\w+): stamp=(\d+) .*?(?:name=(.*))?\n",
+        perf("script", made / "code.data", "-G"))
     assert {kind for kind, _, _ in events} == {"load", "move", "unload"}
     stamps = [int(stamp) for _, stamp, _ in events]
     assert stamps == sorted(set(stamps))

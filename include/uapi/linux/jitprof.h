@@ -252,8 +252,8 @@ struct jitprof_session_open {
  * below JITPROF_PERIOD_MIN_NS or a hardware event's below
  * JITPROF_PERIOD_MIN_HARDWARE, EBADF for a bad @cgroup, ESRCH without such a
  * thread, and ENODEV if the CPU is not online. perf's own errors are passed on,
- * such as ENOENT for an event that the machine lacks. As in perf, a set-id exec ends the sampling of a task, and going
- * offline that of a CPU.
+ * such as ENOENT for an event that the machine lacks. As in perf, a set-id exec
+ * ends the sampling of a task, and going offline that of a CPU.
  */
 struct jitprof_counter {
 	__u32 size;

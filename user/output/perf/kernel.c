@@ -56,7 +56,10 @@ static void print_symbol(FILE *file, const GPtrArray *texts, u64 addr,
 		addr, type, clean, module);
 }
 
-/* perf lets a symbol reach to the next, and prefers a global one at the same address. */
+/*
+ * perf lets a symbol reach to the next, so each gets a mark at its end, and keeps
+ * the last of two at one address. It takes a name with a '[' for a module's.
+ */
 int perf_write_kallsyms(const struct journal *journal, const char *path)
 {
 	g_autoptr(GPtrArray) symbols = g_ptr_array_new();
@@ -87,10 +90,14 @@ int perf_write_kallsyms(const struct journal *journal, const char *path)
 	for (guint i = 0; i < symbols->len; i++) {
 		const struct journal_symbol *symbol = symbols->pdata[i];
 
+		print_symbol(out.stream, texts, symbol->start + symbol->size,
+			     't', "unknown");
+	}
+	for (guint i = 0; i < symbols->len; i++) {
+		const struct journal_symbol *symbol = symbols->pdata[i];
+
 		print_symbol(out.stream, texts, symbol->start, 'T',
 			     symbol->name);
-		print_symbol(out.stream, texts, symbol->start + symbol->size,
-			     't', NAME_UNKNOWN);
 	}
 	return outfile_close(&out);
 }
