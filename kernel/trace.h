@@ -18,8 +18,8 @@
 #define JITPROF_TRACE_NAME_MAX 1024U
 
 /* clang-format off */
-TRACE_EVENT(jitprof_load,
-
+TRACE_EVENT(
+	jitprof_load,
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp),
 
@@ -49,8 +49,8 @@ TRACE_EVENT(jitprof_load,
 		  __entry->size, __get_str(name))
 );
 
-DECLARE_EVENT_CLASS(jitprof_region,
-
+DECLARE_EVENT_CLASS(
+	jitprof_region,
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp),
 
@@ -76,14 +76,14 @@ DECLARE_EVENT_CLASS(jitprof_region,
 );
 
 /* Its address is the new one. */
-DEFINE_EVENT(jitprof_region, jitprof_move,
-
+DEFINE_EVENT(
+	jitprof_region, jitprof_move,
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp)
 );
 
-DEFINE_EVENT(jitprof_region, jitprof_unload,
-
+DEFINE_EVENT(
+	jitprof_region, jitprof_unload,
 	TP_PROTO(const struct jitprof_region *region, struct pid *process, u64 stamp),
 	TP_ARGS(region, process, stamp)
 );

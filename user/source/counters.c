@@ -186,8 +186,10 @@ void counters_keep(const GArray *counters, const char *trace_page, u64 time,
 		};
 
 		journal_append_text(journal, &event, sizeof(event), text);
-		if (counter->format && !trace_page)
-			trace_page = ours = tracepoints_page_format();
+		if (counter->format && !trace_page) {
+			ours = tracepoints_page_format();
+			trace_page = ours;
+		}
 	}
 	if (trace_page)
 		journal_append_text(journal, &page, sizeof(page), trace_page);

@@ -48,13 +48,13 @@ static struct cursor value_of(const struct field *field,
 /* Both of our processors are little-endian. */
 static u64 number_of(const struct field *field, struct cursor value)
 {
-	u32 spare_bits = 64 - 8 * field->size;
 	u64 number = 0;
 
-	cursor_read(&value, &number, field->size);
-	return field->kind == FIELD_SIGNED ?
-		       (u64)((s64)(number << spare_bits) >> spare_bits) :
-		       number;
+	if (field->kind == FIELD_SIGNED && value.left &&
+	    value.pos[value.left - 1] & 0x80)
+		number = UINT64_MAX;
+	memcpy(&number, value.pos, MIN(value.left, sizeof(number)));
+	return number;
 }
 
 static void put_field(GString *out, const struct field *field,
