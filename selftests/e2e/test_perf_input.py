@@ -91,6 +91,15 @@ def test_without_the_monotonic_clock_it_warns(host):
     assert counts["times_2"] > 0.8 * counts.total()
 
 
+def test_periods_that_differ_are_added_up(host):
+    host.run("HOME=$PWD perf record -N -ge faults:u -F 2000 node -e 0 >said")
+    periods = [s.period for s in perf_samples(host / "perf.data")]
+    assert len(set(periods)) > 1
+    for options, total in ([], sum(periods)), (["--samples"], len(periods)):
+        counts, _ = leaf_counts(host / "perf.data", "-e", "faults", *options)
+        assert counts.total() == total
+
+
 def test_files_that_have_moved_changed_or_gone(host):
     host.run('mkdir a; cp "$PROGRAMS/shapes" a/program; cd a;'
              f'''JITPROF_DUMP_DIR=$PWD {RECORD} -k mono -- sh -c \\
@@ -105,6 +114,7 @@ def test_files_that_have_moved_changed_or_gone(host):
     host.run("rm b/jit-*.dump")
     counts, warnings = leaf_counts(host / "b/perf.data")
     assert "[unknown in JIT code]" in counts and "or beside" in warnings
+    assert "of samples have UNNAMED JIT code" in warnings
 
 
 @pytest.mark.parametrize("command, phrase", [
@@ -113,6 +123,7 @@ def test_files_that_have_moved_changed_or_gone(host):
     ("record --call-graph dwarf", "--call-graph dwarf"),
     ("record -e '{cpu-clock,faults}:S'", "without :S"),
     ("record --threads", "--threads"),
+    ("record --per-thread", "record with -T"),
     ("stat record", "'perf stat record'"),
 ])
 def test_what_is_not_supported_is_refused_by_name(host, command, phrase):

@@ -62,3 +62,17 @@ void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
 	}
 	g_array_set_size(symtab->symbols, kept);
 }
+
+/* Whether the running kernel lets us see its addresses. */
+bool kallsyms_are_shown(void)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char line[1024] = "";
+
+	if (!file)
+		return false;
+	while (fgets(line, sizeof(line), file) && !strstr(line, " T "))
+		;
+	fclose(file);
+	return strtoull(line, NULL, 16);
+}

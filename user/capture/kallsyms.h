@@ -14,5 +14,6 @@ struct kernel_text kallsyms_add_symbols(struct symtab *symtab,
 					const char *path);
 void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
 		       u64 start);
+bool kallsyms_are_shown(void);
 
 #endif /* JITPROF_CAPTURE_KALLSYMS_H */

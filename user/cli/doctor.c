@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/kallsyms.h"
 #include "cli/cli.h"
 #include "launch/preload.h"
 #include "launch/runtimes.h"
@@ -104,18 +105,8 @@ static void check_machine(GString *out)
 
 static void check_kernel(GString *out)
 {
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	bool visible = false;
-	char line[1024];
+	bool visible = kallsyms_are_shown();
 
-	while (symbols && fgets(line, sizeof(line), symbols)) {
-		if (strstr(line, " T ")) {
-			visible = strtoull(line, NULL, 16);
-			break;
-		}
-	}
-	if (symbols)
-		fclose(symbols);
 	report(out, visible, "kernel names",
 	       visible ?
 		       "its frames will be named" :

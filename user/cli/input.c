@@ -27,11 +27,17 @@ static int read_recording(struct input *input,
 		g_build_filename(input->path, JOURNAL_NAME, NULL);
 	g_autofree char *threads =
 		g_build_filename(input->path, "data.0", NULL);
+	g_autofree char *kcore =
+		g_build_filename(input->path, "kcore_dir", NULL);
 
 	if (outfile_is(options->path, journal))
 		return fail(
 			"%s is the recording itself; name another file with -o",
 			options->path);
+	if (access(journal, F_OK) && !access(kcore, F_OK))
+		return fail(
+			"%s is from 'perf record --kcore'; name the file 'data' in it",
+			input->path);
 	if (access(journal, F_OK) && !access(threads, F_OK))
 		return fail(
 			"%s may be from 'perf record --threads', which is not supported; record without that",
@@ -115,11 +121,13 @@ void input_print_warnings(const struct input *input)
 
 		fprintf(stderr, "jitprof-read: WARNING: %s\n", clean);
 	}
-	if (!input->text)
+	if (!input->text) {
+		summary_warn_of_names(&input->recording);
 		summary_print_warnings(&input->recording);
-	else if (!whole->total)
+	} else if (!whole->total) {
 		fputs("jitprof-read: WARNING: the input has NO SAMPLES\n",
 		      stderr);
+	}
 	if (whole->total && !input->profile->total)
 		fputs("jitprof-read: WARNING: NO SAMPLES are left after --event, --include, --exclude, --from and --to\n",
 		      stderr);

@@ -59,7 +59,7 @@ static const char help[] =
 	"  -X, --exclude REGEX    no stacks with a frame that matches (repeatable)\n"
 	"      --from, --to SECONDS   after the start or, if negative, before the end\n"
 	"      --samples, --total count samples, or add up their weights, which is\n"
-	"                         the default for wall and off-cpu\n"
+	"                         the default where those differ\n"
 	"      --threads          keep the threads apart\n"
 	"      --reverse          begin at the leaves, and show their callers\n"
 	"  For flamegraph and tree:\n"

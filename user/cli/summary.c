@@ -13,6 +13,8 @@
 #define LABEL_MAX 100
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
+/* From one part in this many, it gets a warning. */
+#define ALARMING 20
 
 __attribute__((format(printf, 2, 3))) static void row(const char *title,
 						      const char *format, ...)
@@ -218,6 +220,36 @@ static void print_cause(const struct recording *recording, struct cause cause)
 	}
 }
 
+static u64 cut_weight(const struct profile *profile)
+{
+	u64 weight = 0;
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (trace->event == profile->event && trace->stack->cut)
+			weight += trace->weight;
+	}
+	return weight;
+}
+
+static void print_cut(const struct recording *recording)
+{
+	const struct profile *profile = recording->profile;
+	const struct tally *cut = &recording->quality.cut;
+	u64 all = profile_amount(profile, profile->event, true);
+	u64 weight = cut_weight(profile), samples = profile->samples->len;
+
+	if (profile->event->is_uneven)
+		row("cut", "%s of stacks, and %s of %s by weight",
+		    SHARE(cut->total, samples), SHARE(weight, all),
+		    profile->event->name);
+	else
+		row("cut", "%s of stacks", SHARE(cut->total, samples));
+	if (cut->total * NEGLIGIBLE >= samples || weight > all / NEGLIGIBLE)
+		print_cause(recording, tally_main_cause(cut));
+}
+
 static void print_flaws(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
@@ -230,14 +262,12 @@ static void print_flaws(const struct recording *recording)
 	    quality->unnamed_leaves * NEGLIGIBLE >= samples)
 		print_cause(recording, tally_main_cause(&quality->unnamed));
 
-	row("cut", "%s of stacks", SHARE(quality->cut.total, samples));
-	if (quality->cut.total * NEGLIGIBLE >= samples)
-		print_cause(recording, tally_main_cause(&quality->cut));
+	print_cut(recording);
 }
 
 static void print_hottest(const struct profile *profile)
 {
-	bool by_weight = profile->event->has_waits;
+	bool by_weight = profile->event->is_uneven;
 	g_autoptr(GPtrArray) heats =
 		heat_measure(profile, (struct heat_options){ by_weight });
 	u64 all = profile_amount(profile, profile->event, by_weight);
@@ -288,6 +318,19 @@ static void warn_empty(const struct recording *recording)
 		why = "the machine was idle. Record while it is busy.";
 	fprintf(stderr, "jitprof-read: WARNING: NO SAMPLES were recorded: %s\n",
 		why);
+}
+
+/* For where there is no summary to say it. */
+void summary_warn_of_names(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+	u64 samples = recording->profile->samples->len;
+
+	if (samples && quality->unannounced_samples * ALARMING >= samples)
+		fprintf(stderr,
+			"jitprof-read: WARNING: %s of samples have UNNAMED JIT code: %s.\n",
+			SHARE(quality->unannounced_samples, samples),
+			advise_on_code(quality));
 }
 
 /* What must be said even where there is no summary. */

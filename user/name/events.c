@@ -65,6 +65,7 @@ static void describe(struct event *event, const struct journal_event *record,
 
 	event->has_clock |= record->kind == JOURNAL_EVENT_CLOCK;
 	event->has_waits |= leaves;
+	event->is_uneven |= leaves;
 	if (event->period)
 		return;
 

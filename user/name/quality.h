@@ -45,6 +45,7 @@ struct quality {
 	u64 bad_map_lines;
 	u64 listed_samples; /* that have a name from a perf map */
 	u64 contested_samples;
+	u64 unannounced_samples;
 	u64 sampled_threads;
 	u64 frames;
 	u64 unnamed_leaves;

@@ -86,6 +86,21 @@ static void sort_samples(struct profile *profile)
 	}
 }
 
+/* As where perf adapts a period to keep to a frequency. */
+static void find_uneven_events(struct profile *profile)
+{
+	g_autofree u64 *weights = g_new0(u64, profile->events->len);
+
+	profile_for_each_sample(profile, sample) {
+		u32 id = sample->trace->event->id;
+		struct event *event = profile->events->pdata[id];
+
+		event->is_uneven |= weights[id] &&
+				    weights[id] != sample->weight;
+		weights[id] = sample->weight;
+	}
+}
+
 /* The first that has samples. */
 static void choose_event(struct profile *profile)
 {
@@ -134,6 +149,7 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 	g_free(naming.stack);
 
 	sort_samples(recording->profile);
+	find_uneven_events(recording->profile);
 	choose_event(recording->profile);
 	recording->quality.sampled_threads = recording->profile->threads->len;
 }

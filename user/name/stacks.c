@@ -36,6 +36,7 @@ static bool push_user(struct stack *stack, struct namer *namer,
 		      struct quality *quality)
 {
 	bool rooted = false, listed = false, contested = false;
+	bool unannounced = false;
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		struct named named =
@@ -51,9 +52,11 @@ static bool push_user(struct stack *stack, struct namer *namer,
 		rooted = named.is_root;
 		listed |= named.is_listed;
 		contested |= named.is_contested;
+		unannounced |= named.flaw == FLAW_UNANNOUNCED_CODE;
 	}
 	quality->listed_samples += listed;
 	quality->contested_samples += contested;
+	quality->unannounced_samples += unannounced;
 	return rooted || is_main(stack->frames[stack->depth - 1]);
 }
 

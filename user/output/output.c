@@ -102,5 +102,5 @@ bool output_is_ours(const char *name)
 	}
 	return g_pattern_match_simple("jit-*.dump", name) ||
 	       g_pattern_match_simple("jit-*.so", name) ||
-	       !strcmp(name, "kallsyms");
+	       !strcmp(name, "states.so") || !strcmp(name, "kallsyms");
 }

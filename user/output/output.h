@@ -10,7 +10,7 @@
 struct output_options {
 	const char *title;
 	enum {
-		AMOUNT_USUAL, /* the weight where there are waits */
+		AMOUNT_USUAL, /* the weight, where samples differ in that */
 		AMOUNT_SAMPLES,
 		AMOUNT_WEIGHT,
 	} amount;
@@ -62,7 +62,7 @@ static inline bool output_by_weight(const struct output_options *options,
 				    const struct event *event)
 {
 	return options->amount == AMOUNT_USUAL ?
-		       event->has_waits :
+		       event->is_uneven :
 		       options->amount == AMOUNT_WEIGHT;
 }
 

@@ -54,6 +54,17 @@ struct event *events_add(GPtrArray *events, const char *name)
 	return event;
 }
 
+/* perf calls its clock "cpu-clock", and adds modifiers such as ":u". */
+static bool goes_by(const struct event *event, const char *name)
+{
+	const char *rest = event->name + MIN(strlen(name), strlen(event->name));
+
+	if (!strcmp(name, "cpu"))
+		return event_is_plain(event);
+	return g_str_has_prefix(event->name, name) && *rest == ':' &&
+	       !rest[1 + strspn(rest + 1, "ukhpPGHSDW")];
+}
+
 /* May fail(). */
 const struct event *events_find(const GPtrArray *events, const char *name)
 {
@@ -66,6 +77,10 @@ const struct event *events_find(const GPtrArray *events, const char *name)
 			return event;
 		g_string_append_printf(names, "%s%s", i ? ", " : "",
 				       event->name);
+	}
+	for (guint i = 0; i < events->len; i++) {
+		if (goes_by(events->pdata[i], name))
+			return events->pdata[i];
 	}
 	failure_set("the input has no event '%s'; choose from %s", name,
 		    names->str);

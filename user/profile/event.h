@@ -42,6 +42,7 @@ struct event {
 	bool is_time; /* its weights are nanoseconds, and not occurrences */
 	bool has_clock;
 	bool has_waits; /* some of its samples are of threads that are off their CPUs */
+	bool is_uneven; /* its samples differ in weight, so outputs add those up */
 	u32 type; /* this and the next two as in perf_event_attr */
 	u64 config;
 	u64 period;

@@ -27,9 +27,7 @@ static int refuse(const struct perf_file *file, const char *what,
 
 static int refuse_compressed(const struct perf_file *file)
 {
-	return refuse(
-		file, "compressed data",
-		"record without -z, or unpack it with 'perf inject -i IN -o OUT'");
+	return refuse(file, "compressed data", "record without -z");
 }
 
 static int refuse_counts(const struct perf_file *file)
@@ -66,6 +64,8 @@ static int add_event(struct perf_file *file, struct cursor bytes,
 	if (attr.sample_type & PERF_SAMPLE_READ)
 		return refuse(file, "the values of counters in its samples",
 			      "record without :S");
+	if (attr.sample_period && !(attr.sample_type & PERF_SAMPLE_TIME))
+		return refuse(file, "samples without times", "record with -T");
 	if (file->layout.attrs->len == EVENTS_MAX)
 		return refuse(file, "over " G_STRINGIFY(EVENTS_MAX) " events",
 			      "record fewer");

@@ -299,7 +299,7 @@ static void end_journal(struct import *import, u64 time)
 		g_ptr_array_add(
 			warnings,
 			g_strdup(
-				"the kernel's frames are UNNAMED, as it was another than runs here. Convert on that machine, or bring its symbols with 'perf archive'."));
+				"the kernel's frames are UNNAMED, as its symbols are hidden or it was another than runs here. Convert as root on that machine, or bring its symbols with 'perf archive'."));
 }
 
 static int write_journal(struct import *import, int fd)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/elf.h"
+#include "capture/kallsyms.h"
 #include "capture/kernel.h"
 #include "input/perf/features.h"
 #include "input/perf/places.h"
@@ -96,7 +97,7 @@ char *place_of_kallsyms(const struct perf_file *file)
 		g_hash_table_lookup(file->build_ids, PERF_KERNEL_NAME);
 	g_autofree char *cached = id ? cached_path(id, "kallsyms") : NULL;
 
-	if (place_is_this_kernel(file))
+	if (place_is_this_kernel(file) && kallsyms_are_shown())
 		return g_strdup("/proc/kallsyms");
 	return cached && !access(cached, R_OK) ? g_steal_pointer(&cached) :
 						 NULL;

@@ -57,10 +57,11 @@ static json_t *describe_events(const GPtrArray *events)
 		const struct event *event = events->pdata[i];
 
 		json_array_append_new(all,
-				      json_pack("{ss sb sb sb}", "name",
+				      json_pack("{ss sb sb sb sb}", "name",
 						event->name, "isTime",
 						event->is_time, "hasWaits",
-						event->has_waits, "isPlain",
+						event->has_waits, "isUneven",
+						event->is_uneven, "isPlain",
 						event_is_plain(event)));
 	}
 	return all;

@@ -31,6 +31,7 @@ struct mapper {
 	GHashTable *processes; /* by pid */
 	GHashTable *build_ids; /* by image */
 	struct code states[STATES];
+	struct jit_image *states_image; /* all processes share it; or NULL */
 };
 
 static int compare_areas(const void *a, const void *b, void *unused)
@@ -76,6 +77,7 @@ void mapper_destroy(struct mapper *mapper)
 {
 	g_hash_table_unref(mapper->build_ids);
 	g_hash_table_unref(mapper->processes);
+	g_clear_pointer(&mapper->states_image, jit_image_destroy);
 	g_free(mapper->prefix);
 	g_free(mapper);
 }
@@ -223,14 +225,21 @@ u64 mapper_map_state(struct mapper *mapper, u32 pid, enum thread_state state)
 	u64 addr = STATES_ADDRESS + STATE_SIZE * state;
 	const struct area *area = area_in(process, addr, addr + 1);
 
-	if (!area || area->identity != code) {
-		code->name = namer_name_state(mapper->recording->namer, state)
-				     ->function->name;
-		code->name_size = strlen(code->name);
-		code->size = STATE_SIZE;
-		map_code(mapper, process, code,
-			 (struct area){ addr, addr + STATE_SIZE, code }, addr);
-	}
+	if (area && area->identity == code)
+		return addr;
+
+	if (!mapper->states_image)
+		mapper->states_image =
+			jit_image_create(g_strconcat(mapper->prefix,
+						     "states.so", NULL),
+					 JITDUMP_MACHINE);
+	code->name = namer_name_state(mapper->recording->namer, state)
+			     ->function->name;
+	code->name_size = strlen(code->name);
+	code->size = STATE_SIZE;
+	map(mapper, process, (struct area){ addr, addr + STATE_SIZE, code },
+	    jit_image_add(mapper->states_image, code, 0).offset,
+	    mapper->states_image->path, NULL);
 	return addr;
 }
 
@@ -246,5 +255,5 @@ int mapper_write_images(const struct mapper *mapper)
 		if (process->image && jit_image_write(process->image))
 			return -1;
 	}
-	return 0;
+	return mapper->states_image ? jit_image_write(mapper->states_image) : 0;
 }

@@ -95,7 +95,7 @@ class Controls {
     list.value = String(page.state.event);
     list.hidden = sampled.size === 1 && events[page.state.event].isPlain;
     list.addEventListener('change', () => {
-      page.change({ event: Number(list.value), byWeight: events[Number(list.value)].hasWaits });
+      page.change({ event: Number(list.value), byWeight: events[Number(list.value)].isUneven });
     });
   }
 

@@ -33,7 +33,8 @@
  * @property {number} start
  * @property {number} end
  * @property {[string, string, string][]} functions label, module and file
- * @property {{name: string, isTime: boolean, hasWaits: boolean, isPlain: boolean}[]} events
+ * @property {{name: string, isTime: boolean, hasWaits: boolean, isUneven: boolean,
+ *   isPlain: boolean}[]} events
  * @property {Thread[]} threads
  * @property {string[]} tiers
  *
