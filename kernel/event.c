@@ -61,13 +61,17 @@ int jitprof_event_describe(struct perf_event_attr *attr,
 		.config = req->config,
 		.sample_period = req->period,
 	};
+	/*
+	 * We walk user stacks, so exclude_callchain_user must stay 0. That has perf
+	 * refuse ftrace:function, where a fault is not safe.
+	 */
 	if (req->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_RAW;
 	/*
 	 * With this, perf ignores the period and gives each hit with its amount.
 	 * Without it, a tracepoint that counts nanoseconds would overflow for each.
 	 */
-	if (req->period == 1)
+	if (req->period == 1 || req->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	return 0;
 }

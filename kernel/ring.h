@@ -7,7 +7,10 @@
 #include <asm/local.h>
 #include <uapi/linux/jitprof.h>
 
-/* Writers nest at most this deep: task, softirq, hardirq, NMI. */
+/*
+ * Task, softirq, hardirq, NMI. Faults of a stack walk can be events too, and nest
+ * writers up to six deep; those beyond this count as lost.
+ */
 #define JITPROF_RING_DEPTH 4
 
 /**

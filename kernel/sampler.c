@@ -24,7 +24,9 @@ struct counter {
 	struct jitprof_sampler *sampler;
 	struct perf_event *event;
 	struct cgroup *cgroup; /* or NULL, for any task */
+	atomic64_t amount; /* of a tracepoint, since its last sample */
 	u32 tag;
+	bool throttled; /* by a task outside @cgroup, on the one CPU */
 };
 
 static bool counts_current(const struct counter *counter)
@@ -37,6 +39,25 @@ static bool counts_current(const struct counter *counter)
 	under = task_under_cgroup_hierarchy(current, counter->cgroup);
 	rcu_read_unlock();
 	return under;
+}
+
+/*
+ * Returns what a sample stands for, or 0 if none is due. perf gives us every
+ * hit of a tracepoint, and the copies of a counter add up their amounts.
+ */
+static u64 take_weight(struct counter *counter, struct perf_event *event,
+		       struct perf_sample_data *data)
+{
+	u64 period = event->attr.sample_period;
+
+	if (!(event->attr.sample_type & PERF_SAMPLE_PERIOD))
+		return period;
+	if (period == 1)
+		return data->period;
+	if (atomic64_add_return_relaxed(data->period, &counter->amount) <
+	    period)
+		return 0;
+	return atomic64_xchg_relaxed(&counter->amount, 0);
 }
 
 static void append_raw(struct jitprof_sample_record *sample,
@@ -66,12 +87,13 @@ static void fill_sample(struct jitprof_sample_record *sample,
 		.tid = task_pid_nr_ns(current, sampler->pid_ns),
 		.cpu = smp_processor_id(),
 		.tag = counter->tag,
-		.period = event->attr.sample_period,
 	};
-	if (event->attr.sample_type & PERF_SAMPLE_PERIOD)
-		sample->period = data->period;
-	if (event->hw.interrupts == PERF_THROTTLED)
+	if (unlikely(event->hw.interrupts == PERF_THROTTLED ||
+		     counter->throttled)) {
 		sample->flags |= JITPROF_SAMPLE_THROTTLED;
+		if (counter->cgroup)
+			counter->throttled = false;
+	}
 	if ((READ_ONCE(current->__state) & TASK_IDLE) == TASK_UNINTERRUPTIBLE)
 		sample->flags |= JITPROF_SAMPLE_UNINTERRUPTIBLE;
 
@@ -94,8 +116,14 @@ static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 	struct jitprof_sampler *sampler = counter->sampler;
 	struct jitprof_ring *ring = sampler->rings[smp_processor_id()];
 	struct jitprof_sample_record *sample;
+	u64 weight;
 
-	if (!counts_current(counter))
+	if (!counts_current(counter)) {
+		counter->throttled |= event->hw.interrupts == PERF_THROTTLED;
+		return;
+	}
+	weight = take_weight(counter, event, data);
+	if (!weight)
 		return;
 	if (unlikely(!ring)) {
 		atomic64_inc(&sampler->ringless);
@@ -105,6 +133,7 @@ static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 	sample = jitprof_ring_begin(ring);
 	if (likely(sample)) {
 		fill_sample(sample, event, data, regs);
+		sample->period = weight;
 		jitprof_ring_write(ring, &sample->record);
 	}
 	jitprof_ring_end(ring);

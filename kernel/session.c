@@ -22,7 +22,7 @@ static bool allow_perfmon;
 module_param(allow_perfmon, bool, 0644);
 MODULE_PARM_DESC(
 	allow_perfmon,
-	"Let CAP_PERFMON sample every task and read all registered code");
+	"Let CAP_PERFMON sample every task, and read all registered code and tracepoint data");
 
 struct session {
 	struct jitprof_sampler sampler;

@@ -17,6 +17,16 @@
 /* A longer name is cut: perf drops an event that is over its buffer's size. */
 #define JITPROF_TRACE_NAME_MAX 1024U
 
+#ifndef TRACE_HEADER_MULTI_READ
+/* Anyone may name code, and must not add lines to a trace by that. */
+static inline void jitprof_trace_name(char *to, const u8 *name, u32 length)
+{
+	for (; length; length--, name++)
+		*to++ = *name < ' ' || *name == 0x7f ? '?' : *name;
+	*to = '\0';
+}
+#endif
+
 /* clang-format off */
 TRACE_EVENT(
 	jitprof_load,
@@ -40,8 +50,7 @@ TRACE_EVENT(
 		__entry->addr = region->addr;
 		__entry->size = region->code_size;
 		__entry->tgid = pid_nr(process);
-		memcpy(__get_str(name), region->data + region->notes_size, length);
-		__get_str(name)[length] = '\0';
+		jitprof_trace_name(__get_str(name), region->data + region->notes_size, length);
 	),
 
 	TP_printk("stamp=%llu tgid=%d id=%llu addr=0x%llx size=%u name=%s",

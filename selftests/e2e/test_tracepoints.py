@@ -36,7 +36,9 @@ SCRIPT = f"""
             exec "$EXAMPLE" 0.1 0.5' >/dev/null
     done
     /tmp/reader -o vfork -e off-cpu -- "$PROGRAMS/caller" vfork
-    for event in cycles sched:none; do
+    /tmp/reader -o amounts -e sched:sched_stat_runtime -c 1000 -- \\
+        "$PROGRAMS/shapes" child 0.3
+    for event in cycles sched:none irq_vectors:irq_work_exit; do
         /tmp/reader -e $event -- true 2>>refusals || echo $? >>refusals
     done
     perf script -i module-cgroup/perf.data --ns -F {FIELDS} >script
@@ -125,10 +127,17 @@ def test_a_sleep_in_state_d_is_told_apart(made):
     assert times["[sleeping]", "do_nanosleep"] > 1.9e8
 
 
+def test_a_period_keeps_the_amount_that_a_tracepoint_counts(made):
+    stacks = collapsed(output_of("convert", made / "amounts", "-f",
+                                 "collapsed", "--total"))
+    assert sum(stacks.values()) > 2e8
+
+
 def test_events_that_the_machine_lacks_are_refused(made):
     assert re.fullmatch(r".*controller is not active.*\n1\n"
                         r".*no hardware counter.*'cycles'.*\n2\n"
-                        r".*no tracepoint 'sched:none'.*\n2\n",
+                        r".*no tracepoint 'sched:none'.*\n2\n"
+                        r".*cannot sample .*irq_work_exit' safely.*\n1\n",
                         (made / "refusals").read_text())
 
 

@@ -134,6 +134,11 @@ static int module_start(struct source *source, const struct target *target,
 	if (target->cgroup)
 		close(req->cgroup);
 	errno = err;
+	if (req->type == PERF_TYPE_TRACEPOINT &&
+	    (err == EPERM || err == EINVAL))
+		return fail(
+			"the kernel cannot sample '%s' safely; leave it out",
+			g_array_index(counters, struct counter, req->tag).name);
 	return err ? fail_session("start sampling") : 0;
 }
 

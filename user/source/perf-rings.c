@@ -43,7 +43,7 @@ static struct perf_event_attr attr_of(const struct perf_rings *rings,
 	attr.exclude_idle = counter->type == PERF_TYPE_SOFTWARE;
 	if (counter->type == PERF_TYPE_TRACEPOINT)
 		attr.sample_type |= PERF_SAMPLE_RAW;
-	/* kernel/event.c says why only then. */
+	/* With this, perf ignores the period and gives each hit with its amount. */
 	if (counter->period == 1)
 		attr.sample_type |= PERF_SAMPLE_PERIOD;
 	return attr;

@@ -58,7 +58,8 @@ struct jitprof_request {
  * overlap; where those of two do, the one placed later counts.
  *
  * Every load, move and unload is also a tracepoint of the system jitprof, whose
- * field "stamp" is the event's stamp.
+ * field "stamp" is the event's stamp. Opening the first session begins the order
+ * anew, so under skew stamps can step back there.
  */
 #define JITPROF_IOC_CODE_OPEN JITPROF_IOC(0x40)
 
@@ -248,12 +249,18 @@ struct jitprof_session_open {
  * @config: as perf has it for that type; no dummy or BPF event, and no PMU
  * @period: occurrences between samples; for a clock, nanoseconds
  *
- * Fails with EOPNOTSUPP for other events, ERANGE for a period of 0, a clock's
- * below JITPROF_PERIOD_MIN_NS or a hardware event's below
- * JITPROF_PERIOD_MIN_HARDWARE, EBADF for a bad @cgroup, ESRCH without such a
- * thread, and ENODEV if the CPU is not online. perf's own errors are passed on,
- * such as ENOENT for an event that the machine lacks. As in perf, a set-id exec
- * ends the sampling of a task, and going offline that of a CPU.
+ * Fails with EOPNOTSUPP for other events; ERANGE for a period of 0 or above
+ * 2^63 - 1, a clock's below JITPROF_PERIOD_MIN_NS or a hardware event's below
+ * JITPROF_PERIOD_MIN_HARDWARE; EINVAL for a @cgroup without its two flags, and
+ * EBADF for a bad one; ESRCH without such a thread; and ENODEV if the CPU is
+ * not online. perf's own errors are passed on: ENOENT for an event that the
+ * machine lacks, and EINVAL or EPERM for a tracepoint that is unknown or cannot
+ * be sampled safely. As in perf, a set-id exec ends the sampling of a task, and
+ * going offline that of a CPU.
+ *
+ * Hardware events count on the first PMU only, which on a hybrid processor is
+ * that of the large cores, and take turns if there are too few counters.
+ * Neither gap is reported.
  */
 struct jitprof_counter {
 	__u32 size;
@@ -379,12 +386,16 @@ struct jitprof_record {
 #define JITPROF_SAMPLE_THROTTLED (1U << 1)
 /* A struct jitprof_raw follows the last of @ips. */
 #define JITPROF_SAMPLE_RAW (1U << 2)
-/* The task is on its way into a sleep that ps shows as D. */
+/* The task has set its state to uninterruptible, and nobody has woken it yet. */
 #define JITPROF_SAMPLE_UNINTERRUPTIBLE (1U << 3)
 
+/* The most that perf gives: 8 KiB, and padding. */
 #define JITPROF_RAW_MAX 8196U
 
-/* A tracepoint's fields, laid out as its format file in tracefs says. */
+/*
+ * A tracepoint's fields, laid out as its format file in tracefs says. As in
+ * perf, @size includes padding, and holes may have bytes of earlier events.
+ */
 struct jitprof_raw {
 	__u32 size;
 	__u8 data[];
@@ -392,9 +403,11 @@ struct jitprof_raw {
 
 /*
  * @ips holds the kernel's frames, then the user's, each innermost first: the
- * interrupted address, then return addresses. User frames follow the frame
- * pointer for as long as it leads up the stack through resident memory. @period
- * is the counter's or, where that is 1, the amount that the event added.
+ * interrupted address, then return addresses. An event that the kernel calls
+ * interrupts nothing, so there the first is a return address too. User frames
+ * follow the frame pointer for as long as it leads up the stack through resident
+ * memory. @period is the counter's or, for a tracepoint and where that is 1, the
+ * amount that the event has added since the last sample.
  */
 struct jitprof_sample_record {
 	struct jitprof_record record;
