@@ -3,6 +3,7 @@
 #   make             the reader, the libraries, the example, and the module if
 #                    the running kernel's headers are installed
 #   make module      only the module; KDIR= names other kernel headers
+#   JDK=DIR          whose headers the JVM agent is built with
 #   BUILD=DIR        build there, and not in build/
 #   KO=FILE          put the module there, and not in jitprof.ko
 #   SANITIZE=1       with AddressSanitizer and UndefinedBehaviorSanitizer
@@ -12,6 +13,8 @@ VERSION := 0.1.0
 BUILD := build
 KO := jitprof.ko
 KDIR := /lib/modules/$(shell uname -r)/build
+JDK := $(patsubst %/include/jvmti.h,%,$(firstword $(wildcard \
+	$(JAVA_HOME)/include/jvmti.h /usr/lib/jvm/*/include/jvmti.h)))
 CFLAGS ?= -O2 -g
 
 PACKAGES := glib-2.0 jansson libelf libdw zlib libtraceevent libtracefs
@@ -31,6 +34,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wvla \
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 	-fno-sanitize-recover=all)
 THEIR_HEADERS := $(patsubst -I%,-isystem %,$(LIBPERF_CFLAGS) \
+	$(if $(JDK),-I$(JDK)/include -I$(JDK)/include/linux) \
 	$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DJITPROF_VERSION='"$(VERSION)"' \
@@ -46,12 +50,15 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
 
 SHARED := $(call objects,common/*.c jitdump/*.c)
 STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
+	attach/*.c hotspot/*.c \
 	journal/*.c repair/*.c name/*.c profile/*.c perfdata/*.c input/*.c \
 	input/*/*.c output/*.c output/*/*.c)
 CLI := $(call objects,cli/*.c)
 CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
 PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
 	lib/device.c common/*.c jitdump/read.c jitdump/lines.c))
+AGENT := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(CLIENT) \
+	$(call objects,agent/*.c hotspot/*.c))
 
 .PHONY: all user module clean print-language
 .DELETE_ON_ERROR:
@@ -61,9 +68,12 @@ ifeq ($(wildcard $(KDIR)/Makefile),)
 	@echo "jitprof.ko is not built: no kernel headers in $(KDIR)."
 	@echo "Install them (linux-headers-$$(uname -r)), or name others with KDIR=."
 endif
+ifeq ($(JDK),)
+	@echo "The JVM agent is not built: install a JDK, or name one with JDK=."
+endif
 
 user: $(addprefix $(BUILD)/,jitprof-read libjitprof.so libjitprof-preload.so \
-	example-jit)
+	example-jit $(if $(JDK),libjitprof-jvm.so))
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -89,9 +99,13 @@ $(BUILD)/libjitprof.so: $(BUILD)/libjitprof.so.1
 	ln -sf $(<F) $@
 
 # AddressSanitizer cannot be preloaded into a program that was built without it.
-$(BUILD)/libjitprof-preload.so: SANITIZERS :=
+$(BUILD)/libjitprof-preload.so $(BUILD)/libjitprof-jvm.so: SANITIZERS :=
 $(BUILD)/libjitprof-preload.so: $(PRELOAD)
 	$(LINK) -shared -Wl,-z,now $^
+
+$(BUILD)/libjitprof-jvm.so: $(AGENT) user/agent/libjitprof-jvm.map
+	$(LINK) -shared -Wl,-z,now,-z,nodelete \
+		-Wl,--version-script,user/agent/libjitprof-jvm.map $(AGENT)
 
 $(BUILD)/preload/%.o: %.c Makefile
 	@mkdir -p $(@D)

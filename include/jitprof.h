@@ -40,6 +40,56 @@ struct jitprof_line {
 	const char *file;
 };
 
+/* A function that code was made from. */
+struct jitprof_function {
+	const char *name;
+	const char *file; /* or "" */
+};
+
+/**
+ * struct jitprof_frame - a place in a function, and how it was reached
+ * @function: an index into the functions
+ * @line: counted from 1, or 0
+ * @bytecode_index: or 0
+ * @caller: the earlier frame that it is inlined into, counted from 1; or 0
+ */
+struct jitprof_frame {
+	uint32_t function;
+	uint32_t line;
+	uint32_t bytecode_index;
+	uint32_t caller;
+};
+
+/**
+ * struct jitprof_range - which frame a stretch of code is in
+ * @offset: from the code's start; the stretch ends at the next entry's
+ * @frame: the innermost, counted from 1; or 0 for the code as a whole
+ */
+struct jitprof_range {
+	uint32_t offset;
+	uint32_t frame;
+};
+
+/*
+ * What was inlined where. The first function is the code's own, and that of
+ * every frame without a caller. Ranges go by rising offset.
+ */
+struct jitprof_tree {
+	const struct jitprof_function *functions;
+	const struct jitprof_frame *frames;
+	const struct jitprof_range *ranges;
+	uint32_t nr_functions;
+	uint32_t nr_frames;
+	uint32_t nr_ranges;
+};
+
+/* It may have run already, so it claims earlier samples that no other code covers. */
+#define JITPROF_CODE_LATE (1U << 0)
+/* It is from a quick compiler. */
+#define JITPROF_CODE_BASELINE (1U << 1)
+/* It is an interpreter. */
+#define JITPROF_CODE_INTERPRETER (1U << 2)
+
 /**
  * struct jitprof_code - a function, or any other piece of code
  * @size: sizeof(struct jitprof_code); later versions add fields at the end
@@ -49,6 +99,9 @@ struct jitprof_line {
  * @bytes: where to copy it from, if @start cannot be read yet; or NULL
  * @lines: its line table, by rising offset; or NULL
  * @nr_lines: entries in @lines
+ * @tree: its inlined frames, whose lines count before those of @lines; or NULL
+ * @tier: the compiler that made it; or NULL
+ * @flags: JITPROF_CODE_*
  */
 struct jitprof_code {
 	size_t size;
@@ -58,6 +111,9 @@ struct jitprof_code {
 	const void *bytes;
 	const struct jitprof_line *lines;
 	size_t nr_lines;
+	const struct jitprof_tree *tree;
+	const char *tier;
+	size_t flags;
 };
 
 /* Stores a new handle in *@ret. A process needs only one. */

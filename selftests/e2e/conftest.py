@@ -10,7 +10,8 @@ import sys
 
 import pytest
 
-pytest.register_assert_rewrite("rig", "readers", "guests", "commands", "perf")
+pytest.register_assert_rewrite("rig", "readers", "guests", "commands", "perf",
+                               "jvms")
 
 from browser import chromium  # noqa: E402
 from guests import Server, SharedGuest  # noqa: E402
@@ -18,7 +19,7 @@ from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
 
 sys.path.append(str(WORKLOADS))
 
-from runtimes import build_csharp  # noqa: E402
+from runtimes import build_csharp, jdk  # noqa: E402
 
 
 @functools.cache
@@ -83,6 +84,14 @@ def split_dll(tmp_path_factory):
     directory = tmp_path_factory.mktemp("dotnet")
     build_csharp(WORKLOADS / "Split.cs", directory)
     return directory / "Split.dll"
+
+
+@pytest.fixture(scope="session")
+def classes(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("java")
+    subprocess.run([jdk(17) / "javac", "-Xlint:all", "-Werror", "-d",
+                    directory, *WORKLOADS.glob("*.java")], check=True)
+    return directory
 
 
 @pytest.fixture(scope="session")

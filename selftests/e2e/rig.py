@@ -17,7 +17,8 @@ KERNELS = ["6.1", "6.12"]
 ENV = {
     **{name: value for name, value in os.environ.items()
        if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO",
-                               "PYTHON", "ERL_", "MONO_", "DOTNET_"))},
+                               "PYTHON", "ERL_", "MONO_", "DOTNET_",
+                               "JAVA_", "_JAVA_", "JDK_", "JRUBY_"))},
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     "EXAMPLE": str(PLAIN / "example-jit"),
     "PROGRAMS": str(PLAIN / "selftests" / "workloads"),

@@ -35,3 +35,10 @@ def build_csharp(source, directory):
     (directory / f"{source.stem}.runtimeconfig.json").write_text(json.dumps(
         {"runtimeOptions": {"rollForward": "Major", "framework": {
             "name": "Microsoft.NETCore.App", "version": "6.0.0"}}}))
+
+
+def jdk(version):
+    """Its directory of programs."""
+    if version == 17:
+        return only(Path("/usr/lib/jvm").glob("java-17-openjdk-*")) / "bin"
+    return fetch(f"jdk-{version}") / "lib/jvm/bin"

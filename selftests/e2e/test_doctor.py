@@ -14,11 +14,11 @@ def test_each_cure_mends_what_it_says(guest):
         mount -t tmpfs none /run
         doctor() { "$@" /run/jitprof-read doctor || echo failed; echo ===; }
         nobody="setpriv --reuid=65534 --regid=65534 --clear-groups"
-        cp "$READER" "${READER%/*}/libjitprof-preload.so" /run
+        cp "$READER" "${READER%/*}"/libjitprof-{preload,jvm}.so /run
         cd /tmp
         doctor
         rmmod jitprof
-        rm /run/libjitprof-preload.so
+        rm /run/libjitprof-*.so
         mount -o remount,noexec /tmp
         doctor $nobody | tee /run/advice
         sudo() { "$@"; }
@@ -31,7 +31,7 @@ def test_each_cure_mends_what_it_says(guest):
     assert {"module", "clock", "Node", "Mono"} <= set(verdicts(well))
     assert {title for title, ok in verdicts(ill).items() if ok == "NO"} == {
         "module", "processes", "kernel names", "directory", "/tmp",
-        "preloading"}
-    assert ill.count("to mend:") == 6 and ill.endswith("here.\nfailed\n")
+        "preloading", "JVM agent"}
+    assert ill.count("to mend:") == 7 and ill.endswith("here.\nfailed\n")
     assert verdicts(mended)["processes"] == verdicts(mended)["/tmp"] == "ok"
     assert verdicts(mended)["machine"] == "NO" and "failed" not in mended

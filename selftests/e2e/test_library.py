@@ -72,6 +72,15 @@ def test_a_program_may_close_and_reuse_our_descriptor(each_source):
     assert counts["parent"] > 30 and counts["child"] > 30
 
 
+def test_a_late_load_claims_samples_for_its_inlined_frames(each_source):
+    each_source.run('record -o out -- "$PROGRAMS/library" inlined')
+    stacks = [s.frames[:2] for s in jfr_samples(each_source / "out", depth=2)
+              if s.frames[0].type not in ("Kernel", "Native")]
+    assert len(stacks) > 30 and stacks.count(
+        [("inner", "b.x", 20, "Inlined"),
+         ("outer", "a.x", 10, "C1 compiled")]) > 0.95 * len(stacks)
+
+
 def test_after_lost_code_events_only_proven_code_is_named(guest):
     result = guest.run("""
         # At this rate the sample rings outlast the flood, however slow it is.

@@ -78,7 +78,8 @@ def test_calls_to_other_libraries_have_their_stubs_named(host):
     (host / "calls.c").write_text("""#include <stdlib.h>
         int main(void) { volatile long sum = 0;
             for (long i = 0; i < 200000000; i++) sum += labs(i); }""")
-    host.run("cc -fno-builtin -w -o calls calls.c; record -o out -- ./calls")
+    host.run("""cc -fno-builtin -w -o calls calls.c
+                record -F 9999 -o out -- ./calls""")
     assert leaves(jfr_samples(host / "out", depth=1))["labs@plt"] > 5
 
 

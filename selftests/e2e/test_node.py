@@ -131,7 +131,7 @@ def test_a_directory_that_v8_cannot_write_changes_no_output(host):
         record -o $out.2 --no-preload -- node -p 43""")
     assert result.stdout == "42\n43\n"
     assert result.stderr.count("any Node will go unnamed") == 1
-    assert len(jitdump_loads(only((host / "out").glob("jit-*")))) > 1000
+    assert len(jitdump_loads(only(host.directory.glob("out/*.dump")))) > 1000
 
 
 def test_a_killed_node_keeps_its_names(each_source):

@@ -8,7 +8,7 @@
 static char *describe(const char *name)
 {
 	g_autofree char *copy = g_strdup(name);
-	struct jit_name parts = jit_name_parse(copy);
+	struct jit_name parts = jit_name_parse(copy, "");
 
 	return g_strdup_printf("%s|%s|%s|%u|%c|%s", parts.function,
 			       parts.module ?: "", parts.file ?: "", parts.line,
@@ -36,6 +36,15 @@ UNIT_TEST(runtimes_names_are_taken_apart)
 		{ "py::Größe.f:/a:b/m.py", "Größe.f||/a:b/m.py|0|I|" },
 		{ "$m:f/1-CodeInfoPrologue", "m:f/1|||0|C|" },
 		{ "m:f/12-CodeInfoPrologue", "m:f/12|||0|C|" },
+		{ "La/B$C;<init>([ILa/D;)V", "<init>|a.B$C||0|C|" },
+		{ "La/B$$Lambda.0x00007f0a;run()V", "run|a.B$$Lambda||0|C|" },
+		{ "LA;it (really) works()Z", "it (really) works|A||0|C|" },
+		{ "int[] a.B.c(int, a.D)", "c|a.B||0|C|" },
+		{ "Lt;RUBY$method$\\=\\{\\}$0()V", "[]|t||0|C|" },
+		{ "Lt;RUBY$block$grÃ¶Ã\xc2\x9f?$1()V",
+		  "block in größ?|t||0|C|" },
+		{ "Lt;RUBY$class$K$1()V", "<class:K>|t||0|C|" },
+		{ "Lt;RUBY$script()V", "<main>|t||0|C|" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -54,6 +63,9 @@ UNIT_TEST(other_names_are_left_alone)
 		"JS::1",
 		"RegExp:a b:1",
 		"py::",
+		"La;b()",
+		"La;b(L)V",
+		"Split:Run (System.String)",
 		"$x",
 		"a [b] c::d()[",
 		"operator[] a::b()",
@@ -67,6 +79,15 @@ UNIT_TEST(other_names_are_left_alone)
 
 		ck_assert_str_eq(found, expected);
 	}
+}
+
+UNIT_TEST(java_types_are_spelled_out)
+{
+	g_autofree char *array = java_type_name("[[J");
+	g_autofree char *objects = java_type_name("[La/B;");
+
+	ck_assert_str_eq(array, "long[][]");
+	ck_assert_str_eq(objects, "a.B[]");
 }
 
 UNIT_TEST(names_become_plain_text)

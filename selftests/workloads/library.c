@@ -100,6 +100,7 @@ static void as_daemon(void)
 {
 	int fd;
 
+	run_time *= 3;
 	compile("before", 0);
 	closefrom(3);
 	for (int i = 0; i < 4; i++)
@@ -113,6 +114,29 @@ static void as_daemon(void)
 	for (; fd >= 3; fd--)
 		CHECK(write(fd, "x", 1) == 1);
 	run(0);
+}
+
+/* The loop is in inner(), inlined into outer(). It runs before it is announced. */
+static void inlined_and_late(void)
+{
+	const struct jitprof_function functions[] = { { "outer", "a.x" },
+						      { "inner", "b.x" } };
+	const struct jitprof_frame frames[] = { { 0, 10, 3, 0 },
+						{ 1, 20, 7, 1 } };
+	const struct jitprof_range ranges[] = { { 4, 2 }, { 8, 0 } };
+	const struct jitprof_tree tree = { functions, frames, ranges, 2, 2, 2 };
+	struct jitprof_code code = describe("dead", 0);
+
+	code.tier = "quick";
+	CHECK(!load(code) && !jitprof_unload(jp, memory));
+	memcpy(memory, loop, sizeof(loop));
+	run_time *= 3;
+	run(0);
+
+	code.name = "outer";
+	code.tree = &tree;
+	code.flags = JITPROF_CODE_LATE | JITPROF_CODE_BASELINE;
+	CHECK(!load(code));
 }
 
 static void errors(void)
@@ -130,6 +154,12 @@ static void errors(void)
 	code.length = (size_t)1 << 30;
 	CHECK(load(code) == -EMSGSIZE);
 	code.size = 8;
+	CHECK(load(code) == -EINVAL);
+	code = describe("f", 0);
+	code.tree =
+		&(struct jitprof_tree){ &(struct jitprof_function){ "f", "" },
+					&(struct jitprof_frame){ .caller = 1 },
+					NULL, 1, 1 };
 	CHECK(load(code) == -EINVAL);
 
 	CHECK(jitprof_unload(jp, memory) == -ENOENT);
@@ -186,6 +216,8 @@ int main(int argc, char **argv)
 		across_fork();
 	} else if (!strcmp(argv[1], "daemon")) {
 		as_daemon();
+	} else if (!strcmp(argv[1], "inlined")) {
+		inlined_and_late();
 	} else if (!strcmp(argv[1], "errors")) {
 		errors();
 	} else if (!strcmp(argv[1], "flood")) {

@@ -50,18 +50,25 @@ static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 	struct process *process = processes_get(&capture->processes, map->pid);
 	char **command = process->launched ? capture->options.switched_on :
 					     NULL;
+	enum journal_format format = mapping_format(map);
 
 	if (!process->view_is_fresh)
 		view_read(&process->view, map->pid);
 	process->view_is_fresh = true;
 
-	if (mapping_is_dump(map)) {
+	if (format != JOURNAL_FORMATS) {
 		int fd = codefiles_follow(capture->codefiles, process, map);
 
 		if (command)
 			litter_note_dump(process, fd, command);
+		if (format == JOURNAL_JVM_LOG && fd >= 0)
+			jvms_note_agent(process, map->record.time,
+					capture->journal);
 		return;
 	}
+	if (path_is_jvm(map->path) && capture->options.jvms &&
+	    (process->launched || !target_is_machine(capture->options.target)))
+		jvms_meet(capture->options.jvms, process);
 	map->image = images_identify(capture->images, &process->view, map);
 	if (command && map->image != JOURNAL_IMAGE_NONE)
 		litter_note_image(process, map->path, command);
@@ -77,6 +84,7 @@ static void keep_fork(struct capture *capture, const struct journal_fork *fork)
 
 	if (fork->pid != fork->parent_pid && child->generates_code)
 		codefiles_watch(capture->codefiles, child);
+	jvms_note_thread(child, fork->tid, fork->record.time, capture->journal);
 }
 
 /* Follows a process whose birth we missed. */
@@ -168,10 +176,15 @@ static void hold_task_event(void *context, struct jitprof_record *record)
 static void take_leave(void *pid, void *value, void *context)
 {
 	struct capture *capture = context;
+	struct jvms *jvms = capture->options.jvms;
 	struct process *process = value;
 
+	if (jvms)
+		jvms_ask_last(jvms, process);
 	if (process->generates_code || process->sampled)
 		codefiles_search(capture->codefiles, process);
+	if (jvms)
+		jvms_take_leave(jvms, process, capture->journal);
 	litter_remove(process);
 	if (process->litters && process->runtime->caveat)
 		capture->caveat = process->runtime->caveat;
@@ -278,6 +291,8 @@ int capture_step(struct capture *capture, int timeout_ms)
 		return -1;
 
 	forget_exited(capture, horizon - EXIT_GRACE);
+	if (capture->options.jvms)
+		jvms_step(capture->options.jvms, &capture->processes);
 	codefiles_copy(capture->codefiles);
 	if (horizon > capture->last_counter + COUNTER_INTERVAL)
 		keep_counter(capture);

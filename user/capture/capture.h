@@ -2,6 +2,7 @@
 #ifndef JITPROF_CAPTURE_CAPTURE_H
 #define JITPROF_CAPTURE_CAPTURE_H
 
+#include "capture/jvms.h"
 #include "journal/writer.h"
 #include "source/source.h"
 
@@ -17,6 +18,7 @@ struct capture_options {
 	u64 period; /* of those that are clocks */
 	pid_t command; /* the process that we started, or 0 */
 	char **switched_on; /* its arguments, if we switched its runtimes on */
+	struct jvms *jvms; /* or NULL, to leave them alone */
 };
 
 struct capture_counts {

@@ -6,10 +6,13 @@
 #include "capture/mapped-file.h"
 #include "capture/tail.h"
 #include "common/clock.h"
+#include "common/extras.h"
+#include "common/jvm.h"
 #include "journal/record.h"
 #include "source/timens.h"
 
 #define SEARCH_INTERVAL (NSEC_PER_SEC / 5)
+#define DELETED " (deleted)"
 
 struct codefiles {
 	struct journal_writer *journal;
@@ -44,12 +47,24 @@ void codefiles_destroy(struct codefiles *files)
 	g_free(files);
 }
 
-bool mapping_is_dump(const struct journal_mmap *map)
+/* Returns JOURNAL_FORMATS for a mapping that shows no such file. */
+enum journal_format mapping_format(const struct journal_mmap *map)
 {
-	const char *name = strrchr(map->path, '/');
+	static const char *const patterns[JOURNAL_FORMATS] = {
+		[JOURNAL_JITDUMP] = "/jit-*.dump",
+		[JOURNAL_EXTRAS] = "/jit-*" EXTRAS_SUFFIX,
+		[JOURNAL_JVM_LOG] = "/jit-*" JVM_LOG_SUFFIX,
+	};
+	g_autofree char *name = g_strdup(strrchr(map->path, '/') ?: "");
+	enum journal_format format = 0;
 
-	return name && (g_pattern_match_simple("/jit-*.dump", name) ||
-			g_pattern_match_simple("/jit-*.dump (deleted)", name));
+	if (g_str_has_suffix(name, DELETED))
+		name[strlen(name) - strlen(DELETED)] = '\0';
+	while (format < JOURNAL_FORMATS &&
+	       !(patterns[format] &&
+		 g_pattern_match_simple(patterns[format], name)))
+		format++;
+	return format;
 }
 
 /* Takes over @fd, and returns a descriptor of the same file that stays ours. */
@@ -91,7 +106,7 @@ void codefiles_watch(struct codefiles *files, struct process *process)
 	g_hash_table_add(files->watched, GUINT_TO_POINTER(process->pid));
 }
 
-/* Returns a descriptor of the dump that @map maps, which stays ours, or -1. */
+/* Returns a descriptor of the file that @map shows, which stays ours, or -1. */
 int codefiles_follow(struct codefiles *files, struct process *process,
 		     const struct journal_mmap *map)
 {
@@ -108,7 +123,7 @@ int codefiles_follow(struct codefiles *files, struct process *process,
 	fd = mapped_file_open(&process->view, map);
 	return fd < 0 ?
 		       -1 :
-		       follow(files, fd, JOURNAL_JITDUMP,
+		       follow(files, fd, mapping_format(map),
 			      (struct tail_user){ map->pid, map->record.time });
 }
 

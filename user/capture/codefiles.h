@@ -16,7 +16,7 @@ struct codefiles *codefiles_create(struct journal_writer *journal,
 				   struct processes *processes);
 void codefiles_destroy(struct codefiles *files);
 
-bool mapping_is_dump(const struct journal_mmap *map);
+enum journal_format mapping_format(const struct journal_mmap *map);
 int codefiles_follow(struct codefiles *files, struct process *process,
 		     const struct journal_mmap *map);
 void codefiles_watch(struct codefiles *files, struct process *process);

@@ -92,6 +92,7 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 		process->view_is_fresh = false;
 		process->generates_code = false;
 		process->preloaded = false;
+		process->has_agent = false;
 		process->litters &= !process->borrows_runtime ||
 				    process->dump_dir;
 	}

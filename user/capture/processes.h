@@ -32,6 +32,7 @@ struct process {
 	const struct runtime *runtime; /* if we have switched it on, or NULL */
 	bool borrows_runtime; /* that is its parent's, until it executes another */
 	bool preloaded;
+	bool has_agent;
 	bool litters; /* the files of that runtime's row are not the user's */
 	bool litters_v8; /* nor are those in V8's working directory */
 };

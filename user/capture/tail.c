@@ -36,8 +36,9 @@ void tail_add_user(struct tail *tail, struct tail_user user)
 		const struct tail_user *known =
 			&g_array_index(tail->users, struct tail_user, i);
 
-		if (known->pid == user.pid && (known->time == user.time ||
-					       tail->format == JOURNAL_JITDUMP))
+		if (known->pid == user.pid &&
+		    (known->time == user.time ||
+		     tail->format != JOURNAL_PERF_MAP))
 			return;
 	}
 	g_array_append_val(tail->users, user);

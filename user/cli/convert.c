@@ -10,13 +10,13 @@
 #include "cli/summary.h"
 
 /* Writes all the files of a recording from its journal, and sums it up. */
-int convert_all(const char *dir, bool split_tiers, const char *why_not_module)
+int convert_all(const char *dir, u32 naming, const char *why_not_module)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	struct recording recording;
 	int ret;
 
-	if (recording_open(&recording, dir, split_tiers))
+	if (recording_open(&recording, dir, naming))
 		return -1;
 	ret = output_write_all(recording.profile, dir, files);
 	if (!ret)
@@ -83,7 +83,7 @@ static int convert(struct show_options *options, int count, char **inputs)
 	if (!options->format && !options->path && input_is_recording(*inputs)) {
 		if (show_options_check_none(options))
 			return EXIT_USAGE;
-		return convert_all(*inputs, options->split_tiers, NULL) ?
+		return convert_all(*inputs, options->naming, NULL) ?
 			       EXIT_FAILURE :
 			       0;
 	}

@@ -2,8 +2,8 @@
 #ifndef JITPROF_CLI_CONVERT_H
 #define JITPROF_CLI_CONVERT_H
 
-#include <stdbool.h>
+#include "common/types.h"
 
-int convert_all(const char *dir, bool split_tiers, const char *why_not_module);
+int convert_all(const char *dir, u32 naming, const char *why_not_module);
 
 #endif /* JITPROF_CLI_CONVERT_H */

@@ -8,6 +8,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "attach/agent.h"
 #include "base/error.h"
 #include "cli/directory.h"
 #include "journal/reader.h"
@@ -22,7 +23,8 @@ void directory_init(struct directory *dir, const char *path)
 
 	while (length > 1 && path[length - 1] == '/')
 		length--;
-	*dir = (struct directory){ .path = g_strndup(path, length) };
+	*dir = (struct directory){ .path = g_strndup(path, length),
+				   .agents_lock = -1 };
 	dir->spool = g_build_filename(g_path_is_absolute(path) ? "/" : cwd,
 				      dir->path, SPOOL_NAME, NULL);
 }
@@ -137,7 +139,7 @@ static int make_room(struct directory *dir)
 /* Private, since a recording holds the programs' code and addresses. */
 int directory_create(struct directory *dir)
 {
-	int exists = make_room(dir);
+	int exists = make_room(dir), spool;
 
 	if (exists < 0)
 		return -1;
@@ -145,7 +147,19 @@ int directory_create(struct directory *dir)
 		return fail_write(dir->path, errno);
 	dir->created = !exists;
 	dir->has_spool = !mkdir(dir->spool, 0700);
-	return dir->has_spool ? 0 : fail_write(dir->path, errno);
+	spool = dir->has_spool ? open(dir->spool, O_PATH | O_CLOEXEC) : -1;
+	if (spool < 0)
+		return fail_write(dir->path, errno);
+	dir->agents_lock = agent_lock(spool);
+	close(spool);
+	return 0;
+}
+
+void directory_dismiss_agents(struct directory *dir)
+{
+	if (dir->agents_lock >= 0)
+		close(dir->agents_lock);
+	dir->agents_lock = -1;
 }
 
 void directory_remove_spool(struct directory *dir)

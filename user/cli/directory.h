@@ -11,6 +11,7 @@ struct directory {
 	char *doomed; /* what was DIR.old, until the recording has begun */
 	bool created;
 	bool rotated;
+	int agents_lock; /* in the spool, or -1 */
 	bool has_spool;
 };
 
@@ -20,6 +21,7 @@ void directory_exit(struct directory *dir);
 int directory_create(struct directory *dir);
 void directory_commit(const struct directory *dir);
 bool directory_is_noexec(const struct directory *dir);
+void directory_dismiss_agents(struct directory *dir);
 void directory_remove_spool(struct directory *dir);
 void directory_abandon(struct directory *dir);
 

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "attach/agent.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/kallsyms.h"
@@ -160,13 +161,24 @@ static void check_directory(GString *out, const char *path, const char *title,
 
 static void check_library(GString *out)
 {
-	g_autofree char *path = preload_library_path();
+	g_autofree char *path = library_path(PRELOAD_LIBRARY);
 	bool usable = preload_library_is_usable(path);
 
 	report(out, usable, "preloading",
 	       usable ?
 		       path :
 		       "libjitprof-preload.so is missing, or in a path with a space or colon; run 'make', and keep it beside jitprof-read");
+}
+
+static void check_agent(GString *out)
+{
+	g_autofree char *path = agent_library_path();
+	bool usable = !access(path, R_OK) && !strchr(path, '=');
+
+	report(out, usable, "JVM agent",
+	       usable ?
+		       path :
+		       "libjitprof-jvm.so is missing, or in a path with '='; install a JDK, run 'make', and keep it beside jitprof-read");
 }
 
 static void list_runtimes(GString *out)
@@ -220,6 +232,7 @@ int doctor_main(int argc, char **argv)
 		out, "/tmp", "/tmp",
 		"it is noexec, so most runtimes give only a perf map; run 'sudo mount -o remount,exec /tmp'");
 	check_library(out);
+	check_agent(out);
 	list_runtimes(out);
 
 	g_string_append(out, can_record ? "jitprof-read can record here.\n" :

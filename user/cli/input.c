@@ -42,8 +42,7 @@ static int read_recording(struct input *input,
 		return fail(
 			"%s may be from 'perf record --threads', which is not supported; record without that",
 			input->path);
-	return recording_open(&input->recording, input->path,
-			      options->split_tiers);
+	return recording_open(&input->recording, input->path, options->naming);
 }
 
 static int read_perf(struct input *input, GBytes *bytes,
@@ -53,7 +52,7 @@ static int read_perf(struct input *input, GBytes *bytes,
 
 	if (perf_import(bytes, input->path, input->warnings, &journal))
 		return -1;
-	recording_name(&input->recording, journal, options->split_tiers);
+	recording_name(&input->recording, journal, options->naming);
 	return 0;
 }
 
@@ -69,7 +68,7 @@ static int read_file(struct input *input, const struct show_options *options)
 		return -1;
 	if (perf_has_magic(bytes))
 		return read_perf(input, bytes, options);
-	if (options->split_tiers || options->output.by_line)
+	if (options->naming & NAMING_SPLIT_TIERS || options->output.by_line)
 		return fail(
 			"collapsed stacks have neither tiers nor lines; leave out --tiers and --lines, or name a recording");
 	return collapsed_read(bytes, input->path, &input->text);

@@ -116,6 +116,13 @@ static int parse_cgroup(struct record_options *options, const char *name)
 	return options->cgroup ? 0 : -1;
 }
 
+static bool brings_agent(const struct record_options *options)
+{
+	return !options->leave_runtimes &&
+	       (options->pids->len ||
+		(options->command && options->preload != PRELOAD_NEVER));
+}
+
 static int parse_events(struct record_options *options)
 {
 	if (!options->event_lists->len)
@@ -127,9 +134,15 @@ static int parse_events(struct record_options *options)
 			return -1;
 	}
 	if (options->periods.count &&
-	    !counters_have(options->counters, JOURNAL_EVENT_COUNT))
+	    !counters_have(options->counters, JOURNAL_EVENT_COUNT) &&
+	    !counters_have(options->counters, JOURNAL_EVENT_ALLOC))
 		return fail(
 			"-c is for events that are counted, and -e names none; use -F for time");
+	if ((counters_have(options->counters, JOURNAL_EVENT_ALLOC) ||
+	     counters_have(options->counters, JOURNAL_EVENT_LOCK)) &&
+	    !brings_agent(options))
+		return fail(
+			"alloc and lock come from an agent in a JVM; name that with -p or start it after --, without --no-switch and --no-preload");
 	return 0;
 }
 

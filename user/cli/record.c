@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "attach/agent.h"
 #include "base/error.h"
 #include "cli/cli.h"
 #include "cli/convert.h"
@@ -24,6 +25,7 @@ struct run {
 	char *why_not_module;
 	struct command command;
 	struct target target;
+	char *agent_options;
 	bool node_left_off;
 	const char *caveat; /* of a runtime that was switched on */
 	GArray *running; /* those of the target's pids that have not ended */
@@ -44,8 +46,10 @@ static int prepare_environment(struct run *run, char ***env)
 				      run->dir.spool, env);
 	if (preloaded < 0)
 		return -1;
-	if (!run->options.leave_runtimes)
-		run->node_left_off = !runtimes_switch_on(argv, preloaded, env);
+	if (run->options.leave_runtimes)
+		return 0;
+	run->node_left_off = !runtimes_switch_on(argv, preloaded, env);
+	agent_switch_on(run->agent_options, run->dir.spool, env);
 	return 0;
 }
 
@@ -139,6 +143,16 @@ static int fill_directory(struct run *run, struct capture *capture)
 	return ret;
 }
 
+static struct jvms *attach_to_jvms(const struct run *run)
+{
+	struct jvms *jvms = jvms_create();
+
+	for (guint i = 0; i < run->running->len; i++)
+		jvms_attach(jvms, g_array_index(run->running, pid_t, i),
+			    run->agent_options);
+	return jvms;
+}
+
 /* The directory comes last, so that a refusal leaves an earlier one alone. */
 static int capture_target(struct run *run)
 {
@@ -158,11 +172,16 @@ static int capture_target(struct run *run)
 
 	signals_catch();
 	proc_raise_file_limit();
-	if (capture_start(run->source, &options, &capture))
-		return -1;
-	ret = fill_directory(run, capture);
-	run->caveat = capture_caveat(capture);
-	capture_destroy(capture);
+	options.jvms = run->options.leave_runtimes ? NULL : attach_to_jvms(run);
+
+	ret = capture_start(run->source, &options, &capture);
+	if (!ret) {
+		ret = fill_directory(run, capture);
+		run->caveat = capture_caveat(capture);
+		capture_destroy(capture);
+	}
+	directory_dismiss_agents(&run->dir);
+	g_clear_pointer(&options.jvms, jvms_destroy);
 	return ret;
 }
 
@@ -196,10 +215,13 @@ static int record(struct run *run)
 	if (source_open(run->options.source, &run->source,
 			&run->why_not_module))
 		return EXIT_FAILURE;
+	run->agent_options =
+		agent_options(run->options.counters,
+			      run->source->kind == JOURNAL_SOURCE_MODULE);
 	ret = capture_target(run);
 	run->source->ops->close(run->source);
 	if (!ret)
-		ret = convert_all(run->dir.path, false, run->why_not_module);
+		ret = convert_all(run->dir.path, 0, run->why_not_module);
 	return finish(run, ret);
 }
 
@@ -222,6 +244,7 @@ int record_main(int argc, char **argv)
 		g_array_unref(run.running);
 	}
 	record_options_exit(&run.options);
+	g_free(run.agent_options);
 	g_free(run.why_not_module);
 	return status;
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "cli/cli.h"
 #include "cli/show-options.h"
+#include "name/code-frames.h"
 #include "common/clock.h"
 
 #define SECONDS_MAX 1e9
@@ -19,6 +20,7 @@
 
 enum {
 	OPTION_TIERS = 256,
+	OPTION_HIDDEN,
 	OPTION_NO_SCALE,
 	OPTION_FROM,
 	OPTION_TO,
@@ -51,6 +53,7 @@ static const struct word {
 	{ "output", required_argument, 'o' },
 	{ "help", no_argument, 'h' },
 	{ "tiers", no_argument, OPTION_TIERS, ALL_FILES },
+	{ "hidden", no_argument, OPTION_HIDDEN, ALL_FILES },
 	{ "no-scale", no_argument, OPTION_NO_SCALE, ANY_FORMAT,
 	  NOT_IN(SHOW_CONVERT) },
 	{ "event", required_argument, 'e' },
@@ -185,7 +188,10 @@ static int parse_option(struct show_options *options, const struct word *word)
 		options->help = true;
 		return 0;
 	case OPTION_TIERS:
-		options->split_tiers = true;
+		options->naming |= NAMING_SPLIT_TIERS;
+		return 0;
+	case OPTION_HIDDEN:
+		options->naming |= NAMING_KEEP_GLUE;
 		return 0;
 	case OPTION_NO_SCALE:
 		options->unscaled = true;

@@ -9,7 +9,7 @@
 struct show_options {
 	const char *format;
 	const char *path;
-	bool split_tiers;
+	u32 naming; /* NAMING_* */
 	bool unscaled;
 	bool help;
 	struct selection selection;

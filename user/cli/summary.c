@@ -10,6 +10,7 @@
 
 #define HOTTEST 8
 #define FILES_LISTED 6
+#define REMARKS_LISTED 6
 #define LABEL_MAX 100
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
@@ -62,7 +63,7 @@ static void print_events(const struct profile *profile)
 			    COUNT(samples), PLURAL(samples),
 			    COUNT(event->is_time ? weight / NSEC_PER_MSEC :
 						   weight),
-			    event->is_time ? "ms" : "events",
+			    event->is_time ? "ms" : event_unit(event),
 			    event == profile->event &&
 					    profile->events->len > 1 ?
 				    "; the hottest below are its" :
@@ -146,6 +147,34 @@ static void print_maps(const struct recording *recording)
 		    "%s line%s of perf maps skipped; each must be 'START SIZE NAME', in hex and UTF-8",
 		    COUNT(quality->bad_map_lines),
 		    PLURAL(quality->bad_map_lines));
+}
+
+static bool awaits_agent(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		const struct event *event = profile->events->pdata[i];
+
+		if (event->is_allocation || event->is_contention)
+			return true;
+	}
+	return false;
+}
+
+static void print_remarks(const struct recording *recording)
+{
+	const GPtrArray *remarks = recording->quality.remarks;
+
+	for (guint i = 0; i < MIN(remarks->len, REMARKS_LISTED); i++) {
+		g_autofree char *clean = text_clean(remarks->pdata[i],
+						    strlen(remarks->pdata[i]));
+
+		row(i ? "" : "runtimes", "%s", clean);
+	}
+	if (remarks->len > REMARKS_LISTED)
+		row("", "and %s more", COUNT(remarks->len - REMARKS_LISTED));
+	if (!recording->quality.agents && awaits_agent(recording->profile))
+		row(remarks->len ? "" : "runtimes",
+		    "alloc and lock need a JVM with the agent, and there was NONE");
 }
 
 static void print_losses(const struct recording *recording)
@@ -367,6 +396,7 @@ void summary_print(const struct recording *recording, const char *dir,
 	print_clock(&profile->clock);
 	print_code(recording);
 	print_maps(recording);
+	print_remarks(recording);
 	print_losses(recording);
 	if (samples) {
 		print_flaws(recording);

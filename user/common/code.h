@@ -23,7 +23,7 @@ struct code_twin {
 
 /*
  * A piece of generated code, whichever way it was announced. It owns nothing;
- * a function that fills in @lines says who frees them.
+ * a function that fills in @lines or @tree says who frees them.
  */
 struct code {
 	u64 addr;
@@ -33,6 +33,9 @@ struct code {
 	const u8 *bytes; /* NULL if unknown */
 	const struct jitprof_line *lines;
 	size_t nr_lines;
+	const struct jitprof_tree *tree; /* or NULL */
+	const char *tier; /* or NULL */
+	u32 flags; /* JITPROF_CODE_* */
 	struct code_unwind unwind;
 	struct code_twin twin;
 };

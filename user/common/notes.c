@@ -6,6 +6,7 @@
 
 #include "common/cursor.h"
 #include "common/notes.h"
+#include "common/tree.h"
 
 static bool starts_file(const struct code *code, size_t i)
 {
@@ -33,9 +34,18 @@ static size_t unwind_size(const struct code *code)
 	return sizeof(struct jitprof_unwind_note) + code->unwind.size;
 }
 
+static size_t traits_size(const struct code *code)
+{
+	if (!code->flags && !code->tier)
+		return 0;
+	return sizeof(struct jitprof_traits_note) + strlen(code->tier ?: "") +
+	       1;
+}
+
 size_t notes_size(const struct code *code)
 {
 	return ALIGN8(lines_size(code)) + ALIGN8(unwind_size(code)) +
+	       ALIGN8(tree_note_size(code->tree)) + ALIGN8(traits_size(code)) +
 	       code->twin.exists * sizeof(struct jitprof_jitdump_note);
 }
 
@@ -73,6 +83,16 @@ static size_t write_unwind(const struct code *code,
 	return ALIGN8(note->note.size);
 }
 
+static size_t write_traits(const struct code *code,
+			   struct jitprof_traits_note *note)
+{
+	note->note.type = JITPROF_NOTE_TRAITS;
+	note->note.size = traits_size(code);
+	note->flags = code->flags;
+	stpcpy(note->tier, code->tier ?: "");
+	return ALIGN8(note->note.size);
+}
+
 /* @notes is notes_size() zeroed bytes, 8-aligned. */
 void notes_write(const struct code *code, void *notes)
 {
@@ -87,6 +107,10 @@ void notes_write(const struct code *code, void *notes)
 		next += write_lines(code, (void *)next);
 	if (code->unwind.size)
 		next += write_unwind(code, (void *)next);
+	if (code->tree)
+		next += ALIGN8(tree_note_write(code->tree, (void *)next));
+	if (traits_size(code))
+		next += write_traits(code, (void *)next);
 	if (code->twin.exists)
 		memcpy(next, &twin, sizeof(twin));
 }
@@ -137,6 +161,16 @@ static void read_unwind(struct code *code,
 	};
 }
 
+static void read_traits(struct code *code,
+			const struct jitprof_traits_note *note)
+{
+	if (note->note.size <= sizeof(*note) ||
+	    ((const char *)note)[note->note.size - 1])
+		return;
+	code->flags = note->flags;
+	code->tier = *note->tier ? note->tier : NULL;
+}
+
 static void read_twin(struct code *code,
 		      const struct jitprof_jitdump_note *note)
 {
@@ -147,7 +181,7 @@ static void read_twin(struct code *code,
 
 /*
  * Adds 8-aligned @notes to @code, ignoring any that are malformed. @code points
- * into them afterwards, and the caller frees its lines.
+ * into them afterwards, and the caller frees its lines and tree.
  */
 int notes_read(struct code *code, const void *notes, size_t size)
 {
@@ -161,6 +195,10 @@ int notes_read(struct code *code, const void *notes, size_t size)
 			break;
 		if (note->type == JITPROF_NOTE_LINES && !code->lines)
 			ret = read_lines(code, (const void *)note);
+		else if (note->type == JITPROF_NOTE_TREE && !code->tree)
+			ret = tree_note_read(code, (const void *)note);
+		else if (note->type == JITPROF_NOTE_TRAITS)
+			read_traits(code, (const void *)note);
 		else if (note->type == JITPROF_NOTE_UNWIND)
 			read_unwind(code, (const void *)note);
 		else if (note->type == JITPROF_NOTE_JITDUMP)

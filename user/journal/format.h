@@ -55,7 +55,23 @@ enum journal_type {
 	JOURNAL_TRACE_PAGE,
 	JOURNAL_KERNEL_TEXT,
 	JOURNAL_BUILD_ID,
+	JOURNAL_REMARK,
+	JOURNAL_THREAD_VIEW,
 };
+
+/* Flags of a sample that are ours: its frames were not found by frame pointers alone, */
+#define JOURNAL_SAMPLE_UNWOUND (1U << 31)
+/* and they are known to be all. */
+#define JOURNAL_SAMPLE_WHOLE (1U << 30)
+
+/*
+ * From here on, where no process has memory, addresses stand for bytecode: each method has
+ * a step of them. The first step is no method's.
+ */
+#define JOURNAL_BYTECODE_BASE (1ULL << 56)
+#define JOURNAL_BYTECODE_STEP (1ULL << 16)
+/* Those from here on are given out later, to the methods in agents' logs. */
+#define JOURNAL_BYTECODE_LOGGED (1ULL << 57)
 
 enum journal_source {
 	JOURNAL_SOURCE_MODULE = 1,
@@ -65,6 +81,7 @@ enum journal_source {
 #define JOURNAL_START_MACHINE (1U << 0) /* every process was sampled */
 #define JOURNAL_START_USER_ONLY (1U << 1) /* time in the kernel was not */
 #define JOURNAL_START_CGROUP (1U << 2) /* of the machine, only a cgroup was */
+#define JOURNAL_START_IMPORTED (1U << 3) /* from a perf.data */
 
 /* The first record. */
 struct journal_start {
@@ -81,6 +98,9 @@ enum journal_event_kind {
 	JOURNAL_EVENT_CLOCK, /* a sample's period is time on a CPU */
 	JOURNAL_EVENT_COUNT, /* it is a count of occurrences */
 	JOURNAL_EVENT_LEAVE, /* the thread leaves its CPU, until a JOURNAL_SWITCH */
+	/* No source samples these two. They are in the logs of agents. */
+	JOURNAL_EVENT_ALLOC,
+	JOURNAL_EVENT_LOCK,
 };
 
 /*
@@ -99,7 +119,10 @@ struct journal_event {
 	char text[]; /* the name, a newline, and a tracepoint's format file */
 };
 
-/* JOURNAL_TRACE_PAGE: tracefs's events/header_page, which perf.data must have. */
+/*
+ * JOURNAL_TRACE_PAGE: tracefs's events/header_page, which perf.data must have.
+ * JOURNAL_REMARK: something for the summary to say.
+ */
 struct journal_text {
 	struct jitprof_record record;
 	char text[];
@@ -209,6 +232,9 @@ struct journal_kernel_text {
 enum journal_format {
 	JOURNAL_JITDUMP,
 	JOURNAL_PERF_MAP,
+	JOURNAL_EXTRAS, /* see common/extras.h */
+	JOURNAL_JVM_LOG, /* see common/jvm.h */
+	JOURNAL_FORMATS
 };
 
 /*
@@ -232,6 +258,15 @@ struct journal_view {
 	u32 inner_pid; /* or 0 */
 	u64 born; /* when it was forked, or 0 */
 	s64 clock_offset; /* its CLOCK_MONOTONIC less ours */
+};
+
+/* What a thread with an agent takes its id to be, where that is not ours. */
+struct journal_thread_view {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+	u32 inner_tid;
+	u32 reserved;
 };
 
 /* The CPU's counter at the record's time, for jitdumps that are stamped by it. */

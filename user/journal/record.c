@@ -17,10 +17,21 @@ void *record_with_text(const void *head, size_t head_size, const char *text)
 	return record;
 }
 
-static bool holds_text(const struct jitprof_record *record, size_t head_size)
+bool record_holds_text(const struct jitprof_record *record, size_t head_size)
 {
 	return record->size > head_size &&
 	       !((const char *)record)[record->size - 1];
+}
+
+/* Of a file of 8-aligned records. Returns NULL at its end, or at one that is broken. */
+const struct jitprof_record *record_take(struct cursor *rest)
+{
+	const struct jitprof_record *record = (const void *)rest->pos;
+
+	if (rest->left < sizeof(*record) || record->size < sizeof(*record) ||
+	    record->size % 8)
+		return NULL;
+	return cursor_take(rest, record->size);
 }
 
 static bool sample_is_sound(const struct jitprof_sample_record *sample)
@@ -76,6 +87,8 @@ bool record_is_sound(const struct jitprof_record *record)
 		return record->size >= sizeof(struct journal_skew);
 	case JOURNAL_VIEW:
 		return record->size >= sizeof(struct journal_view);
+	case JOURNAL_THREAD_VIEW:
+		return record->size >= sizeof(struct journal_thread_view);
 	case JOURNAL_COUNTER:
 		return record->size >= sizeof(struct journal_counter);
 	case JOURNAL_FORK:
@@ -84,17 +97,19 @@ bool record_is_sound(const struct jitprof_record *record)
 	case JOURNAL_ESCAPED:
 		return record->size >= sizeof(struct journal_task);
 	case JOURNAL_COMM:
-		return holds_text(record, sizeof(struct journal_comm));
+		return record_holds_text(record, sizeof(struct journal_comm));
 	case JOURNAL_MMAP:
-		return holds_text(record, sizeof(struct journal_mmap));
+		return record_holds_text(record, sizeof(struct journal_mmap));
 	case JOURNAL_SYMBOL:
-		return holds_text(record, sizeof(struct journal_symbol));
+		return record_holds_text(record, sizeof(struct journal_symbol));
 	case JOURNAL_EVENT:
-		return holds_text(record, sizeof(struct journal_event));
+		return record_holds_text(record, sizeof(struct journal_event));
 	case JOURNAL_TRACE_PAGE:
-		return holds_text(record, sizeof(struct journal_text));
+	case JOURNAL_REMARK:
+		return record_holds_text(record, sizeof(struct journal_text));
 	case JOURNAL_KERNEL_TEXT:
-		return holds_text(record, sizeof(struct journal_kernel_text));
+		return record_holds_text(record,
+					 sizeof(struct journal_kernel_text));
 	case JOURNAL_SWITCH:
 		return record->size >= sizeof(struct journal_switch);
 	case JOURNAL_BUILD_ID:

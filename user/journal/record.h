@@ -2,9 +2,12 @@
 #ifndef JITPROF_JOURNAL_RECORD_H
 #define JITPROF_JOURNAL_RECORD_H
 
+#include "common/cursor.h"
 #include "journal/format.h"
 
 void *record_with_text(const void *head, size_t head_size, const char *text);
+bool record_holds_text(const struct jitprof_record *record, size_t head_size);
+const struct jitprof_record *record_take(struct cursor *rest);
 bool record_is_sound(const struct jitprof_record *record);
 
 /* Whether it is a struct jitprof_code_record. */

@@ -36,13 +36,13 @@ static bool is_32_bit(const char *path)
 	return !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
 }
 
-/* Free it with g_free(). */
-char *preload_library_path(void)
+/* Of one of our libraries. Free it with g_free(). */
+char *library_path(const char *name)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *dir = g_path_get_dirname(self ?: "/");
 
-	return g_build_filename(dir, PRELOAD_LIBRARY, NULL);
+	return g_build_filename(dir, name, NULL);
 }
 
 bool preload_library_is_usable(const char *path)
@@ -55,7 +55,7 @@ int preload_switch_on(enum preload_mode mode, char *const *argv,
 		      const char *v8_dir, char ***env)
 {
 	g_autofree char *path = g_find_program_in_path(argv[0]);
-	g_autofree char *library = preload_library_path();
+	g_autofree char *library = library_path(PRELOAD_LIBRARY);
 	bool usable = preload_library_is_usable(library);
 
 	if (mode == PRELOAD_ALWAYS && is_32_bit(path))

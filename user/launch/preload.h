@@ -12,7 +12,7 @@ enum preload_mode {
 	PRELOAD_NEVER,
 };
 
-char *preload_library_path(void);
+char *library_path(const char *name);
 bool preload_library_is_usable(const char *path);
 int preload_switch_on(enum preload_mode mode, char *const *argv,
 		      const char *v8_dir, char ***env);

@@ -74,6 +74,18 @@ const struct runtime runtimes[] = {
 		.image = "/mono(-sgen|-boehm)?$",
 		.files = { "perf-PID.map" },
 	},
+	{
+		/* The preloaded library gives it the agent, so it has no settings. */
+		.name = "JVM",
+		.program = "java",
+		.gives = "names, inlined frames, lines, allocations and locks",
+		.users_choice = "-agentpath:.*/libjitprof-jvm",
+		.image = "/libjvm\\.so$",
+		.preloaded =
+			"^/(java|javac|javadoc|jshell|jar|jlink|jwebserver)$",
+		.mentioned = "\\b(java|jruby|JAVACMD|JAVA_HOME)\\b",
+		.argument = "[ /](java|jruby)( |$)",
+	},
 	{ 0 },
 };
 
@@ -225,6 +237,7 @@ bool runtime_takes_preload(const char *path, char *const *argv)
 
 	for (const struct runtime *row = runtimes; row->name; row++) {
 		if ((row->preloaded && matches(row->preloaded, head)) ||
+		    (row->argument && matches(row->argument, arguments)) ||
 		    (row->mentioned && is_shell &&
 		     matches(row->mentioned, text)))
 			return true;

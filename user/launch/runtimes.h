@@ -29,6 +29,7 @@ struct runtime {
 	const char *preloaded; /* a command's path or first line, or NULL */
 	const char *
 		mentioned; /* in a shell's script, which is then preloaded too */
+	const char *argument; /* the same, in any command's arguments */
 	const char
 		*caveat; /* how our settings can make a program fail, or NULL */
 	bool (*would_fail)(void); /* under our settings; or NULL */

@@ -1,36 +1,34 @@
 // SPDX-License-Identifier: MIT
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
+#include <libgen.h>
 #include <search.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/extras.h"
+#include "common/notes.h"
 #include "jitdump/write.h"
 #include "lib/dump.h"
+#include "lib/logfile.h"
 
 struct dump {
-	int fd;
-	struct stat identity;
+	struct logfile file;
+	struct logfile extras; /* its descriptor is -1 until it is needed */
 	u32 pid;
-	off_t size; /* of the whole records in the file */
 	u64 last_time;
 	u64 last_index;
-	void *marker;
 	void *regions; /* a tsearch() tree; no two overlap */
-	char path[PATH_MAX];
 };
 
-/* What a move record has to repeat of its load. */
+/* What a move or an unload has to repeat of its load. */
 struct region {
 	u64 addr;
 	u64 size;
 	u64 index;
+	u64 time;
 };
 
 /* Records that go to the file together, or not at all. */
@@ -47,30 +45,6 @@ static int batch_begin(struct batch *batch)
 	return batch->out.file ? 0 : -ENOMEM;
 }
 
-static int append(struct dump *dump, const char *data, size_t size)
-{
-	struct rlimit limit;
-	size_t done = 0;
-
-	/* Writing past the limit would raise SIGXFSZ in the program. */
-	if (!getrlimit(RLIMIT_FSIZE, &limit) &&
-	    (rlim_t)dump->size + size > limit.rlim_cur)
-		return -EFBIG;
-
-	while (done < size) {
-		ssize_t n = pwrite(dump->fd, data + done, size - done,
-				   dump->size + (off_t)done);
-		int err = errno;
-
-		if (n >= 0)
-			done += n;
-		else if (err != EINTR)
-			return ftruncate(dump->fd, dump->size) ? -errno : -err;
-	}
-	dump->size += (off_t)size;
-	return 0;
-}
-
 static int batch_commit(struct batch *batch, struct dump *dump)
 {
 	bool failed = ferror(batch->out.file);
@@ -78,7 +52,7 @@ static int batch_commit(struct batch *batch, struct dump *dump)
 	int ret = sound ? -ENOMEM : -EMSGSIZE;
 
 	if (!fclose(batch->out.file) && !failed && sound)
-		ret = append(dump, batch->data, batch->size);
+		ret = logfile_append(&dump->file, batch->data, batch->size);
 	free(batch->data);
 	return ret;
 }
@@ -98,83 +72,37 @@ static struct jitdump_origin origin_now(struct dump *dump, u64 index)
 					index };
 }
 
-static int create_in(struct dump *dump, const char *dir)
-{
-	if (snprintf(dump->path, sizeof(dump->path), "%s/jit-%u.dump", dir,
-		     dump->pid) >= (int)sizeof(dump->path))
-		return -ENAMETOOLONG;
-
-	dump->fd =
-		open(dump->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return dump->fd < 0 ? -errno : 0;
-}
-
-/* Profilers insist on the name. If it is taken, use a new directory. */
-static int create_file(struct dump *dump)
+/* The profiler that named the directory may be gone, or be another user. */
+static const char *default_dir(void)
 {
 	const char *dir = secure_getenv("JITPROF_DUMP_DIR");
-	char *unique;
-	int ret;
 
-	/* The profiler that named it may be gone, or be another user. */
-	if (!dir || access(dir, W_OK | X_OK))
-		dir = "/tmp";
-	ret = create_in(dump, dir);
-	if (ret != -EEXIST)
-		return ret;
-
-	if (asprintf(&unique, "%s/jitprof-XXXXXX", dir) < 0)
-		return -ENOMEM;
-	ret = mkdtemp(unique) ? create_in(dump, unique) : -errno;
-	free(unique);
-	return ret;
+	return dir && !access(dir, W_OK | X_OK) ? dir : "/tmp";
 }
 
-static int start_file(struct dump *dump)
-{
-	struct batch batch;
-	int ret;
-
-	if (fstat(dump->fd, &dump->identity))
-		return -errno;
-	ret = batch_begin(&batch);
-	if (ret)
-		return ret;
-	jitdump_write_header(&batch.out, JITDUMP_MACHINE, dump->pid,
-			     stamp(dump));
-	ret = batch_commit(&batch, dump);
-	if (ret)
-		return ret;
-
-	/* Profilers learn of the file from this; only PROT_EXEC is reported. */
-	dump->marker =
-		mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, dump->fd, 0);
-	return dump->marker == MAP_FAILED ? -errno : 0;
-}
-
-int dump_create(struct dump **ret)
+int dump_create(const char *dir, struct dump **ret)
 {
 	struct dump *dump = calloc(1, sizeof(*dump));
+	struct jitdump_header header = {
+		.magic = JITDUMP_MAGIC,
+		.version = JITDUMP_VERSION,
+		.size = sizeof(header),
+		.machine = JITDUMP_MACHINE,
+		.pid = getpid(),
+	};
 	int err;
 
 	if (!dump)
 		return -ENOMEM;
-	dump->pid = getpid();
-
-	err = create_file(dump);
+	dump->pid = header.pid;
+	dump->extras.fd = -1;
+	header.time = stamp(dump);
+	err = logfile_create(&dump->file, dir ?: default_dir(), ".dump",
+			     &header, sizeof(header));
 	if (err)
-		goto free_dump;
-	err = start_file(dump);
-	if (err)
-		goto remove_file;
-	*ret = dump;
-	return 0;
-
-remove_file:
-	unlink(dump->path);
-	close(dump->fd);
-free_dump:
-	free(dump);
+		free(dump);
+	else
+		*ret = dump;
 	return err;
 }
 
@@ -182,24 +110,59 @@ free_dump:
 void dump_destroy(struct dump *dump)
 {
 	tdestroy(dump->regions, free);
-	munmap(dump->marker, 1);
-	if (dump_is_open(dump))
-		close(dump->fd);
+	logfile_close(&dump->extras);
+	logfile_close(&dump->file);
 	free(dump);
 }
 
-/* The program may have closed our descriptor, and got its number back. */
 bool dump_is_open(const struct dump *dump)
 {
-	struct stat st;
-
-	return !fstat(dump->fd, &st) && st.st_dev == dump->identity.st_dev &&
-	       st.st_ino == dump->identity.st_ino;
+	return logfile_is_open(&dump->file) &&
+	       (dump->extras.fd < 0 || logfile_is_open(&dump->extras));
 }
 
 const char *dump_path(const struct dump *dump)
 {
-	return dump->path;
+	return dump->file.path;
+}
+
+static int create_extras(struct dump *dump)
+{
+	struct extras_record first = { { EXTRAS_BEGIN, sizeof(first) } };
+	char *dir = strdup(dump->file.path);
+	int ret = -ENOMEM;
+
+	if (dir)
+		ret = logfile_create(&dump->extras, dirname(dir), EXTRAS_SUFFIX,
+				     &first, sizeof(first));
+	free(dir);
+	return ret;
+}
+
+static int put_extras(struct dump *dump, const struct jitdump_origin *origin,
+		      const struct code *code)
+{
+	struct code rest = { .tree = code->tree,
+			     .tier = code->tier,
+			     .flags = code->flags };
+	size_t size = sizeof(struct extras_record) + notes_size(&rest);
+	struct extras_record *record;
+	int ret;
+
+	if (size == sizeof(*record))
+		return 0;
+	ret = dump->extras.fd < 0 ? create_extras(dump) : 0;
+	record = ret ? NULL : calloc(1, size);
+	if (!record)
+		return ret ?: -ENOMEM;
+
+	*record = (struct extras_record){ { EXTRAS_NOTES, size, origin->time },
+					  origin->time,
+					  origin->index };
+	notes_write(&rest, record->notes);
+	ret = logfile_append(&dump->extras, record, size);
+	free(record);
+	return ret;
 }
 
 /* Regions that overlap compare equal. */
@@ -233,17 +196,17 @@ static void forget(struct dump *dump, struct region *region)
 	free(region);
 }
 
-static int remember(struct dump *dump, u64 addr, u64 size, u64 index)
+static int remember(struct dump *dump, struct region placed)
 {
 	struct region *region;
 
-	while ((region = any_in(dump, addr, size)))
+	while ((region = any_in(dump, placed.addr, placed.size)))
 		forget(dump, region);
 
 	region = malloc(sizeof(*region));
 	if (!region)
 		return -ENOMEM;
-	*region = (struct region){ addr, size, index };
+	*region = placed;
 	if (tsearch(region, &dump->regions, compare_regions))
 		return 0;
 	free(region);
@@ -256,48 +219,58 @@ int dump_load(struct dump *dump, const struct code *code)
 	struct batch batch;
 	int ret;
 
-	ret = batch_begin(&batch);
+	ret = put_extras(dump, &origin, code) ?: batch_begin(&batch);
 	if (ret)
 		return ret;
 	jitdump_write_load(&batch.out, &origin, code);
 	ret = batch_commit(&batch, dump);
-	return ret ?: remember(dump, code->addr, code->size, origin.index);
+	return ret   ?:
+		       remember(dump,
+				(struct region){ code->addr, code->size,
+						 origin.index, origin.time });
 }
 
 int dump_move(struct dump *dump, u64 from, u64 to)
 {
 	struct region *region = starting_at(dump, from);
 	struct jitdump_origin origin;
+	struct region moved;
 	struct batch batch;
-	u64 size;
 	int ret;
 
 	if (!region)
 		return -ENOENT;
-	size = region->size;
-	if (to + size < to)
+	moved = *region;
+	moved.addr = to;
+	if (to + moved.size < to)
 		return -EINVAL;
 	origin = origin_now(dump, region->index);
 
 	ret = batch_begin(&batch);
 	if (ret)
 		return ret;
-	jitdump_write_move(&batch.out, &origin, from, to, size);
+	jitdump_write_move(&batch.out, &origin, from, to, moved.size);
 	ret = batch_commit(&batch, dump);
 	if (ret)
 		return ret;
 
 	forget(dump, region);
-	return remember(dump, to, size, origin.index);
+	return remember(dump, moved);
 }
 
-/* The format has no record for this. */
+/* A jitdump has no record for this, and it alone is no reason for a second file. */
 int dump_unload(struct dump *dump, u64 addr)
 {
+	struct extras_record record = { { EXTRAS_UNLOAD, sizeof(record),
+					  stamp(dump) } };
 	struct region *region = starting_at(dump, addr);
 
 	if (!region)
 		return -ENOENT;
+	record.load_time = region->time;
+	record.load_index = region->index;
 	forget(dump, region);
-	return 0;
+	if (dump->extras.fd < 0)
+		return 0;
+	return logfile_append(&dump->extras, &record, sizeof(record));
 }

@@ -10,7 +10,8 @@
  */
 struct dump;
 
-int dump_create(struct dump **ret);
+/* @dir may be NULL, for the one that the environment names. */
+int dump_create(const char *dir, struct dump **ret);
 void dump_destroy(struct dump *dump);
 
 bool dump_is_open(const struct dump *dump);

@@ -6,15 +6,23 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/notes.h"
+#include "common/tree.h"
 #include "lib/device.h"
 #include "lib/dump.h"
+#include "lib/private.h"
+
+#define KNOWN_FLAGS \
+	(JITPROF_CODE_LATE | JITPROF_CODE_BASELINE | JITPROF_CODE_INTERPRETER)
 
 struct jitprof {
 	u64 generation; /* of the process that opened @fd or @dump */
 	int fd; /* a code descriptor, or negative */
 	struct dump *dump;
+	const char *dir; /* for @dump, or NULL */
+	bool shuns_module;
 };
 
 /* One lock for all handles, so that fork() can take it. */
@@ -56,8 +64,8 @@ static void disconnect(struct jitprof *jp)
 
 static int connect_anew(struct jitprof *jp)
 {
-	jp->fd = device_open();
-	return jp->fd >= 0 ? 0 : dump_create(&jp->dump);
+	jp->fd = jp->shuns_module ? -1 : device_open();
+	return jp->fd >= 0 ? 0 : dump_create(jp->dir, &jp->dump);
 }
 
 /*
@@ -84,7 +92,7 @@ static int leave(int cancel_state, int ret)
 	return ret;
 }
 
-int jitprof_open(struct jitprof **ret)
+int jitprof_open_in(const char *dir, bool shuns_module, struct jitprof **ret)
 {
 	struct jitprof *jp;
 	int state, err;
@@ -96,7 +104,9 @@ int jitprof_open(struct jitprof **ret)
 	jp = calloc(1, sizeof(*jp));
 	if (!jp)
 		return -ENOMEM;
-	jp->fd = -1;
+	*jp = (struct jitprof){ .fd = -1,
+				.dir = dir,
+				.shuns_module = shuns_module };
 
 	err = enter(jp, &state);
 	if (err)
@@ -106,6 +116,11 @@ int jitprof_open(struct jitprof **ret)
 	return leave(state, err);
 }
 
+int jitprof_open(struct jitprof **ret)
+{
+	return jitprof_open_in(NULL, false, ret);
+}
+
 void jitprof_close(struct jitprof *jp)
 {
 	if (jp)
@@ -113,19 +128,30 @@ void jitprof_close(struct jitprof *jp)
 	free(jp);
 }
 
-/* Holds the jitdump to the module's limits, so that both behave alike. */
-static int check_code(const struct jitprof_code *in, struct code *ret)
+/* The fields that the caller's version lacks are zero. */
+static int copy_code(const struct jitprof_code *in, struct jitprof_code *ret)
 {
 	const u8 *tail = (const u8 *)in;
-	size_t name_size;
 
-	if (in->size < sizeof(*in))
+	if (in->size < offsetof(struct jitprof_code, tree))
 		return -EINVAL;
 	for (size_t i = sizeof(*in); i < in->size; i++) {
 		if (tail[i])
 			return -E2BIG;
 	}
+	*ret = (struct jitprof_code){ 0 };
+	memcpy(ret, in, MIN(in->size, sizeof(*in)));
+	return 0;
+}
 
+/* Holds the jitdump to the module's limits, so that both behave alike. */
+static int check_code(const struct jitprof_code *in, struct code *ret)
+{
+	size_t name_size;
+
+	if (in->flags & ~KNOWN_FLAGS ||
+	    (in->tree && !tree_is_sound(in->tree, in->length)))
+		return -EINVAL;
 	if (!in->name || !*in->name || !in->start || !in->length ||
 	    (in->nr_lines && !in->lines))
 		return -EINVAL;
@@ -151,6 +177,9 @@ static int check_code(const struct jitprof_code *in, struct code *ret)
 		.bytes = in->bytes ?: in->start,
 		.lines = in->lines,
 		.nr_lines = in->nr_lines,
+		.tree = in->tree,
+		.tier = in->tier,
+		.flags = in->flags,
 	};
 	return notes_size(ret) > JITPROF_NOTES_MAX ? -EMSGSIZE : 0;
 }
@@ -162,10 +191,11 @@ static int load(struct jitprof *jp, const struct code *code)
 
 int jitprof_load(struct jitprof *jp, const struct jitprof_code *code)
 {
+	struct jitprof_code whole;
 	struct code checked;
 	int state, ret;
 
-	ret = check_code(code, &checked);
+	ret = copy_code(code, &whole) ?: check_code(&whole, &checked);
 	if (ret)
 		return ret;
 

@@ -14,6 +14,7 @@ static void destroy_space(void *data)
 	spans_exit(&space->code);
 	spans_exit(&space->listed);
 	spans_exit(&space->mappings);
+	g_clear_pointer(&space->tids, g_hash_table_unref);
 	g_free(space);
 }
 
@@ -22,6 +23,8 @@ static void destroy_code(void *data)
 	struct jit_code *jit = data;
 
 	free((void *)jit->code.lines);
+	free((void *)jit->code.tree);
+	g_free(jit->inlined);
 	g_free(jit);
 }
 
@@ -48,11 +51,13 @@ void codemap_init(struct codemap *map, GArray *events)
 				      (GDestroyNotify)g_ptr_array_unref);
 	map->codes = g_ptr_array_new_with_free_func(destroy_code);
 	map->twinned = g_hash_table_new(hash_twin, same_twin);
+	map->extras = NULL;
 	map->events = events;
 }
 
 void codemap_exit(struct codemap *map)
 {
+	g_clear_pointer(&map->extras, g_hash_table_unref);
 	g_hash_table_unref(map->twinned);
 	g_hash_table_unref(map->by_inner_pid);
 	g_ptr_array_unref(map->codes);
@@ -148,6 +153,16 @@ static void apply_view(struct codemap *map, const struct journal_view *view)
 	g_ptr_array_add(g_hash_table_lookup(map->by_inner_pid, key), space);
 }
 
+static void apply_thread_view(struct codemap *map,
+			      const struct journal_thread_view *view)
+{
+	struct space *space = codemap_space(map, view->pid, view->record.time);
+
+	space->tids = space->tids ?: g_hash_table_new(NULL, NULL);
+	g_hash_table_insert(space->tids, GUINT_TO_POINTER(view->inner_tid),
+			    GUINT_TO_POINTER(view->tid));
+}
+
 static void apply_mmap(struct codemap *map, const struct journal_mmap *mapping)
 {
 	u64 time = mapping->record.time;
@@ -183,12 +198,14 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 			record->time;
 	else if (record->type == JOURNAL_VIEW)
 		apply_view(map, (const void *)record);
+	else if (record->type == JOURNAL_THREAD_VIEW)
+		apply_thread_view(map, (const void *)record);
 	else if (record->type == JOURNAL_COMM &&
 		 comm->flags & JOURNAL_COMM_EXEC)
 		add_space(map, comm->pid, record->time, NULL);
 }
 
-/* Takes over @code's lines. What else it points to must outlive the map. */
+/* Takes over @code's lines and tree. What else it points to must outlive the map. */
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 {
 	struct jit_code *jit = g_new0(struct jit_code, 1);

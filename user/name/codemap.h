@@ -22,6 +22,7 @@ struct space {
 	u32 inner_pid;
 	u64 forked;
 	s64 clock_offset;
+	GHashTable *tids; /* by the inner ones, or NULL */
 	u64 dump_ends; /* the last time in a torn jitdump, or TIME_NEVER */
 
 	struct spans code; /* of struct jit_code */
@@ -33,15 +34,24 @@ enum origin {
 	ORIGIN_MODULE,
 	ORIGIN_DUMP,
 	ORIGIN_MAP,
+	ORIGIN_BYTECODE,
+	ORIGIN_CLASS,
+};
+
+/* A frame of some code, with those that it is inlined into. */
+struct inlined {
+	const struct frame *frame;
+	const struct inlined *caller;
 };
 
 struct jit_code {
-	struct code code; /* owns its lines */
+	struct code code; /* owns its lines and its tree */
 	enum origin origin;
 	bool contested; /* a perf map has another name for some of it */
 	u32 stamped_moves;
 	struct span *span; /* its latest place */
 	const struct frame *frame; /* NULL until it is named */
+	struct inlined *inlined; /* the same, for each frame of its tree */
 };
 
 struct codemap {
@@ -49,6 +59,7 @@ struct codemap {
 	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
 	GPtrArray *codes;
 	GHashTable *twinned; /* struct jit_code, by the twin of its code */
+	GHashTable *extras; /* see name/extras.h; or NULL */
 	GArray *events; /* of struct code_event; the profile's */
 };
 
@@ -69,6 +80,15 @@ struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 void codemap_add_event(struct codemap *map, const struct space *space,
 		       const struct jit_code *jit, struct code_event event);
 void codemap_sort_events(struct codemap *map);
+
+/* Ours for the tid that a thread of @space knows itself by, or 0. */
+static inline u32 space_tid(const struct space *space, u32 inner_tid)
+{
+	if (!space->tids)
+		return space->inner_pid == space->pid ? inner_tid : 0;
+	return GPOINTER_TO_UINT(
+		g_hash_table_lookup(space->tids, GUINT_TO_POINTER(inner_tid)));
+}
 
 /* A 32-bit program may have extended a pointer's sign. */
 static inline u64 space_address(const struct space *space, u64 addr)

@@ -2,6 +2,8 @@
 /* A runtime's own jitdump, repaired and put on the map. */
 
 #include "name/dumped.h"
+#include "common/notes.h"
+#include "name/extras.h"
 #include "base/error.h"
 #include "repair/order.h"
 
@@ -81,6 +83,7 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 	struct space *space = owner_of(pass, load.pid, event.time);
 	struct jit_code *jit =
 		codemap_twin(pass->map, code.size, item->time, load.index);
+	const struct extras_record *extras;
 
 	if (!space || code.size > JITPROF_CODE_MAX)
 		return NULL;
@@ -90,6 +93,10 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 	}
 
 	describe(pass, &load, &code);
+	extras = extras_find(pass->map, EXTRAS_NOTES, item->time, load.index);
+	if (extras && notes_read(&code, extras->notes,
+				 extras->record.size - sizeof(*extras)))
+		g_error("out of memory");
 	jit = codemap_add_code(pass->map, &code);
 	jit->origin = ORIGIN_DUMP;
 	place(pass, space, jit, event);
@@ -132,6 +139,19 @@ static void add_item(struct pass *pass, u32 number)
 	}
 }
 
+/* After all moves, since it is a code's last place that ends. */
+static void add_unload(struct pass *pass, u32 number)
+{
+	const struct item *item = &pass->file->items[number];
+	const struct extras_record *unload =
+		extras_find(pass->map, EXTRAS_UNLOAD, item->time,
+			    dumpfile_load(pass->file, item, NULL).index);
+
+	if (unload)
+		span_end(pass->loaded[number]->span,
+			 our_time(pass, unload->record.time));
+}
+
 static void find_author(struct pass *pass, const struct slot *slots)
 {
 	for (u32 i = 0; i < pass->file->count; i++) {
@@ -163,6 +183,10 @@ static void add_for_user(struct pass pass, const struct slot *slots)
 	find_author(&pass, slots);
 	for (u32 i = 0; i < file->count; i++)
 		add_item(&pass, slots[i].item);
+	for (u32 i = 0; pass.map->extras && i < file->count; i++) {
+		if (pass.loaded[i] && pass.loaded[i]->span)
+			add_unload(&pass, i);
+	}
 	g_free(pass.loaded);
 
 	if (file->findings.of[FOUND_TORN_TAIL].count && file->count)

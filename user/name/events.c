@@ -69,7 +69,10 @@ static void describe(struct event *event, const struct journal_event *record,
 	if (event->period)
 		return;
 
-	event->is_time = event->has_clock || leaves;
+	event->is_allocation = record->kind == JOURNAL_EVENT_ALLOC;
+	event->is_contention = record->kind == JOURNAL_EVENT_LOCK;
+	event->is_uneven |= event->is_allocation || event->is_contention;
+	event->is_time = event->has_clock || leaves || event->is_contention;
 	event->is_cpu = event->has_clock ||
 			(record->type == PERF_TYPE_HARDWARE &&
 			 (u32)record->config == PERF_COUNT_HW_CPU_CYCLES);
@@ -87,7 +90,7 @@ static void add_tag(GPtrArray *events, GPtrArray *tags,
 	const char *end = strchrnul(text, '\n');
 	g_autofree char *name = g_strndup(text, end - text);
 	struct event *event = events_add(events, name);
-	struct tag tag = { event, record->kind == JOURNAL_EVENT_LEAVE };
+	struct tag tag = { event, record->kind };
 
 	describe(event, record, end + !!*end);
 	g_ptr_array_add(tags, g_memdup2(&tag, sizeof(tag)));

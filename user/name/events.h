@@ -8,7 +8,7 @@
 /* What the samples of one tag are. */
 struct tag {
 	const struct event *event;
-	bool begins_waits;
+	enum journal_event_kind kind;
 };
 
 /* Returns a journal's events, and fills @tags with a struct tag for each. */

@@ -22,7 +22,7 @@ struct namer {
 	struct profile *profile;
 	GHashTable *symtabs; /* by image */
 	bool sorted;
-	bool split_tiers;
+	u32 naming;
 	const struct frame *states[STATES];
 	struct cached cache[1 << CACHE_BITS];
 };
@@ -43,12 +43,12 @@ static const char *const root_functions[] = {
 	NULL,
 };
 
-struct namer *namer_create(struct profile *profile, bool split_tiers)
+struct namer *namer_create(struct profile *profile, u32 naming)
 {
 	struct namer *namer = g_new0(struct namer, 1);
 
 	namer->profile = profile;
-	namer->split_tiers = split_tiers;
+	namer->naming = naming;
 	namer->symtabs = g_hash_table_new_full(NULL, NULL, NULL,
 					       (GDestroyNotify)symtab_destroy);
 	return namer;
@@ -92,14 +92,6 @@ static const char *symbol_name(struct namer *namer, u32 image, u64 offset)
 	return symbol ? symbol->name : NULL;
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	/* Node's own modules are known by their whole names. */
-	return slash && !g_str_has_prefix(path, "node:") ? slash + 1 : path;
-}
-
 /* With no @name, the frame is unknown because of @flaw. */
 static struct named name_plain(struct namer *namer, const char *name,
 			       const char *module, enum frame_type type,
@@ -134,7 +126,7 @@ static struct named name_native(struct namer *namer, const struct span *span,
 					NULL) :
 			    NULL;
 	struct named named = name_plain(namer, whole ?: name,
-					base_name(mapping->path),
+					module_of_path(mapping->path),
 					demangled ? FRAME_CPP : FRAME_NATIVE,
 					FLAW_NO_SYMBOL);
 
@@ -156,70 +148,21 @@ const struct frame *namer_name_state(struct namer *namer,
 	return namer->states[state];
 }
 
-static const struct frame *name_code(struct namer *namer,
-				     const struct code *code)
-{
-	g_autofree char *text = g_strndup(code->name, code->name_size);
-	struct jit_name name = jit_name_parse(text);
-	const char *tier = name.tier ?: "";
-	g_autofree char *with_tier = NULL;
-
-	if (!name.file)
-		name.file = code->nr_lines ? code->lines[0].file : "";
-	if (!name.module)
-		name.module = *name.file ? base_name(name.file) : "jit";
-	if (namer->split_tiers && *tier)
-		with_tier = g_strdup_printf("%s [%s]", name.function, tier);
-
-	return profile_frame(
-		namer->profile,
-		(struct frame){
-			.function = profile_function(
-				namer->profile,
-				(struct function){ with_tier ?: name.function,
-						   name.module, name.file,
-						   name.line, name.is_local }),
-			.type = name.type,
-			.tier = tier,
-		});
-}
-
-/* The frame of @jit as a whole, which has no line. */
-const struct frame *namer_name_code(struct namer *namer, struct jit_code *jit)
-{
-	if (!jit->frame)
-		jit->frame = name_code(namer, &jit->code);
-	return jit->frame;
-}
-
-/* A line of another file, where code was inlined from, is not this one's. */
-static u32 line_at(struct profile *profile, const struct jit_code *jit,
-		   u64 offset)
-{
-	const struct jitprof_line *lines = jit->code.lines;
-	size_t n = COUNT_UP_TO(jit->code.nr_lines, i, lines[i].offset, offset);
-	const char *file = n ? lines[n - 1].file : NULL;
-	const char *own = jit->frame->function->file;
-
-	if (!file ||
-	    (*file && profile_string(profile, file, strlen(file)) != own))
-		return 0;
-	return lines[n - 1].line;
-}
-
 static struct named name_jit(struct namer *namer, const struct span *span,
 			     u64 addr)
 {
 	struct jit_code *jit = (struct jit_code *)span->value;
-	struct frame frame = *namer_name_code(namer, jit);
+	struct inlined place = code_frame_at(namer->profile, jit,
+					     addr - span->start, namer->naming);
 
-	frame.line = line_at(namer->profile, jit, addr - span->start);
 	return (struct named){
-		.frame = profile_frame(namer->profile, frame),
+		.frame = place.frame,
+		.caller = place.caller,
 		.span = span,
 		.is_code = true,
-		.is_root =
-			g_strv_contains(root_functions, frame.function->name),
+		.is_root = g_strv_contains(root_functions,
+					   jit->frame->function->name) &&
+			   !jit->frame->function->is_member,
 		.is_listed = jit->origin == ORIGIN_MAP,
 		.is_contested = jit->contested,
 	};

@@ -2,7 +2,7 @@
 #ifndef JITPROF_NAME_FRAMES_H
 #define JITPROF_NAME_FRAMES_H
 
-#include "name/codemap.h"
+#include "name/code-frames.h"
 #include "name/quality.h"
 
 /* Turns an address into a frame. */
@@ -10,6 +10,7 @@ struct namer;
 
 struct named {
 	const struct frame *frame;
+	const struct inlined *caller; /* that it is inlined into, or NULL */
 	const struct span
 		*span; /* the code or mapped file that it is in, or NULL */
 	bool is_code; /* and not a file */
@@ -19,13 +20,13 @@ struct named {
 	bool is_contested; /* which has another for the address */
 };
 
-struct namer *namer_create(struct profile *profile, bool split_tiers);
+struct namer *namer_create(struct profile *profile, u32 naming);
 void namer_destroy(struct namer *namer);
 
 void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol);
 const struct frame *namer_name_state(struct namer *namer,
 				     enum thread_state state);
-const struct frame *namer_name_code(struct namer *namer, struct jit_code *jit);
+
 struct named namer_name(struct namer *namer, struct space *space, u64 addr,
 			u64 time);
 

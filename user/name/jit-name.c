@@ -65,12 +65,13 @@ static bool parse_erlang(char *name, struct jit_name *ret)
 }
 
 /* May cut @name into pieces. A name of no known form is the function's. */
-struct jit_name jit_name_parse(char *name)
+struct jit_name jit_name_parse(char *name, const char *file)
 {
 	struct jit_name parts;
 
 	if (v8_name_parse(name, &parts) || parse_python(name, &parts) ||
-	    parse_erlang(name, &parts) || parse_dotnet(name, &parts))
+	    parse_erlang(name, &parts) || parse_dotnet(name, &parts) ||
+	    java_name_parse(name, file, &parts))
 		return parts;
 	return (struct jit_name){ *name ? name : "(anonymous)",
 				  .type = FRAME_COMPILED };

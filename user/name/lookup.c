@@ -4,6 +4,8 @@
 #include "name/lookup.h"
 #include "common/clock.h"
 
+#define LATENESS_MAX (10 * NSEC_PER_SEC)
+
 /*
  * What a child has at @addr from its parent's @spans. If that changed while the
  * fork may have happened, and there was something before, nobody can tell.
@@ -43,6 +45,12 @@ static const struct span *find_or_next(struct spans *spans, u64 addr, u64 time,
 	return span;
 }
 
+static bool is_file(const struct span *mapping)
+{
+	return ((const struct journal_mmap *)mapping->value)->image !=
+	       JOURNAL_IMAGE_NONE;
+}
+
 static bool map_the_same(const struct span *a, const struct span *b)
 {
 	const struct journal_mmap *x = a->value, *y = b->value;
@@ -57,11 +65,10 @@ static bool map_the_same(const struct span *a, const struct span *b)
  */
 static void check_mapping(struct place *place, struct space *space, u64 addr)
 {
-	const struct journal_mmap *record = place->mapping->value;
 	struct window ignored = { 0, TIME_NEVER };
 	const struct span *original;
 
-	if (record->image == JOURNAL_IMAGE_NONE ||
+	if (!is_file(place->mapping) ||
 	    place->mapping->from <= place->code->from)
 		return;
 	original = find_or_next(&space->mappings, addr, place->code->from,
@@ -85,10 +92,39 @@ static const struct span *find_listed(struct space *space, u64 addr, u64 time,
 	return span;
 }
 
+/* The next code to come there, if it was reported late and so may be there already. */
+static const struct span *find_late(struct space *space, u64 addr, u64 time,
+				    struct window *same)
+{
+	struct window now = { 0, TIME_NEVER };
+	const struct span *next;
+	u64 earliest;
+
+	spans_find(&space->code, addr, time, &now);
+	if (now.until == TIME_NEVER)
+		return NULL;
+	next = spans_find(&space->code, addr, now.until, &(struct window){ 0 });
+	if (!(((const struct jit_code *)next->value)->code.flags &
+	      JITPROF_CODE_LATE))
+		return NULL;
+
+	earliest = next->from - MIN(next->from, LATENESS_MAX);
+	if (time < earliest) {
+		same->until = MIN(same->until, earliest);
+		return NULL;
+	}
+	same->from = MAX(same->from, earliest);
+	return next;
+}
+
 /* Narrows @same to times for which the answer is the same. */
 struct place lookup_place(struct space *space, u64 addr, u64 time,
 			  struct window *same)
 {
+	const struct {
+		struct space *space;
+		u64 time;
+	} asked = { space, time };
 	struct space *home = space;
 	struct place place = {
 		.code = spans_find(&space->code, addr, time, same),
@@ -113,6 +149,9 @@ struct place lookup_place(struct space *space, u64 addr, u64 time,
 
 	if (place.code && time >= place.code->until)
 		place.code = NULL;
+	if (!place.code && !(place.mapping && is_file(place.mapping)))
+		place.code = find_late(asked.space, addr, asked.time, same);
+
 	/* After a dump broke off, the map knows better what replaced its code. */
 	if (place.code && place.listed &&
 	    place.listed->from > home->dump_ends &&

@@ -24,6 +24,7 @@ static GHashTable *create_causes(void)
 void quality_init(struct quality *quality)
 {
 	*quality = (struct quality){
+		.remarks = g_ptr_array_new_with_free_func(g_free),
 		.unnamed.causes = create_causes(),
 		.cut.causes = create_causes(),
 	};
@@ -31,6 +32,7 @@ void quality_init(struct quality *quality)
 
 void quality_exit(struct quality *quality)
 {
+	g_ptr_array_unref(quality->remarks);
 	g_hash_table_unref(quality->unnamed.causes);
 	g_hash_table_unref(quality->cut.causes);
 }

@@ -46,6 +46,8 @@ struct quality {
 	u64 listed_samples; /* that have a name from a perf map */
 	u64 contested_samples;
 	u64 unannounced_samples;
+	u64 agents;
+	GPtrArray *remarks; /* text that may be another program's */
 	u64 sampled_threads;
 	u64 frames;
 	u64 unnamed_leaves;

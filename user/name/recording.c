@@ -7,6 +7,8 @@
 #include "name/recording.h"
 #include "name/dumped.h"
 #include "name/events.h"
+#include "name/extras.h"
+#include "name/jvm-log.h"
 #include "name/listed.h"
 #include "name/registered.h"
 #include "name/samples.h"
@@ -61,6 +63,11 @@ static void read_events(struct recording *recording, struct namer *namer,
 			recording->quality.escaped_processes++;
 		else if (record->type == JOURNAL_SYMBOL)
 			namer_add_symbol(namer, (const void *)record);
+		else if (record->type == JOURNAL_REMARK)
+			g_ptr_array_add(
+				recording->quality.remarks,
+				g_strdup(((const struct journal_text *)record)
+						 ->text));
 		else if (record->type == JOURNAL_SKEW)
 			read_skew(recording->profile, (const void *)record);
 		else if (record->type == JOURNAL_END)
@@ -74,7 +81,8 @@ static void read_events(struct recording *recording, struct namer *namer,
 	}
 }
 
-static void read_files(struct recording *recording)
+static void read_files(struct recording *recording, const GPtrArray *tags,
+		       struct history *threads)
 {
 	struct counter_rate rate = { 0 };
 	const struct jitprof_record *record;
@@ -90,12 +98,20 @@ static void read_files(struct recording *recording)
 	for (guint i = 0; i < recording->files->len; i++) {
 		const struct code_file *file = recording->files->pdata[i];
 
+		if (file->format == JOURNAL_EXTRAS)
+			extras_index(&recording->codemap, file);
+	}
+	for (guint i = 0; i < recording->files->len; i++) {
+		const struct code_file *file = recording->files->pdata[i];
+
 		if (file->format == JOURNAL_JITDUMP)
 			dumped_code_add(&recording->codemap, file, &rate,
 					&recording->quality);
 		else if (file->format == JOURNAL_PERF_MAP)
 			listed_code_add(&recording->codemap, file,
 					&recording->quality);
+		else if (file->format == JOURNAL_JVM_LOG)
+			jvm_log_read(recording, file, tags, threads);
 	}
 }
 
@@ -121,7 +137,7 @@ static void drop_foreign_code(struct profile *profile)
 }
 
 /* A jitdump's tids are its container's, if it has one, or simply wrong. */
-static void name_code_events(struct profile *profile, struct namer *namer,
+static void name_code_events(struct profile *profile, u32 naming,
 			     struct history *threads)
 {
 	for (guint i = 0; i < profile->code_events->len; i++) {
@@ -132,10 +148,10 @@ static void name_code_events(struct profile *profile, struct namer *namer,
 				  event->tid :
 				  event->pid;
 
-		event->frame =
-			namer_name_code(namer,
-					container_of(event->code,
-						     struct jit_code, code));
+		event->frame = code_frame(profile,
+					  container_of(event->code,
+						       struct jit_code, code),
+					  naming);
 		event->thread = threads_find(threads, profile, event->pid, tid,
 					     event->time);
 	}
@@ -159,17 +175,21 @@ static struct profile *create_profile(struct recording *recording,
 }
 
 void recording_name(struct recording *recording, struct journal journal,
-		    bool split_tiers)
+		    u32 naming)
 {
 	g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
 	struct codemap *map = &recording->codemap;
 	struct profile *profile;
 	struct history threads;
 
-	*recording = (struct recording){ .journal = journal };
+	*recording = (struct recording){
+		.journal = journal,
+		.naming = naming,
+		.made_samples = g_ptr_array_new_with_free_func(g_free)
+	};
 	profile = create_profile(recording, tags);
 	recording->profile = profile;
-	recording->namer = namer_create(profile, split_tiers);
+	recording->namer = namer_create(profile, naming);
 	quality_init(&recording->quality);
 	codemap_init(map, profile->code_events);
 	threads_init(&threads);
@@ -177,25 +197,24 @@ void recording_name(struct recording *recording, struct journal journal,
 	read_events(recording, recording->namer, &threads);
 	registered_code_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
-	read_files(recording);
+	read_files(recording, tags, &threads);
 	codemap_sort_events(map);
 	samples_name(recording, tags, &threads);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
-	name_code_events(profile, recording->namer, &threads);
+	name_code_events(profile, naming, &threads);
 	namesakes_tell_apart(profile);
 
 	history_exit(&threads);
 }
 
-int recording_open(struct recording *recording, const char *dir,
-		   bool split_tiers)
+int recording_open(struct recording *recording, const char *dir, u32 naming)
 {
 	struct journal journal;
 
 	if (journal_open(&journal, dir))
 		return -1;
-	recording_name(recording, journal, split_tiers);
+	recording_name(recording, journal, naming);
 	return 0;
 }
 
@@ -205,6 +224,7 @@ void recording_close(struct recording *recording)
 	profile_destroy(recording->profile);
 	quality_exit(&recording->quality);
 	codemap_exit(&recording->codemap);
+	g_ptr_array_unref(recording->made_samples);
 	g_ptr_array_unref(recording->files);
 	journal_close(&recording->journal);
 }

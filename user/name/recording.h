@@ -14,14 +14,15 @@ struct recording {
 	/* What the profile's code events point into */
 	struct codemap codemap;
 	GPtrArray *files;
+	GPtrArray *made_samples; /* records that are not in the journal */
 	struct namer *namer;
+	u32 naming; /* NAMING_* */
 };
 
-int recording_open(struct recording *recording, const char *dir,
-		   bool split_tiers);
+int recording_open(struct recording *recording, const char *dir, u32 naming);
 /* Takes over @journal. */
 void recording_name(struct recording *recording, struct journal journal,
-		    bool split_tiers);
+		    u32 naming);
 void recording_close(struct recording *recording);
 
 #endif /* JITPROF_NAME_RECORDING_H */

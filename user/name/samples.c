@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "name/samples.h"
+#include "name/glue.h"
 #include "base/search.h"
 #include "name/events.h"
 #include "name/stacks.h"
@@ -21,10 +22,14 @@ static void add_sample(struct naming *naming,
 	struct profile *profile = recording->profile;
 	struct stack *stack = naming->stack;
 
-	stack_name(stack, recording->namer,
-		   codemap_space(&recording->codemap, record->pid, sample.time),
-		   record, recording->journal.start->max_frames,
-		   &recording->quality);
+	sample.addresses = stack_name(stack, recording->namer,
+				      codemap_space(&recording->codemap,
+						    record->pid, sample.time),
+				      record,
+				      recording->journal.start->max_frames,
+				      &recording->quality);
+	if (!(recording->naming & NAMING_KEEP_GLUE))
+		glue_hide(profile, stack);
 	if (trace.state != STATE_RUNNING) {
 		memmove(stack->frames + 1, stack->frames,
 			stack->depth++ * sizeof(struct frame *));
@@ -38,6 +43,22 @@ static void add_sample(struct naming *naming,
 	sample.count = 1;
 	sample.trace = profile_trace(profile, trace);
 	profile_add_sample(profile, sample);
+}
+
+static void take_sample(struct naming *naming, const GPtrArray *tags,
+			const struct jitprof_sample_record *sample)
+{
+	const struct tag *tag =
+		sample->tag < tags->len ? tags->pdata[sample->tag] : NULL;
+
+	if (tag && sample->flags & JITPROF_SAMPLE_THROTTLED)
+		naming->recording->quality.throttles++;
+	if (tag && tag->kind != JOURNAL_EVENT_LEAVE)
+		add_sample(naming, sample,
+			   (struct trace){ .event = tag->event },
+			   (struct sample){ sample->record.time,
+					    .weight = sample->period,
+					    .record = sample });
 }
 
 /* A wait that began before the recording has no frames, and so one that is unknown. */
@@ -86,19 +107,21 @@ static void sort_samples(struct profile *profile)
 	}
 }
 
-/* As where perf adapts a period to keep to a frequency. */
-static void find_uneven_events(struct profile *profile)
+/* As where perf adapts a period to keep to a frequency. Our own clocks have one period. */
+static void find_uneven_events(struct profile *profile, bool also_clocks)
 {
-	g_autofree u64 *weights = g_new0(u64, profile->events->len);
+	u64 *weights = g_new0(u64, profile->events->len);
 
 	profile_for_each_sample(profile, sample) {
 		u32 id = sample->trace->event->id;
 		struct event *event = profile->events->pdata[id];
 
-		event->is_uneven |= weights[id] &&
+		event->is_uneven |= (also_clocks || !event->has_clock) &&
+				    weights[id] &&
 				    weights[id] != sample->weight;
 		weights[id] = sample->weight;
 	}
+	g_free(weights);
 }
 
 /* The first that has samples. */
@@ -119,37 +142,26 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 		  struct history *threads)
 {
 	struct naming naming = { recording, threads,
-				 g_malloc0(stack_size(2 * UINT16_MAX + 1)) };
+				 g_malloc0(stack_size(STACK_DEPTH_MAX)) };
 	const struct jitprof_record *record;
 
 	journal_for_each(&recording->journal, record) {
-		const struct jitprof_sample_record *sample =
-			(const void *)record;
-		const struct tag *tag;
-
-		if (record->type != JITPROF_RECORD_SAMPLE ||
-		    sample->tag >= tags->len)
-			continue;
-		if (sample->flags & JITPROF_SAMPLE_THROTTLED)
-			recording->quality.throttles++;
-		tag = tags->pdata[sample->tag];
-		if (!tag->begins_waits)
-			add_sample(&naming, sample,
-				   (struct trace){ .event = tag->event },
-				   (struct sample){ record->time,
-						    .weight = sample->period,
-						    .record = sample });
+		if (record->type == JITPROF_RECORD_SAMPLE)
+			take_sample(&naming, tags, (const void *)record);
 	}
+	for (guint i = 0; i < recording->made_samples->len; i++)
+		take_sample(&naming, tags, recording->made_samples->pdata[i]);
 	for (guint i = 0; i < tags->len; i++) {
 		const struct tag *tag = tags->pdata[i];
 
-		if (tag->begins_waits)
+		if (tag->kind == JOURNAL_EVENT_LEAVE)
 			add_waits(&naming, i, tag->event);
 	}
 	g_free(naming.stack);
 
 	sort_samples(recording->profile);
-	find_uneven_events(recording->profile);
+	find_uneven_events(recording->profile, recording->journal.start->flags &
+						       JOURNAL_START_IMPORTED);
 	choose_event(recording->profile);
 	recording->quality.sampled_threads = recording->profile->threads->len;
 }

@@ -11,6 +11,9 @@
 #include "name/stacks.h"
 #include "journal/record.h"
 
+/* Far beyond what compilers do. */
+#define INLINED_MAX 256
+
 static void push(struct stack *stack, struct named named,
 		 struct quality *quality)
 {
@@ -21,6 +24,12 @@ static void push(struct stack *stack, struct named named,
 	}
 	quality->frames++;
 	stack->frames[stack->depth++] = named.frame;
+	for (u32 i = 0; named.caller && i < INLINED_MAX &&
+			stack->depth < STACK_DEPTH_MAX / 2;
+	     i++) {
+		stack->frames[stack->depth++] = named.caller->frame;
+		named.caller = named.caller->caller;
+	}
 }
 
 static bool is_main(const struct frame *frame)
@@ -29,12 +38,13 @@ static bool is_main(const struct frame *frame)
 	       !strcmp(frame->function->name, "main");
 }
 
-/* Returns whether the user's frames reach their root. */
+/* Returns whether the user's frames reach their root. *@count gets how many are used. */
 static bool push_user(struct stack *stack, struct namer *namer,
 		      struct space *space,
 		      const struct jitprof_sample_record *sample,
-		      struct quality *quality)
+		      struct quality *quality, u32 *count)
 {
+	bool is_unwound = sample->flags & JOURNAL_SAMPLE_UNWOUND;
 	bool rooted = false, listed = false, contested = false;
 	bool unannounced = false;
 
@@ -45,10 +55,12 @@ static bool push_user(struct stack *stack, struct namer *namer,
 						     sample->nr_kernel + i),
 				   sample->record.time);
 
-		if (i && (named.flaw == FLAW_NO_MAPPING ||
-			  (rooted && !named.is_root)))
+		if (i && !is_unwound &&
+		    (named.flaw == FLAW_NO_MAPPING ||
+		     (rooted && !named.is_root)))
 			break;
 		push(stack, named, quality);
+		++*count;
 		rooted = named.is_root;
 		listed |= named.is_listed;
 		contested |= named.is_contested;
@@ -57,16 +69,19 @@ static bool push_user(struct stack *stack, struct namer *namer,
 	quality->listed_samples += listed;
 	quality->contested_samples += contested;
 	quality->unannounced_samples += unannounced;
+	if (is_unwound)
+		return sample->flags & JOURNAL_SAMPLE_WHOLE;
 	return rooted || is_main(stack->frames[stack->depth - 1]);
 }
 
-/* @stack has room for all the sample's frames, and for at least one. */
-void stack_name(struct stack *stack, struct namer *namer, struct space *space,
-		const struct jitprof_sample_record *sample, u32 max_frames,
-		struct quality *quality)
+/* Returns how many of the sample's addresses it has used. */
+u32 stack_name(struct stack *stack, struct namer *namer, struct space *space,
+	       const struct jitprof_sample_record *sample, u32 max_frames,
+	       struct quality *quality)
 {
 	u64 time = sample->record.time;
 	bool whole = sample->nr_kernel < max_frames;
+	u32 count = sample->nr_kernel;
 
 	stack->depth = 0;
 	for (u32 i = 0; i < sample->nr_kernel; i++)
@@ -76,16 +91,18 @@ void stack_name(struct stack *stack, struct namer *namer, struct space *space,
 		     quality);
 
 	if (sample->nr_user) {
-		whole = push_user(stack, namer, space, sample, quality);
+		whole = push_user(stack, namer, space, sample, quality, &count);
 	} else if (!stack->depth) {
 		push(stack, namer_name(namer, space, 0, time), quality);
 		whole = false;
 	}
 
 	stack->cut = !whole;
-	if (stack->cut && stack->depth >= max_frames)
+	if (stack->cut &&
+	    (count >= max_frames || sample->flags & JITPROF_SAMPLE_TRUNCATED))
 		tally_add(&quality->cut, FLAW_TOO_DEEP, NULL);
 	else if (stack->cut)
 		tally_add(&quality->cut, FLAW_NO_FRAME_POINTER,
 			  stack->frames[stack->depth - 1]->function->module);
+	return count;
 }

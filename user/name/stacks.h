@@ -4,8 +4,11 @@
 
 #include "name/frames.h"
 
-void stack_name(struct stack *stack, struct namer *namer, struct space *space,
-		const struct jitprof_sample_record *sample, u32 max_frames,
-		struct quality *quality);
+/* What @stack must have room for: half for addresses, and half for inlined frames. */
+#define STACK_DEPTH_MAX (1U << 19)
+
+u32 stack_name(struct stack *stack, struct namer *namer, struct space *space,
+	       const struct jitprof_sample_record *sample, u32 max_frames,
+	       struct quality *quality);
 
 #endif /* JITPROF_NAME_STACKS_H */

@@ -4,6 +4,8 @@
 
 struct task {
 	const char *name; /* in the journal, or NULL */
+	const char *java_name; /* or NULL */
+	u64 java_id;
 	u32 pid; /* or 0 */
 	const struct thread *thread; /* NULL until it is asked for */
 };
@@ -50,6 +52,19 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 	}
 }
 
+/* When main() returns, its thread goes on as another Java thread, to end the JVM. */
+void threads_name_java(struct history *threads, u32 pid, u32 tid, u64 time,
+		       const char *name, u64 id)
+{
+	struct task *task = task_at(threads, tid, time);
+
+	if ((task->pid && task->pid != pid) ||
+	    (task->java_id && !strcmp(name, "DestroyJavaVM")))
+		return;
+	task->java_name = name;
+	task->java_id = id;
+}
+
 const struct thread *threads_find(struct history *threads,
 				  struct profile *profile, u32 pid, u32 tid,
 				  u64 time)
@@ -62,7 +77,10 @@ const struct thread *threads_find(struct history *threads,
 			(struct thread){
 				.pid = pid,
 				.tid = tid,
-				.name = task->name ?: NAME_UNKNOWN,
+				.name = task->java_name	   ?:
+						task->name ?:
+							     NAME_UNKNOWN,
+				.java_id = task->java_id,
 				.process_name =
 					task_at(threads, pid, time)->name ?:
 						NAME_UNKNOWN,

@@ -11,6 +11,8 @@
 void threads_init(struct history *threads);
 void threads_apply(struct history *threads,
 		   const struct jitprof_record *record);
+void threads_name_java(struct history *threads, u32 pid, u32 tid, u64 time,
+		       const char *name, u64 id);
 const struct thread *threads_find(struct history *threads,
 				  struct profile *profile, u32 pid, u32 tid,
 				  u64 time);

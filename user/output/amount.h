@@ -20,7 +20,7 @@ static inline const char *amount_unit(const struct profile *profile,
 	if (amount_is_time(profile, options))
 		return "ms";
 	return output_by_weight(options, profile->event) && profile->period ?
-		       "events" :
+		       event_unit(profile->event) :
 		       "samples";
 }
 

@@ -215,7 +215,9 @@ static void put_value_type(struct pprof *pprof, u32 field, const char *type,
 static void put_event(struct pprof *pprof, u32 field, const struct event *event)
 {
 	put_value_type(pprof, field, event->name,
-		       event->is_time ? "nanoseconds" : "count");
+		       event->is_time	    ? "nanoseconds" :
+		       event->is_allocation ? "bytes" :
+					      "count");
 }
 
 static void put_profile(struct pprof *pprof, const struct profile *profile)

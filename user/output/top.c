@@ -28,7 +28,8 @@ static void print_row(const struct top *top, const struct heat *heat)
 		fprintf(top->file, "%s ", heat->thread->label);
 
 	if (heat->line)
-		fprintf(top->file, "%s  %s:%u\n", function->name,
+		fprintf(top->file, "%s  %s:%u\n",
+			function->is_member ? function->label : function->name,
 			*function->file ? function->file : function->module,
 			heat->line);
 	else if (*function->module && function->label == function->name)

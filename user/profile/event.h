@@ -40,6 +40,9 @@ struct event {
 	char *name; /* clean text */
 	bool is_cpu; /* it stands for time on a CPU: a clock, or cycles */
 	bool is_time; /* its weights are nanoseconds, and not occurrences */
+	/* These two are of objects, whose classes are the leaves. */
+	bool is_allocation; /* its weights are bytes */
+	bool is_contention;
 	bool has_clock;
 	bool has_waits; /* some of its samples are of threads that are off their CPUs */
 	bool is_uneven; /* its samples differ in weight, so outputs add those up */
@@ -54,6 +57,12 @@ struct event {
 GPtrArray *events_create(void);
 struct event *events_add(GPtrArray *events, const char *name);
 const struct event *events_find(const GPtrArray *events, const char *name);
+
+/* What a weight counts, unless that is time. */
+static inline const char *event_unit(const struct event *event)
+{
+	return event->is_allocation ? "bytes" : "events";
+}
 
 static inline bool event_is_plain(const struct event *event)
 {

@@ -28,7 +28,8 @@ static guint hash_frame(const void *key)
 {
 	const struct frame *frame = key;
 
-	return mix(mix(frame->type, frame->line), frame->function->id);
+	return mix(mix(mix(frame->type, frame->line), frame->bytecode_index),
+		   frame->function->id);
 }
 
 static gboolean same_frame(const void *left, const void *right)
@@ -36,7 +37,9 @@ static gboolean same_frame(const void *left, const void *right)
 	const struct frame *a = left, *b = right;
 
 	return a->function == b->function && a->line == b->line &&
-	       a->type == b->type && a->tier == b->tier;
+	       a->type == b->type && a->tier == b->tier &&
+	       a->signature == b->signature &&
+	       a->bytecode_index == b->bytecode_index;
 }
 
 static guint hash_stack(const void *key)
@@ -144,6 +147,9 @@ const char *profile_label(struct profile *profile,
 	if (function->line)
 		label = g_strdup_printf("%s (%s:%u)", function->name, place,
 					function->line);
+	else if (function->is_member)
+		label = g_strdup_printf("%s.%s", function->module,
+					function->name);
 	else if (function->is_local)
 		label = g_strdup_printf("%s (%s)", function->name, place);
 	else if (*function->module && !strcmp(function->name, NAME_UNKNOWN))
@@ -174,11 +180,14 @@ const struct function *profile_function(struct profile *profile,
 	return function;
 }
 
-/* @key's tier may be NULL, and stays the caller's. */
+/* @key's tier and signature may be NULL, and stay the caller's. */
 const struct frame *profile_frame(struct profile *profile, struct frame key)
 {
 	key.tier = key.tier ?: "";
 	key.tier = profile_string(profile, key.tier, strlen(key.tier));
+	key.signature = key.signature ?: "";
+	key.signature =
+		profile_string(profile, key.signature, strlen(key.signature));
 	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
 }

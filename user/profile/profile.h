@@ -22,8 +22,14 @@ enum frame_type {
 	FRAME_CPP,
 	FRAME_KERNEL,
 	FRAME_BASELINE,
-	FRAME_STATE, /* not JFR's: the leaf that says why a thread is off its CPU */
+	FRAME_STATE, /* not JFR's: a leaf that is a thread's state or an object's class */
 	FRAME_TYPES
+};
+
+enum role {
+	ROLE_NONE,
+	ROLE_RUBY, /* it is a Ruby method, or interprets one */
+	ROLE_GLUE, /* JRuby calls through it */
 };
 
 struct function {
@@ -32,6 +38,8 @@ struct function {
 	const char *file; /* its source file, or "" */
 	u32 line; /* where it is defined, or 0 */
 	bool is_local; /* other modules may have functions of its name */
+	bool is_member; /* its module is a Java class */
+	enum role role;
 	u32 id;
 	const char *label; /* one string that tells it from its namesakes */
 };
@@ -41,6 +49,8 @@ struct frame {
 	u32 line; /* or 0 */
 	enum frame_type type;
 	const char *tier; /* the compiler that made its code, or "" */
+	const char *signature; /* the JVM's, of its method or class; or "" */
+	u32 bytecode_index;
 	u32 id;
 };
 
@@ -57,6 +67,7 @@ struct thread {
 	u32 pid;
 	u32 tid;
 	const char *name;
+	u64 java_id; /* if it is not 0, the name is Java's */
 	const char *process_name;
 	const char *label; /* as a frame at the root of its stacks */
 };
@@ -81,6 +92,7 @@ struct sample {
 	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
 	const struct jitprof_sample_record *record; /* or NULL */
+	u32 addresses; /* how many of that one's are in the stack */
 };
 
 /* Code arriving at an address: by a move, if @moved_from is not 0. */

@@ -10,6 +10,8 @@
 #include "source/event-names.h"
 #include "source/tracepoints.h"
 
+#define ALLOC_INTERVAL (512 << 10)
+
 static void clear_counter(void *data)
 {
 	struct counter *counter = data;
@@ -59,7 +61,7 @@ static int add_named(GArray *counters, const char *name, const char *perfs_name,
 
 	if (!event_name_parse(perfs_name, &counter))
 		return fail(
-			"unknown event '%s'; use cpu, wall, off-cpu, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
+			"unknown event '%s'; use cpu, wall, off-cpu, alloc, lock, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
 			name);
 	if (!counter.period) {
 		counter.kind = JOURNAL_EVENT_CLOCK;
@@ -85,12 +87,34 @@ static int add_off_cpu(GArray *counters, const char *name)
 	return 0;
 }
 
+/* To a source it is a counter that never counts. */
+static int add_agents(GArray *counters, const char *name,
+		      enum journal_event_kind kind, u64 period)
+{
+	struct counter counter = {
+		.kind = kind, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, period
+	};
+
+	if (period > INT_MAX)
+		return fail(
+			"a JVM cannot sample as seldom as every %llu bytes; give -c at most %d",
+			period, INT_MAX);
+	counter.name = g_strdup(name);
+	g_array_append_val(counters, counter);
+	return 0;
+}
+
 static int add_event(GArray *counters, const char *name, struct periods periods)
 {
 	guint known = counters->len;
 
 	if (!strcmp(name, "off-cpu"))
 		return add_off_cpu(counters, name);
+	if (!strcmp(name, "alloc"))
+		return add_agents(counters, name, JOURNAL_EVENT_ALLOC,
+				  periods.count ?: ALLOC_INTERVAL);
+	if (!strcmp(name, "lock"))
+		return add_agents(counters, name, JOURNAL_EVENT_LOCK, 1);
 	if (!strcmp(name, "wall"))
 		return add_named(counters, name, "cpu", periods) ?:
 			       add_off_cpu(counters, name);

@@ -71,6 +71,10 @@ static int start_counter(struct module_source *module, const GArray *tids,
 	struct jitprof_counter *req = &module->request;
 	u32 count = tids->len ?: module->nr_cpus;
 
+	if (counter->type == PERF_TYPE_SOFTWARE &&
+	    counter->config == PERF_COUNT_SW_DUMMY)
+		return 0;
+
 	req->tag = tag;
 	req->type = counter->type;
 	req->config = counter->config;

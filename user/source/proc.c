@@ -95,6 +95,7 @@ bool proc_identify(pid_t pid, struct proc_identity *ret)
 
 	ret->inner_pid = last_number_of(status, "\nNStgid:\t") ?: (u32)pid;
 	ret->uid = last_number_of(status, "\nUid:\t");
+	ret->gid = last_number_of(status, "\nGid:\t");
 	ret->age = clock_ns(CLOCK_BOOTTIME) -
 		   strtoull(field, NULL, 10) *
 			   (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
@@ -117,13 +118,72 @@ bool proc_is_running(pid_t pid)
 	return false;
 }
 
-bool proc_is_asleep(pid_t pid, pid_t tid)
+/* Whether the letter that ps shows for it is among @states. */
+static bool is_in_state(pid_t pid, pid_t tid, const char *states)
 {
 	g_autofree char *stat = read_task_file(pid, tid, "stat", NULL);
 	const char *name_end = stat ? strrchr(stat, ')') : NULL;
 
 	return name_end && name_end[1] && name_end[2] &&
-	       strchr("SDTt", name_end[2]);
+	       strchr(states, name_end[2]);
+}
+
+bool proc_is_asleep(pid_t pid, pid_t tid)
+{
+	return is_in_state(pid, tid, "SDTt");
+}
+
+bool proc_is_stopped(pid_t pid)
+{
+	return is_in_state(pid, pid, "Tt");
+}
+
+bool proc_catches(pid_t pid, int signal)
+{
+	g_autofree char *status = read_task_file(pid, pid, "status", NULL);
+	const char *field = status ? strstr(status, "\nSigCgt:") : NULL;
+
+	return field &&
+	       strtoull(field + strlen("\nSigCgt:"), NULL, 16) >> (signal - 1) &
+		       1;
+}
+
+bool proc_has_thread_named(pid_t pid, const char *name)
+{
+	g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+
+	proc_list_threads(pid, tids);
+	for (guint i = 0; i < tids->len; i++) {
+		g_autofree char *comm =
+			read_task_file(pid, g_array_index(tids, pid_t, i),
+				       "comm", NULL);
+
+		if (comm && !strcmp(g_strchomp(comm), name))
+			return true;
+	}
+	return false;
+}
+
+/* In its own pid namespace; or 0. */
+u32 proc_inner_tid(pid_t pid, pid_t tid)
+{
+	g_autofree char *status = read_task_file(pid, tid, "status", NULL);
+
+	return status ? last_number_of(status, "\nNSpid:\t") : 0;
+}
+
+/* The path of a mapped file that has @part in it, or NULL. Free it with g_free(). */
+char *proc_find_mapping(pid_t pid, const char *part)
+{
+	g_autofree char *maps = read_task_file(pid, pid, "maps", NULL);
+
+	for (char *rest = maps; rest;) {
+		const char *path = strchr(strsep(&rest, "\n"), '/');
+
+		if (path && strstr(path, part))
+			return g_strdup(path);
+	}
+	return NULL;
 }
 
 /* A file of NUL-terminated strings. Free the result with g_strfreev(). */

@@ -14,6 +14,7 @@ typedef void record_fn(void *context, struct jitprof_record *record);
 struct proc_identity {
 	u32 inner_pid; /* in its own pid namespace */
 	uid_t uid; /* that owns the files it creates */
+	gid_t gid;
 	u64 age; /* in nanoseconds, rounded up to a tick */
 };
 
@@ -23,6 +24,11 @@ void proc_list_threads(pid_t pid, GArray *tids);
 pid_t proc_process_of(pid_t tid);
 bool proc_is_running(pid_t pid);
 bool proc_is_asleep(pid_t pid, pid_t tid);
+bool proc_is_stopped(pid_t pid);
+bool proc_catches(pid_t pid, int signal);
+bool proc_has_thread_named(pid_t pid, const char *name);
+u32 proc_inner_tid(pid_t pid, pid_t tid);
+char *proc_find_mapping(pid_t pid, const char *part);
 char **proc_strings(pid_t pid, const char *name);
 void proc_raise_file_limit(void);
 long proc_sysctl(const char *name, long otherwise);

@@ -149,6 +149,8 @@ enum jitprof_note_type {
 	JITPROF_NOTE_LINES = 1,
 	JITPROF_NOTE_UNWIND = 2,
 	JITPROF_NOTE_JITDUMP = 3,
+	JITPROF_NOTE_TREE = 4,
+	JITPROF_NOTE_TRAITS = 5,
 };
 
 struct jitprof_note {
@@ -188,6 +190,27 @@ struct jitprof_jitdump_note {
 	struct jitprof_note note;
 	__aligned_u64 time;
 	__aligned_u64 index;
+};
+
+/*
+ * What was inlined where. @words has four for each frame, two for each range and
+ * two for each function, in that order, with the fields of libjitprof's struct
+ * jitprof_frame, _range and _function. A name is given by how far into the note
+ * it lies, and the names come last, each with its NUL.
+ */
+struct jitprof_tree_note {
+	struct jitprof_note note;
+	__u32 nr_frames;
+	__u32 nr_ranges;
+	__u32 nr_functions;
+	__u32 words[];
+};
+
+/* libjitprof's JITPROF_CODE_* flags, and a tier's name with its NUL. */
+struct jitprof_traits_note {
+	struct jitprof_note note;
+	__u32 flags;
+	char tier[];
 };
 
 /*

@@ -4,6 +4,7 @@
 
 #include "capture/tail.h"
 #include "input/perf/code.h"
+#include "capture/codefiles.h"
 #include "input/perf/places.h"
 #include "jitdump/format.h"
 #include "journal/record.h"
@@ -84,7 +85,7 @@ static s64 clock_offset(const struct imported_code *code, int fd, u64 mapped)
 void imported_code_add_dump(struct imported_code *code,
 			    const struct journal_mmap *map)
 {
-	struct tail *tail = tail_at(code, map->path, JOURNAL_JITDUMP);
+	struct tail *tail = tail_at(code, map->path, mapping_format(map));
 	g_autofree char *dir = g_path_get_dirname(map->path);
 	struct journal_view view = {
 		.record = RECORD_HEAD(view, JOURNAL_VIEW, map->record.time),
@@ -97,10 +98,13 @@ void imported_code_add_dump(struct imported_code *code,
 		imported_code_add_map(code, map->pid, map->record.time, dir);
 	if (!tail)
 		return;
-	view.clock_offset = clock_offset(code, tail->fd, map->record.time);
-	journal_append(code->journal, &view.record);
+	if (tail->format == JOURNAL_JITDUMP) {
+		view.clock_offset =
+			clock_offset(code, tail->fd, map->record.time);
+		journal_append(code->journal, &view.record);
+		code->dumps++;
+	}
 	copy(code, tail, map->pid, map->record.time);
-	code->dumps++;
 }
 
 void imported_code_add_map(struct imported_code *code, u32 pid, u64 time,

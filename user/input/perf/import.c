@@ -86,7 +86,7 @@ static void keep_mmap(struct import *import, struct journal_mmap *map)
 {
 	struct process *process = processes_get(&import->processes, map->pid);
 
-	if (mapping_is_dump(map)) {
+	if (mapping_format(map) != JOURNAL_FORMATS) {
 		imported_code_add_dump(&import->code, map);
 		return;
 	}
@@ -252,7 +252,9 @@ static void begin_journal(struct import *import, u64 end_time)
 				  first->period :
 				  PERIOD_DEFAULT,
 		.source = JOURNAL_SOURCE_PERF,
-		.flags = import->file.whole_machine ? JOURNAL_START_MACHINE : 0,
+		.flags = JOURNAL_START_IMPORTED |
+			 (import->file.whole_machine ? JOURNAL_START_MACHINE :
+						       0),
 		.max_frames = attr->sample_max_stack ?: FRAMES_DEFAULT,
 	};
 

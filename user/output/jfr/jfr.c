@@ -32,7 +32,7 @@ struct chunk_header {
 } __attribute__((packed));
 
 static void put_loads(GString *out, const struct profile *profile,
-		      const u32 *thread_keys)
+		      struct jfr_keys *keys)
 {
 	for (guint i = 0; i < profile->code_events->len; i++) {
 		const struct code_event *load =
@@ -45,8 +45,8 @@ static void put_loads(GString *out, const struct profile *profile,
 			continue;
 		event = jfr_begin_event(out, JFR_CODE_LOAD);
 		jfr_put(out, load->time - profile->start_time);
-		jfr_put(out, thread_keys[load->thread->id]);
-		jfr_put(out, jfr_key(load->frame->function->id));
+		jfr_put(out, keys->threads[load->thread->id]);
+		jfr_put(out, keys->methods[load->frame->id]);
 		jfr_put_string(out, load->frame->tier);
 		jfr_put(out, load->frame->type);
 		jfr_put(out, load->addr);
@@ -72,7 +72,6 @@ static void put_clock(GString *out, const struct profile_clock *clock)
 static void write_jfr(FILE *file, const struct profile *profile,
 		      const struct output_options *options)
 {
-	g_autofree u32 *thread_keys = jfr_thread_keys(profile);
 	g_autoptr(GString) body = g_string_new(NULL);
 	struct chunk_header header = {
 		.magic = "FLR",
@@ -83,14 +82,17 @@ static void write_jfr(FILE *file, const struct profile *profile,
 		.ticks_per_second = htobe64(NSEC_PER_SEC),
 		.flags = htobe32(CHUNK_VARINTS | CHUNK_FINAL),
 	};
+	struct jfr_keys keys;
 
+	jfr_keys_init(&keys, profile);
 	jfr_put_metadata(body, profile);
 	if (profile->clock.measured)
 		put_clock(body, &profile->clock);
-	put_loads(body, profile, thread_keys);
-	jfr_put_samples(body, profile, thread_keys);
+	put_loads(body, profile, &keys);
+	jfr_put_samples(body, profile, &keys);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
-	jfr_put_pools(body, profile, thread_keys);
+	jfr_put_pools(body, profile, &keys);
+	jfr_keys_exit(&keys);
 	header.size = htobe64(sizeof(header) + body->len);
 
 	fwrite(&header, sizeof(header), 1, file);

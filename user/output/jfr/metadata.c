@@ -129,6 +129,25 @@ static const struct type types[JFR_TYPES] = {
 		{ "samples", JFR_INT, INLINE, "Sampling Periods" },
 		NANOSECONDS("timeSpan", "Time Span"),
 	} },
+	[JFR_ALLOCATION_SAMPLE] = { "jdk.ObjectAllocationSample", EVENT,
+				    .label = "Object Allocation Sample",
+				    .category = "Java Application", .fields = {
+		START_TIME,
+		{ "eventThread", JFR_THREAD, POOLED, "Event Thread" },
+		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
+		{ "objectClass", JFR_CLASS, POOLED, "Object Class" },
+		{ "weight", JFR_LONG, INLINE, "Sample Weight", JFR_DATA_AMOUNT, "BYTES" },
+	} },
+	[JFR_MONITOR_ENTER] = { "jdk.JavaMonitorEnter", EVENT, .label = "Java Monitor Blocked",
+				.category = "Java Application", .fields = {
+		START_TIME,
+		{ "duration", JFR_LONG, INLINE, "Duration", JFR_TIMESPAN, "TICKS" },
+		{ "eventThread", JFR_THREAD, POOLED, "Event Thread" },
+		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
+		{ "monitorClass", JFR_CLASS, POOLED, "Monitor Class" },
+		{ "previousOwner", JFR_THREAD, POOLED, "Previous Monitor Owner" },
+		{ "address", JFR_LONG, INLINE, "Monitor Address", JFR_MEMORY_ADDRESS },
+	} },
 	[JFR_CODE_LOAD] = { "jitprof.CodeLoad", EVENT, .label = "Code Load",
 			    .category = "Profiling", .fields = {
 		START_TIME,
@@ -309,6 +328,10 @@ static void put_event_type(struct tree *tree, const struct event *event)
 /* Readers add up all samples of a standard type, so only the first event gets it. */
 u32 jfr_type_of(const struct profile *profile, const struct event *event)
 {
+	if (event->is_allocation)
+		return JFR_ALLOCATION_SAMPLE;
+	if (event->is_contention)
+		return JFR_MONITOR_ENTER;
 	for (guint i = 0; i < profile->events->len; i++) {
 		const struct event *first = profile->events->pdata[i];
 

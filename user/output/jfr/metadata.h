@@ -31,6 +31,8 @@ enum jfr_type {
 	JFR_UNSIGNED,
 	JFR_EXECUTION_SAMPLE,
 	JFR_WALL_SAMPLE,
+	JFR_ALLOCATION_SAMPLE,
+	JFR_MONITOR_ENTER,
 	JFR_CODE_LOAD,
 	JFR_CLOCK,
 	JFR_TYPES /* and from here on, one for each of the profile's events */

@@ -2,7 +2,7 @@
 #ifndef JITPROF_OUTPUT_JFR_POOLS_H
 #define JITPROF_OUTPUT_JFR_POOLS_H
 
-#include "profile/profile.h"
+#include "output/jfr/keys.h"
 
 enum jfr_state {
 	JFR_STATE_DEFAULT, /* the only one that async-profiler's converter takes for CPU time */
@@ -13,14 +13,7 @@ enum jfr_state {
 	JFR_STATES
 };
 
-/* Key 0 reads as null. */
-static inline u32 jfr_key(u32 id)
-{
-	return id + 1;
-}
-
-u32 *jfr_thread_keys(const struct profile *profile);
 void jfr_put_pools(GString *out, const struct profile *profile,
-		   const u32 *thread_keys);
+		   struct jfr_keys *keys);
 
 #endif /* JITPROF_OUTPUT_JFR_POOLS_H */

@@ -103,8 +103,26 @@ static void put_own(GString *out, const struct sample *sample)
 			  sample->record ? sample_raw(sample->record) : NULL);
 }
 
+/* JFR names an array by its signature, and any other class by the inside of that. */
+static void put_object(GString *out, const struct sample *sample,
+		       struct jfr_keys *keys)
+{
+	const char *type = sample->trace->stack->frames[0]->signature;
+	g_autofree char *name =
+		*type == 'L' ? g_strndup(type + 1, strcspn(type + 1, ";")) :
+			       g_strdup(type);
+
+	jfr_put(out, jfr_key_of(&keys->classes, name));
+	if (sample->trace->event->is_allocation) {
+		jfr_put(out, sample->weight);
+	} else {
+		jfr_put(out, 0); /* previous owner */
+		jfr_put(out, 0); /* address */
+	}
+}
+
 void jfr_put_samples(GString *out, const struct profile *profile,
-		     const u32 *thread_keys)
+		     struct jfr_keys *keys)
 {
 	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
 	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
@@ -124,13 +142,17 @@ void jfr_put_samples(GString *out, const struct profile *profile,
 			size_t event = jfr_begin_event(out, type);
 
 			jfr_put(out, sample->time - profile->start_time);
-			jfr_put(out, thread_keys[trace->thread->id]);
+			if (type == JFR_MONITOR_ENTER)
+				jfr_put(out, sample->weight);
+			jfr_put(out, keys->threads[trace->thread->id]);
 			jfr_put(out, jfr_key(trace->stack->id));
 			if (type == JFR_EXECUTION_SAMPLE)
 				jfr_put(out, JFR_STATE_DEFAULT);
 			else if (type == JFR_WALL_SAMPLE)
 				put_wall(out, sample, profile->period,
 					 &g_array_index(rests, u64, trace->id));
+			else if (type < JFR_TYPES)
+				put_object(out, sample, keys);
 			else
 				put_own(out, sample);
 			jfr_end_event(out, event);

@@ -2,9 +2,9 @@
 #ifndef JITPROF_OUTPUT_JFR_SAMPLES_H
 #define JITPROF_OUTPUT_JFR_SAMPLES_H
 
-#include "profile/profile.h"
+#include "output/jfr/keys.h"
 
 void jfr_put_samples(GString *out, const struct profile *profile,
-		     const u32 *thread_keys);
+		     struct jfr_keys *keys);
 
 #endif

@@ -57,8 +57,9 @@ static json_t *describe_events(const GPtrArray *events)
 		const struct event *event = events->pdata[i];
 
 		json_array_append_new(all,
-				      json_pack("{ss sb sb sb sb}", "name",
-						event->name, "isTime",
+				      json_pack("{ss ss sb sb sb sb}", "name",
+						event->name, "unit",
+						event_unit(event), "isTime",
 						event->is_time, "hasWaits",
 						event->has_waits, "isUneven",
 						event->is_uneven, "isPlain",

@@ -11,14 +11,15 @@
 /* Older perf refuses a longer perf_event_attr than it knows. */
 #define ATTR_SIZE 128
 
-/* Time off a CPU goes as a clock's, since its weights are nanoseconds too. */
+/* What perf has no event for goes as a clock, under its own name. */
 static void put_attr(GString *out, const struct event *event)
 {
+	bool is_ours = event->has_waits || event->is_allocation ||
+		       event->is_contention;
 	struct perf_event_attr attr = {
-		.type = event->has_waits ? PERF_TYPE_SOFTWARE : event->type,
+		.type = is_ours ? PERF_TYPE_SOFTWARE : event->type,
 		.size = ATTR_SIZE,
-		.config = event->has_waits ? PERF_COUNT_SW_CPU_CLOCK :
-					     event->config,
+		.config = is_ours ? PERF_COUNT_SW_CPU_CLOCK : event->config,
 		.sample_period = event->period,
 		.sample_type = PERF_STREAM_FIELDS |
 			       (*event->format ? PERF_SAMPLE_RAW : 0),

@@ -77,18 +77,17 @@ static u32 chain_of(struct writing *writing, const struct sample *sample,
 {
 	const struct jitprof_sample_record *record = sample->record;
 	const struct trace *trace = sample->trace;
-	u32 depth = trace->stack->depth, count = 0;
+	u32 count = 0;
 
 	if (trace->state != STATE_RUNNING) {
 		chain[count++] = PERF_CONTEXT_USER;
 		chain[count++] = mapper_map_state(writing->mapper,
 						  trace->thread->pid,
 						  trace->state);
-		depth--;
 	}
-	depth = record ? MIN(depth, (u32)record->nr_kernel + record->nr_user) :
-			 0;
-	for (u32 i = 0; i < MIN(depth, JITPROF_FRAMES_MAX); i++) {
+
+	for (u32 i = 0;
+	     record && i < MIN(sample->addresses, JITPROF_FRAMES_MAX); i++) {
 		if (!i || i == record->nr_kernel)
 			chain[count++] = i < record->nr_kernel ?
 						 PERF_CONTEXT_KERNEL :

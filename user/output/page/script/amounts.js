@@ -43,7 +43,7 @@ class Amounts {
   constructor(profile, choice) {
     this.profile = profile;
     this.isTime = choice.byWeight && profile.head.events[choice.event].isTime;
-    this.noun = choice.byWeight && profile.head.period ? 'event' : 'sample';
+    this.noun = choice.byWeight && profile.head.period ? profile.head.events[choice.event].unit.slice(0, -1) : 'sample';
     this.unit = this.isTime ? 'ms' : `${this.noun}s`;
     const { values, waits } = profile.valuesOf(choice.event, choice.byWeight);
     this.values = values;

@@ -33,7 +33,7 @@
  * @property {number} start
  * @property {number} end
  * @property {[string, string, string][]} functions label, module and file
- * @property {{name: string, isTime: boolean, hasWaits: boolean, isUneven: boolean,
+ * @property {{name: string, unit: string, isTime: boolean, hasWaits: boolean, isUneven: boolean,
  *   isPlain: boolean}[]} events
  * @property {Thread[]} threads
  * @property {string[]} tiers
@@ -41,8 +41,9 @@
  * @typedef {{time: number, frame: number, pid: number, again: boolean}} Load
  */
 
-const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU'];
-// A sample with a leaf of this type is a wait, and lasts as long as it weighs.
+const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'State or class'];
+// If its event has waits, a sample with a leaf of this type is one, and lasts as long as it
+// weighs. Any other such leaf is an object's class.
 const TYPE_STATE = 7;
 // The type of frames that stand for no code: processes, threads and [cut].
 const TYPE_GROUP = TYPE_NAMES.length;

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the tests of JVMs share."""
+
+import pytest
+
+from commands import reader
+from readers import collapsed
+from rig import WORKLOADS
+
+VERSIONS = [17, 25]
+SHARES = {"Split.sixty": 60, "Split.thirty": 30, "Split.ten": 10}
+
+
+def started(command):
+    """A script that leaves $jvm running, once it has said that it is ready."""
+    return f"""
+        {command} >said 2>&1 & jvm=$!
+        until grep -qs ready said; do kill -0 $jvm; sleep 0.05; done
+    """
+
+
+def stacks_of(recording, *options):
+    result = reader("convert", recording, "-f", "collapsed", *options)
+    assert result.returncode == 0, result.stderr
+    return collapsed(result.stdout.decode())
+
+
+def check_shares(stacks, expected=SHARES):
+    counts = {name: sum(n for stack, n in stacks.items() if name in stack)
+              for name in expected}
+    total = sum(counts.values())
+    shares = {name: 100 * n / max(total, 1) for name, n in counts.items()}
+    print(total, shares)
+    assert total > 200 and shares == pytest.approx(expected, abs=5)
+
+
+def line_in(file, method):
+    """The number of the line that a comment marks as being in `method`."""
+    lines = (WORKLOADS / file).read_text().split("\n")
+    [number] = [i + 1 for i, line in enumerate(lines)
+                if line.endswith(f" in {method}")]
+    return number

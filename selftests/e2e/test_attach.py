@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Attaching to JVMs, and leaving them as they were."""
+
+import os
+import re
+
+import pytest
+
+from jvms import VERSIONS, check_shares, stacks_of, started
+from rig import ROOT
+from runtimes import jdk
+
+
+@pytest.mark.skipif(os.geteuid(), reason="another user's process needs root")
+def test_a_jvm_of_another_user_in_a_container(host, classes):
+    (host / "inside").write_text(f"""
+        cp -r /proc/self/fd/4/. /tmp/classes; chmod -R a+rX /tmp/classes
+        mount -t proc none /proc
+        mount -t tmpfs none '{ROOT}/build'
+        cd /tmp
+        setpriv --reuid=65534 --regid=65534 --clear-groups \\
+            {jdk(17)}/java -cp classes Split 60""")
+    result = host.run(started(
+        f"{ROOT}/selftests/e2e/contained 86400 sh inside 4<{classes}") + """
+        while child=$(cat /proc/$jvm/task/$jvm/children); [ "$child" ]; do
+            jvm=$((child))
+        done
+        record -F 499 -e cpu,alloc -c 1 -o out -p $jvm -d 2
+        ls -A /proc/$jvm/root/tmp
+        kill $jvm""")
+    assert "jitprof" not in result.stdout and "attach" not in result.stdout
+    assert "runtimes" not in result.stderr
+    stacks = stacks_of(host / "out", "-e", "cpu", "--threads")
+    check_shares(stacks)
+    assert all(stack[0].startswith("[a worker with a long name")
+               for stack in stacks if "Split.mix" in stack)
+
+
+def test_a_jvm_that_refuses_the_agent_gives_its_perf_map(host, classes):
+    result = host.run(started(f"""{jdk(17)}/java -XX:+PreserveFramePointer \\
+        -XX:-EnableDynamicAgentLoading -XX:-Inline -cp {classes} Split 60""") + """
+        record -F 499 -o out -p $jvm -d 2.5
+        test ! -e /tmp/perf-$jvm.map -a ! -e /tmp/.jitprof-$jvm""")
+    assert re.search(r"only its perf map: it said: .*EnableDynamicAgent",
+                     result.stderr)
+    assert "names from a perf map" in result.stderr
+    check_shares(stacks_of(host / "out"))
+    assert (host / "said").read_text() == "ready\n"
+
+
+@pytest.mark.parametrize("option, reason", [
+    ("-Xrs", "so none was sent"),
+    ("-XX:VMOptionsFile=options", "DisableAttachMechanism"),
+])
+def test_no_signal_goes_where_it_would_do_harm(host, classes, option, reason):
+    (host / "options").write_text("-XX:+DisableAttachMechanism")
+    result = host.run(started(
+        f"env --default-signal=QUIT java {option} -cp {classes} Split 60") + """
+        rm -f /tmp/.java_pid$jvm
+        record -o out -p $jvm -d 0.2
+        kill -0 $jvm""")
+    assert re.search(f"no agent, and gave no perf map: .*{reason}",
+                     result.stderr)
+    assert (host / "said").read_text() == "ready\n"
+
+
+def test_the_agent_leaves_when_its_reader_is_killed(host, classes):
+    result = host.run(started(f"java -cp {classes} Split 60") + """
+        "$READER" -o out -p $jvm & first=$!
+        until [ -s out/journal ]; do sleep 0.05; done
+        record -o second -p $jvm -d 0.5
+        kill -KILL $first
+        while [ -e /tmp/.jitprof-$jvm ] || grep -q jit-$jvm /proc/$jvm/maps ||
+              grep -qsx jitprof /proc/$jvm/task/*/comm; do sleep 0.05; done
+        kill -0 $jvm""")
+    assert "another jitprof-read is attached" in result.stderr
+    assert any("Split.mix" in stack for stack in stacks_of(host / "second"))
+
+
+def test_twenty_visits_in_a_minute_of_unloading(host, classes):
+    """Both versions at once, each with a code cache that it has to flush."""
+    result = host.run(f"""
+        visit() {{
+            mkdir $1; cd $1; mkfifo in
+            $2/java -Xms32m -Xmx32m -XX:+AlwaysPreTouch -XX:+UseSerialGC \\
+                -XX:ReservedCodeCacheSize=3m -cp {classes} Churn <in >said &
+            jvm=$!; exec 3>in
+            for round in $(seq 20); do
+                sleep 2
+                "${{READER/sanitized\\//}}" -F 99 -e cpu,alloc,lock -o out \\
+                    -p $jvm -d 0.7 2>>summaries
+                sleep 0.2
+                echo $(awk '/^RssAnon/ {{ print $2 }}' /proc/$jvm/status) \\
+                     $(ls /proc/$jvm/fd | wc -l) \\
+                     $(grep -c jitprof /proc/$jvm/maps) >>sizes
+            done
+            echo >&3; exec 3>&-; wait $jvm
+        }}
+        visit 17 {jdk(17)} & first=$!
+        (visit 25 {jdk(25)})
+        wait $first""")
+    assert "Exception" not in result.stderr
+    for version in VERSIONS:
+        there = host / str(version)
+        assert int((there / "said").read_text().split()[-1]) > 1000
+        summaries = (there / "summaries").read_text()
+        assert "runtimes" not in summaries
+        assert summaries.count(" 0 code events") == 20
+        assert any("Churn$Guest.applyAsInt" in stack
+                   for stack in stacks_of(there / "out", "-e", "alloc"))
+
+        sizes = [list(map(int, line.split()))
+                 for line in (there / "sizes").read_text().splitlines()]
+        print(version, sizes)
+        for column, slack in enumerate([4096, 0, 0]):
+            assert min(row[column] for row in sizes[-5:]) <= slack + max(
+                row[column] for row in sizes[3:8])

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_AGENT_AGENT_H
+#define JITPROF_AGENT_AGENT_H
+
+#include <jvmti.h>
+
+#include "common/jvm.h"
+
+/*
+ * The JVMTI agent. Each file has the callbacks for one kind of news, and hands that to
+ * session.c. No lock of ours is held during a call into the JVM, which may suspend it.
+ */
+
+/* agent.c */
+extern jvmtiEnv *jvmti;
+
+static inline void release(void *memory)
+{
+	(*jvmti)->Deallocate(jvmti, memory);
+}
+
+/* code.c */
+void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
+			    const void *start, jint map_length,
+			    const jvmtiAddrLocationMap *map, const void *info);
+void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method,
+			      const void *start);
+void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
+		     jint size);
+void code_replay(void);
+
+/* threads.c */
+void JNICALL on_thread(jvmtiEnv *env, JNIEnv *jni, jthread thread);
+void threads_init(JNIEnv *jni);
+void threads_list(JNIEnv *jni);
+u64 thread_java_id(JNIEnv *jni, jthread thread);
+
+/* events.c */
+void JNICALL on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+			   jobject object, jclass type, jlong size);
+void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+			jobject object);
+void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+			jobject object);
+void events_forget_methods(void);
+
+/* self.c: what JVMTI does not tell. The last two give 0 if they cannot either. */
+void self_open(void);
+u64 self_level_of(const void *code);
+u32 self_tid_of(u64 java_thread);
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: MIT
+/* The JVM's own structures, seen from inside. */
+
+#include <dlfcn.h>
+#include <fcntl.h>
+
+#include "agent/agent.h"
+#include "hotspot/heaps.h"
+
+/* Set up before any callback runs, and constant from then on. */
+static struct hotspot self = { .memory = -1 };
+
+static u64 find_symbol(void *library, const char *name)
+{
+	return (uintptr_t)dlsym(library, name);
+}
+
+void self_open(void)
+{
+	void *library = self.memory < 0 ?
+				dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD) :
+				NULL;
+
+	if (!library)
+		return;
+	self.memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+	hotspot_read_tables(&self, find_symbol, library);
+	hotspot_read_heaps(&self);
+	dlclose(library);
+}
+
+u64 self_level_of(const void *code)
+{
+	return hotspot_field(&self, hotspot_blob_at(&self, (uintptr_t)code),
+			     HS_NMETHOD_LEVEL);
+}
+
+u32 self_tid_of(u64 java_thread)
+{
+	return hotspot_field(&self,
+			     hotspot_field(&self, java_thread, HS_THREAD_OS),
+			     HS_OS_THREAD_ID);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_ATTACH_AGENT_H
+#define JITPROF_ATTACH_AGENT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Bringing the agent into a JVM. common/jvm.h says what it expects of us. */
+
+/* Both are to be freed with g_free(). The options lack their directory. */
+char *agent_library_path(void);
+char *agent_options(const GArray *counters, bool with_module);
+
+/* For the JVMs of a command that has the preloaded library. */
+void agent_switch_on(const char *options, const char *dir, char ***env);
+/* Returns a descriptor, or -1. Agents in @dir work until that is closed. */
+int agent_lock(int dir);
+
+/* The agent's stay in a JVM that was running already. */
+struct visit;
+
+/* Returns NULL after fail(). */
+struct visit *visit_begin(pid_t pid, const char *options);
+void visit_end(struct visit *visit);
+
+#endif

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "attach/agent.h"
+#include "attach/request.h"
+#include "base/error.h"
+#include "capture/jvms.h"
+#include "common/clock.h"
+#include "journal/record.h"
+#include "source/proc.h"
+
+#define INTERVAL_FIRST (NSEC_PER_SEC / 2)
+#define INTERVAL_MAX (32 * NSEC_PER_SEC)
+
+struct jvm {
+	pid_t pid;
+	char *refusal; /* why attaching failed, or NULL */
+
+	u64 due; /* the next request for its map; TIME_NEVER once one has failed */
+	u64 interval;
+	pid_t helper; /* that is making one, or 0 */
+	bool gave_map;
+	bool had_map; /* before we asked */
+};
+
+struct jvms {
+	GHashTable *by_pid;
+	GPtrArray *visits;
+};
+
+static void destroy_jvm(void *data)
+{
+	g_free(((struct jvm *)data)->refusal);
+	g_free(data);
+}
+
+struct jvms *jvms_create(void)
+{
+	struct jvms *jvms = g_new(struct jvms, 1);
+
+	jvms->by_pid = g_hash_table_new_full(NULL, NULL, NULL, destroy_jvm);
+	jvms->visits =
+		g_ptr_array_new_with_free_func((GDestroyNotify)visit_end);
+	return jvms;
+}
+
+void jvms_destroy(struct jvms *jvms)
+{
+	g_ptr_array_unref(jvms->visits);
+	g_hash_table_unref(jvms->by_pid);
+	g_free(jvms);
+}
+
+static struct jvm *find(const struct jvms *jvms, u32 pid)
+{
+	return g_hash_table_lookup(jvms->by_pid, GUINT_TO_POINTER(pid));
+}
+
+static struct jvm *add(struct jvms *jvms, pid_t pid)
+{
+	struct jvm *jvm = g_new(struct jvm, 1);
+
+	*jvm = (struct jvm){ pid, .due = monotonic_ns() + INTERVAL_FIRST,
+			     .interval = INTERVAL_FIRST };
+	g_hash_table_insert(jvms->by_pid, GINT_TO_POINTER(pid), jvm);
+	return jvm;
+}
+
+void jvms_attach(struct jvms *jvms, pid_t pid, const char *agent_options)
+{
+	g_autofree char *library = proc_find_mapping(pid, "/libjvm.so");
+	struct visit *visit = library ? visit_begin(pid, agent_options) : NULL;
+
+	if (visit)
+		g_ptr_array_add(jvms->visits, visit);
+	else if (library)
+		add(jvms, pid)->refusal = failure_take();
+}
+
+/* Removes its perf map, or only looks for that. */
+static bool find_map(const struct process *process, bool remove)
+{
+	g_autofree char *name =
+		g_strdup_printf("perf-%u.map", process->view.inner_pid);
+	int tmp = view_find(&process->view, "/tmp", O_DIRECTORY);
+	bool found;
+
+	if (tmp < 0)
+		return false;
+	found = !(remove ? unlinkat(tmp, name, 0) :
+			   faccessat(tmp, name, F_OK, AT_SYMLINK_NOFOLLOW));
+	close(tmp);
+	return found;
+}
+
+void jvms_meet(struct jvms *jvms, const struct process *process)
+{
+	struct jvm *jvm = find(jvms, process->pid) ?:
+				  add(jvms, (pid_t)process->pid);
+
+	if (jvm->interval == INTERVAL_FIRST)
+		jvm->had_map = find_map(process, false);
+}
+
+static bool ask_for_map(pid_t pid)
+{
+	static const char *const words[] = { "jcmd", "Compiler.perfmap", "",
+					     "" };
+	g_autoptr(GString) reply = g_string_new(NULL);
+	struct jvm_process jvm;
+
+	if (!jvm_process_init(&jvm, pid) && !jvm_become(&jvm)) {
+		jvm_request(&jvm, words, reply);
+		jvm_unbecome();
+	}
+	jvm_process_exit(&jvm);
+	g_free(failure_take());
+	return g_str_has_prefix(reply->str, "0\n");
+}
+
+static void note_answer(struct jvm *jvm, bool answered)
+{
+	jvm->gave_map |= answered;
+	jvm->interval = MIN(2 * jvm->interval, INTERVAL_MAX);
+	jvm->due = answered ? monotonic_ns() + jvm->interval : TIME_NEVER;
+}
+
+static void reap_helper(struct jvm *jvm, int flags)
+{
+	int status;
+
+	if (jvm->helper &&
+	    TEMP_FAILURE_RETRY(waitpid(jvm->helper, &status, flags)) > 0) {
+		jvm->helper = 0;
+		note_answer(jvm, !status);
+	}
+}
+
+/* A child asks, since a JVM may take longer to answer than the rings last. */
+static void step(void *pid, void *value, void *processes)
+{
+	const struct process *process =
+		processes_find(processes, GPOINTER_TO_UINT(pid));
+	struct jvm *jvm = value;
+
+	reap_helper(jvm, WNOHANG);
+	if (!process || process->has_agent || process_has_exited(process) ||
+	    jvm->helper || monotonic_ns() < jvm->due)
+		return;
+	jvm->helper = fork();
+	if (!jvm->helper)
+		_exit(!ask_for_map(jvm->pid));
+	jvm->helper = MAX(jvm->helper, 0);
+}
+
+void jvms_step(struct jvms *jvms, const struct processes *processes)
+{
+	g_hash_table_foreach(jvms->by_pid, step, (void *)processes);
+}
+
+void jvms_ask_last(struct jvms *jvms, const struct process *process)
+{
+	struct jvm *jvm = find(jvms, process->pid);
+
+	if (!jvm)
+		return;
+	reap_helper(jvm, 0);
+	if (!process->has_agent && !process_has_exited(process) &&
+	    process->sampled && jvm->due != TIME_NEVER)
+		note_answer(jvm, ask_for_map(jvm->pid));
+}
+
+static void explain(const struct jvm *jvm, const struct process *process,
+		    struct journal_writer *journal)
+{
+	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK,
+						 process->since) };
+	const char *why = "it began after the recording; name it with -p";
+	g_autofree char *text = NULL;
+
+	if (process->preloaded)
+		why = "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
+	else if (process->launched)
+		why = "the command was not known to start one; use --preload";
+	text = g_strdup_printf("JVM %d has no agent, and gave %s: %s", jvm->pid,
+			       jvm->gave_map ? "only its perf map" :
+					       "no perf map",
+			       jvm->refusal ?: why);
+	journal_append_text(journal, &head, sizeof(head), text);
+}
+
+void jvms_take_leave(struct jvms *jvms, const struct process *process,
+		     struct journal_writer *journal)
+{
+	struct jvm *jvm = find(jvms, process->pid);
+
+	if (!jvm)
+		return;
+	if (jvm->refusal || !process->has_agent)
+		explain(jvm, process, journal);
+	if (jvm->gave_map && !jvm->had_map)
+		find_map(process, true);
+	g_hash_table_remove(jvms->by_pid, GUINT_TO_POINTER(process->pid));
+}
+
+void jvms_note_thread(const struct process *process, u32 tid, u64 time,
+		      struct journal_writer *journal)
+{
+	struct journal_thread_view view = {
+		RECORD_HEAD(view, JOURNAL_THREAD_VIEW, time), process->pid, tid
+	};
+
+	if (!process->has_agent || process->view.inner_pid == process->pid)
+		return;
+	view.inner_tid = proc_inner_tid((pid_t)process->pid, (pid_t)tid);
+	if (view.inner_tid)
+		journal_append(journal, &view.record);
+}
+
+void jvms_note_agent(struct process *process, u64 time,
+		     struct journal_writer *journal)
+{
+	GHashTableIter iter;
+	void *tid;
+
+	process->has_agent = true;
+	g_hash_table_iter_init(&iter, process->threads);
+	while (g_hash_table_iter_next(&iter, &tid, NULL))
+		jvms_note_thread(process, GPOINTER_TO_UINT(tid), time, journal);
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_COMMON_JVM_H
+#define JITPROF_COMMON_JVM_H
+
+#include <linux/jitprof.h>
+
+#include "common/types.h"
+
+/*
+ * Between jitprof-read and its agent in a JVM.
+ *
+ * The agent's options are "perf," for no module, "alloc=BYTES," and "lock,", each if
+ * wanted, and then "dir=" and a directory. It works for as long as the reader holds a
+ * lock on JVM_LOCK_NAME there. It then removes its files, and with "own," the directory.
+ * With no options it only announces code, as any user of libjitprof, until the JVM ends.
+ */
+#define JVM_AGENT_LIBRARY "libjitprof-jvm.so"
+#define JVM_LOCK_NAME "lock"
+/* How the preloaded library learns of the agent's path and options. */
+#define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
+#define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
+
+/*
+ * jit-PID.jvm: all but code. Its records are 8-aligned, have the JVM's own tids and
+ * CLOCK_MONOTONIC. Those that end in text have a NUL at their very end. It is kept in the
+ * journal, and so changes only as that does.
+ */
+#define JVM_LOG_SUFFIX ".jvm"
+
+enum jvm_record_type {
+	JVM_BEGIN = 1,
+	JVM_REMARK,
+	JVM_THREAD,
+	JVM_METHOD,
+	JVM_ALLOCATED, /* these three are a struct jvm_event */
+	JVM_BLOCKED,
+	JVM_ENTERED, /* the thread has the monitor that it was blocked on */
+	JVM_LOST, /* these two are a struct jitprof_lost_record */
+	JVM_CODE_LOST,
+};
+
+struct jvm_begin {
+	struct jitprof_record record;
+	u64 alloc_interval;
+};
+
+/* Something that the user should know. */
+struct jvm_remark {
+	struct jitprof_record record;
+	char text[];
+};
+
+struct jvm_thread {
+	struct jitprof_record record;
+	u64 java_id;
+	u32 tid;
+	u32 reserved;
+	char name[];
+};
+
+struct jvm_line {
+	u32 bytecode_index;
+	u32 line;
+};
+
+/* Comes before the first event with @id. The lines are followed by its name and file. */
+struct jvm_method {
+	struct jitprof_record record;
+	u64 id;
+	u32 size; /* of its bytecode; 0 if it is native */
+	u32 nr_lines;
+	struct jvm_line lines[]; /* in any order */
+};
+
+struct jvm_frame {
+	u64 method;
+	s64 bytecode_index;
+};
+
+#define JVM_FRAMES_MAX 2048
+
+/* The frames, innermost first, are followed by the signature of the object's class. */
+struct jvm_event {
+	struct jitprof_record record;
+	u64 value; /* the object's size; for a monitor, the thread's Java id */
+	u32 tid;
+	u16 depth;
+	u16 is_cut;
+	struct jvm_frame frames[];
+};
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+
+#include "hotspot/heaps.h"
+
+#define SEGMENT_FREE 0xff
+#define HOPS_MAX 4096
+
+bool hotspot_read_heaps(struct hotspot *vm)
+{
+	u64 array = hotspot_field(vm, 0, HS_HEAPS);
+	u64 count = hotspot_field(vm, array, HS_ARRAY_LENGTH);
+	u64 data = hotspot_field(vm, array, HS_ARRAY_DATA);
+
+	vm->nr_heaps = 0;
+	if (count > HOTSPOT_HEAPS_MAX)
+		return false;
+	for (u32 i = 0; i < count; i++) {
+		u64 heap =
+			hotspot_number(vm, data + i * sizeof(u64), sizeof(u64));
+		u64 memory = heap + hotspot_value(vm, HS_HEAP_MEMORY);
+		u64 segmap = heap + hotspot_value(vm, HS_HEAP_SEGMAP);
+
+		vm->heaps[i] = (struct hotspot_heap){
+			.low = hotspot_field(vm, memory, HS_SPACE_LOW),
+			.high = hotspot_field(vm, memory, HS_SPACE_HIGH),
+			.segmap = hotspot_field(vm, segmap, HS_SPACE_LOW),
+			.shift = hotspot_field(vm, heap, HS_HEAP_SHIFT),
+		};
+		if (!vm->heaps[i].segmap || vm->heaps[i].shift >= 32)
+			return false;
+	}
+	vm->nr_heaps = count;
+	return count;
+}
+
+const struct hotspot_heap *hotspot_heap_at(const struct hotspot *vm, u64 addr)
+{
+	for (u32 i = 0; i < vm->nr_heaps; i++) {
+		if (addr >= vm->heaps[i].low && addr < vm->heaps[i].high)
+			return &vm->heaps[i];
+	}
+	return NULL;
+}
+
+/* A segment's byte in the map says how far to go back; a block's first has 0. */
+u64 hotspot_blob_at(const struct hotspot *vm, u64 addr)
+{
+	const struct hotspot_heap *heap = hotspot_heap_at(vm, addr);
+	u64 segment = heap ? (addr - heap->low) >> heap->shift : 0;
+	u8 back;
+
+	for (u32 hops = 0; heap && hops < HOPS_MAX; hops++, segment -= back) {
+		if (!hotspot_read(vm, heap->segmap + segment, &back, 1) ||
+		    back == SEGMENT_FREE || back > segment)
+			break;
+		if (!back)
+			return heap->low + (segment << heap->shift) +
+			       hotspot_value(vm, HS_SIZEOF_BLOCK);
+	}
+	return 0;
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hotspot/tables.h"
+
+#define WORD_MAX 96
+#define ENTRIES_MAX 10000
+
+/* "Type::field", "Type" for its size, or a constant. Versions differ, so some have two. */
+static const char *const names[HS_ITEMS][2] = {
+	[HS_THREAD_OS] = { "JavaThread::_osthread", "Thread::_osthread" },
+	[HS_OS_THREAD_ID] = { "OSThread::_thread_id" },
+
+	[HS_HEAPS] = { "CodeCache::_heaps" },
+	[HS_ARRAY_LENGTH] = { "GrowableArrayBase::_len",
+			      "GenericGrowableArray::_len" },
+	[HS_ARRAY_DATA] = { "GrowableArray<int>::_data" },
+	[HS_HEAP_MEMORY] = { "CodeHeap::_memory" },
+	[HS_HEAP_SEGMAP] = { "CodeHeap::_segmap" },
+	[HS_HEAP_SHIFT] = { "CodeHeap::_log2_segment_size" },
+	[HS_SPACE_LOW] = { "VirtualSpace::_low_boundary" },
+	[HS_SPACE_HIGH] = { "VirtualSpace::_high_boundary" },
+	[HS_SIZEOF_BLOCK] = { "HeapBlock" },
+
+	[HS_NMETHOD_LEVEL] = { "nmethod::_comp_level" },
+};
+
+struct reading {
+	struct hotspot *vm;
+	hotspot_symbol_fn *symbol;
+	void *context;
+	char types[HS_ITEMS][WORD_MAX]; /* of the fields */
+};
+
+struct table {
+	u64 entry;
+	u64 stride;
+	u64 name_offset;
+	u32 left;
+	char name[WORD_MAX]; /* of @entry */
+};
+
+bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size)
+{
+	return pread(vm->memory, ret, size, (off_t)addr) == (ssize_t)size;
+}
+
+/* Both of our processors are little-endian. */
+u64 hotspot_number(const struct hotspot *vm, u64 addr, size_t width)
+{
+	u64 number = 0;
+
+	return hotspot_read(vm, addr, &number, width) ? number : 0;
+}
+
+u64 hotspot_field(const struct hotspot *vm, u64 object, enum hotspot_item field)
+{
+	if (!hotspot_has(vm, field))
+		return 0;
+	return hotspot_number(vm, object + hotspot_value(vm, field),
+			      vm->items[field].width);
+}
+
+void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size)
+{
+	ssize_t got = pread(vm->memory, ret, size - 1, (off_t)addr);
+
+	ret[got > 0 ? got : 0] = '\0';
+}
+
+/* The value of the variable "gHotSpotVM", @table, @part. */
+static u64 variable(const struct reading *reading, const char *table,
+		    const char *part)
+{
+	char name[WORD_MAX];
+
+	snprintf(name, sizeof(name), "gHotSpotVM%s%s", table, part);
+	return hotspot_number(reading->vm,
+			      reading->symbol(reading->context, name), 8);
+}
+
+static struct table open_table(const struct reading *reading, const char *table,
+			       const char *name_offset)
+{
+	u64 stride = variable(reading, table, "EntryArrayStride");
+
+	return (struct table){ variable(reading, table, "s") - stride, stride,
+			       variable(reading, table, name_offset),
+			       stride ? ENTRIES_MAX : 0 };
+}
+
+static void read_word(const struct hotspot *vm, u64 pointer, char *ret)
+{
+	hotspot_string(vm, hotspot_number(vm, pointer, 8), ret, WORD_MAX);
+}
+
+/* An entry without a name ends a table. */
+static bool next_entry(const struct hotspot *vm, struct table *table)
+{
+	table->entry += table->stride;
+	read_word(vm, table->entry + table->name_offset, table->name);
+	return table->left-- && *table->name;
+}
+
+/* Returns the item of that name, if it is wanted, and marks it as found. */
+static int claim(struct hotspot *vm, const char *name)
+{
+	for (int item = 0; item < HS_ITEMS; item++) {
+		if (!strcmp(name, names[item][0]) ||
+		    (names[item][1] && !strcmp(name, names[item][1]))) {
+			vm->items[item].found = true;
+			return item;
+		}
+	}
+	return -1;
+}
+
+static void read_fields(struct reading *reading)
+{
+	struct table table =
+		open_table(reading, "Struct", "EntryTypeNameOffset");
+	u64 field = variable(reading, "Struct", "EntryFieldNameOffset");
+	u64 type = variable(reading, "Struct", "EntryTypeStringOffset");
+	u64 is_static = variable(reading, "Struct", "EntryIsStaticOffset");
+	u64 address = variable(reading, "Struct", "EntryAddressOffset");
+	u64 offset = variable(reading, "Struct", "EntryOffsetOffset");
+	struct hotspot *vm = reading->vm;
+
+	while (next_entry(vm, &table)) {
+		char word[WORD_MAX], name[2 * WORD_MAX + 2];
+		u64 place;
+		int item;
+
+		read_word(vm, table.entry + field, word);
+		snprintf(name, sizeof(name), "%s::%s", table.name, word);
+		item = claim(vm, name);
+		if (item < 0)
+			continue;
+		place = hotspot_number(vm, table.entry + is_static, 4) ?
+				address :
+				offset;
+		vm->items[item].value =
+			hotspot_number(vm, table.entry + place, 8);
+		vm->items[item].width = sizeof(void *);
+		read_word(vm, table.entry + type, reading->types[item]);
+	}
+}
+
+/* A field whose type is not listed is a pointer. */
+static void read_types(const struct reading *reading)
+{
+	struct table table = open_table(reading, "Type", "EntryTypeNameOffset");
+	u64 size_offset = variable(reading, "Type", "EntrySizeOffset");
+	struct hotspot *vm = reading->vm;
+
+	while (next_entry(vm, &table)) {
+		u64 size = hotspot_number(vm, table.entry + size_offset, 8);
+		int item = claim(vm, table.name);
+
+		if (item >= 0)
+			vm->items[item].value = size;
+		for (item = 0; item < HS_ITEMS && size < 8; item++) {
+			if (!strcmp(reading->types[item], table.name))
+				vm->items[item].width = size;
+		}
+	}
+}
+
+void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
+			 void *context)
+{
+	struct reading reading = { vm, symbol, context };
+
+	read_fields(&reading);
+	read_types(&reading);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_HOTSPOT_TABLES_H
+#define JITPROF_HOTSPOT_TABLES_H
+
+#include "common/types.h"
+
+/*
+ * A running HotSpot, read through the tables in which it describes its own structures.
+ * Its memory is read from /proc, also from inside, so a stale pointer does no harm.
+ */
+
+enum hotspot_item {
+	HS_THREAD_OS,
+	HS_OS_THREAD_ID,
+
+	HS_HEAPS,
+	HS_ARRAY_LENGTH,
+	HS_ARRAY_DATA,
+	HS_HEAP_MEMORY,
+	HS_HEAP_SEGMAP,
+	HS_HEAP_SHIFT,
+	HS_SPACE_LOW,
+	HS_SPACE_HIGH,
+	HS_SIZEOF_BLOCK,
+
+	HS_NMETHOD_LEVEL,
+	HS_ITEMS
+};
+
+#define HOTSPOT_HEAPS_MAX 8
+
+struct hotspot {
+	int memory; /* a descriptor of /proc/PID/mem */
+	struct {
+		bool found;
+		u8 width; /* of a field */
+		u64 value; /* an offset, a static field's address, a size or a constant */
+	} items[HS_ITEMS];
+
+	u32 nr_heaps;
+	struct hotspot_heap {
+		u64 low;
+		u64 high;
+		u64 segmap;
+		u32 shift;
+	} heaps[HOTSPOT_HEAPS_MAX];
+};
+
+/* Returns the address of one of libjvm.so's symbols, or 0. */
+typedef u64 hotspot_symbol_fn(void *context, const char *name);
+
+/* Needs only @memory set. An item that this version lacks is simply not found. */
+void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
+			 void *context);
+
+bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size);
+/* These give 0 or "" for what cannot be read. A static field's @object is 0. */
+u64 hotspot_number(const struct hotspot *vm, u64 addr, size_t width);
+u64 hotspot_field(const struct hotspot *vm, u64 object,
+		  enum hotspot_item field);
+void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size);
+
+static inline bool hotspot_has(const struct hotspot *vm, enum hotspot_item item)
+{
+	return vm->items[item].found;
+}
+
+static inline u64 hotspot_value(const struct hotspot *vm,
+				enum hotspot_item item)
+{
+	return vm->items[item].value;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_BYTECODE_H
+#define JITPROF_NAME_BYTECODE_H
+
+#include "common/jvm.h"
+#include "name/codemap.h"
+
+/*
+ * Frames that have no machine address get one that no process can have, and so go
+ * through the map like any other. See JOURNAL_BYTECODE_BASE.
+ */
+
+/* Returns NULL if @method is malformed. It must outlive the map. */
+struct jit_code *bytecode_add_method(struct codemap *map, struct space *space,
+				     u64 addr, const struct jvm_method *method);
+/* An object's class, to stand as a leaf. @signature must outlive the map. */
+void bytecode_add_class(struct codemap *map, struct space *space, u64 addr,
+			const char *signature);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Ruby methods, and what JRuby puts between them, among the names of Java's. */
+
+#include "name/jit-name.h"
+
+static const char *const glue_classes[] = {
+	"java.lang.invoke.*",
+	"org.jruby.runtime.callsite.*",
+	"org.jruby.ir.targets.*",
+	"org.jruby.internal.runtime.methods.*",
+	"org.jruby.runtime.Block",
+	"org.jruby.runtime.*BlockBody",
+	"*$INVOKER$*",
+};
+
+/* Each is spelled as in Ruby's backtraces, and is no longer for it. */
+static const struct {
+	const char *prefix;
+	const char *before;
+	const char *after;
+} scopes[] = {
+	{ "RUBY$method$", "", "" },
+	{ "RUBY$block$", "block in ", "" },
+	{ "RUBY$class$", "<class:", ">" },
+	{ "RUBY$module$", "<module:", ">" },
+	{ "RUBY$metaclass", "<singleton>", "" },
+	{ "RUBY$script", "<main>", "" },
+};
+
+/* Up to a '$', before a serial number. A backslash stands for what the JVM forbids. */
+static char *unescape(char *to, const char *from)
+{
+	static const char escaped[] = "-|,?!%{}^_", plain[] = "\\/.;:$[]<>";
+
+	for (; *from && *from != '$'; from++) {
+		const char *found = *from == '\\' && from[1] ?
+					    strchr(escaped, from[1]) :
+					    NULL;
+
+		if (found)
+			*to++ = plain[found - escaped];
+		else if (*from != '\\' || from[1] != '=')
+			*to++ = *from;
+		from += found || (*from == '\\' && from[1] == '=');
+	}
+	return to;
+}
+
+/* JRuby takes each byte of a name's UTF-8 for a character. */
+static void mend_bytes(char *name)
+{
+	g_autofree char *bytes =
+		g_convert(name, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL);
+
+	if (bytes && g_utf8_validate(bytes, -1, NULL))
+		stpcpy(name, bytes);
+}
+
+static bool respell(char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scopes); i++) {
+		if (!g_str_has_prefix(name, scopes[i].prefix))
+			continue;
+		stpcpy(unescape(stpcpy(name, scopes[i].before),
+				name + strlen(scopes[i].prefix)),
+		       scopes[i].after);
+		mend_bytes(name);
+		return true;
+	}
+	return false;
+}
+
+static bool is_glue(const struct jit_name *name, const char *file)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(glue_classes); i++) {
+		if (g_pattern_match_simple(glue_classes[i], name->module))
+			return true;
+	}
+	return g_str_has_suffix(file, ".rb") ||
+	       g_str_has_prefix(name->function, "invokeOther");
+}
+
+/* @name's function may be written over. */
+void jruby_name_refine(struct jit_name *name, const char *file)
+{
+	if (respell((char *)name->function))
+		*name = (struct jit_name){ name->function,
+					   *file ? NULL : name->module,
+					   .type = name->type, .is_local = true,
+					   .role = ROLE_RUBY };
+	else if (g_str_has_prefix(name->function, "INTERPRET_"))
+		name->role = ROLE_RUBY;
+	else if (is_glue(name, file))
+		name->role = ROLE_GLUE;
+}

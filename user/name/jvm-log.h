@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_JVM_LOG_H
+#define JITPROF_NAME_JVM_LOG_H
+
+#include "name/files.h"
+#include "name/recording.h"
+
+/*
+ * Reads what the agent logged: names for @threads, and the recording's remarks and made
+ * samples. @tags are of struct tag. The recording points into @file afterwards.
+ */
+void jvm_log_read(struct recording *recording, const struct code_file *file,
+		  const GPtrArray *tags, struct history *threads);
+
+#endif

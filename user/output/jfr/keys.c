@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "output/jfr/keys.h"
+
+/* No tid is this high. */
+#define SPARE_THREAD_KEYS (1U << 22)
+
+static struct jfr_numbering create_numbering(void)
+{
+	return (struct jfr_numbering){ g_hash_table_new(g_str_hash,
+							g_str_equal),
+				       g_ptr_array_new_with_free_func(g_free) };
+}
+
+static void destroy_numbering(struct jfr_numbering *numbering)
+{
+	g_hash_table_unref(numbering->keys);
+	g_ptr_array_unref(numbering->strings);
+}
+
+u32 jfr_key_of(struct jfr_numbering *numbering, const char *string)
+{
+	void *key = g_hash_table_lookup(numbering->keys, string);
+
+	if (!key) {
+		char *copy = g_strdup(string);
+
+		key = GUINT_TO_POINTER(jfr_key(numbering->strings->len));
+		g_ptr_array_add(numbering->strings, copy);
+		g_hash_table_insert(numbering->keys, copy, key);
+	}
+	return GPOINTER_TO_UINT(key);
+}
+
+/* async-profiler's converter shows keys as tids, so a tid's first thread gets that. */
+static void number_threads(struct jfr_keys *keys, const GPtrArray *threads)
+{
+	g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < threads->len; i++) {
+		u32 tid = ((struct thread *)threads->pdata[i])->tid;
+		bool usable = tid && tid < SPARE_THREAD_KEYS &&
+			      g_hash_table_add(taken, GUINT_TO_POINTER(tid));
+
+		keys->threads[i] = usable ? tid : SPARE_THREAD_KEYS + i;
+	}
+}
+
+static guint hash_method(const void *key)
+{
+	const struct frame *frame = key;
+
+	return frame->function->id + g_direct_hash(frame->signature);
+}
+
+static gboolean same_method(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+
+	return a->function == b->function && a->signature == b->signature;
+}
+
+/* Overloads are one function, and here several methods. */
+static void number_methods(struct jfr_keys *keys, const GPtrArray *frames)
+{
+	g_autoptr(GHashTable) firsts =
+		g_hash_table_new(hash_method, same_method);
+
+	for (guint i = 0; i < frames->len; i++) {
+		const struct frame *first =
+			g_hash_table_lookup(firsts, frames->pdata[i]);
+
+		keys->methods[i] = first ? keys->methods[first->id] :
+					   jfr_key(keys->method_frames->len);
+		if (first)
+			continue;
+		g_hash_table_add(firsts, frames->pdata[i]);
+		g_ptr_array_add(keys->method_frames, frames->pdata[i]);
+	}
+}
+
+void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
+{
+	*keys = (struct jfr_keys){
+		.threads = g_new(u32, profile->threads->len),
+		.methods = g_new(u32, profile->frames.by_id->len),
+		.method_frames = g_ptr_array_new(),
+		.classes = create_numbering(),
+		.symbols = create_numbering(),
+	};
+	number_threads(keys, profile->threads);
+	number_methods(keys, profile->frames.by_id);
+}
+
+void jfr_keys_exit(struct jfr_keys *keys)
+{
+	destroy_numbering(&keys->symbols);
+	destroy_numbering(&keys->classes);
+	g_ptr_array_unref(keys->method_frames);
+	g_free(keys->methods);
+	g_free(keys->threads);
+}

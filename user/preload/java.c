@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Gives the agent to each JVM that a JDK's launcher starts. Every variable that could
+ * carry options has the JVM print a note, so they go in between the launcher's main()
+ * and its library.
+ */
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/jvm.h"
+
+/* All but the first two and @is_tool are only passed on. */
+typedef int launch_fn(int argc, char **argv, long a, long b, long c, long d,
+		      long e, long f, long g, long h, unsigned char is_tool,
+		      long i, long j, long k);
+
+__attribute__((visibility("default"))) launch_fn JLI_Launch;
+
+/* With these, an agent makes the JVM exit: it lacks JVMTI, or is to write an archive. */
+static bool forbids_agents(const char *options)
+{
+	static const char *const words[] = {
+		"-Xshare:dump",
+		"-XX:ArchiveClassesAtExit",
+		"-XX:+AutoCreateSharedArchive",
+		"-XX:+RecordDynamicDumpInfo",
+		"-XX:AOTMode=record",
+		"-XX:AOTMode=create",
+		"-XX:AOTCacheOutput",
+		"-XX:Flags=",
+		"-XX:VMOptionsFile=",
+		"-minimal",
+	};
+
+	for (size_t i = 0; options && i < ARRAY_SIZE(words); i++) {
+		if (strstr(options, words[i]))
+			return true;
+	}
+	return false;
+}
+
+/* A launcher may execute itself again, with the arguments that we gave it. */
+static bool takes_agent(int argc, char **argv, const char *path)
+{
+	for (int i = 1; i < argc; i++) {
+		if (forbids_agents(argv[i]) ||
+		    strstr(argv[i], JVM_AGENT_LIBRARY))
+			return false;
+	}
+	/* The JVM would also exit if it could not load the library. */
+	return !forbids_agents(getenv("JAVA_TOOL_OPTIONS")) &&
+	       !forbids_agents(getenv("_JAVA_OPTIONS")) &&
+	       dlopen(path, RTLD_NOW);
+}
+
+/* Leaves the arguments as they are if it cannot. A tool passes on what follows -J. */
+static void add_agent(int *argc, char ***argv, const char *prefix)
+{
+	const char *path = secure_getenv(JVM_AGENT_VARIABLE);
+	const char *options = secure_getenv(JVM_OPTIONS_VARIABLE);
+	char **longer;
+
+	if (!path || !options || *argc < 1 || !takes_agent(*argc, *argv, path))
+		return;
+	longer = calloc(*argc + 3, sizeof(*longer));
+	if (!longer || asprintf(&longer[1], "%s-agentpath:%s=%s", prefix, path,
+				options) < 0) {
+		free(longer);
+		return;
+	}
+	longer[0] = **argv;
+	longer[2] = *prefix ? "-J-XX:+PreserveFramePointer" :
+			      "-XX:+PreserveFramePointer";
+	memcpy(longer + 3, *argv + 1, (*argc - 1) * sizeof(*longer));
+	*argv = longer;
+	*argc += 2;
+}
+
+int JLI_Launch(int argc, char **argv, long a, long b, long c, long d, long e,
+	       long f, long g, long h, unsigned char is_tool, long i, long j,
+	       long k)
+{
+	launch_fn *launch =
+		dlsym(RTLD_NEXT, "JLI_Launch") ?:
+			dlsym(dlopen("libjli.so", RTLD_LAZY | RTLD_NOLOAD),
+			      "JLI_Launch");
+
+	add_agent(&argc, &argv, is_tool ? "-J" : "");
+	return launch(argc, argv, a, b, c, d, e, f, g, h, is_tool, i, j, k);
+}
