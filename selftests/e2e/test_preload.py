@@ -151,4 +151,5 @@ def test_it_needs_only_libc_and_exports_only_its_hooks():
     needed = only(re.findall(r"=> (\S+)", subprocess.check_output(
         ["ldd", library], text=True)))
     assert needed.endswith("/libc.so.6")
-    assert {"writev", "fputc"} <= symbols(library) <= symbols(needed)
+    assert {"writev", "fputc"} <= symbols(library)
+    assert symbols(library) - symbols(needed) == {"JLI_Launch"}
