@@ -167,7 +167,20 @@ static int load(struct visit *visit, const char *name, const char *options)
 	return ret ?: judge_reply(reply->str);
 }
 
-static int bring_agent(struct visit *visit, const char *options)
+/* Without the flag, HotSpot describes all of its code only while an agent listens. */
+static bool describes_all_code(struct visit *visit)
+{
+	static const char *const words[] = { "printflag", "DebugNonSafepoints",
+					     "", "" };
+	g_autoptr(GString) reply = g_string_new(NULL);
+
+	if (jvm_request(&visit->jvm, words, reply))
+		g_free(failure_take());
+	return strstr(reply->str, "-XX:+DebugNonSafepoints");
+}
+
+static int bring_agent(struct visit *visit, const char *options,
+		       struct visit_findings *findings)
 {
 	g_autofree char *path = agent_library_path();
 	g_autofree char *library = NULL, *name = NULL;
@@ -185,16 +198,21 @@ static int bring_agent(struct visit *visit, const char *options)
 	if (jvm_become(&visit->jvm))
 		return -1;
 	ret = furnish(visit, name, library, size) ?: load(visit, name, options);
+	findings->is_coarse = !ret && !describes_all_code(visit);
+	findings->is_deaf = visit->jvm.is_deaf;
 	jvm_unbecome();
 	return ret;
 }
 
-struct visit *visit_begin(pid_t pid, const char *options)
+struct visit *visit_begin(pid_t pid, const char *options,
+			  struct visit_findings *findings)
 {
 	struct visit *visit = g_new(struct visit, 1);
 
 	*visit = (struct visit){ .parent = -1, .dir = -1, .lock = -1 };
-	if (!jvm_process_init(&visit->jvm, pid) && !bring_agent(visit, options))
+	*findings = (struct visit_findings){ 0 };
+	if (!jvm_process_init(&visit->jvm, pid) &&
+	    !bring_agent(visit, options, findings))
 		return visit;
 	visit_end(visit);
 	return NULL;

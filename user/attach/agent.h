@@ -20,8 +20,14 @@ int agent_lock(int dir);
 /* The agent's stay in a JVM that was running already. */
 struct visit;
 
-/* Returns NULL after fail(). */
-struct visit *visit_begin(pid_t pid, const char *options);
+struct visit_findings {
+	bool is_deaf; /* asking it for anything else would only mean more waiting */
+	bool is_coarse; /* its earlier code has lines and inlining only at safepoints */
+};
+
+/* Returns NULL after fail(). It fills in @findings either way. */
+struct visit *visit_begin(pid_t pid, const char *options,
+			  struct visit_findings *findings);
 void visit_end(struct visit *visit);
 
 #endif

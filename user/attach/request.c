@@ -25,7 +25,7 @@ int jvm_process_init(struct jvm_process *jvm, pid_t pid)
 	g_autofree char *root = g_strdup_printf("/proc/%d/root", pid);
 	struct proc_identity identity;
 
-	jvm->pid = pid;
+	*jvm = (struct jvm_process){ pid };
 	view_init(&jvm->view, pid);
 	view_read(&jvm->view, pid);
 	if (!proc_identify(pid, &identity))
@@ -112,7 +112,7 @@ static int wake_listener(const struct jvm_process *jvm, int tmp)
 }
 
 /* A JVM that is starting does not yet catch the signal. */
-static int reach(const struct jvm_process *jvm, int tmp)
+static int reach(struct jvm_process *jvm, int tmp)
 {
 	u64 deadline = monotonic_ns() + START_SECONDS * NSEC_PER_SEC;
 	int fd;
@@ -125,7 +125,8 @@ static int reach(const struct jvm_process *jvm, int tmp)
 				"it runs with -XX:+DisableAttachMechanism; start it under jitprof-read");
 		if (jvm_survives_quit(jvm->pid))
 			return wake_listener(jvm, tmp);
-		if (!keeps_waiting(jvm, deadline))
+		jvm->is_deaf = !keeps_waiting(jvm, deadline);
+		if (jvm->is_deaf)
 			return fail(
 				"it neither listens nor handles SIGQUIT, as with -Xrs, so none was sent; start it under jitprof-read");
 	}
@@ -149,7 +150,7 @@ static int converse(int fd, const char *const words[4], GString *reply)
 	return reply->len ? 0 : fail("it gave no answer");
 }
 
-int jvm_request(const struct jvm_process *jvm, const char *const words[4],
+int jvm_request(struct jvm_process *jvm, const char *const words[4],
 		GString *reply)
 {
 	int tmp = view_find(&jvm->view, "/tmp", O_DIRECTORY), fd, ret;

@@ -12,6 +12,7 @@ struct jvm_process {
 	pid_t pid;
 	gid_t gid;
 	struct view view;
+	bool is_deaf; /* a request found that it cannot be made to listen */
 };
 
 /* Call jvm_process_exit() whatever it returns. */
@@ -23,7 +24,7 @@ int jvm_become(const struct jvm_process *jvm);
 void jvm_unbecome(void);
 
 /* With its user's rights. @words are a command and three arguments. */
-int jvm_request(const struct jvm_process *jvm, const char *const words[4],
+int jvm_request(struct jvm_process *jvm, const char *const words[4],
 		GString *reply);
 
 #endif

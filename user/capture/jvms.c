@@ -18,6 +18,7 @@
 struct jvm {
 	pid_t pid;
 	char *refusal; /* why attaching failed, or NULL */
+	struct visit_findings findings;
 
 	u64 due; /* the next request for its map; TIME_NEVER once one has failed */
 	u64 interval;
@@ -72,12 +73,19 @@ static struct jvm *add(struct jvms *jvms, pid_t pid)
 void jvms_attach(struct jvms *jvms, pid_t pid, const char *agent_options)
 {
 	g_autofree char *library = proc_find_mapping(pid, "/libjvm.so");
-	struct visit *visit = library ? visit_begin(pid, agent_options) : NULL;
+	struct visit *visit;
+	struct jvm *jvm;
 
+	if (!library)
+		return;
+	jvm = add(jvms, pid);
+	visit = visit_begin(pid, agent_options, &jvm->findings);
 	if (visit)
 		g_ptr_array_add(jvms->visits, visit);
-	else if (library)
-		add(jvms, pid)->refusal = failure_take();
+	else
+		jvm->refusal = failure_take();
+	jvm->due = jvm->findings.is_deaf ? TIME_NEVER :
+					   monotonic_ns() + INTERVAL_FIRST;
 }
 
 /* Removes its perf map, or only looks for that. */
@@ -173,34 +181,50 @@ void jvms_ask_last(struct jvms *jvms, const struct process *process)
 		note_answer(jvm, ask_for_map(jvm->pid));
 }
 
-static void explain(const struct jvm *jvm, const struct process *process,
-		    struct journal_writer *journal)
+static char *explain_no_agent(const struct jvm *jvm,
+			      const struct process *process)
 {
-	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK,
-						 process->since) };
 	const char *why = "it began after the recording; name it with -p";
-	g_autofree char *text = NULL;
 
 	if (process->preloaded)
 		why = "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
 	else if (process->launched)
 		why = "the command was not known to start one; use --preload";
-	text = g_strdup_printf("JVM %d has no agent, and gave %s: %s", jvm->pid,
+	return g_strdup_printf("JVM %d has no agent, and gave %s: %s", jvm->pid,
 			       jvm->gave_map ? "only its perf map" :
 					       "no perf map",
 			       jvm->refusal ?: why);
-	journal_append_text(journal, &head, sizeof(head), text);
+}
+
+/* Returns what the summary has to say of it, or NULL. Free that with g_free(). */
+static char *explain(const struct jvm *jvm, const struct process *process)
+{
+	if (!process->has_agent)
+		return explain_no_agent(jvm, process);
+	if (jvm->refusal)
+		return g_strdup_printf(
+			"JVM %d gave only what its agent gathers for another recording: %s",
+			jvm->pid, jvm->refusal);
+	if (jvm->findings.is_coarse)
+		return g_strdup_printf(
+			"JVM %d may have coarse lines and few inlined frames in code from before the attach; start it with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints, or under jitprof-read",
+			jvm->pid);
+	return NULL;
 }
 
 void jvms_take_leave(struct jvms *jvms, const struct process *process,
 		     struct journal_writer *journal)
 {
+	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK,
+						 process->since) };
 	struct jvm *jvm = find(jvms, process->pid);
+	g_autofree char *remark = NULL;
 
 	if (!jvm)
 		return;
-	if (jvm->refusal || !process->has_agent)
-		explain(jvm, process, journal);
+	remark = explain(jvm, process);
+	if (remark)
+		journal_append_text(journal, &head, sizeof(head), remark);
 	if (jvm->gave_map && !jvm->had_map)
 		find_map(process, true);
 	g_hash_table_remove(jvms->by_pid, GUINT_TO_POINTER(process->pid));
