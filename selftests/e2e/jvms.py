@@ -8,6 +8,8 @@ from readers import collapsed
 from rig import WORKLOADS
 
 VERSIONS = [17, 25]
+# Without these, code from before an attach is described only at safepoints.
+PRECISE = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints"
 SHARES = {"Split.sixty": 60, "Split.thirty": 30, "Split.ten": 10}
 
 

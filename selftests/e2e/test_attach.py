@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from jvms import VERSIONS, check_shares, stacks_of, started
+from jvms import PRECISE, VERSIONS, check_shares, stacks_of, started
+from readers import jfr_events, jitdump_loads, only
 from rig import ROOT
 from runtimes import jdk
 
@@ -19,32 +20,36 @@ def test_a_jvm_of_another_user_in_a_container(host, classes):
         mount -t tmpfs none '{ROOT}/build'
         cd /tmp
         setpriv --reuid=65534 --regid=65534 --clear-groups \\
-            {jdk(17)}/java -cp classes Split 60""")
+            {jdk(17)}/java {PRECISE} -cp classes Split 60""")
     result = host.run(started(
         f"{ROOT}/selftests/e2e/contained 86400 sh inside 4<{classes}") + """
         while child=$(cat /proc/$jvm/task/$jvm/children); [ "$child" ]; do
             jvm=$((child))
         done
-        record -F 499 -e cpu,alloc -c 1 -o out -p $jvm -d 2
+        record -F 1999 -o out -p $jvm -d 1
         ls -A /proc/$jvm/root/tmp
         kill $jvm""")
     assert "jitprof" not in result.stdout and "attach" not in result.stdout
     assert "runtimes" not in result.stderr
-    stacks = stacks_of(host / "out", "-e", "cpu", "--threads")
+    stacks = stacks_of(host / "out", "--threads")
     check_shares(stacks)
-    assert all(stack[0].startswith("[a worker with a long name")
-               for stack in stacks if "Split.mix" in stack)
+    assert only({stack[0] for stack in stacks if "Split.mix" in stack}
+                ).startswith("[a worker with a long name")
 
 
 def test_a_jvm_that_refuses_the_agent_gives_its_perf_map(host, classes):
     result = host.run(started(f"""{jdk(17)}/java -XX:+PreserveFramePointer \\
-        -XX:-EnableDynamicAgentLoading -XX:-Inline -cp {classes} Split 60""") + """
-        record -F 499 -o out -p $jvm -d 2.5
+        -XX:-EnableDynamicAgentLoading -XX:-Inline \\
+        -cp {classes} Split 60""") + """
+        record -F 1999 -o out -p $jvm -d 1
         test ! -e /tmp/perf-$jvm.map -a ! -e /tmp/.jitprof-$jvm""")
     assert re.search(r"only its perf map: it said: .*EnableDynamicAgent",
                      result.stderr)
     assert "names from a perf map" in result.stderr
     check_shares(stacks_of(host / "out"))
+    assert "Split" in {
+        e["stackTrace"]["frames"][0]["method"]["type"]["name"] for e in
+        jfr_events(host / "out/profile.jfr", "jdk.ExecutionSample", 1)}
     assert (host / "said").read_text() == "ready\n"
 
 
@@ -55,7 +60,8 @@ def test_a_jvm_that_refuses_the_agent_gives_its_perf_map(host, classes):
 def test_no_signal_goes_where_it_would_do_harm(host, classes, option, reason):
     (host / "options").write_text("-XX:+DisableAttachMechanism")
     result = host.run(started(
-        f"env --default-signal=QUIT java {option} -cp {classes} Split 60") + """
+        f"env --default-signal=QUIT java {option} -cp {classes} Split 60"
+    ) + """
         rm -f /tmp/.java_pid$jvm
         record -o out -p $jvm -d 0.2
         kill -0 $jvm""")
@@ -65,7 +71,7 @@ def test_no_signal_goes_where_it_would_do_harm(host, classes, option, reason):
 
 
 def test_the_agent_leaves_when_its_reader_is_killed(host, classes):
-    result = host.run(started(f"java -cp {classes} Split 60") + """
+    result = host.run(started(f"java {PRECISE} -cp {classes} Split 60") + """
         "$READER" -o out -p $jvm & first=$!
         until [ -s out/journal ]; do sleep 0.05; done
         record -o second -p $jvm -d 0.5
@@ -73,22 +79,36 @@ def test_the_agent_leaves_when_its_reader_is_killed(host, classes):
         while [ -e /tmp/.jitprof-$jvm ] || grep -q jit-$jvm /proc/$jvm/maps ||
               grep -qsx jitprof /proc/$jvm/task/*/comm; do sleep 0.05; done
         kill -0 $jvm""")
-    assert "another jitprof-read is attached" in result.stderr
+    assert re.search("gathers for another recording: another jitprof-read",
+                     result.stderr)
     assert any("Split.mix" in stack for stack in stacks_of(host / "second"))
 
 
+def replaced(earlier, later):
+    """How many of the earlier methods have other code in their place later."""
+    old, new = (jitdump_loads(only(each.glob("jit-*.dump")))
+                for each in (earlier, later))
+    return sum(any(a.addr <= b.addr < a.addr + len(a.code) and a.name != b.name
+                   for b in new) for a in old if a.name.startswith(b"L"))
+
+
 def test_twenty_visits_in_a_minute_of_unloading(host, classes):
-    """Both versions at once, each with a code cache that it has to flush."""
+    """Both versions at once, each with a code cache that it has to flush.
+    They trim malloc's heap, or one large compilation would look like growth.
+    """
     result = host.run(f"""
         visit() {{
             mkdir $1; cd $1; mkfifo in
             $2/java -Xms32m -Xmx32m -XX:+AlwaysPreTouch -XX:+UseSerialGC \\
+                -XX:+UnlockExperimentalVMOptions \\
+                -XX:TrimNativeHeapInterval=100 \\
                 -XX:ReservedCodeCacheSize=3m -cp {classes} Churn <in >said &
-            jvm=$!; exec 3>in
+            jvm=$!; exec 3>in; SECONDS=0
             for round in $(seq 20); do
-                sleep 2
+                until ((SECONDS >= 3 * round)); do sleep 0.1; done
                 "${{READER/sanitized\\//}}" -F 99 -e cpu,alloc,lock -o out \\
                     -p $jvm -d 0.7 2>>summaries
+                [ -d first ] || cp -r out first
                 sleep 0.2
                 echo $(awk '/^RssAnon/ {{ print $2 }}' /proc/$jvm/status) \\
                      $(ls /proc/$jvm/fd | wc -l) \\
@@ -104,14 +124,16 @@ def test_twenty_visits_in_a_minute_of_unloading(host, classes):
         there = host / str(version)
         assert int((there / "said").read_text().split()[-1]) > 1000
         summaries = (there / "summaries").read_text()
-        assert "runtimes" not in summaries
+        assert "agent" not in summaries
         assert summaries.count(" 0 code events") == 20
         assert any("Churn$Guest.applyAsInt" in stack
                    for stack in stacks_of(there / "out", "-e", "alloc"))
+        assert jfr_events(there / "out/profile.jfr", "jdk.JavaMonitorEnter", 1)
+        assert replaced(there / "first", there / "out") > 10
 
         sizes = [list(map(int, line.split()))
                  for line in (there / "sizes").read_text().splitlines()]
-        print(version, sizes)
-        for column, slack in enumerate([4096, 0, 0]):
+        print(version, sizes, replaced(there / "first", there / "out"))
+        for column, slack in enumerate([1536, 0, 0]):
             assert min(row[column] for row in sizes[-5:]) <= slack + max(
                 row[column] for row in sizes[3:8])

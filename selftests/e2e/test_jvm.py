@@ -2,13 +2,14 @@
 """What the agent tells of a JVM."""
 
 import collections
+import functools
 import re
 import subprocess
 
 import pytest
 
 from commands import output_of
-from jvms import VERSIONS, check_shares, line_in, stacks_of, started
+from jvms import PRECISE, VERSIONS, check_shares, line_in, stacks_of, started
 from perf import perf_samples
 from pprof import Pprof
 from readers import jfr, jfr_events, nanoseconds
@@ -24,21 +25,29 @@ def describe(frame):
             frame["lineNumber"], frame["type"])
 
 
-def check_split(out):
+@functools.cache
+def calls_of_mix(classes):
+    """Each caller, with the bytecode index that javap gives its call."""
+    listing = subprocess.check_output(
+        [jdk(17) / "javap", "-c", "-cp", classes, "Split"], text=True)
+    return {(name, int(index)) for name, index in re.findall(
+        r"(\w+)\(int\);\n(?:.+\n)*? +(\d+): invokestatic .* mix:", listing)}
+
+
+def check_split(out, classes):
     check_shares(stacks_of(out))
-    events = [e for e in jfr_events(out / "profile.jfr",
-                                    "jdk.ExecutionSample", 2)
+    events = jfr_events(out / "profile.jfr", "jdk.ExecutionSample", 2)
+    stacks = [e["stackTrace"]["frames"] for e in events
               if e["sampledThread"]["javaName"] == WORKER]
-    inlined = [e["stackTrace"]["frames"] for e in events
-               if describe(e["stackTrace"]["frames"][0]) == (
-                   "Split", "mix", "(I)I", line_in("Split.java", "mix"),
-                   "Inlined")]
-    assert len(inlined) > 0.6 * len(events)
+    inlined = [frames for frames in stacks if describe(frames[0]) == (
+        "Split", "mix", "(I)I", line_in("Split.java", "mix"), "Inlined")]
+    print(len(inlined), "inlined of", len(stacks))
+    assert len(inlined) > 0.6 * len(stacks)
     assert {describe(caller)[:4] for _, caller in inlined} == {
         ("Split", name, "(I)I", line_in("Split.java", name))
         for name in ("sixty", "thirty", "ten")}
-    # Each calls it at the same place.
-    assert len({caller["bytecodeIndex"] for _, caller in inlined} - {0}) == 1
+    assert {(caller["method"]["name"], caller["bytecodeIndex"])
+            for _, caller in inlined} == calls_of_mix(classes)
 
 
 def view(name, out):
@@ -49,10 +58,10 @@ def view(name, out):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_launched_jvm_has_inlined_frames_and_lines(host, classes, version):
-    result = host.run(f"""record -F 499 -o out -- sh -c \\
-        '{jdk(version)}/java -Xcheck:jni -cp {classes} Split 2 2>&1'""")
+    result = host.run(f"""record -o out -- sh -c \\
+        '{jdk(version)}/java -Xcheck:jni -cp {classes} Split 1.2 2>&1'""")
     assert result.stdout == "ready\n" and "runtimes" not in result.stderr
-    check_split(host / "out")
+    check_split(host / "out", classes)
     assert re.search(r"-\nSplit\.mix\(int\) ",
                      view("hot-methods", host / "out"))
     assert {("Split", "C1"), ("Split", "C2")} <= {
@@ -62,18 +71,32 @@ def test_a_launched_jvm_has_inlined_frames_and_lines(host, classes, version):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_so_has_one_that_is_attached_to(host, classes, version):
-    host.run(started(f"{jdk(version)}/java -cp {classes} Split 60") + """
-        record -F 499 -o out -p $jvm -d 2.5
+    result = host.run(started(
+        f"{jdk(version)}/java {PRECISE} -cp {classes} Split 60") + """
+        record -F 1999 -o out -p $jvm -d 1
         test ! -e /tmp/.jitprof-$jvm""")
-    check_split(host / "out")
+    assert "runtimes" not in result.stderr
+    check_split(host / "out", classes)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_without_flags_its_old_code_is_called_coarse(host, classes, version):
+    result = host.run(started(
+        f"{jdk(version)}/java -cp {classes} Split 60") + """
+        record -F 1999 -o out -p $jvm -d 1""")
+    assert re.search(f"coarse lines .* {re.escape(PRECISE)}", result.stderr)
+    check_shares(stacks_of(host / "out"))
 
 
 def test_and_one_whose_code_goes_through_the_module(guest, classes):
-    result = guest.run(f"""record -F 299 -o out -- \\
-        {jdk(17)}/java -XX:+UseSerialGC -cp {classes} Split 4""")
+    """Its start is slow under emulation, and far slower if that is sampled."""
+    result = guest.run(started(f"""{jdk(17)}/java {PRECISE} -XX:+UseSerialGC \\
+        -XX:TieredStopAtLevel=1 -cp {classes} Split 60""") + """
+        record -F 499 -o out -p $jvm -d 2
+        kill -KILL $jvm""")
     assert re.search(r"\d\d+ loads stamped by the module, 0 read",
                      result.stderr)
-    check_split(guest / "out")
+    check_split(guest / "out", classes)
 
 
 def test_inlined_frames_reach_every_output(host, classes, browser):
@@ -105,8 +128,9 @@ def test_allocations_and_locks(host, classes, version):
 
     sites = collections.Counter()
     for e in jfr_events(out / "profile.jfr", "jdk.ObjectAllocationSample", 1):
-        _, name, _, line, _ = describe(e["stackTrace"]["frames"][0])
-        sites[name, line, e["objectClass"]["name"]] += e["weight"]
+        # What the JVM allocates for itself has no frame.
+        for _, name, _, line, _ in map(describe, e["stackTrace"]["frames"]):
+            sites[name, line, e["objectClass"]["name"]] += e["weight"]
     three = sites["three", line_in("Objects.java", "three"), "[B"]
     one = sites["one", line_in("Objects.java", "one"), "[J"]
     print(three, one)
