@@ -121,7 +121,7 @@ def test_inlined_frames_reach_every_output(host, classes, browser):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_allocations_and_locks(host, classes, version):
+def test_allocations_and_locks(host, classes, browser, version):
     result = host.run(f"""record -e alloc,lock -c 2097152 -o out -- \\
                           {jdk(version)}/java -cp {classes} Objects""")
     out, waited = host / "out", int(result.stdout)
@@ -154,6 +154,7 @@ def test_allocations_and_locks(host, classes, version):
                      view("allocation-by-site", out))
     assert re.search(r"Objects.pass\(\) +5 +2\d\d ms",
                      view("contention-by-site", out))
+    assert "Class 100" in browser.open(out / "flamegraph.html").text("#legend")
     assert "Objects.three()" in jfr("print", out / "profile.jfr")
     assert sum(s.period for s in perf_samples(out / "perf.data")
                if s.event == "alloc" and "three" in s.frames[1].name) == three

@@ -56,14 +56,14 @@ static json_t *describe_events(const GPtrArray *events)
 	for (guint i = 0; i < events->len; i++) {
 		const struct event *event = events->pdata[i];
 
-		json_array_append_new(all,
-				      json_pack("{ss ss sb sb sb sb}", "name",
-						event->name, "unit",
-						event_unit(event), "isTime",
-						event->is_time, "hasWaits",
-						event->has_waits, "isUneven",
-						event->is_uneven, "isPlain",
-						event_is_plain(event)));
+		json_array_append_new(
+			all,
+			json_pack("{ss ss sb sb sb sb sb}", "name", event->name,
+				  "unit", event_unit(event), "isTime",
+				  event->is_time, "hasWaits", event->has_waits,
+				  "isUneven", event->is_uneven, "hasClasses",
+				  event->is_allocation || event->is_contention,
+				  "isPlain", event_is_plain(event)));
 	}
 	return all;
 }

@@ -34,14 +34,14 @@
  * @property {number} end
  * @property {[string, string, string][]} functions label, module and file
  * @property {{name: string, unit: string, isTime: boolean, hasWaits: boolean, isUneven: boolean,
- *   isPlain: boolean}[]} events
+ *   hasClasses: boolean, isPlain: boolean}[]} events
  * @property {Thread[]} threads
  * @property {string[]} tiers
  *
  * @typedef {{time: number, frame: number, pid: number, again: boolean}} Load
  */
 
-const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'State or class'];
+const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU'];
 // If its event has waits, a sample with a leaf of this type is one, and lasts as long as it
 // weighs. Any other such leaf is an object's class.
 const TYPE_STATE = 7;
@@ -277,7 +277,16 @@ class Profile {
    * @param {number} frame
    */
   tier(frame) {
-    return this.frameTier[frame] || TYPE_NAMES[this.frameType[frame]] || '';
+    return this.frameTier[frame] || this.typeName(this.frameType[frame]) || '';
+  }
+
+  /** @param {number} type */
+  typeName(type) {
+    const { events } = this.head;
+    if (type !== TYPE_STATE || !events.some((event) => event.hasClasses)) {
+      return TYPE_NAMES[type];
+    }
+    return events.some((event) => event.hasWaits) ? `${TYPE_NAMES[type]} or class` : 'Class';
   }
 }
 

@@ -32,7 +32,7 @@ function showLegend({ profile, colours, amounts }) {
       entry(colours.changes[i * CHANGE_STEPS / 2], text)),
     `Widths are old plus new${profile.head.scaled ? ', scaled to equal totals' : ''}`,
   ] : types.map((type) => entry(colours.types[type], amounts.byType[type] ?
-    `${TYPE_NAMES[type]} ${shareText(amounts.byType[type], amounts.total.all)}` : TYPE_NAMES[type]));
+    `${profile.typeName(type)} ${shareText(amounts.byType[type], amounts.total.all)}` : profile.typeName(type)));
   byId('legend').replaceChildren(...entries);
 }
 

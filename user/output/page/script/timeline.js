@@ -216,7 +216,7 @@ class Timeline {
       `${profile.labels[profile.frameFunction[frame]].slice(0, 80)}  ${profile.tier(frame)}`);
 
     /** @type {Facts} */
-    const types = TYPE_ORDER.map((type) => [TYPE_NAMES[type], samples(type)]);
+    const types = TYPE_ORDER.map((type) => [profile.typeName(type), samples(type)]);
     return showTip(event, `${secondsText(from)} to ${secondsText(from + bins.step)}`, [
       ['All', samples(LAYER_ALL)],
       ...types,
