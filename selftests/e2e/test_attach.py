@@ -105,7 +105,10 @@ def test_twenty_visits_in_a_minute_of_unloading(host, classes):
                 -XX:ReservedCodeCacheSize=3m -cp {classes} Churn <in >said &
             jvm=$!; exec 3>in; SECONDS=0
             for round in $(seq 20); do
-                until ((SECONDS >= 3 * round)); do sleep 0.1; done
+                until ((SECONDS >= 3 * round &&
+                        $(tail -1 said) + 0 > 50 * round)); do
+                    echo >&3; sleep 0.1
+                done
                 "${{READER/sanitized\\//}}" -F 99 -e cpu,alloc,lock -o out \\
                     -p $jvm -d 0.7 2>>summaries
                 [ -d first ] || cp -r out first
