@@ -50,7 +50,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
 
 SHARED := $(call objects,common/*.c jitdump/*.c)
 STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
-	attach/*.c hotspot/*.c \
+	attach/*.c hotspot/*.c native/*.c unwind/*.c unwind/*/*.c \
 	journal/*.c repair/*.c name/*.c profile/*.c perfdata/*.c input/*.c \
 	input/*/*.c output/*.c output/*/*.c)
 CLI := $(call objects,cli/*.c)

@@ -102,6 +102,10 @@ struct jitprof_tree {
  * @tree: its inlined frames, whose lines count before those of @lines; or NULL
  * @tier: the compiler that made it; or NULL
  * @flags: JITPROF_CODE_*
+ * @cfi: for code that keeps no frame pointer: DWARF call frame instructions
+ *	(DW_CFA_*), from the state just after a call, with a code alignment of 1
+ *	and a data alignment of -8; or NULL
+ * @cfi_size: bytes in @cfi
  */
 struct jitprof_code {
 	size_t size;
@@ -114,6 +118,8 @@ struct jitprof_code {
 	const struct jitprof_tree *tree;
 	const char *tier;
 	size_t flags;
+	const void *cfi;
+	size_t cfi_size;
 };
 
 /* Stores a new handle in *@ret. A process needs only one. */

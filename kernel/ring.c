@@ -32,6 +32,7 @@
 
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
 #include "clock.h"
@@ -134,8 +135,29 @@ static void copy_in(struct jitprof_ring *ring, u64 pos, const void *src,
 	memcpy(ring->data, src + first, size - first);
 }
 
-/* Stamps and appends @rec, whose size is a multiple of 8, or drops it. */
-void jitprof_ring_write(struct jitprof_ring *ring, struct jitprof_record *rec)
+static void copy_or_clear(u8 *dst, const void __user *src, size_t size)
+{
+	size_t left = copy_from_user_nmi(dst, src, size);
+
+	memset(dst + size - left, 0, left);
+}
+
+static void copy_in_user(struct jitprof_ring *ring, u64 pos,
+			 const void __user *src, size_t size)
+{
+	size_t offset = pos & (ring->size - 1);
+	size_t first = min_t(size_t, size, ring->size - offset);
+
+	copy_or_clear(ring->data + offset, src, first);
+	copy_or_clear(ring->data, src + first, size - first);
+}
+
+/*
+ * Stamps and appends @rec, whose size is a multiple of 8, or drops it. Its last
+ * @tail_size bytes are not in it, but at @tail.
+ */
+void jitprof_ring_write(struct jitprof_ring *ring, struct jitprof_record *rec,
+			const void __user *tail, u32 tail_size)
 {
 	struct jitprof_lost_record lost = {
 		.record.type = JITPROF_RECORD_SAMPLES_LOST,
@@ -157,7 +179,11 @@ void jitprof_ring_write(struct jitprof_ring *ring, struct jitprof_record *rec)
 		lost.record.time = rec->time;
 		copy_in(ring, pos, &lost, sizeof(lost));
 	}
-	copy_in(ring, pos + lost.record.size, rec, rec->size);
+	pos += lost.record.size;
+	copy_in(ring, pos, rec, rec->size - tail_size);
+	if (tail_size)
+		copy_in_user(ring, pos + rec->size - tail_size, tail,
+			     tail_size);
 }
 
 void jitprof_ring_end(struct jitprof_ring *ring)

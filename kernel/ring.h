@@ -51,7 +51,8 @@ struct jitprof_ring *jitprof_ring_create(int cpu, size_t size,
 void jitprof_ring_destroy(struct jitprof_ring *ring);
 
 void *jitprof_ring_begin(struct jitprof_ring *ring);
-void jitprof_ring_write(struct jitprof_ring *ring, struct jitprof_record *rec);
+void jitprof_ring_write(struct jitprof_ring *ring, struct jitprof_record *rec,
+			const void __user *tail, u32 tail_size);
 void jitprof_ring_end(struct jitprof_ring *ring);
 
 int jitprof_ring_wait_writers(struct jitprof_ring *ring);

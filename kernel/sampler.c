@@ -26,6 +26,7 @@ struct counter {
 	struct cgroup *cgroup; /* or NULL, for any task */
 	atomic64_t amount; /* of a tracepoint, since its last sample */
 	u32 tag;
+	u32 stack_size;
 	bool throttled; /* by a task outside @cgroup, on the one CPU */
 };
 
@@ -105,6 +106,24 @@ static void fill_sample(struct jitprof_sample_record *sample,
 		append_raw(sample, &data->raw->frag);
 }
 
+/* The stack goes straight to the ring: it is too large to be composed first. */
+static void write_sample(struct jitprof_ring *ring,
+			 struct jitprof_sample_record *sample,
+			 struct pt_regs *regs, u32 stack_size)
+{
+	struct jitprof_stack *stack = (void *)sample + sample->record.size;
+	const void __user *data = NULL;
+
+	regs = stack_size ? jitprof_stack_user_regs(regs) : NULL;
+	if (regs)
+		data = jitprof_stack_describe(stack, regs, stack_size);
+	if (data) {
+		sample->flags |= JITPROF_SAMPLE_STACK;
+		sample->record.size += sizeof(*stack) + stack->size;
+	}
+	jitprof_ring_write(ring, &sample->record, data, data ? stack->size : 0);
+}
+
 /*
  * Runs with preemption off in any context, NMI included, and under the
  * scheduler's locks; also for the copies of a counter that children get.
@@ -134,7 +153,7 @@ static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 	if (likely(sample)) {
 		fill_sample(sample, event, data, regs);
 		sample->period = weight;
-		jitprof_ring_write(ring, &sample->record);
+		write_sample(ring, sample, regs, counter->stack_size);
 	}
 	jitprof_ring_end(ring);
 }
@@ -156,7 +175,8 @@ int jitprof_sampler_init(struct jitprof_sampler *sampler,
 {
 	size_t record_max = sizeof(struct jitprof_sample_record) +
 			    sizeof(u64) * req->max_frames +
-			    sizeof(struct jitprof_raw) + JITPROF_RAW_MAX;
+			    sizeof(struct jitprof_raw) + JITPROF_RAW_MAX +
+			    sizeof(struct jitprof_stack);
 	int cpu;
 
 	if (!is_power_of_2(req->ring_size) || req->ring_size < PAGE_SIZE ||
@@ -240,6 +260,7 @@ static struct counter *create_counter(struct jitprof_sampler *sampler,
 		return ERR_PTR(-ENOMEM);
 	counter->sampler = sampler;
 	counter->tag = req->tag;
+	counter->stack_size = req->stack_size;
 	if (!(req->flags & JITPROF_COUNTER_CGROUP))
 		return counter;
 
@@ -273,6 +294,9 @@ int jitprof_sampler_start(struct jitprof_sampler *sampler,
 	if (on_cpu && on_exec)
 		return -EINVAL;
 	if (req->flags & JITPROF_COUNTER_CGROUP ? !on_cpu : req->cgroup)
+		return -EINVAL;
+	if (req->reserved || !IS_ALIGNED(req->stack_size, 8) ||
+	    req->stack_size > min(sampler->ring_size / 4, JITPROF_STACK_MAX))
 		return -EINVAL;
 	ret = jitprof_event_describe(&attr, req);
 	if (ret)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The interrupted task's stacks. All that depends on the processor is here. */
 
+#include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
@@ -86,16 +87,66 @@ static void walk_user(struct jitprof_sample_record *sample,
 	}
 }
 
+/* Returns the user's registers, or NULL for a task that never runs user code. */
+struct pt_regs *jitprof_stack_user_regs(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return regs;
+	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
+		return NULL;
+	return task_pt_regs(current);
+}
+
 /* Fills in the sample's frames, their counts, and its truncated flag. */
 void jitprof_stack_walk(struct jitprof_sample_record *sample,
 			struct pt_regs *regs, u32 max_frames)
 {
-	if (!user_mode(regs)) {
+	struct pt_regs *user_regs = jitprof_stack_user_regs(regs);
+
+	if (regs != user_regs)
 		walk_kernel(sample, regs, max_frames);
-		if (!current->mm ||
-		    current->flags & (PF_KTHREAD | PF_IO_WORKER))
-			return;
-		regs = task_pt_regs(current);
-	}
-	walk_user(sample, regs, max_frames);
+	if (user_regs)
+		walk_user(sample, user_regs, max_frames);
+}
+
+/* Either end may be stale or the user's invention, and is only a hint. */
+static u32 bytes_in_use(unsigned long sp, u32 limit)
+{
+	unsigned long size = min(READ_ONCE(current->mm->start_stack) - sp,
+				 current->thread.fsbase - sp);
+
+	return size <= limit ? size : min(limit, JITPROF_STACK_PART);
+}
+
+static u32 bytes_resident(unsigned long sp, u32 size)
+{
+	u32 done = 0;
+	u8 byte;
+
+	while (done < size &&
+	       !copy_from_user_nmi(&byte, (void __user *)sp + done, 1))
+		done += PAGE_SIZE - offset_in_page(sp + done);
+	return min(done, size);
+}
+
+/*
+ * Fills in all of @stack but its data, and returns where that is; or NULL if
+ * @regs, which are the user's, are not those of 64-bit code.
+ */
+const void __user *jitprof_stack_describe(struct jitprof_stack *stack,
+					  struct pt_regs *regs, u32 limit)
+{
+	if (!user_64bit_mode(regs))
+		return NULL;
+
+	*stack = (struct jitprof_stack){
+		.regs = { regs->ax, regs->dx, regs->cx, regs->bx, regs->si,
+			  regs->di, regs->bp, regs->sp, regs->r8, regs->r9,
+			  regs->r10, regs->r11, regs->r12, regs->r13, regs->r14,
+			  regs->r15, regs->ip },
+	};
+	stack->size = round_down(bytes_resident(regs->sp,
+						bytes_in_use(regs->sp, limit)),
+				 8);
+	return (void __user *)regs->sp;
 }

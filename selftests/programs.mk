@@ -9,7 +9,8 @@ UNIT_OBJECTS := $(addsuffix .o,$(call programs_in,unit))
 KSELFTESTS := $(call programs_in,kernel)
 KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
 WORKLOAD_LIB := $(addsuffix .o,$(call programs_in,workloads/lib))
-WORKLOADS := $(call programs_in,workloads) $(TESTS)/workloads/shapes
+WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shapes \
+	bare bare++)
 
 .PHONY: tests kselftests narrow
 tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run $(if $(SANITIZE),,narrow)
@@ -37,3 +38,13 @@ $(call programs_in,workloads): %: %.o $(WORKLOAD_LIB) $(BUILD)/libjitprof.so
 $(TESTS)/workloads/shapes: selftests/workloads/shapes.cpp
 	@mkdir -p $(@D)
 	$(CXX) -Wall -Wextra -Werror -O0 -fno-omit-frame-pointer -pthread -o $@ $<
+
+BARE := -Wall -Werror -O2 -g -fomit-frame-pointer
+
+$(TESTS)/workloads/bare: selftests/workloads/bare/bare.c
+	@mkdir -p $(@D)
+	$(CC) $(BARE) -o $@ $<
+
+$(TESTS)/workloads/bare++: selftests/workloads/bare/bare.c
+	@mkdir -p $(@D)
+	$(CXX) $(BARE) -o $@ -x c++ $<

@@ -29,7 +29,7 @@ static void finish_item(struct item *item, u64 value)
 		item->record.type = JITPROF_RECORD_SAMPLE;
 		item->record.size = sizeof(*item);
 		memset64(item->value, value, ARRAY_SIZE(item->value));
-		jitprof_ring_write(the_ring, &item->record);
+		jitprof_ring_write(the_ring, &item->record, NULL, 0);
 	}
 	jitprof_ring_end(the_ring);
 }

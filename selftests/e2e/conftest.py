@@ -11,7 +11,7 @@ import sys
 import pytest
 
 pytest.register_assert_rewrite("rig", "readers", "guests", "commands", "perf",
-                               "jvms")
+                               "jvms", "graphs")
 
 from browser import chromium  # noqa: E402
 from guests import Server, SharedGuest  # noqa: E402

@@ -58,7 +58,8 @@ UNIT_TEST(a_mapping_splits_what_it_covers)
 	child = processes_find(&all, 8);
 	ck_assert_ptr_null(process_mapping_at(child, 99));
 	ck_assert_uint_eq(process_mapping_at(child, 119)->image, 5);
-	ck_assert_ptr_null(process_mapping_at(child, 120));
+	ck_assert_uint_eq(process_mapping_at(child, 120)->image,
+			  JOURNAL_IMAGE_NONE);
 	ck_assert_uint_eq(process_mapping_at(child, 130)->offset, 30);
 	ck_assert_uint_eq(process_mapping_at(child, 190)->image, 6);
 	ck_assert_ptr_null(process_mapping_at(child, 210));

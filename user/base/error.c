@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-static char *message;
+static __thread char *message;
 
 void failure_set(const char *format, ...)
 {

@@ -4,9 +4,11 @@
 #include "capture/causes.h"
 #include "capture/codefiles.h"
 #include "capture/images.h"
+#include "capture/intake.h"
 #include "capture/litter.h"
 #include "capture/mapped-file.h"
 #include "capture/merge.h"
+#include "capture/unwinder.h"
 #include "common/clock.h"
 #include "journal/record.h"
 #include "launch/runtimes.h"
@@ -26,12 +28,14 @@
 struct capture {
 	struct capture_options options;
 	struct source *source;
+	struct intake *intake;
 	struct perf_rings task_events;
 	struct causes *causes;
 	struct merge *merge;
 	struct processes processes;
 	struct images *images;
 	struct codefiles *codefiles;
+	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
 	struct journal_writer *journal;
 	struct capture_counts counts;
 	struct journal_start start;
@@ -61,6 +65,8 @@ static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 
 		if (command)
 			litter_note_dump(process, fd, command);
+		if (format == JOURNAL_JITDUMP && fd >= 0 && capture->unwinder)
+			unwinder_follow_dump(capture->unwinder, process, fd);
 		if (format == JOURNAL_JVM_LOG && fd >= 0)
 			jvms_note_agent(process, map->record.time,
 					capture->journal);
@@ -108,7 +114,13 @@ static void keep_sample(struct capture *capture,
 		capture->wants_snapshot |=
 			!target_is_machine(capture->options.target);
 	}
-	images_keep_symbols(capture->images, capture->journal, process, sample);
+	if (sample_stack(sample)) {
+		unwinder_keep_sample(capture->unwinder, process, sample);
+	} else {
+		images_keep_symbols(capture->images, capture->journal, process,
+				    sample);
+		journal_append(capture->journal, &sample->record);
+	}
 	process->sampled = true;
 	capture->counts.samples++;
 }
@@ -138,7 +150,7 @@ static void keep_record(void *context, struct jitprof_record *record)
 	switch (record->type) {
 	case JITPROF_RECORD_SAMPLE:
 		keep_sample(capture, (void *)record);
-		break;
+		return;
 	case JITPROF_RECORD_SAMPLES_LOST:
 		capture->counts.lost +=
 			((struct jitprof_lost_record *)record)->count;
@@ -153,6 +165,8 @@ static void keep_record(void *context, struct jitprof_record *record)
 		keep_mmap(capture, (void *)record);
 		break;
 	}
+	if (capture->unwinder)
+		unwinder_apply(capture->unwinder, record);
 	processes_apply(&capture->processes, record);
 	journal_append(capture->journal, record);
 	if (record->type == JOURNAL_FORK)
@@ -179,6 +193,8 @@ static void take_leave(void *pid, void *value, void *context)
 	struct jvms *jvms = capture->options.jvms;
 	struct process *process = value;
 
+	if (capture->unwinder)
+		unwinder_take_leave(capture->unwinder, process);
 	if (jvms)
 		jvms_ask_last(jvms, process);
 	if (process->generates_code || process->sampled)
@@ -247,13 +263,14 @@ static int repair(struct capture *capture, u64 now)
  * Process events are drained last. A process has its event published before it
  * goes on, so whatever a drained sample depends on is there by then.
  */
-static int drain(struct capture *capture, u64 *horizon)
+static int drain(struct capture *capture, int timeout_ms, u64 *horizon)
 {
-	struct source *source = capture->source;
-
-	if (source->ops->drain(source, hold_record, capture, horizon))
+	if (intake_drain(capture->intake, timeout_ms, hold_record, capture,
+			 horizon))
 		return -1;
 	task_events_drain(&capture->task_events, hold_task_event, capture);
+	if (capture->unwinder)
+		unwinder_catch_up(capture->unwinder);
 	return 0;
 }
 
@@ -263,8 +280,9 @@ static u64 skew_bound(const struct capture *capture)
 	u64 measured = capture->skew.skew ?
 			       capture->skew.skew + capture->skew.error :
 			       0;
+	u64 clamp = capture->intake ? intake_largest_clamp(capture->intake) : 0;
 
-	return MIN(MAX(measured, capture->source->largest_clamp), SKEW_MAX);
+	return MIN(MAX(measured, clamp), SKEW_MAX);
 }
 
 /* Journals the records that nothing still to come can precede. */
@@ -280,8 +298,7 @@ int capture_step(struct capture *capture, int timeout_ms)
 {
 	u64 horizon;
 
-	capture->source->ops->wait(capture->source, timeout_ms);
-	if (drain(capture, &horizon))
+	if (drain(capture, timeout_ms, &horizon))
 		return -1;
 
 	release(capture, horizon);
@@ -306,16 +323,17 @@ int capture_finish(struct capture *capture)
 	};
 	u64 horizon;
 
+	intake_dismiss_helper(capture->intake);
 	if (capture->source->ops->stop(capture->source, &end))
 		return -1;
 	perf_rings_stop(&capture->task_events);
-	if (drain(capture, &horizon))
+	if (drain(capture, 0, &horizon))
 		return -1;
 	release(capture, TIME_NEVER);
 
 	/* A last snapshot vouches for the code that outlived a late loss. */
 	if (capture->wants_snapshot) {
-		if (repair(capture, horizon) || drain(capture, &horizon))
+		if (repair(capture, horizon) || drain(capture, 0, &horizon))
 			return -1;
 		release(capture, TIME_NEVER);
 	}
@@ -324,6 +342,7 @@ int capture_finish(struct capture *capture)
 	g_hash_table_foreach(capture->processes.by_pid, take_leave, capture);
 	codefiles_copy(capture->codefiles);
 	keep_counter(capture);
+	images_keep_places(capture->images, capture->journal, end.record.time);
 	journal_append(capture->journal, &end.record);
 	return journal_flush(capture->journal);
 }
@@ -369,6 +388,10 @@ int capture_begin_journal(struct capture *capture,
 
 	capture->journal = journal;
 	capture->codefiles = codefiles_create(journal, &capture->processes);
+	if (counters_copy_stacks(capture->options.counters))
+		capture->unwinder = unwinder_create(capture->images,
+						    &capture->processes,
+						    journal);
 	journal_append(journal, &capture->start.record);
 	journal_append(journal, &capture->skew.record);
 	counters_keep(capture->options.counters, NULL,
@@ -433,6 +456,8 @@ int capture_start(struct source *source, const struct capture_options *options,
 		capture_destroy(capture);
 		return -1;
 	}
+	capture->intake =
+		intake_create(source, counters_copy_stacks(options->counters));
 	if (target_is_machine(options->target))
 		start->flags |= JOURNAL_START_MACHINE;
 	if (options->target->cgroup)
@@ -446,6 +471,8 @@ int capture_start(struct source *source, const struct capture_options *options,
 
 void capture_destroy(struct capture *capture)
 {
+	g_clear_pointer(&capture->intake, intake_destroy);
+	g_clear_pointer(&capture->unwinder, unwinder_destroy);
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);
 	images_destroy(capture->images);

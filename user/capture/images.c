@@ -2,13 +2,15 @@
 
 #include <unistd.h>
 
-#include "capture/elf.h"
 #include "capture/images.h"
 #include "capture/kallsyms.h"
 #include "capture/kernel.h"
-#include "capture/libc-roots.h"
 #include "capture/mapped-file.h"
 #include "journal/record.h"
+#include "native/libc-roots.h"
+#include "native/places.h"
+#include "native/symbols.h"
+#include "unwind/cfi.h"
 
 #define IMAGE_VDSO (JOURNAL_IMAGE_KERNEL + 1)
 
@@ -17,7 +19,10 @@ struct image {
 	int fd;
 	bool is_libc;
 	struct stat opened;
-	struct symtab *symtab; /* NULL until needed */
+	/* Each is NULL until needed. */
+	struct symtab *symtab;
+	struct cfi *cfi;
+	GHashTable *hits; /* the set of offsets that samples have */
 };
 
 struct images {
@@ -32,6 +37,8 @@ static void destroy_image(void *data)
 {
 	struct image *image = data;
 
+	g_clear_pointer(&image->cfi, cfi_close);
+	g_clear_pointer(&image->hits, g_hash_table_unref);
 	if (image->fd >= 0)
 		close(image->fd);
 	symtab_destroy(image->symtab);
@@ -59,8 +66,9 @@ struct images *images_create(void)
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	images->kallsyms = g_strdup("/proc/kallsyms");
 	images->is_live = true;
-	while (images->by_id->len <= IMAGE_VDSO)
+	while (images->by_id->len < IMAGE_VDSO)
 		add_image(images, -1);
+	add_image(images, binary_copy_vdso());
 	return images;
 }
 
@@ -152,13 +160,17 @@ static void read_symbols(const struct images *images, struct image *image,
 				       image->id };
 
 	image->symtab = symtab_create();
+	image->hits = g_hash_table_new(NULL, NULL);
 	if (image->id == JOURNAL_IMAGE_KERNEL) {
 		read_kernel(images, image->symtab, journal, &id);
-	} else if (image->id == IMAGE_VDSO) {
-		elf_add_vdso_symbols(image->symtab);
 	} else if (is_readable(image)) {
-		elf_add_file_symbols(image->symtab, image->fd);
-		elf_build_id(image->fd, &id);
+		struct binary binary;
+
+		binary_open(&binary, image->fd);
+		symbols_add(image->symtab, &binary);
+		binary_close(&binary);
+		if (image->id != IMAGE_VDSO)
+			elf_build_id(image->fd, &id);
 	}
 	if (id.size)
 		journal_append(journal, &id.record);
@@ -179,6 +191,8 @@ static void keep_symbol(const struct images *images, struct image *image,
 
 	if (!image->symtab)
 		read_symbols(images, image, journal, time);
+	if (!g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
+		return;
 	symbol = symtab_find(image->symtab, offset);
 	if (!symbol || symbol->kept)
 		return;
@@ -201,7 +215,7 @@ void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			const struct mapping *map =
 				process_mapping_at(process, addr);
 
-			if (!map)
+			if (!map || map->image == JOURNAL_IMAGE_NONE)
 				continue;
 			id = map->image;
 			addr += map->offset - map->start;
@@ -209,4 +223,37 @@ void images_keep_symbols(struct images *images, struct journal_writer *journal,
 		keep_symbol(images, images->by_id->pdata[id], journal, addr,
 			    sample->record.time);
 	}
+}
+
+/* DWARF is slow to read, so this waits until no more samples come. */
+void images_keep_places(struct images *images, struct journal_writer *journal,
+			u64 time)
+{
+	struct journal_place head = { RECORD_HEAD(head, JOURNAL_PLACE, time) };
+	struct binary binary;
+	u32 scopes = 0;
+
+	for (; head.image < images->by_id->len; head.image++) {
+		const struct image *image = images->by_id->pdata[head.image];
+
+		if (!image->hits || !is_readable(image))
+			continue;
+		binary_open(&binary, image->fd);
+		places_keep(&binary, image->hits, head, &scopes, journal);
+		binary_close(&binary);
+	}
+}
+
+int images_fd(const struct images *images, u32 id)
+{
+	return ((const struct image *)images->by_id->pdata[id])->fd;
+}
+
+const struct rule *images_rule_at(struct images *images, u32 id, u64 offset)
+{
+	struct image *image = images->by_id->pdata[id];
+
+	if (!image->cfi)
+		image->cfi = cfi_open(is_readable(image) ? image->fd : -1);
+	return cfi_rule_at(image->cfi, offset);
 }

@@ -4,6 +4,7 @@
 
 #include "capture/processes.h"
 #include "journal/writer.h"
+#include "unwind/rule.h"
 
 /*
  * The files that hold native code, and the kernel. Each is kept open from when
@@ -24,5 +25,13 @@ u32 images_identify(struct images *images, const struct view *view,
 void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			 const struct process *process,
 			 const struct jitprof_sample_record *sample);
+
+void images_keep_places(struct images *images, struct journal_writer *journal,
+			u64 time);
+
+/* It stays ours, and is -1 if the file was out of reach. */
+int images_fd(const struct images *images, u32 id);
+/* It lasts until the next call. */
+const struct rule *images_rule_at(struct images *images, u32 id, u64 offset);
 
 #endif /* JITPROF_CAPTURE_IMAGES_H */

@@ -126,9 +126,8 @@ static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 		pieces[count] = old[first];
 		pieces[count++].end = start;
 	}
-	if (map->image != JOURNAL_IMAGE_NONE)
-		pieces[count++] =
-			(struct mapping){ start, end, map->offset, map->image };
+	pieces[count++] =
+		(struct mapping){ start, end, map->offset, map->image };
 	if (first < after && old[after - 1].end > end) {
 		pieces[count] = old[after - 1];
 		pieces[count].offset += end - pieces[count].start;

@@ -20,7 +20,7 @@ struct process {
 	u32 pid;
 	bool launched; /* it descends from our command */
 	GHashTable *threads; /* the set of living tids */
-	GArray *mappings; /* of images: sorted, and no two overlap */
+	GArray *mappings; /* executable: sorted, and no two overlap */
 	u64 since; /* its last fork or exec, or when we met it */
 	u64 exit_time;
 	struct view view;

@@ -73,7 +73,7 @@ int clock_main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 
-	if (source_open(wanted, &source, &why_not_module))
+	if (source_open(wanted, false, &source, &why_not_module))
 		return EXIT_FAILURE;
 	status = measure(source);
 	source->ops->close(source);

@@ -61,7 +61,7 @@ static struct source *check_module(GString *out)
 {
 	struct source *source = NULL;
 
-	if (report_attempt(out, module_source_open(&source), "module",
+	if (report_attempt(out, module_source_open(false, &source), "module",
 			   "samples and code share one ordered clock") ||
 	    !access(JITPROF_DEVICE, F_OK))
 		return source;
@@ -217,7 +217,7 @@ int doctor_main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 
-	source = check_module(out) ?: perf_source_open();
+	source = check_module(out) ?: perf_source_open(false);
 	can_record = check_events(out);
 	if (can_record)
 		check_machine(out);

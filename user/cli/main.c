@@ -44,6 +44,8 @@ static const char help[] =
 	"                         for alloc, every N bytes (default 524288)\n"
 	"      --source SOURCE    module, perf, or auto (default): the module if\n"
 	"                         it is loaded and allowed, and otherwise perf\n"
+	"      --unwind HOW       fp (frame pointers), stack (copies of the stack), or\n"
+	"                         auto (default): the cheaper that gives whole stacks\n"
 	"      --preload          have the module stamp the jitdump that COMMAND\n"
 	"                         writes, and give its JVMs the agent; the default\n"
 	"                         for Node, .NET, CPython, Java and JRuby\n"

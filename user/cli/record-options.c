@@ -3,6 +3,7 @@
 #include "cli/record-options.h"
 #include "base/error.h"
 #include "cli/cli.h"
+#include "cli/unwind-option.h"
 #include "common/clock.h"
 #include "source/cgroups.h"
 #include "source/source.h"
@@ -12,6 +13,7 @@
 
 enum {
 	OPTION_SOURCE = 256,
+	OPTION_UNWIND,
 	OPTION_PRELOAD,
 	OPTION_NO_PRELOAD,
 	OPTION_NO_SWITCH,
@@ -27,6 +29,7 @@ static const struct option words[] = {
 	{ "count", required_argument, NULL, 'c' },
 	{ "cgroup", required_argument, NULL, 'G' },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
+	{ "unwind", required_argument, NULL, OPTION_UNWIND },
 	{ "preload", no_argument, NULL, OPTION_PRELOAD },
 	{ "no-preload", no_argument, NULL, OPTION_NO_PRELOAD },
 	{ "no-switch", no_argument, NULL, OPTION_NO_SWITCH },
@@ -143,6 +146,7 @@ static int parse_events(struct record_options *options)
 	    !brings_agent(options))
 		return fail(
 			"alloc and lock come from an agent in a JVM; name that with -p or start it after --, without --no-switch and --no-preload");
+	unwind_option_apply(options);
 	return 0;
 }
 
@@ -173,6 +177,8 @@ static int parse_option(struct record_options *options, int option)
 		return parse_cgroup(options, optarg);
 	case OPTION_SOURCE:
 		return source_parse(optarg, &options->source);
+	case OPTION_UNWIND:
+		return unwind_option_parse(optarg, &options->unwind);
 	case OPTION_PRELOAD:
 		options->preload = PRELOAD_ALWAYS;
 		return 0;

@@ -7,6 +7,12 @@
 #include "launch/preload.h"
 #include "source/counters.h"
 
+enum unwind_mode {
+	UNWIND_AUTO,
+	UNWIND_FP,
+	UNWIND_STACK,
+};
+
 struct record_options {
 	const char *dir;
 	GArray *pids; /* of pid_t */
@@ -18,6 +24,7 @@ struct record_options {
 	GArray *counters;
 	enum journal_source source; /* or SOURCE_AUTO */
 	enum preload_mode preload;
+	enum unwind_mode unwind;
 	bool leave_runtimes;
 	char **command; /* or NULL */
 	bool help;

@@ -17,6 +17,8 @@
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
+/* A JVM's frames can be read only while it lives. */
+#define STEP_MS_FOR_STACKS 20
 
 struct run {
 	struct record_options options;
@@ -108,13 +110,16 @@ static int keep_capturing(struct run *run, struct capture *capture)
 {
 	u64 start = monotonic_ns(), elapsed = 0;
 	u64 duration = run->options.duration;
+	u64 step_ms = counters_copy_stacks(run->options.counters) ?
+			      STEP_MS_FOR_STACKS :
+			      STEP_MS;
 	int ret = 0;
 
 	print_notices(run);
 	while (!ret && elapsed < duration && !is_over(run)) {
 		u64 left_ms = (duration - elapsed) / NSEC_PER_MSEC + 1;
 
-		ret = capture_step(capture, (int)MIN(left_ms, STEP_MS));
+		ret = capture_step(capture, (int)MIN(left_ms, step_ms));
 		elapsed = monotonic_ns() - start;
 		progress_show(elapsed, capture_counts(capture));
 	}
@@ -212,8 +217,9 @@ static int record(struct run *run)
 {
 	int ret;
 
-	if (source_open(run->options.source, &run->source,
-			&run->why_not_module))
+	if (source_open(run->options.source,
+			counters_copy_stacks(run->options.counters),
+			&run->source, &run->why_not_module))
 		return EXIT_FAILURE;
 	run->agent_options =
 		agent_options(run->options.counters,

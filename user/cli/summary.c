@@ -234,8 +234,27 @@ static void print_cause(const struct recording *recording, struct cause cause)
 		break;
 	case FLAW_NO_FRAME_POINTER:
 		row("",
-		    "mostly at %s, where the frame pointers end; build that code with -fno-omit-frame-pointer",
+		    "mostly at %s, where the frame pointers end; use --unwind stack, or build that code with -fno-omit-frame-pointer",
 		    *cause.module ? cause.module : "an unknown place");
+		break;
+	case FLAW_NO_UNWIND_DATA:
+		row("",
+		    "mostly at %s, where neither unwind data nor a frame pointer leads on; give that code one of them",
+		    *cause.module ? cause.module : "an unknown place");
+		break;
+	case FLAW_COPY_ENDED:
+		row("", "mostly where the copy of the stack ends; %s",
+		    used_module(recording) ?
+			    "their innermost frames are right" :
+			    "perf copies at most 64 KB, and less at high rates or with little locked memory; use the module, or lower -F");
+		break;
+	case FLAW_JVM_ENDED:
+		row("",
+		    "mostly in a JVM that had ended when the reader came to them; run it for longer, or leave the reader some CPU time");
+		break;
+	case FLAW_TOO_DEEP_TO_UNWIND:
+		row("",
+		    "mostly thousands of frames deep; their innermost frames are right");
 		break;
 	case FLAW_TOO_DEEP:
 		row("", "mostly deeper than %u frames; %s",

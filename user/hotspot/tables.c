@@ -9,8 +9,8 @@
 #define WORD_MAX 96
 #define ENTRIES_MAX 10000
 
-/* "Type::field", "Type" for its size, or a constant. Versions differ, so some have two. */
-static const char *const names[HS_ITEMS][2] = {
+/* "Type::field", "Type" for its size, or a constant. Versions differ, so some have more. */
+static const char *const names[HS_ITEMS][3] = {
 	[HS_THREAD_OS] = { "JavaThread::_osthread", "Thread::_osthread" },
 	[HS_OS_THREAD_ID] = { "OSThread::_thread_id" },
 
@@ -24,8 +24,44 @@ static const char *const names[HS_ITEMS][2] = {
 	[HS_SPACE_LOW] = { "VirtualSpace::_low_boundary" },
 	[HS_SPACE_HIGH] = { "VirtualSpace::_high_boundary" },
 	[HS_SIZEOF_BLOCK] = { "HeapBlock" },
+	[HS_BLOCK_USED] = { "HeapBlock::Header::_used" },
 
+	[HS_BLOB_NAME] = { "CodeBlob::_name" },
+	[HS_BLOB_SIZE] = { "CodeBlob::_size" },
+	[HS_BLOB_FRAME_SIZE] = { "CodeBlob::_frame_size" },
+	[HS_BLOB_FRAME_COMPLETE] = { "CodeBlob::_frame_complete_offset" },
+	[HS_BLOB_CODE] = { "CodeBlob::_code_begin", "CodeBlob::_code_offset" },
+	[HS_BLOB_DATA] = { "CodeBlob::_data_offset" },
 	[HS_NMETHOD_LEVEL] = { "nmethod::_comp_level" },
+	[HS_NMETHOD_ID] = { "nmethod::_compile_id" },
+	[HS_NMETHOD_DEOPT] = { "CompiledMethod::_deopt_handler_begin",
+			       "nmethod::_deopt_handler_offset",
+			       "nmethod::_deopt_handler_entry_offset" },
+	[HS_NMETHOD_DEOPT_HANDLE] = { "CompiledMethod::_deopt_mh_handler_begin",
+				      "nmethod::_deopt_mh_handler_offset" },
+	[HS_NMETHOD_ORIGINAL_PC] = { "nmethod::_orig_pc_offset" },
+	[HS_CALL_STUB_RETURN] = { "StubRoutines::_call_stub_return_address" },
+
+	[HS_METHOD_CONST] = { "Method::_constMethod" },
+	[HS_SIZEOF_CONST] = { "ConstMethod" },
+	[HS_CONST_SIZE] = { "ConstMethod::_constMethod_size" },
+	[HS_CONST_POOL] = { "ConstMethod::_constants" },
+	[HS_CONST_FLAGS] = { "ConstMethod::_flags",
+			     "ConstMethod::_flags._flags" },
+	[HS_CONST_CODE_SIZE] = { "ConstMethod::_code_size" },
+	[HS_CONST_NAME] = { "ConstMethod::_name_index" },
+	[HS_CONST_SIGNATURE] = { "ConstMethod::_signature_index" },
+	[HS_CONST_HAS_LINES] = { "ConstMethod::_has_linenumber_table",
+				 "ConstMethodFlags::_misc_has_linenumber_table" },
+	[HS_SIZEOF_POOL] = { "ConstantPool" },
+	[HS_POOL_HOLDER] = { "ConstantPool::_pool_holder" },
+	[HS_POOL_SOURCE_FILE] = { "ConstantPool::_source_file_name_index" },
+	[HS_CLASS_NAME] = { "Klass::_name" },
+	[HS_SYMBOL_LENGTH] = { "Symbol::_length" },
+	[HS_SYMBOL_BODY] = { "Symbol::_body", "Symbol::_body[0]" },
+	[HS_SLOT_SENDER_SP] = { "frame::interpreter_frame_sender_sp_offset" },
+	[HS_SLOT_LAST_SP] = { "frame::interpreter_frame_last_sp_offset" },
+	[HS_VERSION] = { "Abstract_VM_Version::_vm_major_version" },
 };
 
 struct reading {
@@ -62,6 +98,16 @@ u64 hotspot_field(const struct hotspot *vm, u64 object, enum hotspot_item field)
 		return 0;
 	return hotspot_number(vm, object + hotspot_value(vm, field),
 			      vm->items[field].width);
+}
+
+u64 hotspot_field_in(const struct hotspot *vm, const u8 *copy, size_t size,
+		     enum hotspot_item field)
+{
+	u64 number = 0, offset = hotspot_value(vm, field);
+
+	if (offset < size && size - offset >= vm->items[field].width)
+		memcpy(&number, copy + offset, vm->items[field].width);
+	return number;
 }
 
 void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size)
@@ -109,10 +155,12 @@ static bool next_entry(const struct hotspot *vm, struct table *table)
 static int claim(struct hotspot *vm, const char *name)
 {
 	for (int item = 0; item < HS_ITEMS; item++) {
-		if (!strcmp(name, names[item][0]) ||
-		    (names[item][1] && !strcmp(name, names[item][1]))) {
-			vm->items[item].found = true;
-			return item;
+		for (size_t i = 0; i < ARRAY_SIZE(*names) && names[item][i];
+		     i++) {
+			if (!strcmp(name, names[item][i])) {
+				vm->items[item].found = true;
+				return item;
+			}
 		}
 	}
 	return -1;
@@ -169,6 +217,22 @@ static void read_types(const struct reading *reading)
 	}
 }
 
+static void read_constants(const struct reading *reading)
+{
+	struct table table =
+		open_table(reading, "IntConstant", "EntryNameOffset");
+	u64 value = variable(reading, "IntConstant", "EntryValueOffset");
+	struct hotspot *vm = reading->vm;
+
+	while (next_entry(vm, &table)) {
+		int item = claim(vm, table.name);
+
+		if (item >= 0)
+			vm->items[item].value =
+				(s32)hotspot_number(vm, table.entry + value, 4);
+	}
+}
+
 void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 			 void *context)
 {
@@ -176,4 +240,14 @@ void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 
 	read_fields(&reading);
 	read_types(&reading);
+	read_constants(&reading);
+}
+
+const char *hotspot_lacks(const struct hotspot *vm)
+{
+	for (int item = HS_HEAPS; item < HS_OPTIONAL; item++) {
+		if (!hotspot_has(vm, item))
+			return names[item][0];
+	}
+	return NULL;
 }

@@ -22,8 +22,42 @@ enum hotspot_item {
 	HS_SPACE_LOW,
 	HS_SPACE_HIGH,
 	HS_SIZEOF_BLOCK,
+	HS_BLOCK_USED,
 
+	HS_BLOB_NAME,
+	HS_BLOB_SIZE,
+	HS_BLOB_FRAME_SIZE,
+	HS_BLOB_FRAME_COMPLETE,
+	HS_BLOB_CODE,
+	HS_BLOB_DATA,
 	HS_NMETHOD_LEVEL,
+	HS_NMETHOD_ID,
+	HS_NMETHOD_DEOPT,
+	HS_NMETHOD_ORIGINAL_PC,
+	HS_CALL_STUB_RETURN,
+
+	HS_METHOD_CONST,
+	HS_SIZEOF_CONST,
+	HS_CONST_SIZE,
+	HS_CONST_POOL,
+	HS_CONST_FLAGS,
+	HS_CONST_CODE_SIZE,
+	HS_CONST_NAME,
+	HS_CONST_SIGNATURE,
+	HS_CONST_HAS_LINES,
+	HS_SIZEOF_POOL,
+	HS_POOL_HOLDER,
+	HS_CLASS_NAME,
+	HS_SYMBOL_LENGTH,
+	HS_SYMBOL_BODY,
+	HS_SLOT_SENDER_SP,
+	HS_SLOT_LAST_SP,
+	HS_VERSION,
+
+	/* Unwinding can do without these. */
+	HS_OPTIONAL,
+	HS_NMETHOD_DEOPT_HANDLE = HS_OPTIONAL,
+	HS_POOL_SOURCE_FILE,
 	HS_ITEMS
 };
 
@@ -53,11 +87,17 @@ typedef u64 hotspot_symbol_fn(void *context, const char *name);
 void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 			 void *context);
 
+/* The name of an item that unwinding needs and that was not found, or NULL. */
+const char *hotspot_lacks(const struct hotspot *vm);
+
 bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size);
 /* These give 0 or "" for what cannot be read. A static field's @object is 0. */
 u64 hotspot_number(const struct hotspot *vm, u64 addr, size_t width);
 u64 hotspot_field(const struct hotspot *vm, u64 object,
 		  enum hotspot_item field);
+/* The same, from a copy of @size bytes of the object. */
+u64 hotspot_field_in(const struct hotspot *vm, const u8 *copy, size_t size,
+		     enum hotspot_item field);
 void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size);
 
 static inline bool hotspot_has(const struct hotspot *vm, enum hotspot_item item)

@@ -17,7 +17,8 @@
  * Under skew, the times of process events have been moved; see capture/causes.c.
  *
  * Types below JOURNAL_START are the module's records, exactly as
- * <linux/jitprof.h> defines them; the libperf source makes the same ones.
+ * <linux/jitprof.h> defines them; the libperf source makes the same ones. A
+ * sample's copy of its stack is unwound, and is not kept.
  *
  * Readers skip unknown types and unknown bytes at the end of a fixed-size
  * record. Any other change needs a new version, and old ones stay readable.
@@ -57,12 +58,23 @@ enum journal_type {
 	JOURNAL_BUILD_ID,
 	JOURNAL_REMARK,
 	JOURNAL_THREAD_VIEW,
+	JOURNAL_SCOPE,
+	JOURNAL_PLACE,
+	JOURNAL_METHOD,
+	/* A sample again, with the frames that late code has let us find. */
+	JOURNAL_AMENDMENT,
 };
 
 /* Flags of a sample that are ours: its frames were not found by frame pointers alone, */
 #define JOURNAL_SAMPLE_UNWOUND (1U << 31)
 /* and they are known to be all. */
 #define JOURNAL_SAMPLE_WHOLE (1U << 30)
+/* The copy of its stack ended before they did. */
+#define JOURNAL_SAMPLE_RAN_OUT (1U << 29)
+/* A JOURNAL_AMENDMENT of its tid, time and tag may follow. */
+#define JOURNAL_SAMPLE_AWAITS (1U << 28)
+/* Its JVM had ended when we came to read it. */
+#define JOURNAL_SAMPLE_TOO_LATE (1U << 27)
 
 /*
  * From here on, where no process has memory, addresses stand for bytecode: each method has
@@ -210,6 +222,35 @@ struct journal_symbol {
 	u64 start;
 	u64 size;
 	char name[];
+};
+
+/* A function with DWARF, or one instance of a function that is inlined. */
+struct journal_scope {
+	struct jitprof_record record;
+	u32 id; /* counts from 1, in the order of these records */
+	u32 caller; /* the scope that it is inlined into, or 0 */
+	u32 line; /* of that call, or 0 */
+	u32 reserved;
+	char text[]; /* its name, a newline, and its source file */
+};
+
+/* An instruction that some sample hit. These and their scopes come last. */
+struct journal_place {
+	struct jitprof_record record;
+	u32 image;
+	u32 scope; /* the innermost */
+	u64 offset;
+	u32 line; /* or 0 */
+	u32 reserved;
+};
+
+/* A method that some sample found a JVM interpreting. */
+struct journal_method {
+	struct jitprof_record record;
+	u32 pid;
+	u32 reserved;
+	u64 addr; /* that stands for its first bytecode */
+	u8 method[]; /* a struct jvm_method; see common/jvm.h */
 };
 
 /* Of an image that some sample hit. */

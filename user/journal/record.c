@@ -65,6 +65,13 @@ static bool file_is_sound(const struct journal_file *file)
 	       file->record.size - sizeof(*file) >= file->size;
 }
 
+static bool method_is_sound(const struct journal_method *method)
+{
+	struct cursor rest = { (const u8 *)method, method->record.size };
+
+	return cursor_take(&rest, sizeof(*method)) && record_take(&rest);
+}
+
 /* Whether all that the type promises lies within the record's size. */
 bool record_is_sound(const struct jitprof_record *record)
 {
@@ -73,6 +80,7 @@ bool record_is_sound(const struct jitprof_record *record)
 
 	switch (record->type) {
 	case JITPROF_RECORD_SAMPLE:
+	case JOURNAL_AMENDMENT:
 		return sample_is_sound((const void *)record);
 	case JITPROF_RECORD_SAMPLES_LOST:
 	case JITPROF_RECORD_CODE_LOST:
@@ -114,6 +122,12 @@ bool record_is_sound(const struct jitprof_record *record)
 		return record->size >= sizeof(struct journal_switch);
 	case JOURNAL_BUILD_ID:
 		return record->size >= sizeof(struct journal_build_id);
+	case JOURNAL_SCOPE:
+		return record_holds_text(record, sizeof(struct journal_scope));
+	case JOURNAL_PLACE:
+		return record->size >= sizeof(struct journal_place);
+	case JOURNAL_METHOD:
+		return method_is_sound((const void *)record);
 	case JOURNAL_FILE:
 		return file_is_sound((const void *)record);
 	default:

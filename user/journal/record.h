@@ -37,6 +37,26 @@ static inline const struct jitprof_raw *sample_raw(
 			      sample->nr_user);
 }
 
+/* Where the stack's copy is, or would be. It is never in a journal. */
+static inline size_t sample_size_without_stack(
+	const struct jitprof_sample_record *sample)
+{
+	const struct jitprof_raw *raw = sample_raw(sample);
+
+	return sizeof(*sample) +
+	       sizeof(u64) * (sample->nr_kernel + sample->nr_user) +
+	       (raw ? ALIGN8(sizeof(*raw) + raw->size) : 0);
+}
+
+static inline const struct jitprof_stack *sample_stack(
+	const struct jitprof_sample_record *sample)
+{
+	if (!(sample->flags & JITPROF_SAMPLE_STACK))
+		return NULL;
+	return (const void *)((const u8 *)sample +
+			      sample_size_without_stack(sample));
+}
+
 /* The head of a record of the fixed-size struct variable @var. */
 #define RECORD_HEAD(var, record_type, record_time)          \
 	{                                                   \

@@ -24,6 +24,7 @@ const struct runtime runtimes[] = {
 		.image = "/(node|nodejs|libnode\\.so[.\\d]*)$",
 		.files = { "perf-PID.map" },
 		.preloaded = "[/ ]node(js)?(\\s|$)",
+		.has_frame_pointers = "[/ ]node(js)?(\\s|$)",
 		.mentioned = "\\b(node|nodejs|npm|npx|pnpm|yarn)(\\s|$)",
 	},
 	{
@@ -37,12 +38,13 @@ const struct runtime runtimes[] = {
 		.image = "/libcoreclr\\.so$",
 		.files = { "jit-PID.dump", "perf-PID.map", "perfinfo-PID.map" },
 		.preloaded = "/dotnet$",
+		.has_frame_pointers = "/dotnet$",
 	},
 	{
 		.name = "CPython 3.13+",
 		.program = "python3",
 		.newer_only = true,
-		.gives = "its dump, but few Python frames",
+		.gives = "names of Python functions",
 		.settings = { { "PYTHON_PERF_JIT_SUPPORT", "01" } },
 		.users_choice =
 			"(^| )PYTHON(PERFSUPPORT|_PERF_JIT_SUPPORT)=|-X\\s*perf",
@@ -63,6 +65,7 @@ const struct runtime runtimes[] = {
 		.image = "/beam\\.[a-z.]*smp$",
 		.files = { "jit-PID.dump", "perf-PID.map" },
 		.would_fail = erlang_lacks_jit,
+		.has_frame_pointers = "/(erl|escript)$",
 	},
 	{
 		.name = "Mono",
@@ -72,6 +75,7 @@ const struct runtime runtimes[] = {
 			      { "MONO_DEBUG", "disable_omit_fp", "," } },
 		.users_choice = "--jit(map|dump)",
 		.image = "/mono(-sgen|-boehm)?$",
+		.has_frame_pointers = "/mono(-sgen|-boehm)?$",
 		.files = { "perf-PID.map" },
 	},
 	{
@@ -215,6 +219,40 @@ static char *read_script(const char *path)
 	return g_strndup(text, memchr(text, 0, size) ? 0 : size);
 }
 
+/* A script's first line, or else the last part of the path. Free it with g_free(). */
+static char *head_of(const char *path, const char *script)
+{
+	return g_str_has_prefix(script, "#!") ?
+		       g_strndup(script, strcspn(script, "\n")) :
+		       g_strdup(strrchr(path, '/') ?: "");
+}
+
+static bool is_dotnet_application(const char *path)
+{
+	g_autofree char *config =
+		g_strconcat(path, ".runtimeconfig.json", NULL);
+
+	return !access(config, F_OK);
+}
+
+/* What a shell script starts is not known, unless the script is the runtime's own. */
+bool runtime_command_has_frame_pointers(const char *program)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+	g_autofree char *target = (path ? realpath(path, NULL) : NULL) ?:
+					  g_strdup("");
+	g_autofree char *script = read_script(target);
+	g_autofree char *head = head_of(target, script);
+
+	for (const struct runtime *row = runtimes; row->name; row++) {
+		if (row->has_frame_pointers &&
+		    (matches(row->has_frame_pointers, head) ||
+		     matches(row->has_frame_pointers, target)))
+			return true;
+	}
+	return is_dotnet_application(target);
+}
+
 /*
  * Whether the command, found at @path, is such a runtime or a script for it, a
  * .NET application, or a shell whose arguments or script mention one.
@@ -222,13 +260,8 @@ static char *read_script(const char *path)
 bool runtime_takes_preload(const char *path, char *const *argv)
 {
 	g_autofree char *target = realpath(path, NULL) ?: g_strdup(path);
-	g_autofree char *config =
-		g_strconcat(target, ".runtimeconfig.json", NULL);
 	g_autofree char *script = read_script(target);
-	g_autofree char *head =
-		g_str_has_prefix(script, "#!") ?
-			g_strndup(script, strcspn(script, "\n")) :
-			g_strdup(strrchr(target, '/') ?: "");
+	g_autofree char *head = head_of(target, script);
 	bool is_shell = matches("[/ ]((ba|da|z|k)?sh|env)(\\s|$)", head);
 	g_autofree char *named =
 		read_script(is_shell && argv[1] ? argv[1] : "");
@@ -242,5 +275,5 @@ bool runtime_takes_preload(const char *path, char *const *argv)
 		     matches(row->mentioned, text)))
 			return true;
 	}
-	return !access(config, F_OK);
+	return is_dotnet_application(target);
 }

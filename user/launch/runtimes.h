@@ -32,6 +32,8 @@ struct runtime {
 	const char *argument; /* the same, in any command's arguments */
 	const char
 		*caveat; /* how our settings can make a program fail, or NULL */
+	/* A command's path or first line, if its code keeps them; or NULL */
+	const char *has_frame_pointers;
 	bool (*would_fail)(void); /* under our settings; or NULL */
 };
 
@@ -43,5 +45,7 @@ bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 			    char *const *env);
 const struct runtime *runtime_of_image(const char *path);
 bool runtime_takes_preload(const char *path, char *const *argv);
+
+bool runtime_command_has_frame_pointers(const char *program);
 
 #endif

@@ -12,6 +12,7 @@
 #include "common/tree.h"
 #include "lib/device.h"
 #include "lib/dump.h"
+#include "lib/frames.h"
 #include "lib/private.h"
 
 #define KNOWN_FLAGS \
@@ -144,7 +145,10 @@ static int copy_code(const struct jitprof_code *in, struct jitprof_code *ret)
 	return 0;
 }
 
-/* Holds the jitdump to the module's limits, so that both behave alike. */
+/*
+ * Holds the jitdump to the module's limits, so that both behave alike. The caller frees
+ * the unwind data.
+ */
 static int check_code(const struct jitprof_code *in, struct code *ret)
 {
 	size_t name_size;
@@ -153,10 +157,11 @@ static int check_code(const struct jitprof_code *in, struct code *ret)
 	    (in->tree && !tree_is_sound(in->tree, in->length)))
 		return -EINVAL;
 	if (!in->name || !*in->name || !in->start || !in->length ||
-	    (in->nr_lines && !in->lines))
+	    (in->nr_lines && !in->lines) || (in->cfi_size && !in->cfi))
 		return -EINVAL;
 	name_size = strnlen(in->name, JITPROF_NAME_MAX + 1);
-	if (name_size > JITPROF_NAME_MAX || in->length > JITPROF_CODE_MAX)
+	if (name_size > JITPROF_NAME_MAX || in->length > JITPROF_CODE_MAX ||
+	    in->cfi_size > JITPROF_NOTES_MAX)
 		return -EMSGSIZE;
 	if ((uintptr_t)in->start + in->length < in->length)
 		return -EINVAL;
@@ -181,6 +186,8 @@ static int check_code(const struct jitprof_code *in, struct code *ret)
 		.tier = in->tier,
 		.flags = in->flags,
 	};
+	if (in->cfi_size && frames_describe(ret, in->cfi, in->cfi_size))
+		return -ENOMEM;
 	return notes_size(ret) > JITPROF_NOTES_MAX ? -EMSGSIZE : 0;
 }
 
@@ -189,22 +196,29 @@ static int load(struct jitprof *jp, const struct code *code)
 	return jp->dump ? dump_load(jp->dump, code) : device_load(jp->fd, code);
 }
 
-int jitprof_load(struct jitprof *jp, const struct jitprof_code *code)
+static int announce(struct jitprof *jp, const struct code *code)
 {
-	struct jitprof_code whole;
-	struct code checked;
 	int state, ret;
 
-	ret = copy_code(code, &whole) ?: check_code(&whole, &checked);
-	if (ret)
-		return ret;
-
-	ret = enter(jp, &state) ?: load(jp, &checked);
+	ret = enter(jp, &state) ?: load(jp, code);
 	if (!jp->dump && device_is_gone(ret)) {
 		disconnect(jp);
-		ret = connect_anew(jp) ?: load(jp, &checked);
+		ret = connect_anew(jp) ?: load(jp, code);
 	}
 	return leave(state, ret);
+}
+
+int jitprof_load(struct jitprof *jp, const struct jitprof_code *code)
+{
+	struct code checked = { 0 };
+	struct jitprof_code whole;
+	int ret;
+
+	ret = copy_code(code, &whole)		   ?:
+		      check_code(&whole, &checked) ?:
+						     announce(jp, &checked);
+	free((void *)checked.unwind.data);
+	return ret;
 }
 
 int jitprof_move(struct jitprof *jp, const void *from, const void *to)

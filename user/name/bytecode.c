@@ -66,3 +66,24 @@ void bytecode_add_class(struct codemap *map, struct space *space, u64 addr,
 	add(map, space, &(struct code){ addr, 1, strlen(signature), signature },
 	    ORIGIN_CLASS);
 }
+
+void bytecode_add_interpreted(struct codemap *map,
+			      const struct journal *journal)
+{
+	const struct jitprof_record *record;
+
+	journal_for_each(journal, record) {
+		const struct journal_method *method = (const void *)record;
+		struct jit_code *jit;
+
+		if (record->type != JOURNAL_METHOD ||
+		    method->addr < JOURNAL_BYTECODE_BASE ||
+		    method->addr >= JOURNAL_BYTECODE_LOGGED)
+			continue;
+		jit = bytecode_add_method(
+			map, codemap_space(map, method->pid, record->time),
+			method->addr, (const void *)method->method);
+		if (jit)
+			jit->code.flags = JITPROF_CODE_INTERPRETER;
+	}
+}

@@ -3,6 +3,7 @@
 #define JITPROF_NAME_BYTECODE_H
 
 #include "common/jvm.h"
+#include "journal/reader.h"
 #include "name/codemap.h"
 
 /*
@@ -16,5 +17,9 @@ struct jit_code *bytecode_add_method(struct codemap *map, struct space *space,
 /* An object's class, to stand as a leaf. @signature must outlive the map. */
 void bytecode_add_class(struct codemap *map, struct space *space, u64 addr,
 			const char *signature);
+
+/* The methods that unwinding has found. */
+void bytecode_add_interpreted(struct codemap *map,
+			      const struct journal *journal);
 
 #endif

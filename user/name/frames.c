@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <libiberty/demangle.h>
-
 #include "base/search.h"
-#include "base/symtab.h"
 #include "common/clock.h"
 #include "name/frames.h"
 #include "name/jit-name.h"
 #include "name/lookup.h"
+#include "name/native.h"
 
 #define CACHE_BITS 16
 
@@ -20,8 +18,7 @@ struct cached {
 
 struct namer {
 	struct profile *profile;
-	GHashTable *symtabs; /* by image */
-	bool sorted;
+	struct natives *natives;
 	u32 naming;
 	const struct frame *states[STATES];
 	struct cached cache[1 << CACHE_BITS];
@@ -49,47 +46,20 @@ struct namer *namer_create(struct profile *profile, u32 naming)
 
 	namer->profile = profile;
 	namer->naming = naming;
-	namer->symtabs = g_hash_table_new_full(NULL, NULL, NULL,
-					       (GDestroyNotify)symtab_destroy);
+	namer->natives = natives_create(profile);
 	return namer;
 }
 
 void namer_destroy(struct namer *namer)
 {
-	g_hash_table_unref(namer->symtabs);
+	natives_destroy(namer->natives);
 	g_free(namer);
 }
 
-/* All symbols come before any naming. */
-void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol)
+/* All records come before any naming. */
+void namer_apply(struct namer *namer, const struct jitprof_record *record)
 {
-	void *image = GUINT_TO_POINTER(symbol->image);
-	struct symtab *symtab = g_hash_table_lookup(namer->symtabs, image);
-
-	if (!symtab) {
-		symtab = symtab_create();
-		g_hash_table_insert(namer->symtabs, image, symtab);
-	}
-	symtab_add(symtab, symbol->start, symbol->size, symbol->name, 0);
-}
-
-static void sort_symtab(void *image, void *symtab, void *unused)
-{
-	symtab_sort(symtab);
-}
-
-static const char *symbol_name(struct namer *namer, u32 image, u64 offset)
-{
-	struct symtab *symtab =
-		g_hash_table_lookup(namer->symtabs, GUINT_TO_POINTER(image));
-	struct symbol *symbol;
-
-	if (!namer->sorted)
-		g_hash_table_foreach(namer->symtabs, sort_symtab, NULL);
-	namer->sorted = true;
-
-	symbol = symtab ? symtab_find(symtab, offset) : NULL;
-	return symbol ? symbol->name : NULL;
+	natives_apply(namer->natives, record);
 }
 
 /* With no @name, the frame is unknown because of @flaw. */
@@ -107,31 +77,32 @@ static struct named name_plain(struct namer *namer, const char *name,
 			profile_frame(namer->profile,
 				      (struct frame){ function, .type = type }),
 		.flaw = name ? FLAW_NONE : flaw,
-		.is_root = name && g_strv_contains(root_functions, name),
 	};
 }
 
-static struct named name_native(struct namer *namer, const struct span *span,
-				const char *name)
+static struct named name_kernel(struct namer *namer, u64 addr)
 {
-	const struct journal_mmap *mapping = span->value;
-	bool is_stub = name && g_str_has_suffix(name, PLT_SUFFIX);
-	g_autofree char *bare =
-		is_stub ? g_strndup(name, strlen(name) - strlen(PLT_SUFFIX)) :
-			  NULL;
-	g_autofree char *demangled =
-		name ? cplus_demangle(bare ?: name, DMGL_AUTO) : NULL;
-	g_autofree char *whole =
-		demangled ? g_strconcat(demangled, is_stub ? PLT_SUFFIX : "",
-					NULL) :
-			    NULL;
-	struct named named = name_plain(namer, whole ?: name,
-					module_of_path(mapping->path),
-					demangled ? FRAME_CPP : FRAME_NATIVE,
-					FLAW_NO_SYMBOL);
+	const struct symbol *symbol =
+		natives_symbol(namer->natives, JOURNAL_IMAGE_KERNEL, addr);
 
-	named.span = span;
-	return named;
+	return name_plain(namer, symbol ? symbol->name : NULL, "kernel",
+			  FRAME_KERNEL, FLAW_NO_KERNEL_SYMBOL);
+}
+
+static struct named name_native(struct namer *namer, const struct span *span,
+				u64 offset, const struct symbol *symbol)
+{
+	struct inlined place =
+		natives_frame(namer->natives, span->value, offset, symbol);
+
+	return (struct named){
+		.frame = place.frame,
+		.caller = place.caller,
+		.span = span,
+		.flaw = symbol && *symbol->name ? FLAW_NONE : FLAW_NO_SYMBOL,
+		.is_root = symbol &&
+			   g_strv_contains(root_functions, symbol->name),
+	};
 }
 
 const struct frame *namer_name_state(struct namer *namer,
@@ -172,22 +143,21 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 			    u64 time, struct window *same)
 {
 	const struct journal_mmap *mapping;
-	const char *symbol = NULL;
+	const struct symbol *symbol = NULL;
 	struct place place;
+	u64 offset;
 
 	if (!space)
-		return name_plain(
-			namer, symbol_name(namer, JOURNAL_IMAGE_KERNEL, addr),
-			"kernel", FRAME_KERNEL, FLAW_NO_KERNEL_SYMBOL);
+		return name_kernel(namer, addr);
 
 	place = lookup_place(space, addr, time, same);
 	mapping = place.mapping ? place.mapping->value : NULL;
+	offset = mapping ? addr - mapping->start + mapping->offset : 0;
 	if (mapping && (!place.code || place.code_is_doubtful))
-		symbol = symbol_name(namer, mapping->image,
-				     addr - mapping->start + mapping->offset);
+		symbol = natives_symbol(namer->natives, mapping->image, offset);
 
-	if (symbol)
-		return name_native(namer, place.mapping, symbol);
+	if (symbol && *symbol->name)
+		return name_native(namer, place.mapping, offset, symbol);
 	if (place.code || place.listed)
 		return name_jit(namer, place.code ?: place.listed, addr);
 	if (!mapping)
@@ -197,7 +167,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 	    strcmp(mapping->path, "[vdso]") != 0)
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_UNANNOUNCED_CODE);
-	return name_native(namer, place.mapping, NULL);
+	return name_native(namer, place.mapping, offset, symbol);
 }
 
 /* @space is NULL for the kernel. */

@@ -23,7 +23,7 @@ struct named {
 struct namer *namer_create(struct profile *profile, u32 naming);
 void namer_destroy(struct namer *namer);
 
-void namer_add_symbol(struct namer *namer, const struct journal_symbol *symbol);
+void namer_apply(struct namer *namer, const struct jitprof_record *record);
 const struct frame *namer_name_state(struct namer *namer,
 				     enum thread_state state);
 

@@ -17,7 +17,11 @@ enum flaw {
 	FLAW_NO_MAPPING,
 	/* Why a stack is cut */
 	FLAW_NO_FRAME_POINTER,
+	FLAW_NO_UNWIND_DATA,
+	FLAW_COPY_ENDED,
+	FLAW_JVM_ENDED,
 	FLAW_TOO_DEEP,
+	FLAW_TOO_DEEP_TO_UNWIND,
 };
 
 struct cause {

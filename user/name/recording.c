@@ -5,6 +5,7 @@
  */
 
 #include "name/recording.h"
+#include "name/bytecode.h"
 #include "name/dumped.h"
 #include "name/events.h"
 #include "name/extras.h"
@@ -61,8 +62,6 @@ static void read_events(struct recording *recording, struct namer *namer,
 				((struct jitprof_lost_record *)record)->count;
 		else if (record->type == JOURNAL_ESCAPED)
 			recording->quality.escaped_processes++;
-		else if (record->type == JOURNAL_SYMBOL)
-			namer_add_symbol(namer, (const void *)record);
 		else if (record->type == JOURNAL_REMARK)
 			g_ptr_array_add(
 				recording->quality.remarks,
@@ -76,6 +75,7 @@ static void read_events(struct recording *recording, struct namer *namer,
 		if (record->type == JITPROF_RECORD_SAMPLE)
 			recording->profile->end_time =
 				MAX(recording->profile->end_time, record->time);
+		namer_apply(namer, record);
 		codemap_apply(&recording->codemap, record);
 		threads_apply(threads, record);
 	}
@@ -197,6 +197,7 @@ void recording_name(struct recording *recording, struct journal journal,
 	read_events(recording, recording->namer, &threads);
 	registered_code_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
+	bytecode_add_interpreted(map, &journal);
 	read_files(recording, tags, &threads);
 	codemap_sort_events(map);
 	samples_name(recording, tags, &threads);

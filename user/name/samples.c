@@ -12,7 +12,34 @@ struct naming {
 	struct recording *recording;
 	struct history *threads;
 	struct stack *stack;
+	GHashTable *amendments; /* a set; NULL until one is sought */
 };
+
+/* An amendment is found by the sample that it replaces. */
+static guint hash_sample(const void *sample)
+{
+	return g_int64_hash(&((const struct jitprof_record *)sample)->time);
+}
+
+static gboolean same_sample(const void *left, const void *right)
+{
+	const struct jitprof_sample_record *a = left, *b = right;
+
+	return a->record.time == b->record.time && a->tid == b->tid &&
+	       a->tag == b->tag;
+}
+
+static GHashTable *find_amendments(const struct journal *journal)
+{
+	GHashTable *amendments = g_hash_table_new(hash_sample, same_sample);
+	const struct jitprof_record *record;
+
+	journal_for_each(journal, record) {
+		if (record->type == JOURNAL_AMENDMENT)
+			g_hash_table_add(amendments, (void *)record);
+	}
+	return amendments;
+}
 
 static void add_sample(struct naming *naming,
 		       const struct jitprof_sample_record *record,
@@ -22,6 +49,14 @@ static void add_sample(struct naming *naming,
 	struct profile *profile = recording->profile;
 	struct stack *stack = naming->stack;
 
+	if (record->flags & JOURNAL_SAMPLE_AWAITS) {
+		naming->amendments =
+			naming->amendments ?:
+					     find_amendments(&recording->journal);
+		record = g_hash_table_lookup(naming->amendments, record) ?:
+									   record;
+		sample.record = record;
+	}
 	sample.addresses = stack_name(stack, recording->namer,
 				      codemap_space(&recording->codemap,
 						    record->pid, sample.time),
@@ -158,6 +193,7 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 			add_waits(&naming, i, tag->event);
 	}
 	g_free(naming.stack);
+	g_clear_pointer(&naming.amendments, g_hash_table_unref);
 
 	sort_samples(recording->profile);
 	find_uneven_events(recording->profile, recording->journal.start->flags &

@@ -5,7 +5,8 @@
  * A frame-pointer walk cannot tell by itself: code without frame pointers
  * leaves anything in that register, zero included. So a stack is whole only if
  * it reaches a function in which threads begin, and it ends before the first
- * return address that is not in executable memory.
+ * return address that is not in executable memory. Frames from a copy of the
+ * stack have been checked already.
  */
 
 #include "name/stacks.h"
@@ -69,9 +70,22 @@ static bool push_user(struct stack *stack, struct namer *namer,
 	quality->listed_samples += listed;
 	quality->contested_samples += contested;
 	quality->unannounced_samples += unannounced;
-	if (is_unwound)
-		return sample->flags & JOURNAL_SAMPLE_WHOLE;
-	return rooted || is_main(stack->frames[stack->depth - 1]);
+	return sample->flags & JOURNAL_SAMPLE_WHOLE || rooted ||
+	       is_main(stack->frames[stack->depth - 1]);
+}
+
+static enum flaw why_cut(u32 flags, bool is_full)
+{
+	if (!(flags & JOURNAL_SAMPLE_UNWOUND))
+		return is_full || flags & JITPROF_SAMPLE_TRUNCATED ?
+			       FLAW_TOO_DEEP :
+			       FLAW_NO_FRAME_POINTER;
+	if (flags & JITPROF_SAMPLE_TRUNCATED)
+		return FLAW_TOO_DEEP_TO_UNWIND;
+	if (flags & JOURNAL_SAMPLE_TOO_LATE)
+		return FLAW_JVM_ENDED;
+	return flags & JOURNAL_SAMPLE_RAN_OUT ? FLAW_COPY_ENDED :
+						FLAW_NO_UNWIND_DATA;
 }
 
 /* Returns how many of the sample's addresses it has used. */
@@ -82,6 +96,7 @@ u32 stack_name(struct stack *stack, struct namer *namer, struct space *space,
 	u64 time = sample->record.time;
 	bool whole = sample->nr_kernel < max_frames;
 	u32 count = sample->nr_kernel;
+	enum flaw flaw;
 
 	stack->depth = 0;
 	for (u32 i = 0; i < sample->nr_kernel; i++)
@@ -98,11 +113,13 @@ u32 stack_name(struct stack *stack, struct namer *namer, struct space *space,
 	}
 
 	stack->cut = !whole;
-	if (stack->cut &&
-	    (count >= max_frames || sample->flags & JITPROF_SAMPLE_TRUNCATED))
-		tally_add(&quality->cut, FLAW_TOO_DEEP, NULL);
-	else if (stack->cut)
-		tally_add(&quality->cut, FLAW_NO_FRAME_POINTER,
-			  stack->frames[stack->depth - 1]->function->module);
+	flaw = why_cut(sample->flags, count >= max_frames);
+	if (stack->cut)
+		tally_add(&quality->cut, flaw,
+			  flaw == FLAW_NO_FRAME_POINTER ||
+					  flaw == FLAW_NO_UNWIND_DATA ?
+				  stack->frames[stack->depth - 1]
+					  ->function->module :
+				  NULL);
 	return count;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/jitprof.h>
+
 #include "perfdata/fields.h"
 #include "base/search.h"
 
@@ -59,6 +61,28 @@ static bool take_part(struct cursor *body, u64 size, struct cursor *ret)
 	return ret->pos;
 }
 
+static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
+		       struct perf_fields *ret)
+{
+	u64 abi, room, size = 0;
+
+	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) ||
+	    !(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
+	    attr->sample_regs_user != PERF_UNWIND_REGS)
+		return true;
+	if (!cursor_read(body, &abi, sizeof(abi)) ||
+	    !take_part(body, abi ? JITPROF_STACK_REGS * sizeof(u64) : 0,
+		       &ret->regs) ||
+	    !cursor_read(body, &room, sizeof(room)) ||
+	    !take_part(body, room, &ret->stack) ||
+	    (room && !cursor_read(body, &size, sizeof(size))))
+		return false;
+	ret->stack.left = MIN(room, size) & ~7ULL;
+	if (abi != PERF_SAMPLE_REGS_ABI_64)
+		ret->regs.left = 0;
+	return true;
+}
+
 static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
 			struct perf_fields *ret)
 {
@@ -74,6 +98,7 @@ static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
 	       (!(type & PERF_SAMPLE_RAW) ||
 		cursor_read(&body, &size, sizeof(size))) &&
 	       take_part(&body, size, &ret->raw) &&
+	       read_stack(&body, attr, ret) &&
 	       take(&body, type, PERF_SAMPLE_CGROUP, &ret->cgroup);
 }
 

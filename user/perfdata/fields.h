@@ -23,9 +23,12 @@ struct perf_fields {
 	u64 ip;
 	u64 time;
 	u64 period;
-	u64 cgroup; /* right only if nothing else follows the raw data */
+	u64 cgroup; /* right only in the events that we open */
 	struct cursor callchain;
 	struct cursor raw;
+	struct cursor
+		regs; /* the user's, if they are 64-bit and PERF_UNWIND_REGS */
+	struct cursor stack;
 };
 
 void perf_layout_init(struct perf_layout *layout);

@@ -41,12 +41,33 @@ static void add_frames(struct jitprof_sample_record *sample,
 		add_frame(sample, fields->ip, mode == PERF_RECORD_MISC_KERNEL);
 }
 
+static void add_stack(struct jitprof_sample_record *sample,
+		      const struct perf_fields *fields)
+{
+	static const u8 dwarf_numbers[JITPROF_STACK_REGS] = {
+		0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15
+	};
+	struct jitprof_stack *stack =
+		(void *)((u8 *)sample + sample->record.size);
+	struct cursor regs = fields->regs;
+
+	*stack = (struct jitprof_stack){ fields->stack.left };
+	for (size_t i = 0; i < JITPROF_STACK_REGS; i++)
+		cursor_read(&regs, &stack->regs[dwarf_numbers[i]], sizeof(u64));
+	memcpy(stack->data, fields->stack.pos, stack->size);
+	sample->flags |= JITPROF_SAMPLE_STACK;
+	sample->record.size += sizeof(*stack) + stack->size;
+}
+
 static void emit_sample(const struct perf_event_header *event,
 			const struct perf_fields *fields, record_fn *emit,
 			void *context)
 {
-	u64 words[(sizeof(struct jitprof_sample_record) + JITPROF_RAW_MAX) / 8 +
-		  JITPROF_FRAMES_MAX + 2];
+	/* All that varies comes from one of perf's records. */
+	u64 words[(sizeof(struct jitprof_sample_record) +
+		   sizeof(struct jitprof_stack) + UINT16_MAX) /
+			  8 +
+		  2];
 	struct jitprof_sample_record *sample = (void *)words;
 	struct jitprof_raw *raw;
 
@@ -71,6 +92,8 @@ static void emit_sample(const struct perf_event_header *event,
 		raw->size = size;
 		memcpy(raw->data, fields->raw.pos, size);
 	}
+	if (fields->regs.left)
+		add_stack(sample, fields);
 	emit(context, &sample->record);
 }
 

@@ -65,18 +65,16 @@ static void add_agent(int *argc, char ***argv, const char *prefix)
 
 	if (!path || !options || *argc < 1 || !takes_agent(*argc, *argv, path))
 		return;
-	longer = calloc(*argc + 3, sizeof(*longer));
+	longer = calloc(*argc + 2, sizeof(*longer));
 	if (!longer || asprintf(&longer[1], "%s-agentpath:%s=%s", prefix, path,
 				options) < 0) {
 		free(longer);
 		return;
 	}
 	longer[0] = **argv;
-	longer[2] = *prefix ? "-J-XX:+PreserveFramePointer" :
-			      "-XX:+PreserveFramePointer";
-	memcpy(longer + 3, *argv + 1, (*argc - 1) * sizeof(*longer));
+	memcpy(longer + 2, *argv + 1, (*argc - 1) * sizeof(*longer));
 	*argv = longer;
-	*argc += 2;
+	++*argc;
 }
 
 int JLI_Launch(int argc, char **argv, long a, long b, long c, long d, long e,

@@ -176,6 +176,15 @@ bool counters_have(const GArray *counters, enum journal_event_kind kind)
 	return false;
 }
 
+bool counters_copy_stacks(const GArray *counters)
+{
+	for (guint i = 0; i < counters->len; i++) {
+		if (g_array_index(counters, struct counter, i).copies_stack)
+			return true;
+	}
+	return false;
+}
+
 /* Whether it would give nothing to one who may not sample the kernel. */
 bool counter_is_in_kernel(const struct counter *counter)
 {

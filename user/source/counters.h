@@ -15,6 +15,7 @@ struct counter {
 	u64 config;
 	u64 period;
 	char *format; /* a tracepoint's, or NULL */
+	bool copies_stack;
 };
 
 #define COUNTERS_MAX 256
@@ -30,6 +31,7 @@ bool counters_have(const GArray *counters, enum journal_event_kind kind);
 void counters_keep(const GArray *counters, const char *trace_page, u64 time,
 		   struct journal_writer *journal);
 
+bool counters_copy_stacks(const GArray *counters);
 bool counter_is_in_kernel(const struct counter *counter);
 
 #endif

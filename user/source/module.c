@@ -12,13 +12,12 @@
 #include "source/losses.h"
 #include "source/source.h"
 
-/* A ring holds about a second of deep stacks at the usual rate. */
+/* A ring holds about a second of samples at the usual rate. */
 #define RING_SIZE (2U << 20)
+#define RING_SIZE_FOR_STACKS (8U << 20)
 #define QUEUE_SIZE (128U << 20)
-#define MAX_FRAMES 1024
-#define SAMPLE_MAX                                                         \
-	(sizeof(struct jitprof_sample_record) + MAX_FRAMES * sizeof(u64) + \
-	 sizeof(struct jitprof_raw) + JITPROF_RAW_MAX)
+/* No sample is larger. */
+#define BUFFER_SIZE (2 * JITPROF_STACK_MAX)
 
 struct ring {
 	struct jitprof_ring_cursor *cursor;
@@ -30,6 +29,7 @@ struct module_source {
 	int fd;
 	size_t page_size;
 	u32 nr_cpus;
+	u32 ring_size;
 	GArray *rings;
 	const GArray *counters;
 	struct jitprof_counter request;
@@ -79,6 +79,7 @@ static int start_counter(struct module_source *module, const GArray *tids,
 	req->type = counter->type;
 	req->config = counter->config;
 	req->period = counter->period;
+	req->stack_size = counter->copies_stack ? JITPROF_STACK_MAX : 0;
 	for (u32 i = 0; i < count; i++) {
 		req->target = tids->len ? g_array_index(tids, u32, i) : i;
 		/* A thread that has ended, or a CPU that is offline, is idle. */
@@ -164,13 +165,13 @@ static void drain_ring(struct module_source *module, struct ring *ring,
 	head = __atomic_load_n(&ring->status->head, __ATOMIC_ACQUIRE);
 
 	for (; tail != head; tail += record->size) {
-		size_t offset = tail % RING_SIZE, first;
+		size_t offset = tail & (module->ring_size - 1), first;
 
 		/* Records are 8-aligned, so the size field never wraps. */
 		record->size = ((const typeof(*record) *)&data[offset])->size;
-		g_assert(record->size && record->size <= SAMPLE_MAX);
+		g_assert(record->size && record->size <= BUFFER_SIZE);
 
-		first = MIN(record->size, RING_SIZE - offset);
+		first = MIN(record->size, module->ring_size - offset);
 		memcpy(module->buffer, data + offset, first);
 		memcpy(module->buffer + first, data, record->size - first);
 
@@ -268,7 +269,7 @@ static void module_close(struct source *source)
 			&g_array_index(module->rings, struct ring, i);
 
 		munmap(ring->cursor, module->page_size);
-		munmap(ring->status, module->page_size + RING_SIZE);
+		munmap(ring->status, module->page_size + module->ring_size);
 	}
 	close(module->fd);
 	g_array_unref(module->rings);
@@ -289,18 +290,18 @@ static const struct source_ops module_ops = {
 static int map_ring(struct module_source *module, u32 cpu)
 {
 	size_t page = module->page_size;
-	off_t offset = (off_t)(cpu * (2 * page + RING_SIZE));
+	off_t offset = (off_t)(cpu * (2 * page + module->ring_size));
 	struct ring ring;
 
-	ring.status = mmap(NULL, page + RING_SIZE, PROT_READ, MAP_SHARED,
-			   module->fd, offset + (off_t)page);
+	ring.status = mmap(NULL, page + module->ring_size, PROT_READ,
+			   MAP_SHARED, module->fd, offset + (off_t)page);
 	if (ring.status == MAP_FAILED)
 		return errno == ENODEV ? 0 : fail_session("map a ring");
 
 	ring.cursor = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED,
 			   module->fd, offset);
 	if (ring.cursor == MAP_FAILED) {
-		munmap(ring.status, page + RING_SIZE);
+		munmap(ring.status, page + module->ring_size);
 		return fail_session("map a ring");
 	}
 	g_array_append_val(module->rings, ring);
@@ -331,13 +332,13 @@ static int open_session(struct jitprof_session_open *req)
 	return fd < 0 ? fail_session("open a session") : fd;
 }
 
-int module_source_open(struct source **ret)
+int module_source_open(bool for_stacks, struct source **ret)
 {
 	struct jitprof_session_open req = {
 		.size = sizeof(req),
-		.ring_size = RING_SIZE,
+		.ring_size = for_stacks ? RING_SIZE_FOR_STACKS : RING_SIZE,
 		.queue_size = QUEUE_SIZE,
-		.max_frames = MAX_FRAMES,
+		.max_frames = JITPROF_FRAMES_MAX,
 	};
 	struct module_source *module;
 	int fd = open_session(&req);
@@ -347,12 +348,14 @@ int module_source_open(struct source **ret)
 
 	module = g_new(struct module_source, 1);
 	*module = (struct module_source){
-		.source = { &module_ops, JOURNAL_SOURCE_MODULE, MAX_FRAMES },
+		.source = { &module_ops, JOURNAL_SOURCE_MODULE,
+			    req.max_frames },
 		.fd = fd,
 		.page_size = getpagesize(),
 		.nr_cpus = req.nr_cpus,
+		.ring_size = req.ring_size,
 		.rings = g_array_new(FALSE, FALSE, sizeof(struct ring)),
-		.buffer_size = 16 * SAMPLE_MAX,
+		.buffer_size = BUFFER_SIZE,
 		.losses.record_type = JITPROF_RECORD_SAMPLES_LOST,
 	};
 	module->buffer = g_malloc(module->buffer_size);

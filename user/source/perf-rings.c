@@ -12,9 +12,16 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "common/clock.h"
 #include "source/perf-rings.h"
 
 #define PAGES_MIN 8
+/* A record has 16 bits for its size, and perf shortens the copy to fit. */
+#define STACK_MAX 65528
+#define STACK_MIN 4096
+/* How long a ring must last, and the period to expect of what is not a clock. */
+#define RING_LIFE (32 * NSEC_PER_MSEC)
+#define COUNT_PERIOD (NSEC_PER_MSEC / 10)
 
 struct lost_event {
 	struct perf_event_header header;
@@ -26,6 +33,18 @@ static int print_nothing(enum libperf_print_level level, const char *format,
 			 va_list args)
 {
 	return 0;
+}
+
+/* Each sample takes that much of a ring, however little of the stack is in use. */
+static u32 stack_size_of(const struct perf_rings *rings,
+			 const struct counter *counter)
+{
+	u64 period = counter->kind == JOURNAL_EVENT_CLOCK ? counter->period :
+							    COUNT_PERIOD;
+	u64 size =
+		(u64)rings->pages * getpagesize() / MAX(RING_LIFE / period, 8);
+
+	return CLAMP(ALIGN8(size), STACK_MIN, STACK_MAX);
 }
 
 static struct perf_event_attr attr_of(const struct perf_rings *rings,
@@ -46,6 +65,12 @@ static struct perf_event_attr attr_of(const struct perf_rings *rings,
 	/* With this, perf ignores the period and gives each hit with its amount. */
 	if (counter->period == 1)
 		attr.sample_type |= PERF_SAMPLE_PERIOD;
+	if (counter->copies_stack) {
+		attr.sample_type |= PERF_SAMPLE_REGS_USER |
+				    PERF_SAMPLE_STACK_USER;
+		attr.sample_regs_user = PERF_UNWIND_REGS;
+		attr.sample_stack_user = stack_size_of(rings, counter);
+	}
 	return attr;
 }
 

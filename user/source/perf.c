@@ -12,6 +12,7 @@
 #include "source/timens.h"
 
 #define RING_PAGES 512
+#define RING_PAGES_FOR_STACKS 2048
 #define FRAMES_DEFAULT 127
 
 struct perf_source {
@@ -140,7 +141,7 @@ static const struct source_ops perf_ops = {
 	.close = perf_close,
 };
 
-struct source *perf_source_open(void)
+struct source *perf_source_open(bool for_stacks)
 {
 	long frames = proc_sysctl("perf_event_max_stack", FRAMES_DEFAULT);
 	struct perf_source *perf = g_new0(struct perf_source, 1);
@@ -148,7 +149,7 @@ struct source *perf_source_open(void)
 	perf->source.ops = &perf_ops;
 	perf->source.kind = JOURNAL_SOURCE_PERF;
 	perf->source.max_frames = MIN(frames, JITPROF_FRAMES_MAX);
-	perf->rings.pages = RING_PAGES;
+	perf->rings.pages = for_stacks ? RING_PAGES_FOR_STACKS : RING_PAGES;
 	perf->rings.losses.record_type = JITPROF_RECORD_SAMPLES_LOST;
 	return &perf->source;
 }

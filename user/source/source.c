@@ -19,12 +19,13 @@ int source_parse(const char *name, enum journal_source *ret)
 }
 
 /* If it falls back on perf, it says why; free that with g_free(). */
-int source_open(enum journal_source wanted, struct source **ret,
-		char **why_not_module)
+int source_open(enum journal_source wanted, bool for_stacks,
+		struct source **ret, char **why_not_module)
 {
 	char *why;
 
-	if (wanted != JOURNAL_SOURCE_PERF && !module_source_open(ret))
+	if (wanted != JOURNAL_SOURCE_PERF &&
+	    !module_source_open(for_stacks, ret))
 		return 0;
 	if (wanted == JOURNAL_SOURCE_MODULE)
 		return -1;
@@ -34,6 +35,6 @@ int source_open(enum journal_source wanted, struct source **ret,
 	if (why)
 		why[strcspn(why, ";")] = '\0';
 	*why_not_module = why;
-	*ret = perf_source_open();
+	*ret = perf_source_open(for_stacks);
 	return 0;
 }

@@ -46,10 +46,11 @@ struct source {
 #define SOURCE_AUTO 0
 
 int source_parse(const char *name, enum journal_source *ret);
-int source_open(enum journal_source wanted, struct source **ret,
-		char **why_not_module);
+/* With @for_stacks, its counters may copy stacks, and its rings are larger. */
+int source_open(enum journal_source wanted, bool for_stacks,
+		struct source **ret, char **why_not_module);
 
-int module_source_open(struct source **ret);
-struct source *perf_source_open(void);
+int module_source_open(bool for_stacks, struct source **ret);
+struct source *perf_source_open(bool for_stacks);
 
 #endif /* JITPROF_SOURCE_SOURCE_H */

@@ -259,6 +259,7 @@ struct jitprof_session_open {
 
 #define JITPROF_PERIOD_MIN_NS 50000
 #define JITPROF_PERIOD_MIN_HARDWARE 1000
+#define JITPROF_STACK_MAX (1U << 20)
 
 /**
  * struct jitprof_counter - start sampling
@@ -271,6 +272,9 @@ struct jitprof_session_open {
  *	otherwise zero
  * @config: as perf has it for that type; no dummy or BPF event, and no PMU
  * @period: occurrences between samples; for a clock, nanoseconds
+ * @stack_size: the most of a user's stack to copy into a sample, or 0 for none;
+ *	a multiple of 8 up to JITPROF_STACK_MAX and a quarter of a ring
+ * @reserved: zero
  *
  * Fails with EOPNOTSUPP for other events; ERANGE for a period of 0 or above
  * 2^63 - 1, a clock's below JITPROF_PERIOD_MIN_NS or a hardware event's below
@@ -294,6 +298,8 @@ struct jitprof_counter {
 	__s32 cgroup;
 	__aligned_u64 config;
 	__aligned_u64 period;
+	__u32 stack_size;
+	__u32 reserved;
 };
 
 #define JITPROF_IOC_COUNTER JITPROF_IOC(0x51)
@@ -411,6 +417,8 @@ struct jitprof_record {
 #define JITPROF_SAMPLE_RAW (1U << 2)
 /* The task has set its state to uninterruptible, and nobody has woken it yet. */
 #define JITPROF_SAMPLE_UNINTERRUPTIBLE (1U << 3)
+/* A struct jitprof_stack comes last. Only 64-bit user code has one. */
+#define JITPROF_SAMPLE_STACK (1U << 4)
 
 /* The most that perf gives: 8 KiB, and padding. */
 #define JITPROF_RAW_MAX 8196U
@@ -421,6 +429,25 @@ struct jitprof_record {
  */
 struct jitprof_raw {
 	__u32 size;
+	__u8 data[];
+};
+
+/* By DWARF's numbers: rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip. */
+#define JITPROF_STACK_REGS 17
+#define JITPROF_STACK_PART (1U << 15)
+
+/*
+ * The user's registers, and @size bytes from the stack pointer up.
+ *
+ * A stack is taken to end where its process began or at the thread pointer,
+ * since that is where the C libraries put it. If neither is within stack_size,
+ * at most JITPROF_STACK_PART bytes are copied. The copy also ends before a page
+ * that is not resident; one that goes meanwhile reads as zeros.
+ */
+struct jitprof_stack {
+	__u32 size; /* a multiple of 8 */
+	__u32 reserved;
+	__aligned_u64 regs[JITPROF_STACK_REGS];
 	__u8 data[];
 };
 

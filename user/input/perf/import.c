@@ -320,6 +320,7 @@ static int write_journal(struct import *import, int fd)
 	find_times(import->file.records, &import->code.start_time, &end_time);
 	begin_journal(import, end_time);
 	read_records(import);
+	images_keep_places(import->images, import->journal, end_time);
 	end_journal(import, end_time);
 
 	imported_code_exit(&import->code);

@@ -4,11 +4,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "capture/elf.h"
 #include "capture/kallsyms.h"
 #include "capture/kernel.h"
 #include "input/perf/features.h"
 #include "input/perf/places.h"
+#include "native/binary.h"
 #include "source/view.h"
 
 static int open_regular(const char *path, struct stat *ret)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_CAPTURE_PLT_H
-#define JITPROF_CAPTURE_PLT_H
+#ifndef JITPROF_NATIVE_PLT_H
+#define JITPROF_NATIVE_PLT_H
 
 #include <libelf.h>
 

@@ -2,7 +2,7 @@
 /*
  * The two places in a stripped glibc where whole stacks end.
  *
- * Debian's glibc has no frame pointers, so a walk stops at the function that
+ * Debian's glibc has no frame pointers, so a walk by them stops at what
  * called main() or a thread's start routine, and neither is exported. Without
  * their names, every stack would look cut. If the target uses the libc that we
  * do, our own stacks show where those calls return to.
@@ -12,7 +12,7 @@
 #include <execinfo.h>
 #include <pthread.h>
 
-#include "capture/libc-roots.h"
+#include "native/libc-roots.h"
 
 struct stack {
 	void *frames[128];
@@ -31,6 +31,7 @@ static void *take_stack(void *context)
 static void add_root(struct symtab *symtab, const struct stat *file,
 		     const struct stack *stack, int depth, const char *name)
 {
+	struct symbol *symbol;
 	struct stat st;
 	Dl_info info;
 	char *call;
@@ -45,10 +46,9 @@ static void add_root(struct symtab *symtab, const struct stat *file,
 
 	/* In libc, code lies as far into the file as into its memory. */
 	offset = call - (char *)info.dli_fbase;
-	if (!symtab_find(symtab, offset)) {
-		symtab_add(symtab, offset, 1, name, 0);
-		symtab_sort(symtab);
-	}
+	symbol = symtab_find(symtab, offset);
+	if (symbol && !*symbol->name)
+		symbol->name = name;
 }
 
 /* Call it on the main thread, with @symtab sorted. */

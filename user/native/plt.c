@@ -4,7 +4,7 @@
 #include <gelf.h>
 
 #include "base/search.h"
-#include "capture/plt.h"
+#include "native/plt.h"
 
 /* jmp *DISTANCE(%rip) */
 #define JUMP "\xff\x25"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_CAPTURE_LIBC_ROOTS_H
-#define JITPROF_CAPTURE_LIBC_ROOTS_H
+#ifndef JITPROF_NATIVE_LIBC_ROOTS_H
+#define JITPROF_NATIVE_LIBC_ROOTS_H
 
 #include <sys/stat.h>
 
@@ -8,4 +8,4 @@
 
 void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file);
 
-#endif /* JITPROF_CAPTURE_LIBC_ROOTS_H */
+#endif /* JITPROF_NATIVE_LIBC_ROOTS_H */

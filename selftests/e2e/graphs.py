@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Judges stacks by a program's known call graph."""
+
+CUT = "[cut]"
+
+
+def share(stacks, condition):
+    """In percent."""
+    result = (100 * sum(n for stack, n in stacks.items() if condition(stack))
+              / sum(stacks.values()))
+    print(f"{result:.2f}% of {sum(stacks.values())}")
+    return result
+
+
+def is_whole(stack):
+    return stack[0] != CUT
+
+
+def check_graph(stacks, callers):
+    """Of the functions in `callers`, each follows one that is listed for it,
+    or None. Returns the calls that were seen."""
+    seen = set()
+    for stack in stacks:
+        known = [name for name in stack if name in callers]
+        if is_whole(stack):
+            known.insert(0, None)
+        for caller, callee in zip(known, known[1:]):
+            assert caller in callers[callee], stack
+            seen.add((caller, callee))
+    return seen

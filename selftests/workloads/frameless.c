@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A JIT that keeps no frame pointer. Usage: frameless HOW SECONDS
+ *
+ * told:    two functions with frames of different sizes take turns at one address
+ * untold:  the same, without unwind data
+ * wrong:   the same, with random bytes for that
+ * garbage: code that runs with random registers, on a stack of loops and code addresses
+ */
+
+#include <jitprof.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "lib/check.h"
+
+#define APART __attribute__((noipa))
+#define WORDS 256
+
+static struct jitprof *jp;
+static unsigned char *page;
+static volatile unsigned long sink;
+
+static APART void spin(void)
+{
+	for (int i = 0; i < 2000000; i++)
+		sink++;
+}
+
+static void load(const char *name, const void *bytes, size_t size,
+		 const void *cfi, size_t cfi_size)
+{
+	memcpy(page, bytes, size);
+	CHECK(!jitprof_load(jp,
+			    &(struct jitprof_code){
+				    sizeof(struct jitprof_code), name, page,
+				    size, .cfi = cfi, .cfi_size = cfi_size }));
+}
+
+static APART void call_through(const char *name, unsigned char room,
+			       const char *how)
+{
+	/* push rbp; sub rsp, room; xor ebp, ebp; call rdi; add rsp, room; pop rbp; ret */
+	unsigned char code[] = { 0x55, 0x48, 0x83, 0xec, room, 0x31, 0xed, 0xff,
+				 0xd7, 0x48, 0x83, 0xc4, room, 0x5d, 0xc3 };
+	/* After each that moves rsp, a new offset of the CFA. rbp is two words below that. */
+	unsigned char cfi[] = { 0x41,	   0x0e, 16,   0x86, 2,	   0x44, 0x0e,
+				16 + room, 0x48, 0x0e, 16,   0x41, 0x0e, 8 };
+
+	for (int i = 0; i < 3 && !strcmp(how, "wrong"); i++)
+		cfi[random() % sizeof(cfi)] = random();
+	load(name, code, sizeof(code), cfi,
+	     strcmp(how, "untold") ? sizeof(cfi) : 0);
+	((void (*)(void (*)(void)))page)(spin);
+	sink++;
+}
+
+static unsigned long random_word(const unsigned long *stack)
+{
+	unsigned long choices[] = { (unsigned long)&stack[random() % WORDS],
+				    (unsigned long)call_through + random() % 64,
+				    (unsigned long)page + 4096, -random(),
+				    random() };
+
+	return choices[random() % 5];
+}
+
+static APART void run_on_garbage(void)
+{
+	/* push rbp; mov rbp, rsi; xchg rsp, rdi; 1: dec edx; jnz 1b; mov rsp, rdi; pop rbp; ret */
+	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xf5,
+					      0x48, 0x87, 0xe7, 0xff,
+					      0xca, 0x75, 0xfc, 0x48,
+					      0x89, 0xfc, 0x5d, 0xc3 };
+	static unsigned long stack[WORDS];
+
+	for (int i = 0; i < WORDS; i++)
+		stack[i] = random_word(stack);
+	load("garbage", code, sizeof(code), NULL, 0);
+	((void (*)(unsigned long, unsigned long,
+		   int))page)(random() % 4 ?
+				      (unsigned long)stack + random() % 64 :
+				      random_word(stack),
+			      random_word(stack), 2000000);
+}
+
+int main(int argc, char **argv)
+{
+	CHECK(argc == 3 && !jitprof_open(&jp));
+	page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	CHECK(page != MAP_FAILED);
+
+	while ((double)clock() < strtod(argv[2], NULL) * CLOCKS_PER_SEC) {
+		if (!strcmp(argv[1], "garbage")) {
+			run_on_garbage();
+		} else {
+			call_through("small", 16, argv[1]);
+			call_through("large", 96, argv[1]);
+		}
+	}
+	jitprof_close(jp);
+	return 0;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <unistd.h>
+
+#include "native/binary.h"
+#include "unwind/cfi.h"
+
+#define RULES_MAX (1U << 15)
+/* The loader's entry point has no rules, and its calls lie within this. */
+#define ENTRY_SIZE 80
+#define NOP 0x90
+
+struct cfi {
+	struct binary binary;
+	u64 entry;
+	Dwarf_CFI *eh_frame;
+	bool sought_dwarf;
+	Dwarf *dwarf; /* with a .debug_frame, or NULL */
+	GHashTable *rules; /* by offset */
+};
+
+struct cfi *cfi_open(int fd)
+{
+	struct cfi *cfi = g_new0(struct cfi, 1);
+	GElf_Ehdr header;
+
+	binary_open(&cfi->binary, fd);
+	if (gelf_getehdr(cfi->binary.elf, &header)) {
+		cfi->entry = header.e_entry;
+		cfi->eh_frame = dwarf_getcfi_elf(cfi->binary.elf);
+	}
+	cfi->rules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	return cfi;
+}
+
+void cfi_close(struct cfi *cfi)
+{
+	g_hash_table_unref(cfi->rules);
+	dwarf_end(cfi->dwarf);
+	dwarf_cfi_end(cfi->eh_frame);
+	binary_close(&cfi->binary);
+	g_free(cfi);
+}
+
+static struct rule *from_debug_frame(struct cfi *cfi, u64 address)
+{
+	Elf *elf = cfi->sought_dwarf ?
+			   NULL :
+			   binary_with_section(&cfi->binary, ".debug_frame");
+
+	if (elf)
+		cfi->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	cfi->sought_dwarf = true;
+	return rule_from_cfi(dwarf_getcfi(cfi->dwarf), address);
+}
+
+/* Go and the signal trampoline make up return addresses, and put a nop before them. */
+static bool may_be_call(const struct cfi *cfi, u64 offset)
+{
+	u8 code[UNWIND_CALL_MAX];
+
+	return pread(cfi->binary.fd, code, sizeof(code),
+		     (off_t)(offset + 1 - sizeof(code))) != sizeof(code) ||
+	       unwind_call_ends_at(code + sizeof(code)) ||
+	       code[sizeof(code) - 1] == NOP;
+}
+
+/* The system call that returns from a signal is the last instruction that has its rule. */
+static struct rule *from_trampoline(struct cfi *cfi, u64 address)
+{
+	struct rule *rule = rule_from_cfi(cfi->eh_frame, address - 1);
+
+	if (rule && !rule->is_signal)
+		g_clear_pointer(&rule, g_free);
+	return rule;
+}
+
+static struct rule *make_rule(struct cfi *cfi, u64 offset)
+{
+	u64 address = binary_address(&cfi->binary, offset);
+	struct rule *rule = rule_from_cfi(cfi->eh_frame, address) ?:
+				    from_trampoline(cfi, address) ?:
+				    from_debug_frame(cfi, address);
+
+	if (!rule) {
+		rule = rule_from_frame_pointer();
+		rule->is_root = cfi->entry && address - cfi->entry < ENTRY_SIZE;
+	}
+	rule->may_be_call = rule->is_signal || may_be_call(cfi, offset);
+	return rule;
+}
+
+const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset)
+{
+	struct rule *rule =
+		g_hash_table_lookup(cfi->rules, GSIZE_TO_POINTER(offset));
+
+	if (!rule) {
+		if (g_hash_table_size(cfi->rules) >= RULES_MAX)
+			g_hash_table_remove_all(cfi->rules);
+		rule = make_rule(cfi, offset);
+		g_hash_table_insert(cfi->rules, GSIZE_TO_POINTER(offset), rule);
+	}
+	return rule;
+}
+
+/* libdw reads only files, so the data gets the least that is one. */
+struct wrapper {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[3];
+	char names[16];
+	u8 data[];
+};
+
+/* Addresses in the data count as if it followed the code. */
+struct rule *cfi_rule_in_code(const struct code *code, u64 offset)
+{
+	size_t size = code->unwind.size - code->unwind.eh_frame_hdr_size;
+	g_autofree struct wrapper *file = g_malloc(sizeof(*file) + size);
+	Dwarf_CFI *eh_frame;
+	struct rule *rule;
+	Elf *elf;
+
+	*file = (struct wrapper){
+		.header = { { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+			      ELFDATA2LSB, EV_CURRENT },
+			    ET_DYN,
+			    EM_X86_64,
+			    EV_CURRENT,
+			    .e_shoff = offsetof(struct wrapper, sections),
+			    .e_shentsize = sizeof(Elf64_Shdr),
+			    .e_shnum = 3,
+			    .e_shstrndx = 1 },
+		.sections[1] = { 0, SHT_STRTAB,
+				 .sh_offset = offsetof(struct wrapper, names),
+				 .sh_size = sizeof(file->names) },
+		.sections[2] = { 1, SHT_PROGBITS, SHF_ALLOC,
+				 code->addr + ALIGN8(code->size), sizeof(*file),
+				 size },
+		.names = "\0.eh_frame",
+	};
+	memcpy(file->data, code->unwind.data, size);
+
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)file, sizeof(*file) + size);
+	eh_frame = elf ? dwarf_getcfi_elf(elf) : NULL;
+	rule = rule_from_cfi(eh_frame, code->addr + offset);
+	dwarf_cfi_end(eh_frame);
+	elf_end(elf);
+	return rule ?: rule_from_frame_pointer();
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_UNWIND_HOTSPOT_BLOBS_H
+#define JITPROF_UNWIND_HOTSPOT_BLOBS_H
+
+#include <glib.h>
+
+#include "hotspot/heaps.h"
+
+/* Copies of the pieces of a JVM's code that stacks have led to. */
+
+enum blob_kind {
+	BLOB_STUB,
+	BLOB_METHOD,
+	BLOB_INTERPRETER,
+	BLOB_BRIDGE, /* jumps on to a method, and may move the return address for it */
+	BLOB_SAFEPOINT, /* its caller did not call it, but was stopped */
+};
+
+/* How far before and after an address in it a blob's code can be read. */
+#define BLOB_MARGIN 16
+
+/* It has no padding, and is compared as a whole. */
+struct blob_header {
+	u64 start; /* of its code */
+	u64 end;
+	u64 name;
+	u64 compile_id;
+	u64 frame_size; /* in words, with the return address; or 0 */
+	u64 frame_complete; /* the prologue ends here, if it is known to */
+	/* In a frame that is to be deoptimized, these stand for the return address, */
+	u64 deopt_handlers[2];
+	u64 original_pc; /* which is this far into the frame. */
+};
+
+struct blob {
+	struct blob_header header;
+	u64 addr;
+	enum blob_kind kind;
+	u64 checked; /* in this round */
+	u8 code[];
+};
+
+struct blobs {
+	const struct hotspot *vm;
+	GTree *by_range;
+	size_t size;
+	u64 round;
+};
+
+void blobs_init(struct blobs *blobs, const struct hotspot *vm);
+void blobs_exit(struct blobs *blobs);
+
+/* From now on, each copy is compared with the JVM again before it is used. */
+void blobs_next_round(struct blobs *blobs);
+/* Returns NULL where there is no code. A blob lasts for the round. */
+const struct blob *blobs_at(struct blobs *blobs, u64 addr);
+
+static inline const u8 *blob_code_at(const struct blob *blob, u64 addr)
+{
+	return blob->code + BLOB_MARGIN + (addr - blob->header.start);
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_UNWIND_HOTSPOT_FRAMES_H
+#define JITPROF_UNWIND_HOTSPOT_FRAMES_H
+
+#include "unwind/hotspot/jvm.h"
+
+/* HotSpot's frames where they are complete, as all are that have called a method. */
+
+struct jvm_walk {
+	struct jvm_frames *jvm;
+	struct unwind_stack *stack;
+};
+
+/*
+ * Returns the code that @frame is in, or NULL if it cannot be a frame of the JVM's. Where a
+ * return address has been replaced, it puts the real one back.
+ */
+const struct blob *frame_settle(struct jvm_walk *walk,
+				struct unwind_frame *frame);
+
+/* Each of these makes @frame its caller, if it can. */
+void frame_jump(struct unwind_frame *frame, u64 pc, u64 sp, u64 bp);
+/* The return address is the last of @words; with @saved_bp, the caller's rbp is before it. */
+bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
+	       bool saved_bp);
+bool frame_leave(struct jvm_walk *walk, struct unwind_frame *frame);
+bool frame_step(struct jvm_walk *walk, const struct blob *blob,
+		struct unwind_frame *frame);
+
+/* Returns the method if rbp points to a frame of the interpreter's, or else NULL. */
+const struct method *frame_method(struct jvm_walk *walk,
+				  const struct unwind_frame *frame);
+/* The address that stands for where in @method that frame is. */
+u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
+		   const struct method *method);
+
+/* Whether @frame and its next few callers all can be frames. */
+bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_UNWIND_HOTSPOT_JVM_H
+#define JITPROF_UNWIND_HOTSPOT_JVM_H
+
+#include "unwind/frame.h"
+#include "unwind/hotspot/blobs.h"
+#include "unwind/hotspot/methods.h"
+
+/* A HotSpot whose frames we read, from outside. */
+struct jvm_frames {
+	struct hotspot vm;
+	struct blobs blobs;
+	struct methods methods;
+	u64 call_stub_return; /* where Java returns to the JVM's own code */
+
+	int library; /* libjvm.so; not ours */
+	u64 probe; /* an offset in that, */
+	u64 probe_addr; /* and where it is mapped */
+	int error; /* of opening its memory */
+	bool tried;
+	bool is_usable;
+};
+
+/* @map is of libjvm.so, and @library a descriptor of that, or -1. */
+struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
+				     int library,
+				     struct journal_writer *journal);
+void jvm_frames_destroy(struct jvm_frames *jvm);
+
+/*
+ * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads
+ * the JVM's tables; if that fails, the journal says why and no address is.
+ */
+bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time);
+
+bool jvm_frames_are_gone(const struct jvm_frames *jvm);
+
+#endif

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+/*
+ * libdw gives each register's rule as a DWARF expression, and is slow to. So a rule is
+ * those expressions in a row, each followed by a step that says what its result is.
+ */
+
+#include <dwarf.h>
+#include <glib.h>
+
+#include "unwind/rule.h"
+
+#define STEPS_MAX 128
+#define DEPTH_MAX 16
+
+enum {
+	STEP_IS_CFA = 0xf8,
+	STEP_IS_VALUE,
+	STEP_IS_ADDRESS,
+	STEP_SAVED, /* the usual case in one step: at an offset from the CFA */
+};
+
+struct program {
+	struct rule_step steps[STEPS_MAX];
+	u32 count;
+};
+
+struct machine {
+	struct unwind_stack *stack;
+	const struct unwind_frame *callee;
+	struct unwind_frame caller;
+	u64 cfa;
+	u64 values[DEPTH_MAX];
+	u32 depth;
+};
+
+static void add(struct program *program, u8 code, u64 reg, u64 number)
+{
+	if (program->count < STEPS_MAX)
+		program->steps[program->count] =
+			(struct rule_step){ code, MIN(reg, UINT8_MAX),
+					    (s64)number };
+	program->count++;
+}
+
+static void add_operation(struct program *program, const Dwarf_Op *op)
+{
+	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+		add(program, DW_OP_consts, 0, op->atom - DW_OP_lit0);
+	else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
+		add(program, DW_OP_consts, 0, op->number);
+	else if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+		add(program, DW_OP_bregx, op->atom - DW_OP_breg0, op->number);
+	else if (op->atom == DW_OP_bregx)
+		add(program, DW_OP_bregx, op->number, op->number2);
+	else if (op->atom == DW_OP_regx)
+		add(program, DW_OP_bregx, op->number, 0);
+	else if (op->atom != DW_OP_stack_value)
+		add(program, op->atom < STEP_IS_CFA ? op->atom : 0, 0,
+		    op->number);
+}
+
+static void add_register(struct program *program, u32 reg, const Dwarf_Op *ops,
+			 size_t count)
+{
+	u8 last = ops[count - 1].atom;
+
+	if (count == 2 && ops->atom == DW_OP_call_frame_cfa &&
+	    last == DW_OP_plus_uconst) {
+		add(program, STEP_SAVED, reg, ops[1].number);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		add_operation(program, &ops[i]);
+	add(program,
+	    last == DW_OP_stack_value || last == DW_OP_regx ? STEP_IS_VALUE :
+							      STEP_IS_ADDRESS,
+	    reg, 0);
+}
+
+static struct rule *finish(const struct program *program)
+{
+	u32 count = program->count <= STEPS_MAX ? program->count : 0;
+	struct rule *rule =
+		g_malloc(sizeof(*rule) + count * sizeof(*rule->steps));
+
+	*rule = (struct rule){
+		.by_frame_pointer = count > 2 &&
+				    program->steps->reg == UNWIND_BP &&
+				    program->steps->number == 16 &&
+				    program->steps[1].code == STEP_IS_CFA,
+		.may_be_call = true,
+		.nr_steps = count,
+	};
+	memcpy(rule->steps, program->steps, count * sizeof(*rule->steps));
+	return rule;
+}
+
+struct rule *rule_from_cfi(Dwarf_CFI *cfi, u64 address)
+{
+	g_autofree Dwarf_Frame *row = NULL;
+	bool is_signal, is_root = false;
+	struct program program = { 0 };
+	Dwarf_Op room[3], *ops;
+	struct rule *rule;
+	size_t count;
+
+	if (dwarf_cfi_addrframe(cfi, address, &row) ||
+	    dwarf_frame_info(row, NULL, NULL, &is_signal) != UNWIND_PC ||
+	    dwarf_frame_cfa(row, &ops, &count))
+		return NULL;
+	for (size_t i = 0; i < count; i++)
+		add_operation(&program, &ops[i]);
+	add(&program, STEP_IS_CFA, 0, 0);
+
+	for (int reg = 0; reg < JITPROF_STACK_REGS; reg++) {
+		if (dwarf_frame_register(row, reg, room, &ops, &count))
+			continue;
+		if (count)
+			add_register(&program, reg, ops, count);
+		is_root = reg == UNWIND_PC && !count && ops;
+	}
+	rule = finish(&program);
+	rule->is_root = is_root;
+	rule->is_signal = is_signal;
+	return rule;
+}
+
+struct rule *rule_from_frame_pointer(void)
+{
+	struct program program = { 0 };
+
+	add(&program, DW_OP_bregx, UNWIND_BP, 16);
+	add(&program, STEP_IS_CFA, 0, 0);
+	add(&program, STEP_SAVED, UNWIND_BP, -16);
+	add(&program, STEP_SAVED, UNWIND_PC, -8);
+	return finish(&program);
+}
+
+static bool push(struct machine *machine, u64 value)
+{
+	if (machine->depth == DEPTH_MAX)
+		return false;
+	machine->values[machine->depth++] = value;
+	return true;
+}
+
+static bool set(struct machine *machine, u8 reg, u64 value)
+{
+	machine->caller.regs[reg] = value;
+	machine->caller.known |= UNWIND_BIT(reg);
+	return true;
+}
+
+/* In an epilogue the tables still name slots that have been popped. */
+static bool load(struct machine *machine, u8 reg, u64 addr)
+{
+	u64 value;
+
+	if (addr < machine->callee->regs[UNWIND_SP])
+		return machine->callee->interrupted && reg != UNWIND_PC;
+	return unwind_read(machine->stack, addr, &value) &&
+	       set(machine, reg, value);
+}
+
+static bool combine(u8 code, u64 *a, u64 b)
+{
+	switch (code) {
+	case DW_OP_plus:
+		*a += b;
+		return true;
+	case DW_OP_minus:
+		*a -= b;
+		return true;
+	case DW_OP_mul:
+		*a *= b;
+		return true;
+	case DW_OP_and:
+		*a &= b;
+		return true;
+	case DW_OP_shl:
+		*a <<= b % 64;
+		return true;
+	case DW_OP_ge:
+		*a = (s64)*a >= (s64)b;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool run_on(struct machine *machine, const struct rule_step *step,
+		   u64 top)
+{
+	switch (step->code) {
+	case DW_OP_drop:
+		return true;
+	case DW_OP_plus_uconst:
+		return push(machine, top + step->number);
+	case DW_OP_deref:
+		return unwind_read(machine->stack, top, &top) &&
+		       push(machine, top);
+	case STEP_IS_CFA:
+		machine->cfa = top;
+		machine->depth = 0;
+		return set(machine, UNWIND_SP, top);
+	case STEP_IS_VALUE:
+		machine->depth = 0;
+		return set(machine, step->reg, top);
+	case STEP_IS_ADDRESS:
+		machine->depth = 0;
+		return load(machine, step->reg, top);
+	default:
+		return machine->depth &&
+		       combine(step->code, &machine->values[machine->depth - 1],
+			       top);
+	}
+}
+
+static bool run(struct machine *machine, const struct rule_step *step)
+{
+	const struct unwind_frame *callee = machine->callee;
+
+	switch (step->code) {
+	case STEP_SAVED:
+		return load(machine, step->reg, machine->cfa + step->number);
+	case DW_OP_bregx:
+		return step->reg < JITPROF_STACK_REGS &&
+		       callee->known & UNWIND_BIT(step->reg) &&
+		       push(machine, callee->regs[step->reg] + step->number);
+	case DW_OP_consts:
+		return push(machine, step->number);
+	case DW_OP_call_frame_cfa:
+		return push(machine, machine->cfa);
+	default:
+		return machine->depth &&
+		       run_on(machine, step, machine->values[--machine->depth]);
+	}
+}
+
+bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
+		struct unwind_frame *frame)
+{
+	struct machine machine = { stack, frame, *frame };
+
+	machine.caller.known &= UNWIND_PRESERVED;
+	machine.caller.interrupted = rule->is_signal;
+	for (u32 i = 0; i < rule->nr_steps; i++) {
+		if (!run(&machine, &rule->steps[i]))
+			return false;
+	}
+	if (!(machine.caller.known & UNWIND_BIT(UNWIND_PC)))
+		return false;
+	*frame = machine.caller;
+	return true;
+}

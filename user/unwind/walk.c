@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A frame is kept only if its address can be executed and, where we have the code, follows
+ * a call. Each caller's frame lies above its callee's, so that every walk ends.
+ */
+
+#include "unwind/walk.h"
+#include "journal/record.h"
+#include "unwind/hotspot/step.h"
+
+struct walk {
+	const struct walk_space *space;
+	const struct jitprof_sample_record *sample;
+	struct jitprof_sample_record *out;
+	struct unwind_stack stack;
+	struct unwind_frame frame;
+	bool called_java;
+};
+
+/* In a sample, all addresses but the first are one past what they stand for. */
+static bool keep(struct walk *walk, u64 addr)
+{
+	struct jitprof_sample_record *out = walk->out;
+
+	if (out->nr_kernel + out->nr_user >= JITPROF_FRAMES_MAX) {
+		out->flags |= JITPROF_SAMPLE_TRUNCATED;
+		return false;
+	}
+	out->ips[out->nr_kernel + out->nr_user] = addr + !!out->nr_user;
+	out->nr_user++;
+	return true;
+}
+
+/* Past the end of the copy, the kernel's own walk may go on from the frame at hand. */
+static void follow_kernels(struct walk *walk)
+{
+	const struct jitprof_sample_record *sample = walk->sample;
+	const struct walk_space *space = walk->space;
+	u64 bp = walk->stack.copy->regs[UNWIND_BP];
+	u32 i = 1;
+
+	for (; bp != unwind_value(&walk->frame, UNWIND_BP); i++) {
+		if (i >= sample->nr_user || !unwind_read(&walk->stack, bp, &bp))
+			return;
+	}
+	for (; i < sample->nr_user; i++) {
+		u64 addr = sample_frame_addr(sample, sample->nr_kernel + i);
+		const struct rule *rule = space->frame_pointer;
+
+		if (!space->find(space->context, addr, &rule) ||
+		    !rule->may_be_call || !keep(walk, addr))
+			return;
+	}
+}
+
+static bool step_in_jvm(struct walk *walk)
+{
+	struct jvm_walk jvm = { walk->space->jvm, &walk->stack };
+	const struct blob *blob = frame_settle(&jvm, &walk->frame);
+	u64 shown = walk->frame.regs[UNWIND_PC] - !walk->frame.interrupted;
+	bool goes_on = false;
+
+	if (blob) {
+		goes_on = jvm_step(&jvm, blob, walk->called_java, &walk->frame,
+				   &shown);
+		goes_on &= keep(walk, shown);
+		walk->called_java = blob->kind == BLOB_METHOD ||
+				    blob->kind == BLOB_INTERPRETER;
+	}
+	if (!goes_on && jvm_frames_are_gone(jvm.jvm))
+		walk->out->flags |= JOURNAL_SAMPLE_TOO_LATE;
+	return goes_on;
+}
+
+static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr)
+{
+	walk->called_java = false;
+	/* A signal's handler returns to the start of a function. */
+	if ((!walk->frame.interrupted && !rule->may_be_call) ||
+	    !keep(walk, rule->is_signal ? walk->frame.regs[UNWIND_PC] : addr))
+		return false;
+	if (rule->is_root) {
+		walk->out->flags |= JOURNAL_SAMPLE_WHOLE;
+		return false;
+	}
+	if (rule_apply(rule, &walk->stack, &walk->frame))
+		return true;
+	if (walk->stack.ran_out && rule->by_frame_pointer)
+		follow_kernels(walk);
+	return false;
+}
+
+/* Keeps the frame at hand, and returns whether there is a next. */
+static bool step(struct walk *walk)
+{
+	const struct walk_space *space = walk->space;
+	u64 addr = walk->frame.regs[UNWIND_PC] - !walk->frame.interrupted;
+	u64 time = walk->sample->record.time;
+	const struct rule *rule = space->frame_pointer;
+	enum memory memory = space->find(space->context, addr, &rule);
+	const struct rule *own;
+
+	if (memory == MEMORY_ANONYMOUS && space->jvm &&
+	    jvm_frames_have(space->jvm, addr, time))
+		return step_in_jvm(walk);
+	own = memory ? generated_rule_at(space->generated, addr, time) : NULL;
+	if (!own && memory == MEMORY_ANONYMOUS &&
+	    generated_may_come(space->generated, addr, time))
+		walk->out->flags |= JOURNAL_SAMPLE_AWAITS;
+	return memory && step_by_rule(walk, own ?: rule, addr);
+}
+
+/* Code that was interrupted may have its return address in a register. */
+static void walk_frames(struct walk *walk)
+{
+	struct unwind_frame *frame = &walk->frame;
+	u64 least;
+
+	memcpy(frame->regs, walk->stack.copy->regs, sizeof(frame->regs));
+	frame->known = UNWIND_ALL;
+	frame->interrupted = true;
+	do {
+		least = frame->regs[UNWIND_SP] + !!walk->out->nr_user;
+		walk->stack.ran_out = false;
+	} while (step(walk) && frame->regs[UNWIND_SP] >= least);
+
+	/* In the middle of an exec, the registers are those of a program that has gone. */
+	if (!walk->out->nr_user &&
+	    (walk->stack.copy->size || !walk->out->nr_kernel))
+		keep(walk, walk->stack.copy->regs[UNWIND_PC]);
+	if (walk->stack.ran_out)
+		walk->out->flags |= JOURNAL_SAMPLE_RAN_OUT;
+}
+
+void walk_sample(const struct walk_space *space,
+		 const struct jitprof_sample_record *sample,
+		 struct jitprof_sample_record *ret)
+{
+	struct walk walk = { space, sample, ret, { sample_stack(sample) } };
+	const struct jitprof_raw *raw = sample_raw(sample);
+
+	memcpy(ret, sample, sizeof(*ret) + sample->nr_kernel * sizeof(u64));
+	ret->flags &= ~(JITPROF_SAMPLE_STACK | JITPROF_SAMPLE_TRUNCATED);
+	ret->flags |= JOURNAL_SAMPLE_UNWOUND;
+	ret->nr_user = 0;
+	walk_frames(&walk);
+
+	if (raw)
+		memcpy((void *)sample_raw(ret), raw,
+		       ALIGN8(sizeof(*raw) + raw->size));
+	ret->record.size = sample_size_without_stack(ret);
+}
