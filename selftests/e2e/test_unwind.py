@@ -169,7 +169,7 @@ def test_nor_do_garbage_registers_and_loops(each_source):
     stacks = {s: n for s, n in stacks_of(each_source / "out").items()
               if s[-1] == "garbage"}
     assert sum(stacks.values()) > 200
-    assert share(stacks, lambda stack: stack == (CUT, "garbage")) > 99
+    assert set(stacks) == {(CUT, "garbage")}
 
 
 @pytest.mark.parametrize("where, options", [

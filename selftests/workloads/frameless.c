@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "lib/check.h"
 
@@ -56,10 +57,11 @@ static APART void call_through(const char *name, unsigned char room,
 	sink++;
 }
 
+/* None is a return address, which nobody could tell from a real one. */
 static unsigned long random_word(const unsigned long *stack)
 {
 	unsigned long choices[] = { (unsigned long)&stack[random() % WORDS],
-				    (unsigned long)call_through + random() % 64,
+				    (unsigned long)spin + 8 + random() % 8,
 				    (unsigned long)page + 4096, -random(),
 				    random() };
 
@@ -101,5 +103,7 @@ int main(int argc, char **argv)
 		}
 	}
 	jitprof_close(jp);
+	/* So that the reader can look at the code. */
+	sleep(!strcmp(argv[1], "garbage"));
 	return 0;
 }

@@ -8,33 +8,52 @@ struct entry {
 	guint offset;
 };
 
-struct merge {
+struct batch {
 	GByteArray *records;
 	GArray *entries;
 };
+
+/* The two swap at each release, and keep their memory. */
+struct merge {
+	struct batch held;
+	struct batch spare;
+};
+
+static struct batch create_batch(void)
+{
+	return (struct batch){ g_byte_array_new(),
+			       g_array_new(FALSE, FALSE,
+					   sizeof(struct entry)) };
+}
+
+static void destroy_batch(struct batch batch)
+{
+	g_byte_array_unref(batch.records);
+	g_array_unref(batch.entries);
+}
 
 struct merge *merge_create(void)
 {
 	struct merge *merge = g_new(struct merge, 1);
 
-	merge->records = g_byte_array_new();
-	merge->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+	*merge = (struct merge){ create_batch(), create_batch() };
 	return merge;
 }
 
 void merge_destroy(struct merge *merge)
 {
-	g_byte_array_unref(merge->records);
-	g_array_unref(merge->entries);
+	destroy_batch(merge->held);
+	destroy_batch(merge->spare);
 	g_free(merge);
 }
 
 void merge_add(struct merge *merge, const struct jitprof_record *record)
 {
-	struct entry entry = { record->time, merge->records->len };
+	struct entry entry = { record->time, merge->held.records->len };
 
-	g_array_append_val(merge->entries, entry);
-	g_byte_array_append(merge->records, (const u8 *)record, record->size);
+	g_array_append_val(merge->held.entries, entry);
+	g_byte_array_append(merge->held.records, (const u8 *)record,
+			    record->size);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -47,11 +66,10 @@ static int compare_entries(const void *a, const void *b)
 void merge_release(struct merge *merge, u64 horizon, record_fn *emit,
 		   void *context)
 {
-	struct merge *rest = merge_create();
-	struct merge all = *merge;
+	struct batch all = merge->held;
 
-	*merge = *rest;
-	*rest = all;
+	merge->held = merge->spare;
+	merge->spare = all;
 
 	g_array_sort(all.entries, compare_entries);
 	for (guint i = 0; i < all.entries->len; i++) {
@@ -64,5 +82,6 @@ void merge_release(struct merge *merge, u64 horizon, record_fn *emit,
 		else
 			merge_add(merge, record);
 	}
-	merge_destroy(rest);
+	g_byte_array_set_size(all.records, 0);
+	g_array_set_size(all.entries, 0);
 }

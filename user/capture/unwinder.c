@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <sys/uio.h>
+
 #include "capture/unwinder.h"
 #include "capture/jvms.h"
 #include "capture/spill.h"
@@ -102,13 +104,27 @@ static enum memory find_memory(void *context, u64 addr,
 	return MEMORY_FILE;
 }
 
+static bool may_be_call(void *context, u64 addr)
+{
+	const struct unwinder *unwinder = context;
+	u8 code[UNWIND_CALL_MAX];
+	struct iovec ours = { code, sizeof(code) };
+	struct iovec theirs = { GSIZE_TO_POINTER(addr + 1 - sizeof(code)),
+				sizeof(code) };
+
+	return process_vm_readv((pid_t)unwinder->process->pid, &ours, 1,
+				&theirs, 1, 0) != sizeof(code) ||
+	       unwind_call_ends_at(code + sizeof(code));
+}
+
 /* Returns whether code that is still to come may change the result. */
 static bool unwind(struct unwinder *unwinder, const struct process *process,
 		   const struct state *state,
 		   const struct jitprof_sample_record *sample)
 {
-	struct walk_space space = { find_memory, unwinder, state->generated,
-				    state->jvm, unwinder->frame_pointer };
+	struct walk_space space = { find_memory, may_be_call,
+				    unwinder,	 state->generated,
+				    state->jvm,	 unwinder->frame_pointer };
 
 	unwinder->process = process;
 	walk_sample(&space, sample, unwinder->unwound);

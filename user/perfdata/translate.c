@@ -5,6 +5,9 @@
 
 #include "journal/record.h"
 #include "perfdata/translate.h"
+#include "unwind/frame.h"
+
+#define CONTROL_BLOCK_ALIGNMENT 64
 
 static void add_frame(struct jitprof_sample_record *sample, u64 ip,
 		      bool in_kernel)
@@ -41,6 +44,24 @@ static void add_frames(struct jitprof_sample_record *sample,
 		add_frame(sample, fields->ip, mode == PERF_RECORD_MISC_KERNEL);
 }
 
+/*
+ * perf copies on into whatever follows a thread's stack. glibc puts the thread's control
+ * block there, whose first and third words are its own address.
+ */
+static u32 bytes_in_use(struct cursor copy, u64 sp)
+{
+	u64 words[3];
+
+	for (u64 at = -sp % CONTROL_BLOCK_ALIGNMENT;
+	     at + sizeof(words) <= copy.left; at += CONTROL_BLOCK_ALIGNMENT) {
+		memcpy(words, copy.pos + at, sizeof(words));
+		if (words[0] == sp + at && words[2] == words[0] && words[1] &&
+		    words[1] != words[0])
+			return at & ~7ULL;
+	}
+	return copy.left;
+}
+
 static void add_stack(struct jitprof_sample_record *sample,
 		      const struct perf_fields *fields)
 {
@@ -51,9 +72,10 @@ static void add_stack(struct jitprof_sample_record *sample,
 		(void *)((u8 *)sample + sample->record.size);
 	struct cursor regs = fields->regs;
 
-	*stack = (struct jitprof_stack){ fields->stack.left };
+	*stack = (struct jitprof_stack){ 0 };
 	for (size_t i = 0; i < JITPROF_STACK_REGS; i++)
 		cursor_read(&regs, &stack->regs[dwarf_numbers[i]], sizeof(u64));
+	stack->size = bytes_in_use(fields->stack, stack->regs[UNWIND_SP]);
 	memcpy(stack->data, fields->stack.pos, stack->size);
 	sample->flags |= JITPROF_SAMPLE_STACK;
 	sample->record.size += sizeof(*stack) + stack->size;

@@ -15,6 +15,7 @@ struct walk {
 	struct unwind_stack stack;
 	struct unwind_frame frame;
 	bool called_java;
+	u32 unchecked; /* the last so many frames are return addresses in unknown code */
 };
 
 /* In a sample, all addresses but the first are one past what they stand for. */
@@ -26,6 +27,7 @@ static bool keep(struct walk *walk, u64 addr)
 		out->flags |= JITPROF_SAMPLE_TRUNCATED;
 		return false;
 	}
+	walk->unchecked = 0;
 	out->ips[out->nr_kernel + out->nr_user] = addr + !!out->nr_user;
 	out->nr_user++;
 	return true;
@@ -98,7 +100,10 @@ static bool step(struct walk *walk)
 	u64 time = walk->sample->record.time;
 	const struct rule *rule = space->frame_pointer;
 	enum memory memory = space->find(space->context, addr, &rule);
+	u32 unchecked = walk->frame.interrupted ? 0 : walk->unchecked + 1;
+	u32 count = walk->out->nr_user;
 	const struct rule *own;
+	bool goes_on;
 
 	if (memory == MEMORY_ANONYMOUS && space->jvm &&
 	    jvm_frames_have(space->jvm, addr, time))
@@ -107,7 +112,24 @@ static bool step(struct walk *walk)
 	if (!own && memory == MEMORY_ANONYMOUS &&
 	    generated_may_come(space->generated, addr, time))
 		walk->out->flags |= JOURNAL_SAMPLE_AWAITS;
-	return memory && step_by_rule(walk, own ?: rule, addr);
+	goes_on = memory && step_by_rule(walk, own ?: rule, addr);
+	if (memory == MEMORY_ANONYMOUS && walk->out->nr_user == count + 1)
+		walk->unchecked = unchecked;
+	return goes_on;
+}
+
+/* A walk that ends in such frames may have been misled. One that goes on vouches for them. */
+static void check_last(struct walk *walk)
+{
+	const struct walk_space *space = walk->space;
+	struct jitprof_sample_record *out = walk->out;
+
+	while (walk->unchecked-- &&
+	       !space->may_be_call(space->context,
+				   sample_frame_addr(out, out->nr_kernel +
+								  out->nr_user -
+								  1)))
+		out->nr_user--;
 }
 
 /* Code that was interrupted may have its return address in a register. */
@@ -124,6 +146,7 @@ static void walk_frames(struct walk *walk)
 		walk->stack.ran_out = false;
 	} while (step(walk) && frame->regs[UNWIND_SP] >= least);
 
+	check_last(walk);
 	/* In the middle of an exec, the registers are those of a program that has gone. */
 	if (!walk->out->nr_user &&
 	    (walk->stack.copy->size || !walk->out->nr_kernel))

@@ -17,6 +17,8 @@ enum memory {
 struct walk_space {
 	/* For a file, it sets *@rule, which lasts until the next call. */
 	enum memory (*find)(void *context, u64 addr, const struct rule **rule);
+	/* Of anonymous memory, as it is now. This is slow. */
+	bool (*may_be_call)(void *context, u64 addr);
 	void *context;
 	struct generated *generated;
 	struct jvm_frames *jvm; /* or NULL */
