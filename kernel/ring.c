@@ -135,11 +135,17 @@ static void copy_in(struct jitprof_ring *ring, u64 pos, const void *src,
 	memcpy(ring->data, src + first, size - first);
 }
 
+/* A page that is not resident reads as zeros. */
 static void copy_or_clear(u8 *dst, const void __user *src, size_t size)
 {
-	size_t left = copy_from_user_nmi(dst, src, size);
+	size_t done, step, left;
 
-	memset(dst + size - left, 0, left);
+	for (done = 0; done < size; done += step) {
+		step = min_t(size_t, size - done,
+			     PAGE_SIZE - offset_in_page(src + done));
+		left = copy_from_user_nmi(dst + done, src + done, step);
+		memset(dst + done + step - left, 0, left);
+	}
 }
 
 static void copy_in_user(struct jitprof_ring *ring, u64 pos,

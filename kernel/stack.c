@@ -109,15 +109,6 @@ void jitprof_stack_walk(struct jitprof_sample_record *sample,
 		walk_user(sample, user_regs, max_frames);
 }
 
-/* Either end may be stale or the user's invention, and is only a hint. */
-static u32 bytes_in_use(unsigned long sp, u32 limit)
-{
-	unsigned long size = min(READ_ONCE(current->mm->start_stack) - sp,
-				 current->thread.fsbase - sp);
-
-	return size <= limit ? size : min(limit, JITPROF_STACK_PART);
-}
-
 static u32 bytes_resident(unsigned long sp, u32 size)
 {
 	u32 done = 0;
@@ -127,6 +118,17 @@ static u32 bytes_resident(unsigned long sp, u32 size)
 	       !copy_from_user_nmi(&byte, (void __user *)sp + done, 1))
 		done += PAGE_SIZE - offset_in_page(sp + done);
 	return min(done, size);
+}
+
+/* Either end may be stale or the user's invention, and is only a hint. */
+static u32 bytes_in_use(unsigned long sp, u32 limit)
+{
+	unsigned long size = min(READ_ONCE(current->mm->start_stack) - sp,
+				 current->thread.fsbase - sp);
+
+	return size <= limit ?
+		       size :
+		       bytes_resident(sp, min(limit, JITPROF_STACK_PART));
 }
 
 /*
@@ -145,8 +147,6 @@ const void __user *jitprof_stack_describe(struct jitprof_stack *stack,
 			  regs->r10, regs->r11, regs->r12, regs->r13, regs->r14,
 			  regs->r15, regs->ip },
 	};
-	stack->size = round_down(bytes_resident(regs->sp,
-						bytes_in_use(regs->sp, limit)),
-				 8);
+	stack->size = round_down(bytes_in_use(regs->sp, limit), 8);
 	return (void __user *)regs->sp;
 }

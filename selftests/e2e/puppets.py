@@ -17,7 +17,7 @@ def hot_names(text):
     for stack, count in collapsed(text).items():
         counts[stack[-1]] = counts.get(stack[-1], 0) + count
     return {name for name, count in counts.items() if count >= 25 and (
-        not re.match(r"\[unknown in (?!JIT|code)|_|Py", name))}
+        not re.match(r"(?!code)\S+\+0x|_|Py", name))}
 
 
 def record(machine, script, prefix="", options=""):

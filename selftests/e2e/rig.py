@@ -26,6 +26,8 @@ ENV = {
     "NARROW": str(PLAIN / "32" / "selftests" / "workloads"),
     "WORKLOADS": str(WORKLOADS),
     "PUPPET": f"/usr/bin/python3 -B {WORKLOADS}/puppet.py",
+    # Reading the C library's takes seconds in a guest, so tests ask for it.
+    "JITPROF_DEBUG_PATH": "",
     "G_SLICE": "always-malloc",
     "ASAN_OPTIONS": "exitcode=99",
     "LSAN_OPTIONS": "print_suppressions=0:suppressions="

@@ -72,6 +72,30 @@ def test_an_attached_jvm_reaches_main(host, classes, version):
     check_calls(host / "out")
 
 
+APART = "-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Parks::*"
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_exceptions_leave_no_stale_frames(host, classes, version):
+    host.run(f"""record -F 1999 -o out -- {jdk(version)}/java {APART} \\
+        -cp {classes} Parks throw""")
+    stacks = stacks_of(host / "out")
+    assert ("Parks.fail", "Parks.fail") in check_graph(stacks, {
+        "Parks.main": {None}, "Parks.survive": {"Parks.main"},
+        "Parks.fail": {"Parks.survive", "Parks.fail"}})
+    assert share(stacks, is_whole) > 90
+
+
+def test_a_virtual_thread_is_cut_where_it_was_parked(host, classes):
+    result = host.run(f"""record -o out -- {jdk(25)}/java {APART} \\
+        -cp {classes} Parks park""")
+    assert "mostly in virtual threads" in result.stderr
+    stacks = stacks_of(host / "out")
+    assert share(stacks, lambda stack: "Parks.burn" in stack) > 20
+    check_graph(stacks, {"Parks.serve": {None}, "Parks.burn": {"Parks.handle"},
+                         "Parks.handle": {"Parks.serve"}})
+
+
 def test_jruby_is_whole_and_has_ruby_names(host):
     host.run("record -F 299 -o out -- jruby $WORKLOADS/split.rb 4")
     assert share(stacks_of(host / "out"), is_whole) >= 99

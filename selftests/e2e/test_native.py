@@ -18,26 +18,30 @@ def spinning(recording, depth=64):
     return samples
 
 
-def test_threads_have_their_names_and_whole_stacks(each_source):
+@pytest.mark.parametrize("how, main_root, thread_root", [
+    ("fp", (), ()), ("auto", ("__libc_start_main", "_start"), ("clone3",))])
+def test_threads_have_their_names_and_whole_stacks(each_source, how,
+                                                   main_root, thread_root):
     # The recording must not need the program afterwards.
-    each_source.run("""
+    each_source.run(f"""
         cp "$PROGRAMS/shapes" .
-        record -o out -- ./shapes threads 1
+        export JITPROF_DEBUG_PATH=/usr/lib/debug
+        record --unwind {how} -o out -- ./shapes threads 1
         rm shapes out/profile.jfr
         "$READER" convert out""")
     samples = spinning(each_source / "out")
     assert {(s.thread, *names(s), s.cut) for s in samples} == {
         ("shapes", SPIN, "descend", "descend", "descend", "main",
-         "__libc_start_call_main", False),
+         "__libc_start_call_main", *main_root, False),
         ("named worker", "geometry::Circle<long>::spin", "worker",
-         "start_thread", False)}
+         "start_thread", *thread_root, False)}
     assert {(s.frames[0].type, s.frames[1].type, s.frames[0].module)
             for s in samples} == {("C++", "Native", "shapes")}
 
 
 def test_a_stack_that_is_too_deep_is_shown_as_cut(each_source):
     result = each_source.run("""
-        record -F 199 -o out -- "$PROGRAMS/shapes" deep 1
+        record --unwind fp -F 199 -o out -- "$PROGRAMS/shapes" deep 1
         "$READER" convert out -f collapsed""")
     assert all(s.cut for s in spinning(each_source / "out", depth=1))
     assert "mostly deeper than" in result.stderr
@@ -83,15 +87,6 @@ def test_calls_to_other_libraries_have_their_stubs_named(host):
     assert leaves(jfr_samples(host / "out", depth=1))["labs@plt"] > 5
 
 
-def test_a_stripped_program_is_unknown_and_the_summary_says_why(host):
-    result = host.run("""
-        strip -o bare "$PROGRAMS/shapes"
-        record -o out -- ./bare threads""")
-    samples = jfr_samples(host / "out", depth=1)
-    assert leaves(samples)["[unknown]"] > 0.9 * len(samples)
-    assert "mostly in bare, which is stripped" in result.stderr
-
-
 @pytest.mark.parametrize("options", ["", "--source perf"])
 def test_bare_records_the_machine_until_interrupted(each_guest, options):
     result = each_guest.run(f"""
@@ -114,7 +109,7 @@ def test_samples_lost_by_a_stopped_reader_are_counted(each_source):
     # perf's samples are smaller, and a busy host gives little CPU time.
     rate = 15000 if each_source.source == "perf" else 2000
     result = each_source.run(f"""
-        record -F {rate} -o out -- sh -c '
+        record --unwind fp -F {rate} -o out -- sh -c '
             kill -STOP $PPID
             "$PROGRAMS/shapes" deep 2
             kill -CONT $PPID'""")

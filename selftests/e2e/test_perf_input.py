@@ -109,7 +109,8 @@ def test_files_that_have_moved_changed_or_gone(host):
 
     host.run('mv a b; mkdir a; cp "$EXAMPLE" a/program')
     counts, warnings = leaf_counts(host / "b/perf.data")
-    assert {"[unknown in program]", "times_2"} <= set(counts) and not warnings
+    assert "times_2" in counts and spin not in counts and not warnings
+    assert any(name.startswith("program+0x") for name in counts)
 
     host.run("rm b/jit-*.dump")
     counts, warnings = leaf_counts(host / "b/perf.data")

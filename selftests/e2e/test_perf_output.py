@@ -16,7 +16,8 @@ def by_time(recording):
     """Pairs of perf's sample and JFR's."""
     theirs = perf_samples(recording / "perf.data", "--kallsyms",
                           recording / "kallsyms")
-    ours = jfr_samples(recording, depth=200)
+    ours = [s._replace(frames=[f for f in s.frames if f.type != "Inlined"])
+            for s in jfr_samples(recording, depth=200)]
     assert [(s.time, s.tid, s.thread, len(s.frames)) for s in theirs] == [
         (s.time, s.tid, s.thread, len(s.frames)) for s in ours]
     return list(zip(theirs, ours))

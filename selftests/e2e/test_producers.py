@@ -85,7 +85,7 @@ def test_a_file_mapped_over_code_hides_it(host):
     names, _ = record(host, """
     dump()(f.load(now(), a, b"gone", 1))
     run(allocate(os.open("code", os.O_RDWR | os.O_CREAT), at=a))""")
-    assert names == {"[unknown in code]"}
+    assert {name.split("+")[0] for name in names} == {"code"}
 
 
 @pytest.mark.parametrize("options", ["", "--preload"])

@@ -122,6 +122,15 @@ def test_native_code_has_inlined_frames_and_lines(host, prepare):
          ("spin", line_of("spin"), "Native"))}
 
 
+@pytest.mark.parametrize("shared, has_lines", [("", True), ("mkfifo", False)])
+def test_dwarf_that_files_share_is_read_if_it_is_a_file(host, shared,
+                                                        has_lines):
+    host.run(f"""cp $PROGRAMS/bare one; cp one two; dwz -m shared one two
+        {shared and f"rm shared; {shared} shared"}
+        record -F 299 -o out -- ./one 0.3 1""")
+    assert any("stir" in s for s in stacks_of(host / "out")) == has_lines
+
+
 def test_stripped_code_is_its_file_and_its_functions_offset(host):
     result = host.run("""cp $PROGRAMS/bare .
         objcopy --only-keep-debug $PROGRAMS/bare++ another
@@ -145,8 +154,9 @@ def test_a_jit_is_unwound_by_the_data_of_its_time(each_source):
         ("small", "spin"), ("large", "spin")}
 
 
-def test_without_any_its_stacks_are_cut_there(host):
-    result = host.run("record -o out -- $PROGRAMS/frameless untold 0.3")
+@pytest.mark.parametrize("how", ["untold", "wild"])
+def test_without_any_its_stacks_are_cut_there(host, how):
+    result = host.run(f"record -o out -- $PROGRAMS/frameless {how} 0.3")
     assert {s[:3] for s in stacks_of(host / "out") if "spin" in s} == {
         (CUT, "small", "spin"), (CUT, "large", "spin")}
     assert "neither unwind data nor a frame pointer" in result.stderr

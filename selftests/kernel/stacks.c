@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copies of the user's registers and stack. */
 
+#include <alloca.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,6 +13,7 @@
 #define RING_SIZE (1 << 20)
 #define SP 7
 #define PC 16
+#define FAR_FROM_STACKS ((void *)0x10000000)
 #define MARK 0x6a697470726f6621ULL
 
 static struct session *session;
@@ -73,6 +75,23 @@ static void a_copy_ends_where_the_process_began(void)
 	EXPECT(stack->regs[SP] + stack->size, >, environ - 4);
 }
 
+static void and_has_zeros_for_pages_that_are_not_there(void)
+{
+	size_t page = getpagesize();
+	u8 *room = alloca(3 * page), *hole = room + (-(uintptr_t)room % page);
+	const struct jitprof_stack *stack;
+
+	memset(room, 1, 3 * page);
+	madvise(hole, page, MADV_DONTNEED);
+	session = session_open(RING_SIZE, 4096);
+	EXPECT(start(RING_SIZE / 4), ==, 0);
+	sleep_below_mark();
+	stack = copy_with_mark();
+	EXPECT(stack->regs[SP] + stack->size, >, room + 3 * page);
+	EXPECT(stack->data[(uintptr_t)hole - stack->regs[SP]], ==, 0);
+	EXPECT(stack->data[(uintptr_t)hole + page - stack->regs[SP]], ==, 1);
+}
+
 static void or_at_its_limit(void)
 {
 	session = session_open(RING_SIZE, 4096);
@@ -84,7 +103,7 @@ static void or_at_its_limit(void)
 static void or_before_memory_that_is_not_there(void)
 {
 	size_t size = 2 * getpagesize();
-	u8 *room = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE,
+	u8 *room = mmap(FAR_FROM_STACKS, 2 * size, PROT_READ | PROT_WRITE,
 			MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 	const struct jitprof_stack *stack;
 	ucontext_t here, there;
@@ -115,6 +134,7 @@ int main(void)
 {
 	static const struct test tests[] = {
 		TEST(a_copy_ends_where_the_process_began),
+		TEST(and_has_zeros_for_pages_that_are_not_there),
 		TEST(or_at_its_limit),
 		TEST(or_before_memory_that_is_not_there),
 		TEST(a_size_must_fit_the_ring),

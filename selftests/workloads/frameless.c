@@ -5,6 +5,7 @@
  * told:    two functions with frames of different sizes take turns at one address
  * untold:  the same, without unwind data
  * wrong:   the same, with random bytes for that
+ * wild:    the same, with a rule for register 2^24
  * garbage: code that runs with random registers, on a stack of loops and code addresses
  */
 
@@ -47,7 +48,11 @@ static APART void call_through(const char *name, unsigned char room,
 				 0xd7, 0x48, 0x83, 0xc4, room, 0x5d, 0xc3 };
 	/* After each that moves rsp, a new offset of the CFA. rbp is two words below that. */
 	unsigned char cfi[] = { 0x41,	   0x0e, 16,   0x86, 2,	   0x44, 0x0e,
-				16 + room, 0x48, 0x0e, 16,   0x41, 0x0e, 8 };
+				16 + room, 0x48, 0x0e, 16,   0x41, 0x0e, 8,
+				0,	   0,	 0,    0,    0 };
+
+	if (!strcmp(how, "wild"))
+		memcpy(cfi + sizeof(cfi) - 5, "\x07\x80\x80\x80\x08", 5);
 
 	for (int i = 0; i < 3 && !strcmp(how, "wrong"); i++)
 		cfi[random() % sizeof(cfi)] = random();

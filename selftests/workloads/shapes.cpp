@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 		descend(2);
 		pthread_join(thread, nullptr);
 	} else if (shape == "deep") {
-		descend(2000);
+		descend(4200);
 	} else if (shape == "kernel") {
 		read_zeros();
 	} else if (shape == "child" && !fork()) {

@@ -234,19 +234,27 @@ static void print_cause(const struct recording *recording, struct cause cause)
 		break;
 	case FLAW_NO_FRAME_POINTER:
 		row("",
-		    "mostly at %s, where the frame pointers end; use --unwind stack, or build that code with -fno-omit-frame-pointer",
+		    "mostly at %s, where the frame pointers end; use --unwind stack, or have that code keep them",
 		    *cause.module ? cause.module : "an unknown place");
 		break;
 	case FLAW_NO_UNWIND_DATA:
-		row("",
-		    "mostly at %s, where neither unwind data nor a frame pointer leads on; give that code one of them",
-		    *cause.module ? cause.module : "an unknown place");
+		if (recording->quality.agents && !strcmp(cause.module, "jit"))
+			row("",
+			    "mostly in the JVM's stubs for exceptions and deoptimization, whose callers cannot be known");
+		else
+			row("",
+			    "mostly at %s, where neither unwind data nor a frame pointer leads on; give that code one of them",
+			    *cause.module ? cause.module : "an unknown place");
 		break;
 	case FLAW_COPY_ENDED:
 		row("", "mostly where the copy of the stack ends; %s",
 		    used_module(recording) ?
 			    "their innermost frames are right" :
-			    "perf copies at most 64 KB, and less at high rates or with little locked memory; use the module, or lower -F");
+			    "perf copies 64 KB at most, and stops at a page that is untouched; use the module");
+		break;
+	case FLAW_VIRTUAL_THREAD:
+		row("",
+		    "mostly in virtual threads that have been parked, and have their older frames on the heap; their innermost frames are right");
 		break;
 	case FLAW_JVM_ENDED:
 		row("",

@@ -75,6 +75,8 @@ enum journal_type {
 #define JOURNAL_SAMPLE_AWAITS (1U << 28)
 /* Its JVM had ended when we came to read it. */
 #define JOURNAL_SAMPLE_TOO_LATE (1U << 27)
+/* The rest of its virtual thread's frames were on the heap. */
+#define JOURNAL_SAMPLE_PARKED (1U << 26)
 
 /*
  * From here on, where no process has memory, addresses stand for bytecode: each method has

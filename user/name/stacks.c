@@ -82,6 +82,8 @@ static enum flaw why_cut(u32 flags, bool is_full)
 			       FLAW_NO_FRAME_POINTER;
 	if (flags & JITPROF_SAMPLE_TRUNCATED)
 		return FLAW_TOO_DEEP_TO_UNWIND;
+	if (flags & JOURNAL_SAMPLE_PARKED)
+		return FLAW_VIRTUAL_THREAD;
 	if (flags & JOURNAL_SAMPLE_TOO_LATE)
 		return FLAW_JVM_ENDED;
 	return flags & JOURNAL_SAMPLE_RAN_OUT ? FLAW_COPY_ENDED :

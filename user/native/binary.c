@@ -10,6 +10,8 @@
 #include "source/view.h"
 
 #define DEBUG_PATH "/usr/lib/debug"
+/* libdw reads all of a file's DWARF into memory. */
+#define INFO_MAX (512U << 20)
 
 static Elf *begin(int fd)
 {
@@ -29,12 +31,18 @@ void binary_open(struct binary *binary, int fd)
 	}
 }
 
+static void close_side_file(struct side_file *file)
+{
+	if (file->elf)
+		close(file->fd);
+	g_clear_pointer(&file->elf, elf_end);
+}
+
 void binary_close(struct binary *binary)
 {
-	if (binary->debug) {
-		elf_end(binary->debug);
-		close(binary->debug_fd);
-	}
+	dwarf_end(binary->shared_dwarf);
+	close_side_file(&binary->shared);
+	close_side_file(&binary->debug);
 	elf_end(binary->elf);
 	g_array_unref(binary->segments);
 }
@@ -108,66 +116,105 @@ void elf_build_id(int fd, struct journal_build_id *ret)
 	elf_end(elf);
 }
 
-/* Takes over @path. */
-static void try_debug_file(struct binary *binary, char *path,
-			   const struct journal_build_id *id)
+/* Does nothing if @file is open already. */
+static void try_path(struct side_file *file, const char *path,
+		     const struct journal_build_id *id)
 {
 	struct journal_build_id its = { 0 };
 	struct stat st;
-	int fd = binary->debug ?
-			 -1 :
-			 view_open_found(open(path, O_PATH | O_CLOEXEC), &st);
 
-	g_free(path);
-	if (fd < 0)
+	if (file->elf)
 		return;
-	binary->debug = begin(fd);
-	binary->debug_fd = fd;
-	read_build_id(binary->debug, &its);
-	if (memcmp(&its, id, sizeof(its)) != 0) {
-		g_clear_pointer(&binary->debug, elf_end);
-		close(fd);
-	}
+	file->fd = view_open_found(open(path, O_PATH | O_CLOEXEC), &st);
+	file->elf = begin(file->fd);
+	if (!file->elf && file->fd >= 0)
+		close(file->fd);
+	read_build_id(file->elf, &its);
+	if (memcmp(&its, id, sizeof(its)) != 0)
+		close_side_file(file);
 }
 
-static void seek_debug_file(struct binary *binary)
+/* @link, if it is not NULL, is what the file of @fd calls it. */
+static void seek(struct side_file *file, const struct journal_build_id *id,
+		 int fd, const char *link)
 {
 	g_auto(GStrv) places =
 		g_strsplit(getenv("JITPROF_DEBUG_PATH") ?: DEBUG_PATH, ":", 0);
-	g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", binary->fd);
-	g_autofree char *path = g_file_read_link(self, NULL);
-	g_autofree char *dir = g_path_get_dirname(path ?: "/");
+	g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", fd);
+	g_autofree char *own = g_file_read_link(self, NULL);
+	g_autofree char *dir = g_path_get_dirname(own ?: "/");
+	g_autofree char *beside = g_canonicalize_filename(link ?: "", dir);
+	g_autofree char *below = g_build_filename(dir, ".debug", link, NULL);
 	g_autoptr(GString) hex = g_string_new(NULL);
-	struct journal_build_id id = { 0 };
-	const char *link;
-	GElf_Word sum;
 
-	read_build_id(binary->elf, &id);
-	if (!id.size)
+	if (!id->size)
 		return;
-	for (u32 i = 0; i < id.size; i++)
-		g_string_append_printf(hex, i ? "%02x" : "%02x/", id.id[i]);
-	for (char **place = places; *place; place++)
-		try_debug_file(binary,
-			       g_strdup_printf("%s/.build-id/%s.debug", *place,
-					       hex->str),
-			       &id);
+	for (u32 i = 0; i < id->size; i++)
+		g_string_append_printf(hex, i ? "%02x" : "%02x/", id->id[i]);
+	for (char **place = places; *place; place++) {
+		g_autofree char *path = g_strdup_printf("%s/.build-id/%s.debug",
+							*place, hex->str);
 
-	link = dwelf_elf_gnu_debuglink(binary->elf, &sum);
-	if (link) {
-		try_debug_file(binary, g_build_filename(dir, link, NULL), &id);
-		try_debug_file(binary,
-			       g_build_filename(dir, ".debug", link, NULL),
-			       &id);
+		try_path(file, path, id);
 	}
+	try_path(file, beside, id);
+	try_path(file, below, id);
 }
 
 Elf *binary_with_section(struct binary *binary, const char *section)
 {
+	struct journal_build_id id = { 0 };
+	GElf_Word sum;
+
 	if (elf_section(binary->elf, section))
 		return binary->elf;
-	if (!binary->sought_debug)
-		seek_debug_file(binary);
+	if (binary->elf && !binary->sought_debug) {
+		read_build_id(binary->elf, &id);
+		seek(&binary->debug, &id, binary->fd,
+		     dwelf_elf_gnu_debuglink(binary->elf, &sum));
+	}
 	binary->sought_debug = true;
-	return elf_section(binary->debug, section) ? binary->debug : NULL;
+	return elf_section(binary->debug.elf, section) ? binary->debug.elf :
+							 NULL;
+}
+
+static Dwarf *begin_dwarf(Elf *elf)
+{
+	Elf_Scn *section = elf_section(elf, ".debug_info");
+	GElf_Shdr header = { 0 };
+	GElf_Chdr packed;
+
+	gelf_getshdr(section, &header);
+	if (!elf ||
+	    (gelf_getchdr(section, &packed) ? packed.ch_size : header.sh_size) >
+		    INFO_MAX)
+		return NULL;
+	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
+/* Left to itself, libdw would open whatever the link names, such as a pipe. */
+Dwarf *binary_begin_dwarf(struct binary *binary, const char *section)
+{
+	Elf *elf = binary_with_section(binary, section);
+	Dwarf *dwarf = begin_dwarf(elf);
+	struct journal_build_id id = { 0 };
+	const void *bytes;
+	const char *link;
+	ssize_t size =
+		dwarf ? dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &bytes) : 0;
+
+	if (size <= 0)
+		return dwarf;
+	id.size = MIN((size_t)size, sizeof(id.id));
+	memcpy(id.id, bytes, id.size);
+	seek(&binary->shared, &id,
+	     elf == binary->elf ? binary->fd : binary->debug.fd, link);
+	if (!binary->shared_dwarf &&
+	    !elf_section(binary->shared.elf, ".gnu_debugaltlink"))
+		binary->shared_dwarf = begin_dwarf(binary->shared.elf);
+	if (binary->shared_dwarf)
+		dwarf_setalt(dwarf, binary->shared_dwarf);
+	else
+		g_clear_pointer(&dwarf, dwarf_end);
+	return dwarf;
 }

@@ -8,7 +8,6 @@
 #include "native/places.h"
 
 #define NESTING_MAX 256
-#define INFO_MAX (512U << 20)
 
 /* Of a unit, or of a function. */
 struct range {
@@ -194,27 +193,12 @@ static void keep_place(struct reading *reading, u64 offset, u64 address)
 	journal_append(reading->journal, &place.record);
 }
 
-/* libdw reads all of a file's DWARF into memory. */
-static bool is_affordable(Elf *elf)
-{
-	Elf_Scn *section = elf_section(elf, ".debug_info");
-	GElf_Chdr packed;
-	GElf_Shdr header;
-
-	return gelf_getshdr(section, &header) &&
-	       (gelf_getchdr(section, &packed) ? packed.ch_size :
-						 header.sh_size) <= INFO_MAX;
-}
-
 /* In order, so that each unit is indexed about once. */
 void places_keep(struct binary *binary, GHashTable *offsets,
 		 struct journal_place head, u32 *scopes,
 		 struct journal_writer *journal)
 {
-	Elf *elf = binary_with_section(binary, ".debug_info");
-	Dwarf *dwarf = is_affordable(elf) ?
-			       dwarf_begin_elf(elf, DWARF_C_READ, NULL) :
-			       NULL;
+	Dwarf *dwarf = binary_begin_dwarf(binary, ".debug_info");
 	g_autoptr(GArray) units =
 		g_array_new(FALSE, FALSE, sizeof(struct range));
 	g_autoptr(GArray) functions = g_array_copy(units);

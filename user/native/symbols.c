@@ -109,6 +109,19 @@ static void find_nameless(const struct symtab *named,
 	}
 }
 
+static void add_entry(struct symtab *symtab, const struct binary *binary)
+{
+	GElf_Ehdr header;
+	u64 offset = gelf_getehdr(binary->elf, &header) ?
+			     binary_offset(binary, header.e_entry) :
+			     0;
+
+	if (offset && !symtab_find(symtab, offset + 1)) {
+		symtab_add(symtab, offset, BINARY_ENTRY_SIZE, "_start", 2);
+		symtab_sort(symtab);
+	}
+}
+
 void symbols_add(struct symtab *symtab, struct binary *binary)
 {
 	g_autoptr(GArray) nameless =
@@ -120,6 +133,7 @@ void symbols_add(struct symtab *symtab, struct binary *binary)
 	add_table(symtab, binary, open_table(unstripped, ".symtab"));
 	plt_add_symbols(symtab, binary->elf);
 	symtab_sort(symtab);
+	add_entry(symtab, binary);
 	if (unstripped)
 		return;
 

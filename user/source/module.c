@@ -63,6 +63,14 @@ static void stop_counters(void *module)
 	request_bare(module, JITPROF_IOC_STOP);
 }
 
+/* At a byte for each nanosecond of a period, copying takes at most about a tenth of it. */
+static u32 stack_size_of(const struct counter *counter)
+{
+	return counter->kind == JOURNAL_EVENT_CLOCK ?
+		       MIN(ALIGN8(counter->period), JITPROF_STACK_MAX) :
+		       JITPROF_STACK_MAX / 4;
+}
+
 static int start_counter(struct module_source *module, const GArray *tids,
 			 u32 tag)
 {
@@ -79,7 +87,7 @@ static int start_counter(struct module_source *module, const GArray *tids,
 	req->type = counter->type;
 	req->config = counter->config;
 	req->period = counter->period;
-	req->stack_size = counter->copies_stack ? JITPROF_STACK_MAX : 0;
+	req->stack_size = counter->copies_stack ? stack_size_of(counter) : 0;
 	for (u32 i = 0; i < count; i++) {
 		req->target = tids->len ? g_array_index(tids, u32, i) : i;
 		/* A thread that has ended, or a CPU that is offline, is idle. */

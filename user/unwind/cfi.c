@@ -4,10 +4,10 @@
 
 #include "native/binary.h"
 #include "unwind/cfi.h"
+#include "unwind/tame.h"
 
 #define RULES_MAX (1U << 15)
-/* The loader's entry point has no rules, and its calls lie within this. */
-#define ENTRY_SIZE 80
+
 #define NOP 0x90
 
 struct cfi {
@@ -19,6 +19,11 @@ struct cfi {
 	GHashTable *rules; /* by offset */
 };
 
+static Dwarf_CFI *open_eh_frame(Elf *elf)
+{
+	return cfi_is_tame(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) : NULL;
+}
+
 struct cfi *cfi_open(int fd)
 {
 	struct cfi *cfi = g_new0(struct cfi, 1);
@@ -27,7 +32,7 @@ struct cfi *cfi_open(int fd)
 	binary_open(&cfi->binary, fd);
 	if (gelf_getehdr(cfi->binary.elf, &header)) {
 		cfi->entry = header.e_entry;
-		cfi->eh_frame = dwarf_getcfi_elf(cfi->binary.elf);
+		cfi->eh_frame = open_eh_frame(cfi->binary.elf);
 	}
 	cfi->rules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	return cfi;
@@ -44,12 +49,11 @@ void cfi_close(struct cfi *cfi)
 
 static struct rule *from_debug_frame(struct cfi *cfi, u64 address)
 {
-	Elf *elf = cfi->sought_dwarf ?
-			   NULL :
-			   binary_with_section(&cfi->binary, ".debug_frame");
-
-	if (elf)
-		cfi->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!cfi->sought_dwarf) {
+		cfi->dwarf = binary_begin_dwarf(&cfi->binary, ".debug_frame");
+		if (!cfi_is_tame(dwarf_getelf(cfi->dwarf), ".debug_frame"))
+			g_clear_pointer(&cfi->dwarf, dwarf_end);
+	}
 	cfi->sought_dwarf = true;
 	return rule_from_cfi(dwarf_getcfi(cfi->dwarf), address);
 }
@@ -84,7 +88,8 @@ static struct rule *make_rule(struct cfi *cfi, u64 offset)
 
 	if (!rule) {
 		rule = rule_from_frame_pointer();
-		rule->is_root = cfi->entry && address - cfi->entry < ENTRY_SIZE;
+		rule->is_root = cfi->entry &&
+				address - cfi->entry < BINARY_ENTRY_SIZE;
 	}
 	rule->may_be_call = rule->is_signal || may_be_call(cfi, offset);
 	return rule;
@@ -143,7 +148,7 @@ struct rule *cfi_rule_in_code(const struct code *code, u64 offset)
 
 	elf_version(EV_CURRENT);
 	elf = elf_memory((char *)file, sizeof(*file) + size);
-	eh_frame = elf ? dwarf_getcfi_elf(elf) : NULL;
+	eh_frame = open_eh_frame(elf);
 	rule = rule_from_cfi(eh_frame, code->addr + offset);
 	dwarf_cfi_end(eh_frame);
 	elf_end(elf);

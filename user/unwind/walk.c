@@ -57,17 +57,20 @@ static void follow_kernels(struct walk *walk)
 
 static bool step_in_jvm(struct walk *walk)
 {
-	struct jvm_walk jvm = { walk->space->jvm, &walk->stack };
+	struct jvm_walk jvm = { walk->space->jvm, &walk->stack,
+				walk->called_java };
 	const struct blob *blob = frame_settle(&jvm, &walk->frame);
 	u64 shown = walk->frame.regs[UNWIND_PC] - !walk->frame.interrupted;
 	bool goes_on = false;
 
+	if (blob && blob->kind == BLOB_CONTINUATION) {
+		walk->out->flags |= JOURNAL_SAMPLE_PARKED;
+		return false;
+	}
 	if (blob) {
-		goes_on = jvm_step(&jvm, blob, walk->called_java, &walk->frame,
-				   &shown);
+		goes_on = jvm_step(&jvm, blob, &walk->frame, &shown);
 		goes_on &= keep(walk, shown);
-		walk->called_java = blob->kind == BLOB_METHOD ||
-				    blob->kind == BLOB_INTERPRETER;
+		walk->called_java = jvm.called_java;
 	}
 	if (!goes_on && jvm_frames_are_gone(jvm.jvm))
 		walk->out->flags |= JOURNAL_SAMPLE_TOO_LATE;

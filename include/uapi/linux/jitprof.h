@@ -441,8 +441,9 @@ struct jitprof_raw {
  *
  * A stack is taken to end where its process began or at the thread pointer,
  * since that is where the C libraries put it. If neither is within stack_size,
- * at most JITPROF_STACK_PART bytes are copied. The copy also ends before a page
- * that is not resident; one that goes meanwhile reads as zeros.
+ * at most JITPROF_STACK_PART bytes are copied, up to a page that is not resident.
+ * Otherwise such a page reads as zeros. The copy is made with interrupts off and
+ * the target sets its size, so keep stack_size in proportion to the period.
  */
 struct jitprof_stack {
 	__u32 size; /* a multiple of 8 */

@@ -79,20 +79,31 @@ static void parse_method(const struct hotspot *vm, const u8 *copy, u64 addr,
 
 static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 {
-	static const char *const bridges[] = { "I2C/C2I adapters",
-					       "MethodHandles adapters",
-					       "vtable chunks",
-					       "InlineCacheBuffer", NULL };
-	char name[32];
+	static const struct {
+		const char *part;
+		enum blob_kind kind;
+	} names[] = {
+		{ "nmethod", BLOB_METHOD },
+		{ "Interpreter", BLOB_INTERPRETER },
+		{ " adapters", BLOB_BRIDGE },
+		{ "vtable chunks", BLOB_BRIDGE },
+		{ "InlineCacheBuffer", BLOB_BRIDGE },
+		{ "SafepointBlob", BLOB_SAFEPOINT },
+		{ "xception", BLOB_REWRITER },
+		{ "rethrow", BLOB_REWRITER },
+		{ "DeoptimizationBlob", BLOB_REWRITER },
+		{ "UncommonTrapBlob", BLOB_REWRITER },
+		{ "continuation", BLOB_CONTINUATION },
+		{ "upcall_stub", BLOB_UPCALL },
+	};
+	char name[64];
 
 	hotspot_string(vm, name_addr, name, sizeof(name));
-	if (g_str_has_suffix(name, "nmethod"))
-		return BLOB_METHOD;
-	if (!strcmp(name, "Interpreter"))
-		return BLOB_INTERPRETER;
-	if (!strcmp(name, "SafepointBlob"))
-		return BLOB_SAFEPOINT;
-	return g_strv_contains(bridges, name) ? BLOB_BRIDGE : BLOB_STUB;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strstr(name, names[i].part))
+			return names[i].kind;
+	}
+	return BLOB_STUB;
 }
 
 /* A JVM that has ended changes no more. Nor does code that is freed, until it is replaced. */

@@ -14,6 +14,9 @@ enum blob_kind {
 	BLOB_INTERPRETER,
 	BLOB_BRIDGE, /* jumps on to a method, and may move the return address for it */
 	BLOB_SAFEPOINT, /* its caller did not call it, but was stopped */
+	BLOB_REWRITER, /* drops or rebuilds frames, for an exception or to deoptimize */
+	BLOB_CONTINUATION, /* stands for the frames that a virtual thread has on the heap */
+	BLOB_UPCALL, /* through which foreign code calls a method */
 };
 
 /* How far before and after an address in it a blob's code can be read. */
@@ -54,6 +57,11 @@ void blobs_exit(struct blobs *blobs);
 void blobs_next_round(struct blobs *blobs);
 /* Returns NULL where there is no code. A blob lasts for the round. */
 const struct blob *blobs_at(struct blobs *blobs, u64 addr);
+
+static inline bool blob_is_java(const struct blob *blob)
+{
+	return blob->kind == BLOB_METHOD || blob->kind == BLOB_INTERPRETER;
+}
 
 static inline const u8 *blob_code_at(const struct blob *blob, u64 addr)
 {

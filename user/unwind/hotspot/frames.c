@@ -91,6 +91,13 @@ static bool restore_pc(struct jvm_walk *walk, const struct blob_header *header,
 		*pc > header->start && *pc <= header->end);
 }
 
+static bool calls_java(const struct jvm_walk *walk, const struct blob *blob,
+		       u64 pc)
+{
+	return blob_is_java(blob) || blob->kind == BLOB_UPCALL ||
+	       pc == walk->jvm->call_stub_return;
+}
+
 /* The interpreter makes up its return addresses, so there the frame is what tells. */
 const struct blob *frame_settle(struct jvm_walk *walk,
 				struct unwind_frame *frame)
@@ -99,8 +106,11 @@ const struct blob *frame_settle(struct jvm_walk *walk,
 		blobs_at(&walk->jvm->blobs,
 			 frame->regs[UNWIND_PC] - !frame->interrupted);
 
-	if (!blob || frame->interrupted)
+	if (!blob || frame->interrupted || blob->kind == BLOB_CONTINUATION)
 		return blob;
+	if (walk->called_java &&
+	    !calls_java(walk, blob, frame->regs[UNWIND_PC]))
+		return NULL;
 	if (blob->kind != BLOB_METHOD ||
 	    restore_pc(walk, &blob->header, frame)) {
 		if (unwind_call_ends_at(
@@ -137,7 +147,7 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame)
 {
 	struct unwind_stack stack = { walk->stack->copy };
-	struct jvm_walk trial = { walk->jvm, &stack };
+	struct jvm_walk trial = { walk->jvm, &stack, walk->called_java };
 
 	for (int i = 0; i < LOOKAHEAD; i++) {
 		const struct blob *blob = frame_settle(&trial, &frame);
@@ -146,9 +156,9 @@ bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame)
 			return i && stack.ran_out;
 		if (frame.interrupted ||
 		    frame.regs[UNWIND_PC] == walk->jvm->call_stub_return ||
-		    (blob->kind != BLOB_METHOD &&
-		     blob->kind != BLOB_INTERPRETER))
+		    !blob_is_java(blob))
 			return true;
+		trial.called_java = true;
 		if (!frame_step(&trial, blob, &frame))
 			return stack.ran_out;
 	}

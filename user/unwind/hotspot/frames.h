@@ -9,6 +9,7 @@
 struct jvm_walk {
 	struct jvm_frames *jvm;
 	struct unwind_stack *stack;
+	bool called_java; /* the frame that is to be settled has */
 };
 
 /*

@@ -21,6 +21,7 @@
 #define MOV_BP_SP "\x48\x8b\xec"
 #define SUB_SP_8 "\x48\x83\xec"
 #define SUB_SP_32 "\x48\x81\xec"
+#define ADD_SP_8 "\x48\x83\xc4"
 #define STORE_BP_8 "\x48\x89\x6c\x24"
 #define STORE_BP_32 "\x48\x89\xac\x24"
 #define STORE_EAX_32 "\x89\x84\x24"
@@ -161,7 +162,8 @@ static u64 words_at(const struct blob *blob, u64 pc)
 	if (IS_AT(code, RET) || IS_AT(code, PUSH_BP) ||
 	    (IS_AT(code, STORE_EAX_32) && code[6] == 0xff) ||
 	    IS_AT(code, POLL_8) || IS_AT(code, POLL_32) ||
-	    (IS_AT(code, JA_32) && IS_AT(code + 6, RET)))
+	    (IS_AT(code, JA_32) && IS_AT(code + 6, RET)) ||
+	    (IS_AT(code - 5, ADD_SP_8) && IS_AT(code - 1, POP_BP)))
 		return 1;
 	return pc < blob->header.frame_complete &&
 	       !memmem(start, code - start, SUB_SP_8, 3) &&
@@ -227,17 +229,24 @@ static bool is_called_by_native(struct jvm_walk *walk, const struct blob *blob,
 	       (distance < CALL_STUB_REACH || !frame_method(walk, frame));
 }
 
-bool jvm_step(struct jvm_walk *walk, const struct blob *blob, bool is_complete,
+bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	      struct unwind_frame *frame, u64 *shown)
 {
 	struct unwind_stack stack = { walk->stack->copy };
+	bool is_complete = walk->called_java && blob->kind == BLOB_METHOD;
 
+	walk->called_java = blob_is_java(blob) || blob->kind == BLOB_BRIDGE;
 	if (blob->kind == BLOB_INTERPRETER)
 		return step_interpreter(walk, blob, frame, shown);
-	if (frame->regs[UNWIND_PC] == walk->jvm->call_stub_return ||
-	    (is_complete && blob->kind == BLOB_METHOD))
+	if (blob->kind == BLOB_REWRITER)
+		return !frame->interrupted && try_step(walk, blob, frame);
+	if (blob->kind == BLOB_UPCALL)
+		return frame_leave(walk, frame);
+	if (is_complete ||
+	    frame->regs[UNWIND_PC] == walk->jvm->call_stub_return)
 		return frame_step(walk, blob, frame);
-	if (guess(&(struct jvm_walk){ walk->jvm, &stack }, blob, frame))
+	if (guess(&(struct jvm_walk){ walk->jvm, &stack, walk->called_java },
+		  blob, frame))
 		return true;
 	if (is_called_by_native(walk, blob, frame))
 		return frame_leave(walk, frame);

@@ -7,9 +7,8 @@
 /*
  * From a frame in the code cache, which frame_settle() has found in @blob, to its caller.
  * *@shown is the frame's address, and is replaced if that is to be its bytecode's.
- * @is_complete says that the frame has called a Java method.
  */
-bool jvm_step(struct jvm_walk *walk, const struct blob *blob, bool is_complete,
+bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	      struct unwind_frame *frame, u64 *shown);
 
 #endif
