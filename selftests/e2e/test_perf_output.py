@@ -10,12 +10,13 @@ from commands import output_of, reader
 from perf import is_jit, perf, perf_samples
 from puppets import record
 from readers import jfr_samples, leaves, only
+from rig import ENV
 
 
 def by_time(recording):
     """Pairs of perf's sample and JFR's."""
-    theirs = perf_samples(recording / "perf.data", "--kallsyms",
-                          recording / "kallsyms")
+    symbols = [f"--kallsyms={path}" for path in recording.glob("kallsyms")]
+    theirs = perf_samples(recording / "perf.data", *symbols)
     ours = [s._replace(frames=[f for f in s.frames if f.type != "Inlined"])
             for s in jfr_samples(recording, depth=200)]
     assert [(s.time, s.tid, s.thread, len(s.frames)) for s in theirs] == [
@@ -84,7 +85,9 @@ def test_binutils_read_the_image_also_of_a_32_bit_process(host):
                                name, "times.txt:3"]
 
 
-def test_perf_maps_forks_and_unknown_code(host):
+def test_perf_maps_forks_and_unknown_code(host, monkeypatch):
+    """The map covers the loader, and has what no symbol of that does."""
+    monkeypatch.delitem(ENV, "JITPROF_DEBUG_PATH")
     record(host, """
     append = dump()
     append(f.load(now(), a, b"dumped", 1, LOOP)); run(a)

@@ -46,9 +46,9 @@ def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
         run = Machine(kernel, tmp_path, "--skew", skew, "--cpus", cpus).run
     odd, even = cpus - 1, cpus - 2
     result = run(f"""
-        record -F 4999 -o /tmp/library -- \\
+        record --unwind fp -F 4999 -o /tmp/library -- \\
             "$PROGRAMS/reuse" library {odd} {even} {seconds}
-        record -F 4999 -o /tmp/preload --preload -- \\
+        record --unwind fp -F 4999 -o /tmp/preload --preload -- \\
             "$PROGRAMS/reuse" writev {even} {odd} {seconds}
         cp -r /tmp/library /tmp/preload .""")
     assert result.stderr.count("clock     skew of") == 2
@@ -102,7 +102,8 @@ def test_short_processes_keep_their_mappings(guest):
     result = guest.run_skewed(10000, """
         cp "$PROGRAMS/hop" /tmp
         for source in module perf; do
-            "$READER" --source $source -F 1999 -o $source -- /tmp/hop 40
+            "$READER" --source $source --unwind fp -F 1999 -o $source -- \\
+                /tmp/hop 40
         done
         record --preload -o forks -- "$PROGRAMS/dumper" write quick_forks
         record --no-preload -o file -- "$PROGRAMS/dumper" write plain""")

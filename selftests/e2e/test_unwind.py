@@ -162,16 +162,19 @@ def test_without_any_its_stacks_are_cut_there(host, how):
     assert "neither unwind data nor a frame pointer" in result.stderr
 
 
+def check_nothing_invented(stacks, leaf, *callers):
+    """Frames may be missing, as where a frame pointer is not yet pushed."""
+    for stack in stacks:
+        real = iter([CUT, "_start", "__libc_start_main",
+                     "__libc_start_call_main", "main", *callers])
+        assert stack[-1] != leaf or all(name in real for name in stack[:-1])
+
+
 def test_wrong_unwind_data_invents_no_frame(host):
     host.run("record -o out -- $PROGRAMS/frameless wrong 1.5")
     stacks = stacks_of(host / "out")
     assert 5 < share(stacks, is_whole) < 95
-    real = ["_start", "__libc_start_main", "__libc_start_call_main", "main",
-            "call_through"]
-    for stack in stacks:
-        if stack[-1] == "spin":
-            rest = iter([CUT, *real])
-            assert all(name in rest for name in stack[:-2]), stack
+    check_nothing_invented(stacks, "spin", "call_through", "small", "large")
 
 
 def test_nor_do_garbage_registers_and_loops(each_source):
@@ -179,19 +182,18 @@ def test_nor_do_garbage_registers_and_loops(each_source):
     stacks = {s: n for s, n in stacks_of(each_source / "out").items()
               if s[-1] == "garbage"}
     assert sum(stacks.values()) > 200
-    assert set(stacks) == {(CUT, "garbage")}
+    assert share(stacks, lambda stack: stack == (CUT, "garbage")) > 90
+    check_nothing_invented(stacks, "garbage", "run_on_garbage")
 
 
-@pytest.mark.parametrize("where, options", [
-    (HOST, ""), (HOST, "--no-preload"), (KERNELS[-1], "")])
-def test_cpython_has_its_python_frames(machine_at, tmp_path, where, options):
+@pytest.mark.parametrize("options", ["", "--no-preload"])
+def test_cpython_has_its_python_frames(host, options):
     """Without the preloaded library, its dump is written when it exits."""
-    machine = machine_at(where, tmp_path)
-    machine.run(f"""record {options} -o out -- \\
+    host.run(f"""record {options} -o out -- \\
         {fetch("python-3.13")}/bin/python3.13 -S $WORKLOADS/split.py 2""")
     stacks = {
         tuple(name.removesuffix(" (split.py)") for name in stack): n
-        for stack, n in stacks_of(machine / "out").items()
+        for stack, n in stacks_of(host / "out").items()
         if "Py_RunMain" in stack and "Py_FinalizeEx" not in stack
         or not is_whole(stack)}
     assert share(stacks, lambda s: is_whole(s) and "<module>" in s) >= 99

@@ -31,14 +31,21 @@ public class Split {
         return x;
     }
 
+    // By the clock, since an emulator runs equal loops at unequal speeds.
     static void work(double seconds) {
         var threads = ManagementFactory.getThreadMXBean();
-        long end = threads.getCurrentThreadCpuTime() + (long) (seconds * 1e9);
+        long now = threads.getCurrentThreadCpuTime(), end = now + (long) (seconds * 1e9);
         IntUnaryOperator[] parts = {Split::sixty, Split::thirty, Split::ten};
+        long[] shares = {6, 3, 1}, used = new long[3];
 
-        while (threads.getCurrentThreadCpuTime() < end) {
-            for (IntUnaryOperator part : parts)
-                sink = part.applyAsInt(sink + 1);
+        while (now < end) {
+            int next = 0;
+            for (int i = 1; i < parts.length; i++)
+                next = used[i] / shares[i] < used[next] / shares[next] ? i : next;
+            sink = parts[next].applyAsInt(sink + 1);
+            used[next] -= now;
+            now = threads.getCurrentThreadCpuTime();
+            used[next] += now;
         }
     }
 

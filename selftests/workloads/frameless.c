@@ -17,7 +17,7 @@
 
 #include "lib/check.h"
 
-#define APART __attribute__((noipa))
+#define APART __attribute__((noipa)) /* NOLINT: it is GCC's */
 #define WORDS 256
 
 static struct jitprof *jp;
@@ -52,7 +52,8 @@ static APART void call_through(const char *name, unsigned char room,
 				0,	   0,	 0,    0,    0 };
 
 	if (!strcmp(how, "wild"))
-		memcpy(cfi + sizeof(cfi) - 5, "\x07\x80\x80\x80\x08", 5);
+		memcpy(cfi + sizeof(cfi) - 5,
+		       (unsigned char[]){ 7, 0x80, 0x80, 0x80, 8 }, 5);
 
 	for (int i = 0; i < 3 && !strcmp(how, "wrong"); i++)
 		cfi[random() % sizeof(cfi)] = random();

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cli/advice.h"
 #include "cli/summary.h"
 #include "common/clock.h"
 #include "profile/heat.h"
@@ -201,79 +202,12 @@ static void print_losses(const struct recording *recording)
 		    quality->escaped_processes == 1 ? "" : "es");
 }
 
-static const char *advise_on_code(const struct quality *quality)
-{
-	if (quality->code_events_lost)
-		return "code events were lost; record to a faster disk, or fewer processes";
-	if (quality->unreadable_dumps)
-		return "a jitdump has no valid header; see what 'jitprof-read check' says of it";
-	if (quality->broken_dumps)
-		return "a jitdump is broken or was not flushed; let the runtime exit while recording, or have it write a perf map too, as Node does with --perf-basic-prof";
-	return "no runtime announced it; start it under jitprof-read, with no script replacing NODE_OPTIONS or the like, or have it write a jitdump or perf map";
-}
-
 static void print_cause(const struct recording *recording, struct cause cause)
 {
-	switch (cause.flaw) {
-	case FLAW_UNANNOUNCED_CODE:
-		row("", "mostly JIT code: %s",
-		    advise_on_code(&recording->quality));
-		break;
-	case FLAW_NO_SYMBOL:
-		row("",
-		    "mostly in %s, which is stripped or was unreadable; install its debug symbols and record again",
-		    cause.module);
-		break;
-	case FLAW_NO_KERNEL_SYMBOL:
-		row("",
-		    "mostly in the kernel, which hides its symbols; use sudo, with kernel.kptr_restrict below 2");
-		break;
-	case FLAW_NO_MAPPING:
-		row("",
-		    "mostly outside any known mapping, as during exec or after lost process events; record for longer, or fewer processes");
-		break;
-	case FLAW_NO_FRAME_POINTER:
-		row("",
-		    "mostly at %s, where the frame pointers end; use --unwind stack, or have that code keep them",
-		    *cause.module ? cause.module : "an unknown place");
-		break;
-	case FLAW_NO_UNWIND_DATA:
-		if (recording->quality.agents && !strcmp(cause.module, "jit"))
-			row("",
-			    "mostly in the JVM's stubs for exceptions and deoptimization, whose callers cannot be known");
-		else
-			row("",
-			    "mostly at %s, where neither unwind data nor a frame pointer leads on; give that code one of them",
-			    *cause.module ? cause.module : "an unknown place");
-		break;
-	case FLAW_COPY_ENDED:
-		row("", "mostly where the copy of the stack ends; %s",
-		    used_module(recording) ?
-			    "their innermost frames are right" :
-			    "perf copies 64 KB at most, and stops at a page that is untouched; use the module");
-		break;
-	case FLAW_VIRTUAL_THREAD:
-		row("",
-		    "mostly in virtual threads that have been parked, and have their older frames on the heap; their innermost frames are right");
-		break;
-	case FLAW_JVM_ENDED:
-		row("",
-		    "mostly in a JVM that had ended when the reader came to them; run it for longer, or leave the reader some CPU time");
-		break;
-	case FLAW_TOO_DEEP_TO_UNWIND:
-		row("",
-		    "mostly thousands of frames deep; their innermost frames are right");
-		break;
-	case FLAW_TOO_DEEP:
-		row("", "mostly deeper than %u frames; %s",
-		    recording->journal.start->max_frames,
-		    used_module(recording) ?
-			    "their innermost frames are right" :
-			    "raise kernel.perf_event_max_stack, or use the module");
-		break;
-	case FLAW_NONE:
-		break;
-	}
+	g_autofree char *advice = advise(recording, cause);
+
+	if (advice)
+		row("", "%s", advice);
 }
 
 static u64 cut_weight(const struct profile *profile)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The two places in a stripped glibc where whole stacks end.
+ * The places in a stripped glibc where whole stacks end.
  *
  * Debian's glibc has no frame pointers, so a walk by them stops at what
  * called main() or a thread's start routine, and neither is exported. Without
@@ -63,6 +63,8 @@ void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file)
 
 	/* clone3, start_thread, the start routine */
 	if (!pthread_create(&thread, NULL, take_stack, &stack) &&
-	    !pthread_join(thread, NULL))
+	    !pthread_join(thread, NULL)) {
 		add_root(symtab, file, &stack, 1, "start_thread");
+		add_root(symtab, file, &stack, 0, "clone3");
+	}
 }

@@ -121,7 +121,7 @@ struct wrapper {
 struct rule *cfi_rule_in_code(const struct code *code, u64 offset)
 {
 	size_t size = code->unwind.size - code->unwind.eh_frame_hdr_size;
-	g_autofree struct wrapper *file = g_malloc(sizeof(*file) + size);
+	struct wrapper *file = g_malloc(sizeof(*file) + size);
 	Dwarf_CFI *eh_frame;
 	struct rule *rule;
 	Elf *elf;
@@ -152,5 +152,6 @@ struct rule *cfi_rule_in_code(const struct code *code, u64 offset)
 	rule = rule_from_cfi(eh_frame, code->addr + offset);
 	dwarf_cfi_end(eh_frame);
 	elf_end(elf);
+	g_free(file);
 	return rule ?: rule_from_frame_pointer();
 }

@@ -172,7 +172,7 @@ void walk_sample(const struct walk_space *space,
 	walk_frames(&walk);
 
 	if (raw)
-		memcpy((void *)sample_raw(ret), raw,
+		memcpy(ret->ips + ret->nr_kernel + ret->nr_user, raw,
 		       ALIGN8(sizeof(*raw) + raw->size));
 	ret->record.size = sample_size_without_stack(ret);
 }

@@ -9,7 +9,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-#define APART __attribute__((noipa))
+#define APART __attribute__((noipa)) /* NOLINT: it is GCC's */
 #define INLINED static inline __attribute__((always_inline))
 #define COUNT 2000
 
@@ -57,6 +57,7 @@ static APART void read_clock(void)
 		clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static APART void descend(int depth)
 {
 	volatile char room[100];

@@ -130,7 +130,7 @@ static u32 append_lines(const struct hotspot *vm, const struct header *header,
 	u64 size = header->addr +
 		   field(vm, header, HS_CONST_SIZE) * sizeof(u64) - start;
 	u8 excluded = hotspot_field(vm, 0, HS_VERSION) >= 20, byte;
-	g_autofree u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
+	u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
 	struct cursor rest = { table, size };
 	struct jvm_line line = { 0 };
 	u32 count = 0;
@@ -138,7 +138,7 @@ static u32 append_lines(const struct hotspot *vm, const struct header *header,
 	if (!(field(vm, header, HS_CONST_FLAGS) &
 	      hotspot_value(vm, HS_CONST_HAS_LINES)) ||
 	    !table || !hotspot_read(vm, start, table, size))
-		return 0;
+		rest.left = 0;
 	for (; cursor_read(&rest, &byte, 1) && byte != LINES_END; count++) {
 		line.bytecode_index += byte == LINES_ESCAPE ?
 					       take_signed(&rest, excluded) :
@@ -148,6 +148,7 @@ static u32 append_lines(const struct hotspot *vm, const struct header *header,
 				     byte & 7U;
 		g_byte_array_append(out, (const u8 *)&line, sizeof(line));
 	}
+	g_free(table);
 	return count;
 }
 

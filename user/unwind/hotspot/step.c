@@ -14,10 +14,14 @@
 /* Its code lies within this of its call. */
 #define CALL_STUB_REACH 256
 
+#define POP_ANY 0x58
+#define PREFIX_R8 0x41
+
 #define IS_AT(code, bytes) (!memcmp(code, bytes, sizeof(bytes) - 1))
 #define PUSH_BP "\x55"
 #define POP_BP "\x5d"
 #define RET "\xc3"
+#define CALL_32 "\xe8"
 #define MOV_BP_SP "\x48\x8b\xec"
 #define SUB_SP_8 "\x48\x83\xec"
 #define SUB_SP_32 "\x48\x81\xec"
@@ -191,15 +195,62 @@ static bool try_leave(struct jvm_walk *walk, struct unwind_frame *frame)
 	       take(walk, frame, caller);
 }
 
+/* A stub may have left its arguments on the stack, for the caller to pop. */
+static u64 words_to_pop(const struct blob *blob,
+			const struct unwind_frame *frame)
+{
+	const u8 *code = blob_code_at(blob, frame->regs[UNWIND_PC]);
+	u64 words = 0;
+
+	for (; words < BLOB_MARGIN / 4; words++, code++) {
+		code += *code == PREFIX_R8;
+		if ((*code & ~7) != POP_ANY || IS_AT(code, POP_BP))
+			break;
+	}
+	return words;
+}
+
+/* Returns the target of the call that @frame returns from, or 0 if that is not direct. */
+static u64 called_by(const struct blob *blob, const struct unwind_frame *frame)
+{
+	const u8 *code = blob_code_at(blob, frame->regs[UNWIND_PC]);
+	s32 distance;
+
+	memcpy(&distance, code - sizeof(distance), sizeof(distance));
+	return IS_AT(code - 5, CALL_32) ? frame->regs[UNWIND_PC] + distance : 0;
+}
+
+/* A call of this very stub needs nothing more to vouch for it, and one of other code is stale. */
+static bool search_for_call(struct jvm_walk *walk, const struct blob *blob,
+			    struct unwind_frame *frame)
+{
+	for (u64 words = 1; words <= EXTRA_WORDS_MAX; words++) {
+		struct unwind_frame caller = *frame;
+		const struct blob *its =
+			frame_pop(walk, &caller, words, false) ?
+				frame_settle(walk, &caller) :
+				NULL;
+		u64 target = its ? called_by(its, &caller) : 0;
+
+		if (target >= blob->header.start && target < blob->header.end) {
+			*frame = caller;
+			return true;
+		}
+		if (its && !target && take(walk, frame, caller))
+			return true;
+	}
+	return false;
+}
+
 static bool search(struct jvm_walk *walk, const struct blob *blob,
 		   struct unwind_frame *frame)
 {
-	u64 size = blob->kind == BLOB_METHOD ? blob->header.frame_size : 0;
+	u64 size = blob->header.frame_size;
 
-	if (size && frame->interrupted && try_pop(walk, frame, 1, false))
+	if (frame->interrupted && try_pop(walk, frame, 1, false))
 		return true;
 	for (u64 extra = 1; extra <= EXTRA_WORDS_MAX; extra++) {
-		if (try_pop(walk, frame, size + extra, size))
+		if (try_pop(walk, frame, size + extra, true))
 			return true;
 	}
 	return false;
@@ -208,14 +259,20 @@ static bool search(struct jvm_walk *walk, const struct blob *blob,
 static bool guess(struct jvm_walk *walk, const struct blob *blob,
 		  struct unwind_frame *frame)
 {
+	u64 pushed = blob->kind == BLOB_METHOD ? words_to_pop(blob, frame) : 0;
+
 	if (blob->kind == BLOB_BRIDGE)
-		return step_bridge(walk, frame) || search(walk, blob, frame);
-	if ((frame->interrupted && try_edges(walk, blob, frame)) ||
+		return step_bridge(walk, frame) ||
+		       try_pop(walk, frame, 2, false);
+	if (frame->interrupted && try_edges(walk, blob, frame))
+		return true;
+	if ((pushed &&
+	     try_pop(walk, frame, blob->header.frame_size + pushed, true)) ||
 	    try_step(walk, blob, frame))
 		return true;
 	if (blob->kind == BLOB_METHOD)
 		return search(walk, blob, frame);
-	return try_leave(walk, frame) || search(walk, blob, frame);
+	return try_leave(walk, frame) || search_for_call(walk, blob, frame);
 }
 
 /* For a stub with no caller in Java. The call stub's frame has a method where the interpreter's do. */
