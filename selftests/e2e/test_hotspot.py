@@ -42,7 +42,9 @@ def check_calls(recording):
         ("Calls.fib", "Calls.fib"), ("Calls.round", "Calls.merge"),
         ("Calls.round", "Calls.stream"),
         ("JVM_CallStackWalk", "Calls.calledBack")}
-    assert max(stack.count("Calls.fib") for stack in stacks) <= 23
+    # HotSpot gives some of a method's code to the call of itself that it
+    # has inlined, also where that call is not made.
+    assert max(stack.count("Calls.fib") for stack in stacks) <= 23 + 1
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -33,7 +33,10 @@ static bool keep(struct walk *walk, u64 addr)
 	return true;
 }
 
-/* Past the end of the copy, the kernel's own walk may go on from the frame at hand. */
+/*
+ * Past the end of the copy, the kernel's own walk may go on from the frame at hand. It
+ * would skip a JVM's compiled frames.
+ */
 static void follow_kernels(struct walk *walk)
 {
 	const struct jitprof_sample_record *sample = walk->sample;
@@ -49,7 +52,8 @@ static void follow_kernels(struct walk *walk)
 		u64 addr = sample_frame_addr(sample, sample->nr_kernel + i);
 		const struct rule *rule = space->frame_pointer;
 
-		if (!space->find(space->context, addr, &rule) ||
+		if ((space->jvm && hotspot_heap_at(&space->jvm->vm, addr)) ||
+		    !space->find(space->context, addr, &rule) ||
 		    !rule->may_be_call || !keep(walk, addr))
 			return;
 	}
@@ -165,6 +169,7 @@ void walk_sample(const struct walk_space *space,
 	struct walk walk = { space, sample, ret, { sample_stack(sample) } };
 	const struct jitprof_raw *raw = sample_raw(sample);
 
+	g_assert(walk.stack.copy);
 	memcpy(ret, sample, sizeof(*ret) + sample->nr_kernel * sizeof(u64));
 	ret->flags &= ~(JITPROF_SAMPLE_STACK | JITPROF_SAMPLE_TRUNCATED);
 	ret->flags |= JOURNAL_SAMPLE_UNWOUND;

@@ -245,9 +245,13 @@ static bool search_for_call(struct jvm_walk *walk, const struct blob *blob,
 static bool search(struct jvm_walk *walk, const struct blob *blob,
 		   struct unwind_frame *frame)
 {
-	u64 size = blob->header.frame_size;
+	u64 size = blob->header.frame_size,
+	    top = word_at(walk, frame->regs[UNWIND_SP]);
 
-	if (frame->interrupted && try_pop(walk, frame, 1, false))
+	/* Room that a method makes below its frame still has the return address of its last call. */
+	if (frame->interrupted &&
+	    (top < blob->header.start || top > blob->header.end) &&
+	    try_pop(walk, frame, 1, false))
 		return true;
 	for (u64 extra = 1; extra <= EXTRA_WORDS_MAX; extra++) {
 		if (try_pop(walk, frame, size + extra, true))
@@ -270,6 +274,9 @@ static bool guess(struct jvm_walk *walk, const struct blob *blob,
 	     try_pop(walk, frame, blob->header.frame_size + pushed, true)) ||
 	    try_step(walk, blob, frame))
 		return true;
+	/* The real caller may be one that we can no longer read. */
+	if (jvm_frames_are_gone(walk->jvm))
+		return false;
 	if (blob->kind == BLOB_METHOD)
 		return search(walk, blob, frame);
 	return try_leave(walk, frame) || search_for_call(walk, blob, frame);
