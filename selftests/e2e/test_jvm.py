@@ -157,7 +157,8 @@ def test_allocations_and_locks(host, classes, browser, version):
     assert "Class 100" in browser.open(out / "flamegraph.html").text("#legend")
     assert "Objects.three()" in jfr("print", out / "profile.jfr")
     assert sum(s.period for s in perf_samples(out / "perf.data")
-               if s.event == "alloc" and "three" in s.frames[1].name) == three
+               if s.event == "alloc"
+               and any("three" in f.name for f in s.frames[1:2])) == three
 
 
 def test_a_jvm_that_an_agent_would_upset_gets_none(host, classes):
