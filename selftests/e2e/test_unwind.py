@@ -177,6 +177,15 @@ def test_wrong_unwind_data_invents_no_frame(host):
     check_nothing_invented(stacks, "spin", "call_through", "small", "large")
 
 
+def test_nor_does_garbage_in_a_process_that_has_gone(host):
+    """Then the reader cannot look whether an address follows a call."""
+    host.run("""record -F 199 -o out -- sh -c 'kill -STOP $PPID
+        $PROGRAMS/frameless garbage 1; kill -CONT $PPID' """)
+    stacks = stacks_of(host / "out")
+    assert stacks[CUT, "garbage"] > 50
+    check_nothing_invented(stacks, "garbage", "run_on_garbage")
+
+
 def test_nor_do_garbage_registers_and_loops(each_source):
     each_source.run("record -o out -- $PROGRAMS/frameless garbage 1")
     stacks = {s: n for s, n in stacks_of(each_source / "out").items()

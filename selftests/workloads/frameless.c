@@ -13,7 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lib/check.h"
 
@@ -109,7 +108,5 @@ int main(int argc, char **argv)
 		}
 	}
 	jitprof_close(jp);
-	/* So that the reader can look at the code. */
-	sleep(!strcmp(argv[1], "garbage"));
 	return 0;
 }

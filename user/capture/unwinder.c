@@ -113,7 +113,7 @@ static bool may_be_call(void *context, u64 addr)
 				sizeof(code) };
 
 	return process_vm_readv((pid_t)unwinder->process->pid, &ours, 1,
-				&theirs, 1, 0) != sizeof(code) ||
+				&theirs, 1, 0) == sizeof(code) &&
 	       unwind_call_ends_at(code + sizeof(code));
 }
 

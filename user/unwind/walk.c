@@ -15,11 +15,15 @@ struct walk {
 	struct unwind_stack stack;
 	struct unwind_frame frame;
 	bool called_java;
-	u32 unchecked; /* the last so many frames are return addresses in unknown code */
+	bool by_file; /* a file's unwind data has led to the frame at hand */
+	u32 unchecked; /* the last so many frames are guesses, in generated code */
 };
 
+/* So many frames in a row do not come about by chance. */
+#define UNCHECKED_MAX 6
+
 /* In a sample, all addresses but the first are one past what they stand for. */
-static bool keep(struct walk *walk, u64 addr)
+static bool keep(struct walk *walk, u64 addr, bool is_guess)
 {
 	struct jitprof_sample_record *out = walk->out;
 
@@ -27,7 +31,8 @@ static bool keep(struct walk *walk, u64 addr)
 		out->flags |= JITPROF_SAMPLE_TRUNCATED;
 		return false;
 	}
-	walk->unchecked = 0;
+	walk->unchecked = is_guess ? MIN(walk->unchecked + 1, UNCHECKED_MAX) :
+				     0;
 	out->ips[out->nr_kernel + out->nr_user] = addr + !!out->nr_user;
 	out->nr_user++;
 	return true;
@@ -51,10 +56,11 @@ static void follow_kernels(struct walk *walk)
 	for (; i < sample->nr_user; i++) {
 		u64 addr = sample_frame_addr(sample, sample->nr_kernel + i);
 		const struct rule *rule = space->frame_pointer;
+		enum memory memory = space->find(space->context, addr, &rule);
 
 		if ((space->jvm && hotspot_heap_at(&space->jvm->vm, addr)) ||
-		    !space->find(space->context, addr, &rule) ||
-		    !rule->may_be_call || !keep(walk, addr))
+		    !memory || !rule->may_be_call ||
+		    !keep(walk, addr, memory == MEMORY_ANONYMOUS))
 			return;
 	}
 }
@@ -73,7 +79,7 @@ static bool step_in_jvm(struct walk *walk)
 	}
 	if (blob) {
 		goes_on = jvm_step(&jvm, blob, &walk->frame, &shown);
-		goes_on &= keep(walk, shown);
+		goes_on &= keep(walk, shown, false);
 		walk->called_java = jvm.called_java;
 	}
 	if (!goes_on && jvm_frames_are_gone(jvm.jvm))
@@ -81,12 +87,14 @@ static bool step_in_jvm(struct walk *walk)
 	return goes_on;
 }
 
-static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr)
+static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
+			 bool is_guess)
 {
 	walk->called_java = false;
 	/* A signal's handler returns to the start of a function. */
 	if ((!walk->frame.interrupted && !rule->may_be_call) ||
-	    !keep(walk, rule->is_signal ? walk->frame.regs[UNWIND_PC] : addr))
+	    !keep(walk, rule->is_signal ? walk->frame.regs[UNWIND_PC] : addr,
+		  is_guess))
 		return false;
 	if (rule->is_root) {
 		walk->out->flags |= JOURNAL_SAMPLE_WHOLE;
@@ -107,10 +115,10 @@ static bool step(struct walk *walk)
 	u64 time = walk->sample->record.time;
 	const struct rule *rule = space->frame_pointer;
 	enum memory memory = space->find(space->context, addr, &rule);
-	u32 unchecked = walk->frame.interrupted ? 0 : walk->unchecked + 1;
-	u32 count = walk->out->nr_user;
+	bool is_guess = !walk->frame.interrupted && !walk->by_file;
 	const struct rule *own;
-	bool goes_on;
+
+	walk->by_file = memory == MEMORY_FILE && !rule->by_frame_pointer;
 
 	if (memory == MEMORY_ANONYMOUS && space->jvm &&
 	    jvm_frames_have(space->jvm, addr, time))
@@ -119,10 +127,8 @@ static bool step(struct walk *walk)
 	if (!own && memory == MEMORY_ANONYMOUS &&
 	    generated_may_come(space->generated, addr, time))
 		walk->out->flags |= JOURNAL_SAMPLE_AWAITS;
-	goes_on = memory && step_by_rule(walk, own ?: rule, addr);
-	if (memory == MEMORY_ANONYMOUS && walk->out->nr_user == count + 1)
-		walk->unchecked = unchecked;
-	return goes_on;
+	return memory && step_by_rule(walk, own ?: rule, addr,
+				      is_guess && memory == MEMORY_ANONYMOUS);
 }
 
 /* A walk that ends in such frames may have been misled. One that goes on vouches for them. */
@@ -157,7 +163,7 @@ static void walk_frames(struct walk *walk)
 	/* In the middle of an exec, the registers are those of a program that has gone. */
 	if (!walk->out->nr_user &&
 	    (walk->stack.copy->size || !walk->out->nr_kernel))
-		keep(walk, walk->stack.copy->regs[UNWIND_PC]);
+		keep(walk, walk->stack.copy->regs[UNWIND_PC], false);
 	if (walk->stack.ran_out)
 		walk->out->flags |= JOURNAL_SAMPLE_RAN_OUT;
 }
