@@ -18,6 +18,13 @@ def spinning(recording, depth=64):
     return samples
 
 
+def in_the_loop(samples):
+    """Before and after it, the frame pointer is the caller's."""
+    for thread in {s.thread for s in samples}:
+        yield from sorted((s for s in samples if s.thread == thread),
+                          key=lambda s: s.time)[3:-3]
+
+
 @pytest.mark.parametrize("how, main_root, thread_root", [
     ("fp", (), ()), ("auto", ("__libc_start_main", "_start"), ("clone3",))])
 def test_threads_have_their_names_and_whole_stacks(each_source, how,
@@ -29,7 +36,7 @@ def test_threads_have_their_names_and_whole_stacks(each_source, how,
         record --unwind {how} -o out -- ./shapes threads 1
         rm shapes out/profile.jfr
         "$READER" convert out""")
-    samples = spinning(each_source / "out")
+    samples = list(in_the_loop(spinning(each_source / "out")))
     assert {(s.thread, *names(s), s.cut) for s in samples} == {
         ("shapes", SPIN, "descend", "descend", "descend", "main",
          "__libc_start_call_main", *main_root, False),

@@ -62,7 +62,7 @@ def test_erlang(host):
     host.run('erlc +warnings_as_errors "$WORKLOADS/split.erl"')
     record_script(host, "erl -noshell -run split main 2")
     assert files_of(host) == []
-    assert check_shares(host, r"split:(\w+)/2")["thirty"].line in (10, 11)
+    assert check_shares(host, r"split:(\w+)/2")["thirty"].line in (13, 14)
 
 
 def test_mono(host):

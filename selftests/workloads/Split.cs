@@ -3,7 +3,7 @@
 // Usage: Split SECONDS
 //
 // Each turn waits for a division, so its cost does not depend on where a JIT
-// happens to put the loop.
+// happens to put the loop. Rounds vary, or they could keep step with the sampling.
 
 using System;
 using System.Runtime.CompilerServices;
@@ -38,8 +38,11 @@ static class Split
     {
         int end = Environment.TickCount + 1000 * int.Parse(args[0]), sum = 0;
 
-        while (end - Environment.TickCount > 0)
-            sum |= Sixty(180000) | Thirty(90000) | Ten(30000);
+        for (var random = new Random(1); end - Environment.TickCount > 0;) {
+            int unit = random.Next(15000, 45000);
+
+            sum |= Sixty(6 * unit) | Thirty(3 * unit) | Ten(unit);
+        }
         return sum == 0 ? 1 : 0;
     }
 }

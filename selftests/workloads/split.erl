@@ -4,18 +4,23 @@
 -module(split).
 -export([main/1]).
 
+% Each waits for the one before, so a turn's cost does not depend on where its loop lies.
+-define(MIX(X), ((X * 31 + N) band 16#fffffff)).
+
 sixty(0, X) -> X;
-sixty(N, X) -> sixty(N - 1, (X * 31 + N) band 16#fffffff).
+sixty(N, X) -> sixty(N - 1, ?MIX(?MIX(?MIX(X)))).
 
 thirty(0, X) -> X;
-thirty(N, X) -> thirty(N - 1, (X * 31 + N) band 16#fffffff).
+thirty(N, X) -> thirty(N - 1, ?MIX(?MIX(?MIX(X)))).
 
 ten(0, X) -> X;
-ten(N, X) -> ten(N - 1, (X * 31 + N) band 16#fffffff).
+ten(N, X) -> ten(N - 1, ?MIX(?MIX(?MIX(X)))).
 
+% Rounds vary, or they could keep step with the sampling.
 until(End, X) ->
+    N = 20000 + rand:uniform(40000),
     case erlang:monotonic_time(millisecond) < End of
-        true -> until(End, ten(100000, thirty(300000, sixty(600000, X))));
+        true -> until(End, ten(N, thirty(3 * N, sixty(6 * N, X))));
         false -> halt(0)
     end.
 

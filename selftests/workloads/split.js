@@ -36,7 +36,8 @@ function main(seconds) {
 
   while (Date.now() < end) {
     for (const [work, share] of parts) sum ^= work(share * unit);
-    unit = Math.min(unit + 1000, 200000);
+    // Rounds vary, or they could keep step with the sampling.
+    unit = unit < 200000 ? unit + 1000 : 100000;
   }
   return sum;
 }

@@ -11,23 +11,26 @@ def spin(turns):
         x = (x * 31 + 7) % 1000003
 
 
-def sixty():
-    spin(6000)
+def sixty(unit):
+    spin(6 * unit)
 
 
-def thirty():
-    spin(3000)
+def thirty(unit):
+    spin(3 * unit)
 
 
-def ten():
-    spin(1000)
+def ten(unit):
+    spin(unit)
 
 
 def main():
+    """Rounds vary, or they could keep step with the sampling."""
+    unit = 0
     while time.process_time() < float(sys.argv[1]):
-        sixty()
-        thirty()
-        ten()
+        unit = 500 + (unit + 117) % 1000
+        sixty(unit)
+        thirty(unit)
+        ten(unit)
 
 
 main()
