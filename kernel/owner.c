@@ -8,7 +8,7 @@
  */
 
 #include <linux/anon_inodes.h>
-#include <linux/cred.h>
+
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/range.h>
@@ -22,6 +22,9 @@
 #include "quota.h"
 #include "region.h"
 #include "request.h"
+
+/* An owner may be all that keeps an mm_struct, with its top page table. */
+#define OWNER_CHARGE (4 * PAGE_SIZE)
 
 struct owner {
 	struct list_head node;
@@ -114,6 +117,18 @@ static u64 place(struct owner *owner, struct jitprof_region *region, u64 addr,
 	return jitprof_queue_announce(why, region, owner->process);
 }
 
+/* The code is there whether or not we have room for it, so what it covers is not. */
+static int refuse(struct owner *owner, const struct jitprof_load *req, int err)
+{
+	if (err == -EDQUOT || err == -ENOSPC || err == -EAGAIN ||
+	    err == -ENOMEM) {
+		mutex_lock(&owner->lock);
+		evict(owner, req->addr, req->addr + req->code_size - 1);
+		mutex_unlock(&owner->lock);
+	}
+	return err;
+}
+
 static int ioctl_load(struct owner *owner, struct jitprof_load __user *arg)
 {
 	struct jitprof_region *region;
@@ -129,7 +144,7 @@ static int ioctl_load(struct owner *owner, struct jitprof_load __user *arg)
 
 	region = jitprof_region_create(&req, owner->quota);
 	if (IS_ERR(region))
-		return PTR_ERR(region);
+		return refuse(owner, &req, PTR_ERR(region));
 
 	mutex_lock(&owner->lock);
 	req.time = place(owner, region, req.addr, JITPROF_RECORD_LOAD);
@@ -153,6 +168,10 @@ static int ioctl_move(struct owner *owner, struct jitprof_move __user *arg)
 		ret = -ENOENT;
 	} else if (!in_user_space(req.to, region->code_size)) {
 		ret = -EINVAL;
+	} else if (jitprof_quota_pace(owner->quota)) {
+		evict(owner, req.to, req.to + region->code_size - 1);
+		evict(owner, req.from, req.from);
+		ret = -EAGAIN;
 	} else {
 		rb_erase(&region->node, &owner->regions);
 		req.time = place(owner, region, req.to, JITPROF_RECORD_MOVE);
@@ -211,6 +230,7 @@ static void put_owner(struct owner *owner)
 
 	list_del(&owner->node);
 	mutex_destroy(&owner->lock);
+	jitprof_quota_uncharge(owner->quota, OWNER_CHARGE);
 	jitprof_quota_put(owner->quota);
 	put_pid(owner->process);
 	mmdrop(owner->mm);
@@ -245,13 +265,18 @@ static const struct file_operations owner_fops = {
 static struct owner *create_owner(void)
 {
 	struct owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
+	int ret;
 
 	if (!owner)
-		return NULL;
-	owner->quota = jitprof_quota_get(current_uid());
-	if (!owner->quota) {
+		return ERR_PTR(-ENOMEM);
+	owner->quota = jitprof_quota_get();
+	ret = owner->quota ? jitprof_quota_charge(owner->quota, OWNER_CHARGE) :
+			     -ENOMEM;
+	if (ret) {
+		if (owner->quota)
+			jitprof_quota_put(owner->quota);
 		kfree(owner);
-		return NULL;
+		return ERR_PTR(ret);
 	}
 
 	/* Keeps the pointer unique, not the memory mapped. */
@@ -278,8 +303,8 @@ int jitprof_owner_open(void __user *arg)
 		return ret;
 
 	owner = create_owner();
-	if (!owner)
-		return -ENOMEM;
+	if (IS_ERR(owner))
+		return PTR_ERR(owner);
 
 	ret = anon_inode_getfd("[jitprof-code]", &owner_fops, owner,
 			       O_RDONLY | O_CLOEXEC);

@@ -16,6 +16,7 @@
 
 #include "clock.h"
 #include "queue.h"
+#include "quota.h"
 #include "region.h"
 
 #define CREATE_TRACE_POINTS
@@ -30,11 +31,14 @@ struct event {
 
 static DEFINE_SPINLOCK(queues_lock);
 static LIST_HEAD(queues);
+static unsigned int nr_queues;
 
 /* Subscribes @queue. @pid_ns and @wait must outlive it. */
-void jitprof_queue_init(struct jitprof_queue *queue, size_t limit,
-			struct pid_namespace *pid_ns, wait_queue_head_t *wait)
+int jitprof_queue_init(struct jitprof_queue *queue, size_t limit,
+		       struct pid_namespace *pid_ns, wait_queue_head_t *wait)
 {
+	int ret = 0;
+
 	*queue = (struct jitprof_queue){
 		.limit = limit,
 		.pid_ns = pid_ns,
@@ -47,8 +51,14 @@ void jitprof_queue_init(struct jitprof_queue *queue, size_t limit,
 	/* A session samples only while it has a queue, so nobody is stamping. */
 	if (list_empty(&queues))
 		jitprof_clock_reset();
-	list_add(&queue->node, &queues);
+	if (nr_queues < JITPROF_SESSIONS_MAX) {
+		list_add(&queue->node, &queues);
+		nr_queues++;
+	} else {
+		ret = -EUSERS;
+	}
 	spin_unlock(&queues_lock);
+	return ret;
 }
 
 static void free_event(struct event *event)
@@ -64,6 +74,7 @@ void jitprof_queue_exit(struct jitprof_queue *queue)
 
 	spin_lock(&queues_lock);
 	list_del(&queue->node);
+	nr_queues--;
 	spin_unlock(&queues_lock);
 
 	list_for_each_entry_safe(event, next, &queue->events, node) {
@@ -150,6 +161,27 @@ static bool is_filling(const struct jitprof_queue *queue)
 	return queue->bytes > queue->limit / 4;
 }
 
+/*
+ * A running vote, by bytes: whoever has queued most of them since the queue was empty is the
+ * leader. The last quarter is kept for the others, so one user cannot drop all their events.
+ */
+static bool has_room(struct jitprof_queue *queue, kuid_t user, size_t size)
+{
+	bool leads = queue->bytes && uid_eq(user, queue->leader);
+
+	if (queue->bytes + size > queue->limit - (leads ? queue->limit / 4 : 0))
+		return false;
+	if (leads) {
+		queue->lead += size;
+	} else if (queue->bytes && queue->lead > size) {
+		queue->lead -= size;
+	} else {
+		queue->leader = user;
+		queue->lead = size;
+	}
+	return true;
+}
+
 static void offer(struct jitprof_queue *queue,
 		  const struct jitprof_code_record *code,
 		  struct jitprof_region *region)
@@ -157,7 +189,7 @@ static void offer(struct jitprof_queue *queue,
 	bool was_filling = is_filling(queue);
 	struct event *event = NULL;
 
-	if (queue->bytes + footprint(code) <= queue->limit)
+	if (has_room(queue, jitprof_quota_user(), footprint(code)))
 		event = kmalloc(sizeof(*event), GFP_NOWAIT | __GFP_NOWARN);
 	if (!event) {
 		drop(queue, code);

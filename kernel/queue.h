@@ -4,6 +4,7 @@
 
 #include <linux/list.h>
 #include <linux/mutex.h>
+#include <linux/uidgid.h>
 #include <linux/wait.h>
 #include <uapi/linux/jitprof.h>
 
@@ -18,6 +19,8 @@ struct pid_namespace;
  * @bytes: memory that they hold, not counting a snapshot's
  * @limit: the most that @bytes may be
  * @snapshot_events: how many of them belong to a snapshot
+ * @leader: the user who has queued the most, if any has
+ * @lead: by how many bytes
  * @gap: the events dropped since the last in @events
  * @lost: all events ever dropped
  * @pid_ns: the namespace of the ids in events
@@ -33,6 +36,8 @@ struct jitprof_queue {
 	size_t bytes;
 	size_t limit;
 	size_t snapshot_events;
+	kuid_t leader;
+	u64 lead;
 	struct jitprof_lost_record gap;
 	u64 lost;
 	struct pid_namespace *pid_ns;
@@ -41,8 +46,8 @@ struct jitprof_queue {
 	struct jitprof_lost_record untold;
 };
 
-void jitprof_queue_init(struct jitprof_queue *queue, size_t limit,
-			struct pid_namespace *pid_ns, wait_queue_head_t *wait);
+int jitprof_queue_init(struct jitprof_queue *queue, size_t limit,
+		       struct pid_namespace *pid_ns, wait_queue_head_t *wait);
 void jitprof_queue_exit(struct jitprof_queue *queue);
 
 u64 jitprof_queue_announce(enum jitprof_record_type type,

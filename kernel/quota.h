@@ -6,10 +6,12 @@
 
 struct jitprof_quota;
 
-struct jitprof_quota *jitprof_quota_get(kuid_t uid);
+kuid_t jitprof_quota_user(void);
+struct jitprof_quota *jitprof_quota_get(void);
 void jitprof_quota_put(struct jitprof_quota *quota);
 
 int jitprof_quota_charge(struct jitprof_quota *quota, size_t bytes);
 void jitprof_quota_uncharge(struct jitprof_quota *quota, size_t bytes);
+int jitprof_quota_pace(struct jitprof_quota *quota);
 
 #endif /* _JITPROF_QUOTA_H */

@@ -15,10 +15,10 @@ static size_t footprint(const struct jitprof_region *region)
 	return sizeof(*region) + jitprof_region_data_size(region);
 }
 
-/* What the allocator may take, and enough to bound the count of regions. */
+/* What the allocator may take. */
 static size_t charge(const struct jitprof_region *region)
 {
-	return roundup_pow_of_two(max_t(size_t, footprint(region), 512));
+	return roundup_pow_of_two(footprint(region));
 }
 
 static int copy_data(struct jitprof_region *region,
@@ -56,14 +56,16 @@ struct jitprof_region *jitprof_region_create(const struct jitprof_load *req,
 
 	if (!req->code_size || !req->name_size || req->reserved)
 		return ERR_PTR(-EINVAL);
+	if (req->name_size > JITPROF_NAME_MAX)
+		return ERR_PTR(-ENAMETOOLONG);
 	if (req->code_size > JITPROF_CODE_MAX ||
-	    req->name_size > JITPROF_NAME_MAX ||
 	    req->notes_size > JITPROF_NOTES_MAX)
 		return ERR_PTR(-EMSGSIZE);
 	if (!(req->flags & JITPROF_LOAD_NO_BYTES))
 		head.bytes_size = req->code_size;
 
-	ret = jitprof_quota_charge(quota, charge(&head));
+	ret = jitprof_quota_pace(quota) ?:
+		      jitprof_quota_charge(quota, charge(&head));
 	if (ret)
 		return ERR_PTR(ret);
 

@@ -168,7 +168,7 @@ static void destroy_rings(struct jitprof_sampler *sampler)
 	kfree(sampler->rings);
 }
 
-/* @pid_ns and @wait must outlive the sampler. */
+/* @req has been checked. @pid_ns and @wait must outlive the sampler. */
 int jitprof_sampler_init(struct jitprof_sampler *sampler,
 			 const struct jitprof_session_open *req,
 			 struct pid_namespace *pid_ns, wait_queue_head_t *wait)
@@ -178,11 +178,6 @@ int jitprof_sampler_init(struct jitprof_sampler *sampler,
 			    sizeof(struct jitprof_raw) + JITPROF_RAW_MAX +
 			    sizeof(struct jitprof_stack);
 	int cpu;
-
-	if (!is_power_of_2(req->ring_size) || req->ring_size < PAGE_SIZE ||
-	    req->ring_size > JITPROF_RING_MAX || !req->max_frames ||
-	    req->max_frames > JITPROF_FRAMES_MAX)
-		return -EINVAL;
 
 	sampler->ring_size = req->ring_size;
 	sampler->max_frames = req->max_frames;

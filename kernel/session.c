@@ -4,6 +4,7 @@
 #include <linux/anon_inodes.h>
 #include <linux/capability.h>
 #include <linux/fs.h>
+#include <linux/log2.h>
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
 #include <linux/poll.h>
@@ -22,7 +23,7 @@ static bool allow_perfmon;
 module_param(allow_perfmon, bool, 0644);
 MODULE_PARM_DESC(
 	allow_perfmon,
-	"Let CAP_PERFMON sample every task, and read all registered code and tracepoint data");
+	"Let CAP_PERFMON sample every task, and read their stacks, registered code and tracepoint data");
 
 struct session {
 	struct jitprof_sampler sampler;
@@ -202,9 +203,40 @@ static const struct file_operations session_fops = {
 	.release = session_release,
 };
 
-int jitprof_session_open(struct jitprof_session_open __user *arg)
+/* The queue comes first, since it is what counts the sessions. */
+static struct session *create_session(const struct jitprof_session_open *req)
 {
 	struct pid_namespace *pid_ns = task_active_pid_ns(current);
+	struct session *session;
+	int ret;
+
+	session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+	init_waitqueue_head(&session->wait);
+
+	ret = jitprof_queue_init(&session->queue, req->queue_size, pid_ns,
+				 &session->wait);
+	if (ret)
+		goto free_session;
+	ret = jitprof_sampler_init(&session->sampler, req, pid_ns,
+				   &session->wait);
+	if (ret)
+		goto exit_queue;
+
+	session->pid_ns = get_pid_ns(pid_ns);
+	mutex_init(&session->snapshot_lock);
+	return session;
+
+exit_queue:
+	jitprof_queue_exit(&session->queue);
+free_session:
+	kfree(session);
+	return ERR_PTR(ret);
+}
+
+int jitprof_session_open(struct jitprof_session_open __user *arg)
+{
 	struct jitprof_session_open req;
 	struct session *session;
 	int ret;
@@ -212,26 +244,19 @@ int jitprof_session_open(struct jitprof_session_open __user *arg)
 	ret = check_rights() ?: jitprof_request_get(&req, sizeof(req), arg, 0);
 	if (ret)
 		return ret;
-	if (!req.queue_size || req.queue_size > JITPROF_QUEUE_MAX)
+	if (req.ring_size > JITPROF_RING_MAX ||
+	    req.queue_size > JITPROF_QUEUE_MAX ||
+	    req.max_frames > JITPROF_FRAMES_MAX)
+		return -EFBIG;
+	if (!is_power_of_2(req.ring_size) || req.ring_size < PAGE_SIZE ||
+	    !req.queue_size || !req.max_frames)
 		return -EINVAL;
 	if (put_user(nr_cpu_ids, &arg->nr_cpus))
 		return -EFAULT;
 
-	session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
-	if (!session)
-		return -ENOMEM;
-	init_waitqueue_head(&session->wait);
-
-	ret = jitprof_sampler_init(&session->sampler, &req, pid_ns,
-				   &session->wait);
-	if (ret) {
-		kfree(session);
-		return ret;
-	}
-	session->pid_ns = get_pid_ns(pid_ns);
-	mutex_init(&session->snapshot_lock);
-	jitprof_queue_init(&session->queue, req.queue_size, pid_ns,
-			   &session->wait);
+	session = create_session(&req);
+	if (IS_ERR(session))
+		return PTR_ERR(session);
 
 	ret = anon_inode_getfd("[jitprof-session]", &session_fops, session,
 			       O_RDWR | O_CLOEXEC);

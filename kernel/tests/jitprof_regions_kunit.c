@@ -97,7 +97,7 @@ static s64 charged(void)
 {
 	struct owner *owner = code_file.private_data;
 
-	return atomic64_read(&owner->quota->bytes);
+	return owner->quota->bytes - OWNER_CHARGE;
 }
 
 static void load_evicts_only_what_it_overlaps(struct kunit *test)
@@ -152,10 +152,17 @@ static void refused_requests_change_nothing(struct kunit *test)
 static void quota_fills_and_comes_back(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, load_code('a', 0, CODE_SIZE), 0);
-	KUNIT_EXPECT_EQ(test, load_code('b', SZ_1M, CODE_SIZE), 0);
-	KUNIT_EXPECT_EQ(test, load_code('c', SZ_2M, 1), -EDQUOT);
+	KUNIT_EXPECT_EQ(test, load_code('b', SZ_1M, CODE_SIZE), -EDQUOT);
 	KUNIT_EXPECT_EQ(test, unload_code(0), 0);
-	KUNIT_EXPECT_EQ(test, load_code('c', SZ_2M, 1), 0);
+	KUNIT_EXPECT_EQ(test, load_code('b', SZ_1M, CODE_SIZE), 0);
+}
+
+static void a_load_past_a_limit_still_evicts(struct kunit *test)
+{
+	load_code('a', 0, CODE_SIZE);
+	load_code('b', SZ_1M, 10);
+	KUNIT_EXPECT_EQ(test, load_code('c', SZ_1M, CODE_SIZE), -EDQUOT);
+	EXPECT_EVENTS("+a0 +b1048576 -b1048576 ");
 }
 
 static void close_unloads_everything(struct kunit *test)
@@ -171,6 +178,8 @@ static void close_unloads_everything(struct kunit *test)
 
 static int regions_test_init(struct kunit *test)
 {
+	struct owner *owner;
+
 	seq_buf_init(&events, text, sizeof(text));
 	user_code_mb = 1;
 	code_file.private_data = NULL;
@@ -178,9 +187,11 @@ static int regions_test_init(struct kunit *test)
 	memory = kunit_vm_mmap(test, NULL, 0, CODE_OFFSET + CODE_SIZE,
 			       PROT_READ | PROT_WRITE,
 			       MAP_PRIVATE | MAP_ANONYMOUS, 0);
-	if (memory && !IS_ERR_VALUE(memory))
-		code_file.private_data = create_owner();
-	return code_file.private_data ? 0 : -ENOMEM;
+	owner = memory && !IS_ERR_VALUE(memory) ? create_owner() : NULL;
+	if (IS_ERR_OR_NULL(owner))
+		return -ENOMEM;
+	code_file.private_data = owner;
+	return 0;
 }
 
 static void regions_test_exit(struct kunit *test)
@@ -194,6 +205,7 @@ static struct kunit_case regions_cases[] = {
 	KUNIT_CASE(move_evicts_others_but_not_itself),
 	KUNIT_CASE(refused_requests_change_nothing),
 	KUNIT_CASE(quota_fills_and_comes_back),
+	KUNIT_CASE(a_load_past_a_limit_still_evicts),
 	KUNIT_CASE(close_unloads_everything),
 	{}
 };

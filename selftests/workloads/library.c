@@ -153,6 +153,9 @@ static void errors(void)
 	code = describe("f", 0);
 	code.length = (size_t)1 << 30;
 	CHECK(load(code) == -EMSGSIZE);
+	code = describe(memset(calloc(1, 70000), 'x', 65537), 0);
+	CHECK(load(code) == -ENAMETOOLONG);
+	free((void *)code.name);
 	code.size = 8;
 	CHECK(load(code) == -EINVAL);
 	code = describe("f", 0);

@@ -160,8 +160,9 @@ static int check_code(const struct jitprof_code *in, struct code *ret)
 	    (in->nr_lines && !in->lines) || (in->cfi_size && !in->cfi))
 		return -EINVAL;
 	name_size = strnlen(in->name, JITPROF_NAME_MAX + 1);
-	if (name_size > JITPROF_NAME_MAX || in->length > JITPROF_CODE_MAX ||
-	    in->cfi_size > JITPROF_NOTES_MAX)
+	if (name_size > JITPROF_NAME_MAX)
+		return -ENAMETOOLONG;
+	if (in->length > JITPROF_CODE_MAX || in->cfi_size > JITPROF_NOTES_MAX)
 		return -EMSGSIZE;
 	if ((uintptr_t)in->start + in->length < in->length)
 		return -EINVAL;

@@ -337,6 +337,10 @@ static int open_session(struct jitprof_session_open *req)
 	if (fd < 0 && err == EPERM)
 		return fail(
 			"the module samples only for CAP_SYS_ADMIN, and not under lockdown; run as root, or use --source perf");
+	if (fd < 0 && err == EUSERS)
+		return fail(
+			"the module has its most of %d sessions; end a recording, or use --source perf",
+			JITPROF_SESSIONS_MAX);
 	return fd < 0 ? fail_session("open a session") : fd;
 }
 

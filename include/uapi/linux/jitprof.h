@@ -57,6 +57,13 @@ struct jitprof_request {
  * Regions lie below the top of user space. Those of one descriptor never
  * overlap; where those of two do, the one placed later counts.
  *
+ * Each user has limits, which are module parameters. The ids of a user namespace
+ * count for whoever made it, unless that was root. Past them, requests fail with
+ *
+ *   ENOSPC  user_regions: regions and code descriptors
+ *   EDQUOT  user_code_mb: the memory that those hold
+ *   EAGAIN  user_rate: loads and moves in one second
+ *
  * Every load, move and unload is also a tracepoint of the system jitprof, whose
  * field "stamp" is the event's stamp. Opening the first session begins the order
  * anew, so under skew stamps can step back there.
@@ -86,9 +93,9 @@ struct jitprof_request {
  *
  * Regions of the same descriptor that the new one overlaps are unloaded first.
  * The memory is charged to the caller's cgroup; an unread snapshot can keep it
- * so after an unload. Fails with EMSGSIZE past one of the maximum sizes, and
- * with EDQUOT when the regions of the descriptor's user would hold more than
- * the module parameter user_code_mb allows.
+ * so after an unload. Fails with ENAMETOOLONG or EMSGSIZE past one of the
+ * maximum sizes. A load that fails for a user's limit, or with ENOMEM, still
+ * unloads what it overlaps.
  */
 struct jitprof_load {
 	__u32 size;
@@ -113,6 +120,8 @@ struct jitprof_load {
  * @from: where the region starts now; ENOENT if none does
  * @to: its new start; other regions in the way are unloaded
  * @time: out: the move's stamp
+ *
+ * A move that fails with EAGAIN unloads the region, and those in its way.
  */
 struct jitprof_move {
 	__u32 size;
@@ -226,6 +235,7 @@ struct jitprof_traits_note {
  * the queue holds a snapshot or has just dropped events. Readers are expected
  * to come by on a timer as well.
  */
+#define JITPROF_SESSIONS_MAX 64
 #define JITPROF_RING_MAX (1U << 28)
 #define JITPROF_QUEUE_MAX (1U << 30)
 #define JITPROF_FRAMES_MAX 4096
@@ -238,6 +248,9 @@ struct jitprof_traits_note {
  * @queue_size: bytes of unread code events to keep, 1 to JITPROF_QUEUE_MAX
  * @max_frames: addresses per sample, 1 to JITPROF_FRAMES_MAX
  * @nr_cpus: out: every CPU's number is below this
+ *
+ * Fails with EFBIG for a size above its maximum, and with EUSERS if the machine
+ * has JITPROF_SESSIONS_MAX sessions.
  */
 struct jitprof_session_open {
 	__u32 size;
@@ -518,7 +531,8 @@ struct jitprof_code_record {
  * read() on a session returns whole records and never waits: EAGAIN if there
  * are none, EMSGSIZE if the next one does not fit. It may return fewer than
  * there are. A full queue drops events; the process that registers code neither
- * waits nor hears of it.
+ * waits nor hears of it. To the user who has filled most of it, a queue is full
+ * at three quarters.
  *
  * The rings
  * ---------

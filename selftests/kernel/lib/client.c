@@ -177,30 +177,35 @@ const void *session_next_sample(struct session *session, u32 cpu)
 	return record;
 }
 
-const struct jitprof_code_record *session_next_code(struct session *session)
+const struct jitprof_code_record *session_next_event(struct session *session)
 {
 	static u64 buffer[(JITPROF_CODE_MAX * 2) / sizeof(u64)];
+	const struct jitprof_code_record *code;
 
-	for (;;) {
-		const struct jitprof_code_record *code;
+	if (session->next == session->size) {
+		ssize_t size = read(session->fd, buffer, sizeof(buffer));
 
-		if (session->next == session->size) {
-			ssize_t size =
-				read(session->fd, buffer, sizeof(buffer));
-
-			if (size < 0) {
-				EXPECT(errno, ==, EAGAIN);
-				return NULL;
-			}
-			session->size = size;
-			session->next = 0;
+		if (size < 0) {
+			EXPECT(errno, ==, EAGAIN);
+			return NULL;
 		}
-		code = (const void *)((u8 *)buffer + session->next);
-		session->next += code->record.size;
-		if (code->record.type == JITPROF_RECORD_CODE_LOST ||
-		    code->pid == (u32)getpid())
-			return code;
+		session->size = size;
+		session->next = 0;
 	}
+	code = (const void *)((u8 *)buffer + session->next);
+	session->next += code->record.size;
+	return code;
+}
+
+const struct jitprof_code_record *session_next_code(struct session *session)
+{
+	const struct jitprof_code_record *code;
+
+	do {
+		code = session_next_event(session);
+	} while (code && code->record.type != JITPROF_RECORD_CODE_LOST &&
+		 code->pid != (u32)getpid());
+	return code;
 }
 
 static const cpu_set_t *first_affinity(void)

@@ -46,8 +46,9 @@ void session_sample_self(struct session *session, u32 hz);
 u64 session_watermark(struct session *session);
 struct jitprof_stats session_stats(struct session *session);
 
-/* These return NULL when there is no more. Others' code is passed over. */
+/* These return NULL when there is no more. The last passes over others' code. */
 const void *session_next_sample(struct session *session, u32 cpu);
+const struct jitprof_code_record *session_next_event(struct session *session);
 const struct jitprof_code_record *session_next_code(struct session *session);
 
 int cpus_allowed(void);
