@@ -30,7 +30,7 @@ def test_a_jvm_of_another_user_in_a_container(host, classes):
         ls -A /proc/$jvm/root/tmp
         kill $jvm""")
     assert "jitprof" not in result.stdout and "attach" not in result.stdout
-    assert "runtimes" not in result.stderr
+    assert "  notes" not in result.stderr
     stacks = stacks_of(host / "out", "--threads")
     check_shares(stacks)
     assert only({stack[0] for stack in stacks if "Split.mix" in stack}

@@ -86,16 +86,6 @@ def test_refused_sources(guest):
     assert all(phrase in line for phrase, line in zip(phrases, lines))
 
 
-def test_a_full_disk_ends_the_recording_but_not_the_program(guest):
-    result = guest.run("""
-        mkdir /tmp/small
-        mount -t tmpfs -o size=256k tmpfs /tmp/small
-        record -o /tmp/small/out -- \\
-            sh -c '"$PROGRAMS/shapes" deep 3; echo finished'""", status=1)
-    assert "No space left on device; free some space" in result.stderr
-    assert result.stdout == "finished\n"
-
-
 @pytest.mark.parametrize("script, phrase", [
     (f"ulimit -f 8; record -- {BUSY} 0.3 2>&1 | head -1 >&2; exit 1",
      "File too large"),

@@ -60,7 +60,7 @@ def view(name, out):
 def test_a_launched_jvm_has_inlined_frames_and_lines(host, classes, version):
     result = host.run(f"""record -o out -- sh -c \\
         '{jdk(version)}/java -Xcheck:jni -cp {classes} Split 1.2 2>&1'""")
-    assert result.stdout == "ready\n" and "runtimes" not in result.stderr
+    assert result.stdout == "ready\n" and "  notes" not in result.stderr
     check_split(host / "out", classes)
     assert re.search(r"-\nSplit\.mix\(int\) ",
                      view("hot-methods", host / "out"))
@@ -75,7 +75,7 @@ def test_so_has_one_that_is_attached_to(host, classes, version):
         f"{jdk(version)}/java {PRECISE} -cp {classes} Split 60") + """
         record -F 1999 -o out -p $jvm -d 1
         test ! -e /tmp/.jitprof-$jvm""")
-    assert "runtimes" not in result.stderr
+    assert "  notes" not in result.stderr
     check_split(host / "out", classes)
 
 

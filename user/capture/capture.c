@@ -3,6 +3,7 @@
 #include "capture/capture.h"
 #include "capture/causes.h"
 #include "capture/codefiles.h"
+#include "capture/hotplug.h"
 #include "capture/images.h"
 #include "capture/intake.h"
 #include "capture/litter.h"
@@ -37,6 +38,7 @@ struct capture {
 	struct codefiles *codefiles;
 	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
 	struct journal_writer *journal;
+	struct hotplug hotplug;
 	struct capture_counts counts;
 	struct journal_start start;
 	struct journal_skew skew;
@@ -311,6 +313,7 @@ int capture_step(struct capture *capture, int timeout_ms)
 	if (capture->options.jvms)
 		jvms_step(capture->options.jvms, &capture->processes);
 	codefiles_copy(capture->codefiles);
+	hotplug_check(&capture->hotplug, capture->journal, horizon);
 	if (horizon > capture->last_counter + COUNTER_INTERVAL)
 		keep_counter(capture);
 	return journal_flush(capture->journal);
@@ -449,6 +452,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 	processes_init(&capture->processes);
 	capture->images = images_create();
 
+	hotplug_init(&capture->hotplug);
 	take_bearings(capture);
 	if (task_events_open(&capture->task_events, options->target,
 			     follows_switches(capture)) ||
@@ -476,6 +480,7 @@ void capture_destroy(struct capture *capture)
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);
 	images_destroy(capture->images);
+	hotplug_exit(&capture->hotplug);
 	processes_exit(&capture->processes);
 	merge_destroy(capture->merge);
 	causes_destroy(capture->causes);

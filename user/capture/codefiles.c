@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "capture/codefiles.h"
@@ -61,8 +62,7 @@ enum journal_format mapping_format(const struct journal_mmap *map)
 	if (g_str_has_suffix(name, DELETED))
 		name[strlen(name) - strlen(DELETED)] = '\0';
 	while (format < JOURNAL_FORMATS &&
-	       !(patterns[format] &&
-		 g_pattern_match_simple(patterns[format], name)))
+	       (!patterns[format] || fnmatch(patterns[format], name, 0)))
 		format++;
 	return format;
 }

@@ -215,8 +215,6 @@ static char *explain(const struct jvm *jvm, const struct process *process)
 void jvms_take_leave(struct jvms *jvms, const struct process *process,
 		     struct journal_writer *journal)
 {
-	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK,
-						 process->since) };
 	struct jvm *jvm = find(jvms, process->pid);
 	g_autofree char *remark = NULL;
 
@@ -224,7 +222,7 @@ void jvms_take_leave(struct jvms *jvms, const struct process *process,
 		return;
 	remark = explain(jvm, process);
 	if (remark)
-		journal_append_text(journal, &head, sizeof(head), remark);
+		journal_remark(journal, process->since, remark);
 	if (jvm->gave_map && !jvm->had_map)
 		find_map(process, true);
 	g_hash_table_remove(jvms->by_pid, GUINT_TO_POINTER(process->pid));

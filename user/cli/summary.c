@@ -169,12 +169,12 @@ static void print_remarks(const struct recording *recording)
 		g_autofree char *clean = text_clean(remarks->pdata[i],
 						    strlen(remarks->pdata[i]));
 
-		row(i ? "" : "runtimes", "%s", clean);
+		row(i ? "" : "notes", "%s", clean);
 	}
 	if (remarks->len > REMARKS_LISTED)
 		row("", "and %s more", COUNT(remarks->len - REMARKS_LISTED));
 	if (!recording->quality.agents && awaits_agent(recording->profile))
-		row(remarks->len ? "" : "runtimes",
+		row(remarks->len ? "" : "notes",
 		    "alloc and lock need a JVM with the agent, and there was NONE");
 }
 

@@ -80,6 +80,13 @@ void journal_append_text(struct journal_writer *writer, const void *head,
 	journal_append(writer, record);
 }
 
+void journal_remark(struct journal_writer *writer, u64 time, const char *text)
+{
+	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK, time) };
+
+	journal_append_text(writer, &head, sizeof(head), text);
+}
+
 int journal_flush(struct journal_writer *writer)
 {
 	if (!writer->error && fflush(writer->stream))

@@ -15,6 +15,8 @@ void journal_append(struct journal_writer *writer,
 		    const struct jitprof_record *record);
 void journal_append_text(struct journal_writer *writer, const void *head,
 			 size_t head_size, const char *text);
+/* Adds a line to the summary. */
+void journal_remark(struct journal_writer *writer, u64 time, const char *text);
 int journal_flush(struct journal_writer *writer);
 
 #endif /* JITPROF_JOURNAL_WRITER_H */

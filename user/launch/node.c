@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glib.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -52,8 +53,7 @@ void node_remove_logs(int dir, u32 pid)
 	while (entries && (name = g_dir_read_name(entries))) {
 		g_autofree char *path = g_build_filename(parent, name, NULL);
 
-		if (g_pattern_match_simple(pattern, name) &&
-		    log_is_litter(path))
+		if (!fnmatch(pattern, name, 0) && log_is_litter(path))
 			unlink(path);
 	}
 }

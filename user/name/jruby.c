@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ruby methods, and what JRuby puts between them, among the names of Java's. */
 
+#include <fnmatch.h>
+
 #include "name/jit-name.h"
 
 static const char *const glue_classes[] = {
@@ -73,7 +75,7 @@ static bool respell(char *name)
 static bool is_glue(const struct jit_name *name, const char *file)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(glue_classes); i++) {
-		if (g_pattern_match_simple(glue_classes[i], name->module))
+		if (!fnmatch(glue_classes[i], name->module, 0))
 			return true;
 	}
 	return g_str_has_suffix(file, ".rb") ||

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of formats, and the files of a recording's directory. */
 
+#include <fnmatch.h>
+
 #include "output/output.h"
 #include "base/error.h"
 #include "base/outfile.h"
@@ -100,7 +102,7 @@ bool output_is_ours(const char *name)
 		if (!g_strcmp0(outputs[i]->recorded_as, name))
 			return true;
 	}
-	return g_pattern_match_simple("jit-*.dump", name) ||
-	       g_pattern_match_simple("jit-*.so", name) ||
-	       !strcmp(name, "states.so") || !strcmp(name, "kallsyms");
+	return !fnmatch("jit-*.dump", name, 0) ||
+	       !fnmatch("jit-*.so", name, 0) || !strcmp(name, "states.so") ||
+	       !strcmp(name, "kallsyms");
 }

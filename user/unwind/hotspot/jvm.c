@@ -83,7 +83,6 @@ static char *read_tables(struct jvm_frames *jvm)
 
 static void try_tables(struct jvm_frames *jvm, u64 time)
 {
-	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK, time) };
 	g_autofree char *why = read_tables(jvm);
 	g_autofree char *text = NULL;
 
@@ -92,7 +91,7 @@ static void try_tables(struct jvm_frames *jvm, u64 time)
 		return;
 	text = g_strdup_printf("JVM %u was unwound by frame pointers: %s",
 			       jvm->methods.pid, why);
-	journal_append_text(jvm->methods.journal, &head, sizeof(head), text);
+	journal_remark(jvm->methods.journal, time, text);
 }
 
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
