@@ -8,12 +8,15 @@ programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/$(1)/*.c))
 UNIT_OBJECTS := $(addsuffix .o,$(call programs_in,unit))
 KSELFTESTS := $(call programs_in,kernel)
 KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
-WORKLOAD_LIB := $(addsuffix .o,$(call programs_in,workloads/lib))
+STRESS := $(call programs_in,stress)
+STRESS_LIB := $(addsuffix .o,$(call programs_in,stress/lib))
+WORKLOAD_LIB :=  $(addsuffix .o,$(call programs_in,workloads/lib))
 WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shapes \
 	bare bare++)
 
 .PHONY: tests kselftests narrow
-tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run $(if $(SANITIZE),,narrow)
+tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run \
+	$(if $(SANITIZE),,narrow $(STRESS))
 kselftests: $(KSELFTESTS)
 
 # A 32-bit libjitprof, and a JIT on it. The kernel's headers serve both sizes.
@@ -28,6 +31,9 @@ $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED) \
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
 
 $(KSELFTESTS): %: %.o $(KSELFTEST_LIB)
+	$(LINK) $^
+
+$(STRESS): %: %.o $(STRESS_LIB) $(KSELFTEST_LIB)
 	$(LINK) $^
 
 $(call programs_in,workloads): %: %.o $(WORKLOAD_LIB) $(BUILD)/libjitprof.so
@@ -48,3 +54,16 @@ $(TESTS)/workloads/bare: selftests/workloads/bare/bare.c
 $(TESTS)/workloads/bare++: selftests/workloads/bare/bare.c
 	@mkdir -p $(@D)
 	$(CXX) $(BARE) -o $@ -x c++ $<
+
+# libFuzzer needs clang, and everything built for it.
+FUZZERS := $(call programs_in,fuzz)
+
+.PHONY: fuzzers fuzzers-here
+fuzzers:
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-14 SANITIZE=1 WARNINGS=-w \
+		CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' fuzzers-here
+fuzzers-here: $(FUZZERS)
+
+$(FUZZERS): %: %.o $(TESTS)/fuzz/lib/harness.o $(STAGES) $(SHARED) \
+	$(call objects,preload/assembler.c lib/frames.c)
+	$(LINK) -fsanitize=fuzzer $^ $(READER_LIBS)

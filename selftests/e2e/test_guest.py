@@ -31,15 +31,19 @@ def test_selftests_skip_without_the_module(guest):
     assert verdicts and all(v.endswith("# SKIP") for v in verdicts)
 
 
-def test_kunit_and_selftests_under_kasan_and_lockdep(tmp_path):
-    result = Machine("debug", tmp_path).run(f"""
+def test_kunit_selftests_and_stress_under_kasan_and_lockdep(tmp_path):
+    """scripts/soak has the whole stress, and looks for leaks."""
+    result = Machine("debug", tmp_path, "--append", "kmemleak=off").run(f"""
         mount -t debugfs none /sys/kernel/debug
         for suite in '{PLAIN}'/guest-debug/*_kunit.ko; do insmod "$suite"; done
         cat /sys/kernel/debug/kunit/jitprof_*/results >kunit
         {SELFTESTS}
-        grep debug_locks /proc/lockdep_stats""")
+        export JITPROF_SECONDS=4 JITPROF_ROUNDS=3
+        '{ROOT}/selftests/stress/run' | tee stress >&2
+        exit $PIPESTATUS""")
     check_selftests(result.stdout)
-    assert re.search(r"debug_locks: +1", result.stdout)
+    stress = (tmp_path / "stress").read_text()
+    assert "SKIP" not in stress and "not under lockdown" in stress
 
     kunit = (tmp_path / "kunit").read_text()
     print(kunit)

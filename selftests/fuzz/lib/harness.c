@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "harness.h"
+#include "journal/record.h"
+#include "journal/writer.h"
+#include "name/recording.h"
+#include "output/output.h"
+
+#define PID 7
+/* JFR spells out each sample that a count stands for. */
+#define SAMPLES_MAX 10000
+
+/* In one format, since they take much longer than the parsers. */
+void show_profile(const struct profile *profile, size_t choice)
+{
+	const struct output *const outputs[] = { &output_collapsed, &output_top,
+						 &output_pprof,
+						 &output_flamegraph,
+						 &output_jfr };
+	const struct output *output = outputs[choice % ARRAY_SIZE(outputs)];
+	FILE *sink = fopen("/dev/null", "w");
+
+	if (!output->repeats_max || profile->total < SAMPLES_MAX)
+		output->write(sink, profile,
+			      &(struct output_options){ .rows = 5 });
+	fclose(sink);
+}
+
+static void write_files(const struct profile *profile)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *dir = g_dir_make_tmp("jitprof-fuzz-XXXXXX", NULL);
+	g_autoptr(GDir) listing = NULL;
+	const char *name;
+
+	output_write_all(profile, dir, names);
+	listing = g_dir_open(dir, 0, NULL);
+	while ((name = g_dir_read_name(listing))) {
+		g_autofree char *path = g_build_filename(dir, name, NULL);
+
+		unlink(path);
+	}
+	rmdir(dir);
+	g_free(failure_take());
+}
+
+void show_journal(struct journal journal, size_t choice)
+{
+	struct recording recording;
+
+	recording_name(&recording, journal, 0);
+	if (choice % 7)
+		show_profile(recording.profile, choice);
+	else
+		write_files(recording.profile);
+	recording_close(&recording);
+}
+
+static void add_samples(struct journal_writer *writer)
+{
+	struct {
+		struct jitprof_sample_record head;
+		u64 ips[2];
+	} sample = { { RECORD_HEAD(sample, JITPROF_RECORD_SAMPLE, 0), PID, PID,
+		       .period = 1, .nr_user = 2 } };
+
+	for (u64 i = 0; i < 16; i++) {
+		sample.head.record.time = 10 * i;
+		sample.ips[0] = 0x1000 + i % 4 * 0x1000 + i;
+		sample.ips[1] = 0x1008;
+		journal_append(writer, &sample.head.record);
+	}
+}
+
+void show_code_file(enum journal_format format, const u8 *data, size_t size)
+{
+	struct journal_start start = { RECORD_HEAD(start, JOURNAL_START, 0),
+				       .period = 1,
+				       .source = JOURNAL_SOURCE_PERF,
+				       .max_frames = 127 };
+	g_autofree struct journal_file *file =
+		g_malloc0(sizeof(*file) + ALIGN8(size));
+	int fd = memfd_create("journal", 0);
+	struct journal_writer *writer = journal_writer_open(dup(fd), "memory");
+	struct journal journal;
+
+	*file = (struct journal_file){ { JOURNAL_FILE,
+					 sizeof(*file) + ALIGN8(size) },
+				       PID,
+				       0,
+				       size,
+				       format };
+	memcpy(file->bytes, data, size);
+	journal_append(writer, &start.record);
+	journal_append(writer, &file->record);
+	add_samples(writer);
+	if (journal_writer_close(writer) ||
+	    journal_open_fd(&journal, fd, "memory"))
+		abort();
+	show_journal(journal, size);
+}
