@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """seeds.py DIR: writes each target's first inputs to DIR/TARGET."""
 
+import collections
 import gzip
 import os
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +44,18 @@ def perf_data(directory, *options):
         release, b"x" * len(release))
 
 
+def thinned(journal):
+    """A few small records of each type, since short inputs run faster."""
+    seen, kept, at = collections.Counter(), [journal[:16]], 16
+    while at < len(journal):
+        kind, size = struct.unpack_from("<II", journal, at)
+        if size < 4096 and seen[kind] < 12:
+            seen[kind] += 1
+            kept.append(journal[at:at + size])
+        at += size
+    return b"".join(kept)
+
+
 def main(directory):
     dumps = [jitdump(Format()), jitdump(Format(">"), flags=1),
              jitdump(Format(), padding=V8)]
@@ -57,7 +71,7 @@ def main(directory):
                       for rest in (["-g", "-k", "mono"],
                                    ["-e", "page-faults:u", "-o", "-"])],
         "journal": [(made_up / "journal").read_bytes(), *(
-            gzip.decompress(path.read_bytes())
+            thinned(gzip.decompress(path.read_bytes()))
             for path in SELFTESTS.glob("recordings/*/*.journal.gz"))],
         "unwinder": [bytes(1024)],
     }

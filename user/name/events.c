@@ -27,9 +27,10 @@ static int kind_of(const struct tep_format_field *field)
 						    FIELD_UNSIGNED;
 }
 
-/* Even where it cannot follow the format's way of printing, it gives the fields. */
+/* libtraceevent is spared the way of printing, the hardest part, and gives the fields. */
 static void add_fields(struct event *event)
 {
+	const char *end = strstr(event->format, "\nprint fmt:");
 	struct tep_handle *tep = tep_alloc();
 	struct tep_event *parsed = NULL;
 
@@ -37,7 +38,9 @@ static void add_fields(struct event *event)
 		g_error("out of memory");
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(tep, sizeof(long));
-	tep_parse_format(tep, &parsed, event->format, strlen(event->format),
+	tep_parse_format(tep, &parsed, event->format,
+			 end ? (size_t)(end + 1 - event->format) :
+			       strlen(event->format),
 			 "");
 	for (struct tep_format_field *each = parsed ? parsed->format.fields :
 						      NULL;
