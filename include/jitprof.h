@@ -132,7 +132,7 @@ void jitprof_close(struct jitprof *jp);
  * Announces code. Call it after the code is written and before any thread can
  * run it. Everything is copied. Earlier code that it overlaps is unloaded.
  * Fails with -EINVAL for a bad field, -ENAMETOOLONG or -EMSGSIZE past a size,
- * -ENOSPC, -EDQUOT or -EAGAIN past the module's limits on this user's regions,
+ * -ENOSPC, -EDQUOT, -ENOBUFS or -EAGAIN past the module's limits on this user's regions,
  * memory or rate, or the error of a failed write.
  */
 int jitprof_load(struct jitprof *jp, const struct jitprof_code *code);

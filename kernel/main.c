@@ -7,6 +7,7 @@
 #include <uapi/linux/jitprof.h>
 
 #include "owner.h"
+#include "quota.h"
 #include "session.h"
 
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
@@ -36,7 +37,19 @@ static struct miscdevice device = {
 	.fops = &device_fops,
 	.mode = 0666,
 };
-module_misc_device(device);
+
+static int __init jitprof_init(void)
+{
+	return misc_register(&device);
+}
+module_init(jitprof_init);
+
+static void __exit jitprof_exit(void)
+{
+	misc_deregister(&device);
+	jitprof_quotas_exit();
+}
+module_exit(jitprof_exit);
 
 MODULE_DESCRIPTION("Samples and JIT code events on one ordered clock");
 MODULE_LICENSE("GPL");

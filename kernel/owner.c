@@ -2,13 +2,12 @@
 /*
  * A code descriptor: the regions of one address space.
  *
- * Lock order: a session's snapshot_lock; owners_lock or an owner's lock; the
+ * Lock order: snapshot_lock; owners_lock or an owner's lock; the
  * lock of the queues. User memory is never touched under any of them, and a
  * snapshot holds an owner's lock for one region at a time.
  */
 
 #include <linux/anon_inodes.h>
-
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/range.h>
@@ -32,10 +31,14 @@ struct owner {
 	struct mm_struct *mm;
 	struct pid *process;
 	struct jitprof_quota *quota;
-	struct mutex lock; /* guards @regions, and orders their events */
+	struct mutex lock; /* guards the rest, and orders the events */
 	struct rb_root regions; /* no two overlap */
+	/* Each is in one of these. A snapshot makes all due, then tells of them. */
+	struct list_head due;
+	struct list_head told;
 };
 
+static DEFINE_MUTEX(snapshot_lock); /* one at a time */
 static DEFINE_MUTEX(owners_lock);
 static LIST_HEAD(owners);
 
@@ -74,24 +77,22 @@ static struct jitprof_region *starting_at(struct owner *owner, u64 addr)
 	return region && region->addr == addr ? region : NULL;
 }
 
-static struct jitprof_region *first_from(struct owner *owner, u64 addr)
-{
-	struct range range = { addr, U64_MAX };
-
-	lockdep_assert_held(&owner->lock);
-	return to_region(rb_find_first(&range, &owner->regions, compare_range));
-}
-
 static bool in_user_space(u64 addr, u32 size)
 {
 	return addr <= TASK_SIZE_MAX - size;
+}
+
+static void take_out(struct owner *owner, struct jitprof_region *region)
+{
+	rb_erase(&region->node, &owner->regions);
+	list_del(&region->turn);
 }
 
 static u64 unload(struct owner *owner, struct jitprof_region *region)
 {
 	u64 time;
 
-	rb_erase(&region->node, &owner->regions);
+	take_out(owner, region);
 	time = jitprof_queue_announce(JITPROF_RECORD_UNLOAD, region,
 				      owner->process);
 	jitprof_region_retire(region, owner->quota);
@@ -114,14 +115,15 @@ static u64 place(struct owner *owner, struct jitprof_region *region, u64 addr,
 	evict(owner, addr, addr + region->code_size - 1);
 	region->addr = addr;
 	rb_add(&region->node, &owner->regions, is_below);
+	list_add_tail(&region->turn, &owner->told);
 	return jitprof_queue_announce(why, region, owner->process);
 }
 
 /* The code is there whether or not we have room for it, so what it covers is not. */
 static int refuse(struct owner *owner, const struct jitprof_load *req, int err)
 {
-	if (err == -EDQUOT || err == -ENOSPC || err == -EAGAIN ||
-	    err == -ENOMEM) {
+	if (err == -EDQUOT || err == -ENOSPC || err == -ENOBUFS ||
+	    err == -EAGAIN || err == -ENOMEM) {
 		mutex_lock(&owner->lock);
 		evict(owner, req->addr, req->addr + req->code_size - 1);
 		mutex_unlock(&owner->lock);
@@ -168,12 +170,13 @@ static int ioctl_move(struct owner *owner, struct jitprof_move __user *arg)
 		ret = -ENOENT;
 	} else if (!in_user_space(req.to, region->code_size)) {
 		ret = -EINVAL;
-	} else if (jitprof_quota_pace(owner->quota)) {
+	} else if (jitprof_quota_pace(owner->quota,
+				      jitprof_region_data_size(region))) {
 		evict(owner, req.to, req.to + region->code_size - 1);
 		evict(owner, req.from, req.from);
 		ret = -EAGAIN;
 	} else {
-		rb_erase(&region->node, &owner->regions);
+		take_out(owner, region);
 		req.time = place(owner, region, req.to, JITPROF_RECORD_MOVE);
 	}
 	mutex_unlock(&owner->lock);
@@ -265,19 +268,17 @@ static const struct file_operations owner_fops = {
 static struct owner *create_owner(void)
 {
 	struct owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
-	int ret;
+	int ret = -ENOMEM;
 
 	if (!owner)
-		return ERR_PTR(-ENOMEM);
-	owner->quota = jitprof_quota_get();
-	ret = owner->quota ? jitprof_quota_charge(owner->quota, OWNER_CHARGE) :
-			     -ENOMEM;
-	if (ret) {
-		if (owner->quota)
-			jitprof_quota_put(owner->quota);
-		kfree(owner);
 		return ERR_PTR(ret);
-	}
+	owner->quota = jitprof_quota_get();
+	if (!owner->quota)
+		goto free_owner;
+	ret = jitprof_quota_pace(owner->quota, 0) ?:
+		      jitprof_quota_charge(owner->quota, OWNER_CHARGE);
+	if (ret)
+		goto put_quota;
 
 	/* Keeps the pointer unique, not the memory mapped. */
 	owner->mm = current->mm;
@@ -285,12 +286,20 @@ static struct owner *create_owner(void)
 	owner->process = get_pid(task_tgid(current));
 	mutex_init(&owner->lock);
 	owner->regions = RB_ROOT;
+	INIT_LIST_HEAD(&owner->due);
+	INIT_LIST_HEAD(&owner->told);
 
 	mutex_lock(&owners_lock);
 	owner->users = 1;
 	list_add(&owner->node, &owners);
 	mutex_unlock(&owners_lock);
 	return owner;
+
+put_quota:
+	jitprof_quota_put(owner->quota);
+free_owner:
+	kfree(owner);
+	return ERR_PTR(ret);
 }
 
 int jitprof_owner_open(void __user *arg)
@@ -320,32 +329,42 @@ static bool is_alive(const struct owner *owner)
 	       pid_has_task(owner->process, PIDTYPE_TGID);
 }
 
-/* A region that moves behind @next meanwhile is described by its move. */
-static int snapshot_owner(struct owner *owner, struct jitprof_queue *queue)
+/*
+ * A region that is loaded or moved meanwhile announces itself. So this ends
+ * whatever the owner does, and holds no more than was charged at @last_id.
+ */
+static int snapshot_owner(struct owner *owner, struct jitprof_queue *queue,
+			  u64 last_id)
 {
 	struct jitprof_region *region;
-	u64 next = 0;
 	int ret = 0;
 
-	do {
+	lockdep_assert_held(&snapshot_lock);
+	if (mutex_lock_killable(&owner->lock))
+		return -EINTR;
+	list_splice_tail_init(&owner->told, &owner->due);
+
+	while (!ret && !list_empty(&owner->due) && is_alive(owner)) {
+		region = list_first_entry(&owner->due, typeof(*region), turn);
+		list_move_tail(&region->turn, &owner->told);
+		if (region->id <= last_id)
+			ret = jitprof_queue_add_present(queue, region,
+							owner->process);
+
+		mutex_unlock(&owner->lock);
+		cond_resched();
 		if (fatal_signal_pending(current) ||
 		    mutex_lock_killable(&owner->lock))
 			return -EINTR;
-		region = is_alive(owner) ? first_from(owner, next) : NULL;
-		if (region) {
-			next = region->addr + region->code_size;
-			ret = jitprof_queue_add_present(queue, region,
-							owner->process);
-		}
-		mutex_unlock(&owner->lock);
-		cond_resched();
-	} while (region && !ret);
+	}
+	mutex_unlock(&owner->lock);
 	return ret;
 }
 
 /* Owners that come meanwhile go to the list's head, and announce themselves. */
-int jitprof_owners_snapshot(struct jitprof_queue *queue)
+static int snapshot_owners(struct jitprof_queue *queue)
 {
+	u64 last_id = jitprof_region_last_id();
 	struct owner *owner, *next;
 	int ret = 0;
 
@@ -353,7 +372,7 @@ int jitprof_owners_snapshot(struct jitprof_queue *queue)
 	list_for_each_entry_safe(owner, next, &owners, node) {
 		owner->users++;
 		mutex_unlock(&owners_lock);
-		ret = snapshot_owner(owner, queue);
+		ret = snapshot_owner(owner, queue, last_id);
 		mutex_lock(&owners_lock);
 
 		list_safe_reset_next(owner, next, node);
@@ -362,5 +381,19 @@ int jitprof_owners_snapshot(struct jitprof_queue *queue)
 			break;
 	}
 	mutex_unlock(&owners_lock);
+	return ret;
+}
+
+int jitprof_owners_snapshot(struct jitprof_queue *queue)
+{
+	int ret;
+
+	if (mutex_lock_killable(&snapshot_lock))
+		return -EINTR;
+	if (jitprof_queue_has_snapshot(queue))
+		ret = -EBUSY;
+	else
+		ret = snapshot_owners(queue);
+	mutex_unlock(&snapshot_lock);
 	return ret;
 }

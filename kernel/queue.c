@@ -162,22 +162,21 @@ static bool is_filling(const struct jitprof_queue *queue)
 }
 
 /*
- * A running vote, by bytes: whoever has queued most of them since the queue was empty is the
- * leader. The last quarter is kept for the others, so one user cannot drop all their events.
+ * A running vote, by bytes, finds the user who has queued most of them. The last
+ * quarter is kept for the others, so one user cannot drop all their events.
  */
 static bool has_room(struct jitprof_queue *queue, kuid_t user, size_t size)
 {
-	bool leads = queue->bytes && uid_eq(user, queue->leader);
+	size_t lead = min(queue->lead, queue->bytes);
+	bool led = uid_eq(user, queue->leader), leads = led || size > lead;
 
 	if (queue->bytes + size > queue->limit - (leads ? queue->limit / 4 : 0))
 		return false;
 	if (leads) {
-		queue->lead += size;
-	} else if (queue->bytes && queue->lead > size) {
-		queue->lead -= size;
-	} else {
 		queue->leader = user;
-		queue->lead = size;
+		queue->lead = led ? lead + size : size - lead;
+	} else {
+		queue->lead = lead - size;
 	}
 	return true;
 }

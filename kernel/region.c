@@ -64,7 +64,7 @@ struct jitprof_region *jitprof_region_create(const struct jitprof_load *req,
 	if (!(req->flags & JITPROF_LOAD_NO_BYTES))
 		head.bytes_size = req->code_size;
 
-	ret = jitprof_quota_pace(quota) ?:
+	ret = jitprof_quota_pace(quota, footprint(&head)) ?:
 		      jitprof_quota_charge(quota, charge(&head));
 	if (ret)
 		return ERR_PTR(ret);
@@ -118,4 +118,9 @@ void jitprof_region_put(struct jitprof_region *region)
 {
 	if (refcount_dec_and_test(&region->ref))
 		kvfree(region);
+}
+
+u64 jitprof_region_last_id(void)
+{
+	return atomic64_read(&last_id);
 }

@@ -2,6 +2,7 @@
 #ifndef _JITPROF_REGION_H
 #define _JITPROF_REGION_H
 
+#include <linux/list.h>
 #include <linux/rbtree.h>
 #include <linux/refcount.h>
 #include <uapi/linux/jitprof.h>
@@ -10,11 +11,12 @@ struct jitprof_quota;
 
 /**
  * struct jitprof_region - one piece of registered code
- * @node: in its owner's tree; guarded, like the next two, by the owner's lock
+ * @node: in its owner's tree; guarded, like the next three, by the owner's lock
+ * @turn: in one of its owner's lists for snapshots
  * @addr: where it starts
  * @since: the stamp of its load or latest move
  * @ref: one for the owner, and one for each unread event that will copy @data
- * @id: unique while the module is loaded
+ * @id: rises from one region to the next while the module is loaded
  * @code_size: bytes of address space
  * @notes_size: bytes of notes in @data
  * @name_size: bytes of name after them
@@ -23,6 +25,7 @@ struct jitprof_quota;
  */
 struct jitprof_region {
 	struct rb_node node;
+	struct list_head turn;
 	u64 addr;
 	u64 since;
 	refcount_t ref;
@@ -40,6 +43,7 @@ struct jitprof_region *jitprof_region_copy(const struct jitprof_region *region);
 void jitprof_region_retire(struct jitprof_region *region,
 			   struct jitprof_quota *quota);
 void jitprof_region_put(struct jitprof_region *region);
+u64 jitprof_region_last_id(void);
 
 static inline size_t jitprof_region_data_size(const struct jitprof_region *r)
 {

@@ -15,6 +15,7 @@
 #include "clock.h"
 #include "owner.h"
 #include "queue.h"
+#include "quota.h"
 #include "request.h"
 #include "sampler.h"
 #include "session.h"
@@ -30,7 +31,7 @@ struct session {
 	struct jitprof_queue queue;
 	struct pid_namespace *pid_ns;
 	wait_queue_head_t wait;
-	struct mutex snapshot_lock; /* one snapshot at a time */
+	u64 earlier_refusals;
 };
 
 /*
@@ -68,18 +69,8 @@ static int ioctl_stop(struct session *session, void __user *arg)
 
 static int ioctl_snapshot(struct session *session, void __user *arg)
 {
-	int ret = jitprof_request_get_bare(arg);
-
-	if (ret)
-		return ret;
-
-	mutex_lock(&session->snapshot_lock);
-	if (jitprof_queue_has_snapshot(&session->queue))
-		ret = -EBUSY;
-	else
-		ret = jitprof_owners_snapshot(&session->queue);
-	mutex_unlock(&session->snapshot_lock);
-	return ret;
+	return jitprof_request_get_bare(arg) ?:
+		       jitprof_owners_snapshot(&session->queue);
 }
 
 static int ioctl_watermark(struct session *session,
@@ -108,6 +99,7 @@ static int ioctl_stats(struct session *session, void __user *arg)
 
 	jitprof_sampler_stats(&session->sampler, &req);
 	req.code_lost = jitprof_queue_lost(&session->queue);
+	req.refusals = jitprof_quota_refusals() - session->earlier_refusals;
 	jitprof_clock_clamps(&req.clamps, &req.largest_clamp);
 	return copy_to_user(arg, &req, sizeof(req)) ? -EFAULT : 0;
 }
@@ -182,7 +174,6 @@ static void destroy_session(struct session *session)
 {
 	jitprof_sampler_exit(&session->sampler);
 	jitprof_queue_exit(&session->queue);
-	mutex_destroy(&session->snapshot_lock);
 	put_pid_ns(session->pid_ns);
 	kfree(session);
 }
@@ -225,7 +216,7 @@ static struct session *create_session(const struct jitprof_session_open *req)
 		goto exit_queue;
 
 	session->pid_ns = get_pid_ns(pid_ns);
-	mutex_init(&session->snapshot_lock);
+	session->earlier_refusals = jitprof_quota_refusals();
 	return session;
 
 exit_queue:

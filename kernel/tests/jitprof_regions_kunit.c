@@ -43,6 +43,11 @@ int jitprof_queue_add_present(struct jitprof_queue *queue,
 	return 0;
 }
 
+bool jitprof_queue_has_snapshot(struct jitprof_queue *queue)
+{
+	return false;
+}
+
 #define EXPECT_EVENTS(expected)                                           \
 	do {                                                              \
 		KUNIT_EXPECT_STREQ(test, seq_buf_str(&events), expected); \
@@ -173,7 +178,7 @@ static void close_unloads_everything(struct kunit *test)
 
 	jitprof_owners_snapshot(NULL);
 	EXPECT_EVENTS("+a0 -a0 ");
-	KUNIT_EXPECT_TRUE(test, hash_empty(quotas));
+	KUNIT_EXPECT_EQ(test, atomic64_read(&all_bytes), 0);
 }
 
 static int regions_test_init(struct kunit *test)
@@ -198,6 +203,7 @@ static void regions_test_exit(struct kunit *test)
 {
 	if (code_file.private_data)
 		owner_release(NULL, &code_file);
+	jitprof_quotas_exit();
 }
 
 static struct kunit_case regions_cases[] = {

@@ -84,3 +84,10 @@ def test_a_recording_is_private_whatever_the_umask(host):
     assert len(paths) > 5
     assert {path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
             for path in paths} == {0}
+
+
+def test_code_that_the_module_refused_is_told_of(guest):
+    result = guest.run("""
+        echo 1 >/sys/module/jitprof/parameters/user_regions
+        record -F 9 -o /tmp/out -- "$EXAMPLE" 0.1""", status=1)
+    assert "the module's limits refused 1 of" in result.stderr

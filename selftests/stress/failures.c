@@ -172,6 +172,8 @@ static void any_allocation_may_fail(void)
 	write_file("/proc/sys/kernel/printk", "5");
 	printf("# %u requests failed for want of memory\n", refusals);
 	EXPECT(refusals, >=, 10);
+	/* The queue was never full, so these are the events that found no memory. */
+	EXPECT(session_stats(session).code_lost, >=, 3);
 }
 
 int main(void)

@@ -2,6 +2,7 @@
 /* Each limit has its own error, and one user's does not touch another. */
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/sysinfo.h>
@@ -99,13 +100,30 @@ static void sessions(void)
 
 static void memory_runs_out_for_the_user_and_not_the_machine(void)
 {
-	u64 count = fill(open_as(NOBODY), LARGE, EDQUOT);
-	struct sysinfo machine;
+	struct sysinfo before, after;
 
-	sysinfo(&machine);
-	EXPECT(count, >, 4);
-	EXPECT(count * LARGE, <=, machine.totalram * machine.mem_unit / 8);
+	sysinfo(&before);
+	EXPECT(fill(open_as(NOBODY), LARGE, EDQUOT), >, 4);
+	sysinfo(&after);
+	EXPECT((s64)(before.freeram - after.freeram), <, before.totalram / 8);
 	EXPECT(try_load(open_as(NOBODY - 1), 0x1000, LARGE), ==, 0);
+}
+
+static void fill_as_two(void)
+{
+	struct session *session = session_open(4096, 4096);
+	int first = open_as(NOBODY), second = open_as(NOBODY - 1);
+
+	EXPECT(fill(first, 1 << 16, ENOBUFS), ==, 7);
+	EXPECT(fill(second, 1 << 16, ENOBUFS), ==, 0);
+	EXPECT(session_stats(session).refusals, ==, 2);
+	close(first);
+	EXPECT(fill(second, 1 << 16, ENOBUFS), ==, 7);
+}
+
+static void nor_can_many_users_take_it_all(void)
+{
+	with_limit(PARAMETERS "all_code_mb", "1", fill_as_two);
 }
 
 static void fill_regions(void)
@@ -163,21 +181,38 @@ static void a_user_namespace_brings_no_more(void)
 static void hurry(void)
 {
 	struct jitprof_move move = { sizeof(move), .from = 16, .to = 16 };
-	int fd = open_as(NOBODY), ret;
+	int fd = open_as(NOBODY - 2), ret;
 
-	EXPECT(fill(fd, 16, EAGAIN), >=, 20);
-	EXPECT(try_load(open_as(NOBODY - 1), 16, 16), ==, 0);
+	EXPECT(fill(fd, 16, EAGAIN), >=, 19);
+	EXPECT(fill(open_as(NOBODY - 3), 1 << 15, EAGAIN), <=, 2);
+	EXPECT(try_load(open_as(NOBODY - 4), 16, 16), ==, 0);
 	sleep(2);
 	EXPECT(try_load(fd, 16, 16), ==, 0);
 	while (!(ret = request(fd, JITPROF_IOC_MOVE, &move)))
 		;
 	EXPECT(ret, ==, -EAGAIN);
 	EXPECT(request(fd, JITPROF_IOC_MOVE, &move), ==, -ENOENT);
+
+	close(fd);
+	EXPECT(setresuid(NOBODY - 2, -1, -1), ==, 0);
+	for (int i = 0;
+	     (fd = device_request(JITPROF_IOC_CODE_OPEN,
+				  &(struct jitprof_request){ 8 })) >= 0;
+	     i++) {
+		EXPECT(i, <, 1000);
+		close(fd);
+	}
+	EXPECT(fd, ==, -EAGAIN);
 }
 
 static void rate(void)
 {
 	with_limit(PARAMETERS "user_rate", "20", hurry);
+}
+
+static void load_nearly_a_queue(void)
+{
+	EXPECT(try_load(code_open(), 0x1000, (1 << 14) - 200), ==, 0);
 }
 
 static void a_flood_leaves_room_for_other_users_events(void)
@@ -187,6 +222,8 @@ static void a_flood_leaves_room_for_other_users_events(void)
 	int fd = code_open();
 	u64 time;
 
+	work_start(load_nearly_a_queue, 1, NOBODY);
+	work_wait();
 	work_start(work_flood, 3, NOBODY);
 	work_wait();
 	EXPECT(session_stats(session).code_lost, >, 0);
@@ -199,16 +236,56 @@ static void a_flood_leaves_room_for_other_users_events(void)
 	EXPECT(code->record.time, ==, time);
 }
 
+#define WINDOW 500
+
+/* Keeps WINDOW regions, and always has a new one ahead of the rest. */
+static void slide(int ready)
+{
+	int fd = code_open();
+
+	for (u64 i = 1;; i++) {
+		code_load(fd, 16 * i, 16, "f");
+		if (i == WINDOW)
+			close(ready);
+		if (i >= WINDOW)
+			code_unload(fd, 16 * (i - WINDOW + 1));
+	}
+}
+
+static void a_snapshot_holds_no_more_than_there_was(void)
+{
+	struct session *session = session_open(4096, 4096);
+	const struct jitprof_code_record *code;
+	int ready[2], count = 0;
+	pid_t slider;
+
+	EXPECT(pipe(ready), ==, 0);
+	slider = fork();
+	if (!slider)
+		slide(ready[1]);
+	close(ready[1]);
+	EXPECT(read(ready[0], &count, 1), ==, 0);
+	EXPECT(request_bare(session->fd, JITPROF_IOC_SNAPSHOT), ==, 0);
+	kill(slider, SIGKILL);
+	waitpid(slider, NULL, 0);
+	while ((code = session_next_event(session)))
+		count += code->record.type == JITPROF_RECORD_PRESENT;
+	printf("# %d regions\n", count);
+	EXPECT(count, <=, WINDOW);
+}
+
 int main(void)
 {
 	static const struct test tests[] = {
 		TEST(sizes),
 		TEST(sessions),
 		TEST(memory_runs_out_for_the_user_and_not_the_machine),
+		TEST(nor_can_many_users_take_it_all),
 		TEST(regions),
 		TEST(a_user_namespace_brings_no_more),
 		TEST(rate),
 		TEST(a_flood_leaves_room_for_other_users_events),
+		TEST(a_snapshot_holds_no_more_than_there_was),
 	};
 
 	return run_tests(tests, ARRAY_SIZE(tests));

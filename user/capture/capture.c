@@ -319,6 +319,16 @@ int capture_step(struct capture *capture, int timeout_ms)
 	return journal_flush(capture->journal);
 }
 
+static void tell_of_refusals(struct capture *capture, u64 time)
+{
+	g_autofree char *text = g_strdup_printf(
+		"the module's limits refused %llu of this machine's requests, so code may be unnamed or read from files; raise those in /sys/module/jitprof/parameters",
+		capture->source->refusals);
+
+	if (capture->source->refusals)
+		journal_remark(capture->journal, time, text);
+}
+
 int capture_finish(struct capture *capture)
 {
 	struct journal_end end = {
@@ -345,6 +355,7 @@ int capture_finish(struct capture *capture)
 	g_hash_table_foreach(capture->processes.by_pid, take_leave, capture);
 	codefiles_copy(capture->codefiles);
 	keep_counter(capture);
+	tell_of_refusals(capture, end.record.time);
 	images_keep_places(capture->images, capture->journal, end.record.time);
 	journal_append(capture->journal, &end.record);
 	return journal_flush(capture->journal);

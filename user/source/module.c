@@ -259,6 +259,7 @@ static int module_stop(struct source *source, struct journal_end *end)
 	module->losses.total = stats.samples_lost;
 	end->clamps = stats.clamps - module->earlier_clamps;
 	end->largest_clamp = stats.largest_clamp;
+	source->refusals = stats.refusals;
 	return 0;
 }
 

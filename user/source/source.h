@@ -38,6 +38,7 @@ struct source {
 	u32 max_frames;
 	bool user_only; /* known once it has started */
 	u64 largest_clamp; /* as of the last drain */
+	u64 refusals; /* of code, for a limit; known once it has stopped */
 };
 
 /* The highest rate that either source is asked for. */

@@ -62,7 +62,9 @@ struct jitprof_request {
  *
  *   ENOSPC  user_regions: regions and code descriptors
  *   EDQUOT  user_code_mb: the memory that those hold
- *   EAGAIN  user_rate: loads and moves in one second
+ *   ENOBUFS all_code_mb: that memory, of all users together
+ *   EAGAIN  user_rate: opens, loads and moves in one second, and the KiB of
+ *           code, names and notes in them
  *
  * Every load, move and unload is also a tracepoint of the system jitprof, whose
  * field "stamp" is the event's stamp. Opening the first session begins the order
@@ -94,8 +96,8 @@ struct jitprof_request {
  * Regions of the same descriptor that the new one overlaps are unloaded first.
  * The memory is charged to the caller's cgroup; an unread snapshot can keep it
  * so after an unload. Fails with ENAMETOOLONG or EMSGSIZE past one of the
- * maximum sizes. A load that fails for a user's limit, or with ENOMEM, still
- * unloads what it overlaps.
+ * maximum sizes. A load that a parameter or a lack of memory refuses still
+ * unloads what it overlaps; any other that fails changes nothing.
  */
 struct jitprof_load {
 	__u32 size;
@@ -324,7 +326,8 @@ struct jitprof_counter {
  * Queues a JITPROF_RECORD_PRESENT for every region, whatever the queue's size.
  * Takes a bare struct jitprof_request. EBUSY while records of an earlier
  * snapshot are unread. Other events may come between its records, each of which
- * is true by itself; the snapshot is complete only if the call succeeds.
+ * is true by itself; the snapshot is complete only if the call succeeds. It may
+ * leave out regions that are loaded or moved meanwhile, which have their events.
  */
 #define JITPROF_IOC_SNAPSHOT JITPROF_IOC(0x53)
 
@@ -355,6 +358,8 @@ struct jitprof_watermark {
  * @clamps: out: stamps that were raised, and
  * @largest_clamp: out: the most that one was raised, in nanoseconds; both for
  *	the whole machine, since it last had no session
+ * @refusals: out: any process's requests that the module's parameters have
+ *	refused during the session
  *
  * The sample counts are exact after JITPROF_IOC_STOP.
  */
@@ -366,6 +371,7 @@ struct jitprof_stats {
 	__aligned_u64 code_lost;
 	__aligned_u64 clamps;
 	__aligned_u64 largest_clamp;
+	__aligned_u64 refusals;
 };
 
 #define JITPROF_IOC_STATS JITPROF_IOC(0x55)
