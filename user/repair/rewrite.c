@@ -59,7 +59,7 @@ static void put_file_name(struct jitdump_out *out,
 	jitdump_put_bytes(out, "", 1);
 }
 
-/* Returns what follows the entries. */
+/* Returns what follows the entries. A torn one is cleared, or it could pass for a name. */
 static struct cursor put_debug(const struct dumpfile *file,
 			       const struct item *item, struct jitdump_out *out)
 {
@@ -79,6 +79,9 @@ static struct cursor put_debug(const struct dumpfile *file,
 		jitdump_put(out, entries.entry);
 		put_file_name(out, &entries, &code);
 	}
+	while (entries.taken < entries.debug.count &&
+	       cursor_take(&entries.record.body, 1))
+		jitdump_put_bytes(out, "", 1);
 	return entries.record.body;
 }
 

@@ -140,7 +140,7 @@ static bool looks_full(const struct dumpfile *file, const struct item *item)
 			       UINT32_MAX;
 	/* The zeros of the next such prefix end the search for a name's end. */
 	if (item->type == JITDUMP_LOAD && jitdump_take(&record, &load) &&
-	    load.code_size && load.addr &&
+	    load.code_size && load.code_size <= INT64_MAX && load.addr &&
 	    slack(file, item) == -(s64)load.code_size)
 		return true;
 	return is_full(file, item);
