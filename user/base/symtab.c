@@ -34,16 +34,33 @@ void symtab_add(struct symtab *symtab, u64 start, u64 size, const char *name,
 	g_array_append_val(symtab->symbols, symbol);
 }
 
-/* Among aliases of one rank, "read" is better known than "__libc_read". */
-static int compare_symbols(const void *left, const void *right)
+static int compare_starts(const void *a, const void *b, void *unused)
 {
-	const struct symbol *a = left, *b = right;
+	return COMPARE(((const struct symbol *)a)->start,
+		       ((const struct symbol *)b)->start);
+}
 
-	if (a->start != b->start)
-		return COMPARE(a->start, b->start);
+/* The kernel's symbols come in order up to its modules', and are many. */
+static void sort_by_start(struct symbol *symbols, guint count)
+{
+	guint unsorted = 0;
+	u64 least = G_MAXUINT64;
+
+	for (guint i = count; i--;) {
+		if (symbols[i].start > least)
+			unsorted = count - i;
+		least = MIN(least, symbols[i].start);
+	}
+	g_qsort_with_data(symbols + count - unsorted, (int)unsorted,
+			  sizeof(*symbols), compare_starts, NULL);
+}
+
+/* Among aliases of one rank, "read" is better known than "__libc_read". */
+static bool is_better(const struct symbol *a, const struct symbol *b)
+{
 	if (a->rank != b->rank)
-		return COMPARE(b->rank, a->rank);
-	return COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
+		return a->rank > b->rank;
+	return strspn(a->name, "_") < strspn(b->name, "_");
 }
 
 /* Call it between adding and finding. A symbol ends where the next begins. */
@@ -52,10 +69,14 @@ void symtab_sort(struct symtab *symtab)
 	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
 	guint kept = 0;
 
-	g_array_sort(symtab->symbols, compare_symbols);
+	if (!symbols)
+		return;
+	sort_by_start(symbols, symtab->symbols->len);
 	for (guint i = 0; i < symtab->symbols->len; i++) {
 		if (!kept || symbols[i].start != symbols[kept - 1].start)
 			symbols[kept++] = symbols[i];
+		else if (is_better(&symbols[i], &symbols[kept - 1]))
+			symbols[kept - 1] = symbols[i];
 	}
 	for (guint i = 1; i < kept; i++) {
 		struct symbol *before = &symbols[i - 1];
