@@ -15,7 +15,7 @@ from rig import ENV
 
 def by_time(recording):
     """Pairs of perf's sample and JFR's."""
-    symbols = [f"--kallsyms={path}" for path in recording.glob("kallsyms")]
+    symbols = [f"--kallsyms={recording / 'kallsyms'}"]
     theirs = perf_samples(recording / "perf.data", *symbols)
     ours = [s._replace(frames=[f for f in s.frames if f.type != "Inlined"])
             for s in jfr_samples(recording, depth=200)]

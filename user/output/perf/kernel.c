@@ -75,8 +75,6 @@ int perf_write_kallsyms(const struct journal *journal, const char *path)
 				 JOURNAL_IMAGE_KERNEL)
 			g_ptr_array_add(symbols, (void *)record);
 	}
-	if (!symbols->len)
-		return 0;
 	if (outfile_open(&out, path))
 		return -1;
 

@@ -6,7 +6,7 @@
 #include "output/perf/stream.h"
 
 void perf_map_kernel(struct perf_stream *stream, const struct journal *journal);
-/* Writes the functions that samples hit, if there are any, for perf's --kallsyms. */
+/* Writes the functions that samples hit, for perf's --kallsyms. */
 int perf_write_kallsyms(const struct journal *journal, const char *path);
 
 #endif
