@@ -37,3 +37,16 @@ cached() {
 	) 9>"$entry.lock" >&2
 	printf '%s\n' "$entry"
 }
+
+# unless_passed NAME COMMAND...: runs a check whose result depends only on what the
+# standard input holds, or repeats what it printed when it passed on the same.
+unless_passed() {
+	local output
+	output=$CACHE/passed/$1-$(sha256sum | cut -c-32)
+	shift
+	mkdir -p "$CACHE/passed"
+	[ ! -e "$output" ] || { cat "$output" && return; }
+	"$@" | tee "$output.$BASHPID" && mv "$output.$BASHPID" "$output" && return
+	rm -f "$output.$BASHPID"
+	return 1
+}

@@ -92,7 +92,7 @@ def test_and_one_whose_code_goes_through_the_module(guest, classes):
     """Its start is slow under emulation, and far slower if that is sampled."""
     result = guest.run(started(f"""{jdk(17)}/java {PRECISE} -XX:+UseSerialGC \\
         -XX:TieredStopAtLevel=1 -cp {classes} Split 60""") + """
-        record -F 499 -o out -p $jvm -d 2
+        record -F 499 -o out -p $jvm -d 3
         kill -KILL $jvm""")
     assert re.search(r"\d\d+ loads stamped by the module, 0 read",
                      result.stderr)
@@ -122,7 +122,7 @@ def test_inlined_frames_reach_every_output(host, classes, browser):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_allocations_and_locks(host, classes, browser, version):
-    result = host.run(f"""record -e alloc,lock -c 2097152 -o out -- \\
+    result = host.run(f"""record -e alloc,lock -c 1048576 -o out -- \\
                           {jdk(version)}/java -cp {classes} Objects""")
     out, waited = host / "out", int(result.stdout)
 
@@ -139,7 +139,7 @@ def test_allocations_and_locks(host, classes, browser, version):
     leaf = ("Objects.main", "Objects.three", "byte[]")
     assert stacks_of(out, "-e", "alloc")[leaf] == three
     assert stacks_of(out, "-e", "alloc", "--samples")[leaf] == pytest.approx(
-        three / 2097152, rel=0.01)
+        three / 1048576, rel=0.01)
 
     waits = [e for e in jfr_events(out / "profile.jfr", "jdk.JavaMonitorEnter")
              if e["monitorClass"]["name"] == "Objects$Gate"]

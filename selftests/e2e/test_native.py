@@ -94,9 +94,11 @@ def test_calls_to_other_libraries_have_their_stubs_named(host):
     assert leaves(jfr_samples(host / "out", depth=1))["labs@plt"] > 5
 
 
-@pytest.mark.parametrize("options", ["", "--source perf"])
-def test_bare_records_the_machine_until_interrupted(each_guest, options):
-    result = each_guest.run(f"""
+@pytest.mark.parametrize("kernel, options", [
+    ("6.1", ""), ("6.12", ""), ("6.12", "--source perf")])
+def test_bare_records_the_machine_until_interrupted(machine_at, tmp_path,
+                                                    kernel, options):
+    result = machine_at(kernel, tmp_path).run(f"""
         set -m
         "$PROGRAMS/shapes" child 100 &
         "$READER" {options} 2>summary &
@@ -105,7 +107,7 @@ def test_bare_records_the_machine_until_interrupted(each_guest, options):
         kill -INT $!
         wait $!
         "$READER" convert jitprof.out -o -""")
-    summary = (each_guest / "summary").read_text()
+    summary = (tmp_path / "summary").read_text()
     assert f"source    {'perf' if options else 'module'}" in summary
     ends = {(stack[0], stack[-1].split("_")[0])
             for stack in collapsed(result.stdout)}

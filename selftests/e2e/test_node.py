@@ -59,14 +59,14 @@ def test_shares_lines_and_types(everywhere):
         if stack[-1] == "ten (split.js:21)")
 
 
-def test_perf_inject_takes_our_dump_for_nodes(everywhere):
+def test_perf_inject_takes_our_dump_for_nodes(each_source):
     # Asked for by the user, Node's own file stays.
-    everywhere.run(f"""
+    each_source.run(f"""
         perf record -q -N -k mono -e cpu-clock -F 199 -o perf.data -- \\
-            "$READER" --source {everywhere.source} -F 99 -o out -- \\
+            "$READER" --source {each_source.source} -F 99 -o out -- \\
             node --perf-prof "$WORKLOADS/split.js" 3""")
-    theirs = only(everywhere.directory.glob("jit-*.dump"))
-    ours = everywhere / "out" / theirs.name
+    theirs = only(each_source.directory.glob("jit-*.dump"))
+    ours = each_source / "out" / theirs.name
 
     def described(path):
         return sorted((x.pid, x.addr, x.name, x.code)
@@ -79,16 +79,16 @@ def test_perf_inject_takes_our_dump_for_nodes(everywhere):
     assert len(set(indexes)) == len(indexes)
 
     os.replace(ours, theirs)
-    Machine(HOST, everywhere.directory).run("""
+    Machine(HOST, each_source.directory).run("""
         export HOME=$PWD
         perf inject --jit -i perf.data -o injected.data
         perf script -i injected.data -F ip,sym >frames
         perf script -i injected.data -F ip,sym,srcline >lines \\
             --symbols "$(grep -om1 '[A-Za-z]*:[*]sixty .*' frames)" """)
-    frames = (everywhere / "frames").read_text()
+    frames = (each_source / "frames").read_text()
     assert frames.count("sixty ") > frames.count("thirty ") > 20
     lines = collections.Counter(re.findall(
-        r"sixty .*\n *(.*)", (everywhere / "lines").read_text()))
+        r"sixty .*\n *(.*)", (each_source / "lines").read_text()))
     assert lines.most_common(1)[0][0] == "split.js:11"
 
 

@@ -10,7 +10,7 @@ from jvms import stacks_of
 # The journal is a second behind at the most, once the reader has got going.
 BEFORE = """
     "$PROGRAMS/shapes" child 0.2
-    until grep -q Circle $out/journal; do sleep 0.1; done
+    until LC_ALL=C grep -q Circle $out/journal; do sleep 0.3; done
     "$EXAMPLE" 0.3 >ran
     sleep 1"""
 
@@ -24,11 +24,13 @@ def check_the_last_second_is_all_that_is_missing(machine, stderr):
 
 def test_a_killed_reader_leaves_what_it_had(each_source):
     result = each_source.run(f"""
-        out=out record -o out -- sh -c '{BEFORE}
+        export out=$(mktemp -d)/out
+        record -F 499 -o $out -- sh -c '{BEFORE}
             kill -KILL $PPID
             "$EXAMPLE" 0.1 >/dev/null; echo $? >ended' || true
-        until [ -s ended ]; do sleep 0.1; done
-        "$READER" convert out""")
+        until [ -s ended ]; do sleep 0.3; done
+        "$READER" convert $out
+        mv $out .; rmdir ${{out%/out}}""")
     assert (each_source / "ended").read_text() == "0\n"
     check_the_last_second_is_all_that_is_missing(each_source, result.stderr)
 
@@ -38,7 +40,7 @@ def test_so_does_one_whose_disk_fills(guest):
         mkdir /tmp/small
         mount -t tmpfs -o size=4m tmpfs /tmp/small
         export out=/tmp/small/out
-        record -o $out -- sh -c '{BEFORE}
+        record -F 499 -o $out -- sh -c '{BEFORE}
             ! cat /dev/zero >/tmp/small/filler 2>/dev/null
             "$EXAMPLE" 0.5 >/dev/null && echo finished' || echo $?
         "$READER" convert $out -o profile.jfr
@@ -56,7 +58,7 @@ def test_a_runtime_runs_on(host, classes, program, mishap):
     (host / "small").mkdir()
     (host / "start").write_text(f"""
         {program.format(classes=classes)} &
-        until [ -n "$(find small/out/spool -name 'jit-*')" ]; do sleep 0.01; done
+        until ls small/out/spool | grep -q jit-; do sleep 0.01; done
         {mishap}
         wait $!; echo $? >ended""")
     host.run("""unshare -Urm sh -c '
@@ -69,10 +71,11 @@ def test_a_runtime_runs_on(host, classes, program, mishap):
 def test_a_change_of_cpus_is_told(guest):
     result = guest.run("""
         export cpu=/sys/devices/system/cpu/cpu1/online
-        record -a -F 99 -o out -- sh -c '
+        record -a -F 9 --unwind fp -o /tmp/out -- sh -c '
             echo 0 >$cpu
-            for i in $(seq 100); do
-                grep -q "CPUs online" out/journal || sleep 0.2
+            for i in $(seq 50); do
+                LC_ALL=C grep -q "CPUs online" /tmp/out/journal && break
+                sleep 0.5
             done
             echo 1 >$cpu'""")
     assert "CPUs online changed from 0-1 to 0;" in result.stderr
