@@ -71,15 +71,16 @@ static void free_quota(struct jitprof_quota *quota)
 /* One that is unused stays for its second, or a close would reset the rate. */
 static struct jitprof_quota *find_quota(kuid_t uid)
 {
+	unsigned long second = jiffies / HZ;
 	struct jitprof_quota *quota;
+	uid_t key = __kuid_val(uid);
 	struct hlist_node *next;
 
 	lockdep_assert_held(&quotas_lock);
-	hash_for_each_possible_safe(quotas, quota, next, node, __kuid_val(uid))
-	{
+	hash_for_each_possible_safe(quotas, quota, next, node, key) {
 		if (uid_eq(quota->uid, uid))
 			return quota;
-		if (!quota->users && quota->second != jiffies / HZ)
+		if (!quota->users && quota->second != second)
 			free_quota(quota);
 	}
 	return NULL;
@@ -122,7 +123,8 @@ void jitprof_quotas_exit(void)
 	struct hlist_node *next;
 	int bucket;
 
-	hash_for_each_safe(quotas, bucket, next, quota, node) free_quota(quota);
+	hash_for_each_safe(quotas, bucket, next, quota, node)
+		free_quota(quota);
 }
 
 static u64 allowed_for_one(void)

@@ -41,12 +41,12 @@ cached() {
 # unless_passed NAME COMMAND...: runs a check whose result depends only on what the
 # standard input holds, or repeats what it printed when it passed on the same.
 unless_passed() {
-	local output
+	local output own=$BASHPID
 	output=$CACHE/passed/$1-$(sha256sum | cut -c-32)
 	shift
 	mkdir -p "$CACHE/passed"
 	[ ! -e "$output" ] || { cat "$output" && return; }
-	"$@" | tee "$output.$BASHPID" && mv "$output.$BASHPID" "$output" && return
-	rm -f "$output.$BASHPID"
+	"$@" | tee "$output.$own" && mv "$output.$own" "$output" && return
+	rm -f "$output.$own"
 	return 1
 }

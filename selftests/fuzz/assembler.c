@@ -11,16 +11,18 @@ static void add_record(GChecksum *sum, const struct assembled *record)
 {
 	const struct code *code = &record->code;
 	size_t size = record->type == JITDUMP_LOAD ? notes_size(code) : 0;
-	g_autofree u8 *notes = g_malloc0(size + 1);
+	u8 *notes;
 
 	g_checksum_update(sum, (const u8 *)&record->time, sizeof(record->time));
 	if (record->type != JITDUMP_LOAD)
 		return;
+	notes = g_malloc0(size + 1);
 	notes_write(code, notes);
 	g_checksum_update(sum, notes, (gssize)size);
 	g_checksum_update(sum, (const u8 *)code->name, code->name_size);
 	g_checksum_update(sum, code->bytes, code->bytes ? code->size : 0);
 	free((void *)code->lines);
+	g_free(notes);
 }
 
 static char *assemble(const u8 *data, size_t size, size_t piece)

@@ -176,18 +176,18 @@ static struct generated *announce(const struct code *jit)
 
 static u32 walk(const struct world *world, const struct walk_space *space)
 {
-	struct {
-		struct jitprof_sample_record head;
-		struct jitprof_stack copy;
-		u64 stack[ARRAY_SIZE(world->stack)];
-	} sample = { { .flags = JITPROF_SAMPLE_STACK },
-		     { sizeof(world->stack) } };
+	g_autofree struct jitprof_sample_record *sample =
+		g_malloc0(sizeof(*sample) + sizeof(struct jitprof_stack) +
+			  sizeof(world->stack));
+	struct jitprof_stack *copy = (void *)sample->ips;
 	g_autofree struct jitprof_sample_record *out =
 		g_malloc(WALK_SAMPLE_MAX);
 
-	memcpy(sample.copy.regs, world->regs, sizeof(world->regs));
-	memcpy(sample.stack, world->stack, sizeof(world->stack));
-	walk_sample(space, &sample.head, out);
+	sample->flags = JITPROF_SAMPLE_STACK;
+	copy->size = sizeof(world->stack);
+	memcpy(copy->regs, world->regs, sizeof(world->regs));
+	memcpy(copy->data, world->stack, sizeof(world->stack));
+	walk_sample(space, sample, out);
 	/* Frames rise by a byte at the least, so more than this were a loop. */
 	if (out->nr_user > sizeof(world->stack))
 		abort();

@@ -63,18 +63,22 @@ void show_journal(struct journal journal, size_t choice)
 
 static void add_samples(struct journal_writer *writer)
 {
-	struct {
-		struct jitprof_sample_record head;
-		u64 ips[2];
-	} sample = { { RECORD_HEAD(sample, JITPROF_RECORD_SAMPLE, 0), PID, PID,
-		       .period = 1, .nr_user = 2 } };
+	size_t size = sizeof(struct jitprof_sample_record) + 2 * sizeof(u64);
+	struct jitprof_sample_record *sample = g_malloc(size);
 
 	for (u64 i = 0; i < 16; i++) {
-		sample.head.record.time = 10 * i;
-		sample.ips[0] = 0x1000 + i % 4 * 0x1000 + i;
-		sample.ips[1] = 0x1008;
-		journal_append(writer, &sample.head.record);
+		*sample = (struct jitprof_sample_record){
+			{ JITPROF_RECORD_SAMPLE, size, 10 * i },
+			PID,
+			PID,
+			.period = 1,
+			.nr_user = 2
+		};
+		sample->ips[0] = 0x1000 + i % 4 * 0x1000 + i;
+		sample->ips[1] = 0x1008;
+		journal_append(writer, &sample->record);
 	}
+	g_free(sample);
 }
 
 void show_code_file(enum journal_format format, const u8 *data, size_t size)
@@ -83,8 +87,7 @@ void show_code_file(enum journal_format format, const u8 *data, size_t size)
 				       .period = 1,
 				       .source = JOURNAL_SOURCE_PERF,
 				       .max_frames = 127 };
-	g_autofree struct journal_file *file =
-		g_malloc0(sizeof(*file) + ALIGN8(size));
+	struct journal_file *file = g_malloc0(sizeof(*file) + ALIGN8(size));
 	int fd = memfd_create("journal", 0);
 	struct journal_writer *writer = journal_writer_open(dup(fd), "memory");
 	struct journal journal;
@@ -98,6 +101,7 @@ void show_code_file(enum journal_format format, const u8 *data, size_t size)
 	memcpy(file->bytes, data, size);
 	journal_append(writer, &start.record);
 	journal_append(writer, &file->record);
+	g_free(file);
 	add_samples(writer);
 	if (journal_writer_close(writer) ||
 	    journal_open_fd(&journal, fd, "memory"))

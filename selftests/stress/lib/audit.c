@@ -5,7 +5,8 @@
 
 #include "audit.h"
 
-#define HZ 100
+/* More would leave a debug guest no time for anything but samples. */
+#define HZ 20
 #define STACK_SIZE 512
 
 struct audit *audit_begin(u32 ring_size, u32 queue_size, bool of_machine)

@@ -54,7 +54,7 @@ static struct jitprof_counter some_counter(void)
 			       PERF_TYPE_RAW, PERF_TYPE_BREAKPOINT, UINT32_MAX),
 		.config = MOSTLY(random() % 4, PERF_COUNT_SW_BPF_OUTPUT, 4097,
 				 1ULL << 32, ~0ULL),
-		.period = MOSTLY(20 * NSEC_PER_MSEC, ODD),
+		.period = MOSTLY(100 * NSEC_PER_MSEC, ODD),
 		.cgroup = (s32)MOSTLY(0, ODD),
 		.stack_size = MOSTLY(random() % 128 * 8, ODD),
 	};
