@@ -252,26 +252,41 @@ static void slide(int ready)
 	}
 }
 
+static int take_snapshot(struct session *session)
+{
+	const struct jitprof_code_record *code;
+	int count = 0;
+	u64 end;
+
+	EXPECT(request_bare(session->fd, JITPROF_IOC_SNAPSHOT), ==, 0);
+	end = session_watermark(session);
+	while ((code = session_next_event(session)) && code->record.time < end)
+		count += code->record.type == JITPROF_RECORD_PRESENT;
+	return count;
+}
+
 static void a_snapshot_holds_no_more_than_there_was(void)
 {
 	struct session *session = session_open(4096, 4096);
-	const struct jitprof_code_record *code;
-	int ready[2], count = 0;
+	int ready[2], most = 0;
 	pid_t slider;
 
 	EXPECT(pipe(ready), ==, 0);
 	slider = fork();
+	pin_to(!slider);
 	if (!slider)
 		slide(ready[1]);
 	close(ready[1]);
-	EXPECT(read(ready[0], &count, 1), ==, 0);
-	EXPECT(request_bare(session->fd, JITPROF_IOC_SNAPSHOT), ==, 0);
+	EXPECT(read(ready[0], &most, 1), ==, 0);
+	for (int i = 0; i < 10; i++) {
+		int count = take_snapshot(session);
+
+		most = count > most ? count : most;
+	}
 	kill(slider, SIGKILL);
 	waitpid(slider, NULL, 0);
-	while ((code = session_next_event(session)))
-		count += code->record.type == JITPROF_RECORD_PRESENT;
-	printf("# %d regions\n", count);
-	EXPECT(count, <=, WINDOW);
+	EXPECT(most, >, WINDOW / 10);
+	EXPECT(most, <=, WINDOW);
 }
 
 int main(void)
