@@ -2,6 +2,7 @@
 
 #include "cli/unwind-option.h"
 #include "base/error.h"
+#include "launch/preload.h"
 #include "launch/runtimes.h"
 #include "source/proc.h"
 
@@ -36,7 +37,8 @@ static bool target_has_frame_pointers(const struct record_options *options)
 	if (options->all || options->cgroup)
 		return false;
 	if (options->command)
-		return runtime_command_has_frame_pointers(options->command[0]);
+		return command_is_32_bit(options->command[0]) ||
+		       runtime_command_has_frame_pointers(options->command[0]);
 	for (guint i = 0; i < options->pids->len; i++) {
 		found = false;
 		proc_describe(g_array_index(options->pids, pid_t, i), 0,

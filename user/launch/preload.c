@@ -22,9 +22,9 @@ static void prepend(char ***env, const char *name, const char *value)
 	*env = g_environ_setenv(*env, name, joined, TRUE);
 }
 
-/* The loader would complain of a library of another word size. */
-static bool is_32_bit(const char *path)
+bool command_is_32_bit(const char *program)
 {
+	g_autofree char *path = g_find_program_in_path(program);
 	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	char ident[EI_NIDENT] = "";
 
@@ -58,7 +58,8 @@ int preload_switch_on(enum preload_mode mode, char *const *argv,
 	g_autofree char *library = library_path(PRELOAD_LIBRARY);
 	bool usable = preload_library_is_usable(library);
 
-	if (mode == PRELOAD_ALWAYS && is_32_bit(path))
+	/* The loader would complain of a library of another word size. */
+	if (mode == PRELOAD_ALWAYS && command_is_32_bit(argv[0]))
 		return fail(
 			"cannot preload into the 32-bit %s; leave --preload out",
 			argv[0]);
@@ -66,7 +67,7 @@ int preload_switch_on(enum preload_mode mode, char *const *argv,
 		return fail(
 			"cannot preload %s; keep it beside jitprof-read, in a path without spaces or colons",
 			library);
-	if (mode == PRELOAD_NEVER || !usable || is_32_bit(path) ||
+	if (mode == PRELOAD_NEVER || !usable || command_is_32_bit(argv[0]) ||
 	    (mode == PRELOAD_IF_RECOGNISED &&
 	     !(path && runtime_takes_preload(path, argv))))
 		return 0;
