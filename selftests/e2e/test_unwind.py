@@ -28,6 +28,9 @@ FRAMELESS = {"main": {None}, "call_through": {"main"},
              "small": {"call_through"}, "large": {"call_through"},
              "spin": {"small", "large"}}
 UNWOUND = 1 << 31
+# These have no unwind data. They run once, which takes an emulator long.
+AROUND_MAIN = ("^(bprm_execve|_init|_fini|frame_dummy|(de)?register_tm_clones"
+               "|__do_global_dtors_aux)$")
 
 
 def line_of(function):
@@ -52,7 +55,8 @@ def test_stacks_pass_through_qsort_and_a_signal_handler(
         machine_at, tmp_path, where, program):
     machine = machine_at(where, tmp_path)
     machine.run(f"record -F 1999 -o out -- $PROGRAMS/{program} 2")
-    stacks = stacks_of(machine / "out")
+    stacks = stacks_of(machine / "out",
+                       *([] if where == HOST else ["-X", AROUND_MAIN]))
     assert share(stacks, is_whole) >= 99.9
     assert check_graph(stacks, BARE) >= {
         ("qsort_r", "compare"), ("compare", "on_alarm"), ("on_alarm", "spin")}
