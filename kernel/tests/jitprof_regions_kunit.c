@@ -19,6 +19,8 @@ static unsigned long memory;
 static struct file code_file;
 static char text[256];
 static struct seq_buf events;
+/* Moves each region ahead once a snapshot has told of it. */
+static struct owner *restless;
 
 u64 jitprof_queue_announce(enum jitprof_record_type type,
 			   struct jitprof_region *region, struct pid *process)
@@ -40,6 +42,11 @@ int jitprof_queue_add_present(struct jitprof_queue *queue,
 			      struct pid *process)
 {
 	jitprof_queue_announce(JITPROF_RECORD_PRESENT, region, process);
+	if (restless && region->addr < 300) {
+		take_out(restless, region);
+		place(restless, region, region->addr + 100,
+		      JITPROF_RECORD_MOVE);
+	}
 	return 0;
 }
 
@@ -181,6 +188,23 @@ static void close_unloads_everything(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, atomic64_read(&all_bytes), 0);
 }
 
+static void a_snapshot_has_only_what_there_was(struct kunit *test)
+{
+	u64 before_b;
+
+	load_code('a', 100, 10);
+	before_b = jitprof_region_last_id();
+	load_code('b', 150, 10);
+	seq_buf_clear(&events);
+
+	restless = code_file.private_data;
+	mutex_lock(&snapshot_lock);
+	KUNIT_EXPECT_EQ(test, snapshot_owner(restless, NULL, before_b), 0);
+	mutex_unlock(&snapshot_lock);
+	restless = NULL;
+	EXPECT_EVENTS("=a100 >a200 ");
+}
+
 static int regions_test_init(struct kunit *test)
 {
 	struct owner *owner;
@@ -213,6 +237,7 @@ static struct kunit_case regions_cases[] = {
 	KUNIT_CASE(quota_fills_and_comes_back),
 	KUNIT_CASE(a_load_past_a_limit_still_evicts),
 	KUNIT_CASE(close_unloads_everything),
+	KUNIT_CASE(a_snapshot_has_only_what_there_was),
 	{}
 };
 

@@ -2,7 +2,6 @@
 /* Each limit has its own error, and one user's does not touch another. */
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/sysinfo.h>
@@ -236,59 +235,6 @@ static void a_flood_leaves_room_for_other_users_events(void)
 	EXPECT(code->record.time, ==, time);
 }
 
-#define WINDOW 500
-
-/* Keeps WINDOW regions, and always has a new one ahead of the rest. */
-static void slide(int ready)
-{
-	int fd = code_open();
-
-	for (u64 i = 1;; i++) {
-		code_load(fd, 16 * i, 16, "f");
-		if (i == WINDOW)
-			close(ready);
-		if (i >= WINDOW)
-			code_unload(fd, 16 * (i - WINDOW + 1));
-	}
-}
-
-static int take_snapshot(struct session *session)
-{
-	const struct jitprof_code_record *code;
-	int count = 0;
-	u64 end;
-
-	EXPECT(request_bare(session->fd, JITPROF_IOC_SNAPSHOT), ==, 0);
-	end = session_watermark(session);
-	while ((code = session_next_event(session)) && code->record.time < end)
-		count += code->record.type == JITPROF_RECORD_PRESENT;
-	return count;
-}
-
-static void a_snapshot_holds_no_more_than_there_was(void)
-{
-	struct session *session = session_open(4096, 4096);
-	int ready[2], most = 0;
-	pid_t slider;
-
-	EXPECT(pipe(ready), ==, 0);
-	slider = fork();
-	pin_to(!slider);
-	if (!slider)
-		slide(ready[1]);
-	close(ready[1]);
-	EXPECT(read(ready[0], &most, 1), ==, 0);
-	for (int i = 0; i < 10; i++) {
-		int count = take_snapshot(session);
-
-		most = count > most ? count : most;
-	}
-	kill(slider, SIGKILL);
-	waitpid(slider, NULL, 0);
-	EXPECT(most, >, WINDOW / 10);
-	EXPECT(most, <=, WINDOW);
-}
-
 int main(void)
 {
 	static const struct test tests[] = {
@@ -300,7 +246,6 @@ int main(void)
 		TEST(a_user_namespace_brings_no_more),
 		TEST(rate),
 		TEST(a_flood_leaves_room_for_other_users_events),
-		TEST(a_snapshot_holds_no_more_than_there_was),
 	};
 
 	return run_tests(tests, ARRAY_SIZE(tests));
