@@ -9,9 +9,10 @@ from jvms import stacks_of
 
 # The journal is a second behind at the most, once the reader has got going.
 BEFORE = """
-    "$PROGRAMS/shapes" child 0.2
-    until LC_ALL=C grep -q Circle $out/journal; do sleep 0.3; done
-    "$EXAMPLE" 0.3 >ran
+    until LC_ALL=C grep -q descend $out/journal; do
+        "$PROGRAMS/bare" 0.4 1; sleep 0.4
+    done
+    "$EXAMPLE" 1 0.1 >ran
     sleep 1"""
 
 
@@ -92,5 +93,5 @@ def test_a_recording_is_private_whatever_the_umask(host):
 def test_code_that_the_module_refused_is_told_of(guest):
     result = guest.run("""
         echo 1 >/sys/module/jitprof/parameters/user_regions
-        record -F 9 -o /tmp/out -- "$EXAMPLE" 0.1""", status=1)
+        record -F 9 -o /tmp/out -- "$EXAMPLE" 10""", status=1)
     assert "the module's limits refused 1 of" in result.stderr

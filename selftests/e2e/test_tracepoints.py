@@ -37,7 +37,7 @@ SCRIPT = f"""
     done
     /tmp/reader -o vfork -e off-cpu -- "$PROGRAMS/caller" vfork
     /tmp/reader -o amounts -e sched:sched_stat_runtime -c 1000 -- \\
-        "$PROGRAMS/shapes" child 0.3
+        "$PROGRAMS/bare" 0.3 1
     for event in cycles sched:none irq_vectors:irq_work_exit; do
         /tmp/reader -e $event -- true 2>>refusals || echo $? >>refusals
     done
