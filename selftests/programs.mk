@@ -10,14 +10,16 @@ KSELFTESTS := $(call programs_in,kernel)
 KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
 STRESS := $(call programs_in,stress)
 STRESS_LIB := $(addsuffix .o,$(call programs_in,stress/lib))
-WORKLOAD_LIB :=  $(addsuffix .o,$(call programs_in,workloads/lib))
+BENCHMARKS := $(call programs_in,bench)
+WORKLOAD_LIB := $(addsuffix .o,$(call programs_in,workloads/lib))
 WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shapes \
 	bare bare++)
 
-.PHONY: tests kselftests narrow
+.PHONY: tests kselftests benchmarks narrow
 tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run \
-	$(if $(SANITIZE),,narrow $(STRESS))
+	$(if $(SANITIZE),,narrow benchmarks $(STRESS))
 kselftests: $(KSELFTESTS)
+benchmarks: $(BENCHMARKS)
 
 # A 32-bit libjitprof, and a JIT on it. The kernel's headers serve both sizes.
 narrow:
@@ -30,7 +32,7 @@ $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED) \
 	$(call objects,preload/assembler.c)
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
 
-$(KSELFTESTS): %: %.o $(KSELFTEST_LIB)
+$(KSELFTESTS) $(BENCHMARKS): %: %.o $(KSELFTEST_LIB)
 	$(LINK) $^
 
 $(STRESS): %: %.o $(STRESS_LIB) $(KSELFTEST_LIB)

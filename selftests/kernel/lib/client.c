@@ -119,6 +119,24 @@ struct session *session_open(u32 ring_size, u32 queue_size)
 	return session;
 }
 
+/* A mapping keeps the session open. */
+void session_close(struct session *session)
+{
+	size_t page = getpagesize();
+
+	for (u32 cpu = 0; cpu < session->nr_cpus; cpu++) {
+		const struct ring *ring = &session->rings[cpu];
+
+		if (!ring->cursor)
+			continue;
+		munmap(ring->cursor, page);
+		munmap((void *)(ring->data - 2 * page),
+		       2 * page + session->ring_size);
+	}
+	close(session->fd);
+	free(session);
+}
+
 struct jitprof_counter counter_request(u32 hz)
 {
 	return (struct jitprof_counter){

@@ -41,6 +41,7 @@ u64 code_move(int fd, u64 from, u64 to);
 u64 code_unload(int fd, u64 addr);
 
 struct session *session_open(u32 ring_size, u32 queue_size);
+void session_close(struct session *session);
 struct jitprof_counter counter_request(u32 hz);
 void session_sample_self(struct session *session, u32 hz);
 u64 session_watermark(struct session *session);
