@@ -42,7 +42,8 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 
 # Records are read in place, through the struct that their type names.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -fPIC \
-	-fno-strict-aliasing -fno-omit-frame-pointer $(CPPFLAGS) $(CFLAGS)
+	-fno-semantic-interposition -fno-strict-aliasing -fno-omit-frame-pointer \
+	$(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -pthread -o $@
 READER_LIBS = $(LIBPERF_LIBS) $(shell pkg-config --libs $(PACKAGES)) -liberty -lm
 

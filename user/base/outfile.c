@@ -10,21 +10,29 @@
 #include "base/error.h"
 #include "base/outfile.h"
 
+#define BUFFER_SIZE (1U << 19)
+
+/* Returns 0 or an errno. */
+int outfile_write_all(int fd, const char *data, size_t size)
+{
+	while (size) {
+		ssize_t done = TEMP_FAILURE_RETRY(write(fd, data, size));
+
+		if (done < 0)
+			return errno;
+		data += done;
+		size -= done;
+	}
+	return 0;
+}
+
 /* Keeps the first error, which a plain stream's ferror() would not name. */
 static ssize_t write_all(void *cookie, const char *data, size_t size)
 {
 	struct outfile *out = cookie;
-	size_t done = 0;
 
-	while (done < size && !out->error) {
-		ssize_t n = write(out->fd, data + done, size - done);
-
-		if (n >= 0)
-			done += n;
-		else if (errno != EINTR)
-			out->error = errno;
-	}
-	return (ssize_t)done;
+	out->error = out->error ?: outfile_write_all(out->fd, data, size);
+	return out->error ? 0 : (ssize_t)size;
 }
 
 static int open_descriptor(struct outfile *out, const char *path)
@@ -62,6 +70,8 @@ int outfile_open(struct outfile *out, const char *path)
 	out->stream = fopencookie(out, "w", io);
 	if (!out->stream)
 		g_error("out of memory");
+	out->buffer = g_malloc(BUFFER_SIZE);
+	setvbuf(out->stream, out->buffer, _IOFBF, BUFFER_SIZE);
 	__fsetlocking(out->stream, FSETLOCKING_BYCALLER);
 	return 0;
 }
@@ -86,6 +96,7 @@ int outfile_close(struct outfile *out)
 	g_free(out->temporary);
 	g_free(out->target);
 	g_free(out->path);
+	g_free(out->buffer);
 	return out->error ? -1 : 0;
 }
 

@@ -12,6 +12,7 @@
  */
 struct outfile {
 	FILE *stream;
+	char *buffer;
 	char *path;
 	char *target; /* where links lead */
 	char *temporary;
@@ -24,5 +25,6 @@ int outfile_open(struct outfile *out, const char *path);
 int outfile_close(struct outfile *out);
 int outfile_abandon(struct outfile *out);
 bool outfile_is(const char *path, const char *other);
+int outfile_write_all(int fd, const char *data, size_t size);
 
 #endif /* JITPROF_BASE_OUTFILE_H */

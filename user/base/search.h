@@ -34,4 +34,10 @@ static inline void *hash_key(u64 number)
 	return (void *)__builtin_bswap64(number * 0x9e3779b97f4a7c15ULL);
 }
 
+/* A slot in a cache of 2 to the @bits. */
+static inline size_t hash_bits(u64 number, int bits)
+{
+	return number * 0x9e3779b97f4a7c15ULL >> (64 - bits);
+}
+
 #endif /* JITPROF_BASE_SEARCH_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/search.h"
+#include "base/sort.h"
 #include "base/symtab.h"
 
 struct symtab *symtab_create(void)
@@ -34,25 +35,10 @@ void symtab_add(struct symtab *symtab, u64 start, u64 size, const char *name,
 	g_array_append_val(symtab->symbols, symbol);
 }
 
-static int compare_starts(const void *a, const void *b, void *unused)
+static int compare_starts(const void *a, const void *b)
 {
 	return COMPARE(((const struct symbol *)a)->start,
 		       ((const struct symbol *)b)->start);
-}
-
-/* The kernel's symbols come in order up to its modules', and are many. */
-static void sort_by_start(struct symbol *symbols, guint count)
-{
-	guint unsorted = 0;
-	u64 least = G_MAXUINT64;
-
-	for (guint i = count; i--;) {
-		if (symbols[i].start > least)
-			unsorted = count - i;
-		least = MIN(least, symbols[i].start);
-	}
-	g_qsort_with_data(symbols + count - unsorted, (int)unsorted,
-			  sizeof(*symbols), compare_starts, NULL);
 }
 
 /* Among aliases of one rank, "read" is better known than "__libc_read". */
@@ -71,7 +57,7 @@ void symtab_sort(struct symtab *symtab)
 
 	if (!symbols)
 		return;
-	sort_by_start(symbols, symtab->symbols->len);
+	sort_array(symtab->symbols, compare_starts);
 	for (guint i = 0; i < symtab->symbols->len; i++) {
 		if (!kept || symbols[i].start != symbols[kept - 1].start)
 			symbols[kept++] = symbols[i];

@@ -19,9 +19,15 @@ static bool is_control(gunichar c)
  */
 char *text_clean(const char *bytes, size_t size)
 {
-	GString *clean = g_string_sized_new(size);
-	const char *end = bytes + size;
+	const char *end = bytes + size, *plain = bytes;
+	GString *clean;
 
+	while (bytes < end && g_ascii_isprint(*bytes))
+		bytes++;
+	if (bytes == end)
+		return g_strndup(size ? plain : "", size);
+
+	clean = g_string_new_len(plain, bytes - plain);
 	while (bytes < end) {
 		gunichar c = g_utf8_get_char_validated(bytes, end - bytes);
 
