@@ -60,8 +60,34 @@ static size_t true_length(struct jitdump_entries *entries, size_t first_nul)
 	return first_nul;
 }
 
-/* False after the last entry, or where the record ends too soon. */
-bool jitdump_entries_next(struct jitdump_entries *entries)
+/* Most entries have the name of the one before, or the same garbage in its place. */
+static bool take_repeat(struct jitdump_entries *entries)
+{
+	struct cursor *body = &entries->record.body;
+	struct jitdump_record rest = entries->record;
+	size_t size = entries->file_size + 1;
+	struct jitdump_debug_entry entry, next;
+	const char *file;
+
+	if (!entries->taken || entries->astray ||
+	    entries->taken + 1 >= entries->debug.count ||
+	    !jitdump_take(&rest, &entry))
+		return false;
+	file = cursor_take(&rest.body, size);
+	if (!file || !jitdump_take(&rest, &next) ||
+	    next.addr - entries->debug.addr > JITPROF_CODE_MAX ||
+	    memcmp(file, entries->file, size) != 0)
+		return false;
+
+	cursor_take(body, sizeof(entry) + size);
+	entries->taken++;
+	entries->entry = entry;
+	entries->file = file;
+	entries->repeats = true;
+	return true;
+}
+
+static bool take_entry(struct jitdump_entries *entries)
 {
 	struct jitdump_record rest = entries->record;
 	size_t length;
@@ -79,11 +105,18 @@ bool jitdump_entries_next(struct jitdump_entries *entries)
 	entries->file =
 		cursor_take(&entries->record.body, entries->file_size + 1);
 
+	entries->repeats = false;
 	entries->garbled = false;
 	for (size_t i = 0; i < entries->file_size; i++)
 		entries->garbled |= (u8)entries->file[i] < ' ';
 	entries->suspect |= entries->garbled;
 	return true;
+}
+
+/* False after the last entry, or where the record ends too soon. */
+bool jitdump_entries_next(struct jitdump_entries *entries)
+{
+	return take_repeat(entries) || take_entry(entries);
 }
 
 /* Finds a path of @length bytes in "TAG:name PATH:LINE[:COLUMN]", or gives NULL. */
@@ -153,8 +186,10 @@ static bool fill(struct jitdump_entries entries, const struct code *code,
 			offset,
 			entries.entry.line,
 			entries.entry.column,
-			file_of(&entries, code, i ? lines[i - 1].file : "",
-				room),
+			i && entries.repeats ?
+				lines[i - 1].file :
+				file_of(&entries, code,
+					i ? lines[i - 1].file : "", room),
 		};
 	}
 	return true;

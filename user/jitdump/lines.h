@@ -20,6 +20,7 @@ struct jitdump_entries {
 	const char *file;
 	size_t file_size; /* without the NUL that ends it */
 	bool garbled;
+	bool repeats; /* if so, its name is that of the one before */
 };
 
 bool jitdump_entries_begin(struct jitdump_entries *entries,

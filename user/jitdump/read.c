@@ -2,16 +2,6 @@
 
 #include "jitdump/read.h"
 
-bool jitdump_read_fields(struct cursor *from, bool swapped, void *ret,
-			 size_t size, const char *widths)
-{
-	if (!cursor_read(from, ret, size))
-		return false;
-	if (swapped)
-		jitdump_swap(ret, widths);
-	return true;
-}
-
 enum jitdump_status jitdump_read_header(struct cursor *file,
 					struct jitdump_header *ret)
 {

@@ -28,8 +28,16 @@ static inline bool jitdump_is_swapped(const struct jitdump_header *header)
 	return header->magic == JITDUMP_MAGIC_SWAPPED;
 }
 
-bool jitdump_read_fields(struct cursor *from, bool swapped, void *ret,
-			 size_t size, const char *widths);
+static inline bool jitdump_read_fields(struct cursor *from, bool swapped,
+				       void *ret, size_t size,
+				       const char *widths)
+{
+	if (!cursor_read(from, ret, size))
+		return false;
+	if (swapped)
+		jitdump_swap(ret, widths);
+	return true;
+}
 
 /* Takes one of format.h's structures from the start of a record's body. */
 #define jitdump_take(record, ret)                                    \

@@ -2,6 +2,8 @@
 #ifndef JITPROF_JITDUMP_SWAP_H
 #define JITPROF_JITDUMP_SWAP_H
 
+#include <string.h>
+
 #include "jitdump/format.h"
 
 /* The widths of each structure's fields, which is all that byte order needs. */
@@ -18,12 +20,22 @@
 
 static inline void jitdump_swap(void *fields, const char *widths)
 {
-	for (u8 *field = fields; *widths; field += *widths++ - '0') {
-		for (u8 *a = field, *b = a + *widths - '1'; a < b; a++, b--) {
-			u8 first = *a;
+	u8 *field = fields;
 
-			*a = *b;
-			*b = first;
+	/* Unrolled, this leaves a caller's fields in registers. */
+#pragma GCC unroll 8
+	for (size_t i = 0; widths[i]; field += widths[i++] - '0') {
+		u32 narrow;
+		u64 wide;
+
+		if (widths[i] != '8') {
+			memcpy(&narrow, field, sizeof(narrow));
+			narrow = __builtin_bswap32(narrow);
+			memcpy(field, &narrow, sizeof(narrow));
+		} else {
+			memcpy(&wide, field, sizeof(wide));
+			wide = __builtin_bswap64(wide);
+			memcpy(field, &wide, sizeof(wide));
 		}
 	}
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <sys/mman.h>
+
 #include "repair/dumpfile.h"
 #include "base/error.h"
 #include "repair/pair.h"
 #include "repair/scan.h"
 
+#define UNSHED_MAX (4U << 20)
 #define FIELD(name) offsetof(struct jitdump_header, name)
 
 static int read_header(struct dumpfile *file, const char *name)
@@ -52,10 +55,8 @@ static void mend_header(struct dumpfile *file)
 		findings_add(findings, FOUND_OTHER_BYTE_ORDER, FIELD(magic));
 }
 
-/* Fails only if there is no header. @name is for that message. */
-int dumpfile_open(struct dumpfile *file, GBytes *bytes, const char *name)
+static int take_apart(struct dumpfile *file, GBytes *bytes, const char *name)
 {
-	*file = (struct dumpfile){ 0 };
 	file->bytes.pos = g_bytes_get_data(bytes, &file->bytes.left);
 	if (read_header(file, name))
 		return -1;
@@ -66,22 +67,33 @@ int dumpfile_open(struct dumpfile *file, GBytes *bytes, const char *name)
 	return 0;
 }
 
+/* Fails only if there is no header. @name is for that message. */
+int dumpfile_open(struct dumpfile *file, GBytes *bytes, const char *name)
+{
+	*file = (struct dumpfile){ 0 };
+	return take_apart(file, bytes, name);
+}
+
+/* @bytes are a file's mapping, which is not to stay in our memory. */
+int dumpfile_open_shedding(struct dumpfile *file, GBytes *bytes)
+{
+	*file = (struct dumpfile){ .sheds = true };
+	return take_apart(file, bytes, "");
+}
+
+/* Now and then unmaps the pages that were read. They come back by themselves. */
+void dumpfile_shed(struct dumpfile *file, u64 bytes_read)
+{
+	file->unshed += bytes_read;
+	if (!file->sheds || file->unshed < UNSHED_MAX)
+		return;
+	madvise((void *)file->bytes.pos, file->bytes.left, MADV_DONTNEED);
+	file->unshed = 0;
+}
+
 void dumpfile_close(struct dumpfile *file)
 {
 	g_free(file->items);
-}
-
-struct jitdump_record dumpfile_record(const struct dumpfile *file,
-				      const struct item *item)
-{
-	struct jitdump_record record = {
-		.prefix = { item->type, item->size, item->time },
-		.body = { file->bytes.pos + item->offset, item->size },
-		.swapped = jitdump_is_swapped(&file->header),
-	};
-
-	cursor_take(&record.body, sizeof(record.prefix));
-	return record;
 }
 
 /* Scanning has made sure that these two can be read. @code may be NULL. */

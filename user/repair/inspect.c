@@ -8,47 +8,24 @@
 /* No thread waits this long for the lock of a jitdump. */
 #define RACE_MAX (10 * NSEC_PER_SEC)
 
-static void inspect_debug(struct dumpfile *file, const struct item *item)
-{
-	struct jitdump_record record = dumpfile_record(file, item);
-	bool garbled = false, shortened = false;
-	struct jitdump_entries entries;
-	struct jitdump_load load;
-
-	jitdump_entries_begin(&entries, &record, &file->header);
-	while (jitdump_entries_next(&entries)) {
-		garbled |= entries.garbled;
-		shortened |= !entries.garbled &&
-			     !strcmp(entries.file, JITDUMP_SAME_FILE);
-	}
-	if (garbled)
-		findings_add(&file->findings, FOUND_DEBUG_NAME, item->offset);
-	if (shortened)
-		findings_add(&file->findings, FOUND_SAME_FILE, item->offset);
-	if (entries.taken < entries.debug.count)
-		findings_add(&file->findings, FOUND_DEBUG_COUNT, item->offset);
-
-	if (item->load == NO_LOAD)
-		return;
-	load = dumpfile_load(file, &file->items[item->load], NULL);
-	if (jitdump_line_bias(&file->header, &load))
-		findings_add(&file->findings, FOUND_LINE_BIAS, item->offset);
-}
-
 static void inspect_contents(struct dumpfile *file, const struct item *item)
 {
-	struct code code;
+	struct findings *findings = &file->findings;
+	bool is_debug = item->type == JITDUMP_DEBUG;
 
-	if (item->type == JITDUMP_DEBUG) {
-		inspect_debug(file, item);
-	} else if (item->type == JITDUMP_LOAD) {
-		dumpfile_load(file, item, &code);
-		if (!code.bytes)
-			findings_add(&file->findings, FOUND_MISSING_CODE,
-				     item->offset);
-	} else if (item->type > JITDUMP_UNWIND) {
-		findings_add(&file->findings, FOUND_UNKNOWN_TYPE, item->offset);
-	}
+	if (item->has_garbled_name)
+		findings_add(findings, FOUND_DEBUG_NAME, item->offset);
+	if (item->has_short_name)
+		findings_add(findings, FOUND_SAME_FILE, item->offset);
+	if (item->lacks_contents)
+		findings_add(findings,
+			     is_debug ? FOUND_DEBUG_COUNT : FOUND_MISSING_CODE,
+			     item->offset);
+	if (is_debug && item->load != NO_LOAD &&
+	    file->items[item->load].biases_lines)
+		findings_add(findings, FOUND_LINE_BIAS, item->offset);
+	if (item->type > JITDUMP_UNWIND)
+		findings_add(findings, FOUND_UNKNOWN_TYPE, item->offset);
 }
 
 static void inspect_places(struct dumpfile *file)
@@ -118,6 +95,7 @@ static enum disorder judge_disorder(const struct dumpfile *file)
 		struct jitdump_load load;
 		void *thread;
 
+		dumpfile_look_ahead(file, i);
 		if (item->type != JITDUMP_LOAD)
 			continue;
 		load = dumpfile_load(file, item, NULL);
@@ -133,6 +111,22 @@ static enum disorder judge_disorder(const struct dumpfile *file)
 		g_hash_table_insert(last_of_thread, thread, item);
 	}
 	return verdict;
+}
+
+static bool indexes_rise(const struct dumpfile *file)
+{
+	u64 least = 0, index;
+
+	for (u32 i = 0; i < file->count; i++) {
+		dumpfile_look_ahead(file, i);
+		if (file->items[i].type != JITDUMP_LOAD)
+			continue;
+		index = dumpfile_load(file, &file->items[i], NULL).index;
+		if (index < least || index == UINT64_MAX)
+			return false;
+		least = index + 1;
+	}
+	return true;
 }
 
 static void inspect_indexes(struct dumpfile *file)
@@ -158,7 +152,8 @@ void inspect_records(struct dumpfile *file, bool strict)
 		inspect_contents(file, &file->items[i]);
 	inspect_places(file);
 	inspect_times(file, strict);
-	inspect_indexes(file);
+	if (!indexes_rise(file))
+		inspect_indexes(file);
 	if (file->findings.of[FOUND_INVERSION].count)
 		file->findings.disorder = judge_disorder(file);
 }

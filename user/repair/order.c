@@ -3,6 +3,7 @@
 
 #include "repair/order.h"
 #include "base/search.h"
+#include "base/sort.h"
 #include "common/clock.h"
 
 /* perf would give a stray to the next load, and stops at a close. */
@@ -61,8 +62,8 @@ struct slot *order_records(const struct dumpfile *file)
 
 	for (u32 i = 0; i < file->count; i++)
 		slots[i] = (struct slot){ file->items[i].time, i };
-	qsort_r(slots, file->count, sizeof(*slots), compare_slots,
-		(void *)file);
+	sort_mostly_sorted(slots, file->count, sizeof(*slots), compare_slots,
+			   (void *)file);
 	return slots;
 }
 

@@ -10,6 +10,7 @@
 
 #include "repair/pair.h"
 #include "base/search.h"
+#include "base/sort.h"
 
 /* How many waiting unwind records are compared with a load. */
 #define RIVALS_MAX 64
@@ -43,28 +44,23 @@ static bool is_unpaired(const struct item *item, u32 type)
 
 static void join(struct dumpfile *file, u32 item, u32 load)
 {
+	file->unpaired[file->items[item].type]--;
 	file->items[item].load = load;
 	file->items[load].has_debug |= file->items[item].type == JITDUMP_DEBUG;
 	file->items[load].has_unwind |= file->items[item].type ==
 					JITDUMP_UNWIND;
 }
 
-/* As far as @item has them, the fields that its load must share. */
+/* A load, or the fields that a move's load must share. */
 static struct jitdump_load claims(const struct dumpfile *file,
 				  const struct item *item)
 {
-	struct jitdump_record record = dumpfile_record(file, item);
-	struct jitdump_debug debug = { 0 };
 	struct jitdump_move move;
 
 	if (item->type == JITDUMP_LOAD)
 		return dumpfile_load(file, item, NULL);
-	if (item->type == JITDUMP_MOVE) {
-		move = dumpfile_move(file, item);
-		return (struct jitdump_load){ move.pid, .index = move.index };
-	}
-	jitdump_take(&record, &debug);
-	return (struct jitdump_load){ .addr = debug.addr };
+	move = dumpfile_move(file, item);
+	return (struct jitdump_load){ move.pid, .index = move.index };
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -80,19 +76,16 @@ static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 {
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct keyed));
 	const struct keyed *keyed;
-	bool wanted = false;
 
-	for (u32 i = 0; i < file->count; i++)
-		wanted |= is_unpaired(&file->items[i], type);
-
-	for (u32 i = 0; wanted && i < file->count; i++) {
+	for (u32 i = 0; file->unpaired[type] && i < file->count; i++) {
 		const struct item *item = &file->items[i];
 		struct keyed entry = { .item = i };
-		struct jitdump_load own;
+		struct jitdump_load own = { .addr = item->addr };
 
 		if (!lacks(item, type) && !is_unpaired(item, type))
 			continue;
-		own = claims(file, item);
+		if (by & BY_INDEX)
+			own = claims(file, item);
 		entry.key[0] = by & BY_ADDRESS ? own.addr :
 			       by & BY_INDEX   ? own.index :
 						 0;
@@ -101,7 +94,7 @@ static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 					      0;
 		g_array_append_val(all, entry);
 	}
-	g_array_sort(all, compare_keys);
+	sort_array(all, compare_keys);
 
 	keyed = (const struct keyed *)all->data;
 	for (size_t first = 0, end = 0; first < all->len; first = end) {
@@ -118,15 +111,15 @@ static u32 unwound_size(const struct dumpfile *file, const struct item *item)
 	struct jitdump_record record = dumpfile_record(file, item);
 	struct code code = { 0 };
 	struct cursor frame;
-	u32 length, fde[4];
+	u32 cie[2], fde[4];
 
 	jitdump_read_unwind(record, &code);
 	frame = (struct cursor){ code.unwind.data,
 				 code.unwind.size -
 					 code.unwind.eh_frame_hdr_size };
-	if (!jitdump_read_fields(&frame, record.swapped, &length,
-				 sizeof(length), "4") ||
-	    !cursor_take(&frame, length) ||
+	if (!jitdump_read_fields(&frame, record.swapped, cie, sizeof(cie),
+				 "44") ||
+	    !cursor_take(&frame, cie[0] - sizeof(u32)) ||
 	    !jitdump_read_fields(&frame, record.swapped, fde, sizeof(fde),
 				 "4444"))
 		return 0;
@@ -193,14 +186,14 @@ static void pair_with_next(struct dumpfile *file)
 {
 	u32 debug = NO_LOAD;
 
-	for (u32 i = 0; i < file->count; i++) {
+	for (u32 i = 0; file->unpaired[JITDUMP_DEBUG] && i < file->count; i++) {
 		const struct item *item = &file->items[i];
 
 		if (item->type == JITDUMP_DEBUG)
 			debug = is_unpaired(item, JITDUMP_DEBUG) ? i : NO_LOAD;
 		if (debug != NO_LOAD && lacks(item, JITDUMP_DEBUG)) {
 			struct jitdump_load load = claims(file, item);
-			u64 addr = claims(file, &file->items[debug]).addr;
+			u64 addr = file->items[debug].addr;
 
 			if (addr > load.addr &&
 			    addr - load.addr < load.code_size)
@@ -237,20 +230,66 @@ static void pair_with_previous(struct dumpfile *file, u32 type,
 	}
 }
 
+/* The load that the item stands just before, or just before whose other record. */
+static const struct item *load_beside(const struct dumpfile *file, u32 number)
+{
+	const struct item *item = &file->items[number],
+			  *end = file->items + file->count, *next = item + 1;
+
+	if (next < end && item_describes(next) && next->type != item->type)
+		next++;
+	return next < end && next->type == JITDUMP_LOAD ? next : NULL;
+}
+
+/*
+ * In most files each record of a type stands by its load, and the rules would all agree.
+ * That shows in its address or its time, or in there being one for every load.
+ */
+static void pair_if_orderly(struct dumpfile *file, u32 type)
+{
+	bool all_show_it = true;
+	u32 loads = 0, records = 0;
+
+	for (u32 i = 0; file->unpaired[type] && i < file->count; i++) {
+		const struct item *item = &file->items[i], *load;
+
+		loads += item->type == JITDUMP_LOAD;
+		if (item->type != type)
+			continue;
+		load = load_beside(file, i);
+		if (!load ||
+		    (type == JITDUMP_DEBUG && load->addr != item->addr))
+			return;
+		all_show_it &= type == JITDUMP_DEBUG ||
+			       load->time == item->time;
+		records++;
+	}
+	for (u32 i = 0;
+	     records && (all_show_it || records == loads) && i < file->count;
+	     i++) {
+		if (file->items[i].type == type)
+			join(file, i, load_beside(file, i) - file->items);
+	}
+}
+
 void pair_records(struct dumpfile *file)
 {
 	for (u32 i = 0; i < file->count; i++) {
 		if (file->items[i].type == JITDUMP_LOAD) {
 			file->items[i].load = i;
 			file->last_load = i;
+		} else if (file->items[i].type <= JITDUMP_UNWIND) {
+			file->unpaired[file->items[i].type]++;
 		}
 	}
 
+	pair_if_orderly(file, JITDUMP_DEBUG);
 	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS | BY_TIME, pair_in_turn);
 	pair_with_next(file);
 	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS, pair_in_turn);
 	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS, pair_with_previous);
 
+	pair_if_orderly(file, JITDUMP_UNWIND);
 	pair_by(file, JITDUMP_UNWIND, BY_TIME, pair_in_turn);
 	pair_by(file, JITDUMP_UNWIND, 0, pair_in_turn);
 

@@ -6,6 +6,14 @@
 #include "base/search.h"
 #include "repair/order.h"
 
+struct rewriting {
+	const struct dumpfile *file;
+	struct jitdump_out *out;
+	bool swaps; /* the two differ in byte order */
+	u64 *indexes; /* or NULL, if each load keeps its own */
+	GString *scratch;
+};
+
 static u64 index_of(const struct dumpfile *file, const struct item *item)
 {
 	return item->type == JITDUMP_LOAD ?
@@ -42,82 +50,110 @@ static u64 *choose_indexes(const struct dumpfile *file,
 	return indexes;
 }
 
-static void put_file_name(struct jitdump_out *out,
-			  const struct jitdump_entries *entries,
-			  const struct code *code)
+static void mend_name(char *name, const struct jitdump_entries *entries,
+		      const struct code *code)
 {
-	const char *text = entries->file;
+	const char *text = jitdump_script_in_name(code, entries->file_size);
 
-	if (entries->garbled)
-		text = jitdump_script_in_name(code, entries->file_size);
-	for (size_t i = 0; entries->garbled && i < entries->file_size; i++)
-		jitdump_put_bytes(out,
-				  text && (u8)text[i] >= ' ' ? text + i : "?",
-				  1);
-	if (!entries->garbled)
-		jitdump_put_bytes(out, text, entries->file_size);
-	jitdump_put_bytes(out, "", 1);
+	for (size_t i = 0; i < entries->file_size; i++)
+		name[i] = (char)(text && (u8)text[i] >= ' ' ? text[i] : '?');
 }
 
-/* Returns what follows the entries. A torn one is cleared, or it could pass for a name. */
-static struct cursor put_debug(const struct dumpfile *file,
-			       const struct item *item, struct jitdump_out *out)
+/* Mends @copy, of the record's body. A torn entry is cleared, or it could pass for a name. */
+static void mend_debug(const struct rewriting *rewriting,
+		       const struct item *item, u8 *copy)
 {
+	const struct dumpfile *file = rewriting->file;
 	struct jitdump_record record = dumpfile_record(file, item);
-	struct jitdump_entries entries, counted;
+	struct jitdump_entries entries;
 	struct code code = { .name = "" };
+	char *name, *last = NULL;
 
 	if (item->load != NO_LOAD)
 		dumpfile_load(file, &file->items[item->load], &code);
 	jitdump_entries_begin(&entries, &record, &file->header);
-	for (counted = entries; jitdump_entries_next(&counted);)
-		continue;
-
-	counted.debug.count = counted.taken;
-	jitdump_put(out, counted.debug);
-	while (jitdump_entries_next(&entries)) {
-		jitdump_put(out, entries.entry);
-		put_file_name(out, &entries, &code);
+	for (; jitdump_entries_next(&entries); last = name) {
+		name = (char *)copy +
+		       ((const u8 *)entries.file - record.body.pos);
+		if (rewriting->swaps)
+			jitdump_swap(name - sizeof(entries.entry),
+				     JITDUMP_WIDTHS(&entries.entry));
+		if (entries.garbled && entries.repeats && last)
+			memcpy(name, last, entries.file_size);
+		else if (entries.garbled)
+			mend_name(name, &entries, &code);
 	}
-	while (entries.taken < entries.debug.count &&
-	       cursor_take(&entries.record.body, 1))
-		jitdump_put_bytes(out, "", 1);
-	return entries.record.body;
+	if (entries.taken < entries.debug.count)
+		memset(copy + record.body.left - entries.record.body.left, 0,
+		       entries.record.body.left);
+	entries.debug.count = entries.taken;
+	jitdump_put(rewriting->out, entries.debug);
+}
+
+static void put_debug(const struct rewriting *rewriting,
+		      const struct item *item, struct cursor body)
+{
+	u8 *copy = (u8 *)g_string_set_size(rewriting->scratch, body.left)->str;
+	size_t head = sizeof(struct jitdump_debug);
+
+	memcpy(copy, body.pos, body.left);
+	mend_debug(rewriting, item, copy);
+	jitdump_put_bytes(rewriting->out, copy + head, body.left - head);
+}
+
+static bool stays_the_same(const struct rewriting *rewriting,
+			   const struct item *item)
+{
+	if (item->type == JITDUMP_DEBUG &&
+	    (item->has_garbled_name || item->lacks_contents))
+		return false;
+	return !rewriting->swaps &&
+	       !(rewriting->indexes && item->type <= JITDUMP_MOVE);
 }
 
 /* Code, unwind tables and unknown records describe the writer's machine. */
-static void put_record(const struct dumpfile *file, const struct slot *slot,
-		       const u64 *indexes, struct jitdump_out *out)
+static void put_record(const struct rewriting *rewriting,
+		       const struct slot *slot)
 {
-	const struct item *item = &file->items[slot->item];
-	struct jitdump_record record = dumpfile_record(file, item);
+	const struct item *item = &rewriting->file->items[slot->item];
+	struct jitdump_record record = dumpfile_record(rewriting->file, item);
+	struct jitdump_out *out = rewriting->out;
+	const u64 *indexes = rewriting->indexes;
 	struct jitdump_unwind unwind;
 	struct jitdump_load load;
 	struct jitdump_move move;
 
 	jitdump_put_prefix(out, item->type, record.body.left, slot->time);
-	if (item->type == JITDUMP_LOAD && jitdump_take(&record, &load)) {
-		load.index = indexes[item->load];
+	if (stays_the_same(rewriting, item)) {
+		/* The body is all. */
+	} else if (item->type == JITDUMP_LOAD && jitdump_take(&record, &load)) {
+		load.index = indexes ? indexes[item->load] : load.index;
 		jitdump_put(out, load);
 	} else if (item->type == JITDUMP_MOVE && jitdump_take(&record, &move)) {
-		if (item->load != NO_LOAD)
+		if (indexes && item->load != NO_LOAD)
 			move.index = indexes[item->load];
 		jitdump_put(out, move);
 	} else if (item->type == JITDUMP_UNWIND &&
 		   jitdump_take(&record, &unwind)) {
 		jitdump_put(out, unwind);
 	} else if (item->type == JITDUMP_DEBUG) {
-		record.body = put_debug(file, item, out);
+		put_debug(rewriting, item, record.body);
+		return;
 	}
 	jitdump_put_bytes(out, record.body.pos, record.body.left);
 }
 
+/* inspect_records() has been at @file. */
 int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 		   bool strict)
 {
 	g_autofree struct slot *slots = order_records(file);
+	g_autoptr(GString) scratch = g_string_new(NULL);
+	struct rewriting rewriting = {
+		file, out, out->swapped != jitdump_is_swapped(&file->header),
+		NULL, scratch
+	};
 	struct jitdump_header header = file->header;
-	u64 *indexes;
 
 	if (!order_settle_times(file, slots, strict))
 		return fail(
@@ -129,10 +165,11 @@ int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 	jitdump_put_bytes(out, file->bytes.pos + sizeof(header),
 			  header.size - sizeof(header));
 
-	indexes = choose_indexes(file, slots);
+	if (file->findings.of[FOUND_REPEATED_INDEX].count)
+		rewriting.indexes = choose_indexes(file, slots);
 	for (u32 i = 0; i < file->count; i++)
-		put_record(file, &slots[i], indexes, out);
-	g_free(indexes);
+		put_record(&rewriting, &slots[i]);
+	g_free(rewriting.indexes);
 
 	if (!jitdump_out_is_sound(out))
 		return fail(

@@ -8,12 +8,15 @@
  */
 
 #include "repair/scan.h"
+#include "base/pages.h"
+#include "repair/survey.h"
 
 #define PREFIX_SIZE sizeof(struct jitdump_prefix)
-/* Some writers round a record up to a multiple of 8. */
-#define PADDING_MAX 7
 /* Three days, in nanoseconds. */
 #define PLAUSIBLE_GAP (1ULL << 48)
+#define LOOK_AHEAD 4096
+/* Few producers' records are smaller on average. */
+#define LIKELY_SIZE 256
 
 struct scan {
 	struct dumpfile *file;
@@ -21,7 +24,8 @@ struct scan {
 	u64 landmark; /* the result of the last search */
 };
 
-static bool peek(const struct dumpfile *file, u64 offset, struct item *ret)
+static inline bool peek(const struct dumpfile *file, u64 offset,
+			struct item *ret)
 {
 	struct jitdump_record record = { .body = file->bytes,
 					 .swapped = jitdump_is_swapped(
@@ -146,14 +150,12 @@ static bool looks_full(const struct dumpfile *file, const struct item *item)
 	return is_full(file, item);
 }
 
-static bool is_unmistakable(const struct scan *scan, u64 offset)
+static bool is_unmistakable(const struct scan *scan, struct item item)
 {
 	const struct dumpfile *file = scan->file;
 	const GArray *items = scan->items;
-	struct item item;
 
-	if (!peek(file, offset, &item) || !is_known(&item) ||
-	    !fits(file, &item) || !looks_full(file, &item))
+	if (!looks_full(file, &item))
 		return false;
 	if (item.type == JITDUMP_LOAD && slack(file, &item) == 0)
 		return true;
@@ -169,22 +171,38 @@ static bool is_unmistakable(const struct scan *scan, u64 offset)
 	return is_followed_by_known(file, &item);
 }
 
+/* Returns where the first such record begins, or @end. */
+static u64 find_landmark(const struct scan *scan, u64 offset, u64 end)
+{
+	const struct dumpfile *file = scan->file;
+	struct item item;
+
+	for (; offset < end && peek(file, offset, &item); offset++) {
+		if (is_known(&item) && fits(file, &item) &&
+		    is_unmistakable(scan, item))
+			return offset;
+	}
+	return end;
+}
+
 static u64 next_landmark(struct scan *scan, u64 after)
 {
-	if (scan->landmark > after)
-		return scan->landmark;
-
-	scan->landmark = after + 1;
-	while (scan->landmark < scan->file->bytes.left &&
-	       !is_unmistakable(scan, scan->landmark))
-		scan->landmark++;
+	if (scan->landmark <= after)
+		scan->landmark =
+			find_landmark(scan, after + 1, scan->file->bytes.left);
 	return scan->landmark;
 }
 
-static u64 keep(struct scan *scan, const struct item *item)
+static u64 keep_surveyed(struct scan *scan, const struct item *item)
 {
 	g_array_append_val(scan->items, *item);
 	return item->offset + item->size;
+}
+
+static u64 keep(struct scan *scan, struct item *item)
+{
+	survey_item(scan->file, item);
+	return keep_surveyed(scan, item);
 }
 
 /* Whether it is whole if it ends at @end. Padding is no code, nor zeros a load. */
@@ -202,29 +220,19 @@ static bool resize(const struct dumpfile *file, struct item *item, u64 end)
 	return true;
 }
 
-static bool has_plain_entries(const struct dumpfile *file,
-			      const struct item *item)
+static bool is_beyond_doubt(const struct scan *scan, struct item *item)
 {
-	struct jitdump_record record = dumpfile_record(file, item);
-	struct jitdump_entries entries;
+	const struct dumpfile *file = scan->file;
+	u64 sure = 0, end = item->offset + item->size;
 
-	if (!jitdump_entries_begin(&entries, &record, &file->header))
+	if (!is_known(item) || !fits(file, item) ||
+	    !is_followed_by_known(file, item))
 		return false;
-	while (jitdump_entries_next(&entries)) {
-		if (entries.garbled || entries.astray)
-			return false;
-	}
-	return entries.taken == entries.debug.count &&
-	       !entries.record.body.left;
-}
-
-static bool is_beyond_doubt(const struct dumpfile *file,
-			    const struct item *item)
-{
-	return is_known(item) && fits(file, item) &&
-	       is_followed_by_known(file, item) &&
-	       (item->type == JITDUMP_DEBUG ? has_plain_entries(file, item) :
-					      !slack(file, item));
+	if (item->type == JITDUMP_LOAD || item->type == JITDUMP_DEBUG)
+		sure = survey_item(file, item);
+	else if (is_full(file, item))
+		sure = item->size - slack(file, item);
+	return sure && find_landmark(scan, item->offset + sure, end) == end;
 }
 
 /* Where a load ends by its name and its code's size, or 0. */
@@ -268,8 +276,8 @@ static u64 scan_one(struct scan *scan, u64 offset)
 
 	if (!peek(file, offset, &item))
 		return skip(file, FOUND_TORN_TAIL, offset, file->bytes.left);
-	if (is_beyond_doubt(file, &item))
-		return keep(scan, &item);
+	if (is_beyond_doubt(scan, &item))
+		return keep_surveyed(scan, &item);
 
 	landmark = next_landmark(scan, offset);
 	has_room = fits(file, &item) && offset + item.size <= landmark;
@@ -306,13 +314,29 @@ bool scan_header_size_is_right(const struct dumpfile *file)
 		  is_full(file, &item)));
 }
 
+/* Each record's place is in the one before, so the processor cannot fetch it early by itself. */
+static void look_ahead(const struct dumpfile *file, u64 from, u64 to)
+{
+	for (u64 at = from; to - from < LOOK_AHEAD && at < to &&
+			    at + LOOK_AHEAD < file->bytes.left;
+	     at += 64)
+		__builtin_prefetch(file->bytes.pos + at + LOOK_AHEAD);
+}
+
 void scan_records(struct dumpfile *file)
 {
 	struct scan scan = { file,
 			     g_array_new(FALSE, FALSE, sizeof(struct item)) };
+	u64 next;
 
-	for (u64 offset = file->header.size; offset < file->bytes.left;)
-		offset = scan_one(&scan, offset);
+	pages_reserve(scan.items,
+		      MIN(file->bytes.left / LIKELY_SIZE, 1U << 24));
+	for (u64 offset = file->header.size; offset < file->bytes.left;
+	     offset = next) {
+		next = scan_one(&scan, offset);
+		look_ahead(file, offset, next);
+		dumpfile_shed(file, next - offset);
+	}
 
 	file->count = scan.items->len;
 	file->items = (struct item *)g_array_free(scan.items, FALSE);
