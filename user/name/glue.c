@@ -21,6 +21,8 @@ void glue_hide(struct profile *profile, struct stack *stack)
 	const struct frame **frames = stack->frames, *hidden = NULL;
 	u32 from = stack->depth, to;
 
+	if (!profile->has_ruby)
+		return;
 	while (from && frames[from - 1]->function->role != ROLE_RUBY)
 		from--;
 	for (to = from; from--;) {

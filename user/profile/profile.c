@@ -173,6 +173,7 @@ const struct function *profile_function(struct profile *profile,
 		key.label =
 			profile_string(profile, key.label, strlen(key.label));
 
+	profile->has_ruby |= key.role == ROLE_RUBY;
 	function = table_intern(&profile->functions, &key, sizeof(key));
 	if (!function->label)
 		function->label =
@@ -230,7 +231,7 @@ const struct trace *profile_trace(struct profile *profile, struct trace key)
 
 void profile_add_sample(struct profile *profile, struct sample sample)
 {
-	struct trace *trace = profile->traces.by_id->pdata[sample.trace->id];
+	struct trace *trace = (struct trace *)sample.trace;
 
 	trace->count += sample.count;
 	trace->weight += sample.weight;

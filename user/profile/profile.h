@@ -140,6 +140,7 @@ struct profile {
 	const struct event *event; /* for the outputs that show only one */
 	struct recording *recording; /* that it was named from, or NULL */
 	bool whole_machine;
+	bool has_ruby; /* some function has that role */
 	enum comparison comparison;
 	struct profile_clock clock;
 
@@ -183,6 +184,17 @@ const char *profile_name(const struct profile *profile);
 		    *end_ = each ? each + (profile)->samples->len : NULL; \
 	     each != end_; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* For a pass that reads the trace and the stack of each sample. */
+static inline void profile_look_ahead(const struct profile *profile,
+				      const struct sample *sample)
+{
+	if (sample - (struct sample *)profile->samples->data + 16 <
+	    profile->samples->len) {
+		__builtin_prefetch(sample[16].trace);
+		__builtin_prefetch(sample[8].trace->stack);
+	}
+}
 
 static inline u64 trace_amount(const struct trace *trace, bool by_weight)
 {

@@ -5,14 +5,6 @@
 #define STRING_NULL 0
 #define STRING_UTF8 3
 
-/* Seven bits a byte, low bits first; a ninth byte holds eight. */
-void jfr_put(GString *out, u64 value)
-{
-	for (int i = 0; i < 8 && value >= 0x80; i++, value >>= 7)
-		g_string_append_c(out, (char)(value | 0x80));
-	g_string_append_c(out, (char)value);
-}
-
 /* async-profiler's reader fails on a negative int that takes nine bytes. */
 void jfr_put_int(GString *out, int value)
 {

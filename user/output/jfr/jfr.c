@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * JFR 2.0, as one chunk: header, metadata, events, constants. A tick is a
- * nanosecond, counted from the recording's start to keep events short.
+ * JFR 2.0, as one chunk: header, metadata, events, constants. Ticks count from
+ * the recording's start, to keep events short.
  */
 
 #include <endian.h>
 
+#include "base/pages.h"
 #include "common/clock.h"
 #include "output/jfr/encode.h"
 #include "output/jfr/metadata.h"
@@ -15,6 +16,7 @@
 
 #define CHUNK_VARINTS 1
 #define CHUNK_FINAL 2
+#define LIKELY_BYTES_A_SAMPLE 16UL
 
 /* Big-endian. Offsets count from the header's start. */
 struct chunk_header {
@@ -44,7 +46,7 @@ static void put_loads(GString *out, const struct profile *profile,
 		    load->time > profile->end_time)
 			continue;
 		event = jfr_begin_event(out, JFR_CODE_LOAD);
-		jfr_put(out, load->time - profile->start_time);
+		jfr_put(out, jfr_ticks(load->time - profile->start_time));
 		jfr_put(out, keys->threads[load->thread->id]);
 		jfr_put(out, keys->methods[load->frame->id]);
 		jfr_put_string(out, load->frame->tier);
@@ -72,18 +74,20 @@ static void put_clock(GString *out, const struct profile_clock *clock)
 static void write_jfr(FILE *file, const struct profile *profile,
 		      const struct output_options *options)
 {
-	g_autoptr(GString) body = g_string_new(NULL);
+	g_autoptr(GString) body = g_string_sized_new(LIKELY_BYTES_A_SAMPLE *
+						     profile->samples->len);
 	struct chunk_header header = {
 		.magic = "FLR",
 		.major = htobe16(2),
 		.metadata_offset = htobe64(sizeof(header)),
 		.wall_time = htobe64(profile->wall_time),
 		.duration = htobe64(profile->end_time - profile->start_time),
-		.ticks_per_second = htobe64(NSEC_PER_SEC),
+		.ticks_per_second = htobe64(NSEC_PER_SEC / JFR_TICK),
 		.flags = htobe32(CHUNK_VARINTS | CHUNK_FINAL),
 	};
 	struct jfr_keys keys;
 
+	pages_prefer_huge(body->str, body->allocated_len);
 	jfr_keys_init(&keys, profile);
 	jfr_put_metadata(body, profile);
 	if (profile->clock.measured)

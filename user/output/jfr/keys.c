@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "output/jfr/keys.h"
+#include "base/search.h"
 
 /* No tid is this high. */
 #define SPARE_THREAD_KEYS (1U << 22)
@@ -46,6 +47,31 @@ static void number_threads(struct jfr_keys *keys, const GPtrArray *threads)
 	}
 }
 
+static int busier_first(const void *a, const void *b, void *counts)
+{
+	return COMPARE(((u64 *)counts)[*(const u32 *)b],
+		       ((u64 *)counts)[*(const u32 *)a]);
+}
+
+/* Small keys take fewer bytes, so they go to the stacks of the most samples. */
+static void number_stacks(struct jfr_keys *keys, const struct profile *profile)
+{
+	guint count = profile->stacks.by_id->len;
+	g_autofree u64 *samples = g_new0(u64, count + 1);
+	g_autofree u32 *ids = g_new(u32, count + 1);
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		samples[trace->stack->id] += trace->count;
+	}
+	for (guint i = 0; i < count; i++)
+		ids[i] = i;
+	g_qsort_with_data(ids, (int)count, sizeof(*ids), busier_first, samples);
+	for (guint i = 0; i < count; i++)
+		keys->stacks[ids[i]] = jfr_key(i);
+}
+
 static guint hash_method(const void *key)
 {
 	const struct frame *frame = key;
@@ -83,12 +109,14 @@ void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
 {
 	*keys = (struct jfr_keys){
 		.threads = g_new(u32, profile->threads->len),
+		.stacks = g_new(u32, profile->stacks.by_id->len),
 		.methods = g_new(u32, profile->frames.by_id->len),
 		.method_frames = g_ptr_array_new(),
 		.classes = create_numbering(),
 		.symbols = create_numbering(),
 	};
 	number_threads(keys, profile->threads);
+	number_stacks(keys, profile);
 	number_methods(keys, profile->frames.by_id);
 }
 
@@ -98,5 +126,6 @@ void jfr_keys_exit(struct jfr_keys *keys)
 	destroy_numbering(&keys->classes);
 	g_ptr_array_unref(keys->method_frames);
 	g_free(keys->methods);
+	g_free(keys->stacks);
 	g_free(keys->threads);
 }

@@ -14,6 +14,7 @@ struct jfr_numbering {
 
 struct jfr_keys {
 	u32 *threads; /* by the thread's id */
+	u32 *stacks; /* by the stack's id */
 	u32 *methods; /* by the frame's id */
 	GPtrArray *
 		method_frames; /* one for each method, in the order of their keys */

@@ -67,7 +67,7 @@ static void put_stacks(struct pools *pools, const GPtrArray *stacks)
 		/* An event has the state or the class in a field. */
 		u32 first = stack->frames[0]->type == FRAME_STATE;
 
-		jfr_put(pools->out, jfr_key(stack->id));
+		jfr_put(pools->out, pools->keys->stacks[stack->id]);
 		jfr_put(pools->out, stack->cut);
 		jfr_put(pools->out, stack->depth - first);
 		for (u32 j = first; j < stack->depth; j++) {

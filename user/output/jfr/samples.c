@@ -138,14 +138,16 @@ void jfr_put_samples(GString *out, const struct profile *profile,
 		const struct trace *trace = sample->trace;
 		u32 type = g_array_index(types, u32, trace->event->id);
 
+		profile_look_ahead(profile, sample);
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event = jfr_begin_event(out, type);
 
-			jfr_put(out, sample->time - profile->start_time);
+			jfr_put(out,
+				jfr_ticks(sample->time - profile->start_time));
 			if (type == JFR_MONITOR_ENTER)
-				jfr_put(out, sample->weight);
+				jfr_put(out, jfr_ticks(sample->weight));
 			jfr_put(out, keys->threads[trace->thread->id]);
-			jfr_put(out, jfr_key(trace->stack->id));
+			jfr_put(out, keys->stacks[trace->stack->id]);
 			if (type == JFR_EXECUTION_SAMPLE)
 				jfr_put(out, JFR_STATE_DEFAULT);
 			else if (type == JFR_WALL_SAMPLE)

@@ -208,8 +208,10 @@ static void put_samples(GString *out, const struct profile *profile)
 	u64 last_weight = 0;
 
 	pack_number(out, profile->samples->len);
-	profile_for_each_sample(profile, sample)
+	profile_for_each_sample(profile, sample) {
+		profile_look_ahead(profile, sample);
 		pack_number(out, sample->trace->id);
+	}
 	profile_for_each_sample(profile, sample)
 		pack_number(out, sample->count);
 	profile_for_each_sample(profile, sample) {
