@@ -32,9 +32,12 @@ class Journal:
         self.records.append((time, struct.pack(
             "<IIQ", kind, 16 + len(body), START + round(time * 1e6)), body))
 
-    def thread(self, pid, tid, name):
-        self.add(259, 0, struct.pack("<IIII", pid, tid, 0, 0)
-                 + encode(name) + b"\0")
+    def thread(self, pid, tid, name, exec_at=None):
+        self.add(259, exec_at or 0, struct.pack(
+            "<IIII", pid, tid, bool(exec_at), 0) + encode(name) + b"\0")
+
+    def fork(self, time, pid, tid, parent):
+        self.add(258, time, struct.pack("<IIIIQ", pid, tid, pid, parent, 0))
 
     def kernel_function(self, name):
         self.next_addr += 0x100
@@ -43,9 +46,10 @@ class Journal:
                  + encode(name) + b"\0")
         return addr + 1
 
-    def load(self, time, pid, name, file="", lines=(), tid=None):
+    def load(self, time, pid, name, file="", lines=(), tid=None, over=None):
         """Returns an address in the code; each 16 bytes on is another line."""
         self.next_addr += 0x100
+        addr = over - 1 if over else self.next_addr
         name, notes = encode(name), b""
         if lines:
             notes = b"".join(
@@ -54,10 +58,10 @@ class Journal:
             notes = struct.pack("<IIII", 1, 16 + len(notes), len(lines),
                                 0) + notes + bytes(-len(notes) % 8)
         self.add(3, time, struct.pack(
-            "<IIQQQIIIIII", pid, tid or pid, self.next_addr, self.next_addr,
+            "<IIQQQIIIIII", pid, tid or pid, self.next_addr, addr,
             START + round(time * 1e6), 0x100, len(notes), len(name), 0, 0, 0)
             + notes + name)
-        return self.next_addr + 1
+        return addr + 1
 
     def samples(self, times, pid, tid, stack, period=PERIOD):
         """The stack is root first."""

@@ -196,8 +196,7 @@ static u32 walk(const struct world *world, const struct walk_space *space)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct journal_writer *journal =
-		journal_writer_open(memfd_create("journal", 0), "memory");
+	struct journal_writer *journal = journal_memory_create(0);
 	struct jvm_frames *jvm =
 		jvm_frames_create(&(struct journal_mmap){ 0 }, -1, journal);
 	g_autofree struct rule *frame_pointer = rule_from_frame_pointer();
@@ -221,6 +220,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		abort();
 	generated_destroy(space.generated);
 	jvm_frames_destroy(jvm);
-	journal_writer_close(journal);
+	g_bytes_unref(journal_memory_close(journal));
 	return 0;
 }

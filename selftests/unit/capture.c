@@ -81,7 +81,7 @@ UNIT_TEST(kernel_functions_end_at_the_next_symbol)
 			    "ffffffff81000200 D data\n"
 			    "ffffffffc0000000 t probe\t[driver]\n",
 			    -1, NULL);
-	kallsyms_add_symbols(symtab, path);
+	kallsyms_add_symbols(symtab, path, &(atomic_bool){ false });
 	unlink(path);
 	symtab_sort(symtab);
 

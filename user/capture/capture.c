@@ -313,9 +313,11 @@ int capture_step(struct capture *capture, int timeout_ms)
 	if (capture->options.jvms)
 		jvms_step(capture->options.jvms, &capture->processes);
 	codefiles_copy(capture->codefiles);
-	hotplug_check(&capture->hotplug, capture->journal, horizon);
-	if (horizon > capture->last_counter + COUNTER_INTERVAL)
+	images_catch_up(capture->images, capture->journal);
+	if (horizon > capture->last_counter + COUNTER_INTERVAL) {
 		keep_counter(capture);
+		hotplug_check(&capture->hotplug, capture->journal, horizon);
+	}
 	return journal_flush(capture->journal);
 }
 
@@ -356,7 +358,8 @@ int capture_finish(struct capture *capture)
 	codefiles_copy(capture->codefiles);
 	keep_counter(capture);
 	tell_of_refusals(capture, end.record.time);
-	images_keep_places(capture->images, capture->journal, end.record.time);
+	hotplug_check(&capture->hotplug, capture->journal, end.record.time);
+	images_finish(capture->images, capture->journal, end.record.time);
 	journal_append(capture->journal, &end.record);
 	return journal_flush(capture->journal);
 }
@@ -479,6 +482,9 @@ int capture_start(struct source *source, const struct capture_options *options,
 		start->flags |= JOURNAL_START_CGROUP;
 	if (source->user_only)
 		start->flags |= JOURNAL_START_USER_ONLY;
+	else
+		images_set_kernel(capture->images,
+				  kernel_symbols_of_this_kernel());
 
 	*ret = capture;
 	return 0;

@@ -2,10 +2,11 @@
 
 #include <unistd.h>
 
+#include "base/pages.h"
+#include "base/search.h"
 #include "capture/images.h"
-#include "capture/kallsyms.h"
-#include "capture/kernel.h"
 #include "capture/mapped-file.h"
+#include "capture/symbol.h"
 #include "journal/record.h"
 #include "native/libc-roots.h"
 #include "native/places.h"
@@ -13,6 +14,8 @@
 #include "unwind/cfi.h"
 
 #define IMAGE_VDSO (JOURNAL_IMAGE_KERNEL + 1)
+#define SEEN_BITS 17
+#define LAYOUT_KERNEL UINT64_MAX
 
 struct image {
 	u32 id;
@@ -25,12 +28,17 @@ struct image {
 	GHashTable *hits; /* the set of offsets that samples have */
 };
 
+/* An address that needs nothing more. */
+struct seen {
+	u64 layout;
+	u64 addr;
+};
+
 struct images {
 	GPtrArray *by_id;
 	GHashTable *by_inode;
-	char *kallsyms; /* or NULL, if the kernel's symbols are unknown */
-	bool is_live;
-	u64 text_start; /* if not, where its text was */
+	struct kernel_symbols *kernel; /* or NULL */
+	struct seen *seen;
 };
 
 static void destroy_image(void *data)
@@ -64,8 +72,7 @@ struct images *images_create(void)
 	images->by_id = g_ptr_array_new_with_free_func(destroy_image);
 	images->by_inode =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	images->kallsyms = g_strdup("/proc/kallsyms");
-	images->is_live = true;
+	images->seen = pages_alloc_table(sizeof(struct seen) << SEEN_BITS);
 	while (images->by_id->len < IMAGE_VDSO)
 		add_image(images, -1);
 	add_image(images, binary_copy_vdso());
@@ -76,7 +83,8 @@ void images_destroy(struct images *images)
 {
 	g_hash_table_unref(images->by_inode);
 	g_ptr_array_unref(images->by_id);
-	g_free(images->kallsyms);
+	images_set_kernel(images, NULL);
+	g_aligned_free(images->seen);
 	g_free(images);
 }
 
@@ -88,12 +96,10 @@ u32 images_add(struct images *images, int fd, const char *path)
 	return image->id;
 }
 
-void images_set_kernel(struct images *images, char *kallsyms, u64 text_start)
+void images_set_kernel(struct images *images, struct kernel_symbols *kernel)
 {
-	g_free(images->kallsyms);
-	images->kallsyms = kallsyms;
-	images->is_live = false;
-	images->text_start = text_start;
+	g_clear_pointer(&images->kernel, kernel_symbols_destroy);
+	images->kernel = kernel;
 }
 
 /* False also if the file has been written over since we opened it. */
@@ -136,34 +142,15 @@ u32 images_identify(struct images *images, const struct view *view,
 	return id;
 }
 
-static void read_kernel(const struct images *images, struct symtab *symtab,
-			struct journal_writer *journal,
-			struct journal_build_id *id)
-{
-	struct kernel_text text =
-		kallsyms_add_symbols(symtab, images->kallsyms ?: "");
-
-	if (images->is_live) {
-		kernel_build_id(id);
-		kernel_keep_text(journal, "", text.start, text.end - text.start,
-				 id->record.time);
-		kernel_keep_modules(journal, id->record.time);
-	} else if (images->text_start && images->text_start != text.start) {
-		kallsyms_relocate(symtab, text, images->text_start);
-	}
-}
-
-static void read_symbols(const struct images *images, struct image *image,
-			 struct journal_writer *journal, u64 time)
+static void read_symbols(struct image *image, struct journal_writer *journal,
+			 u64 time)
 {
 	struct journal_build_id id = { RECORD_HEAD(id, JOURNAL_BUILD_ID, time),
 				       image->id };
 
 	image->symtab = symtab_create();
 	image->hits = g_hash_table_new(NULL, NULL);
-	if (image->id == JOURNAL_IMAGE_KERNEL) {
-		read_kernel(images, image->symtab, journal, &id);
-	} else if (is_readable(image)) {
+	if (is_readable(image)) {
 		struct binary binary;
 
 		binary_open(&binary, image->fd);
@@ -180,54 +167,64 @@ static void read_symbols(const struct images *images, struct image *image,
 		libc_roots_add_symbols(image->symtab, &image->opened);
 }
 
-static void keep_symbol(const struct images *images, struct image *image,
-			struct journal_writer *journal, u64 offset, u64 time)
+static void keep_symbol(struct images *images, const struct mapping *map,
+			u64 addr, u64 time, struct journal_writer *journal)
 {
-	struct journal_symbol head = {
-		.record = RECORD_HEAD(head, JOURNAL_SYMBOL, time),
-		.image = image->id,
-	};
-	struct symbol *symbol;
+	struct image *image = images->by_id->pdata[map->image];
+	u64 offset = addr - map->start + map->offset;
 
 	if (!image->symtab)
-		read_symbols(images, image, journal, time);
-	if (!g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
-		return;
-	symbol = symtab_find(image->symtab, offset);
-	if (!symbol || symbol->kept)
-		return;
+		read_symbols(image, journal, time);
+	if (g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
+		symbol_keep(symtab_find(image->symtab, offset), image->id, time,
+			    journal);
+}
 
-	symbol->kept = true;
-	head.start = symbol->start;
-	head.size = symbol->size;
-	journal_append_text(journal, &head, sizeof(head), symbol->name);
+static bool is_news(struct images *images, u64 layout, u64 addr)
+{
+	struct seen *slot =
+		&images->seen[hash_bits(addr + (layout << 32), SEEN_BITS)];
+
+	if (slot->addr == addr && slot->layout == layout)
+		return false;
+	*slot = (struct seen){ layout, addr };
+	return true;
 }
 
 void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			 const struct process *process,
 			 const struct jitprof_sample_record *sample)
 {
-	for (u32 i = 0; i < (u32)sample->nr_kernel + sample->nr_user; i++) {
+	u32 count = sample->nr_kernel + sample->nr_user;
+	u64 time = sample->record.time;
+
+	for (u32 i = 0; images->kernel && i < sample->nr_kernel; i++) {
+		if (is_news(images, LAYOUT_KERNEL,
+			    sample_frame_addr(sample, i)))
+			kernel_symbols_hit(images->kernel,
+					   sample_frame_addr(sample, i), time);
+	}
+	for (u32 i = sample->nr_kernel; i < count; i++) {
 		u64 addr = sample_frame_addr(sample, i);
-		u32 id = JOURNAL_IMAGE_KERNEL;
+		const struct mapping *map =
+			is_news(images, process->layout, addr) ?
+				process_mapping_at(process, addr) :
+				NULL;
 
-		if (i >= sample->nr_kernel) {
-			const struct mapping *map =
-				process_mapping_at(process, addr);
-
-			if (!map || map->image == JOURNAL_IMAGE_NONE)
-				continue;
-			id = map->image;
-			addr += map->offset - map->start;
-		}
-		keep_symbol(images, images->by_id->pdata[id], journal, addr,
-			    sample->record.time);
+		if (map && map->image != JOURNAL_IMAGE_NONE)
+			keep_symbol(images, map, addr, time, journal);
 	}
 }
 
+void images_catch_up(struct images *images, struct journal_writer *journal)
+{
+	if (images->kernel)
+		kernel_symbols_keep(images->kernel, journal, false);
+}
+
 /* DWARF is slow to read, so this waits until no more samples come. */
-void images_keep_places(struct images *images, struct journal_writer *journal,
-			u64 time)
+void images_finish(struct images *images, struct journal_writer *journal,
+		   u64 time)
 {
 	struct journal_place head = { RECORD_HEAD(head, JOURNAL_PLACE, time) };
 	struct binary binary;
@@ -242,6 +239,8 @@ void images_keep_places(struct images *images, struct journal_writer *journal,
 		places_keep(&binary, image->hits, head, &scopes, journal);
 		binary_close(&binary);
 	}
+	if (images->kernel)
+		kernel_symbols_keep(images->kernel, journal, true);
 }
 
 int images_fd(const struct images *images, u32 id)

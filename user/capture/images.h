@@ -2,6 +2,7 @@
 #ifndef JITPROF_CAPTURE_IMAGES_H
 #define JITPROF_CAPTURE_IMAGES_H
 
+#include "capture/kernel-symbols.h"
 #include "capture/processes.h"
 #include "journal/writer.h"
 #include "unwind/rule.h"
@@ -16,9 +17,10 @@ struct images;
 struct images *images_create(void);
 void images_destroy(struct images *images);
 
-/* For another tool's recording. Each takes over its descriptor or path, if any. */
+/* For another tool's recording. Takes over the descriptor, if any. */
 u32 images_add(struct images *images, int fd, const char *path);
-void images_set_kernel(struct images *images, char *kallsyms, u64 text_start);
+/* Takes over @kernel. Without one, the kernel's frames stay unnamed. */
+void images_set_kernel(struct images *images, struct kernel_symbols *kernel);
 
 u32 images_identify(struct images *images, const struct view *view,
 		    const struct journal_mmap *map);
@@ -26,8 +28,10 @@ void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			 const struct process *process,
 			 const struct jitprof_sample_record *sample);
 
-void images_keep_places(struct images *images, struct journal_writer *journal,
-			u64 time);
+/* Call the first now and then, and the second after the last sample. */
+void images_catch_up(struct images *images, struct journal_writer *journal);
+void images_finish(struct images *images, struct journal_writer *journal,
+		   u64 time);
 
 /* It stays ours, and is -1 if the file was out of reach. */
 int images_fd(const struct images *images, u32 id);

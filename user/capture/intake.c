@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <signal.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/thread.h"
 #include "capture/intake.h"
+#include "common/clock.h"
 #include "journal/record.h"
 
-#define PATIENCE_US 10000
+#define PATIENCE (10 * NSEC_PER_MSEC)
 /* Past this, the rings fill, and count what they lose. */
 #define BACKLOG_MAX (32U << 20)
 
 struct intake {
 	struct source *source;
 	GThread *helper; /* or NULL */
+	int alarm; /* wakes that while the caller is away; or -1 */
 	u64 largest_clamp;
 
 	GMutex lock; /* for draining, and for the rest */
-	GCond wake;
-	gint64 last_drain;
 	GByteArray *backlog;
 	char *failure;
 	bool is_dismissed;
@@ -28,46 +30,47 @@ static void put_aside(void *backlog, struct jitprof_record *record)
 	g_byte_array_append(backlog, (const u8 *)record, record->size);
 }
 
+/* An @interval of 0 stops it. */
+static void set_alarm(const struct intake *intake, long interval)
+{
+	struct itimerspec times = { { 0, interval }, { 0, interval } };
+
+	if (intake->helper)
+		timerfd_settime(intake->alarm, 0, &times, NULL);
+}
+
 static void *help(void *context)
 {
 	struct intake *intake = context;
 	struct source *source = intake->source;
-	u64 horizon;
+	bool goes_on = true;
+	u64 horizon, alarms;
 
-	g_mutex_lock(&intake->lock);
-	while (!intake->is_dismissed && !intake->failure) {
-		gint64 due = intake->last_drain + PATIENCE_US;
-
-		if (g_get_monotonic_time() < due) {
-			g_cond_wait_until(&intake->wake, &intake->lock, due);
-			continue;
-		}
-		if (intake->backlog->len < BACKLOG_MAX &&
+	while (goes_on && TEMP_FAILURE_RETRY(read(intake->alarm, &alarms,
+						  sizeof(alarms))) > 0) {
+		g_mutex_lock(&intake->lock);
+		goes_on = !intake->is_dismissed && !intake->failure;
+		if (goes_on && intake->backlog->len < BACKLOG_MAX &&
 		    source->ops->drain(source, put_aside, intake->backlog,
 				       &horizon))
 			intake->failure = failure_take();
-		intake->last_drain = g_get_monotonic_time();
+		g_mutex_unlock(&intake->lock);
 	}
-	g_mutex_unlock(&intake->lock);
 	return NULL;
 }
 
-/* Signals are for the caller, whose wait they end. */
 struct intake *intake_create(struct source *source, bool with_helper)
 {
 	struct intake *intake = g_new0(struct intake, 1);
-	sigset_t all, old;
 
 	intake->source = source;
 	intake->backlog = g_byte_array_new();
 	g_mutex_init(&intake->lock);
-	g_cond_init(&intake->wake);
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &old);
-	if (with_helper)
-		intake->helper = g_thread_try_new("intake", help, intake, NULL);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	intake->alarm =
+		with_helper ? timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC) : -1;
+	if (intake->alarm >= 0)
+		intake->helper = thread_start("intake", help, intake);
+	set_alarm(intake, PATIENCE);
 	return intake;
 }
 
@@ -75,16 +78,17 @@ void intake_dismiss_helper(struct intake *intake)
 {
 	g_mutex_lock(&intake->lock);
 	intake->is_dismissed = true;
-	g_cond_signal(&intake->wake);
 	g_mutex_unlock(&intake->lock);
-	if (intake->helper)
-		g_thread_join(g_steal_pointer(&intake->helper));
+	set_alarm(intake, 100 * NSEC_PER_USEC);
+	g_clear_pointer(&intake->helper, g_thread_join);
+	if (intake->alarm >= 0)
+		close(intake->alarm);
+	intake->alarm = -1;
 }
 
 void intake_destroy(struct intake *intake)
 {
 	intake_dismiss_helper(intake);
-	g_cond_clear(&intake->wake);
 	g_mutex_clear(&intake->lock);
 	g_byte_array_unref(intake->backlog);
 	g_free(intake->failure);
@@ -102,6 +106,7 @@ int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 
 	if (intake->failure)
 		return fail("%s", intake->failure);
+	set_alarm(intake, 0);
 	if (timeout_ms && !rest.left)
 		source->ops->wait(source, timeout_ms);
 	while ((record = record_take(&rest)))
@@ -110,7 +115,7 @@ int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 
 	ret = source->ops->drain(source, emit, context, horizon);
 	intake->largest_clamp = source->largest_clamp;
-	intake->last_drain = g_get_monotonic_time();
+	set_alarm(intake, PATIENCE);
 	return ret;
 }
 

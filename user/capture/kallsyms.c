@@ -12,15 +12,17 @@
 #define FUNCTION_SIZE_MAX 0x10000
 
 /* Lines are "ADDRESS TYPE NAME\t[MODULE]"; without rights, addresses are 0. */
-struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path)
+struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
+					const atomic_bool *give_up)
 {
 	FILE *file = fopen(path, "re");
 	struct kernel_text text = { 0 };
-	char line[1024];
+	char line[1024], buffer[1 << 14];
 
 	if (!file)
 		return text;
-	while (fgets(line, sizeof(line), file)) {
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
+	while (!*give_up && fgets(line, sizeof(line), file)) {
 		char *rest, *name;
 		u64 addr = strtoull(line, &rest, 16);
 		bool is_code;

@@ -2,6 +2,8 @@
 #ifndef JITPROF_CAPTURE_KALLSYMS_H
 #define JITPROF_CAPTURE_KALLSYMS_H
 
+#include <stdatomic.h>
+
 #include "base/symtab.h"
 
 /* Where _text and _etext are, or 0. */
@@ -10,8 +12,9 @@ struct kernel_text {
 	u64 end;
 };
 
-struct kernel_text kallsyms_add_symbols(struct symtab *symtab,
-					const char *path);
+/* Another thread may set *@give_up. */
+struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
+					const atomic_bool *give_up);
 void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
 		       u64 start);
 bool kallsyms_are_shown(void);

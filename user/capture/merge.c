@@ -2,6 +2,7 @@
 
 #include "capture/merge.h"
 #include "base/search.h"
+#include "base/sort.h"
 
 struct entry {
 	u64 time;
@@ -71,7 +72,7 @@ void merge_release(struct merge *merge, u64 horizon, record_fn *emit,
 	merge->held = merge->spare;
 	merge->spare = all;
 
-	g_array_sort(all.entries, compare_entries);
+	sort_array(all.entries, compare_entries);
 	for (guint i = 0; i < all.entries->len; i++) {
 		struct entry *entry =
 			&g_array_index(all.entries, struct entry, i);

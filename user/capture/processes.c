@@ -22,6 +22,7 @@ void processes_init(struct processes *all)
 	all->by_pid = g_hash_table_new_full(NULL, NULL, NULL,
 					    (GDestroyNotify)process_destroy);
 	g_queue_init(&all->exited);
+	all->layouts = 0;
 }
 
 void processes_exit(struct processes *all)
@@ -40,6 +41,7 @@ static struct process *create(struct processes *all, u32 pid)
 	struct process *process = g_new0(struct process, 1);
 
 	process->pid = pid;
+	process->layout = ++all->layouts;
 	view_init(&process->view, pid);
 	process->threads = g_hash_table_new(NULL, NULL);
 	process->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
@@ -75,6 +77,7 @@ static void apply_fork(struct processes *all, const struct journal_fork *fork)
 		child->borrows_runtime = true;
 		child->preloaded = parent->preloaded;
 		child->litters = parent->litters;
+		child->layout = parent->layout;
 		g_array_append_vals(child->mappings, parent->mappings->data,
 				    parent->mappings->len);
 	}
@@ -88,6 +91,7 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 	if (comm->flags & JOURNAL_COMM_EXEC) {
 		g_hash_table_remove_all(process->threads);
 		g_array_set_size(process->mappings, 0);
+		process->layout = ++all->layouts;
 		process->since = comm->record.time;
 		process->view_is_fresh = false;
 		process->generates_code = false;
@@ -114,7 +118,8 @@ static void apply_exit(struct processes *all, const struct journal_task *task)
 
 static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 {
-	GArray *array = processes_get(all, map->pid)->mappings;
+	struct process *process = processes_get(all, map->pid);
+	GArray *array = process->mappings;
 	struct mapping *old = (struct mapping *)array->data;
 	u64 start = map->start, end = map->start + map->size;
 	guint first = COUNT_UP_TO(array->len, i, old[i].end, start);
@@ -137,6 +142,7 @@ static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 	if (first < after)
 		g_array_remove_range(array, first, after - first);
 	g_array_insert_vals(array, first, pieces, count);
+	process->layout = ++all->layouts;
 }
 
 void processes_apply(struct processes *all, const struct jitprof_record *record)

@@ -21,6 +21,7 @@ struct process {
 	bool launched; /* it descends from our command */
 	GHashTable *threads; /* the set of living tids */
 	GArray *mappings; /* executable: sorted, and no two overlap */
+	u64 layout; /* changes with those; processes that share it have the same */
 	u64 since; /* its last fork or exec, or when we met it */
 	u64 exit_time;
 	struct view view;
@@ -40,6 +41,7 @@ struct process {
 struct processes {
 	GHashTable *by_pid;
 	GQueue exited; /* pids, oldest first */
+	u64 layouts;
 };
 
 void processes_init(struct processes *all);

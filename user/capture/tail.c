@@ -111,3 +111,19 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 		append(tail, chunk, tail->users_told++, 0, journal);
 	tail->last_look = now;
 }
+
+/* Passes over all that the file has, if none was copied yet, and returns that. Else NULL. */
+GBytes *tail_map(struct tail *tail, u32 *ids)
+{
+	g_autoptr(GMappedFile) file =
+		tail->id == NO_ID ?
+			g_mapped_file_new_from_fd(tail->fd, FALSE, NULL) :
+			NULL;
+
+	if (!file || !g_mapped_file_get_length(file))
+		return NULL;
+	tail->id = (*ids)++;
+	tail->copied = (off_t)g_mapped_file_get_length(file);
+	read_ending(tail, tail->ending);
+	return g_mapped_file_get_bytes(file);
+}

@@ -30,5 +30,6 @@ void tail_destroy(struct tail *tail);
 
 void tail_add_user(struct tail *tail, struct tail_user user);
 void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids);
+GBytes *tail_map(struct tail *tail, u32 *ids);
 
 #endif

@@ -36,6 +36,19 @@ enum journal_state journal_probe(int dir_fd)
 	return state;
 }
 
+static void take_in(struct journal *journal,
+		    const struct jitprof_record *record)
+{
+	if (record->type == JITPROF_RECORD_SAMPLE) {
+		journal->nr_samples++;
+		journal->latest_sample =
+			MAX(journal->latest_sample, record->time);
+	} else {
+		g_ptr_array_add(journal->others, (void *)record);
+	}
+	journal->end = (const u8 *)journal_next(record);
+}
+
 static void find_end(struct journal *journal, struct cursor cursor)
 {
 	const struct jitprof_record *record;
@@ -50,16 +63,14 @@ static void find_end(struct journal *journal, struct cursor cursor)
 		journal->damaged = !record_is_sound(record);
 		if (journal->damaged)
 			return;
-		journal->end = cursor.pos;
+		take_in(journal, record);
 	}
 }
 
 static int check(struct journal *journal, const char *path)
 {
-	struct cursor cursor = {
-		(const u8 *)g_mapped_file_get_contents(journal->file),
-		g_mapped_file_get_length(journal->file),
-	};
+	struct cursor cursor = { g_bytes_get_data(journal->bytes, NULL),
+				 g_bytes_get_size(journal->bytes) };
 	const struct journal_header *header;
 
 	header = cursor_take(&cursor, sizeof(*header));
@@ -81,19 +92,10 @@ static int check(struct journal *journal, const char *path)
 	return 0;
 }
 
-/* Closes @fd. @name is for messages. */
-int journal_open_fd(struct journal *journal, int fd, const char *name)
+/* Takes over @bytes. @name is for messages. */
+int journal_open_bytes(struct journal *journal, GBytes *bytes, const char *name)
 {
-	g_autoptr(GError) error = NULL;
-
-	*journal = (struct journal){ g_mapped_file_new_from_fd(fd, FALSE,
-							       &error) };
-	close(fd);
-	if (!journal->file)
-		return fail(
-			"cannot read %s: %s; copy the recording to a local disk",
-			name, error->message);
-
+	*journal = (struct journal){ bytes, .others = g_ptr_array_new() };
 	if (check(journal, name)) {
 		journal_close(journal);
 		return -1;
@@ -105,6 +107,8 @@ int journal_open(struct journal *journal, const char *dir)
 {
 	g_autofree char *path = g_build_filename(dir, JOURNAL_NAME, NULL);
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	g_autoptr(GMappedFile) file = NULL;
+	g_autoptr(GError) error = NULL;
 
 	if (fd < 0 && errno == EACCES)
 		return fail(
@@ -114,10 +118,18 @@ int journal_open(struct journal *journal, const char *dir)
 		return fail(
 			"cannot read %s: %s; name a directory that jitprof-read recorded into",
 			path, strerror(errno));
-	return journal_open_fd(journal, fd, path);
+	file = g_mapped_file_new_from_fd(fd, FALSE, &error);
+	close(fd);
+	if (!file)
+		return fail(
+			"cannot read %s: %s; copy the recording to a local disk",
+			path, error->message);
+	return journal_open_bytes(journal, g_mapped_file_get_bytes(file), path);
 }
 
 void journal_close(struct journal *journal)
 {
-	g_mapped_file_unref(journal->file);
+	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
+	g_ptr_array_unref(journal->others);
+	g_bytes_unref(journal->bytes);
 }

@@ -2,15 +2,19 @@
 #ifndef JITPROF_JOURNAL_READER_H
 #define JITPROF_JOURNAL_READER_H
 
-#include <glib.h>
-
+#include "base/pages.h"
 #include "journal/format.h"
 
 /* A journal in memory. Every record before @end is sound. */
 struct journal {
-	GMappedFile *file;
+	GBytes *bytes;
 	const struct journal_start *start;
 	const u8 *end;
+	GPtrArray *others; /* its records that are no samples */
+	size_t nr_samples;
+	u64 latest_sample; /* its time, or 0 */
+	/* By their numbers: mappings that stand for the bytes of some files. Or NULL. */
+	GHashTable *mapped_files;
 	bool damaged; /* something other than a torn record follows @end */
 };
 
@@ -22,12 +26,25 @@ enum journal_state {
 
 enum journal_state journal_probe(int dir_fd);
 int journal_open(struct journal *journal, const char *dir);
-int journal_open_fd(struct journal *journal, int fd, const char *name);
+int journal_open_bytes(struct journal *journal, GBytes *bytes,
+		       const char *name);
 void journal_close(struct journal *journal);
 
-#define journal_for_each(journal, pos)           \
-	for ((pos) = &(journal)->start->record;  \
-	     (const u8 *)(pos) < (journal)->end; \
-	     (pos) = (const void *)((const u8 *)(pos) + (pos)->size))
+static inline const struct jitprof_record *journal_next(
+	const struct jitprof_record *record)
+{
+	pages_look_ahead(record);
+	return (const void *)((const u8 *)record + record->size);
+}
+
+#define journal_for_each(journal, pos)          \
+	for ((pos) = &(journal)->start->record; \
+	     (const u8 *)(pos) < (journal)->end; (pos) = journal_next(pos))
+
+/* Passes over the samples, which are nearly all of a long journal. */
+#define journal_for_each_other(journal, pos)                       \
+	for (guint i_ = 0; i_ < (journal)->others->len &&          \
+			   ((pos) = (journal)->others->pdata[i_]); \
+	     i_++)
 
 #endif /* JITPROF_JOURNAL_READER_H */

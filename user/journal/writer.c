@@ -2,42 +2,51 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/outfile.h"
+#include "base/pages.h"
 #include "journal/record.h"
 #include "journal/writer.h"
 
+#define BUFFER_SIZE (1U << 18)
+
 struct journal_writer {
-	FILE *stream;
+	GString *unwritten;
+	int fd; /* or -1, for one in memory */
 	char *path;
 	int error;
-	char buffer[1 << 18];
 };
 
 /* Nothing follows a failed write, so the file has no holes. */
-static void put(struct journal_writer *writer, const void *data, size_t size)
+static void write_out(struct journal_writer *writer)
 {
-	if (!writer->error && !fwrite(data, size, 1, writer->stream))
-		writer->error = errno;
+	GString *bytes = writer->unwritten;
+
+	writer->error =
+		writer->error ?:
+			outfile_write_all(writer->fd, bytes->str, bytes->len);
+	g_string_truncate(bytes, 0);
 }
 
-/* Takes over @fd. @name is for messages. */
-struct journal_writer *journal_writer_open(int fd, const char *name)
+struct journal_writer *journal_memory_create(size_t likely_size)
 {
 	struct journal_header header = { JOURNAL_MAGIC, JOURNAL_VERSION, 0 };
-	struct journal_writer *writer = g_new0(struct journal_writer, 1);
+	struct journal_writer writer = { g_string_sized_new(likely_size), -1 };
 
-	writer->stream = fdopen(fd, "w");
-	if (!writer->stream)
-		g_error("out of memory");
-	setvbuf(writer->stream, writer->buffer, _IOFBF, sizeof(writer->buffer));
-	writer->path = g_strdup(name);
-	put(writer, &header, sizeof(header));
-	return writer;
+	pages_prefer_huge(writer.unwritten->str, likely_size);
+	g_string_append_len(writer.unwritten, (char *)&header, sizeof(header));
+	return g_memdup2(&writer, sizeof(writer));
+}
+
+GBytes *journal_memory_close(struct journal_writer *writer)
+{
+	GBytes *bytes = g_string_free_to_bytes(writer->unwritten);
+
+	g_free(writer);
+	return bytes;
 }
 
 int journal_writer_create(const char *dir, struct journal_writer **ret)
@@ -49,7 +58,9 @@ int journal_writer_create(const char *dir, struct journal_writer **ret)
 		return fail_write(path, errno);
 	/* Tells other readers that this one is at work, where locks exist. */
 	flock(fd, LOCK_EX | LOCK_NB);
-	*ret = journal_writer_open(fd, path);
+	*ret = journal_memory_create(BUFFER_SIZE);
+	(*ret)->fd = fd;
+	(*ret)->path = g_steal_pointer(&path);
 	return 0;
 }
 
@@ -57,8 +68,9 @@ int journal_writer_close(struct journal_writer *writer)
 {
 	int ret = journal_flush(writer);
 
-	if (fclose(writer->stream))
+	if (close(writer->fd))
 		ret = fail_write(writer->path, errno);
+	g_string_free(writer->unwritten, TRUE);
 	g_free(writer->path);
 	g_free(writer);
 	return ret;
@@ -67,7 +79,10 @@ int journal_writer_close(struct journal_writer *writer)
 void journal_append(struct journal_writer *writer,
 		    const struct jitprof_record *record)
 {
-	put(writer, record, record->size);
+	g_string_append_len(writer->unwritten, (const char *)record,
+			    record->size);
+	if (writer->fd >= 0 && writer->unwritten->len >= BUFFER_SIZE)
+		write_out(writer);
 }
 
 /* Appends a record that ends in text. */
@@ -89,7 +104,6 @@ void journal_remark(struct journal_writer *writer, u64 time, const char *text)
 
 int journal_flush(struct journal_writer *writer)
 {
-	if (!writer->error && fflush(writer->stream))
-		writer->error = errno;
+	write_out(writer);
 	return writer->error ? fail_write(writer->path, writer->error) : 0;
 }

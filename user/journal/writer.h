@@ -2,13 +2,18 @@
 #ifndef JITPROF_JOURNAL_WRITER_H
 #define JITPROF_JOURNAL_WRITER_H
 
+#include <glib.h>
+
 #include "journal/format.h"
 
 struct journal_writer;
 
-struct journal_writer *journal_writer_open(int fd, const char *name);
 int journal_writer_create(const char *dir, struct journal_writer **ret);
 int journal_writer_close(struct journal_writer *writer);
+
+/* One in memory, which cannot fail. Closing it gives its bytes. */
+struct journal_writer *journal_memory_create(size_t likely_size);
+GBytes *journal_memory_close(struct journal_writer *writer);
 
 /* A failure to append is reported by the next flush. */
 void journal_append(struct journal_writer *writer,

@@ -72,7 +72,7 @@ void bytecode_add_interpreted(struct codemap *map,
 {
 	const struct jitprof_record *record;
 
-	journal_for_each(journal, record) {
+	journal_for_each_other(journal, record) {
 		const struct journal_method *method = (const void *)record;
 		struct jit_code *jit;
 

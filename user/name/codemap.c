@@ -2,6 +2,7 @@
 
 #include "name/codemap.h"
 #include "base/search.h"
+#include "base/sort.h"
 #include "common/clock.h"
 #include "jitdump/format.h"
 
@@ -51,6 +52,7 @@ void codemap_init(struct codemap *map, GArray *events)
 				      (GDestroyNotify)g_ptr_array_unref);
 	map->codes = g_ptr_array_new_with_free_func(destroy_code);
 	map->twinned = g_hash_table_new(hash_twin, same_twin);
+	map->names = g_string_chunk_new(1 << 16);
 	map->extras = NULL;
 	map->events = events;
 }
@@ -61,6 +63,7 @@ void codemap_exit(struct codemap *map)
 	g_hash_table_unref(map->twinned);
 	g_hash_table_unref(map->by_inner_pid);
 	g_ptr_array_unref(map->codes);
+	g_string_chunk_free(map->names);
 	history_exit(&map->spaces);
 }
 
@@ -205,6 +208,24 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 		add_space(map, comm->pid, record->time, NULL);
 }
 
+/* So that naming @code does not read the file that it is from. */
+void codemap_copy_names(struct codemap *map, struct code *code)
+{
+	struct jitprof_line *lines = (struct jitprof_line *)code->lines;
+	const char *original = NULL, *copy = NULL;
+
+	code->name = g_string_chunk_insert_len(map->names, code->name,
+					       code->name_size);
+	for (size_t i = 0; i < code->nr_lines; i++) {
+		if (lines[i].file != original && lines[i].file) {
+			original = lines[i].file;
+			copy = g_string_chunk_insert_const(map->names,
+							   original);
+		}
+		lines[i].file = lines[i].file ? copy : NULL;
+	}
+}
+
 /* Takes over @code's lines and tree. What else it points to must outlive the map. */
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 {
@@ -255,5 +276,5 @@ static int compare_events(const void *a, const void *b)
 /* Events of one time keep their order. */
 void codemap_sort_events(struct codemap *map)
 {
-	g_array_sort(map->events, compare_events);
+	sort_array(map->events, compare_events);
 }

@@ -58,6 +58,7 @@ struct codemap {
 	struct history spaces;
 	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
 	GPtrArray *codes;
+	GStringChunk *names;
 	GHashTable *twinned; /* struct jit_code, by the twin of its code */
 	GHashTable *extras; /* see name/extras.h; or NULL */
 	GArray *events; /* of struct code_event; the profile's */
@@ -72,6 +73,7 @@ struct space *codemap_descendant(const struct codemap *map,
 				 const struct space *ancestor, u32 inner_pid,
 				 u64 time);
 
+void codemap_copy_names(struct codemap *map, struct code *code);
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code);
 void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
 		   u64 time);

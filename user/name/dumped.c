@@ -10,7 +10,7 @@
 /* One pass over a file, for one of the processes that had it. */
 struct pass {
 	struct codemap *map;
-	const struct dumpfile *file;
+	struct dumpfile *file;
 	const struct counter_rate *rate;
 	struct file_user user;
 	struct space *space; /* the user's, when we found the file */
@@ -97,6 +97,8 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 	if (extras && notes_read(&code, extras->notes,
 				 extras->record.size - sizeof(*extras)))
 		g_error("out of memory");
+	if (pass->file->sheds)
+		codemap_copy_names(pass->map, &code);
 	jit = codemap_add_code(pass->map, &code);
 	jit->origin = ORIGIN_DUMP;
 	place(pass, space, jit, event);
@@ -137,6 +139,7 @@ static void add_item(struct pass *pass, u32 number)
 		pass->debug.body.left = 0;
 		pass->unwind.body.left = 0;
 	}
+	dumpfile_shed(pass->file, item->size);
 }
 
 /* After all moves, since it is a code's last place that ends. */
@@ -208,12 +211,14 @@ void dumped_code_add(struct codemap *map, const struct code_file *file,
 		     const struct counter_rate *rate, struct quality *quality)
 {
 	g_autoptr(GBytes) bytes =
-		g_bytes_new_static(file->bytes->str, file->bytes->len);
+		g_bytes_new_static(file->bytes.pos, file->bytes.left);
 	g_autofree struct slot *slots = NULL;
 	guint known = map->codes->len;
 	struct dumpfile dump;
 
-	if (dumpfile_open(&dump, bytes, "") || !has_usable_times(&dump, rate)) {
+	if ((file->joined ? dumpfile_open(&dump, bytes, "") :
+			    dumpfile_open_shedding(&dump, bytes)) ||
+	    !has_usable_times(&dump, rate)) {
 		g_free(failure_take());
 		quality->unreadable_dumps++;
 	} else {

@@ -106,7 +106,7 @@ GPtrArray *recorded_events(const struct journal *journal, GPtrArray *tags)
 	GPtrArray *events = events_create();
 	const struct jitprof_record *record;
 
-	journal_for_each(journal, record) {
+	journal_for_each_other(journal, record) {
 		const struct journal_event *event = (const void *)record;
 
 		if (record->type == JITPROF_RECORD_SAMPLE ||

@@ -20,7 +20,7 @@ static gboolean same_extras(const void *left, const void *right)
 
 void extras_index(struct codemap *map, const struct code_file *file)
 {
-	struct cursor rest = { (const u8 *)file->bytes->str, file->bytes->len };
+	struct cursor rest = file->bytes;
 	const struct jitprof_record *record;
 
 	map->extras = map->extras ?: g_hash_table_new(hash_extras, same_extras);

@@ -2,16 +2,18 @@
 
 #include "name/files.h"
 
-static struct code_file *create_file(enum journal_format format)
+static struct code_file *create_file(enum journal_format format, GBytes *mapped)
 {
 	struct code_file *file = g_new(struct code_file, 1);
 
 	*file = (struct code_file){
 		.format = format,
-		.bytes = g_string_new(NULL),
+		.joined = mapped ? NULL : g_string_new(NULL),
 		.users = g_array_new(FALSE, FALSE, sizeof(struct file_user)),
 		.growth = g_array_new(FALSE, FALSE, sizeof(struct file_growth)),
 	};
+	if (mapped)
+		file->bytes.pos = g_bytes_get_data(mapped, &file->bytes.left);
 	return file;
 }
 
@@ -19,7 +21,8 @@ static void destroy_file(void *data)
 {
 	struct code_file *file = data;
 
-	g_string_free(file->bytes, TRUE);
+	if (file->joined)
+		g_string_free(file->joined, TRUE);
 	g_array_unref(file->users);
 	g_array_unref(file->growth);
 	g_free(file);
@@ -28,13 +31,25 @@ static void destroy_file(void *data)
 static void add_chunk(struct code_file *file, const struct journal_file *chunk)
 {
 	struct file_user user = { chunk->pid, chunk->record.time };
-	struct file_growth growth = { file->bytes->len, chunk->since };
+	struct file_growth growth = { file->bytes.left, chunk->since };
 
 	if (!file->users->len || !chunk->size)
 		g_array_append_val(file->users, user);
+	if (!file->joined)
+		return;
 	g_array_append_val(file->growth, growth);
-	g_string_append_len(file->bytes, (const char *)chunk->bytes,
+	g_string_append_len(file->joined, (const char *)chunk->bytes,
 			    chunk->size);
+	file->bytes = (struct cursor){ (const u8 *)file->joined->str,
+				       file->joined->len };
+}
+
+static GBytes *mapping_of(const struct journal *journal, u32 file)
+{
+	return journal->mapped_files ?
+		       g_hash_table_lookup(journal->mapped_files,
+					   GUINT_TO_POINTER(file)) :
+		       NULL;
 }
 
 GPtrArray *code_files_gather(const struct journal *journal)
@@ -42,13 +57,16 @@ GPtrArray *code_files_gather(const struct journal *journal)
 	GPtrArray *files = g_ptr_array_new_with_free_func(destroy_file);
 	const struct jitprof_record *record;
 
-	journal_for_each(journal, record) {
+	journal_for_each_other(journal, record) {
 		const struct journal_file *chunk = (const void *)record;
 
 		if (record->type != JOURNAL_FILE)
 			continue;
 		if (chunk->file == files->len)
-			g_ptr_array_add(files, create_file(chunk->format));
+			g_ptr_array_add(files,
+					create_file(chunk->format,
+						    mapping_of(journal,
+							       chunk->file)));
 		if (chunk->file < files->len)
 			add_chunk(files->pdata[chunk->file], chunk);
 	}

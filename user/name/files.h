@@ -2,6 +2,7 @@
 #ifndef JITPROF_NAME_FILES_H
 #define JITPROF_NAME_FILES_H
 
+#include "common/cursor.h"
 #include "journal/reader.h"
 
 /* The runtimes' own files, put together again from the journal. */
@@ -19,7 +20,8 @@ struct file_growth {
 
 struct code_file {
 	enum journal_format format;
-	GString *bytes;
+	struct cursor bytes;
+	GString *joined; /* what holds those; or NULL if they are the file's own mapping */
 	GArray *users;
 	GArray *growth;
 };

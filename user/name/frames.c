@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/pages.h"
 #include "base/search.h"
 #include "common/clock.h"
 #include "name/frames.h"
@@ -7,12 +8,13 @@
 #include "name/lookup.h"
 #include "name/native.h"
 
-#define CACHE_BITS 16
+#define CACHE_BITS_MIN 10
+#define CACHE_BITS_MAX 15
 
+/* It fills one line of the processor's cache. Each address has a choice of two. */
 struct cached {
 	const struct space *space;
 	u64 addr;
-	struct window valid;
 	struct named named;
 };
 
@@ -21,7 +23,8 @@ struct namer {
 	struct natives *natives;
 	u32 naming;
 	const struct frame *states[STATES];
-	struct cached cache[1 << CACHE_BITS];
+	int cache_bits;
+	struct cached (*cache)[2];
 };
 
 static const char *const root_functions[] = {
@@ -40,10 +43,14 @@ static const char *const root_functions[] = {
 	NULL,
 };
 
-struct namer *namer_create(struct profile *profile, u32 naming)
+struct namer *namer_create(struct profile *profile, u32 naming, size_t samples)
 {
 	struct namer *namer = g_new0(struct namer, 1);
 
+	namer->cache_bits =
+		CLAMP(g_bit_storage(samples), CACHE_BITS_MIN, CACHE_BITS_MAX);
+	namer->cache =
+		pages_alloc_table(sizeof(*namer->cache) << namer->cache_bits);
 	namer->profile = profile;
 	namer->naming = naming;
 	namer->natives = natives_create(profile);
@@ -53,6 +60,7 @@ struct namer *namer_create(struct profile *profile, u32 naming)
 void namer_destroy(struct namer *namer)
 {
 	natives_destroy(namer->natives);
+	g_aligned_free(namer->cache);
 	g_free(namer);
 }
 
@@ -170,19 +178,42 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 	return name_native(namer, place.mapping, offset, symbol);
 }
 
-/* @space is NULL for the kernel. */
-struct named namer_name(struct namer *namer, struct space *space, u64 addr,
-			u64 time)
+static struct cached *slots_of(const struct namer *namer,
+			       const struct space *space, u64 addr)
 {
-	u64 hash = (addr + (uintptr_t)space) * 0x9e3779b97f4a7c15ULL;
-	struct cached *slot = &namer->cache[hash >> (64 - CACHE_BITS)];
+	return namer
+		->cache[hash_bits(addr + (uintptr_t)space, namer->cache_bits)];
+}
 
-	if (slot->space != space || slot->addr != addr ||
-	    time < slot->valid.from || time >= slot->valid.until) {
-		slot->space = space;
-		slot->addr = addr;
-		slot->valid = (struct window){ 0, TIME_NEVER };
-		slot->named = look_up(namer, space, addr, time, &slot->valid);
-	}
-	return slot->named;
+static bool holds(const struct cached *slot, const struct space *space,
+		  u64 addr, u64 time)
+{
+	return slot->addr == addr && slot->space == space &&
+	       time >= slot->named.valid.from && time < slot->named.valid.until;
+}
+
+static __attribute__((noinline)) void fill(struct namer *namer,
+					   struct cached *slot,
+					   struct space *space, u64 addr,
+					   u64 time)
+{
+	struct window valid = { 0, TIME_NEVER };
+
+	*slot = (struct cached){ space, addr,
+				 look_up(namer, space, addr, time, &valid) };
+	slot->named.valid = valid;
+}
+
+const struct named *namer_name(struct namer *namer, struct space *space,
+			       u64 addr, u64 time)
+{
+	struct cached *slots = slots_of(namer, space, addr);
+
+	if (holds(&slots[0], space, addr, time))
+		return &slots[0].named;
+	if (holds(&slots[1], space, addr, time))
+		return &slots[1].named;
+	slots[1] = slots[0];
+	fill(namer, slots, space, addr, time);
+	return &slots[0].named;
 }

@@ -9,25 +9,27 @@
 struct namer;
 
 struct named {
+	struct window valid; /* the times for which the rest is so */
 	const struct frame *frame;
 	const struct inlined *caller; /* that it is inlined into, or NULL */
-	const struct span
-		*span; /* the code or mapped file that it is in, or NULL */
+	/* The code or mapped file that it is in, or NULL */
+	const struct span *span;
+	enum flaw flaw : 8; /* why it has no name */
 	bool is_code; /* and not a file */
-	enum flaw flaw; /* why it has no name */
 	bool is_root; /* threads begin in this function */
 	bool is_listed; /* the name is from a perf map */
 	bool is_contested; /* which has another for the address */
 };
 
-struct namer *namer_create(struct profile *profile, u32 naming);
+struct namer *namer_create(struct profile *profile, u32 naming, size_t samples);
 void namer_destroy(struct namer *namer);
 
 void namer_apply(struct namer *namer, const struct jitprof_record *record);
 const struct frame *namer_name_state(struct namer *namer,
 				     enum thread_state state);
 
-struct named namer_name(struct namer *namer, struct space *space, u64 addr,
-			u64 time);
+/* @space is NULL for the kernel. The result lasts until the next call. */
+const struct named *namer_name(struct namer *namer, struct space *space,
+			       u64 addr, u64 time);
 
 #endif /* JITPROF_NAME_FRAMES_H */

@@ -2,6 +2,7 @@
 
 #include "name/history.h"
 #include "base/search.h"
+#include "common/clock.h"
 
 struct life {
 	u64 from;
@@ -54,4 +55,16 @@ void *history_at(const struct history *history, u32 id, u64 time)
 	return g_array_index(lives, struct life,
 			     MAX(lives_begun(lives, time), 1) - 1)
 		.value;
+}
+
+/* When history_at() next gives another value for @id, or TIME_NEVER. */
+u64 history_next_change(const struct history *history, u32 id, u64 time)
+{
+	GArray *lives =
+		g_hash_table_lookup(history->by_id, GUINT_TO_POINTER(id));
+	size_t next = lives ? MAX(lives_begun(lives, time), 1) : 0;
+
+	return lives && next < lives->len ?
+		       g_array_index(lives, struct life, next).from :
+		       TIME_NEVER;
 }

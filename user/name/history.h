@@ -17,5 +17,6 @@ void history_exit(struct history *history);
 
 void history_add(struct history *history, u32 id, u64 from, void *value);
 void *history_at(const struct history *history, u32 id, u64 time);
+u64 history_next_change(const struct history *history, u32 id, u64 time);
 
 #endif /* JITPROF_NAME_HISTORY_H */

@@ -206,8 +206,7 @@ void jvm_log_read(struct recording *recording, const struct code_file *file,
 		  const GPtrArray *tags, struct history *threads)
 {
 	const struct file_user *user = (const void *)file->users->data;
-	struct cursor all = { (const u8 *)file->bytes->str, file->bytes->len },
-		      rest = all;
+	struct cursor all = file->bytes, rest = all;
 	g_autoptr(GHashTable) methods = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) classes =
 		g_hash_table_new(g_str_hash, g_str_equal);

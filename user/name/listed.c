@@ -46,7 +46,7 @@ static bool parse_line(struct cursor line, struct code *ret)
 static u64 written_since(const struct code_file *file, const u8 *pos)
 {
 	const struct file_growth *growth = (const void *)file->growth->data;
-	size_t offset = pos - (const u8 *)file->bytes->str;
+	size_t offset = pos - file->bytes.pos;
 
 	return growth[COUNT_UP_TO(file->growth->len, i, growth[i].offset,
 				  offset) -
@@ -113,7 +113,7 @@ void listed_code_add(struct codemap *map, const struct code_file *file,
 	struct lines lines;
 	struct code code;
 
-	lines_init(&lines, file->bytes->str, file->bytes->len);
+	lines_init(&lines, (const char *)file->bytes.pos, file->bytes.left);
 	while (lines_next(&lines, &line)) {
 		struct jit_code *jit;
 

@@ -37,7 +37,8 @@ void quality_exit(struct quality *quality)
 	g_hash_table_unref(quality->cut.causes);
 }
 
-void tally_add(struct tally *tally, enum flaw flaw, const char *module)
+void tally_add(struct tally *tally, enum flaw flaw, const char *module,
+	       u64 count)
 {
 	struct cause key = { flaw, module, 0 };
 	struct cause *cause = g_hash_table_lookup(tally->causes, &key);
@@ -46,8 +47,8 @@ void tally_add(struct tally *tally, enum flaw flaw, const char *module)
 		cause = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(tally->causes, cause);
 	}
-	cause->count++;
-	tally->total++;
+	cause->count += count;
+	tally->total += count;
 }
 
 struct cause tally_main_cause(const struct tally *tally)

@@ -63,7 +63,8 @@ struct quality {
 void quality_init(struct quality *quality);
 void quality_exit(struct quality *quality);
 
-void tally_add(struct tally *tally, enum flaw flaw, const char *module);
+void tally_add(struct tally *tally, enum flaw flaw, const char *module,
+	       u64 count);
 struct cause tally_main_cause(const struct tally *tally);
 
 #endif /* JITPROF_NAME_QUALITY_H */

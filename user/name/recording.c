@@ -54,7 +54,7 @@ static void read_events(struct recording *recording, struct namer *namer,
 {
 	const struct jitprof_record *record;
 
-	journal_for_each(&recording->journal, record) {
+	journal_for_each_other(&recording->journal, record) {
 		u64 *counter = counter_of(&recording->quality, record->type);
 
 		if (counter)
@@ -72,9 +72,6 @@ static void read_events(struct recording *recording, struct namer *namer,
 		else if (record->type == JOURNAL_END)
 			read_end(recording, (const void *)record);
 
-		if (record->type == JITPROF_RECORD_SAMPLE)
-			recording->profile->end_time =
-				MAX(recording->profile->end_time, record->time);
 		namer_apply(namer, record);
 		codemap_apply(&recording->codemap, record);
 		threads_apply(threads, record);
@@ -87,7 +84,7 @@ static void read_files(struct recording *recording, const GPtrArray *tags,
 	struct counter_rate rate = { 0 };
 	const struct jitprof_record *record;
 
-	journal_for_each(&recording->journal, record) {
+	journal_for_each_other(&recording->journal, record) {
 		if (record->type == JOURNAL_COUNTER) {
 			rate.last = (const void *)record;
 			rate.first = rate.first ?: rate.last;
@@ -166,7 +163,8 @@ static struct profile *create_profile(struct recording *recording,
 
 	profile->recording = recording;
 	profile->start_time = start->record.time;
-	profile->end_time = start->record.time;
+	profile->end_time =
+		MAX(start->record.time, recording->journal.latest_sample);
 	profile->wall_time = start->wall_time;
 	profile->period = MAX(start->period, 1);
 	profile->clock.ordered = start->source == JOURNAL_SOURCE_MODULE;
@@ -189,7 +187,7 @@ void recording_name(struct recording *recording, struct journal journal,
 	};
 	profile = create_profile(recording, tags);
 	recording->profile = profile;
-	recording->namer = namer_create(profile, naming);
+	recording->namer = namer_create(profile, naming, journal.nr_samples);
 	quality_init(&recording->quality);
 	codemap_init(map, profile->code_events);
 	threads_init(&threads);

@@ -144,7 +144,7 @@ void registered_code_add(struct codemap *map, const struct journal *journal,
 	struct replay replay = { map, skew, regions, trusted };
 	const struct jitprof_record *record;
 
-	journal_for_each(journal, record) {
+	journal_for_each_other(journal, record) {
 		if (record_is_code(record))
 			replay_code(&replay, (const void *)record);
 		else if (record->type == JITPROF_RECORD_CODE_LOST)

@@ -8,6 +8,7 @@
 
 #include "name/spans.h"
 #include "base/search.h"
+#include "base/sort.h"
 #include "common/clock.h"
 
 struct entry {
@@ -50,7 +51,7 @@ static int compare_spans(const struct span *a, const struct span *b)
 			       ((const struct entry *)b)->order);
 }
 
-static int compare_pointers(const void *a, const void *b)
+static int compare_pointers(const void *a, const void *b, void *unused)
 {
 	return compare_spans(*(struct span *const *)a,
 			     *(struct span *const *)b);
@@ -81,7 +82,7 @@ static void collect_bounds(struct spans *spans)
 		g_array_append_val(bounds, span->start);
 		g_array_append_val(bounds, span->end);
 	}
-	g_array_sort(bounds, compare_bounds);
+	sort_array(bounds, compare_bounds);
 
 	values = (u64 *)bounds->data;
 	for (guint i = 0; i < bounds->len; i++) {
@@ -123,7 +124,8 @@ static void build_index(struct spans *spans)
 {
 	size_t nodes;
 
-	g_ptr_array_sort(spans->all, compare_pointers);
+	sort_mostly_sorted(spans->all->pdata, spans->all->len, sizeof(void *),
+			   compare_pointers, NULL);
 	collect_bounds(spans);
 	nodes = 2 * (size_t)spans->bounds->len;
 	spans->firsts = g_new0(guint, nodes + 1);

@@ -10,26 +10,40 @@
  */
 
 #include "name/stacks.h"
+#include "common/clock.h"
 #include "journal/record.h"
 
 /* Far beyond what compilers do. */
 #define INLINED_MAX 256
 
-static void push(struct stack *stack, struct named named,
-		 struct quality *quality)
+static const struct named *name(struct stack_naming *naming,
+				struct space *space, u64 addr, u64 time)
 {
-	if (named.flaw) {
-		tally_add(&quality->unnamed, named.flaw,
-			  named.frame->function->module);
-		quality->unnamed_leaves += !stack->depth;
+	const struct named *named =
+		namer_name(naming->namer, space, addr, time);
+
+	naming->until = MIN(naming->until, named->valid.until);
+	return named;
+}
+
+static inline void push(struct stack_naming *naming, const struct named *named)
+{
+	const struct inlined *caller = named->caller;
+	struct quality *quality = naming->quality;
+	struct stack *stack = naming->stack;
+
+	if (named->flaw) {
+		tally_add(&quality->unnamed, named->flaw,
+			  named->frame->function->module, naming->count);
+		quality->unnamed_leaves += stack->depth ? 0 : naming->count;
 	}
-	quality->frames++;
-	stack->frames[stack->depth++] = named.frame;
-	for (u32 i = 0; named.caller && i < INLINED_MAX &&
-			stack->depth < STACK_DEPTH_MAX / 2;
+	quality->frames += naming->count;
+	stack->frames[stack->depth++] = named->frame;
+	for (u32 i = 0;
+	     caller && i < INLINED_MAX && stack->depth < STACK_DEPTH_MAX / 2;
 	     i++) {
-		stack->frames[stack->depth++] = named.caller->frame;
-		named.caller = named.caller->caller;
+		stack->frames[stack->depth++] = caller->frame;
+		caller = caller->caller;
 	}
 }
 
@@ -39,37 +53,36 @@ static bool is_main(const struct frame *frame)
 	       !strcmp(frame->function->name, "main");
 }
 
-/* Returns whether the user's frames reach their root. *@count gets how many are used. */
-static bool push_user(struct stack *stack, struct namer *namer,
-		      struct space *space,
-		      const struct jitprof_sample_record *sample,
-		      struct quality *quality, u32 *count)
+/* Returns whether the user's frames reach their root. */
+static bool push_user(struct stack_naming *naming,
+		      const struct jitprof_sample_record *sample)
 {
+	const struct stack *stack = naming->stack;
+	struct quality *quality = naming->quality;
 	bool is_unwound = sample->flags & JOURNAL_SAMPLE_UNWOUND;
 	bool rooted = false, listed = false, contested = false;
 	bool unannounced = false;
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
-		struct named named =
-			namer_name(namer, space,
-				   sample_frame_addr(sample,
-						     sample->nr_kernel + i),
-				   sample->record.time);
+		const struct named *named =
+			name(naming, naming->space,
+			     sample_frame_addr(sample, sample->nr_kernel + i),
+			     sample->record.time);
 
 		if (i && !is_unwound &&
-		    (named.flaw == FLAW_NO_MAPPING ||
-		     (rooted && !named.is_root)))
+		    (named->flaw == FLAW_NO_MAPPING ||
+		     (rooted && !named->is_root)))
 			break;
-		push(stack, named, quality);
-		++*count;
-		rooted = named.is_root;
-		listed |= named.is_listed;
-		contested |= named.is_contested;
-		unannounced |= named.flaw == FLAW_UNANNOUNCED_CODE;
+		push(naming, named);
+		naming->addresses++;
+		rooted = named->is_root;
+		listed |= named->is_listed;
+		contested |= named->is_contested;
+		unannounced |= named->flaw == FLAW_UNANNOUNCED_CODE;
 	}
-	quality->listed_samples += listed;
-	quality->contested_samples += contested;
-	quality->unannounced_samples += unannounced;
+	quality->listed_samples += listed * naming->count;
+	quality->contested_samples += contested * naming->count;
+	quality->unannounced_samples += unannounced * naming->count;
 	return sample->flags & JOURNAL_SAMPLE_WHOLE || rooted ||
 	       is_main(stack->frames[stack->depth - 1]);
 }
@@ -90,38 +103,36 @@ static enum flaw why_cut(u32 flags, bool is_full)
 						FLAW_NO_UNWIND_DATA;
 }
 
-/* Returns how many of the sample's addresses it has used. */
-u32 stack_name(struct stack *stack, struct namer *namer, struct space *space,
-	       const struct jitprof_sample_record *sample, u32 max_frames,
-	       struct quality *quality)
+void stack_name(struct stack_naming *naming,
+		const struct jitprof_sample_record *sample)
 {
+	bool whole = sample->nr_kernel < naming->max_frames;
+	struct stack *stack = naming->stack;
 	u64 time = sample->record.time;
-	bool whole = sample->nr_kernel < max_frames;
-	u32 count = sample->nr_kernel;
 	enum flaw flaw;
 
 	stack->depth = 0;
+	naming->addresses = sample->nr_kernel;
+	naming->until = TIME_NEVER;
 	for (u32 i = 0; i < sample->nr_kernel; i++)
-		push(stack,
-		     namer_name(namer, NULL, sample_frame_addr(sample, i),
-				time),
-		     quality);
+		push(naming,
+		     name(naming, NULL, sample_frame_addr(sample, i), time));
 
 	if (sample->nr_user) {
-		whole = push_user(stack, namer, space, sample, quality, &count);
+		whole = push_user(naming, sample);
 	} else if (!stack->depth) {
-		push(stack, namer_name(namer, space, 0, time), quality);
+		push(naming, name(naming, naming->space, 0, time));
 		whole = false;
 	}
 
 	stack->cut = !whole;
-	flaw = why_cut(sample->flags, count >= max_frames);
+	flaw = why_cut(sample->flags, naming->addresses >= naming->max_frames);
 	if (stack->cut)
-		tally_add(&quality->cut, flaw,
+		tally_add(&naming->quality->cut, flaw,
 			  flaw == FLAW_NO_FRAME_POINTER ||
 					  flaw == FLAW_NO_UNWIND_DATA ?
 				  stack->frames[stack->depth - 1]
 					  ->function->module :
-				  NULL);
-	return count;
+				  NULL,
+			  naming->count);
 }

@@ -7,8 +7,20 @@
 /* What @stack must have room for: half for addresses, and half for inlined frames. */
 #define STACK_DEPTH_MAX (1U << 19)
 
-u32 stack_name(struct stack *stack, struct namer *namer, struct space *space,
-	       const struct jitprof_sample_record *sample, u32 max_frames,
-	       struct quality *quality);
+struct stack_naming {
+	struct namer *namer;
+	struct space *space;
+	struct quality *quality;
+	u32 max_frames;
+	u64 count; /* of the samples that this one stands for in @quality */
+
+	/* The results */
+	struct stack *stack; /* with room for STACK_DEPTH_MAX frames */
+	u32 addresses; /* how many of the sample's it has used */
+	u64 until; /* a later sample with the same addresses gets the same, before this */
+};
+
+void stack_name(struct stack_naming *naming,
+		const struct jitprof_sample_record *sample);
 
 #endif /* JITPROF_NAME_STACKS_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -88,8 +87,7 @@ void show_code_file(enum journal_format format, const u8 *data, size_t size)
 				       .source = JOURNAL_SOURCE_PERF,
 				       .max_frames = 127 };
 	struct journal_file *file = g_malloc0(sizeof(*file) + ALIGN8(size));
-	int fd = memfd_create("journal", 0);
-	struct journal_writer *writer = journal_writer_open(dup(fd), "memory");
+	struct journal_writer *writer = journal_memory_create(0);
 	struct journal journal;
 
 	*file = (struct journal_file){ { JOURNAL_FILE,
@@ -103,8 +101,8 @@ void show_code_file(enum journal_format format, const u8 *data, size_t size)
 	journal_append(writer, &file->record);
 	g_free(file);
 	add_samples(writer);
-	if (journal_writer_close(writer) ||
-	    journal_open_fd(&journal, fd, "memory"))
+	if (journal_open_bytes(&journal, journal_memory_close(writer),
+			       "memory"))
 		abort();
 	show_journal(journal, size);
 }

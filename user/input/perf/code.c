@@ -21,9 +21,12 @@ void imported_code_init(struct imported_code *code)
 {
 	code->tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					    destroy_tail);
+	code->mapped_files =
+		g_hash_table_new_full(NULL, NULL, NULL,
+				      (GDestroyNotify)g_bytes_unref);
 }
 
-void imported_code_exit(struct imported_code *code)
+GHashTable *imported_code_finish(struct imported_code *code)
 {
 	if (code->dumps && !code->is_monotonic)
 		g_ptr_array_add(
@@ -36,6 +39,7 @@ void imported_code_exit(struct imported_code *code)
 						code->missing_dumps -
 							MISSING_NAMED));
 	g_hash_table_unref(code->tails);
+	return code->mapped_files;
 }
 
 static struct tail *tail_at(struct imported_code *code, const char *path,
@@ -63,6 +67,13 @@ static struct tail *tail_at(struct imported_code *code, const char *path,
 static void copy(struct imported_code *code, struct tail *tail, u32 pid,
 		 u64 time)
 {
+	GBytes *mapped = tail->format == JOURNAL_JITDUMP ?
+				 tail_map(tail, &code->ids) :
+				 NULL;
+
+	if (mapped)
+		g_hash_table_insert(code->mapped_files,
+				    GUINT_TO_POINTER(tail->id), mapped);
 	tail_add_user(tail, (struct tail_user){ pid, time });
 	tail_copy(tail, code->journal, &code->ids);
 }

@@ -5,7 +5,7 @@
 #include "input/perf/file.h"
 #include "journal/writer.h"
 
-/* Copies to a journal the jitdumps and perf maps of a perf.data's processes. */
+/* Gives a journal the jitdumps and perf maps of a perf.data's processes. */
 struct imported_code {
 	const struct perf_file *file;
 	struct journal_writer *journal;
@@ -14,6 +14,7 @@ struct imported_code {
 	u64 start_time;
 
 	GHashTable *tails; /* by path; NULL for a file that is missing */
+	GHashTable *mapped_files; /* jitdumps are large, and are not copied */
 	u32 ids;
 	u32 dumps;
 	u32 missing_dumps;
@@ -21,7 +22,8 @@ struct imported_code {
 
 /* The fields down to @start_time are the caller's to set. */
 void imported_code_init(struct imported_code *code);
-void imported_code_exit(struct imported_code *code);
+/* Returns what struct journal has as @mapped_files. */
+GHashTable *imported_code_finish(struct imported_code *code);
 
 void imported_code_add_dump(struct imported_code *code,
 			    const struct journal_mmap *map);

@@ -3,7 +3,9 @@
 #include <perf/event.h>
 
 #include "base/error.h"
+#include "base/pages.h"
 #include "base/search.h"
+#include "base/sort.h"
 #include "input/perf/file.h"
 #include "journal/format.h"
 
@@ -11,6 +13,7 @@
 /* More than the fixed part of any record that we read. */
 #define ZEROS_AFTER 128
 #define RECORD_COMPRESSED_2 83
+#define LIKELY_SIZE 128
 
 static int fail_damaged(const struct perf_file *file, const char *what)
 {
@@ -42,6 +45,8 @@ const struct perf_event_header *perf_file_record(struct perf_file *file,
 	struct perf_event_header header;
 
 	memcpy(&header, record, sizeof(header));
+	if (header.type == PERF_RECORD_SAMPLE && !((uintptr_t)record % 8))
+		return (const void *)record;
 	memcpy(file->buffer, record, header.size);
 	memset((u8 *)file->buffer + header.size, 0, ZEROS_AFTER);
 	return (const void *)file->buffer;
@@ -169,8 +174,10 @@ static int compare_places(const void *a, const void *b)
 
 static int read_records(struct perf_file *file, struct cursor rest)
 {
+	guint likely = MIN(rest.left / LIKELY_SIZE, 1U << 24);
 	const u8 *start;
 
+	pages_reserve(file->records, likely);
 	while ((start = take_record(&rest))) {
 		const struct perf_event_header *record =
 			perf_file_record(file, start);
@@ -178,6 +185,7 @@ static int read_records(struct perf_file *file, struct cursor rest)
 				       record->size - sizeof(*record) };
 		struct perf_fields fields;
 
+		pages_look_ahead(start);
 		if (record->type >= PERF_RECORD_USER_TYPE_START) {
 			if (read_own_record(file, (const void *)record, body,
 					    &rest))
@@ -194,7 +202,7 @@ static int read_records(struct perf_file *file, struct cursor rest)
 				    1);
 	}
 	file->is_cut |= rest.left > 0;
-	g_array_sort(file->records, compare_places);
+	sort_array(file->records, compare_places);
 	return file->layout.attrs->len ? 0 : fail_damaged(file, "events");
 }
 

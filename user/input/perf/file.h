@@ -26,7 +26,7 @@ struct perf_place {
 int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name);
 void perf_file_close(struct perf_file *file);
 
-/* Returns an aligned copy with zeros after it, which lasts until the next call. */
+/* Returns it aligned and, but for a sample, with zeros after it. That lasts until the next call. */
 const struct perf_event_header *perf_file_record(struct perf_file *file,
 						 const u8 *record);
 

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Does for a perf.data what capture does for a source, but asks /proc nothing. */
 
-#include <errno.h>
 #include <perf/event.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/error.h"
+#include "base/pages.h"
 #include "capture/codefiles.h"
 #include "capture/images.h"
 #include "capture/kernel.h"
@@ -107,13 +105,19 @@ static void keep_kernel_text(struct import *import,
 	char *module = name + (*name == '[');
 
 	if (g_str_has_prefix(map->path, PERF_KERNEL_NAME)) {
-		char *kallsyms = place_of_kallsyms(&import->file);
+		char *kallsyms = import->lacks_kernel ?
+					 place_of_kallsyms(&import->file) :
+					 NULL;
 
-		import->lacks_kernel = !kallsyms;
-		images_set_kernel(import->images, kallsyms,
-				  g_str_has_suffix(map->path, "]_text") ?
-					  map->offset :
-					  0);
+		import->lacks_kernel &= !kallsyms;
+		if (kallsyms)
+			images_set_kernel(import->images,
+					  kernel_symbols_of_another(
+						  kallsyms,
+						  g_str_has_suffix(map->path,
+								   "]_text") ?
+							  map->offset :
+							  0));
 		*module = '\0';
 	}
 	module[strcspn(module, "].")] = '\0';
@@ -173,6 +177,7 @@ static void read_records(struct import *import)
 			g_array_index(records, struct perf_place, i).record);
 		struct perf_fields fields;
 
+		pages_look_ahead(event);
 		import->event = &event->header;
 		perf_fields_read(&import->file.layout, import->event, &fields);
 		if (event->header.type == PERF_RECORD_LOST)
@@ -304,29 +309,37 @@ static void end_journal(struct import *import, u64 time)
 				"the kernel's frames are UNNAMED, as its symbols are hidden or it was another than runs here. Convert as root on that machine, or bring its symbols with 'perf archive'."));
 }
 
-static int write_journal(struct import *import, int fd)
+static int make_journal(struct import *import, size_t likely_size,
+			struct journal *ret)
 {
+	GHashTable *mapped_files;
 	u64 end_time;
+	int err;
 
-	import->journal = journal_writer_open(dup(fd), "memory");
+	import->journal = journal_memory_create(likely_size);
 	import->images = images_create();
 	import->is_this_kernel = place_is_this_kernel(&import->file);
 	import->lacks_kernel = true;
 	import->code.journal = import->journal;
-	images_set_kernel(import->images, NULL, 0);
 	processes_init(&import->processes);
 	imported_code_init(&import->code);
 
 	find_times(import->file.records, &import->code.start_time, &end_time);
 	begin_journal(import, end_time);
 	read_records(import);
-	images_keep_places(import->images, import->journal, end_time);
+	images_finish(import->images, import->journal, end_time);
 	end_journal(import, end_time);
 
-	imported_code_exit(&import->code);
+	mapped_files = imported_code_finish(&import->code);
 	processes_exit(&import->processes);
 	images_destroy(import->images);
-	return journal_writer_close(import->journal);
+	err = journal_open_bytes(ret, journal_memory_close(import->journal),
+				 import->file.name);
+	if (err)
+		g_hash_table_unref(mapped_files);
+	else
+		ret->mapped_files = mapped_files;
+	return err;
 }
 
 int perf_import(GBytes *bytes, const char *name, GPtrArray *warnings,
@@ -339,16 +352,11 @@ int perf_import(GBytes *bytes, const char *name, GPtrArray *warnings,
 				 .tags = tags,
 				 .code = { &import.file,
 					   .warnings = warnings } };
-	int fd = memfd_create(JOURNAL_NAME, MFD_CLOEXEC), err;
+	int err;
 
-	if (fd < 0)
-		return fail_write("memory", errno);
 	proc_raise_file_limit();
 	err = perf_file_open(&import.file, bytes, name) ?:
-		      write_journal(&import, fd);
+		      make_journal(&import, g_bytes_get_size(bytes), ret);
 	perf_file_close(&import.file);
-	if (!err)
-		return journal_open_fd(ret, fd, name);
-	close(fd);
-	return -1;
+	return err;
 }

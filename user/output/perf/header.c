@@ -69,7 +69,7 @@ static const void *find_record(const struct profile *profile, u32 type)
 {
 	const struct jitprof_record *record;
 
-	journal_for_each(&profile->recording->journal, record) {
+	journal_for_each_other(&profile->recording->journal, record) {
 		if (record->type == type &&
 		    (type != JOURNAL_BUILD_ID ||
 		     ((const struct journal_build_id *)record)->image ==

@@ -9,7 +9,7 @@ void perf_map_kernel(struct perf_stream *stream, const struct journal *journal)
 {
 	const struct jitprof_record *record;
 
-	journal_for_each(journal, record) {
+	journal_for_each_other(journal, record) {
 		const struct journal_kernel_text *text = (const void *)record;
 		g_autofree char *module = NULL;
 		GString *out;
@@ -67,7 +67,7 @@ int perf_write_kallsyms(const struct journal *journal, const char *path)
 	const struct jitprof_record *record;
 	struct outfile out;
 
-	journal_for_each(journal, record) {
+	journal_for_each_other(journal, record) {
 		if (record->type == JOURNAL_KERNEL_TEXT)
 			g_ptr_array_add(texts, (void *)record);
 		else if (record->type == JOURNAL_SYMBOL &&

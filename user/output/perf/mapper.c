@@ -62,7 +62,7 @@ struct mapper *mapper_create(struct recording *recording,
 		g_hash_table_new_full(NULL, NULL, NULL, destroy_process),
 		g_hash_table_new(NULL, NULL),
 	};
-	journal_for_each(&recording->journal, record) {
+	journal_for_each_other(&recording->journal, record) {
 		const struct journal_build_id *id = (const void *)record;
 
 		if (record->type == JOURNAL_BUILD_ID)
@@ -205,9 +205,9 @@ void mapper_map(struct mapper *mapper, u32 pid, u64 addr, u64 time)
 {
 	struct recording *recording = mapper->recording;
 	struct named named =
-		namer_name(recording->namer,
-			   codemap_space(&recording->codemap, pid, time), addr,
-			   time);
+		*namer_name(recording->namer,
+			    codemap_space(&recording->codemap, pid, time), addr,
+			    time);
 	struct mapped_process *process = process_of(mapper, pid);
 	const struct area *area = area_in(process, addr, addr + 1);
 

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A stack is named once for all its repeats, but only while that is right."""
+
+import pytest
+
+from commands import output_of, reader
+from journals import Journal
+from readers import collapsed
+
+
+@pytest.fixture
+def journal():
+    """Has 100 samples with the same addresses, in thread 11."""
+    journal = Journal()
+    journal.thread(10, 10, "app", exec_at=0.1)
+    journal.thread(10, 11, "worker")
+    journal.stack = [journal.load(0.2, 10, name)
+                     for name in ("_start", "caller", "leaf")]
+    journal.samples(range(1, 101), 10, 11, journal.stack)
+    return journal
+
+
+def stacks(journal, directory, *options):
+    return collapsed(output_of("convert", journal.write(directory, 200),
+                               "-f", "collapsed", *options))
+
+
+def test_a_load_over_any_frame_ends_the_repeats(journal, tmp_path):
+    journal.load(30.5, 10, "new_leaf", over=journal.stack[2])
+    journal.load(40.5, 10, "new_caller", over=journal.stack[1])
+    assert stacks(journal, tmp_path) == {
+        ("_start", "caller", "leaf"): 30,
+        ("_start", "caller", "new_leaf"): 10,
+        ("_start", "new_caller", "new_leaf"): 60}
+
+
+def test_an_exec_ends_them(journal, tmp_path):
+    journal.thread(10, 10, "other", exec_at=30.5)
+    assert stacks(journal, tmp_path)["_start", "caller", "leaf"] == 30
+
+
+def test_a_new_thread_with_the_same_id_ends_them(journal, tmp_path):
+    journal.fork(30.5, 10, 11, parent=10)
+    assert {stack[0]: count for stack, count in
+            stacks(journal, tmp_path, "--threads").items()} == {
+        "[worker tid=11]": 30, "[app tid=11]": 70}
+
+
+def test_repeats_count_in_the_summary(journal, tmp_path):
+    for i in range(100):
+        journal.samples([101 + i / 2] * 3, 10, 11, [0x500 + i])
+    summary = reader("convert", journal.write(tmp_path, 200)).stderr.decode()
+    assert "unnamed   50.0% of frames, 75.0% of leaves" in summary
+    assert "cut       75.0% of stacks" in summary
