@@ -62,8 +62,8 @@ def make_recording(directory: Path, samples: int, nodes: int) -> None:
         [journal.load(0, 1, f"JS:{tier}function_{i} /src/{i % 99}.js:{i}:1")
          for tier in "*~"]
         for i in range(nodes // 10)]
-    interpreted = dict(functions)
-    stacks = [(journal.load(0, 1, "_start"),)]
+    interpreted = {fast: slow for fast, slow in functions}
+    stacks: list[tuple[int, ...]] = [(journal.load(0, 1, "_start"),)]
     known = set(stacks)
     while len(stacks) < nodes:
         parent = stacks[int(len(stacks) * dice.random() ** 0.55)]
