@@ -95,3 +95,20 @@ def test_damage_costs_only_the_records_that_it_hits(seed):
     result = sort(damaged)
     assert len(set(loads(f, data)) - set(loads(f, result))) <= 2 * hits
     assert check(result)["faults"] == [] and sort(result) == result
+
+
+@pytest.mark.parametrize("kind", ["unwind", "debug"])
+def test_a_record_torn_at_any_byte_costs_no_load(kind):
+    """Each is padded, as V8's are. A load can pass for an entry."""
+    f, time, addr = Format(), 0x1234567890, 0x7f0012345000
+    entries = [(i, 1, b"java/util/Objects.java") for i in range(2)]
+    body = (f.unwind(time, bytes(20)) if kind == "unwind" else
+            f.debug(time, addr, entries))[16:]
+    record = f.record(UNWIND if kind == "unwind" else DEBUG, time,
+                      body + bytes(4))
+    names = [b"f%d" % cut for cut in range(1, len(record))]
+    result = sort(f.header() + b"".join(
+        record[:cut] + f.load(time + cut, addr, name, cut, bytes(99))
+        for cut, name in enumerate(names, 1)))
+    assert [rest.partition(b"\0")[0] for _, _, rest in loads(f, result)
+            ] == names

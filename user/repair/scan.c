@@ -2,9 +2,9 @@
 /*
  * Finding a jitdump's records, also where sizes lie or bytes are damaged.
  *
- * A record whose contents fill its size exactly is taken at its word. From any
- * other, we look for the next that is unmistakable, and judge what lies between.
- * No byte is searched twice.
+ * A record whose contents fill its size exactly is taken at its word, and so is a
+ * padded one in which no other begins. From any other, we look for the next that is
+ * unmistakable, and judge what lies between. The result of that search is kept.
  */
 
 #include "repair/scan.h"
@@ -231,7 +231,7 @@ static bool is_beyond_doubt(const struct scan *scan, struct item *item)
 	if (item->type == JITDUMP_LOAD || item->type == JITDUMP_DEBUG)
 		sure = survey_item(file, item);
 	else if (is_full(file, item))
-		sure = item->size - slack(file, item);
+		sure = slack(file, item) ? 1 : item->size;
 	return sure && find_landmark(scan, item->offset + sure, end) == end;
 }
 
@@ -319,7 +319,7 @@ static void look_ahead(const struct dumpfile *file, u64 from, u64 to)
 {
 	for (u64 at = from; to - from < LOOK_AHEAD && at < to &&
 			    at + LOOK_AHEAD < file->bytes.left;
-	     at += 64)
+	     at += CACHE_LINE)
 		__builtin_prefetch(file->bytes.pos + at + LOOK_AHEAD);
 }
 

@@ -18,16 +18,24 @@ static u64 survey_load(const struct dumpfile *file, struct item *item)
 		       0;
 }
 
-/* Each address vouches for the name before it. Nothing does so for the last. */
+/*
+ * An entry's address vouches for what is before it, but after a garbled name only if the name
+ * is repeated: such a name can be a torn one, which runs on into the next record.
+ */
 static u64 survey_debug(const struct dumpfile *file, struct item *item)
 {
 	struct jitdump_record record = dumpfile_record(file, item);
 	struct jitdump_entries entries;
-	bool garbled = false, shortened = false;
+	bool garbled = false, shortened = false, vouches = true;
+	const u8 *start = file->bytes.pos + item->offset, *doubtful = start + 1;
 
 	if (!jitdump_entries_begin(&entries, &record, &file->header))
 		return 0;
 	while (jitdump_entries_next(&entries)) {
+		vouches &= !garbled || entries.repeats;
+		if (vouches && entries.taken > 1)
+			doubtful = (const u8 *)entries.file -
+				   sizeof(entries.entry);
 		garbled |= entries.garbled;
 		shortened |= !entries.garbled && entries.file_size == 1 &&
 			     *entries.file == *JITDUMP_SAME_FILE;
@@ -40,9 +48,8 @@ static u64 survey_debug(const struct dumpfile *file, struct item *item)
 	if (item->lacks_contents || entries.astray ||
 	    entries.record.body.left > PADDING_MAX)
 		return 0;
-	return (entries.garbled ? (const u8 *)entries.file :
-				  entries.record.body.pos) -
-	       (file->bytes.pos + item->offset);
+	return garbled || entries.record.body.left ? doubtful - start :
+						     item->size;
 }
 
 /* @item fits the file. Returns how many of its bytes are surely its own, or 0. */
