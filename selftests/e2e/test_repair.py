@@ -257,3 +257,17 @@ def test_perf_takes_a_mended_file(host):
         perf inject --jit -i perf.data -o injected.data
         perf script -i injected.data -F ip,sym""")
     assert min(map(result.stdout.count, [" first\n", " second\n"])) > 20
+
+
+def test_an_input_that_shrinks_meanwhile_gets_a_message(tmp_path):
+    """The first byte of the output shows that most is still to be read."""
+    path = tmp_path / "jit.dump"
+    path.write_bytes(HEAD + b"".join(
+        f.load(i, i, b"f", i) for i in range(1, 50_000)))
+    with subprocess.Popen([BUILD / "jitprof-read", "sort", path, "-o", "-"],
+                          env=ENV, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        path.write_bytes(b"")
+        _, message = process.communicate(timeout=60)
+    assert process.returncode == 1 and b"was cut short" in message

@@ -2,6 +2,8 @@
 /* jitprof-read: the table of subcommands, and what they share. */
 
 #include <glib.h>
+#include <signal.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/outfile.h"
@@ -136,10 +138,23 @@ static int run(int argc, char **argv)
 	return record_main(argc, argv);
 }
 
+/* Inputs are mapped, and this is how a mapping tells of a missing page. */
+static void end_on_lost_input(int signal)
+{
+	static const char text[] =
+		"jitprof-read: an input was cut short or became unreadable while it was being read; let its writer finish, or use a copy\n";
+
+	outfile_write_all(STDERR_FILENO, text, sizeof(text) - 1);
+	_exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
-	int status = run(argc, argv);
+	int status;
 
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_handler = end_on_lost_input }, NULL);
+	status = run(argc, argv);
 	failure_print();
 	return status;
 }
