@@ -71,6 +71,7 @@ UNIT_TEST(kernel_functions_end_at_the_next_symbol)
 {
 	struct symtab *symtab = symtab_create();
 	g_autofree char *path = NULL;
+	atomic_bool give_up = false;
 
 	close(g_file_open_tmp(NULL, &path, NULL));
 	g_file_set_contents(path,
@@ -81,7 +82,7 @@ UNIT_TEST(kernel_functions_end_at_the_next_symbol)
 			    "ffffffff81000200 D data\n"
 			    "ffffffffc0000000 t probe\t[driver]\n",
 			    -1, NULL);
-	kallsyms_add_symbols(symtab, path, &(atomic_bool){ false });
+	kallsyms_add_symbols(symtab, path, &give_up);
 	unlink(path);
 	symtab_sort(symtab);
 

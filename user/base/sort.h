@@ -4,7 +4,10 @@
 
 #include <glib.h>
 
-/* Stable, and about linear for what is mostly in order, as records by their times are. */
+/*
+ * Stable, and about linear for what is mostly in order, as records by their times are. It
+ * copies what is out of order: at worst, seven times the items' size.
+ */
 void sort_mostly_sorted(void *items, size_t count, size_t size,
 			GCompareDataFunc compare, void *context);
 

@@ -300,6 +300,9 @@ int capture_step(struct capture *capture, int timeout_ms)
 {
 	u64 horizon;
 
+	if (capture->unwinder)
+		timeout_ms = MIN(timeout_ms,
+				 unwinder_patience_ms(capture->unwinder));
 	if (drain(capture, timeout_ms, &horizon))
 		return -1;
 
@@ -314,10 +317,9 @@ int capture_step(struct capture *capture, int timeout_ms)
 		jvms_step(capture->options.jvms, &capture->processes);
 	codefiles_copy(capture->codefiles);
 	images_catch_up(capture->images, capture->journal);
-	if (horizon > capture->last_counter + COUNTER_INTERVAL) {
+	hotplug_check(&capture->hotplug, capture->journal, horizon);
+	if (horizon > capture->last_counter + COUNTER_INTERVAL)
 		keep_counter(capture);
-		hotplug_check(&capture->hotplug, capture->journal, horizon);
-	}
 	return journal_flush(capture->journal);
 }
 
@@ -358,7 +360,6 @@ int capture_finish(struct capture *capture)
 	codefiles_copy(capture->codefiles);
 	keep_counter(capture);
 	tell_of_refusals(capture, end.record.time);
-	hotplug_check(&capture->hotplug, capture->journal, end.record.time);
 	images_finish(capture->images, capture->journal, end.record.time);
 	journal_append(capture->journal, &end.record);
 	return journal_flush(capture->journal);

@@ -1,32 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <glib.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "capture/hotplug.h"
 
-static char *list_online(void)
+static char *list_online(const struct hotplug *hotplug)
 {
-	char *list = NULL;
+	char list[4096];
+	ssize_t size = pread(hotplug->fd, list, sizeof(list), 0);
 
-	g_file_get_contents("/sys/devices/system/cpu/online", &list, NULL,
-			    NULL);
-	return list ? g_strchomp(list) : NULL;
+	return size > 0 ? g_strchomp(g_strndup(list, size)) : NULL;
 }
 
 void hotplug_init(struct hotplug *hotplug)
 {
-	hotplug->online = list_online();
+	hotplug->fd =
+		open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC);
+	hotplug->online = list_online(hotplug);
 }
 
 void hotplug_exit(struct hotplug *hotplug)
 {
-	g_clear_pointer(&hotplug->online, g_free);
+	if (hotplug->fd >= 0)
+		close(hotplug->fd);
+	g_free(hotplug->online);
 }
 
 void hotplug_check(struct hotplug *hotplug, struct journal_writer *journal,
 		   u64 time)
 {
-	g_autofree char *now = hotplug->online ? list_online() : NULL;
+	g_autofree char *now = hotplug->online ? list_online(hotplug) : NULL;
 	g_autofree char *text = NULL;
 
 	if (!now || !strcmp(now, hotplug->online))
@@ -35,5 +39,5 @@ void hotplug_check(struct hotplug *hotplug, struct journal_writer *journal,
 		"the CPUs online changed from %s to %s; one that comes online may lack samples and names, so record again",
 		hotplug->online, now);
 	journal_remark(journal, time, text);
-	hotplug_exit(hotplug);
+	g_clear_pointer(&hotplug->online, g_free);
 }

@@ -6,6 +6,7 @@
 
 /* Events are opened on the CPUs that are online at the start. This tells if those change. */
 struct hotplug {
+	int fd;
 	char *online; /* NULL once that has been told */
 };
 

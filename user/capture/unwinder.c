@@ -5,11 +5,14 @@
 #include "capture/unwinder.h"
 #include "capture/jvms.h"
 #include "capture/spill.h"
+#include "common/clock.h"
 #include "journal/record.h"
 #include "unwind/walk.h"
 
 /* Of the copies that wait, in all processes. */
 #define WAITING_MAX (256U << 20)
+#define YOUTH (3 * NSEC_PER_SEC)
+#define STEP_MS_IN_YOUTH 20
 
 /* Only of a process that generates code. */
 struct state {
@@ -26,6 +29,7 @@ struct unwinder {
 	struct state plain; /* for all other processes */
 	struct rule *frame_pointer;
 	u64 waiting;
+	u64 last_birth; /* of a JVM, or our own */
 	const struct process *process; /* of the walk at hand */
 	struct jitprof_sample_record *unwound; /* its result */
 };
@@ -54,6 +58,7 @@ struct unwinder *unwinder_create(struct images *images,
 			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
 		.plain.generated = generated_create(),
 		.frame_pointer = rule_from_frame_pointer(),
+		.last_birth = monotonic_ns(),
 		.unwound = g_malloc(WALK_SAMPLE_MAX),
 	};
 	return unwinder;
@@ -241,11 +246,20 @@ static void apply_mmap(struct unwinder *unwinder,
 	struct state *state =
 		path_is_jvm(map->path) ? get_state(unwinder, map->pid) : NULL;
 
-	if (state && !state->jvm)
-		state->jvm = jvm_frames_create(map,
-					       images_fd(unwinder->images,
-							 map->image),
-					       unwinder->journal);
+	if (!state || state->jvm)
+		return;
+	state->jvm = jvm_frames_create(map,
+				       images_fd(unwinder->images, map->image),
+				       unwinder->journal);
+	unwinder->last_birth = monotonic_ns();
+}
+
+/* A JVM's frames can be read only while it lives, so a short life needs short steps. */
+int unwinder_patience_ms(const struct unwinder *unwinder)
+{
+	return monotonic_ns() < unwinder->last_birth + YOUTH ?
+		       STEP_MS_IN_YOUTH :
+		       INT_MAX;
 }
 
 void unwinder_apply(struct unwinder *unwinder,

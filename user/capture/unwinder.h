@@ -16,6 +16,8 @@ struct unwinder *unwinder_create(struct images *images,
 				 struct journal_writer *journal);
 void unwinder_destroy(struct unwinder *unwinder);
 
+/* How long the next drain may wait. */
+int unwinder_patience_ms(const struct unwinder *unwinder);
 /* After a drain, and before its records. */
 void unwinder_catch_up(struct unwinder *unwinder);
 /* Each record in turn, before the processes have it. */

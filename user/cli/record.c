@@ -17,9 +17,6 @@
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
-/* A JVM's frames can be read only while it lives, so a short life needs short steps. */
-#define STEP_MS_FOR_STACKS 20
-#define SHORT_LIFE (3 * NSEC_PER_SEC)
 
 struct run {
 	struct record_options options;
@@ -111,17 +108,13 @@ static int keep_capturing(struct run *run, struct capture *capture)
 {
 	u64 start = monotonic_ns(), elapsed = 0;
 	u64 duration = run->options.duration;
-	bool copies_stacks = counters_copy_stacks(run->options.counters);
 	int ret = 0;
 
 	print_notices(run);
 	while (!ret && elapsed < duration && !is_over(run)) {
 		u64 left_ms = (duration - elapsed) / NSEC_PER_MSEC + 1;
-		u64 step_ms = copies_stacks && elapsed < SHORT_LIFE ?
-				      STEP_MS_FOR_STACKS :
-				      STEP_MS;
 
-		ret = capture_step(capture, (int)MIN(left_ms, step_ms));
+		ret = capture_step(capture, (int)MIN(left_ms, STEP_MS));
 		elapsed = monotonic_ns() - start;
 		progress_show(elapsed, capture_counts(capture));
 	}

@@ -109,8 +109,7 @@ GPtrArray *recorded_events(const struct journal *journal, GPtrArray *tags)
 	journal_for_each_other(journal, record) {
 		const struct journal_event *event = (const void *)record;
 
-		if (record->type == JITPROF_RECORD_SAMPLE ||
-		    tags->len == TAGS_MAX)
+		if (tags->len == TAGS_MAX)
 			break;
 		if (record->type == JOURNAL_EVENT && event->tag == tags->len)
 			add_tag(events, tags, event, event->text);
