@@ -6,7 +6,7 @@
  *   clock      one reading of the clock, which perf's sample has too
  *   alone      the line stays in one core's cache
  *   contended  two cores stamp without a pause; the time between any two stamps
- *   transfer   not a stamp, but the line's way from one core's store to the other's load
+ *   turn       two cores take turns to read the line and then write it, as a stamp does
  */
 
 #include <pthread.h>
@@ -85,6 +85,6 @@ int main(int argc, char **argv)
 	report("clock", read_clock, 1);
 	report("alone", stamp, 1);
 	report("contended", stamp, 2);
-	report("transfer", take_turns, 2);
+	report("turn", take_turns, 2);
 	return 0;
 }

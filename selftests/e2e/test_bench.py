@@ -12,7 +12,7 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
 
 
 @pytest.mark.parametrize("name, figures", [
-    ("inject", 2), ("convert", 6), ("sort", 6), ("slowdown", 6),
+    ("inject", 2), ("convert", 6), ("sort", 7), ("slowdown", 6),
     ("unwinding", 2), ("memory", 2), ("true", 2), ("growth", 5), ("floor", 4),
     pytest.param("instructions", 3, marks=pytest.mark.guest)])
 def test_each_gives_its_figures(host, name, figures):

@@ -5,11 +5,14 @@ median of the rounds, with their least and greatest. Use an idle machine.
 
 import argparse
 import os
+import signal
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 
-from . import growth, module, reading, recording, sorting
-from .measure import Setting
+from . import growth, measure, module, reading, recording, sorting
+from .measure import ROOT, Setting
 
 BENCHMARKS = {
     "inject": reading.inject,
@@ -28,14 +31,15 @@ BENCHMARKS = {
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "scripts/bench", description=__doc__,
-        epilog="It needs 4 GB in $TMPDIR. A missed target is no failure.")
+        epilog="It needs 4 GB in $TMPDIR, two cores, and the right to sample "
+               "the kernel with perf. A missed target is no failure.")
     parser.add_argument("names", nargs="*", metavar="NAME",
                         help=f"of {', '.join(BENCHMARKS)}; by default all")
     parser.add_argument("--rounds", type=int, default=5, metavar="N",
                         help="the default is 5")
     parser.add_argument("--scale", type=float, default=1,
-                        help="this share of the work, such as 0.01; the "
-                             "targets are for all of it")
+                        help="this share of the work, such as 0.01; "
+                             "below 1, no target is judged")
     options = parser.parse_args()
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"no benchmark is called {name!r}")
@@ -44,16 +48,40 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
+def build() -> None:
+    if (subprocess.call([ROOT / "scripts/setup", "bench"]) or
+            subprocess.call(["make", "-s", f"-j{os.cpu_count()}", "-C", ROOT,
+                             "user", "benchmarks"])):
+        sys.exit(1)
+
+
+def run_all(names: Iterable[str], setting: Setting) -> int:
+    status = 0
+    for name in names:
+        try:
+            BENCHMARKS[name](setting)
+        except ChildProcessError as error:
+            print(f"bench: {name}: {error}", file=sys.stderr)
+            status = 1
+    return status
+
+
+def main() -> int:
     options = parse_options()
+    build()
+    measure.has_targets = options.scale >= 1
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         os.environ.update(HOME=directory, LC_ALL="C.UTF-8")
         try:
-            for name in options.names or BENCHMARKS:
-                BENCHMARKS[name](Setting(options.rounds, options.scale))
-        except ChildProcessError as error:
-            sys.exit(f"bench: {error}")
+            return run_all(dict.fromkeys(options.names) or BENCHMARKS,
+                           Setting(options.rounds, options.scale))
+        finally:
+            measure.stop()
 
 
-main()
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+try:
+    sys.exit(main())
+except KeyboardInterrupt:
+    sys.exit("bench: interrupted")

@@ -41,4 +41,5 @@ def growth(setting: Setting) -> None:
     long, short = alternate(rounds,
                             lambda: peak_of_capture(*of_samples(10 * count)),
                             lambda: peak_of_capture(*of_samples(count)))
-    compare("capture's memory, ten times as long", long, short, "MB")
+    compare("capture's memory, ten times as long", long, short, "MB",
+            at_most=1.1)

@@ -2,6 +2,7 @@
 """Running commands, and reporting figures with their spread."""
 
 import os
+import signal
 import statistics
 import subprocess
 import time
@@ -18,6 +19,9 @@ MB = 1e6
 
 Word = str | int | float | Path
 T = TypeVar("T")
+
+has_targets = True
+running: subprocess.Popen[bytes] | None = None
 
 
 @dataclass
@@ -38,17 +42,26 @@ class Cost:
 
 
 def start(*words: Word, keep_output: bool = True) -> subprocess.Popen[bytes]:
-    with open("stdout" if keep_output else os.devnull, "w") as stdout, \
-            open("stderr", "w") as stderr:
-        return subprocess.Popen(list(map(str, words)), stdout=stdout,
-                                stderr=stderr, stdin=subprocess.DEVNULL)
+    global running
+    with open("stdout", "w") as stdout, open("stderr", "w") as stderr:
+        running = subprocess.Popen(
+            list(map(str, words)), stdin=subprocess.DEVNULL, stderr=stderr,
+            stdout=stdout if keep_output else subprocess.DEVNULL,
+            process_group=0)
+    return running
+
+
+def stop() -> None:
+    if running and running.poll() is None:
+        os.killpg(running.pid, signal.SIGTERM)
+        running.wait()
 
 
 def finish(process: subprocess.Popen[bytes]) -> None:
     if process.wait():
-        raise ChildProcessError(
-            f"{process.args!r} failed:\n"
-            + Path("stderr").read_text(errors="backslashreplace"))
+        raise ChildProcessError(f"{process.args!r} failed:\n" + "".join(
+            Path(name).read_text(errors="backslashreplace")[-2000:]
+            for name in ("stdout", "stderr")))
 
 
 def run(*words: Word, keep_output: bool = True) -> Cost:
@@ -62,7 +75,7 @@ def run(*words: Word, keep_output: bool = True) -> Cost:
     process.returncode = status
     finish(process)
     return Cost(seconds, usage.ru_utime + usage.ru_stime, own_cpu,
-                Path("stdout").read_text() if keep_output else "")
+                Path("stdout").read_text())
 
 
 def run_for_peak(*words: Word, keep_output: bool = True) -> tuple[Cost, int]:
@@ -109,9 +122,9 @@ def report(name: str, values: Sequence[float], unit: str = "", *,
     middle = statistics.median(values)
     spread = f"({digits(min(values))} to {digits(max(values))})"
     target = ""
-    if at_most is not None:
+    if has_targets and at_most is not None:
         target = f"<= {at_most:g} {'met' if middle <= at_most else 'MISSED'}"
-    if at_least is not None:
+    if has_targets and at_least is not None:
         target = f">= {at_least:g} {'met' if middle >= at_least else 'MISSED'}"
     print(f"  {name:<40}{digits(middle):>7} {unit:<3}{spread:<20}{target:<15}"
           f"{note}".rstrip(), flush=True)

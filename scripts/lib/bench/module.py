@@ -13,8 +13,12 @@ COSTS = {
 }
 MODEL_CPUS = 64, 256
 MODEL_RATES = 100, 1_000, 10_000
-# Assumed, in nanoseconds: the line's way from one socket to another.
-FAR_TRANSFER = 250
+FAR_TURN = 500
+ASSUMPTIONS = """\
+  Every CPU is busy, and stamps come at random times. Each finds the line on
+  another core, and holds it for a turn. Code events are left out. Where cores
+  contend, one keeps the line for several stamps, so this is a cautious model.\
+"""
 
 
 def columns_by_name(text: str) -> dict[str, list[list[float]]]:
@@ -35,10 +39,9 @@ def instructions(setting: Setting) -> None:
             compare(name, ours, theirs, "instructions", at_most=limit)
 
 
-def print_model(name: str, transfer: float) -> None:
-    """An M/D/1 queue, in which each stamp holds the line for two transfers."""
-    service = 2 * transfer
-    print(f"  {name}, {digits(transfer)} ns a transfer: full at "
+def print_model(name: str, service: float) -> None:
+    """An M/D/1 queue."""
+    print(f"  A turn of {digits(service)} ns, {name}: full at "
           f"{digits(1e3 / service)} million stamps a second")
     for cpus in MODEL_CPUS:
         cells = []
@@ -58,8 +61,9 @@ def floor(setting: Setting) -> None:
     report("one reading of the clock", times["clock"][0], "ns")
     report("a stamp, alone", times["alone"][0], "ns")
     report("between stamps, two cores contending", times["contended"][0], "ns")
-    report("the line's way between two cores", times["transfer"][0], "ns")
+    report("a turn: taking the line from a core", times["turn"][0], "ns")
 
     print("The floor, MODELLED: how busy the line is, and a stamp's wait")
-    print_model("as measured", statistics.median(times["transfer"][0]))
-    print_model("across sockets", FAR_TRANSFER)
+    print(ASSUMPTIONS)
+    print_model("as measured", statistics.median(times["turn"][0]))
+    print_model("a guess for several sockets", FAR_TURN)

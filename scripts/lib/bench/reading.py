@@ -14,6 +14,7 @@ from .programs import NODE_FLAGS, node, tree
 
 PERF_RECORD = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock"]
 PERIOD = 40_000
+DEBUG_PATH = "/usr/lib/debug"  # the default
 
 
 def stacks_and_samples(collapsed: str) -> tuple[int, int, float]:
@@ -60,7 +61,7 @@ def convert_to(name: str, debug_path: str) -> Cost:
 
 
 def convert(setting: Setting) -> None:
-    with_lines = os.path.abspath("debug") + ":/usr/lib/debug"
+    with_lines = f"{os.path.abspath('debug')}:{DEBUG_PATH}"
     run(*PERF_RECORD, "-c", PERIOD, "-m", "8M", "-o", "tree.data", "--",
         tree(), setting.size(1_000_000) * PERIOD / 2e9, 2, 1)
     stacks, samples, depth = stacks_and_samples(
@@ -75,7 +76,8 @@ def convert(setting: Setting) -> None:
                         keep_output=False),
             *(functools.partial(convert_to, f"{name}.{extension}", path)
               for extension in ("jfr", "html")
-              for name, path in (("plain", ""), ("lines", with_lines)))))
+              for name, path in (("plain", DEBUG_PATH),
+                                 ("lines", with_lines)))))
     compare("perf script's time to JFR's", perf, jfr, "s", at_least=15)
     compare("perf script's time to the page's", perf, page, "s", at_least=15)
     compare("JFR, with lines to without", jfr_lines, jfr, "s", at_most=2)
@@ -89,5 +91,7 @@ def convert(setting: Setting) -> None:
         r"jdk.ExecutionSample +(\d+) +(\d+)",
         run("jfr", "summary", "lines.jfr").output)[0])
     assert count == samples
+    assert b"part0.c" in Path("lines.jfr").read_bytes()
+    assert b"part0.c" not in Path("plain.jfr").read_bytes()
     report("JFR's bytes for a sample event", [size / count], "B", at_most=13,
            note=f"{os.stat('lines.jfr').st_size / count:.1f} with constants")

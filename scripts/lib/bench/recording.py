@@ -61,6 +61,8 @@ def peak_of_capture(*words: Word) -> float:
                 rings = max(rings, sum(
                     bytes_in(part.partition("VmFlags")[0], "Rss") for part in
                     (process / "smaps").read_text().split("[perf_event]")[1:]))
+    if not peak:
+        raise ChildProcessError("the reader was never seen capturing")
     return (peak - rings) / MB
 
 

@@ -67,7 +67,8 @@ def cpu_of(*words: str | Path) -> float:
     return cpu
 
 
-def compare_with_cp(setting: Setting, name: str, records: int) -> None:
+def compare_with_cp(setting: Setting, name: str, records: int) -> float:
+    """Returns the heap for a record."""
     words: list[str | Path] = [READER, "sort", "big.dump", "-o", "out.dump"]
     os.sync()
     heap = max(bytes_in((process / "status").read_text(), "RssAnon")
@@ -79,6 +80,7 @@ def compare_with_cp(setting: Setting, name: str, records: int) -> None:
     report(f"{name}: heap for a record", [heap / records], "B",
            note=f"{heap / MB:.0f} MB for {records:,}")
     os.unlink("big.dump")
+    return heap / records
 
 
 def sort(setting: Setting) -> None:
@@ -95,6 +97,9 @@ def sort(setting: Setting) -> None:
         "loads of 8 KB more": [[with_more_code(group[-1], 8192)]
                                for group in groups[-1000:]],
     }
-    for name, some in shapes.items():
+    _, small, large = (
         compare_with_cp(setting, name,
                         write_dump(dump[:HEADER_SIZE], some, size))
+        for name, some in shapes.items())
+    compare("heap for a large load, to a small one's", [large], [small], "B",
+            at_most=2)
