@@ -11,12 +11,13 @@ from rig import ENV, ROOT
 FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
 
 
-@pytest.mark.parametrize("name, figures", [
-    ("inject", 2), ("convert", 6), ("sort", 7), ("slowdown", 6),
-    ("unwinding", 2), ("memory", 2), ("true", 2), ("growth", 5), ("floor", 4),
-    pytest.param("instructions", 3, marks=pytest.mark.guest)])
-def test_each_gives_its_figures(host, name, figures):
+# Those that profile the same program run together, and it is built once.
+@pytest.mark.parametrize("figures", [
+    {"inject": 2}, {"sort": 7}, {"true": 2, "floor": 4},
+    {"convert": 6, "slowdown": 6, "growth": 5}, {"unwinding": 2, "memory": 2},
+    pytest.param({"instructions": 3}, marks=pytest.mark.guest)], ids="-".join)
+def test_each_gives_its_figures(host, figures):
     table = subprocess.check_output(
-        [ROOT / "scripts/bench", "--scale", "0.01", "--rounds", "1", name],
+        [ROOT / "scripts/bench", "--scale", "0.01", "--rounds", "1", *figures],
         env=ENV, text=True, timeout=300)
-    assert len(re.findall(FIGURE, table, re.M)) == figures, table
+    assert len(re.findall(FIGURE, table, re.M)) == sum(figures.values()), table

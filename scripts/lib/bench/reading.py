@@ -15,6 +15,7 @@ from .programs import NODE_FLAGS, node, tree
 PERF_RECORD = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock"]
 PERIOD = 40_000
 DEBUG_PATH = "/usr/lib/debug"  # the default
+INLINED = b"\x04stir"  # as JFR writes it; only DWARF knows this function
 
 
 def stacks_and_samples(collapsed: str) -> tuple[int, int, float]:
@@ -91,7 +92,7 @@ def convert(setting: Setting) -> None:
         r"jdk.ExecutionSample +(\d+) +(\d+)",
         run("jfr", "summary", "lines.jfr").output)[0])
     assert count == samples
-    assert b"part0.c" in Path("lines.jfr").read_bytes()
-    assert b"part0.c" not in Path("plain.jfr").read_bytes()
+    assert INLINED in Path("lines.jfr").read_bytes()
+    assert INLINED not in Path("plain.jfr").read_bytes()
     report("JFR's bytes for a sample event", [size / count], "B", at_most=13,
            note=f"{os.stat('lines.jfr').st_size / count:.1f} with constants")
