@@ -114,6 +114,10 @@ void stack_name(struct stack_naming *naming,
 	stack->depth = 0;
 	naming->addresses = sample->nr_kernel;
 	naming->until = TIME_NEVER;
+	for (u32 i = sample->nr_kernel; i < sample->nr_kernel + sample->nr_user;
+	     i++)
+		namer_expect(naming->namer, naming->space,
+			     sample_frame_addr(sample, i));
 	for (u32 i = 0; i < sample->nr_kernel; i++)
 		push(naming,
 		     name(naming, NULL, sample_frame_addr(sample, i), time));

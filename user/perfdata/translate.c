@@ -9,20 +9,6 @@
 
 #define CONTROL_BLOCK_ALIGNMENT 64
 
-static void add_frame(struct jitprof_sample_record *sample, u64 ip,
-		      bool in_kernel)
-{
-	u32 count = sample->nr_kernel + sample->nr_user;
-
-	if (count == JITPROF_FRAMES_MAX)
-		return;
-	sample->ips[count] = ip;
-	if (in_kernel && !sample->nr_user)
-		sample->nr_kernel++;
-	else
-		sample->nr_user++;
-}
-
 /* A guest's or a hypervisor's addresses mean nothing in the host's map. */
 static void add_frames(struct jitprof_sample_record *sample,
 		       const struct perf_event_header *event,
@@ -31,17 +17,27 @@ static void add_frames(struct jitprof_sample_record *sample,
 	u16 mode = event->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct cursor callchain = fields->callchain;
 	u64 part = PERF_CONTEXT_USER, ip;
+	u32 count = 0, in_kernel = 0;
 
-	while (cursor_read(&callchain, &ip, sizeof(ip))) {
-		if (ip >= PERF_CONTEXT_MAX)
+	while (count < JITPROF_FRAMES_MAX &&
+	       cursor_read(&callchain, &ip, sizeof(ip))) {
+		if (ip >= PERF_CONTEXT_MAX) {
 			part = ip;
-		else if (part == PERF_CONTEXT_KERNEL ||
-			 part == PERF_CONTEXT_USER)
-			add_frame(sample, ip, part == PERF_CONTEXT_KERNEL);
+		} else if (part == PERF_CONTEXT_USER) {
+			sample->ips[count++] = ip;
+		} else if (part == PERF_CONTEXT_KERNEL) {
+			in_kernel += in_kernel == count;
+			sample->ips[count++] = ip;
+		}
 	}
-	if (!sample->nr_kernel && !sample->nr_user && fields->ip &&
-	    (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER))
-		add_frame(sample, fields->ip, mode == PERF_RECORD_MISC_KERNEL);
+	if (!count && fields->ip &&
+	    (mode == PERF_RECORD_MISC_KERNEL ||
+	     mode == PERF_RECORD_MISC_USER)) {
+		in_kernel = mode == PERF_RECORD_MISC_KERNEL;
+		sample->ips[count++] = fields->ip;
+	}
+	sample->nr_kernel = in_kernel;
+	sample->nr_user = count - in_kernel;
 }
 
 /*
