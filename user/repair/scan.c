@@ -171,16 +171,39 @@ static bool is_unmistakable(const struct scan *scan, struct item item)
 	return is_followed_by_known(file, &item);
 }
 
+/* A bit for each of up to 64 offsets: whether a known type and a size that fits are there. */
+static u64 find_candidates(const struct dumpfile *file, u64 offset, u64 end)
+{
+	bool swapped = jitdump_is_swapped(&file->header);
+	u64 bits = 0;
+
+	for (u64 at = MIN(offset + 64, end); at-- > offset;) {
+		u32 words[2];
+
+		memcpy(words, file->bytes.pos + at, sizeof(words));
+		for (int i = 0; swapped && i < 2; i++)
+			words[i] = GUINT32_SWAP_LE_BE(words[i]);
+		bits = bits * 2 + ((words[0] <= JITDUMP_UNWIND) &
+				   (words[1] - PREFIX_SIZE <=
+				    file->bytes.left - at - PREFIX_SIZE));
+	}
+	return bits;
+}
+
 /* Returns where the first such record begins, or @end. */
 static u64 find_landmark(const struct scan *scan, u64 offset, u64 end)
 {
 	const struct dumpfile *file = scan->file;
+	u64 stop = MIN(end, file->bytes.left - PREFIX_SIZE + 1);
 	struct item item;
 
-	for (; offset < end && peek(file, offset, &item); offset++) {
-		if (is_known(&item) && fits(file, &item) &&
-		    is_unmistakable(scan, item))
-			return offset;
+	for (; offset < stop; offset += 64) {
+		for (u64 bits = find_candidates(file, offset, stop); bits;
+		     bits &= bits - 1) {
+			if (peek(file, offset + __builtin_ctzll(bits), &item) &&
+			    is_unmistakable(scan, item))
+				return item.offset;
+		}
 	}
 	return end;
 }
