@@ -1,19 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Reading perf's recordings, beside perf's own tools."""
+"""Reading recordings, beside perf's own tools."""
 
-import functools
 import os
 import re
 import shutil
-import statistics
+from collections.abc import Callable
 from pathlib import Path
 
-from .measure import (MB, READER, Cost, Setting, alternate, compare, report,
+from .measure import (MB, READER, Setting, Word, alternate, compare, report,
                       run, run_for_peak)
 from .programs import NODE_FLAGS, node, tree
+from .recording import RECORD
 
 PERF_RECORD = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock"]
-PERIOD = 40_000
+RATE = 20_000
+OUTPUTS = {"JFR": "jfr", "page": "html"}
+SPEED = "samples a second"
 DEBUG_PATH = "/usr/lib/debug"  # the default
 INLINED = b"\x04stir"  # as JFR writes it; only DWARF knows this function
 
@@ -56,37 +58,45 @@ def inject(setting: Setting) -> None:
             [peak / MB for _, peak in ours], "MB", at_least=10)
 
 
-def convert_to(name: str, debug_path: str) -> Cost:
-    return run("env", f"JITPROF_DEBUG_PATH={debug_path}", READER, "convert",
-               "tree.data", "-o", name)
+def count_samples(name: str, recording: str) -> int:
+    stacks, samples, depth = stacks_and_samples(run(
+        READER, "convert", recording, "-f", "collapsed", "--samples").output)
+    print(f"{name} recording of {samples:,} samples, {depth:.1f} frames deep, "
+          f"in {stacks:,} stacks")
+    return samples
+
+
+def speed(samples: int, *words: Word) -> Callable[[], float]:
+    return lambda: samples / run(*words, keep_output=False).seconds
 
 
 def convert(setting: Setting) -> None:
-    with_lines = f"{os.path.abspath('debug')}:{DEBUG_PATH}"
-    run(*PERF_RECORD, "-c", PERIOD, "-m", "8M", "-o", "tree.data", "--",
-        tree(), setting.size(1_000_000) * PERIOD / 2e9, 2, 1)
-    stacks, samples, depth = stacks_and_samples(
-        run(READER, "convert", "tree.data").output)
-    print(f"perf's recording of {samples:,} samples, {depth:.1f} frames deep, "
-          f"in {stacks:,} stacks")
+    program: list[Word] = [tree(), setting.size(1_000_000) / RATE / 2, 2, 1]
+    run(*RECORD, "--unwind", "fp", "-F", RATE, "--", *program)
+    run(*PERF_RECORD, "-c", 10**9 // RATE, "-m", "8M", "-o", "tree.data", "--",
+        *program)
+    os.sync()
+    own_samples = count_samples("Our", "out")
+    samples = count_samples("perf's", "tree.data")
 
-    perf, jfr, jfr_lines, page, page_lines = (
-        [cost.seconds for cost in costs] for costs in alternate(
-            setting.rounds,
-            lambda: run("perf", "script", "-i", "tree.data",
-                        keep_output=False),
-            *(functools.partial(convert_to, f"{name}.{extension}", path)
-              for extension in ("jfr", "html")
-              for name, path in (("plain", DEBUG_PATH),
-                                 ("lines", with_lines)))))
-    compare("perf script's time to JFR's", perf, jfr, "s", at_least=15)
-    compare("perf script's time to the page's", perf, page, "s", at_least=15)
-    compare("JFR, with lines to without", jfr_lines, jfr, "s", at_most=2)
-    compare("the page, with lines to without", page_lines, page, "s",
-            at_most=2)
-    report("million samples a second, to JFR",
-           [samples / seconds / 1e6 for seconds in jfr],
-           note=f"perf script: {samples / statistics.median(perf):,.0f}")
+    sides = {"perf": speed(samples, "perf", "script", "-i", "tree.data")}
+    for kind in OUTPUTS.values():
+        sides[f"own.{kind}"] = speed(own_samples, READER, "convert", "out",
+                                     "-o", f"own.{kind}")
+        for name, path in (("plain", DEBUG_PATH),
+                           ("lines", f"{Path.cwd()}/debug:{DEBUG_PATH}")):
+            sides[f"{name}.{kind}"] = speed(
+                samples, "env", f"JITPROF_DEBUG_PATH={path}", READER,
+                "convert", "tree.data", "-o", f"{name}.{kind}")
+    speeds = dict(zip(sides, alternate(setting.rounds, *sides.values())))
+    for name, kind in OUTPUTS.items():
+        compare(f"ours to {name}: speed, to perf script's",
+                speeds[f"own.{kind}"], speeds["perf"], SPEED, at_least=15)
+        compare(f"perf's to {name}: the same", speeds[f"plain.{kind}"],
+                speeds["perf"], SPEED, at_least=15)
+        compare(f"perf's to {name}: no lines, to lines",
+                speeds[f"plain.{kind}"], speeds[f"lines.{kind}"], SPEED,
+                at_most=2)
 
     count, size = map(int, re.findall(
         r"jdk.ExecutionSample +(\d+) +(\d+)",
