@@ -115,6 +115,18 @@ def test_jfr_has_the_code_loads(recording):
     assert times == [ms * 10**6 for ms in range(100, 700)]
 
 
+@pytest.mark.parametrize("seconds, nanoseconds", [
+    (34, 5678), (35, 5680), (344, 5700), (10**5, 6000)])
+def test_jfr_rounds_the_times_of_long_recordings(tmp_path, seconds,
+                                                 nanoseconds):
+    journal = journals.Journal()
+    journal.samples([0.005678], 1, 1, [journal.load(0, 1, "f")])
+    output_of("convert", journal.write(tmp_path, seconds * 1000), "-o",
+              tmp_path / "profile.jfr")
+    assert [sample.time - journals.START
+            for sample in jfr_samples(tmp_path)] == [nanoseconds]
+
+
 @pytest.mark.parametrize("options, expected", [
     ("-I hash", {"app;_start;hash": 120, "tool;[cut];hash": 80}),
     ("-I hash -I ^wr -X ^app$", {"tool;[cut];hash": 80}),

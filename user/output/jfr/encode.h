@@ -8,13 +8,17 @@
 
 /* JFR's numbers, strings and event framing, appended to a buffer. */
 
-/* In nanoseconds. A finer one would make each event a byte longer. */
-#define JFR_TICK 1000
+#define JFR_TICK_MAX 1000
+#define JFR_FIVE_BYTES (1ULL << 35)
 
-static inline u64 jfr_ticks(u64 nanoseconds)
+/* In nanoseconds: the finest with which an event's time has five bytes. */
+static inline u64 jfr_tick_for(u64 duration)
 {
-	return nanoseconds / JFR_TICK +
-	       (nanoseconds % JFR_TICK >= JFR_TICK / 2);
+	u64 tick = 1;
+
+	while (tick < JFR_TICK_MAX && duration / tick >= JFR_FIVE_BYTES)
+		tick *= 10;
+	return tick;
 }
 
 /* Seven bits a byte, low bits first; a ninth byte holds eight. */
@@ -23,6 +27,11 @@ static inline void jfr_put(GString *out, u64 value)
 	for (int i = 0; i < 8 && value >= 0x80; i++, value >>= 7)
 		g_string_append_c(out, (char)(value | 0x80));
 	g_string_append_c(out, (char)value);
+}
+
+static inline void jfr_put_ticks(GString *out, u64 nanoseconds, u64 tick)
+{
+	jfr_put(out, nanoseconds / tick + (2 * (nanoseconds % tick) >= tick));
 }
 
 void jfr_put_int(GString *out, int value);

@@ -34,7 +34,7 @@ struct chunk_header {
 } __attribute__((packed));
 
 static void put_loads(GString *out, const struct profile *profile,
-		      struct jfr_keys *keys)
+		      struct jfr_keys *keys, u64 tick)
 {
 	for (guint i = 0; i < profile->code_events->len; i++) {
 		const struct code_event *load =
@@ -46,7 +46,7 @@ static void put_loads(GString *out, const struct profile *profile,
 		    load->time > profile->end_time)
 			continue;
 		event = jfr_begin_event(out, JFR_CODE_LOAD);
-		jfr_put(out, jfr_ticks(load->time - profile->start_time));
+		jfr_put_ticks(out, load->time - profile->start_time, tick);
 		jfr_put(out, keys->threads[load->thread->id]);
 		jfr_put(out, keys->methods[load->frame->id]);
 		jfr_put_string(out, load->frame->tier);
@@ -76,13 +76,15 @@ static void write_jfr(FILE *file, const struct profile *profile,
 {
 	g_autoptr(GString) body = g_string_sized_new(LIKELY_BYTES_A_SAMPLE *
 						     profile->samples->len);
+	u64 duration = profile->end_time - profile->start_time;
+	u64 tick = jfr_tick_for(duration);
 	struct chunk_header header = {
 		.magic = "FLR",
 		.major = htobe16(2),
 		.metadata_offset = htobe64(sizeof(header)),
 		.wall_time = htobe64(profile->wall_time),
-		.duration = htobe64(profile->end_time - profile->start_time),
-		.ticks_per_second = htobe64(NSEC_PER_SEC / JFR_TICK),
+		.duration = htobe64(duration),
+		.ticks_per_second = htobe64(NSEC_PER_SEC / tick),
 		.flags = htobe32(CHUNK_VARINTS | CHUNK_FINAL),
 	};
 	struct jfr_keys keys;
@@ -92,8 +94,8 @@ static void write_jfr(FILE *file, const struct profile *profile,
 	jfr_put_metadata(body, profile);
 	if (profile->clock.measured)
 		put_clock(body, &profile->clock);
-	put_loads(body, profile, &keys);
-	jfr_put_samples(body, profile, &keys);
+	put_loads(body, profile, &keys, tick);
+	jfr_put_samples(body, profile, &keys, tick);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
 	jfr_put_pools(body, profile, &keys);
 	jfr_keys_exit(&keys);

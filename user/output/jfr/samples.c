@@ -122,7 +122,7 @@ static void put_object(GString *out, const struct sample *sample,
 }
 
 void jfr_put_samples(GString *out, const struct profile *profile,
-		     struct jfr_keys *keys)
+		     struct jfr_keys *keys, u64 tick)
 {
 	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
 	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
@@ -142,10 +142,10 @@ void jfr_put_samples(GString *out, const struct profile *profile,
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event = jfr_begin_event(out, type);
 
-			jfr_put(out,
-				jfr_ticks(sample->time - profile->start_time));
+			jfr_put_ticks(out, sample->time - profile->start_time,
+				      tick);
 			if (type == JFR_MONITOR_ENTER)
-				jfr_put(out, jfr_ticks(sample->weight));
+				jfr_put_ticks(out, sample->weight, tick);
 			jfr_put(out, keys->threads[trace->thread->id]);
 			jfr_put(out, keys->stacks[trace->stack->id]);
 			if (type == JFR_EXECUTION_SAMPLE)

@@ -5,6 +5,6 @@
 #include "output/jfr/keys.h"
 
 void jfr_put_samples(GString *out, const struct profile *profile,
-		     struct jfr_keys *keys);
+		     struct jfr_keys *keys, u64 tick);
 
 #endif
