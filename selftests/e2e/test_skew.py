@@ -32,11 +32,12 @@ def check_names(recording):
             if caller != f"caller_{n % 16}"] == []
 
 
-# scripts/bench-skew --all has every combination.
+# scripts/bench-skew --all has every combination. An emulated CPU that is far
+# behind takes a sixth of the samples that it should, so it gets more time.
 @pytest.mark.parametrize("kernel, skew, cpus, seconds", [
-    ("6.12", 200, 2, 5),
-    ("6.1", -2000, 2, 5),
-    ("6.12", 10000, 4, 12),
+    ("6.12", 200, 2, (5, 5)),
+    ("6.1", -2000, 2, (5, 5)),
+    ("6.12", 10000, 4, (24, 9)),
 ])
 def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
                                seconds):
@@ -47,9 +48,9 @@ def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
     odd, even = cpus - 1, cpus - 2
     result = run(f"""
         record --unwind fp -F 4999 -o /tmp/library -- \\
-            "$PROGRAMS/reuse" library {odd} {even} {seconds}
+            "$PROGRAMS/reuse" library {odd} {even} {seconds[0]}
         record --unwind fp -F 4999 -o /tmp/preload --preload -- \\
-            "$PROGRAMS/reuse" writev {even} {odd} {seconds}
+            "$PROGRAMS/reuse" writev {even} {odd} {seconds[1]}
         cp -r /tmp/library /tmp/preload .""")
     assert result.stderr.count("clock     skew of") == 2
     assert result.stderr.count("raised to keep the order") == 2
