@@ -66,6 +66,13 @@ def count_samples(name: str, recording: str) -> int:
     return samples
 
 
+def jfr_samples(name: str) -> tuple[int, int]:
+    """Their count, and their bytes."""
+    count, size = re.findall(r"jdk.ExecutionSample +(\d+) +(\d+)",
+                             run("jfr", "summary", name).output)[0]
+    return int(count), int(size)
+
+
 def speed(samples: int, *words: Word) -> Callable[[], float]:
     return lambda: samples / run(*words, keep_output=False).seconds
 
@@ -98,10 +105,8 @@ def convert(setting: Setting) -> None:
                 speeds[f"plain.{kind}"], speeds[f"lines.{kind}"], SPEED,
                 at_most=2)
 
-    count, size = map(int, re.findall(
-        r"jdk.ExecutionSample +(\d+) +(\d+)",
-        run("jfr", "summary", "lines.jfr").output)[0])
-    assert count == samples
+    count, size = jfr_samples("lines.jfr")
+    assert count == samples and jfr_samples("own.jfr")[0] == own_samples
     assert INLINED in Path("lines.jfr").read_bytes()
     assert INLINED not in Path("plain.jfr").read_bytes()
     report("JFR's bytes for a sample event", [size / count], "B", at_most=13,
