@@ -20,4 +20,5 @@ def test_each_gives_its_figures(host, figures):
     table = subprocess.check_output(
         [ROOT / "scripts/bench", "--scale", "0.01", "--rounds", "1", *figures],
         env=ENV, text=True, timeout=300)
-    assert len(re.findall(FIGURE, table, re.M)) == sum(figures.values()), table
+    blocks = re.findall(rf"(?:{FIGURE}.*\n)+", table, re.M)
+    assert [b.count("\n") for b in blocks] == list(figures.values()), table
