@@ -6,14 +6,9 @@ from collections.abc import Callable
 
 from .measure import Setting, Word, alternate, compare, run
 from .programs import node, tree
-from .recording import RECORD, peak_of_capture
+from .recording import RECORD, of_samples, peak_of_capture
 
-RATE = 20_000
 BRIEFLY = 0.001
-
-
-def of_samples(count: int) -> list[Word]:
-    return ["--unwind", "fp", "-F", RATE, "--", tree(), count / RATE / 2, 2, 1]
 
 
 def readers_cpu(words: list[Word]) -> float:

@@ -21,6 +21,7 @@ unsigned int function_{n}(const struct node *node, unsigned int x)
     return x;
 }}
 """
+TREE_RATE = 20_000
 NODE_FLAGS = ["--perf-prof", "--interpreted-frames-native-stack"]
 
 
@@ -49,6 +50,11 @@ def tree() -> Path:
     run("objcopy", "--only-keep-debug", "tree", debug)
     run("strip", "--strip-debug", "tree")
     return Path("tree").resolve()
+
+
+def tree_for(samples: int) -> list[Word]:
+    """Two threads, which give so many at TREE_RATE."""
+    return [tree(), samples / TREE_RATE / 2, 2, 1]
 
 
 def node(functions: int, *flags: str) -> list[Word]:

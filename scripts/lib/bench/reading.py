@@ -9,11 +9,10 @@ from pathlib import Path
 
 from .measure import (MB, READER, Setting, Word, alternate, compare, report,
                       run, run_for_peak)
-from .programs import NODE_FLAGS, node, tree
-from .recording import RECORD
+from .programs import NODE_FLAGS, TREE_RATE, node, tree_for
+from .recording import RECORD, of_samples
 
 PERF_RECORD = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock"]
-RATE = 20_000
 OUTPUTS = {"JFR": "jfr", "page": "html"}
 SPEED = "samples a second"
 DEBUG_PATH = "/usr/lib/debug"  # the default
@@ -78,10 +77,10 @@ def speed(samples: int, *words: Word) -> Callable[[], float]:
 
 
 def convert(setting: Setting) -> None:
-    program: list[Word] = [tree(), setting.size(1_000_000) / RATE / 2, 2, 1]
-    run(*RECORD, "--unwind", "fp", "-F", RATE, "--", *program)
-    run(*PERF_RECORD, "-c", 10**9 // RATE, "-m", "8M", "-o", "tree.data", "--",
-        *program)
+    wanted = setting.size(1_000_000)
+    run(*RECORD, *of_samples(wanted))
+    run(*PERF_RECORD, "-c", 10**9 // TREE_RATE, "-m", "8M", "-o", "tree.data",
+        "--", *tree_for(wanted))
     os.sync()
     own_samples = count_samples("Our", "out")
     samples = count_samples("perf's", "tree.data")

@@ -8,9 +8,13 @@ from pathlib import Path
 
 from .measure import (MB, READER, Cost, Setting, Word, alternate, bytes_in,
                       compare, report, run, watch)
-from .programs import java, node, tree
+from .programs import TREE_RATE, java, node, tree, tree_for
 
 RECORD: list[Word] = [READER, "--source", "perf", "-o", "out"]
+
+
+def of_samples(count: int) -> list[Word]:
+    return ["--unwind", "fp", "-F", TREE_RATE, "--", *tree_for(count)]
 
 
 def slowdown(setting: Setting) -> None:
