@@ -189,8 +189,9 @@ static int bring_agent(struct visit *visit, const char *options,
 	int ret;
 
 	if (!g_file_get_contents(path, &library, &size, NULL))
-		return fail("%s is missing; install a JDK, and run 'make'",
-			    path);
+		return fail(
+			"%s is missing; build jitprof with a JDK, or install it again",
+			path);
 	version = g_compute_checksum_for_data(G_CHECKSUM_SHA1,
 					      (const u8 *)library, size);
 	name = g_strdup_printf("libjitprof-jvm-%.8s.so", version);

@@ -69,7 +69,7 @@ static struct source *check_module(GString *out)
 	if (file_has("/sys/kernel/security/lockdown", "[integrity]") ||
 	    file_has("/sys/module/module/parameters/sig_enforce", "Y"))
 		report(out, false, "signing",
-		       "this kernel loads only signed modules; enrol a key with 'sudo mokutil --import', and sign jitprof.ko with the kernel's sign-file");
+		       "this kernel loads only signed modules; enrol DKMS's key with 'sudo mokutil --import /var/lib/dkms/mok.pub', or sign jitprof.ko with the kernel's sign-file and a key that is enrolled");
 	return NULL;
 }
 
@@ -135,7 +135,7 @@ static void check_clock(GString *out, struct source *source)
 			g_strdup_printf(
 				"the CPUs are %s apart, %s", MICROS(skew.size),
 				ok ? "and the module keeps the order" :
-				     "so JIT code may be misnamed; run 'sudo insmod jitprof.ko', and use sudo") :
+				     "so JIT code may be misnamed; load the module, and use sudo") :
 			g_strdup_printf("no skew, to within %s",
 					MICROS(skew.error));
 
@@ -167,7 +167,7 @@ static void check_library(GString *out)
 	report(out, usable, "preloading",
 	       usable ?
 		       path :
-		       "libjitprof-preload.so is missing, or in a path with a space or colon; run 'make', and keep it beside jitprof-read");
+		       "libjitprof-preload.so is missing, or in a path with a space or colon; build or install jitprof again, in a path with neither");
 }
 
 static void check_agent(GString *out)
@@ -178,7 +178,7 @@ static void check_agent(GString *out)
 	report(out, usable, "JVM agent",
 	       usable ?
 		       path :
-		       "libjitprof-jvm.so is missing, or in a path with '='; install a JDK, run 'make', and keep it beside jitprof-read");
+		       "libjitprof-jvm.so is missing, or in a path with '='; build jitprof with a JDK or install it again, in a path without one");
 }
 
 static void list_runtimes(GString *out)

@@ -36,7 +36,10 @@ bool command_is_32_bit(const char *program)
 	return !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
 }
 
-/* Of one of our libraries. Free it with g_free(). */
+/*
+ * Of one of our libraries. They lie beside the reader also when it is installed: what
+ * is in bin/ is a link. Free it with g_free().
+ */
 char *library_path(const char *name)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -65,7 +68,7 @@ int preload_switch_on(enum preload_mode mode, char *const *argv,
 			argv[0]);
 	if (mode == PRELOAD_ALWAYS && !usable)
 		return fail(
-			"cannot preload %s; keep it beside jitprof-read, in a path without spaces or colons",
+			"cannot preload %s; build or install jitprof again, in a path without spaces or colons",
 			library);
 	if (mode == PRELOAD_NEVER || !usable || command_is_32_bit(argv[0]) ||
 	    (mode == PRELOAD_IF_RECOGNISED &&

@@ -325,7 +325,7 @@ static int open_session(struct jitprof_session_open *req)
 
 	if (device < 0 && errno == ENOENT)
 		return fail(
-			"jitprof.ko is not loaded; run 'sudo insmod jitprof.ko', or use --source perf");
+			"jitprof.ko is not loaded; run 'sudo modprobe jitprof' if it is installed or 'sudo insmod jitprof.ko' where it was built, or use --source perf");
 	if (device < 0)
 		return fail(
 			"cannot open %s: %s; run as root, or use --source perf",
