@@ -3,6 +3,7 @@
 #   make             the reader, the libraries, the example, and the module if
 #                    the running kernel's headers are installed
 #   make module      only the module; KDIR= names other kernel headers
+#   make install     see packaging/install.mk
 #   JDK=DIR          whose headers the JVM agent is built with
 #   BUILD=DIR        build there, and not in build/
 #   KO=FILE          put the module there, and not in jitprof.ko
@@ -61,7 +62,7 @@ PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
 AGENT := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(CLIENT) \
 	$(call objects,agent/*.c hotspot/*.c))
 
-.PHONY: all user module clean print-language
+.PHONY: all user module clean print-language print-version
 .DELETE_ON_ERROR:
 
 all: user $(if $(wildcard $(KDIR)/Makefile),module)
@@ -135,6 +136,10 @@ clean:
 print-language:
 	@echo $(subst ',,$(subst ",\",$(LANGUAGE)))
 
+print-version:
+	@echo $(VERSION)
+
+include packaging/install.mk
 -include selftests/programs.mk
 -include $(shell find $(addprefix $(BUILD)/,user preload selftests) \
 	 -name '*.d' 2>/dev/null)

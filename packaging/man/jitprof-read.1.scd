@@ -1,0 +1,200 @@
+jitprof-read(1) "jitprof @VERSION@"
+
+; SPDX-License-Identifier: GPL-2.0-only
+; The completion is made from this page; ../completion/options.awk says how.
+
+# NAME
+
+jitprof-read - profile JIT-compiled code
+
+# SYNOPSIS
+
+*jitprof-read* [*record*] [_OPTIONS_] [*--* _COMMAND_...]++
+*jitprof-read convert* _INPUT_ [_OPTIONS_]++
+*jitprof-read diff* _OLD_ _NEW_ [_OPTIONS_]++
+*jitprof-read check* _FILE_ [_OPTIONS_]++
+*jitprof-read sort* _FILE_ *-o* _OUT_ [_OPTIONS_]++
+*jitprof-read clock* [_OPTIONS_]++
+*jitprof-read doctor*
+
+# DESCRIPTION
+
+*record* samples _COMMAND_ and its children, running processes, a cgroup or, by
+default, the machine until Ctrl-C. It writes a directory with a flame graph, JFR,
+perf.data and sorted jitdump files. Node, Java, JRuby, .NET, CPython, Erlang and
+Mono need no flags.
+
+With the module, which *modprobe jitprof* loads, samples and code loads share one
+ordered clock. Without it, perf events are used.
+
+*convert* writes a recording, a perf.data or collapsed stacks in one format. With
+neither *-f* nor *-o*, it writes a recording's files again. *diff* shows what grew
+and what shrank between two of them.
+
+*check* lists a jitdump's faults, and *sort* writes it in order of time and mended.
+
+*clock* measures how far the CPUs' clocks are apart. *doctor* says what works on
+this machine, and how to mend the rest.
+
+# OPTIONS
+
+*-h*, *--help*
+	Print a summary of the options.
+
+*-V*, *--version*
+	Print the version. It must come first.
+
+## record
+
+*-o*, *--output* _DIR_
+	Where the recording goes; _jitprof.out_ by default. An earlier one is kept
+	as _DIR.old_.
+
+*-p*, *--pid* _PID_[,_PID_]
+	Sample running processes, and their future children.
+
+*-a*, *--all*
+	Sample the machine, also with a _COMMAND_.
+
+*-G*, *--cgroup* _CGROUP_
+	Sample the tasks in a cgroup and below it.
+
+*-d*, *--duration* _SECONDS_
+	Stop sampling after this long.
+
+*-F*, *--frequency* _HZ_
+	Samples per second of CPU time; 999 by default.
+
+*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|_EVENT_
+	What to sample; *cpu* by default. *alloc* and *lock* are a JVM's. _EVENT_ is
+	one of perf's software or hardware events, or _SUBSYSTEM_:_TRACEPOINT_. It
+	may be repeated.
+
+*-c*, *--count* _N_
+	Sample one in _N_ counted events or, for *alloc*, every _N_ bytes.
+
+*--unwind* *auto*|*fp*|*stack*
+	Find callers by frame pointers, or in copies of the stack. The default is
+	the cheaper that gives whole stacks.
+
+*--preload*
+	Have the module stamp the jitdump that _COMMAND_ writes, and give its JVMs
+	the agent. This is the default for Node, .NET, CPython, Java and JRuby.
+
+*--no-preload*
+	Load no library into _COMMAND_.
+
+*--no-switch*
+	Do not have runtimes announce their code, and attach to no JVM.
+
+## record and clock
+
+*--source* *auto*|*module*|*perf*
+	The default is the module if it is loaded and allowed.
+
+## convert
+
+*-f*, *--format* *flamegraph*|*tree*|*top*|*jfr*|*perf*|*pprof*|*collapsed*
+	By default, the output's extension implies it.
+
+*--threads*
+	Keep the threads apart.
+
+*--lines*
+	For *top*: count by source line.
+
+## diff
+
+*-f*, *--format* *table*|*flamegraph*|*tree*
+	By default, a table unless the output ends in _.html_.
+
+*--no-scale*
+	Compare amounts, and not shares of each total.
+
+## convert and diff
+
+*-o*, *--output* _FILE_
+	The default, *-*, is the standard output.
+
+*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|_EVENT_
+	Only this of the events that were recorded.
+
+*-I*, *--include* _REGEX_
+	Only stacks with a frame that matches. It may be repeated.
+
+*-X*, *--exclude* _REGEX_
+	No stacks with a frame that matches. It may be repeated.
+
+*--from* _SECONDS_, *--to* _SECONDS_
+	Only this time range. A negative time is counted from the end.
+
+*--samples*, *--total*
+	Count samples, or add up their weights.
+
+*--tiers*
+	Count each tier of a function by itself.
+
+*--hidden*
+	Keep the frames that JRuby puts between Ruby's.
+
+*--reverse*
+	Begin at the leaves, and show their callers.
+
+*--title* _TEXT_, *--icicle*, *--width* _PIXELS_, *--frame-height* _PIXELS_
+	How the page looks.
+
+*--min-width* _PIXELS_|_PERCENT_%
+	Draw no frame that is narrower.
+
+*--rows* _N_|*all*
+	For *top* and *table*: how many to show; 30 by default.
+
+## check
+
+*--json*
+	Report in JSON.
+
+## sort
+
+*-o*, *--output* _FILE_
+	It may be the input.
+
+*--byte-order* *little*|*big*
+	That of the output.
+
+## check and sort
+
+*--strict*
+	Equal times are a fault too.
+
+# EXIT STATUS
+
+0 on success, 1 on failure and 2 for a bad option.
+
+*record* exits with _COMMAND_'s status, or 128 plus its signal; with 126 if it
+could not be run, and 127 if it was not found. *check* exits with 1 if there are
+faults, and 2 if the file cannot be read. *doctor* exits with 1 if you cannot
+record your own processes.
+
+# FILES
+
+_/dev/jitprof_
+	The module. Sampling through it needs CAP_SYS_ADMIN.
+
+_@LIBDIR@/jitprof_
+	This program, the library that it preloads and the JVM's agent.
+
+_@DATADIR@/doc/jitprof_
+	The full manual.
+
+# EXAMPLES
+
+```
+jitprof-read -o out -- node app.js
+jitprof-read -e wall -p 1234 -d 30
+jitprof-read convert out -f top --lines
+```
+
+# SEE ALSO
+
+*libjitprof*(3), *perf*(1), *jfr*(1)
