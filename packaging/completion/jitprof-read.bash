@@ -8,7 +8,7 @@ _jitprof_read_offer() {
 
 # A list is completed after its last comma.
 _jitprof_read_value() {
-	local value last=${cur##*,}
+	local value mount last=${cur##*,}
 	local head=${cur%"$last"}
 
 	for value; do
@@ -18,8 +18,8 @@ _jitprof_read_value() {
 		PID) _jitprof_read_offer -P "$head" -W "$(cd /proc && echo [0-9]*)" -- "$last" ;;
 		CGROUP)
 			compopt -o nospace
-			mapfile -t COMPREPLY < <(
-				cd /sys/fs/cgroup && compgen -d -S / -- "$cur")
+			mount=$(findmnt -fno TARGET -t cgroup2) || return
+			mapfile -t COMPREPLY < <(cd "$mount" && compgen -d -S / -- "$cur")
 			;;
 		[[:lower:]]*) _jitprof_read_offer -P "$head" -W "$value" -- "$last" ;;
 		esac
@@ -69,7 +69,7 @@ _jitprof_read() {
 	elif ((cword == 1)); then
 		_jitprof_read_offer -W "$subcommands" -- "$cur"
 	elif [[ $subcommand == record ]]; then
-		_jitprof_read_offer -c -- "$cur"
+		_command_offset "$COMP_CWORD"
 	else
 		_filedir
 	fi

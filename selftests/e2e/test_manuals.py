@@ -114,6 +114,7 @@ def test_completion_follows_the_line(share, tmp_path):
         "convert directory -o d": {"directory", "dump"},
         "check du": {"dump"},
         "-o out -- setpri": {"setpriv"},
+        "-a ./dir": {"./directory"},
         "-d 1 -- other ": {"its", "own"},
         "record --source=perf -a -o out other i": {"its"},
     }

@@ -69,7 +69,8 @@ def test_they_say_what_they_are_made_of(debs, unpacked):
                         field(debs["jitprof"], "Built-Using"))
     assert {"libdw1", "libtracefs1"} < set(
         field(debs["jitprof"], "Depends").split())
-    assert field(debs["jitprof-dkms"], "Depends").startswith("dkms ")
+    assert re.fullmatch(r"dkms .*, openssl",
+                        field(debs["jitprof-dkms"], "Depends"))
 
 
 def test_they_profile_node_and_java(host, unpacked, classes):
@@ -132,7 +133,7 @@ def test_install_upgrade_and_purge_leave_nothing(debs, tmp_path):
             dpkg --install jitprof*.deb
             ours $step
             dkms status | grep '{release}.*: installed'
-            modinfo -k {release} jitprof
+            modinfo -k {release} -F signer jitprof | grep DKMS
             jitprof-read --version
             pkg-config --exists jitprof
             ldconfig -p | grep libjitprof.so.1
