@@ -9,7 +9,7 @@ import pytest
 from installs import check_node_and_java, clone, files_in, run
 from rig import ROOT
 
-# The first gives the flags that ccache has seen.
+# With WERROR, ccache has seen these builds.
 MAKE = ["make", "-s", "WERROR=1", "KDIR=/nonexistent"]
 NOBODY = 65534
 
@@ -53,7 +53,8 @@ def test_a_jit_builds_with_pkg_config(host, prefix, no_checkout):
     result = host.run(f"""
         export PKG_CONFIG_PATH={prefix}/lib64/pkgconfig
         cc -D_GNU_SOURCE -o jit jit.c raw.c \\
-            $(pkg-config --define-prefix --cflags --libs jitprof)
+            $(pkg-config --define-variable=prefix={prefix} \\
+                --cflags --libs jitprof)
         LD_LIBRARY_PATH={prefix}/lib64 ldd -r jit
         echo "jitprof-read $(pkg-config --modversion jitprof)"
         {prefix}/bin/jitprof-read --version""")
