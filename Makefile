@@ -54,7 +54,7 @@ SHARED := $(call objects,common/*.c jitdump/*.c)
 STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
 	attach/*.c hotspot/*.c native/*.c unwind/*.c unwind/*/*.c \
 	journal/*.c repair/*.c name/*.c profile/*.c perfdata/*.c input/*.c \
-	input/*/*.c output/*.c output/*/*.c)
+	input/*/*.c output/*.c output/*/*.c rotate/*.c)
 CLI := $(call objects,cli/*.c)
 CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
 PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \

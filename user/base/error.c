@@ -9,17 +9,21 @@
 
 static __thread char *message;
 
+__attribute__((format(printf, 1, 0))) static char *format_cleanly(
+	const char *format, va_list args)
+{
+	g_autofree char *raw = g_strdup_vprintf(format, args);
+
+	return text_clean(raw, strlen(raw));
+}
+
 void failure_set(const char *format, ...)
 {
-	g_autofree char *raw = NULL;
 	va_list args;
 
-	if (message)
-		return;
 	va_start(args, format);
-	raw = g_strdup_vprintf(format, args);
+	message = message ?: format_cleanly(format, args);
 	va_end(args);
-	message = text_clean(raw, strlen(raw));
 }
 
 void failure_set_write(const char *path, int err)
@@ -44,4 +48,15 @@ void failure_print(void)
 
 	if (line)
 		fprintf(stderr, "jitprof-read: %s\n", line);
+}
+
+void warning_print(const char *format, ...)
+{
+	g_autofree char *line = NULL;
+	va_list args;
+
+	va_start(args, format);
+	line = format_cleanly(format, args);
+	va_end(args);
+	fprintf(stderr, "jitprof-read: WARNING: %s\n", line);
 }

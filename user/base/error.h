@@ -17,4 +17,8 @@ void failure_set_write(const char *path, int err);
 char *failure_take(void);
 void failure_print(void);
 
+/* For what goes wrong without ending anything. */
+__attribute__((format(printf, 1, 2))) void warning_print(const char *format,
+							 ...);
+
 #endif /* JITPROF_BASE_ERROR_H */

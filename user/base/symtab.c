@@ -82,3 +82,9 @@ struct symbol *symtab_find(const struct symtab *symtab, u64 addr)
 		return NULL;
 	return &symbols[n - 1];
 }
+
+void symtab_forget_kept(struct symtab *symtab)
+{
+	for (guint i = 0; i < symtab->symbols->len; i++)
+		g_array_index(symtab->symbols, struct symbol, i).kept = false;
+}

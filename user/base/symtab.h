@@ -30,5 +30,6 @@ void symtab_add(struct symtab *symtab, u64 start, u64 size, const char *name,
 		u8 rank);
 void symtab_sort(struct symtab *symtab);
 struct symbol *symtab_find(const struct symtab *symtab, u64 addr);
+void symtab_forget_kept(struct symtab *symtab);
 
 #endif /* JITPROF_BASE_SYMTAB_H */

@@ -19,6 +19,8 @@ struct capture_options {
 	pid_t command; /* the process that we started, or 0 */
 	char **switched_on; /* its arguments, if we switched its runtimes on */
 	struct jvms *jvms; /* or NULL, to leave them alone */
+	bool has_seams;
+	const char *spool; /* where the command's own files go */
 };
 
 struct capture_counts {
@@ -34,6 +36,16 @@ int capture_begin_journal(struct capture *capture,
 			  struct journal_writer *journal);
 int capture_step(struct capture *capture, int timeout_ms);
 int capture_finish(struct capture *capture);
+
+/*
+ * A seam ends one journal and begins the next at the same time. capture_seam() returns as
+ * fork() does. The child has the ended journal, and leaves the capture as it was then. The
+ * parent goes on with the same writer, into the file of @next, which it takes over.
+ */
+bool capture_is_ready_for_seam(struct capture *capture);
+pid_t capture_seam(struct capture *capture, struct journal_writer *next);
+const struct processes *capture_processes(const struct capture *capture);
+
 const char *capture_caveat(const struct capture *capture);
 struct capture_counts capture_counts(const struct capture *capture);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "capture/codefiles.h"
+#include "capture/litter.h"
 #include "capture/mapped-file.h"
 #include "capture/tail.h"
 #include "common/clock.h"
@@ -68,8 +69,8 @@ enum journal_format mapping_format(const struct journal_mmap *map)
 }
 
 /* Takes over @fd, and returns a descriptor of the same file that stays ours. */
-static int follow(struct codefiles *files, int fd, enum journal_format format,
-		  struct tail_user user)
+static int follow(struct codefiles *files, int fd, const char *path,
+		  enum journal_format format, struct tail_user user)
 {
 	g_autofree char *key = NULL;
 	struct tail *tail;
@@ -82,6 +83,7 @@ static int follow(struct codefiles *files, int fd, enum journal_format format,
 		close(fd);
 	} else {
 		tail = tail_create(fd, format);
+		tail->path = g_strdup(path);
 		g_hash_table_insert(files->tails, g_steal_pointer(&key), tail);
 	}
 	tail_add_user(tail, user);
@@ -123,7 +125,7 @@ int codefiles_follow(struct codefiles *files, struct process *process,
 	fd = mapped_file_open(&process->view, map);
 	return fd < 0 ?
 		       -1 :
-		       follow(files, fd, mapping_format(map),
+		       follow(files, fd, map->path, mapping_format(map),
 			      (struct tail_user){ map->pid, map->record.time });
 }
 
@@ -141,7 +143,7 @@ static void try_name(struct codefiles *files, struct process *process,
 	if (fd < 0)
 		return;
 	if (process_may_own(process, &st))
-		follow(files, fd, format,
+		follow(files, fd, path, format,
 		       (struct tail_user){ process->pid, process->since });
 	else
 		close(fd);
@@ -194,4 +196,25 @@ void codefiles_copy(struct codefiles *files)
 		files->last_search = now;
 	}
 	g_hash_table_foreach_remove(files->tails, copy_or_drop, files);
+}
+
+/* Gives back the disk of those files that exist only for us, and that we have copied. */
+void codefiles_trim(struct codefiles *files, const char *spool)
+{
+	g_autofree char *real_spool = realpath(spool, NULL);
+	GHashTableIter iter;
+	struct tail *tail;
+	struct stat st;
+
+	g_hash_table_iter_init(&iter, files->tails);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&tail)) {
+		const struct process *process = processes_find(
+			files->processes,
+			g_array_index(tail->users, struct tail_user, 0).pid);
+
+		if (process &&
+		    litter_includes(process, tail->path, real_spool) &&
+		    !fstat(tail->fd, &st) && st.st_uid == process->view.uid)
+			tail_trim(tail);
+	}
 }

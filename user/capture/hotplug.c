@@ -30,14 +30,15 @@ void hotplug_exit(struct hotplug *hotplug)
 void hotplug_check(struct hotplug *hotplug, struct journal_writer *journal,
 		   u64 time)
 {
-	g_autofree char *now = hotplug->online ? list_online(hotplug) : NULL;
-	g_autofree char *text = NULL;
+	g_autofree char *now = hotplug->online && !hotplug->is_told ?
+				       list_online(hotplug) :
+				       NULL;
 
 	if (!now || !strcmp(now, hotplug->online))
 		return;
-	text = g_strdup_printf(
+	journal_remark(
+		journal, time,
 		"the CPUs online changed from %s to %s; one that comes online may lack samples and names, so record again",
 		hotplug->online, now);
-	journal_remark(journal, time, text);
-	g_clear_pointer(&hotplug->online, g_free);
+	hotplug->is_told = true;
 }

@@ -7,7 +7,8 @@
 /* Events are opened on the CPUs that are online at the start. This tells if those change. */
 struct hotplug {
 	int fd;
-	char *online; /* NULL once that has been told */
+	char *online; /* or NULL */
+	bool is_told;
 };
 
 void hotplug_init(struct hotplug *hotplug);

@@ -36,6 +36,7 @@ struct seen {
 
 struct images {
 	GPtrArray *by_id;
+	GQueue free_ids; /* where that has NULL */
 	GHashTable *by_inode;
 	struct kernel_symbols *kernel; /* or NULL */
 	struct seen *seen;
@@ -45,6 +46,8 @@ static void destroy_image(void *data)
 {
 	struct image *image = data;
 
+	if (!image)
+		return;
 	g_clear_pointer(&image->cfi, cfi_close);
 	g_clear_pointer(&image->hits, g_hash_table_unref);
 	if (image->fd >= 0)
@@ -57,11 +60,14 @@ static struct image *add_image(struct images *images, int fd)
 {
 	struct image *image = g_new0(struct image, 1);
 
-	image->id = images->by_id->len;
+	image->id = GPOINTER_TO_UINT(g_queue_pop_head(&images->free_ids)) ?:
+			    images->by_id->len;
 	image->fd = fd;
 	if (fd >= 0)
 		fstat(fd, &image->opened);
-	g_ptr_array_add(images->by_id, image);
+	if (image->id == images->by_id->len)
+		g_ptr_array_add(images->by_id, NULL);
+	images->by_id->pdata[image->id] = image;
 	return image;
 }
 
@@ -83,6 +89,7 @@ void images_destroy(struct images *images)
 {
 	g_hash_table_unref(images->by_inode);
 	g_ptr_array_unref(images->by_id);
+	g_queue_clear(&images->free_ids);
 	images_set_kernel(images, NULL);
 	g_aligned_free(images->seen);
 	g_free(images);
@@ -142,29 +149,37 @@ u32 images_identify(struct images *images, const struct view *view,
 	return id;
 }
 
-static void read_symbols(struct image *image, struct journal_writer *journal,
-			 u64 time)
+static void read_symbols(struct image *image)
 {
-	struct journal_build_id id = { RECORD_HEAD(id, JOURNAL_BUILD_ID, time),
-				       image->id };
-
 	image->symtab = symtab_create();
-	image->hits = g_hash_table_new(NULL, NULL);
 	if (is_readable(image)) {
 		struct binary binary;
 
 		binary_open(&binary, image->fd);
 		symbols_add(image->symtab, &binary);
 		binary_close(&binary);
-		if (image->id != IMAGE_VDSO)
-			elf_build_id(image->fd, &id);
 	}
-	if (id.size)
-		journal_append(journal, &id.record);
-
 	symtab_sort(image->symtab);
 	if (image->is_libc)
 		libc_roots_add_symbols(image->symtab, &image->opened);
+}
+
+/* At its first hit in a journal. */
+static void introduce(struct image *image, struct journal_writer *journal,
+		      u64 time)
+{
+	struct journal_build_id id = { RECORD_HEAD(id, JOURNAL_BUILD_ID, time),
+				       image->id };
+
+	image->hits = g_hash_table_new(NULL, NULL);
+	if (image->symtab)
+		symtab_forget_kept(image->symtab);
+	else
+		read_symbols(image);
+	if (image->id != IMAGE_VDSO && is_readable(image))
+		elf_build_id(image->fd, &id);
+	if (id.size)
+		journal_append(journal, &id.record);
 }
 
 static void keep_symbol(struct images *images, const struct mapping *map,
@@ -173,8 +188,8 @@ static void keep_symbol(struct images *images, const struct mapping *map,
 	struct image *image = images->by_id->pdata[map->image];
 	u64 offset = addr - map->start + map->offset;
 
-	if (!image->symtab)
-		read_symbols(image, journal, time);
+	if (!image->hits)
+		introduce(image, journal, time);
 	if (g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
 		symbol_keep(symtab_find(image->symtab, offset), image->id, time,
 			    journal);
@@ -233,7 +248,7 @@ void images_finish(struct images *images, struct journal_writer *journal,
 	for (; head.image < images->by_id->len; head.image++) {
 		const struct image *image = images->by_id->pdata[head.image];
 
-		if (!image->hits || !is_readable(image))
+		if (!image || !image->hits || !is_readable(image))
 			continue;
 		binary_open(&binary, image->fd);
 		places_keep(&binary, image->hits, head, &scopes, journal);
@@ -241,6 +256,48 @@ void images_finish(struct images *images, struct journal_writer *journal,
 	}
 	if (images->kernel)
 		kernel_symbols_keep(images->kernel, journal, true);
+}
+
+bool images_are_settled(struct images *images)
+{
+	return !images->kernel || kernel_symbols_are_read(images->kernel);
+}
+
+static void mark_mapped(void *pid, void *process, void *is_mapped)
+{
+	const GArray *mappings = ((struct process *)process)->mappings;
+
+	for (guint i = 0; i < mappings->len; i++)
+		((bool *)is_mapped)[g_array_index(mappings, struct mapping, i)
+					    .image] = true;
+}
+
+static gboolean is_unmapped(void *key, void *image, void *is_mapped)
+{
+	return !((bool *)is_mapped)[((struct image *)image)->id];
+}
+
+void images_renew(struct images *images, const struct processes *processes)
+{
+	g_autofree bool *is_mapped = g_new0(bool, images->by_id->len);
+
+	g_hash_table_foreach(processes->by_pid, mark_mapped, is_mapped);
+	g_hash_table_foreach_remove(images->by_inode, is_unmapped, is_mapped);
+	for (u32 id = IMAGE_VDSO; id < images->by_id->len; id++) {
+		struct image *image = images->by_id->pdata[id];
+
+		if (image && (is_mapped[id] || id == IMAGE_VDSO)) {
+			g_clear_pointer(&image->hits, g_hash_table_unref);
+		} else if (image) {
+			g_clear_pointer(&images->by_id->pdata[id],
+					destroy_image);
+			g_queue_push_tail(&images->free_ids,
+					  GUINT_TO_POINTER(id));
+		}
+	}
+	memset(images->seen, 0, sizeof(struct seen) << SEEN_BITS);
+	if (images->kernel)
+		images->kernel = kernel_symbols_renew(images->kernel);
 }
 
 int images_fd(const struct images *images, u32 id)

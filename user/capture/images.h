@@ -33,6 +33,11 @@ void images_catch_up(struct images *images, struct journal_writer *journal);
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time);
 
+/* Whether no thread of theirs is at work. */
+bool images_are_settled(struct images *images);
+/* For a new journal, once settled. Those that no process maps are closed, and their ids reused. */
+void images_renew(struct images *images, const struct processes *processes);
+
 /* It stays ours, and is -1 if the file was out of reach. */
 int images_fd(const struct images *images, u32 id);
 /* It lasts until the next call. */

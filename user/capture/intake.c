@@ -123,3 +123,14 @@ u64 intake_largest_clamp(const struct intake *intake)
 {
 	return intake->largest_clamp;
 }
+
+pid_t intake_fork(struct intake *intake)
+{
+	pid_t child;
+
+	g_mutex_lock(&intake->lock);
+	child = fork();
+	if (child)
+		g_mutex_unlock(&intake->lock);
+	return child;
+}

@@ -19,6 +19,8 @@ int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 		 void *context, u64 *horizon);
 /* As of the last of those. */
 u64 intake_largest_clamp(const struct intake *intake);
+/* As fork(), while the thread can hold no lock of a library. The child may not drain. */
+pid_t intake_fork(struct intake *intake);
 /* Call it before the source is stopped. */
 void intake_dismiss_helper(struct intake *intake);
 

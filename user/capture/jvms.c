@@ -181,48 +181,55 @@ void jvms_ask_last(struct jvms *jvms, const struct process *process)
 		note_answer(jvm, ask_for_map(jvm->pid));
 }
 
-static char *explain_no_agent(const struct jvm *jvm,
-			      const struct process *process)
+static const char *why_no_agent(const struct process *process)
 {
-	const char *why = "it began after the recording; name it with -p";
-
 	if (process->preloaded)
-		why = "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
-	else if (process->launched)
-		why = "the command was not known to start one; use --preload";
-	return g_strdup_printf("JVM %d has no agent, and gave %s: %s", jvm->pid,
-			       jvm->gave_map ? "only its perf map" :
-					       "no perf map",
-			       jvm->refusal ?: why);
+		return "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
+	return process->launched ?
+		       "the command was not known to start one; use --preload" :
+		       "it began after the recording; name it with -p";
 }
 
-/* Returns what the summary has to say of it, or NULL. Free that with g_free(). */
-static char *explain(const struct jvm *jvm, const struct process *process)
+static void explain(const struct jvm *jvm, const struct process *process,
+		    struct journal_writer *journal)
 {
 	if (!process->has_agent)
-		return explain_no_agent(jvm, process);
-	if (jvm->refusal)
-		return g_strdup_printf(
+		journal_remark(journal, process->since,
+			       "JVM %d has no agent, and gave %s: %s", jvm->pid,
+			       jvm->gave_map ? "only its perf map" :
+					       "no perf map",
+			       jvm->refusal ?: why_no_agent(process));
+	else if (jvm->refusal)
+		journal_remark(
+			journal, process->since,
 			"JVM %d gave only what its agent gathers for another recording: %s",
 			jvm->pid, jvm->refusal);
-	if (jvm->findings.is_coarse)
-		return g_strdup_printf(
+	else if (jvm->findings.is_coarse)
+		journal_remark(
+			journal, process->since,
 			"JVM %d may have coarse lines and few inlined frames in code from before the attach; start it with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints, or under jitprof-read",
 			jvm->pid);
-	return NULL;
+}
+
+/* The agent of one that has just begun may be still to come. */
+void jvms_explain(const struct jvms *jvms, const struct process *process,
+		  struct journal_writer *journal)
+{
+	const struct jvm *jvm = find(jvms, process->pid);
+
+	if (jvm && (process->has_agent || jvm->refusal ||
+		    jvm->interval != INTERVAL_FIRST))
+		explain(jvm, process, journal);
 }
 
 void jvms_take_leave(struct jvms *jvms, const struct process *process,
 		     struct journal_writer *journal)
 {
 	struct jvm *jvm = find(jvms, process->pid);
-	g_autofree char *remark = NULL;
 
 	if (!jvm)
 		return;
-	remark = explain(jvm, process);
-	if (remark)
-		journal_remark(journal, process->since, remark);
+	explain(jvm, process, journal);
 	if (jvm->gave_map && !jvm->had_map)
 		find_map(process, true);
 	g_hash_table_remove(jvms->by_pid, GUINT_TO_POINTER(process->pid));

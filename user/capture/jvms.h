@@ -21,6 +21,9 @@ void jvms_attach(struct jvms *jvms, pid_t pid, const char *agent_options);
 /* @process has mapped libjvm.so. */
 void jvms_meet(struct jvms *jvms, const struct process *process);
 void jvms_step(struct jvms *jvms, const struct processes *processes);
+/* For a journal that ends while @process is still followed. */
+void jvms_explain(const struct jvms *jvms, const struct process *process,
+		  struct journal_writer *journal);
 /* Before its files are searched for the last time, and after. */
 void jvms_ask_last(struct jvms *jvms, const struct process *process);
 void jvms_take_leave(struct jvms *jvms, const struct process *process,

@@ -5,11 +5,16 @@
 #include "capture/kallsyms.h"
 #include "capture/kernel.h"
 #include "capture/symbol.h"
+#include "common/clock.h"
 #include "journal/record.h"
+
+/* Modules and BPF programs come and go, so a long series reads the list again. */
+#define LIST_LIFE (50 * NSEC_PER_SEC)
 
 struct kernel_symbols {
 	char *kallsyms;
 	bool is_live;
+	u64 born;
 	u64 text_start;
 	GHashTable *hits; /* the set of addresses that wait */
 	u64 time; /* of the latest */
@@ -56,6 +61,7 @@ struct kernel_symbols *kernel_symbols_of_this_kernel(void)
 		kernel_symbols_of_another(g_strdup("/proc/kallsyms"), 0);
 
 	symbols->is_live = true;
+	symbols->born = monotonic_ns();
 	return symbols;
 }
 
@@ -67,6 +73,24 @@ void kernel_symbols_destroy(struct kernel_symbols *symbols)
 	g_hash_table_unref(symbols->hits);
 	g_free(symbols->kallsyms);
 	g_free(symbols);
+}
+
+bool kernel_symbols_are_read(struct kernel_symbols *symbols)
+{
+	if (symbols->is_done)
+		g_clear_pointer(&symbols->reader, g_thread_join);
+	return !symbols->reader;
+}
+
+struct kernel_symbols *kernel_symbols_renew(struct kernel_symbols *symbols)
+{
+	if (monotonic_ns() > symbols->born + LIST_LIFE) {
+		kernel_symbols_destroy(symbols);
+		return kernel_symbols_of_this_kernel();
+	}
+	symtab_forget_kept(symbols->symtab);
+	symbols->has_kept_any = false;
+	return symbols;
 }
 
 void kernel_symbols_hit(struct kernel_symbols *symbols, u64 addr, u64 time)
@@ -97,7 +121,8 @@ void kernel_symbols_keep(struct kernel_symbols *symbols,
 	GHashTableIter iter;
 	void *addr;
 
-	if (!g_hash_table_size(symbols->hits) || !(wait || symbols->is_done))
+	if (!g_hash_table_size(symbols->hits) ||
+	    !(wait || kernel_symbols_are_read(symbols)))
 		return;
 	g_clear_pointer(&symbols->reader, g_thread_join);
 	if (symbols->is_live && !symbols->has_kept_any)

@@ -16,6 +16,10 @@ struct kernel_symbols *kernel_symbols_of_another(char *kallsyms,
 						 u64 text_start);
 void kernel_symbols_destroy(struct kernel_symbols *symbols);
 
+bool kernel_symbols_are_read(struct kernel_symbols *symbols);
+/* For a new journal. Takes over @symbols, which are read and this kernel's. */
+struct kernel_symbols *kernel_symbols_renew(struct kernel_symbols *symbols);
+
 void kernel_symbols_hit(struct kernel_symbols *symbols, u64 addr, u64 time);
 /* Journals what has been hit, if the list has been read or if @wait. */
 void kernel_symbols_keep(struct kernel_symbols *symbols,

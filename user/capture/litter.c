@@ -10,6 +10,8 @@
 #include "launch/runtimes.h"
 #include "source/proc.h"
 
+#define V8_DUMP "jit-PID.dump"
+
 /* A script between us and the process may have asked, too. */
 static void note_runtime(struct process *process, const struct runtime *runtime,
 			 char **command)
@@ -47,17 +49,50 @@ void litter_note_dump(struct process *process, int fd, char **command)
 		note_runtime(process, runtime_node, command);
 }
 
+/* Free it with g_free(). */
+static char *name_of(const struct process *process, const char *pattern)
+{
+	g_autofree char *pid = g_strdup_printf("%u", process->view.inner_pid);
+	GString *name = g_string_new(pattern);
+
+	g_string_replace(name, "PID", pid, 1);
+	return g_string_free(name, FALSE);
+}
+
+static bool is_named(const struct process *process, const char *path,
+		     const char *pattern)
+{
+	g_autofree char *name = name_of(process, pattern);
+
+	return !strcmp(strrchr(path, '/') + 1, name);
+}
+
+/* Whether @process writes the file at @path only because of us. @spool may be NULL. */
+bool litter_includes(const struct process *process, const char *path,
+		     const char *spool)
+{
+	g_autofree char *dir = g_path_get_dirname(path);
+
+	if (!g_strcmp0(dir, spool) || is_named(process, dir, ".jitprof-PID") ||
+	    (process->litters_v8 && is_named(process, path, V8_DUMP)))
+		return true;
+	for (size_t i = 0; process->litters && process->runtime->files[i];
+	     i++) {
+		if (is_named(process, path, process->runtime->files[i]))
+			return true;
+	}
+	return false;
+}
+
 static void remove_file(const struct process *process, int dir,
 			const char *pattern)
 {
-	g_autofree char *pid = g_strdup_printf("%u", process->view.inner_pid);
-	g_autoptr(GString) name = g_string_new(pattern);
+	g_autofree char *name = name_of(process, pattern);
 	struct stat st;
 
-	g_string_replace(name, "PID", pid, 1);
-	if (!fstatat(dir, name->str, &st, AT_SYMLINK_NOFOLLOW) &&
+	if (!fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) &&
 	    S_ISREG(st.st_mode) && process_may_own(process, &st))
-		unlinkat(dir, name->str, 0);
+		unlinkat(dir, name, 0);
 }
 
 static void remove_from(const struct process *process, const char *path)
@@ -70,7 +105,7 @@ static void remove_from(const struct process *process, const char *path)
 	for (; process->litters && *files; files++)
 		remove_file(process, dir, *files);
 	if (process->litters_v8 && path == process->dump_dir) {
-		remove_file(process, dir, "jit-PID.dump");
+		remove_file(process, dir, V8_DUMP);
 		node_remove_logs(dir, process->view.inner_pid);
 	}
 	close(dir);

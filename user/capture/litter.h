@@ -12,6 +12,8 @@
 void litter_note_image(struct process *process, const char *path,
 		       char **command);
 void litter_note_dump(struct process *process, int fd, char **command);
+bool litter_includes(const struct process *process, const char *path,
+		     const char *spool);
 void litter_remove(const struct process *process);
 
 #endif

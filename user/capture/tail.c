@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "capture/tail.h"
 #include "source/timens.h"
 
 #define CHUNK_SIZE (1U << 18)
+/* Whole blocks of any file system: the header stays, and so does our ending. */
+#define TRIM_UNIT (1 << 16)
 #define NO_ID (~0U)
 
 /* Takes over @fd. */
@@ -25,6 +28,7 @@ struct tail *tail_create(int fd, enum journal_format format)
 void tail_destroy(struct tail *tail)
 {
 	close(tail->fd);
+	g_free(tail->path);
 	g_array_unref(tail->users);
 	g_free(tail);
 }
@@ -93,6 +97,7 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 	if (has_begun_again(tail)) {
 		tail->id = NO_ID;
 		tail->copied = 0;
+		tail->spent = 0;
 		tail->users_told = 0;
 	}
 	do {
@@ -110,6 +115,21 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 	while (tail->id != NO_ID && tail->users_told < tail->users->len)
 		append(tail, chunk, tail->users_told++, 0, journal);
 	tail->last_look = now;
+}
+
+/* Frees the disk that holds what had been copied at the last call. That then reads as zeros. */
+void tail_trim(struct tail *tail)
+{
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", tail->fd);
+	off_t size = (tail->spent / TRIM_UNIT - 2) * TRIM_UNIT;
+	int fd = size > 0 ? open(link, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+
+	tail->spent = tail->copied;
+	if (fd < 0)
+		return;
+	fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, TRIM_UNIT,
+		  size);
+	close(fd);
 }
 
 /* Passes over all that the file has, if none was copied yet, and returns that. Else NULL. */

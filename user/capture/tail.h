@@ -15,12 +15,14 @@ struct tail_user {
 
 struct tail {
 	int fd;
+	char *path; /* as its users see it, or NULL */
 	enum journal_format format;
 	GArray *users; /* forked processes can share a file */
 
 	guint users_told;
 	u32 id;
 	off_t copied;
+	off_t spent; /* what had been copied at the last trim */
 	u64 last_look;
 	u8 ending[64]; /* of what was copied */
 };
@@ -30,6 +32,7 @@ void tail_destroy(struct tail *tail);
 
 void tail_add_user(struct tail *tail, struct tail_user user);
 void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids);
+void tail_trim(struct tail *tail);
 GBytes *tail_map(struct tail *tail, u32 *ids);
 
 #endif

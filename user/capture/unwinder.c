@@ -215,6 +215,24 @@ void unwinder_take_leave(struct unwinder *unwinder,
 	forget(unwinder, process->pid, process);
 }
 
+void unwinder_renew(struct unwinder *unwinder, u64 time)
+{
+	GHashTableIter iter;
+	struct state *state;
+	void *pid;
+
+	unwinder->waiting = 0;
+	g_hash_table_iter_init(&iter, unwinder->states);
+	while (g_hash_table_iter_next(&iter, &pid, (void **)&state)) {
+		spill_clear(&state->waiting);
+		generated_advance(state->generated, time);
+		if (state->jvm)
+			jvm_frames_renew(state->jvm);
+		if (!processes_find(unwinder->processes, GPOINTER_TO_UINT(pid)))
+			g_hash_table_iter_remove(&iter);
+	}
+}
+
 void unwinder_follow_dump(struct unwinder *unwinder,
 			  const struct process *process, int fd)
 {

@@ -32,5 +32,7 @@ void unwinder_keep_sample(struct unwinder *unwinder,
 			  const struct jitprof_sample_record *sample);
 void unwinder_take_leave(struct unwinder *unwinder,
 			 const struct process *process);
+/* A new journal has begun at @time. The samples of the last can no longer be amended. */
+void unwinder_renew(struct unwinder *unwinder, u64 time);
 
 #endif

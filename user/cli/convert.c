@@ -8,6 +8,7 @@
 #include "cli/convert.h"
 #include "cli/input.h"
 #include "cli/summary.h"
+#include "rotate/series.h"
 
 /* Writes all the files of a recording from its journal, and sums it up. */
 int convert_all(const char *dir, u32 naming, const char *why_not_module)
@@ -16,7 +17,7 @@ int convert_all(const char *dir, u32 naming, const char *why_not_module)
 	struct recording recording;
 	int ret;
 
-	if (recording_open(&recording, dir, naming))
+	if (series_refuse(dir) || recording_open(&recording, dir, naming))
 		return -1;
 	ret = output_write_all(recording.profile, dir, files);
 	if (!ret)

@@ -3,20 +3,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "attach/agent.h"
 #include "base/error.h"
+#include "base/remove.h"
 #include "cli/directory.h"
 #include "journal/reader.h"
 #include "output/output.h"
+#include "rotate/series.h"
 
 #define SPOOL_NAME "spool"
 
-void directory_init(struct directory *dir, const char *path)
+void directory_init(struct directory *dir, const char *path, bool is_series)
 {
 	size_t length = strlen(path);
 	g_autofree char *cwd = g_get_current_dir();
@@ -24,6 +26,8 @@ void directory_init(struct directory *dir, const char *path)
 	while (length > 1 && path[length - 1] == '/')
 		length--;
 	*dir = (struct directory){ .path = g_strndup(path, length),
+				   .is_series = is_series,
+				   .series_lock = -1,
 				   .agents_lock = -1 };
 	dir->spool = g_build_filename(g_path_is_absolute(path) ? "/" : cwd,
 				      dir->path, SPOOL_NAME, NULL);
@@ -31,20 +35,11 @@ void directory_init(struct directory *dir, const char *path)
 
 void directory_exit(struct directory *dir)
 {
+	if (dir->series_lock >= 0)
+		close(dir->series_lock);
 	g_free(dir->doomed);
 	g_free(dir->path);
 	g_free(dir->spool);
-}
-
-static int remove_entry(const char *path, const struct stat *st, int type,
-			struct FTW *walk)
-{
-	return remove(path);
-}
-
-static int remove_tree(const char *path)
-{
-	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 static enum journal_state probe(const char *path, int flags)
@@ -59,8 +54,9 @@ static enum journal_state probe(const char *path, int flags)
 
 static bool is_recordings_file(const char *name)
 {
-	return !strcmp(name, JOURNAL_NAME) || !strcmp(name, SPOOL_NAME) ||
-	       output_is_ours(name);
+	return !strcmp(name, JOURNAL_NAME) ||
+	       !strcmp(name, JOURNAL_PROLOGUE_NAME) ||
+	       !strcmp(name, SPOOL_NAME) || output_is_ours(name);
 }
 
 /* Returns the name of some entry that @expected rejects, if it is not NULL. */
@@ -102,7 +98,14 @@ static int set_aside(struct directory *dir, const char *old)
 	return -1;
 }
 
-/* Returns 1 if the directory is there and empty, and 0 if the name is free. */
+static int fail_busy(const struct directory *dir)
+{
+	return fail(
+		"another jitprof-read is recording into %s; choose another directory with -o",
+		dir->path);
+}
+
+/* Returns 1 if the directory is there to be used, and 0 if the name is free. */
 static int make_room(struct directory *dir)
 {
 	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
@@ -115,10 +118,13 @@ static int make_room(struct directory *dir)
 		return 0;
 	if (entries && !entry)
 		return 1;
+	if (series_is_in(dir->path))
+		return dir->is_series ?
+			       1 :
+			       fail("%s holds a series of recordings; go on with it by --rotate, or choose another directory with -o",
+				    dir->path);
 	if (state == JOURNAL_BUSY)
-		return fail(
-			"another jitprof-read is recording into %s; choose another directory with -o",
-			dir->path);
+		return fail_busy(dir);
 	if (!entries && S_ISDIR(st.st_mode))
 		return fail_write(dir->path, EACCES);
 	if (state == JOURNAL_ABSENT)
@@ -132,7 +138,17 @@ static int make_room(struct directory *dir)
 		return fail(
 			"cannot keep the earlier recording as %s: %s; choose another directory with -o",
 			old, strerror(errno));
-	dir->rotated = true;
+	dir->moved = true;
+	return 0;
+}
+
+/* A spool that is there then is one that a killed reader left. */
+static int lock_series(struct directory *dir)
+{
+	dir->series_lock = open(dir->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (flock(dir->series_lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return fail_busy(dir);
+	remove_tree(dir->spool);
 	return 0;
 }
 
@@ -146,6 +162,8 @@ int directory_create(struct directory *dir)
 	if (!exists && mkdir(dir->path, 0700))
 		return fail_write(dir->path, errno);
 	dir->created = !exists;
+	if (dir->is_series && lock_series(dir))
+		return -1;
 	dir->has_spool = !mkdir(dir->spool, 0700);
 	spool = dir->has_spool ? open(dir->spool, O_PATH | O_CLOEXEC) : -1;
 	if (spool < 0)
@@ -195,7 +213,7 @@ void directory_abandon(struct directory *dir)
 	directory_remove_spool(dir);
 	if (dir->created)
 		rmdir(dir->path);
-	if (dir->rotated)
+	if (dir->moved)
 		rename(old, dir->path);
 	if (dir->doomed)
 		rename(dir->doomed, old);

@@ -4,18 +4,20 @@
 
 #include <stdbool.h>
 
-/* The directory that a recording goes to. */
+/* The directory that a recording goes to, or a series of them. */
 struct directory {
 	char *path; /* as the user gave it, less trailing slashes */
 	char *spool; /* absolute: where the command's jitdumps go meanwhile */
 	char *doomed; /* what was DIR.old, until the recording has begun */
 	bool created;
-	bool rotated;
+	bool moved; /* an earlier recording, to DIR.old */
+	bool is_series;
+	int series_lock; /* or -1 */
 	int agents_lock; /* in the spool, or -1 */
 	bool has_spool;
 };
 
-void directory_init(struct directory *dir, const char *path);
+void directory_init(struct directory *dir, const char *path, bool is_series);
 void directory_exit(struct directory *dir);
 
 int directory_create(struct directory *dir);

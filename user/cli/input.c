@@ -11,6 +11,7 @@
 #include "cli/summary.h"
 #include "input/collapsed.h"
 #include "input/perf/import.h"
+#include "rotate/series.h"
 
 bool input_is_recording(const char *path)
 {
@@ -25,12 +26,15 @@ static int read_recording(struct input *input,
 {
 	g_autofree char *journal =
 		g_build_filename(input->path, JOURNAL_NAME, NULL);
+	g_autofree char *prologue =
+		g_build_filename(input->path, JOURNAL_PROLOGUE_NAME, NULL);
 	g_autofree char *threads =
 		g_build_filename(input->path, "data.0", NULL);
 	g_autofree char *kcore =
 		g_build_filename(input->path, "kcore_dir", NULL);
 
-	if (outfile_is(options->path, journal))
+	if (outfile_is(options->path, journal) ||
+	    outfile_is(options->path, prologue))
 		return fail(
 			"%s is the recording itself; name another file with -o",
 			options->path);
@@ -42,6 +46,8 @@ static int read_recording(struct input *input,
 		return fail(
 			"%s may be from 'perf record --threads', which is not supported; record without that",
 			input->path);
+	if (series_refuse(input->path))
+		return -1;
 	return recording_open(&input->recording, input->path, options->naming);
 }
 

@@ -17,6 +17,9 @@ enum {
 	OPTION_PRELOAD,
 	OPTION_NO_PRELOAD,
 	OPTION_NO_SWITCH,
+	OPTION_ROTATE,
+	OPTION_KEEP,
+	OPTION_ON_ROTATE,
 };
 
 static const struct option words[] = {
@@ -33,6 +36,9 @@ static const struct option words[] = {
 	{ "preload", no_argument, NULL, OPTION_PRELOAD },
 	{ "no-preload", no_argument, NULL, OPTION_NO_PRELOAD },
 	{ "no-switch", no_argument, NULL, OPTION_NO_SWITCH },
+	{ "rotate", required_argument, NULL, OPTION_ROTATE },
+	{ "keep", required_argument, NULL, OPTION_KEEP },
+	{ "on-rotate", required_argument, NULL, OPTION_ON_ROTATE },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -73,16 +79,16 @@ static int parse_pids(GArray *pids, const char *list)
 	return 0;
 }
 
-static int parse_duration(const char *text, u64 *ret)
+static int parse_duration(const char *option, const char *text, u64 *ret)
 {
 	char *end;
 	double seconds = strtod(text, &end);
 
 	if (*end || !(seconds > 0 && seconds <= SECONDS_MAX))
 		return fail(
-			"'%s' is not a duration; give -d a number of seconds above 0",
-			text);
-	*ret = (u64)(seconds * NSEC_PER_SEC);
+			"'%s' is not a duration; give %s a number of seconds above 0",
+			text, option);
+	*ret = MAX((u64)(seconds * NSEC_PER_SEC), 1);
 	return 0;
 }
 
@@ -105,6 +111,18 @@ static int parse_count(const char *text, u64 *ret)
 	if (!g_ascii_string_to_unsigned(text, 10, 1, INT64_MAX, &count, NULL))
 		return fail(
 			"cannot sample every '%s' events; give -c a whole number above 0",
+			text);
+	*ret = count;
+	return 0;
+}
+
+static int parse_keep(const char *text, u32 *ret)
+{
+	guint64 count;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &count, NULL))
+		return fail(
+			"cannot keep '%s' recordings; give --keep a whole number above 0",
 			text);
 	*ret = count;
 	return 0;
@@ -165,7 +183,7 @@ static int parse_option(struct record_options *options, int option)
 		options->all = true;
 		return 0;
 	case 'd':
-		return parse_duration(optarg, &options->duration);
+		return parse_duration("-d", optarg, &options->duration);
 	case 'F':
 		return parse_frequency(optarg, &options->periods.clock);
 	case 'e':
@@ -188,6 +206,15 @@ static int parse_option(struct record_options *options, int option)
 	case OPTION_NO_SWITCH:
 		options->leave_runtimes = true;
 		return 0;
+	case OPTION_ROTATE:
+		return parse_duration("--rotate", optarg, &options->rotate);
+	case OPTION_KEEP:
+		return parse_keep(optarg, &options->keep);
+	case OPTION_ON_ROTATE:
+		options->on_rotate = optarg;
+		return optarg[strspn(optarg, " \t\n")] ?
+			       0 :
+			       fail("--on-rotate has no command; name one, or leave it out");
 	case 'h':
 		options->help = true;
 		return 0;
@@ -236,6 +263,9 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 	if (options->cgroup && (options->all || options->pids->len))
 		return fail(
 			"-G goes with neither -a nor -p; choose one target");
+	if ((options->keep || options->on_rotate) && !options->rotate)
+		return fail(
+			"--keep and --on-rotate are for a series of recordings; add --rotate SECONDS");
 	return parse_events(options);
 }
 

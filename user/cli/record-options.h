@@ -19,6 +19,9 @@ struct record_options {
 	char *cgroup; /* its directory, or NULL */
 	bool all;
 	u64 duration; /* or TIME_NEVER */
+	u64 rotate; /* or 0, for one recording */
+	u32 keep; /* or 0, for all */
+	const char *on_rotate; /* or NULL */
 	GPtrArray *event_lists;
 	struct periods periods;
 	GArray *counters;

@@ -10,6 +10,7 @@
 #include "cli/directory.h"
 #include "cli/progress.h"
 #include "cli/record-options.h"
+#include "cli/rotation.h"
 #include "cli/signals.h"
 #include "common/clock.h"
 #include "launch/command.h"
@@ -21,6 +22,7 @@
 struct run {
 	struct record_options options;
 	struct directory dir;
+	struct rotation *rotation; /* or NULL */
 	struct source *source;
 	char *why_not_module;
 	struct command command;
@@ -117,9 +119,19 @@ static int keep_capturing(struct run *run, struct capture *capture)
 		ret = capture_step(capture, (int)MIN(left_ms, STEP_MS));
 		elapsed = monotonic_ns() - start;
 		progress_show(elapsed, capture_counts(capture));
+		if (!ret && run->rotation && elapsed < duration)
+			ret = rotation_step(run->rotation, capture, elapsed);
 	}
 	progress_clear();
 	return ret ?: capture_finish(capture);
+}
+
+static int create_journal(struct run *run, struct journal_writer **ret)
+{
+	if (!run->options.rotate)
+		return journal_writer_create(run->dir.path, JOURNAL_NAME, ret);
+	run->rotation = rotation_create(&run->options, run->dir.path);
+	return rotation_begin(run->rotation, ret);
 }
 
 static int fill_directory(struct run *run, struct capture *capture)
@@ -129,7 +141,7 @@ static int fill_directory(struct run *run, struct capture *capture)
 	int ret;
 
 	began = !directory_create(&run->dir) &&
-		!journal_writer_create(run->dir.path, &journal) &&
+		!create_journal(run, &journal) &&
 		!capture_begin_journal(capture, journal) &&
 		!(run->options.command && command_release(&run->command));
 	if (began)
@@ -138,6 +150,8 @@ static int fill_directory(struct run *run, struct capture *capture)
 
 	if (journal && journal_writer_close(journal))
 		ret = -1;
+	if (!began && run->rotation)
+		rotation_abandon(run->rotation);
 	if (!began)
 		directory_abandon(&run->dir);
 	return ret;
@@ -160,6 +174,8 @@ static int capture_target(struct run *run)
 		.target = &run->target,
 		.counters = run->options.counters,
 		.period = run->options.periods.clock,
+		.has_seams = run->options.rotate,
+		.spool = run->dir.spool,
 	};
 	struct capture *capture;
 	int ret;
@@ -222,7 +238,12 @@ static int record(struct run *run)
 	ret = capture_target(run);
 	run->source->ops->close(run->source);
 	if (!ret)
-		ret = convert_all(run->dir.path, 0, run->why_not_module);
+		ret = run->rotation ? rotation_close_last(run->rotation,
+							  run->why_not_module) :
+				      convert_all(run->dir.path, 0,
+						  run->why_not_module);
+	if (run->rotation)
+		rotation_end(run->rotation, run->command.pid);
 	return finish(run, ret);
 }
 
@@ -239,7 +260,7 @@ int record_main(int argc, char **argv)
 		run.target.pids = run.options.pids;
 		run.target.cgroup = run.options.cgroup;
 		run.running = g_array_copy(run.options.pids);
-		directory_init(&run.dir, run.options.dir);
+		directory_init(&run.dir, run.options.dir, run.options.rotate);
 		status = record(&run);
 		directory_exit(&run.dir);
 		g_array_unref(run.running);

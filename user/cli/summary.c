@@ -332,8 +332,16 @@ void summary_print_warnings(const struct recording *recording)
 	else if (!recording->finished)
 		fputs("jitprof-read: WARNING: the recording is unfinished, and was read up to its last flush.\n",
 		      stderr);
+	if (recording->journal.lacks_prologue)
+		fputs("jitprof-read: WARNING: the file 'prologue' is missing or cut short, so what was loaded before this recording is UNNAMED. Copy the whole directory.\n",
+		      stderr);
 	if (!recording->profile->samples->len)
 		warn_empty(recording);
+}
+
+static double seconds_of(const struct profile *profile)
+{
+	return (double)(profile->end_time - profile->start_time) / NSEC_PER_SEC;
 }
 
 void summary_print(const struct recording *recording, const char *dir,
@@ -345,9 +353,7 @@ void summary_print(const struct recording *recording, const char *dir,
 
 	fprintf(stderr, "jitprof-read: %s sample%s of %s thread%s in %.1f s",
 		COUNT(samples), PLURAL(samples), COUNT(threads),
-		PLURAL(threads),
-		(double)(profile->end_time - profile->start_time) /
-			NSEC_PER_SEC);
+		PLURAL(threads), seconds_of(profile));
 	if (has_clock(profile))
 		fprintf(stderr, ", at %s Hz",
 			COUNT(NSEC_PER_SEC / profile->period));
@@ -365,4 +371,18 @@ void summary_print(const struct recording *recording, const char *dir,
 	}
 	print_files(dir, files);
 	summary_print_warnings(recording);
+}
+
+/* For one of a series. */
+void summary_print_line(const struct recording *recording, const char *dir)
+{
+	g_autofree char *shown = text_clean(dir, strlen(dir));
+	const struct quality *quality = &recording->quality;
+	u64 samples = recording->profile->samples->len;
+
+	fprintf(stderr,
+		"jitprof-read: %s: %s sample%s in %.1f s, %s lost, %s of frames unnamed\n",
+		shown, COUNT(samples), PLURAL(samples),
+		seconds_of(recording->profile), COUNT(quality->samples_lost),
+		SHARE(quality->unnamed.total, quality->frames));
 }

@@ -25,6 +25,8 @@
  */
 
 #define JOURNAL_NAME "journal"
+/* Beside one that continues another: what still holds of that. It has the same format. */
+#define JOURNAL_PROLOGUE_NAME "prologue"
 #define JOURNAL_MAGIC "jitprof\n"
 #define JOURNAL_VERSION 1
 
@@ -96,6 +98,7 @@ enum journal_source {
 #define JOURNAL_START_USER_ONLY (1U << 1) /* time in the kernel was not */
 #define JOURNAL_START_CGROUP (1U << 2) /* of the machine, only a cgroup was */
 #define JOURNAL_START_IMPORTED (1U << 3) /* from a perf.data */
+#define JOURNAL_START_CONTINUES (1U << 4) /* where another journal ended */
 
 /* The first record. */
 struct journal_start {
@@ -287,7 +290,7 @@ enum journal_format {
 struct journal_file {
 	struct jitprof_record record;
 	u32 pid;
-	u32 file; /* counts from 0, in the order of the files' first records */
+	u32 file; /* tells it from the journal's other files */
 	u32 size;
 	u32 format;
 	u64 since; /* the file did not yet have these bytes then; or 0 */

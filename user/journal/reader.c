@@ -103,9 +103,9 @@ int journal_open_bytes(struct journal *journal, GBytes *bytes, const char *name)
 	return 0;
 }
 
-int journal_open(struct journal *journal, const char *dir)
+static int open_file(struct journal *journal, const char *dir, const char *name)
 {
-	g_autofree char *path = g_build_filename(dir, JOURNAL_NAME, NULL);
+	g_autofree char *path = g_build_filename(dir, name, NULL);
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	g_autoptr(GMappedFile) file = NULL;
 	g_autoptr(GError) error = NULL;
@@ -127,8 +127,39 @@ int journal_open(struct journal *journal, const char *dir)
 	return journal_open_bytes(journal, g_mapped_file_get_bytes(file), path);
 }
 
+/* Returns whether it is whole. Its own start and end mean nothing more. */
+static bool add_prologue(struct journal *journal, const char *dir)
+{
+	const struct jitprof_record *last;
+	struct journal prologue;
+	GPtrArray *records;
+
+	if (open_file(&prologue, dir, JOURNAL_PROLOGUE_NAME)) {
+		g_free(failure_take());
+		return false;
+	}
+	records = prologue.others;
+	last = records->pdata[records->len - 1];
+	if (last->type == JOURNAL_END)
+		g_ptr_array_remove_index(records, records->len - 1);
+	g_ptr_array_extend_and_steal(records, journal->others);
+	journal->others = records;
+	journal->prologue = prologue.bytes;
+	return last->type == JOURNAL_END;
+}
+
+int journal_open(struct journal *journal, const char *dir)
+{
+	if (open_file(journal, dir, JOURNAL_NAME))
+		return -1;
+	if (journal->start->flags & JOURNAL_START_CONTINUES)
+		journal->lacks_prologue = !add_prologue(journal, dir);
+	return 0;
+}
+
 void journal_close(struct journal *journal)
 {
+	g_clear_pointer(&journal->prologue, g_bytes_unref);
 	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
 	g_ptr_array_unref(journal->others);
 	g_bytes_unref(journal->bytes);

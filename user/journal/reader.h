@@ -10,12 +10,15 @@ struct journal {
 	GBytes *bytes;
 	const struct journal_start *start;
 	const u8 *end;
-	GPtrArray *others; /* its records that are no samples */
+	GBytes *prologue; /* or NULL */
+	GPtrArray *
+		others; /* the records of that, and then its own that are no samples */
 	size_t nr_samples;
 	u64 latest_sample; /* its time, or 0 */
 	/* By their numbers: mappings that stand for the bytes of some files. Or NULL. */
 	GHashTable *mapped_files;
 	bool damaged; /* something other than a torn record follows @end */
+	bool lacks_prologue; /* or a part of it */
 };
 
 enum journal_state {

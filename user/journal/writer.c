@@ -49,9 +49,10 @@ GBytes *journal_memory_close(struct journal_writer *writer)
 	return bytes;
 }
 
-int journal_writer_create(const char *dir, struct journal_writer **ret)
+int journal_writer_create(const char *dir, const char *name,
+			  struct journal_writer **ret)
 {
-	g_autofree char *path = g_build_filename(dir, JOURNAL_NAME, NULL);
+	g_autofree char *path = g_build_filename(dir, name, NULL);
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	if (fd < 0)
@@ -62,6 +63,14 @@ int journal_writer_create(const char *dir, struct journal_writer **ret)
 	(*ret)->fd = fd;
 	(*ret)->path = g_steal_pointer(&path);
 	return 0;
+}
+
+void journal_writer_swap(struct journal_writer *a, struct journal_writer *b)
+{
+	struct journal_writer first = *a;
+
+	*a = *b;
+	*b = first;
 }
 
 int journal_writer_close(struct journal_writer *writer)
@@ -95,10 +104,16 @@ void journal_append_text(struct journal_writer *writer, const void *head,
 	journal_append(writer, record);
 }
 
-void journal_remark(struct journal_writer *writer, u64 time, const char *text)
+void journal_remark(struct journal_writer *writer, u64 time, const char *format,
+		    ...)
 {
 	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK, time) };
+	g_autofree char *text = NULL;
+	va_list args;
 
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
 	journal_append_text(writer, &head, sizeof(head), text);
 }
 

@@ -8,7 +8,10 @@
 
 struct journal_writer;
 
-int journal_writer_create(const char *dir, struct journal_writer **ret);
+int journal_writer_create(const char *dir, const char *name,
+			  struct journal_writer **ret);
+/* Whoever has the one writes to the other's file from now on. */
+void journal_writer_swap(struct journal_writer *a, struct journal_writer *b);
 int journal_writer_close(struct journal_writer *writer);
 
 /* One in memory, which cannot fail. Closing it gives its bytes. */
@@ -21,7 +24,8 @@ void journal_append(struct journal_writer *writer,
 void journal_append_text(struct journal_writer *writer, const void *head,
 			 size_t head_size, const char *text);
 /* Adds a line to the summary. */
-void journal_remark(struct journal_writer *writer, u64 time, const char *text);
+__attribute__((format(printf, 3, 4))) void journal_remark(
+	struct journal_writer *writer, u64 time, const char *format, ...);
 int journal_flush(struct journal_writer *writer);
 
 #endif /* JITPROF_JOURNAL_WRITER_H */

@@ -46,6 +46,7 @@ struct inlined {
 
 struct jit_code {
 	struct code code; /* owns its lines and its tree */
+	const void *source; /* the record or the line that told of it, or NULL */
 	enum origin origin;
 	bool contested; /* a perf map has another name for some of it */
 	u32 stamped_moves;

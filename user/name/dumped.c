@@ -101,6 +101,7 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 		codemap_copy_names(pass->map, &code);
 	jit = codemap_add_code(pass->map, &code);
 	jit->origin = ORIGIN_DUMP;
+	jit->source = pass->file->bytes.pos + item->offset;
 	place(pass, space, jit, event);
 	return jit;
 }

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "name/files.h"
+#include "base/search.h"
 
-static struct code_file *create_file(enum journal_format format, GBytes *mapped)
+static struct code_file *create_file(const struct journal_file *chunk,
+				     GBytes *mapped)
 {
 	struct code_file *file = g_new(struct code_file, 1);
 
 	*file = (struct code_file){
-		.format = format,
+		.id = chunk->file,
+		.format = chunk->format,
 		.joined = mapped ? NULL : g_string_new(NULL),
 		.users = g_array_new(FALSE, FALSE, sizeof(struct file_user)),
 		.growth = g_array_new(FALSE, FALSE, sizeof(struct file_growth)),
@@ -55,20 +58,35 @@ static GBytes *mapping_of(const struct journal *journal, u32 file)
 GPtrArray *code_files_gather(const struct journal *journal)
 {
 	GPtrArray *files = g_ptr_array_new_with_free_func(destroy_file);
+	g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
 	const struct jitprof_record *record;
 
 	journal_for_each_other(journal, record) {
 		const struct journal_file *chunk = (const void *)record;
+		struct code_file *file;
 
 		if (record->type != JOURNAL_FILE)
 			continue;
-		if (chunk->file == files->len)
-			g_ptr_array_add(files,
-					create_file(chunk->format,
-						    mapping_of(journal,
-							       chunk->file)));
-		if (chunk->file < files->len)
-			add_chunk(files->pdata[chunk->file], chunk);
+		file = g_hash_table_lookup(by_id,
+					   GUINT_TO_POINTER(chunk->file));
+		if (!file) {
+			file = create_file(chunk,
+					   mapping_of(journal, chunk->file));
+			g_ptr_array_add(files, file);
+			g_hash_table_insert(by_id, GUINT_TO_POINTER(file->id),
+					    file);
+		}
+		add_chunk(file, chunk);
 	}
 	return files;
+}
+
+u64 code_file_written_since(const struct code_file *file, const u8 *pos)
+{
+	const struct file_growth *growth = (const void *)file->growth->data;
+	size_t offset = pos - file->bytes.pos;
+	size_t begun =
+		COUNT_UP_TO(file->growth->len, i, growth[i].offset, offset);
+
+	return growth[begun - 1].since;
 }

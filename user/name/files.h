@@ -19,6 +19,7 @@ struct file_growth {
 };
 
 struct code_file {
+	u32 id;
 	enum journal_format format;
 	struct cursor bytes;
 	GString *joined; /* what holds those; or NULL if they are the file's own mapping */
@@ -27,5 +28,7 @@ struct code_file {
 };
 
 GPtrArray *code_files_gather(const struct journal *journal);
+/* A time at which @file, which is joined, did not yet have the byte at @pos; or 0. */
+u64 code_file_written_since(const struct code_file *file, const u8 *pos);
 
 #endif

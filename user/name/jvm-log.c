@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/search.h"
+#include "common/clock.h"
 #include "journal/record.h"
 #include "name/bytecode.h"
 #include "name/events.h"
@@ -10,10 +11,11 @@
 #include "name/threads.h"
 
 #define NO_TAG (~0U)
+/* From an event to its record in the log. */
+#define DELAY_MAX NSEC_PER_SEC
 
 struct reading {
 	struct recording *recording;
-	struct history *threads;
 	struct space *space;
 	u32 alloc_tag;
 	u32 lock_tag;
@@ -63,7 +65,8 @@ static void take_thread(struct reading *reading,
 	u32 tid = space_tid(reading->space, thread->tid);
 
 	if (tid)
-		threads_name_java(reading->threads, reading->space->pid, tid,
+		threads_name_java(&reading->recording->threads,
+				  reading->space->pid, tid,
 				  our_time(reading, &thread->record),
 				  thread->name, thread->java_id);
 }
@@ -135,6 +138,10 @@ static struct jitprof_sample_record *add_sample(struct reading *reading,
 	u64 time = our_time(reading, &event->record);
 	struct jitprof_sample_record *sample;
 
+	/* It came too late for the journal before. */
+	if (reading->recording->journal.prologue &&
+	    profile->start_time - time < DELAY_MAX)
+		time = profile->start_time;
 	if (tag == NO_TAG || time < profile->start_time ||
 	    time > profile->end_time || event->depth > JVM_FRAMES_MAX ||
 	    !record_holds_text(&event->record,
@@ -203,7 +210,7 @@ static void take_event(struct reading *reading, const struct jvm_event *event)
 }
 
 void jvm_log_read(struct recording *recording, const struct code_file *file,
-		  const GPtrArray *tags, struct history *threads)
+		  const GPtrArray *tags)
 {
 	const struct file_user *user = (const void *)file->users->data;
 	struct cursor all = file->bytes, rest = all;
@@ -213,7 +220,6 @@ void jvm_log_read(struct recording *recording, const struct code_file *file,
 	g_autoptr(GHashTable) blocked = g_hash_table_new(NULL, NULL);
 	struct reading reading = {
 		.recording = recording,
-		.threads = threads,
 		.space = codemap_space(&recording->codemap, user->pid,
 				       user->time),
 		.alloc_tag = tag_of(tags, JOURNAL_EVENT_ALLOC),

@@ -6,10 +6,10 @@
 #include "name/recording.h"
 
 /*
- * Reads what the agent logged: names for @threads, and the recording's remarks and made
+ * Reads what the agent logged: the recording's thread names, remarks and made
  * samples. @tags are of struct tag. The recording points into @file afterwards.
  */
 void jvm_log_read(struct recording *recording, const struct code_file *file,
-		  const GPtrArray *tags, struct history *threads);
+		  const GPtrArray *tags);
 
 #endif

@@ -43,17 +43,6 @@ static bool parse_line(struct cursor line, struct code *ret)
 	return true;
 }
 
-static u64 written_since(const struct code_file *file, const u8 *pos)
-{
-	const struct file_growth *growth = (const void *)file->growth->data;
-	size_t offset = pos - file->bytes.pos;
-
-	return growth[COUNT_UP_TO(file->growth->len, i, growth[i].offset,
-				  offset) -
-		      1]
-		.since;
-}
-
 static int compare_addresses(const void *a, const void *b)
 {
 	return COMPARE((*(struct jit_code *const *)a)->code.addr,
@@ -126,8 +115,9 @@ void listed_code_add(struct codemap *map, const struct code_file *file,
 			continue;
 		jit = codemap_add_code(map, &code);
 		jit->origin = ORIGIN_MAP;
+		jit->source = line.pos;
 		g_ptr_array_add(entries, jit);
-		place(map, file, jit, written_since(file, line.pos));
+		place(map, file, jit, code_file_written_since(file, line.pos));
 	}
 	quality->listed_functions += entries->len;
 	mark_contested(entries);

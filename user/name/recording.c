@@ -49,8 +49,7 @@ static void read_end(struct recording *recording, const struct journal_end *end)
 	profile->clock.largest_clamp = end->largest_clamp;
 }
 
-static void read_events(struct recording *recording, struct namer *namer,
-			struct history *threads)
+static void read_events(struct recording *recording)
 {
 	const struct jitprof_record *record;
 
@@ -72,14 +71,13 @@ static void read_events(struct recording *recording, struct namer *namer,
 		else if (record->type == JOURNAL_END)
 			read_end(recording, (const void *)record);
 
-		namer_apply(namer, record);
+		namer_apply(recording->namer, record);
 		codemap_apply(&recording->codemap, record);
-		threads_apply(threads, record);
+		threads_apply(&recording->threads, record);
 	}
 }
 
-static void read_files(struct recording *recording, const GPtrArray *tags,
-		       struct history *threads)
+static void read_files(struct recording *recording, const GPtrArray *tags)
 {
 	struct counter_rate rate = { 0 };
 	const struct jitprof_record *record;
@@ -108,7 +106,7 @@ static void read_files(struct recording *recording, const GPtrArray *tags,
 			listed_code_add(&recording->codemap, file,
 					&recording->quality);
 		else if (file->format == JOURNAL_JVM_LOG)
-			jvm_log_read(recording, file, tags, threads);
+			jvm_log_read(recording, file, tags);
 	}
 }
 
@@ -178,7 +176,6 @@ void recording_name(struct recording *recording, struct journal journal,
 	g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
 	struct codemap *map = &recording->codemap;
 	struct profile *profile;
-	struct history threads;
 
 	*recording = (struct recording){
 		.journal = journal,
@@ -190,21 +187,19 @@ void recording_name(struct recording *recording, struct journal journal,
 	recording->namer = namer_create(profile, naming, journal.nr_samples);
 	quality_init(&recording->quality);
 	codemap_init(map, profile->code_events);
-	threads_init(&threads);
+	threads_init(&recording->threads);
 
-	read_events(recording, recording->namer, &threads);
+	read_events(recording);
 	registered_code_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
-	read_files(recording, tags, &threads);
+	read_files(recording, tags);
 	codemap_sort_events(map);
-	samples_name(recording, tags, &threads);
+	samples_name(recording, tags);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
-	name_code_events(profile, naming, &threads);
+	name_code_events(profile, naming, &recording->threads);
 	namesakes_tell_apart(profile);
-
-	history_exit(&threads);
 }
 
 int recording_open(struct recording *recording, const char *dir, u32 naming)
@@ -222,6 +217,7 @@ void recording_close(struct recording *recording)
 	namer_destroy(recording->namer);
 	profile_destroy(recording->profile);
 	quality_exit(&recording->quality);
+	history_exit(&recording->threads);
 	codemap_exit(&recording->codemap);
 	g_ptr_array_unref(recording->made_samples);
 	g_ptr_array_unref(recording->files);

@@ -14,6 +14,7 @@ struct recording {
 	/* What the profile's code events point into */
 	struct codemap codemap;
 	GPtrArray *files;
+	struct history threads; /* see name/threads.h */
 	GPtrArray *made_samples; /* records that are not in the journal */
 	struct namer *namer;
 	u32 naming; /* NAMING_* */

@@ -40,6 +40,7 @@ static struct jit_code *add_region(struct replay *replay,
 	if (notes_read(&code, record->data, record->notes_size))
 		g_error("out of memory");
 	jit = codemap_add_code(replay->map, &code);
+	jit->source = record;
 	g_hash_table_insert(replay->regions, (void *)&record->id, jit);
 	return jit;
 }

@@ -235,14 +235,13 @@ static void choose_event(struct profile *profile)
 	}
 }
 
-void samples_name(struct recording *recording, const GPtrArray *tags,
-		  struct history *threads)
+void samples_name(struct recording *recording, const GPtrArray *tags)
 {
 	const struct journal *journal = &recording->journal;
 	struct naming naming = {
 		recording,
 		tags,
-		threads,
+		&recording->threads,
 		.stacks = { recording->namer, .quality = &recording->quality,
 			    .max_frames = journal->start->max_frames,
 			    .stack = g_malloc0(stack_size(STACK_DEPTH_MAX)) },

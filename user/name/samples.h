@@ -5,7 +5,6 @@
 #include "name/recording.h"
 
 /* Adds the journal's samples to the profile, in order of time. The map is complete. */
-void samples_name(struct recording *recording, const GPtrArray *tags,
-		  struct history *threads);
+void samples_name(struct recording *recording, const GPtrArray *tags);
 
 #endif

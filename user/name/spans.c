@@ -57,6 +57,13 @@ static int compare_pointers(const void *a, const void *b, void *unused)
 			     *(struct span *const *)b);
 }
 
+/* Puts @spans->all in the order in which they hide each other. */
+void spans_sort(struct spans *spans)
+{
+	sort_mostly_sorted(spans->all->pdata, spans->all->len, sizeof(void *),
+			   compare_pointers, NULL);
+}
+
 static int compare_bounds(const void *a, const void *b)
 {
 	return COMPARE(*(const u64 *)a, *(const u64 *)b);
@@ -124,8 +131,7 @@ static void build_index(struct spans *spans)
 {
 	size_t nodes;
 
-	sort_mostly_sorted(spans->all->pdata, spans->all->len, sizeof(void *),
-			   compare_pointers, NULL);
+	spans_sort(spans);
 	collect_bounds(spans);
 	nodes = 2 * (size_t)spans->bounds->len;
 	spans->firsts = g_new0(guint, nodes + 1);

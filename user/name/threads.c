@@ -95,3 +95,11 @@ bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time)
 
 	return task && task->pid == pid;
 }
+
+/* The kernel's name for it, or NULL. */
+const char *threads_comm(const struct history *threads, u32 tid, u64 time)
+{
+	const struct task *task = history_at(threads, tid, time);
+
+	return task ? task->name : NULL;
+}

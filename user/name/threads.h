@@ -17,5 +17,6 @@ const struct thread *threads_find(struct history *threads,
 				  struct profile *profile, u32 pid, u32 tid,
 				  u64 time);
 bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time);
+const char *threads_comm(const struct history *threads, u32 tid, u64 time);
 
 #endif /* JITPROF_NAME_THREADS_H */

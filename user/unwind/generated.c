@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/search.h"
@@ -123,7 +124,7 @@ static gboolean inherit(void *key, void *value, void *child)
 	return FALSE;
 }
 
-static void advance(struct generated *all, u64 time)
+void generated_advance(struct generated *all, u64 time)
 {
 	const struct region *region;
 
@@ -136,7 +137,7 @@ struct generated *generated_inherit(struct generated *parent, u64 time)
 {
 	struct generated *child = generated_create();
 
-	advance(parent, time);
+	generated_advance(parent, time);
 	child->has_data = parent->has_data;
 	g_tree_foreach(parent->regions, inherit, child);
 	return child;
@@ -185,6 +186,13 @@ void generated_apply(struct generated *all,
 
 void generated_follow(struct generated *all, int fd, s64 clock_offset)
 {
+	struct stat old, new;
+
+	/* What has been read of it may be gone; see tail_trim(). */
+	if (!fstat(all->fd, &old) && !fstat(fd, &new) &&
+	    old.st_dev == new.st_dev &&
+	    old.st_ino == new.st_ino &&old.st_blocks * 512 < old.st_size)
+		return;
 	stop_following(all);
 	all->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	all->clock_offset = clock_offset;
@@ -278,7 +286,7 @@ const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time)
 	struct rule *rule;
 	void *offset;
 
-	advance(all, time);
+	generated_advance(all, time);
 	region = all->has_data ? region_at(all, addr) : NULL;
 	data = region && region->time <= time ? region->data : NULL;
 	if (!data)

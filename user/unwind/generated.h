@@ -24,6 +24,9 @@ void generated_follow(struct generated *all, int fd, s64 clock_offset);
 /* Returns whether the dump has grown. */
 bool generated_read_dump(struct generated *all);
 
+/* Lets go of what other code has replaced by @time. */
+void generated_advance(struct generated *all, u64 time);
+
 /* Returns NULL where there is no unwind data. @time must not go far back. */
 const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time);
 /* Whether the dump may yet bring unwind data for @addr, at @time. */

@@ -84,14 +84,18 @@ static char *read_tables(struct jvm_frames *jvm)
 static void try_tables(struct jvm_frames *jvm, u64 time)
 {
 	g_autofree char *why = read_tables(jvm);
-	g_autofree char *text = NULL;
 
 	jvm->tried = true;
-	if (!why)
-		return;
-	text = g_strdup_printf("JVM %u was unwound by frame pointers: %s",
+	if (why)
+		journal_remark(jvm->methods.journal, time,
+			       "JVM %u was unwound by frame pointers: %s",
 			       jvm->methods.pid, why);
-	journal_remark(jvm->methods.journal, time, text);
+}
+
+void jvm_frames_renew(struct jvm_frames *jvm)
+{
+	g_hash_table_remove_all(jvm->methods.by_pointer);
+	jvm->tried = jvm->is_usable;
 }
 
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)

@@ -26,6 +26,8 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 				     int library,
 				     struct journal_writer *journal);
 void jvm_frames_destroy(struct jvm_frames *jvm);
+/* For a new journal, which has to be told everything again. */
+void jvm_frames_renew(struct jvm_frames *jvm);
 
 /*
  * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What goes to the journal for each record, and for a process that comes or goes. */
+
+#include "capture/litter.h"
+#include "capture/mapped-file.h"
+#include "capture/state.h"
+#include "common/clock.h"
+#include "journal/record.h"
+#include "launch/runtimes.h"
+#include "source/timens.h"
+
+static void keep_mmap(struct capture *capture, struct journal_mmap *map)
+{
+	struct process *process = processes_get(&capture->processes, map->pid);
+	char **command = process->launched ? capture->options.switched_on :
+					     NULL;
+	enum journal_format format = mapping_format(map);
+
+	if (!process->view_is_fresh)
+		view_read(&process->view, map->pid);
+	process->view_is_fresh = true;
+
+	if (format != JOURNAL_FORMATS) {
+		int fd = codefiles_follow(capture->codefiles, process, map);
+
+		if (command)
+			litter_note_dump(process, fd, command);
+		if (format == JOURNAL_JITDUMP && fd >= 0 && capture->unwinder)
+			unwinder_follow_dump(capture->unwinder, process, fd);
+		if (format == JOURNAL_JVM_LOG && fd >= 0)
+			jvms_note_agent(process, map->record.time,
+					capture->journal);
+		return;
+	}
+	if (path_is_jvm(map->path) && capture->options.jvms &&
+	    (process->launched || !target_is_machine(capture->options.target)))
+		jvms_meet(capture->options.jvms, process);
+	map->image = images_identify(capture->images, &process->view, map);
+	if (command && map->image != JOURNAL_IMAGE_NONE)
+		litter_note_image(process, map->path, command);
+	if (map->image == JOURNAL_IMAGE_NONE && !process->generates_code &&
+	    !mapping_is_kernels(map))
+		codefiles_watch(capture->codefiles, process);
+}
+
+/* A child goes on with its parent's code, and may write to its parent's files. */
+static void keep_fork(struct capture *capture, const struct journal_fork *fork)
+{
+	struct process *child = processes_find(&capture->processes, fork->pid);
+
+	if (fork->pid != fork->parent_pid && child->generates_code)
+		codefiles_watch(capture->codefiles, child);
+	jvms_note_thread(child, fork->tid, fork->record.time, capture->journal);
+}
+
+/* Follows a process whose birth we missed. */
+void keep_process(struct capture *capture, u32 pid, u64 time)
+{
+	struct process *process = processes_get(&capture->processes, pid);
+
+	process->since = process->since ?: time;
+	proc_describe((pid_t)pid, time, keep_record, capture);
+}
+
+static void keep_sample(struct capture *capture,
+			const struct jitprof_sample_record *sample)
+{
+	struct process *process =
+		processes_find(&capture->processes, sample->pid);
+
+	if (!process) {
+		keep_process(capture, sample->pid, sample->record.time);
+		process = processes_find(&capture->processes, sample->pid);
+		capture->wants_snapshot |=
+			!target_is_machine(capture->options.target);
+	}
+	if (sample_stack(sample)) {
+		unwinder_keep_sample(capture->unwinder, process, sample);
+	} else {
+		images_keep_symbols(capture->images, capture->journal, process,
+				    sample);
+		journal_append(capture->journal, &sample->record);
+	}
+	process->sampled = true;
+	capture->counts.samples++;
+}
+
+/* The module tells of everyone's code; a recording holds only its targets'. */
+static bool is_foreign_code(const struct capture *capture,
+			    const struct jitprof_record *record)
+{
+	u32 pid = 0;
+
+	if (record_is_code(record))
+		pid = ((const struct jitprof_code_record *)record)->pid;
+	else if (record->type == JITPROF_RECORD_CODE_LOST)
+		pid = ((const struct jitprof_lost_record *)record)->pid;
+	return pid && !target_is_machine(capture->options.target) &&
+	       !processes_find(&capture->processes, pid);
+}
+
+/* Called for each record, in order of time. */
+void keep_record(void *context, struct jitprof_record *record)
+{
+	struct capture *capture = context;
+
+	if (is_foreign_code(capture, record))
+		return;
+	if (capture->sleepers)
+		sleepers_apply(capture->sleepers, record);
+
+	switch (record->type) {
+	case JITPROF_RECORD_SAMPLE:
+		/* One of perf's may come after its own journal has ended. */
+		record->time = MAX(record->time, capture->start.record.time);
+		keep_sample(capture, (void *)record);
+		return;
+	case JITPROF_RECORD_SAMPLES_LOST:
+		capture->counts.lost +=
+			((struct jitprof_lost_record *)record)->count;
+		break;
+	case JITPROF_RECORD_CODE_LOST:
+		capture->wants_snapshot = true;
+		break;
+	case JOURNAL_EVENTS_LOST:
+		capture->wants_rescan = true;
+		break;
+	case JOURNAL_MMAP:
+		keep_mmap(capture, (void *)record);
+		break;
+	}
+	if (capture->unwinder)
+		unwinder_apply(capture->unwinder, record);
+	processes_apply(&capture->processes, record);
+	journal_append(capture->journal, record);
+	if (record->type == JOURNAL_FORK)
+		keep_fork(capture, (void *)record);
+}
+
+/* Its files have to be open before they are removed. */
+static void take_leave(void *pid, void *value, void *context)
+{
+	struct capture *capture = context;
+	struct jvms *jvms = capture->options.jvms;
+	struct process *process = value;
+
+	if (capture->unwinder)
+		unwinder_take_leave(capture->unwinder, process);
+	if (jvms)
+		jvms_ask_last(jvms, process);
+	if (process->generates_code || process->sampled)
+		codefiles_search(capture->codefiles, process);
+	if (jvms)
+		jvms_take_leave(jvms, process, capture->journal);
+	litter_remove(process);
+	if (process->litters && process->runtime->caveat)
+		capture->caveat = process->runtime->caveat;
+}
+
+/* A set-id exec drops a task's counters, and perf reports that as its exit. */
+void keep_last_of_exited(struct capture *capture, u64 before)
+{
+	struct process *process;
+
+	while ((process = processes_take_exited(&capture->processes, before))) {
+		struct journal_task task = {
+			.record = RECORD_HEAD(task, JOURNAL_ESCAPED,
+					      process->exit_time),
+			.pid = process->pid,
+		};
+
+		if (!target_is_machine(capture->options.target) &&
+		    proc_is_running((pid_t)process->pid))
+			journal_append(capture->journal, &task.record);
+		take_leave(NULL, process, capture);
+		process_destroy(process);
+	}
+}
+
+void keep_last_of_all(struct capture *capture)
+{
+	keep_last_of_exited(capture, TIME_NEVER);
+	g_hash_table_foreach(capture->processes.by_pid, take_leave, capture);
+}
+
+void keep_counter(struct capture *capture)
+{
+	struct journal_counter counter = {
+		.record =
+			RECORD_HEAD(counter, JOURNAL_COUNTER, kernel_time_ns()),
+		.counter = cpu_counter(),
+	};
+
+	capture->last_counter = counter.record.time;
+	journal_append(capture->journal, &counter.record);
+}
+
+void keep_head(struct capture *capture)
+{
+	journal_append(capture->journal, &capture->start.record);
+	journal_append(capture->journal, &capture->skew.record);
+	counters_keep(capture->options.counters, NULL,
+		      capture->start.record.time, capture->journal);
+	keep_counter(capture);
+}
+
+void keep_refusals(struct capture *capture, u64 time)
+{
+	if (capture->source->refusals)
+		journal_remark(
+			capture->journal, time,
+			"the module's limits refused %llu of this machine's requests, so code may be unnamed or read from files; raise those in /sys/module/jitprof/parameters",
+			capture->source->refusals);
+}

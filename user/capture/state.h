@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_STATE_H
+#define JITPROF_CAPTURE_STATE_H
+
+#include "capture/capture.h"
+#include "capture/causes.h"
+#include "capture/codefiles.h"
+#include "capture/hotplug.h"
+#include "capture/images.h"
+#include "capture/intake.h"
+#include "capture/merge.h"
+#include "capture/sleepers.h"
+#include "capture/unwinder.h"
+#include "source/tasks.h"
+
+/* What capture.c, keep.c and seam.c share. */
+
+struct capture {
+	struct capture_options options;
+	struct source *source;
+	struct intake *intake;
+	struct perf_rings task_events;
+	struct causes *causes;
+	struct merge *merge;
+	struct processes processes;
+	struct images *images;
+	struct codefiles *codefiles;
+	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
+	struct sleepers *sleepers; /* or NULL, if no wait can cross a seam */
+	struct journal_writer *journal;
+	struct hotplug hotplug;
+	struct capture_counts counts;
+	struct journal_start start;
+	struct journal_skew skew;
+	u64 released; /* the journal has all from before this time */
+	bool wants_snapshot;
+	bool wants_rescan;
+	u64 last_repair;
+	u64 last_counter;
+	const char *caveat;
+};
+
+/* keep.c */
+void keep_record(void *capture, struct jitprof_record *record);
+void keep_process(struct capture *capture, u32 pid, u64 time);
+void keep_last_of_exited(struct capture *capture, u64 before);
+void keep_last_of_all(struct capture *capture);
+void keep_counter(struct capture *capture);
+void keep_head(struct capture *capture);
+void keep_refusals(struct capture *capture, u64 time);
+
+#endif

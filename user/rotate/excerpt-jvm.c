@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What still matters of an agent's log. No event may count in two recordings. */
+
+#include "base/search.h"
+#include "common/jvm.h"
+#include "journal/record.h"
+#include "rotate/excerpt.h"
+
+struct log {
+	struct excerpt *excerpt;
+	const struct space *space;
+	u64 end; /* of the recording, on the JVM's clock */
+	GHashTable *methods; /* the set of ids that are kept */
+	GHashTable *blocked; /* the waits that last, by the thread's Java id */
+};
+
+static bool is_event(const struct jitprof_record *record)
+{
+	return record->type >= JVM_ALLOCATED && record->type <= JVM_ENTERED &&
+	       record->size >= sizeof(struct jvm_event);
+}
+
+static void find_blocked(struct log *log)
+{
+	struct cursor rest = log->excerpt->file->bytes;
+	const struct jitprof_record *record;
+
+	while ((record = record_take(&rest))) {
+		const struct jvm_event *event = (const void *)record;
+
+		if (is_event(record) && record->type != JVM_ALLOCATED &&
+		    record->time <= log->end)
+			g_hash_table_insert(log->blocked,
+					    hash_key(event->value),
+					    record->type == JVM_BLOCKED ?
+						    (void *)record :
+						    NULL);
+	}
+}
+
+static bool matters(struct log *log, const struct jitprof_record *record)
+{
+	const struct jvm_method *method = (const void *)record;
+	const struct jvm_thread *thread = (const void *)record;
+	const struct space *space = log->space;
+
+	if (record->type == JVM_METHOD && record->size >= sizeof(*method))
+		return g_hash_table_add(log->methods, hash_key(method->id));
+	if (record->type == JVM_THREAD && record->size >= sizeof(*thread))
+		return record->time >= log->end ||
+		       carried_thread(log->excerpt->carried, space->pid,
+				      space_tid(space, thread->tid),
+				      record->time - space->clock_offset);
+	return record->type == JVM_BEGIN || record->type == JVM_REMARK ||
+	       (is_event(record) && record->time > log->end);
+}
+
+/* The rest of a wait begins with the next recording. */
+static void keep_wait(struct log *log, const struct jvm_event *event)
+{
+	struct jitprof_record head = event->record;
+
+	head.time = log->end;
+	excerpt_add_as(log->excerpt, event, &head, sizeof(head));
+	excerpt_add(log->excerpt, &event->value, head.size - sizeof(head));
+}
+
+void excerpt_jvm_log(struct excerpt *excerpt)
+{
+	const struct file_user *user = (const void *)excerpt->file->users->data;
+	const struct space *space =
+		codemap_space(&excerpt->carried->ended->codemap, user->pid,
+			      user->time);
+	g_autoptr(GHashTable) methods = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) blocked = g_hash_table_new(NULL, NULL);
+	struct log log = { excerpt, space,
+			   excerpt->carried->standing.time +
+				   space->clock_offset,
+			   methods, blocked };
+	const struct process *process =
+		processes_find(excerpt->carried->living, user->pid);
+	struct cursor rest = excerpt->file->bytes;
+	const struct jitprof_record *record;
+
+	/* One that has ended waits no more. */
+	if (process && !process_has_exited(process))
+		find_blocked(&log);
+	while ((record = record_take(&rest))) {
+		const struct jvm_event *event = (const void *)record;
+
+		if (matters(&log, record))
+			excerpt_add(excerpt, record, record->size);
+		else if (is_event(record) &&
+			 g_hash_table_lookup(blocked, hash_key(event->value)) ==
+				 record)
+			keep_wait(&log, event);
+	}
+	excerpt_add_rest(excerpt, rest.pos);
+}

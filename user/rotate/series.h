@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_ROTATE_SERIES_H
+#define JITPROF_ROTATE_SERIES_H
+
+#include <glib.h>
+
+#include "common/types.h"
+
+/*
+ * A directory of recordings, each named by its number and the time at which it began. The
+ * number keeps them in order when the clock is set.
+ */
+
+/* Ends the name of one that is not closed. */
+#define SERIES_OPEN ".part"
+
+bool series_is_in(const char *dir);
+/* Fails if @dir holds one, where one recording is wanted. */
+int series_refuse(const char *dir);
+
+u64 series_last_number(const char *dir);
+/* Returns the path of one that begins now; free it with g_free(). */
+char *series_path(const char *dir, u64 number);
+/* Returns the paths of all but the newest @count. */
+GPtrArray *series_all_but(const char *dir, u32 count);
+
+#endif
