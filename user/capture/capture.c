@@ -194,9 +194,10 @@ static void take_bearings(struct capture *capture)
 		.error = skew.error,
 	};
 	margin = 2 * skew_bound(capture);
+	capture->first_start = now - margin;
 	capture->start = (struct journal_start){
 		.record = RECORD_HEAD(capture->start, JOURNAL_START,
-				      now - margin),
+				      capture->first_start),
 		.wall_time = wall_time - margin,
 		.period = capture->options.period,
 		.source = capture->source->kind,

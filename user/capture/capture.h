@@ -38,11 +38,13 @@ int capture_step(struct capture *capture, int timeout_ms);
 int capture_finish(struct capture *capture);
 
 /*
- * A seam ends one journal and begins the next at the same time. capture_seam() returns as
- * fork() does. The child has the ended journal, and leaves the capture as it was then. The
- * parent goes on with the same writer, into the file of @next, which it takes over.
+ * A seam ends one journal and begins the next at the same time. capture_seam_time() tells how
+ * long after the first start that would be, or gives 0 if there can be none yet.
+ *
+ * capture_seam() returns as fork() does. The child has the ended journal. The parent goes on
+ * with the same writer, into the file of @next, which it takes over.
  */
-bool capture_is_ready_for_seam(struct capture *capture);
+u64 capture_seam_time(struct capture *capture);
 pid_t capture_seam(struct capture *capture, struct journal_writer *next);
 const struct processes *capture_processes(const struct capture *capture);
 

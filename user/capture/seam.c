@@ -14,10 +14,12 @@
 #include "source/timens.h"
 
 /* The child must not inherit a lock that another thread holds. */
-bool capture_is_ready_for_seam(struct capture *capture)
+u64 capture_seam_time(struct capture *capture)
 {
-	return capture->released > capture->start.record.time &&
-	       images_are_settled(capture->images);
+	if (capture->released <= capture->start.record.time ||
+	    !images_are_settled(capture->images))
+		return 0;
+	return capture->released - capture->first_start;
 }
 
 static void keep_so_far(void *pid, void *value, void *context)
@@ -65,6 +67,7 @@ static void begin_again(struct capture *capture)
 	start->wall_time = clock_ns(CLOCK_REALTIME) - (kernel_time_ns() - time);
 	start->flags |= JOURNAL_START_CONTINUES;
 	keep_head(capture);
+	journal_flush(capture->journal);
 
 	capture->hotplug.is_told = false;
 	images_renew(capture->images, &capture->processes);

@@ -32,6 +32,7 @@ struct capture {
 	struct capture_counts counts;
 	struct journal_start start;
 	struct journal_skew skew;
+	u64 first_start;
 	u64 released; /* the journal has all from before this time */
 	bool wants_snapshot;
 	bool wants_rescan;

@@ -120,7 +120,8 @@ static int keep_capturing(struct run *run, struct capture *capture)
 		elapsed = monotonic_ns() - start;
 		progress_show(elapsed, capture_counts(capture));
 		if (!ret && run->rotation && elapsed < duration)
-			ret = rotation_step(run->rotation, capture, elapsed);
+			ret = rotation_step(run->rotation, capture,
+					    duration - elapsed);
 	}
 	progress_clear();
 	return ret ?: capture_finish(capture);

@@ -106,14 +106,13 @@ static void remove_surplus(const GPtrArray *paths)
 	}
 }
 
+/* The name comes first, since perf.data refers to its files by their paths. */
 static int write_outputs(const struct recording *recording,
 			 const struct part *part, GPtrArray *files)
 {
-	if (output_write_all(recording->profile, part->open, files))
-		return -1;
-	return rename(part->open, part->closed) ?
-		       fail_write(part->closed, errno) :
-		       0;
+	if (rename(part->open, part->closed))
+		return fail_write(part->closed, errno);
+	return output_write_all(recording->profile, part->closed, files);
 }
 
 /* The child's whole work. Whatever it holds goes with it. */
@@ -171,28 +170,28 @@ static int collect_closer(struct rotation *rotation, int flags)
 	if (WIFSIGNALED(status))
 		return fail(
 			"the process that closed %s died of signal %d; if memory ran out, give --rotate less",
-			rotation->ended.open, WTERMSIG(status));
+			rotation->ended.closed, WTERMSIG(status));
 	if (status)
 		return fail(
-			"the series ends, as %s could not be closed; convert may still read it",
-			rotation->ended.open);
+			"the series ends, as %s could not be closed; convert may still read its journal",
+			rotation->ended.closed);
 	announce(rotation, &rotation->ended);
 	return 0;
 }
 
 int rotation_step(struct rotation *rotation, struct capture *capture,
-		  u64 elapsed)
+		  u64 time_left)
 {
-	u64 period = rotation->options->rotate;
+	u64 period = rotation->options->rotate,
+	    time = capture_seam_time(capture);
 
 	if (collect_closer(rotation, WNOHANG))
 		return -1;
 	hook_step(&rotation->hook);
-	if (elapsed < rotation->due || rotation->closer ||
-	    !capture_is_ready_for_seam(capture))
+	/* Seams keep to the beat, but leave no recording less than half a period. */
+	if (time < rotation->due || time_left <= period / 2 || rotation->closer)
 		return 0;
-	/* Seams keep to the beat, but a late one leaves half a period at least. */
-	rotation->due = (elapsed + period / 2) / period * period + period;
+	rotation->due = (time + period / 2) / period * period + period;
 	return rotate(rotation, capture);
 }
 
@@ -207,11 +206,14 @@ int rotation_close_last(struct rotation *rotation, const char *why_not_module)
 		return -1;
 	hook_step(&rotation->hook);
 	ret = write_outputs(&recording, &rotation->current, files);
-	if (!ret) {
+	if (!ret && recording.journal.prologue &&
+	    !recording.profile->samples->len)
+		summary_print_line(&recording, rotation->current.closed);
+	else if (!ret)
 		summary_print(&recording, rotation->current.closed, files,
 			      why_not_module);
+	if (!ret)
 		announce(rotation, &rotation->current);
-	}
 	recording_close(&recording);
 	return ret;
 }

@@ -18,7 +18,7 @@ void rotation_abandon(struct rotation *rotation);
 
 /* After each step of the capture. */
 int rotation_step(struct rotation *rotation, struct capture *capture,
-		  u64 elapsed);
+		  u64 time_left);
 /* Once its journal is closed. */
 int rotation_close_last(struct rotation *rotation, const char *why_not_module);
 /* Waits for the user's command, and frees @rotation. Signals go on to @profiled, unless that is 0. */

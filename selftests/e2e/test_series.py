@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The directory that --rotate fills, --keep and --on-rotate."""
+
+import http.server
+import os
+import re
+import threading
+from urllib.parse import parse_qs
+
+import pytest
+
+from commands import reader
+from pprof import Pprof
+from rig import ROOT
+from series import leaves_in, numbers_in, parts_of, stacks_in
+
+# Runs until the series in out has so many.
+UNTIL = "sh -c 'until ls out | grep -q ^0*{}-; do sleep 0.02; done'"
+
+
+def test_a_series_keeps_the_newest_and_goes_on(host):
+    host.run(f"record -o out --rotate 0.1 --keep 3 -- {UNTIL.format(6)}")
+    *_, last = numbers = numbers_in(host / "out")
+    assert numbers == [last - 2, last - 1, last] and last >= 6
+    assert all(re.fullmatch(r"\d{6}-\d{8}T\d{6}Z", name)
+               for name in os.listdir(host / "out"))
+
+    (host / "out/notes").write_text("mine")
+    host.run("record -o out --rotate 60 --keep 2 -- sh -c 'exit 7'", 7)
+    assert numbers_in(host / "out") == [last, last + 1]
+    assert (host / "out/notes").read_text() == "mine"
+
+    host.run("record -o out --rotate 60 --keep 1 -- ./out/notes", 126)
+    for command in "record -o out -- true", '"$READER" convert out':
+        assert "holds a series" in host.run(command, 1).stderr
+    assert numbers_in(host / "out") == [last, last + 1]
+
+
+def test_a_killed_reader_leaves_what_converts(host):
+    result = host.run(f"""
+        "$READER" -o out --rotate 2 -- sh -c '
+            echo $$ >pid; exec "$EXAMPLE" 60 >/dev/null' & reader=$!
+        until [ -s pid ]; do sleep 0.05; done
+        record -o out --rotate 1 -- true || echo $?
+        until [ -e out/000001-*/profile.jfr ]; do sleep 0.05; done
+        sleep 0.3; kill -9 $reader $(cat pid); wait $reader || true
+        flock out true
+        record -o out --rotate 1 -- true""")
+    assert result.stdout == "1\n"
+    assert "another jitprof-read is recording" in result.stderr
+    *_, left, _ = parts_of(host / "out")
+    assert left.suffix == ".part" and not (host / "out/spool").exists()
+    assert any(stack[-1].startswith("times_") and "main" in stack
+               for stack in stacks_in(left))
+
+
+def test_a_full_disk_ends_the_series(host):
+    result = host.run("""
+        mkdir out; export -f record
+        unshare -m bash -c 'mount -t tmpfs -o size=700k none out
+            record -o out --rotate 0.1 -- "$EXAMPLE" 1.5'""", 1)
+    assert "No space left on device" in result.stderr
+
+
+def test_the_command_gets_each_path_as_text(host):
+    name = "a b;$(touch run)'\"`touch run`"
+    (host / "name").write_text(name)
+    result = host.run("""
+        echo input | record -o "$(cat name)" --rotate 0.1 \\
+            --on-rotate 'cat; printf "<%s>\\n"' -- sh -c 'sleep 0.5; cat'""")
+    assert result.stdout == "input\n" and not (host / "run").exists()
+    assert re.findall("^<(.*)>$", result.stderr, re.M) == [
+        f"{name}/{part.name}" for part in parts_of(host / name)]
+
+
+@pytest.mark.parametrize("command, complaint", [
+    ("exit 3", "failed with status 3 on"),
+    ("no-such-program", "failed with status 127 on"),
+    ("kill -PIPE $$; :", "died of signal 13 on")])
+def test_a_failing_command_is_reported(host, command, complaint):
+    result = host.run(f"""
+        record -o out --rotate 0.1 --on-rotate '{command}' \\
+            -- {UNTIL.format(3)}""")
+    assert result.stderr.count(complaint) == len(parts_of(host / "out"))
+
+
+def test_a_command_that_hangs_stalls_nothing(host):
+    result = host.run(f"""
+        "$READER" -o out --rotate 0.1 --keep 2 2>said \\
+            --on-rotate 'sleep 600 & echo $! >>pids; wait; :' \\
+            -- {UNTIL.format(8)} & reader=$!
+        until grep -qs 'waiting for the --on-rotate' said; do sleep 0.1; done
+        kill $reader; wait $reader; cat said
+        sleep 0.2; ps -o stat= -p "$(xargs <pids)" | grep -v Z || echo none""")
+    assert len(parts_of(host / "out")) == 2
+    assert result.stdout.count("when --keep removed that") >= 5
+    assert "when jitprof-read ended" in result.stdout
+    assert result.stdout.endswith("\nnone\n")
+
+
+def test_the_example_sends_pprof_as_pyroscope_asks(host):
+    requests = []
+
+    class Store(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.append((self.path, self.rfile.read(
+                int(self.headers["Content-Length"]))))
+            self.send_response(200 if len(requests) > 1 else 503)
+            self.end_headers()
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Store) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            result = host.run(f"""
+                export PATH=${{READER%/*}}:{ROOT}/user/example:$PATH no_proxy=*
+                record -o out --rotate 0.3 --on-rotate \\
+                    'to-pyroscope http://127.0.0.1:{server.server_port} shop' \\
+                    -- "$EXAMPLE" 0.8""")
+        finally:
+            server.shutdown()
+
+    assert result.stderr.count("failed with status 22") == 1
+    for (path, body), part in zip(requests, parts_of(host / "out"),
+                                  strict=True):
+        assert path.startswith("/ingest?") and parse_qs(path[8:]) == {
+            "format": ["pprof"], "name": [f"shop{{host={os.uname()[1]}}}"]}
+        (host / "sent").write_bytes(body)
+        assert Pprof(host / "sent").total("samples") == leaves_in(
+            [part]).total()
+
+
+@pytest.mark.parametrize("options, phrase", [
+    (["--keep", "3"], "add --rotate"),
+    (["--on-rotate", "true"], "add --rotate"),
+    (["--rotate", "1m"], "give --rotate a number of seconds"),
+    (["--rotate", "1", "--keep", "0"], "whole number above 0"),
+    (["--rotate", "1", "--on-rotate", " "], "has no command")])
+def test_bad_options(options, phrase):
+    result = reader(*options, "--", "true")
+    assert result.returncode == 2 and phrase in result.stderr.decode()
