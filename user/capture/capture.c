@@ -70,7 +70,9 @@ static u64 skew_bound(const struct capture *capture)
 	u64 measured = capture->skew.skew ?
 			       capture->skew.skew + capture->skew.error :
 			       0;
-	u64 clamp = capture->intake ? intake_largest_clamp(capture->intake) : 0;
+	u64 clamp = capture->intake ?
+			    intake_counts(capture->intake).largest_clamp :
+			    0;
 
 	return MIN(MAX(measured, clamp), SKEW_MAX);
 }
@@ -114,13 +116,10 @@ int capture_step(struct capture *capture, int timeout_ms)
 
 int capture_finish(struct capture *capture)
 {
-	struct journal_end end = {
-		.record = RECORD_HEAD(end, JOURNAL_END, kernel_time_ns()),
-	};
-	u64 horizon;
+	u64 end = kernel_time_ns(), horizon;
 
 	intake_dismiss_helper(capture->intake);
-	if (capture->source->ops->stop(capture->source, &end))
+	if (capture->source->ops->stop(capture->source))
 		return -1;
 	perf_rings_stop(&capture->task_events);
 	if (drain(capture, 0, &horizon))
@@ -137,9 +136,7 @@ int capture_finish(struct capture *capture)
 	keep_last_of_all(capture);
 	codefiles_copy(capture->codefiles);
 	keep_counter(capture);
-	keep_refusals(capture, end.record.time);
-	images_finish(capture->images, capture->journal, end.record.time);
-	journal_append(capture->journal, &end.record);
+	keep_end(capture, end);
 	return journal_flush(capture->journal);
 }
 

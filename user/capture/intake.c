@@ -17,7 +17,7 @@ struct intake {
 	struct source *source;
 	GThread *helper; /* or NULL */
 	int alarm; /* wakes that while the caller is away; or -1 */
-	u64 largest_clamp;
+	struct source_counts counts;
 
 	GMutex lock; /* for draining, and for the rest */
 	GByteArray *backlog;
@@ -114,14 +114,14 @@ int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 	g_free(g_byte_array_steal(intake->backlog, NULL));
 
 	ret = source->ops->drain(source, emit, context, horizon);
-	intake->largest_clamp = source->largest_clamp;
+	intake->counts = source->counts;
 	set_alarm(intake, PATIENCE);
 	return ret;
 }
 
-u64 intake_largest_clamp(const struct intake *intake)
+struct source_counts intake_counts(const struct intake *intake)
 {
-	return intake->largest_clamp;
+	return intake->counts;
 }
 
 pid_t intake_fork(struct intake *intake)

@@ -18,7 +18,7 @@ void intake_destroy(struct intake *intake);
 int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 		 void *context, u64 *horizon);
 /* As of the last of those. */
-u64 intake_largest_clamp(const struct intake *intake);
+struct source_counts intake_counts(const struct intake *intake);
 /* As fork(), while the thread can hold no lock of a library. The child may not drain. */
 pid_t intake_fork(struct intake *intake);
 /* Call it before the source is stopped. */

@@ -204,11 +204,18 @@ void keep_head(struct capture *capture)
 	keep_counter(capture);
 }
 
-void keep_refusals(struct capture *capture, u64 time)
+void keep_end(struct capture *capture, u64 time)
 {
-	if (capture->source->refusals)
+	struct source_counts counts = intake_counts(capture->intake);
+	struct journal_end end = { RECORD_HEAD(end, JOURNAL_END, time),
+				   counts.clamps - capture->earlier.clamps,
+				   counts.largest_clamp };
+
+	if (counts.refusals > capture->earlier.refusals)
 		journal_remark(
 			capture->journal, time,
 			"the module's limits refused %llu of this machine's requests, so code may be unnamed or read from files; raise those in /sys/module/jitprof/parameters",
-			capture->source->refusals);
+			counts.refusals - capture->earlier.refusals);
+	images_finish(capture->images, capture->journal, time);
+	journal_append(capture->journal, &end.record);
 }

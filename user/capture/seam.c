@@ -69,6 +69,7 @@ static void begin_again(struct capture *capture)
 	keep_head(capture);
 	journal_flush(capture->journal);
 
+	capture->earlier = intake_counts(capture->intake);
 	capture->hotplug.is_told = false;
 	images_renew(capture->images, &capture->processes);
 	if (capture->unwinder)
@@ -82,15 +83,12 @@ static void begin_again(struct capture *capture)
 
 static pid_t fork_at_end(struct capture *capture)
 {
-	struct journal_end end = { RECORD_HEAD(end, JOURNAL_END,
-					       capture->released) };
 	pid_t child;
 
 	g_hash_table_foreach(capture->processes.by_pid, keep_so_far, capture);
 	codefiles_copy(capture->codefiles);
 	images_catch_up(capture->images, capture->journal);
 	keep_counter(capture);
-	keep_refusals(capture, end.record.time);
 	if (journal_flush(capture->journal))
 		return -1;
 
@@ -99,11 +97,8 @@ static pid_t fork_at_end(struct capture *capture)
 		return fail(
 			"cannot start a process to close a recording: %s; raise 'ulimit -u'",
 			strerror(errno));
-	if (!child) {
-		images_finish(capture->images, capture->journal,
-			      end.record.time);
-		journal_append(capture->journal, &end.record);
-	}
+	if (!child)
+		keep_end(capture, capture->released);
 	return child;
 }
 

@@ -32,6 +32,7 @@ struct capture {
 	struct capture_counts counts;
 	struct journal_start start;
 	struct journal_skew skew;
+	struct source_counts earlier; /* as of the start of this journal */
 	u64 first_start;
 	u64 released; /* the journal has all from before this time */
 	bool wants_snapshot;
@@ -48,6 +49,6 @@ void keep_last_of_exited(struct capture *capture, u64 before);
 void keep_last_of_all(struct capture *capture);
 void keep_counter(struct capture *capture);
 void keep_head(struct capture *capture);
-void keep_refusals(struct capture *capture, u64 time);
+void keep_end(struct capture *capture, u64 time);
 
 #endif

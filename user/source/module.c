@@ -235,7 +235,9 @@ static int module_drain(struct source *source, record_fn *emit, void *context,
 	if (ioctl(module->fd, JITPROF_IOC_WATERMARK, &watermark) ||
 	    ioctl(module->fd, JITPROF_IOC_STATS, &stats))
 		return fail_session("give a watermark");
-	source->largest_clamp = stats.largest_clamp;
+	source->counts =
+		(struct source_counts){ stats.clamps - module->earlier_clamps,
+					stats.largest_clamp, stats.refusals };
 	*horizon = watermark.time;
 
 	for (guint i = 0; i < module->rings->len; i++)
@@ -247,7 +249,7 @@ static int module_drain(struct source *source, record_fn *emit, void *context,
 	return drain_queue(module, emit, context, *horizon);
 }
 
-static int module_stop(struct source *source, struct journal_end *end)
+static int module_stop(struct source *source)
 {
 	struct module_source *module = to_module(source);
 	struct jitprof_stats stats = { .size = sizeof(stats) };
@@ -257,9 +259,6 @@ static int module_stop(struct source *source, struct journal_end *end)
 		return fail_session("stop sampling");
 
 	module->losses.total = stats.samples_lost;
-	end->clamps = stats.clamps - module->earlier_clamps;
-	end->largest_clamp = stats.largest_clamp;
-	source->refusals = stats.refusals;
 	return 0;
 }
 

@@ -102,7 +102,7 @@ static int perf_drain(struct source *source, record_fn *emit, void *context,
 	return 0;
 }
 
-static int perf_stop(struct source *source, struct journal_end *end)
+static int perf_stop(struct source *source)
 {
 	perf_rings_stop(rings_of(source));
 	return 0;

@@ -22,7 +22,7 @@ struct source_ops {
 	/* Asks for the registered code to be announced again. May be NULL. */
 	int (*snapshot)(struct source *source);
 	/* Stops sampling. The next drain is the last, and emits all losses. */
-	int (*stop)(struct source *source, struct journal_end *end);
+	int (*stop)(struct source *source);
 	/*
 	 * Compares the clock of @probe->cpu with that of CPU @home, to which the
 	 * caller is pinned. Returns false if that CPU is out of reach.
@@ -32,13 +32,19 @@ struct source_ops {
 	void (*close)(struct source *source);
 };
 
+/* The module's, since the start. */
+struct source_counts {
+	u64 clamps;
+	u64 largest_clamp;
+	u64 refusals; /* of code, for a limit */
+};
+
 struct source {
 	const struct source_ops *ops;
 	enum journal_source kind;
 	u32 max_frames;
 	bool user_only; /* known once it has started */
-	u64 largest_clamp; /* as of the last drain */
-	u64 refusals; /* of code, for a limit; known once it has stopped */
+	struct source_counts counts; /* as of the last drain */
 };
 
 /* The highest rate that either source is asked for. */
