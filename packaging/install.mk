@@ -12,7 +12,7 @@ BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
 INCLUDEDIR = $(PREFIX)/include
 DATADIR = $(PREFIX)/share
-# udev does not look in lib64, or in an architecture's directory.
+# udev and systemd do not look in lib64, or in an architecture's directory.
 SYSLIBDIR = $(PREFIX)/lib
 
 INSTALLS := install install-module install-dkms

@@ -87,6 +87,16 @@ this machine, and how to mend the rest.
 *--no-switch*
 	Do not have runtimes announce their code, and attach to no JVM.
 
+*--rotate* _SECONDS_
+	Close a recording in _DIR_ this often, and go on in the next without a gap.
+
+*--keep* _N_
+	Remove all but the newest _N_ of those.
+
+*--on-rotate* _SCRIPT_
+	Run this shell command with the path of each as its last argument. Recording
+	never waits for it.
+
 ## record and clock
 
 *--source* *auto*|*module*|*perf*
@@ -180,6 +190,9 @@ record your own processes.
 
 _/dev/jitprof_
 	The module. Sampling through it needs CAP_SYS_ADMIN.
+
+_/var/lib/jitprof_, _/etc/default/jitprof_
+	The recordings of *jitprof.service*, and its *JITPROF_OPTIONS*.
 
 _@LIBDIR@/jitprof_
 	This program, the library that it preloads and the JVM's agent.

@@ -11,6 +11,7 @@ from installs import (check_node_and_java, clone, debian_package, files_in,
                       printed_path, run)
 from readers import only
 from rig import PLAIN, ROOT
+from series import leaves_in, parts_of
 
 # In one lane, they are built once.
 pytestmark = pytest.mark.guest
@@ -145,3 +146,35 @@ def test_install_upgrade_and_purge_leave_nothing(debs, tmp_path):
         for name in ("before", "installed", "upgraded", "purged"))
     assert "/updates/dkms/jitprof.ko\n" in installed
     assert upgraded == installed and purged == before
+
+
+def test_systemd_runs_the_service(guest, unpacked):
+    """It is the first process of a pid namespace, with no other units."""
+    (guest / "options").write_text(
+        'JITPROF_OPTIONS="-F 99 --unwind fp --rotate 1 --keep 2 '
+        "--on-rotate 'echo >>/run/sent'\"\n")
+    (guest / "boot").write_text(f"""
+        mount -t tmpfs none /run; mount -t tmpfs none /var/lib
+        umount /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup
+        mount -t tmpfs none /etc/default; cp options /etc/default/jitprof
+        mkdir /run/units; cd /run/units
+        sed 's|=/usr/bin|={unpacked}/usr/bin|' \\
+            {unpacked}/lib/systemd/system/jitprof.service >jitprof.service
+        for name in sysinit basic shutdown; do echo '[Unit]' >$name.target; done
+        (set -x; trap 'kill -RTMIN+14 1' EXIT
+            "$EXAMPLE" 600 >/dev/null &
+            until [ "$(cat /run/sent | wc -l)" -ge 3 ]; do sleep 1; done
+            systemctl stop jitprof
+            systemctl show jitprof -P Result >"$OLDPWD/result"
+            cp -r /var/lib/jitprof /run/sent "$OLDPWD") &
+        container=test SYSTEMD_UNIT_PATH=/run/units \\
+            SYSTEMD_GENERATOR_PATH= exec /lib/systemd/systemd \\
+            --unit=jitprof.service --log-target=null \\
+            --default-standard-output=null""")
+    guest.run("""timeout 100 unshare --kill-child --mount-proc --pid --cgroup \\
+        bash -e boot || true""")
+    assert (guest / "result").read_text() == "success\n"
+    parts = parts_of(guest / "jitprof")
+    assert [f"/var/lib/jitprof/{part.name}" for part in parts] == (
+        guest / "sent").read_text().split()[-2:]
+    assert any(name.startswith("times_") for name in leaves_in(parts))

@@ -83,6 +83,7 @@ static const char help[] =
 	"\n"
 	"diff shows what grew and what shrank, as a table or, for FILE.html, as a\n"
 	"flame graph. It takes convert's options, except --threads and --lines.\n"
+	"  -f, --format FORMAT    table, flamegraph or tree\n"
 	"      --no-scale         compare amounts, and not shares of each total\n"
 	"\n"
 	"check lists a jitdump's faults. It exits with 0 if there are none, 1 if\n"
