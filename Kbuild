@@ -14,9 +14,7 @@ jitprof-y := $(addprefix kernel/, \
 # Modules for guests only; scripts/vm asks for them. The suites need 6.10.
 ifdef JITPROF_TESTS
 obj-m += selftests/modules/jitprof_steady.o
-ifdef CONFIG_X86
 obj-m += selftests/modules/jitprof_skew.o
-endif
 ifdef CONFIG_KUNIT
 obj-m += $(patsubst %,kernel/tests/jitprof_%_kunit.o,clock regions ring)
 endif

@@ -35,6 +35,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "arch.h"
 #include "clock.h"
 #include "compat.h"
 #include "ring.h"
@@ -143,7 +144,7 @@ static void copy_or_clear(u8 *dst, const void __user *src, size_t size)
 	for (done = 0; done < size; done += step) {
 		step = min_t(size_t, size - done,
 			     PAGE_SIZE - offset_in_page(src + done));
-		left = copy_from_user_nmi(dst + done, src + done, step);
+		left = jitprof_read_user(dst + done, src + done, step);
 		memset(dst + done + step - left, 0, left);
 	}
 }

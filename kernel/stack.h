@@ -6,6 +6,21 @@
 
 struct pt_regs;
 
+/* @count is the sample's of kernel or of user frames. */
+static inline bool jitprof_stack_push(struct jitprof_sample_record *sample,
+				      u16 *count, u64 ip, u32 max_frames)
+{
+	u32 nr = sample->nr_kernel + sample->nr_user;
+
+	if (nr == max_frames) {
+		sample->flags |= JITPROF_SAMPLE_TRUNCATED;
+		return false;
+	}
+	sample->ips[nr] = ip;
+	++*count;
+	return true;
+}
+
 struct pt_regs *jitprof_stack_user_regs(struct pt_regs *regs);
 void jitprof_stack_walk(struct jitprof_sample_record *sample,
 			struct pt_regs *regs, u32 max_frames);

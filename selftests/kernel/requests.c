@@ -95,7 +95,8 @@ static void nor_can_a_process_that_shares_its_memory(void)
 
 static void anyone_registers_but_few_sample(void)
 {
-	struct jitprof_session_open req = { sizeof(req), 0, 4096, 4096, 1 };
+	struct jitprof_session_open req = { sizeof(req), 0, getpagesize(), 4096,
+					    1 };
 	struct jitprof_counter counter = counter_request(100);
 	struct session *session = session_open(4096, 4096);
 

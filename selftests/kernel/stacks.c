@@ -11,8 +11,13 @@
 #include "lib/client.h"
 
 #define RING_SIZE (1 << 20)
+#ifdef __aarch64__
+#define SP 31
+#define PC 32
+#else
 #define SP 7
 #define PC 16
+#endif
 #define FAR_FROM_STACKS ((void *)0x10000000)
 #define MARK 0x6a697470726f6621ULL
 

@@ -438,6 +438,13 @@ struct jitprof_record {
 #define JITPROF_SAMPLE_UNINTERRUPTIBLE (1U << 3)
 /* A struct jitprof_stack comes last. Only 64-bit user code has one. */
 #define JITPROF_SAMPLE_STACK (1U << 4)
+/*
+ * On arm64: the second of the kernel's or the user's addresses is the link
+ * register. It is a frame only if it lies in another function than the first,
+ * and differs from the third.
+ */
+#define JITPROF_SAMPLE_KERNEL_LINK (1U << 5)
+#define JITPROF_SAMPLE_USER_LINK (1U << 6)
 
 /* The most that perf gives: 8 KiB, and padding. */
 #define JITPROF_RAW_MAX 8196U
@@ -451,8 +458,13 @@ struct jitprof_raw {
 	__u8 data[];
 };
 
+#if defined(__aarch64__) || defined(__arm__)
+/* By DWARF's numbers: x0 to x30, sp, pc. Return addresses may be signed. */
+#define JITPROF_STACK_REGS 33
+#else
 /* By DWARF's numbers: rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip. */
 #define JITPROF_STACK_REGS 17
+#endif
 #define JITPROF_STACK_PART (1U << 15)
 
 /*
@@ -476,8 +488,9 @@ struct jitprof_stack {
  * interrupted address, then return addresses. An event that the kernel calls
  * interrupts nothing, so there the first is a return address too. User frames
  * follow the frame pointer for as long as it leads up the stack through resident
- * memory. @period is the counter's or, for a tracepoint and where that is 1, the
- * amount that the event has added since the last sample.
+ * memory. On arm64 no address is signed, and 32-bit code has only its first.
+ * @period is the counter's or, for a tracepoint and where that is 1, the amount
+ * that the event has added since the last sample.
  */
 struct jitprof_sample_record {
 	struct jitprof_record record;
