@@ -3,12 +3,16 @@
 # Unpacks Debian's packages into the current directory, without root and without
 # installing them: installing a kernel would change /boot.
 
-# archive apt-get|apt-cache ARGUMENT...: with package lists of our own.
+# archive apt-get|apt-cache ARGUMENT...: with package lists of our own. With
+# $architecture set, as on a machine of that kind that has nothing installed.
 archive() {
-	local state=$PWD/apt
+	local state=$PWD/apt foreign=()
+	[ -z "${architecture-}" ] || foreign=(-o Dir::State::status=/dev/null
+		-o APT::Architecture="$architecture" -o APT::Architectures="$architecture")
 	"$1" -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=- \
 		-o Dir::State::Lists="$state/lists" -o Dir::Cache="$state" \
-		-o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none "${@:2}"
+		-o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none \
+		"${foreign[@]}" "${@:2}"
 }
 
 # Linux 6.12 is only in Debian 12's security archive. A minimal system does not
