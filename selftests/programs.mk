@@ -17,7 +17,7 @@ WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shape
 
 .PHONY: tests kselftests benchmarks narrow
 tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run \
-	$(if $(SANITIZE),,narrow benchmarks $(STRESS))
+	$(if $(SANITIZE),,$(if $(filter x86_64,$(shell uname -m)),narrow) benchmarks $(STRESS))
 kselftests: $(KSELFTESTS)
 benchmarks: $(BENCHMARKS)
 
@@ -52,6 +52,15 @@ BARE := -Wall -Werror -O2 -g -fomit-frame-pointer
 $(TESTS)/workloads/bare: selftests/workloads/bare/bare.c
 	@mkdir -p $(@D)
 	$(CC) $(BARE) -o $@ $<
+
+# For arm64: with frame records, which leaves lack, and with signed return addresses.
+$(TESTS)/workloads/bare-framed: selftests/workloads/bare/bare.c
+	@mkdir -p $(@D)
+	$(CC) $(BARE) -fno-omit-frame-pointer -mbranch-protection=standard -o $@ $<
+
+$(TESTS)/workloads/bare-signed: selftests/workloads/bare/bare.c
+	@mkdir -p $(@D)
+	$(CC) $(BARE) -mbranch-protection=pac-ret+leaf -o $@ $<
 
 $(TESTS)/workloads/bare++: selftests/workloads/bare/bare.c
 	@mkdir -p $(@D)

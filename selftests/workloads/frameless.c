@@ -33,6 +33,7 @@ static void load(const char *name, const void *bytes, size_t size,
 		 const void *cfi, size_t cfi_size)
 {
 	memcpy(page, bytes, size);
+	__builtin___clear_cache((char *)page, (char *)page + size);
 	CHECK(!jitprof_load(jp,
 			    &(struct jitprof_code){
 				    sizeof(struct jitprof_code), name, page,
@@ -42,6 +43,17 @@ static void load(const char *name, const void *bytes, size_t size,
 static APART void call_through(const char *name, unsigned char room,
 			       const char *how)
 {
+#ifdef __aarch64__
+	/* stp x30, x29, [sp, -16]!; sub sp, sp, room; mov x29, 0; blr x0; and all undone */
+	unsigned int code[] = { 0xa9bf77fe, 0xd10003ff | room << 10, 0xd280001d,
+				0xd63f0000, 0x910003ff | room << 10, 0xa8c177fe,
+				0xd65f03c0 };
+	/* After each that moves sp, a new offset of the CFA. x29 and x30 are just below that. */
+	unsigned char cfi[] = { 0x44, 0x0e, 16,	  0x9d,	     1,	   0x9e,
+				2,    0x44, 0x0e, 16 + room, 0x4c, 0x0e,
+				16,   0x44, 0x0e, 0,	     0xdd, 0xde,
+				0,    0,    0,	  0,	     0 };
+#else
 	/* push rbp; sub rsp, room; xor ebp, ebp; call rdi; add rsp, room; pop rbp; ret */
 	unsigned char code[] = { 0x55, 0x48, 0x83, 0xec, room, 0x31, 0xed, 0xff,
 				 0xd7, 0x48, 0x83, 0xc4, room, 0x5d, 0xc3 };
@@ -49,6 +61,7 @@ static APART void call_through(const char *name, unsigned char room,
 	unsigned char cfi[] = { 0x41,	   0x0e, 16,   0x86, 2,	   0x44, 0x0e,
 				16 + room, 0x48, 0x0e, 16,   0x41, 0x0e, 8,
 				0,	   0,	 0,    0,    0 };
+#endif
 
 	if (!strcmp(how, "wild"))
 		memcpy(cfi + sizeof(cfi) - 5,
@@ -75,11 +88,22 @@ static unsigned long random_word(const unsigned long *stack)
 
 static APART void run_on_garbage(void)
 {
+#ifdef __aarch64__
+	/*
+	 * mov x3, sp; mov x4, x29; mov x5, x30; mov sp, x0; mov x29, x1; mov x30, x1;
+	 * 1: subs w2, w2, 1; b.ne 1b; mov sp, x3; mov x29, x4; ret x5
+	 */
+	static const unsigned int code[] = { 0x910003e3, 0xaa1d03e4, 0xaa1e03e5,
+					     0x9100001f, 0xaa0103fd, 0xaa0103fe,
+					     0x71000442, 0x54ffffe1, 0x9100007f,
+					     0xaa0403fd, 0xd65f00a0 };
+#else
 	/* push rbp; mov rbp, rsi; xchg rsp, rdi; 1: dec edx; jnz 1b; mov rsp, rdi; pop rbp; ret */
 	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xf5,
 					      0x48, 0x87, 0xe7, 0xff,
 					      0xca, 0x75, 0xfc, 0x48,
 					      0x89, 0xfc, 0x5d, 0xc3 };
+#endif
 	static unsigned long stack[WORDS];
 
 	for (int i = 0; i < WORDS; i++)

@@ -22,11 +22,16 @@
 #define TURN (10 * NSEC_PER_MSEC)
 #define LOOPS 100000
 
+#ifdef __aarch64__
+/* 1: subs w0, w0, 1; b.ne 1b; ret. The link register has enter(), below caller_M. */
+static const u32 loop[] = { 0x71000400, 0x54ffffe1, 0xd65f03c0 };
+#else
 /*
  * 1: dec edi; jnz 1b; ret. It has no frame, so it hides enter() from a walk of
  * the frame pointers, and at every instruction the next frame is caller_M.
  */
 static const u8 loop[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
+#endif
 
 static u8 *code;
 static sem_t compiled, has_run;
@@ -85,6 +90,7 @@ static void compile(struct jitprof *jp, int n)
 
 	snprintf(name, sizeof(name), "jit_%d", n);
 	memcpy(code, loop, sizeof(loop));
+	__builtin___clear_cache((char *)code, (char *)code + sizeof(loop));
 	if (jp)
 		CHECK(!jitprof_load(jp, &load));
 	else

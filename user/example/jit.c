@@ -14,6 +14,7 @@
  */
 
 #include <jitprof.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,25 @@
 typedef int compiled_fn(int loops);
 
 /* The "source program", times.txt, has three lines. */
+#ifdef __aarch64__
+static const uint32_t template[] = {
+	0xa9bf7bfd, /* stp x29, x30, [sp, -16]!  1: x = 1 */
+	0x910003fd, /* mov x29, sp */
+	0x52800021, /* mov w1, 1 */
+	0x180000e2, /* ldr w2, N */
+	0x1b027c21, /* mul w1, w1, w2            2: repeat x = x * N */
+	0x71000400, /* subs w0, w0, 1 */
+	0x54ffffc1, /* b.ne mul */
+	0x2a0103e0, /* mov w0, w1                3: return x */
+	0xa8c17bfd, /* ldp x29, x30, [sp], 16 */
+	0xd65f03c0, /* ret */
+	0, /*          N */
+};
+
+#define FACTOR_OFFSET 40
+#define LINE_2_OFFSET 16
+#define LINE_3_OFFSET 28
+#else
 static const unsigned char template[] = {
 	0x55, /*                push rbp            1: x = 1 */
 	0x48, 0x89, 0xe5, /*    mov rbp, rsp */
@@ -38,11 +58,14 @@ static const unsigned char template[] = {
 };
 
 #define FACTOR_OFFSET 11
+#define LINE_2_OFFSET 9
+#define LINE_3_OFFSET 19
+#endif
 
 static const struct jitprof_line lines[] = {
 	{ .offset = 0, .line = 1, .file = "times.txt" },
-	{ .offset = 9, .line = 2, .file = "times.txt" },
-	{ .offset = 19, .line = 3, .file = "times.txt" },
+	{ .offset = LINE_2_OFFSET, .line = 2, .file = "times.txt" },
+	{ .offset = LINE_3_OFFSET, .line = 3, .file = "times.txt" },
 };
 
 static long long now(void)
@@ -100,6 +123,9 @@ static void take_turn(struct jitprof *jp, unsigned char *buffer, int factor,
 		code = memcpy(buffer + BUFFER_SIZE, buffer, sizeof(template));
 		check(jitprof_move(jp, buffer, code), "jitprof_move");
 	}
+
+	/* arm64 would run what its instruction cache holds from the last turn. */
+	__builtin___clear_cache((char *)code, (char *)code + sizeof(template));
 
 	start = now();
 	do {

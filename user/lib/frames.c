@@ -13,9 +13,15 @@
 
 /*
  * After its id, version and augmentation: offsets in the code count in bytes and those in
- * the stack in -8; register 16 is the return address; the CFA is rsp + 8, and that is below.
+ * the stack in -8. Then the state just after a call.
  */
+#ifdef __aarch64__
+/* x30 is the return address; the CFA is sp. */
+#define COMMON_BODY "\0\0\0\0\1zR\0\1\x78\x1e\1\x1b\x0c\x1f\0\0\0\0"
+#else
+/* Register 16 is the return address; the CFA is rsp + 8, and that is below. */
 #define COMMON_BODY "\0\0\0\0\1zR\0\1\x78\x10\1\x1b\x0c\7\x08\x90\1\0"
+#endif
 
 struct head {
 	u32 common_size;

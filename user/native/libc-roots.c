@@ -14,6 +14,12 @@
 
 #include "native/libc-roots.h"
 
+#ifdef __aarch64__
+#define THREAD_ROOT "thread_start"
+#else
+#define THREAD_ROOT "clone3"
+#endif
+
 struct stack {
 	void *frames[128];
 	int count;
@@ -61,10 +67,10 @@ void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file)
 	take_stack(&stack);
 	add_root(symtab, file, &stack, 2, "__libc_start_call_main");
 
-	/* clone3, start_thread, the start routine */
+	/* The root, start_thread, the start routine */
 	if (!pthread_create(&thread, NULL, take_stack, &stack) &&
 	    !pthread_join(thread, NULL)) {
 		add_root(symtab, file, &stack, 1, "start_thread");
-		add_root(symtab, file, &stack, 0, "clone3");
+		add_root(symtab, file, &stack, 0, THREAD_ROOT);
 	}
 }

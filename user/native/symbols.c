@@ -6,6 +6,8 @@
 #include "native/plt.h"
 #include "native/symbols.h"
 
+#define VDSO_SYMBOLS_MAX 64
+
 /* The only form of .eh_frame_hdr that linkers write. Offsets count from its start. */
 struct frame_index {
 	u8 version;
@@ -122,6 +124,31 @@ static void add_entry(struct symtab *symtab, const struct binary *binary)
 	}
 }
 
+/*
+ * In arm64's vDSO. Handlers return to its start, which is named by the byte before, and a
+ * sample in its system call is at its end, where another function may begin.
+ */
+static void widen_signal_return(struct symtab *symtab)
+{
+	struct symbol *symbol = (struct symbol *)symtab->symbols->data, *next;
+	guint left = symtab->symbols->len <= VDSO_SYMBOLS_MAX ?
+			     symtab->symbols->len :
+			     0;
+
+	for (; left && strcmp(symbol->name, "__kernel_rt_sigreturn") != 0;
+	     left--)
+		symbol++;
+	if (!left)
+		return;
+	next = symtab_find(symtab, symbol->start + symbol->size);
+	if (next) {
+		next->start++;
+		next->size--;
+	}
+	symbol->start--;
+	symbol->size += 2;
+}
+
 void symbols_add(struct symtab *symtab, struct binary *binary)
 {
 	g_autoptr(GArray) nameless =
@@ -134,6 +161,7 @@ void symbols_add(struct symtab *symtab, struct binary *binary)
 	plt_add_symbols(symtab, binary->elf);
 	symtab_sort(symtab);
 	add_entry(symtab, binary);
+	widen_signal_return(symtab);
 	if (unstripped)
 		return;
 

@@ -6,14 +6,20 @@
 #include "base/outfile.h"
 #include "base/search.h"
 #include "jitdump/write.h"
+#include "output/machine.h"
 
 /* perf makes a file per index, so no two loads may share one. */
 static void write_events(struct jitdump_out *out,
+			 const struct output_machine *machine,
 			 const struct code_event *events, size_t count)
 {
 	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
 
-	jitdump_write_header(out, events->machine, events->pid, events->time);
+	jitdump_write_header(out,
+			     events->machine == JITDUMP_MACHINE ?
+				     machine->elf :
+				     machine->elf_32,
+			     events->pid, events->time);
 	for (size_t i = 0; i < count; i++) {
 		const struct code_event *event = &events[i];
 		struct code code = *event->code;
@@ -38,7 +44,8 @@ static void write_events(struct jitdump_out *out,
 	}
 }
 
-static int write_process(const struct code_event *events, size_t count,
+static int write_process(const struct output_machine *machine,
+			 const struct code_event *events, size_t count,
 			 const char *dir, GPtrArray *names)
 {
 	char *name = g_strdup_printf("jit-%u.dump", events->pid);
@@ -50,7 +57,7 @@ static int write_process(const struct code_event *events, size_t count,
 	if (outfile_open(&out, path))
 		return -1;
 	dump.file = out.stream;
-	write_events(&dump, events, count);
+	write_events(&dump, machine, events, count);
 	if (!jitdump_out_is_sound(&dump)) {
 		failure_set(
 			"a record is too large for %s; convert to another format",
@@ -79,7 +86,8 @@ int jitdumps_write(const struct profile *profile, const char *dir,
 	for (size_t first = 0, end; first < sorted->len; first = end) {
 		end = COUNT_UP_TO(sorted->len, i, events[i].pid,
 				  events[first].pid);
-		if (write_process(events + first, end - first, dir, names))
+		if (write_process(output_machine_of(profile), events + first,
+				  end - first, dir, names))
 			return -1;
 	}
 	return 0;

@@ -4,6 +4,7 @@
 
 #include "perfdata/fields.h"
 #include "base/search.h"
+#include "unwind/frame.h"
 
 #define TRAILER_FIELDS                                         \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
@@ -68,7 +69,7 @@ static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
 
 	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) ||
 	    !(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
-	    attr->sample_regs_user != PERF_UNWIND_REGS)
+	    attr->sample_regs_user != UNWIND_PERF_REGS)
 		return true;
 	if (!cursor_read(body, &abi, sizeof(abi)) ||
 	    !take_part(body, abi ? JITPROF_STACK_REGS * sizeof(u64) : 0,
@@ -81,6 +82,40 @@ static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
 	if (abi != PERF_SAMPLE_REGS_ABI_64)
 		ret->regs.left = 0;
 	return true;
+}
+
+static bool read_link(struct cursor *body, bool is_there, u64 *ret)
+{
+	u64 abi = 0, link = 0;
+
+	if (is_there && (!cursor_read(body, &abi, sizeof(abi)) ||
+			 (abi && !cursor_read(body, &link, sizeof(link)))))
+		return false;
+	*ret = abi == PERF_SAMPLE_REGS_ABI_64 ? unwind_strip(link) : 0;
+	return true;
+}
+
+/* A branch stack would come before either, and the others before the second. */
+static bool read_registers(struct cursor *body,
+			   const struct perf_event_attr *attr,
+			   struct perf_fields *ret)
+{
+	const u64 between = PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
+			    PERF_SAMPLE_TRANSACTION;
+	u64 type = attr->sample_type & PERF_SAMPLE_BRANCH_STACK ?
+			   0 :
+			   attr->sample_type;
+	bool user = type & PERF_SAMPLE_REGS_USER &&
+		    attr->sample_regs_user == PERF_LINK_REGISTER;
+
+	return read_link(body, user, &ret->user_link) &&
+	       read_stack(body, attr, ret) &&
+	       read_link(body,
+			 type & PERF_SAMPLE_REGS_INTR && !(type & between) &&
+				 attr->sample_regs_intr == PERF_LINK_REGISTER &&
+				 (user ? !(type & PERF_SAMPLE_STACK_USER) :
+					 ret->stack.pos != NULL),
+			 &ret->link);
 }
 
 static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
@@ -98,7 +133,7 @@ static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
 	       (!(type & PERF_SAMPLE_RAW) ||
 		cursor_read(&body, &size, sizeof(size))) &&
 	       take_part(&body, size, &ret->raw) &&
-	       read_stack(&body, attr, ret) &&
+	       read_registers(&body, attr, ret) &&
 	       take(&body, type, PERF_SAMPLE_CGROUP, &ret->cgroup);
 }
 

@@ -23,11 +23,12 @@ struct perf_fields {
 	u64 ip;
 	u64 time;
 	u64 period;
+	u64 user_link; /* this and the next if they were asked for alone */
+	u64 link; /* where the event was */
 	u64 cgroup; /* right only in the events that we open */
 	struct cursor callchain;
 	struct cursor raw;
-	struct cursor
-		regs; /* the user's, if they are 64-bit and PERF_UNWIND_REGS */
+	struct cursor regs; /* the user's, if they are 64-bit and all there */
 	struct cursor stack;
 };
 

@@ -55,8 +55,8 @@ struct perf_clock_data {
 /* In the misc field of a build id's record: the byte after the id is its size. */
 #define PERF_BUILD_ID_HAS_SIZE (1U << 15)
 
-/* rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, and r8 to r15, in that order. */
-#define PERF_UNWIND_REGS 0xff01ffULL
+/* arm64's x30, in a mask of registers. x86-64 has none of that number. */
+#define PERF_LINK_REGISTER (1ULL << 30)
 
 #define PERF_TRACING_MAGIC "\x17\x08\x44tracing"
 #define PERF_KERNEL_NAME "[kernel.kallsyms]"

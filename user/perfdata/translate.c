@@ -40,6 +40,23 @@ static void add_frames(struct jitprof_sample_record *sample,
 	sample->nr_user = count - in_kernel;
 }
 
+/* perf leaves the link register out of its chains. @first is where this one begins. */
+static bool add_link(struct jitprof_sample_record *sample, u32 first,
+		     u16 *count, u64 link)
+{
+	u32 all = sample->nr_kernel + sample->nr_user;
+	u64 *place = sample->ips + first + 1;
+
+	/* The top bit tells the kernel's addresses from the user's. */
+	if (!link || !*count || all == JITPROF_FRAMES_MAX ||
+	    (link ^ place[-1]) >> 63 || link >= PERF_CONTEXT_MAX)
+		return false;
+	memmove(place + 1, place, (all - first - 1) * sizeof(*place));
+	*place = link;
+	++*count;
+	return true;
+}
+
 /*
  * perf copies on into whatever follows a thread's stack. glibc puts the thread's control
  * block there, whose first and third words are its own address.
@@ -61,16 +78,14 @@ static u32 bytes_in_use(struct cursor copy, u64 sp)
 static void add_stack(struct jitprof_sample_record *sample,
 		      const struct perf_fields *fields)
 {
-	static const u8 dwarf_numbers[JITPROF_STACK_REGS] = {
-		0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15
-	};
 	struct jitprof_stack *stack =
 		(void *)((u8 *)sample + sample->record.size);
 	struct cursor regs = fields->regs;
 
 	*stack = (struct jitprof_stack){ 0 };
 	for (size_t i = 0; i < JITPROF_STACK_REGS; i++)
-		cursor_read(&regs, &stack->regs[dwarf_numbers[i]], sizeof(u64));
+		cursor_read(&regs, &stack->regs[unwind_perf_register(i)],
+			    sizeof(u64));
 	stack->size = bytes_in_use(fields->stack, stack->regs[UNWIND_SP]);
 	memcpy(stack->data, fields->stack.pos, stack->size);
 	sample->flags |= JITPROF_SAMPLE_STACK;
@@ -98,6 +113,11 @@ static void emit_sample(const struct perf_event_header *event,
 		.period = fields->period,
 	};
 	add_frames(sample, event, fields);
+	if (add_link(sample, 0, &sample->nr_kernel, fields->link))
+		sample->flags |= JITPROF_SAMPLE_KERNEL_LINK;
+	if (add_link(sample, sample->nr_kernel, &sample->nr_user,
+		     fields->user_link))
+		sample->flags |= JITPROF_SAMPLE_USER_LINK;
 	raw = (void *)(sample->ips + sample->nr_kernel + sample->nr_user);
 	sample->record.size = (u8 *)raw - (u8 *)sample;
 

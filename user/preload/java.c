@@ -12,6 +12,13 @@
 
 #include "common/jvm.h"
 
+/* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
+#ifdef __aarch64__
+#define EXTRA_OPTION "-J-XX:+PreserveFramePointer"
+#else
+#define EXTRA_OPTION ""
+#endif
+
 /* All but the first two and @is_tool are only passed on. */
 typedef int launch_fn(int argc, char **argv, long a, long b, long c, long d,
 		      long e, long f, long g, long h, unsigned char is_tool,
@@ -61,20 +68,23 @@ static void add_agent(int *argc, char ***argv, const char *prefix)
 {
 	const char *path = secure_getenv(JVM_AGENT_VARIABLE);
 	const char *options = secure_getenv(JVM_OPTIONS_VARIABLE);
+	int added = *EXTRA_OPTION ? 2 : 1;
 	char **longer;
 
 	if (!path || !options || *argc < 1 || !takes_agent(*argc, *argv, path))
 		return;
-	longer = calloc(*argc + 2, sizeof(*longer));
+	longer = calloc(*argc + added + 1, sizeof(*longer));
 	if (!longer || asprintf(&longer[1], "%s-agentpath:%s=%s", prefix, path,
 				options) < 0) {
 		free(longer);
 		return;
 	}
 	longer[0] = **argv;
-	memcpy(longer + 2, *argv + 1, (*argc - 1) * sizeof(*longer));
+	if (*EXTRA_OPTION)
+		longer[2] = strstr(EXTRA_OPTION, *prefix ? prefix : "-XX");
+	memcpy(longer + added + 1, *argv + 1, (*argc - 1) * sizeof(*longer));
 	*argv = longer;
-	++*argc;
+	*argc += added;
 }
 
 int JLI_Launch(int argc, char **argv, long a, long b, long c, long d, long e,

@@ -14,11 +14,15 @@
 #include "base/error.h"
 #include "common/clock.h"
 #include "source/perf-rings.h"
+#include "unwind/frame.h"
 
+#define SMALL_PAGE 4096
 #define PAGES_MIN 8
 /* A record has 16 bits for its size, and perf shortens the copy to fit. */
 #define STACK_MAX 65528
 #define STACK_MIN 4096
+/* Of a sample, but for its frames, its stack and a tracepoint's. */
+#define FIELDS_MAX 512
 /* How long a ring must last, and the period to expect of what is not a clock. */
 #define RING_LIFE (32 * NSEC_PER_MSEC)
 #define COUNT_PERIOD (NSEC_PER_MSEC / 10)
@@ -35,16 +39,28 @@ static int print_nothing(enum libperf_print_level level, const char *format,
 	return 0;
 }
 
+static size_t ring_size_of(const struct perf_rings *rings)
+{
+	return MAX((size_t)rings->pages * SMALL_PAGE, (size_t)getpagesize());
+}
+
 /* Each sample takes that much of a ring, however little of the stack is in use. */
 static u32 stack_size_of(const struct perf_rings *rings,
 			 const struct counter *counter)
 {
 	u64 period = counter->kind == JOURNAL_EVENT_CLOCK ? counter->period :
 							    COUNT_PERIOD;
-	u64 size =
-		(u64)rings->pages * getpagesize() / MAX(RING_LIFE / period, 8);
+	u64 size = ring_size_of(rings) / MAX(RING_LIFE / period, 8);
+	u64 most = STACK_MAX;
 
-	return CLAMP(ALIGN8(size), STACK_MIN, STACK_MAX);
+	/* perf forgets the interrupt's registers when it shortens, so it must not have to. */
+	if (UNWIND_HAS_LINK)
+		most -= ALIGN8(FIELDS_MAX +
+			       sizeof(u64) * rings->attr.sample_max_stack +
+			       (counter->type == PERF_TYPE_TRACEPOINT ?
+					JITPROF_RAW_MAX :
+					0));
+	return CLAMP(ALIGN8(size), STACK_MIN, most);
 }
 
 static struct perf_event_attr attr_of(const struct perf_rings *rings,
@@ -65,10 +81,16 @@ static struct perf_event_attr attr_of(const struct perf_rings *rings,
 	/* With this, perf ignores the period and gives each hit with its amount. */
 	if (counter->period == 1)
 		attr.sample_type |= PERF_SAMPLE_PERIOD;
+	if (UNWIND_HAS_LINK) {
+		attr.sample_type |= PERF_SAMPLE_REGS_USER |
+				    PERF_SAMPLE_REGS_INTR;
+		attr.sample_regs_user = PERF_LINK_REGISTER;
+		attr.sample_regs_intr = PERF_LINK_REGISTER;
+	}
 	if (counter->copies_stack) {
 		attr.sample_type |= PERF_SAMPLE_REGS_USER |
 				    PERF_SAMPLE_STACK_USER;
-		attr.sample_regs_user = PERF_UNWIND_REGS;
+		attr.sample_regs_user = UNWIND_PERF_REGS;
 		attr.sample_stack_user = stack_size_of(rings, counter);
 	}
 	return attr;
@@ -147,11 +169,12 @@ static int try_attach(struct perf_rings *rings, const GArray *tids)
 {
 	int ret;
 
-	rings->attr.wakeup_watermark = rings->pages * getpagesize() / 4;
+	rings->attr.wakeup_watermark = ring_size_of(rings) / 4;
 	create_evlist(rings, tids);
 
 	ret = perf_evlist__open(rings->evlist);
-	if (!ret && perf_evlist__mmap(rings->evlist, rings->pages))
+	if (!ret && perf_evlist__mmap(rings->evlist, (int)(ring_size_of(rings) /
+							   getpagesize())))
 		ret = errno == EPERM ? -ENOMEM : -errno;
 	if (ret)
 		perf_rings_close(rings);
@@ -255,7 +278,7 @@ void perf_rings_wait(struct perf_rings *rings, int timeout_ms)
 void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
 		      record_fn *emit, void *context)
 {
-	size_t ring_size = (size_t)rings->pages * getpagesize();
+	size_t ring_size = ring_size_of(rings);
 	struct perf_mmap *map;
 
 	perf_evlist__for_each_mmap(rings->evlist, map, false) {

@@ -14,7 +14,7 @@
 struct perf_rings {
 	struct perf_event_attr attr; /* what the events have in common */
 	const GArray *counters; /* an event for each; if NULL, one of @attr */
-	int pages; /* per ring; fewer are taken if locked memory is short */
+	int pages; /* of 4 KiB, per ring; fewer if locked memory is short */
 	struct losses losses;
 	struct perf_evlist *evlist;
 	struct perf_layout layout;

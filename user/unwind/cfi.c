@@ -8,8 +8,6 @@
 
 #define RULES_MAX (1U << 15)
 
-#define NOP 0x90
-
 struct cfi {
 	struct binary binary;
 	u64 entry;
@@ -66,7 +64,7 @@ static bool may_be_call(const struct cfi *cfi, u64 offset)
 	return pread(cfi->binary.fd, code, sizeof(code),
 		     (off_t)(offset + 1 - sizeof(code))) != sizeof(code) ||
 	       unwind_call_ends_at(code + sizeof(code)) ||
-	       code[sizeof(code) - 1] == NOP;
+	       unwind_nop_ends_at(code + sizeof(code));
 }
 
 /* The system call that returns from a signal is the last instruction that has its rule. */
@@ -79,12 +77,28 @@ static struct rule *from_trampoline(struct cfi *cfi, u64 address)
 	return rule;
 }
 
+/* A handler returns to its start, and a sample can also be in its middle or at its end. */
+static struct rule *from_signal_return(const struct cfi *cfi, u64 offset)
+{
+	size_t size = sizeof(UNWIND_SIGNAL_RETURN) - 1;
+	char code[2 * sizeof(UNWIND_SIGNAL_RETURN)];
+	u64 start = (offset + 1) & ~3ULL;
+
+	if (!size ||
+	    pread(cfi->binary.fd, code, 2 * size, (off_t)(start - size)) !=
+		    (ssize_t)(2 * size) ||
+	    !memmem(code, 2 * size, UNWIND_SIGNAL_RETURN, size))
+		return NULL;
+	return rule_from_signal_frame();
+}
+
 static struct rule *make_rule(struct cfi *cfi, u64 offset)
 {
 	u64 address = binary_address(&cfi->binary, offset);
-	struct rule *rule = rule_from_cfi(cfi->eh_frame, address) ?:
-				    from_trampoline(cfi, address) ?:
-				    from_debug_frame(cfi, address);
+	struct rule *rule = rule_from_cfi(cfi->eh_frame, address)  ?:
+				    from_trampoline(cfi, address)  ?:
+				    from_debug_frame(cfi, address) ?:
+				    from_signal_return(cfi, offset);
 
 	if (!rule) {
 		rule = rule_from_frame_pointer();
@@ -92,6 +106,9 @@ static struct rule *make_rule(struct cfi *cfi, u64 offset)
 				address - cfi->entry < BINARY_ENTRY_SIZE;
 	}
 	rule->may_be_call = rule->is_signal || may_be_call(cfi, offset);
+	/* arm64's files begin with code, so a loader's first mapping has their data seem so too. */
+	if (UNWIND_HAS_LINK && !address && cfi->binary.segments->len)
+		rule->may_be_call = false;
 	return rule;
 }
 
@@ -130,7 +147,7 @@ struct rule *cfi_rule_in_code(const struct code *code, u64 offset)
 		.header = { { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
 			      ELFDATA2LSB, EV_CURRENT },
 			    ET_DYN,
-			    EM_X86_64,
+			    UNWIND_MACHINE,
 			    EV_CURRENT,
 			    .e_shoff = offsetof(struct wrapper, sections),
 			    .e_shentsize = sizeof(Elf64_Shdr),

@@ -78,6 +78,37 @@ static void add_register(struct program *program, u32 reg, const Dwarf_Op *ops,
 	    reg, 0);
 }
 
+static s64 saved_at(const struct program *program, u8 reg)
+{
+	for (u32 i = 0; i < MIN(program->count, STEPS_MAX); i++) {
+		const struct rule_step *step = &program->steps[i];
+
+		if (step->code == STEP_SAVED && step->reg == reg)
+			return step->number;
+	}
+	return 0;
+}
+
+/* The caller's frame pointer and the return address, side by side anywhere in the frame. */
+static void find_record(struct rule *rule, const struct program *program)
+{
+	s64 at = saved_at(program, UNWIND_BP);
+
+	rule->by_frame_pointer = at < 0 && at > INT32_MIN &&
+				 saved_at(program, UNWIND_PC) == at + 8;
+	rule->record_depth = rule->by_frame_pointer ? -at : 0;
+}
+
+/* glibc's lazy binding on arm64 has its CFA below the two words that the PLT has pushed. */
+static void mend_stack_pointer(struct program *program)
+{
+	if (saved_at(program, UNWIND_PC) != 8)
+		return;
+	add(program, DW_OP_call_frame_cfa, 0, 0);
+	add(program, DW_OP_plus_uconst, 0, 16);
+	add(program, STEP_IS_VALUE, UNWIND_SP, 0);
+}
+
 static struct rule *finish(const struct program *program)
 {
 	u32 count = program->count <= STEPS_MAX ? program->count : 0;
@@ -93,33 +124,59 @@ static struct rule *finish(const struct program *program)
 		.nr_steps = count,
 	};
 	memcpy(rule->steps, program->steps, count * sizeof(*rule->steps));
+	if (UNWIND_HAS_LINK && count)
+		find_record(rule, program);
 	return rule;
+}
+
+/* Returns whether there is a return address. A leaf may keep it in any register. */
+static bool add_return(struct program *program, Dwarf_Frame *row, int column)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	if (dwarf_frame_register(row, column, room, &ops, &count))
+		return true;
+	if (count) {
+		add_register(program, UNWIND_PC, ops, count);
+	} else if (ops && column == UNWIND_RETURN) {
+		return false;
+	} else if (UNWIND_HAS_LINK) {
+		add(program, DW_OP_bregx, column, 0);
+		add(program, STEP_IS_VALUE, UNWIND_PC, 0);
+	}
+	return true;
 }
 
 struct rule *rule_from_cfi(Dwarf_CFI *cfi, u64 address)
 {
 	g_autofree Dwarf_Frame *row = NULL;
-	bool is_signal, is_root = false;
 	struct program program = { 0 };
+	bool is_signal, is_root;
 	Dwarf_Op room[3], *ops;
 	struct rule *rule;
 	size_t count;
+	int column;
 
-	if (dwarf_cfi_addrframe(cfi, address, &row) ||
-	    dwarf_frame_info(row, NULL, NULL, &is_signal) != UNWIND_PC ||
+	if (dwarf_cfi_addrframe(cfi, address, &row))
+		return NULL;
+	column = dwarf_frame_info(row, NULL, NULL, &is_signal);
+	if (column < 0 || (!UNWIND_HAS_LINK && column != UNWIND_RETURN) ||
 	    dwarf_frame_cfa(row, &ops, &count))
 		return NULL;
 	for (size_t i = 0; i < count; i++)
 		add_operation(&program, &ops[i]);
 	add(&program, STEP_IS_CFA, 0, 0);
 
-	for (int reg = 0; reg < JITPROF_STACK_REGS; reg++) {
-		if (dwarf_frame_register(row, reg, room, &ops, &count))
-			continue;
-		if (count)
+	for (int reg = 0; reg < UNWIND_PC; reg++) {
+		if (reg != column &&
+		    !dwarf_frame_register(row, reg, room, &ops, &count) &&
+		    count)
 			add_register(&program, reg, ops, count);
-		is_root = reg == UNWIND_PC && !count && ops;
 	}
+	is_root = !add_return(&program, row, column);
+	if (UNWIND_HAS_LINK && !is_signal)
+		mend_stack_pointer(&program);
 	rule = finish(&program);
 	rule->is_root = is_root;
 	rule->is_signal = is_signal;
@@ -129,12 +186,29 @@ struct rule *rule_from_cfi(Dwarf_CFI *cfi, u64 address)
 struct rule *rule_from_frame_pointer(void)
 {
 	struct program program = { 0 };
+	struct rule *rule;
 
 	add(&program, DW_OP_bregx, UNWIND_BP, 16);
 	add(&program, STEP_IS_CFA, 0, 0);
 	add(&program, STEP_SAVED, UNWIND_BP, -16);
 	add(&program, STEP_SAVED, UNWIND_PC, -8);
-	return finish(&program);
+	rule = finish(&program);
+	rule->is_default = true;
+	return rule;
+}
+
+struct rule *rule_from_signal_frame(void)
+{
+	struct program program = { 0 };
+	struct rule *rule;
+
+	add(&program, DW_OP_bregx, UNWIND_SP, UNWIND_SIGNAL_REGS);
+	add(&program, STEP_IS_CFA, 0, 0);
+	for (u64 reg = 0; reg < JITPROF_STACK_REGS; reg++)
+		add(&program, STEP_SAVED, reg, reg * sizeof(u64));
+	rule = finish(&program);
+	rule->is_signal = true;
+	return rule;
 }
 
 static bool push(struct machine *machine, u64 value)
@@ -252,5 +326,17 @@ bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
 	if (!(machine.caller.known & UNWIND_BIT(UNWIND_PC)))
 		return false;
 	*frame = machine.caller;
+	frame->regs[UNWIND_PC] = unwind_strip(frame->regs[UNWIND_PC]);
 	return true;
+}
+
+u64 rule_stack_pointer(const struct rule *rule,
+		       const struct unwind_frame *frame)
+{
+	u64 record = unwind_value(frame, UNWIND_BP);
+
+	if (!rule->record_depth || !record ||
+	    rule->steps[1].code != STEP_IS_CFA || rule->steps->reg != UNWIND_SP)
+		return 0;
+	return record + rule->record_depth - rule->steps->number;
 }

@@ -35,6 +35,9 @@ static const char *const operands[0x40] = {
 	[DW_CFA_val_offset] = "rn",
 	[DW_CFA_val_offset_sf] = "rn",
 	[DW_CFA_val_expression] = "rb",
+#ifdef __aarch64__
+	[DW_CFA_AARCH64_negate_ra_state] = "",
+#endif
 	[DW_CFA_GNU_args_size] = "n",
 	[DW_CFA_GNU_negative_offset_extended] = "rn",
 };

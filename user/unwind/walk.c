@@ -17,6 +17,9 @@ struct walk {
 	bool called_java;
 	bool by_file; /* a file's unwind data has led to the frame at hand */
 	u32 unchecked; /* the last so many frames are guesses, in generated code */
+	/* With a link register only; see settle_stack_pointer(). */
+	bool sp_is_bound; /* the frame's stack pointer may be higher */
+	u32 certain; /* if not 0, the frames after so many rest on its not being so */
 };
 
 /* So many frames in a row do not come about by chance. */
@@ -47,7 +50,7 @@ static void follow_kernels(struct walk *walk)
 	const struct jitprof_sample_record *sample = walk->sample;
 	const struct walk_space *space = walk->space;
 	u64 bp = walk->stack.copy->regs[UNWIND_BP];
-	u32 i = 1;
+	u32 i = sample->flags & JITPROF_SAMPLE_USER_LINK ? 2 : 1;
 
 	for (; bp != unwind_value(&walk->frame, UNWIND_BP); i++) {
 		if (i >= sample->nr_user || !unwind_read(&walk->stack, bp, &bp))
@@ -87,6 +90,63 @@ static bool step_in_jvm(struct walk *walk)
 	return goes_on;
 }
 
+/*
+ * arm64's frame record may be anywhere in its frame, so it does not tell the caller's stack
+ * pointer. A caller that has a record too gives that away. For one that has none we take
+ * the lowest, and keep what follows only if the next record is then where it should be.
+ */
+static bool settle_stack_pointer(struct walk *walk, const struct rule *rule)
+{
+	u64 by_record = rule_stack_pointer(rule, &walk->frame);
+	u64 *sp = &walk->frame.regs[UNWIND_SP];
+
+	if (by_record && walk->certain && !walk->sp_is_bound &&
+	    by_record != *sp)
+		return false;
+	if (by_record && walk->sp_is_bound)
+		*sp = MAX(*sp, by_record);
+	if (rule->record_depth)
+		walk->certain = 0;
+	else if (walk->sp_is_bound)
+		walk->certain = walk->out->nr_user;
+	walk->sp_is_bound = rule->is_default;
+	return true;
+}
+
+/*
+ * Code without unwind data may not have saved the link register. If that leads into code
+ * with such data, it is not left from a call of this function's. If not, naming decides.
+ * Returns whether it has made the frame its caller.
+ */
+static bool follow_link(struct walk *walk)
+{
+	const struct walk_space *space = walk->space;
+	struct unwind_frame *frame = &walk->frame;
+	u64 link = unwind_strip(unwind_value(frame, UNWIND_RETURN)), saved;
+	const struct rule *rule = space->frame_pointer;
+	enum memory memory = space->find(space->context, link - 1, &rule);
+
+	if (!memory ||
+	    (unwind_read(&walk->stack, frame->regs[UNWIND_BP] + 8, &saved) &&
+	     unwind_strip(saved) == link))
+		return false;
+	rule = generated_rule_at(space->generated, link - 1,
+				 walk->sample->record.time) ?: rule;
+	if (!rule->may_be_call)
+		return false;
+	if (rule->is_default) {
+		if (walk->out->nr_user == 1 &&
+		    keep(walk, link - 1, memory == MEMORY_ANONYMOUS))
+			walk->out->flags |= JITPROF_SAMPLE_USER_LINK;
+		return false;
+	}
+	frame->regs[UNWIND_PC] = link;
+	frame->known &= UNWIND_PRESERVED | UNWIND_BIT(UNWIND_SP) |
+			UNWIND_BIT(UNWIND_PC);
+	frame->interrupted = false;
+	return true;
+}
+
 static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
 			 bool is_guess)
 {
@@ -99,6 +159,13 @@ static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
 	if (rule->is_root) {
 		walk->out->flags |= JOURNAL_SAMPLE_WHOLE;
 		return false;
+	}
+	if (UNWIND_HAS_LINK && !settle_stack_pointer(walk, rule))
+		return false;
+	if (UNWIND_HAS_LINK && rule->is_default && walk->frame.interrupted) {
+		if (follow_link(walk))
+			return true;
+		rule = walk->space->frame_pointer;
 	}
 	if (rule_apply(rule, &walk->stack, &walk->frame))
 		return true;
@@ -155,10 +222,17 @@ static void walk_frames(struct walk *walk)
 	frame->known = UNWIND_ALL;
 	frame->interrupted = true;
 	do {
-		least = frame->regs[UNWIND_SP] + !!walk->out->nr_user;
+		least = frame->regs[UNWIND_SP] + (UNWIND_HAS_LINK ?
+							  !frame->interrupted :
+							  !!walk->out->nr_user);
 		walk->stack.ran_out = false;
 	} while (step(walk) && frame->regs[UNWIND_SP] >= least);
 
+	if (walk->certain) {
+		walk->out->nr_user = walk->certain;
+		walk->out->flags &= ~JOURNAL_SAMPLE_WHOLE;
+		walk->unchecked = 0;
+	}
 	check_last(walk);
 	/* In the middle of an exec, the registers are those of a program that has gone. */
 	if (!walk->out->nr_user &&
@@ -177,7 +251,8 @@ void walk_sample(const struct walk_space *space,
 
 	g_assert(walk.stack.copy);
 	memcpy(ret, sample, sizeof(*ret) + sample->nr_kernel * sizeof(u64));
-	ret->flags &= ~(JITPROF_SAMPLE_STACK | JITPROF_SAMPLE_TRUNCATED);
+	ret->flags &= ~(JITPROF_SAMPLE_STACK | JITPROF_SAMPLE_TRUNCATED |
+			JITPROF_SAMPLE_USER_LINK);
 	ret->flags |= JOURNAL_SAMPLE_UNWOUND;
 	ret->nr_user = 0;
 	walk_frames(&walk);

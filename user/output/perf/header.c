@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The parts of a perf.data around its records. */
 
-#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "name/recording.h"
 #include "output/perf/header.h"
+#include "output/machine.h"
 
 /* Older perf refuses a longer perf_event_attr than it knows. */
 #define ATTR_SIZE 128
@@ -155,10 +155,7 @@ static void put_kernel_id(GString *out, const struct profile *profile)
 /* perf annotate asks for it. */
 static void put_arch(GString *out, const struct profile *profile)
 {
-	struct utsname names;
-
-	uname(&names);
-	put_string(out, names.machine);
+	put_string(out, output_machine_of(profile)->name);
 }
 
 static void put_event_names(GString *out, const struct profile *profile)

@@ -193,7 +193,7 @@ static bool write_elf(int fd, GString *contents[SECTIONS],
 
 int jit_image_write(const struct jit_image *image)
 {
-	bool wide = image->machine != JITDUMP_MACHINE_32;
+	bool wide = image->machine != EM_386 && image->machine != EM_ARM;
 	GString *contents[SECTIONS];
 	struct outfile out;
 

@@ -15,6 +15,7 @@
 #include "output/perf/header.h"
 #include "output/perf/kernel.h"
 #include "output/perf/mapper.h"
+#include "unwind/link.h"
 
 /* perf sorts what lies between such marks, and holds it in memory until then. */
 #define SAMPLES_PER_ROUND 10000
@@ -22,6 +23,7 @@
 struct writing {
 	struct perf_stream stream;
 	struct mapper *mapper;
+	struct recording *recording;
 	GHashTable *threads; /* the struct thread that perf has, by tid */
 };
 
@@ -71,6 +73,20 @@ static void introduce(struct writing *writing, const struct thread *thread)
 	g_hash_table_insert(writing->threads, tid, (void *)thread);
 }
 
+static bool is_stale_link(const struct writing *writing,
+			  const struct sample *sample, u32 i)
+{
+	const struct jitprof_sample_record *record = sample->record;
+	struct recording *recording = writing->recording;
+
+	return link_is_at(record, i) &&
+	       !link_is_caller(recording->namer,
+			       codemap_space(&recording->codemap,
+					     sample->trace->thread->pid,
+					     record->record.time),
+			       record, i);
+}
+
 /* Maps the frames that the profile has kept of a sample, and returns their count. */
 static u32 chain_of(struct writing *writing, const struct sample *sample,
 		    u64 *chain)
@@ -88,6 +104,8 @@ static u32 chain_of(struct writing *writing, const struct sample *sample,
 
 	for (u32 i = 0;
 	     record && i < MIN(sample->addresses, JITPROF_FRAMES_MAX); i++) {
+		if (is_stale_link(writing, sample, i))
+			continue;
 		if (!i || i == record->nr_kernel)
 			chain[count++] = i < record->nr_kernel ?
 						 PERF_CONTEXT_KERNEL :
@@ -169,6 +187,7 @@ static int write_files(struct outfile *out, const char *prefix,
 	g_autoptr(GString) record = g_string_new(NULL);
 	g_autofree char *kallsyms = g_strconcat(prefix, "kallsyms", NULL);
 	struct writing writing = { { out->stream, record },
+				   .recording = profile->recording,
 				   .threads = threads };
 	struct perf_file_header header;
 	int ret;

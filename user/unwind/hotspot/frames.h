@@ -6,6 +6,13 @@
 
 /* HotSpot's frames where they are complete, as all are that have called a method. */
 
+/* These are x86-64's, as all the rest is. No JVM is read on another processor. */
+enum {
+	UNWIND_RAX = 0,
+	UNWIND_RBX = 3,
+	UNWIND_R13 = 13,
+};
+
 struct jvm_walk {
 	struct jvm_frames *jvm;
 	struct unwind_stack *stack;
