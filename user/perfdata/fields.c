@@ -95,27 +95,21 @@ static bool read_link(struct cursor *body, bool is_there, u64 *ret)
 	return true;
 }
 
-/* A branch stack would come before either, and the others before the second. */
+/* The interrupt's registers are right only in the events that we open. */
 static bool read_registers(struct cursor *body,
 			   const struct perf_event_attr *attr,
 			   struct perf_fields *ret)
 {
-	const u64 between = PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
-			    PERF_SAMPLE_TRANSACTION;
-	u64 type = attr->sample_type & PERF_SAMPLE_BRANCH_STACK ?
-			   0 :
-			   attr->sample_type;
+	u64 type = attr->sample_type;
 	bool user = type & PERF_SAMPLE_REGS_USER &&
+		    !(type & PERF_SAMPLE_BRANCH_STACK) &&
 		    attr->sample_regs_user == PERF_LINK_REGISTER;
+	bool interrupt = type & PERF_SAMPLE_REGS_INTR &&
+			 attr->sample_regs_intr == PERF_LINK_REGISTER;
 
 	return read_link(body, user, &ret->user_link) &&
 	       read_stack(body, attr, ret) &&
-	       read_link(body,
-			 type & PERF_SAMPLE_REGS_INTR && !(type & between) &&
-				 attr->sample_regs_intr == PERF_LINK_REGISTER &&
-				 (user ? !(type & PERF_SAMPLE_STACK_USER) :
-					 ret->stack.pos != NULL),
-			 &ret->link);
+	       read_link(body, interrupt, &ret->link);
 }
 
 static bool read_sample(struct cursor body, const struct perf_event_attr *attr,

@@ -12,10 +12,12 @@
 
 static inline bool link_is_at(const struct jitprof_sample_record *sample, u32 i)
 {
-	if (i < sample->nr_kernel)
-		return sample->flags & JITPROF_SAMPLE_KERNEL_LINK && i == 1;
-	return sample->flags & JITPROF_SAMPLE_USER_LINK &&
-	       i == sample->nr_kernel + 1U;
+	return sample->flags & (JITPROF_SAMPLE_KERNEL_LINK |
+				JITPROF_SAMPLE_USER_LINK) &&
+	       (i < sample->nr_kernel ?
+			sample->flags & JITPROF_SAMPLE_KERNEL_LINK && i == 1 :
+			sample->flags & JITPROF_SAMPLE_USER_LINK &&
+				i == sample->nr_kernel + 1U);
 }
 
 /* Whether the link register, which is the sample's address @i, stands for a frame. */

@@ -180,6 +180,9 @@ static void read_records(struct import *import)
 		pages_look_ahead(event);
 		import->event = &event->header;
 		perf_fields_read(&import->file.layout, import->event, &fields);
+		/* These two are for the events that we open. */
+		fields.regs.left = 0;
+		fields.link = 0;
 		if (event->header.type == PERF_RECORD_LOST)
 			import->lost_records += event->lost.lost;
 		else if (event->header.type == PERF_RECORD_LOST_SAMPLES)
