@@ -62,6 +62,15 @@ $(TESTS)/workloads/bare-signed: selftests/workloads/bare/bare.c
 	@mkdir -p $(@D)
 	$(CC) $(BARE) -mbranch-protection=pac-ret+leaf -o $@ $<
 
+$(TESTS)/workloads/bare-example: user/example/jit.c $(BUILD)/libjitprof.so
+	@mkdir -p $(@D)
+	$(CC) $(BARE) -fno-inline -Iinclude -o $@ $< \
+		-L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN/../..'
+
+.PHONY: arm64-tests
+arm64-tests: user kselftests $(addprefix $(TESTS)/workloads/,bare-framed \
+	bare-signed bare-example frameless reuse)
+
 $(TESTS)/workloads/bare++: selftests/workloads/bare/bare.c
 	@mkdir -p $(@D)
 	$(CXX) $(BARE) -o $@ -x c++ $<

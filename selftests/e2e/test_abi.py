@@ -38,20 +38,22 @@ def expressions():
                 yield f"{kind}({name}, {field})"
 
 
-@pytest.mark.parametrize("bits", [64, 32])
-def test_layouts_and_numbers_stay(bits):
+@pytest.mark.parametrize("compiler, differences", [
+    ("gcc -m64", None), ("gcc -m32", None),
+    ("aarch64-linux-gnu-gcc", "layouts-arm64")])
+def test_layouts_and_numbers_stay(compiler, differences):
     """FIELD is the offset times 1000, plus the size. Pointers are 64-bit."""
     native = r"\(jitprof_(line|function|tree|code),"
     source = "".join(f'#include "{ROOT / header}"\n' for header in HEADERS)
     source += """#define AT(type, field) offsetof(struct type, field)
         #define FIELD(type, field) \\
             AT(type, field) * 1000 + sizeof(((struct type *)0)->field)\n"""
-    for line in pinned("layouts"):
-        expression, value = line.split(" = ")
-        if bits == 64 or not re.search(native, line):
+    lines = pinned("layouts") + (pinned(differences) if differences else [])
+    for expression, value in dict(x.split(" = ") for x in lines).items():
+        if "-m32" not in compiler or not re.search(native, expression):
             source += f'_Static_assert(({expression}) == {value}ULL, "");\n'
     subprocess.run(
-        ["gcc", f"-m{bits}", "-fsyntax-only", "-Iinclude/uapi", "-Iuser",
+        [*compiler.split(), "-fsyntax-only", "-Iinclude/uapi", "-Iuser",
          "-idirafter", "/usr/include/x86_64-linux-gnu", "-xc", "-"],
         cwd=ROOT, input=source, text=True, check=True)
 
