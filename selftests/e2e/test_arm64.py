@@ -46,8 +46,8 @@ SCRIPT = f"""
         take $source framed --unwind fp -- sh -c './bare-framed 0.8
             ./busybox dd if=/dev/zero of=/dev/null bs=256k count=1000
             ./narrow'
+        take $source waits -e context-switches -- ./busybox sleep 0.1
     done
-    take module waits -e context-switches -- sleep 0.1
 
     : >kallsyms
     take module example -- ./example-jit 1 0.1 >out/turns
@@ -177,8 +177,9 @@ def test_and_so_they_do_in_the_kernel(arm64, source):
                    for stack in stacks for name in stack)
 
 
-def test_a_software_event_has_the_kernels_frames_up_to_it(arm64):
-    assert {s[-2:] for s in through(stacks_of(arm64 / "waits-module"),
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_software_event_has_the_kernels_frames_up_to_it(arm64, source):
+    assert {s[-2:] for s in through(stacks_of(arm64 / f"waits-{source}"),
                                     "hrtimer_nanosleep")} == {
         ("do_nanosleep", "schedule")}
 

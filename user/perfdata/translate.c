@@ -57,14 +57,23 @@ static bool add_link(struct jitprof_sample_record *sample, u32 first,
 	return true;
 }
 
+/* So do arm64's chains of an event that the kernel calls. As a link, the second is dropped. */
+static bool begins_twice(const struct jitprof_sample_record *sample)
+{
+	return UNWIND_HAS_LINK && sample->nr_kernel > 1 &&
+	       sample->ips[0] == sample->ips[1];
+}
+
 /*
- * perf copies on into whatever follows a thread's stack. glibc puts the thread's control
- * block there, whose first and third words are its own address.
+ * perf copies on into whatever follows a thread's stack. On x86-64, glibc puts the
+ * thread's control block there, whose first and third words are its own address.
  */
 static u32 bytes_in_use(struct cursor copy, u64 sp)
 {
 	u64 words[3];
 
+	if (UNWIND_MACHINE != EM_X86_64)
+		return copy.left;
 	for (u64 at = -sp % CONTROL_BLOCK_ALIGNMENT;
 	     at + sizeof(words) <= copy.left; at += CONTROL_BLOCK_ALIGNMENT) {
 		memcpy(words, copy.pos + at, sizeof(words));
@@ -113,7 +122,8 @@ static void emit_sample(const struct perf_event_header *event,
 		.period = fields->period,
 	};
 	add_frames(sample, event, fields);
-	if (add_link(sample, 0, &sample->nr_kernel, fields->link))
+	if (add_link(sample, 0, &sample->nr_kernel, fields->link) ||
+	    begins_twice(sample))
 		sample->flags |= JITPROF_SAMPLE_KERNEL_LINK;
 	if (add_link(sample, sample->nr_kernel, &sample->nr_user,
 		     fields->user_link))
