@@ -19,7 +19,7 @@ from rig import KERNELS, PLAIN, ROOT, Machine
 from test_guest import check_selftests
 from test_unwind import AROUND_MAIN, BARE, FRAMELESS, check_nothing_invented
 
-pytestmark = pytest.mark.guest
+pytestmark = pytest.mark.alone
 
 BUILT = PLAIN / "arm64"
 SOURCES = ["module", "perf"]
@@ -170,7 +170,8 @@ def test_frame_pointers_give_the_caller_of_a_leaf(arm64, source):
 @pytest.mark.parametrize("source", SOURCES)
 def test_and_so_they_do_in_the_kernel(arm64, source):
     stacks = stacks_of(arm64 / f"framed-{source}")
-    clearing = [s for s in stacks if s[-1] == "__arch_clear_user"]
+    clearing = [s for s in through(stacks, "ksys_read")
+                if s[-1] == "__arch_clear_user"]
     assert {s[-2] for s in clearing} == {"read_zero"}
     assert all("el0t_64_sync" in s for s in clearing)
     assert not any(name.startswith(("$", "take_sample"))
