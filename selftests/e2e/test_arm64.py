@@ -192,8 +192,7 @@ def test_32_bit_code_has_its_address_alone(arm64):
 
 @pytest.mark.parametrize("source", SOURCES)
 def test_unwind_data_leads_through_signed_frames_and_signals(arm64, source):
-    stacks = in_user(stacks_of(arm64 / f"signed-{source}", "-X", AROUND_MAIN,
-                               "-X", "^exit$"))
+    stacks = in_user(stacks_of(arm64 / f"signed-{source}", "-X", AROUND_MAIN))
     assert share({s: n for s, n in stacks.items() if set(s) & set(BARE)},
                  is_whole) >= 99
     assert check_graph(stacks, BARE) >= {

@@ -84,5 +84,6 @@ int main(int argc, char **argv)
 		sort();
 		read_clock();
 	}
+	signal(SIGALRM, SIG_IGN);
 	return 0;
 }
