@@ -43,7 +43,7 @@ SCRIPT = f"""
     mkdir out
 
     for source in {" ".join(SOURCES)}; do
-        take $source framed --unwind fp -- sh -c './bare-framed 0.8
+        take $source framed --unwind fp -- sh -c './bare-framed 1.2
             ./busybox dd if=/dev/zero of=/dev/null bs=256k count=1000
             ./narrow'
         take $source waits -e context-switches -- ./busybox sleep 0.1
