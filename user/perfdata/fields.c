@@ -4,6 +4,7 @@
 
 #include "perfdata/fields.h"
 #include "base/search.h"
+#include "unwind/frame.h"
 
 #define TRAILER_FIELDS                                         \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
@@ -68,7 +69,7 @@ static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
 
 	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) ||
 	    !(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
-	    attr->sample_regs_user != PERF_UNWIND_REGS)
+	    attr->sample_regs_user != UNWIND_PERF_REGS)
 		return true;
 	if (!cursor_read(body, &abi, sizeof(abi)) ||
 	    !take_part(body, abi ? JITPROF_STACK_REGS * sizeof(u64) : 0,
@@ -81,6 +82,34 @@ static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
 	if (abi != PERF_SAMPLE_REGS_ABI_64)
 		ret->regs.left = 0;
 	return true;
+}
+
+static bool read_link(struct cursor *body, bool is_there, u64 *ret)
+{
+	u64 abi = 0, link = 0;
+
+	if (is_there && (!cursor_read(body, &abi, sizeof(abi)) ||
+			 (abi && !cursor_read(body, &link, sizeof(link)))))
+		return false;
+	*ret = abi == PERF_SAMPLE_REGS_ABI_64 ? unwind_strip(link) : 0;
+	return true;
+}
+
+/* The interrupt's registers are right only in the events that we open. */
+static bool read_registers(struct cursor *body,
+			   const struct perf_event_attr *attr,
+			   struct perf_fields *ret)
+{
+	u64 type = attr->sample_type;
+	bool user = type & PERF_SAMPLE_REGS_USER &&
+		    !(type & PERF_SAMPLE_BRANCH_STACK) &&
+		    attr->sample_regs_user == PERF_LINK_REGISTER;
+	bool interrupt = type & PERF_SAMPLE_REGS_INTR &&
+			 attr->sample_regs_intr == PERF_LINK_REGISTER;
+
+	return read_link(body, user, &ret->user_link) &&
+	       read_stack(body, attr, ret) &&
+	       read_link(body, interrupt, &ret->link);
 }
 
 static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
@@ -98,7 +127,7 @@ static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
 	       (!(type & PERF_SAMPLE_RAW) ||
 		cursor_read(&body, &size, sizeof(size))) &&
 	       take_part(&body, size, &ret->raw) &&
-	       read_stack(&body, attr, ret) &&
+	       read_registers(&body, attr, ret) &&
 	       take(&body, type, PERF_SAMPLE_CGROUP, &ret->cgroup);
 }
 
