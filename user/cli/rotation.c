@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -19,6 +20,8 @@
 
 #define POLL_US 20000
 #define POLLS_UNANNOUNCED 50
+/* malloc's first. Left alone it rises, and large tables then leave holes in the heap. */
+#define MMAP_THRESHOLD (128 << 10)
 
 /* A recording's directory. */
 struct part {
@@ -52,6 +55,7 @@ struct rotation *rotation_create(const struct record_options *options,
 				     .number = series_last_number(dir),
 				     .due = options->rotate };
 
+	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
 	hook_init(&rotation.hook, options->on_rotate ?: "");
 	return g_memdup2(&rotation, sizeof(rotation));
 }
