@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/error.h"
+#include "base/remove.h"
 #include "harness.h"
 #include "journal/record.h"
 #include "journal/writer.h"
-#include "name/recording.h"
 #include "output/output.h"
+#include "rotate/prologue.h"
 
 #define PID 7
 /* JFR spells out each sample that a count stands for. */
@@ -30,21 +30,27 @@ void show_profile(const struct profile *profile, size_t choice)
 	fclose(sink);
 }
 
-static void write_files(const struct profile *profile)
+/* As if all its processes lived on. */
+static void write_prologue(struct recording *recording, const char *dir)
+{
+	const GPtrArray *spaces = recording->codemap.spaces.values;
+	struct processes living;
+
+	processes_init(&living);
+	for (guint i = 0; i < spaces->len; i++)
+		processes_get(&living, ((struct space *)spaces->pdata[i])->pid);
+	prologue_write(recording, &living, dir);
+	processes_exit(&living);
+}
+
+static void write_files(struct recording *recording)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *dir = g_dir_make_tmp("jitprof-fuzz-XXXXXX", NULL);
-	g_autoptr(GDir) listing = NULL;
-	const char *name;
 
-	output_write_all(profile, dir, names);
-	listing = g_dir_open(dir, 0, NULL);
-	while ((name = g_dir_read_name(listing))) {
-		g_autofree char *path = g_build_filename(dir, name, NULL);
-
-		unlink(path);
-	}
-	rmdir(dir);
+	write_prologue(recording, dir);
+	output_write_all(recording->profile, dir, names);
+	remove_tree(dir);
 	g_free(failure_take());
 }
 
@@ -56,7 +62,7 @@ void show_journal(struct journal journal, size_t choice)
 	if (choice % 7)
 		show_profile(recording.profile, choice);
 	else
-		write_files(recording.profile);
+		write_files(&recording);
 	recording_close(&recording);
 }
 
