@@ -76,7 +76,7 @@ int agent_lock(int dir)
 static bool make_dir_in(struct visit *visit, const char *place)
 {
 	g_autofree char *name =
-		g_strdup_printf(".jitprof-%u", visit->jvm.view.inner_pid);
+		g_strdup_printf(JVM_DIR_PREFIX "%u", visit->jvm.view.inner_pid);
 	int parent = view_find(&visit->jvm.view, place, O_DIRECTORY), dir = -1;
 	struct statvfs fs;
 	struct stat st;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "capture/litter.h"
+#include "common/jvm.h"
 #include "common/v8.h"
 #include "launch/node.h"
 #include "launch/preload.h"
@@ -73,7 +74,8 @@ bool litter_includes(const struct process *process, const char *path,
 {
 	g_autofree char *dir = g_path_get_dirname(path);
 
-	if (!g_strcmp0(dir, spool) || is_named(process, dir, ".jitprof-PID") ||
+	if (!g_strcmp0(dir, spool) ||
+	    is_named(process, dir, JVM_DIR_PREFIX "PID") ||
 	    (process->litters_v8 && is_named(process, path, V8_DUMP)))
 		return true;
 	for (size_t i = 0; process->litters && process->runtime->files[i];

@@ -16,6 +16,8 @@
  */
 #define JVM_AGENT_LIBRARY "libjitprof-jvm.so"
 #define JVM_LOCK_NAME "lock"
+/* With its pid, this names the directory of a JVM that was attached to. */
+#define JVM_DIR_PREFIX ".jitprof-"
 /* How the preloaded library learns of the agent's path and options. */
 #define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
 #define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
