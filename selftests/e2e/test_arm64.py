@@ -4,12 +4,13 @@ JITPROF_ARM64_KERNEL=6.1 chooses the other kernel."""
 
 import os
 import re
+import shutil
 import struct
 import subprocess
 
 import pytest
 
-from commands import check
+from commands import check, reader
 from graphs import CUT, check_graph, is_whole, share
 from guests import CLOCK
 from jvms import stacks_of
@@ -144,6 +145,18 @@ def test_perf_reads_the_same_stacks(arm64):
         arm64 / "framed-module/perf.data")) == sorted(
         sum(frame.type != "Inlined" for frame in sample.frames)
         for sample in jfr_samples(arm64 / "framed-module", depth=256))
+
+
+def test_code_stays_arm64s_on_another_machine(arm64, tmp_path):
+    source = arm64 / "example-module"
+    shutil.copy(source / "journal", tmp_path)
+    assert reader("convert", tmp_path).returncode == 0
+    assert check_dump(tmp_path) == check_dump(source)
+    assert reader("convert", source / "perf.data", "-f", "perf", "-o",
+                  tmp_path / "again").returncode == 0
+    for name in "perf.data", "again":
+        assert "arch : aarch64" in perf("report", tmp_path / name,
+                                        "--header-only")
 
 
 def test_node(arm64):

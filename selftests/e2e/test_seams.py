@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What crosses from one recording of a series into the next."""
 
+import collections
+import os
 import re
 import shutil
+import statistics
 
 import pytest
 
@@ -10,10 +13,12 @@ from commands import check, reader
 from jvms import check_shares
 from perf import perf_samples
 from puppets import write_script
-from readers import jfr, jfr_samples, leaves, only
+from readers import jfr, jfr_events, jfr_samples, leaves, only
 from runtimes import jdk
 from series import leaves_in, parts_of, span_of, stacks_in
 
+GUEST_SEAMS = int(os.environ.get("JITPROF_GUEST_SEAMS", 5))
+GROWTH = {"memory": 1.1, "files": 1.1, "spool": 2, "prologue": 1.5}
 # The command's parent is the reader.
 WATCH = r"""--on-rotate 'watch() {{
     echo $(grep RssAnon /proc/$PPID/status) $(ls /proc/$PPID/fd | wc -l) \
@@ -36,34 +41,48 @@ def record_endless(machine, count, style, options=""):
             if re.match(r"jit_|first|\[unknown in JIT", name)} == {
         "first": turns,
         **{f"jit_{n}": 1 + (n + 128 < turns) for n in range(turns)}}
+    print(len(parts), "recordings,", turns, "turns,", found.total(), "samples")
     spans = [span_of(part) for part in parts]
     assert [end for _, end in spans[:-1]] == [start for start, _ in spans[1:]]
-    return parts, found
+    return parts
+
+
+def check_flat(machine, parts):
+    """The last fifth, against the second."""
+    held = [[int(word) for word in line.split() if word.isdigit()]
+            + [(part / "prologue").stat().st_size]
+            for line, part in zip((machine / "held").read_text().splitlines(),
+                                  parts[1:101])]
+    for (what, growth), column in zip(GROWTH.items(), zip(*held), strict=True):
+        early, late = max(column[20:40]), statistics.median(column[80:])
+        print(what, early, late)
+        assert late <= growth * early
+
+
+def check_joined(machine, parts):
+    """A reader keeps a chunk's constants while the metadata's id stays."""
+    (machine / "flights").mkdir()
+    for part in parts:
+        shutil.copy(part / "profile.jfr", machine / f"flights/{part.name}.jfr")
+    jfr("assemble", machine / "flights", machine / "all.jfr")
+    assert collections.Counter(
+        event["stackTrace"]["frames"][0]["method"]["name"] for event in
+        jfr_events(machine / "all.jfr", "*page_faults", 1)) == leaves_in(parts)
 
 
 def test_a_hundred_seams_lose_nothing_and_hold_no_more(host):
-    parts, found = record_endless(host, 100, "library")
-    with open(host / "all.jfr", "wb") as joined:
-        for part in parts:
-            joined.write((part / "profile.jfr").read_bytes())
-    assert re.search(rf"page_faults +{found.total()} ",
-                     jfr("summary", host / "all.jfr"))
+    parts = record_endless(host, 100, "library")
+    check_flat(host, parts)
+    check_joined(host, parts[10:14])
     assert check(only(parts[99].glob("*.dump")).read_bytes())["faults"] == []
-
-    held = [[int(word) for word in line.split() if word.isdigit()]
-            for line in (host / "held").read_text().splitlines()[:100]]
-    for row, part in zip(held, parts[1:]):
-        row.append((part / "prologue").stat().st_size)
-    for what, (column, growth) in enumerate(
-            zip(zip(*held), [1.1, 1.1, 2, 1.5])):
-        print(["memory", "files", "spool", "prologue"][what], column)
-        assert min(column[-20:]) <= growth * max(column[20:40])
 
 
 @pytest.mark.parametrize("style, options", [
     ("library", "--unwind fp"), ("fwrite", "--preload")])
 def test_the_module_loses_nothing_at_seams(guest, style, options):
-    record_endless(guest, 6, style, options)
+    parts = record_endless(guest, GUEST_SEAMS, style, options)
+    if GUEST_SEAMS >= 100:
+        check_flat(guest, parts)
 
 
 # seam() returns once a recording has begun after its call.

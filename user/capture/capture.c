@@ -5,6 +5,7 @@
 #include "journal/record.h"
 #include "source/skew.h"
 #include "source/timens.h"
+#include "unwind/frame.h"
 
 /* A task is still sampled for a moment after perf has reported its exit. */
 #define EXIT_GRACE NSEC_PER_SEC
@@ -226,10 +227,14 @@ int capture_start(struct source *source, const struct capture_options *options,
 	}
 	capture->intake =
 		intake_create(source, counters_copy_stacks(options->counters));
+	if (UNWIND_MACHINE == EM_AARCH64)
+		start->flags |= JOURNAL_START_ARM64;
 	if (target_is_machine(options->target))
 		start->flags |= JOURNAL_START_MACHINE;
 	if (options->target->cgroup)
 		start->flags |= JOURNAL_START_CGROUP;
+	if (options->has_seams)
+		start->flags |= JOURNAL_START_SERIES;
 	if (source->user_only)
 		start->flags |= JOURNAL_START_USER_ONLY;
 	else

@@ -31,6 +31,9 @@ struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
 			continue;
 		name = rest + 3;
 		name[strcspn(name, "\t\n")] = '\0';
+		/* arm64's modules mark code and data with $x and $d. */
+		if (*name == '$')
+			continue;
 
 		if (!strcmp(name, "_text"))
 			text.start = addr;

@@ -21,12 +21,10 @@
 
 #if defined(__x86_64__)
 #define JITDUMP_MACHINE EM_X86_64
-#define JITDUMP_MACHINE_32 EM_386
 #elif defined(__i386__)
 #define JITDUMP_MACHINE EM_386
 #elif defined(__aarch64__)
 #define JITDUMP_MACHINE EM_AARCH64
-#define JITDUMP_MACHINE_32 EM_ARM
 #else
 #error "no ELF machine is known for this processor"
 #endif

@@ -99,6 +99,8 @@ enum journal_source {
 #define JOURNAL_START_CGROUP (1U << 2) /* of the machine, only a cgroup was */
 #define JOURNAL_START_IMPORTED (1U << 3) /* from a perf.data */
 #define JOURNAL_START_CONTINUES (1U << 4) /* where another journal ended */
+#define JOURNAL_START_ARM64 (1U << 5) /* and not x86-64, is the processor */
+#define JOURNAL_START_SERIES (1U << 6) /* it is one of a series */
 
 /* The first record. */
 struct journal_start {

@@ -4,7 +4,6 @@
 #include "base/search.h"
 #include "base/sort.h"
 #include "common/clock.h"
-#include "jitdump/format.h"
 
 #define STRANGERS_MAX 256
 
@@ -261,7 +260,7 @@ void codemap_add_event(struct codemap *map, const struct space *space,
 		       const struct jit_code *jit, struct code_event event)
 {
 	event.pid = space->pid;
-	event.machine = space->is_32_bit ? JITDUMP_MACHINE_32 : JITDUMP_MACHINE;
+	event.is_32_bit = space->is_32_bit;
 	event.moved_from = jit->span ? jit->span->start : 0;
 	event.code = &jit->code;
 	g_array_append_val(map->events, event);

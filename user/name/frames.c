@@ -37,6 +37,7 @@ static const char *const root_functions[] = {
 	"__clone",
 	"__clone3",
 	"start_thread",
+	"thread_start",
 	"erts_beamasm:normal_exit/0",
 	"runtime.goexit.abi0",
 	"runtime.mstart.abi0",

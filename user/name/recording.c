@@ -167,6 +167,8 @@ static struct profile *create_profile(struct recording *recording,
 	profile->period = MAX(start->period, 1);
 	profile->clock.ordered = start->source == JOURNAL_SOURCE_MODULE;
 	profile->whole_machine = start->flags & JOURNAL_START_MACHINE;
+	profile->is_arm64 = start->flags & JOURNAL_START_ARM64;
+	profile->is_in_series = start->flags & JOURNAL_START_SERIES;
 	return profile;
 }
 

@@ -12,6 +12,7 @@
 #include "name/stacks.h"
 #include "common/clock.h"
 #include "journal/record.h"
+#include "name/link.h"
 
 /* Far beyond what compilers do. */
 #define INLINED_MAX 256
@@ -53,6 +54,13 @@ static bool is_main(const struct frame *frame)
 	       !strcmp(frame->function->name, "main");
 }
 
+static bool is_stale_link(const struct stack_naming *naming,
+			  const struct jitprof_sample_record *sample, u32 i)
+{
+	return link_is_at(sample, i) &&
+	       !link_is_caller(naming->namer, naming->space, sample, i);
+}
+
 /* Returns whether the user's frames reach their root. */
 static bool push_user(struct stack_naming *naming,
 		      const struct jitprof_sample_record *sample)
@@ -64,11 +72,16 @@ static bool push_user(struct stack_naming *naming,
 	bool unannounced = false;
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
-		const struct named *named =
-			name(naming, naming->space,
-			     sample_frame_addr(sample, sample->nr_kernel + i),
-			     sample->record.time);
+		u32 at = sample->nr_kernel + i;
+		bool is_stale = is_stale_link(naming, sample, at);
+		/* A stale link is named too, as its name says for how long it stays so. */
+		const struct named *named = name(naming, naming->space,
+						 sample_frame_addr(sample, at),
+						 sample->record.time);
 
+		naming->addresses += is_stale;
+		if (is_stale)
+			continue;
 		if (i && !is_unwound &&
 		    (named->flaw == FLAW_NO_MAPPING ||
 		     (rooted && !named->is_root)))
@@ -118,9 +131,11 @@ void stack_name(struct stack_naming *naming,
 	     i++)
 		namer_expect(naming->namer, naming->space,
 			     sample_frame_addr(sample, i));
-	for (u32 i = 0; i < sample->nr_kernel; i++)
-		push(naming,
-		     name(naming, NULL, sample_frame_addr(sample, i), time));
+	for (u32 i = 0; i < sample->nr_kernel; i++) {
+		if (!is_stale_link(naming, sample, i))
+			push(naming, name(naming, NULL,
+					  sample_frame_addr(sample, i), time));
+	}
 
 	if (sample->nr_user) {
 		whole = push_user(naming, sample);

@@ -6,19 +6,14 @@
 #include "base/outfile.h"
 #include "base/search.h"
 #include "jitdump/write.h"
-#include "output/machine.h"
 
 /* perf makes a file per index, so no two loads may share one. */
-static void write_events(struct jitdump_out *out,
-			 const struct output_machine *machine,
+static void write_events(struct jitdump_out *out, const struct profile *profile,
 			 const struct code_event *events, size_t count)
 {
 	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
 
-	jitdump_write_header(out,
-			     events->machine == JITDUMP_MACHINE ?
-				     machine->elf :
-				     machine->elf_32,
+	jitdump_write_header(out, profile_machine(profile, events->is_32_bit),
 			     events->pid, events->time);
 	for (size_t i = 0; i < count; i++) {
 		const struct code_event *event = &events[i];
@@ -44,7 +39,7 @@ static void write_events(struct jitdump_out *out,
 	}
 }
 
-static int write_process(const struct output_machine *machine,
+static int write_process(const struct profile *profile,
 			 const struct code_event *events, size_t count,
 			 const char *dir, GPtrArray *names)
 {
@@ -57,7 +52,7 @@ static int write_process(const struct output_machine *machine,
 	if (outfile_open(&out, path))
 		return -1;
 	dump.file = out.stream;
-	write_events(&dump, machine, events, count);
+	write_events(&dump, profile, events, count);
 	if (!jitdump_out_is_sound(&dump)) {
 		failure_set(
 			"a record is too large for %s; convert to another format",
@@ -86,8 +81,8 @@ int jitdumps_write(const struct profile *profile, const char *dir,
 	for (size_t first = 0, end; first < sorted->len; first = end) {
 		end = COUNT_UP_TO(sorted->len, i, events[i].pid,
 				  events[first].pid);
-		if (write_process(output_machine_of(profile), events + first,
-				  end - first, dir, names))
+		if (write_process(profile, events + first, end - first, dir,
+				  names))
 			return -1;
 	}
 	return 0;

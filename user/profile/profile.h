@@ -2,6 +2,7 @@
 #ifndef JITPROF_PROFILE_PROFILE_H
 #define JITPROF_PROFILE_PROFILE_H
 
+#include <elf.h>
 #include <glib.h>
 
 #include "common/code.h"
@@ -102,7 +103,7 @@ struct code_event {
 	u32 tid;
 	u64 addr;
 	u64 moved_from;
-	u32 machine; /* as ELF numbers them */
+	bool is_32_bit;
 	const struct code *code; /* its names are as the JIT gave them */
 	const struct frame *frame; /* what samples in it are called */
 	const struct thread *thread;
@@ -140,6 +141,8 @@ struct profile {
 	const struct event *event; /* for the outputs that show only one */
 	struct recording *recording; /* that it was named from, or NULL */
 	bool whole_machine;
+	bool is_in_series;
+	bool is_arm64; /* its code is; or else x86-64's */
 	bool has_ruby; /* some function has that role */
 	enum comparison comparison;
 	struct profile_clock clock;
@@ -157,6 +160,14 @@ struct profile {
 
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_CUT "[cut]"
+
+/* As ELF numbers the processors. */
+static inline u32 profile_machine(const struct profile *profile, bool is_32_bit)
+{
+	if (profile->is_arm64)
+		return is_32_bit ? EM_ARM : EM_AARCH64;
+	return is_32_bit ? EM_386 : EM_X86_64;
+}
 
 struct profile *profile_create(GPtrArray *events);
 void profile_destroy(struct profile *profile);

@@ -188,6 +188,8 @@ struct profile *selection_apply(const struct selection *selection,
 	to->skipped = from;
 	to->period = profile->period;
 	to->whole_machine = profile->whole_machine;
+	to->is_arm64 = profile->is_arm64;
+	to->is_in_series = profile->is_in_series;
 	to->clock = profile->clock;
 
 	copy_init(&copy, to);

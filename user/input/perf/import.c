@@ -219,6 +219,16 @@ static u64 wall_time_of(const struct perf_file *file, u64 start, u64 end)
 	       (end - start);
 }
 
+static u32 start_flags(const struct perf_file *file)
+{
+	struct cursor arch = file->features[PERF_FEATURE_ARCH];
+	bool is_arm64 = cursor_take(&arch, sizeof(u32)) &&
+			!g_strcmp0(cursor_string(&arch), "aarch64");
+
+	return JOURNAL_START_IMPORTED | (is_arm64 ? JOURNAL_START_ARM64 : 0) |
+	       (file->whole_machine ? JOURNAL_START_MACHINE : 0);
+}
+
 /* Two points on the line from the CPU's counter to perf's own clock. */
 static void keep_counter_rate(struct import *import)
 {
@@ -260,9 +270,7 @@ static void begin_journal(struct import *import, u64 end_time)
 				  first->period :
 				  PERIOD_DEFAULT,
 		.source = JOURNAL_SOURCE_PERF,
-		.flags = JOURNAL_START_IMPORTED |
-			 (import->file.whole_machine ? JOURNAL_START_MACHINE :
-						       0),
+		.flags = start_flags(&import->file),
 		.max_frames = attr->sample_max_stack ?: FRAMES_DEFAULT,
 	};
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * JFR 2.0, as one chunk: header, metadata, events, constants. Ticks count from
+ * JFR 2.0. A chunk has header, metadata, events, constants. Ticks count from
  * the recording's start, to keep events short.
  */
 
@@ -71,8 +71,7 @@ static void put_clock(GString *out, const struct profile_clock *clock)
 	jfr_end_event(out, event);
 }
 
-static void write_jfr(FILE *file, const struct profile *profile,
-		      const struct output_options *options)
+static void write_chunk(FILE *file, const struct profile *profile)
 {
 	g_autoptr(GString) body = g_string_sized_new(LIKELY_BYTES_A_SAMPLE *
 						     profile->samples->len);
@@ -103,6 +102,25 @@ static void write_jfr(FILE *file, const struct profile *profile,
 
 	fwrite(&header, sizeof(header), 1, file);
 	fwrite(body->str, body->len, 1, file);
+}
+
+/*
+ * The JDK takes a key for what it meant in the chunk before. So the files of a series,
+ * which get joined, each end in a chunk that has no keys.
+ */
+static void write_jfr(FILE *file, const struct profile *profile,
+		      const struct output_options *options)
+{
+	struct profile *empty;
+
+	write_chunk(file, profile);
+	if (!profile->is_in_series)
+		return;
+	empty = profile_create(g_ptr_array_ref(profile->events));
+	empty->wall_time =
+		profile->wall_time + profile->end_time - profile->start_time;
+	write_chunk(file, empty);
+	profile_destroy(empty);
 }
 
 const struct output output_jfr = {

@@ -381,7 +381,8 @@ void jfr_put_metadata(GString *out, const struct profile *profile)
 	event = jfr_begin_event(out, JFR_METADATA);
 	jfr_put(out, 0); /* start */
 	jfr_put(out, 0); /* duration */
-	jfr_put(out, 1); /* the id of this metadata */
+	/* Its id. The JDK does not read it again while joined chunks have the same. */
+	jfr_put(out, profile->wall_time);
 	jfr_put(out, words->len);
 	for (guint i = 0; i < words->len; i++)
 		jfr_put_string(out, words->pdata[i]);

@@ -6,7 +6,6 @@
 
 #include "name/recording.h"
 #include "output/perf/header.h"
-#include "output/machine.h"
 
 /* Older perf refuses a longer perf_event_attr than it knows. */
 #define ATTR_SIZE 128
@@ -155,7 +154,7 @@ static void put_kernel_id(GString *out, const struct profile *profile)
 /* perf annotate asks for it. */
 static void put_arch(GString *out, const struct profile *profile)
 {
-	put_string(out, output_machine_of(profile)->name);
+	put_string(out, profile->is_arm64 ? "aarch64" : "x86_64");
 }
 
 static void put_event_names(GString *out, const struct profile *profile)

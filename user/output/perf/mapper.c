@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "base/search.h"
-#include "output/machine.h"
 #include "output/perf/image.h"
 #include "output/perf/mapper.h"
 
@@ -171,8 +170,6 @@ static void map_code(struct mapper *mapper, struct mapped_process *process,
 	struct jit_body body;
 
 	if (!process->image) {
-		const struct output_machine *machine =
-			output_machine_of(mapper->recording->profile);
 		bool narrow = codemap_space(&mapper->recording->codemap,
 					    process->pid, mapper->stream->time)
 				      ->is_32_bit;
@@ -180,7 +177,7 @@ static void map_code(struct mapper *mapper, struct mapped_process *process,
 		process->image = jit_image_create(
 			g_strdup_printf("%sjit-%u.so", mapper->prefix,
 					process->pid),
-			narrow ? machine->elf_32 : machine->elf);
+			profile_machine(mapper->recording->profile, narrow));
 	}
 	body = jit_image_add(process->image, code, addr - whole.start);
 	whole.start += body.skipped;
@@ -233,7 +230,7 @@ u64 mapper_map_state(struct mapper *mapper, u32 pid, enum thread_state state)
 	if (!mapper->states_image)
 		mapper->states_image = jit_image_create(
 			g_strconcat(mapper->prefix, "states.so", NULL),
-			output_machine_of(mapper->recording->profile)->elf);
+			profile_machine(mapper->recording->profile, false));
 	code->name = namer_name_state(mapper->recording->namer, state)
 			     ->function->name;
 	code->name_size = strlen(code->name);

@@ -11,11 +11,11 @@
 #include "base/error.h"
 #include "base/outfile.h"
 #include "journal/record.h"
+#include "name/link.h"
 #include "output/output.h"
 #include "output/perf/header.h"
 #include "output/perf/kernel.h"
 #include "output/perf/mapper.h"
-#include "unwind/link.h"
 
 /* perf sorts what lies between such marks, and holds it in memory until then. */
 #define SAMPLES_PER_ROUND 10000

@@ -6,6 +6,7 @@
 
 #include "journal/record.h"
 #include "native/symbols.h"
+#include "unwind/frame.h"
 #include "unwind/hotspot/jvm.h"
 
 struct library {
@@ -61,6 +62,9 @@ static char *read_tables(struct jvm_frames *jvm)
 	struct library library;
 	const char *lacked;
 
+	if (!UNWIND_KNOWS_HOTSPOT)
+		return g_strdup(
+			"on arm64 they need -XX:+PreserveFramePointer, which a JVM that we launch gets, and interpreted methods have no names");
 	if (jvm->error == EACCES || jvm->error == EPERM)
 		return g_strdup("we may not read its memory; use sudo");
 	binary_open(&library.binary, jvm->library);

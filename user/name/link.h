@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_UNWIND_LINK_H
-#define JITPROF_UNWIND_LINK_H
+#ifndef JITPROF_NAME_LINK_H
+#define JITPROF_NAME_LINK_H
 
 #include "name/frames.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "unwind/link.h"
+#include "name/link.h"
 
 #define INSTRUCTION_SIZE 4
 
