@@ -160,7 +160,7 @@ def test_systemd_runs_the_service(guest, unpacked):
         mkdir /run/units; cd /run/units
         sed 's|=/usr/bin|={unpacked}/usr/bin|' \\
             {unpacked}/lib/systemd/system/jitprof.service >jitprof.service
-        for name in sysinit basic shutdown; do echo '[Unit]' >$name.target; done
+        echo '[Unit]' | tee {{sysinit,basic,shutdown}}.target
         (set -x; trap 'kill -RTMIN+14 1' EXIT
             "$EXAMPLE" 600 >/dev/null &
             until [ "$(cat /run/sent | wc -l)" -ge 3 ]; do sleep 1; done
@@ -171,8 +171,8 @@ def test_systemd_runs_the_service(guest, unpacked):
             SYSTEMD_GENERATOR_PATH= exec /lib/systemd/systemd \\
             --unit=jitprof.service --log-target=null \\
             --default-standard-output=null""")
-    guest.run("""timeout 100 unshare --kill-child --mount-proc --pid --cgroup \\
-        bash -e boot || true""")
+    guest.run("""timeout 100 unshare --kill-child --mount-proc --pid \\
+        --cgroup bash -e boot || true""")
     assert (guest / "result").read_text() == "success\n"
     parts = parts_of(guest / "jitprof")
     assert [f"/var/lib/jitprof/{part.name}" for part in parts] == (

@@ -209,7 +209,8 @@ def test_a_wait_has_its_stack_in_each(each_source):
 
 def test_files_of_programs_that_have_ended_are_let_go(host):
     host.run("""
-        record -o out --rotate 0.1 --on-rotate 'ls -l /proc/$PPID/fd >held; :' \\
+        record -o out --rotate 0.1 \\
+            --on-rotate 'ls -l /proc/$PPID/fd >held; :' \\
             -- sh -c 'cp /bin/sleep gone; ./gone 0.3; cp held early; sleep 1.6
                 cp "$PROGRAMS/hop" next; ./next'""")
     assert "/gone" in (host / "early").read_text()

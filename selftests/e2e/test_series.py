@@ -37,7 +37,7 @@ def test_a_series_keeps_the_newest_and_goes_on(host):
 
 
 def test_a_killed_reader_leaves_what_converts(host):
-    result = host.run(f"""
+    result = host.run("""
         "$READER" -o out --rotate 2 -- sh -c '
             echo $$ >pid; exec "$EXAMPLE" 60 >/dev/null' & reader=$!
         until [ -s pid ]; do sleep 0.05; done
@@ -112,10 +112,11 @@ def test_the_example_sends_pprof_as_pyroscope_asks(host):
         threading.Thread(target=server.serve_forever).start()
         try:
             result = host.run(f"""
-                export PATH=${{READER%/*}}:{ROOT}/user/example:$PATH no_proxy=*
+                export PATH=${{READER%/*}}:{ROOT}/user/example:$PATH
+                export no_proxy=*
                 record -o out --rotate 0.3 --on-rotate \\
-                    'to-pyroscope http://127.0.0.1:{server.server_port} shop' \\
-                    -- "$EXAMPLE" 0.8""")
+                  'to-pyroscope http://127.0.0.1:{server.server_port} shop' \\
+                  -- "$EXAMPLE" 0.8""")
         finally:
             server.shutdown()
 
