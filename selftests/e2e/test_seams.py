@@ -196,6 +196,18 @@ def test_allocations_and_locks_count_once(host, classes):
     assert waited.total() == pytest.approx(int(result.stdout), rel=0.02)
 
 
+def test_only_methods_in_use_are_carried_on(host, classes):
+    host.run(f"""
+        record -o out --rotate 0.2 -e alloc -e lock -- \\
+            {jdk(17)}/java -cp {classes} Patient""")
+    parts = parts_of(host / "out")
+    assert [b"onlyAtFirst" in (part / "prologue").read_bytes()
+            for part in (parts[5], parts[-1])] == [True, False]
+    assert any("Patient.waitsThroughout" in stack
+               for stack in stacks_in(parts[-3], "-e", "lock"))
+    assert leaves_in(parts[-3:], "-e", "alloc", "-I", "Patient.atBothEnds")
+
+
 def test_a_wait_has_its_stack_in_each(each_source):
     each_source.run("record -o out --rotate 0.2 -e wall -- sleep 3")
     parts = [part for part in parts_of(each_source / "out")[:-1]
@@ -211,8 +223,11 @@ def test_files_of_programs_that_have_ended_are_let_go(host):
     host.run("""
         record -o out --rotate 0.1 \\
             --on-rotate 'ls -l /proc/$PPID/fd >held; :' \\
-            -- sh -c 'cp /bin/sleep gone; ./gone 0.3; cp held early; sleep 1.6
-                cp "$PROGRAMS/hop" next; ./next'""")
+            -- sh -c 'cp /bin/sleep gone; ./gone 0.3; cp held early
+                "$EXAMPLE" 0.1; ls out/spool >spooled; sleep 2.4
+                cp "$PROGRAMS/hop" next; ./next; ls out/spool >left'""")
+    assert ".dump" in (host / "spooled").read_text()
+    assert (host / "left").read_text() == "lock\n"
     assert "/gone" in (host / "early").read_text()
     assert "/gone" not in (host / "held").read_text()
     assert "spin" in leaves_in(parts_of(host / "out")[-3:])

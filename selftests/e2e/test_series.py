@@ -62,6 +62,25 @@ def test_a_full_disk_ends_the_series(host):
     assert "No space left on device" in result.stderr
 
 
+def test_failures_cost_no_closed_recording(host):
+    host.run(f"record -o out --rotate 0.1 --keep 2 -- {UNTIL.format(3)}")
+    good = parts_of(host / "out")
+    for _ in range(3):
+        host.run("""ulimit -f 40
+            record -o out --rotate 0.1 --keep 2 -- sleep 0.3""", 1)
+    *closed, first, second = parts_of(host / "out")
+    assert closed == good and first.suffix == second.suffix == ".part"
+
+    host.run("record -o out --rotate 9 --keep 1 -- true")
+    assert [part.suffix for part in parts_of(host / "out")] == [""]
+
+
+def test_taking_the_open_one_away_is_named(host):
+    result = host.run("""
+        record -o out --rotate 0.3 -- sh -c 'mv out/0* .; sleep 0.6'""", 1)
+    assert ".part was taken away" in result.stderr
+
+
 def test_the_command_gets_each_path_as_text(host):
     name = "a b;$(touch run)'\"`touch run`"
     (host / "name").write_text(name)

@@ -15,15 +15,15 @@ _Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct jvm_frame),
 	       "JVMTI fills these in");
 
 /* A method that has lost its slot to another is simply logged again. */
-static jmethodID logged[1 << LOGGED_BITS];
+static u64 logged[1 << LOGGED_BITS];
 
 void events_forget_methods(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(logged); i++)
-		__atomic_store_n(&logged[i], NULL, __ATOMIC_RELAXED);
+		__atomic_store_n(&logged[i], 0, __ATOMIC_RELAXED);
 }
 
-static bool log_method(const struct method *method)
+static bool log_method(const struct method *method, u64 time)
 {
 	size_t size = sizeof(struct jvm_method) +
 		      method->nr_lines * sizeof(struct jvm_line);
@@ -35,7 +35,7 @@ static bool log_method(const struct method *method)
 		return false;
 	if ((*jvmti)->GetMethodLocation(jvmti, method->id, &first, &last))
 		last = -1;
-	*record = (struct jvm_method){ .record.type = JVM_METHOD,
+	*record = (struct jvm_method){ .record = { JVM_METHOD, .time = time },
 				       .id = (uintptr_t)method->id,
 				       .size = last + 1,
 				       .nr_lines = method->nr_lines };
@@ -49,16 +49,17 @@ static bool log_method(const struct method *method)
 }
 
 /* The reader goes through the whole log for methods first, so order does not matter. */
-static void introduce(jmethodID id)
+static void introduce(jmethodID id, u64 time)
 {
-	jmethodID *slot = &logged[(uintptr_t)id * 0x9e3779b97f4a7c15ULL >>
-				  (64 - LOGGED_BITS)];
+	u64 hash = (uintptr_t)id * 0x9e3779b97f4a7c15ULL;
+	u64 *slot = &logged[hash >> (64 - LOGGED_BITS)];
+	u64 mark = hash + time / JVM_METHOD_LIFE_NS;
 	struct method method;
 
-	if (__atomic_load_n(slot, __ATOMIC_RELAXED) == id)
+	if (__atomic_load_n(slot, __ATOMIC_RELAXED) == mark)
 		return;
-	if (method_read(&method, id) && log_method(&method))
-		__atomic_store_n(slot, id, __ATOMIC_RELAXED);
+	if (method_read(&method, id) && log_method(&method, time))
+		__atomic_store_n(slot, mark, __ATOMIC_RELAXED);
 	method_free(&method);
 }
 
@@ -86,7 +87,7 @@ static void log_event(enum jvm_record_type kind, u64 value, jclass type)
 							      depth,
 				     depth > JVM_FRAMES_MAX };
 	for (u32 i = 0; i < event->depth; i++)
-		introduce((jmethodID)event->frames[i].method);
+		introduce((jmethodID)event->frames[i].method, time);
 
 	hotspot_mend_text(signature);
 	session_log(event,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
@@ -68,6 +70,11 @@ enum journal_format mapping_format(const struct journal_mmap *map)
 	return format;
 }
 
+static char *key_of(const struct stat *st)
+{
+	return g_strdup_printf("%lx:%lx", st->st_dev, st->st_ino);
+}
+
 /* Takes over @fd, and returns a descriptor of the same file that stays ours. */
 static int follow(struct codefiles *files, int fd, const char *path,
 		  enum journal_format format, struct tail_user user)
@@ -77,7 +84,7 @@ static int follow(struct codefiles *files, int fd, const char *path,
 	struct stat st;
 
 	fstat(fd, &st);
-	key = g_strdup_printf("%lx:%lx", st.st_dev, st.st_ino);
+	key = key_of(&st);
 	tail = g_hash_table_lookup(files->tails, key);
 	if (tail) {
 		close(fd);
@@ -198,14 +205,47 @@ void codefiles_copy(struct codefiles *files)
 	g_hash_table_foreach_remove(files->tails, copy_or_drop, files);
 }
 
-/* Gives back the disk of those files that exist only for us, and that we have copied. */
-void codefiles_trim(struct codefiles *files, const char *spool)
+static bool is_spent(const struct codefiles *files, const struct stat *st,
+		     u64 wall_time)
+{
+	g_autofree char *key = key_of(st);
+
+	return !g_hash_table_contains(files->tails, key) &&
+	       st->st_ctime + 1 < (time_t)(wall_time / NSEC_PER_SEC);
+}
+
+/* A file is mapped as soon as it is made. So an old one that we do not follow is an ended process's. */
+static void sweep(const struct codefiles *files, const char *spool,
+		  u64 wall_time)
+{
+	DIR *dir = opendir(spool);
+	const struct dirent *entry;
+	struct stat st;
+
+	if (!dir)
+		return;
+	while ((entry = readdir(dir))) {
+		if (g_str_has_prefix(entry->d_name, "jit-") &&
+		    !fstatat(dirfd(dir), entry->d_name, &st,
+			     AT_SYMLINK_NOFOLLOW) &&
+		    is_spent(files, &st, wall_time))
+			unlinkat(dirfd(dir), entry->d_name, 0);
+	}
+	closedir(dir);
+}
+
+/*
+ * Gives back the disk of those files that exist only for us, and that we have copied. All
+ * mappings until @wall_time have been seen.
+ */
+void codefiles_trim(struct codefiles *files, const char *spool, u64 wall_time)
 {
 	g_autofree char *real_spool = realpath(spool, NULL);
 	GHashTableIter iter;
 	struct tail *tail;
 	struct stat st;
 
+	sweep(files, spool, wall_time);
 	g_hash_table_iter_init(&iter, files->tails);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&tail)) {
 		const struct process *process = processes_find(

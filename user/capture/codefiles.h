@@ -22,6 +22,6 @@ int codefiles_follow(struct codefiles *files, struct process *process,
 void codefiles_watch(struct codefiles *files, struct process *process);
 void codefiles_search(struct codefiles *files, struct process *process);
 void codefiles_copy(struct codefiles *files);
-void codefiles_trim(struct codefiles *files, const char *spool);
+void codefiles_trim(struct codefiles *files, const char *spool, u64 wall_time);
 
 #endif

@@ -78,7 +78,8 @@ static void begin_again(struct capture *capture)
 		sleepers_repeat(capture->sleepers, &capture->processes, time,
 				keep_record, capture);
 	g_hash_table_foreach(capture->processes.by_pid, bury_the_gone, capture);
-	codefiles_trim(capture->codefiles, capture->options.spool);
+	codefiles_trim(capture->codefiles, capture->options.spool,
+		       start->wall_time);
 }
 
 static pid_t fork_at_end(struct capture *capture)

@@ -19,7 +19,7 @@ int convert_all(const char *dir, u32 naming, const char *why_not_module)
 
 	if (series_refuse(dir) || recording_open(&recording, dir, naming))
 		return -1;
-	ret = output_write_all(recording.profile, dir, files);
+	ret = output_write_all(recording.profile, dir, dir, files);
 	if (!ret)
 		summary_print(&recording, dir, files, why_not_module);
 	recording_close(&recording);

@@ -87,11 +87,12 @@ void rotation_abandon(struct rotation *rotation)
 	rotation->keep = 0;
 }
 
-/* Those that --keep has no room for, once the next is closed. @open come after that. */
-static GPtrArray *choose_surplus(struct rotation *rotation, u32 open)
+/* Those that --keep has no room for. At a seam, one of the two newest is about to be closed. */
+static GPtrArray *choose_surplus(struct rotation *rotation, bool at_seam)
 {
 	u32 keep = rotation->keep;
-	GPtrArray *paths = keep ? series_all_but(rotation->dir, keep + open) :
+	GPtrArray *paths = keep ? series_surplus(rotation->dir, 2 * at_seam,
+						 keep - at_seam) :
 				  g_ptr_array_new();
 
 	for (guint i = 0; i < paths->len; i++)
@@ -110,13 +111,15 @@ static void remove_surplus(const GPtrArray *paths)
 	}
 }
 
-/* The name comes first, since perf.data refers to its files by their paths. */
 static int write_outputs(const struct recording *recording,
 			 const struct part *part, GPtrArray *files)
 {
-	if (rename(part->open, part->closed))
-		return fail_write(part->closed, errno);
-	return output_write_all(recording->profile, part->closed, files);
+	if (output_write_all(recording->profile, part->open, part->closed,
+			     files))
+		return -1;
+	return rename(part->open, part->closed) ?
+		       fail_write(part->closed, errno) :
+		       0;
 }
 
 /* The child's whole work. Whatever it holds goes with it. */
@@ -141,10 +144,14 @@ static int rotate(struct rotation *rotation, struct capture *capture)
 	struct journal_writer *next;
 	int ret;
 
+	if (access(rotation->current.open, F_OK))
+		return fail(
+			"the series ends, as %s was taken away; move only the closed recordings",
+			rotation->current.open);
 	if (begin_part(rotation, &next))
 		return -1;
 	progress_clear();
-	surplus = choose_surplus(rotation, 1);
+	surplus = choose_surplus(rotation, true);
 	ret = capture_seam(capture, next);
 	rotation->closer = MAX(ret, 0);
 	if (ret)
@@ -152,7 +159,8 @@ static int rotate(struct rotation *rotation, struct capture *capture)
 
 	ret = close_ended(rotation, capture_processes(capture));
 	failure_print();
-	remove_surplus(surplus);
+	if (!ret)
+		remove_surplus(surplus);
 	_exit(ret ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
@@ -174,11 +182,11 @@ static int collect_closer(struct rotation *rotation, int flags)
 	if (WIFSIGNALED(status))
 		return fail(
 			"the process that closed %s died of signal %d; if memory ran out, give --rotate less",
-			rotation->ended.closed, WTERMSIG(status));
+			rotation->ended.open, WTERMSIG(status));
 	if (status)
 		return fail(
 			"the series ends, as %s could not be closed; convert may still read its journal",
-			rotation->ended.closed);
+			rotation->ended.open);
 	announce(rotation, &rotation->ended);
 	return 0;
 }
@@ -239,7 +247,7 @@ void rotation_end(struct rotation *rotation, pid_t profiled)
 	hook_exit(&rotation->hook);
 
 	/* Only now, so that the command has had all the time that it wants. */
-	surplus = choose_surplus(rotation, 0);
+	surplus = choose_surplus(rotation, false);
 	remove_surplus(surplus);
 	clear_part(&rotation->ended);
 	clear_part(&rotation->current);

@@ -65,7 +65,12 @@ struct jvm_line {
 	u32 line;
 };
 
-/* Comes before the first event with @id. The lines are followed by its name and file. */
+/*
+ * Comes before an event with @id, and is at most this much older. So a series can forget the
+ * methods of unloaded classes. The lines are followed by its name and file.
+ */
+#define JVM_METHOD_LIFE_NS 2000000000ULL
+
 struct jvm_method {
 	struct jitprof_record record;
 	u64 id;

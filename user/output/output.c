@@ -50,7 +50,7 @@ char *output_names(void)
 
 static int write_as(const struct output *output, const struct profile *profile,
 		    const struct output_options *options, const char *path,
-		    const char *prefix)
+		    const char *prefix, const char *final)
 {
 	struct outfile out;
 
@@ -60,7 +60,7 @@ static int write_as(const struct output *output, const struct profile *profile,
 			"%s has an event for each sample, and these counts add up to over %s; divide them first",
 			output->name, COUNT(output->repeats_max));
 	if (output->write_files)
-		return output->write_files(path, prefix, profile);
+		return output->write_files(path, prefix, final, profile);
 	if (outfile_open(&out, path))
 		return -1;
 	output->write(out.stream, profile, options);
@@ -72,14 +72,18 @@ int output_write(const struct output *output, const struct profile *profile,
 {
 	g_autofree char *prefix = g_strconcat(path, ".", NULL);
 
-	return write_as(output, profile, options, path, prefix);
+	return write_as(output, profile, options, path, prefix, prefix);
 }
 
-/* Writes what every recording holds, and adds the files' names to @names. */
+/*
+ * Writes what every recording holds, and adds the files' names to @names. perf.data refers to
+ * its files by their paths, so it has to know if @dir is to be renamed to @final_dir.
+ */
 int output_write_all(const struct profile *profile, const char *dir,
-		     GPtrArray *names)
+		     const char *final_dir, GPtrArray *names)
 {
 	g_autofree char *prefix = g_strconcat(dir, "/", NULL);
+	g_autofree char *final = g_strconcat(final_dir, "/", NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
 		const char *name = outputs[i]->recorded_as;
@@ -88,7 +92,7 @@ int output_write_all(const struct profile *profile, const char *dir,
 		if (!name)
 			continue;
 		if (write_as(outputs[i], profile, &(struct output_options){ 0 },
-			     path, prefix))
+			     path, prefix, final))
 			return -1;
 		g_ptr_array_add(names, g_strdup(name));
 	}

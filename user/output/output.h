@@ -43,9 +43,9 @@ struct output {
 	u32 takes;
 	void (*write)(FILE *file, const struct profile *profile,
 		      const struct output_options *options);
-	/* Instead, for a format of several files. Their names begin with @prefix. */
+	/* Instead, for a format of several files. Their names begin with @prefix, and will with @final. */
 	int (*write_files)(const char *path, const char *prefix,
-			   const struct profile *profile);
+			   const char *final, const struct profile *profile);
 };
 
 extern const struct output output_collapsed;
@@ -73,7 +73,7 @@ char *output_names(void);
 int output_write(const struct output *output, const struct profile *profile,
 		 const struct output_options *options, const char *path);
 int output_write_all(const struct profile *profile, const char *dir,
-		     GPtrArray *names);
+		     const char *final_dir, GPtrArray *names);
 bool output_is_ours(const char *name);
 
 #endif /* JITPROF_OUTPUT_OUTPUT_H */

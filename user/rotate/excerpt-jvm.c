@@ -6,12 +6,15 @@
 #include "journal/record.h"
 #include "rotate/excerpt.h"
 
+/* An event may also be logged a while after its time. */
+#define METHOD_AGE_MAX (2 * JVM_METHOD_LIFE_NS)
+
 struct log {
 	struct excerpt *excerpt;
 	const struct space *space;
 	u64 end; /* of the recording, on the JVM's clock */
-	GHashTable *methods; /* the set of ids that are kept */
 	GHashTable *blocked; /* the waits that last, by the thread's Java id */
+	GHashTable *methods; /* the set of ids that those waits still need */
 };
 
 static bool is_event(const struct jitprof_record *record)
@@ -38,6 +41,16 @@ static void find_blocked(struct log *log)
 	}
 }
 
+static void need_methods(void *waiter, void *value, void *methods)
+{
+	const struct jvm_event *event = value;
+	size_t room = event ? event->record.size - sizeof(*event) : 0;
+
+	for (size_t i = 0;
+	     i < room / sizeof(*event->frames) && i < event->depth; i++)
+		g_hash_table_add(methods, hash_key(event->frames[i].method));
+}
+
 static bool matters(struct log *log, const struct jitprof_record *record)
 {
 	const struct jvm_method *method = (const void *)record;
@@ -45,7 +58,9 @@ static bool matters(struct log *log, const struct jitprof_record *record)
 	const struct space *space = log->space;
 
 	if (record->type == JVM_METHOD && record->size >= sizeof(*method))
-		return g_hash_table_add(log->methods, hash_key(method->id));
+		return g_hash_table_remove(log->methods,
+					   hash_key(method->id)) ||
+		       record->time + METHOD_AGE_MAX > log->end;
 	if (record->type == JVM_THREAD && record->size >= sizeof(*thread))
 		return record->time >= log->end ||
 		       carried_thread(log->excerpt->carried, space->pid,
@@ -76,7 +91,7 @@ void excerpt_jvm_log(struct excerpt *excerpt)
 	struct log log = { excerpt, space,
 			   excerpt->carried->standing.time +
 				   space->clock_offset,
-			   methods, blocked };
+			   blocked, methods };
 	const struct process *process =
 		processes_find(excerpt->carried->living, user->pid);
 	struct cursor rest = excerpt->file->bytes;
@@ -85,6 +100,7 @@ void excerpt_jvm_log(struct excerpt *excerpt)
 	/* One that has ended waits no more. */
 	if (process && !process_has_exited(process))
 		find_blocked(&log);
+	g_hash_table_foreach(blocked, need_methods, methods);
 	while ((record = record_take(&rest))) {
 		const struct jvm_event *event = (const void *)record;
 

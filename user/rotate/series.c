@@ -16,7 +16,7 @@ static int compare_paths(const void *a, const void *b)
 }
 
 /* Oldest first. */
-GPtrArray *series_all_but(const char *dir, u32 count)
+static GPtrArray *list(const char *dir)
 {
 	g_autoptr(GRegex) ours =
 		g_regex_new("^\\d{6,18}-\\d{8}T\\d{6}Z(\\" SERIES_OPEN ")?\\z",
@@ -31,14 +31,30 @@ GPtrArray *series_all_but(const char *dir, u32 count)
 					g_build_filename(dir, name, NULL));
 	}
 	g_ptr_array_sort(paths, compare_paths);
-	g_ptr_array_set_size(paths, (int)(paths->len - MIN(paths->len, count)));
+	return paths;
+}
+
+GPtrArray *series_surplus(const char *dir, u32 spared, u32 count)
+{
+	GPtrArray *paths = list(dir);
+	u32 closed = 0, open = 0;
+
+	g_ptr_array_set_size(paths,
+			     (int)(paths->len - MIN(paths->len, spared)));
+	for (guint i = paths->len; i-- && closed < count;) {
+		bool is_open = g_str_has_suffix(paths->pdata[i], SERIES_OPEN);
+
+		closed += !is_open;
+		if (!is_open || ++open <= count)
+			g_ptr_array_remove_index(paths, i);
+	}
 	return paths;
 }
 
 /* Returns 0 if there is none. */
 u64 series_last_number(const char *dir)
 {
-	g_autoptr(GPtrArray) paths = series_all_but(dir, 0);
+	g_autoptr(GPtrArray) paths = list(dir);
 
 	return paths->len ? number_of(paths->pdata[paths->len - 1]) : 0;
 }
@@ -50,7 +66,7 @@ bool series_is_in(const char *dir)
 
 int series_refuse(const char *dir)
 {
-	g_autoptr(GPtrArray) paths = series_all_but(dir, 0);
+	g_autoptr(GPtrArray) paths = list(dir);
 
 	return paths->len ?
 		       fail("%s holds a series of recordings; name one of them, such as %s",

@@ -21,7 +21,10 @@ int series_refuse(const char *dir);
 u64 series_last_number(const char *dir);
 /* Returns the path of one that begins now; free it with g_free(). */
 char *series_path(const char *dir, u64 number);
-/* Returns the paths of all but the newest @count. */
-GPtrArray *series_all_but(const char *dir, u32 count);
+/*
+ * Passes over the newest @spared, and returns the paths of all that come before @count closed
+ * ones. Those that were left open are counted apart, so that failures cost no good recording.
+ */
+GPtrArray *series_surplus(const char *dir, u32 spared, u32 count);
 
 #endif

@@ -49,7 +49,7 @@ static void write_files(struct recording *recording)
 	g_autofree char *dir = g_dir_make_tmp("jitprof-fuzz-XXXXXX", NULL);
 
 	write_prologue(recording, dir);
-	output_write_all(recording->profile, dir, names);
+	output_write_all(recording->profile, dir, dir, names);
 	remove_tree(dir);
 	g_free(failure_take());
 }

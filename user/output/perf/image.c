@@ -191,13 +191,13 @@ static bool write_elf(int fd, GString *contents[SECTIONS],
 	return written;
 }
 
-int jit_image_write(const struct jit_image *image)
+int jit_image_write(const struct jit_image *image, const char *path)
 {
 	bool wide = image->machine != EM_386 && image->machine != EM_ARM;
 	GString *contents[SECTIONS];
 	struct outfile out;
 
-	if (outfile_open(&out, image->path))
+	if (outfile_open(&out, path))
 		return -1;
 	for (int i = 0; i < SECTIONS; i++)
 		contents[i] = g_string_new(NULL);

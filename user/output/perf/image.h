@@ -8,7 +8,7 @@
 
 /* One process's JIT code as a shared object, in which addresses are offsets. */
 struct jit_image {
-	char *path;
+	char *path; /* at which perf will look for it */
 	u32 machine;
 	GArray *bodies;
 	GHashTable *placed; /* offsets, by the code and its part */
@@ -30,6 +30,6 @@ void jit_image_destroy(struct jit_image *image);
 /* Returns the body that has the byte of @code at @position. @code must outlive @image. */
 struct jit_body jit_image_add(struct jit_image *image, const struct code *code,
 			      u32 position);
-int jit_image_write(const struct jit_image *image);
+int jit_image_write(const struct jit_image *image, const char *path);
 
 #endif

@@ -241,7 +241,18 @@ u64 mapper_map_state(struct mapper *mapper, u32 pid, enum thread_state state)
 	return addr;
 }
 
-int mapper_write_images(const struct mapper *mapper)
+static int write_image(const struct mapper *mapper,
+		       const struct jit_image *image, const char *prefix)
+{
+	g_autofree char *path = NULL;
+
+	if (!image)
+		return 0;
+	path = g_strconcat(prefix, image->path + strlen(mapper->prefix), NULL);
+	return jit_image_write(image, path);
+}
+
+int mapper_write_images(const struct mapper *mapper, const char *prefix)
 {
 	GHashTableIter iter;
 	void *value;
@@ -250,8 +261,8 @@ int mapper_write_images(const struct mapper *mapper)
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct mapped_process *process = value;
 
-		if (process->image && jit_image_write(process->image))
+		if (write_image(mapper, process->image, prefix))
 			return -1;
 	}
-	return mapper->states_image ? jit_image_write(mapper->states_image) : 0;
+	return write_image(mapper, mapper->states_image, prefix);
 }

@@ -181,7 +181,7 @@ static void put_records(struct writing *writing, const struct profile *profile)
 }
 
 static int write_files(struct outfile *out, const char *prefix,
-		       const struct profile *profile)
+		       const char *final, const struct profile *profile)
 {
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
 	g_autoptr(GString) record = g_string_new(NULL);
@@ -193,7 +193,7 @@ static int write_files(struct outfile *out, const char *prefix,
 	int ret;
 
 	writing.mapper =
-		mapper_create(profile->recording, &writing.stream, prefix);
+		mapper_create(profile->recording, &writing.stream, final);
 	perf_write_head(out->stream, profile, &header);
 	put_records(&writing, profile);
 	header.data.size = writing.stream.size;
@@ -202,18 +202,18 @@ static int write_files(struct outfile *out, const char *prefix,
 	    pwrite(out->fd, &header, sizeof(header), 0) < 0)
 		out->error = errno;
 
-	ret = out->error			  ? 0 :
-	      mapper_write_images(writing.mapper) ?:
+	ret = out->error				  ? 0 :
+	      mapper_write_images(writing.mapper, prefix) ?:
 			   perf_write_kallsyms(&profile->recording->journal,
 					       kallsyms);
 	mapper_destroy(writing.mapper);
 	return ret;
 }
 
-static int write_perf(const char *path, const char *prefix,
+static int write_perf(const char *path, const char *prefix, const char *final,
 		      const struct profile *profile)
 {
-	g_autofree char *named = g_strconcat(prefix, "x", NULL);
+	g_autofree char *named = g_strconcat(final, "x", NULL);
 	g_autofree char *absolute = g_canonicalize_filename(named, NULL);
 	struct outfile out;
 
@@ -231,8 +231,9 @@ static int write_perf(const char *path, const char *prefix,
 
 	/* The letter has kept a last slash from being dropped. */
 	absolute[strlen(absolute) - 1] = '\0';
-	return write_files(&out, absolute, profile) ? outfile_abandon(&out) :
-						      outfile_close(&out);
+	return write_files(&out, prefix, absolute, profile) ?
+		       outfile_abandon(&out) :
+		       outfile_close(&out);
 }
 
 const struct output output_perf = {
