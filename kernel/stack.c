@@ -13,7 +13,8 @@ struct pt_regs *jitprof_stack_user_regs(struct pt_regs *regs)
 {
 	if (user_mode(regs))
 		return regs;
-	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
+	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER) ||
+	    !user_mode(task_pt_regs(current)))
 		return NULL;
 	return task_pt_regs(current);
 }

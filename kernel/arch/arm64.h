@@ -8,10 +8,17 @@
 
 #include "../stack.h"
 
+#ifndef CONFIG_STACKTRACE
+#error "on arm64, jitprof needs a kernel with CONFIG_STACKTRACE"
+#endif
+
 /* Frames between a walk and the event, which are saved and then dropped. */
 #define HANDLER_FRAMES_MAX 64
+/* The address and the link. Frames are saved after them, and so only move down. */
+#define FIRST_FRAMES 2
 
-static_assert(HANDLER_FRAMES_MAX * sizeof(u64) <= JITPROF_RAW_MAX);
+static_assert((FIRST_FRAMES + HANDLER_FRAMES_MAX) * sizeof(u64) <=
+	      JITPROF_RAW_MAX);
 
 /* copy_from_user_nofault() checks @dst, which in early 6.1 takes a lock. */
 static inline size_t jitprof_read_user(void *dst, const void __user *src,
@@ -47,7 +54,7 @@ static inline u64 strip_signature(u64 address)
 static inline void jitprof_walk_kernel(struct jitprof_sample_record *sample,
 				       struct pt_regs *regs, u32 max_frames)
 {
-	unsigned long *saved = (unsigned long *)sample->ips;
+	unsigned long *saved = (unsigned long *)sample->ips + FIRST_FRAMES;
 	u32 count = stack_trace_save(saved, max_frames + HANDLER_FRAMES_MAX, 0);
 	u64 link = strip_signature(procedure_link_pointer(regs));
 	u32 i = 0;
@@ -55,7 +62,6 @@ static inline void jitprof_walk_kernel(struct jitprof_sample_record *sample,
 	while (i < count && saved[i] != regs->pc)
 		i++;
 
-	/* What is written lies below what is still to be read: i is over 1. */
 	jitprof_stack_push(sample, &sample->nr_kernel, regs->pc, max_frames);
 	if (link >= PAGE_OFFSET && link < -PAGE_SIZE &&
 	    jitprof_stack_push(sample, &sample->nr_kernel, link, max_frames))

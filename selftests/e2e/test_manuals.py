@@ -127,3 +127,18 @@ def test_the_librarys_page_has_the_headers_functions(share):
 
     declared = prototypes((ROOT / "include/jitprof.h").read_text())
     assert declared and prototypes(manual(share, "libjitprof")) == declared
+
+
+def anchors_in(page):
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+            for title in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
+
+
+def test_links_lead_somewhere_here_and_installed(share):
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"),
+                 *share.glob("doc/jitprof/*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)",
+                                       page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), page
+            assert not anchor or anchor in anchors_in(target), page

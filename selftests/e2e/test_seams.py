@@ -13,7 +13,7 @@ from commands import check, reader
 from jvms import check_shares
 from perf import perf_samples
 from puppets import write_script
-from readers import jfr, jfr_events, jfr_samples, leaves, only
+from readers import jfr_events, jfr_samples, leaves, only
 from runtimes import jdk
 from series import leaves_in, parts_of, span_of, stacks_in
 
@@ -60,11 +60,8 @@ def check_flat(machine, parts):
 
 
 def check_joined(machine, parts):
-    """A reader keeps a chunk's constants while the metadata's id stays."""
-    (machine / "flights").mkdir()
-    for part in parts:
-        shutil.copy(part / "profile.jfr", machine / f"flights/{part.name}.jfr")
-    jfr("assemble", machine / "flights", machine / "all.jfr")
+    (machine / "all.jfr").write_bytes(
+        b"".join((part / "profile.jfr").read_bytes() for part in parts))
     assert collections.Counter(
         event["stackTrace"]["frames"][0]["method"]["name"] for event in
         jfr_events(machine / "all.jfr", "*page_faults", 1)) == leaves_in(parts)

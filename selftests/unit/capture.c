@@ -80,7 +80,9 @@ UNIT_TEST(kernel_functions_end_at_the_next_symbol)
 			    "ffffffff81000000 T first\n"
 			    "ffffffff81000100 T _etext\n"
 			    "ffffffff81000200 D data\n"
-			    "ffffffffc0000000 t probe\t[driver]\n",
+			    "ffffffffc0000000 t probe.localalias\t[driver]\n"
+			    "ffffffffc0000000 t probe\t[driver]\n"
+			    "ffffffffc0000001 t $x\t[driver]\n",
 			    -1, NULL);
 	kallsyms_add_symbols(symtab, path, &give_up);
 	unlink(path);

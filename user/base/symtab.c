@@ -41,11 +41,13 @@ static int compare_starts(const void *a, const void *b)
 		       ((const struct symbol *)b)->start);
 }
 
-/* Among aliases of one rank, "read" is better known than "__libc_read". */
+/* Among aliases of one rank, "read" is better known than "__libc_read" or "read.localalias". */
 static bool is_better(const struct symbol *a, const struct symbol *b)
 {
 	if (a->rank != b->rank)
 		return a->rank > b->rank;
+	if (!strchr(a->name, '.') != !strchr(b->name, '.'))
+		return !strchr(a->name, '.');
 	return strspn(a->name, "_") < strspn(b->name, "_");
 }
 

@@ -186,7 +186,7 @@ static const char *why_no_agent(const struct process *process)
 	if (process->preloaded)
 		return "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
 	return process->launched ?
-		       "the command was not known to start one; use --preload" :
+		       "the command was not known to start one, or had --no-preload; use --preload" :
 		       "it began after the recording; name it with -p";
 }
 

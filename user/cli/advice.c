@@ -58,6 +58,10 @@ char *advise(const struct recording *recording, struct cause cause)
 			"mostly at %s, where the frame pointers end; use --unwind stack, or have that code keep them",
 			place);
 	case FLAW_NO_UNWIND_DATA:
+		if (recording->quality.agents && recording->profile->is_arm64)
+			return g_strdup_printf(
+				"mostly at %s; on arm64, start a JVM with -XX:+PreserveFramePointer",
+				place);
 		if (recording->quality.agents && !strcmp(place, "jit"))
 			return g_strdup(
 				"mostly in the JVM's stubs for exceptions and deoptimization, whose callers cannot be known");

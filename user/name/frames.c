@@ -30,6 +30,7 @@ struct namer {
 static const char *const root_functions[] = {
 	"_start",
 	"__libc_start_main",
+	"__libc_start_main_impl",
 	"__libc_start_call_main",
 	"libc_start_main_stage2",
 	"clone",

@@ -57,7 +57,7 @@ static bool add_link(struct jitprof_sample_record *sample, u32 first,
 	return true;
 }
 
-/* So do arm64's chains of an event that the kernel calls. As a link, the second is dropped. */
+/* arm64's perf repeats the address of an event that the kernel calls. As a link, it is dropped. */
 static bool begins_twice(const struct jitprof_sample_record *sample)
 {
 	return UNWIND_HAS_LINK && sample->nr_kernel > 1 &&

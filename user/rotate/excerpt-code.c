@@ -103,7 +103,7 @@ static void choose_others(struct excerpt *excerpt, const struct dumpfile *dump,
 /* The last may only seem whole. */
 static void keep_items(struct excerpt *excerpt, const struct dumpfile *dump)
 {
-	g_autofree bool *chosen = g_new0(bool, dump->count);
+	bool *chosen = g_new0(bool, dump->count);
 	const u8 *end =
 		dump->bytes.pos + MIN(dump->header.size, dump->bytes.left);
 
@@ -118,6 +118,7 @@ static void keep_items(struct excerpt *excerpt, const struct dumpfile *dump)
 		end = bytes_of(dump, item) + item->size;
 	}
 	excerpt_add_rest(excerpt, end);
+	g_free(chosen);
 }
 
 void excerpt_jitdump(struct excerpt *excerpt)

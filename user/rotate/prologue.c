@@ -128,9 +128,9 @@ static void keep_code(struct prologue *prologue, const struct space *space,
 		const struct span *span = seen->pdata[i];
 		const struct jit_code *jit = span->value;
 
-		if (jit->source)
-			carried_add(&prologue->carried, jit->source,
-				    span->start);
+		if (!jit->source)
+			continue;
+		carried_add(&prologue->carried, jit->source, span->start);
 		if (jit->origin == ORIGIN_MODULE)
 			keep_region(prologue, space, span);
 	}

@@ -126,7 +126,7 @@ GPtrArray *standing_spans(const struct standing *standing,
 	const GArray *windows = g_hash_table_lookup(standing->windows, space);
 	g_autoptr(GTree) pieces =
 		g_tree_new_full(compare_pieces, NULL, NULL, g_free);
-	g_autofree struct life *lives = g_new0(struct life, spans->all->len);
+	struct life *lives = g_new0(struct life, spans->all->len);
 	GPtrArray *seen = g_ptr_array_new();
 
 	spans_sort(spans);
@@ -138,5 +138,6 @@ GPtrArray *standing_spans(const struct standing *standing,
 		if (is_seen(windows, span->from, lives[i].until))
 			g_ptr_array_add(seen, span);
 	}
+	g_free(lives);
 	return seen;
 }

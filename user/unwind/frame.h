@@ -8,12 +8,16 @@
 /*
  * What every kind of unwinding works on. All that depends on the processor is in these:
  *
+ *   UNWIND_MACHINE         its number in ELF
+ *   UNWIND_KNOWS_HOTSPOT   hotspot/ can read its JVM's frames
  *   UNWIND_HAS_LINK        a call leaves its return address in a register, UNWIND_RETURN
  *   enum unwind_register   those of struct jitprof_stack that we need by name
+ *   unwind_set             has a bit for each
  *   UNWIND_PRESERVED       those that a call leaves as they were
  *   UNWIND_PERF_REGS       how to ask perf for all, and unwind_perf_register() their order
  *   unwind_strip()         takes the signature off a return address
  *   unwind_call_ends_at()  whether a call can end there, after UNWIND_CALL_MAX bytes
+ *   unwind_nop_ends_at()   whether an instruction that does nothing can
  *   UNWIND_SIGNAL_RETURN   the code that handlers return to, if it has no unwind data, and
  *   UNWIND_SIGNAL_REGS     how far above the stack pointer the registers then are
  */

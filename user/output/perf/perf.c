@@ -146,7 +146,7 @@ static void put_sample(struct writing *writing, const struct sample *sample)
 					PERF_RECORD_MISC_KERNEL :
 					PERF_RECORD_MISC_USER);
 	perf_put_u64(out, trace->event->id + 1);
-	perf_put_u64(out, count ? chain[1] : 0);
+	perf_put_u64(out, count > 1 ? chain[1] : 0);
 	perf_put_u32(out, trace->thread->pid);
 	perf_put_u32(out, trace->thread->tid);
 	perf_put_u64(out, sample->time);

@@ -64,7 +64,7 @@ static char *read_tables(struct jvm_frames *jvm)
 
 	if (!UNWIND_KNOWS_HOTSPOT)
 		return g_strdup(
-			"on arm64 they need -XX:+PreserveFramePointer, which a JVM that we launch gets, and interpreted methods have no names");
+			"on arm64 they need -XX:+PreserveFramePointer, which comes with our agent at a launch, and interpreted methods have no names");
 	if (jvm->error == EACCES || jvm->error == EPERM)
 		return g_strdup("we may not read its memory; use sudo");
 	binary_open(&library.binary, jvm->library);
