@@ -5,8 +5,9 @@ import os
 
 import pytest
 
-from readers import collapsed, jfr_samples, leaves, names
+from readers import collapsed, jfr_samples, names
 from rig import HOST
+from series import leaves_in
 
 SPIN = "geometry::Circle<unsigned int>::spin"
 
@@ -86,12 +87,16 @@ def test_attaching_takes_every_thread_for_a_time(each_source):
 
 
 def test_calls_to_other_libraries_have_their_stubs_named(host):
+    """A clock hardly hits a stub on some CPUs, so each call faults there."""
     (host / "calls.c").write_text("""#include <stdlib.h>
-        int main(void) { volatile long sum = 0;
-            for (long i = 0; i < 200000000; i++) sum += labs(i); }""")
+        #include <sys/mman.h>
+        extern char _init[];
+        __attribute__((aligned(4096))) int main(void) {
+            for (long i = 0; i < 100; i += labs(1))
+                madvise(_init, 4096, MADV_DONTNEED); }""")
     host.run("""cc -fno-builtin -w -o calls calls.c
-                record -F 9999 -o out -- ./calls""")
-    assert leaves(jfr_samples(host / "out", depth=1))["labs@plt"] > 5
+                record -e page-faults -c 1 -o out -- ./calls""")
+    assert leaves_in([host / "out"])["labs@plt"] == 100
 
 
 @pytest.mark.parametrize("kernel, options", [
