@@ -76,7 +76,9 @@ def test_the_libraries_export_what_they_did_and_no_more():
 @pytest.mark.parametrize("path", RECORDINGS,
                          ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_an_old_recording_opens_whole(tmp_path, path):
-    (tmp_path / "journal").write_bytes(gzip.decompress(path.read_bytes()))
+    for packed in path.parent.glob(path.name.split(".")[0] + ".*.gz"):
+        (tmp_path / packed.suffixes[0][1:]).write_bytes(
+            gzip.decompress(packed.read_bytes()))
     result = reader("convert", tmp_path)
     assert result.returncode == 0 and b"WARNING" not in result.stderr
     assert "Version: 2" in jfr("summary", tmp_path / "profile.jfr")
