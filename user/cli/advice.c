@@ -23,6 +23,8 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 		return "mostly in the kernel, which hides its symbols; use sudo, with kernel.kptr_restrict below 2";
 	case FLAW_NO_MAPPING:
 		return "mostly outside any known mapping, as during exec or after lost process events; record for longer, or fewer processes";
+	case FLAW_NO_STACK:
+		return "mostly samples without a stack, such as waits that began before the recording; start the program under jitprof-read";
 	case FLAW_COPY_ENDED:
 		return used_module ?
 			       "mostly where the copy of the stack ends; " INNERMOST :

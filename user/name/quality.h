@@ -15,6 +15,7 @@ enum flaw {
 	FLAW_NO_SYMBOL,
 	FLAW_NO_KERNEL_SYMBOL,
 	FLAW_NO_MAPPING,
+	FLAW_NO_STACK, /* this is also why one is cut */
 	/* Why a stack is cut */
 	FLAW_NO_FRAME_POINTER,
 	FLAW_NO_UNWIND_DATA,

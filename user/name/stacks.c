@@ -140,12 +140,18 @@ void stack_name(struct stack_naming *naming,
 	if (sample->nr_user) {
 		whole = push_user(naming, sample);
 	} else if (!stack->depth) {
-		push(naming, name(naming, naming->space, 0, time));
+		struct named nowhere = *name(naming, naming->space, 0, time);
+
+		nowhere.flaw = FLAW_NO_STACK;
+		push(naming, &nowhere);
 		whole = false;
 	}
 
 	stack->cut = !whole;
-	flaw = why_cut(sample->flags, naming->addresses >= naming->max_frames);
+	flaw = naming->addresses ?
+		       why_cut(sample->flags,
+			       naming->addresses >= naming->max_frames) :
+		       FLAW_NO_STACK;
 	if (stack->cut)
 		tally_add(&naming->quality->cut, flaw,
 			  flaw == FLAW_NO_FRAME_POINTER ||
