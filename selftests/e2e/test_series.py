@@ -62,6 +62,13 @@ def test_a_full_disk_ends_the_series(host):
     assert "No space left on device" in result.stderr
 
 
+def test_one_is_whole_as_soon_as_it_has_its_name(host):
+    result = host.run("""record -o out --rotate 0.2 -- sh -c '
+        until [ -d out/000001-*Z ]; do :; done; echo out/000001-*Z/*'""")
+    assert sorted(host / path for path in result.stdout.split()) == sorted(
+        parts_of(host / "out")[0].iterdir())
+
+
 def test_failures_cost_no_closed_recording(host):
     host.run(f"record -o out --rotate 0.1 --keep 2 -- {UNTIL.format(3)}")
     good = parts_of(host / "out")
