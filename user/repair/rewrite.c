@@ -59,9 +59,9 @@ static void mend_name(char *name, const struct jitdump_entries *entries,
 		name[i] = (char)(text && (u8)text[i] >= ' ' ? text[i] : '?');
 }
 
-/* Mends @copy, of the record's body. A torn entry is cleared, or it could pass for a name. */
-static void mend_debug(const struct rewriting *rewriting,
-		       const struct item *item, u8 *copy)
+/* Mends the names in @copy, of the record's body. Returns the reading, at its end. */
+static struct jitdump_entries mend_debug(const struct rewriting *rewriting,
+					 const struct item *item, u8 *copy)
 {
 	const struct dumpfile *file = rewriting->file;
 	struct jitdump_record record = dumpfile_record(file, item);
@@ -83,21 +83,28 @@ static void mend_debug(const struct rewriting *rewriting,
 		else if (entries.garbled)
 			mend_name(name, &entries, &code);
 	}
-	if (entries.taken < entries.debug.count)
-		memset(copy + record.body.left - entries.record.body.left, 0,
-		       entries.record.body.left);
-	entries.debug.count = entries.taken;
-	jitdump_put(rewriting->out, entries.debug);
+	return entries;
 }
 
+/* Of a torn entry, which could pass for a name, no more stays than zeros for alignment. */
 static void put_debug(const struct rewriting *rewriting,
-		      const struct item *item, struct cursor body)
+		      const struct item *item, u64 time)
 {
+	struct cursor body = dumpfile_record(rewriting->file, item).body;
 	u8 *copy = (u8 *)g_string_set_size(rewriting->scratch, body.left)->str;
-	size_t head = sizeof(struct jitdump_debug);
+	size_t head = sizeof(struct jitdump_debug), rest;
+	struct jitdump_entries entries;
 
 	memcpy(copy, body.pos, body.left);
-	mend_debug(rewriting, item, copy);
+	entries = mend_debug(rewriting, item, copy);
+	rest = entries.taken < entries.debug.count ? entries.record.body.left :
+						     0;
+	memset(copy + body.left - rest, 0, rest);
+	body.left -= rest - rest % 8;
+	entries.debug.count = entries.taken;
+
+	jitdump_put_prefix(rewriting->out, JITDUMP_DEBUG, body.left, time);
+	jitdump_put(rewriting->out, entries.debug);
 	jitdump_put_bytes(rewriting->out, copy + head, body.left - head);
 }
 
@@ -123,6 +130,10 @@ static void put_record(const struct rewriting *rewriting,
 	struct jitdump_load load;
 	struct jitdump_move move;
 
+	if (item->type == JITDUMP_DEBUG && !stays_the_same(rewriting, item)) {
+		put_debug(rewriting, item, slot->time);
+		return;
+	}
 	jitdump_put_prefix(out, item->type, record.body.left, slot->time);
 	if (stays_the_same(rewriting, item)) {
 		/* The body is all. */
@@ -136,9 +147,6 @@ static void put_record(const struct rewriting *rewriting,
 	} else if (item->type == JITDUMP_UNWIND &&
 		   jitdump_take(&record, &unwind)) {
 		jitdump_put(out, unwind);
-	} else if (item->type == JITDUMP_DEBUG) {
-		put_debug(rewriting, item, record.body);
-		return;
 	}
 	jitdump_put_bytes(out, record.body.pos, record.body.left);
 }
