@@ -13,11 +13,11 @@ from commands import check, reader
 from jvms import check_shares
 from perf import perf_samples
 from puppets import write_script
-from readers import jfr_events, jfr_samples, leaves, only
+from readers import jfr, jfr_events, jfr_samples, leaves, only
 from runtimes import jdk
 from series import leaves_in, parts_of, span_of, stacks_in
 
-GUEST_SEAMS = int(os.environ.get("JITPROF_GUEST_SEAMS", 5))
+GUEST_SEAMS = int(os.environ.get("JITPROF_GUEST_SEAMS", 6))
 GROWTH = {"memory": 1.1, "files": 1.1, "spool": 2, "prologue": 1.5}
 # The command's parent is the reader.
 WATCH = r"""--on-rotate 'watch() {{
@@ -44,7 +44,7 @@ def record_endless(machine, count, style, options=""):
     print(len(parts), "recordings,", turns, "turns,", found.total(), "samples")
     spans = [span_of(part) for part in parts]
     assert [end for _, end in spans[:-1]] == [start for start, _ in spans[1:]]
-    return parts
+    return parts, found
 
 
 def check_flat(machine, parts):
@@ -59,25 +59,29 @@ def check_flat(machine, parts):
         assert late <= growth * early
 
 
-def check_joined(machine, parts):
-    (machine / "all.jfr").write_bytes(
+def join_jfr(machine, parts):
+    path = machine / "all.jfr"
+    path.write_bytes(
         b"".join((part / "profile.jfr").read_bytes() for part in parts))
-    assert collections.Counter(
-        event["stackTrace"]["frames"][0]["method"]["name"] for event in
-        jfr_events(machine / "all.jfr", "*page_faults", 1)) == leaves_in(parts)
+    return path
 
 
 def test_a_hundred_seams_lose_nothing_and_hold_no_more(host):
-    parts = record_endless(host, 100, "library")
+    parts, found = record_endless(host, 100, "library")
     check_flat(host, parts)
-    check_joined(host, parts[10:14])
+    assert re.search(rf"page_faults +{found.total()} ",
+                     jfr("summary", join_jfr(host, parts)))
+    some = parts[10:14]
+    assert collections.Counter(
+        event["stackTrace"]["frames"][0]["method"]["name"] for event in
+        jfr_events(join_jfr(host, some), "*page_faults", 1)) == leaves_in(some)
     assert check(only(parts[99].glob("*.dump")).read_bytes())["faults"] == []
 
 
 @pytest.mark.parametrize("style, options", [
     ("library", "--unwind fp"), ("fwrite", "--preload")])
 def test_the_module_loses_nothing_at_seams(guest, style, options):
-    parts = record_endless(guest, GUEST_SEAMS, style, options)
+    parts, _ = record_endless(guest, GUEST_SEAMS, style, options)
     if GUEST_SEAMS >= 100:
         check_flat(guest, parts)
 
