@@ -100,8 +100,12 @@ static bool push_user(struct stack_naming *naming,
 	       is_main(stack->frames[stack->depth - 1]);
 }
 
-static enum flaw why_cut(u32 flags, bool is_full)
+static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 {
+	bool is_full = naming->addresses >= naming->max_frames;
+
+	if (!naming->addresses)
+		return FLAW_NO_STACK;
 	if (!(flags & JOURNAL_SAMPLE_UNWOUND))
 		return is_full || flags & JITPROF_SAMPLE_TRUNCATED ?
 			       FLAW_TOO_DEEP :
@@ -148,10 +152,7 @@ void stack_name(struct stack_naming *naming,
 	}
 
 	stack->cut = !whole;
-	flaw = naming->addresses ?
-		       why_cut(sample->flags,
-			       naming->addresses >= naming->max_frames) :
-		       FLAW_NO_STACK;
+	flaw = why_cut(naming, sample->flags);
 	if (stack->cut)
 		tally_add(&naming->quality->cut, flaw,
 			  flaw == FLAW_NO_FRAME_POINTER ||

@@ -14,7 +14,7 @@
 
 /* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
 #ifdef __aarch64__
-#define EXTRA_OPTION "-J-XX:+PreserveFramePointer"
+#define EXTRA_OPTION "-XX:+PreserveFramePointer"
 #else
 #define EXTRA_OPTION ""
 #endif
@@ -81,7 +81,7 @@ static void add_agent(int *argc, char ***argv, const char *prefix)
 	}
 	longer[0] = **argv;
 	if (*EXTRA_OPTION)
-		longer[2] = strstr(EXTRA_OPTION, *prefix ? prefix : "-XX");
+		longer[2] = *prefix ? "-J" EXTRA_OPTION : EXTRA_OPTION;
 	memcpy(longer + added + 1, *argv + 1, (*argc - 1) * sizeof(*longer));
 	*argv = longer;
 	*argc += added;

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/outfile.h"
 #include "base/text.h"
-#include "jitdump/format.h"
 #include "output/perf/dwarf.h"
 
 #define TEXT_OFFSET 0x1000
