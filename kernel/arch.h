@@ -5,12 +5,13 @@
 /*
  * All that depends on the processor. Each header has:
  *
- *   jitprof_read_user()       copies in any context; returns the bytes left
- *   jitprof_walk_kernel()     gives a sample its kernel frames
- *   jitprof_walk_user()       and its user frames
- *   jitprof_is_64_bit()       of the user's registers
- *   jitprof_copy_regs()       puts those in DWARF's order
- *   jitprof_thread_pointer()  the current task's
+ *   jitprof_read_user()        copies in any context; returns the bytes left
+ *   jitprof_may_be_entering()  whether task_pt_regs() may be unsaved
+ *   jitprof_walk_kernel()      gives a sample its kernel frames
+ *   jitprof_walk_user()        and its user frames
+ *   jitprof_is_64_bit()        of the user's registers
+ *   jitprof_copy_regs()        puts those in DWARF's order
+ *   jitprof_thread_pointer()   the current task's
  */
 
 #if defined(CONFIG_X86_64)

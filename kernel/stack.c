@@ -8,13 +8,16 @@
 #include "arch.h"
 #include "stack.h"
 
-/* Returns the user's registers, or NULL for a task that never runs user code. */
+/*
+ * Returns the user's registers. Returns NULL for a task that never runs user code,
+ * and if @regs are those of kernel code that has yet to save the user's.
+ */
 struct pt_regs *jitprof_stack_user_regs(struct pt_regs *regs)
 {
 	if (user_mode(regs))
 		return regs;
 	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER) ||
-	    !user_mode(task_pt_regs(current)))
+	    jitprof_may_be_entering(regs) || !user_mode(task_pt_regs(current)))
 		return NULL;
 	return task_pt_regs(current);
 }

@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "../stack.h"
+#include "../uprobes.h"
 
 #ifndef CONFIG_STACKTRACE
 #error "on arm64, jitprof needs a kernel with CONFIG_STACKTRACE"
@@ -35,6 +36,12 @@ static inline size_t jitprof_read_user(void *dst, const void __user *src,
 static inline bool jitprof_is_64_bit(struct pt_regs *regs)
 {
 	return !compat_user_mode(regs);
+}
+
+/* The entry code masks pseudo-NMIs too, until it has saved the registers. */
+static inline bool jitprof_may_be_entering(struct pt_regs *regs)
+{
+	return false;
 }
 
 /* XPACLRI, which does nothing where there is no pointer authentication. */
@@ -71,11 +78,63 @@ static inline void jitprof_walk_kernel(struct jitprof_sample_record *sample,
 		;
 }
 
+/* BL, BLR, and BLR with pointer authentication */
+static inline bool is_call(u32 instruction)
+{
+	return (instruction & 0xfc000000) == 0x94000000 ||
+	       (instruction & 0xfffffc1f) == 0xd63f0000 ||
+	       (instruction & 0xfefff800) == 0xd63f0800;
+}
+
+/*
+ * A uretprobe puts the address of its trampoline in the link register. A module
+ * cannot ask for that address, but it begins a page and follows no call.
+ */
+static inline bool is_trampoline(u64 address)
+{
+	__le32 before;
+
+	if (likely(!address || !PAGE_ALIGNED(address)))
+		return false;
+	return jitprof_read_user(&before,
+				 u64_to_user_ptr(address - sizeof(before)),
+				 sizeof(before)) ||
+	       !is_call(le32_to_cpu(before));
+}
+
+/*
+ * Returns 0 for a trampoline's address that a frame record has too, or that is
+ * left over from a probed function that has returned.
+ */
+static inline u64 user_link(struct pt_regs *regs)
+{
+	u64 link = strip_signature(regs->regs[30]);
+	struct jitprof_uretprobe probe;
+
+	if (!is_trampoline(link))
+		return link;
+	if (!jitprof_uretprobe_above(regs->sp, &probe) ||
+	    (regs->regs[29] >= regs->sp && regs->regs[29] < probe.entry_sp))
+		return 0;
+	return probe.return_address;
+}
+
+/* Returns the return address that @link, in the frame record at @fp, stands for. */
+static inline u64 saved_link(u64 link, u64 fp)
+{
+	struct jitprof_uretprobe probe;
+
+	link = strip_signature(link);
+	if (is_trampoline(link) && jitprof_uretprobe_above(fp + 1, &probe))
+		return probe.return_address;
+	return link;
+}
+
 /* 32-bit code has no one layout of frames, so it gets its address alone. */
 static inline void jitprof_walk_user(struct jitprof_sample_record *sample,
 				     struct pt_regs *regs, u32 max_frames)
 {
-	u64 link = strip_signature(regs->regs[30]), lowest = 1;
+	u64 link, lowest = 1;
 	struct {
 		u64 fp;
 		u64 link;
@@ -85,17 +144,20 @@ static inline void jitprof_walk_user(struct jitprof_sample_record *sample,
 				max_frames) ||
 	    !jitprof_is_64_bit(regs))
 		return;
+	link = user_link(regs);
 	if (link && link < TASK_SIZE_MAX &&
 	    jitprof_stack_push(sample, &sample->nr_user, link, max_frames))
 		sample->flags |= JITPROF_SAMPLE_USER_LINK;
 
 	while (record.fp >= lowest && IS_ALIGNED(record.fp, 8)) {
-		lowest = record.fp + 1;
-		if (jitprof_read_user(&record, u64_to_user_ptr(record.fp),
+		u64 fp = record.fp;
+
+		lowest = fp + 1;
+		if (jitprof_read_user(&record, u64_to_user_ptr(fp),
 				      sizeof(record)) ||
 		    !record.link ||
 		    !jitprof_stack_push(sample, &sample->nr_user,
-					strip_signature(record.link),
+					saved_link(record.link, fp),
 					max_frames))
 			break;
 	}

@@ -22,6 +22,14 @@ def test_kernel_selftests(each_guest):
     check_selftests(each_guest.run(SELFTESTS).stdout)
 
 
+def test_an_nmi_in_the_entry_code_gets_no_user_registers(each_guest):
+    """The module makes up the NMI's registers, and logs each wrong answer."""
+    each_guest.run(f"""
+        insmod '{PLAIN}/guest-{each_guest.where}/jitprof_entry.ko' ||
+            {{ dmesg | grep jitprof_entry; exit 1; }}
+        rmmod jitprof_entry""")
+
+
 def test_selftests_skip_without_the_module(guest):
     result = guest.run(f"""
         rmmod jitprof

@@ -489,6 +489,9 @@ struct jitprof_stack {
  * interrupts nothing, so there the first is a return address too. User frames
  * follow the frame pointer for as long as it leads up the stack through resident
  * memory. On arm64 no address is signed, and 32-bit code has only its first.
+ * A return address that a uretprobe has replaced is restored here, but not in a
+ * struct jitprof_stack. An NMI that interrupts the kernel's entry or exit code
+ * may have neither user frames nor a struct jitprof_stack.
  * @period is the counter's or, for a tracepoint and where that is 1, the amount
  * that the event has added since the last sample.
  */

@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#define SPIN spin_in_other
+#include "spin.h"
