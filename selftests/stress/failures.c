@@ -135,6 +135,22 @@ static bool try_with_failure(const struct call *call, int control, int nth,
 	return *left == '0';
 }
 
+/* Returns how many of the tries were refused for want of memory. */
+static u32 fail_each_in_turn(const struct call *call, int control, int code,
+			     struct session *session)
+{
+	u64 addr = call->command == JITPROF_IOC_UNLOAD ? 0x2000 : 0x1000;
+	u32 refusals = 0;
+
+	for (int nth = 1; try_with_failure(call, control, nth, &refusals);
+	     nth++) {
+		code_load(code, addr, 16, "f");
+		while (session_next_event(session))
+			;
+	}
+	return refusals;
+}
+
 static void any_allocation_may_fail(void)
 {
 	static const char *const settings[] = {
@@ -159,21 +175,21 @@ static void any_allocation_may_fail(void)
 	/* vmalloc_user() cannot be told to fail quietly. Errors still reach the console. */
 	write_file("/proc/sys/kernel/printk", "4");
 	for (const struct call *call = calls; call < calls + count; call++) {
-		for (int nth = 1;
-		     try_with_failure(call, control, nth, &refusals); nth++) {
-			code_load(code,
-				  call->command == JITPROF_IOC_UNLOAD ? 0x2000 :
-									0x1000,
-				  16, "f");
-			while (session_next_event(session))
-				;
-		}
+		u64 lost = session_stats(session).code_lost;
+
+		/* A slab that is refilled in one try shifts the count, and a failure is skipped. */
+		for (int round = 0; round < 3; round++)
+			refusals +=
+				fail_each_in_turn(call, control, code, session);
+		/* The queue is never full, so these are the events that found no memory. */
+		if (call->command == JITPROF_IOC_LOAD ||
+		    call->command == JITPROF_IOC_MOVE ||
+		    call->command == JITPROF_IOC_UNLOAD)
+			EXPECT(session_stats(session).code_lost, >, lost);
 	}
 	write_file("/proc/sys/kernel/printk", "5");
 	printf("# %u requests failed for want of memory\n", refusals);
-	EXPECT(refusals, >=, 10);
-	/* The queue was never full, so these are the events that found no memory. */
-	EXPECT(session_stats(session).code_lost, >=, 3);
+	EXPECT(refusals, >=, 30);
 }
 
 int main(void)
