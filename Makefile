@@ -19,6 +19,8 @@ JDK := $(patsubst %/include/jvmti.h,%,$(firstword $(wildcard \
 CFLAGS ?= -O2 -g
 
 PACKAGES := glib-2.0 jansson libelf libdw zlib libtraceevent libtracefs
+# Only x86-64's instructions are followed; arm64 has its link register.
+PACKAGES += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),capstone)
 CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
 
 ifeq ($(shell pkg-config --exists libperf && echo found),found)
@@ -58,7 +60,7 @@ STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
 CLI := $(call objects,cli/*.c)
 CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
 PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
-	lib/device.c common/*.c jitdump/read.c jitdump/lines.c))
+	lib/device.c common/*.c jitdump/read.c jitdump/mend.c jitdump/lines.c))
 AGENT := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(CLIENT) \
 	$(call objects,agent/*.c hotspot/*.c))
 

@@ -89,6 +89,11 @@ struct jitprof_tree {
 #define JITPROF_CODE_BASELINE (1U << 1)
 /* It is an interpreter. */
 #define JITPROF_CODE_INTERPRETER (1U << 2)
+/*
+ * With JITPROF_CODE_LATE: it was in place before the code that it replaces was unloaded here.
+ * Samples of the last 10 s at the addresses that both have had are shown as unknown.
+ */
+#define JITPROF_CODE_OVERTOOK (1U << 3)
 
 /**
  * struct jitprof_code - a function, or any other piece of code

@@ -26,7 +26,14 @@ narrow:
 	@$(MAKE) BUILD=$(BUILD)/32 $(BUILD)/32/selftests/workloads/portable \
 		CC='$(CC) -m32 -idirafter /usr/include/x86_64-linux-gnu'
 
-$(UNIT_OBJECTS): | $(LIBPERF_LIBS)
+ifneq ($(SANITIZE),)
+$(BUILD)/jitprof-read: $(TESTS)/e2e/libperf-leaks.o
+$(BUILD)/jitprof-read: private LINK += $(patsubst %,-Xlinker --wrap=%, \
+	perf_cpu_map__new_online_cpus perf_thread_map__new_dummy \
+	perf_thread_map__new_array perf_evlist__mmap)
+endif
+
+$(UNIT_OBJECTS) $(TESTS)/e2e/libperf-leaks.o: | $(LIBPERF_LIBS)
 
 $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED) \
 	$(call objects,preload/assembler.c)
@@ -41,6 +48,8 @@ $(STRESS): %: %.o $(STRESS_LIB) $(KSELFTEST_LIB)
 $(call programs_in,workloads): %: %.o $(WORKLOAD_LIB) $(BUILD)/libjitprof.so
 	$(LINK) $< $(WORKLOAD_LIB) \
 		-Wl,--as-needed -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN/../..'
+
+$(TESTS)/workloads/lazy: private LINK += -Wl,-z,lazy
 
 # Its stacks are compared with its source, so it is built one way only.
 $(TESTS)/workloads/shapes: selftests/workloads/shapes.cpp
@@ -69,7 +78,7 @@ $(TESTS)/workloads/bare-example: user/example/jit.c $(BUILD)/libjitprof.so
 
 .PHONY: arm64-tests
 arm64-tests: user kselftests $(addprefix $(TESTS)/workloads/,bare-framed \
-	bare-signed bare-example frameless reuse)
+	bare-signed bare-example frameless lazy reuse)
 
 $(TESTS)/workloads/bare++: selftests/workloads/bare/bare.c
 	@mkdir -p $(@D)

@@ -106,13 +106,21 @@ def browser(shared_browser):
     assert shared_browser.console() == []
 
 
+def pytest_addoption(parser):
+    parser.addoption("--matrix", action="store_true",
+                     help="run the tests of further runtimes and versions")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "matrix: runs only with --matrix")
     for lane in "host", "guest", "alone":
         config.addinivalue_line("markers", f"{lane}: a lane of scripts/test")
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    items[:] = [item for item in items if config.getoption("matrix")
+                == bool(item.get_closest_marker("matrix"))]
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         boots = ({"guest", "own_guest", "runs"} & set(item.fixturenames)

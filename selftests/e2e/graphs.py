@@ -2,6 +2,7 @@
 """Judges stacks by a program's known call graph."""
 
 CUT = "[cut]"
+GONE = "[unknown in Java]"
 
 
 def share(stacks, condition):
@@ -18,13 +19,15 @@ def is_whole(stack):
 
 def check_graph(stacks, callers):
     """Of the functions in `callers`, each follows one that is listed for it,
-    or None. Returns the calls that were seen."""
+    or None. A Java method that is shown as unknown may be any of them. Returns
+    the calls that were seen."""
     seen = set()
     for stack in stacks:
-        known = [name for name in stack if name in callers]
+        known = [name for name in stack if name in callers or name == GONE]
         if is_whole(stack):
             known.insert(0, None)
         for caller, callee in zip(known, known[1:]):
-            assert caller in callers[callee], stack
-            seen.add((caller, callee))
+            if GONE not in (caller, callee):
+                assert caller in callers[callee], stack
+                seen.add((caller, callee))
     return seen

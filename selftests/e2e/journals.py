@@ -46,7 +46,8 @@ class Journal:
                  + encode(name) + b"\0")
         return addr + 1
 
-    def load(self, time, pid, name, file="", lines=(), tid=None, over=None):
+    def load(self, time, pid, name, file="", lines=(), tid=None, over=None,
+             flags=0):
         """Returns an address in the code; each 16 bytes on is another line."""
         self.next_addr += 0x100
         addr = over - 1 if over else self.next_addr
@@ -57,6 +58,8 @@ class Journal:
                 for i, line in enumerate(lines)) + encode(file) + b"\0"
             notes = struct.pack("<IIII", 1, 16 + len(notes), len(lines),
                                 0) + notes + bytes(-len(notes) % 8)
+        if flags:
+            notes += struct.pack("<IIII", 5, 13, flags, 0)
         self.add(3, time, struct.pack(
             "<IIQQQIIIIII", pid, tid or pid, self.next_addr, addr,
             START + round(time * 1e6), 0x100, len(notes), len(name), 0, 0, 0)

@@ -8,6 +8,7 @@ import re
 import struct
 import subprocess
 
+from commands import reader
 from jitdump import Format
 
 Frame = collections.namedtuple("Frame", "name module line type")
@@ -69,6 +70,14 @@ def collapsed(text):
     stacks = {tuple(stack.split(";")): int(count) for stack, count in lines}
     assert len(stacks) == len(lines)
     return stacks
+
+
+def top(recording, *options):
+    """Each row's text, with its own share in percent."""
+    text = reader("convert", recording, "-f", "top", "--rows", "all",
+                  *options).stdout.decode()
+    return [(name, float(own)) for own, name in re.findall(
+        r"^ *<?([\d.]+)% +\S+ +\S+% +\S+  (.*)", text, re.M)]
 
 
 def jitdump_records(path):

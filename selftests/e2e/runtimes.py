@@ -24,6 +24,16 @@ def dotnet(version):
     return fetch(f"dotnet-{version}") / "lib/dotnet/dotnet"
 
 
+def node(version):
+    """20 stands for the one in PATH, whichever that is."""
+    return "node" if version == 20 else fetch(f"node-{version}") / "bin/node"
+
+
+def matrix(*values):
+    """A case that only scripts/test --matrix runs."""
+    return pytest.param(*values, marks=pytest.mark.matrix)
+
+
 def build_csharp(source, directory):
     """With the compiler alone: a project would want a package feed."""
     sdk = dotnet(6).parent
@@ -41,4 +51,4 @@ def jdk(version):
     """Its directory of programs."""
     if version == 17:
         return only(Path("/usr/lib/jvm").glob("java-17-openjdk-*")) / "bin"
-    return fetch(f"jdk-{version}") / "lib/jvm/bin"
+    return (fetch(f"jdk-{version}") / "bin/java").resolve().parent

@@ -11,6 +11,7 @@ import subprocess
 import pytest
 
 from commands import check, reader
+from cures import follow
 from graphs import CUT, check_graph, is_whole, share
 from guests import CLOCK
 from jvms import stacks_of
@@ -35,7 +36,7 @@ SCRIPT = f"""
     '{ROOT}/selftests/kernel/run' {SELFTESTS} >selftests || true
     results=$PWD
     cp '{BUILT}'/{{jitprof-read,example-jit,*.so*}} narrow /bin/busybox /tmp
-    cp '{BUILT}'/selftests/workloads/{{bare-*,frameless,reuse}} /tmp
+    cp '{BUILT}'/selftests/workloads/{{bare-*,frameless,lazy,reuse}} /tmp
     cd /tmp
     export LD_LIBRARY_PATH=/tmp
     grep -v ' [bBdDrR] ' /proc/kallsyms >kallsyms
@@ -58,6 +59,7 @@ SCRIPT = f"""
     done
     take module frameless -- sh -c './frameless told 0.6
         ./frameless garbage 0.6'
+    take module lazy -F 4999 -- sh -c 'LD_BIND_NOT=1 ./lazy'
     take module node -F 199 -- node "$WORKLOADS/split.js" 2
 
     insmod '{BUILT}'/guest-$(uname -r | cut -d. -f1,2)/jitprof_skew.ko \\
@@ -230,6 +232,16 @@ def test_a_jit_is_unwound_by_its_data_and_garbage_invents_nothing(arm64):
     check_nothing_invented(stacks, "garbage", "run_on_garbage")
 
 
+def test_lazy_binding_keeps_its_callers(arm64):
+    stacks = through(in_user(stacks_of(arm64 / "lazy-module")), "binds")
+    assert sum(stacks.values()) > 500
+    assert share(stacks, lambda stack: any(
+        re.match(r"_dl_|ld-linux", name) for name in stack)) > 50
+    assert share(stacks, is_whole) == 100
+    assert check_graph(stacks, {"main": {None}, "binds": {"main"}}) == {
+        (None, "main"), ("main", "binds")}
+
+
 def test_no_sample_is_misnamed_under_skew(arm64):
     """jit_N runs only under caller_M, where M is N modulo 16."""
     assert "clock     skew of" in (arm64 / "summary").read_text()
@@ -248,3 +260,17 @@ def test_no_sample_is_misnamed_under_skew(arm64):
 def test_what_cannot_work_is_refused(tmp_path, options, reason):
     result = Machine(KERNELS[-1], tmp_path, *options.split()).run("true", 125)
     assert reason in result.stderr
+
+
+@pytest.mark.matrix
+def test_a_jvm_is_told_to_keep_frame_pointers(arm64, classes, tmp_path):
+    """Without the agent, which would bring that option with it."""
+    machine = Machine(arm64.where, tmp_path, "--arch", "arm64",
+                      "--package", "openjdk-17-jre-headless")
+    shutil.copytree(classes, machine / "classes")
+    script = f"""'{BUILT}/jitprof-read' -F 99 --no-switch -o /tmp/out -- \\
+        /usr/lib/jvm/java-17-openjdk-arm64/bin/java {{}} \\
+        -cp classes Calls 20"""
+    follow(machine, "cut",
+           r"on arm64 is unwound only where it has (?P<flag>\S+)$",
+           script.format(""), script.format("@flag@"), measure="cut")

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from rig import ENV, ROOT
+from runtimes import matrix
 
 FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
 
@@ -14,8 +15,9 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
 # Those that profile the same program run together, and it is built once.
 @pytest.mark.parametrize("figures", [
     {"inject": 2}, {"sort": 7}, {"true": 2, "floor": 4},
-    {"convert": 7, "slowdown": 6, "growth": 5}, {"unwinding": 2, "memory": 2},
-    pytest.param({"instructions": 3}, marks=pytest.mark.guest)], ids="-".join)
+    {"unwinding": 2, "memory": 2},
+    matrix({"convert": 7, "slowdown": 6, "growth": 5}),
+    matrix({"instructions": 3})], ids="-".join)
 def test_each_gives_its_figures(host, figures):
     table = subprocess.check_output(
         [ROOT / "scripts/bench", "--scale", "0.01", "--rounds", "1", *figures],

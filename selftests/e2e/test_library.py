@@ -51,7 +51,7 @@ def test_a_late_reader_names_code_loaded_before_it(everywhere):
 
 
 def test_the_perf_source_sees_code_while_the_module_is_loaded(guest):
-    guest.run('"$READER" --source perf -o out -- "$EXAMPLE" 3 >turns')
+    guest.run('"$READER" --source perf -o out -- "$EXAMPLE" 3 0.1 >turns')
     check_turns(guest, 200)
 
 
@@ -142,7 +142,7 @@ def test_names_stay_text_and_strangers_stay_unknown(host):
     counts = leaves(jfr_samples(host / "out", depth=1))
     assert counts[name] > 50 and counts["[unknown]"] > 50
     assert name in result.stderr and "\x1b" not in result.stderr
-    assert "no runtime announced it" in result.stderr
+    assert "announced other code, but not this" in result.stderr
     assert {name.replace(";", ":"), "[unknown in JIT code]"} <= {
         stack[-1] for stack in collapsed(result.stdout)}
 

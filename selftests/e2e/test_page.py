@@ -53,13 +53,23 @@ def test_frames_have_the_legends_colours(browser, tmp_path):
     seen = []
     for _ in "light", "dark":
         for i, name in enumerate(["Interpreted", "Baseline", "JIT compiled",
-                                  "Inlined", "Native", "Kernel"]):
+                                  "Inlined", "Unknown", "Kernel"]):
             seen.append(page.pixel(page.frame((i + 0.7) / 6, 1)))
             assert seen[-1] == page.legend_colour(name)
         page["#theme"].click()
     assert len(set(map(tuple, seen))) == 12
     assert "Kernel 16.67%" in page.text("#legend")
+    assert "Unknown 16.67%" in page.text("#legend")
+    assert not re.search(r"Native \d", page.text("#legend"))
+    assert page.hover(page.frame(4.7 / 6, 1))["Tier"] == "Unknown (100.00%)"
     assert not page["#timeline"].is_displayed()
+
+
+def test_the_legend_explains_unknown_callers_too(browser, tmp_path):
+    output_of("convert", "-", "-o", tmp_path / "page.html",
+              data=b"a;b_[j] 1\n")
+    page = browser.open(tmp_path / "page.html")
+    assert page.pixel(page.frame(0.5, 1)) == page.legend_colour("Unknown")
 
 
 def test_clicking_zooms(show):
@@ -204,7 +214,7 @@ def test_the_table_counts_a_recursion_once(show):
     page["#show-table"].click()
     assert page.cells("tbody tr", "td")[:3] == [
         ["60.00%", "600", "60.00%", "600", "2", PARSE, "/src/app.js"],
-        ["20.00%", "200", "20.00%", "200", "2", "hash", "jit"],
+        ["20.00%", "200", "20.00%", "200", "1", "hash", "jit"],
         ["15.00%", "150", "20.00%", "200", "1", EMIT, "/src/app.js"]]
     page["#sort-total"].click()
     assert page.cells("tbody tr", ".name")[0] == ["_start"]

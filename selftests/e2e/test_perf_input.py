@@ -118,6 +118,15 @@ def test_files_that_have_moved_changed_or_gone(host):
     assert "of samples have UNNAMED JIT code" in warnings
 
 
+def test_a_program_that_is_not_here_keeps_its_path_and_build_id(host):
+    host.run(f"""cp "$PROGRAMS/shapes" program
+        {RECORD} -k mono --buildid-mmap -o perf.data -- ./program child 0.3
+        mkdir -p root$PWD; mv program root$PWD
+        "$READER" convert perf.data -o named.data""")
+    assert "::spin" in perf("script", host / "named.data", "-F", "ip,sym",
+                            "--symfs", host / "root")
+
+
 @pytest.mark.parametrize("command, phrase", [
     ("record -z", "compressed data"),
     ("record -z -o - >perf.data", "compressed data"),

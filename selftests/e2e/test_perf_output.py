@@ -3,7 +3,10 @@
 
 import collections
 import re
+import struct
 import subprocess
+
+import pytest
 
 import journals
 from commands import output_of, reader
@@ -31,14 +34,22 @@ def function_of(frame):
     return (found[1] or "(anonymous)") if found else frame.name
 
 
+def names_for(frame):
+    """Where functions share a name, JFR adds the line, or the column too."""
+    name = function_of(frame)
+    place = re.search(r"(:\d+)(:\d+)?$", frame.name)
+    return {name, name + place[1], name + place[0]} if place else {name}
+
+
 def test_perf_and_jfr_agree_on_node(host):
     host.run('record -o out -- node "$WORKLOADS/split.js" 1')
     pairs = by_time(host / "out")
     frames = [pair for theirs, ours in pairs
               for pair in zip(theirs.frames, ours.frames)]
-    jit = [(function_of(theirs), ours.name) for theirs, ours in frames
+    jit = [(names_for(theirs), ours.name) for theirs, ours in frames
            if is_jit(theirs)]
-    assert len(jit) > 5000 and all(a == b for a, b in jit)
+    assert len(jit) > 5000
+    assert [name for allowed, name in jit if name not in allowed] == []
     assert all(is_jit(theirs) for theirs, ours in frames
                if ours.module.endswith(".js"))
 
@@ -83,6 +94,42 @@ def test_binutils_read_the_image_also_of_a_32_bit_process(host):
         ["addr2line", "-fe", image, *addresses],
         text=True).split() == [name, "times.txt:1", name, "times.txt:2",
                                name, "times.txt:3"]
+    assert subprocess.check_output(
+        ["eu-addr2line", "--relative", "-e", image, *addresses],
+        text=True).split() == ["times.txt:1", "times.txt:2", "times.txt:3"]
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_elfutils_finds_the_lines_of_every_function(tmp_path, bits):
+    journal = journals.Journal()
+    journal.add(261, 0, struct.pack("<IIQQQQQ", 1, 0, 1 << bits // 2 + 8, 4096,
+                                    0, 0, 0) + b"[vdso]\0")
+    for name, lines in ("a", [3, 4]), ("bare", []), ("b", [7, 9]):
+        journal.samples([1], 1, 1,
+                        [journal.load(0, 1, name, f"/{name}.c", lines)])
+    output_of("convert", journal.write(tmp_path, 2), "-o", tmp_path / "x.data")
+    image = tmp_path / "x.data.jit-1.so"
+    listing = subprocess.check_output(["readelf", "-hsW", image], text=True)
+    assert f"ELF{bits}" in listing
+    addresses = [hex(int(start, 16) + offset) for offset in (0, 255)
+                 for start in re.findall(r": (\w+) .* FUNC", listing)]
+    assert subprocess.check_output(
+        ["eu-addr2line", "-e", image, *addresses], text=True).split() == [
+        "/a.c:3", "??:0", "/b.c:7", "/a.c:4", "??:0", "/b.c:9"]
+
+
+def test_the_count_of_cpus_covers_every_sample(tmp_path):
+    """From 7.3 on, perf warns without it, and moves what lies beyond it."""
+    journal = journals.Journal()
+    code = journal.load(0, 1, "f")
+    for cpu in 5, 2:
+        journal.add(1, 1, struct.pack("<IIIIQIHHQ", 1, 1, cpu, 0, 1, 0, 0, 1,
+                                      code))
+    output_of("convert", journal.write(tmp_path, 2), "-o", tmp_path / "x.data")
+    assert perf("script", tmp_path / "x.data", "-F", "cpu").split() == [
+        "[005]", "[002]"]
+    assert "# nrcpus online : 6\n# nrcpus avail : 6\n" in perf(
+        "report", tmp_path / "x.data", "--header-only")
 
 
 def test_perf_maps_forks_and_unknown_code(host, monkeypatch):

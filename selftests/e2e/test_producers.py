@@ -133,7 +133,7 @@ def test_tiers_are_one_function_unless_asked(host):
     r"{a:x} 10 é; one\n{b:x} 10 two\n",
     r"{a:016X} 0x10 é; one\n0x{b:x} 0x0000000000000010 two\n",
     r"\ufeff{a:x} 10 é; one\r\n\r\n  \r\n{b:x}\t10  two \r\n",
-    r"{a:x} 10 é; one\n{a:x} 10 é; one\n{b:x} 10 two",
+    r"{a:x} 10 é; one\n{a:x} 10 é; one\n{b:x} 10 two\n",
     r"{a:x} 10 é; one\n{b:x} 10 two\n{a:x} 1",
 ], ids=["clean", "hex", "windows", "repeated", "torn"])
 def test_a_perf_map_reads_however_it_is_spelled(host, text):
@@ -142,7 +142,8 @@ def test_a_perf_map_reads_however_it_is_spelled(host, text):
     perf_map(f"{text}"); run(a); run(b)""")
     assert names == {"é: one", "two"}
     assert "from a perf map, since no jitdump" in summary
-    assert "MISNAMED" not in summary and "skipped" not in summary
+    assert "MISNAMED" not in summary
+    assert ("skipped" in summary) == (not text.endswith(r"\n"))
     assert not list((host / "out").glob("jit-*.dump"))
 
 
@@ -155,7 +156,7 @@ def test_a_perf_map_in_utf_16_is_said_to_be_skipped(host):
 def test_a_reused_address_in_a_perf_map_is_owned_up_to(host):
     names, summary = record(host, """
     run(a); perf_map(f"{a:x} 10 first\\n"); await_reader(b"10 first")
-    perf_map(f"{a:x} 10 second\\n"); run(a)""")
+    perf_map(f"{a:x} 10 second\\n"); await_reader(b"10 second"); run(a)""")
     assert names == {"first", "second"}
     assert "may be MISNAMED: a perf map has no times" in summary
 

@@ -10,6 +10,9 @@ import pytest
 
 from jitdump import CLOSE, DEBUG, LOAD, V8, Format
 from commands import check, reader, sort
+from graphs import CUT
+from jvms import stacks_of
+from puppets import write_script
 from rig import BUILD, ENV
 
 f = Format()
@@ -62,6 +65,17 @@ FAULTS = {
         + FIRST + f.load(20, B, b"g", 2, b"abc"), {"separated": 40},
         HEAD + f.unwind(1, f.eh_frame(16)) + FIRST
         + f.unwind(10, f.eh_frame(3)) + f.load(20, B, b"g", 2, b"abc")),
+    "nothing shows whose two unwind records are": (
+        HEAD + f.unwind(1, b"one") + f.unwind(2, b"two") + FIRST + SECOND,
+        {"separated": 40},
+        HEAD + FIRST + SECOND + f.unwind(21, b"one") + f.unwind(21, b"two")),
+    "an unwind record has lost its load": (
+        HEAD + f.unwind(5, f.eh_frame(99)) + FIRST + SECOND, {"separated": 40},
+        HEAD + FIRST + SECOND + f.unwind(21, f.eh_frame(99))),
+    "damage has taken an unwind record's load": (
+        HEAD + f.unwind(5, b"one") + b"\xffgarbage" * 9 + f.unwind(6, b"two")
+        + FIRST, {"garbage": 83, "separated": 40},
+        HEAD + f.unwind(6, b"two") + FIRST + f.unwind(11, b"one")),
     "a debug record has lost its load": (
         HEAD + f.debug(5, B, LINES) + FIRST, {"separated": 40},
         HEAD + FIRST + f.debug(11, B, LINES)),
@@ -257,6 +271,48 @@ def test_perf_takes_a_mended_file(host):
         perf inject --jit -i perf.data -o injected.data
         perf script -i injected.data -F ip,sym""")
     assert min(map(result.stdout.count, [" first\n", " second\n"])) > 20
+
+
+# root calls outer, outer calls inner, and inner calls leaf. The unwind records
+# of inner and root come before both loads, whose times are `lag` later. With
+# the rules of root, whose frame is twice as large, inner would skip outer.
+INTERLEAVED = """
+    names, rooms = [b"root", b"outer", b"inner", b"leaf"], [24, 8, 8, 0]
+    cie = bytes.fromhex("00000000 01 7a5200 01 78 10 01 1b 0c0708 9001")
+    unwinds, loads = [], []
+    for i, (name, room) in enumerate(zip(names, rooms)):
+        # Only the unwind data tells the size of the frame:
+        # sub rsp, room; call the next; push room; pop rcx; add rsp, rcx; ret
+        code = bytes([0x48, 0x83, 0xec, room, 0xe8, 7, 0, 0, 0, 0x6a, room,
+                      0x59, 0x48, 0x01, 0xcc, 0xc3]) if room else LOOP
+        cfi = bytes([0, 0x44, 0x0e, room + 8, 0x4b, 0x0e, 8] if room else [])
+        ctypes.memmove(a + 16 * i, code, 16)
+        stamp = now()
+        unwinds.append(f.unwind(stamp, f.pack(
+            "I20sIIiI8sI", 20, cie, 20, 28, -48, 16, cfi, 0)))
+        loads.append(f.load(stamp + lag, a + 16 * i, name, i, code))
+    write = dump()
+    for record in (unwinds[2], unwinds[0], loads[2], loads[0],
+                   unwinds[1], loads[1], unwinds[3], loads[3]):
+        write(record)
+    run(a, 0.2)
+    # The reader checks return addresses in the process, which has to live on.
+    with open("/proc/self/comm", "w") as comm:
+        comm.write("all-sampled")
+    await_reader(b"all-sampled")
+"""
+
+
+@pytest.mark.parametrize("lag", [0, 1])
+def test_interleaved_unwind_records_give_true_callers_or_none(host, lag):
+    """Only an equal time shows whose the records are."""
+    write_script(host, f"    lag = {lag}" + INTERLEAVED)
+    host.run("record --unwind stack -o out -- $PUPPET script")
+    stacks = [s for s in stacks_of(host / "out") if s[-1] == "leaf"]
+    if lag:
+        assert set(stacks) == {(CUT, "inner", "leaf")}
+    else:
+        assert {s[-4:] for s in stacks} == {("root", "outer", "inner", "leaf")}
 
 
 def test_an_input_that_shrinks_meanwhile_gets_a_message(tmp_path):

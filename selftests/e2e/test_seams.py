@@ -163,7 +163,7 @@ def test_a_recording_of_node_needs_no_other(host):
     main = [s for s in samples if s.frames[0].name == "sixty"]
     assert {(s.thread, s.frames[-1].name, s.frames[0].line // 5)
             for s in main} <= {
-        ("node", "__libc_start_call_main", n) for n in (1, 2)}
+        ("node", "_start", n) for n in (1, 2)}
     assert sum("sixty" in s.frames[0].name for s in in_perf) == len(main)
 
     shutil.copy(host / "moved/prologue", host / "whole")
@@ -178,8 +178,11 @@ def test_a_jvm_is_known_in_each(host, classes):
     result = host.run(f"""
         record -o out --rotate 0.4 -- {jdk(17)}/java -cp {classes} Split 2""")
     assert "WARNING" not in result.stderr
-    stacks = stacks_in(parts_of(host / "out")[-3], "--threads")
-    check_shares(stacks + stacks_in(parts_of(host / "out")[-2], "--threads"))
+    parts = parts_of(host / "out")
+    stacks = sum((stacks_in(part, "--threads")
+                  for part in parts[len(parts) // 2:-1]),
+                 collections.Counter())
+    check_shares(stacks)
     assert all("a worker with a long name" in stack[0] and
                "java.lang.Thread.run" in stack
                for stack in stacks if "Split.sixty" in stack)

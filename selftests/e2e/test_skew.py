@@ -9,6 +9,7 @@ import pytest
 
 from readers import jfr_events, jfr_samples, names, nanoseconds
 from rig import ENV, ROOT, Machine
+from runtimes import matrix
 
 pytestmark = pytest.mark.alone
 
@@ -37,7 +38,7 @@ def check_names(recording):
 @pytest.mark.parametrize("kernel, skew, cpus, seconds", [
     ("6.12", 200, 2, (5, 5)),
     ("6.1", -2000, 2, (5, 5)),
-    ("6.12", 10000, 4, (24, 9)),
+    matrix("6.12", 10000, 4, (24, 9)),
 ])
 def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
                                seconds):

@@ -10,14 +10,16 @@ import pytest
 from commands import output_of
 from perf import parse_script, perf, perf_samples, FIELDS
 from readers import collapsed, jfr_events, jitdump_loads, only
-from rig import KERNELS, Machine
+from rig import Machine
+from runtimes import matrix
 
 # Its guests have one CPU, so they fit beside the other lane's.
 pytestmark = pytest.mark.host
 
 CALLS = 500
 MODULES = 0xffffffffc0000000
-SOURCES = [("6.1", "module"), ("6.12", "module"), ("6.12", "perf")]
+SOURCES = {"6.1": "module", "6.12": "module perf"}
+CASES = [matrix("6.1", "module"), ("6.12", "module"), ("6.12", "perf")]
 SCRIPT = f"""
     mkdir /tmp/work; cp "$READER" /tmp/reader; out=$PWD; cd /tmp/work
     export HOME=/tmp
@@ -43,7 +45,7 @@ SCRIPT = f"""
     done
     perf script -i module-cgroup/perf.data --ns -F {FIELDS} >script
     perf record -q -N -k mono -g -e 'jitprof:*' -o code.data -- \\
-        /tmp/reader -F 9 -o code -- "$EXAMPLE" 0.5 0.05 >turns
+        /tmp/reader -F 9 -o code -- "$EXAMPLE" 1 0.05 >turns
     cp -r . "$out" """
 
 
@@ -52,16 +54,15 @@ def made_on(tmp_path_factory):
     @functools.cache
     def make(kernel):
         directory = tmp_path_factory.mktemp("tracepoints")
-        sources = " ".join(name for on, name in SOURCES if on == kernel)
         Machine(kernel, directory, "--cpus", 1).run(
-            f"sources='{sources}'" + SCRIPT)
+            f"sources='{SOURCES[kernel]}'" + SCRIPT)
         for out in (path.parent for path in directory.glob("*-*/journal")):
             output_of("convert", out, "-o", out / "here.data")
         return directory
     return make
 
 
-@pytest.fixture(params=KERNELS)
+@pytest.fixture(params=[matrix("6.1"), "6.12"])
 def made(request, made_on):
     return made_on(request.param)
 
@@ -71,7 +72,7 @@ def frame_names(event):
             if frame["type"] != "Kernel"]
 
 
-@pytest.mark.parametrize("kernel, source", SOURCES)
+@pytest.mark.parametrize("kernel, source", CASES)
 def test_each_call_is_an_event_with_its_arguments(made_on, kernel, source):
     out = made_on(kernel) / f"{source}-calls"
     offsets = [(-1000 - i) % 2**64 for i in range(CALLS)]
@@ -94,7 +95,7 @@ def test_each_call_is_an_event_with_its_arguments(made_on, kernel, source):
         perf("script", out / "here.data"))] == offsets
 
 
-@pytest.mark.parametrize("kernel, source", SOURCES)
+@pytest.mark.parametrize("kernel, source", CASES)
 def test_a_cgroup_and_those_below_it_are_sampled(made_on, kernel, source):
     stacks = collapsed(output_of(
         "convert", made_on(kernel) / f"{source}-cgroup", "-f", "collapsed"))

@@ -71,8 +71,8 @@ def test_frame_pointers_alone_do_not_and_the_summary_says_so(host):
 
 
 @pytest.mark.parametrize("options, copies", [
-    ("-- node -e 'for (let i = 0; i < 1e8; i++);'", False),
-    ("--unwind stack -- node -e 'for (let i = 0; i < 1e8; i++);'", True),
+    ("-- node -e 'for (let i = 0; i < 1e8; i++);'", True),
+    ("--unwind stack -e page-faults -- $PROGRAMS/bare 0.1", True),
     ("-e page-faults -- $PROGRAMS/bare 0.1", False),
     ("-- $PROGRAMS/bare 0.1", True)])
 def test_stacks_are_copied_only_where_that_is_needed(host, options, copies):
@@ -159,8 +159,16 @@ def test_a_jit_is_unwound_by_the_data_of_its_time(each_source):
 
 
 @pytest.mark.parametrize("how", ["untold", "wild"])
-def test_without_any_its_stacks_are_cut_there(host, how):
-    result = host.run(f"record -o out -- $PROGRAMS/frameless {how} 0.3")
+def test_without_any_it_is_unwound_by_its_instructions(host, how):
+    host.run(f"record -o out -- $PROGRAMS/frameless {how} 0.3")
+    stacks = stacks_of(host / "out")
+    assert all(is_whole(stack) for stack in stacks if "spin" in stack)
+    assert check_graph(stacks, FRAMELESS) >= {
+        ("small", "spin"), ("large", "spin")}
+
+
+def test_where_those_do_not_tell_its_stacks_are_cut(host):
+    result = host.run("record -o out -- $PROGRAMS/frameless opaque 0.3")
     assert {s[:3] for s in stacks_of(host / "out") if "spin" in s} == {
         (CUT, "small", "spin"), (CUT, "large", "spin")}
     assert "neither unwind data nor a frame pointer" in result.stderr

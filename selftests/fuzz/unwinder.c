@@ -47,6 +47,7 @@ struct fake_method {
 struct world {
 	u64 regs[JITPROF_STACK_REGS];
 	u64 stack[24];
+	u8 instructions[64];
 	u8 unwind[96];
 	char names[3][24];
 	u8 segmap[8];
@@ -153,9 +154,23 @@ static enum memory find(void *context, u64 addr, const struct rule **rule)
 	return MEMORY_FILE;
 }
 
-static bool may_be_call(void *context, u64 addr)
+static bool is_code(void *context, u64 addr)
 {
-	return addr % 2;
+	const struct rule *rule;
+
+	return find(context, addr, &rule);
+}
+
+/* Past the code that has unwind data, the JIT has the world's instructions again and again. */
+static size_t read_code(void *context, u64 addr, void *ret, size_t size)
+{
+	const struct world *world = context;
+
+	for (size_t i = 0; i < size; i++)
+		((u8 *)ret)[i] =
+			world->instructions[(addr + i) %
+					    sizeof(world->instructions)];
+	return is_code(context, addr) ? size : 0;
 }
 
 static struct generated *announce(const struct code *jit)
@@ -200,10 +215,11 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct jvm_frames *jvm =
 		jvm_frames_create(&(struct journal_mmap){ 0 }, -1, journal);
 	g_autofree struct rule *frame_pointer = rule_from_frame_pointer();
-	struct walk_space space = { find, may_be_call, NULL,
-				    NULL, jvm,	       frame_pointer };
 	struct code jit = { JIT, 32 };
 	struct world world;
+	struct sites sites;
+	struct walk_space space = { find, is_code, read_code,	  &world,
+				    NULL, jvm,	   frame_pointer, &sites };
 
 	build(&world, &jit);
 	for (size_t i = 0; i < MIN(size, sizeof(world)); i++)
@@ -213,11 +229,15 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		abort();
 	describe_jvm(&jvm->vm);
 	jvm->tried = true;
+	jvm->unloading =
+		(struct unloading){ &jvm->vm, AT(slack), sizeof(u64), true };
+	sites_init(&sites);
 	jvm->call_stub_return = RETURN_INTO(2);
 	space.generated = announce(&jit);
 
 	if (walk(&world, &space) != FRAMES && !size)
 		abort();
+	sites_exit(&sites);
 	generated_destroy(space.generated);
 	jvm_frames_destroy(jvm);
 	g_bytes_unref(journal_memory_close(journal));

@@ -91,3 +91,30 @@ UNIT_TEST(a_wrong_byte_anywhere_is_survived)
 	}
 	ck_assert_uint_ge(broken, 32);
 }
+
+/* The other code ends where this begins, so its one line would pass for a prologue's. */
+UNIT_TEST(a_load_does_not_take_the_lines_of_other_code)
+{
+	struct jitdump_debug debug = { 0xff0, 1 };
+	struct jitdump_debug_entry entry = { 0xff0, 9 };
+	struct code code = { 0x1000, 3, 1, "f", (const u8 *)"abc" };
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct assembler assembler = { 0 };
+	char *bytes;
+	size_t size;
+	struct jitdump_out out = { open_memstream(&bytes, &size) };
+
+	jitdump_write_header(&out, JITDUMP_MACHINE, 7, 0);
+	jitdump_put_prefix(&out, JITDUMP_DEBUG,
+			   sizeof(debug) + sizeof(entry) + sizeof("g.c"), 1);
+	jitdump_put(&out, debug);
+	jitdump_put(&out, entry);
+	jitdump_put_bytes(&out, "g.c", sizeof("g.c"));
+	jitdump_write_load(&out, &(struct jitdump_origin){ 1, 7, 7 }, &code);
+	fclose(out.file);
+
+	feed(&assembler, (const u8 *)bytes, size, text);
+	ck_assert_str_eq(text->str, "f:abc:line 0 ");
+	assembler_reset(&assembler);
+	free(bytes);
+}

@@ -12,7 +12,7 @@ static char *describe(const char *name)
 
 	return g_strdup_printf("%s|%s|%s|%u|%c|%s", parts.function,
 			       parts.module ?: "", parts.file ?: "", parts.line,
-			       "ICnnnnB"[parts.type], parts.tier ?: "");
+			       "ICnnnnBnU"[parts.type], parts.tier ?: "");
 }
 
 UNIT_TEST(runtimes_names_are_taken_apart)
@@ -27,6 +27,10 @@ UNIT_TEST(runtimes_names_are_taken_apart)
 		  "f||file:///m.mjs|5|C|Turbofan" },
 		{ "InterpretedFunction:f [eval]:1:9",
 		  "f||[eval]|1|I|Ignition" },
+		{ "JS:o*f /a.js:1:2", "f||/a.js|1|C|Turbofan" },
+		{ "JS:other /a.js:1:2", "other||/a.js|1|U|" },
+		{ "JS:^h [worker eval]:1:2", "h||[worker eval]|1|B|Sparkplug" },
+		{ "JS:a-1-b-12-liftoff", "a-1-b|wasm||0|B|Liftoff" },
 		{ "Builtin:Call", "Builtin:Call||v8|0|C|" },
 		{ "int32[] [App] N.C::M(int32[])[OptimizedTier1]",
 		  "N.C::M(int32[])|App||0|C|OptimizedTier1" },
@@ -69,7 +73,7 @@ UNIT_TEST(other_names_are_left_alone)
 		"$x",
 		"a [b] c::d()[",
 		"operator[] a::b()",
-		"stub<1> Allocate<PRECODE>",
+		"JS:f-turbofan",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Spends 60, 30 and 10 percent of its time in three functions, on .NET or Mono.
-// Usage: Split SECONDS
+// Usage: Split CPU_SECONDS
 //
 // Each turn waits for a division, so its cost does not depend on where a JIT
 // happens to put the loop. Rounds vary, or they could keep step with the sampling.
@@ -34,11 +34,16 @@ static class Split
         return x;
     }
 
+    // The CPU time of the process, in microseconds.
+    [System.Runtime.InteropServices.DllImport("libc.so.6")]
+    static extern long clock();
+
     static int Main(string[] args)
     {
-        int end = Environment.TickCount + 1000 * int.Parse(args[0]), sum = 0;
+        long end = clock() + 1000000L * int.Parse(args[0]);
+        int sum = 0;
 
-        for (var random = new Random(1); end - Environment.TickCount > 0;) {
+        for (var random = new Random(1); clock() < end;) {
             int unit = random.Next(15000, 45000);
 
             sum |= Sixty(6 * unit) | Thirty(3 * unit) | Ten(unit);

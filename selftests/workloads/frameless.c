@@ -4,6 +4,7 @@
  *
  * told:    two functions with frames of different sizes take turns at one address
  * untold:  the same, without unwind data
+ * opaque:  the same, and on x86-64 their instructions do not show the sizes either
  * wrong:   the same, with random bytes for that
  * wild:    the same, with a rule for register 2^24
  * garbage: code that runs with random registers, on a stack of loops and code addresses
@@ -55,12 +56,20 @@ static APART void call_through(const char *name, unsigned char room,
 				0,    0,    0,	  0,	     0 };
 #else
 	/* push rbp; sub rsp, room; xor ebp, ebp; call rdi; add rsp, room; pop rbp; ret */
-	unsigned char code[] = { 0x55, 0x48, 0x83, 0xec, room, 0x31, 0xed, 0xff,
-				 0xd7, 0x48, 0x83, 0xc4, room, 0x5d, 0xc3 };
+	unsigned char code[] = { 0x55, 0x48, 0x83, 0xec, room, 0x31,
+				 0xed, 0xff, 0xd7, 0x48, 0x83, 0xc4,
+				 room, 0x5d, 0xc3, 0xcc, 0xcc };
 	/* After each that moves rsp, a new offset of the CFA. rbp is two words below that. */
 	unsigned char cfi[] = { 0x41,	   0x0e, 16,   0x86, 2,	   0x44, 0x0e,
 				16 + room, 0x48, 0x0e, 16,   0x41, 0x0e, 8,
 				0,	   0,	 0,    0,    0 };
+
+	/* After the call: push room; pop rcx; add rsp, rcx; pop rbp; ret */
+	if (!strcmp(how, "opaque"))
+		memcpy(code + 9,
+		       (unsigned char[]){ 0x6a, room, 0x59, 0x48, 0x01, 0xcc,
+					  0x5d, 0xc3 },
+		       8);
 #endif
 
 	if (!strcmp(how, "wild"))
@@ -70,7 +79,8 @@ static APART void call_through(const char *name, unsigned char room,
 	for (int i = 0; i < 3 && !strcmp(how, "wrong"); i++)
 		cfi[random() % sizeof(cfi)] = random();
 	load(name, code, sizeof(code), cfi,
-	     strcmp(how, "untold") ? sizeof(cfi) : 0);
+	     !strcmp(how, "untold") || !strcmp(how, "opaque") ? 0 :
+								sizeof(cfi));
 	((void (*)(void (*)(void)))page)(spin);
 	sink++;
 }

@@ -89,6 +89,7 @@ static void *stop_with_reader(void *unused)
 		switch_usual(JVMTI_DISABLE);
 		(*vm)->DetachCurrentThread(vm);
 	}
+	overtaking_forget();
 	session_close();
 	return NULL;
 }

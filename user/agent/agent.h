@@ -5,6 +5,7 @@
 #include <jvmti.h>
 
 #include "common/jvm.h"
+#include "hotspot/tables.h"
 
 /*
  * The JVMTI agent. Each file has the callbacks for one kind of news, and hands that to
@@ -29,6 +30,14 @@ void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 		     jint size);
 void code_replay(void);
 
+/* overtaking.c */
+void overtaking_note_method(const void *start, jint size);
+/* After the unload has been passed on. */
+void overtaking_note_unload(const void *start);
+/* For the load of the code at @start. */
+u32 overtaking_flags(const void *start);
+void overtaking_forget(void);
+
 /* threads.c */
 void JNICALL on_thread(jvmtiEnv *env, JNIEnv *jni, jthread thread);
 void threads_init(JNIEnv *jni);
@@ -46,6 +55,7 @@ void events_forget_methods(void);
 
 /* self.c: what JVMTI does not tell. The last two give 0 if they cannot either. */
 void self_open(void);
+const struct hotspot *self_tables(void);
 u64 self_level_of(const void *code);
 u32 self_tid_of(u64 java_thread);
 

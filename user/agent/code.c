@@ -24,6 +24,7 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 	u64 level = self_level_of(start);
 	struct inlining inlining;
 
+	overtaking_note_method(start, size);
 	if (inlining_read(&inlining, method, start, size, info))
 		session_load(&(struct jitprof_code){
 			.size = sizeof(struct jitprof_code),
@@ -34,7 +35,7 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			.nr_lines = inlining.nr_lines,
 			.tree = &inlining.tree,
 			.tier = hotspot_tier(level),
-			.flags = JITPROF_CODE_LATE |
+			.flags = JITPROF_CODE_LATE | overtaking_flags(start) |
 				 (hotspot_is_baseline(level) ?
 					  JITPROF_CODE_BASELINE :
 					  0),
@@ -48,6 +49,7 @@ void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method,
 			      const void *start)
 {
 	session_unload(start);
+	overtaking_note_unload(start);
 }
 
 /* Stubs that overlap compare equal. */
@@ -84,7 +86,7 @@ void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 		.name = name && *name ? name : "stub",
 		.start = start,
 		.length = size,
-		.flags = JITPROF_CODE_LATE |
+		.flags = JITPROF_CODE_LATE | overtaking_flags(start) |
 			 (name && !strcmp(name, "Interpreter") ?
 				  JITPROF_CODE_INTERPRETER :
 				  0),

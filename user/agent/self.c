@@ -29,6 +29,11 @@ void self_open(void)
 	dlclose(library);
 }
 
+const struct hotspot *self_tables(void)
+{
+	return &self;
+}
+
 u64 self_level_of(const void *code)
 {
 	return hotspot_field(&self, hotspot_blob_at(&self, (uintptr_t)code),

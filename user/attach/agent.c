@@ -27,6 +27,8 @@ struct visit {
 	int lock;
 };
 
+static bool command_is_preloaded;
+
 char *agent_library_path(void)
 {
 	return library_path(JVM_AGENT_LIBRARY);
@@ -55,10 +57,18 @@ void agent_switch_on(const char *options, const char *dir, char ***env)
 	g_autofree char *whole = g_strconcat(options, "dir=", dir, NULL);
 	g_autofree char *path = agent_library_path();
 
+	command_is_preloaded =
+		strstr(g_environ_getenv(*env, "LD_PRELOAD") ?: "",
+		       "/" PRELOAD_LIBRARY);
 	if (strchr(path, '='))
 		return;
 	*env = g_environ_setenv(*env, JVM_AGENT_VARIABLE, path, TRUE);
 	*env = g_environ_setenv(*env, JVM_OPTIONS_VARIABLE, whole, TRUE);
+}
+
+bool agent_was_offered(void)
+{
+	return command_is_preloaded;
 }
 
 int agent_lock(int dir)

@@ -14,6 +14,8 @@ char *agent_options(const GArray *counters, bool with_module);
 
 /* For the JVMs of a command that has the preloaded library. */
 void agent_switch_on(const char *options, const char *dir, char ***env);
+/* Whether that command has the library, by which its JVMs get the agent. */
+bool agent_was_offered(void);
 /* Returns a descriptor, or -1. Agents in @dir work until that is closed. */
 int agent_lock(int dir);
 

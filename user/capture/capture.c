@@ -81,6 +81,9 @@ static u64 skew_bound(const struct capture *capture)
 /* Journals the records that nothing still to come can precede. */
 static void release(struct capture *capture, u64 horizon)
 {
+	/* A file that is unchanged now was so for all the samples that have been drained. */
+	images_find_rewritten(capture->images, &capture->processes,
+			      keep_rewriting, capture);
 	horizon = causes_release(capture->causes, horizon, skew_bound(capture),
 				 hold_record, capture);
 	merge_release(capture->merge, horizon, keep_record, capture);
@@ -233,6 +236,12 @@ int capture_start(struct source *source, const struct capture_options *options,
 		start->flags |= JOURNAL_START_MACHINE;
 	if (options->target->cgroup)
 		start->flags |= JOURNAL_START_CGROUP;
+	if (options->target->on_exec)
+		start->flags |= JOURNAL_START_COMMAND;
+	if (!options->jvms)
+		start->flags |= JOURNAL_START_NO_SWITCH;
+	if (options->preloaded)
+		start->flags |= JOURNAL_START_PRELOADED;
 	if (options->has_seams)
 		start->flags |= JOURNAL_START_SERIES;
 	if (source->user_only)
@@ -253,6 +262,7 @@ void capture_destroy(struct capture *capture)
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);
 	images_destroy(capture->images);
+	g_queue_clear_full(&capture->postponed, g_free);
 	hotplug_exit(&capture->hotplug);
 	processes_exit(&capture->processes);
 	merge_destroy(capture->merge);

@@ -19,6 +19,7 @@ struct capture_options {
 	pid_t command; /* the process that we started, or 0 */
 	char **switched_on; /* its arguments, if we switched its runtimes on */
 	struct jvms *jvms; /* or NULL, to leave them alone */
+	bool preloaded; /* the command got the preloaded library */
 	bool has_seams;
 	const char *spool; /* where the command's own files go */
 };

@@ -64,6 +64,9 @@ enum journal_format mapping_format(const struct journal_mmap *map)
 
 	if (g_str_has_suffix(name, DELETED))
 		name[strlen(name) - strlen(DELETED)] = '\0';
+	/* Bun 1.3 calls its jitdump jit-TID-PID-RANDOM. */
+	if (!fnmatch("/jit-[0-9]*-[0-9]*-??????", name, 0))
+		return JOURNAL_JITDUMP;
 	while (format < JOURNAL_FORMATS &&
 	       (!patterns[format] || fnmatch(patterns[format], name, 0)))
 		format++;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <elf.h>
 #include <unistd.h>
 
 #include "base/pages.h"
 #include "base/search.h"
 #include "capture/images.h"
+#include "capture/fingerprint.h"
 #include "capture/mapped-file.h"
 #include "capture/symbol.h"
 #include "journal/record.h"
@@ -20,8 +22,10 @@
 struct image {
 	u32 id;
 	int fd;
-	bool is_libc;
-	struct stat opened;
+	char *path; /* NULL for the kernel, the vDSO and a blank image */
+	bool is_elf;
+	bool is_rewritten;
+	struct fingerprint fingerprint;
 	/* Each is NULL until needed. */
 	struct symtab *symtab;
 	struct cfi *cfi;
@@ -38,6 +42,8 @@ struct images {
 	GPtrArray *by_id;
 	GQueue free_ids; /* where that has NULL */
 	GHashTable *by_inode;
+	GHashTable *watched; /* the set of images that processes may still map */
+	guint watched_max; /* beyond this size, the set is thinned out */
 	struct kernel_symbols *kernel; /* or NULL */
 	struct seen *seen;
 };
@@ -53,7 +59,16 @@ static void destroy_image(void *data)
 	if (image->fd >= 0)
 		close(image->fd);
 	symtab_destroy(image->symtab);
+	g_free(image->path);
 	g_free(image);
+}
+
+static bool is_elf(int fd)
+{
+	char magic[SELFMAG];
+
+	return pread(fd, magic, SELFMAG, 0) == SELFMAG &&
+	       !memcmp(magic, ELFMAG, SELFMAG);
 }
 
 static struct image *add_image(struct images *images, int fd)
@@ -63,8 +78,8 @@ static struct image *add_image(struct images *images, int fd)
 	image->id = GPOINTER_TO_UINT(g_queue_pop_head(&images->free_ids)) ?:
 			    images->by_id->len;
 	image->fd = fd;
-	if (fd >= 0)
-		fstat(fd, &image->opened);
+	image->is_elf = is_elf(fd);
+	fingerprint_take(&image->fingerprint, fd);
 	if (image->id == images->by_id->len)
 		g_ptr_array_add(images->by_id, NULL);
 	images->by_id->pdata[image->id] = image;
@@ -78,6 +93,7 @@ struct images *images_create(void)
 	images->by_id = g_ptr_array_new_with_free_func(destroy_image);
 	images->by_inode =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	images->watched = g_hash_table_new(NULL, NULL);
 	images->seen = pages_alloc_table(sizeof(struct seen) << SEEN_BITS);
 	while (images->by_id->len < IMAGE_VDSO)
 		add_image(images, -1);
@@ -88,6 +104,7 @@ struct images *images_create(void)
 void images_destroy(struct images *images)
 {
 	g_hash_table_unref(images->by_inode);
+	g_hash_table_unref(images->watched);
 	g_ptr_array_unref(images->by_id);
 	g_queue_clear(&images->free_ids);
 	images_set_kernel(images, NULL);
@@ -95,12 +112,20 @@ void images_destroy(struct images *images)
 	g_free(images);
 }
 
-u32 images_add(struct images *images, int fd, const char *path)
+u32 images_add(struct images *images, int fd, const char *path,
+	       const struct journal_build_id *id)
 {
 	struct image *image = add_image(images, fd);
 
-	image->is_libc = strstr(path, "/libc.so.6");
+	image->path = g_strdup(path);
+	if (fd < 0 && id)
+		image->fingerprint.build_id = *id;
 	return image->id;
+}
+
+u32 images_add_blank(struct images *images)
+{
+	return add_image(images, -1)->id;
 }
 
 void images_set_kernel(struct images *images, struct kernel_symbols *kernel)
@@ -110,23 +135,85 @@ void images_set_kernel(struct images *images, struct kernel_symbols *kernel)
 }
 
 /* False also if the file has been written over since we opened it. */
-static bool is_readable(const struct image *image)
+static bool is_readable(struct image *image)
 {
-	struct stat now;
+	return !image->is_rewritten &&
+	       fingerprint_matches(&image->fingerprint, image->fd);
+}
 
-	return image->fd >= 0 && !fstat(image->fd, &now) &&
-	       now.st_mtim.tv_sec == image->opened.st_mtim.tv_sec &&
-	       now.st_mtim.tv_nsec == image->opened.st_mtim.tv_nsec;
+static void mark_mapped(void *pid, void *process, void *is_mapped)
+{
+	const GArray *mappings = ((struct process *)process)->mappings;
+
+	for (guint i = 0; i < mappings->len; i++)
+		((bool *)is_mapped)[g_array_index(mappings, struct mapping, i)
+					    .image] = true;
+}
+
+static gboolean is_unmapped(void *key, void *image, void *is_mapped)
+{
+	return !((bool *)is_mapped)[((struct image *)image)->id];
+}
+
+/* Returns an array that tells of each image whether a process maps it. */
+static bool *watch_only_mapped(struct images *images,
+			       const struct processes *processes)
+{
+	bool *is_mapped = g_new0(bool, images->by_id->len);
+
+	g_hash_table_foreach(processes->by_pid, mark_mapped, is_mapped);
+	g_hash_table_foreach_remove(images->watched, is_unmapped, is_mapped);
+	images->watched_max = 2 * g_hash_table_size(images->watched);
+	return is_mapped;
+}
+
+void images_find_rewritten(struct images *images,
+			   const struct processes *processes,
+			   rewritten_fn *found, void *context)
+{
+	struct image *image;
+	GHashTableIter iter;
+
+	if (g_hash_table_size(images->watched) > images->watched_max)
+		g_free(watch_only_mapped(images, processes));
+
+	g_hash_table_iter_init(&iter, images->watched);
+	while (g_hash_table_iter_next(&iter, (void **)&image, NULL)) {
+		/* A file that is no binary may be a JIT's memory, which changes all the time. */
+		if (!image->symtab || !image->is_elf || is_readable(image))
+			continue;
+		image->is_rewritten = true;
+		g_hash_table_iter_remove(&iter);
+		found(context, image->id, image->path);
+	}
+}
+
+static struct image *open_image(struct images *images, const struct view *view,
+				const struct journal_mmap *map)
+{
+	g_autofree char *key =
+		g_strdup_printf("%llx:%llx", map->device, map->inode);
+	struct image *image = g_hash_table_lookup(images->by_inode, key);
+	int fd;
+
+	if (image && is_readable(image))
+		return image;
+
+	fd = mapped_file_open(view, map);
+	if (image && image->fd < 0 && fd < 0)
+		return image;
+
+	image = add_image(images, fd);
+	image->path = g_strdup(map->path);
+	g_hash_table_insert(images->by_inode, g_steal_pointer(&key), image);
+	return image;
 }
 
 /* Returns the number of the image that @map maps. */
 u32 images_identify(struct images *images, const struct view *view,
 		    const struct journal_mmap *map)
 {
-	g_autofree char *key = NULL;
 	struct image *image;
-	u32 id;
-	int fd;
 
 	/* A 32-bit process has another vDSO, and has it low. */
 	if (!strcmp(map->path, "[vdso]") && map->start > UINT32_MAX)
@@ -134,19 +221,16 @@ u32 images_identify(struct images *images, const struct view *view,
 	if (!mapping_has_file(map))
 		return JOURNAL_IMAGE_NONE;
 
-	key = g_strdup_printf("%llx:%llx", map->device, map->inode);
-	image = g_hash_table_lookup(images->by_inode, key);
-	if (image && is_readable(image))
-		return image->id;
+	image = open_image(images, view, map);
+	g_hash_table_add(images->watched, image);
+	return image->id;
+}
 
-	fd = mapped_file_open(view, map);
-	if (image && image->fd < 0 && fd < 0)
-		return image->id;
+u64 images_known_since(const struct images *images, u32 id)
+{
+	const struct image *image = images->by_id->pdata[id];
 
-	id = images_add(images, fd, map->path);
-	g_hash_table_insert(images->by_inode, g_steal_pointer(&key),
-			    images->by_id->pdata[id]);
-	return id;
+	return image->is_elf ? image->fingerprint.change_time : 0;
 }
 
 static void read_symbols(struct image *image)
@@ -160,25 +244,27 @@ static void read_symbols(struct image *image)
 		binary_close(&binary);
 	}
 	symtab_sort(image->symtab);
-	if (image->is_libc)
-		libc_roots_add_symbols(image->symtab, &image->opened);
+	if (image->path && strstr(image->path, "/libc.so.6"))
+		libc_roots_add_symbols(image->symtab,
+				       &image->fingerprint.status);
 }
 
 /* At its first hit in a journal. */
 static void introduce(struct image *image, struct journal_writer *journal,
 		      u64 time)
 {
-	struct journal_build_id id = { RECORD_HEAD(id, JOURNAL_BUILD_ID, time),
-				       image->id };
+	struct journal_build_id id = image->fingerprint.build_id;
+
+	id.record =
+		(struct jitprof_record)RECORD_HEAD(id, JOURNAL_BUILD_ID, time);
+	id.image = image->id;
 
 	image->hits = g_hash_table_new(NULL, NULL);
 	if (image->symtab)
 		symtab_forget_kept(image->symtab);
 	else
 		read_symbols(image);
-	if (image->id != IMAGE_VDSO && is_readable(image))
-		elf_build_id(image->fd, &id);
-	if (id.size)
+	if (image->path && (id.size || image->fd < 0))
 		journal_append(journal, &id.record);
 }
 
@@ -246,7 +332,7 @@ void images_finish(struct images *images, struct journal_writer *journal,
 	u32 scopes = 0;
 
 	for (; head.image < images->by_id->len; head.image++) {
-		const struct image *image = images->by_id->pdata[head.image];
+		struct image *image = images->by_id->pdata[head.image];
 
 		if (!image || !image->hits || !is_readable(image))
 			continue;
@@ -254,8 +340,10 @@ void images_finish(struct images *images, struct journal_writer *journal,
 		places_keep(&binary, image->hits, head, &scopes, journal);
 		binary_close(&binary);
 	}
-	if (images->kernel)
+	if (images->kernel) {
 		kernel_symbols_keep(images->kernel, journal, true);
+		kernel_symbols_take_back(images->kernel, journal);
+	}
 }
 
 bool images_are_settled(struct images *images)
@@ -263,25 +351,10 @@ bool images_are_settled(struct images *images)
 	return !images->kernel || kernel_symbols_are_read(images->kernel);
 }
 
-static void mark_mapped(void *pid, void *process, void *is_mapped)
-{
-	const GArray *mappings = ((struct process *)process)->mappings;
-
-	for (guint i = 0; i < mappings->len; i++)
-		((bool *)is_mapped)[g_array_index(mappings, struct mapping, i)
-					    .image] = true;
-}
-
-static gboolean is_unmapped(void *key, void *image, void *is_mapped)
-{
-	return !((bool *)is_mapped)[((struct image *)image)->id];
-}
-
 void images_renew(struct images *images, const struct processes *processes)
 {
-	g_autofree bool *is_mapped = g_new0(bool, images->by_id->len);
+	g_autofree bool *is_mapped = watch_only_mapped(images, processes);
 
-	g_hash_table_foreach(processes->by_pid, mark_mapped, is_mapped);
 	g_hash_table_foreach_remove(images->by_inode, is_unmapped, is_mapped);
 	for (u32 id = IMAGE_VDSO; id < images->by_id->len; id++) {
 		struct image *image = images->by_id->pdata[id];

@@ -17,8 +17,14 @@ struct images;
 struct images *images_create(void);
 void images_destroy(struct images *images);
 
-/* For another tool's recording. Takes over the descriptor, if any. */
-u32 images_add(struct images *images, int fd, const char *path);
+/*
+ * For another tool's recording. Takes over the descriptor, if any. @id is the build id which that
+ * tool noted, or NULL.
+ */
+u32 images_add(struct images *images, int fd, const char *path,
+	       const struct journal_build_id *id);
+/* An image without symbols, to stand for a file whose contents are unknown. */
+u32 images_add_blank(struct images *images);
 /* Takes over @kernel. Without one, the kernel's frames stay unnamed. */
 void images_set_kernel(struct images *images, struct kernel_symbols *kernel);
 
@@ -27,6 +33,14 @@ u32 images_identify(struct images *images, const struct view *view,
 void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			 const struct process *process,
 			 const struct jitprof_sample_record *sample);
+
+/* Reports, once each, the files that have been written over and that samples have hit. */
+typedef void rewritten_fn(void *context, u32 id, const char *path);
+void images_find_rewritten(struct images *images,
+			   const struct processes *processes,
+			   rewritten_fn *found, void *context);
+/* The time of a binary's last change. What the file held before that is unknown. */
+u64 images_known_since(const struct images *images, u32 id);
 
 /* Call the first now and then, and the second after the last sample. */
 void images_catch_up(struct images *images, struct journal_writer *journal);

@@ -25,6 +25,7 @@ struct jvm {
 	pid_t helper; /* that is making one, or 0 */
 	bool gave_map;
 	bool had_map; /* before we asked */
+	bool keeps_archive; /* of classes, up to date by itself */
 };
 
 struct jvms {
@@ -108,9 +109,12 @@ void jvms_meet(struct jvms *jvms, const struct process *process)
 {
 	struct jvm *jvm = find(jvms, process->pid) ?:
 				  add(jvms, (pid_t)process->pid);
+	g_auto(GStrv) arguments = proc_strings(jvm->pid, "cmdline");
 
 	if (jvm->interval == INTERVAL_FIRST)
 		jvm->had_map = find_map(process, false);
+	jvm->keeps_archive = g_strv_contains((const char *const *)arguments,
+					     "-XX:+AutoCreateSharedArchive");
 }
 
 static bool ask_for_map(pid_t pid)
@@ -181,10 +185,15 @@ void jvms_ask_last(struct jvms *jvms, const struct process *process)
 		note_answer(jvm, ask_for_map(jvm->pid));
 }
 
-static const char *why_no_agent(const struct process *process)
+static const char *why_no_agent(const struct jvm *jvm,
+				const struct process *process)
 {
+	if (process->preloaded && jvm->keeps_archive)
+		return "-XX:+AutoCreateSharedArchive allows none; leave that option out, as JRuby does with --nocache";
 	if (process->preloaded)
 		return "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
+	if (process->launched && agent_was_offered())
+		return "it did not get the preloaded library, as when a script clears the environment; see that it starts with the LD_PRELOAD and JITPROF_ variables that the command got";
 	return process->launched ?
 		       "the command was not known to start one, or had --no-preload; use --preload" :
 		       "it began after the recording; name it with -p";
@@ -198,7 +207,7 @@ static void explain(const struct jvm *jvm, const struct process *process,
 			       "JVM %d has no agent, and gave %s: %s", jvm->pid,
 			       jvm->gave_map ? "only its perf map" :
 					       "no perf map",
-			       jvm->refusal ?: why_no_agent(process));
+			       jvm->refusal ?: why_no_agent(jvm, process));
 	else if (jvm->refusal)
 		journal_remark(
 			journal, process->since,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What goes to the journal for each record, and for a process that comes or goes. */
 
+#include "capture/jvm-stacks.h"
 #include "capture/litter.h"
 #include "capture/mapped-file.h"
 #include "capture/state.h"
@@ -32,6 +33,8 @@ static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 					capture->journal);
 		return;
 	}
+	if (path_is_jvm(map->path))
+		jvm_stacks_meet(process);
 	if (path_is_jvm(map->path) && capture->options.jvms &&
 	    (process->launched || !target_is_machine(capture->options.target)))
 		jvms_meet(capture->options.jvms, process);
@@ -63,7 +66,7 @@ void keep_process(struct capture *capture, u32 pid, u64 time)
 }
 
 static void keep_sample(struct capture *capture,
-			const struct jitprof_sample_record *sample)
+			struct jitprof_sample_record *sample)
 {
 	struct process *process =
 		processes_find(&capture->processes, sample->pid);
@@ -77,6 +80,7 @@ static void keep_sample(struct capture *capture,
 	if (sample_stack(sample)) {
 		unwinder_keep_sample(capture->unwinder, process, sample);
 	} else {
+		jvm_stacks_cut(process, sample);
 		images_keep_symbols(capture->images, capture->journal, process,
 				    sample);
 		journal_append(capture->journal, &sample->record);
@@ -103,7 +107,9 @@ static bool is_foreign_code(const struct capture *capture,
 void keep_record(void *context, struct jitprof_record *record)
 {
 	struct capture *capture = context;
+	g_autofree struct jitprof_record *stand_in = NULL;
 
+	keep_postponed(capture, record->time);
 	if (is_foreign_code(capture, record))
 		return;
 	if (capture->sleepers)
@@ -127,9 +133,12 @@ void keep_record(void *context, struct jitprof_record *record)
 		break;
 	case JOURNAL_MMAP:
 		keep_mmap(capture, (void *)record);
+		stand_in = postpone_mapping(capture, (void *)record);
+		record = stand_in ?: record;
 		break;
 	}
-	if (capture->unwinder)
+	/* The unwinder reads a JVM's tables once, so it must wait for the real file. */
+	if (capture->unwinder && !stand_in)
 		unwinder_apply(capture->unwinder, record);
 	processes_apply(&capture->processes, record);
 	journal_append(capture->journal, record);

@@ -24,5 +24,11 @@ void kernel_symbols_hit(struct kernel_symbols *symbols, u64 addr, u64 time);
 /* Journals what has been hit, if the list has been read or if @wait. */
 void kernel_symbols_keep(struct kernel_symbols *symbols,
 			 struct journal_writer *journal, bool wait);
+/*
+ * Modules and BPF programs come and go, and take each other's addresses. After the last
+ * sample, this takes back the names that the kernel no longer has for an address.
+ */
+void kernel_symbols_take_back(struct kernel_symbols *symbols,
+			      struct journal_writer *journal);
 
 #endif /* JITPROF_CAPTURE_KERNEL_SYMBOLS_H */

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <glib.h>
+#include <sys/stat.h>
 
 #include "capture/kernel.h"
 #include "common/cursor.h"
@@ -45,20 +46,47 @@ void kernel_keep_text(struct journal_writer *journal, const char *module,
 }
 
 /* Lines are "NAME SIZE USERS DEPENDANTS STATE ADDRESS"; without rights that is 0. */
-void kernel_keep_modules(struct journal_writer *journal, u64 time)
+static u64 inode_in_sysfs(const char *module)
 {
+	g_autofree char *path = g_strconcat("/sys/module/", module, NULL);
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_ino;
+}
+
+GArray *kernel_list_modules(void)
+{
+	GArray *modules =
+		g_array_new(FALSE, FALSE, sizeof(struct kernel_module));
 	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
 
 	if (!g_file_get_contents("/proc/modules", &text, NULL, NULL))
-		return;
+		return modules;
 	lines = g_strsplit(text, "\n", 0);
 	for (char **line = lines; *line; line++) {
 		g_auto(GStrv) words = g_strsplit(*line, " ", 0);
+		struct kernel_module module = { 0 };
 
-		if (g_strv_length(words) >= 6)
-			kernel_keep_text(journal, words[0],
-					 strtoull(words[5], NULL, 16),
-					 strtoull(words[1], NULL, 10), time);
+		if (g_strv_length(words) < 6)
+			continue;
+		g_strlcpy(module.name, words[0], sizeof(module.name));
+		module.start = strtoull(words[5], NULL, 16);
+		module.size = strtoull(words[1], NULL, 10);
+		module.instance = inode_in_sysfs(module.name);
+		g_array_append_val(modules, module);
+	}
+	return modules;
+}
+
+void kernel_keep_modules(struct journal_writer *journal, const GArray *modules,
+			 u64 time)
+{
+	for (guint i = 0; i < modules->len; i++) {
+		const struct kernel_module *module =
+			&g_array_index(modules, struct kernel_module, i);
+
+		kernel_keep_text(journal, module->name, module->start,
+				 module->size, time);
 	}
 }

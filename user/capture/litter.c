@@ -38,7 +38,7 @@ void litter_note_image(struct process *process, const char *path,
 	const struct runtime *runtime = runtime_of_image(path);
 
 	process->preloaded |= g_str_has_suffix(path, "/" PRELOAD_LIBRARY);
-	if (runtime)
+	if (runtime && runtime->program)
 		note_runtime(process, runtime, command);
 }
 

@@ -97,6 +97,7 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 		process->generates_code = false;
 		process->preloaded = false;
 		process->has_agent = false;
+		process->drops_frame_pointers = false;
 		process->litters &= !process->borrows_runtime ||
 				    process->dump_dir;
 	}
@@ -116,6 +117,18 @@ static void apply_exit(struct processes *all, const struct journal_task *task)
 	}
 }
 
+/* A mapping is reported again when its protection changes, or when it grows. */
+static u64 replaces_since(const struct journal_mmap *map,
+			  const struct mapping *old, guint count)
+{
+	for (guint i = 0; i < count; i++) {
+		if (old[i].image == map->image &&
+		    old[i].start - old[i].offset == map->start - map->offset)
+			return old[i].since;
+	}
+	return count ? map->record.time : 0;
+}
+
 static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 {
 	struct process *process = processes_get(all, map->pid);
@@ -131,8 +144,12 @@ static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 		pieces[count] = old[first];
 		pieces[count++].end = start;
 	}
-	pieces[count++] =
-		(struct mapping){ start, end, map->offset, map->image };
+	pieces[count++] = (struct mapping){
+		start, end, map->offset, map->image,
+		first < after ?
+			replaces_since(map, old + first, after - first) :
+			0
+	};
 	if (first < after && old[after - 1].end > end) {
 		pieces[count] = old[after - 1];
 		pieces[count].offset += end - pieces[count].start;

@@ -14,6 +14,7 @@ struct mapping {
 	u64 end;
 	u64 offset;
 	u32 image;
+	u64 since; /* when it took the place of another mapping, or 0 */
 };
 
 struct process {
@@ -34,6 +35,7 @@ struct process {
 	bool borrows_runtime; /* that is its parent's, until it executes another */
 	bool preloaded;
 	bool has_agent;
+	bool drops_frame_pointers; /* it is a JVM; see capture/jvm-stacks.h */
 	bool litters; /* the files of that runtime's row are not the user's */
 	bool litters_v8; /* nor are those in V8's working directory */
 };

@@ -13,7 +13,7 @@
 #include "capture/unwinder.h"
 #include "source/tasks.h"
 
-/* What capture.c, keep.c and seam.c share. */
+/* What capture.c, keep.c, rewriting.c and seam.c share. */
 
 struct capture {
 	struct capture_options options;
@@ -24,6 +24,7 @@ struct capture {
 	struct merge *merge;
 	struct processes processes;
 	struct images *images;
+	GQueue postponed; /* mapping records by time; see postpone_mapping() */
 	struct codefiles *codefiles;
 	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
 	struct sleepers *sleepers; /* or NULL, if no wait can cross a seam */
@@ -50,5 +51,11 @@ void keep_last_of_all(struct capture *capture);
 void keep_counter(struct capture *capture);
 void keep_head(struct capture *capture);
 void keep_end(struct capture *capture, u64 time);
+
+/* rewriting.c */
+void keep_rewriting(void *capture, u32 image, const char *path);
+struct jitprof_record *postpone_mapping(struct capture *capture,
+					const struct journal_mmap *map);
+void keep_postponed(struct capture *capture, u64 time);
 
 #endif

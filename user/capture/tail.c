@@ -93,6 +93,7 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 	struct journal_file *chunk = (void *)room;
 	u64 now = kernel_time_ns();
 	ssize_t size;
+	off_t copied;
 
 	if (has_begun_again(tail)) {
 		tail->id = NO_ID;
@@ -100,6 +101,7 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 		tail->spent = 0;
 		tail->users_told = 0;
 	}
+	copied = tail->copied;
 	do {
 		size = pread(tail->fd, chunk->bytes, CHUNK_SIZE, tail->copied);
 		if (size <= 0)
@@ -111,6 +113,11 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 		tail->copied += size;
 		read_ending(tail, tail->ending);
 	} while (size == CHUNK_SIZE);
+	if (tail->format == JOURNAL_PERF_MAP && tail->copied > copied)
+		journal_append(journal, &(struct jitprof_record){
+						JOURNAL_COPIED,
+						sizeof(struct jitprof_record),
+						kernel_time_ns() });
 
 	while (tail->id != NO_ID && tail->users_told < tail->users->len)
 		append(tail, chunk, tail->users_told++, 0, journal);

@@ -4,7 +4,9 @@
 
 #include "capture/unwinder.h"
 #include "capture/jvms.h"
+#include "capture/jvm-stacks.h"
 #include "capture/spill.h"
+#include "source/timens.h"
 #include "common/clock.h"
 #include "journal/record.h"
 #include "unwind/walk.h"
@@ -13,11 +15,15 @@
 #define WAITING_MAX (256U << 20)
 #define YOUTH (3 * NSEC_PER_SEC)
 #define STEP_MS_IN_YOUTH 20
+#define UNLOADING_AFTERMATH NSEC_PER_SEC
+#define STEP_MS_AFTER_UNLOADING 4
 
-/* Only of a process that generates code. */
+/* Of a process that has been sampled, or that generates code. */
 struct state {
 	struct generated *generated;
 	struct jvm_frames *jvm;
+	bool may_redefine; /* it has the JVM's library for Java agents, or that for debuggers */
+	struct sites sites;
 	struct spill waiting;
 };
 
@@ -26,11 +32,15 @@ struct unwinder {
 	struct processes *processes;
 	struct journal_writer *journal;
 	GHashTable *states; /* by pid */
-	struct state plain; /* for all other processes */
 	struct rule *frame_pointer;
 	u64 waiting;
-	u64 last_birth; /* of a JVM, or our own */
-	const struct process *process; /* of the walk at hand */
+	u64 last_birth; /* of a JVM or a jitdump, or our own */
+	u64 last_unloading; /* of classes, in any JVM; or 0 */
+
+	/* Of the walk at hand */
+	const struct process *process;
+	struct generated *generated;
+	u64 time;
 	struct jitprof_sample_record *unwound; /* its result */
 };
 
@@ -40,6 +50,7 @@ static void destroy_state(void *data)
 
 	generated_destroy(state->generated);
 	g_clear_pointer(&state->jvm, jvm_frames_destroy);
+	sites_exit(&state->sites);
 	spill_clear(&state->waiting);
 	g_free(state);
 }
@@ -56,9 +67,8 @@ struct unwinder *unwinder_create(struct images *images,
 		.journal = journal,
 		.states =
 			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
-		.plain.generated = generated_create(),
 		.frame_pointer = rule_from_frame_pointer(),
-		.last_birth = monotonic_ns(),
+		.last_birth = kernel_time_ns(),
 		.unwound = g_malloc(WALK_SAMPLE_MAX),
 	};
 	return unwinder;
@@ -67,7 +77,6 @@ struct unwinder *unwinder_create(struct images *images,
 void unwinder_destroy(struct unwinder *unwinder)
 {
 	g_hash_table_unref(unwinder->states);
-	generated_destroy(unwinder->plain.generated);
 	g_free(unwinder->frame_pointer);
 	g_free(unwinder->unwound);
 	g_free(unwinder);
@@ -84,6 +93,7 @@ static struct state *add_state(struct unwinder *unwinder, u32 pid,
 	struct state *state = g_new0(struct state, 1);
 
 	state->generated = generated;
+	sites_init(&state->sites);
 	g_hash_table_insert(unwinder->states, GUINT_TO_POINTER(pid), state);
 	return state;
 }
@@ -104,35 +114,69 @@ static enum memory find_memory(void *context, u64 addr,
 		return MEMORY_NONE;
 	if (map->image == JOURNAL_IMAGE_NONE)
 		return MEMORY_ANONYMOUS;
+	if (map->since)
+		generated_drop_if_older(unwinder->generated, addr, map->since);
 	*rule = images_rule_at(unwinder->images, map->image,
 			       addr - map->start + map->offset);
 	return MEMORY_FILE;
 }
 
-static bool may_be_call(void *context, u64 addr)
+static bool is_code(void *context, u64 addr)
+{
+	return process_mapping_at(((const struct unwinder *)context)->process,
+				  addr);
+}
+
+/*
+ * The process's memory may have changed since the sample, and is gone once it has ended. What it
+ * has announced is as of the sample, unless the announcement is still in a buffer.
+ */
+static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 {
 	const struct unwinder *unwinder = context;
-	u8 code[UNWIND_CALL_MAX];
-	struct iovec ours = { code, sizeof(code) };
-	struct iovec theirs = { GSIZE_TO_POINTER(addr + 1 - sizeof(code)),
-				sizeof(code) };
+	const struct mapping *map = process_mapping_at(unwinder->process, addr);
+	struct iovec ours = { ret, size },
+		     theirs = { GSIZE_TO_POINTER(addr), size };
+	size_t announced =
+		generated_read_code(unwinder->generated, addr, ret, size);
+	ssize_t got;
 
-	return process_vm_readv((pid_t)unwinder->process->pid, &ours, 1,
-				&theirs, 1, 0) == sizeof(code) &&
-	       unwind_call_ends_at(code + sizeof(code));
+	if (!map || (announced &&
+		     generated_is_past(unwinder->generated, unwinder->time)))
+		return announced;
+	got = process_vm_readv((pid_t)unwinder->process->pid, &ours, 1, &theirs,
+			       1, 0);
+	if (got < 0 && map->image != JOURNAL_IMAGE_NONE)
+		got = pread(images_fd(unwinder->images, map->image), ret,
+			    MIN(size, map->end - addr),
+			    (off_t)(addr - map->start + map->offset));
+	if (got < 0)
+		return announced;
+	return announced ? MIN(announced, (size_t)got) : (size_t)got;
 }
 
 /* Returns whether code that is still to come may change the result. */
 static bool unwind(struct unwinder *unwinder, const struct process *process,
-		   const struct state *state,
+		   struct state *state,
 		   const struct jitprof_sample_record *sample)
 {
-	struct walk_space space = { find_memory, may_be_call,
-				    unwinder,	 state->generated,
-				    state->jvm,	 unwinder->frame_pointer };
+	struct walk_space space = {
+		.find = find_memory,
+		.is_code = is_code,
+		.read_code = read_code,
+		.context = unwinder,
+		.generated = state->generated,
+		.jvm = state->jvm,
+		.frame_pointer = unwinder->frame_pointer,
+		.sites = &state->sites,
+	};
 
 	unwinder->process = process;
+	unwinder->generated = state->generated;
+	unwinder->time = sample->record.time;
 	walk_sample(&space, sample, unwinder->unwound);
+	if (!state->jvm || state->jvm->is_unreadable)
+		jvm_stacks_cut(process, unwinder->unwound);
 	return unwinder->unwound->flags & JOURNAL_SAMPLE_AWAITS;
 }
 
@@ -148,8 +192,7 @@ void unwinder_keep_sample(struct unwinder *unwinder,
 			  const struct process *process,
 			  const struct jitprof_sample_record *sample)
 {
-	struct state *state = find_state(unwinder, process->pid) ?:
-				      &unwinder->plain;
+	struct state *state = get_state(unwinder, process->pid);
 
 	if (unwind(unwinder, process, state, sample) &&
 	    unwinder->waiting < WAITING_MAX &&
@@ -181,8 +224,12 @@ static void catch_up(void *pid, void *value, void *context)
 	struct unwinder *unwinder = context;
 	struct state *state = value;
 
-	if (state->jvm)
-		blobs_next_round(&state->jvm->blobs);
+	if (state->jvm) {
+		state->jvm->unloading.redefines |= state->may_redefine;
+		jvm_frames_next_round(state->jvm);
+		unwinder->last_unloading = MAX(unwinder->last_unloading,
+					       state->jvm->unloading.last_seen);
+	}
 	if (generated_read_dump(state->generated) &&
 	    generated_has_code(state->generated))
 		amend(unwinder,
@@ -239,8 +286,9 @@ void unwinder_follow_dump(struct unwinder *unwinder,
 	struct generated *generated =
 		get_state(unwinder, process->pid)->generated;
 
-	generated_follow(generated, fd, process->view.clock_offset);
+	generated_follow(generated, fd, &process->view);
 	generated_read_dump(generated);
+	unwinder->last_birth = kernel_time_ns();
 }
 
 static void apply_fork(struct unwinder *unwinder,
@@ -264,20 +312,30 @@ static void apply_mmap(struct unwinder *unwinder,
 	struct state *state =
 		path_is_jvm(map->path) ? get_state(unwinder, map->pid) : NULL;
 
+	if (g_str_has_suffix(map->path, "/libinstrument.so") ||
+	    g_str_has_suffix(map->path, "/libjdwp.so"))
+		get_state(unwinder, map->pid)->may_redefine = true;
 	if (!state || state->jvm)
 		return;
 	state->jvm = jvm_frames_create(map,
 				       images_fd(unwinder->images, map->image),
 				       unwinder->journal);
-	unwinder->last_birth = monotonic_ns();
+	generated_keep_no_instructions(state->generated);
+	unwinder->last_birth = kernel_time_ns();
 }
 
-/* A JVM's frames can be read only while it lives, so a short life needs short steps. */
+/*
+ * Generated code can be read only while its process lives, so a short life needs short steps.
+ * So does a JVM that unloads classes, which costs the names of one step's samples each time.
+ */
 int unwinder_patience_ms(const struct unwinder *unwinder)
 {
-	return monotonic_ns() < unwinder->last_birth + YOUTH ?
-		       STEP_MS_IN_YOUTH :
-		       INT_MAX;
+	u64 now = kernel_time_ns();
+
+	if (unwinder->last_unloading &&
+	    now < unwinder->last_unloading + UNLOADING_AFTERMATH)
+		return STEP_MS_AFTER_UNLOADING;
+	return now < unwinder->last_birth + YOUTH ? STEP_MS_IN_YOUTH : INT_MAX;
 }
 
 void unwinder_apply(struct unwinder *unwinder,

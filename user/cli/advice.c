@@ -1,43 +1,206 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What the summary says of a flaw. A cure follows a semicolon. It must be one that the user has
+ * not tried already, and a test in selftests/e2e/test_advice*.py must follow it and see the flaw go.
+ */
 
 #include "cli/advice.h"
 
 #define INNERMOST "their innermost frames are right"
 
-const char *advise_on_code(const struct quality *quality)
+static bool has_flag(const struct recording *recording, u32 flags)
 {
-	if (quality->code_events_lost)
-		return "code events were lost; record to a faster disk, or fewer processes";
-	if (quality->unreadable_dumps)
-		return "a jitdump has no valid header; see what 'jitprof-read check' says of it";
-	if (quality->broken_dumps)
-		return "a jitdump is broken or was not flushed; let the runtime exit while recording, or have it write a perf map too, as Node does with --perf-basic-prof";
-	return "no runtime announced it; start it under jitprof-read, with no script replacing NODE_OPTIONS or the like, or have it write a jitdump or perf map";
+	return recording->journal.start->flags & flags;
 }
 
-/* For the flaws whose advice has nothing to fill in; or NULL. */
+static const char *advise_on_jvm(const struct recording *recording)
+{
+	if (has_flag(recording, JOURNAL_START_IMPORTED))
+		return "record it with jitprof-read";
+	if (has_flag(recording, JOURNAL_START_NO_SWITCH))
+		return has_flag(recording, JOURNAL_START_MACHINE) ?
+			       "name it with -p, and leave out --no-switch" :
+			       "leave out --no-switch";
+	return has_flag(recording, JOURNAL_START_MACHINE) ?
+		       "name it with -p" :
+		       "the recording's notes say why";
+}
+
+/* For a runtime that has announced nothing. */
+static char *advise_switching_on(const struct recording *recording,
+				 const struct runtime *runtime)
+{
+	const char *unless = runtime->buffers_map ?
+				     ", or had not yet written its perf map" :
+				     "";
+	const char *first =
+		runtime->buffers_map ? "record until it exits, and " : "";
+
+	if (runtime->takes_agent)
+		return g_strconcat("a JVM had no agent; ",
+				   advise_on_jvm(recording), NULL);
+	if (!runtime->own_switch)
+		return g_strdup_printf(
+			"%s has no way to name it that jitprof can use",
+			runtime->name);
+	if (!runtime->program)
+		return g_strdup_printf(
+			"%s was not switched on; start it with %s",
+			runtime->name, runtime->own_switch);
+
+	if (!has_flag(recording, JOURNAL_START_COMMAND))
+		return g_strdup_printf(
+			"%s was not switched on%s; %sstart it under jitprof-read, or with %s",
+			runtime->name, unless, first, runtime->own_switch);
+	if (has_flag(recording, JOURNAL_START_NO_SWITCH))
+		return g_strdup_printf(
+			"%s was not switched on; leave out --no-switch",
+			runtime->name);
+	return g_strdup_printf(
+		"%s did not get jitprof's settings, as when a script or your environment overrules them%s; %ssee that it starts with %s",
+		runtime->name, unless, first, runtime->own_switch);
+}
+
+/* CPython's switch names Python functions, and no code that a library generates. */
+static bool has_own_jit(const struct runtime *runtime)
+{
+	return !runtime->interprets || runtime->switch_is_for_jit ||
+	       (!runtime->own_switch && !runtime->instead);
+}
+
+static char *advise_on_code(const struct recording *recording,
+			    struct cause cause)
+{
+	const struct quality *quality = &recording->quality;
+	const struct runtime *runtime = cause.runtime;
+	/* Code from a runtime that cannot announce any is a library's. */
+	const char *name =
+		runtime && (runtime->own_switch || runtime->takes_agent) ?
+			runtime->name :
+			"its runtime";
+
+	if (quality->code_events_lost)
+		return g_strdup("code events were lost");
+	if (cause.announced == ANNOUNCED_MAP && runtime && runtime->takes_agent)
+		return advise_switching_on(recording, runtime);
+	if (cause.announced == ANNOUNCED_MAP && runtime && runtime->buffers_map)
+		return g_strdup_printf(
+			"%s had not written all of its perf map; record until it exits",
+			name);
+	if (cause.announced == ANNOUNCED_MAP ||
+	    cause.announced == ANNOUNCED_CODE)
+		return g_strdup_printf("%s announced other code, but not this",
+				       name);
+	if (cause.announced == ANNOUNCED_UNFLUSHED && quality->unreadable_dumps)
+		return g_strdup(
+			"a jitdump has no valid header; see what 'jitprof-read check' says of it");
+	if (cause.announced == ANNOUNCED_UNFLUSHED && runtime &&
+	    runtime->map_switch)
+		return g_strdup_printf(
+			"%s had not written all of its jitdump; have it write a perf map, with %s",
+			name, runtime->map_switch);
+	if (cause.announced == ANNOUNCED_UNFLUSHED)
+		return g_strdup_printf(
+			"%s had not written all of its jitdump; have it write a perf map too",
+			name);
+
+	if (!runtime || !has_own_jit(runtime))
+		return g_strdup(
+			"no runtime announced it; have its JIT write a jitdump or a perf map");
+	return advise_switching_on(recording, runtime);
+}
+
+static char *advise_on_script(const struct recording *recording,
+			      const struct runtime *runtime)
+{
+	if (runtime->own_switch && !runtime->switch_is_for_jit)
+		return advise_switching_on(recording, runtime);
+	return g_strdup_printf(
+		"jitprof cannot read the interpreter's frames in %s%s%s",
+		runtime->name, runtime->instead ? "; " : "",
+		runtime->instead ?: "");
+}
+
+/* For the flaws whose advice has nothing to fill in. */
 static const char *fixed_advice(enum flaw flaw, bool used_module)
 {
 	switch (flaw) {
+	case FLAW_CODE_GONE:
+		return "mostly functions that ran while their runtime unloaded or replaced code, or ended, so that another may have taken their address";
 	case FLAW_NO_KERNEL_SYMBOL:
-		return "mostly in the kernel, which hides its symbols; use sudo, with kernel.kptr_restrict below 2";
+		return "mostly in the kernel, which hides its symbols; record as root, with kernel.kptr_restrict below 2";
+	case FLAW_KERNEL_CODE_CHANGED:
+		return "mostly in kernel modules or BPF programs that came or went during the recording";
 	case FLAW_NO_MAPPING:
-		return "mostly outside any known mapping, as during exec or after lost process events; record for longer, or fewer processes";
+		return "mostly outside any known mapping, as during exec or after lost process events";
 	case FLAW_NO_STACK:
-		return "mostly samples without a stack, such as waits that began before the recording; start the program under jitprof-read";
+		return "mostly samples without a stack, such as waits that began before the recording";
 	case FLAW_COPY_ENDED:
 		return used_module ?
-			       "mostly where the copy of the stack ends; " INNERMOST :
-			       "mostly where the copy of the stack ends; perf copies 64 KB at most, and stops at a page that is untouched; use the module";
+			       "mostly where the copy of the stack ends, but " INNERMOST :
+			       "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
 	case FLAW_VIRTUAL_THREAD:
-		return "mostly in virtual threads that have been parked, and have their older frames on the heap; " INNERMOST;
+		return "mostly in virtual threads that have been parked, and have their older frames on the heap, but " INNERMOST;
 	case FLAW_JVM_ENDED:
-		return "mostly in a JVM that had ended when the reader came to them; run it for longer, or leave the reader some CPU time";
+		return "mostly in a JVM that had ended when the reader came to its last samples";
+	case FLAW_CODE_UNREAD:
+		return "mostly in JIT code that could not be read, as its process had ended or is not ours to read";
 	case FLAW_TOO_DEEP_TO_UNWIND:
-		return "mostly thousands of frames deep; " INNERMOST;
+		return "mostly thousands of frames deep, but " INNERMOST;
 	default:
 		return NULL;
 	}
+}
+
+static char *advise_on_contest(struct cause cause)
+{
+	const char *flaw =
+		"a perf map has no times, and gives their addresses to several functions";
+
+	if (cause.announced != ANNOUNCED_MAP ||
+	    (cause.runtime && !cause.runtime->switch_gives_dump &&
+	     has_own_jit(cause.runtime)))
+		return g_strdup(flaw);
+	if (cause.runtime && cause.runtime->switch_gives_dump)
+		return g_strdup_printf("%s; start %s with %s", flaw,
+				       cause.runtime->name,
+				       cause.runtime->own_switch);
+	return g_strconcat(flaw, "; have its JIT write a jitdump", NULL);
+}
+
+/* The user can give unwind data only to code of their own making. */
+static char *advise_on_unwind_data(const struct recording *recording,
+				   const struct runtime *runtime,
+				   const char *place)
+{
+	if (!place)
+		return g_strdup(
+			"mostly outside any known mapping, as during exec");
+	if (runtime && runtime->takes_agent && recording->profile->is_arm64)
+		return g_strdup(
+			"mostly in a JVM, which on arm64 is unwound only where it has -XX:+PreserveFramePointer");
+	if (runtime && runtime->why_cut)
+		return g_strconcat("mostly ", runtime->why_cut, NULL);
+	if (runtime && has_own_jit(runtime))
+		return g_strdup_printf(
+			"mostly in code that %s has generated, where neither unwind data nor a frame pointer leads on",
+			runtime->name);
+	return g_strdup_printf(
+		"mostly at %s, where neither unwind data nor a frame pointer leads on; if you build that code, give it one of them",
+		place);
+}
+
+/* A walk that has come as far as the C library has passed through the user's own code. */
+static char *advise_on_frame_pointers(struct cause cause, const char *place)
+{
+	const char *cure = "; use --unwind stack";
+
+	if (cause.is_32_bit && g_str_has_prefix(place, "libc.so"))
+		cure = ", and 32-bit code is unwound by nothing else";
+	else if (cause.is_32_bit)
+		cure = "; build 32-bit code with -fno-omit-frame-pointer";
+	return g_strdup_printf("mostly at %s, where the frame pointers end%s",
+			       place, cure);
 }
 
 char *advise(const struct recording *recording, struct cause cause)
@@ -49,33 +212,43 @@ char *advise(const struct recording *recording, struct cause cause)
 
 	switch (cause.flaw) {
 	case FLAW_UNANNOUNCED_CODE:
-		return g_strconcat("mostly JIT code: ",
-				   advise_on_code(&recording->quality), NULL);
+		return advise_on_code(recording, cause);
+	case FLAW_CONTESTED:
+		return advise_on_contest(cause);
+	case FLAW_NO_SCRIPT:
+		return advise_on_script(recording, cause.runtime);
+	case FLAW_HIDDEN_CALLER:
+		return g_strdup(
+			"mostly callers that on-stack replacement in .NET hides from frame pointers; use --unwind stack");
 	case FLAW_NO_SYMBOL:
 		return g_strdup_printf(
-			"mostly in %s, which is stripped or was unreadable; install its debug symbols and record again",
+			"mostly in %s, which is stripped; install its debug symbols and record again",
+			place);
+	case FLAW_NO_FILE:
+		return g_strdup_printf(
+			"mostly in %s, which has no symbols or was written over, removed or unreadable when jitprof came to it",
 			place);
 	case FLAW_NO_FRAME_POINTER:
-		return g_strdup_printf(
-			"mostly at %s, where the frame pointers end; use --unwind stack, or have that code keep them",
-			place);
+		return advise_on_frame_pointers(cause, place);
+	case FLAW_JVM_UNREAD:
+		return g_strconcat(
+			"mostly in a JVM that was unwound by frame pointers, which its compiled code does not keep; ",
+			recording->quality.unwound_samples ?
+				"" :
+				"use --unwind stack, or ",
+			"start it with -XX:+PreserveFramePointer on its command line",
+			NULL);
 	case FLAW_NO_UNWIND_DATA:
-		if (recording->quality.agents && recording->profile->is_arm64)
-			return g_strdup_printf(
-				"mostly at %s; on arm64, start a JVM with -XX:+PreserveFramePointer",
-				place);
-		if (recording->quality.agents && !strcmp(place, "jit"))
-			return g_strdup(
-				"mostly in the JVM's stubs for exceptions and deoptimization, whose callers cannot be known");
-		return g_strdup_printf(
-			"mostly at %s, where neither unwind data nor a frame pointer leads on; give that code one of them",
-			place);
+	case FLAW_NO_JIT_UNWIND_DATA:
+		return advise_on_unwind_data(recording, cause.runtime,
+					     place == cause.module ? place :
+								     NULL);
 	case FLAW_TOO_DEEP:
 		return g_strdup_printf(
-			"mostly deeper than %u frames; %s", start->max_frames,
+			"mostly deeper than %u frames%s", start->max_frames,
 			used_module ?
-				INNERMOST :
-				"raise kernel.perf_event_max_stack, or use the module");
+				", but " INNERMOST :
+				"; raise kernel.perf_event_max_stack, or use the module");
 	default:
 		return g_strdup(fixed_advice(cause.flaw, used_module));
 	}

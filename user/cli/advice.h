@@ -4,10 +4,7 @@
 
 #include "name/recording.h"
 
-/* The likeliest cause of a flaw, and its cure. */
-
-const char *advise_on_code(const struct quality *quality);
-/* Free it with g_free(). */
+/* Returns why @cause came about and, if anything does, what cures it. Free it with g_free(). */
 char *advise(const struct recording *recording, struct cause cause);
 
 #endif

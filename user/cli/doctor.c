@@ -183,13 +183,13 @@ static void check_agent(GString *out)
 
 static void list_runtimes(GString *out)
 {
-	for (const struct runtime *row = runtimes; row->name; row++) {
+	for (const struct runtime *row = runtimes; row->program; row++) {
 		g_autofree char *path = g_find_program_in_path(row->program);
 		g_autofree char *real = path ? realpath(path, NULL) : NULL;
 		bool too_old = row->would_fail && row->would_fail();
 		g_autofree char *text = NULL;
 
-		if (!real || (row->newer_only && !runtime_of_image(real)))
+		if (!real || (row->newer_only && runtime_of_image(real) != row))
 			continue;
 		if (too_old)
 			text = g_strdup_printf(

@@ -47,7 +47,7 @@ static const char help[] =
 	"      --source SOURCE    module, perf, or auto (default): the module if\n"
 	"                         it is loaded and allowed, and otherwise perf\n"
 	"      --unwind HOW       fp (frame pointers), stack (copies of the stack), or\n"
-	"                         auto (default): the cheaper that gives whole stacks\n"
+	"                         auto (default): stack wherever that can be used\n"
 	"      --preload          have the module stamp the jitdump that COMMAND\n"
 	"                         writes, and give its JVMs the agent; the default\n"
 	"                         for Node, .NET, CPython, Java and JRuby\n"
@@ -157,6 +157,8 @@ int main(int argc, char **argv)
 {
 	int status;
 
+	/* Commands write there too, and must not get into the middle of a line. */
+	setlinebuf(stderr);
 	sigaction(SIGBUS,
 		  &(struct sigaction){ .sa_handler = end_on_lost_input }, NULL);
 	status = run(argc, argv);

@@ -39,6 +39,7 @@ static void draw(const char *text)
 		return;
 	fprintf(stderr, "\0337\033[%dG\033[2m%*s\033[0m\0338", column, width,
 		text);
+	fflush(stderr);
 	shown_width = (int)strlen(text);
 }
 

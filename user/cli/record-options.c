@@ -6,6 +6,7 @@
 #include "cli/unwind-option.h"
 #include "common/clock.h"
 #include "source/cgroups.h"
+#include "source/own-proc.h"
 #include "source/source.h"
 
 #define DEFAULT_HZ 999
@@ -69,6 +70,8 @@ static int parse_pids(GArray *pids, const char *list)
 			return fail(
 				"'%s' is not a list of process ids; write -p 123,456",
 				list);
+		if (own_proc_ensure())
+			return -1;
 		pid = proc_process_of((pid_t)id);
 		if (!pid || !proc_is_running(pid))
 			return fail(

@@ -15,6 +15,7 @@
 #include "common/clock.h"
 #include "launch/command.h"
 #include "launch/runtimes.h"
+#include "source/own-proc.h"
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
@@ -28,6 +29,7 @@ struct run {
 	struct command command;
 	struct target target;
 	char *agent_options;
+	bool preloaded;
 	bool node_left_off;
 	const char *caveat; /* of a runtime that was switched on */
 	GArray *running; /* those of the target's pids that have not ended */
@@ -48,6 +50,7 @@ static int prepare_environment(struct run *run, char ***env)
 				      run->dir.spool, env);
 	if (preloaded < 0)
 		return -1;
+	run->preloaded = preloaded;
 	if (run->options.leave_runtimes)
 		return 0;
 	run->node_left_off = !runtimes_switch_on(argv, preloaded, env);
@@ -181,9 +184,10 @@ static int capture_target(struct run *run)
 	struct capture *capture;
 	int ret;
 
-	if (run->options.command && fork_command(run))
+	if ((run->options.command && fork_command(run)) || own_proc_ensure())
 		return -1;
 	options.command = run->command.pid;
+	options.preloaded = run->preloaded;
 	if (!run->options.leave_runtimes)
 		options.switched_on = run->options.command;
 

@@ -13,6 +13,7 @@
 #define FILES_LISTED 6
 #define REMARKS_LISTED 6
 #define LABEL_MAX 100
+#define MOSTLY "mostly "
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
 /* From one part in this many, it gets a warning. */
@@ -111,6 +112,13 @@ static void print_clock(const struct profile_clock *clock)
 		    "JIT code may be MISNAMED where addresses are reused; use the module");
 }
 
+static const char *advise_on_stamping(const struct recording *recording)
+{
+	if (recording->journal.start->flags & JOURNAL_START_PRELOADED)
+		return ", as the preloaded library could not stamp them";
+	return "; --preload stamps a command's usual ways of writing one";
+}
+
 static void print_code(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
@@ -122,10 +130,15 @@ static void print_code(const struct recording *recording)
 		    COUNT(quality->registered_loads),
 		    PLURAL(quality->registered_loads),
 		    COUNT(quality->dumped_loads));
+	if (quality->early_samples)
+		row("",
+		    "%s sample%s named early, after the first load at an address, which was stamped up to 10 ms later",
+		    COUNT(quality->early_samples),
+		    PLURAL(quality->early_samples));
 	if (quality->dumped_loads && used_module(recording) &&
 	    recording->profile->clock.skew)
-		row("",
-		    "those from files may be MISNAMED under this skew; --preload stamps the usual ways of writing one");
+		row("", "those from files may be MISNAMED under this skew%s",
+		    advise_on_stamping(recording));
 }
 
 static void print_maps(const struct recording *recording)
@@ -139,15 +152,24 @@ static void print_maps(const struct recording *recording)
 		    quality->broken_dumps || quality->unreadable_dumps ?
 			    "a jitdump is broken or cut short" :
 			    "no jitdump has their code");
-	if (quality->contested_samples)
-		row("",
-		    "%s of samples may be MISNAMED: a perf map has no times, and gives their addresses to several functions; have the runtime write a whole jitdump",
-		    SHARE(quality->contested_samples, samples));
+	if (quality->contested.total) {
+		g_autofree char *advice =
+			advise(recording,
+			       tally_main_cause(&quality->contested, false));
+
+		row("", "%s of samples may be MISNAMED: %s",
+		    SHARE(quality->contested.total, samples), advice);
+	}
 	if (quality->bad_map_lines)
 		row("code",
 		    "%s line%s of perf maps skipped; each must be 'START SIZE NAME', in hex and UTF-8",
 		    COUNT(quality->bad_map_lines),
 		    PLURAL(quality->bad_map_lines));
+	if (quality->unfinished_maps)
+		row("code",
+		    "%s unfinished last line%s of perf maps skipped, as a name may be cut short; end each line with a newline",
+		    COUNT(quality->unfinished_maps),
+		    PLURAL(quality->unfinished_maps));
 }
 
 static bool awaits_agent(const struct profile *profile)
@@ -178,23 +200,36 @@ static void print_remarks(const struct recording *recording)
 		    "alloc and lock need a JVM with the agent, and there was NONE");
 }
 
+static const char *advise_on_rate(const struct profile *profile)
+{
+	if (!has_clock(profile))
+		return "raise -c";
+	return profile->events->len > 1 ? "lower -F, raise -c" : "lower -F";
+}
+
 static void print_losses(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
 	u64 taken = recording->profile->samples->len + quality->samples_lost;
+	bool copies = quality->unwound_samples &&
+		      !awaits_agent(recording->profile);
 
 	row("lost", "%s samples (%s), %s code events, %s process events",
 	    COUNT(quality->samples_lost), SHARE(quality->samples_lost, taken),
 	    COUNT(quality->code_events_lost),
 	    COUNT(quality->process_events_lost));
-	if (quality->samples_lost || quality->code_events_lost ||
-	    quality->process_events_lost)
-		row("",
-		    "the reader fell behind; lower -F, raise -c, or record to a faster disk");
+	if (quality->samples_lost)
+		row("", "the reader fell behind%s; %s%s",
+		    copies ? " on the copies of stacks" : "",
+		    advise_on_rate(recording->profile),
+		    copies ? ", or use --unwind fp" : "");
+	else if (quality->code_events_lost || quality->process_events_lost)
+		row("", "the reader fell behind on a burst of those events");
 	if (quality->throttles)
 		row("",
-		    "the kernel paused sampling %s time%s; lower -F, or raise kernel.perf_event_max_sample_rate",
-		    COUNT(quality->throttles), PLURAL(quality->throttles));
+		    "the kernel paused sampling %s time%s; %s, or raise kernel.perf_event_max_sample_rate",
+		    COUNT(quality->throttles), PLURAL(quality->throttles),
+		    advise_on_rate(recording->profile));
 	if (quality->escaped_processes)
 		row("",
 		    "sampling ended early in %s process%s that ran a set-id program; use -a to follow it",
@@ -207,7 +242,12 @@ static void print_cause(const struct recording *recording, struct cause cause)
 	g_autofree char *advice = advise(recording, cause);
 
 	if (advice)
-		row("", "%s", advice);
+		row("", "%s%s",
+		    cause.flaw == FLAW_UNANNOUNCED_CODE ||
+				    cause.flaw == FLAW_CONTESTED ?
+			    "mostly JIT code: " :
+			    "",
+		    advice);
 }
 
 static u64 cut_weight(const struct profile *profile)
@@ -237,22 +277,67 @@ static void print_cut(const struct recording *recording)
 	else
 		row("cut", "%s of stacks", SHARE(cut->total, samples));
 	if (cut->total * NEGLIGIBLE >= samples || weight > all / NEGLIGIBLE)
-		print_cause(recording, tally_main_cause(cut));
+		print_cause(recording, tally_main_cause(cut, false));
 }
 
-static void print_flaws(const struct recording *recording)
+/*
+ * One frame of a stack, such as a script's function, may matter more than the many of a stripped
+ * runtime around it. So a flaw like that is told of even where it is not the main one.
+ */
+static void print_also(const struct recording *recording, enum flaw flaw)
+{
+	struct cause top = { 0 }, *cause;
+	g_autofree char *advice = NULL;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, recording->quality.unnamed.causes);
+	while (g_hash_table_iter_next(&iter, (void **)&cause, NULL)) {
+		if (cause->flaw == flaw && cause->count > top.count)
+			top = *cause;
+	}
+	if (top.count * ALARMING < recording->profile->samples->len)
+		return;
+	advice = advise(recording, top);
+	row("", "also %s%s", flaw == FLAW_UNANNOUNCED_CODE ? "JIT code: " : "",
+	    advice + (g_str_has_prefix(advice, MOSTLY) ? strlen(MOSTLY) : 0));
+}
+
+/* Unnamed leaves hide where the time goes, so their cause comes before that of other frames. */
+static void print_unnamed(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
+	const struct tally *unnamed = &quality->unnamed;
 	u64 samples = recording->profile->samples->len;
+	bool has_leaves = unnamed->leaves * NEGLIGIBLE >= samples;
+	struct cause cause = tally_main_cause(unnamed, has_leaves);
 
 	row("unnamed", "%s of frames, %s of leaves",
-	    SHARE(quality->unnamed.total, quality->frames),
-	    SHARE(quality->unnamed_leaves, samples));
-	if (quality->unnamed.total * NEGLIGIBLE >= quality->frames ||
-	    quality->unnamed_leaves * NEGLIGIBLE >= samples)
-		print_cause(recording, tally_main_cause(&quality->unnamed));
+	    SHARE(unnamed->total, quality->frames),
+	    SHARE(unnamed->leaves, samples));
+	if (!has_leaves && unnamed->total * NEGLIGIBLE < quality->frames)
+		return;
+	print_cause(recording, cause);
+	if (cause.flaw != FLAW_UNANNOUNCED_CODE)
+		print_also(recording, FLAW_UNANNOUNCED_CODE);
+	if (cause.flaw != FLAW_HIDDEN_CALLER)
+		print_also(recording, FLAW_HIDDEN_CALLER);
+}
 
-	print_cut(recording);
+static void print_scriptless(const struct recording *recording)
+{
+	const struct tally *scriptless = &recording->quality.scriptless;
+	struct cause cause = tally_main_cause(scriptless, false);
+	u64 samples = recording->profile->samples->len;
+
+	if (scriptless->total * NEGLIGIBLE < samples)
+		return;
+	row("scripts",
+	    "%s of samples are in an interpreter, and have NO FRAMES of its script%s",
+	    SHARE(scriptless->total, samples),
+	    cause.announced == ANNOUNCED_NOTHING ?
+		    "" :
+		    " but those in compiled code");
+	print_cause(recording, cause);
 }
 
 static void print_hottest(const struct profile *profile)
@@ -297,9 +382,9 @@ static void warn_empty(const struct recording *recording)
 	if (!recording->finished)
 		why = "the reader ended before it had written any. Record again.";
 	else if (recording->quality.samples_lost)
-		why = "all were lost. Lower -F, or record to a faster disk.";
+		why = "all were lost, as the reader fell behind.";
 	else if (recording->quality.escaped_processes)
-		why = "sampling ends where a set-id program is run. Put sudo before jitprof-read, or use -a.";
+		why = "sampling ends where a set-id program is run. Use -a to follow it.";
 	else if (!has_clock(recording->profile))
 		why = "none of the events happened in the target. Run it for longer, or choose others with -e.";
 	else if (recording->journal.start->flags & JOURNAL_START_CGROUP)
@@ -315,12 +400,15 @@ void summary_warn_of_names(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
 	u64 samples = recording->profile->samples->len;
+	g_autofree char *advice = NULL;
 
-	if (samples && quality->unannounced_samples * ALARMING >= samples)
-		fprintf(stderr,
-			"jitprof-read: WARNING: %s of samples have UNNAMED JIT code: %s.\n",
-			SHARE(quality->unannounced_samples, samples),
-			advise_on_code(quality));
+	if (!samples || quality->unannounced.total * ALARMING < samples)
+		return;
+	advice = advise(recording,
+			tally_main_cause(&quality->unannounced, false));
+	fprintf(stderr,
+		"jitprof-read: WARNING: %s of samples have UNNAMED JIT code: %s.\n",
+		SHARE(quality->unannounced.total, samples), advice);
 }
 
 /* What must be said even where there is no summary. */
@@ -366,7 +454,9 @@ void summary_print(const struct recording *recording, const char *dir,
 	print_remarks(recording);
 	print_losses(recording);
 	if (samples) {
-		print_flaws(recording);
+		print_unnamed(recording);
+		print_scriptless(recording);
+		print_cut(recording);
 		print_hottest(profile);
 	}
 	print_files(dir, files);

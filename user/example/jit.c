@@ -140,7 +140,7 @@ static void take_turn(struct jitprof *jp, unsigned char *buffer, int factor,
 
 int main(int argc, char **argv)
 {
-	long long end = now() + nanoseconds(argc > 1 ? argv[1] : "2");
+	long long total = nanoseconds(argc > 1 ? argv[1] : "2"), end;
 	long long turn = nanoseconds(argc > 2 ? argv[2] : "0.02");
 	unsigned char *buffer;
 	struct jitprof *jp;
@@ -157,6 +157,7 @@ int main(int argc, char **argv)
 	fprintf(stderr, "example-jit: announcing code to %s\n",
 		jitprof_dump_path(jp) ?: "the module");
 
+	end = now() + total;
 	for (int factor = 2; now() < end; factor++)
 		take_turn(jp, buffer, factor, turn);
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 
+#include <string.h>
+
 #include "hotspot/heaps.h"
 
 #define SEGMENT_FREE 0xff
 #define HOPS_MAX 4096
+#define MAP_CHUNK 512
 
 bool hotspot_read_heaps(struct hotspot *vm)
 {
@@ -42,20 +45,65 @@ const struct hotspot_heap *hotspot_heap_at(const struct hotspot *vm, u64 addr)
 	return NULL;
 }
 
+static u64 blob_of_segment(const struct hotspot *vm,
+			   const struct hotspot_heap *heap, u64 segment)
+{
+	return heap->low + (segment << heap->shift) +
+	       hotspot_value(vm, HS_SIZEOF_BLOCK);
+}
+
 /* A segment's byte in the map says how far to go back; a block's first has 0. */
 u64 hotspot_blob_at(const struct hotspot *vm, u64 addr)
 {
 	const struct hotspot_heap *heap = hotspot_heap_at(vm, addr);
 	u64 segment = heap ? (addr - heap->low) >> heap->shift : 0;
-	u8 back;
+	u64 first = UINT64_MAX;
+	u8 map[MAP_CHUNK] = { 0 }, back;
 
 	for (u32 hops = 0; heap && hops < HOPS_MAX; hops++, segment -= back) {
-		if (!hotspot_read(vm, heap->segmap + segment, &back, 1) ||
-		    back == SEGMENT_FREE || back > segment)
+		if (segment < first) {
+			first = segment < sizeof(map) ?
+					0 :
+					segment + 1 - sizeof(map);
+			if (!hotspot_read(vm, heap->segmap + first, map,
+					  segment + 1 - first))
+				break;
+		}
+		back = map[segment - first];
+		if (back == SEGMENT_FREE || back > segment)
 			break;
 		if (!back)
-			return heap->low + (segment << heap->shift) +
-			       hotspot_value(vm, HS_SIZEOF_BLOCK);
+			return blob_of_segment(vm, heap, segment);
 	}
 	return 0;
+}
+
+u64 hotspot_blob_after(const struct hotspot *vm, u64 addr, u64 end)
+{
+	const struct hotspot_heap *heap = hotspot_heap_at(vm, addr);
+	u64 segment = heap ? ((addr - heap->low) >> heap->shift) + 1 : 0;
+	u64 last = heap ? (end - 1 - heap->low) >> heap->shift : 0;
+	u8 map[MAP_CHUNK];
+
+	for (; heap && segment <= last; segment += sizeof(map)) {
+		size_t size = last - segment < sizeof(map) ?
+				      last - segment + 1 :
+				      sizeof(map);
+		const u8 *first =
+			hotspot_read(vm, heap->segmap + segment, map, size) ?
+				memchr(map, 0, size) :
+				NULL;
+
+		if (first)
+			return blob_of_segment(vm, heap,
+					       segment + (first - map));
+	}
+	return 0;
+}
+
+bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob)
+{
+	return blob &&
+	       hotspot_field(vm, blob - hotspot_value(vm, HS_SIZEOF_BLOCK),
+			     HS_BLOCK_USED);
 }

@@ -11,6 +11,10 @@ bool hotspot_read_heaps(struct hotspot *vm);
 const struct hotspot_heap *hotspot_heap_at(const struct hotspot *vm, u64 addr);
 /* Returns the address of the blob that holds @addr, or 0. */
 u64 hotspot_blob_at(const struct hotspot *vm, u64 addr);
+/* The same for the next blob after that one, if it begins before @end. */
+u64 hotspot_blob_after(const struct hotspot *vm, u64 addr, u64 end);
+/* Those two also find blobs that have been freed. @blob may be 0. */
+bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob);
 
 /* Of a compiled method's level, or NULL for that of a native method's wrapper. */
 static inline const char *hotspot_tier(u64 level)

@@ -65,6 +65,9 @@ enum journal_type {
 	JOURNAL_METHOD,
 	/* A sample again, with the frames that late code has let us find. */
 	JOURNAL_AMENDMENT,
+	/* It has no body. The perf map of the last JOURNAL_FILE had all its bytes so far by this time. */
+	JOURNAL_COPIED,
+	JOURNAL_SIGHTING,
 };
 
 /* Flags of a sample that are ours: its frames were not found by frame pointers alone, */
@@ -79,6 +82,10 @@ enum journal_type {
 #define JOURNAL_SAMPLE_TOO_LATE (1U << 27)
 /* The rest of its virtual thread's frames were on the heap. */
 #define JOURNAL_SAMPLE_PARKED (1U << 26)
+/* It ends in a JVM's code, which keeps no frame pointers and could not be unwound otherwise. */
+#define JOURNAL_SAMPLE_JVM_UNREAD (1U << 25)
+/* It ends in generated code that had to be read to find the caller, and could not be. */
+#define JOURNAL_SAMPLE_CODE_UNREAD (1U << 24)
 
 /*
  * From here on, where no process has memory, addresses stand for bytecode: each method has
@@ -86,6 +93,8 @@ enum journal_type {
  */
 #define JOURNAL_BYTECODE_BASE (1ULL << 56)
 #define JOURNAL_BYTECODE_STEP (1ULL << 16)
+/* An interpreted method whose class may have been unloaded before it was read. */
+#define JOURNAL_BYTECODE_GONE (JOURNAL_BYTECODE_BASE + 8)
 /* Those from here on are given out later, to the methods in agents' logs. */
 #define JOURNAL_BYTECODE_LOGGED (1ULL << 57)
 
@@ -101,6 +110,9 @@ enum journal_source {
 #define JOURNAL_START_CONTINUES (1U << 4) /* where another journal ended */
 #define JOURNAL_START_ARM64 (1U << 5) /* and not x86-64, is the processor */
 #define JOURNAL_START_SERIES (1U << 6) /* it is one of a series */
+#define JOURNAL_START_COMMAND (1U << 7) /* we started all that was sampled */
+#define JOURNAL_START_NO_SWITCH (1U << 8) /* runtimes were left alone */
+#define JOURNAL_START_PRELOADED (1U << 9) /* the command got our library */
 
 /* The first record. */
 struct journal_start {
@@ -221,7 +233,10 @@ struct journal_mmap {
 	char path[];
 };
 
-/* A function that some sample hit, by its offset in the image's file. */
+/*
+ * A function that some sample hit, by its offset in the image's file. In the kernel, one
+ * without a name says that the code there has changed, and overrides any other.
+ */
 struct journal_symbol {
 	struct jitprof_record record;
 	u32 image;
@@ -260,7 +275,18 @@ struct journal_method {
 	u8 method[]; /* a struct jvm_method; see common/jvm.h */
 };
 
-/* Of an image that some sample hit. */
+/*
+ * A compiled method that was in a JVM's memory when we unwound the sample of the record's time.
+ * So it was for each later sample at these addresses, until another such record has them.
+ */
+struct journal_sighting {
+	struct jitprof_record record;
+	u32 pid;
+	u32 size;
+	u64 start;
+};
+
+/* Of an image that some sample hit. A size of 0 says that the file could not be opened. */
 struct journal_build_id {
 	struct jitprof_record record;
 	u32 image;

@@ -72,6 +72,45 @@ static bool method_is_sound(const struct journal_method *method)
 	return cursor_take(&rest, sizeof(*method)) && record_take(&rest);
 }
 
+/* Returns 0 unless records of @type have a body of one size. */
+static size_t fixed_size(u32 type)
+{
+	switch (type) {
+	case JITPROF_RECORD_SAMPLES_LOST:
+	case JITPROF_RECORD_CODE_LOST:
+	case JOURNAL_EVENTS_LOST:
+	case JOURNAL_THROTTLED:
+		return sizeof(struct jitprof_lost_record);
+	case JOURNAL_START:
+		return sizeof(struct journal_start);
+	case JOURNAL_END:
+		return sizeof(struct journal_end);
+	case JOURNAL_SKEW:
+		return sizeof(struct journal_skew);
+	case JOURNAL_VIEW:
+		return sizeof(struct journal_view);
+	case JOURNAL_THREAD_VIEW:
+		return sizeof(struct journal_thread_view);
+	case JOURNAL_SIGHTING:
+		return sizeof(struct journal_sighting);
+	case JOURNAL_COUNTER:
+		return sizeof(struct journal_counter);
+	case JOURNAL_FORK:
+		return sizeof(struct journal_fork);
+	case JOURNAL_EXIT:
+	case JOURNAL_ESCAPED:
+		return sizeof(struct journal_task);
+	case JOURNAL_SWITCH:
+		return sizeof(struct journal_switch);
+	case JOURNAL_BUILD_ID:
+		return sizeof(struct journal_build_id);
+	case JOURNAL_PLACE:
+		return sizeof(struct journal_place);
+	default:
+		return 0;
+	}
+}
+
 /* Whether all that the type promises lies within the record's size. */
 bool record_is_sound(const struct jitprof_record *record)
 {
@@ -82,28 +121,6 @@ bool record_is_sound(const struct jitprof_record *record)
 	case JITPROF_RECORD_SAMPLE:
 	case JOURNAL_AMENDMENT:
 		return sample_is_sound((const void *)record);
-	case JITPROF_RECORD_SAMPLES_LOST:
-	case JITPROF_RECORD_CODE_LOST:
-	case JOURNAL_EVENTS_LOST:
-	case JOURNAL_THROTTLED:
-		return record->size >= sizeof(struct jitprof_lost_record);
-	case JOURNAL_START:
-		return record->size >= sizeof(struct journal_start);
-	case JOURNAL_END:
-		return record->size >= sizeof(struct journal_end);
-	case JOURNAL_SKEW:
-		return record->size >= sizeof(struct journal_skew);
-	case JOURNAL_VIEW:
-		return record->size >= sizeof(struct journal_view);
-	case JOURNAL_THREAD_VIEW:
-		return record->size >= sizeof(struct journal_thread_view);
-	case JOURNAL_COUNTER:
-		return record->size >= sizeof(struct journal_counter);
-	case JOURNAL_FORK:
-		return record->size >= sizeof(struct journal_fork);
-	case JOURNAL_EXIT:
-	case JOURNAL_ESCAPED:
-		return record->size >= sizeof(struct journal_task);
 	case JOURNAL_COMM:
 		return record_holds_text(record, sizeof(struct journal_comm));
 	case JOURNAL_MMAP:
@@ -118,19 +135,13 @@ bool record_is_sound(const struct jitprof_record *record)
 	case JOURNAL_KERNEL_TEXT:
 		return record_holds_text(record,
 					 sizeof(struct journal_kernel_text));
-	case JOURNAL_SWITCH:
-		return record->size >= sizeof(struct journal_switch);
-	case JOURNAL_BUILD_ID:
-		return record->size >= sizeof(struct journal_build_id);
 	case JOURNAL_SCOPE:
 		return record_holds_text(record, sizeof(struct journal_scope));
-	case JOURNAL_PLACE:
-		return record->size >= sizeof(struct journal_place);
 	case JOURNAL_METHOD:
 		return method_is_sound((const void *)record);
 	case JOURNAL_FILE:
 		return file_is_sound((const void *)record);
 	default:
-		return true;
+		return record->size >= fixed_size(record->type);
 	}
 }

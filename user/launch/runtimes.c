@@ -19,18 +19,24 @@ const struct runtime runtimes[] = {
 		.name = "Node",
 		.program = "node",
 		.gives = "names, tiers and lines",
+		.own_switch =
+			"NODE_OPTIONS='--perf-prof --perf-basic-prof --interpreted-frames-native-stack'",
+		.switch_gives_dump = true,
+		.map_switch = "--perf-basic-prof",
 		.settings = { { "NODE_OPTIONS", V8_FLAGS, " " } },
 		.users_choice = "--perf[-_]basic[-_]prof",
 		.image = "/(node|nodejs|libnode\\.so[.\\d]*)$",
 		.files = { "perf-PID.map" },
 		.preloaded = "[/ ]node(js)?(\\s|$)",
-		.has_frame_pointers = "[/ ]node(js)?(\\s|$)",
 		.mentioned = "\\b(node|nodejs|npm|npx|pnpm|yarn)(\\s|$)",
 	},
 	{
 		.name = ".NET",
 		.program = "dotnet",
 		.gives = "names and tiers",
+		.own_switch =
+			"DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
+		.switch_gives_dump = true,
 		/* Without the second, .NET 10 stops its dump at once. */
 		.settings = { { "DOTNET_PerfMapEnabled", "01" },
 			      { "DOTNET_PerfMapStubGranularity", "2" } },
@@ -38,13 +44,17 @@ const struct runtime runtimes[] = {
 		.image = "/libcoreclr\\.so$",
 		.files = { "jit-PID.dump", "perf-PID.map", "perfinfo-PID.map" },
 		.preloaded = "/dotnet$",
-		.has_frame_pointers = "/dotnet$",
 	},
 	{
 		.name = "CPython 3.13+",
 		.program = "python3",
 		.newer_only = true,
 		.gives = "names of Python functions",
+		/* Its jitdump is buffered, so a running process is named only by its perf map. */
+		.own_switch = "PYTHONPERFSUPPORT=1",
+		.map_switch =
+			"PYTHONPERFSUPPORT=1 in place of the jitdump's switch",
+		.interprets = true,
 		.settings = { { "PYTHON_PERF_JIT_SUPPORT", "01" } },
 		.users_choice =
 			"(^| )PYTHON(PERFSUPPORT|_PERF_JIT_SUPPORT)=|-X\\s*perf",
@@ -58,6 +68,10 @@ const struct runtime runtimes[] = {
 		.name = "Erlang",
 		.program = "erl",
 		.gives = "names and lines",
+		.own_switch = "ERL_AFLAGS='+JPperf true'",
+		.switch_gives_dump = true,
+		.why_cut =
+			"in Erlang's built-in functions, which run on another stack than their callers",
 		.settings = { { "ERL_AFLAGS", "+JPperf  true", " " } },
 		/* The emulator has each "+JPperf", also ours, as "-JPperf". */
 		.users_choice =
@@ -65,17 +79,18 @@ const struct runtime runtimes[] = {
 		.image = "/beam\\.[a-z.]*smp$",
 		.files = { "jit-PID.dump", "perf-PID.map" },
 		.would_fail = erlang_lacks_jit,
-		.has_frame_pointers = "/(erl|escript)$",
 	},
 	{
 		.name = "Mono",
 		.program = "mono",
 		.gives = "names, from a perf map",
+		.own_switch =
+			"MONO_ENV_OPTIONS=--jitmap MONO_DEBUG=disable_omit_fp",
+		.buffers_map = true,
 		.settings = { { "MONO_ENV_OPTIONS", "--jitmap  ", " " },
 			      { "MONO_DEBUG", "disable_omit_fp", "," } },
 		.users_choice = "--jit(map|dump)",
 		.image = "/mono(-sgen|-boehm)?$",
-		.has_frame_pointers = "/mono(-sgen|-boehm)?$",
 		.files = { "perf-PID.map" },
 	},
 	{
@@ -83,12 +98,67 @@ const struct runtime runtimes[] = {
 		.name = "JVM",
 		.program = "java",
 		.gives = "names, inlined frames, lines, allocations and locks",
+		.takes_agent = true,
+		.why_cut =
+			"in the JVM's stubs for exceptions and deoptimization, or in code that it has unloaded, whose callers cannot be known",
 		.users_choice = "-agentpath:.*/libjitprof-jvm",
 		.image = "/libjvm\\.so$",
 		.preloaded =
 			"^/(java|javac|javadoc|jshell|jar|jlink|jwebserver)$",
 		.mentioned = "\\b(java|jruby|JAVACMD|JAVA_HOME)\\b",
 		.argument = "[ /](java|jruby)( |$)",
+	},
+	{
+		.name = "Deno",
+		.image = "/deno$",
+		.own_switch =
+			"DENO_V8_FLAGS=--perf-prof,--perf-basic-prof,--interpreted-frames-native-stack",
+	},
+	{
+		.name = "Bun",
+		.image = "/bun$",
+		.own_switch = "BUN_JSC_useJITDump=1",
+	},
+	{
+		.name = "Julia",
+		.image = "/libjulia\\.so[.\\d]*$",
+		.own_switch = "ENABLE_JITPROFILING=1",
+	},
+	{
+		.name = "PHP",
+		.image = "/(lib)?php(-fpm|-cgi)?[.\\d]*(\\.so)?$",
+		.own_switch = "-d opcache.jit_debug=0x20",
+		.interprets = true,
+		.switch_is_for_jit = true,
+	},
+	{
+		.name = "Ruby",
+		.image = "/(ruby[.\\d]*|libruby[-.\\d]*\\.so[.\\d]*)$",
+		.own_switch = "--yjit-perf",
+		.interprets = true,
+		.switch_is_for_jit = true,
+	},
+	{
+		.name = "CPython 3.12",
+		.image = "/(lib)?python3\\.12[a-z]*(\\.so[.\\d]*)?$",
+		.own_switch = "PYTHONPERFSUPPORT=1",
+		.interprets = true,
+	},
+	{
+		.name = "CPython before 3.12",
+		.image = "/(lib)?python[23]\\.\\d+[a-z]*(\\.so[.\\d]*)?$",
+		.instead = "use CPython 3.13 or later",
+		.interprets = true,
+	},
+	{
+		.name = "PyPy",
+		.image = "/libpypy[.\\d]*-c\\.so$",
+		.interprets = true,
+	},
+	{
+		.name = "LuaJIT",
+		.image = "/(lib)?luajit[^/]*$",
+		.interprets = true,
 	},
 	{ 0 },
 };
@@ -185,7 +255,7 @@ static bool switch_node_on(bool preloaded, char ***env)
 /* Returns false if Node had to be left off. */
 bool runtimes_switch_on(char *const *argv, bool preloaded, char ***env)
 {
-	for (const struct runtime *row = runtimes; row->name; row++) {
+	for (const struct runtime *row = runtimes; row->program; row++) {
 		if (row == runtime_node ||
 		    runtime_is_set_by_user(row, argv, *env) ||
 		    (row->would_fail && row->would_fail()))
@@ -233,24 +303,6 @@ static bool is_dotnet_application(const char *path)
 		g_strconcat(path, ".runtimeconfig.json", NULL);
 
 	return !access(config, F_OK);
-}
-
-/* What a shell script starts is not known, unless the script is the runtime's own. */
-bool runtime_command_has_frame_pointers(const char *program)
-{
-	g_autofree char *path = g_find_program_in_path(program);
-	g_autofree char *target = (path ? realpath(path, NULL) : NULL) ?:
-					  g_strdup("");
-	g_autofree char *script = read_script(target);
-	g_autofree char *head = head_of(target, script);
-
-	for (const struct runtime *row = runtimes; row->name; row++) {
-		if (row->has_frame_pointers &&
-		    (matches(row->has_frame_pointers, head) ||
-		     matches(row->has_frame_pointers, target)))
-			return true;
-	}
-	return is_dotnet_application(target);
 }
 
 /*

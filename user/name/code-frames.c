@@ -19,6 +19,9 @@ static void apply_traits(const struct jit_code *jit, struct jit_name *name)
 		name->type = FRAME_BASELINE;
 	if (jit->code.flags & JITPROF_CODE_INTERPRETER)
 		name->type = FRAME_INTERPRETED;
+	/* An agent's log tells which methods called, and not how they ran. */
+	if (jit->origin == ORIGIN_BYTECODE && !jit->code.flags)
+		name->type = FRAME_UNKNOWN;
 	name->tier = jit->code.tier ?: name->tier ?: "";
 }
 
@@ -39,12 +42,11 @@ static const struct frame *name_frame(struct profile *profile,
 		with_tier =
 			g_strdup_printf("%s [%s]", name.function, name.tier);
 
-	frame.function =
-		profile_function(profile, (struct function){
-						  with_tier ?: name.function,
-						  name.module, name.file,
-						  name.line, name.is_local,
-						  name.is_member, name.role });
+	frame.function = profile_function(
+		profile,
+		(struct function){ with_tier ?: name.function, name.module,
+				   name.file, name.line, name.is_local,
+				   name.is_member, name.role, name.column });
 	frame.type = frame.type == FRAME_INLINED ? frame.type : name.type;
 	frame.tier = name.tier;
 	frame.signature = name.signature;
@@ -64,13 +66,6 @@ static const struct frame *name_class(struct profile *profile,
 			.type = FRAME_STATE, .signature = signature });
 }
 
-static const char *file_of(const struct code *code)
-{
-	if (code->tree)
-		return code->tree->functions->file;
-	return code->nr_lines ? code->lines->file : "";
-}
-
 const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 			       u32 naming)
 {
@@ -82,7 +77,7 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 	if (jit->origin == ORIGIN_CLASS)
 		jit->frame = name_class(profile, text);
 	else
-		jit->frame = name_frame(profile, jit, text, file_of(&jit->code),
+		jit->frame = name_frame(profile, jit, text, jit->file,
 					(struct frame){ 0 }, naming);
 	return jit->frame;
 }
@@ -127,19 +122,22 @@ static u32 frame_number_at(const struct jitprof_tree *tree, u64 offset)
 	return n ? tree->ranges[n - 1].frame : 0;
 }
 
-/* A line of another file, where code was inlined from, is not this one's. */
-static u32 line_at(struct profile *profile, const struct jit_code *jit,
-		   u64 offset)
+static void set_line(struct profile *profile, struct frame *frame,
+		     const struct code *code, u64 offset)
 {
-	const struct jitprof_line *lines = jit->code.lines;
-	size_t n = COUNT_UP_TO(jit->code.nr_lines, i, lines[i].offset, offset);
-	const char *file = n ? lines[n - 1].file : NULL;
-	const char *own = jit->frame->function->file;
+	size_t n =
+		COUNT_UP_TO(code->nr_lines, i, code->lines[i].offset, offset);
+	const struct jitprof_line *line = n ? &code->lines[n - 1] : NULL;
 
-	if (!file ||
-	    (*file && profile_string(profile, file, strlen(file)) != own))
-		return 0;
-	return lines[n - 1].line;
+	if (!line || !line->file || !line->line)
+		return;
+	if (!*line->file ||
+	    profile_string(profile, line->file, strlen(line->file)) ==
+		    frame->function->file)
+		frame->line = line->line;
+	else
+		frame->inlined_from =
+			(struct source_line){ line->file, line->line };
 }
 
 struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
@@ -151,7 +149,7 @@ struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 
 	if (number)
 		return name_inlined(profile, jit, number, naming);
-	frame.line = line_at(profile, jit, offset);
+	set_line(profile, &frame, &jit->code, offset);
 	if (jit->origin == ORIGIN_BYTECODE)
 		frame.bytecode_index = offset;
 	return (struct inlined){ profile_frame(profile, frame) };

@@ -13,8 +13,10 @@ static void destroy_space(void *data)
 
 	spans_exit(&space->code);
 	spans_exit(&space->listed);
+	spans_exit(&space->sighted);
 	spans_exit(&space->mappings);
 	g_clear_pointer(&space->tids, g_hash_table_unref);
+	g_free(space->recognition);
 	g_free(space);
 }
 
@@ -82,6 +84,7 @@ static struct space *add_space(struct codemap *map, u32 pid, u64 born,
 	};
 	spans_init(&space->code);
 	spans_init(&space->listed);
+	spans_init(&space->sighted);
 	spans_init(&space->mappings);
 	history_add(&map->spaces, pid, born, space);
 	return space;
@@ -176,6 +179,15 @@ static void apply_mmap(struct codemap *map, const struct journal_mmap *mapping)
 		space->is_32_bit = mapping->start <= UINT32_MAX;
 }
 
+static void apply_sighting(struct codemap *map,
+			   const struct journal_sighting *sighting)
+{
+	u64 time = sighting->record.time;
+
+	spans_add(&codemap_space(map, sighting->pid, time)->sighted,
+		  sighting->start, sighting->size, time, sighting);
+}
+
 static void apply_fork(struct codemap *map, const struct journal_fork *fork)
 {
 	u64 time = fork->record.time;
@@ -198,6 +210,8 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 	else if (record->type == JOURNAL_EXIT && task->pid == task->tid)
 		codemap_space(map, task->pid, record->time)->ended =
 			record->time;
+	else if (record->type == JOURNAL_SIGHTING)
+		apply_sighting(map, (const void *)record);
 	else if (record->type == JOURNAL_VIEW)
 		apply_view(map, (const void *)record);
 	else if (record->type == JOURNAL_THREAD_VIEW)

@@ -17,6 +17,9 @@ struct space {
 	u64 doubt; /* or up to this much later */
 	u64 ended; /* when its first thread did, or TIME_NEVER */
 	bool is_32_bit;
+	bool lost_code; /* some of its code events were lost */
+	/* See name/recognize.h; NULL until it is asked for */
+	struct recognition *recognition;
 
 	/* For reading its own files; see struct journal_view */
 	u32 inner_pid;
@@ -27,6 +30,7 @@ struct space {
 
 	struct spans code; /* of struct jit_code */
 	struct spans listed; /* the same, from perf maps */
+	struct spans sighted; /* of struct journal_sighting */
 	struct spans mappings; /* of struct journal_mmap */
 };
 
@@ -47,8 +51,11 @@ struct inlined {
 struct jit_code {
 	struct code code; /* owns its lines and its tree */
 	const void *source; /* the record or the line that told of it, or NULL */
+	const char *file; /* of its source, or ""; see name/source-files.h */
 	enum origin origin;
 	bool contested; /* a perf map has another name for some of it */
+	u32 map_id; /* tells that perf map from others */
+	u64 contested_until; /* another function may have had its address until then; or 0 */
 	u32 stamped_moves;
 	struct span *span; /* its latest place */
 	const struct frame *frame; /* NULL until it is named */
@@ -83,6 +90,12 @@ struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 void codemap_add_event(struct codemap *map, const struct space *space,
 		       const struct jit_code *jit, struct code_event event);
 void codemap_sort_events(struct codemap *map);
+
+static inline bool code_same_name(const struct code *a, const struct code *b)
+{
+	return a->name_size == b->name_size &&
+	       !memcmp(a->name, b->name, a->name_size);
+}
 
 /* Ours for the tid that a thread of @space knows itself by, or 0. */
 static inline u32 space_tid(const struct space *space, u32 inner_tid)

@@ -174,8 +174,11 @@ static void find_author(struct pass *pass, const struct slot *slots)
 
 static bool is_broken(const struct dumpfile *file)
 {
+	const struct finding *garbage = &file->findings.of[FOUND_GARBAGE];
+
+	/* Node 26 pads some records by a few bytes too many. Those cannot hide a load. */
 	return file->findings.of[FOUND_TORN_TAIL].count ||
-	       file->findings.of[FOUND_GARBAGE].count;
+	       garbage->bytes > garbage->count * sizeof(struct jitdump_prefix);
 }
 
 static void add_for_user(struct pass pass, const struct slot *slots)

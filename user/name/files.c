@@ -47,6 +47,17 @@ static void add_chunk(struct code_file *file, const struct journal_file *chunk)
 				       file->joined->len };
 }
 
+/* The chunks of one look at a file have the same @since. */
+static void note_copied(struct code_file *file, u64 time)
+{
+	struct file_growth *growth = (void *)file->growth->data;
+
+	for (guint i = file->growth->len;
+	     i-- && !growth[i].until &&
+	     growth[i].since == growth[file->growth->len - 1].since;)
+		growth[i].until = time;
+}
+
 static GBytes *mapping_of(const struct journal *journal, u32 file)
 {
 	return journal->mapped_files ?
@@ -60,11 +71,13 @@ GPtrArray *code_files_gather(const struct journal *journal)
 	GPtrArray *files = g_ptr_array_new_with_free_func(destroy_file);
 	g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
 	const struct jitprof_record *record;
+	struct code_file *file = NULL;
 
 	journal_for_each_other(journal, record) {
 		const struct journal_file *chunk = (const void *)record;
-		struct code_file *file;
 
+		if (record->type == JOURNAL_COPIED && file)
+			note_copied(file, record->time);
 		if (record->type != JOURNAL_FILE)
 			continue;
 		file = g_hash_table_lookup(by_id,
@@ -81,12 +94,13 @@ GPtrArray *code_files_gather(const struct journal *journal)
 	return files;
 }
 
-u64 code_file_written_since(const struct code_file *file, const u8 *pos)
+const struct file_growth *code_file_growth_at(const struct code_file *file,
+					      const u8 *pos)
 {
 	const struct file_growth *growth = (const void *)file->growth->data;
 	size_t offset = pos - file->bytes.pos;
 	size_t begun =
 		COUNT_UP_TO(file->growth->len, i, growth[i].offset, offset);
 
-	return growth[begun - 1].since;
+	return &growth[begun - 1];
 }

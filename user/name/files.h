@@ -12,10 +12,11 @@ struct file_user {
 	u64 time; /* one at which that pid was this process */
 };
 
-/* The bytes from @offset on were written after @since. */
+/* The bytes from @offset on were written after @since, and by @until if that is not 0. */
 struct file_growth {
 	size_t offset;
 	u64 since;
+	u64 until;
 };
 
 struct code_file {
@@ -28,7 +29,8 @@ struct code_file {
 };
 
 GPtrArray *code_files_gather(const struct journal *journal);
-/* A time at which @file, which is joined, did not yet have the byte at @pos; or 0. */
-u64 code_file_written_since(const struct code_file *file, const u8 *pos);
+/* When the byte at @pos of @file, which is joined, was written. */
+const struct file_growth *code_file_growth_at(const struct code_file *file,
+					      const u8 *pos);
 
 #endif

@@ -7,6 +7,7 @@
 #include "name/jit-name.h"
 #include "name/lookup.h"
 #include "name/native.h"
+#include "name/recognize.h"
 
 #define CACHE_BITS_MIN 10
 #define CACHE_BITS_MAX 15
@@ -90,26 +91,39 @@ static struct named name_plain(struct namer *namer, const char *name,
 	};
 }
 
+struct named namer_name_hidden(struct namer *namer)
+{
+	return name_plain(namer, NULL, "", FRAME_UNKNOWN, FLAW_HIDDEN_CALLER);
+}
+
 static struct named name_kernel(struct namer *namer, u64 addr)
 {
 	const struct symbol *symbol =
 		natives_symbol(namer->natives, JOURNAL_IMAGE_KERNEL, addr);
 
-	return name_plain(namer, symbol ? symbol->name : NULL, "kernel",
-			  FRAME_KERNEL, FLAW_NO_KERNEL_SYMBOL);
+	return name_plain(namer, symbol && *symbol->name ? symbol->name : NULL,
+			  "kernel", FRAME_KERNEL,
+			  natives_were_read(namer->natives,
+					    JOURNAL_IMAGE_KERNEL) ?
+				  FLAW_KERNEL_CODE_CHANGED :
+				  FLAW_NO_KERNEL_SYMBOL);
 }
 
 static struct named name_native(struct namer *namer, const struct span *span,
 				u64 offset, const struct symbol *symbol)
 {
+	const struct journal_mmap *mapping = span->value;
 	struct inlined place =
-		natives_frame(namer->natives, span->value, offset, symbol);
+		natives_frame(namer->natives, mapping, offset, symbol);
 
 	return (struct named){
 		.frame = place.frame,
 		.caller = place.caller,
 		.span = span,
-		.flaw = symbol && *symbol->name ? FLAW_NONE : FLAW_NO_SYMBOL,
+		.flaw = symbol && *symbol->name ? FLAW_NONE :
+			natives_were_read(namer->natives, mapping->image) ?
+						  FLAW_NO_SYMBOL :
+						  FLAW_NO_FILE,
 		.is_root = symbol &&
 			   g_strv_contains(root_functions, symbol->name),
 	};
@@ -130,7 +144,7 @@ const struct frame *namer_name_state(struct namer *namer,
 }
 
 static struct named name_jit(struct namer *namer, const struct span *span,
-			     u64 addr)
+			     u64 addr, bool is_early)
 {
 	struct jit_code *jit = (struct jit_code *)span->value;
 	struct inlined place = code_frame_at(namer->profile, jit,
@@ -146,7 +160,17 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 			   !jit->frame->function->is_member,
 		.is_listed = jit->origin == ORIGIN_MAP,
 		.is_contested = jit->contested,
+		.hides_caller = !namer->profile->is_arm64 &&
+				!strcmp(place.frame->tier, "OptimizedTier1OSR"),
+		.is_early = is_early,
 	};
+}
+
+static bool is_jvm(struct space *space)
+{
+	const struct runtime *runtime = recognize(space)->runtime;
+
+	return runtime && runtime->takes_agent;
 }
 
 static struct named look_up(struct namer *namer, struct space *space, u64 addr,
@@ -168,10 +192,20 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 
 	if (symbol && *symbol->name)
 		return name_native(namer, place.mapping, offset, symbol);
+	if (place.was_replaced || addr == JOURNAL_BYTECODE_GONE)
+		return name_plain(namer, NULL,
+				  is_jvm(space) ? "Java" : "JIT code",
+				  place.was_replaced ? FRAME_COMPILED :
+						       FRAME_INTERPRETED,
+				  FLAW_CODE_GONE);
+	if (place.listed_is_doubtful)
+		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
+				  FLAW_CONTESTED);
 	if (place.code || place.listed)
-		return name_jit(namer, place.code ?: place.listed, addr);
+		return name_jit(namer, place.code ?: place.listed, addr,
+				place.is_early);
 	if (!mapping)
-		return name_plain(namer, NULL, "", FRAME_NATIVE,
+		return name_plain(namer, NULL, "", FRAME_UNKNOWN,
 				  FLAW_NO_MAPPING);
 	if (mapping->image == JOURNAL_IMAGE_NONE &&
 	    strcmp(mapping->path, "[vdso]") != 0)

@@ -19,6 +19,8 @@ struct named {
 	bool is_root; /* threads begin in this function */
 	bool is_listed; /* the name is from a perf map */
 	bool is_contested; /* which has another for the address */
+	bool hides_caller; /* from frame pointers, which lead to its own function's older frame */
+	bool is_early; /* its code was loaded a moment later */
 };
 
 struct namer *namer_create(struct profile *profile, u32 naming, size_t samples);
@@ -28,6 +30,8 @@ void namer_apply(struct namer *namer, const struct jitprof_record *record);
 const struct frame *namer_name_state(struct namer *namer,
 				     enum thread_state state);
 
+/* What stands in the place of a caller that is hidden. */
+struct named namer_name_hidden(struct namer *namer);
 /* @space is NULL for the kernel. The result lasts until the next call. */
 const struct named *namer_name(struct namer *namer, struct space *space,
 			       u64 addr, u64 time);

@@ -2,6 +2,7 @@
 /* The names of Java's methods and classes. */
 
 #include "name/jit-name.h"
+#include "profile/serials.h"
 
 /* Returns what follows one type of a signature, or NULL. */
 static const char *skip_type(const char *type)
@@ -25,13 +26,9 @@ static bool is_signature(const char *text)
 	return text && !*text;
 }
 
-/* A hidden class, such as a lambda's, has an address that differs from run to run. */
 static char *spell_class(char *name)
 {
-	char *address = g_strrstr(g_strdelimit(name, "/", '.'), ".0x");
-
-	if (address && !address[3 + strspn(address + 3, "0123456789abcdef")])
-		*address = '\0';
+	serials_remove(g_strdelimit(name, "/", '.'));
 	return name;
 }
 

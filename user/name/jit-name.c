@@ -2,6 +2,7 @@
 /* Names go by their form, since a file does not say which runtime wrote it. */
 
 #include "name/jit-name.h"
+#include "profile/serials.h"
 
 static enum frame_type dotnet_type(const char *tier)
 {
@@ -29,6 +30,7 @@ static bool parse_dotnet(char *name, struct jit_name *ret)
 	tier[strcspn(tier, "]")] = '\0';
 	end[1] = '\0';
 	*close = '\0';
+	serials_remove(close + 2);
 	*ret = (struct jit_name){ close + 2, open + 1, "",
 				  .type = dotnet_type(tier), .tier = tier };
 	return true;
@@ -73,6 +75,8 @@ struct jit_name jit_name_parse(char *name, const char *file)
 	    parse_erlang(name, &parts) || parse_dotnet(name, &parts) ||
 	    java_name_parse(name, file, &parts))
 		return parts;
+
+	serials_remove(name);
 	return (struct jit_name){ *name ? name : "(anonymous)",
 				  .type = FRAME_COMPILED };
 }

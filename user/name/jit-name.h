@@ -4,6 +4,13 @@
 
 #include "profile/profile.h"
 
+/* What is wrong with the line table that comes with a piece of V8's code. */
+enum line_fault {
+	LINES_SOUND,
+	LINES_OF_BYTECODE, /* its offsets are not those of the machine code */
+	LINES_MISFILED, /* the lines of inlined functions have the wrong file */
+};
+
 /* What a runtime packs into the name of a piece of code. */
 struct jit_name {
 	const char *function;
@@ -16,6 +23,8 @@ struct jit_name {
 	bool is_member;
 	enum role role;
 	const char *signature; /* or NULL */
+	u32 column; /* where on @line it is defined, or 0 */
+	enum line_fault line_fault;
 };
 
 /* On success, @name has been cut into the pieces that @ret points to. */

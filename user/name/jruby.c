@@ -15,26 +15,37 @@ static const char *const glue_classes[] = {
 	"*$INVOKER$*",
 };
 
+#define NO_BREAK_SPACE "\u00a0"
+/* From JRuby 10 on, names begin with this, and have no-break spaces between their parts. */
+#define HEART "\ufe0f\u2764" NO_BREAK_SPACE
+
 /* Each is spelled as in Ruby's backtraces, and is no longer for it. */
 static const struct {
-	const char *prefix;
+	const char *prefixes[2]; /* JRuby 9's and 10's */
 	const char *before;
 	const char *after;
 } scopes[] = {
-	{ "RUBY$method$", "", "" },
-	{ "RUBY$block$", "block in ", "" },
-	{ "RUBY$class$", "<class:", ">" },
-	{ "RUBY$module$", "<module:", ">" },
-	{ "RUBY$metaclass", "<singleton>", "" },
-	{ "RUBY$script", "<main>", "" },
+	{ { "RUBY$method$", HEART "def" NO_BREAK_SPACE }, "", "" },
+	{ { "RUBY$block$", HEART "{}" NO_BREAK_SPACE }, "block in ", "" },
+	{ { "RUBY$class$", HEART "class" NO_BREAK_SPACE }, "<class:", ">" },
+	{ { "RUBY$module$", HEART "module" NO_BREAK_SPACE }, "<module:", ">" },
+	{ { "RUBY$metaclass", HEART "metaclass" }, "<singleton>", "" },
+	{ { "RUBY$script", HEART "script" }, "<main>", "" },
 };
 
-/* Up to a '$', before a serial number. A backslash stands for what the JVM forbids. */
+/* A serial number follows the name. A no-break space can also be a byte of the name's UTF-8. */
+static bool ends_name(const char *text)
+{
+	return !*text || *text == '$' ||
+	       g_str_has_prefix(text, NO_BREAK_SPACE "#");
+}
+
+/* A backslash stands for what the JVM forbids. */
 static char *unescape(char *to, const char *from)
 {
 	static const char escaped[] = "-|,?!%{}^_", plain[] = "\\/.;:$[]<>";
 
-	for (; *from && *from != '$'; from++) {
+	for (; !ends_name(from); from++) {
 		const char *found = *from == '\\' && from[1] ?
 					    strchr(escaped, from[1]) :
 					    NULL;
@@ -61,15 +72,25 @@ static void mend_bytes(char *name)
 static bool respell(char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(scopes); i++) {
-		if (!g_str_has_prefix(name, scopes[i].prefix))
+		const char *prefix =
+			scopes[i].prefixes[g_str_has_prefix(name, HEART)];
+
+		if (!g_str_has_prefix(name, prefix))
 			continue;
 		stpcpy(unescape(stpcpy(name, scopes[i].before),
-				name + strlen(scopes[i].prefix)),
+				name + strlen(prefix)),
 		       scopes[i].after);
 		mend_bytes(name);
 		return true;
 	}
 	return false;
+}
+
+/* A method of fixed arity has a second entry, which checks the arguments and calls the first. */
+static bool is_arity_check(const char *function)
+{
+	return g_str_has_suffix(function, NO_BREAK_SPACE "**") ||
+	       g_str_has_suffix(function, "__VARARGS__");
 }
 
 static bool is_glue(const struct jit_name *name, const char *file)
@@ -85,13 +106,17 @@ static bool is_glue(const struct jit_name *name, const char *file)
 /* @name's function may be written over. */
 void jruby_name_refine(struct jit_name *name, const char *file)
 {
-	if (respell((char *)name->function))
+	if (is_arity_check(name->function)) {
+		respell((char *)name->function);
+		name->role = ROLE_GLUE;
+	} else if (respell((char *)name->function)) {
 		*name = (struct jit_name){ name->function,
 					   *file ? NULL : name->module,
 					   .type = name->type, .is_local = true,
 					   .role = ROLE_RUBY };
-	else if (g_str_has_prefix(name->function, "INTERPRET_"))
+	} else if (g_str_has_prefix(name->function, "INTERPRET_")) {
 		name->role = ROLE_RUBY;
-	else if (is_glue(name, file))
+	} else if (is_glue(name, file)) {
 		name->role = ROLE_GLUE;
+	}
 }

@@ -3,8 +3,9 @@
  * Perf maps, put on the map: "START SIZE NAME", in hex, a line each.
  *
  * They have no times. All we know is when we last saw the file without a line,
- * and that decides between lines for one address. A runtime may have buffered
- * them, so such lines are marked as contested.
+ * and when we first saw the file with it. Between those, an address of several
+ * lines has no name. A runtime may have buffered them, so outside that time
+ * too such lines are marked as contested.
  */
 
 #include "name/listed.h"
@@ -49,19 +50,13 @@ static int compare_addresses(const void *a, const void *b)
 		       (*(struct jit_code *const *)b)->code.addr);
 }
 
-static bool same_name(const struct code *a, const struct code *b)
-{
-	return a->name_size == b->name_size &&
-	       !memcmp(a->name, b->name, a->name_size);
-}
-
 static u64 end_of(const struct jit_code *jit)
 {
 	return jit->code.addr + jit->code.size;
 }
 
 /* Each entry is compared with the one that reaches furthest before it. */
-static void mark_contested(GPtrArray *entries)
+static void mark_contested(const struct code_file *file, GPtrArray *entries)
 {
 	struct jit_code *reach = NULL;
 
@@ -71,7 +66,12 @@ static void mark_contested(GPtrArray *entries)
 
 		if (reach && jit->code.addr < end_of(reach) &&
 		    (reach->contested ||
-		     !same_name(&reach->code, &jit->code))) {
+		     !code_same_name(&reach->code, &jit->code))) {
+			struct jit_code *later =
+				jit->source > reach->source ? jit : reach;
+
+			later->contested_until =
+				code_file_growth_at(file, later->source)->until;
 			reach->contested = true;
 			jit->contested = true;
 		}
@@ -106,9 +106,13 @@ void listed_code_add(struct codemap *map, const struct code_file *file,
 	while (lines_next(&lines, &line)) {
 		struct jit_code *jit;
 
-		/* A file that is still being written can end in half a line. */
+		/* A line without its newline may stop anywhere, also inside the name. */
+		if (lines.unfinished) {
+			quality->unfinished_maps++;
+			continue;
+		}
 		if (!parse_line(line, &code)) {
-			quality->bad_map_lines += !lines.unfinished;
+			quality->bad_map_lines++;
 			continue;
 		}
 		if (!code.size)
@@ -116,9 +120,11 @@ void listed_code_add(struct codemap *map, const struct code_file *file,
 		jit = codemap_add_code(map, &code);
 		jit->origin = ORIGIN_MAP;
 		jit->source = line.pos;
+		jit->map_id = file->id;
 		g_ptr_array_add(entries, jit);
-		place(map, file, jit, code_file_written_since(file, line.pos));
+		place(map, file, jit,
+		      code_file_growth_at(file, line.pos)->since);
 	}
 	quality->listed_functions += entries->len;
-	mark_contested(entries);
+	mark_contested(file, entries);
 }

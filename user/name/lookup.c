@@ -4,7 +4,9 @@
 #include "name/lookup.h"
 #include "common/clock.h"
 
+/* How long before its load code may have run, if it is said to be reported late and if not. */
 #define LATENESS_MAX (10 * NSEC_PER_SEC)
+#define EARLINESS_MAX (10 * NSEC_PER_MSEC)
 
 /*
  * What a child has at @addr from its parent's @spans. If that changed while the
@@ -92,29 +94,97 @@ static const struct span *find_listed(struct space *space, u64 addr, u64 time,
 	return span;
 }
 
-/* The next code to come there, if it was reported late and so may be there already. */
-static const struct span *find_late(struct space *space, u64 addr, u64 time,
-				    struct window *same)
+static bool has_flag(const struct span *code, u32 flag)
+{
+	return ((const struct jit_code *)code->value)->code.flags & flag;
+}
+
+/* Returns the next of @spans to come to @addr after @time, or NULL. */
+static const struct span *find_next(struct spans *spans, u64 addr, u64 time)
 {
 	struct window now = { 0, TIME_NEVER };
-	const struct span *next;
-	u64 earliest;
+	const struct span *current = spans_find(spans, addr, time, &now),
+			  *next = current;
 
-	spans_find(&space->code, addr, time, &now);
-	if (now.until == TIME_NEVER)
-		return NULL;
-	next = spans_find(&space->code, addr, now.until, &(struct window){ 0 });
-	if (!(((const struct jit_code *)next->value)->code.flags &
-	      JITPROF_CODE_LATE))
-		return NULL;
-
-	earliest = next->from - MIN(next->from, LATENESS_MAX);
-	if (time < earliest) {
-		same->until = MIN(same->until, earliest);
-		return NULL;
+	/* The first change may be the end of the current one. */
+	while (next == current && now.until != TIME_NEVER) {
+		time = now.until;
+		now.until = TIME_NEVER;
+		next = spans_find(spans, addr, time, &now);
 	}
-	same->from = MAX(same->from, earliest);
-	return next;
+	return next == current ? NULL : next;
+}
+
+/* Whether @time is at most @reach before @next. */
+static bool is_just_before(const struct span *next, u64 reach, u64 time,
+			   struct window *same)
+{
+	u64 earliest = next->from - MIN(next->from, reach);
+
+	if (time < earliest)
+		same->until = MIN(same->until, earliest);
+	else
+		same->from = MAX(same->from, earliest);
+	return time >= earliest;
+}
+
+/* Whether unwinding has found other code than @next at @addr, after a sample at @time. */
+static bool was_absent(struct space *space, const struct span *next, u64 addr,
+		       u64 time, struct window *same)
+{
+	const struct span *sighted =
+		spans_find(&space->sighted, addr, time, same);
+
+	return sighted && sighted->start != next->start;
+}
+
+/*
+ * Code may run before its load is stamped. A runtime can say so of its code. Any other code
+ * gets the samples of a moment before, but only at an address that no code has had.
+ */
+static void consider_next(struct place *place, struct space *space, u64 addr,
+			  u64 time, bool was_occupied, struct window *same)
+{
+	const struct span *next = find_next(&space->code, addr, time);
+
+	if (!next)
+		return;
+	if (has_flag(next, JITPROF_CODE_LATE)) {
+		if (!is_just_before(next, LATENESS_MAX, time, same))
+			return;
+		if (!place->code) {
+			place->code = next;
+		} else if (has_flag(next, JITPROF_CODE_OVERTOOK) &&
+			   !was_absent(space, next, addr, time, same)) {
+			place->code = NULL;
+			place->was_replaced = true;
+		}
+	} else if (!was_occupied && !place->listed && !space->lost_code &&
+		   is_just_before(next, EARLINESS_MAX, time, same)) {
+		place->code = next;
+		place->is_early = true;
+	}
+}
+
+/*
+ * Whether a perf map leaves open which function had @addr. A JVM writes its map afresh each
+ * time, so a function may have been replaced at any time between two of them.
+ */
+static bool is_listed_in_doubt(struct space *space, const struct span *listed,
+			       u64 addr, u64 time, struct window *same)
+{
+	const struct jit_code *jit = listed->value, *successor;
+	const struct span *next;
+
+	if (time < jit->contested_until) {
+		same->until = MIN(same->until, jit->contested_until);
+		return true;
+	}
+	same->from = MAX(same->from, jit->contested_until);
+	next = find_next(&space->listed, addr, time);
+	successor = next ? next->value : jit;
+	return successor->map_id != jit->map_id &&
+	       !code_same_name(&successor->code, &jit->code);
 }
 
 /* Narrows @same to times for which the answer is the same. */
@@ -126,6 +196,7 @@ struct place lookup_place(struct space *space, u64 addr, u64 time,
 		u64 time;
 	} asked = { space, time };
 	struct space *home = space;
+	bool was_occupied;
 	struct place place = {
 		.code = spans_find(&space->code, addr, time, same),
 		.listed = find_listed(space, addr, time, same),
@@ -147,10 +218,12 @@ struct place lookup_place(struct space *space, u64 addr, u64 time,
 						  addr);
 	}
 
+	was_occupied = place.code;
 	if (place.code && time >= place.code->until)
 		place.code = NULL;
-	if (!place.code && !(place.mapping && is_file(place.mapping)))
-		place.code = find_late(asked.space, addr, asked.time, same);
+	if (!(place.mapping && is_file(place.mapping)))
+		consider_next(&place, asked.space, addr, asked.time,
+			      was_occupied, same);
 
 	/* After a dump broke off, the map knows better what replaced its code. */
 	if (place.code && place.listed &&
@@ -160,5 +233,9 @@ struct place lookup_place(struct space *space, u64 addr, u64 time,
 		place.code = NULL;
 	if (place.code && place.mapping)
 		check_mapping(&place, home, addr);
+	if (!place.code && place.listed)
+		place.listed_is_doubtful =
+			is_listed_in_doubt(asked.space, place.listed, addr,
+					   asked.time, same);
 	return place;
 }

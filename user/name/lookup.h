@@ -11,6 +11,9 @@ struct place {
 	const struct span *mapping;
 	/* A file's mapping was first seen after @code, and may have replaced it. */
 	bool code_is_doubtful;
+	bool listed_is_doubtful; /* another function had the address at about this time */
+	bool is_early; /* @code was loaded a moment later */
+	bool was_replaced; /* at about this time, so which code was there is not known */
 };
 
 struct place lookup_place(struct space *space, u64 addr, u64 time,

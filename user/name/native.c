@@ -49,27 +49,45 @@ static void *place_key(u32 image, u64 offset)
 	return hash_key((u64)image << OFFSET_BITS ^ offset);
 }
 
-static void add_symbol(struct natives *natives,
-		       const struct journal_symbol *symbol)
+static struct symtab *symtab_of(struct natives *natives, u32 image)
 {
-	void *image = GUINT_TO_POINTER(symbol->image);
-	struct symtab *symtab = g_hash_table_lookup(natives->symtabs, image);
+	struct symtab *symtab =
+		g_hash_table_lookup(natives->symtabs, GUINT_TO_POINTER(image));
 
 	if (!symtab) {
 		symtab = symtab_create();
-		g_hash_table_insert(natives->symtabs, image, symtab);
+		g_hash_table_insert(natives->symtabs, GUINT_TO_POINTER(image),
+				    symtab);
 	}
-	symtab_add(symtab, symbol->start, symbol->size, symbol->name, 0);
+	return symtab;
+}
+
+/* A kernel symbol without a name takes back an earlier one, and so outranks it. */
+static void add_symbol(struct natives *natives,
+		       const struct journal_symbol *symbol)
+{
+	symtab_add(symtab_of(natives, symbol->image), symbol->start,
+		   symbol->size, symbol->name,
+		   symbol->image == JOURNAL_IMAGE_KERNEL && !*symbol->name);
+}
+
+bool natives_were_read(const struct natives *natives, u32 image)
+{
+	return g_hash_table_contains(natives->symtabs, GUINT_TO_POINTER(image));
 }
 
 void natives_apply(struct natives *natives, const struct jitprof_record *record)
 {
 	const struct journal_scope *scope = (const void *)record;
 	const struct journal_place *place = (const void *)record;
+	const struct journal_build_id *id = (const void *)record;
 	guint count = natives->scopes->len;
 
 	if (record->type == JOURNAL_SYMBOL)
 		add_symbol(natives, (const void *)record);
+	else if (record->type == JOURNAL_BUILD_ID && id->size &&
+		 id->image != JOURNAL_IMAGE_KERNEL)
+		symtab_of(natives, id->image);
 	else if (record->type == JOURNAL_SCOPE && scope->id == count + 1 &&
 		 scope->caller <= count)
 		g_ptr_array_add(natives->scopes,

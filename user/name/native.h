@@ -15,6 +15,9 @@ void natives_destroy(struct natives *natives);
 void natives_apply(struct natives *natives,
 		   const struct jitprof_record *record);
 
+/* Whether the journal has a symbol or the build id of @image. */
+bool natives_were_read(const struct natives *natives, u32 image);
+
 /* A function that stripping has left no name has "". May return NULL. */
 const struct symbol *natives_symbol(struct natives *natives, u32 image,
 				    u64 offset);

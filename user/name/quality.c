@@ -13,7 +13,9 @@ static gboolean same_cause(const void *left, const void *right)
 {
 	const struct cause *a = left, *b = right;
 
-	return a->flaw == b->flaw && a->module == b->module;
+	return a->flaw == b->flaw && a->module == b->module &&
+	       a->runtime == b->runtime && a->announced == b->announced &&
+	       a->is_32_bit == b->is_32_bit;
 }
 
 static GHashTable *create_causes(void)
@@ -27,6 +29,9 @@ void quality_init(struct quality *quality)
 		.remarks = g_ptr_array_new_with_free_func(g_free),
 		.unnamed.causes = create_causes(),
 		.cut.causes = create_causes(),
+		.contested.causes = create_causes(),
+		.unannounced.causes = create_causes(),
+		.scriptless.causes = create_causes(),
 	};
 }
 
@@ -35,30 +40,35 @@ void quality_exit(struct quality *quality)
 	g_ptr_array_unref(quality->remarks);
 	g_hash_table_unref(quality->unnamed.causes);
 	g_hash_table_unref(quality->cut.causes);
+	g_hash_table_unref(quality->contested.causes);
+	g_hash_table_unref(quality->unannounced.causes);
+	g_hash_table_unref(quality->scriptless.causes);
 }
 
-void tally_add(struct tally *tally, enum flaw flaw, const char *module,
-	       u64 count)
+void tally_add(struct tally *tally, struct cause cause)
 {
-	struct cause key = { flaw, module, 0 };
-	struct cause *cause = g_hash_table_lookup(tally->causes, &key);
+	struct cause *known = g_hash_table_lookup(tally->causes, &cause);
 
-	if (!cause) {
-		cause = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(tally->causes, cause);
+	if (known) {
+		known->count += cause.count;
+		known->leaves += cause.leaves;
+	} else {
+		g_hash_table_add(tally->causes,
+				 g_memdup2(&cause, sizeof(cause)));
 	}
-	cause->count += count;
-	tally->total += count;
+	tally->total += cause.count;
+	tally->leaves += cause.leaves;
 }
 
-struct cause tally_main_cause(const struct tally *tally)
+struct cause tally_main_cause(const struct tally *tally, bool by_leaves)
 {
 	struct cause top = { 0 }, *cause;
 	GHashTableIter iter;
 
 	g_hash_table_iter_init(&iter, tally->causes);
 	while (g_hash_table_iter_next(&iter, (void **)&cause, NULL)) {
-		if (cause->count > top.count)
+		if (by_leaves ? cause->leaves > top.leaves :
+				cause->count > top.count)
 			top = *cause;
 	}
 	return top;

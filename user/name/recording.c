@@ -13,7 +13,9 @@
 #include "name/listed.h"
 #include "name/registered.h"
 #include "name/samples.h"
+#include "name/source-files.h"
 #include "name/threads.h"
+#include "name/v8-lines.h"
 #include "profile/namesakes.h"
 
 static u64 *counter_of(struct quality *quality, u32 record_type)
@@ -197,6 +199,13 @@ void recording_name(struct recording *recording, struct journal journal,
 	bytecode_add_interpreted(map, &journal);
 	read_files(recording, tags);
 	codemap_sort_events(map);
+	v8_lines_correct(map);
+	source_files_settle(map);
+	for (guint i = 0;
+	     recording->quality.code_events_lost && i < map->spaces.values->len;
+	     i++)
+		((struct space *)map->spaces.values->pdata[i])->lost_code =
+			true;
 	samples_name(recording, tags);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);

@@ -27,6 +27,21 @@ static const struct named *name(struct stack_naming *naming,
 	return named;
 }
 
+static struct cause cause_here(const struct stack_naming *naming,
+			       enum flaw flaw, const char *module)
+{
+	struct cause cause = { flaw, module, .count = naming->count };
+
+	if (flaw == FLAW_UNANNOUNCED_CODE || flaw == FLAW_CONTESTED ||
+	    flaw == FLAW_NO_JIT_UNWIND_DATA || flaw == FLAW_NO_SCRIPT) {
+		cause.runtime = recognize(naming->space)->runtime;
+		cause.announced = recognize(naming->space)->announced;
+	}
+	cause.is_32_bit = flaw == FLAW_NO_FRAME_POINTER &&
+			  naming->space->is_32_bit;
+	return cause;
+}
+
 static inline void push(struct stack_naming *naming, const struct named *named)
 {
 	const struct inlined *caller = named->caller;
@@ -34,9 +49,11 @@ static inline void push(struct stack_naming *naming, const struct named *named)
 	struct stack *stack = naming->stack;
 
 	if (named->flaw) {
-		tally_add(&quality->unnamed, named->flaw,
-			  named->frame->function->module, naming->count);
-		quality->unnamed_leaves += stack->depth ? 0 : naming->count;
+		struct cause cause = cause_here(naming, named->flaw,
+						named->frame->function->module);
+
+		cause.leaves = stack->depth ? 0 : naming->count;
+		tally_add(&quality->unnamed, cause);
 	}
 	quality->frames += naming->count;
 	stack->frames[stack->depth++] = named->frame;
@@ -61,6 +78,25 @@ static bool is_stale_link(const struct stack_naming *naming,
 	       !link_is_caller(naming->namer, naming->space, sample, i);
 }
 
+/* Returns the interpreter's file if the process has one whose own frames name no script, or else 0. */
+static u32 silent_interpreter(struct space *space)
+{
+	const struct recognition *found = recognize(space);
+
+	return found->runtime && found->runtime->interprets &&
+			       (found->announced == ANNOUNCED_NOTHING ||
+				found->runtime->switch_is_for_jit) ?
+		       found->image :
+		       JOURNAL_IMAGE_NONE;
+}
+
+static bool is_in_file(const struct named *named, u32 image)
+{
+	return image && named->span && !named->is_code &&
+	       ((const struct journal_mmap *)named->span->value)->image ==
+		       image;
+}
+
 /* Returns whether the user's frames reach their root. */
 static bool push_user(struct stack_naming *naming,
 		      const struct jitprof_sample_record *sample)
@@ -69,7 +105,9 @@ static bool push_user(struct stack_naming *naming,
 	struct quality *quality = naming->quality;
 	bool is_unwound = sample->flags & JOURNAL_SAMPLE_UNWOUND;
 	bool rooted = false, listed = false, contested = false;
-	bool unannounced = false;
+	bool unannounced = false, early = false, scriptless = false;
+	bool is_hidden = false;
+	u32 interpreter = silent_interpreter(naming->space);
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		u32 at = sample->nr_kernel + i;
@@ -86,16 +124,33 @@ static bool push_user(struct stack_naming *naming,
 		    (named->flaw == FLAW_NO_MAPPING ||
 		     (rooted && !named->is_root)))
 			break;
-		push(naming, named);
+		if (is_hidden && named->is_code)
+			push(naming, (struct named[]){ namer_name_hidden(
+					     naming->namer) });
+		else
+			push(naming, named);
+		is_hidden = !is_unwound && named->hides_caller;
 		naming->addresses++;
 		rooted = named->is_root;
+		naming->ends_in_jit = named->is_code || !named->span;
 		listed |= named->is_listed;
 		contested |= named->is_contested;
 		unannounced |= named->flaw == FLAW_UNANNOUNCED_CODE;
+		early |= named->is_early;
+		scriptless |= is_in_file(named, interpreter);
 	}
+	if (contested)
+		tally_add(&quality->contested,
+			  cause_here(naming, FLAW_CONTESTED, NULL));
+	if (unannounced)
+		tally_add(&quality->unannounced,
+			  cause_here(naming, FLAW_UNANNOUNCED_CODE, NULL));
+	if (scriptless)
+		tally_add(&quality->scriptless,
+			  cause_here(naming, FLAW_NO_SCRIPT, NULL));
+	quality->early_samples += early * naming->count;
+	quality->unwound_samples += is_unwound * naming->count;
 	quality->listed_samples += listed * naming->count;
-	quality->contested_samples += contested * naming->count;
-	quality->unannounced_samples += unannounced * naming->count;
 	return sample->flags & JOURNAL_SAMPLE_WHOLE || rooted ||
 	       is_main(stack->frames[stack->depth - 1]);
 }
@@ -106,6 +161,10 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 
 	if (!naming->addresses)
 		return FLAW_NO_STACK;
+	if (flags & JOURNAL_SAMPLE_JVM_UNREAD)
+		return FLAW_JVM_UNREAD;
+	if (flags & JOURNAL_SAMPLE_CODE_UNREAD)
+		return FLAW_CODE_UNREAD;
 	if (!(flags & JOURNAL_SAMPLE_UNWOUND))
 		return is_full || flags & JITPROF_SAMPLE_TRUNCATED ?
 			       FLAW_TOO_DEEP :
@@ -116,8 +175,10 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 		return FLAW_VIRTUAL_THREAD;
 	if (flags & JOURNAL_SAMPLE_TOO_LATE)
 		return FLAW_JVM_ENDED;
-	return flags & JOURNAL_SAMPLE_RAN_OUT ? FLAW_COPY_ENDED :
-						FLAW_NO_UNWIND_DATA;
+	if (flags & JOURNAL_SAMPLE_RAN_OUT)
+		return FLAW_COPY_ENDED;
+	return naming->ends_in_jit ? FLAW_NO_JIT_UNWIND_DATA :
+				     FLAW_NO_UNWIND_DATA;
 }
 
 void stack_name(struct stack_naming *naming,
@@ -126,11 +187,13 @@ void stack_name(struct stack_naming *naming,
 	bool whole = sample->nr_kernel < naming->max_frames;
 	struct stack *stack = naming->stack;
 	u64 time = sample->record.time;
+	const char *module = NULL;
 	enum flaw flaw;
 
 	stack->depth = 0;
 	naming->addresses = sample->nr_kernel;
 	naming->until = TIME_NEVER;
+	naming->ends_in_jit = false;
 	for (u32 i = sample->nr_kernel; i < sample->nr_kernel + sample->nr_user;
 	     i++)
 		namer_expect(naming->namer, naming->space,
@@ -153,12 +216,10 @@ void stack_name(struct stack_naming *naming,
 
 	stack->cut = !whole;
 	flaw = why_cut(naming, sample->flags);
+	if (flaw == FLAW_NO_FRAME_POINTER || flaw == FLAW_NO_UNWIND_DATA ||
+	    flaw == FLAW_NO_JIT_UNWIND_DATA)
+		module = stack->frames[stack->depth - 1]->function->module;
 	if (stack->cut)
-		tally_add(&naming->quality->cut, flaw,
-			  flaw == FLAW_NO_FRAME_POINTER ||
-					  flaw == FLAW_NO_UNWIND_DATA ?
-				  stack->frames[stack->depth - 1]
-					  ->function->module :
-				  NULL,
-			  naming->count);
+		tally_add(&naming->quality->cut,
+			  cause_here(naming, flaw, module));
 }

@@ -11,7 +11,8 @@ static const char *const function_tags[] = {
 
 /* Both a function's name and a path may hold spaces. */
 static const char *const script_starts[] = {
-	" /", " node:", " file://", " http://", " https://",
+	" /",	     " node:",	       " file://", " http://",
+	" https://", " [worker eval]", " data:",
 };
 
 static char *skip_tag(char *name)
@@ -23,27 +24,58 @@ static char *skip_tag(char *name)
 	return NULL;
 }
 
-static char *skip_tier(char *name, struct jit_name *ret)
-{
-	static const struct {
-		char mark;
-		enum frame_type type;
-		const char *tier;
-	} tiers[] = {
-		{ '~', FRAME_INTERPRETED, "Ignition" },
-		{ '^', FRAME_BASELINE, "Sparkplug" },
-		{ '+', FRAME_COMPILED, "Maglev" },
-		{ '*', FRAME_COMPILED, "Turbofan" },
-	};
-	size_t i = ARRAY_SIZE(tiers) - 1;
+static const struct tier {
+	char mark;
+	const char *name;
+	enum frame_type type;
+	enum line_fault line_fault;
+} tiers[] = {
+	{ '~', "Ignition", FRAME_INTERPRETED },
+	{ '^', "Sparkplug", FRAME_BASELINE, LINES_OF_BYTECODE },
+	{ '+', "Maglev", FRAME_COMPILED, LINES_MISFILED },
+	{ '*', "Turbofan", FRAME_COMPILED, LINES_MISFILED },
+};
 
-	while (i && tiers[i].mark != *name)
-		i--;
-	ret->type = tiers[i].type;
-	ret->tier = tiers[i].tier;
-	name += *name == tiers[i].mark;
-	/* A prime marks code that is bound to one closure. */
-	return name + (ret->type == FRAME_COMPILED && *name == '\'');
+static const struct tier no_tier = { 0, "", FRAME_UNKNOWN, LINES_MISFILED };
+
+/*
+ * An "o" before an optimizer's mark is for on-stack replacement, and a prime after it is for
+ * code that is bound to one closure. A mark that we do not know stays part of the name.
+ */
+static const struct tier *take_tier(char **name)
+{
+	for (const struct tier *tier = tiers; tier < tiers + ARRAY_SIZE(tiers);
+	     tier++) {
+		bool optimizes = tier->type == FRAME_COMPILED;
+		char *mark = *name + (optimizes && **name == 'o');
+
+		if (*mark == tier->mark) {
+			*name = mark + 1 + (optimizes && mark[1] == '\'');
+			return tier;
+		}
+	}
+	return &no_tier;
+}
+
+/* WebAssembly's functions are "NAME-INDEX-TIER". */
+static bool parse_wasm(char *name, struct jit_name *ret)
+{
+	char *tier = strrchr(name, '-'), *index;
+	bool is_liftoff = tier && !strcmp(tier, "-liftoff");
+
+	if (!is_liftoff && (!tier || strcmp(tier, "-turbofan") != 0))
+		return false;
+	index = memrchr(name, '-', tier - name);
+	if (!index || index == name || index + 1 == tier ||
+	    index + 1 + strspn(index + 1, G_CSET_DIGITS) != tier)
+		return false;
+
+	*index = '\0';
+	*ret = (struct jit_name){ name, "wasm", "",
+				  .type = is_liftoff ? FRAME_BASELINE :
+						       FRAME_COMPILED,
+				  .tier = is_liftoff ? "Liftoff" : "Turbofan" };
+	return true;
 }
 
 /* Returns the colon of a ":NUMBER" that ends at @end, or NULL. */
@@ -72,9 +104,22 @@ static char *find_separator(char *name)
 	return last ?: strrchr(name, ' ');
 }
 
+/*
+ * A URL's query often holds a time, so that the module is loaded afresh. A data URL holds the
+ * whole script.
+ */
+static void shorten_url(char *script)
+{
+	if (g_str_has_prefix(script, "data:"))
+		script[strcspn(script, ",")] = '\0';
+	else if (g_str_has_prefix(script, "file://"))
+		script[strcspn(script, "?")] = '\0';
+}
+
 bool v8_name_parse(char *name, struct jit_name *ret)
 {
-	char *column, *line, *separator;
+	char *function = skip_tag(name), *column, *line, *separator;
+	const struct tier *tier;
 
 	*ret = (struct jit_name){ name, .file = "v8",
 				  .type = FRAME_INTERPRETED };
@@ -83,22 +128,33 @@ bool v8_name_parse(char *name, struct jit_name *ret)
 	ret->type = FRAME_COMPILED;
 	if (g_str_has_prefix(name, "Builtin:"))
 		return true;
-
-	name = skip_tag(name);
-	if (!name)
+	if (!function)
 		return false;
-	name = skip_tier(name, ret);
+	if (parse_wasm(function, ret))
+		return true;
 
-	column = number_before(name, name + strlen(name));
-	line = column ? number_before(name, column) ?: column : NULL;
-	separator = find_separator(name);
+	/* This tag, which Node 18 has, takes the place of the mark. */
+	tier = g_str_has_prefix(name, "InterpretedFunction:") &&
+			       *function != tiers->mark ?
+		       tiers :
+		       take_tier(&function);
+	column = number_before(function, function + strlen(function));
+	line = column ? number_before(function, column) ?: column : NULL;
+	separator = find_separator(function);
 	if (!line || !separator)
 		return false;
 
-	ret->line = strtoul(line + 1, NULL, 10);
+	*ret = (struct jit_name){
+		.function = separator > function ? function : "(anonymous)",
+		.file = separator + 1 < line ? separator + 1 : "[eval]",
+		.line = strtoul(line + 1, NULL, 10),
+		.column = line < column ? strtoul(column + 1, NULL, 10) : 0,
+		.type = tier->type,
+		.tier = tier->name,
+		.line_fault = tier->line_fault,
+	};
 	*line = '\0';
 	*separator = '\0';
-	ret->function = *name ? name : "(anonymous)";
-	ret->file = separator[1] ? separator + 1 : "[eval]";
+	shorten_url(separator + 1);
 	return true;
 }

@@ -18,6 +18,14 @@ static char *make_line(const GPtrArray *labels)
 		g_string_append(line, labels->pdata[i]);
 		g_strdelimit(line->str + start, ";", ':');
 	}
+	/* Readers would skip a line that begins as a comment does. */
+	if ((*line->str == '#' && strchr(" #!", line->str[1])) ||
+	    g_str_has_prefix(line->str, "// ")) {
+		char escape[sizeof("\\xNN")];
+
+		snprintf(escape, sizeof(escape), "\\x%02x", (u8)*line->str);
+		g_string_prepend(g_string_erase(line, 0, 1), escape);
+	}
 	return g_string_free(line, FALSE);
 }
 

@@ -29,8 +29,12 @@ static void print_row(const struct top *top, const struct heat *heat)
 
 	if (heat->line)
 		fprintf(top->file, "%s  %s:%u\n",
-			function->is_member ? function->label : function->name,
-			*function->file ? function->file : function->module,
+			function->is_member || function->shares_line ?
+				function->label :
+				function->name,
+			heat->file		?:
+				*function->file ? function->file :
+						  function->module,
 			heat->line);
 	else if (*function->module && function->label == function->name)
 		fprintf(top->file, "%s (%s)\n", function->name,

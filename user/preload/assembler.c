@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 
 #include <linux/jitprof.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "jitdump/lines.h"
+#include "jitdump/mend.h"
 #include "preload/assembler.h"
 
 /* More than this without a load is not a jitdump that the module would take. */
@@ -13,6 +15,7 @@
 void assembler_reset(struct assembler *assembler)
 {
 	free(assembler->bytes);
+	unwind_queue_clear(&assembler->unwinds);
 	*assembler = (struct assembler){ 0 };
 }
 
@@ -54,6 +57,14 @@ bool assembler_is_midway(const struct assembler *assembler)
 	return assembler->parsed < assembler->size;
 }
 
+/* Reads the first record that has not been parsed, and gives the @rest after it. */
+static enum jitdump_status peek(const struct assembler *assembler,
+				struct jitdump_record *ret, struct cursor *rest)
+{
+	*rest = unparsed(assembler);
+	return jitdump_read_mending(rest, &assembler->header, ret);
+}
+
 /* Whether assembler_next() would get past what was midway. */
 bool assembler_has_record(const struct assembler *assembler)
 {
@@ -63,11 +74,51 @@ bool assembler_has_record(const struct assembler *assembler)
 
 	if (!assembler->has_header)
 		return jitdump_read_header(&rest, &header) != JITDUMP_PARTIAL;
-	return jitdump_read_record(&rest, &assembler->header, &record) !=
-	       JITDUMP_PARTIAL;
+	return peek(assembler, &record, &rest) != JITDUMP_PARTIAL;
 }
 
-/* The debug and unwind records since the last load are this one's. */
+/*
+ * The thread that writes a record is the one that calls the assembler. A thread
+ * writes the loads of its own unwind records, which tells rival records apart.
+ */
+static u64 writer(void)
+{
+	return (uintptr_t)pthread_self();
+}
+
+static void queue_unwind(struct assembler *assembler,
+			 const struct jitdump_record *record)
+{
+	struct unwind_record unwind = unwind_record_read(*record);
+
+	unwind.writer = writer();
+	unwind_queue_add(&assembler->unwinds, &unwind);
+}
+
+static void take_unwind(struct assembler *assembler, u64 time,
+			struct code *code)
+{
+	struct unwind_load load = { time, writer(), .code_size = code->size };
+	const struct unwind_record *unwind;
+
+	/* The earlier holder has been announced, which cannot be undone. */
+	while (unwind_queue_recall(&assembler->unwinds, &load))
+		continue;
+	unwind = unwind_queue_take(&assembler->unwinds, &load);
+	if (unwind)
+		code->unwind = unwind->table;
+}
+
+static bool has_lines_of(struct jitdump_record record, const struct code *code)
+{
+	struct jitdump_debug debug;
+
+	return record.prefix.type == JITDUMP_DEBUG &&
+	       jitdump_take(&record, &debug) &&
+	       debug.addr - code->addr < code->size;
+}
+
+/* The reader finds a debug record that stands before an earlier load. */
 static bool assemble_load(struct assembler *assembler,
 			  const struct jitdump_record *load_record,
 			  struct code *code)
@@ -85,11 +136,10 @@ static bool assemble_load(struct assembler *assembler,
 					 load.index };
 
 	while (jitdump_read_record(&group, header, &record) == JITDUMP_WHOLE) {
-		if (record.prefix.type == JITDUMP_DEBUG)
+		if (has_lines_of(record, code))
 			debug = record;
-		else if (record.prefix.type == JITDUMP_UNWIND)
-			jitdump_read_unwind(record, code);
 	}
+	take_unwind(assembler, load_record->prefix.time, code);
 	return !jitdump_read_lines(&debug, header,
 				   jitdump_line_bias(header, &load), code);
 }
@@ -112,12 +162,11 @@ enum jitdump_status assembler_next(struct assembler *assembler,
 {
 	enum jitdump_status status =
 		assembler->has_header ? JITDUMP_WHOLE : take_header(assembler);
-	struct cursor rest = unparsed(assembler);
 	struct jitdump_record record;
+	struct cursor rest;
 
 	while (status == JITDUMP_WHOLE &&
-	       (status = jitdump_read_record(&rest, &assembler->header,
-					     &record)) == JITDUMP_WHOLE) {
+	       (status = peek(assembler, &record, &rest)) == JITDUMP_WHOLE) {
 		bool sound;
 
 		assembler->parsed = assembler->size - rest.left;
@@ -125,6 +174,10 @@ enum jitdump_status assembler_next(struct assembler *assembler,
 		ret->time = record.prefix.time;
 		ret->more_follows = rest.left;
 
+		/* V8's code keeps frame pointers, and is unwound by those. */
+		if (ret->type == JITDUMP_UNWIND &&
+		    !jitdump_is_from_v8(&assembler->header))
+			queue_unwind(assembler, &record);
 		if (ret->type == JITDUMP_LOAD)
 			sound = assemble_load(assembler, &record, &ret->code);
 		else if (ret->type == JITDUMP_MOVE)

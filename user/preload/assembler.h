@@ -2,6 +2,7 @@
 #ifndef JITPROF_PRELOAD_ASSEMBLER_H
 #define JITPROF_PRELOAD_ASSEMBLER_H
 
+#include "common/unwind-queue.h"
 #include "jitdump/read.h"
 
 /* Puts a jitdump's records together from the pieces that they are written in. */
@@ -10,9 +11,10 @@ struct assembler {
 	size_t size;
 	size_t capacity;
 	size_t done; /* what comes before is no longer needed */
-	size_t parsed; /* from @done to here, records wait for their load */
+	size_t parsed; /* from @done to here, debug records wait for a load */
 	bool has_header;
 	struct jitdump_header header;
+	struct unwind_queue unwinds;
 };
 
 struct assembled {

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Two profiles as one. Functions are matched by their labels, which are all that
- * collapsed stacks have. An edit above a function changes the line in its label,
+ * collapsed stacks have. An edit above a function changes the line or column in its label,
  * so labels that differ in nothing else are a family. Where a family has as many
- * members in both profiles, they are paired in the order of their lines.
+ * members in both profiles, they are paired in the order of their positions.
  */
 
 #include "profile/compare.h"
 #include "base/search.h"
 #include "profile/copy.h"
+#include "profile/serials.h"
 
 struct comparing {
 	struct copy copy;
@@ -16,9 +17,15 @@ struct comparing {
 	enum side side;
 };
 
-/* Its members' lines in each profile: sorted, and no two equal. */
+/* Where in its file a function is defined. Either may be 0, for not known. */
+struct position {
+	u32 line;
+	u32 column;
+};
+
+/* Its members' positions in each profile: sorted, and no two equal. */
 struct family {
-	GArray *lines[SIDES];
+	GArray *members[SIDES];
 };
 
 static void destroy_family(void *data)
@@ -26,49 +33,80 @@ static void destroy_family(void *data)
 	struct family *family = data;
 
 	for (int side = 0; side < SIDES; side++)
-		g_array_unref(family->lines[side]);
+		g_array_unref(family->members[side]);
 	g_free(family);
 }
 
-/* "parse (main.js:12)" becomes "parse (main.js)". Free it with g_free(). */
-static char *take_line(const char *label, u32 *line)
+/* Takes the ":12" off a label that ends in ":12)". Returns 0 if it has no such number. */
+static u32 take_number(char *label)
 {
-	char *bare = g_strdelimit(g_strdup(label), ";", ':');
-	char *colon = strrchr(bare, ':');
+	char *colon = strrchr(label, ':');
 	size_t digits = colon ? strspn(colon + 1, G_CSET_DIGITS) : 0;
+	u32 number;
 
-	*line = 0;
-	if (digits && digits < 10 && colon[1] != '0' &&
-	    !strcmp(colon + 1 + digits, ")")) {
-		*line = strtoul(colon + 1, NULL, 10);
-		memcpy(colon, ")", sizeof(")"));
-	}
+	if (!digits || digits > 9 || colon[1] == '0' ||
+	    strcmp(colon + 1 + digits, ")") != 0)
+		return 0;
+	number = strtoul(colon + 1, NULL, 10);
+	memcpy(colon, ")", sizeof(")"));
+	return number;
+}
+
+/* "parse (main.js:12)" and "parse (main.js:12:7)" become "parse (main.js)". Free it with g_free(). */
+static char *take_position(const struct function *function,
+			   struct position *ret)
+{
+	char *bare = g_strdelimit(g_strdup(function->label), ";", ':');
+	u32 last = take_number(bare), first = take_number(bare);
+
+	*ret = first ? (struct position){ first, last } :
+		       (struct position){ last, function->column };
+	serials_remove(bare);
 	return bare;
 }
 
-/* How many of @lines are at most @line. */
-static size_t rank(const GArray *lines, u32 line)
+static u64 order_of(struct position position)
 {
-	return COUNT_UP_TO(lines->len, i, g_array_index(lines, u32, i), line);
+	return (u64)position.line << 32 | position.column;
 }
 
-static void add_member(GHashTable *families, enum side side, const char *label)
+/* How many of @members are at or before @position. */
+static size_t rank(const GArray *members, struct position position)
 {
-	u32 line;
-	g_autofree char *bare = take_line(label, &line);
+	return COUNT_UP_TO(members->len, i,
+			   order_of(g_array_index(members, struct position, i)),
+			   order_of(position));
+}
+
+static void add_member(GHashTable *families, enum side side,
+		       const struct function *function)
+{
+	struct position position;
+	g_autofree char *bare = take_position(function, &position);
 	struct family *family = g_hash_table_lookup(families, bare);
+	GArray *members;
 	size_t at;
 
 	if (!family) {
 		family = g_new(struct family, 1);
 		for (int i = 0; i < SIDES; i++)
-			family->lines[i] =
-				g_array_new(FALSE, FALSE, sizeof(u32));
+			family->members[i] =
+				g_array_new(FALSE, FALSE, sizeof(position));
 		g_hash_table_insert(families, g_steal_pointer(&bare), family);
 	}
-	at = rank(family->lines[side], line);
-	if (!at || g_array_index(family->lines[side], u32, at - 1) != line)
-		g_array_insert_val(family->lines[side], at, line);
+	members = family->members[side];
+	at = rank(members, position);
+	if (!at || order_of(g_array_index(members, struct position, at - 1)) !=
+			   order_of(position))
+		g_array_insert_val(members, at, position);
+}
+
+static bool has_several_on(const GArray *members, u32 line)
+{
+	size_t end = rank(members, (struct position){ line, UINT32_MAX });
+
+	return end > 1 &&
+	       g_array_index(members, struct position, end - 2).line == line;
 }
 
 static const struct function *rename_function(struct copy *copy,
@@ -76,19 +114,23 @@ static const struct function *rename_function(struct copy *copy,
 {
 	struct comparing *comparing =
 		container_of(copy, struct comparing, copy);
-	u32 line;
-	g_autofree char *bare = take_line(function->label, &line);
+	struct position at;
+	g_autofree char *bare = take_position(function, &at);
 	const struct family *family =
 		g_hash_table_lookup(comparing->families, bare);
-	const GArray *old = family->lines[SIDE_OLD],
-		     *new = family->lines[SIDE_NEW];
+	const GArray *old = family->members[SIDE_OLD],
+		     *new = family->members[SIDE_NEW];
+	int length = (int)strlen(bare) - 1;
 	g_autofree char *whole = NULL;
 
 	if (comparing->side == SIDE_OLD && old->len == new->len)
-		line = g_array_index(new, u32, rank(old, line) - 1);
-	if (line && MAX(old->len, new->len) > 1)
-		whole = g_strdup_printf("%.*s:%u)", (int)strlen(bare) - 1, bare,
-					line);
+		at = g_array_index(new, struct position, rank(old, at) - 1);
+	if (at.column &&
+	    (has_several_on(old, at.line) || has_several_on(new, at.line)))
+		whole = g_strdup_printf("%.*s:%u:%u)", length, bare, at.line,
+					at.column);
+	else if (at.line && MAX(old->len, new->len) > 1)
+		whole = g_strdup_printf("%.*s:%u)", length, bare, at.line);
 	return profile_function(copy->to,
 				(struct function){ whole ?: bare, "", "" });
 }
@@ -137,9 +179,7 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 		const GPtrArray *functions = profiles[side]->functions.by_id;
 
 		for (guint i = 0; i < functions->len; i++)
-			add_member(families, side,
-				   ((struct function *)functions->pdata[i])
-					   ->label);
+			add_member(families, side, functions->pdata[i]);
 	}
 	for (int side = 0; side < SIDES; side++) {
 		comparing.side = side;

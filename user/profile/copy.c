@@ -56,7 +56,7 @@ static const struct frame *frame_named(struct profile *profile,
 {
 	struct frame key = {
 		profile_function(profile, (struct function){ name, "", "" }),
-		.type = FRAME_NATIVE
+		.type = FRAME_UNKNOWN
 	};
 
 	return profile_frame(profile, key);

@@ -23,7 +23,7 @@ static gboolean same_heat(const void *left, const void *right)
 	const struct heat *a = left, *b = right;
 
 	return a->function == b->function && a->line == b->line &&
-	       a->thread == b->thread;
+	       a->file == b->file && a->thread == b->thread;
 }
 
 static struct heat *heat_of(struct measuring *measuring,
@@ -31,11 +31,14 @@ static struct heat *heat_of(struct measuring *measuring,
 			    const struct thread *thread)
 {
 	struct heat *heat = measuring->by_frame->pdata[frame->id];
-	struct heat key = {
-		frame->function,
-		measuring->options.by_line ? frame->line : 0,
-		measuring->options.per_thread ? thread : NULL,
-	};
+	struct heat key = { frame->function,
+			    .thread = measuring->options.per_thread ? thread :
+								      NULL };
+
+	if (measuring->options.by_line) {
+		key.line = frame->line ?: frame->inlined_from.line;
+		key.file = frame->inlined_from.file;
+	}
 
 	if (!heat || heat->thread != key.thread)
 		heat = g_hash_table_lookup(measuring->index, &key);

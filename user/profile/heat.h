@@ -8,6 +8,8 @@
 struct heat {
 	const struct function *function;
 	u32 line;
+	/* Of @line, if that is not the function's; or else NULL */
+	const char *file;
 	const struct thread *thread; /* or NULL, for all */
 	u64 self;
 	u64 total; /* with what it calls; a recursion counts once */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Functions of one name in files of one name, such as a/index.js and b/index.js. */
+/*
+ * Functions of one name that would get the same label: those on one line, as in a minified
+ * script, and those in files of one name, such as a/index.js and b/index.js.
+ */
 
 #include "profile/namesakes.h"
 
@@ -53,11 +56,83 @@ static void label_some(struct profile *profile, GPtrArray *functions, u32 parts)
 	g_ptr_array_set_size(functions, (gint)kept);
 }
 
-/* Gives each label as much of the path as it takes. */
+static guint hash_name(const void *key)
+{
+	const struct function *function = key;
+
+	return g_direct_hash(function->name) +
+	       31 * g_direct_hash(function->module);
+}
+
+static gboolean same_name(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return a->name == b->name && a->module == b->module;
+}
+
+static guint hash_line(const void *key)
+{
+	return hash_name(key) + ((const struct function *)key)->line;
+}
+
+static gboolean same_line(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return a->name == b->name && a->file == b->file && a->line == b->line;
+}
+
+/* Returns the first equal of @function that was added, or NULL if that is @function. */
+static struct function *add_unless_known(GHashTable *set,
+					 struct function *function)
+{
+	struct function *first = g_hash_table_lookup(set, function);
+
+	if (!first)
+		g_hash_table_add(set, function);
+	return first;
+}
+
+static void label_with_column(struct profile *profile,
+			      struct function *function)
+{
+	if (function->shares_line || !function->column)
+		return;
+	function->shares_line = true;
+	function->label = profile_label(profile, function, function->module);
+}
+
+static void find_neighbours(struct profile *profile)
+{
+	g_autoptr(GHashTable) by_name = g_hash_table_new(hash_name, same_name);
+	g_autoptr(GHashTable) by_line = g_hash_table_new(hash_line, same_line);
+
+	for (guint i = 0; i < profile->functions.by_id->len; i++) {
+		struct function *function = profile->functions.by_id->pdata[i],
+				*first;
+
+		if (!function->line)
+			continue;
+		first = add_unless_known(by_name, function);
+		if (first) {
+			first->shares_module = true;
+			function->shares_module = true;
+		}
+		first = add_unless_known(by_line, function);
+		if (first) {
+			label_with_column(profile, first);
+			label_with_column(profile, function);
+		}
+	}
+}
+
+/* Gives each label a column if it needs one, and as much of the path as it takes. */
 void namesakes_tell_apart(struct profile *profile)
 {
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 
+	find_neighbours(profile);
 	for (guint i = 0; i < profile->functions.by_id->len; i++) {
 		struct function *function = profile->functions.by_id->pdata[i];
 

@@ -12,7 +12,8 @@ static guint hash_function(const void *key)
 {
 	const struct function *f = key;
 
-	return mix(mix(mix(f->line, (uintptr_t)f->name), (uintptr_t)f->module),
+	return mix(mix(mix(mix(f->line, f->column), (uintptr_t)f->name),
+		       (uintptr_t)f->module),
 		   (uintptr_t)f->file);
 }
 
@@ -21,14 +22,16 @@ static gboolean same_function(const void *left, const void *right)
 	const struct function *a = left, *b = right;
 
 	return a->name == b->name && a->module == b->module &&
-	       a->file == b->file && a->line == b->line;
+	       a->file == b->file && a->line == b->line &&
+	       a->column == b->column;
 }
 
 static guint hash_frame(const void *key)
 {
 	const struct frame *frame = key;
 
-	return mix(mix(mix(frame->type, frame->line), frame->bytecode_index),
+	return mix(mix(mix(frame->type, frame->line + frame->inlined_from.line),
+		       frame->bytecode_index),
 		   frame->function->id);
 }
 
@@ -39,7 +42,9 @@ static gboolean same_frame(const void *left, const void *right)
 	return a->function == b->function && a->line == b->line &&
 	       a->type == b->type && a->tier == b->tier &&
 	       a->signature == b->signature &&
-	       a->bytecode_index == b->bytecode_index;
+	       a->bytecode_index == b->bytecode_index &&
+	       a->inlined_from.file == b->inlined_from.file &&
+	       a->inlined_from.line == b->inlined_from.line;
 }
 
 static guint hash_stack(const void *key)
@@ -144,7 +149,10 @@ const char *profile_label(struct profile *profile,
 {
 	g_autofree char *label = NULL;
 
-	if (function->line)
+	if (function->shares_line)
+		label = g_strdup_printf("%s (%s:%u:%u)", function->name, place,
+					function->line, function->column);
+	else if (function->line)
 		label = g_strdup_printf("%s (%s:%u)", function->name, place,
 					function->line);
 	else if (function->is_member)
@@ -189,6 +197,10 @@ const struct frame *profile_frame(struct profile *profile, struct frame key)
 	key.signature = key.signature ?: "";
 	key.signature =
 		profile_string(profile, key.signature, strlen(key.signature));
+	if (key.inlined_from.file)
+		key.inlined_from.file =
+			profile_string(profile, key.inlined_from.file,
+				       strlen(key.inlined_from.file));
 	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
 }

@@ -24,6 +24,7 @@ enum frame_type {
 	FRAME_KERNEL,
 	FRAME_BASELINE,
 	FRAME_STATE, /* not JFR's: a leaf that is a thread's state or an object's class */
+	FRAME_UNKNOWN, /* the input does not tell how the code ran */
 	FRAME_TYPES
 };
 
@@ -41,8 +42,17 @@ struct function {
 	bool is_local; /* other modules may have functions of its name */
 	bool is_member; /* its module is a Java class */
 	enum role role;
+	u32 column; /* where on @line it is defined, or 0 */
+	/* With another function of the same name: its module, and its file and line */
+	bool shares_module;
+	bool shares_line;
 	u32 id;
 	const char *label; /* one string that tells it from its namesakes */
+};
+
+struct source_line {
+	const char *file; /* or NULL, for none */
+	u32 line;
 };
 
 struct frame {
@@ -52,6 +62,8 @@ struct frame {
 	const char *tier; /* the compiler that made its code, or "" */
 	const char *signature; /* the JVM's, of its method or class; or "" */
 	u32 bytecode_index;
+	/* In place of @line, where the code was inlined from another file and has no frame for that */
+	struct source_line inlined_from;
 	u32 id;
 };
 

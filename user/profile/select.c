@@ -91,15 +91,21 @@ static GArray *judge_traces(const struct selection *selection,
 	return kept;
 }
 
+/* For a CPU, for something that the thread slept on, or for a lock. */
+static bool trace_is_wait(const struct trace *trace)
+{
+	return trace->state != STATE_RUNNING || trace->event->is_contention;
+}
+
 /*
  * Returns whether any of @sample lies in the range, and cuts a wait down to that.
- * Ranges that meet share no sample, and together they miss none.
+ * Ranges that meet share no weight, and together they miss none.
  */
 static bool clip(struct sample *sample, u64 from, u64 until)
 {
 	u64 end = MIN(sample->time + sample->weight, until);
 
-	if (sample->trace->state == STATE_RUNNING)
+	if (!sample->weight || !trace_is_wait(sample->trace))
 		return sample->time >= from && sample->time < until;
 	sample->time = MAX(sample->time, from);
 	sample->weight = end - sample->time;

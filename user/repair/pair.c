@@ -5,15 +5,14 @@
  * perf takes the next load in the file, but threads interleave their records,
  * and LLVM writes many debug records before their loads. Evidence is used from
  * the strongest to the weakest. In a sorted file every rule gives the next load,
- * which is why sorting twice changes nothing.
+ * which is why sorting twice changes nothing. An unwind record whose load cannot
+ * be shown stays without one; see common/unwind-queue.h.
  */
 
 #include "repair/pair.h"
 #include "base/search.h"
 #include "base/sort.h"
-
-/* How many waiting unwind records are compared with a load. */
-#define RIVALS_MAX 64
+#include "common/unwind-queue.h"
 
 struct keyed {
 	u64 key[2];
@@ -105,46 +104,60 @@ static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 	}
 }
 
-/* The size of the code that an .eh_frame of one CIE and one FDE covers, or 0. */
-static u32 unwound_size(const struct dumpfile *file, const struct item *item)
+static struct unwind_record unwind_of(const struct dumpfile *file, u32 number)
 {
-	struct jitdump_record record = dumpfile_record(file, item);
-	struct code code = { 0 };
-	struct cursor frame;
-	u32 cie[2], fde[4];
+	struct unwind_record unwind =
+		unwind_record_read(dumpfile_record(file, &file->items[number]));
 
-	jitdump_read_unwind(record, &code);
-	frame = (struct cursor){ code.unwind.data,
-				 code.unwind.size -
-					 code.unwind.eh_frame_hdr_size };
-	if (!jitdump_read_fields(&frame, record.swapped, cie, sizeof(cie),
-				 "44") ||
-	    !cursor_take(&frame, cie[0] - sizeof(u32)) ||
-	    !jitdump_read_fields(&frame, record.swapped, fde, sizeof(fde),
-				 "4444"))
-		return 0;
-	return fde[3];
+	unwind.id = number;
+	return unwind;
 }
 
-/* Of unwind records that wait together, the one that shows a sign of @load. */
-static GList *likeliest(const struct dumpfile *file, GQueue *waiting, u32 load)
+/* Whether bytes that are no record follow the item, and may have been its load. */
+static bool precedes_damage(const struct dumpfile *file, u32 number)
 {
-	u64 size = dumpfile_load(file, &file->items[load], NULL).code_size;
-	GList *link = waiting->head, *after_debug = NULL;
+	const struct item *item = &file->items[number];
 
-	for (int i = 0; waiting->length > 1 && link && i < RIVALS_MAX; i++) {
-		const struct item *item =
-			&file->items[GPOINTER_TO_UINT(link->data)];
+	return number + 1 < file->count &&
+	       item->offset + item->size != item[1].offset;
+}
 
-		if (item->type != JITDUMP_UNWIND)
-			break;
-		if (size && unwound_size(file, item) == size)
-			return link;
-		if (item > file->items && item[-1].load == load)
-			after_debug = link;
-		link = link->next;
+static void part_unwind(struct dumpfile *file, u32 number)
+{
+	struct item *item = &file->items[number];
+
+	file->unpaired[JITDUMP_UNWIND]++;
+	file->items[item->load].has_unwind = false;
+	item->load = NO_LOAD;
+}
+
+static void pair_unwinds(struct dumpfile *file, u32 type,
+			 const struct keyed *group, size_t count)
+{
+	struct unwind_queue queue = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct item *item = &file->items[group[i].item];
+		const struct unwind_record *own;
+		struct unwind_record unwind;
+		struct unwind_load load;
+
+		if (item->type == JITDUMP_UNWIND) {
+			unwind = unwind_of(file, group[i].item);
+			if (!precedes_damage(file, group[i].item))
+				unwind_queue_add(&queue, &unwind);
+			continue;
+		}
+		load = (struct unwind_load){
+			item->time, .code_size = claims(file, item).code_size
+		};
+		while ((own = unwind_queue_recall(&queue, &load)))
+			part_unwind(file, own->id);
+		own = unwind_queue_take(&queue, &load);
+		if (own)
+			join(file, own->id, group[i].item);
 	}
-	return after_debug;
+	unwind_queue_clear(&queue);
 }
 
 /* First come, first served; but if loads are too few, the oldest go without. */
@@ -161,22 +174,19 @@ static void pair_in_turn(struct dumpfile *file, u32 type,
 
 	for (size_t i = 0; i < count; i++) {
 		u32 item = group[i].item;
-		GList *link;
 
 		if (file->items[item].type == type) {
 			g_queue_push_tail(&waiting, GUINT_TO_POINTER(item));
 			continue;
 		}
-		link = likeliest(file, &waiting, item);
-		for (; !link && surplus > 0 && waiting.length > 1; surplus--)
+		for (; surplus > 0 && waiting.length > 1; surplus--)
 			g_queue_pop_head(&waiting);
 
-		link = link ?: waiting.head;
-		surplus += !link;
-		if (link) {
-			join(file, GPOINTER_TO_UINT(link->data), item);
-			g_queue_delete_link(&waiting, link);
-		}
+		if (waiting.length)
+			join(file, GPOINTER_TO_UINT(g_queue_pop_head(&waiting)),
+			     item);
+		else
+			surplus++;
 	}
 	g_queue_clear(&waiting);
 }
@@ -241,6 +251,15 @@ static const struct item *load_beside(const struct dumpfile *file, u32 number)
 	return next < end && next->type == JITDUMP_LOAD ? next : NULL;
 }
 
+static bool shows_owner(const struct dumpfile *file, u32 number,
+			const struct item *load)
+{
+	struct unwind_record unwind = unwind_of(file, number);
+
+	return unwind.time == load->time &&
+	       unwind_record_fits(&unwind, claims(file, load).code_size);
+}
+
 /*
  * In most files each record of a type stands by its load, and the rules would all agree.
  * That shows in its address or its time, or in there being one for every load.
@@ -260,8 +279,8 @@ static void pair_if_orderly(struct dumpfile *file, u32 type)
 		if (!load ||
 		    (type == JITDUMP_DEBUG && load->addr != item->addr))
 			return;
-		all_show_it &= type == JITDUMP_DEBUG ||
-			       load->time == item->time;
+		all_show_it = all_show_it && (type == JITDUMP_DEBUG ||
+					      shows_owner(file, i, load));
 		records++;
 	}
 	for (u32 i = 0;
@@ -290,8 +309,8 @@ void pair_records(struct dumpfile *file)
 	pair_by(file, JITDUMP_DEBUG, BY_ADDRESS, pair_with_previous);
 
 	pair_if_orderly(file, JITDUMP_UNWIND);
-	pair_by(file, JITDUMP_UNWIND, BY_TIME, pair_in_turn);
-	pair_by(file, JITDUMP_UNWIND, 0, pair_in_turn);
+	pair_by(file, JITDUMP_UNWIND, BY_TIME, pair_unwinds);
+	pair_by(file, JITDUMP_UNWIND, 0, pair_unwinds);
 
 	pair_by(file, JITDUMP_MOVE, BY_INDEX | BY_PID, pair_with_previous);
 	pair_by(file, JITDUMP_MOVE, BY_INDEX, pair_with_previous);

@@ -16,8 +16,8 @@
 static bool is_fresh(const struct excerpt *excerpt, const void *pos,
 		     size_t size)
 {
-	return code_file_written_since(excerpt->file,
-				       (const u8 *)pos + size - 1) +
+	return code_file_growth_at(excerpt->file, (const u8 *)pos + size - 1)
+			       ->since +
 		       LEAD_MAX >=
 	       excerpt->carried->standing.time;
 }

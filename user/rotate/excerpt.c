@@ -62,7 +62,7 @@ static void keep_users(struct excerpt *excerpt)
 void excerpt_add_as(struct excerpt *excerpt, const void *pos, const void *bytes,
 		    size_t size)
 {
-	u64 since = code_file_written_since(excerpt->file, pos);
+	u64 since = code_file_growth_at(excerpt->file, pos)->since;
 
 	if (!excerpt->has_begun)
 		keep_users(excerpt);

@@ -92,12 +92,30 @@ static struct rule *from_signal_return(const struct cfi *cfi, u64 offset)
 	return rule_from_signal_frame();
 }
 
+/*
+ * A landing pad changes no register, so the next instruction's rule holds for it too. glibc's
+ * lazy binding on arm64 tells only from there on what the PLT has pushed.
+ */
+static struct rule *from_past_landing_pad(struct cfi *cfi, u64 offset,
+					  u64 address)
+{
+	u32 word;
+
+	if (!UNWIND_HAS_LINK || offset % sizeof(word) ||
+	    pread(cfi->binary.fd, &word, sizeof(word), (off_t)offset) !=
+		    sizeof(word) ||
+	    !unwind_is_landing_pad(word))
+		return NULL;
+	return rule_from_cfi(cfi->eh_frame, address + sizeof(word));
+}
+
 static struct rule *make_rule(struct cfi *cfi, u64 offset)
 {
 	u64 address = binary_address(&cfi->binary, offset);
-	struct rule *rule = rule_from_cfi(cfi->eh_frame, address)  ?:
-				    from_trampoline(cfi, address)  ?:
-				    from_debug_frame(cfi, address) ?:
+	struct rule *rule = from_past_landing_pad(cfi, offset, address)	  ?:
+				    rule_from_cfi(cfi->eh_frame, address) ?:
+				    from_trampoline(cfi, address)	  ?:
+				    from_debug_frame(cfi, address)	  ?:
 				    from_signal_return(cfi, offset);
 
 	if (!rule) {

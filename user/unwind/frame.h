@@ -18,6 +18,7 @@
  *   unwind_strip()         takes the signature off a return address
  *   unwind_call_ends_at()  whether a call can end there, after UNWIND_CALL_MAX bytes
  *   unwind_nop_ends_at()   whether an instruction that does nothing can
+ *   unwind_is_landing_pad()  whether an instruction needs the unwind rule of the next
  *   UNWIND_SIGNAL_RETURN   the code that handlers return to, if it has no unwind data, and
  *   UNWIND_SIGNAL_REGS     how far above the stack pointer the registers then are
  */
@@ -51,6 +52,18 @@ static inline bool unwind_read(struct unwind_stack *stack, u64 addr, u64 *ret)
 	}
 	stack->ran_out |= offset < 2 * JITPROF_STACK_MAX;
 	return false;
+}
+
+/* Makes @frame its caller, of which only these are known. */
+static inline void frame_jump(struct unwind_frame *frame, u64 pc, u64 sp,
+			      u64 bp)
+{
+	frame->regs[UNWIND_PC] = pc;
+	frame->regs[UNWIND_SP] = sp;
+	frame->regs[UNWIND_BP] = bp;
+	frame->known = UNWIND_BIT(UNWIND_PC) | UNWIND_BIT(UNWIND_SP) |
+		       UNWIND_BIT(UNWIND_BP);
+	frame->interrupted = false;
 }
 
 /* Gives 0 for a register that is not known. */

@@ -4,11 +4,12 @@
 
 #include <glib.h>
 
+#include "source/view.h"
 #include "unwind/rule.h"
 
 /*
- * A process's generated code, as of the sample at hand, for its unwind data. Nothing is
- * kept of a process that gives none.
+ * A process's generated code, as of the sample at hand, for its unwind data and its
+ * instructions.
  */
 struct generated;
 
@@ -20,15 +21,25 @@ void generated_destroy(struct generated *all);
 void generated_apply(struct generated *all,
 		     const struct jitprof_code_record *record);
 /* A jitdump, from now on. @fd stays the caller's. */
-void generated_follow(struct generated *all, int fd, s64 clock_offset);
+void generated_follow(struct generated *all, int fd, const struct view *view);
 /* Returns whether the dump has grown. */
 bool generated_read_dump(struct generated *all);
 
 /* Lets go of what other code has replaced by @time. */
 void generated_advance(struct generated *all, u64 time);
 
+/* A file was mapped over @addr at @time. */
+void generated_drop_if_older(struct generated *all, u64 addr, u64 time);
+
 /* Returns NULL where there is no unwind data. @time must not go far back. */
 const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time);
+/* For a JVM, whose code is read in another way. */
+void generated_keep_no_instructions(struct generated *all);
+/* Whether all code from before @time is known to have been announced. */
+bool generated_is_past(const struct generated *all, u64 time);
+/* Returns how many bytes it has of the code that was at @addr when generated_rule_at() last ran. */
+size_t generated_read_code(const struct generated *all, u64 addr, void *ret,
+			   size_t size);
 /* Whether the dump may yet bring unwind data for @addr, at @time. */
 bool generated_may_come(const struct generated *all, u64 addr, u64 time);
 bool generated_has_code(const struct generated *all);

@@ -7,6 +7,7 @@
 #include "unwind/walk.h"
 #include "journal/record.h"
 #include "unwind/hotspot/step.h"
+#include "unwind/no-data.h"
 
 struct walk {
 	const struct walk_space *space;
@@ -17,6 +18,7 @@ struct walk {
 	bool called_java;
 	bool by_file; /* a file's unwind data has led to the frame at hand */
 	u32 unchecked; /* the last so many frames are guesses, in generated code */
+	bool chain_has_ended; /* the frame pointers led no further */
 	/* With a link register only; see settle_stack_pointer(). */
 	bool sp_is_bound; /* the frame's stack pointer may be higher */
 	u32 certain; /* if not 0, the frames after so many rest on its not being so */
@@ -42,8 +44,8 @@ static bool keep(struct walk *walk, u64 addr, bool is_guess)
 }
 
 /*
- * Past the end of the copy, the kernel's own walk may go on from the frame at hand. It
- * would skip a JVM's compiled frames.
+ * Past the end of the copy, or on another stack, the kernel's own walk may go on from the
+ * frame at hand. It would skip a JVM's compiled frames.
  */
 static void follow_kernels(struct walk *walk)
 {
@@ -66,6 +68,7 @@ static void follow_kernels(struct walk *walk)
 		    !keep(walk, addr, memory == MEMORY_ANONYMOUS))
 			return;
 	}
+	walk->chain_has_ended = true;
 }
 
 static bool step_in_jvm(struct walk *walk)
@@ -169,9 +172,42 @@ static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
 	}
 	if (rule_apply(rule, &walk->stack, &walk->frame))
 		return true;
-	if (walk->stack.ran_out && rule->by_frame_pointer)
+	if (rule->is_default && walk->frame.known & UNWIND_BIT(UNWIND_BP) &&
+	    !walk->frame.regs[UNWIND_BP])
+		walk->chain_has_ended = true;
+	else if (rule->by_frame_pointer)
 		follow_kernels(walk);
 	return false;
+}
+
+static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
+{
+	struct unwind_frame caller = walk->frame;
+	enum no_data_step result =
+		no_data_step(walk->space, &walk->stack, &caller);
+
+	if (result == NO_DATA_FRAME_POINTER)
+		return step_by_rule(walk, walk->space->frame_pointer, addr,
+				    is_guess);
+	if (result == NO_DATA_UNREAD)
+		walk->out->flags |= JOURNAL_SAMPLE_CODE_UNREAD;
+	if (result != NO_DATA_REPLACED && !keep(walk, addr, is_guess))
+		return false;
+	walk->called_java = false;
+	walk->frame = caller;
+	return result == NO_DATA_STEPPED || result == NO_DATA_REPLACED;
+}
+
+/*
+ * V8 deoptimizes a frame by making up a return address, at the start of a function that is to
+ * continue it. If the frame pointers go on from there, they vouch for it.
+ */
+static bool step_from_continuation(struct walk *walk)
+{
+	walk->called_java = false;
+	return keep(walk, walk->frame.regs[UNWIND_PC], true) &&
+	       rule_apply(walk->space->frame_pointer, &walk->stack,
+			  &walk->frame);
 }
 
 /* Keeps the frame at hand, and returns whether there is a next. */
@@ -194,22 +230,43 @@ static bool step(struct walk *walk)
 	if (!own && memory == MEMORY_ANONYMOUS &&
 	    generated_may_come(space->generated, addr, time))
 		walk->out->flags |= JOURNAL_SAMPLE_AWAITS;
-	return memory && step_by_rule(walk, own ?: rule, addr,
-				      is_guess && memory == MEMORY_ANONYMOUS);
+	if (!memory)
+		return false;
+
+	rule = own ?: rule;
+	if (is_guess && rule->is_default && !rule->may_be_call)
+		return step_from_continuation(walk);
+	is_guess &= memory == MEMORY_ANONYMOUS;
+	/* A JVM's interpreter calls within itself, which its instructions would show as frames. */
+	if (!UNWIND_HAS_LINK && rule->is_default &&
+	    (walk->frame.interrupted || (rule->may_be_call && !space->jvm)))
+		return step_without_data(walk, addr, is_guess);
+	return step_by_rule(walk, rule, addr, is_guess);
+}
+
+/* For the frame that has @skipped others after it. */
+static bool follows_call(const struct walk *walk, u32 skipped)
+{
+	const struct walk_space *space = walk->space;
+	const struct jitprof_sample_record *out = walk->out;
+	u64 addr = sample_frame_addr(out, out->nr_kernel + out->nr_user - 1 -
+						  skipped);
+	u8 code[UNWIND_CALL_MAX];
+
+	return space->read_code(space->context, addr + 1 - sizeof(code), code,
+				sizeof(code)) == sizeof(code) &&
+	       unwind_call_ends_at(code + sizeof(code));
 }
 
 /* A walk that ends in such frames may have been misled. One that goes on vouches for them. */
 static void check_last(struct walk *walk)
 {
-	const struct walk_space *space = walk->space;
-	struct jitprof_sample_record *out = walk->out;
-
-	while (walk->unchecked-- &&
-	       !space->may_be_call(space->context,
-				   sample_frame_addr(out, out->nr_kernel +
-								  out->nr_user -
-								  1)))
-		out->nr_user--;
+	/* Erlang's processes begin at an address that no call precedes. */
+	if (walk->chain_has_ended && walk->unchecked > 1 &&
+	    follows_call(walk, 1))
+		return;
+	while (walk->unchecked-- && !follows_call(walk, 0))
+		walk->out->nr_user--;
 }
 
 /* Code that was interrupted may have its return address in a register. */

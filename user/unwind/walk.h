@@ -4,6 +4,7 @@
 
 #include "unwind/generated.h"
 #include "unwind/hotspot/jvm.h"
+#include "unwind/sites.h"
 
 /* From a sample's registers and its copy of the stack, to its frames. */
 
@@ -17,12 +18,14 @@ enum memory {
 struct walk_space {
 	/* For a file, it sets *@rule, which lasts until the next call. */
 	enum memory (*find)(void *context, u64 addr, const struct rule **rule);
-	/* Of anonymous memory, as it is now. This is slow. */
-	bool (*may_be_call)(void *context, u64 addr);
+	/* The same as a result other than MEMORY_NONE, but quick. */
+	bool (*is_code)(void *context, u64 addr);
+	read_code_fn *read_code; /* which may be slow */
 	void *context;
 	struct generated *generated;
 	struct jvm_frames *jvm; /* or NULL */
 	const struct rule *frame_pointer;
+	struct sites *sites;
 };
 
 #define WALK_SAMPLE_MAX                                                  \

@@ -73,7 +73,7 @@ static u32 identify(struct import *import, const struct journal_mmap *map)
 	if (!image) {
 		image = images_add(import->images,
 				   place_of_binary(map->path, id, map->inode),
-				   map->path);
+				   map->path, id);
 		g_hash_table_insert(import->binaries, g_steal_pointer(&key),
 				    GUINT_TO_POINTER(image));
 	}

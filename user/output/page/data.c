@@ -11,6 +11,7 @@
 #include "base/search.h"
 #include "base/text.h"
 #include "output/page/data.h"
+#include "output/page/loads.h"
 
 #define FRAME_HEIGHT_DEFAULT 18
 #define MIN_WIDTH_DEFAULT 0.5
@@ -58,10 +59,12 @@ static json_t *describe_events(const GPtrArray *events)
 
 		json_array_append_new(
 			all,
-			json_pack("{ss ss sb sb sb sb sb}", "name", event->name,
-				  "unit", event_unit(event), "isTime",
-				  event->is_time, "hasWaits", event->has_waits,
-				  "isUneven", event->is_uneven, "hasClasses",
+			json_pack("{ss ss sb sb sb sb sb sb}", "name",
+				  event->name, "unit", event_unit(event),
+				  "isTime", event->is_time, "hasWaits",
+				  event->has_waits, "isLock",
+				  event->is_contention, "isUneven",
+				  event->is_uneven, "hasClasses",
 				  event->is_allocation || event->is_contention,
 				  "isPlain", event_is_plain(event)));
 	}
@@ -226,18 +229,19 @@ static void put_samples(GString *out, const struct profile *profile)
 
 static void put_loads(GString *out, const struct profile *profile)
 {
-	const GArray *events = profile->code_events;
+	g_autoptr(GArray) loads = loads_classify(profile);
 	s64 last_time = 0;
 
-	pack_number(out, events->len);
-	for (guint i = 0; i < events->len; i++) {
-		const struct code_event *event =
-			&g_array_index(events, struct code_event, i);
+	pack_number(out, loads->len);
+	for (guint i = 0; i < loads->len; i++) {
+		const struct load *load = &g_array_index(loads, struct load, i);
+		const struct code_event *event = load->event;
 
 		pack_signed(out, page_time(profile, event->time) - last_time);
 		pack_number(out, event->frame->id);
 		pack_number(out, event->thread->id);
-		pack_number(out, !!event->moved_from);
+		pack_number(out, load->subject);
+		pack_number(out, load->recompiles);
 		last_time = page_time(profile, event->time);
 	}
 }

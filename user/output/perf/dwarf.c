@@ -12,6 +12,7 @@
 #include "output/perf/stream.h"
 
 #define VERSION 4
+#define RANGES_VERSION 2
 #define ABBREV_UNIT 1
 
 static void put_u16(GString *out, u16 value)
@@ -142,6 +143,26 @@ static void put_unit(const struct dwarf_sections *sections,
 	end_length(out, start);
 }
 
+/* elfutils finds an address's unit by this table alone. Call it before put_unit(). */
+static void put_range(const struct dwarf_sections *sections,
+		      const struct jit_body *body)
+{
+	GString *out = sections->ranges;
+	u8 size = sections->address_size;
+	size_t start = begin_length(out);
+
+	put_u16(out, RANGES_VERSION);
+	perf_put_u32(out, sections->info->len);
+	g_string_append_c(out, (char)size);
+	g_string_append_c(out, 0); /* no segments */
+	perf_put_u32(out, 0); /* aligns what follows to 16 bytes */
+	put_address(out, body->offset, size);
+	put_address(out, body->size, size);
+	put_address(out, 0, size);
+	put_address(out, 0, size);
+	end_length(out, start);
+}
+
 void dwarf_describe(const struct dwarf_sections *sections, const GArray *bodies)
 {
 	/* clang-format off */
@@ -162,6 +183,7 @@ void dwarf_describe(const struct dwarf_sections *sections, const GArray *bodies)
 
 		if (!body->code->nr_lines)
 			continue;
+		put_range(sections, body);
 		put_unit(sections, body);
 		put_lines(sections->line, body, sections->address_size);
 	}

@@ -8,6 +8,7 @@ struct dwarf_sections {
 	GString *info;
 	GString *abbrev;
 	GString *line;
+	GString *ranges; /* .debug_aranges */
 	u8 address_size;
 };
 

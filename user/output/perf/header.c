@@ -7,6 +7,11 @@
 #include "name/recording.h"
 #include "output/perf/header.h"
 
+/* The feature with the numbers of CPUs, which we write and never read. */
+#define PERF_FEATURE_NR_CPUS 7
+/* perf refuses a file that claims more. */
+#define PERF_CPUS_MAX 4096
+
 /* Older perf refuses a longer perf_event_attr than it knows. */
 #define ATTR_SIZE 128
 
@@ -157,6 +162,22 @@ static void put_arch(GString *out, const struct profile *profile)
 	put_string(out, profile->is_arm64 ? "aarch64" : "x86_64");
 }
 
+/*
+ * perf moves a sample to CPU 0 if its own is beyond this count. A recording does not
+ * tell how many the machine had, so the count ends at the highest CPU that was sampled.
+ */
+static void put_cpus(GString *out, const struct profile *profile)
+{
+	u32 highest = 0;
+
+	profile_for_each_sample(profile, sample) {
+		if (sample->record && sample->record->cpu < PERF_CPUS_MAX)
+			highest = MAX(highest, sample->record->cpu);
+	}
+	perf_put_u32(out, highest + 1); /* available */
+	perf_put_u32(out, highest + 1); /* online */
+}
+
 static void put_event_names(GString *out, const struct profile *profile)
 {
 	perf_put_u32(out, profile->events->len);
@@ -189,6 +210,7 @@ void perf_write_features(FILE *file, const struct profile *profile,
 		[PERF_FEATURE_TRACING_DATA] = put_tracing_data,
 		[PERF_FEATURE_BUILD_ID] = put_kernel_id,
 		[PERF_FEATURE_ARCH] = put_arch,
+		[PERF_FEATURE_NR_CPUS] = put_cpus,
 		[PERF_FEATURE_EVENT_DESC] = put_event_names,
 		[PERF_FEATURE_CLOCK_DATA] = put_clock,
 	};

@@ -20,6 +20,7 @@ enum section {
 	SECTION_INFO,
 	SECTION_ABBREV,
 	SECTION_LINE,
+	SECTION_RANGES,
 	SECTIONS
 };
 
@@ -32,6 +33,7 @@ static const GElf_Shdr headers[SECTIONS] = {
 	[SECTION_INFO] = { 0, SHT_PROGBITS, .sh_addralign = 1 },
 	[SECTION_ABBREV] = { 0, SHT_PROGBITS, .sh_addralign = 1 },
 	[SECTION_LINE] = { 0, SHT_PROGBITS, .sh_addralign = 1 },
+	[SECTION_RANGES] = { 0, SHT_PROGBITS, .sh_addralign = 1 },
 };
 
 static const char *const section_names[SECTIONS] = {
@@ -42,6 +44,7 @@ static const char *const section_names[SECTIONS] = {
 	".debug_info",
 	".debug_abbrev",
 	".debug_line",
+	".debug_aranges",
 };
 
 struct jit_image *jit_image_create(char *path, u32 machine)
@@ -204,6 +207,7 @@ int jit_image_write(const struct jit_image *image, const char *path)
 	dwarf_describe(&(struct dwarf_sections){ contents[SECTION_INFO],
 						 contents[SECTION_ABBREV],
 						 contents[SECTION_LINE],
+						 contents[SECTION_RANGES],
 						 wide ? 8 : 4 },
 		       image->bodies);
 

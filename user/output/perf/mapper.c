@@ -185,19 +185,31 @@ static void map_code(struct mapper *mapper, struct mapped_process *process,
 	map(mapper, process, whole, body.offset, process->image->path, NULL);
 }
 
+/* Another file may have the path of one that could not be opened, and perf would read that. */
+static void map_file(struct mapper *mapper, struct mapped_process *process,
+		     const struct journal_mmap *file, struct area area)
+{
+	const struct journal_build_id *id =
+		g_hash_table_lookup(mapper->build_ids,
+				    GUINT_TO_POINTER(file->image));
+	g_autofree char *unread = NULL;
+
+	if (id && !id->size)
+		unread = g_strconcat(file->path, " (not read)", NULL);
+	map(mapper, process, area, file->offset, unread ?: file->path,
+	    unread ? NULL : id);
+}
+
 static void map_span(struct mapper *mapper, struct mapped_process *process,
 		     struct named named, u64 addr)
 {
 	struct area area = { named.span->start, named.span->end, named.span };
-	const struct journal_mmap *file = named.span->value;
 	const struct jit_code *jit = named.span->value;
 
 	if (named.is_code)
 		map_code(mapper, process, &jit->code, area, addr);
 	else
-		map(mapper, process, area, file->offset, file->path,
-		    g_hash_table_lookup(mapper->build_ids,
-					GUINT_TO_POINTER(file->image)));
+		map_file(mapper, process, named.span->value, area);
 }
 
 void mapper_map(struct mapper *mapper, u32 pid, u64 addr, u64 time)

@@ -66,6 +66,12 @@ static inline bool unwind_nop_ends_at(const u8 *end)
 	       instruction_before(end) == 0xaa0003e0;
 }
 
+/* bti c, or the nop that glibc puts in its place */
+static inline bool unwind_is_landing_pad(u32 word)
+{
+	return word == 0xd503245f || word == 0xd503201f;
+}
+
 /* mov x8, #139; svc #0 */
 #define UNWIND_SIGNAL_RETURN "\x68\x11\x80\xd2\x01\x00\x00\xd4"
 /* Past a siginfo_t, the head of a ucontext_t and the fault's address */

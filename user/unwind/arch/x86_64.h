@@ -65,6 +65,11 @@ static inline bool unwind_nop_ends_at(const u8 *end)
 	return end[-1] == 0x90;
 }
 
+static inline bool unwind_is_landing_pad(u32 word)
+{
+	return false;
+}
+
 /* The C library's has unwind data. */
 #define UNWIND_SIGNAL_RETURN ""
 #define UNWIND_SIGNAL_REGS 0

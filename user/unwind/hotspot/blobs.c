@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include "unwind/hotspot/blobs.h"
+#include "base/search.h"
+#include "journal/record.h"
+#include "source/timens.h"
 
 #define HEADER_MAX 512
 #define CODE_MAX (8U << 20)
@@ -18,15 +21,35 @@ static int compare_blobs(const void *left, const void *right, void *unused)
 	return a->end <= b->start ? -1 : a->start >= b->end;
 }
 
-void blobs_init(struct blobs *blobs, const struct hotspot *vm)
+static void destroy_blob(void *blob)
 {
-	*blobs = (struct blobs){ vm, g_tree_new_full(compare_blobs, NULL, NULL,
-						     g_free) };
+	g_clear_pointer(&((struct blob *)blob)->ways_out, g_hash_table_unref);
+	g_free(blob);
+}
+
+void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
+		struct journal_writer *journal)
+{
+	*blobs = (struct blobs){ unloading->vm, unloading, journal, pid,
+				 .by_range = g_tree_new_full(compare_blobs,
+							     NULL, NULL,
+							     destroy_blob) };
 }
 
 void blobs_exit(struct blobs *blobs)
 {
 	g_tree_unref(blobs->by_range);
+}
+
+static gboolean forget_journalled(void *key, void *blob, void *unused)
+{
+	((struct blob *)blob)->is_journalled = false;
+	return FALSE;
+}
+
+void blobs_renew(struct blobs *blobs)
+{
+	g_tree_foreach(blobs->by_range, forget_journalled, NULL);
 }
 
 void blobs_next_round(struct blobs *blobs)
@@ -85,9 +108,9 @@ static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 	} names[] = {
 		{ "nmethod", BLOB_METHOD },
 		{ "Interpreter", BLOB_INTERPRETER },
-		{ " adapters", BLOB_BRIDGE },
-		{ "vtable chunks", BLOB_BRIDGE },
-		{ "InlineCacheBuffer", BLOB_BRIDGE },
+		{ " adapters", BLOB_ADAPTER },
+		{ "vtable chunks", BLOB_DISPATCH },
+		{ "InlineCacheBuffer", BLOB_DISPATCH },
 		{ "SafepointBlob", BLOB_SAFEPOINT },
 		{ "xception", BLOB_REWRITER },
 		{ "rethrow", BLOB_REWRITER },
@@ -106,7 +129,10 @@ static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 	return BLOB_STUB;
 }
 
-/* A JVM that has ended changes no more. Nor does code that is freed, until it is replaced. */
+/*
+ * A JVM that has ended changes no more. A blob that is freed keeps its header for long, since
+ * HotSpot cuts new blobs from the end of a free block.
+ */
 static bool is_current(const struct hotspot *vm, const struct blob *blob)
 {
 	struct blob_header now;
@@ -117,7 +143,8 @@ static bool is_current(const struct hotspot *vm, const struct blob *blob)
 	parse_header(vm, copy, blob->addr, &now);
 	if (blob->kind == BLOB_METHOD)
 		parse_method(vm, copy, blob->addr, &now);
-	return !memcmp(&now, &blob->header, sizeof(now));
+	return !memcmp(&now, &blob->header, sizeof(now)) &&
+	       hotspot_blob_is_in_use(vm, blob->addr);
 }
 
 static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
@@ -127,9 +154,7 @@ static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
 	u8 copy[HEADER_MAX];
 	size_t size;
 
-	if (!head.addr ||
-	    !hotspot_field(vm, head.addr - hotspot_value(vm, HS_SIZEOF_BLOCK),
-			   HS_BLOCK_USED) ||
+	if (!hotspot_blob_is_in_use(vm, head.addr) ||
 	    !hotspot_read(vm, head.addr, copy, sizeof(copy)))
 		return NULL;
 	parse_header(vm, copy, head.addr, header);
@@ -148,17 +173,31 @@ static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
 }
 
 /* What has been handed out in this round stays, whatever the JVM has done since. */
-static bool make_room(struct blobs *blobs, const struct blob_header *range)
+static bool make_room(struct blobs *blobs, struct blob *blob)
 {
 	const struct blob *old;
 
-	while ((old = g_tree_lookup(blobs->by_range, range))) {
+	while ((old = g_tree_lookup(blobs->by_range, &blob->header))) {
 		if (old->checked == blobs->round)
 			return false;
+		if (old->checked + 1 == blobs->round)
+			blob->since = kernel_time_ns();
 		blobs->size -= old->header.end - old->header.start;
 		g_tree_remove(blobs->by_range, old);
 	}
 	return true;
+}
+
+static void journal_sighting(const struct blobs *blobs, struct blob *blob)
+{
+	struct journal_sighting sighting = {
+		RECORD_HEAD(sighting, JOURNAL_SIGHTING, blobs->time),
+		blobs->pid, blob->header.end - blob->header.start,
+		blob->header.start
+	};
+
+	blob->is_journalled = true;
+	journal_append(blobs->journal, &sighting.record);
 }
 
 const struct blob *blobs_at(struct blobs *blobs, u64 addr)
@@ -171,14 +210,54 @@ const struct blob *blobs_at(struct blobs *blobs, u64 addr)
 			     &(struct blob_header){ addr, addr + 1 });
 	if (!blob ||
 	    (blob->checked != blobs->round && !is_current(blobs->vm, blob))) {
+		if (blob && blob->checked + 1 == blobs->round)
+			blobs->last_change = kernel_time_ns();
 		blob = copy_blob(blobs->vm, addr);
-		if (!blob || !make_room(blobs, &blob->header)) {
+		if (!blob || !make_room(blobs, blob)) {
 			g_free(blob);
 			return NULL;
 		}
+		/* Unloading a class frees its code at once, also code that was hot a moment ago. */
+		unloading_look(blobs->unloading);
+		if (blob->kind == BLOB_METHOD &&
+		    blobs->unloading->last_seen > blobs->time)
+			blob->since = kernel_time_ns();
 		blobs->size += blob->header.end - blob->header.start;
 		g_tree_insert(blobs->by_range, blob, blob);
 	}
+	if (blob->kind == BLOB_METHOD && !blob->is_journalled)
+		journal_sighting(blobs, blob);
 	blob->checked = blobs->round;
-	return blob;
+	return blobs->time >= blob->since ? blob : NULL;
+}
+
+static size_t read_blob(void *context, u64 addr, void *ret, size_t size)
+{
+	const struct blob *blob = context;
+
+	if (addr < blob->header.start || addr >= blob->header.end)
+		return 0;
+	size = MIN(size, blob->header.end - addr);
+	memcpy(ret, blob_code_at(blob, addr), size);
+	return size;
+}
+
+const struct way_out *blob_way_out(const struct blob *known,
+				   const struct unwind_frame *frame)
+{
+	struct blob *blob = (struct blob *)known;
+	void *key = hash_key(2 * frame->regs[UNWIND_PC] + frame->interrupted);
+	struct way_out *way;
+
+	blob->ways_out =
+		blob->ways_out ?:
+				 g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	way = g_hash_table_lookup(blob->ways_out, key);
+	if (!way) {
+		way = g_new(struct way_out, 1);
+		*way = way_out_find(read_blob, blob, frame->regs[UNWIND_PC],
+				    frame->interrupted);
+		g_hash_table_insert(blob->ways_out, key, way);
+	}
+	return way;
 }

@@ -5,6 +5,9 @@
 #include <glib.h>
 
 #include "hotspot/heaps.h"
+#include "journal/writer.h"
+#include "unwind/hotspot/unloading.h"
+#include "unwind/way-out.h"
 
 /* Copies of the pieces of a JVM's code that stacks have led to. */
 
@@ -12,7 +15,8 @@ enum blob_kind {
 	BLOB_STUB,
 	BLOB_METHOD,
 	BLOB_INTERPRETER,
-	BLOB_BRIDGE, /* jumps on to a method, and may move the return address for it */
+	BLOB_DISPATCH, /* chooses the method for compiled code's call, and jumps on to it */
+	BLOB_ADAPTER, /* between interpreted and compiled code; it moves the return address */
 	BLOB_SAFEPOINT, /* its caller did not call it, but was stopped */
 	BLOB_REWRITER, /* drops or rebuilds frames, for an exception or to deoptimize */
 	BLOB_CONTINUATION, /* stands for the frames that a virtual thread has on the heap */
@@ -39,24 +43,46 @@ struct blob {
 	struct blob_header header;
 	u64 addr;
 	enum blob_kind kind;
+	bool is_journalled;
 	u64 checked; /* in this round */
+	u64 since; /* an earlier sample may be of code that was here before; or 0 */
+	GHashTable *ways_out; /* by address; NULL until one is asked for */
 	u8 code[];
 };
 
 struct blobs {
 	const struct hotspot *vm;
+	struct unloading *unloading;
+	struct journal_writer *journal;
+	u32 pid;
+	u64 time; /* of the sample at hand */
 	GTree *by_range;
 	size_t size;
 	u64 round;
+	u64 last_change; /* when we last found that a blob of the round before had gone */
 };
 
-void blobs_init(struct blobs *blobs, const struct hotspot *vm);
+void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
+		struct journal_writer *journal);
 void blobs_exit(struct blobs *blobs);
+/* For a new journal, which has to be told of each compiled method again. */
+void blobs_renew(struct blobs *blobs);
 
 /* From now on, each copy is compared with the JVM again before it is used. */
 void blobs_next_round(struct blobs *blobs);
-/* Returns NULL where there is no code. A blob lasts for the round. */
+/* Returns NULL where there is no code, or where it may not be the sample's. A blob lasts for the round. */
 const struct blob *blobs_at(struct blobs *blobs, u64 addr);
+
+/* From the instruction of @frame, which is in @blob. It lasts as long as that. */
+const struct way_out *blob_way_out(const struct blob *blob,
+				   const struct unwind_frame *frame);
+
+/* Whether code has been freed since the sample at hand, or may have been. */
+static inline bool blobs_have_changed(const struct blobs *blobs)
+{
+	return MAX(blobs->last_change, blobs->unloading->last_seen) >
+	       blobs->time;
+}
 
 static inline bool blob_is_java(const struct blob *blob)
 {

@@ -4,18 +4,9 @@
 
 /* The tables give two of the interpreter's slots. The others are these far below the second. */
 #define METHOD_BELOW_LAST_SP 1
+#define POOL_CACHE_BELOW_LAST_SP 4
 #define BYTECODE_BELOW_LAST_SP 6
 #define LOOKAHEAD 4
-
-void frame_jump(struct unwind_frame *frame, u64 pc, u64 sp, u64 bp)
-{
-	frame->regs[UNWIND_PC] = pc;
-	frame->regs[UNWIND_SP] = sp;
-	frame->regs[UNWIND_BP] = bp;
-	frame->known = UNWIND_BIT(UNWIND_PC) | UNWIND_BIT(UNWIND_SP) |
-		       UNWIND_BIT(UNWIND_BP);
-	frame->interrupted = false;
-}
 
 /* Compiled code uses rbp like any register, but always saves it in the same place. */
 bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
@@ -63,7 +54,19 @@ const struct method *frame_method(struct jvm_walk *walk,
 		return NULL;
 	return methods_at(&walk->jvm->methods,
 			  slot(walk, frame, HS_SLOT_LAST_SP,
-			       METHOD_BELOW_LAST_SP));
+			       METHOD_BELOW_LAST_SP),
+			  slot(walk, frame, HS_SLOT_LAST_SP,
+			       POOL_CACHE_BELOW_LAST_SP));
+}
+
+/* From JDK 21 on, the slot counts words from the frame pointer. */
+bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
+		      u64 sp)
+{
+	u64 last_sp = slot(walk, frame, HS_SLOT_LAST_SP, 0);
+
+	return last_sp && (last_sp == sp ||
+			   unwind_value(frame, UNWIND_BP) + last_sp * 8 == sp);
 }
 
 /* The slot is written before a call, and r13 is newer where it is known. */

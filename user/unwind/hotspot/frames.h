@@ -27,7 +27,6 @@ const struct blob *frame_settle(struct jvm_walk *walk,
 				struct unwind_frame *frame);
 
 /* Each of these makes @frame its caller, if it can. */
-void frame_jump(struct unwind_frame *frame, u64 pc, u64 sp, u64 bp);
 /* The return address is the last of @words; with @saved_bp, the caller's rbp is before it. */
 bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
 	       bool saved_bp);
@@ -38,6 +37,9 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 /* Returns the method if rbp points to a frame of the interpreter's, or else NULL. */
 const struct method *frame_method(struct jvm_walk *walk,
 				  const struct unwind_frame *frame);
+/* Whether that frame is in a call to a method, which it made with the stack pointer @sp. */
+bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
+		      u64 sp);
 /* The address that stands for where in @method that frame is. */
 u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
 		   const struct method *method);

@@ -25,10 +25,12 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 	jvm->vm.memory = open(path, O_RDONLY | O_CLOEXEC);
 	jvm->error = jvm->vm.memory < 0 ? errno : 0;
 	jvm->library = library;
+	jvm->code_size = map->size;
 	jvm->probe = map->offset + map->size / 2;
 	jvm->probe_addr = map->start + map->size / 2;
-	blobs_init(&jvm->blobs, &jvm->vm);
-	methods_init(&jvm->methods, &jvm->vm, map->pid, journal);
+	unloading_init(&jvm->unloading, &jvm->vm);
+	blobs_init(&jvm->blobs, &jvm->unloading, map->pid, journal);
+	methods_init(&jvm->methods, &jvm->unloading, map->pid, journal);
 	return jvm;
 }
 
@@ -78,11 +80,9 @@ static char *read_tables(struct jvm_frames *jvm)
 	if (jvm->is_usable)
 		return NULL;
 	if (jvm_frames_are_gone(jvm))
-		return g_strdup(
-			"it ended before we could read it; run it for longer");
+		return g_strdup("it ended before we could read it");
 	return g_strdup_printf(
-		"it is no HotSpot that we know, as its tables lack %s; if it has -XX:+PreserveFramePointer, use that",
-		lacked);
+		"it is no HotSpot that we know, as its tables lack %s", lacked);
 }
 
 static void try_tables(struct jvm_frames *jvm, u64 time)
@@ -90,15 +90,24 @@ static void try_tables(struct jvm_frames *jvm, u64 time)
 	g_autofree char *why = read_tables(jvm);
 
 	jvm->tried = true;
+	jvm->is_unreadable = why && (jvm_frames_are_gone(jvm) ||
+				     hotspot_has(&jvm->vm, HS_BLOB_NAME));
 	if (why)
 		journal_remark(jvm->methods.journal, time,
 			       "JVM %u was unwound by frame pointers: %s",
 			       jvm->methods.pid, why);
 }
 
+void jvm_frames_next_round(struct jvm_frames *jvm)
+{
+	blobs_next_round(&jvm->blobs);
+	unloading_look(&jvm->unloading);
+}
+
 void jvm_frames_renew(struct jvm_frames *jvm)
 {
-	g_hash_table_remove_all(jvm->methods.by_pointer);
+	blobs_renew(&jvm->blobs);
+	methods_renew(&jvm->methods);
 	jvm->tried = jvm->is_usable;
 }
 
@@ -111,7 +120,9 @@ bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
 		jvm->call_stub_return =
 			hotspot_field(&jvm->vm, 0, HS_CALL_STUB_RETURN);
 		hotspot_read_heaps(&jvm->vm);
+		unloading_find_counter(&jvm->unloading, jvm->methods.pid);
 	}
 	jvm->methods.time = time;
+	jvm->blobs.time = time;
 	return hotspot_heap_at(&jvm->vm, addr);
 }

@@ -9,16 +9,19 @@
 /* A HotSpot whose frames we read, from outside. */
 struct jvm_frames {
 	struct hotspot vm;
+	struct unloading unloading;
 	struct blobs blobs;
 	struct methods methods;
 	u64 call_stub_return; /* where Java returns to the JVM's own code */
 
 	int library; /* libjvm.so; not ours */
 	u64 probe; /* an offset in that, */
-	u64 probe_addr; /* and where it is mapped */
+	u64 probe_addr; /* and where it is mapped, in the middle of its code */
+	u64 code_size;
 	int error; /* of opening its memory */
 	bool tried;
 	bool is_usable;
+	bool is_unreadable; /* it is a HotSpot, or may be, but is not usable */
 };
 
 /* @map is of libjvm.so, and @library a descriptor of that, or -1. */
@@ -26,6 +29,8 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 				     int library,
 				     struct journal_writer *journal);
 void jvm_frames_destroy(struct jvm_frames *jvm);
+/* After each drain, and before its samples. */
+void jvm_frames_next_round(struct jvm_frames *jvm);
 /* For a new journal, which has to be told everything again. */
 void jvm_frames_renew(struct jvm_frames *jvm);
 
@@ -36,5 +41,11 @@ void jvm_frames_renew(struct jvm_frames *jvm);
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time);
 
 bool jvm_frames_are_gone(const struct jvm_frames *jvm);
+
+static inline bool jvm_frames_is_own_code(const struct jvm_frames *jvm,
+					  u64 addr)
+{
+	return addr - (jvm->probe_addr - jvm->code_size / 2) < jvm->code_size;
+}
 
 #endif

@@ -1,32 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A frame has only the address of its Method, and we read that a moment after the sample. By
+ * then its class may have been unloaded, and another of the same shape loaded in its place. So
+ * a method's name counts for a sample only if one of these holds:
+ *
+ *   - The JVM has unloaded nothing between the sample and our reading, whichever came first.
+ *   - We have read the same method, of the same loader, both before and after the sample.
+ *   - We have read it before the sample, and its loader lives as long as the JVM.
+ *
+ * Redefining a class frees methods too, but only at a safepoint. So a reading from before the
+ * sample holds only until the next safepoint. A redefined class also has a new cache of its
+ * constant pool, to which each frame points. And every safepoint counts as an unloading in a JVM
+ * that has a Java agent or a debugger, or has replaced a method without any unloading.
+ */
 
 #include "unwind/hotspot/methods.h"
 #include "common/clock.h"
-#include "common/jvm.h"
-#include "hotspot/text.h"
-#include "journal/record.h"
+#include "source/timens.h"
+#include "unwind/hotspot/description.h"
 
-/* Unloading a class and loading another in its place takes a collection. */
-#define CHECK_INTERVAL (NSEC_PER_SEC / 4)
+/* Keeps @read recent, also in a JVM without safepoints. */
+#define REREAD_INTERVAL (NSEC_PER_SEC / 4)
 #define METHODS_MAX (1U << 17)
-#define HEADER_MAX 128
-#define TABLES_MAX (1U << 20)
-#define LINES_END 0
-#define LINES_ESCAPE 0xff
+/* A new journal keeps what is known of the methods that were in use this recently. */
+#define FORGET_AFTER NSEC_PER_SEC
 
-/* The start of a ConstMethod. Its bytecode follows, and then its lines. */
-struct header {
-	u64 addr;
-	u8 copy[HEADER_MAX];
-	size_t size;
-};
+static const struct method gone = { JOURNAL_BYTECODE_GONE };
 
-void methods_init(struct methods *methods, const struct hotspot *vm, u32 pid,
+static void destroy_method(void *method)
+{
+	g_free(((struct method *)method)->name);
+	g_free(method);
+}
+
+void methods_init(struct methods *methods, struct unloading *unloading, u32 pid,
 		  struct journal_writer *journal)
 {
 	*methods = (struct methods){
-		vm, journal, pid,
-		.by_pointer = g_hash_table_new_full(NULL, NULL, NULL, g_free)
+		unloading, journal, pid,
+		.by_pointer =
+			g_hash_table_new_full(NULL, NULL, NULL, destroy_method)
 	};
 }
 
@@ -35,173 +48,42 @@ void methods_exit(struct methods *methods)
 	g_hash_table_unref(methods->by_pointer);
 }
 
-static u64 field(const struct hotspot *vm, const struct header *header,
-		 enum hotspot_item item)
+void methods_renew(struct methods *methods)
 {
-	return hotspot_field_in(vm, header->copy, header->size, item);
-}
+	GHashTableIter iter;
+	struct method *method;
 
-static bool read_header(const struct hotspot *vm, u64 pointer,
-			struct header *ret)
-{
-	ret->addr = hotspot_field(vm, pointer, HS_METHOD_CONST);
-	ret->size = MIN(hotspot_value(vm, HS_SIZEOF_CONST), HEADER_MAX);
-	return ret->addr && !(ret->addr % 8) &&
-	       hotspot_read(vm, ret->addr, ret->copy, ret->size);
-}
-
-static u64 fingerprint_of(const struct hotspot *vm, const struct header *header)
-{
-	static const enum hotspot_item items[] = { HS_CONST_POOL, HS_CONST_SIZE,
-						   HS_CONST_CODE_SIZE,
-						   HS_CONST_NAME,
-						   HS_CONST_SIGNATURE };
-	u64 sum = header->addr;
-
-	for (size_t i = 0; i < ARRAY_SIZE(items); i++)
-		sum = (sum ^ field(vm, header, items[i])) *
-		      0x9e3779b97f4a7c15ULL;
-	return sum;
-}
-
-/* Gives "" for what is no Symbol. Free it with g_free(). */
-static char *read_symbol(const struct hotspot *vm, u64 symbol)
-{
-	u16 length = hotspot_field(vm, symbol, HS_SYMBOL_LENGTH);
-	char *text = g_malloc(length + 1);
-
-	hotspot_string(vm, symbol + hotspot_value(vm, HS_SYMBOL_BODY), text,
-		       length + 1);
-	if (strlen(text) != length)
-		*text = '\0';
-	hotspot_mend_text(text);
-	return text;
-}
-
-static char *read_constant(const struct hotspot *vm, u64 pool, u64 index)
-{
-	u64 slot =
-		pool + hotspot_value(vm, HS_SIZEOF_POOL) + index * sizeof(u64);
-
-	return read_symbol(vm, index ? hotspot_number(vm, slot, sizeof(u64)) &
-					       ~1ULL :
-				       0);
-}
-
-/* As the agent spells it, or NULL. */
-static char *read_name(const struct hotspot *vm, const struct header *header)
-{
-	u64 pool = field(vm, header, HS_CONST_POOL);
-	g_autofree char *signature =
-		read_constant(vm, pool, field(vm, header, HS_CONST_SIGNATURE));
-	g_autofree char *holder = NULL, *name = NULL;
-	char *hidden;
-
-	if (*signature != '(')
-		return NULL;
-	name = read_constant(vm, pool, field(vm, header, HS_CONST_NAME));
-	holder = read_symbol(
-		vm, hotspot_field(vm, hotspot_field(vm, pool, HS_POOL_HOLDER),
-				  HS_CLASS_NAME));
-	hidden = g_strrstr(holder, "+0x");
-	if (hidden)
-		*hidden = '.';
-	return *name && *holder ?
-		       g_strconcat("L", holder, ";", name, signature, NULL) :
-		       NULL;
-}
-
-/* Up to five bytes of six bits, in zigzag. From JDK 20, no byte is 0. */
-static u32 take_signed(struct cursor *rest, u8 excluded)
-{
-	u8 byte = UINT8_MAX;
-	u32 sum = 0;
-
-	for (int i = 0; i < 5 && byte >= 192 && cursor_read(rest, &byte, 1);
-	     i++)
-		sum += (u32)(byte - excluded) << 6 * i;
-	return sum >> 1 ^ -(sum & 1);
-}
-
-static u32 append_lines(const struct hotspot *vm, const struct header *header,
-			const struct method *method, GByteArray *out)
-{
-	u64 start = method->bytecode + method->size;
-	u64 size = header->addr +
-		   field(vm, header, HS_CONST_SIZE) * sizeof(u64) - start;
-	u8 excluded = hotspot_field(vm, 0, HS_VERSION) >= 20, byte;
-	u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
-	struct cursor rest = { table, size };
-	struct jvm_line line = { 0 };
-	u32 count = 0;
-
-	if (!(field(vm, header, HS_CONST_FLAGS) &
-	      hotspot_value(vm, HS_CONST_HAS_LINES)) ||
-	    !table || !hotspot_read(vm, start, table, size))
-		rest.left = 0;
-	for (; cursor_read(&rest, &byte, 1) && byte != LINES_END; count++) {
-		line.bytecode_index += byte == LINES_ESCAPE ?
-					       take_signed(&rest, excluded) :
-					       byte >> 3U;
-		line.line += byte == LINES_ESCAPE ?
-				     take_signed(&rest, excluded) :
-				     byte & 7U;
-		g_byte_array_append(out, (const u8 *)&line, sizeof(line));
+	g_hash_table_iter_init(&iter, methods->by_pointer);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&method)) {
+		if (method->read + FORGET_AFTER < methods->time)
+			g_hash_table_iter_remove(&iter);
+		else
+			method->addr = 0;
 	}
-	g_free(table);
-	return count;
 }
 
-static void keep(struct methods *methods, const struct header *header,
-		 const struct method *method, const char *name)
+static bool is_same(const struct method *method, const struct description *now,
+		    struct loader loader)
 {
-	static const u8 zeros[sizeof(struct journal_method) +
-			      sizeof(struct jvm_method)];
-	const struct hotspot *vm = methods->vm;
-	u64 pool = field(vm, header, HS_CONST_POOL);
-	g_autofree char *file =
-		read_constant(vm, pool,
-			      hotspot_field(vm, pool, HS_POOL_SOURCE_FILE));
-	g_autoptr(GByteArray) out =
-		g_byte_array_append(g_byte_array_new(), zeros, sizeof(zeros));
-	u32 nr_lines = append_lines(vm, header, method, out);
-	struct journal_method *record;
-
-	g_byte_array_append(out, (const u8 *)name, strlen(name) + 1);
-	g_byte_array_append(out, (const u8 *)file, strlen(file) + 1);
-	g_byte_array_append(out, zeros, ALIGN8(out->len) - out->len);
-
-	record = (void *)out->data;
-	*record = (struct journal_method){ { JOURNAL_METHOD, out->len,
-					     methods->time },
-					   methods->pid,
-					   .addr = method->addr };
-	*(struct jvm_method *)record->method =
-		(struct jvm_method){ { JVM_METHOD, out->len - sizeof(*record) },
-				     .size = method->size,
-				     .nr_lines = nr_lines };
-	journal_append(methods->journal, &record->record);
+	return method && method->bytecode == now->bytecode &&
+	       method->pool_cache == now->pool_cache &&
+	       method->loader.serial == loader.serial &&
+	       !strcmp(method->name, now->name);
 }
 
 static struct method *add(struct methods *methods, u64 pointer,
-			  const struct header *header)
+			  const struct description *now, struct loader loader)
 {
-	const struct hotspot *vm = methods->vm;
-	g_autofree char *name = read_name(vm, header);
-	struct method *method;
+	struct method *method = g_new(struct method, 1);
 
-	if (!name)
-		return NULL;
-	method = g_new(struct method, 1);
 	*method = (struct method){
-		.addr = JOURNAL_BYTECODE_BASE +
-			++methods->count * JOURNAL_BYTECODE_STEP,
-		.bytecode = header->addr + hotspot_value(vm, HS_SIZEOF_CONST),
-		.size = (u16)field(vm, header, HS_CONST_CODE_SIZE),
-		.fingerprint = fingerprint_of(vm, header),
+		.bytecode = now->bytecode,
+		.size = now->bytecode_size,
+		.name = g_strdup(now->name),
+		.pool_cache = now->pool_cache,
+		.loader = loader,
+		.since = TIME_NEVER,
 	};
-	keep(methods, header, method, name);
-
 	if (g_hash_table_size(methods->by_pointer) >= METHODS_MAX)
 		g_hash_table_remove_all(methods->by_pointer);
 	g_hash_table_insert(methods->by_pointer, GSIZE_TO_POINTER(pointer),
@@ -209,20 +91,103 @@ static struct method *add(struct methods *methods, u64 pointer,
 	return method;
 }
 
-const struct method *methods_at(struct methods *methods, u64 pointer)
+static void keep(struct methods *methods, struct method *method,
+		 const struct description *now)
+{
+	method->addr = JOURNAL_BYTECODE_BASE +
+		       ++methods->count * JOURNAL_BYTECODE_STEP;
+	description_keep(methods->unloading->vm, now,
+			 &(struct journal_method){
+				 { JOURNAL_METHOD, .time = methods->time },
+				 methods->pid,
+				 .addr = method->addr },
+			 methods->journal);
+}
+
+static void note_replacement(struct unloading *unloading,
+			     const struct method *old)
+{
+	unloading_look(unloading);
+	unloading->redefines |= old->was_alive &&
+				unloading->quiet_since <= old->read;
+}
+
+/* Returns what is at @pointer now. If that is no method, it returns @known, which was there. */
+static struct method *read_again(struct methods *methods, u64 pointer,
+				 struct method *known, bool is_in_frame)
+{
+	struct unloading *unloading = methods->unloading;
+	u64 before = kernel_time_ns();
+	struct description now;
+	struct method *method;
+	struct loader loader;
+
+	if (!description_read(unloading->vm, pointer, &now))
+		return known;
+	loader = loader_of(unloading->vm, now.class);
+	if (known && !is_same(known, &now, loader))
+		note_replacement(unloading, known);
+	method = is_same(known, &now, loader) ?
+			 known :
+			 add(methods, pointer, &now, loader);
+	if (!method->addr)
+		keep(methods, method, &now);
+	g_free(now.name);
+
+	unloading_look(unloading);
+	method->entry = now.entry;
+	method->read = before;
+	method->since =
+		MIN(method->since, unloading->quiet_since <= methods->time ?
+					   methods->time :
+					   kernel_time_ns());
+	method->was_alive = is_in_frame &&
+			    unloading->quiet_since <= methods->time;
+	return method;
+}
+
+/* The count of unloaded classes was last looked at after the sample. */
+static bool is_vouched_for(const struct methods *methods,
+			   const struct method *method)
+{
+	const struct unloading *unloading = methods->unloading;
+
+	if (methods->time < method->since || !method->addr)
+		return false;
+	if (methods->time <= method->read)
+		return true;
+	if (unloading->running_since > method->read)
+		return false;
+	return method->loader.is_permanent ||
+	       (method->was_alive && unloading->counts_classes &&
+		unloading->quiet_since <= method->read);
+}
+
+static bool has_cache(const struct method *method, u64 pool_cache)
+{
+	return !pool_cache || !method->pool_cache ||
+	       pool_cache == method->pool_cache;
+}
+
+const struct method *methods_at(struct methods *methods, u64 pointer,
+				u64 pool_cache)
 {
 	struct method *method = g_hash_table_lookup(methods->by_pointer,
 						    GSIZE_TO_POINTER(pointer));
-	struct header header;
 
-	if (!pointer || pointer % 8 ||
-	    (method && methods->time < method->checked + CHECK_INTERVAL))
-		return method;
-	if (read_header(methods->vm, pointer, &header) &&
-	    (!method ||
-	     method->fingerprint != fingerprint_of(methods->vm, &header)))
-		method = add(methods, pointer, &header);
-	if (method)
-		method->checked = methods->time;
-	return method;
+	if (!pointer || pointer % 8)
+		return NULL;
+	if (!method ||
+	    (methods->time > method->read &&
+	     (!is_vouched_for(methods, method) ||
+	      !has_cache(method, pool_cache) ||
+	      methods->time > method->read + REREAD_INTERVAL)) ||
+	    !method->addr)
+		method = read_again(methods, pointer, method, pool_cache);
+	if (!method)
+		return NULL;
+	return is_vouched_for(methods, method) &&
+			       has_cache(method, pool_cache) ?
+		       method :
+		       &gone;
 }

@@ -11,11 +11,10 @@
 #define EXTRA_WORDS_MAX 40
 /* In the interpreter, once the slots up to the bytecode pointer are pushed. */
 #define INTERPRETER_FRAME_MIN 64
+/* From where the interpreter enters a method to where the frame is complete. */
+#define ENTRY_SIZE_MAX 512
 /* Its code lies within this of its call. */
 #define CALL_STUB_REACH 256
-
-#define POP_ANY 0x58
-#define PREFIX_R8 0x41
 
 #define IS_AT(code, bytes) (!memcmp(code, bytes, sizeof(bytes) - 1))
 #define PUSH_BP "\x55"
@@ -32,6 +31,10 @@
 #define POLL_8 "\x49\x3b\x67" /* cmp rsp, [r15 + ...] */
 #define POLL_32 "\x49\x3b\xa7"
 #define JA_32 "\x0f\x87"
+#define MOV_R13_SP "\x4c\x8b\xec"
+#define LEA_R13_SP_8 "\x4c\x8d\x6c\x24\x08"
+#define JMP_RCX "\xff\xe1"
+#define JMP_R11 "\x41\xff\xe3"
 #define LEAVE_POP_R13 "\xc9\x41\x5d"
 
 static bool take(struct jvm_walk *walk, struct unwind_frame *frame,
@@ -78,21 +81,57 @@ static u64 word_at(struct jvm_walk *walk, u64 addr)
 	return unwind_read(&stack, addr, &value) ? value : 0;
 }
 
+/* An interpreted caller has noted the sp that it passes on, which tells it from one further up. */
+static bool try_sender(struct jvm_walk *walk, struct unwind_frame *frame,
+		       u64 pc, u64 sender_sp)
+{
+	const struct blob *blob = blobs_at(&walk->jvm->blobs, pc - 1);
+
+	return (!blob || blob->kind != BLOB_INTERPRETER ||
+		frame_has_passed(walk, frame, sender_sp)) &&
+	       try_jump(walk, frame, pc, sender_sp);
+}
+
 /* On the way into a method, r13 has the caller's sp, and rax may have the return address. */
 static bool try_transit(struct jvm_walk *walk, struct unwind_frame *frame)
 {
 	u64 sp = frame->regs[UNWIND_SP],
 	    sender_sp = unwind_value(frame, UNWIND_R13);
 
-	return try_jump(walk, frame, word_at(walk, sp), sender_sp) ||
-	       try_jump(walk, frame, unwind_value(frame, UNWIND_RAX),
-			sender_sp);
+	return try_sender(walk, frame, word_at(walk, sp), sender_sp) ||
+	       try_sender(walk, frame, unwind_value(frame, UNWIND_RAX),
+			  sender_sp);
 }
 
-static bool step_bridge(struct jvm_walk *walk, struct unwind_frame *frame)
+/*
+ * Compiled code leaves r13 alone, so it may still have the sp of an interpreted caller far
+ * above. The adapter to the interpreter sets it, some way before its last jump.
+ */
+static bool will_set_sender_sp(const struct blob *blob, u64 pc)
+{
+	const u8 *code = blob_code_at(blob, pc),
+		 *end = blob_code_at(blob, blob->header.end);
+
+	for (; code < end && !IS_AT(code, JMP_RCX) && !IS_AT(code, JMP_R11);
+	     code++) {
+		if (IS_AT(code, MOV_R13_SP) || IS_AT(code, LEA_R13_SP_8))
+			return true;
+	}
+	return false;
+}
+
+static bool step_adapter(struct jvm_walk *walk, const struct blob *blob,
+			 struct unwind_frame *frame)
 {
 	u64 saved_sp = unwind_value(frame, UNWIND_R13);
 
+	if (will_set_sender_sp(blob, frame->regs[UNWIND_PC]))
+		return IS_AT(blob_code_at(blob, frame->regs[UNWIND_PC]),
+			     MOV_R13_SP) ?
+			       try_jump(walk, frame,
+					unwind_value(frame, UNWIND_RAX),
+					frame->regs[UNWIND_SP]) :
+			       try_pop(walk, frame, 1, false);
 	return try_transit(walk, frame) || try_pop(walk, frame, 1, false) ||
 	       try_jump(walk, frame, unwind_value(frame, UNWIND_RAX),
 			frame->regs[UNWIND_SP]) ||
@@ -117,8 +156,10 @@ static bool try_entry(struct jvm_walk *walk, struct unwind_frame *frame,
 	} else if (!try_transit(walk, &caller)) {
 		return false;
 	}
-	method = methods_at(&walk->jvm->methods, pointer);
-	*shown = method ? method->addr : *shown;
+	method = methods_at(&walk->jvm->methods, pointer, 0);
+	/* After a call has returned, the registers and the stack may look just the same. */
+	if (method && frame->regs[UNWIND_PC] - method->entry < ENTRY_SIZE_MAX)
+		*shown = method->addr;
 	*frame = caller;
 	return true;
 }
@@ -186,28 +227,45 @@ static bool try_edges(struct jvm_walk *walk, const struct blob *blob,
 	return try_pop(walk, frame, words, words == 2);
 }
 
+/* The stub for a method's entry barrier pushes a word of -1 before it builds its frame. */
+static bool leave_stub(struct jvm_walk *walk, struct unwind_frame *frame)
+{
+	return frame_leave(walk, frame) &&
+	       (frame->regs[UNWIND_PC] != UINT64_MAX ||
+		frame_pop(walk, frame, 1, false));
+}
+
 /* A stub that has not set rbp may have an interpreted frame's there, from far above. */
 static bool try_leave(struct jvm_walk *walk, struct unwind_frame *frame)
 {
 	struct unwind_frame caller = *frame;
 
-	return !frame_method(walk, frame) && frame_leave(walk, &caller) &&
+	return !frame_method(walk, frame) && leave_stub(walk, &caller) &&
 	       take(walk, frame, caller);
 }
 
-/* A stub may have left its arguments on the stack, for the caller to pop. */
-static u64 words_to_pop(const struct blob *blob,
-			const struct unwind_frame *frame)
+/* What the code's own instructions say is better than a guess. The JVM's own code calls stubs too. */
+static bool try_way_out(struct jvm_walk *walk, const struct blob *blob,
+			struct unwind_frame *frame)
 {
-	const u8 *code = blob_code_at(blob, frame->regs[UNWIND_PC]);
-	u64 words = 0;
+	const struct way_out *way = blob_way_out(blob, frame);
+	struct unwind_frame caller = *frame;
 
-	for (; words < BLOB_MARGIN / 4; words++, code++) {
-		code += *code == PREFIX_R8;
-		if ((*code & ~7) != POP_ANY || IS_AT(code, POP_BP))
-			break;
-	}
-	return words;
+	if (!way->is_known && blob->kind == BLOB_METHOD)
+		return way->pushed &&
+		       try_pop(walk, frame,
+			       blob->header.frame_size + way->pushed / 8, true);
+	if (way->is_known ?
+		    !way_out_take(way, walk->stack, &caller) :
+		    !way->has_frame_pointer || frame_method(walk, frame) ||
+			    !leave_stub(walk, &caller))
+		return false;
+
+	if (blob->kind == BLOB_METHOD ||
+	    !jvm_frames_is_own_code(walk->jvm, caller.regs[UNWIND_PC]))
+		return take(walk, frame, caller);
+	*frame = caller;
+	return true;
 }
 
 /* Returns the target of the call that @frame returns from, or 0 if that is not direct. */
@@ -263,19 +321,26 @@ static bool search(struct jvm_walk *walk, const struct blob *blob,
 static bool guess(struct jvm_walk *walk, const struct blob *blob,
 		  struct unwind_frame *frame)
 {
-	u64 pushed = blob->kind == BLOB_METHOD ? words_to_pop(blob, frame) : 0;
+	/* Following a method from each instruction that is ever hit would take too long. */
+	bool follows = blob->kind == BLOB_METHOD ?
+			       !frame->interrupted :
+			       blob->kind == BLOB_STUB &&
+				       (frame->interrupted ||
+					!blob->header.frame_size);
 
-	if (blob->kind == BLOB_BRIDGE)
-		return step_bridge(walk, frame) ||
+	if (blob->kind == BLOB_DISPATCH || blob->kind == BLOB_ADAPTER)
+		return (blob->kind == BLOB_ADAPTER ?
+				step_adapter(walk, blob, frame) :
+				try_pop(walk, frame, 1, false)) ||
 		       try_pop(walk, frame, 2, false);
 	if (frame->interrupted && try_edges(walk, blob, frame))
 		return true;
-	if ((pushed &&
-	     try_pop(walk, frame, blob->header.frame_size + pushed, true)) ||
+	if ((follows && try_way_out(walk, blob, frame)) ||
 	    try_step(walk, blob, frame))
 		return true;
 	/* The real caller may be one that we can no longer read. */
-	if (jvm_frames_are_gone(walk->jvm))
+	if (jvm_frames_are_gone(walk->jvm) ||
+	    blobs_have_changed(&walk->jvm->blobs))
 		return false;
 	if (blob->kind == BLOB_METHOD)
 		return search(walk, blob, frame);
@@ -299,7 +364,8 @@ bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	struct unwind_stack stack = { walk->stack->copy };
 	bool is_complete = walk->called_java && blob->kind == BLOB_METHOD;
 
-	walk->called_java = blob_is_java(blob) || blob->kind == BLOB_BRIDGE;
+	walk->called_java = blob_is_java(blob) || blob->kind == BLOB_DISPATCH ||
+			    blob->kind == BLOB_ADAPTER;
 	if (blob->kind == BLOB_INTERPRETER)
 		return step_interpreter(walk, blob, frame, shown);
 	if (blob->kind == BLOB_REWRITER)

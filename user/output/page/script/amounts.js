@@ -42,6 +42,7 @@ class Amounts {
    */
   constructor(profile, choice) {
     this.profile = profile;
+    this.byWeight = choice.byWeight;
     this.isTime = choice.byWeight && profile.head.events[choice.event].isTime;
     this.noun = choice.byWeight && profile.head.period ? profile.head.events[choice.event].unit.slice(0, -1) : 'sample';
     this.unit = this.isTime ? 'ms' : `${this.noun}s`;
@@ -80,7 +81,11 @@ class Amounts {
     for (let i = 0; i < values.length; i++) {
       if (sampleTime[i] >= from && sampleTime[i] < to) all[sampleNode[i]] += values[i];
     }
-    for (const i of this.waits) all[sampleNode[i]] += this.profile.overlap(i, from, to);
+    for (const i of this.waits) {
+      const overlap = this.profile.overlap(i, from, to);
+      // As a sample, a wait also counts in a range that begins while it lasts.
+      all[sampleNode[i]] += this.byWeight ? overlap : Number(overlap > 0 && sampleTime[i] < from);
+    }
     threadNodes.forEach((node, thread) => node < 0 || this.threads[thread] || all.fill(0, node, nodeEnd[node]));
   }
 

@@ -78,7 +78,7 @@ class Bins {
    * @param {Amounts} amounts
    * @param {Match | null} focus
    */
-  addSamples({ profile, threads, values, waits }, focus) {
+  addSamples({ profile, threads, values, waits, byWeight }, focus) {
     const { sampleTime, sampleNode, nodeThread, nodeFrame, frameType } = profile;
     const layers = new Int8Array(nodeFrame.length);
     for (let node = 0; node < layers.length; node++) {
@@ -95,7 +95,7 @@ class Bins {
       if (layer < 0 || time < from || time > to) continue;
       cells[Math.min(count - 1, (time - from) * rate | 0) * LAYERS + layer] += values[i];
     }
-    for (const i of waits) {
+    for (const i of byWeight ? waits : []) {
       const layer = layers[sampleNode[i]];
       const last = layer < 0 ? -1 : this.at(sampleTime[i] + profile.sampleWeight[i] / 1000);
       for (let bin = Math.max(0, this.at(sampleTime[i])); bin <= last; bin++) {

@@ -33,23 +33,31 @@
  * @property {number} start
  * @property {number} end
  * @property {[string, string, string][]} functions label, module and file
- * @property {{name: string, unit: string, isTime: boolean, hasWaits: boolean, isUneven: boolean,
- *   hasClasses: boolean, isPlain: boolean}[]} events
+ * @property {{name: string, unit: string, isTime: boolean, hasWaits: boolean, isLock: boolean,
+ *   isUneven: boolean, hasClasses: boolean, isPlain: boolean}[]} events
  * @property {Thread[]} threads
  * @property {string[]} tiers
  *
- * @typedef {{time: number, frame: number, pid: number, again: boolean}} Load
+ * @typedef {object} Load
+ * @property {number} time
+ * @property {number} frame
+ * @property {number} pid
+ * @property {number} subject the same for a first load and its recompilations, and for no other
+ * @property {boolean} again it is a recompilation
  */
 
-const TYPE_NAMES = ['Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU'];
-// If its event has waits, a sample with a leaf of this type is one, and lasts as long as it
-// weighs. Any other such leaf is an object's class.
+const TYPE_NAMES = [
+  'Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU', 'Unknown',
+];
+// A leaf of this type is a thread's state if its event has waits, and else an object's class.
 const TYPE_STATE = 7;
+// The input does not tell how the code ran.
+const TYPE_UNKNOWN = 8;
 // The type of frames that stand for no code: processes, threads and [cut].
 const TYPE_GROUP = TYPE_NAMES.length;
 const TYPES = TYPE_GROUP + 1;
-// From the slowest kind of JIT code to the kernel, and off the CPU.
-const TYPE_ORDER = [0, 6, 1, 2, 4, 3, 5, TYPE_STATE];
+// From the slowest kind of JIT code to the kernel, then what is unknown or off the CPU.
+const TYPE_ORDER = [0, 6, 1, 2, 4, 3, 5, TYPE_UNKNOWN, TYPE_STATE];
 
 class Unpacker {
   /** @param {Uint8Array} bytes */
@@ -204,34 +212,19 @@ class Profile {
     }
   }
 
-  /**
-   * A function is recompiled if its thread has loaded it before, or its process has in
-   * other tiers only. So a worker's own copy of the same code is new.
-   * @param {Unpacker} input
-   */
+  /** @param {Unpacker} input */
   readLoads(input) {
-    const { head, labels, frameFunction } = this;
-    const [byThread, byProcess, frames] = [new Set(), new Set(), new Set()];
-    /** @type {(set: Set<number>, key: number) => boolean} */
-    const seen = (set, key) => set.size === set.add(key).size;
-
     for (let left = input.number(), time = 0; left; left--) {
       time += input.signed();
       const frame = input.number();
-      const thread = input.number();
-      const { pid } = head.threads[thread];
-      const ofThread = seen(byThread, thread * labels.length + frameFunction[frame]);
-      const ofProcess = seen(byProcess, pid * labels.length + frameFunction[frame]);
-      const ofTier = seen(frames, pid * frameFunction.length + frame);
-      const moved = input.number();
-      if (!moved && time >= head.start && time <= head.end) {
-        this.loads.push({ time, frame, pid, again: ofThread || (ofProcess && !ofTier) });
-      }
+      const { pid } = this.head.threads[input.number()];
+      this.loads.push({ time, frame, pid, subject: input.number(), again: Boolean(input.number()) });
     }
   }
 
   /**
-   * What each sample adds at its own time, and the samples that add theirs over a time.
+   * What each sample adds at its own time, and the samples that are waits. Those last
+   * as long as they weigh, so by weight they add nothing at any one time.
    * @param {number} event
    * @param {boolean} byWeight
    */
@@ -239,15 +232,17 @@ class Profile {
     const { sampleEvent, sampleNode, nodeFrame, frameType, head: { events, compared } } = this;
     const key = `${event} ${byWeight}`;
     const all = byWeight ? this.sampleWeight : this.sampleCount;
-    const spread = byWeight && events[event].hasWaits && !compared;
-    if (events.length === 1 && !spread) return { values: all, waits: [] };
+    const { hasWaits, isLock } = events[event];
+    const mayWait = (hasWaits || isLock) && !compared;
+    if (events.length === 1 && !mayWait) return { values: all, waits: [] };
     if (this.lastValues && this.lastValues.key === key) return this.lastValues;
 
     this.lastValues = { key, values: new Float64Array(all.length), waits: [] };
     for (let i = 0; i < all.length; i++) {
       if (sampleEvent[i] !== event) continue;
-      if (spread && frameType[nodeFrame[sampleNode[i]]] === TYPE_STATE) this.lastValues.waits.push(i);
-      else this.lastValues.values[i] = all[i];
+      const isWait = mayWait && (isLock || frameType[nodeFrame[sampleNode[i]]] === TYPE_STATE);
+      if (isWait) this.lastValues.waits.push(i);
+      if (!isWait || !byWeight) this.lastValues.values[i] = all[i];
     }
     return this.lastValues;
   }

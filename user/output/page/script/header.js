@@ -26,7 +26,9 @@ function showAbout({ head, timed, nodeThread, sampleCount, sampleNode }) {
 function showLegend({ profile, colours, amounts }) {
   /** @type {(colour: string, text: string) => HTMLElement} */
   const entry = (colour, text) => make('span', '', swatch(colour), text);
-  const types = TYPE_ORDER.filter((type) => type !== TYPE_STATE || amounts.byType[type]);
+  // Under an allocation's class, frames of unknown type are never leaves, but their colour shows.
+  const types = TYPE_ORDER.filter((type) =>
+    type === TYPE_UNKNOWN ? profile.frameType.includes(type) : type !== TYPE_STATE || amounts.byType[type]);
   const entries = profile.head.compared ? [
     ...['Gone', 'Halved', 'Same', 'Doubled', 'New'].map((text, i) =>
       entry(colours.changes[i * CHANGE_STEPS / 2], text)),

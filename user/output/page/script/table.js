@@ -32,7 +32,14 @@ function measureHeat({ profile, own, through, loads }) {
     heaviest[fn] = byFrame[frame];
     heats[fn].type = frameType[frame];
   });
-  for (const { frame } of loads) heats[frameFunction[frame]].loads++;
+  // A row may stand for many stubs, overloads or processes. It has the loads of the one with most.
+  /** @type {Map<number, number>} */
+  const bySubject = new Map();
+  for (const { subject } of loads) addTo(bySubject, subject, 1);
+  for (const { frame, subject } of loads) {
+    const heat = heats[frameFunction[frame]];
+    heat.loads = Math.max(heat.loads, bySubject.get(subject) || 0);
+  }
   return heats.filter((heat) => (heat.total.all || heat.loads) && heat.type !== TYPE_GROUP);
 }
 

@@ -1,0 +1,242 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The summary's advice on JVMs that have no agent, and the rest of the row
+`notes`."""
+
+import os
+import re
+
+import pytest
+
+import jvms
+from cures import JIT, Summary, follow, without
+from jvms import PRECISE, stacks_of
+from rig import PLAIN, ROOT
+from runtimes import jdk, matrix
+
+ATTACH = "-o out -p $jvm -d 0.3"
+needs_root = pytest.mark.skipif(
+    os.geteuid(), reason="other users and mounts need root")
+
+
+@pytest.fixture
+def host(host):
+    """The sanitizers would double the time of each recording."""
+    host.sanitized = False
+    return host
+
+
+def started(command):
+    """What an earlier JVM said must not be taken for this one's word."""
+    return "rm -f said" + jvms.started(command)
+
+
+def java(classes, options="", seconds=100):
+    return f"{jdk(17)}/java {PRECISE} {options} -cp {classes} Split {seconds}"
+
+
+def check_agent(machine, summary):
+    """Only the agent knows of the helper, which is always inlined."""
+    assert "agent" not in summary["notes"] + summary["unnamed"]
+    assert any("Split.mix" in stack for stack in stacks_of(machine / "out"))
+
+
+@pytest.mark.parametrize("script", [
+    "record {option} -o out -- {brief}",
+    matrix(started("{lasting}") + "record {option} " + ATTACH)],
+    ids=["launched", "attached"])
+def test_no_switch_is_to_be_left_out(host, classes, script):
+    lines = {"brief": java(classes, seconds=0.2), "lasting": java(classes)}
+    _, after = follow(
+        host, "unnamed", "a JVM had no agent; leave out --no-switch$",
+        script.format(option="--no-switch", **lines),
+        script.format(option="", **lines), measure=JIT)
+    check_agent(host, after)
+
+
+def test_a_command_that_hides_its_jvm_needs_preload(host, classes):
+    (host / "Makefile").write_text(f"all:; {java(classes, seconds=0.2)}")
+    _, after = follow(
+        host, "notes", r"has no agent.*; use (?P<option>\S+)$",
+        "record -o out -- make", "record @option@ -o out -- make")
+    check_agent(host, after)
+
+
+def test_a_script_that_drops_the_library_is_not_told_to_preload(host, classes):
+    script = "record --preload -o out -- env {} " + java(classes, seconds=0.2)
+    before, after = follow(
+        host, "notes", "no agent.*; see that it starts with the LD_PRELOAD",
+        script.format("LD_PRELOAD="), script.format(""))
+    assert "--preload" not in before.text and "NODE" not in before.text
+    check_agent(host, after)
+
+
+def test_an_archive_that_forbids_the_agent_is_to_be_left_out(host, classes):
+    script = (f"jar cf split.jar -C {classes} . && record -o out -- "
+              f"{jdk(25)}/java -Xlog:disable {{}} -cp split.jar Split 0.2")
+    option = "-XX:+AutoCreateSharedArchive"
+    _, after = follow(
+        host, "notes", re.escape(f"{option} allows none; leave that option"),
+        script.format(f"{option} -XX:SharedArchiveFile=a.jsa"),
+        script.format("-XX:SharedArchiveFile=a.jsa"))
+    check_agent(host, after)
+
+
+@pytest.mark.matrix
+def test_a_jvm_that_began_after_the_recording_is_to_be_named(host, classes):
+    (host / "start").write_text(f"""
+        until [ -s out/journal ]; do sleep 0.05; done
+        {java(classes, seconds=0.2)}""")
+    _, after = follow(
+        host, "notes", "it began after the recording; name it with -p",
+        "sh start & record -o out -p $!",
+        started(java(classes)) + f"record {ATTACH}")
+    check_agent(host, after)
+
+
+@pytest.mark.parametrize("option", ["-XX:+DisableAttachMechanism",
+                                    matrix("-Xrs")])
+def test_a_jvm_that_cannot_be_attached_to_is_to_be_launched(host, classes,
+                                                            option):
+    before, after = follow(
+        host, "notes", "has no agent.*; start it under jitprof-read$",
+        started(java(classes, option))
+        + f"rm -f /tmp/.java_pid$jvm; record {ATTACH}",
+        f"record -o out -- {java(classes, option, 0.2)}")
+    before.advice("unnamed", "a JVM had no agent; the recording's notes say")
+    check_agent(host, after)
+
+
+@pytest.mark.matrix
+def test_a_stopped_jvm_is_to_be_let_go_on(host, classes):
+    script = started(java(classes)) + f"""
+        kill -STOP $jvm
+        until grep -q 'State:.T' /proc/$jvm/status; do sleep 0.05; done
+        {{}} record {ATTACH}
+        kill -KILL $jvm"""
+    _, after = follow(host, "notes", "it is stopped; let it go on first",
+                      script.format(""), script.format("kill -CONT $jvm;"))
+    check_agent(host, after)
+
+
+@pytest.mark.matrix
+def test_a_missing_agent_is_to_be_installed(host, classes):
+    script = started(java(classes)) + f"bin/jitprof-read {ATTACH}"
+    _, after = follow(
+        host, "notes", "libjitprof-jvm.so is missing; .* install it again",
+        f"install -D -t bin {PLAIN}/jitprof-read; {script}",
+        f"install -t bin {PLAIN}/libjitprof-jvm.so; {script}")
+    check_agent(host, after)
+
+
+@pytest.mark.matrix
+@needs_root
+@pytest.mark.parametrize("advice, lacking", [
+    ("it has another user or group; use sudo", ["setuid", "setgid"]),
+    ("we may not read its memory; use sudo",
+     ["dac_override", "dac_read_search"]),
+    ("it is another user's; use sudo", ["sys_ptrace"])],
+    ids=["attaching", "unwinding", "looking"])
+def test_another_users_jvm_needs_sudo(host, classes, advice, lacking):
+    script = f"""
+        public=$(mktemp -d -p /tmp)
+        trap 'kill $jvm; rm -r $public' EXIT
+        cp {classes}/Split* $public; chmod -R a+rX $public
+    """ + started("env -C / setpriv --reuid=65534 --regid=65534 "
+                  "--clear-groups " + java("$public"))
+    _, after = follow(host, "notes", advice,
+                      f'{script} {without(*lacking)} "$READER" {ATTACH}',
+                      f"{script} record {ATTACH}")
+    check_agent(host, after)
+
+
+@pytest.mark.matrix
+@needs_root
+def test_a_read_only_tmp_is_to_be_made_writable(host, classes):
+    (host / "inside").write_text(f"""
+        cp -r /proc/self/fd/4/. /tmp/classes
+        mount -t proc none /proc
+        mount -o remount,$1 /tmp
+        {java("/tmp/classes", "-XX:-UsePerfData")}""")
+    script = started(
+        f"{ROOT}/selftests/e2e/contained 0 sh inside MODE 4<{classes}") + f"""
+        while child=$(cat /proc/$jvm/task/$jvm/children); [ "$child" ]; do
+            jvm=$((child))
+        done
+        record {ATTACH}
+        kill $jvm"""
+    _, after = follow(host, "notes", "in its /tmp; make that writable",
+                      script.replace("MODE", "ro"),
+                      script.replace("MODE", "rw"))
+    check_agent(host, after)
+
+
+@pytest.mark.matrix
+def test_another_agent_that_samples_allocations_is_to_be_stopped(host,
+                                                                 classes):
+    (host / "rival.c").write_text("""
+        #include <jvmti.h>
+        jint Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+            jvmtiCapabilities wanted = {
+                .can_generate_sampled_object_alloc_events = 1 };
+            jvmtiEnv *env;
+            return (*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION) ||
+                   (*env)->AddCapabilities(env, &wanted);
+        }""")
+    headers = jdk(17).parent / "include"
+    host.run(f"cc -shared -I{headers} -I{headers}/linux -o rival.so rival.c")
+    script = started(f"{jdk(17)}/java OPTION -cp {classes} Calls 100"
+                     ) + f"record -e alloc {ATTACH}"
+    follow(host, "notes", "sample allocations; stop any other agent that does",
+           script.replace("OPTION", "-agentpath:$PWD/rival.so"),
+           script.replace("OPTION", ""))
+
+
+@pytest.mark.matrix
+def test_allocations_need_a_jvm_with_the_agent(host, classes):
+    script = f"record -e alloc -- {{}} {jdk(17)}/java -cp {classes} Calls 0.3"
+    follow(host, "notes", "alloc and lock need a JVM with the agent",
+           script.format("env -i"), script.format(""))
+
+
+@pytest.mark.matrix
+def test_perfs_recording_of_a_jvm_is_to_be_made_with_jitprof(host, classes):
+    line = java(classes, seconds=0.2)
+    Summary(host.run(f"""
+        perf record -q -N -k mono -e cpu-clock -F 499 -o perf.data -- {line}
+        "$READER" convert perf.data -f top""").stderr).advice(
+        "warning", "a JVM had no agent; record it with jitprof-read")
+    check_agent(host, Summary(host.run(f"record -o out -- {line}").stderr))
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("option, advice", [
+    ("", "name it with -p$"),
+    ("--no-switch", "name it with -p, and leave out --no-switch$")])
+def test_a_jvm_on_the_machine_is_to_be_named(guest, classes, option, advice):
+    script = started(java(classes)) + "record -F 199 -o out -d 2 "
+    _, after = follow(guest, "unnamed", f"a JVM had no agent; {advice}",
+                      f"{script} -a {option}", f"{script} -p $jvm",
+                      measure=JIT)
+    check_agent(guest, after)
+
+
+def test_after_a_change_of_cpus_one_is_to_record_again(guest):
+    """The program runs on a CPU that has come online."""
+    record = "record -a -F 199 --unwind fp -o /tmp/out -- "
+    spin = "taskset -c 1 $PROGRAMS/shapes child 1"
+    before, after = follow(guest, "notes", "CPUs online .*record again", f"""
+        export cpu=/sys/devices/system/cpu/cpu1/online
+        trap 'echo 1 >$cpu' EXIT
+        echo 0 >$cpu
+        {record} sh -c 'echo 1 >$cpu; {spin}
+            until grep -q "CPUs online" /tmp/out/journal; do sleep 0.2; done'
+        """, record + spin)
+    assert "::spin" not in before["hottest"] and "::spin" in after["hottest"]
+
+
+def test_the_modules_limits_are_to_be_raised(guest):
+    """The program fails when its second region is refused."""
+    script = """echo {} >/sys/module/jitprof/parameters/user_regions
+        record -F 99 --unwind fp -o /tmp/out -- "$EXAMPLE" 0.5 {}"""
+    follow(guest, "notes", "raise those in /sys/module/jitprof/parameters",
+           script.format(1, "|| true"), script.format(1000, ""))

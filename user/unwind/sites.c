@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <string.h>
+#include <zlib.h>
+
+#include "base/search.h"
+#include "unwind/sites.h"
+
+#define SITES_MAX (1U << 15)
+#define PATCHPOINT_SIZE_MAX 24
+
+struct range {
+	u64 addr;
+	size_t size;
+};
+
+/* Reads code on behalf of a site. */
+struct reading {
+	read_code_fn *read;
+	void *context;
+	struct site *site;
+};
+
+static void destroy_site(void *site)
+{
+	g_array_unref(((struct site *)site)->ranges);
+	g_free(site);
+}
+
+void sites_init(struct sites *sites)
+{
+	*sites = (struct sites){ g_hash_table_new_full(NULL, NULL, NULL,
+						       destroy_site) };
+}
+
+void sites_exit(struct sites *sites)
+{
+	g_hash_table_unref(sites->by_address);
+}
+
+/* Moves *@end back over an instruction of @size bytes, if one that begins so ends there. */
+static bool follows(const u8 **end, const char *start, size_t size)
+{
+	if (memcmp(*end - size, start, strlen(start)) != 0)
+		return false;
+	*end -= size;
+	return true;
+}
+
+/* "jg past; lea rdi, [rbp + counter]; mov esi, offset; call helper", in their encodings */
+static bool is_patchpoint(const u8 *end)
+{
+	return (follows(&end, "\xe8", 5) || follows(&end, "\xff\x15", 6)) &&
+	       (follows(&end, "\xbe", 5) || follows(&end, "\x33\xf6", 2)) &&
+	       (follows(&end, "\x48\x8d\x7d", 4) ||
+		follows(&end, "\x48\x8d\xbd", 7)) &&
+	       follows(&end, "\x7f", 2);
+}
+
+static u32 add_to_checksum(u32 checksum, const void *bytes, size_t size)
+{
+	return crc32_z(crc32_z(checksum, (const void *)&size, sizeof(size)),
+		       bytes, size);
+}
+
+static size_t read_and_note(void *context, u64 addr, void *ret, size_t size)
+{
+	const struct reading *reading = context;
+	struct site *site = reading->site;
+	size_t got = reading->read(reading->context, addr, ret, size);
+
+	g_array_append_vals(site->ranges, &(struct range){ addr, size }, 1);
+	site->checksum = add_to_checksum(site->checksum, ret, got);
+	return got;
+}
+
+static bool is_current(const struct site *site, read_code_fn *read,
+		       void *context)
+{
+	u8 bytes[WAY_OUT_READ_MAX];
+	u32 checksum = 0;
+
+	for (guint i = 0; i < site->ranges->len; i++) {
+		struct range range =
+			g_array_index(site->ranges, struct range, i);
+
+		checksum = add_to_checksum(checksum, bytes,
+					   read(context, range.addr, bytes,
+						range.size));
+	}
+	return checksum == site->checksum;
+}
+
+static struct site *examine(read_code_fn *read, void *context, u64 pc,
+			    bool interrupted)
+{
+	struct site *site = g_new0(struct site, 1);
+	struct reading reading = { read, context, site };
+	u8 before[PATCHPOINT_SIZE_MAX] = { 0 };
+
+	site->ranges = g_array_new(FALSE, FALSE, sizeof(struct range));
+	site->way_out = way_out_find(read_and_note, &reading, pc, interrupted);
+	if (!interrupted)
+		read_and_note(&reading, pc - sizeof(before), before,
+			      sizeof(before));
+	site->is_patchpoint = is_patchpoint(before + sizeof(before));
+	return site;
+}
+
+const struct site *sites_at(struct sites *sites, read_code_fn *read,
+			    void *context, u64 pc, bool interrupted)
+{
+	void *key = hash_key(2 * pc + interrupted);
+	struct site *site = g_hash_table_lookup(sites->by_address, key);
+	u8 first;
+
+	if (site && is_current(site, read, context))
+		return site;
+	if (!read(context, pc, &first, 1))
+		return NULL;
+
+	site = examine(read, context, pc, interrupted);
+	if (g_hash_table_size(sites->by_address) >= SITES_MAX)
+		g_hash_table_remove_all(sites->by_address);
+	g_hash_table_insert(sites->by_address, key, site);
+	return site;
+}

@@ -1,0 +1,512 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Code that keeps a frame pointer still has none in its prologue and epilogue, and JITs leave
+ * it out of stubs, bytecode handlers and small functions. The frame pointer is then the
+ * caller's, and following it would skip that caller.
+ *
+ * So each path from the instruction is followed, with the stack pointer and with the origin of
+ * each value that moves between the registers and the stack. The first path to reach one of
+ * these decides:
+ *
+ *   mov rsp, rbp       The frame is complete, so the frame pointer is right.
+ *   mov rbp, rsp       The frame is being built. The return address is above the new rbp.
+ *   ret, a tail call   The return address is on top of the stack.
+ */
+
+#include "unwind/way-out.h"
+
+static bool fetch(struct unwind_stack *stack, const struct unwind_frame *frame,
+		  struct whereabouts value, u64 *ret)
+{
+	if (value.kind == VALUE_ON_STACK)
+		return unwind_read(stack, frame->regs[UNWIND_SP] + value.at,
+				   ret);
+	*ret = unwind_value(frame, value.at);
+	return true;
+}
+
+bool way_out_take(const struct way_out *way, struct unwind_stack *stack,
+		  struct unwind_frame *frame)
+{
+	u64 pc, bp;
+
+	if (!fetch(stack, frame, way->return_address, &pc) ||
+	    !fetch(stack, frame, way->frame_pointer, &bp))
+		return false;
+	frame_jump(frame, pc, frame->regs[UNWIND_SP] + way->frame_size, bp);
+	return true;
+}
+
+#ifdef __x86_64__
+
+#include <capstone/capstone.h>
+#include <glib.h>
+
+#define REGISTERS 16
+#define INSTRUCTION_SIZE_MAX 15
+/* Limits: of all paths together, of a path into a callee, and of what a path has stored */
+#define INSTRUCTIONS_MAX 400
+#define CALLEE_INSTRUCTIONS_MAX 48
+#define PATHS_MAX 32
+#define STORES_MAX 12
+/* After a change that we cannot follow, the stack pointer is here, far from all that is known. */
+#define SP_LOST (-(1 << 28))
+#define OFFSET_MAX (1 << 18)
+
+struct store {
+	s32 at;
+	struct whereabouts value;
+};
+
+struct path {
+	u64 pc;
+	s32 sp; /* relative to the stack pointer at the first instruction */
+	struct whereabouts regs[REGISTERS];
+	struct store stores[STORES_MAX]; /* the latest ones, in a ring */
+	u32 nr_stores;
+	bool has_called;
+	s32 call_sp; /* the highest @sp at one of those calls */
+	bool has_added; /* its last instruction added two registers, as for a jump table */
+	u32 callee_budget; /* if it is not 0, the path is inside a callee */
+};
+
+struct search {
+	read_code_fn *read;
+	void *context;
+	u64 code_addr;
+	size_t code_size;
+	u8 code[WAY_OUT_READ_MAX];
+	struct path waiting[PATHS_MAX];
+	u32 nr_waiting;
+	u64 targets[INSTRUCTIONS_MAX]; /* of the jumps that have been taken */
+	u32 nr_targets;
+	bool is_over;
+	struct way_out result;
+	/* A jump through a register may be a tail call. That counts if no path says otherwise. */
+	struct way_out if_tail_call;
+	s32 pushed;
+	bool needs_frame; /* some path has made a call or used a jump table */
+};
+
+static csh decoder;
+static cs_insn *instruction;
+
+/* Returns DWARF's number for any part of a general register, or -1. */
+static int number_of(unsigned int reg)
+{
+	static const u16 names[8][5] = {
+		{ X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL,
+		  X86_REG_AH },
+		{ X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL,
+		  X86_REG_DH },
+		{ X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL,
+		  X86_REG_CH },
+		{ X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL,
+		  X86_REG_BH },
+		{ X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL },
+		{ X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL },
+		{ X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL },
+		{ X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL },
+	};
+	static const u16 eighths[] = { X86_REG_R8, X86_REG_R8D, X86_REG_R8W,
+				       X86_REG_R8B };
+
+	for (size_t i = 0; reg && i < 8 * ARRAY_SIZE(*names); i++) {
+		if (names[i % 8][i / 8] == reg)
+			return (int)(i % 8);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(eighths); i++) {
+		if (reg - eighths[i] < 8)
+			return (int)(8 + reg - eighths[i]);
+	}
+	return -1;
+}
+
+/* Returns -1 unless @operand is a whole general register. */
+static int register_in(const cs_x86_op *operand)
+{
+	return operand->type == X86_OP_REG && operand->size == 8 ?
+		       number_of(operand->reg) :
+		       -1;
+}
+
+static bool is_offset_from(const cs_x86_op *operand, unsigned int base)
+{
+	return operand->type == X86_OP_MEM && operand->mem.base == base &&
+	       !operand->mem.index && llabs(operand->mem.disp) < OFFSET_MAX;
+}
+
+static struct whereabouts load(const struct path *path, s32 at)
+{
+	for (u32 age = 1; age <= MIN(path->nr_stores, STORES_MAX); age++) {
+		const struct store *store =
+			&path->stores[(path->nr_stores - age) % STORES_MAX];
+
+		if (store->at == at)
+			return store->value;
+	}
+	return (struct whereabouts){ at < 0 ? VALUE_LOST : VALUE_ON_STACK, at };
+}
+
+static void store(struct path *path, s32 at, struct whereabouts value)
+{
+	path->stores[path->nr_stores++ % STORES_MAX] =
+		(struct store){ at, value };
+}
+
+static void push(struct path *path, struct whereabouts value)
+{
+	path->sp -= 8;
+	store(path, path->sp, value);
+}
+
+static struct whereabouts value_of(const struct path *path,
+				   const cs_x86_op *operand)
+{
+	if (register_in(operand) >= 0)
+		return path->regs[register_in(operand)];
+	if (operand->size == 8 && is_offset_from(operand, X86_REG_RSP))
+		return load(path, path->sp + (s32)operand->mem.disp);
+	return (struct whereabouts){ VALUE_LOST };
+}
+
+static void set_register(struct path *path, int number,
+			 struct whereabouts value)
+{
+	if (number == UNWIND_SP) {
+		path->sp = SP_LOST;
+		path->nr_stores = 0;
+	} else if (number >= 0) {
+		path->regs[number] = value;
+	}
+}
+
+/*
+ * After a call that never returns, a path may have run on into data or the next function. That
+ * takes the word at the call's stack pointer, perhaps an argument, for its return address.
+ */
+static bool may_have_strayed(const struct path *path,
+			     struct whereabouts return_address)
+{
+	return path->has_called && (return_address.kind != VALUE_ON_STACK ||
+				    return_address.at <= path->call_sp);
+}
+
+static struct way_out leaving_by(const struct path *path, s32 at,
+				 struct whereabouts frame_pointer)
+{
+	struct whereabouts return_address = load(path, at);
+	bool is_on_stack = return_address.kind == VALUE_ON_STACK;
+
+	if (may_have_strayed(path, return_address))
+		return (struct way_out){ 0 };
+	return (struct way_out){ return_address.kind && frame_pointer.kind,
+				 return_address, frame_pointer,
+				 is_on_stack ? return_address.at + 8 : 0 };
+}
+
+/* These return false, as the path ends there. */
+static bool conclude(struct search *search, struct way_out way)
+{
+	search->result = way;
+	search->is_over = way.is_known;
+	return false;
+}
+
+/*
+ * A prologue that follows a call is the next function's. One in a callee counts only if it builds
+ * on the caller's return address, and not on arguments that the callee has moved about.
+ */
+static bool enter_frame(struct search *search, const struct path *path, s32 at)
+{
+	struct way_out way = leaving_by(path, at + 8, load(path, at));
+
+	return !path->has_called &&
+	       (!path->callee_budget || way.frame_size == at + 16) &&
+	       conclude(search, way);
+}
+
+static bool leave_frame(struct search *search, const struct path *path)
+{
+	const struct whereabouts *bp = &path->regs[UNWIND_BP];
+
+	search->is_over = bp->kind == VALUE_IN_REGISTER && bp->at == UNWIND_BP;
+	search->result = (struct way_out){ .has_frame_pointer = true };
+	return false;
+}
+
+/* To code that we do not have. After an epilogue, that is a tail call. */
+static bool jump_away(struct search *search, const struct path *path)
+{
+	struct way_out way = leaving_by(path, path->sp, path->regs[UNWIND_BP]);
+
+	return !path->callee_budget &&
+	       way.frame_pointer.kind == VALUE_ON_STACK &&
+	       conclude(search, way);
+}
+
+static bool jump_indirectly(struct search *search, const struct path *path,
+			    const cs_x86_op *target)
+{
+	struct way_out way = leaving_by(path, path->sp, path->regs[UNWIND_BP]);
+
+	if (path->callee_budget)
+		return false;
+	if (path->has_added ||
+	    (target->type == X86_OP_MEM && target->mem.index))
+		search->needs_frame = true;
+	else if (way.frame_size > 8)
+		return conclude(search, way);
+	else if (!search->if_tail_call.is_known)
+		search->if_tail_call = way;
+	return false;
+}
+
+static bool is_new_target(struct search *search, u64 target)
+{
+	for (u32 i = 0; i < search->nr_targets; i++) {
+		if (search->targets[i] == target)
+			return false;
+	}
+	search->targets[search->nr_targets++] = target;
+	return true;
+}
+
+static void follow_later(struct search *search, struct path path, u64 pc)
+{
+	path.pc = pc;
+	if (search->nr_waiting < PATHS_MAX)
+		search->waiting[search->nr_waiting++] = path;
+}
+
+/* A callee may build its caller's frame, as V8's baseline code has one do. So it comes first. */
+static bool call(struct search *search, struct path *path,
+		 const cs_x86_op *target)
+{
+	struct path after = *path;
+
+	if (path->callee_budget)
+		return false;
+	search->needs_frame = true;
+	after.has_called = true;
+	after.call_sp = path->has_called ? MAX(path->call_sp, path->sp) :
+					   path->sp;
+	for (int i = 0; i < REGISTERS; i++) {
+		if (i != UNWIND_BP)
+			after.regs[i].kind = VALUE_LOST;
+	}
+	follow_later(search, after, after.pc);
+	if (path->has_called || target->type != X86_OP_IMM)
+		return false;
+
+	push(path, (struct whereabouts){ VALUE_LOST });
+	path->pc = target->imm;
+	path->callee_budget = CALLEE_INSTRUCTIONS_MAX;
+	return true;
+}
+
+static bool move(struct search *search, struct path *path, const cs_x86_op *to,
+		 const cs_x86_op *from)
+{
+	if (register_in(to) == UNWIND_BP && register_in(from) == UNWIND_SP)
+		return enter_frame(search, path, path->sp);
+	if (register_in(to) == UNWIND_SP && register_in(from) == UNWIND_BP)
+		return leave_frame(search, path);
+
+	if (to->type == X86_OP_REG)
+		set_register(path, number_of(to->reg), value_of(path, from));
+	else if (is_offset_from(to, X86_REG_RSP))
+		store(path, path->sp + (s32)to->mem.disp, value_of(path, from));
+	return true;
+}
+
+static bool load_address(struct search *search, struct path *path,
+			 const cs_x86_op *to, const cs_x86_op *from)
+{
+	bool is_from_sp = is_offset_from(from, X86_REG_RSP);
+
+	/* Adding nothing to a register is padding, as in Mono's code. */
+	if (register_in(to) >= 0 && is_offset_from(from, to->reg) &&
+	    !from->mem.disp)
+		return true;
+	if (register_in(to) == UNWIND_BP && is_from_sp)
+		return enter_frame(search, path,
+				   path->sp + (s32)from->mem.disp);
+	if (register_in(to) == UNWIND_SP && is_offset_from(from, X86_REG_RBP))
+		return leave_frame(search, path);
+
+	if (register_in(to) == UNWIND_SP && is_from_sp)
+		path->sp += (s32)from->mem.disp;
+	else
+		set_register(path, number_of(to->reg),
+			     (struct whereabouts){ VALUE_LOST });
+	return true;
+}
+
+static void forget_written(struct path *path)
+{
+	cs_regs read, written;
+	u8 nr_read, nr_written = 0;
+
+	cs_regs_access(decoder, instruction, read, &nr_read, written,
+		       &nr_written);
+	for (u8 i = 0; i < nr_written; i++)
+		set_register(path, number_of(written[i]),
+			     (struct whereabouts){ VALUE_LOST });
+}
+
+static void pop(struct path *path, const cs_x86_op *to)
+{
+	struct whereabouts value = load(path, path->sp);
+
+	path->sp += 8;
+	set_register(path, register_in(to), value);
+}
+
+static void add(struct path *path, const cs_x86_op *to, const cs_x86_op *amount,
+		int sign)
+{
+	if (register_in(to) == UNWIND_SP && amount->type == X86_OP_IMM &&
+	    amount->imm > -OFFSET_MAX && amount->imm < OFFSET_MAX)
+		path->sp += sign * (s32)amount->imm;
+	else
+		forget_written(path);
+}
+
+/* Applies the decoded instruction to @path, and returns whether the path goes on. */
+static bool execute(struct search *search, struct path *path)
+{
+	const cs_x86_op *first = instruction->detail->x86.operands,
+			*second = first + 1;
+
+	switch (instruction->id) {
+	case X86_INS_PUSH:
+		push(path, value_of(path, first));
+		return true;
+	case X86_INS_POP:
+		pop(path, first);
+		return true;
+	case X86_INS_ADD:
+	case X86_INS_SUB:
+		add(path, first, second,
+		    instruction->id == X86_INS_ADD ? 1 : -1);
+		return true;
+	case X86_INS_MOV:
+		return move(search, path, first, second);
+	case X86_INS_LEA:
+		return load_address(search, path, first, second);
+	case X86_INS_LEAVE:
+		return leave_frame(search, path);
+	case X86_INS_RET:
+		return !path->callee_budget &&
+		       conclude(search, leaving_by(path, path->sp,
+						   path->regs[UNWIND_BP]));
+	case X86_INS_CALL:
+		return call(search, path, first);
+	case X86_INS_JMP:
+		if (first->type != X86_OP_IMM)
+			return jump_indirectly(search, path, first);
+		path->pc = first->imm;
+		return is_new_target(search, path->pc);
+	case X86_INS_INT3:
+	case X86_INS_HLT:
+	case X86_INS_UD2:
+		return false;
+	default:
+		forget_written(path);
+		if (cs_insn_group(decoder, instruction, X86_GRP_JUMP) &&
+		    first->type == X86_OP_IMM &&
+		    is_new_target(search, first->imm))
+			follow_later(search, *path, first->imm);
+		return true;
+	}
+}
+
+/* Decodes the instruction at *@pc, and moves that past it. */
+static bool decode(struct search *search, u64 *pc)
+{
+	u64 offset = *pc - search->code_addr;
+	uint64_t addr = *pc;
+	const u8 *code;
+	size_t left;
+
+	if (offset >= search->code_size ||
+	    search->code_size - offset < INSTRUCTION_SIZE_MAX) {
+		search->code_addr = *pc;
+		search->code_size = search->read(search->context, *pc,
+						 search->code,
+						 sizeof(search->code));
+		offset = 0;
+	}
+	code = search->code + offset;
+	left = search->code_size - offset;
+	if (!cs_disasm_iter(decoder, &code, &left, &addr, instruction))
+		return false;
+	*pc = addr;
+	return true;
+}
+
+static bool step(struct search *search, struct path *path)
+{
+	bool goes_on;
+
+	if (path->callee_budget && !--path->callee_budget)
+		return false;
+	if (!decode(search, &path->pc))
+		return !search->code_size && jump_away(search, path);
+	if (!path->callee_budget)
+		search->pushed = MAX(search->pushed, path->sp);
+	goes_on = execute(search, path);
+	path->has_added = instruction->id == X86_INS_ADD &&
+			  instruction->detail->x86.operands[1].type ==
+				  X86_OP_REG;
+	return goes_on;
+}
+
+static void open_decoder(void)
+{
+	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) ||
+	    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON))
+		g_error("Capstone cannot decode x86-64");
+	instruction = cs_malloc(decoder);
+	if (!instruction)
+		g_error("out of memory");
+}
+
+struct way_out way_out_find(read_code_fn *read, void *context, u64 pc,
+			    bool interrupted)
+{
+	struct search search = { read, context, .needs_frame = !interrupted };
+	struct path path = { pc, .has_called = !interrupted };
+
+	if (!decoder)
+		open_decoder();
+	for (int i = 0; i < REGISTERS; i++) {
+		if (i == UNWIND_BP || (interrupted && i != UNWIND_SP))
+			path.regs[i] =
+				(struct whereabouts){ VALUE_IN_REGISTER, i };
+	}
+
+	for (int i = 0; i < INSTRUCTIONS_MAX; i++) {
+		if (step(&search, &path))
+			continue;
+		if (search.is_over)
+			return search.result;
+		if (!search.nr_waiting)
+			break;
+		path = search.waiting[--search.nr_waiting];
+	}
+	if (search.if_tail_call.is_known && !search.needs_frame)
+		return search.if_tail_call;
+	return (struct way_out){ .pushed = search.pushed };
+}
+
+#else
+
+struct way_out way_out_find(read_code_fn *read, void *context, u64 pc,
+			    bool interrupted)
+{
+	return (struct way_out){ 0 };
+}
+
+#endif
