@@ -50,7 +50,7 @@ static void put_loads(GString *out, const struct profile *profile,
 		jfr_put(out, keys->threads[load->thread->id]);
 		jfr_put(out, keys->methods[load->frame->id]);
 		jfr_put_string(out, load->frame->tier);
-		jfr_put(out, load->frame->type);
+		jfr_put(out, keys->types[load->frame->type]);
 		jfr_put(out, load->addr);
 		jfr_put(out, load->code->size);
 		jfr_put(out, !!load->moved_from);
@@ -71,12 +71,49 @@ static void put_clock(GString *out, const struct profile_clock *clock)
 	jfr_end_event(out, event);
 }
 
+static void put_setting(GString *out, enum jfr_type type, const char *name,
+			u64 value)
+{
+	g_autofree char *text = g_strdup_printf("%llu", value);
+	size_t event = jfr_begin_event(out, JFR_SETTING);
+
+	jfr_put(out, 0);
+	jfr_put(out, type);
+	jfr_put_string(out, name);
+	jfr_put_string(out, text);
+	jfr_end_event(out, event);
+}
+
+/* async-profiler's converter takes the period from these, for its heat map and for OTLP. */
+static void put_periods(GString *out, const struct profile *profile)
+{
+	for (guint i = 0; profile->period && i < profile->events->len; i++) {
+		const struct event *event = profile->events->pdata[i];
+		u32 type = jfr_type_of(profile, event);
+
+		if (type == JFR_WALL_SAMPLE)
+			put_setting(out, type, "wall", profile->period);
+		else if (type == JFR_EXECUTION_SAMPLE && event->has_clock)
+			put_setting(out, type, "interval", event->period);
+	}
+}
+
+/* Grafana's parser takes the ticks of a wait for a lock for nanoseconds. */
+static u64 choose_tick(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		if (((struct event *)profile->events->pdata[i])->is_contention)
+			return 1;
+	}
+	return jfr_tick_for(profile->end_time - profile->start_time);
+}
+
 static void write_chunk(FILE *file, const struct profile *profile)
 {
 	g_autoptr(GString) body = g_string_sized_new(LIKELY_BYTES_A_SAMPLE *
 						     profile->samples->len);
 	u64 duration = profile->end_time - profile->start_time;
-	u64 tick = jfr_tick_for(duration);
+	u64 tick = choose_tick(profile);
 	struct chunk_header header = {
 		.magic = "FLR",
 		.major = htobe16(2),
@@ -93,6 +130,7 @@ static void write_chunk(FILE *file, const struct profile *profile)
 	jfr_put_metadata(body, profile);
 	if (profile->clock.measured)
 		put_clock(body, &profile->clock);
+	put_periods(body, profile);
 	put_loads(body, profile, &keys, tick);
 	jfr_put_samples(body, profile, &keys, tick);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);

@@ -6,6 +6,9 @@
 /* No tid is this high. */
 #define SPARE_THREAD_KEYS (1U << 22)
 
+/* async-profiler's flame graphs keep the low four bits of a frame type's key. */
+#define TYPE_KEYS_WRAP 16
+
 static struct jfr_numbering create_numbering(void)
 {
 	return (struct jfr_numbering){ g_hash_table_new(g_str_hash,
@@ -105,6 +108,34 @@ static void number_methods(struct jfr_keys *keys, const GPtrArray *frames)
 	}
 }
 
+/*
+ * The JDK and Mission Control go by the name of a type. async-profiler's converter goes
+ * by its key, and has none for an unknown type. Its nearest is that of native code, for
+ * which it adds no suffix to a name. So unknown frames take that key if it is free, and
+ * else one that wraps around to it. The converter drops the class of a native frame if
+ * the kernel's type is declared, so the key is not free then either.
+ */
+static void number_types(struct jfr_keys *keys, const GPtrArray *frames)
+{
+	bool *has = keys->has_type, classes_at_stake = false;
+
+	for (guint i = 0; i < frames->len; i++) {
+		const struct frame *frame = frames->pdata[i];
+
+		has[jfr_frame_type(frame)] = true;
+		classes_at_stake |= frame->type == FRAME_UNKNOWN &&
+				    frame->function->is_member;
+	}
+	has[FRAME_STATE] = false;
+	has[FRAME_KERNEL] |= has[FRAME_NATIVE];
+
+	for (int type = 0; type < FRAME_TYPES; type++)
+		keys->types[type] = type;
+	keys->types[FRAME_UNKNOWN] = FRAME_NATIVE;
+	if (has[FRAME_NATIVE] || (has[FRAME_KERNEL] && classes_at_stake))
+		keys->types[FRAME_UNKNOWN] += TYPE_KEYS_WRAP;
+}
+
 void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
 {
 	*keys = (struct jfr_keys){
@@ -115,6 +146,7 @@ void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
 		.classes = create_numbering(),
 		.symbols = create_numbering(),
 	};
+	number_types(keys, profile->frames.by_id);
 	number_threads(keys, profile->threads);
 	number_stacks(keys, profile);
 	number_methods(keys, profile->frames.by_id);

@@ -13,11 +13,13 @@ struct jfr_numbering {
 };
 
 struct jfr_keys {
+	u32 types[FRAME_TYPES]; /* for these, 0 is a key like any other */
+	bool has_type[FRAME_TYPES]; /* whether the file declares it */
 	u32 *threads; /* by the thread's id */
 	u32 *stacks; /* by the stack's id */
 	u32 *methods; /* by the frame's id */
-	GPtrArray *
-		method_frames; /* one for each method, in the order of their keys */
+	/* One for each method, in the order of their keys */
+	GPtrArray *method_frames;
 	struct jfr_numbering classes;
 	struct jfr_numbering symbols;
 };
@@ -29,6 +31,18 @@ u32 jfr_key_of(struct jfr_numbering *numbering, const char *string);
 static inline u32 jfr_key(u32 id)
 {
 	return id + 1;
+}
+
+/*
+ * async-profiler's heat map fails on a file with both native and unknown frames. Most recordings
+ * have a frame without a name, so that one is native here. Its name says that it is unknown.
+ */
+static inline enum frame_type jfr_frame_type(const struct frame *frame)
+{
+	return frame->type == FRAME_UNKNOWN &&
+			       !strcmp(frame->function->name, NAME_UNKNOWN) ?
+		       FRAME_NATIVE :
+		       frame->type;
 }
 
 #endif

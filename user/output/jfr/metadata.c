@@ -48,6 +48,9 @@ static const struct type types[JFR_TYPES] = {
 	[JFR_BOOLEAN] = { "boolean" },
 	[JFR_INT] = { "int" },
 	[JFR_LONG] = { "long" },
+	/* No field has these two types, but Grafana's parser refuses a file without them. */
+	[JFR_SHORT] = { "short" },
+	[JFR_FLOAT] = { "float" },
 	[JFR_STRING] = { "java.lang.String" },
 	[JFR_THREAD] = { "java.lang.Thread", .fields = {
 		{ "osName", JFR_STRING },
@@ -168,6 +171,13 @@ static const struct type types[JFR_TYPES] = {
 		{ "clamps", JFR_LONG, INLINE, "Timestamps Raised" },
 		NANOSECONDS("largestClamp", "Largest Raise"),
 	} },
+	[JFR_SETTING] = { "jdk.ActiveSetting", EVENT, .label = "Recording Setting",
+			  .category = "Flight Recorder", .fields = {
+		START_TIME,
+		{ "id", JFR_LONG, INLINE, "Event Id" },
+		{ "name", JFR_STRING, INLINE, "Setting Name" },
+		{ "value", JFR_STRING, INLINE, "Setting Value" },
+	} },
 };
 /* clang-format on */
 
@@ -275,9 +285,22 @@ static void put_type(struct tree *tree, u32 number, const struct type *type,
 		put_field(tree, &type->fields[i]);
 }
 
-static struct member member_for(const struct field *field)
+/* Readers give these names a meaning and a place. A tracepoint may well have a "duration". */
+static char *field_name(const struct field *field)
 {
-	struct member member = { field->name, JFR_LONG, INLINE, field->name };
+	static const char *const taken[] = { "startTime",    "duration",
+					     "eventThread",  "stackTrace",
+					     "sampleWeight", NULL };
+
+	return g_strconcat(field->name,
+			   g_strv_contains(taken, field->name) ? "_" : "",
+			   NULL);
+}
+
+static void put_traced_field(struct tree *tree, const struct field *field)
+{
+	g_autofree char *name = field_name(field);
+	struct member member = { name, JFR_LONG, INLINE, field->name };
 
 	if (field->kind == FIELD_TEXT || field->kind == FIELD_BYTES)
 		member.type = JFR_STRING;
@@ -285,7 +308,7 @@ static struct member member_for(const struct field *field)
 		member.unit_type = JFR_MEMORY_ADDRESS;
 	else if (field->kind == FIELD_UNSIGNED)
 		member.unit_type = JFR_UNSIGNED;
-	return member;
+	put_field(tree, &member);
 }
 
 /* "syscalls:sys_enter_read" becomes "linux.syscalls.sys_enter_read". */
@@ -317,12 +340,9 @@ static void put_event_type(struct tree *tree, const struct event *event)
 				   } };
 
 	put_type(tree, JFR_TYPES + event->id, &type, event->fields->len);
-	for (guint i = 0; i < event->fields->len; i++) {
-		struct member member = member_for(
-			&g_array_index(event->fields, struct field, i));
-
-		put_field(tree, &member);
-	}
+	for (guint i = 0; i < event->fields->len; i++)
+		put_traced_field(tree, &g_array_index(event->fields,
+						      struct field, i));
 }
 
 /* Readers add up all samples of a standard type, so only the first event gets it. */

@@ -9,8 +9,10 @@ enum jfr_type {
 	JFR_METADATA,
 	JFR_CHECKPOINT,
 	JFR_BOOLEAN,
+	JFR_SHORT,
 	JFR_INT,
 	JFR_LONG,
+	JFR_FLOAT,
 	JFR_STRING,
 	JFR_THREAD,
 	JFR_CLASS,
@@ -35,6 +37,7 @@ enum jfr_type {
 	JFR_MONITOR_ENTER,
 	JFR_CODE_LOAD,
 	JFR_CLOCK,
+	JFR_SETTING,
 	JFR_TYPES /* and from here on, one for each of the profile's events */
 };
 

@@ -7,10 +7,11 @@
 #include "output/jfr/pools.h"
 #include "output/jfr/encode.h"
 #include "output/jfr/metadata.h"
+#include "output/jfr/names.h"
 
 #define NOT_KNOWN (-1)
 
-static const char *const frame_types[] = {
+static const char *const frame_types[FRAME_TYPES] = {
 	[FRAME_INTERPRETED] = "Interpreted",
 	[FRAME_COMPILED] = "JIT compiled",
 	[FRAME_INLINED] = "Inlined",
@@ -18,6 +19,7 @@ static const char *const frame_types[] = {
 	[FRAME_CPP] = "C++",
 	[FRAME_KERNEL] = "Kernel",
 	[FRAME_BASELINE] = "C1 compiled",
+	[FRAME_UNKNOWN] = "Unknown",
 };
 
 static const char *const states[JFR_STATES] = {
@@ -76,7 +78,8 @@ static void put_stacks(struct pools *pools, const GPtrArray *stacks)
 			jfr_put(pools->out, pools->keys->methods[frame->id]);
 			jfr_put_int(pools->out, (int)frame->line ?: NOT_KNOWN);
 			jfr_put_int(pools->out, (int)frame->bytecode_index);
-			jfr_put(pools->out, frame->type);
+			jfr_put(pools->out,
+				pools->keys->types[jfr_frame_type(frame)]);
 		}
 	}
 }
@@ -89,17 +92,14 @@ static void put_methods(struct pools *pools)
 	for (guint i = 0; i < keys->method_frames->len; i++) {
 		const struct frame *frame = keys->method_frames->pdata[i];
 		const struct function *function = frame->function;
-		g_autofree char *holder =
-			g_strdelimit(g_strdup(function->module),
-				     function->is_member ? "." : "", '/');
+		g_autofree char *holder = jfr_holder_name(function);
+		g_autofree char *name = jfr_method_name(function);
+		g_autofree char *descriptor = jfr_descriptor(frame->signature);
 
 		jfr_put(pools->out, jfr_key(i));
 		jfr_put(pools->out, jfr_key_of(&keys->classes, holder));
-		jfr_put(pools->out, jfr_key_of(&keys->symbols, function->name));
-		jfr_put(pools->out,
-			jfr_key_of(&keys->symbols, *frame->signature == '(' ?
-							   frame->signature :
-							   "()V"));
+		jfr_put(pools->out, jfr_key_of(&keys->symbols, name));
+		jfr_put(pools->out, jfr_key_of(&keys->symbols, descriptor));
 		jfr_put(pools->out, 0); /* modifiers */
 		jfr_put(pools->out, false); /* hidden */
 	}
@@ -130,12 +130,27 @@ static void put_strings(struct pools *pools, enum jfr_type type,
 	}
 }
 
+static void put_frame_types(struct pools *pools)
+{
+	const struct jfr_keys *keys = pools->keys;
+	size_t count = 0;
+
+	for (int type = 0; type < FRAME_TYPES; type++)
+		count += keys->has_type[type];
+	begin_pool(pools, JFR_FRAME_TYPE, count);
+	for (int type = 0; type < FRAME_TYPES; type++) {
+		if (!keys->has_type[type])
+			continue;
+		jfr_put(pools->out, keys->types[type]);
+		jfr_put_string(pools->out, frame_types[type]);
+	}
+}
+
 static void put_all(struct pools *pools, const struct profile *profile)
 {
 	const GPtrArray *symbols = pools->keys->symbols.strings;
 
-	put_strings(pools, JFR_FRAME_TYPE, frame_types, ARRAY_SIZE(frame_types),
-		    0);
+	put_frame_types(pools);
 	put_strings(pools, JFR_THREAD_STATE, states, JFR_STATES, 0);
 	put_threads(pools, profile->threads);
 	put_stacks(pools, profile->stacks.by_id);

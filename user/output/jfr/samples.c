@@ -7,6 +7,7 @@
 #include "journal/record.h"
 #include "output/jfr/encode.h"
 #include "output/jfr/metadata.h"
+#include "output/jfr/names.h"
 #include "output/jfr/pools.h"
 
 static const enum jfr_state wall_states[STATES] = {
@@ -103,14 +104,11 @@ static void put_own(GString *out, const struct sample *sample)
 			  sample->record ? sample_raw(sample->record) : NULL);
 }
 
-/* JFR names an array by its signature, and any other class by the inside of that. */
 static void put_object(GString *out, const struct sample *sample,
 		       struct jfr_keys *keys)
 {
-	const char *type = sample->trace->stack->frames[0]->signature;
 	g_autofree char *name =
-		*type == 'L' ? g_strndup(type + 1, strcspn(type + 1, ";")) :
-			       g_strdup(type);
+		jfr_class_name(sample->trace->stack->frames[0]->signature);
 
 	jfr_put(out, jfr_key_of(&keys->classes, name));
 	if (sample->trace->event->is_allocation) {
@@ -121,24 +119,31 @@ static void put_object(GString *out, const struct sample *sample,
 	}
 }
 
-void jfr_put_samples(GString *out, const struct profile *profile,
-		     struct jfr_keys *keys, u64 tick)
+/* Puts either the samples of wall time, or all others. */
+static void put_some(GString *out, const struct profile *profile,
+		     struct jfr_keys *keys, u64 tick, bool of_wall)
 {
 	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
 	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
+	bool has_any = false;
 
 	g_array_set_size(rests, profile->traces.by_id->len);
 	for (guint i = 0; i < profile->events->len; i++) {
 		u32 type = jfr_type_of(profile, profile->events->pdata[i]);
 
 		g_array_append_val(types, type);
+		has_any |= (type == JFR_WALL_SAMPLE) == of_wall;
 	}
+	if (!has_any)
+		return;
 
 	profile_for_each_sample(profile, sample) {
 		const struct trace *trace = sample->trace;
 		u32 type = g_array_index(types, u32, trace->event->id);
 
 		profile_look_ahead(profile, sample);
+		if ((type == JFR_WALL_SAMPLE) != of_wall)
+			continue;
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event = jfr_begin_event(out, type);
 
@@ -160,4 +165,12 @@ void jfr_put_samples(GString *out, const struct profile *profile,
 			jfr_end_event(out, event);
 		}
 	}
+}
+
+/* Grafana's parser gives the count of a wall sample to the other samples that follow it. */
+void jfr_put_samples(GString *out, const struct profile *profile,
+		     struct jfr_keys *keys, u64 tick)
+{
+	put_some(out, profile, keys, tick, false);
+	put_some(out, profile, keys, tick, true);
 }
