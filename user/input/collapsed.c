@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Collapsed stacks as an input: "root;...;leaf COUNT". */
 
+#include <math.h>
+#include <stdio.h>
+
 #include "input/collapsed.h"
 #include "base/error.h"
-#include "base/lines.h"
+#include "base/text.h"
+#include "input/collapsed-lines.h"
 
-/* So that the counts of any file can be added up. */
-#define TOTAL_MAX (1ULL << 62)
+/* The share of the total by which rounding may change the counts, all together. */
+#define ROUNDING_MAX 0.02L
 
 struct reading {
 	const char *name;
-	struct lines lines;
 	struct profile *profile;
 	const struct thread *thread;
 	struct stack *stack;
@@ -19,27 +22,30 @@ struct reading {
 /* Takes off a suffix such as "_[k]", by which other tools give the type. */
 static enum frame_type take_type(char *name)
 {
-	static const char letters[FRAME_TYPES + 1] = "0ji..k1";
+	static const char letters[] = "0ji..k1";
 	size_t length = strlen(name);
 	const char *letter;
 
 	if (length < 5 || strncmp(name + length - 4, "_[", 2) != 0 ||
 	    name[length - 1] != ']' || name[length - 2] == '.')
-		return FRAME_NATIVE;
+		return FRAME_UNKNOWN;
 	letter = strchr(letters, name[length - 2]);
 	if (!letter)
-		return FRAME_NATIVE;
+		return FRAME_UNKNOWN;
 	name[length - 4] = '\0';
 	return (enum frame_type)(letter - letters);
 }
 
-static int read_frames(struct reading *reading, char *text, size_t length)
+/* Cuts the line's stack into pieces. An empty one is a frame with no name. */
+static int read_frames(struct reading *reading,
+		       const struct collapsed_line *line)
 {
 	struct stack *stack = reading->stack;
+	char *text = line->stack;
 
 	stack->cut = g_str_has_prefix(text, NAME_CUT ";");
 	stack->depth = 0;
-	for (char *end = text + length, *start; end; end = start) {
+	for (char *end = text + strlen(text), *start; end; end = start) {
 		struct function function = { .module = "", .file = "" };
 		enum frame_type type;
 		char *name;
@@ -52,7 +58,7 @@ static int read_frames(struct reading *reading, char *text, size_t length)
 		if (stack->depth == COLLAPSED_DEPTH_MAX)
 			return fail(
 				"line %llu of %s has over %d frames; cut its stacks shorter",
-				reading->lines.number, reading->name,
+				line->number, reading->name,
 				COLLAPSED_DEPTH_MAX);
 
 		type = take_type(name);
@@ -67,47 +73,69 @@ static int read_frames(struct reading *reading, char *text, size_t length)
 	return 0;
 }
 
-static int read_line(struct reading *reading, struct cursor line)
+/* The share of the total that rounding would move, were all counts multiplied by @scale. */
+static long double rounding_error(const GArray *lines, long double scale)
 {
-	g_autofree char *text = g_strndup((const char *)line.pos, line.left);
-	size_t length = strlen(text);
-	struct trace trace = { reading->thread,
-			       .event = reading->profile->event };
-	guint64 count;
+	long double total = 0, error = 0;
 
-	if (length < line.left)
-		return fail(
-			"line %llu of %s holds a NUL; name a recording, or collapsed stacks that are unpacked and in UTF-8",
-			reading->lines.number, reading->name);
+	for (guint i = 0; i < lines->len; i++) {
+		long double count =
+			scale *
+			g_array_index(lines, struct collapsed_line, i).count;
 
-	if (strchr(text, '\r'))
-		return fail(
-			"line %llu of %s holds a carriage return; save it with LF or CRLF at the ends of lines",
-			reading->lines.number, reading->name);
+		total += count;
+		error += fabsl(count - roundl(count));
+	}
+	return error > 0 ? error / total : 0;
+}
 
-	while (length && !g_ascii_isspace(text[length - 1]))
-		length--;
-	if (!length ||
-	    !g_ascii_string_to_unsigned(text + length, 10, 0,
-					TOTAL_MAX - reading->profile->total,
-					&count, NULL))
-		return *text == '#' ?
-			       0 :
-			       fail("line %llu of %s ends in '%.40s', which is no count below 2^62; write 'root;...;leaf COUNT'",
-				    reading->lines.number, reading->name,
-				    text + length);
+/* A profile's counts are whole. Returns what the file's must be multiplied by, and warns. */
+static long double choose_scale(const GArray *lines, const char *name)
+{
+	g_autofree char *shown = text_clean(name, strlen(name));
+	long double scale = 1;
 
-	while (g_ascii_isspace(text[length - 1]))
-		length--;
-	if (!count)
-		return 0;
-	if (read_frames(reading, text, length))
-		return -1;
-	trace.stack = profile_stack(reading->profile, reading->stack);
-	profile_add_sample(reading->profile,
-			   (struct sample){
-				   0, count, count,
-				   profile_trace(reading->profile, trace) });
+	while (rounding_error(lines, scale) > ROUNDING_MAX && scale < 1e30L)
+		scale *= 10;
+	if (scale > 1)
+		fprintf(stderr,
+			"jitprof-read: WARNING: %s has counts with fractions that are too large to round off, so every count is shown MULTIPLIED by %.0Lf\n",
+			shown, scale);
+	else if (rounding_error(lines, 1) > 0)
+		fprintf(stderr,
+			"jitprof-read: WARNING: %s has counts with fractions, which are shown rounded\n",
+			shown);
+	return scale;
+}
+
+/* What rounding takes from one line goes to the next, so that the total stays. */
+static int add_samples(struct reading *reading, const GArray *lines)
+{
+	long double scale = choose_scale(lines, reading->name), rest = 0;
+	struct profile *profile = reading->profile;
+	struct trace trace = { reading->thread, .event = profile->event };
+
+	for (guint i = 0; i < lines->len; i++) {
+		const struct collapsed_line *line =
+			&g_array_index(lines, struct collapsed_line, i);
+		long double exact = scale * line->count;
+		u64 count = (u64)floorl(exact);
+
+		rest += exact - floorl(exact);
+		if (rest >= 0.5L) {
+			rest--;
+			count++;
+		}
+		if (!count)
+			continue;
+		if (read_frames(reading, line))
+			return -1;
+		trace.stack = profile_stack(profile, reading->stack);
+		profile_add_sample(profile,
+				   (struct sample){
+					   0, count, count,
+					   profile_trace(profile, trace) });
+	}
 	return 0;
 }
 
@@ -122,24 +150,23 @@ static GPtrArray *events_of_text(void)
 /* The format has neither times nor threads. @name is for messages. */
 int collapsed_read(GBytes *text, const char *name, struct profile **ret)
 {
-	g_autofree struct stack *stack =
-		g_malloc(stack_size(COLLAPSED_DEPTH_MAX));
-	struct reading reading = { name,
-				   .profile = profile_create(events_of_text()),
-				   .stack = stack };
-	struct cursor line;
+	g_autoptr(GArray) lines = collapsed_lines_read(text, name);
+	struct reading reading = { name };
+	int failed;
 
+	if (!lines || collapsed_lines_check(lines, name))
+		return -1;
+	reading.profile = profile_create(events_of_text());
 	reading.thread =
 		profile_add_thread(reading.profile,
 				   (struct thread){ .name = "all threads",
 						    .process_name = "" });
-	lines_init(&reading.lines, g_bytes_get_data(text, NULL),
-		   g_bytes_get_size(text));
-	while (lines_next(&reading.lines, &line)) {
-		if (read_line(&reading, line)) {
-			profile_destroy(reading.profile);
-			return -1;
-		}
+	reading.stack = g_malloc(stack_size(COLLAPSED_DEPTH_MAX));
+	failed = add_samples(&reading, lines);
+	g_free(reading.stack);
+	if (failed) {
+		profile_destroy(reading.profile);
+		return -1;
 	}
 	*ret = reading.profile;
 	return 0;
