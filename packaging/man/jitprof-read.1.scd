@@ -74,8 +74,9 @@ this machine, and how to mend the rest.
 	Sample one in _N_ counted events or, for *alloc*, every _N_ bytes.
 
 *--unwind* *auto*|*fp*|*stack*
-	Find callers by frame pointers, or in copies of the stack. The default is
-	the cheaper that gives whole stacks.
+	Find callers by frame pointers, or in copies of the stack. The default
+	copies stacks, except for a 32-bit command and for events that are sampled
+	at every hit.
 
 *--preload*
 	Have the module stamp the jitdump that _COMMAND_ writes, and give its JVMs
