@@ -11,6 +11,8 @@ Frame = collections.namedtuple("Frame", "name file addr")
 Sample = collections.namedtuple("Sample",
                                 "thread tid time period event frames")
 FIELDS = "comm,tid,time,period,event,ip,sym,dso"
+# perf prints 127 frames by default, and V8 goes deeper as it starts.
+DEPTH = 8192
 
 
 def perf(command, path, *options):
@@ -41,7 +43,7 @@ def parse_script(text):
 
 def perf_samples(path, *options):
     return parse_script(perf("script", path, "--ns", "--no-inline", "-F",
-                             FIELDS, *options))
+                             FIELDS, f"--max-stack={DEPTH}", *options))
 
 
 def is_jit(frame):

@@ -10,9 +10,9 @@ import pytest
 
 import journals
 from commands import output_of, reader
-from perf import is_jit, perf, perf_samples
+from perf import DEPTH, is_jit, perf, perf_samples
 from puppets import record
-from readers import jfr_samples, leaves, only
+from readers import jfr_samples, jitdump_loads, leaves, only
 from rig import ENV
 
 
@@ -21,24 +21,34 @@ def by_time(recording):
     symbols = [f"--kallsyms={recording / 'kallsyms'}"]
     theirs = perf_samples(recording / "perf.data", *symbols)
     ours = [s._replace(frames=[f for f in s.frames if f.type != "Inlined"])
-            for s in jfr_samples(recording, depth=200)]
+            for s in jfr_samples(recording, depth=DEPTH)]
     assert [(s.time, s.tid, s.thread, len(s.frames)) for s in theirs] == [
         (s.time, s.tid, s.thread, len(s.frames)) for s in ours]
     return list(zip(theirs, ours))
 
 
+V8_NAME = re.compile(r"(?:JS|Eval|Script|Function|LazyCompile|Interp\w+):"
+                     r"[~^+*]?(.*?) (?:\S*/)?(\S*?)(:\d+)(:\d+)?")
+
+
 def function_of(frame):
-    """Of V8's name, as JFR has it."""
-    found = re.fullmatch(r"(?:JS|Eval|Script|Function|LazyCompile|Interp\w+):"
-                         r"[~^+*]?(.*?) \S*:\d+(:\d+)?", frame.name)
+    """Of V8's name, without its place."""
+    found = V8_NAME.fullmatch(frame.name)
     return (found[1] or "(anonymous)") if found else frame.name
 
 
-def names_for(frame):
-    """Where functions share a name, JFR adds the line, or the column too."""
-    name = function_of(frame)
-    place = re.search(r"(:\d+)(:\d+)?$", frame.name)
-    return {name, name + place[1], name + place[0]} if place else {name}
+def jfr_names(dump):
+    """Maps V8's names to JFR's. Where functions share a name and a script, JFR
+    adds the line, and where they share the line too, the column."""
+    places = {found[0]: (found[1] or "(anonymous)", *found.group(2, 3, 4))
+              for load in jitdump_loads(dump)
+              if (found := V8_NAME.fullmatch(load.name.decode()))}
+    distinct = set(places.values())
+    in_script = collections.Counter(place[:2] for place in distinct)
+    on_line = collections.Counter(place[:3] for place in distinct)
+    return {whole: name + (line if in_script[name, script] > 1 else "")
+            + (column if on_line[name, script, line] > 1 else "")
+            for whole, (name, script, line, column) in places.items()}
 
 
 def test_perf_and_jfr_agree_on_node(host):
@@ -46,10 +56,11 @@ def test_perf_and_jfr_agree_on_node(host):
     pairs = by_time(host / "out")
     frames = [pair for theirs, ours in pairs
               for pair in zip(theirs.frames, ours.frames)]
-    jit = [(names_for(theirs), ours.name) for theirs, ours in frames
-           if is_jit(theirs)]
+    expected = jfr_names(only((host / "out").glob("jit-*.dump")))
+    jit = [(expected.get(theirs.name, theirs.name), ours.name)
+           for theirs, ours in frames if is_jit(theirs)]
     assert len(jit) > 5000
-    assert [name for allowed, name in jit if name not in allowed] == []
+    assert {(a, b) for a, b in jit if a != b} == set()
     assert all(is_jit(theirs) for theirs, ours in frames
                if ours.module.endswith(".js"))
 
