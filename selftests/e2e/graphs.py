@@ -19,8 +19,9 @@ def is_whole(stack):
 
 def check_graph(stacks, callers):
     """Of the functions in `callers`, each follows one that is listed for it,
-    or None. A Java method that is shown as unknown may be any of them. Returns
-    the calls that were seen."""
+    or None. A Java method that is shown as unknown may be any of them, and
+    must be rare. Returns the calls that were seen."""
+    assert share(stacks, lambda stack: GONE in stack) < 2
     seen = set()
     for stack in stacks:
         known = [name for name in stack if name in callers or name == GONE]
