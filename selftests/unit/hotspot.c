@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "unit.h"
-#include "unwind/hotspot/blobs.h"
+#include "unwind/hotspot/step.h"
 
 #define SEGMENT_SHIFT 7
 #define SEGMENTS 4
@@ -65,7 +65,7 @@ static void install(struct memory *memory, u8 first, u64 frame_size)
 		memory->segmap[i] = i - first;
 }
 
-UNIT_TEST(a_method_in_the_end_of_a_freed_one_has_its_own_frame_size)
+static void check_new_method_in_freed_one(bool seems_used)
 {
 	struct journal_writer *journal = journal_memory_create(0);
 	u64 pc = AT(heap[SEGMENTS - 1].code);
@@ -79,8 +79,8 @@ UNIT_TEST(a_method_in_the_end_of_a_freed_one_has_its_own_frame_size)
 	install(memory, 0, 10);
 	ck_assert_uint_eq(blobs_at(&blobs, pc)->header.frame_size, 10);
 
-	/* Freeing leaves all of the header but this. */
-	memory->heap[0].is_used = false;
+	/* Freeing leaves all of the header but this, which other data may then overwrite. */
+	memory->heap[0].is_used = seems_used;
 	install(memory, 2, 4);
 	blobs_next_round(&blobs);
 	ck_assert_msg(!blobs_at(&blobs, pc),
@@ -92,4 +92,54 @@ UNIT_TEST(a_method_in_the_end_of_a_freed_one_has_its_own_frame_size)
 	g_bytes_unref(journal_memory_close(journal));
 	munmap(memory, sizeof(*memory));
 	close(vm.memory);
+}
+
+UNIT_TEST(a_method_in_the_end_of_a_freed_one_has_its_own_frame_size)
+{
+	check_new_method_in_freed_one(false);
+}
+
+UNIT_TEST(a_freed_method_that_seems_in_use_gives_way_to_the_new_one)
+{
+	check_new_method_in_freed_one(true);
+}
+
+/* Steps from a method that has @word where its return address belongs, and a true one above. */
+static bool finds_caller_above(u64 word)
+{
+	struct journal_writer *journal = journal_memory_create(0);
+	struct jvm_frames jvm = { .call_stub_return = AT(heap[2].code[5]) };
+	struct memory *memory = create_jvm(&jvm.vm);
+	const u64 words[] = { 0, word, 0, jvm.call_stub_return };
+	g_autofree struct jitprof_stack *copy =
+		g_malloc0(sizeof(*copy) + sizeof(words));
+	struct unwind_stack stack = { copy };
+	struct jvm_walk walk = { &jvm, &stack };
+	struct unwind_frame frame = { .interrupted = true };
+	u64 shown;
+	bool found;
+
+	unloading_init(&jvm.unloading, &jvm.vm);
+	blobs_init(&jvm.blobs, &jvm.unloading, 1, journal);
+	install(memory, 2, 2);
+	memory->heap[2].code[0] = 0xe8; /* a call, of 5 bytes */
+	copy->size = sizeof(words);
+	memcpy(copy->data, words, sizeof(words));
+	frame.regs[UNWIND_PC] = AT(heap[2].code[40]);
+
+	found = jvm_step(&walk, blobs_at(&jvm.blobs, frame.regs[UNWIND_PC]),
+			 &frame, &shown) &&
+		frame.regs[UNWIND_PC] == jvm.call_stub_return;
+
+	blobs_exit(&jvm.blobs);
+	g_bytes_unref(journal_memory_close(journal));
+	munmap(memory, sizeof(*memory));
+	close(jvm.vm.memory);
+	return found;
+}
+
+UNIT_TEST(a_caller_that_has_been_freed_is_not_passed_over)
+{
+	ck_assert_msg(finds_caller_above(1), "a saved register is passed over");
+	ck_assert(!finds_caller_above(AT(heap[0].code[5])));
 }

@@ -131,9 +131,11 @@ static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 
 /*
  * A JVM that has ended changes no more. A blob that is freed keeps its header for long, since
- * HotSpot cuts new blobs from the end of a free block.
+ * HotSpot cuts new blobs from the end of a free block. A new blob may also cover the header and
+ * overwrite only the mark that it is free, so the heap's map must lead from @addr to @blob too.
  */
-static bool is_current(const struct hotspot *vm, const struct blob *blob)
+static bool is_current(const struct hotspot *vm, const struct blob *blob,
+		       u64 addr)
 {
 	struct blob_header now;
 	u8 copy[HEADER_MAX];
@@ -144,7 +146,8 @@ static bool is_current(const struct hotspot *vm, const struct blob *blob)
 	if (blob->kind == BLOB_METHOD)
 		parse_method(vm, copy, blob->addr, &now);
 	return !memcmp(&now, &blob->header, sizeof(now)) &&
-	       hotspot_blob_is_in_use(vm, blob->addr);
+	       hotspot_blob_is_in_use(vm, blob->addr) &&
+	       hotspot_blob_at(vm, addr) == blob->addr;
 }
 
 static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
@@ -208,8 +211,8 @@ const struct blob *blobs_at(struct blobs *blobs, u64 addr)
 		return NULL;
 	blob = g_tree_lookup(blobs->by_range,
 			     &(struct blob_header){ addr, addr + 1 });
-	if (!blob ||
-	    (blob->checked != blobs->round && !is_current(blobs->vm, blob))) {
+	if (!blob || (blob->checked != blobs->round &&
+		      !is_current(blobs->vm, blob, addr))) {
 		if (blob && blob->checked + 1 == blobs->round)
 			blobs->last_change = kernel_time_ns();
 		blob = copy_blob(blobs->vm, addr);

@@ -146,6 +146,15 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 	return true;
 }
 
+/* Whether @pc, which no frame can return to, may have been in a method that has been freed. */
+static bool is_in_lost_code(struct jvm_walk *walk, u64 pc)
+{
+	const struct blob *blob = blobs_at(&walk->jvm->blobs, pc - 1);
+
+	return hotspot_heap_at(&walk->jvm->vm, pc - 1) &&
+	       (!blob || blob->kind == BLOB_METHOD);
+}
+
 /* At the end of the copy, or of what can be stepped through for certain, nothing is against it. */
 bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame)
 {
@@ -155,8 +164,11 @@ bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame)
 	for (int i = 0; i < LOOKAHEAD; i++) {
 		const struct blob *blob = frame_settle(&trial, &frame);
 
-		if (!blob)
+		if (!blob) {
+			walk->met_lost_code |=
+				is_in_lost_code(walk, frame.regs[UNWIND_PC]);
 			return i && stack.ran_out;
+		}
 		if (frame.interrupted ||
 		    frame.regs[UNWIND_PC] == walk->jvm->call_stub_return ||
 		    !blob_is_java(blob))

@@ -17,6 +17,7 @@ struct jvm_walk {
 	struct jvm_frames *jvm;
 	struct unwind_stack *stack;
 	bool called_java; /* the frame that is to be settled has */
+	bool met_lost_code; /* frame_is_plausible() has refused a return into code that is gone */
 };
 
 /*

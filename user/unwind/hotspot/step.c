@@ -311,7 +311,8 @@ static bool search(struct jvm_walk *walk, const struct blob *blob,
 	    (top < blob->header.start || top > blob->header.end) &&
 	    try_pop(walk, frame, 1, false))
 		return true;
-	for (u64 extra = 1; extra <= EXTRA_WORDS_MAX; extra++) {
+	for (u64 extra = 1; extra <= EXTRA_WORDS_MAX && !walk->met_lost_code;
+	     extra++) {
 		if (try_pop(walk, frame, size + extra, true))
 			return true;
 	}
@@ -339,7 +340,7 @@ static bool guess(struct jvm_walk *walk, const struct blob *blob,
 	    try_step(walk, blob, frame))
 		return true;
 	/* The real caller may be one that we can no longer read. */
-	if (jvm_frames_are_gone(walk->jvm) ||
+	if (walk->met_lost_code || jvm_frames_are_gone(walk->jvm) ||
 	    blobs_have_changed(&walk->jvm->blobs))
 		return false;
 	if (blob->kind == BLOB_METHOD)
