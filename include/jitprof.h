@@ -94,6 +94,11 @@ struct jitprof_tree {
  * Samples of the last 10 s at the addresses that both have had are shown as unknown.
  */
 #define JITPROF_CODE_OVERTOOK (1U << 3)
+/*
+ * With JITPROF_CODE_LATE: it was made after the process's first late load, and claims no samples
+ * from before that. Those may be of code that was freed before you began to announce any.
+ */
+#define JITPROF_CODE_RECENT (1U << 4)
 
 /**
  * struct jitprof_code - a function, or any other piece of code

@@ -9,13 +9,16 @@ import pytest
 
 from commands import output_of
 from journals import Journal
+from jvm_journals import JvmJournal
 from jvms import stacks_of
 from puppets import record
-from readers import collapsed, jfr_events, jfr_samples, leaves, top
+from readers import (collapsed, jfr_events, jfr_samples, jitdump_loads, leaves,
+                     only, top)
 from rig import PLAIN
 from runtimes import jdk, matrix, node
 
-LATE, OVERTOOK = 1, 8
+LATE, OVERTOOK, RECENT = 1, 8, 16
+JVM_CODE_LOST = 9
 
 UNKNOWN = "[unknown in JIT code]"
 
@@ -213,6 +216,42 @@ def test_code_that_overtook_an_unload_casts_doubt(tmp_path, flags, sighted,
         journal.add(282, 19000, struct.pack("<IIQ", 1, 0x100, old - 1))
     journal.samples([5000, 19000, 20001], 1, 1, [old + 32])
     assert leaves_of(journal.write(tmp_path, 21000)) == names
+
+
+@pytest.mark.parametrize("flags, doubt, names", [
+    (LATE, None, {"new": 3}),
+    (LATE | RECENT, None, {UNKNOWN: 1, "new": 2}),
+    (LATE, "sighting", {UNKNOWN: 2, "new": 1}),
+    (LATE, "loss", {UNKNOWN: 2, "new": 1})])
+def test_a_late_load_claims_nothing_of_unannounced_code(tmp_path, flags,
+                                                        doubt, names):
+    journal = JvmJournal()
+    journal.add(261, 0, struct.pack("<IIQQ24x7s", 1, 0, 0x10000, 0x10000,
+                                    b"//anon"))
+    journal.load(200, 1, "first", flags=LATE)
+    new = journal.load(400, 1, "new", flags=flags)
+    if doubt == "sighting":
+        journal.add(282, 100, struct.pack("<IIQ", 1, 0x100, new + 15))
+    elif doubt == "loss":
+        journal.note(JVM_CODE_LOST, 0, struct.pack("<Q8x", 1))
+    journal.samples([100, 300, 500], 1, 1, [new + 32])
+    assert leaves_of(journal.write(tmp_path, 600)) == names
+
+
+def test_jdk_11s_methods_are_announced_with_their_stubs(host):
+    """Or a later load would claim the samples in those. The unwinder notes
+    each method's size in the journal, from the JVM's own header."""
+    host.run(f"""javac --release 11 -d . $WORKLOADS/Calls.java
+        record -o out -- {jdk(11)}/java Calls 1""")
+    sighted = {(start, size) for size, start in (
+        struct.unpack("<IQ", found) for found in re.findall(
+            re.escape(struct.pack("<II", 282, 32)) + b".{12}(.{12})",
+            (host / "out/journal").read_bytes(), re.DOTALL))}
+    sizes = {load.addr: len(load.code) for load in jitdump_loads(
+        only((host / "out").glob("jit-*.dump")))}
+    whole = [sizes[start] == size for start, size in sighted if start in sizes]
+    # A few addresses are used twice.
+    assert sum(whole) > 0.9 * len(whole) > 10
 
 
 def test_the_summary_counts_early_samples(host):

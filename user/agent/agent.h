@@ -57,6 +57,8 @@ void events_forget_methods(void);
 void self_open(void);
 const struct hotspot *self_tables(void);
 u64 self_level_of(const void *code);
+/* JDK 11 reports a @size that leaves out the stubs at the end of a method. */
+jint self_size_of(const void *code, jint size);
 u32 self_tid_of(u64 java_thread);
 
 #endif

@@ -16,6 +16,14 @@ struct stub {
 
 /* A tsearch() tree of those that this thread's replay has told of, or NULL. */
 static __thread void **replayed_stubs;
+static __thread bool is_replaying;
+
+/* Only a replay tells of code from before we began to listen. */
+static u32 timing_flags(const void *start)
+{
+	return JITPROF_CODE_LATE | overtaking_flags(start) |
+	       (is_replaying ? 0 : JITPROF_CODE_RECENT);
+}
 
 void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			    const void *start, jint map_length,
@@ -24,6 +32,7 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 	u64 level = self_level_of(start);
 	struct inlining inlining;
 
+	size = self_size_of(start, size);
 	overtaking_note_method(start, size);
 	if (inlining_read(&inlining, method, start, size, info))
 		session_load(&(struct jitprof_code){
@@ -35,7 +44,7 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			.nr_lines = inlining.nr_lines,
 			.tree = &inlining.tree,
 			.tier = hotspot_tier(level),
-			.flags = JITPROF_CODE_LATE | overtaking_flags(start) |
+			.flags = timing_flags(start) |
 				 (hotspot_is_baseline(level) ?
 					  JITPROF_CODE_BASELINE :
 					  0),
@@ -86,7 +95,7 @@ void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 		.name = name && *name ? name : "stub",
 		.start = start,
 		.length = size,
-		.flags = JITPROF_CODE_LATE | overtaking_flags(start) |
+		.flags = timing_flags(start) |
 			 (name && !strcmp(name, "Interpreter") ?
 				  JITPROF_CODE_INTERPRETER :
 				  0),
@@ -98,9 +107,11 @@ void code_replay(void)
 {
 	void *stubs = NULL;
 
+	is_replaying = true;
 	replayed_stubs = &stubs;
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
 	replayed_stubs = NULL;
 	tdestroy(stubs, free);
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+	is_replaying = false;
 }

@@ -40,6 +40,15 @@ u64 self_level_of(const void *code)
 			     HS_NMETHOD_LEVEL);
 }
 
+jint self_size_of(const void *code, jint size)
+{
+	uintptr_t start = (uintptr_t)code;
+	u64 blob = hotspot_blob_at(&self, start),
+	    end = blob ? hotspot_blob_code_end(&self, blob) : 0;
+
+	return end > start + size ? (jint)(end - start) : size;
+}
+
 u32 self_tid_of(u64 java_thread)
 {
 	return hotspot_field(&self,

@@ -107,3 +107,11 @@ bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob)
 	       hotspot_field(vm, blob - hotspot_value(vm, HS_SIZEOF_BLOCK),
 			     HS_BLOCK_USED);
 }
+
+u64 hotspot_blob_code_end(const struct hotspot *vm, u64 blob)
+{
+	u64 data = hotspot_field(vm, blob, HS_BLOB_DATA),
+	    size = hotspot_field(vm, blob, HS_BLOB_SIZE);
+
+	return blob + (data < size ? data : size);
+}

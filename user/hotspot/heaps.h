@@ -15,6 +15,8 @@ u64 hotspot_blob_at(const struct hotspot *vm, u64 addr);
 u64 hotspot_blob_after(const struct hotspot *vm, u64 addr, u64 end);
 /* Those two also find blobs that have been freed. @blob may be 0. */
 bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob);
+/* Where the instructions of @blob end, with those of the stubs that follow a method. */
+u64 hotspot_blob_code_end(const struct hotspot *vm, u64 blob);
 
 /* Of a compiled method's level, or NULL for that of a native method's wrapper. */
 static inline const char *hotspot_tier(u64 level)

@@ -15,9 +15,10 @@
 #include "lib/frames.h"
 #include "lib/private.h"
 
-#define KNOWN_FLAGS                                  \
-	(JITPROF_CODE_LATE | JITPROF_CODE_BASELINE | \
-	 JITPROF_CODE_INTERPRETER | JITPROF_CODE_OVERTOOK)
+#define KNOWN_FLAGS                                         \
+	(JITPROF_CODE_LATE | JITPROF_CODE_BASELINE |        \
+	 JITPROF_CODE_INTERPRETER | JITPROF_CODE_OVERTOOK | \
+	 JITPROF_CODE_RECENT)
 
 struct jitprof {
 	u64 generation; /* of the process that opened @fd or @dump */

@@ -78,6 +78,7 @@ static struct space *add_space(struct codemap *map, u32 pid, u64 born,
 		.parent = parent,
 		.born = born,
 		.ended = TIME_NEVER,
+		.first_late_load = TIME_NEVER,
 		.is_32_bit = parent && parent->is_32_bit,
 		.inner_pid = pid,
 		.dump_ends = TIME_NEVER,
@@ -257,6 +258,8 @@ void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
 {
 	if (jit->span)
 		span_end(jit->span, time);
+	if (jit->code.flags & JITPROF_CODE_LATE)
+		space->first_late_load = MIN(space->first_late_load, time);
 	jit->span = spans_add(&space->code, addr, jit->code.size, time, jit);
 }
 

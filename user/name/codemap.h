@@ -16,6 +16,7 @@ struct space {
 	u64 born;
 	u64 doubt; /* or up to this much later */
 	u64 ended; /* when its first thread did, or TIME_NEVER */
+	u64 first_late_load; /* of code with JITPROF_CODE_LATE, or TIME_NEVER */
 	bool is_32_bit;
 	bool lost_code; /* some of its code events were lost */
 	/* See name/recognize.h; NULL until it is asked for */

@@ -138,9 +138,18 @@ static bool was_absent(struct space *space, const struct span *next, u64 addr,
 	return sighted && sighted->start != next->start;
 }
 
+/* How long before its load the late code @next may have run. */
+static u64 lateness_of(const struct space *space, const struct span *next)
+{
+	return has_flag(next, JITPROF_CODE_RECENT) ?
+		       MIN(LATENESS_MAX, next->from - space->first_late_load) :
+		       LATENESS_MAX;
+}
+
 /*
  * Code may run before its load is stamped. A runtime can say so of its code. Any other code
- * gets the samples of a moment before, but only at an address that no code has had.
+ * gets the samples of a moment before, but only at an address that no code has had. Neither gets
+ * a sample that may be of code whose load we never saw.
  */
 static void consider_next(struct place *place, struct space *space, u64 addr,
 			  u64 time, bool was_occupied, struct window *same)
@@ -150,10 +159,12 @@ static void consider_next(struct place *place, struct space *space, u64 addr,
 	if (!next)
 		return;
 	if (has_flag(next, JITPROF_CODE_LATE)) {
-		if (!is_just_before(next, LATENESS_MAX, time, same))
+		if (!is_just_before(next, lateness_of(space, next), time, same))
 			return;
 		if (!place->code) {
-			place->code = next;
+			if (!space->lost_code &&
+			    !was_absent(space, next, addr, time, same))
+				place->code = next;
 		} else if (has_flag(next, JITPROF_CODE_OVERTOOK) &&
 			   !was_absent(space, next, addr, time, same)) {
 			place->code = NULL;
