@@ -146,13 +146,14 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 	return true;
 }
 
-/* Whether @pc, which no frame can return to, may have been in a method that has been freed. */
-static bool is_in_lost_code(struct jvm_walk *walk, u64 pc)
+/* Where a method has been freed, there is no code or there is another method. */
+void frame_note_refusal(struct jvm_walk *walk, u64 pc)
 {
 	const struct blob *blob = blobs_at(&walk->jvm->blobs, pc - 1);
 
-	return hotspot_heap_at(&walk->jvm->vm, pc - 1) &&
-	       (!blob || blob->kind == BLOB_METHOD);
+	if (hotspot_heap_at(&walk->jvm->vm, pc - 1) &&
+	    (!blob || blob->kind == BLOB_METHOD))
+		walk->met_lost_code = true;
 }
 
 /* At the end of the copy, or of what can be stepped through for certain, nothing is against it. */
@@ -165,8 +166,7 @@ bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame)
 		const struct blob *blob = frame_settle(&trial, &frame);
 
 		if (!blob) {
-			walk->met_lost_code |=
-				is_in_lost_code(walk, frame.regs[UNWIND_PC]);
+			frame_note_refusal(walk, frame.regs[UNWIND_PC]);
 			return i && stack.ran_out;
 		}
 		if (frame.interrupted ||

@@ -17,7 +17,7 @@ struct jvm_walk {
 	struct jvm_frames *jvm;
 	struct unwind_stack *stack;
 	bool called_java; /* the frame that is to be settled has */
-	bool met_lost_code; /* frame_is_plausible() has refused a return into code that is gone */
+	bool met_lost_code; /* the true caller may be in code that is gone, so no other will do */
 };
 
 /*
@@ -45,6 +45,8 @@ bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
 u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
 		   const struct method *method);
 
+/* For a return address that frame_settle() has refused. It may set met_lost_code. */
+void frame_note_refusal(struct jvm_walk *walk, u64 pc);
 /* Whether @frame and its next few callers all can be frames. */
 bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame);
 

@@ -40,7 +40,7 @@
 static bool take(struct jvm_walk *walk, struct unwind_frame *frame,
 		 struct unwind_frame caller)
 {
-	if (!frame_is_plausible(walk, caller))
+	if (walk->met_lost_code || !frame_is_plausible(walk, caller))
 		return false;
 	*frame = caller;
 	return true;
@@ -186,6 +186,8 @@ static bool step_interpreter(struct jvm_walk *walk, const struct blob *blob,
 	if (frame->interrupted &&
 	    (try_entry(walk, frame, shown) || try_exit(walk, blob, frame)))
 		return true;
+	if (walk->met_lost_code)
+		return false;
 	method = frame_method(walk, frame);
 	if (method)
 		*shown = frame_bytecode(walk, frame, method);
@@ -282,7 +284,8 @@ static u64 called_by(const struct blob *blob, const struct unwind_frame *frame)
 static bool search_for_call(struct jvm_walk *walk, const struct blob *blob,
 			    struct unwind_frame *frame)
 {
-	for (u64 words = 1; words <= EXTRA_WORDS_MAX; words++) {
+	for (u64 words = 1; words <= EXTRA_WORDS_MAX && !walk->met_lost_code;
+	     words++) {
 		struct unwind_frame caller = *frame;
 		const struct blob *its =
 			frame_pop(walk, &caller, words, false) ?
@@ -294,6 +297,8 @@ static bool search_for_call(struct jvm_walk *walk, const struct blob *blob,
 			*frame = caller;
 			return true;
 		}
+		if (!its && caller.regs[UNWIND_SP] != frame->regs[UNWIND_SP])
+			frame_note_refusal(walk, caller.regs[UNWIND_PC]);
 		if (its && !target && take(walk, frame, caller))
 			return true;
 	}
@@ -311,8 +316,7 @@ static bool search(struct jvm_walk *walk, const struct blob *blob,
 	    (top < blob->header.start || top > blob->header.end) &&
 	    try_pop(walk, frame, 1, false))
 		return true;
-	for (u64 extra = 1; extra <= EXTRA_WORDS_MAX && !walk->met_lost_code;
-	     extra++) {
+	for (u64 extra = 1; extra <= EXTRA_WORDS_MAX; extra++) {
 		if (try_pop(walk, frame, size + extra, true))
 			return true;
 	}
@@ -340,7 +344,7 @@ static bool guess(struct jvm_walk *walk, const struct blob *blob,
 	    try_step(walk, blob, frame))
 		return true;
 	/* The real caller may be one that we can no longer read. */
-	if (walk->met_lost_code || jvm_frames_are_gone(walk->jvm) ||
+	if (jvm_frames_are_gone(walk->jvm) ||
 	    blobs_have_changed(&walk->jvm->blobs))
 		return false;
 	if (blob->kind == BLOB_METHOD)
@@ -363,6 +367,7 @@ bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	      struct unwind_frame *frame, u64 *shown)
 {
 	struct unwind_stack stack = { walk->stack->copy };
+	struct jvm_walk trial = { walk->jvm, &stack };
 	bool is_complete = walk->called_java && blob->kind == BLOB_METHOD;
 
 	walk->called_java = blob_is_java(blob) || blob->kind == BLOB_DISPATCH ||
@@ -376,10 +381,10 @@ bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	if (is_complete ||
 	    frame->regs[UNWIND_PC] == walk->jvm->call_stub_return)
 		return frame_step(walk, blob, frame);
-	if (guess(&(struct jvm_walk){ walk->jvm, &stack, walk->called_java },
-		  blob, frame))
+	trial.called_java = walk->called_java;
+	if (guess(&trial, blob, frame))
 		return true;
-	if (is_called_by_native(walk, blob, frame))
+	if (!trial.met_lost_code && is_called_by_native(walk, blob, frame))
 		return frame_leave(walk, frame);
 	walk->stack->ran_out |= stack.ran_out;
 	return false;
