@@ -203,6 +203,7 @@ def test_samples_just_before_a_first_load_are_named_early(tmp_path):
 @pytest.mark.parametrize("flags, sighted, names", [
     (LATE, False, {"old": 2, "new": 1}),
     (LATE | OVERTOOK, False, {"old": 1, "[unknown in JIT code]": 1, "new": 1}),
+    (LATE | OVERTOOK | RECENT, False, {"old": 1, UNKNOWN: 1, "new": 1}),
     (LATE | OVERTOOK, True, {"old": 2, "new": 1})])
 def test_code_that_overtook_an_unload_casts_doubt(tmp_path, flags, sighted,
                                                   names):
@@ -222,19 +223,21 @@ def test_code_that_overtook_an_unload_casts_doubt(tmp_path, flags, sighted,
     (LATE, None, {"new": 3}),
     (LATE | RECENT, None, {UNKNOWN: 1, "new": 2}),
     (LATE, "sighting", {UNKNOWN: 2, "new": 1}),
-    (LATE, "loss", {UNKNOWN: 2, "new": 1})])
+    (LATE, "loss", {UNKNOWN: 2, "new": 1}),
+    (LATE, "another's loss", {"new": 3})])
 def test_a_late_load_claims_nothing_of_unannounced_code(tmp_path, flags,
                                                         doubt, names):
     journal = JvmJournal()
-    journal.add(261, 0, struct.pack("<IIQQ24x7s", 1, 0, 0x10000, 0x10000,
+    pid = 2 if doubt == "another's loss" else 1
+    journal.add(261, 0, struct.pack("<IIQQ24x7s", pid, 0, 0x10000, 0x10000,
                                     b"//anon"))
-    journal.load(200, 1, "first", flags=LATE)
-    new = journal.load(400, 1, "new", flags=flags)
+    journal.load(200, pid, "first", flags=LATE)
+    new = journal.load(400, pid, "new", flags=flags)
     if doubt == "sighting":
         journal.add(282, 100, struct.pack("<IIQ", 1, 0x100, new + 15))
-    elif doubt == "loss":
+    elif doubt:
         journal.note(JVM_CODE_LOST, 0, struct.pack("<Q8x", 1))
-    journal.samples([100, 300, 500], 1, 1, [new + 32])
+    journal.samples([100, 300, 500], pid, pid, [new + 32])
     assert leaves_of(journal.write(tmp_path, 600)) == names
 
 

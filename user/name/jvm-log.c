@@ -71,6 +71,13 @@ static void take_thread(struct reading *reading,
 				  thread->name, thread->java_id);
 }
 
+static void take_lost_code(struct reading *reading,
+			   const struct jitprof_lost_record *lost)
+{
+	reading->recording->quality.code_events_lost += lost->count;
+	reading->space->lost_code = true;
+}
+
 static void take_description(struct reading *reading,
 			     const struct jitprof_record *record)
 {
@@ -96,7 +103,7 @@ static void take_description(struct reading *reading,
 	else if (record->type == JVM_LOST && record->size >= sizeof(*lost))
 		quality->samples_lost += lost->count;
 	else if (record->type == JVM_CODE_LOST && record->size >= sizeof(*lost))
-		quality->code_events_lost += lost->count;
+		take_lost_code(reading, lost);
 }
 
 static u64 class_address(struct reading *reading, const char *signature)

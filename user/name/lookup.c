@@ -159,10 +159,12 @@ static void consider_next(struct place *place, struct space *space, u64 addr,
 	if (!next)
 		return;
 	if (has_flag(next, JITPROF_CODE_LATE)) {
-		if (!is_just_before(next, lateness_of(space, next), time, same))
+		if (!is_just_before(next, LATENESS_MAX, time, same))
 			return;
 		if (!place->code) {
 			if (!space->lost_code &&
+			    is_just_before(next, lateness_of(space, next), time,
+					   same) &&
 			    !was_absent(space, next, addr, time, same))
 				place->code = next;
 		} else if (has_flag(next, JITPROF_CODE_OVERTOOK) &&

@@ -180,6 +180,7 @@ void recording_name(struct recording *recording, struct journal journal,
 	g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
 	struct codemap *map = &recording->codemap;
 	struct profile *profile;
+	bool module_lost_code;
 
 	*recording = (struct recording){
 		.journal = journal,
@@ -197,13 +198,12 @@ void recording_name(struct recording *recording, struct journal journal,
 	registered_code_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
+	module_lost_code = recording->quality.code_events_lost;
 	read_files(recording, tags);
 	codemap_sort_events(map);
 	v8_lines_correct(map);
 	source_files_settle(map);
-	for (guint i = 0;
-	     recording->quality.code_events_lost && i < map->spaces.values->len;
-	     i++)
+	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
 	samples_name(recording, tags);
