@@ -45,8 +45,10 @@ def redefining_java(version):
 
 
 def javascript(version):
-    """A jitdump has no frames for inlined functions."""
+    """A jitdump has no frames for inlined functions. The compilation cache
+    would keep dead generations alive."""
     return lambda _: (f"{node(version)} --expose-gc --no-turbo-inlining "
+                      "--no-compilation-cache "
                       f"{'--no-maglev-inlining' if version > 20 else ''} "
                       f"{SOURCES}/generations.js 2")
 

@@ -62,7 +62,11 @@ def test_erlang(host):
     host.run('erlc +warnings_as_errors "$WORKLOADS/split.erl"')
     record_script(host, "erl -noshell -run split main 2")
     assert files_of(host) == []
-    assert check_shares(host, r"split:(\w+)/2")["thirty"].line in (13, 14)
+    check_shares(host, r"split:(\w+)/2")
+    lines = [s.frames[0].line for s in jfr_samples(host / "out", depth=1)
+             if s.frames[0].name == "split:thirty/2"]
+    # A function's entry code is a load of its own, which has no lines.
+    assert set(lines) <= {-1, 13, 14} and lines.count(-1) < 0.2 * len(lines)
 
 
 def test_mono(host):
