@@ -226,7 +226,7 @@ def test_a_wait_has_its_stack_in_each(each_source):
 def test_files_of_programs_that_have_ended_are_let_go(host):
     host.run("""
         record -o out --rotate 0.1 \\
-            --on-rotate 'ls -l /proc/$PPID/fd >held; :' \\
+            --on-rotate 'ls -l /proc/$PPID/fd >listing; mv listing held; :' \\
             -- sh -c 'cp /bin/sleep gone; ./gone 0.3; cp held early
                 "$EXAMPLE" 0.1; ls out/spool >spooled; sleep 2.4
                 cp "$PROGRAMS/hop" next; ./next; ls out/spool >left'""")
