@@ -54,13 +54,13 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
 
 SHARED := $(call objects,common/*.c jitdump/*.c)
 STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
-	attach/*.c hotspot/*.c native/*.c unwind/*.c unwind/*/*.c \
+	handover/*.c attach/*.c hotspot/*.c native/*.c unwind/*.c unwind/*/*.c \
 	journal/*.c repair/*.c name/*.c profile/*.c perfdata/*.c input/*.c \
 	input/*/*.c output/*.c output/*/*.c rotate/*.c)
 CLI := $(call objects,cli/*.c)
 CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
 PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
-	lib/device.c common/*.c jitdump/read.c jitdump/mend.c jitdump/lines.c))
+	handover/*.c lib/device.c common/*.c jitdump/read.c jitdump/mend.c jitdump/lines.c))
 AGENT := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(CLIENT) \
 	$(call objects,agent/*.c hotspot/*.c))
 
@@ -111,9 +111,10 @@ $(BUILD)/libjitprof-jvm.so: $(AGENT) user/agent/libjitprof-jvm.map
 	$(LINK) -shared -Wl,-z,now,-z,nodelete \
 		-Wl,--version-script,user/agent/libjitprof-jvm.map $(AGENT)
 
+# musl lacks the functions that a fortified build calls, and has to be able to load these.
 $(BUILD)/preload/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) -fvisibility=hidden -MMD -MP -c -o $@ $<
+	$(COMPILE) -Wp,-U_FORTIFY_SOURCE -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 $(BUILD)/example-jit: $(BUILD)/user/example/jit.o $(BUILD)/libjitprof.so
 	$(LINK) $< -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN'

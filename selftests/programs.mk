@@ -29,7 +29,7 @@ narrow:
 ifneq ($(SANITIZE),)
 $(BUILD)/jitprof-read: $(TESTS)/e2e/libperf-leaks.o
 $(BUILD)/jitprof-read: private LINK += $(patsubst %,-Xlinker --wrap=%, \
-	perf_cpu_map__new_online_cpus perf_thread_map__new_dummy \
+	perf_cpu_map__new perf_cpu_map__new_online_cpus perf_thread_map__new_dummy \
 	perf_thread_map__new_array perf_evlist__mmap)
 endif
 

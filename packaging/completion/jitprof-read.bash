@@ -16,6 +16,7 @@ _jitprof_read_value() {
 		FILE) _filedir ;;
 		DIR) _filedir -d ;;
 		PID) _jitprof_read_offer -P "$head" -W "$(cd /proc && echo [0-9]*)" -- "$last" ;;
+		USER) _jitprof_read_offer -u -- "$cur" ;;
 		CGROUP)
 			compopt -o nospace
 			mount=$(findmnt -fno TARGET -t cgroup2) || return

@@ -78,9 +78,13 @@ this machine, and how to mend the rest.
 	copies stacks, except for a 32-bit command and for events that are sampled
 	at every hit.
 
+*--user* _USER_
+	Run _COMMAND_ as that user. The reader keeps its own rights.
+
 *--preload*
 	Have the module stamp the jitdump that _COMMAND_ writes, and give its JVMs
-	the agent. This is the default for Node, .NET, CPython, Java and JRuby.
+	the agent. This is the default for runtimes, scripts and programs that can
+	start others.
 
 *--no-preload*
 	Load no library into _COMMAND_.
@@ -187,6 +191,12 @@ could not be run, and 127 if it was not found. *check* exits with 1 if there are
 faults, and 2 if the file cannot be read. *doctor* exits with 1 if you cannot
 record your own processes.
 
+# SIGNALS
+
+*record* passes signals on to _COMMAND_. A second SIGINT or SIGTERM, or without a
+_COMMAND_ the first, ends the recording. A further one stops the writing of its
+files, which *convert* can then do.
+
 # FILES
 
 _/dev/jitprof_
@@ -194,6 +204,9 @@ _/dev/jitprof_
 
 _/var/lib/jitprof_, _/etc/default/jitprof_
 	The recordings of *jitprof.service*, and its *JITPROF_OPTIONS*.
+
+_/tmp/.jitprof-run-\*_
+	One for each run, until it ends. The next run clears that of a killed one.
 
 _@LIBDIR@/jitprof_
 	This program, the library that it preloads and the JVM's agent.

@@ -25,6 +25,7 @@
 
 /* libperf 6.12 frees an evsel without dropping its references to these maps. */
 MAY_LEAK(struct perf_cpu_map *, perf_cpu_map__new_online_cpus, (void), ())
+MAY_LEAK(struct perf_cpu_map *, perf_cpu_map__new, (const char *list), (list))
 MAY_LEAK(struct perf_thread_map *, perf_thread_map__new_dummy, (void), ())
 MAY_LEAK(struct perf_thread_map *, perf_thread_map__new_array,
 	 (int count, pid_t *tids), (count, tids))

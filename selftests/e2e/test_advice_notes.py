@@ -11,7 +11,7 @@ import jvms
 from cures import JIT, Summary, follow, without
 from jvms import PRECISE, stacks_of
 from rig import PLAIN, ROOT
-from runtimes import jdk, matrix
+from runtimes import fetch, jdk, matrix
 
 ATTACH = "-o out -p $jvm -d 0.3"
 needs_root = pytest.mark.skipif(
@@ -54,10 +54,13 @@ def test_no_switch_is_to_be_left_out(host, classes, script):
 
 
 def test_a_command_that_hides_its_jvm_needs_preload(host, classes):
-    (host / "Makefile").write_text(f"all:; {java(classes, seconds=0.2)}")
+    """Nothing shows what a static program is going to start."""
+    (host / "hide.c").write_text(
+        f'int main(void) {{ return system("{java(classes, seconds=0.2)}"); }}')
+    host.run("gcc -static -include stdlib.h hide.c -o hide")
     _, after = follow(
         host, "notes", r"has no agent.*; use (?P<option>\S+)$",
-        "record -o out -- make", "record @option@ -o out -- make")
+        "record -o out -- ./hide", "record @option@ -o out -- ./hide")
     check_agent(host, after)
 
 
@@ -220,23 +223,44 @@ def test_a_jvm_on_the_machine_is_to_be_named(guest, classes, option, advice):
     check_agent(guest, after)
 
 
-def test_after_a_change_of_cpus_one_is_to_record_again(guest):
-    """The program runs on a CPU that has come online."""
-    record = "record -a -F 199 --unwind fp -o /tmp/out -- "
-    spin = "taskset -c 1 $PROGRAMS/shapes child 1"
-    before, after = follow(guest, "notes", "CPUs online .*record again", f"""
-        export cpu=/sys/devices/system/cpu/cpu1/online
-        trap 'echo 1 >$cpu' EXIT
-        echo 0 >$cpu
-        {record} sh -c 'echo 1 >$cpu; {spin}
-            until grep -q "CPUs online" /tmp/out/journal; do sleep 0.2; done'
-        """, record + spin)
-    assert "::spin" not in before["hottest"] and "::spin" in after["hottest"]
-
-
 def test_the_modules_limits_are_to_be_raised(guest):
     """The program fails when its second region is refused."""
     script = """echo {} >/sys/module/jitprof/parameters/user_regions
         record -F 99 --unwind fp -o /tmp/out -- "$EXAMPLE" 0.5 {}"""
     follow(guest, "notes", "raise those in /sys/module/jitprof/parameters",
            script.format(1, "|| true"), script.format(1000, ""))
+
+
+PYTHON = '{} "$WORKLOADS/split.py" 0.3'
+
+
+@pytest.mark.parametrize("advice, flaw, cure", [
+    (r"its JIT off; set (?P<setting>\S+) to", "PYTHON_JIT=1", "@setting@"),
+    ("raise 'ulimit -s'", "ulimit -Ss 1024;", "ulimit -Ss 8192;")],
+    ids=["JIT", "stack"])
+def test_a_cpython_that_was_left_off(host, advice, flaw, cure):
+    record = "record -o out -- " + PYTHON.format(
+        fetch("python-3.14") / "bin/python3")
+    follow(host, "scripts", "was left off, as .*" + advice,
+           f"{flaw} {record}", f"{cure} {record}", measure="scripts")
+
+
+def test_a_node_that_was_left_off_needs_another_directory(host):
+    script = """out=$PWD/out; {}
+        record --no-preload -o $out -- node "$WORKLOADS/split.js" 0.5"""
+    follow(host, "unnamed", "Node was left off, as .*; use one that its user",
+           script.format("mkdir gone; cd gone; rmdir ../gone"),
+           script.format(""), measure=JIT)
+
+
+def test_a_lack_of_descriptors_needs_a_higher_limit(host):
+    """Each program is sampled, and lives until the last has started."""
+    (host / "start").write_text("""
+        for i in $(seq 60); do
+            cp "$PROGRAMS/bare" copy$i; ./copy$i 100 1 & sleep 0.01
+            kill -STOP $!
+        done
+        kill -KILL $(jobs -p)""")
+    script = "ulimit -n {}; record -o out -- bash start"
+    follow(host, "notes", "ran out of file descriptors.*; raise 'ulimit -Hn'",
+           script.format(48), script.format(256))

@@ -110,6 +110,7 @@ def test_completion_follows_the_line(share, tmp_path):
         "-e cpu,o": {"cpu,off-cpu"},
         f"-p 1,{os.getpid()}": {f"1,{os.getpid()}"},
         "-F ": set(),
+        "--user roo": {"root"},
         "-o d": {"directory"},
         "convert directory -o d": {"directory", "dump"},
         "check du": {"dump"},

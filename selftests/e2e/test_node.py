@@ -110,10 +110,10 @@ def test_workers_children_and_scripts_leave_nothing(host):
     ("node -e 1 -- --log-level=3", ""),
     ("node --prof -e 1", "log"),
     ("node --log-deopt -e 1", "log"),
-    ("node --perf-prof -e 1", "dump"),
+    ("node --perf-prof -e 1", "dump log"),
     ("env node --prof -e 1", "log"),
-    ("sh -c 'NODE_OPTIONS=--perf-prof node -e 1'", "dump"),
-    ("sh -c 'node --perf-prof --title=other -e 1'", "dump"),
+    ("sh -c 'NODE_OPTIONS=--perf-prof node -e 1'", "dump log"),
+    ("sh -c 'node --perf-prof --title=other -e 1'", "dump log"),
     ("nice node --prof -e 1", "log"),
     ("nice node --perf-prof -e 1", "dump log"),
 ])

@@ -69,19 +69,6 @@ def test_a_runtime_runs_on(host, classes, program, mishap):
     assert (host / "ended").read_text() == "0\n"
 
 
-def test_a_change_of_cpus_is_told(guest):
-    result = guest.run("""
-        export cpu=/sys/devices/system/cpu/cpu1/online
-        record -a -F 9 --unwind fp -o /tmp/out -- sh -c '
-            echo 0 >$cpu
-            for i in $(seq 50); do
-                LC_ALL=C grep -q "CPUs online" /tmp/out/journal && break
-                sleep 0.5
-            done
-            echo 1 >$cpu'""")
-    assert "CPUs online changed from 0-1 to 0;" in result.stderr
-
-
 def test_a_recording_is_private_whatever_the_umask(host):
     host.run('umask 0; record -o out -- "$EXAMPLE" 0.2')
     paths = [host / "out", *(host / "out").rglob("*")]

@@ -191,8 +191,14 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java_vm, char *text,
 				      void *reserved)
 {
 	JNIEnv *jni;
+	int err;
 
 	if ((*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6))
 		return EOPNOTSUPP;
-	return -(prepare(java_vm, text) ?: start(jni));
+	err = prepare(java_vm, text) ?: start(jni);
+	/* HotSpot begins to tell JVMTI of each switch once any agent arrives, and never stops. */
+	if (!err && threads_include_virtual())
+		session_remark(
+			"its virtual threads will switch more slowly until it is restarted, as after any agent's attach; --no-switch attaches none");
+	return -err;
 }

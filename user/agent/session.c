@@ -61,7 +61,7 @@ static int meet_reader(const char *dir)
 				   session.options.alloc_interval };
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s/" JVM_LOCK_NAME, dir);
+	snprintf(path, sizeof(path), "%s/" SPOOL_LOCK_NAME, dir);
 	session.lock = open(path, O_RDONLY | O_CLOEXEC);
 	if (session.lock < 0)
 		return -errno;
@@ -139,7 +139,7 @@ static void remove_dir(const char *dir)
 		snprintf(name, sizeof(name), "jit-%d%s", getpid(), suffixes[i]);
 		remove_file(dir, name);
 	}
-	remove_file(dir, JVM_LOCK_NAME);
+	remove_file(dir, SPOOL_LOCK_NAME);
 	rmdir(dir);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Threads' whole names: the kernel keeps 15 bytes, and calls the main one "java". */
 
+#include <string.h>
 #include <unistd.h>
 
 #include "agent/agent.h"
@@ -11,6 +12,14 @@
 /* Of java.lang.Thread. No getter is called, since a subclass may override it. */
 static jfieldID id_field;
 static jfieldID native_field;
+
+/* The JDK starts helper threads of such names with the first virtual thread. */
+static bool has_virtual_threads;
+
+bool threads_include_virtual(void)
+{
+	return __atomic_load_n(&has_virtual_threads, __ATOMIC_RELAXED);
+}
 
 static jfieldID find_field(JNIEnv *jni, jclass type, const char *name)
 {
@@ -49,6 +58,8 @@ static void log_thread(JNIEnv *jni, jthread thread, u32 tid)
 	if ((*jvmti)->GetThreadInfo(jvmti, thread, &info))
 		return;
 	hotspot_mend_text(info.name);
+	if (!strncmp(info.name, "VirtualThread-", strlen("VirtualThread-")))
+		__atomic_store_n(&has_virtual_threads, true, __ATOMIC_RELAXED);
 	session_log(&record, sizeof(record), info.name, NULL);
 	release(info.name);
 	(*jni)->DeleteLocalRef(jni, info.thread_group);

@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "attach/agent.h"
 #include "attach/request.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "common/jvm.h"
 #include "launch/preload.h"
 #include "source/counters.h"
@@ -52,34 +52,20 @@ char *agent_options(const GArray *counters, bool with_module)
 }
 
 /* To the JVM, the first '=' ends an agent's path. */
-void agent_switch_on(const char *options, const char *dir, char ***env)
+void agent_switch_on(const char *options, struct additions *additions)
 {
-	g_autofree char *whole = g_strconcat(options, "dir=", dir, NULL);
 	g_autofree char *path = agent_library_path();
 
-	command_is_preloaded =
-		strstr(g_environ_getenv(*env, "LD_PRELOAD") ?: "",
-		       "/" PRELOAD_LIBRARY);
+	command_is_preloaded = true;
 	if (strchr(path, '='))
 		return;
-	*env = g_environ_setenv(*env, JVM_AGENT_VARIABLE, path, TRUE);
-	*env = g_environ_setenv(*env, JVM_OPTIONS_VARIABLE, whole, TRUE);
+	additions_set(additions, JVM_AGENT_VARIABLE, path);
+	additions_set(additions, JVM_OPTIONS_VARIABLE, options);
 }
 
 bool agent_was_offered(void)
 {
 	return command_is_preloaded;
-}
-
-int agent_lock(int dir)
-{
-	int fd = openat(dir, JVM_LOCK_NAME,
-			O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-
-	if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB))
-		return fd;
-	close(fd);
-	return -1;
 }
 
 /* The library and the agent's own files must be mapped executable. */
@@ -132,10 +118,10 @@ static int furnish(struct visit *visit, const char *name, const char *library,
 	    !make_dir_in(visit, "/dev/shm"))
 		return fail(
 			"its /tmp, /var/tmp and /dev/shm are all read-only or noexec");
-	visit->lock = agent_lock(visit->dir);
+	visit->lock = lock_take(visit->dir, SPOOL_LOCK_NAME, O_RDWR | O_CREAT);
 	if (visit->lock < 0)
 		return fail("another jitprof-read is attached to it");
-	empty_dir(visit->dir, JVM_LOCK_NAME);
+	empty_dir(visit->dir, SPOOL_LOCK_NAME);
 
 	fd = openat(visit->dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 		    0500);
@@ -235,7 +221,7 @@ void visit_end(struct visit *visit)
 		empty_dir(visit->dir, NULL);
 		unlinkat(visit->parent, strrchr(visit->path, '/') + 1,
 			 AT_REMOVEDIR);
-		close(visit->lock);
+		lock_release(&visit->lock);
 	}
 	if (visit->path) {
 		close(visit->dir);

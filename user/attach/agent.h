@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "launch/additions.h"
+
 /* Bringing the agent into a JVM. common/jvm.h says what it expects of us. */
 
 /* Both are to be freed with g_free(). The options lack their directory. */
@@ -13,11 +15,9 @@ char *agent_library_path(void);
 char *agent_options(const GArray *counters, bool with_module);
 
 /* For the JVMs of a command that has the preloaded library. */
-void agent_switch_on(const char *options, const char *dir, char ***env);
+void agent_switch_on(const char *options, struct additions *additions);
 /* Whether that command has the library, by which its JVMs get the agent. */
 bool agent_was_offered(void);
-/* Returns a descriptor, or -1. Agents in @dir work until that is closed. */
-int agent_lock(int dir);
 
 /* The agent's stay in a JVM that was running already. */
 struct visit;

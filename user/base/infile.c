@@ -37,6 +37,8 @@ static GBytes *read_descriptor(int fd)
 	if (!S_ISREG(st.st_mode))
 		return read_pipe(fd);
 	file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+	if (!file && errno == ENOMEM)
+		g_error("out of memory");
 	return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 

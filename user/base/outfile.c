@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <stdio_ext.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +27,18 @@ int outfile_write_all(int fd, const char *data, size_t size)
 	return 0;
 }
 
+/* The same, for all of the file of @from. */
+int outfile_copy_all(int fd, int from)
+{
+	off_t done = 0;
+	ssize_t size;
+
+	do {
+		size = TEMP_FAILURE_RETRY(sendfile(fd, from, &done, INT_MAX));
+	} while (size > 0);
+	return size ? errno : 0;
+}
+
 /* Keeps the first error, which a plain stream's ferror() would not name. */
 static ssize_t write_all(void *cookie, const char *data, size_t size)
 {
@@ -33,6 +46,16 @@ static ssize_t write_all(void *cookie, const char *data, size_t size)
 
 	out->error = out->error ?: outfile_write_all(out->fd, data, size);
 	return out->error ? 0 : (ssize_t)size;
+}
+
+static int begin_draft(struct outfile *out, const char *path)
+{
+	g_autofree char *target = realpath(path, NULL) ?: g_strdup(path);
+	g_autofree char *parent = g_path_get_dirname(target);
+	g_autofree char *name = g_path_get_basename(target);
+	int dir = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return dir < 0 ? -1 : draft_begin(&out->draft, dir, name);
 }
 
 static int open_descriptor(struct outfile *out, const char *path)
@@ -46,27 +69,40 @@ static int open_descriptor(struct outfile *out, const char *path)
 				 g_regex_match_simple("^/(proc/|dev/(std|fd/))",
 						      path, G_REGEX_RAW, 0)))
 		return open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+	return begin_draft(out, path);
+}
 
-	out->target = realpath(path, NULL) ?: g_strdup(path);
-	out->temporary = g_strconcat(out->target, ".XXXXXX", NULL);
-	return g_mkstemp_full(out->temporary, O_WRONLY | O_CLOEXEC, 0600);
+static void release(struct outfile *out)
+{
+	if (out->draft.name)
+		draft_end(&out->draft);
+	g_free(out->path);
+	g_free(out->buffer);
 }
 
 /* @out must stay where it is until it is closed. */
-int outfile_open(struct outfile *out, const char *path)
+int outfile_open_in(struct outfile *out, const struct folder *folder,
+		    const char *name)
 {
 	cookie_io_functions_t io = { .write = write_all };
 
 	*out = (struct outfile){ 0 };
-	out->fd = open_descriptor(out, path);
+	if (folder) {
+		out->path = folder_path_of(folder, name);
+		out->fd = draft_begin(&out->draft,
+				      fcntl(folder->fd, F_DUPFD_CLOEXEC, 0),
+				      name);
+	} else {
+		out->path = g_strdup(strcmp(name, "-") ? name :
+							 "the standard output");
+		out->fd = open_descriptor(out, name);
+	}
 	if (out->fd < 0) {
-		failure_set_write(path, errno);
-		g_free(out->temporary);
-		g_free(out->target);
+		failure_set_write(out->path, errno);
+		release(out);
 		return -1;
 	}
 
-	out->path = g_strdup(strcmp(path, "-") ? path : "the standard output");
 	out->stream = fopencookie(out, "w", io);
 	if (!out->stream)
 		g_error("out of memory");
@@ -76,27 +112,27 @@ int outfile_open(struct outfile *out, const char *path)
 	return 0;
 }
 
+int outfile_open(struct outfile *out, const char *path)
+{
+	return outfile_open_in(out, NULL, path);
+}
+
 int outfile_close(struct outfile *out)
 {
 	if (fclose(out->stream) && !out->error)
 		out->error = errno;
 	if (out->precious && !out->error && fsync(out->fd))
 		out->error = errno;
+	if (out->draft.name && !out->error)
+		out->error = draft_link(&out->draft, out->fd);
 	if (close(out->fd) && !out->error)
 		out->error = errno;
-	if (out->temporary && !out->error &&
-	    rename(out->temporary, out->target))
-		out->error = errno;
+	if (out->draft.name && !out->error)
+		out->error = draft_publish(&out->draft);
 
-	if (out->error) {
+	if (out->error)
 		failure_set_write(out->path, out->error);
-		if (out->temporary)
-			unlink(out->temporary);
-	}
-	g_free(out->temporary);
-	g_free(out->target);
-	g_free(out->path);
-	g_free(out->buffer);
+	release(out);
 	return out->error ? -1 : 0;
 }
 

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/draft.h"
+#include "base/folder.h"
+
 /*
  * An output that appears whole or not at all, readable by its owner alone.
  * Writers use @stream without checking; outfile_close() reports any failure.
@@ -14,17 +17,20 @@ struct outfile {
 	FILE *stream;
 	char *buffer;
 	char *path;
-	char *target; /* where links lead */
-	char *temporary;
+	struct draft draft; /* it has no name if the output is written in place */
 	int fd;
 	int error;
 	bool precious; /* it replaces the only copy, so it is synced first */
 };
 
 int outfile_open(struct outfile *out, const char *path);
+/* Replaces even a link or a device. With a @folder of NULL, this is outfile_open(). */
+int outfile_open_in(struct outfile *out, const struct folder *folder,
+		    const char *name);
 int outfile_close(struct outfile *out);
 int outfile_abandon(struct outfile *out);
 bool outfile_is(const char *path, const char *other);
 int outfile_write_all(int fd, const char *data, size_t size);
+int outfile_copy_all(int fd, int from);
 
 #endif /* JITPROF_BASE_OUTFILE_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "capture/litter.h"
 #include "capture/state.h"
 #include "common/clock.h"
 #include "journal/record.h"
@@ -39,6 +40,7 @@ static int repair(struct capture *capture, u64 now)
 
 		for (GList *pid = pids; pid; pid = pid->next)
 			keep_process(capture, GPOINTER_TO_UINT(pid->data), now);
+		keep_lost_exits(capture);
 	}
 	if (capture->wants_snapshot && source->ops->snapshot &&
 	    source->ops->snapshot(source))
@@ -90,6 +92,25 @@ static void release(struct capture *capture, u64 horizon)
 	capture->released = MAX(capture->released, horizon);
 }
 
+/* What processes did on a CPU without counters is unknown, so all are looked at again. */
+static int follow_cpus(struct capture *capture, u64 horizon)
+{
+	u64 paused;
+	int ret;
+
+	if (!hotplug_check(&capture->hotplug, false))
+		return 0;
+	ret = perf_rings_reopen(&capture->task_events);
+	paused = kernel_time_ns();
+	ret = ret ?: intake_restart(capture->intake);
+	if (ret)
+		return MIN(ret, 0);
+	hotplug_keep_resumed(&capture->hotplug, capture->journal,
+			     capture->start.record.time, paused);
+	capture->wants_rescan = true;
+	return repair(capture, horizon);
+}
+
 /* Waits for records, and leaves the journal valid up to about now. */
 int capture_step(struct capture *capture, int timeout_ms)
 {
@@ -112,7 +133,10 @@ int capture_step(struct capture *capture, int timeout_ms)
 		jvms_step(capture->options.jvms, &capture->processes);
 	codefiles_copy(capture->codefiles);
 	images_catch_up(capture->images, capture->journal);
-	hotplug_check(&capture->hotplug, capture->journal, horizon);
+	images_close_surplus(capture->images, &capture->processes,
+			     capture->journal, horizon);
+	if (follow_cpus(capture, horizon))
+		return -1;
 	if (horizon > capture->last_counter + COUNTER_INTERVAL)
 		keep_counter(capture);
 	return journal_flush(capture->journal);
@@ -122,6 +146,7 @@ int capture_finish(struct capture *capture)
 {
 	u64 end = kernel_time_ns(), horizon;
 
+	hotplug_check(&capture->hotplug, true);
 	intake_dismiss_helper(capture->intake);
 	if (capture->source->ops->stop(capture->source))
 		return -1;
@@ -144,6 +169,18 @@ int capture_finish(struct capture *capture)
 	return journal_flush(capture->journal);
 }
 
+void capture_abandon_files(struct capture *capture, struct leftovers *leftovers)
+{
+	const struct process *process;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, capture->processes.by_pid);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&process))
+		litter_remove(process, capture->options.ledger);
+	if (capture->codefiles)
+		codefiles_abandon(capture->codefiles, leftovers);
+}
+
 static bool follows_switches(const struct capture *capture)
 {
 	return counters_have(capture->options.counters, JOURNAL_EVENT_LEAVE);
@@ -151,14 +188,15 @@ static bool follows_switches(const struct capture *capture)
 
 /* Writes the first record, and what the targets were before sampling began. */
 int capture_begin_journal(struct capture *capture,
-			  struct journal_writer *journal)
+			  struct journal_writer *journal, struct spools spools)
 {
 	const struct target *target = capture->options.target;
 	g_autoptr(GArray) pids = g_array_copy(target->pids);
 	pid_t command = capture->options.command;
 
 	capture->journal = journal;
-	capture->codefiles = codefiles_create(journal, &capture->processes);
+	capture->codefiles = codefiles_create(journal, &capture->processes,
+					      spools, capture->options.ledger);
 	if (counters_copy_stacks(capture->options.counters))
 		capture->unwinder = unwinder_create(capture->images,
 						    &capture->processes,
@@ -175,8 +213,13 @@ int capture_begin_journal(struct capture *capture,
 	if (!target->on_exec && follows_switches(capture))
 		sleepers_find(target->pids, capture->start.record.time,
 			      keep_record, capture);
-	if (command)
-		processes_get(&capture->processes, command)->launched = true;
+	if (command) {
+		struct process *process =
+			processes_get(&capture->processes, command);
+
+		process->launched = true;
+		process->next_signs = capture->options.signs;
+	}
 	return journal_flush(journal);
 }
 
@@ -220,7 +263,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 	processes_init(&capture->processes);
 	capture->images = images_create();
 
-	hotplug_init(&capture->hotplug);
+	hotplug_init(&capture->hotplug, target_is_machine(options->target));
 	take_bearings(capture);
 	if (task_events_open(&capture->task_events, options->target,
 			     follows_switches(capture)) ||
@@ -268,12 +311,6 @@ void capture_destroy(struct capture *capture)
 	merge_destroy(capture->merge);
 	causes_destroy(capture->causes);
 	g_free(capture);
-}
-
-/* How switching on a runtime that ran may have upset it, or NULL. */
-const char *capture_caveat(const struct capture *capture)
-{
-	return capture->caveat;
 }
 
 struct capture_counts capture_counts(const struct capture *capture)

@@ -3,6 +3,8 @@
 #define JITPROF_CAPTURE_CAPTURE_H
 
 #include "capture/jvms.h"
+#include "capture/leftovers.h"
+#include "capture/switched.h"
 #include "journal/writer.h"
 #include "source/source.h"
 
@@ -18,10 +20,12 @@ struct capture_options {
 	u64 period; /* of those that are clocks */
 	pid_t command; /* the process that we started, or 0 */
 	char **switched_on; /* its arguments, if we switched its runtimes on */
+	unsigned int signs; /* of its start; see handover/signs.h */
+	struct switched *switched;
 	struct jvms *jvms; /* or NULL, to leave them alone */
 	bool preloaded; /* the command got the preloaded library */
 	bool has_seams;
-	const char *spool; /* where the command's own files go */
+	int ledger; /* see launch/ledger.h */
 };
 
 struct capture_counts {
@@ -34,22 +38,26 @@ int capture_start(struct source *source, const struct capture_options *options,
 void capture_destroy(struct capture *capture);
 
 int capture_begin_journal(struct capture *capture,
-			  struct journal_writer *journal);
+			  struct journal_writer *journal, struct spools spools);
 int capture_step(struct capture *capture, int timeout_ms);
 int capture_finish(struct capture *capture);
+/* Last of all, also after a failure: removes the files that runtimes write for us. */
+void capture_abandon_files(struct capture *capture,
+			   struct leftovers *leftovers);
 
 /*
  * A seam ends one journal and begins the next at the same time. capture_seam_time() tells how
  * long after the first start that would be, or gives 0 if there can be none yet.
  *
- * capture_seam() returns as fork() does. The child has the ended journal. The parent goes on
- * with the same writer, into the file of @next, which it takes over.
+ * capture_seam() returns as fork() does. The parent goes on with the same writer, into the file
+ * of @next, which it takes over. The child has the ended journal and no counters, and calls
+ * capture_end_at_seam() to write the last records.
  */
 u64 capture_seam_time(struct capture *capture);
 pid_t capture_seam(struct capture *capture, struct journal_writer *next);
+void capture_end_at_seam(struct capture *capture);
 const struct processes *capture_processes(const struct capture *capture);
 
-const char *capture_caveat(const struct capture *capture);
 struct capture_counts capture_counts(const struct capture *capture);
 
 #endif /* JITPROF_CAPTURE_CAPTURE_H */

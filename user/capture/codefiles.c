@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <unistd.h>
@@ -23,18 +22,23 @@ struct codefiles {
 	struct processes *processes;
 	GHashTable *tails; /* by device and inode */
 	GHashTable *watched; /* the pids that generate code */
+	struct spools spools;
+	int ledger;
 	u32 ids;
 	u64 last_search;
 };
 
 struct codefiles *codefiles_create(struct journal_writer *journal,
-				   struct processes *processes)
+				   struct processes *processes,
+				   struct spools spools, int ledger)
 {
 	struct codefiles *files = g_new(struct codefiles, 1);
 
 	*files = (struct codefiles){
 		.journal = journal,
 		.processes = processes,
+		.spools = spools,
+		.ledger = ledger,
 		.tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					       (GDestroyNotify)tail_destroy),
 		.watched = g_hash_table_new(NULL, NULL),
@@ -94,6 +98,8 @@ static int follow(struct codefiles *files, int fd, const char *path,
 	} else {
 		tail = tail_create(fd, format);
 		tail->path = g_strdup(path);
+		tail->is_spooled = spools_find(files->spools,
+					       strrchr(path, '/') + 1, fd) >= 0;
 		g_hash_table_insert(files->tails, g_steal_pointer(&key), tail);
 	}
 	tail_add_user(tail, user);
@@ -152,11 +158,14 @@ static void try_name(struct codefiles *files, struct process *process,
 
 	if (fd < 0)
 		return;
-	if (process_may_own(process, &st))
-		follow(files, fd, path, format,
-		       (struct tail_user){ process->pid, process->since });
-	else
+	if (!process_may_own(process, &st)) {
 		close(fd);
+		return;
+	}
+	/* Only a file that is new keeps the descriptor. */
+	if (follow(files, fd, path, format,
+		   (struct tail_user){ process->pid, process->since }) == fd)
+		litter_list(process, files->ledger);
 }
 
 void codefiles_search(struct codefiles *files, struct process *process)
@@ -218,46 +227,69 @@ static bool is_spent(const struct codefiles *files, const struct stat *st,
 }
 
 /* A file is mapped as soon as it is made. So an old one that we do not follow is an ended process's. */
-static void sweep(const struct codefiles *files, const char *spool,
-		  u64 wall_time)
+static void sweep(const struct codefiles *files, int spool, u64 wall_time)
 {
-	DIR *dir = opendir(spool);
-	const struct dirent *entry;
+	g_autoptr(GPtrArray) names = folder_list(spool);
 	struct stat st;
 
-	if (!dir)
-		return;
-	while ((entry = readdir(dir))) {
-		if (g_str_has_prefix(entry->d_name, "jit-") &&
-		    !fstatat(dirfd(dir), entry->d_name, &st,
-			     AT_SYMLINK_NOFOLLOW) &&
+	for (guint i = 0; i < names->len; i++) {
+		const char *name = names->pdata[i];
+
+		if (g_str_has_prefix(name, "jit-") &&
+		    !fstatat(spool, name, &st, AT_SYMLINK_NOFOLLOW) &&
 		    is_spent(files, &st, wall_time))
-			unlinkat(dirfd(dir), entry->d_name, 0);
+			unlinkat(spool, name, 0);
 	}
-	closedir(dir);
+}
+
+static const char *name_of(const struct tail *tail)
+{
+	return strrchr(tail->path, '/') + 1;
+}
+
+static bool exists_only_for_us(const struct codefiles *files,
+			       const struct tail *tail)
+{
+	const struct process *process = processes_find(
+		files->processes,
+		g_array_index(tail->users, struct tail_user, 0).pid);
+	struct stat st;
+
+	return process &&
+	       (tail->is_spooled || litter_includes(process, tail->path)) &&
+	       !fstat(tail->fd, &st) && st.st_uid == process->view.uid;
 }
 
 /*
  * Gives back the disk of those files that exist only for us, and that we have copied. All
  * mappings until @wall_time have been seen.
  */
-void codefiles_trim(struct codefiles *files, const char *spool, u64 wall_time)
+void codefiles_trim(struct codefiles *files, u64 wall_time)
 {
-	g_autofree char *real_spool = realpath(spool, NULL);
 	GHashTableIter iter;
 	struct tail *tail;
-	struct stat st;
 
-	sweep(files, spool, wall_time);
+	for (size_t i = 0; i < ARRAY_SIZE(files->spools.fds); i++)
+		sweep(files, files->spools.fds[i], wall_time);
 	g_hash_table_iter_init(&iter, files->tails);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&tail)) {
-		const struct process *process = processes_find(
-			files->processes,
-			g_array_index(tail->users, struct tail_user, 0).pid);
-
-		if (process &&
-		    litter_includes(process, tail->path, real_spool) &&
-		    !fstat(tail->fd, &st) && st.st_uid == process->view.uid)
+		if (exists_only_for_us(files, tail))
 			tail_trim(tail);
+	}
+}
+
+void codefiles_abandon(struct codefiles *files, struct leftovers *leftovers)
+{
+	GHashTableIter iter;
+	struct tail *tail;
+
+	g_hash_table_iter_init(&iter, files->tails);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&tail)) {
+		int spool = spools_find(files->spools, name_of(tail), tail->fd);
+
+		if (spool >= 0)
+			unlinkat(spool, name_of(tail), 0);
+		if (tail->is_spooled || exists_only_for_us(files, tail))
+			leftovers_add(leftovers, tail->fd);
 	}
 }

@@ -2,6 +2,7 @@
 #ifndef JITPROF_CAPTURE_CODEFILES_H
 #define JITPROF_CAPTURE_CODEFILES_H
 
+#include "capture/leftovers.h"
 #include "capture/processes.h"
 #include "journal/writer.h"
 
@@ -13,7 +14,8 @@
 struct codefiles;
 
 struct codefiles *codefiles_create(struct journal_writer *journal,
-				   struct processes *processes);
+				   struct processes *processes,
+				   struct spools spools, int ledger);
 void codefiles_destroy(struct codefiles *files);
 
 enum journal_format mapping_format(const struct journal_mmap *map);
@@ -22,6 +24,8 @@ int codefiles_follow(struct codefiles *files, struct process *process,
 void codefiles_watch(struct codefiles *files, struct process *process);
 void codefiles_search(struct codefiles *files, struct process *process);
 void codefiles_copy(struct codefiles *files);
-void codefiles_trim(struct codefiles *files, const char *spool, u64 wall_time);
+void codefiles_trim(struct codefiles *files, u64 wall_time);
+/* Once all is copied: hands over the files that exist only for us, and are still written. */
+void codefiles_abandon(struct codefiles *files, struct leftovers *leftovers);
 
 #endif

@@ -1,44 +1,157 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "capture/hotplug.h"
+#include "common/clock.h"
+#include "journal/record.h"
+#include "source/timens.h"
 
-static char *list_online(const struct hotplug *hotplug)
+#define LOOK_INTERVAL (40 * NSEC_PER_MSEC)
+/* A CPU is listed as online some time before it takes events. */
+#define SETTLING_TIME (5 * NSEC_PER_SEC)
+
+struct cpu {
+	struct canary canary;
+	u64 gap_start; /* or 0 */
+};
+
+static struct cpu *cpu_at(const struct hotplug *hotplug, guint number)
 {
-	char list[4096];
-	ssize_t size = pread(hotplug->fd, list, sizeof(list), 0);
-
-	return size > 0 ? g_strchomp(g_strndup(list, size)) : NULL;
+	return &g_array_index(hotplug->cpus, struct cpu, number);
 }
 
-void hotplug_init(struct hotplug *hotplug)
+static guint count_possible(void)
 {
-	hotplug->fd =
-		open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC);
-	hotplug->online = list_online(hotplug);
+	g_autofree char *list = cpus_list("possible");
+	const char *last = list ? list + strlen(list) : NULL;
+
+	while (last > list && g_ascii_isdigit(last[-1]))
+		last--;
+	return last ? strtoul(last, NULL, 10) + 1 :
+		      (guint)sysconf(_SC_NPROCESSORS_CONF);
+}
+
+void hotplug_init(struct hotplug *hotplug, bool of_machine)
+{
+	u64 now = kernel_time_ns();
+
+	*hotplug =
+		(struct hotplug){ g_array_new(FALSE, TRUE, sizeof(struct cpu)),
+				  cpus_list("online"), cpus_list("present"),
+				  now, now };
+	g_array_set_size(hotplug->cpus, of_machine ? count_possible() : 0);
+	for (guint i = 0; i < hotplug->cpus->len; i++)
+		canary_open(&cpu_at(hotplug, i)->canary, (int)i);
+}
+
+void hotplug_close_canaries(struct hotplug *hotplug)
+{
+	for (guint i = 0; i < hotplug->cpus->len; i++)
+		canary_close(&cpu_at(hotplug, i)->canary);
 }
 
 void hotplug_exit(struct hotplug *hotplug)
 {
-	if (hotplug->fd >= 0)
-		close(hotplug->fd);
+	hotplug_close_canaries(hotplug);
+	g_array_unref(hotplug->cpus);
 	g_free(hotplug->online);
+	g_free(hotplug->present);
 }
 
-void hotplug_check(struct hotplug *hotplug, struct journal_writer *journal,
-		   u64 time)
+/* A canary comes before the counters, so those cannot end without it. */
+static void look_at(struct hotplug *hotplug, guint number, u64 now)
 {
-	g_autofree char *now = hotplug->online && !hotplug->is_told ?
-				       list_online(hotplug) :
-				       NULL;
+	struct cpu *cpu = cpu_at(hotplug, number);
 
-	if (!now || !strcmp(now, hotplug->online))
-		return;
-	journal_remark(
-		journal, time,
-		"the CPUs online changed from %s to %s; one that comes online may lack samples and names, so record again",
-		hotplug->online, now);
-	hotplug->is_told = true;
+	if (cpu->canary.fd >= 0 && !canary_is_alive(&cpu->canary)) {
+		cpu->gap_start = cpu->gap_start ?: cpu->canary.seen_alive;
+		canary_close(&cpu->canary);
+		hotplug->last_change = now;
+	}
+	if (cpu->canary.fd < 0 && now - hotplug->last_change < SETTLING_TIME &&
+	    canary_open(&cpu->canary, (int)number)) {
+		cpu->gap_start = cpu->gap_start ?: hotplug->last_look;
+		hotplug->has_newcomers = true;
+	}
+}
+
+bool hotplug_check(struct hotplug *hotplug, bool at_once)
+{
+	u64 now = kernel_time_ns();
+	char *online;
+
+	if (!hotplug->cpus->len ||
+	    (!at_once && now < hotplug->last_look + LOOK_INTERVAL))
+		return hotplug->has_newcomers;
+	online = cpus_list("online");
+	if (!online || g_strcmp0(online, hotplug->online))
+		hotplug->last_change = now;
+	g_free(hotplug->online);
+	hotplug->online = online;
+
+	for (guint i = 0; i < hotplug->cpus->len; i++)
+		look_at(hotplug, i, now);
+	hotplug->last_look = now;
+	return hotplug->has_newcomers;
+}
+
+static bool is_in_gap(const struct hotplug *hotplug, guint number,
+		      const struct journal_gap *gap)
+{
+	const struct cpu *cpu =
+		number < hotplug->cpus->len ? cpu_at(hotplug, number) : NULL;
+
+	return cpu && cpu->gap_start && cpu->gap_start < gap->record.time &&
+	       (!gap->pause || cpu->canary.fd >= 0);
+}
+
+/* A gap with a pause is that of the CPUs which are back. */
+static void keep_gap(const struct hotplug *hotplug,
+		     struct journal_writer *journal, u64 start, u64 end,
+		     u64 pause)
+{
+	struct journal_gap gap = { RECORD_HEAD(gap, JOURNAL_GAP, end), end,
+				   pause };
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (guint i = 0; i < hotplug->cpus->len; i++) {
+		if (!is_in_gap(hotplug, i, &gap))
+			continue;
+		gap.since = MIN(gap.since,
+				MAX(cpu_at(hotplug, i)->gap_start, start));
+		if (!is_in_gap(hotplug, i - 1, &gap))
+			g_string_append_printf(list, "%s%u",
+					       list->len ? "," : "", i);
+		else if (!is_in_gap(hotplug, i + 1, &gap))
+			g_string_append_printf(list, "-%u", i);
+	}
+	if (list->len)
+		journal_append_text(journal, &gap, sizeof(gap), list->str);
+}
+
+void hotplug_keep_resumed(struct hotplug *hotplug,
+			  struct journal_writer *journal, u64 start, u64 paused)
+{
+	u64 now = kernel_time_ns();
+
+	keep_gap(hotplug, journal, start, now, MAX(now - paused, 1));
+	for (guint i = 0; i < hotplug->cpus->len; i++) {
+		if (cpu_at(hotplug, i)->canary.fd >= 0)
+			cpu_at(hotplug, i)->gap_start = 0;
+	}
+	hotplug->has_newcomers = false;
+}
+
+void hotplug_keep_end(const struct hotplug *hotplug,
+		      struct journal_writer *journal, u64 start, u64 end)
+{
+	keep_gap(hotplug, journal, start, end, 0);
+}
+
+bool hotplug_found_new_hardware(const struct hotplug *hotplug)
+{
+	g_autofree char *present = cpus_list("present");
+
+	return g_strcmp0(present, hotplug->present);
 }

@@ -3,17 +3,36 @@
 #define JITPROF_CAPTURE_HOTPLUG_H
 
 #include "journal/writer.h"
+#include "source/cpus.h"
 
-/* Events are opened on the CPUs that are online at the start. This tells if those change. */
+/*
+ * CPUs that go offline and come online. The counters of a thread are not affected. Those of the
+ * machine have to be opened again, and the journal tells of the gap.
+ */
 struct hotplug {
-	int fd;
-	char *online; /* or NULL */
-	bool is_told;
+	GArray *cpus; /* by number; empty unless the machine is sampled */
+	char *online;
+	char *present; /* at the start */
+	u64 last_look;
+	u64 last_change;
+	bool has_newcomers; /* CPUs that are online, and not yet sampled */
 };
 
-void hotplug_init(struct hotplug *hotplug);
+/* Call it before the counters are opened. */
+void hotplug_init(struct hotplug *hotplug, bool of_machine);
+void hotplug_close_canaries(struct hotplug *hotplug);
 void hotplug_exit(struct hotplug *hotplug);
-void hotplug_check(struct hotplug *hotplug, struct journal_writer *journal,
-		   u64 time);
+
+/* Returns whether the counters have to be opened again. With @at_once it looks, however recent its last look. */
+bool hotplug_check(struct hotplug *hotplug, bool at_once);
+/* They have been. @start is the journal's, and @paused the time at which the old ones may have stopped. */
+void hotplug_keep_resumed(struct hotplug *hotplug,
+			  struct journal_writer *journal, u64 start,
+			  u64 paused);
+/* For a journal that ends at @end. */
+void hotplug_keep_end(const struct hotplug *hotplug,
+		      struct journal_writer *journal, u64 start, u64 end);
+/* Whether the machine has got CPUs that it did not have at the start. */
+bool hotplug_found_new_hardware(const struct hotplug *hotplug);
 
 #endif

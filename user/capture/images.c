@@ -1,36 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <elf.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/pages.h"
 #include "base/search.h"
 #include "capture/images.h"
-#include "capture/fingerprint.h"
 #include "capture/mapped-file.h"
-#include "capture/symbol.h"
+#include "capture/open-images.h"
 #include "journal/record.h"
-#include "native/libc-roots.h"
-#include "native/places.h"
-#include "native/symbols.h"
-#include "unwind/cfi.h"
+#include "native/binary.h"
 
 #define IMAGE_VDSO (JOURNAL_IMAGE_KERNEL + 1)
 #define SEEN_BITS 17
 #define LAYOUT_KERNEL UINT64_MAX
-
-struct image {
-	u32 id;
-	int fd;
-	char *path; /* NULL for the kernel, the vDSO and a blank image */
-	bool is_elf;
-	bool is_rewritten;
-	struct fingerprint fingerprint;
-	/* Each is NULL until needed. */
-	struct symtab *symtab;
-	struct cfi *cfi;
-	GHashTable *hits; /* the set of offsets that samples have */
-};
 
 /* An address that needs nothing more. */
 struct seen {
@@ -46,51 +29,28 @@ struct images {
 	guint watched_max; /* beyond this size, the set is thinned out */
 	struct kernel_symbols *kernel; /* or NULL */
 	struct seen *seen;
+	struct open_images open; /* of those in @by_inode */
+	u32 scopes; /* in the journal so far */
 };
-
-static void destroy_image(void *data)
-{
-	struct image *image = data;
-
-	if (!image)
-		return;
-	g_clear_pointer(&image->cfi, cfi_close);
-	g_clear_pointer(&image->hits, g_hash_table_unref);
-	if (image->fd >= 0)
-		close(image->fd);
-	symtab_destroy(image->symtab);
-	g_free(image->path);
-	g_free(image);
-}
-
-static bool is_elf(int fd)
-{
-	char magic[SELFMAG];
-
-	return pread(fd, magic, SELFMAG, 0) == SELFMAG &&
-	       !memcmp(magic, ELFMAG, SELFMAG);
-}
 
 static struct image *add_image(struct images *images, int fd)
 {
-	struct image *image = g_new0(struct image, 1);
+	u32 id = GPOINTER_TO_UINT(g_queue_pop_head(&images->free_ids)) ?:
+			 images->by_id->len;
 
-	image->id = GPOINTER_TO_UINT(g_queue_pop_head(&images->free_ids)) ?:
-			    images->by_id->len;
-	image->fd = fd;
-	image->is_elf = is_elf(fd);
-	fingerprint_take(&image->fingerprint, fd);
-	if (image->id == images->by_id->len)
+	if (id == images->by_id->len)
 		g_ptr_array_add(images->by_id, NULL);
-	images->by_id->pdata[image->id] = image;
-	return image;
+	images->by_id->pdata[id] = image_create(id, fd);
+	return images->by_id->pdata[id];
 }
 
 struct images *images_create(void)
 {
 	struct images *images = g_new0(struct images, 1);
 
-	images->by_id = g_ptr_array_new_with_free_func(destroy_image);
+	images->by_id =
+		g_ptr_array_new_with_free_func((GDestroyNotify)image_destroy);
+	open_images_init(&images->open);
 	images->by_inode =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	images->watched = g_hash_table_new(NULL, NULL);
@@ -106,6 +66,7 @@ void images_destroy(struct images *images)
 	g_hash_table_unref(images->by_inode);
 	g_hash_table_unref(images->watched);
 	g_ptr_array_unref(images->by_id);
+	open_images_exit(&images->open);
 	g_queue_clear(&images->free_ids);
 	images_set_kernel(images, NULL);
 	g_aligned_free(images->seen);
@@ -132,13 +93,6 @@ void images_set_kernel(struct images *images, struct kernel_symbols *kernel)
 {
 	g_clear_pointer(&images->kernel, kernel_symbols_destroy);
 	images->kernel = kernel;
-}
-
-/* False also if the file has been written over since we opened it. */
-static bool is_readable(struct image *image)
-{
-	return !image->is_rewritten &&
-	       fingerprint_matches(&image->fingerprint, image->fd);
 }
 
 static void mark_mapped(void *pid, void *process, void *is_mapped)
@@ -180,11 +134,29 @@ void images_find_rewritten(struct images *images,
 	g_hash_table_iter_init(&iter, images->watched);
 	while (g_hash_table_iter_next(&iter, (void **)&image, NULL)) {
 		/* A file that is no binary may be a JIT's memory, which changes all the time. */
-		if (!image->symtab || !image->is_elf || is_readable(image))
+		if (!image->symtab || !image->is_elf ||
+		    image_is_readable(image))
 			continue;
 		image->is_rewritten = true;
 		g_hash_table_iter_remove(&iter);
 		found(context, image->id, image->path);
+	}
+}
+
+void images_close_surplus(struct images *images,
+			  const struct processes *processes,
+			  struct journal_writer *journal, u64 time)
+{
+	g_autoptr(GPtrArray) surplus = NULL;
+
+	if (!open_images_are_due(&images->open, time))
+		return;
+	surplus = open_images_take_surplus(&images->open, images->by_id,
+					   processes, time);
+	for (guint i = 0; i < surplus->len; i++) {
+		image_keep_places(surplus->pdata[i], time, &images->scopes,
+				  journal);
+		image_close(surplus->pdata[i]);
 	}
 }
 
@@ -196,16 +168,52 @@ static struct image *open_image(struct images *images, const struct view *view,
 	struct image *image = g_hash_table_lookup(images->by_inode, key);
 	int fd;
 
-	if (image && is_readable(image))
+	if (image && image_is_readable(image))
 		return image;
 
 	fd = mapped_file_open(view, map);
-	if (image && image->fd < 0 && fd < 0)
+	if (image && image->fd < 0 && !image->is_closed && fd < 0)
 		return image;
 
-	image = add_image(images, fd);
-	image->path = g_strdup(map->path);
-	g_hash_table_insert(images->by_inode, g_steal_pointer(&key), image);
+	if (!image || !image_reopen(image, fd)) {
+		image = add_image(images, fd);
+		image->path = g_strdup(map->path);
+		image->device = map->device;
+		image->inode = map->inode;
+		g_hash_table_insert(images->by_inode, g_steal_pointer(&key),
+				    image);
+	}
+	if (fd >= 0)
+		g_ptr_array_add(images->open.images, image);
+	return image;
+}
+
+/* An image that cannot be opened again stays as one that was out of reach from the start. */
+static struct image *image_of(struct images *images,
+			      const struct process *process,
+			      const struct mapping *map)
+{
+	struct image *image = images->by_id->pdata[map->image];
+	struct journal_mmap head = { .pid = process->pid,
+				     .start = map->start,
+				     .size = map->end - map->start,
+				     .device = image->device,
+				     .inode = image->inode };
+	g_autofree struct journal_mmap *record = NULL;
+	int fd;
+
+	if (!image->is_closed)
+		return image;
+	record = record_with_text(&head, sizeof(head), image->path);
+	fd = mapped_file_open(&process->view, record);
+	if (image_reopen(image, fd)) {
+		g_ptr_array_add(images->open.images, image);
+		return image;
+	}
+	if (fd >= 0)
+		close(fd);
+	image->is_closed = false;
+	image->fingerprint.build_id.size = 0;
 	return image;
 }
 
@@ -222,6 +230,7 @@ u32 images_identify(struct images *images, const struct view *view,
 		return JOURNAL_IMAGE_NONE;
 
 	image = open_image(images, view, map);
+	image->last_use = map->record.time;
 	g_hash_table_add(images->watched, image);
 	return image->id;
 }
@@ -231,54 +240,6 @@ u64 images_known_since(const struct images *images, u32 id)
 	const struct image *image = images->by_id->pdata[id];
 
 	return image->is_elf ? image->fingerprint.change_time : 0;
-}
-
-static void read_symbols(struct image *image)
-{
-	image->symtab = symtab_create();
-	if (is_readable(image)) {
-		struct binary binary;
-
-		binary_open(&binary, image->fd);
-		symbols_add(image->symtab, &binary);
-		binary_close(&binary);
-	}
-	symtab_sort(image->symtab);
-	if (image->path && strstr(image->path, "/libc.so.6"))
-		libc_roots_add_symbols(image->symtab,
-				       &image->fingerprint.status);
-}
-
-/* At its first hit in a journal. */
-static void introduce(struct image *image, struct journal_writer *journal,
-		      u64 time)
-{
-	struct journal_build_id id = image->fingerprint.build_id;
-
-	id.record =
-		(struct jitprof_record)RECORD_HEAD(id, JOURNAL_BUILD_ID, time);
-	id.image = image->id;
-
-	image->hits = g_hash_table_new(NULL, NULL);
-	if (image->symtab)
-		symtab_forget_kept(image->symtab);
-	else
-		read_symbols(image);
-	if (image->path && (id.size || image->fd < 0))
-		journal_append(journal, &id.record);
-}
-
-static void keep_symbol(struct images *images, const struct mapping *map,
-			u64 addr, u64 time, struct journal_writer *journal)
-{
-	struct image *image = images->by_id->pdata[map->image];
-	u64 offset = addr - map->start + map->offset;
-
-	if (!image->hits)
-		introduce(image, journal, time);
-	if (g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
-		symbol_keep(symtab_find(image->symtab, offset), image->id, time,
-			    journal);
 }
 
 static bool is_news(struct images *images, u64 layout, u64 addr)
@@ -313,7 +274,9 @@ void images_keep_symbols(struct images *images, struct journal_writer *journal,
 				NULL;
 
 		if (map && map->image != JOURNAL_IMAGE_NONE)
-			keep_symbol(images, map, addr, time, journal);
+			image_keep_symbol(image_of(images, process, map),
+					  addr - map->start + map->offset, time,
+					  journal);
 	}
 }
 
@@ -327,18 +290,10 @@ void images_catch_up(struct images *images, struct journal_writer *journal)
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time)
 {
-	struct journal_place head = { RECORD_HEAD(head, JOURNAL_PLACE, time) };
-	struct binary binary;
-	u32 scopes = 0;
-
-	for (; head.image < images->by_id->len; head.image++) {
-		struct image *image = images->by_id->pdata[head.image];
-
-		if (!image || !image->hits || !is_readable(image))
-			continue;
-		binary_open(&binary, image->fd);
-		places_keep(&binary, image->hits, head, &scopes, journal);
-		binary_close(&binary);
+	for (u32 id = 0; id < images->by_id->len && !interrupted(); id++) {
+		if (images->by_id->pdata[id])
+			image_keep_places(images->by_id->pdata[id], time,
+					  &images->scopes, journal);
 	}
 	if (images->kernel) {
 		kernel_symbols_keep(images->kernel, journal, true);
@@ -354,16 +309,22 @@ bool images_are_settled(struct images *images)
 void images_renew(struct images *images, const struct processes *processes)
 {
 	g_autofree bool *is_mapped = watch_only_mapped(images, processes);
+	GPtrArray *open = images->open.images;
 
 	g_hash_table_foreach_remove(images->by_inode, is_unmapped, is_mapped);
+	for (guint i = open->len; i--;) {
+		if (is_unmapped(NULL, open->pdata[i], is_mapped))
+			g_ptr_array_remove_index_fast(open, i);
+	}
+	images->scopes = 0;
 	for (u32 id = IMAGE_VDSO; id < images->by_id->len; id++) {
 		struct image *image = images->by_id->pdata[id];
 
 		if (image && (is_mapped[id] || id == IMAGE_VDSO)) {
 			g_clear_pointer(&image->hits, g_hash_table_unref);
 		} else if (image) {
-			g_clear_pointer(&images->by_id->pdata[id],
-					destroy_image);
+			images->by_id->pdata[id] = NULL;
+			image_destroy(image);
 			g_queue_push_tail(&images->free_ids,
 					  GUINT_TO_POINTER(id));
 		}
@@ -378,11 +339,10 @@ int images_fd(const struct images *images, u32 id)
 	return ((const struct image *)images->by_id->pdata[id])->fd;
 }
 
-const struct rule *images_rule_at(struct images *images, u32 id, u64 offset)
+const struct rule *images_rule_at(struct images *images,
+				  const struct process *process,
+				  const struct mapping *map, u64 addr)
 {
-	struct image *image = images->by_id->pdata[id];
-
-	if (!image->cfi)
-		image->cfi = cfi_open(is_readable(image) ? image->fd : -1);
-	return cfi_rule_at(image->cfi, offset);
+	return image_rule_at(image_of(images, process, map),
+			     addr - map->start + map->offset);
 }

@@ -8,8 +8,8 @@
 #include "unwind/rule.h"
 
 /*
- * The files that hold native code, and the kernel. Each is kept open from when
- * it is mapped and read when a sample first hits it. Only the functions that
+ * The files that hold native code, and the kernel. Each is opened when
+ * it is mapped, and read when a sample first hits it. Only the functions that
  * samples hit go to the journal, which then needs none of the files.
  */
 struct images;
@@ -34,6 +34,11 @@ void images_keep_symbols(struct images *images, struct journal_writer *journal,
 			 const struct process *process,
 			 const struct jitprof_sample_record *sample);
 
+/* Call it often, and before each file is identified; see capture/open-images.h. */
+void images_close_surplus(struct images *images,
+			  const struct processes *processes,
+			  struct journal_writer *journal, u64 time);
+
 /* Reports, once each, the files that have been written over and that samples have hit. */
 typedef void rewritten_fn(void *context, u32 id, const char *path);
 void images_find_rewritten(struct images *images,
@@ -52,9 +57,11 @@ bool images_are_settled(struct images *images);
 /* For a new journal, once settled. Those that no process maps are closed, and their ids reused. */
 void images_renew(struct images *images, const struct processes *processes);
 
-/* It stays ours, and is -1 if the file was out of reach. */
+/* It stays ours, and is -1 if the file is out of reach. It lasts until the surplus is closed. */
 int images_fd(const struct images *images, u32 id);
 /* It lasts until the next call. */
-const struct rule *images_rule_at(struct images *images, u32 id, u64 offset);
+const struct rule *images_rule_at(struct images *images,
+				  const struct process *process,
+				  const struct mapping *map, u64 addr);
 
 #endif /* JITPROF_CAPTURE_IMAGES_H */

@@ -119,6 +119,13 @@ int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 	return ret;
 }
 
+int intake_restart(struct intake *intake)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&intake->lock);
+
+	return intake->source->ops->restart(intake->source);
+}
+
 struct source_counts intake_counts(const struct intake *intake)
 {
 	return intake->counts;

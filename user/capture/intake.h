@@ -17,6 +17,8 @@ void intake_destroy(struct intake *intake);
 /* As the source's wait and drain, one after the other. */
 int intake_drain(struct intake *intake, int timeout_ms, record_fn *emit,
 		 void *context, u64 *horizon);
+/* As the source's restart. */
+int intake_restart(struct intake *intake);
 /* As of the last of those. */
 struct source_counts intake_counts(const struct intake *intake);
 /* As fork(), while the thread can hold no lock of a library. The child may not drain. */

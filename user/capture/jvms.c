@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "attach/agent.h"
-#include "attach/request.h"
+#include "attach/map-request.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "capture/jvms.h"
 #include "common/clock.h"
 #include "journal/record.h"
+#include "launch/ledger.h"
 #include "source/proc.h"
 
 #define INTERVAL_FIRST (NSEC_PER_SEC / 2)
 #define INTERVAL_MAX (32 * NSEC_PER_SEC)
+/* How long the end of a recording waits for the last maps of all JVMs together. */
+#define LAST_PATIENCE (10 * NSEC_PER_SEC)
+#define POLL_US 2000
 
 struct jvm {
 	pid_t pid;
@@ -24,6 +30,7 @@ struct jvm {
 	u64 interval;
 	pid_t helper; /* that is making one, or 0 */
 	bool gave_map;
+	bool was_late; /* its last map did not come in time */
 	bool had_map; /* before we asked */
 	bool keeps_archive; /* of classes, up to date by itself */
 };
@@ -31,18 +38,31 @@ struct jvm {
 struct jvms {
 	GHashTable *by_pid;
 	GPtrArray *visits;
+	int ledger;
+	u64 deadline; /* for the last maps; 0 until one is asked for */
 };
+
+static void dismiss_helper(struct jvm *jvm)
+{
+	if (jvm->helper && !kill(jvm->helper, SIGKILL))
+		TEMP_FAILURE_RETRY(waitpid(jvm->helper, NULL, 0));
+	jvm->helper = 0;
+}
 
 static void destroy_jvm(void *data)
 {
-	g_free(((struct jvm *)data)->refusal);
-	g_free(data);
+	struct jvm *jvm = data;
+
+	dismiss_helper(jvm);
+	g_free(jvm->refusal);
+	g_free(jvm);
 }
 
-struct jvms *jvms_create(void)
+struct jvms *jvms_create(int ledger)
 {
-	struct jvms *jvms = g_new(struct jvms, 1);
+	struct jvms *jvms = g_new0(struct jvms, 1);
 
+	jvms->ledger = ledger;
 	jvms->by_pid = g_hash_table_new_full(NULL, NULL, NULL, destroy_jvm);
 	jvms->visits =
 		g_ptr_array_new_with_free_func((GDestroyNotify)visit_end);
@@ -89,8 +109,15 @@ void jvms_attach(struct jvms *jvms, pid_t pid, const char *agent_options)
 					   monotonic_ns() + INTERVAL_FIRST;
 }
 
-/* Removes its perf map, or only looks for that. */
-static bool find_map(const struct process *process, bool remove)
+enum map_action {
+	MAP_FIND,
+	MAP_LIST,
+	MAP_REMOVE
+};
+
+/* Returns whether its perf map was there. */
+static bool handle_map(const struct jvms *jvms, const struct process *process,
+		       enum map_action action)
 {
 	g_autofree char *name =
 		g_strdup_printf("perf-%u.map", process->view.inner_pid);
@@ -99,8 +126,11 @@ static bool find_map(const struct process *process, bool remove)
 
 	if (tmp < 0)
 		return false;
-	found = !(remove ? unlinkat(tmp, name, 0) :
-			   faccessat(tmp, name, F_OK, AT_SYMLINK_NOFOLLOW));
+	found = !faccessat(tmp, name, F_OK, AT_SYMLINK_NOFOLLOW);
+	if (action == MAP_LIST)
+		ledger_add(jvms->ledger, process->pid, tmp, name);
+	else if (action == MAP_REMOVE)
+		unlinkat(tmp, name, 0);
 	close(tmp);
 	return found;
 }
@@ -112,77 +142,81 @@ void jvms_meet(struct jvms *jvms, const struct process *process)
 	g_auto(GStrv) arguments = proc_strings(jvm->pid, "cmdline");
 
 	if (jvm->interval == INTERVAL_FIRST)
-		jvm->had_map = find_map(process, false);
+		jvm->had_map = handle_map(jvms, process, MAP_FIND);
 	jvm->keeps_archive = g_strv_contains((const char *const *)arguments,
 					     "-XX:+AutoCreateSharedArchive");
 }
 
-static bool ask_for_map(pid_t pid)
-{
-	static const char *const words[] = { "jcmd", "Compiler.perfmap", "",
-					     "" };
-	g_autoptr(GString) reply = g_string_new(NULL);
-	struct jvm_process jvm;
-
-	if (!jvm_process_init(&jvm, pid) && !jvm_become(&jvm)) {
-		jvm_request(&jvm, words, reply);
-		jvm_unbecome();
-	}
-	jvm_process_exit(&jvm);
-	g_free(failure_take());
-	return g_str_has_prefix(reply->str, "0\n");
-}
-
-static void note_answer(struct jvm *jvm, bool answered)
-{
-	jvm->gave_map |= answered;
-	jvm->interval = MIN(2 * jvm->interval, INTERVAL_MAX);
-	jvm->due = answered ? monotonic_ns() + jvm->interval : TIME_NEVER;
-}
-
-static void reap_helper(struct jvm *jvm, int flags)
+static void reap_helper(const struct jvms *jvms, struct jvm *jvm,
+			const struct process *process)
 {
 	int status;
 
-	if (jvm->helper &&
-	    TEMP_FAILURE_RETRY(waitpid(jvm->helper, &status, flags)) > 0) {
-		jvm->helper = 0;
-		note_answer(jvm, !status);
-	}
+	if (!jvm->helper || waitpid(jvm->helper, &status, WNOHANG) <= 0)
+		return;
+	jvm->helper = 0;
+	jvm->gave_map |= !status;
+	jvm->interval = MIN(2 * jvm->interval, INTERVAL_MAX);
+	jvm->due = status ? TIME_NEVER : monotonic_ns() + jvm->interval;
+	if (!status && !jvm->had_map)
+		handle_map(jvms, process, MAP_LIST);
 }
 
-/* A child asks, since a JVM may take longer to answer than the rings last. */
-static void step(void *pid, void *value, void *processes)
+static bool wants_map(const struct jvm *jvm, const struct process *process)
 {
-	const struct process *process =
-		processes_find(processes, GPOINTER_TO_UINT(pid));
-	struct jvm *jvm = value;
-
-	reap_helper(jvm, WNOHANG);
-	if (!process || process->has_agent || process_has_exited(process) ||
-	    jvm->helper || monotonic_ns() < jvm->due)
-		return;
-	jvm->helper = fork();
-	if (!jvm->helper)
-		_exit(!ask_for_map(jvm->pid));
-	jvm->helper = MAX(jvm->helper, 0);
+	return !process->has_agent && !process_has_exited(process) &&
+	       !jvm->helper;
 }
 
 void jvms_step(struct jvms *jvms, const struct processes *processes)
 {
-	g_hash_table_foreach(jvms->by_pid, step, (void *)processes);
+	GHashTableIter iter;
+	struct jvm *jvm;
+
+	g_hash_table_iter_init(&iter, jvms->by_pid);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&jvm)) {
+		const struct process *process =
+			processes_find(processes, jvm->pid);
+
+		if (!process)
+			continue;
+		reap_helper(jvms, jvm, process);
+		if (wants_map(jvm, process) && monotonic_ns() >= jvm->due)
+			jvm->helper = map_request_begin(jvm->pid);
+	}
 }
 
+static void await_helper(struct jvms *jvms, struct jvm *jvm,
+			 const struct process *process)
+{
+	jvms->deadline = jvms->deadline ?: monotonic_ns() + LAST_PATIENCE;
+	while (jvm->helper && monotonic_ns() < jvms->deadline &&
+	       !interrupted()) {
+		g_usleep(POLL_US);
+		reap_helper(jvms, jvm, process);
+	}
+	jvm->was_late |= jvm->helper;
+	dismiss_helper(jvm);
+}
+
+/* While the recording goes on, this is called only for a JVM that has ended, and must not wait. */
 void jvms_ask_last(struct jvms *jvms, const struct process *process)
 {
 	struct jvm *jvm = find(jvms, process->pid);
 
 	if (!jvm)
 		return;
-	reap_helper(jvm, 0);
-	if (!process->has_agent && !process_has_exited(process) &&
-	    process->sampled && jvm->due != TIME_NEVER)
-		note_answer(jvm, ask_for_map(jvm->pid));
+	reap_helper(jvms, jvm, process);
+	if (process_has_exited(process)) {
+		dismiss_helper(jvm);
+		return;
+	}
+	await_helper(jvms, jvm, process);
+	if (wants_map(jvm, process) && process->sampled && !jvm->was_late &&
+	    jvm->due != TIME_NEVER) {
+		jvm->helper = map_request_begin(jvm->pid);
+		await_helper(jvms, jvm, process);
+	}
 }
 
 static const char *why_no_agent(const struct jvm *jvm,
@@ -193,7 +227,7 @@ static const char *why_no_agent(const struct jvm *jvm,
 	if (process->preloaded)
 		return "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
 	if (process->launched && agent_was_offered())
-		return "it did not get the preloaded library, as when a script clears the environment; see that it starts with the LD_PRELOAD and JITPROF_ variables that the command got";
+		return "it did not get the preloaded library, as when a script clears the environment or a static program starts it; see that it starts with the LD_PRELOAD and JITPROF_ variables that the command got";
 	return process->launched ?
 		       "the command was not known to start one, or had --no-preload; use --preload" :
 		       "it began after the recording; name it with -p";
@@ -202,6 +236,11 @@ static const char *why_no_agent(const struct jvm *jvm,
 static void explain(const struct jvm *jvm, const struct process *process,
 		    struct journal_writer *journal)
 {
+	if (jvm->was_late)
+		journal_remark(
+			journal, process->since,
+			"JVM %d did not give its last perf map in time, so its latest code may be unnamed or misnamed",
+			jvm->pid);
 	if (!process->has_agent)
 		journal_remark(journal, process->since,
 			       "JVM %d has no agent, and gave %s: %s", jvm->pid,
@@ -239,8 +278,10 @@ void jvms_take_leave(struct jvms *jvms, const struct process *process,
 	if (!jvm)
 		return;
 	explain(jvm, process, journal);
-	if (jvm->gave_map && !jvm->had_map)
-		find_map(process, true);
+	if (jvm->gave_map && !jvm->had_map) {
+		handle_map(jvms, process, MAP_REMOVE);
+		ledger_strike(jvms->ledger, process->pid);
+	}
 	g_hash_table_remove(jvms->by_pid, GUINT_TO_POINTER(process->pid));
 }
 

@@ -11,7 +11,8 @@
  */
 struct jvms;
 
-struct jvms *jvms_create(void);
+/* The maps that it asks for are listed in @ledger; see launch/ledger.h. */
+struct jvms *jvms_create(int ledger);
 /* Detaches the agents. */
 void jvms_destroy(struct jvms *jvms);
 

@@ -1,36 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What goes to the journal for each record, and for a process that comes or goes. */
 
+#include <errno.h>
+#include <signal.h>
+
 #include "capture/jvm-stacks.h"
 #include "capture/litter.h"
 #include "capture/mapped-file.h"
 #include "capture/state.h"
 #include "common/clock.h"
+#include "handover/signs.h"
 #include "journal/record.h"
-#include "launch/runtimes.h"
 #include "source/timens.h"
+
+static void keep_dump(struct capture *capture, struct process *process,
+		      const struct journal_mmap *map, char **command)
+{
+	enum journal_format format = mapping_format(map);
+	int fd = codefiles_follow(capture->codefiles, process, map);
+
+	if (command) {
+		litter_note_dump(process, fd, command);
+		litter_list(process, capture->options.ledger);
+	}
+	if (format == JOURNAL_JITDUMP && fd >= 0 && capture->unwinder)
+		unwinder_follow_dump(capture->unwinder, process, fd);
+	if (format == JOURNAL_JVM_LOG && fd >= 0)
+		jvms_note_agent(process, map->record.time, capture->journal);
+}
 
 static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 {
 	struct process *process = processes_get(&capture->processes, map->pid);
 	char **command = process->launched ? capture->options.switched_on :
 					     NULL;
-	enum journal_format format = mapping_format(map);
 
 	if (!process->view_is_fresh)
 		view_read(&process->view, map->pid);
 	process->view_is_fresh = true;
 
-	if (format != JOURNAL_FORMATS) {
-		int fd = codefiles_follow(capture->codefiles, process, map);
-
-		if (command)
-			litter_note_dump(process, fd, command);
-		if (format == JOURNAL_JITDUMP && fd >= 0 && capture->unwinder)
-			unwinder_follow_dump(capture->unwinder, process, fd);
-		if (format == JOURNAL_JVM_LOG && fd >= 0)
-			jvms_note_agent(process, map->record.time,
-					capture->journal);
+	if (mapping_format(map) != JOURNAL_FORMATS) {
+		keep_dump(capture, process, map, command);
 		return;
 	}
 	if (path_is_jvm(map->path))
@@ -38,9 +48,14 @@ static void keep_mmap(struct capture *capture, struct journal_mmap *map)
 	if (path_is_jvm(map->path) && capture->options.jvms &&
 	    (process->launched || !target_is_machine(capture->options.target)))
 		jvms_meet(capture->options.jvms, process);
+	images_close_surplus(capture->images, &capture->processes,
+			     capture->journal, map->record.time);
 	map->image = images_identify(capture->images, &process->view, map);
-	if (command && map->image != JOURNAL_IMAGE_NONE)
+	if (command && map->image != JOURNAL_IMAGE_NONE) {
 		litter_note_image(process, map->path, command);
+		switched_note(capture->options.switched, process,
+			      capture->journal);
+	}
 	if (map->image == JOURNAL_IMAGE_NONE && !process->generates_code &&
 	    !mapping_is_kernels(map))
 		codefiles_watch(capture->codefiles, process);
@@ -103,6 +118,37 @@ static bool is_foreign_code(const struct capture *capture,
 	       !processes_find(&capture->processes, pid);
 }
 
+/* Returns whether @record is no real mapping, but a message from the preloaded library. */
+static bool take_signs(struct capture *capture,
+		       const struct jitprof_record *record)
+{
+	const struct journal_mmap *map = (const void *)record;
+	unsigned int signs =
+		record->type == JOURNAL_MMAP ? signs_of_path(map->path) : 0;
+
+	if (signs)
+		processes_get(&capture->processes, map->pid)->next_signs =
+			signs;
+	return signs;
+}
+
+/*
+ * A set-id exec drops a task's counters, and perf reports that as its exit. It comes after the new
+ * name, and before the program is mapped, where no real exit does.
+ */
+static void keep_exit(struct capture *capture, const struct journal_task *exit)
+{
+	const struct process *process =
+		processes_find(&capture->processes, exit->pid);
+	struct journal_task task = {
+		RECORD_HEAD(task, JOURNAL_ESCAPED, exit->record.time), exit->pid
+	};
+
+	if (process && process->is_in_exec &&
+	    !target_is_machine(capture->options.target))
+		journal_append(capture->journal, &task.record);
+}
+
 /* Called for each record, in order of time. */
 void keep_record(void *context, struct jitprof_record *record)
 {
@@ -110,7 +156,7 @@ void keep_record(void *context, struct jitprof_record *record)
 	g_autofree struct jitprof_record *stand_in = NULL;
 
 	keep_postponed(capture, record->time);
-	if (is_foreign_code(capture, record))
+	if (is_foreign_code(capture, record) || take_signs(capture, record))
 		return;
 	if (capture->sleepers)
 		sleepers_apply(capture->sleepers, record);
@@ -144,6 +190,8 @@ void keep_record(void *context, struct jitprof_record *record)
 	journal_append(capture->journal, record);
 	if (record->type == JOURNAL_FORK)
 		keep_fork(capture, (void *)record);
+	else if (record->type == JOURNAL_EXIT)
+		keep_exit(capture, (void *)record);
 }
 
 /* Its files have to be open before they are removed. */
@@ -161,27 +209,45 @@ static void take_leave(void *pid, void *value, void *context)
 		codefiles_search(capture->codefiles, process);
 	if (jvms)
 		jvms_take_leave(jvms, process, capture->journal);
-	litter_remove(process);
-	if (process->litters && process->runtime->caveat)
-		capture->caveat = process->runtime->caveat;
 }
 
-/* A set-id exec drops a task's counters, and perf reports that as its exit. */
+static void bury_if_gone(struct capture *capture, u32 pid, u32 tid)
+{
+	struct journal_task task = {
+		RECORD_HEAD(task, JOURNAL_EXIT, kernel_time_ns()), pid, tid
+	};
+
+	if (tgkill((pid_t)pid, (pid_t)tid, 0) && errno == ESRCH)
+		causes_add(capture->causes, &task.record);
+}
+
+static void bury_the_gone(void *pid, void *value, void *capture)
+{
+	const struct process *process = value;
+	GHashTableIter iter;
+	void *tid;
+
+	if (!g_hash_table_size(process->threads) &&
+	    !process_has_exited(process))
+		bury_if_gone(capture, process->pid, process->pid);
+	g_hash_table_iter_init(&iter, process->threads);
+	while (g_hash_table_iter_next(&iter, &tid, NULL))
+		bury_if_gone(capture, process->pid, GPOINTER_TO_UINT(tid));
+}
+
+/* Or each exit that was lost would hold memory and files for ever. */
+void keep_lost_exits(struct capture *capture)
+{
+	g_hash_table_foreach(capture->processes.by_pid, bury_the_gone, capture);
+}
+
 void keep_last_of_exited(struct capture *capture, u64 before)
 {
 	struct process *process;
 
 	while ((process = processes_take_exited(&capture->processes, before))) {
-		struct journal_task task = {
-			.record = RECORD_HEAD(task, JOURNAL_ESCAPED,
-					      process->exit_time),
-			.pid = process->pid,
-		};
-
-		if (!target_is_machine(capture->options.target) &&
-		    proc_is_running((pid_t)process->pid))
-			journal_append(capture->journal, &task.record);
 		take_leave(NULL, process, capture);
+		litter_remove(process, capture->options.ledger);
 		process_destroy(process);
 	}
 }
@@ -225,6 +291,16 @@ void keep_end(struct capture *capture, u64 time)
 			capture->journal, time,
 			"the module's limits refused %llu of this machine's requests, so code may be unnamed or read from files; raise those in /sys/module/jitprof/parameters",
 			counts.refusals - capture->earlier.refusals);
+	if (mapped_files_ran_out())
+		journal_remark(
+			capture->journal, time,
+			"jitprof-read ran out of file descriptors, so some code is unnamed; raise 'ulimit -Hn'");
+	if (hotplug_found_new_hardware(&capture->hotplug))
+		journal_remark(
+			capture->journal, time,
+			"CPUs were added to the machine or taken from it, and a new one may not have been sampled; record again");
+	hotplug_keep_end(&capture->hotplug, capture->journal,
+			 capture->start.record.time, time);
 	images_finish(capture->images, capture->journal, time);
 	journal_append(capture->journal, &end.record);
 }

@@ -6,12 +6,14 @@
 #include "capture/litter.h"
 #include "common/jvm.h"
 #include "common/v8.h"
+#include "launch/ledger.h"
 #include "launch/node.h"
 #include "launch/preload.h"
 #include "launch/runtimes.h"
 #include "source/proc.h"
 
 #define V8_DUMP "jit-PID.dump"
+#define V8_STRAY_DUMP "jit-PID" V8_STRAY_DUMP_SUFFIX
 
 /* A script between us and the process may have asked, too. */
 static void note_runtime(struct process *process, const struct runtime *runtime,
@@ -19,16 +21,17 @@ static void note_runtime(struct process *process, const struct runtime *runtime,
 {
 	g_auto(GStrv) arguments = proc_strings((pid_t)process->pid, "cmdline");
 	g_auto(GStrv) env = proc_strings((pid_t)process->pid, "environ");
+	const char *options = g_environ_getenv(env, "NODE_OPTIONS");
+	bool is_on = !(process->signs & runtime->signs) &&
+		     !runtime_is_set_by_user(runtime, command, environ);
 
 	process->runtime = runtime;
 	process->borrows_runtime = false;
-	process->litters = !runtime_is_set_by_user(runtime, command, environ) &&
+	process->litters = is_on &&
 			   !runtime_is_set_by_user(runtime, arguments, env);
-	process->litters_v8 =
-		runtime == runtime_node &&
-		!v8_dump_is_wanted(command, getenv("NODE_OPTIONS")) &&
-		!v8_dump_is_wanted(arguments,
-				   g_environ_getenv(env, "NODE_OPTIONS"));
+	process->litters_v8 = runtime == runtime_node && is_on &&
+			      (!*env || strstr(options ?: "", V8_FLAGS)) &&
+			      !v8_dump_is_wanted(arguments, options);
 }
 
 /* @process descends from @command, and has mapped the file at @path. */
@@ -68,13 +71,12 @@ static bool is_named(const struct process *process, const char *path,
 	return !strcmp(strrchr(path, '/') + 1, name);
 }
 
-/* Whether @process writes the file at @path only because of us. @spool may be NULL. */
-bool litter_includes(const struct process *process, const char *path,
-		     const char *spool)
+/* Whether @process writes the file at @path only because of us, outside the spools. */
+bool litter_includes(const struct process *process, const char *path)
 {
 	g_autofree char *dir = g_path_get_dirname(path);
 
-	if (!g_strcmp0(dir, spool) ||
+	if (is_named(process, path, V8_STRAY_DUMP) ||
 	    is_named(process, dir, JVM_DIR_PREFIX "PID") ||
 	    (process->litters_v8 && is_named(process, path, V8_DUMP)))
 		return true;
@@ -86,41 +88,80 @@ bool litter_includes(const struct process *process, const char *path,
 	return false;
 }
 
-static void remove_file(const struct process *process, int dir,
-			const char *pattern)
+/* What is done with each file of a process's litter. */
+struct visit {
+	void (*handle)(const struct visit *visit, int dir, const char *name);
+	const struct process *process;
+	int ledger;
+};
+
+static void visit_file(const struct visit *visit, int dir, const char *pattern)
 {
-	g_autofree char *name = name_of(process, pattern);
+	g_autofree char *name = name_of(visit->process, pattern);
 	struct stat st;
 
 	if (!fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) &&
-	    S_ISREG(st.st_mode) && process_may_own(process, &st))
-		unlinkat(dir, name, 0);
+	    S_ISREG(st.st_mode) && process_may_own(visit->process, &st))
+		visit->handle(visit, dir, name);
 }
 
-static void remove_from(const struct process *process, const char *path)
+static void visit_v8_files(const struct visit *visit, int dir)
 {
+	g_autoptr(GPtrArray) logs =
+		node_list_logs(dir, visit->process->view.inner_pid);
+
+	visit_file(visit, dir, V8_DUMP);
+	for (guint i = 0; i < logs->len; i++)
+		visit->handle(visit, dir, logs->pdata[i]);
+}
+
+static void visit_directory(const struct visit *visit, const char *path)
+{
+	const struct process *process = visit->process;
 	const char *const *files = process->runtime->files;
 	int dir = path ? view_find(&process->view, path, O_DIRECTORY) : -1;
+	/* There, the library has kept away what was not asked for. */
+	bool is_tidy = process->runtime == runtime_node && process->preloaded;
 
 	if (dir < 0)
 		return;
-	for (; process->litters && *files; files++)
-		remove_file(process, dir, *files);
-	if (process->litters_v8 && path == process->dump_dir) {
-		remove_file(process, dir, V8_DUMP);
-		node_remove_logs(dir, process->view.inner_pid);
-	}
+	if (is_tidy)
+		visit_file(visit, dir, V8_STRAY_DUMP);
+	for (; !is_tidy && process->litters && *files; files++)
+		visit_file(visit, dir, *files);
+	if (!is_tidy && process->litters_v8 && path == process->dump_dir)
+		visit_v8_files(visit, dir);
 	close(dir);
 }
 
-void litter_remove(const struct process *process)
+static void visit_all(const struct visit *visit)
 {
-	/* There, the library has kept away what was not asked for. */
-	if (!process->runtime ||
-	    (process->runtime == runtime_node && process->preloaded &&
-	     process->view.uid == geteuid()))
+	if (!visit->process->runtime)
 		return;
-	remove_from(process, "/tmp");
-	remove_from(process, getenv("TMPDIR"));
-	remove_from(process, process->dump_dir);
+	visit_directory(visit, "/tmp");
+	visit_directory(visit, getenv("TMPDIR"));
+	visit_directory(visit, visit->process->dump_dir);
+}
+
+static void list_file(const struct visit *visit, int dir, const char *name)
+{
+	ledger_add(visit->ledger, visit->process->pid, dir, name);
+}
+
+void litter_list(struct process *process, int ledger)
+{
+	process->is_in_ledger |= !!process->runtime;
+	visit_all(&(struct visit){ list_file, process, ledger });
+}
+
+static void remove_file(const struct visit *visit, int dir, const char *name)
+{
+	unlinkat(dir, name, 0);
+}
+
+void litter_remove(const struct process *process, int ledger)
+{
+	visit_all(&(struct visit){ remove_file, process });
+	if (process->is_in_ledger)
+		ledger_strike(ledger, process->pid);
 }

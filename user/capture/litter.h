@@ -12,8 +12,9 @@
 void litter_note_image(struct process *process, const char *path,
 		       char **command);
 void litter_note_dump(struct process *process, int fd, char **command);
-bool litter_includes(const struct process *process, const char *path,
-		     const char *spool);
-void litter_remove(const struct process *process);
+bool litter_includes(const struct process *process, const char *path);
+/* Call the first when @process has a new file; see launch/ledger.h. */
+void litter_list(struct process *process, int ledger);
+void litter_remove(const struct process *process, int ledger);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening the very file that another process has mapped. */
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <sys/stat.h>
@@ -32,6 +33,16 @@ bool mapping_is_kernels(const struct journal_mmap *map)
 	return g_str_has_prefix(map->path, "[v");
 }
 
+static bool ran_out;
+
+bool mapped_files_ran_out(void)
+{
+	bool did = ran_out;
+
+	ran_out = false;
+	return did;
+}
+
 /* Device numbers differ on btrfs and overlayfs; inodes do not. */
 static int open_inode(int handle, const struct journal_mmap *map,
 		      bool any_device)
@@ -39,6 +50,7 @@ static int open_inode(int handle, const struct journal_mmap *map,
 	struct stat st;
 	int fd = view_open_found(handle, &st);
 
+	ran_out |= fd < 0 && (errno == EMFILE || errno == ENFILE);
 	if (fd < 0 || (st.st_ino == map->inode &&
 		       (any_device || st.st_dev == map->device)))
 		return fd;

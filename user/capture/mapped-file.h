@@ -9,5 +9,7 @@ bool path_is_file(const char *path);
 bool mapping_has_file(const struct journal_mmap *map);
 bool mapping_is_kernels(const struct journal_mmap *map);
 int mapped_file_open(const struct view *view, const struct journal_mmap *map);
+/* Returns whether that has failed for a lack of descriptors since the last call. */
+bool mapped_files_ran_out(void);
 
 #endif /* JITPROF_CAPTURE_MAPPED_FILE_H */

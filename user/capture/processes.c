@@ -75,6 +75,9 @@ static void apply_fork(struct processes *all, const struct journal_fork *fork)
 		child->generates_code = parent->generates_code;
 		child->runtime = parent->runtime;
 		child->borrows_runtime = true;
+		child->signs = parent->signs;
+		child->next_signs = parent->next_signs;
+		parent->next_signs = 0;
 		child->preloaded = parent->preloaded;
 		child->litters = parent->litters;
 		child->layout = parent->layout;
@@ -93,8 +96,11 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 		g_array_set_size(process->mappings, 0);
 		process->layout = ++all->layouts;
 		process->since = comm->record.time;
+		process->is_in_exec = true;
 		process->view_is_fresh = false;
 		process->generates_code = false;
+		process->signs |= process->next_signs;
+		process->next_signs = 0;
 		process->preloaded = false;
 		process->has_agent = false;
 		process->drops_frame_pointers = false;
@@ -159,6 +165,7 @@ static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 	if (first < after)
 		g_array_remove_range(array, first, after - first);
 	g_array_insert_vals(array, first, pieces, count);
+	process->is_in_exec = false;
 	process->layout = ++all->layouts;
 }
 

@@ -24,6 +24,7 @@ struct process {
 	GArray *mappings; /* executable: sorted, and no two overlap */
 	u64 layout; /* changes with those; processes that share it have the same */
 	u64 since; /* its last fork or exec, or when we met it */
+	bool is_in_exec; /* its new program is not yet mapped */
 	u64 exit_time;
 	struct view view;
 	bool view_is_fresh; /* it has been read since then */
@@ -33,6 +34,10 @@ struct process {
 	char *dump_dir; /* where it last mapped a jitdump, or NULL */
 	const struct runtime *runtime; /* if we have switched it on, or NULL */
 	bool borrows_runtime; /* that is its parent's, until it executes another */
+	/* As in handover/signs.h: those that hold for it, and those for what it starts next */
+	unsigned int signs;
+	unsigned int next_signs;
+	bool is_in_ledger;
 	bool preloaded;
 	bool has_agent;
 	bool drops_frame_pointers; /* it is a JVM; see capture/jvm-stacks.h */

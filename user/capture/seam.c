@@ -5,9 +5,10 @@
  */
 
 #include <errno.h>
-#include <signal.h>
 
 #include "base/error.h"
+#include "base/lock.h"
+#include "capture/mapped-file.h"
 #include "capture/state.h"
 #include "common/clock.h"
 #include "journal/record.h"
@@ -33,31 +34,6 @@ static void keep_so_far(void *pid, void *value, void *context)
 		jvms_explain(capture->options.jvms, process, capture->journal);
 }
 
-static void bury_if_gone(struct capture *capture, u32 pid, u32 tid)
-{
-	struct journal_task task = {
-		RECORD_HEAD(task, JOURNAL_EXIT, kernel_time_ns()), pid, tid
-	};
-
-	if (tgkill((pid_t)pid, (pid_t)tid, 0) && errno == ESRCH)
-		causes_add(capture->causes, &task.record);
-}
-
-/* Or each exit that was lost would hold memory and files for ever. */
-static void bury_the_gone(void *pid, void *value, void *capture)
-{
-	const struct process *process = value;
-	GHashTableIter iter;
-	void *tid;
-
-	if (!g_hash_table_size(process->threads) &&
-	    !process_has_exited(process))
-		bury_if_gone(capture, process->pid, process->pid);
-	g_hash_table_iter_init(&iter, process->threads);
-	while (g_hash_table_iter_next(&iter, &tid, NULL))
-		bury_if_gone(capture, process->pid, GPOINTER_TO_UINT(tid));
-}
-
 static void begin_again(struct capture *capture)
 {
 	struct journal_start *start = &capture->start;
@@ -70,16 +46,17 @@ static void begin_again(struct capture *capture)
 	journal_flush(capture->journal);
 
 	capture->earlier = intake_counts(capture->intake);
-	capture->hotplug.is_told = false;
+	mapped_files_ran_out();
+	switched_renew(capture->options.switched, &capture->processes,
+		       capture->journal);
 	images_renew(capture->images, &capture->processes);
 	if (capture->unwinder)
 		unwinder_renew(capture->unwinder, time);
 	if (capture->sleepers)
 		sleepers_repeat(capture->sleepers, &capture->processes, time,
 				keep_record, capture);
-	g_hash_table_foreach(capture->processes.by_pid, bury_the_gone, capture);
-	codefiles_trim(capture->codefiles, capture->options.spool,
-		       start->wall_time);
+	keep_lost_exits(capture);
+	codefiles_trim(capture->codefiles, start->wall_time);
 }
 
 static pid_t fork_at_end(struct capture *capture)
@@ -89,6 +66,7 @@ static pid_t fork_at_end(struct capture *capture)
 	g_hash_table_foreach(capture->processes.by_pid, keep_so_far, capture);
 	codefiles_copy(capture->codefiles);
 	images_catch_up(capture->images, capture->journal);
+	hotplug_check(&capture->hotplug, true);
 	keep_counter(capture);
 	if (journal_flush(capture->journal))
 		return -1;
@@ -98,9 +76,16 @@ static pid_t fork_at_end(struct capture *capture)
 		return fail(
 			"cannot start a process to close a recording: %s; raise 'ulimit -u'",
 			strerror(errno));
-	if (!child)
-		keep_end(capture, capture->released);
 	return child;
+}
+
+/* Or they would outlast a reader that is killed. */
+static void leave_counters_to_parent(struct capture *capture)
+{
+	locks_leave_to_parent();
+	capture->source->ops->close(capture->source);
+	perf_rings_close(&capture->task_events);
+	hotplug_close_canaries(&capture->hotplug);
 }
 
 pid_t capture_seam(struct capture *capture, struct journal_writer *next)
@@ -108,14 +93,19 @@ pid_t capture_seam(struct capture *capture, struct journal_writer *next)
 	pid_t child = fork_at_end(capture);
 
 	if (!child)
-		return 0;
+		leave_counters_to_parent(capture);
 	if (child > 0) {
 		journal_writer_swap(capture->journal, next);
 		begin_again(capture);
 	}
-	/* The child has the same file open, and meets any error in it. */
-	journal_writer_close(next);
+	/* In each of the two processes, this is the other's journal. */
+	journal_writer_discard(next);
 	return child;
+}
+
+void capture_end_at_seam(struct capture *capture)
+{
+	keep_end(capture, capture->released);
 }
 
 const struct processes *capture_processes(const struct capture *capture)

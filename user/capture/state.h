@@ -40,12 +40,12 @@ struct capture {
 	bool wants_rescan;
 	u64 last_repair;
 	u64 last_counter;
-	const char *caveat;
 };
 
 /* keep.c */
 void keep_record(void *capture, struct jitprof_record *record);
 void keep_process(struct capture *capture, u32 pid, u64 time);
+void keep_lost_exits(struct capture *capture);
 void keep_last_of_exited(struct capture *capture, u64 before);
 void keep_last_of_all(struct capture *capture);
 void keep_counter(struct capture *capture);

@@ -16,6 +16,7 @@ struct tail_user {
 struct tail {
 	int fd;
 	char *path; /* as its users see it, or NULL */
+	bool is_spooled;
 	enum journal_format format;
 	GArray *users; /* forked processes can share a file */
 

@@ -116,8 +116,7 @@ static enum memory find_memory(void *context, u64 addr,
 		return MEMORY_ANONYMOUS;
 	if (map->since)
 		generated_drop_if_older(unwinder->generated, addr, map->since);
-	*rule = images_rule_at(unwinder->images, map->image,
-			       addr - map->start + map->offset);
+	*rule = images_rule_at(unwinder->images, unwinder->process, map, addr);
 	return MEMORY_FILE;
 }
 

@@ -5,6 +5,8 @@
  */
 
 #include "cli/advice.h"
+#include "base/text.h"
+#include "launch/left-off.h"
 
 #define INNERMOST "their innermost frames are right"
 
@@ -26,6 +28,20 @@ static const char *advise_on_jvm(const struct recording *recording)
 		       "the recording's notes say why";
 }
 
+/* Returns the note that says why it was, or NULL. */
+static const char *find_left_off(const struct recording *recording,
+				 const struct runtime *runtime)
+{
+	g_autofree char *start = g_strconcat(runtime->name, LEFT_OFF, NULL);
+	const GPtrArray *remarks = recording->quality.remarks;
+
+	for (guint i = 0; i < remarks->len; i++) {
+		if (g_str_has_prefix(remarks->pdata[i], start))
+			return remarks->pdata[i];
+	}
+	return NULL;
+}
+
 /* For a runtime that has announced nothing. */
 static char *advise_switching_on(const struct recording *recording,
 				 const struct runtime *runtime)
@@ -35,7 +51,10 @@ static char *advise_switching_on(const struct recording *recording,
 				     "";
 	const char *first =
 		runtime->buffers_map ? "record until it exits, and " : "";
+	const char *left_off = find_left_off(recording, runtime);
 
+	if (left_off)
+		return text_clean(left_off, strlen(left_off));
 	if (runtime->takes_agent)
 		return g_strconcat("a JVM had no agent; ",
 				   advise_on_jvm(recording), NULL);

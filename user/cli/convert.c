@@ -7,23 +7,36 @@
 #include "cli/cli.h"
 #include "cli/convert.h"
 #include "cli/input.h"
+#include "cli/progress.h"
 #include "cli/summary.h"
-#include "rotate/series.h"
 
 /* Writes all the files of a recording from its journal, and sums it up. */
-int convert_all(const char *dir, u32 naming, const char *why_not_module)
+int convert_all(const struct folder *dir, u32 naming,
+		const char *why_not_module)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	struct recording recording;
 	int ret;
 
-	if (series_refuse(dir) || recording_open(&recording, dir, naming))
+	progress_close("naming the samples");
+	if (recording_open(&recording, dir, naming)) {
+		progress_stop();
 		return -1;
-	ret = output_write_all(recording.profile, dir, dir, files);
+	}
+	ret = output_write_all(recording.profile, dir, dir->path, files,
+			       progress_close_file);
+	progress_stop();
 	if (!ret)
-		summary_print(&recording, dir, files, why_not_module);
+		summary_print(&recording, dir->path, files, why_not_module);
 	recording_close(&recording);
 	return ret;
+}
+
+static int convert_again(const char *path, u32 naming)
+{
+	auto_folder dir = FOLDER_NONE;
+
+	return input_open_folder(&dir, path) ?: convert_all(&dir, naming, NULL);
 }
 
 static int convert_one(const char *path, const struct output *output,
@@ -84,9 +97,8 @@ static int convert(struct show_options *options, int count, char **inputs)
 	if (!options->format && !options->path && input_is_recording(*inputs)) {
 		if (show_options_check_none(options))
 			return EXIT_USAGE;
-		return convert_all(*inputs, options->naming, NULL) ?
-			       EXIT_FAILURE :
-			       0;
+		return convert_again(*inputs, options->naming) ? EXIT_FAILURE :
+								 0;
 	}
 
 	options->path = options->path ?: "-";

@@ -2,8 +2,10 @@
 #ifndef JITPROF_CLI_CONVERT_H
 #define JITPROF_CLI_CONVERT_H
 
+#include "base/folder.h"
 #include "common/types.h"
 
-int convert_all(const char *dir, u32 naming, const char *why_not_module);
+int convert_all(const struct folder *dir, u32 naming,
+		const char *why_not_module);
 
 #endif /* JITPROF_CLI_CONVERT_H */

@@ -3,43 +3,39 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "attach/agent.h"
+#include "base/draft.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/remove.h"
 #include "cli/directory.h"
 #include "journal/reader.h"
 #include "output/output.h"
 #include "rotate/series.h"
 
-#define SPOOL_NAME "spool"
-
 void directory_init(struct directory *dir, const char *path, bool is_series)
 {
 	size_t length = strlen(path);
-	g_autofree char *cwd = g_get_current_dir();
 
 	while (length > 1 && path[length - 1] == '/')
 		length--;
 	*dir = (struct directory){ .path = g_strndup(path, length),
+				   .folder = FOLDER_NONE,
 				   .is_series = is_series,
-				   .series_lock = -1,
-				   .agents_lock = -1 };
-	dir->spool = g_build_filename(g_path_is_absolute(path) ? "/" : cwd,
-				      dir->path, SPOOL_NAME, NULL);
+				   .series_lock = -1 };
+	spool_init(&dir->spool, dir->path);
 }
 
 void directory_exit(struct directory *dir)
 {
-	if (dir->series_lock >= 0)
-		close(dir->series_lock);
+	spool_exit(&dir->spool);
+	lock_release(&dir->series_lock);
+	folder_close(&dir->folder);
 	g_free(dir->doomed);
 	g_free(dir->path);
-	g_free(dir->spool);
 }
 
 static enum journal_state probe(const char *path, int flags)
@@ -56,7 +52,8 @@ static bool is_recordings_file(const char *name)
 {
 	return !strcmp(name, JOURNAL_NAME) ||
 	       !strcmp(name, JOURNAL_PROLOGUE_NAME) ||
-	       !strcmp(name, SPOOL_NAME) || output_is_ours(name);
+	       !strcmp(name, SPOOL_NAME) || output_is_ours(name) ||
+	       draft_is_temporary(name);
 }
 
 /* Returns the name of some entry that @expected rejects, if it is not NULL. */
@@ -116,9 +113,9 @@ static int make_room(struct directory *dir)
 
 	if (lstat(dir->path, &st))
 		return 0;
-	if (entries && !entry)
+	if (!folder_open(&dir->folder, dir->path) && entries && !entry)
 		return 1;
-	if (series_is_in(dir->path))
+	if (series_is_in(&dir->folder))
 		return dir->is_series ?
 			       1 :
 			       fail("%s holds a series of recordings; go on with it by --rotate, or choose another directory with -o",
@@ -142,55 +139,42 @@ static int make_room(struct directory *dir)
 	return 0;
 }
 
-/* A spool that is there then is one that a killed reader left. */
 static int lock_series(struct directory *dir)
 {
-	dir->series_lock = open(dir->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (flock(dir->series_lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return fail_busy(dir);
-	remove_tree(dir->spool);
-	return 0;
+	lock_release(&dir->series_lock);
+	if (!dir->is_series)
+		return 0;
+	dir->series_lock = lock_take(dir->folder.fd, ".", O_RDONLY);
+	return dir->series_lock < 0 && errno == EWOULDBLOCK ? fail_busy(dir) :
+							      0;
 }
 
-/* Private, since a recording holds the programs' code and addresses. */
 int directory_create(struct directory *dir)
 {
-	int exists = make_room(dir), spool;
+	int exists = make_room(dir);
 
 	if (exists < 0)
 		return -1;
-	if (!exists && mkdir(dir->path, 0700))
-		return fail_write(dir->path, errno);
+	if (!exists) {
+		folder_close(&dir->folder);
+		if (folder_make(&dir->folder, NULL, dir->path))
+			return fail_write(dir->path, errno);
+	}
 	dir->created = !exists;
-	if (dir->is_series && lock_series(dir))
+	if (lock_series(dir))
 		return -1;
-	dir->has_spool = !mkdir(dir->spool, 0700);
-	spool = dir->has_spool ? open(dir->spool, O_PATH | O_CLOEXEC) : -1;
-	if (spool < 0)
+	/* A spool that is there is one that a killed reader left. */
+	if (dir->is_series)
+		remove_tree(dir->folder.fd, SPOOL_NAME);
+	if (spool_create(&dir->spool, &dir->folder, false))
 		return fail_write(dir->path, errno);
-	dir->agents_lock = agent_lock(spool);
-	close(spool);
 	return 0;
-}
-
-void directory_dismiss_agents(struct directory *dir)
-{
-	if (dir->agents_lock >= 0)
-		close(dir->agents_lock);
-	dir->agents_lock = -1;
-}
-
-void directory_remove_spool(struct directory *dir)
-{
-	if (dir->has_spool)
-		remove_tree(dir->spool);
-	dir->has_spool = false;
 }
 
 void directory_commit(const struct directory *dir)
 {
 	if (dir->doomed)
-		remove_tree(dir->doomed);
+		remove_tree(AT_FDCWD, dir->doomed);
 }
 
 /* A runtime shows its jitdump by mapping it executable. */
@@ -198,23 +182,67 @@ bool directory_is_noexec(const struct directory *dir)
 {
 	struct statvfs fs;
 
-	return !statvfs(dir->path, &fs) && fs.f_flag & ST_NOEXEC;
+	return !fstatvfs(dir->folder.fd, &fs) && fs.f_flag & ST_NOEXEC;
 }
 
 /* Takes back directory_create(), even a failed one, when nothing was recorded. */
 void directory_abandon(struct directory *dir)
 {
-	g_autofree char *journal =
-		g_build_filename(dir->path, JOURNAL_NAME, NULL);
 	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
 
-	if (dir->has_spool)
-		unlink(journal);
-	directory_remove_spool(dir);
+	if (dir->spool.folder.fd >= 0)
+		unlinkat(dir->folder.fd, JOURNAL_NAME, 0);
+	spool_remove(&dir->spool, &dir->folder);
 	if (dir->created)
 		rmdir(dir->path);
 	if (dir->moved)
 		rename(old, dir->path);
 	if (dir->doomed)
 		rename(dir->doomed, old);
+}
+
+/* Its name may be another recording's by now, and its parent may be gone too. */
+static int make_again(struct directory *dir)
+{
+	g_autofree char *parent = g_path_get_dirname(dir->path);
+	g_autofree char *other = g_strdup_printf("%s.%d", dir->path, getpid());
+	struct folder folder;
+
+	g_mkdir_with_parents(parent, 0700);
+	if (folder_make(&folder, NULL, dir->path) && errno == EEXIST) {
+		folder_close(&folder);
+		folder_make(&folder, NULL, other);
+	}
+	if (folder.fd < 0) {
+		failure_set(
+			"%s was removed, and cannot be made again: %s; leave it in place next time",
+			dir->path, strerror(errno));
+		folder_close(&folder);
+		return -1;
+	}
+	warning_print(
+		"%s was removed during the recording, which is saved in %s",
+		dir->folder.path, folder.path);
+	folder_close(&dir->folder);
+	dir->folder = folder;
+	return lock_series(dir);
+}
+
+int directory_find_again(struct directory *dir)
+{
+	if (folder_is_removed(&dir->folder))
+		return make_again(dir);
+	if (folder_follow_move(&dir->folder))
+		warning_print("%s was moved during the recording, and is now %s",
+			      dir->path, dir->folder.path);
+	return 0;
+}
+
+int directory_secure(struct directory *dir, struct journal_writer *journal)
+{
+	if (directory_find_again(dir))
+		return -1;
+	return journal_writer_is_in(journal, &dir->folder) ?
+		       0 :
+		       journal_writer_restore(journal, &dir->folder);
 }

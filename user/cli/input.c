@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,6 +22,15 @@ bool input_is_recording(const char *path)
 	       S_ISDIR(st.st_mode);
 }
 
+int input_open_folder(struct folder *dir, const char *path)
+{
+	if (folder_open(dir, path))
+		return fail(
+			"cannot read %s: %s; name a directory that jitprof-read recorded into",
+			path, strerror(errno));
+	return series_refuse(dir);
+}
+
 static int read_recording(struct input *input,
 			  const struct show_options *options)
 {
@@ -32,6 +42,7 @@ static int read_recording(struct input *input,
 		g_build_filename(input->path, "data.0", NULL);
 	g_autofree char *kcore =
 		g_build_filename(input->path, "kcore_dir", NULL);
+	auto_folder dir = FOLDER_NONE;
 
 	if (outfile_is(options->path, journal) ||
 	    outfile_is(options->path, prologue))
@@ -46,9 +57,9 @@ static int read_recording(struct input *input,
 		return fail(
 			"%s may be from 'perf record --threads', which is not supported; record without that",
 			input->path);
-	if (series_refuse(input->path))
+	if (input_open_folder(&dir, input->path))
 		return -1;
-	return recording_open(&input->recording, input->path, options->naming);
+	return recording_open(&input->recording, &dir, options->naming);
 }
 
 static int read_perf(struct input *input, GBytes *bytes,
@@ -128,6 +139,7 @@ void input_print_warnings(const struct input *input)
 	}
 	if (!input->text) {
 		summary_warn_of_names(&input->recording);
+		summary_warn_of_gaps(&input->recording);
 		summary_print_warnings(&input->recording);
 	} else if (!whole->total) {
 		fputs("jitprof-read: WARNING: the input has NO SAMPLES\n",

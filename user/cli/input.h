@@ -16,6 +16,8 @@ struct input {
 };
 
 bool input_is_recording(const char *path);
+/* Fails unless @path may hold one recording. Close @dir either way. */
+int input_open_folder(struct folder *dir, const char *path);
 int input_open(struct input *input, const char *path,
 	       const struct show_options *options);
 void input_close(struct input *input);

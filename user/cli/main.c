@@ -2,10 +2,10 @@
 /* jitprof-read: the table of subcommands, and what they share. */
 
 #include <glib.h>
-#include <signal.h>
-#include <unistd.h>
 
+#include "attach/map-request.h"
 #include "base/error.h"
+#include "base/fatal.h"
 #include "base/outfile.h"
 #include "cli/cli.h"
 #include "common/types.h"
@@ -48,9 +48,10 @@ static const char help[] =
 	"                         it is loaded and allowed, and otherwise perf\n"
 	"      --unwind HOW       fp (frame pointers), stack (copies of the stack), or\n"
 	"                         auto (default): stack wherever that can be used\n"
+	"      --user USER        run COMMAND as that user, and keep our own rights\n"
 	"      --preload          have the module stamp the jitdump that COMMAND\n"
 	"                         writes, and give its JVMs the agent; the default\n"
-	"                         for Node, .NET, CPython, Java and JRuby\n"
+	"                         for runtimes and for programs that start others\n"
 	"      --no-preload       load no library into COMMAND\n"
 	"      --no-switch        do not have runtimes announce their code, and\n"
 	"                         attach to no JVM\n"
@@ -133,6 +134,8 @@ int cli_next_option(int argc, char **argv, const char *letters,
 
 static int run(int argc, char **argv)
 {
+	if (argc == 2 && !strcmp(argv[0], MAP_REQUEST_PROGRAM))
+		return map_request_main(argv[1]);
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(subcommands); i++) {
 		if (!strcmp(argv[1], subcommands[i].name))
 			return subcommands[i].main(argc - 1, argv + 1);
@@ -143,24 +146,13 @@ static int run(int argc, char **argv)
 	return record_main(argc, argv);
 }
 
-/* Inputs are mapped, and this is how a mapping tells of a missing page. */
-static void end_on_lost_input(int signal)
-{
-	static const char text[] =
-		"jitprof-read: an input was cut short or became unreadable while it was being read; let its writer finish, or use a copy\n";
-
-	outfile_write_all(STDERR_FILENO, text, sizeof(text) - 1);
-	_exit(EXIT_FAILURE);
-}
-
 int main(int argc, char **argv)
 {
 	int status;
 
 	/* Commands write there too, and must not get into the middle of a line. */
 	setlinebuf(stderr);
-	sigaction(SIGBUS,
-		  &(struct sigaction){ .sa_handler = end_on_lost_input }, NULL);
+	fatal_faults_catch();
 	status = run(argc, argv);
 	failure_print();
 	return status;

@@ -7,4 +7,14 @@
 void progress_show(u64 elapsed, struct capture_counts counts);
 void progress_clear(void);
 
+/*
+ * Closing may take long, so a thread shows how far it is, also where there is no terminal.
+ * Stop that before forking, and before printing anything else.
+ */
+void progress_close(const char *stage);
+void progress_close_file(const char *name);
+void progress_stop(void);
+/* After a child has been killed, whose line we do not know. */
+void progress_erase(void);
+
 #endif /* JITPROF_CLI_PROGRESS_H */

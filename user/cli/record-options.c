@@ -21,6 +21,7 @@ enum {
 	OPTION_ROTATE,
 	OPTION_KEEP,
 	OPTION_ON_ROTATE,
+	OPTION_USER,
 };
 
 static const struct option words[] = {
@@ -40,6 +41,7 @@ static const struct option words[] = {
 	{ "rotate", required_argument, NULL, OPTION_ROTATE },
 	{ "keep", required_argument, NULL, OPTION_KEEP },
 	{ "on-rotate", required_argument, NULL, OPTION_ON_ROTATE },
+	{ "user", required_argument, NULL, OPTION_USER },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -218,12 +220,34 @@ static int parse_option(struct record_options *options, int option)
 		return optarg[strspn(optarg, " \t\n")] ?
 			       0 :
 			       fail("--on-rotate has no command; name one, or leave it out");
+	case OPTION_USER:
+		return user_find(&options->user, optarg);
 	case 'h':
 		options->help = true;
 		return 0;
 	default:
 		return -1;
 	}
+}
+
+static int check_together(const struct record_options *options)
+{
+	if (options->user.name && !options->command)
+		return fail(
+			"--user says who runs a command; name one after --");
+	if (options->preload == PRELOAD_ALWAYS && !options->command)
+		return fail(
+			"--preload works only on a command that jitprof-read starts; name one after --");
+	if (options->pids->len && (options->all || options->command))
+		return fail(
+			"-p goes with neither -a nor a command; choose one target, and use -d to limit the time");
+	if (options->cgroup && (options->all || options->pids->len))
+		return fail(
+			"-G goes with neither -a nor -p; choose one target");
+	if ((options->keep || options->on_rotate) && !options->rotate)
+		return fail(
+			"--keep and --on-rotate are for a series of recordings; add --rotate SECONDS");
+	return 0;
 }
 
 int record_options_parse(struct record_options *options, int argc, char **argv)
@@ -257,25 +281,14 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 	if (dashes)
 		options->command = argv + optind;
 
-	if (options->preload == PRELOAD_ALWAYS && !options->command)
-		return fail(
-			"--preload works only on a command that jitprof-read starts; name one after --");
-	if (options->pids->len && (options->all || options->command))
-		return fail(
-			"-p goes with neither -a nor a command; choose one target, and use -d to limit the time");
-	if (options->cgroup && (options->all || options->pids->len))
-		return fail(
-			"-G goes with neither -a nor -p; choose one target");
-	if ((options->keep || options->on_rotate) && !options->rotate)
-		return fail(
-			"--keep and --on-rotate are for a series of recordings; add --rotate SECONDS");
-	return parse_events(options);
+	return check_together(options) ?: parse_events(options);
 }
 
 void record_options_exit(struct record_options *options)
 {
 	g_array_unref(options->counters);
 	g_ptr_array_unref(options->event_lists);
+	user_exit(&options->user);
 	g_free(options->cgroup);
 	g_array_unref(options->pids);
 }

@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "launch/preload.h"
+#include "launch/user.h"
 #include "source/counters.h"
 
 enum unwind_mode {
@@ -29,6 +30,7 @@ struct record_options {
 	enum preload_mode preload;
 	enum unwind_mode unwind;
 	bool leave_runtimes;
+	struct user user;
 	char **command; /* or NULL */
 	bool help;
 };

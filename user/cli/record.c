@@ -5,16 +5,17 @@
 
 #include "attach/agent.h"
 #include "base/error.h"
+#include "base/fatal.h"
 #include "cli/cli.h"
+#include "cli/closer.h"
 #include "cli/convert.h"
 #include "cli/directory.h"
 #include "cli/progress.h"
 #include "cli/record-options.h"
 #include "cli/rotation.h"
 #include "cli/signals.h"
+#include "cli/start.h"
 #include "common/clock.h"
-#include "launch/command.h"
-#include "launch/runtimes.h"
 #include "source/own-proc.h"
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
@@ -29,41 +30,22 @@ struct run {
 	struct command command;
 	struct target target;
 	char *agent_options;
-	bool preloaded;
-	bool node_left_off;
-	const char *caveat; /* of a runtime that was switched on */
+	struct scratch scratch;
+	struct switched switched;
+	struct leftovers *leftovers; /* or NULL */
 	GArray *running; /* those of the target's pids that have not ended */
 };
 
-/* Has the command's runtimes announce their code where we will find it. */
-static int prepare_environment(struct run *run, char ***env)
-{
-	char **argv = run->options.command;
-	int preloaded;
-
-	*env = g_environ_setenv(*env, "JITPROF_DUMP_DIR", run->dir.spool,
-				FALSE);
-	if (run->source->kind != JOURNAL_SOURCE_MODULE)
-		*env = g_environ_setenv(*env, "JITPROF_NO_MODULE", "1", TRUE);
-
-	preloaded = preload_switch_on(run->options.preload, argv,
-				      run->dir.spool, env);
-	if (preloaded < 0)
-		return -1;
-	run->preloaded = preloaded;
-	if (run->options.leave_runtimes)
-		return 0;
-	run->node_left_off = !runtimes_switch_on(argv, preloaded, env);
-	agent_switch_on(run->agent_options, run->dir.spool, env);
-	return 0;
-}
-
 static int fork_command(struct run *run)
 {
-	g_auto(GStrv) env = g_get_environ();
+	struct launch launch = { &run->options,
+				 &run->dir.spool,
+				 &run->scratch,
+				 run->agent_options,
+				 run->source->kind == JOURNAL_SOURCE_MODULE,
+				 &run->switched };
 
-	if (prepare_environment(run, &env) ||
-	    command_fork(&run->command, run->options.command, env))
+	if (start_command(&launch, &run->command))
 		return -1;
 	signals_post_witness();
 	if (!run->options.all && !run->options.cgroup) {
@@ -86,7 +68,7 @@ static bool any_is_running(GArray *pids)
 /* A command gets the first Ctrl-C to itself, and is recorded as it ends. */
 static bool is_over(struct run *run)
 {
-	int stop_requests = signals_relay(run->command.pid);
+	int stop_requests = signals_stop_requests();
 
 	if (run->options.command)
 		return command_has_ended(&run->command) || stop_requests > 1;
@@ -101,9 +83,6 @@ static void print_notices(const struct run *run)
 			target_is_machine(&run->target) && !run->target.cgroup ?
 				" the machine" :
 				"");
-	if (run->node_left_off)
-		fputs("jitprof-read: any Node will go unnamed, as the working directory is read-only or noexec; use --preload, or another directory\n",
-		      stderr);
 	if (run->options.command && directory_is_noexec(&run->dir))
 		fputs("jitprof-read: JIT code may go unnamed, as the recording is on a noexec mount; choose another place with -o\n",
 		      stderr);
@@ -116,6 +95,9 @@ static int keep_capturing(struct run *run, struct capture *capture)
 	int ret = 0;
 
 	print_notices(run);
+	fatal_explain_memory(
+		" while recording; the journal in %s is safe, and 'jitprof-read convert' reads it",
+		run->dir.path);
 	while (!ret && elapsed < duration && !is_over(run)) {
 		u64 left_ms = (duration - elapsed) / NSEC_PER_MSEC + 1;
 
@@ -127,15 +109,32 @@ static int keep_capturing(struct run *run, struct capture *capture)
 					    duration - elapsed);
 	}
 	progress_clear();
-	return ret ?: capture_finish(capture);
+	signals_begin_closing(!command_has_ended(&run->command));
+	progress_close("reading symbols and lines");
+	ret = ret ?: capture_finish(capture);
+	progress_stop();
+	return ret;
 }
 
 static int create_journal(struct run *run, struct journal_writer **ret)
 {
 	if (!run->options.rotate)
-		return journal_writer_create(run->dir.path, JOURNAL_NAME, ret);
-	run->rotation = rotation_create(&run->options, run->dir.path);
+		return journal_writer_create(&run->dir.folder, JOURNAL_NAME,
+					     ret);
+	run->rotation = rotation_create(&run->options, &run->dir);
 	return rotation_begin(run->rotation, ret);
+}
+
+static struct spools spools_of(const struct run *run)
+{
+	return (struct spools){ { run->dir.spool.folder.fd,
+				  run->scratch.spool.folder.fd } };
+}
+
+static int secure_journal(struct run *run, struct journal_writer *journal)
+{
+	return run->rotation ? rotation_secure(run->rotation) :
+			       directory_secure(&run->dir, journal);
 }
 
 static int fill_directory(struct run *run, struct capture *capture)
@@ -146,12 +145,14 @@ static int fill_directory(struct run *run, struct capture *capture)
 
 	began = !directory_create(&run->dir) &&
 		!create_journal(run, &journal) &&
-		!capture_begin_journal(capture, journal) &&
+		!capture_begin_journal(capture, journal, spools_of(run)) &&
 		!(run->options.command && command_release(&run->command));
 	if (began)
 		directory_commit(&run->dir);
 	ret = began ? keep_capturing(run, capture) : -1;
 
+	if (began && secure_journal(run, journal))
+		ret = -1;
 	if (journal && journal_writer_close(journal))
 		ret = -1;
 	if (!began && run->rotation)
@@ -163,12 +164,20 @@ static int fill_directory(struct run *run, struct capture *capture)
 
 static struct jvms *attach_to_jvms(const struct run *run)
 {
-	struct jvms *jvms = jvms_create();
+	struct jvms *jvms = jvms_create(run->scratch.ledger.fd);
 
 	for (guint i = 0; i < run->running->len; i++)
 		jvms_attach(jvms, g_array_index(run->running, pid_t, i),
 			    run->agent_options);
 	return jvms;
+}
+
+static void abandon_files(struct run *run, struct capture *capture)
+{
+	run->leftovers = leftovers_create(spools_of(run));
+	capture_abandon_files(capture, run->leftovers);
+	if (run->command.released && !command_has_ended(&run->command))
+		leftovers_start(run->leftovers);
 }
 
 /* The directory comes last, so that a refusal leaves an earlier one alone. */
@@ -178,30 +187,36 @@ static int capture_target(struct run *run)
 		.target = &run->target,
 		.counters = run->options.counters,
 		.period = run->options.periods.clock,
+		.switched = &run->switched,
 		.has_seams = run->options.rotate,
-		.spool = run->dir.spool,
 	};
 	struct capture *capture;
 	int ret;
 
-	if ((run->options.command && fork_command(run)) || own_proc_ensure())
+	if (run->options.command || run->running->len)
+		scratch_create(&run->scratch, run->options.command);
+	if ((run->options.command && fork_command(run)) || own_proc_ensure() ||
+	    signals_catch(run->command.pid))
 		return -1;
+	scratch_clear_abandoned();
 	options.command = run->command.pid;
-	options.preloaded = run->preloaded;
+	options.signs = run->command.signs;
+	options.preloaded = run->command.has_library;
+	options.ledger = run->scratch.ledger.fd;
 	if (!run->options.leave_runtimes)
 		options.switched_on = run->options.command;
 
-	signals_catch();
 	proc_raise_file_limit();
 	options.jvms = run->options.leave_runtimes ? NULL : attach_to_jvms(run);
 
 	ret = capture_start(run->source, &options, &capture);
 	if (!ret) {
 		ret = fill_directory(run, capture);
-		run->caveat = capture_caveat(capture);
+		abandon_files(run, capture);
 		capture_destroy(capture);
 	}
-	directory_dismiss_agents(&run->dir);
+	spool_unlock(&run->dir.spool);
+	spool_unlock(&run->scratch.spool);
 	g_clear_pointer(&options.jvms, jvms_destroy);
 	return ret;
 }
@@ -213,20 +228,23 @@ static int finish(struct run *run, bool failed)
 	if (run->command.released && !command_has_ended(&run->command))
 		fputs("jitprof-read: the recording has ended; waiting for the command\n",
 		      stderr);
-	while (run->command.released && !command_has_ended(&run->command)) {
-		signals_relay(run->command.pid);
-		g_usleep(STEP_MS * 1000);
-	}
 	if (run->command.pid)
 		command_wait(&run->command);
-	directory_remove_spool(&run->dir);
-	if (run->command.status && run->caveat)
-		fprintf(stderr,
-			"jitprof-read: the command failed, and %s; --no-switch avoids that\n",
-			run->caveat);
+	g_clear_pointer(&run->leftovers, leftovers_destroy);
+	spool_remove(&run->dir.spool, &run->dir.folder);
+	scratch_remove(&run->scratch);
+	if (run->command.status && !signals_stop_requests())
+		switched_tell_caveats(&run->switched);
 
 	return failed ? run->command.refusal ?: EXIT_FAILURE :
 			run->command.status;
+}
+
+static int close_recording(void *context)
+{
+	const struct run *run = context;
+
+	return convert_all(&run->dir.folder, 0, run->why_not_module);
 }
 
 static int record(struct run *run)
@@ -245,10 +263,10 @@ static int record(struct run *run)
 	if (!ret)
 		ret = run->rotation ? rotation_close_last(run->rotation,
 							  run->why_not_module) :
-				      convert_all(run->dir.path, 0,
-						  run->why_not_module);
+				      closer_run(&run->dir.folder,
+						 close_recording, run);
 	if (run->rotation)
-		rotation_end(run->rotation, run->command.pid);
+		rotation_end(run->rotation);
 	return finish(run, ret);
 }
 
@@ -262,6 +280,7 @@ int record_main(int argc, char **argv)
 	} else if (run.options.help) {
 		status = cli_print_help();
 	} else {
+		run.scratch = SCRATCH_NONE;
 		run.target.pids = run.options.pids;
 		run.target.cgroup = run.options.cgroup;
 		run.running = g_array_copy(run.options.pids);

@@ -3,6 +3,7 @@
 #define JITPROF_CLI_ROTATION_H
 
 #include "capture/capture.h"
+#include "cli/directory.h"
 #include "cli/record-options.h"
 
 /*
@@ -12,16 +13,18 @@
 struct rotation;
 
 struct rotation *rotation_create(const struct record_options *options,
-				 const char *dir);
+				 struct directory *dir);
 int rotation_begin(struct rotation *rotation, struct journal_writer **ret);
 void rotation_abandon(struct rotation *rotation);
 
 /* After each step of the capture. */
 int rotation_step(struct rotation *rotation, struct capture *capture,
 		  u64 time_left);
+/* Before the journal is closed: puts back what has been removed of the open recording. */
+int rotation_secure(struct rotation *rotation);
 /* Once its journal is closed. */
 int rotation_close_last(struct rotation *rotation, const char *why_not_module);
-/* Waits for the user's command, and frees @rotation. Signals go on to @profiled, unless that is 0. */
-void rotation_end(struct rotation *rotation, pid_t profiled);
+/* Waits for the user's command, and frees @rotation. */
+void rotation_end(struct rotation *rotation);
 
 #endif

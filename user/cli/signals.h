@@ -2,10 +2,17 @@
 #ifndef JITPROF_CLI_SIGNALS_H
 #define JITPROF_CLI_SIGNALS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
+/* Call it after forking the command, and before mapping any ring. */
 void signals_post_witness(void);
-void signals_catch(void);
-int signals_relay(pid_t command);
+/* From now on, signals go on to @command, unless that is 0. May fail(). */
+int signals_catch(pid_t command);
 
-#endif /* JITPROF_CLI_SIGNALS_H */
+/* How often the user has asked us to stop. */
+int signals_stop_requests(void);
+/* The next request interrupts closing, unless it is the first one for a command that still runs. */
+void signals_begin_closing(bool command_runs);
+
+#endif

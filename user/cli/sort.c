@@ -36,7 +36,7 @@ static int open_output(struct outfile *out, const struct sort_options *options)
 	if (outfile_open(out, options->output))
 		return -1;
 	if (!outfile_is(options->output, options->input) ||
-	    stat(out->target, &old))
+	    stat(options->output, &old))
 		return 0;
 
 	out->precious = true;

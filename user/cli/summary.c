@@ -12,6 +12,7 @@
 #define HOTTEST 8
 #define FILES_LISTED 6
 #define REMARKS_LISTED 6
+#define GAPS_LISTED 4
 #define LABEL_MAX 100
 #define MOSTLY "mostly "
 /* A flaw below one part in this many gets no advice. */
@@ -205,6 +206,42 @@ static const char *advise_on_rate(const struct profile *profile)
 	if (!has_clock(profile))
 		return "raise -c";
 	return profile->events->len > 1 ? "lower -F, raise -c" : "lower -F";
+}
+
+/* Free it with g_free(). */
+static char *describe_gap(const struct recording *recording,
+			  const struct journal_gap *gap)
+{
+	g_autofree char *cpus = text_clean(gap->cpus, strlen(gap->cpus));
+	u64 start = recording->profile->start_time;
+	bool is_one = !strpbrk(cpus, ",-");
+
+	return g_strdup_printf(
+		"CPU%s %s %s offline or NOT SAMPLED from %.2f to %.2f s",
+		is_one ? "" : "s", cpus, is_one ? "was" : "were",
+		(double)(s64)(gap->since - start) / NSEC_PER_SEC,
+		(double)(s64)(gap->record.time - start) / NSEC_PER_SEC);
+}
+
+static void print_gaps(const struct recording *recording)
+{
+	const GPtrArray *gaps = recording->quality.gaps;
+	u64 pause = 0;
+
+	for (guint i = 0; i < gaps->len; i++) {
+		const struct journal_gap *gap = gaps->pdata[i];
+		g_autofree char *text = describe_gap(recording, gap);
+
+		pause += gap->pause;
+		if (i < GAPS_LISTED)
+			row(i ? "" : "gaps", "%s", text);
+	}
+	if (gaps->len > GAPS_LISTED)
+		row("", "and %s more", COUNT(gaps->len - GAPS_LISTED));
+	if (pause)
+		row("",
+		    "sampling paused on all CPUs for at most %s in all, to take those up",
+		    MICROS(pause));
 }
 
 static void print_losses(const struct recording *recording)
@@ -411,6 +448,17 @@ void summary_warn_of_names(const struct recording *recording)
 		SHARE(quality->unannounced.total, samples), advice);
 }
 
+void summary_warn_of_gaps(const struct recording *recording)
+{
+	const GPtrArray *gaps = recording->quality.gaps;
+	g_autofree char *text =
+		gaps->len ? describe_gap(recording, gaps->pdata[0]) : NULL;
+
+	if (text)
+		fprintf(stderr, "jitprof-read: WARNING: %s%s.\n", text,
+			gaps->len > 1 ? ", and there are more gaps" : "");
+}
+
 /* What must be said even where there is no summary. */
 void summary_print_warnings(const struct recording *recording)
 {
@@ -453,6 +501,7 @@ void summary_print(const struct recording *recording, const char *dir,
 	print_maps(recording);
 	print_remarks(recording);
 	print_losses(recording);
+	print_gaps(recording);
 	if (samples) {
 		print_unnamed(recording);
 		print_scriptless(recording);
@@ -475,4 +524,5 @@ void summary_print_line(const struct recording *recording, const char *dir)
 		shown, COUNT(samples), PLURAL(samples),
 		seconds_of(recording->profile), COUNT(quality->samples_lost),
 		SHARE(quality->unnamed.total, quality->frames));
+	print_gaps(recording);
 }

@@ -8,6 +8,7 @@ void summary_print(const struct recording *recording, const char *dir,
 		   const GPtrArray *files, const char *why_not_module);
 void summary_print_line(const struct recording *recording, const char *dir);
 void summary_warn_of_names(const struct recording *recording);
+void summary_warn_of_gaps(const struct recording *recording);
 void summary_print_warnings(const struct recording *recording);
 
 #endif /* JITPROF_CLI_SUMMARY_H */

@@ -4,6 +4,7 @@
 
 #include <linux/jitprof.h>
 
+#include "common/spool.h"
 #include "common/types.h"
 
 /*
@@ -11,14 +12,13 @@
  *
  * The agent's options are "perf," for no module, "alloc=BYTES," and "lock,", each if
  * wanted, and then "dir=" and a directory. It works for as long as the reader holds a
- * lock on JVM_LOCK_NAME there. It then removes its files, and with "own," the directory.
+ * lock on SPOOL_LOCK_NAME there. It then removes its files, and with "own," the directory.
  * With no options it only announces code, as any user of libjitprof, until the JVM ends.
  */
 #define JVM_AGENT_LIBRARY "libjitprof-jvm.so"
-#define JVM_LOCK_NAME "lock"
 /* With its pid, this names the directory of a JVM that was attached to. */
 #define JVM_DIR_PREFIX ".jitprof-"
-/* How the preloaded library learns of the agent's path and options. */
+/* How the preloaded library learns of the agent's path, and of its options but for "dir=". */
 #define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
 #define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
 

@@ -5,12 +5,23 @@
 #include "common/types.h"
 #include "common/v8.h"
 
-/* @text may be one argument, or a whole line for a shell. */
-static bool has_flag(const char *text, const char *flag)
+static bool skip(const char **text, const char *word)
 {
-	while ((text = strstr(text, "--"))) {
+	bool is_there = !strncmp(*text, word, strlen(word));
+
+	*text += is_there ? strlen(word) : 0;
+	return is_there;
+}
+
+bool v8_has_flag(const char *text, const char *flag)
+{
+	while (text && (text = strstr(text, "--"))) {
 		size_t i = 0;
 
+		if (skip(&text, V8_FLAGS)) {
+			skip(&text, V8_MAP_FLAG);
+			continue;
+		}
 		/* To V8, an underscore is a dash. */
 		for (text += 2;
 		     flag[i] && flag[i] == (text[i] == '_' ? '-' : text[i]);)
@@ -23,13 +34,11 @@ static bool has_flag(const char *text, const char *flag)
 
 static bool asks(char *const *argv, const char *node_options, const char *flag)
 {
-	if (node_options && !strncmp(node_options, V8_FLAGS, strlen(V8_FLAGS)))
-		node_options += strlen(V8_FLAGS);
 	for (; *argv; argv++) {
-		if (has_flag(*argv, flag))
+		if (v8_has_flag(*argv, flag))
 			return true;
 	}
-	return node_options && has_flag(node_options, flag);
+	return v8_has_flag(node_options, flag);
 }
 
 bool v8_dump_is_wanted(char *const *argv, const char *node_options)

@@ -11,11 +11,14 @@
  * spaces tell ours from the user's.
  */
 #define V8_FLAGS "--perf-prof  --interpreted-frames-native-stack"
-#define V8_MAP_FLAG " --perf-basic-prof"
+#define V8_MAP_FLAG "  --perf-basic-prof"
 /* A glob, once the pid is printed into it. */
 #define V8_LOG_PATTERN "isolate-0x*-%d-v8.log"
-/* Tells the preloaded library where a dump that is ours should go. */
-#define V8_DIR_VARIABLE "JITPROF_V8_DIR"
+/* In /tmp, for a Node that has the preloaded library and can reach no spool. */
+#define V8_STRAY_DUMP_SUFFIX ".jitprof.dump"
+
+/* @text may be one argument, or a whole line for a shell. Our own flags do not count. */
+bool v8_has_flag(const char *text, const char *flag);
 
 /* Whether the user has asked for these, so that they are not ours to touch. */
 bool v8_dump_is_wanted(char *const *argv, const char *node_options);

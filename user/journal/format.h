@@ -68,6 +68,7 @@ enum journal_type {
 	/* It has no body. The perf map of the last JOURNAL_FILE had all its bytes so far by this time. */
 	JOURNAL_COPIED,
 	JOURNAL_SIGHTING,
+	JOURNAL_GAP,
 };
 
 /* Flags of a sample that are ours: its frames were not found by frame pointers alone, */
@@ -172,6 +173,14 @@ struct journal_switch {
 	u32 tid;
 	u32 kind;
 	u32 reserved;
+};
+
+/* Some CPUs were offline, or online again but not yet sampled, until the record's time. */
+struct journal_gap {
+	struct jitprof_record record;
+	u64 since;
+	u64 pause; /* at the end, all other CPUs were not sampled for at most this long */
+	char cpus[]; /* as in "1,4-7" */
 };
 
 /* Stamped when sampling stopped. A recording that was cut short has none. */

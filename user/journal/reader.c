@@ -103,10 +103,11 @@ int journal_open_bytes(struct journal *journal, GBytes *bytes, const char *name)
 	return 0;
 }
 
-static int open_file(struct journal *journal, const char *dir, const char *name)
+static int open_file(struct journal *journal, const struct folder *dir,
+		     const char *name)
 {
-	g_autofree char *path = g_build_filename(dir, name, NULL);
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	g_autofree char *path = folder_path_of(dir, name);
+	int fd = openat(dir->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	g_autoptr(GMappedFile) file = NULL;
 	g_autoptr(GError) error = NULL;
 
@@ -120,6 +121,8 @@ static int open_file(struct journal *journal, const char *dir, const char *name)
 			path, strerror(errno));
 	file = g_mapped_file_new_from_fd(fd, FALSE, &error);
 	close(fd);
+	if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOMEM))
+		g_error("out of memory");
 	if (!file)
 		return fail(
 			"cannot read %s: %s; copy the recording to a local disk",
@@ -128,7 +131,7 @@ static int open_file(struct journal *journal, const char *dir, const char *name)
 }
 
 /* Returns whether it is whole. Its own start and end mean nothing more. */
-static bool add_prologue(struct journal *journal, const char *dir)
+static bool add_prologue(struct journal *journal, const struct folder *dir)
 {
 	const struct jitprof_record *last;
 	struct journal prologue;
@@ -148,7 +151,7 @@ static bool add_prologue(struct journal *journal, const char *dir)
 	return last->type == JOURNAL_END;
 }
 
-int journal_open(struct journal *journal, const char *dir)
+int journal_open(struct journal *journal, const struct folder *dir)
 {
 	if (open_file(journal, dir, JOURNAL_NAME))
 		return -1;

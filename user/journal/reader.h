@@ -2,6 +2,7 @@
 #ifndef JITPROF_JOURNAL_READER_H
 #define JITPROF_JOURNAL_READER_H
 
+#include "base/folder.h"
 #include "base/pages.h"
 #include "journal/format.h"
 
@@ -28,7 +29,7 @@ enum journal_state {
 };
 
 enum journal_state journal_probe(int dir_fd);
-int journal_open(struct journal *journal, const char *dir);
+int journal_open(struct journal *journal, const struct folder *dir);
 int journal_open_bytes(struct journal *journal, GBytes *bytes,
 		       const char *name);
 void journal_close(struct journal *journal);

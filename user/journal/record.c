@@ -135,6 +135,8 @@ bool record_is_sound(const struct jitprof_record *record)
 	case JOURNAL_KERNEL_TEXT:
 		return record_holds_text(record,
 					 sizeof(struct journal_kernel_text));
+	case JOURNAL_GAP:
+		return record_holds_text(record, sizeof(struct journal_gap));
 	case JOURNAL_SCOPE:
 		return record_holds_text(record, sizeof(struct journal_scope));
 	case JOURNAL_METHOD:

@@ -49,19 +49,52 @@ GBytes *journal_memory_close(struct journal_writer *writer)
 	return bytes;
 }
 
-int journal_writer_create(const char *dir, const char *name,
+static int create_file(const struct folder *dir, const char *name)
+{
+	int fd = openat(dir->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+			0600);
+
+	/* Tells other readers that this one is at work, where locks exist. */
+	if (fd >= 0)
+		flock(fd, LOCK_EX | LOCK_NB);
+	return fd;
+}
+
+int journal_writer_create(const struct folder *dir, const char *name,
 			  struct journal_writer **ret)
 {
-	g_autofree char *path = g_build_filename(dir, name, NULL);
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	g_autofree char *path = folder_path_of(dir, name);
+	int fd = create_file(dir, name);
 
 	if (fd < 0)
 		return fail_write(path, errno);
-	/* Tells other readers that this one is at work, where locks exist. */
-	flock(fd, LOCK_EX | LOCK_NB);
 	*ret = journal_memory_create(BUFFER_SIZE);
 	(*ret)->fd = fd;
 	(*ret)->path = g_steal_pointer(&path);
+	return 0;
+}
+
+bool journal_writer_is_in(const struct journal_writer *writer,
+			  const struct folder *dir)
+{
+	return folder_has(dir->fd, JOURNAL_NAME, writer->fd);
+}
+
+int journal_writer_restore(struct journal_writer *writer,
+			   const struct folder *dir)
+{
+	g_autofree char *path = folder_path_of(dir, JOURNAL_NAME);
+	int fd = create_file(dir, JOURNAL_NAME);
+	int err = fd < 0 ? errno : outfile_copy_all(fd, writer->fd);
+
+	if (err && fd >= 0)
+		close(fd);
+	if (err)
+		return fail_write(path, err);
+	close(writer->fd);
+	writer->fd = fd;
+	g_free(writer->path);
+	writer->path = g_steal_pointer(&path);
 	return 0;
 }
 
@@ -71,6 +104,12 @@ void journal_writer_swap(struct journal_writer *a, struct journal_writer *b)
 
 	*a = *b;
 	*b = first;
+}
+
+void journal_writer_discard(struct journal_writer *writer)
+{
+	g_string_truncate(writer->unwritten, 0);
+	journal_writer_close(writer);
 }
 
 int journal_writer_close(struct journal_writer *writer)

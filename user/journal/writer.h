@@ -4,15 +4,23 @@
 
 #include <glib.h>
 
+#include "base/folder.h"
 #include "journal/format.h"
 
 struct journal_writer;
 
-int journal_writer_create(const char *dir, const char *name,
+int journal_writer_create(const struct folder *dir, const char *name,
 			  struct journal_writer **ret);
 /* Whoever has the one writes to the other's file from now on. */
 void journal_writer_swap(struct journal_writer *a, struct journal_writer *b);
+/* Whether the file is still in @dir; and going on in a copy there, if it is not. */
+bool journal_writer_is_in(const struct journal_writer *writer,
+			  const struct folder *dir);
+int journal_writer_restore(struct journal_writer *writer,
+			   const struct folder *dir);
 int journal_writer_close(struct journal_writer *writer);
+/* For a file that another process goes on with. */
+void journal_writer_discard(struct journal_writer *writer);
 
 /* One in memory, which cannot fail. Closing it gives its bytes. */
 struct journal_writer *journal_memory_create(size_t likely_size);

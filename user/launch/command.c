@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/lock.h"
+#include "handover/handover.h"
 #include "launch/command.h"
 
 #define STATUS_CANNOT_RUN 126
@@ -20,23 +22,62 @@ static int fail_to_run(struct command *command, int err)
 		return fail(
 			"cannot run '%s': not found; check its name, PATH, and a script's first line",
 			command->name);
-	return fail("cannot run '%s': %s; name an executable file",
+	return fail("cannot run '%s': %s; name a file that its user may execute",
 		    command->name, strerror(err));
 }
 
-static void run_when_told(int gate, char *const *argv, char *const *env)
+/* What the child tells us before it waits. */
+struct report {
+	int err; /* of the change of user */
+	unsigned int signs;
+	bool has_library;
+};
+
+static int execute(void *argv, char *const *env)
 {
+	return execvpe(*(char **)argv, argv, env);
+}
+
+/* It is the child that decides on our settings, as only it has the command's rights. */
+static void run_when_told(int gate, char *const *argv,
+			  const struct additions *additions,
+			  const struct user *user, unsigned int flags)
+{
+	struct report report = { user_become(user) };
+	struct handover plan;
+	char room[PATH_MAX];
 	char go;
 
-	if (read(gate, &go, 1) == 1) {
-		execvpe(argv[0], argv, env);
+	handover_init(additions_list(additions));
+	handover_plan(&plan, program_find(*argv, room), argv, additions->env,
+		      flags);
+	report.signs = plan.signs;
+	report.has_library = plan.library;
+	send(gate, &report, sizeof(report), MSG_NOSIGNAL);
+	if (!report.err && read(gate, &go, 1) == 1) {
+		handover_run(&plan, execute, (void *)argv);
 		send(gate, &errno, sizeof(errno), MSG_NOSIGNAL);
 	}
 	_exit(STATUS_NOT_FOUND);
 }
 
+static int take_report(struct command *command, const struct user *user)
+{
+	struct report report = { 0 };
+
+	TEMP_FAILURE_RETRY(read(command->gate, &report, sizeof(report)));
+	command->signs = report.signs;
+	command->has_library = report.has_library;
+	return report.err ?
+		       fail("cannot run the command as %s: %s; use sudo, or leave --user out",
+			    user->name, strerror(report.err)) :
+		       0;
+}
+
 /* Call it before changing signals or limits: the command inherits them. */
-int command_fork(struct command *command, char *const *argv, char *const *env)
+int command_fork(struct command *command, char *const *argv,
+		 const struct additions *additions, const struct user *user,
+		 unsigned int flags)
 {
 	g_autofree char *found = g_find_program_in_path(argv[0]);
 	int ends[2];
@@ -55,11 +96,12 @@ int command_fork(struct command *command, char *const *argv, char *const *env)
 	command->pid = fork();
 	if (!command->pid) {
 		close(ends[0]);
-		run_when_told(ends[1], argv, env);
+		locks_leave_to_parent();
+		run_when_told(ends[1], argv, additions, user, flags);
 	}
 	close(ends[1]);
 	if (command->pid > 0)
-		return 0;
+		return take_report(command, user);
 
 	command->pid = 0;
 	return fail("cannot start '%s': %s; raise 'ulimit -u'", argv[0],

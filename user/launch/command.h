@@ -5,17 +5,25 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "launch/additions.h"
+#include "launch/user.h"
+
 /* The user's command: forked early, and held until sampling is ready. */
 struct command {
 	const char *name;
 	pid_t pid; /* 0 once it has been waited for */
 	int gate; /* a byte lets it exec; an errno comes back if that fails */
+	unsigned int signs; /* as handover/signs.h has them, for its own start */
+	bool has_library;
 	bool released;
 	int status; /* once it has ended; as a shell would give it */
 	int refusal; /* the same, if it could not be run */
 };
 
-int command_fork(struct command *command, char *const *argv, char *const *env);
+/* @flags are those of handover_plan(). */
+int command_fork(struct command *command, char *const *argv,
+		 const struct additions *additions, const struct user *user,
+		 unsigned int flags);
 int command_release(struct command *command);
 bool command_has_ended(struct command *command);
 void command_wait(struct command *command);

@@ -2,6 +2,8 @@
 #ifndef JITPROF_LAUNCH_NODE_H
 #define JITPROF_LAUNCH_NODE_H
 
+#include <glib.h>
+
 #include "common/types.h"
 
 /*
@@ -10,8 +12,8 @@
  * without it, they are removed afterwards.
  */
 
-bool node_can_write_here(void);
 bool node_wrote_dump(int fd);
-void node_remove_logs(int dir, u32 pid);
+/* The names of the logs of @pid in the directory of @dir that nobody has asked for so far. */
+GPtrArray *node_list_logs(int dir, u32 pid);
 
 #endif

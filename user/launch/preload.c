@@ -1,26 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Having libjitprof-preload.so loaded into the command. A preloaded library can
- * upset a program, so unasked it goes only into runtimes that we know.
+ * Having libjitprof-preload.so loaded into the command. Unasked, it goes into the runtimes that
+ * we know, and into whatever can start one, since it is what keeps our settings from doing harm.
  */
 
-#include <elf.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <glib.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "common/v8.h"
+#include "handover/program.h"
 #include "launch/preload.h"
 #include "launch/runtimes.h"
 
-static void prepend(char ***env, const char *name, const char *value)
-{
-	g_autofree char *joined =
-		g_strjoin(":", value, g_environ_getenv(*env, name), NULL);
-
-	*env = g_environ_setenv(*env, name, joined, TRUE);
-}
+#define STARTING_FUNCTIONS \
+	"^(f?exec[lv][a-z]*|posix_spawnp?|system|popen|dlopen)$"
 
 bool command_is_32_bit(const char *program)
 {
@@ -53,15 +48,63 @@ bool preload_library_is_usable(const char *path)
 	return !access(path, R_OK) && !strpbrk(path, " :");
 }
 
-/* Returns 1 if the library will be loaded. V8's dump then goes to @v8_dir. */
+static bool imports_starter(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+{
+	g_autoptr(GRegex) starter =
+		g_regex_new(STARTING_FUNCTIONS, G_REGEX_RAW, 0, NULL);
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		const char *name =
+			elf_strptr(elf, header->sh_link, symbol.st_name);
+
+		if (symbol.st_shndx == SHN_UNDEF && name &&
+		    g_regex_match(starter, name, 0, NULL))
+			return true;
+	}
+	return false;
+}
+
+static bool can_start_others(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	Elf *elf = elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) :
+					     NULL;
+	Elf_Scn *section = NULL;
+	bool found = false;
+	GElf_Shdr header;
+
+	while (!found && (section = elf_nextscn(elf, section)))
+		found = gelf_getshdr(section, &header) &&
+			header.sh_type == SHT_DYNSYM &&
+			imports_starter(elf, section, &header);
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+	return found;
+}
+
+static bool is_useful(const char *path, char *const *argv)
+{
+	g_autofree char *target = path ? realpath(path, NULL) : NULL;
+	struct program program;
+
+	program_init();
+	program_inspect(&program, path);
+	return target && program_takes_library(&program, argv) &&
+	       (program.is_script || program.kind == PROGRAM_OPAQUE ||
+		runtime_is_started_by(target) || can_start_others(target));
+}
+
+/* Returns 1 if the command is offered the library. */
 int preload_switch_on(enum preload_mode mode, char *const *argv,
-		      const char *v8_dir, char ***env)
+		      struct additions *additions)
 {
 	g_autofree char *path = g_find_program_in_path(argv[0]);
 	g_autofree char *library = library_path(PRELOAD_LIBRARY);
 	bool usable = preload_library_is_usable(library);
 
-	/* The loader would complain of a library of another word size. */
 	if (mode == PRELOAD_ALWAYS && command_is_32_bit(argv[0]))
 		return fail(
 			"cannot preload into the 32-bit %s; leave --preload out",
@@ -70,14 +113,13 @@ int preload_switch_on(enum preload_mode mode, char *const *argv,
 		return fail(
 			"cannot preload %s; build or install jitprof again, in a path without spaces or colons",
 			library);
-	if (mode == PRELOAD_NEVER || !usable || command_is_32_bit(argv[0]) ||
-	    (mode == PRELOAD_IF_RECOGNISED &&
-	     !(path && runtime_takes_preload(path, argv))))
+	if (mode == PRELOAD_NEVER || !usable ||
+	    (mode == PRELOAD_IF_USEFUL && !is_useful(path, argv)))
 		return 0;
 
-	prepend(env, "LD_PRELOAD", library);
+	additions_join(additions, "LD_PRELOAD", library, ":");
 	/* AddressSanitizer exits unless it is the first library, or told this. */
-	prepend(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
-	*env = g_environ_setenv(*env, V8_DIR_VARIABLE, v8_dir, TRUE);
+	additions_join(additions, "ASAN_OPTIONS", "verify_asan_link_order=0",
+		       ":");
 	return 1;
 }

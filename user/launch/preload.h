@@ -4,10 +4,11 @@
 
 #include <stdbool.h>
 
-#define PRELOAD_LIBRARY "libjitprof-preload.so"
+#include "handover/settings.h"
+#include "launch/additions.h"
 
 enum preload_mode {
-	PRELOAD_IF_RECOGNISED,
+	PRELOAD_IF_USEFUL,
 	PRELOAD_ALWAYS,
 	PRELOAD_NEVER,
 };
@@ -16,6 +17,6 @@ bool command_is_32_bit(const char *program);
 char *library_path(const char *name);
 bool preload_library_is_usable(const char *path);
 int preload_switch_on(enum preload_mode mode, char *const *argv,
-		      const char *v8_dir, char ***env);
+		      struct additions *additions);
 
 #endif /* JITPROF_LAUNCH_PRELOAD_H */

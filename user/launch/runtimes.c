@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "common/v8.h"
-#include "launch/node.h"
+#include "handover/hazards.h"
+#include "handover/signs.h"
 #include "launch/runtimes.h"
 
-#define SCRIPT_MAX 65536
 #define PYTHON_3_13 "python3\\.(1[3-9]|[2-9]\\d)"
 
 static bool erlang_lacks_jit(void);
@@ -24,11 +22,12 @@ const struct runtime runtimes[] = {
 		.switch_gives_dump = true,
 		.map_switch = "--perf-basic-prof",
 		.settings = { { "NODE_OPTIONS", V8_FLAGS, " " } },
-		.users_choice = "--perf[-_]basic[-_]prof",
+		.users_choice = "--perf[-_](basic[-_])?prof(?![-_]unwinding)",
 		.image = "/(node|nodejs|libnode\\.so[.\\d]*)$",
 		.files = { "perf-PID.map" },
-		.preloaded = "[/ ]node(js)?(\\s|$)",
-		.mentioned = "\\b(node|nodejs|npm|npx|pnpm|yarn)(\\s|$)",
+		.signs = SIGNS_NODE,
+		.caveat =
+			"switched on, Node rejects code that was cached without jitprof",
 	},
 	{
 		.name = ".NET",
@@ -43,7 +42,7 @@ const struct runtime runtimes[] = {
 		.users_choice = "(^| )(DOTNET|COMPlus)_PerfMapEnabled=",
 		.image = "/libcoreclr\\.so$",
 		.files = { "jit-PID.dump", "perf-PID.map", "perfinfo-PID.map" },
-		.preloaded = "/dotnet$",
+		.launchers = "/dotnet$",
 	},
 	{
 		.name = "CPython 3.13+",
@@ -55,14 +54,15 @@ const struct runtime runtimes[] = {
 		.map_switch =
 			"PYTHONPERFSUPPORT=1 in place of the jitdump's switch",
 		.interprets = true,
-		.settings = { { "PYTHON_PERF_JIT_SUPPORT", "01" } },
+		.settings = { { PYTHON_SWITCH_VARIABLE, PYTHON_SWITCH_VALUE } },
 		.users_choice =
 			"(^| )PYTHON(PERFSUPPORT|_PERF_JIT_SUPPORT)=|-X\\s*perf",
 		.image = "/(lib)?" PYTHON_3_13 "[^/]*$",
 		.files = { "jit-PID.dump" },
 		.caveat =
-			"switched on, CPython recurses only about 4,000 calls deep",
-		.preloaded = "[/ ]" PYTHON_3_13 "t?(\\s|$)",
+			"switched on, CPython recurses only about 5,000 calls deep",
+		.cost = "its calls take up to twice the CPU time, and recursion is limited to about 5,000 calls",
+		.signs = SIGNS_PYTHON,
 	},
 	{
 		.name = "Erlang",
@@ -103,10 +103,8 @@ const struct runtime runtimes[] = {
 			"in the JVM's stubs for exceptions and deoptimization, or in code that it has unloaded, whose callers cannot be known",
 		.users_choice = "-agentpath:.*/libjitprof-jvm",
 		.image = "/libjvm\\.so$",
-		.preloaded =
-			"^/(java|javac|javadoc|jshell|jar|jlink|jwebserver)$",
-		.mentioned = "\\b(java|jruby|JAVACMD|JAVA_HOME)\\b",
-		.argument = "[ /](java|jruby)( |$)",
+		.launchers =
+			"/(java|javac|javadoc|jshell|jar|jlink|jwebserver)$",
 	},
 	{
 		.name = "Deno",
@@ -164,6 +162,7 @@ const struct runtime runtimes[] = {
 };
 
 const struct runtime *const runtime_node = &runtimes[0];
+const struct runtime *const runtime_python = &runtimes[2];
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -191,22 +190,24 @@ static bool erlang_lacks_jit(void)
 	       matches("/erts-(\\d|1[01])\\.", text);
 }
 
-static const char *without_ours(const struct runtime *runtime,
+/* A script may have put its own words before ours. */
+static void append_without_ours(GString *text, const struct runtime *runtime,
 				const char *entry)
 {
+	g_autoptr(GString) rest = g_string_new(entry);
+
 	for (const struct setting *s = runtime->settings; s->variable; s++) {
 		g_autofree char *ours =
 			g_strconcat(s->variable, "=", s->value, NULL);
-		const char *rest = entry + strlen(ours);
 
-		if (!g_str_has_prefix(entry, ours))
+		if (!strcmp(entry, ours))
+			return;
+		if (!s->joint || !g_str_has_prefix(entry, s->variable))
 			continue;
-		if (runtime == runtime_node &&
-		    g_str_has_prefix(rest, V8_MAP_FLAG))
-			return rest + strlen(V8_MAP_FLAG);
-		return rest;
+		g_string_replace(rest, V8_FLAGS V8_MAP_FLAG, "", 0);
+		g_string_replace(rest, s->value, "", 0);
 	}
-	return entry;
+	g_string_append_printf(text, "%s\n", rest->str);
 }
 
 /* Whether its files are the user's, or the user has said what it is to write. */
@@ -218,52 +219,35 @@ bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 	for (; *argv; argv++)
 		g_string_append_printf(text, "%s\n", *argv);
 	for (; *env; env++)
-		g_string_append_printf(text, "%s\n",
-				       without_ours(runtime, *env));
+		append_without_ours(text, runtime, *env);
 	return matches(runtime->users_choice, text->str);
 }
 
-/* Ours come first, so that the user's own win. */
-static void apply(const struct setting *setting, char ***env)
-{
-	const char *theirs = g_environ_getenv(*env, setting->variable);
-	g_autofree char *joined = NULL;
-
-	if (theirs && !setting->joint)
-		return;
-	joined = g_strjoin(setting->joint, setting->value,
-			   theirs && *theirs ? theirs : NULL, NULL);
-	*env = g_environ_setenv(*env, setting->variable, joined, TRUE);
-}
-
 /*
- * Without the preloaded library, a killed Node loses the end of its dump. Its
- * perf map is not buffered, and makes up for that.
+ * Ours come first, so that the user's own win. Without the preloaded library, a killed Node loses
+ * the end of its dump. Its perf map is not buffered, and makes up for that.
  */
-static bool switch_node_on(bool preloaded, char ***env)
+static void switch_on(const struct runtime *runtime, bool preloaded,
+		      struct additions *additions)
 {
-	struct setting setting = runtime_node->settings[0];
+	bool needs_map = runtime == runtime_node && !preloaded;
 
-	if (!preloaded && !node_can_write_here())
-		return false;
-	if (!preloaded)
-		setting.value = V8_FLAGS V8_MAP_FLAG;
-	apply(&setting, env);
-	return true;
+	for (const struct setting *s = runtime->settings; s->variable; s++)
+		additions_join(additions, s->variable,
+			       needs_map ? V8_FLAGS V8_MAP_FLAG : s->value,
+			       s->joint);
 }
 
-/* Returns false if Node had to be left off. */
-bool runtimes_switch_on(char *const *argv, bool preloaded, char ***env)
+void runtimes_switch_on(char *const *argv, bool preloaded,
+			const struct runtime *left_off,
+			struct additions *additions)
 {
 	for (const struct runtime *row = runtimes; row->program; row++) {
-		if (row == runtime_node ||
-		    runtime_is_set_by_user(row, argv, *env) ||
-		    (row->would_fail && row->would_fail()))
-			continue;
-		for (const struct setting *s = row->settings; s->variable; s++)
-			apply(s, env);
+		if (row != left_off &&
+		    !runtime_is_set_by_user(row, argv, additions->env) &&
+		    !(row->would_fail && row->would_fail()))
+			switch_on(row, preloaded, additions);
 	}
-	return switch_node_on(preloaded, env);
 }
 
 const struct runtime *runtime_of_image(const char *path)
@@ -275,57 +259,12 @@ const struct runtime *runtime_of_image(const char *path)
 	return NULL;
 }
 
-/* The start of a file, if that is text; otherwise "". Free it with g_free(). */
-static char *read_script(const char *path)
+bool runtime_is_started_by(const char *path)
 {
-	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
-			     fopen(path, "re") :
-			     NULL;
-	char text[SCRIPT_MAX];
-	size_t size = file ? fread(text, 1, sizeof(text), file) : 0;
-
-	if (file)
-		fclose(file);
-	return g_strndup(text, memchr(text, 0, size) ? 0 : size);
-}
-
-/* A script's first line, or else the last part of the path. Free it with g_free(). */
-static char *head_of(const char *path, const char *script)
-{
-	return g_str_has_prefix(script, "#!") ?
-		       g_strndup(script, strcspn(script, "\n")) :
-		       g_strdup(strrchr(path, '/') ?: "");
-}
-
-static bool is_dotnet_application(const char *path)
-{
-	g_autofree char *config =
-		g_strconcat(path, ".runtimeconfig.json", NULL);
-
-	return !access(config, F_OK);
-}
-
-/*
- * Whether the command, found at @path, is such a runtime or a script for it, a
- * .NET application, or a shell whose arguments or script mention one.
- */
-bool runtime_takes_preload(const char *path, char *const *argv)
-{
-	g_autofree char *target = realpath(path, NULL) ?: g_strdup(path);
-	g_autofree char *script = read_script(target);
-	g_autofree char *head = head_of(target, script);
-	bool is_shell = matches("[/ ]((ba|da|z|k)?sh|env)(\\s|$)", head);
-	g_autofree char *named =
-		read_script(is_shell && argv[1] ? argv[1] : "");
-	g_autofree char *arguments = g_strjoinv(" ", (char **)argv);
-	g_autofree char *text = g_strjoin("\n", arguments, script, named, NULL);
-
 	for (const struct runtime *row = runtimes; row->name; row++) {
-		if ((row->preloaded && matches(row->preloaded, head)) ||
-		    (row->argument && matches(row->argument, arguments)) ||
-		    (row->mentioned && is_shell &&
-		     matches(row->mentioned, text)))
+		if (matches(row->image, path) ||
+		    (row->launchers && matches(row->launchers, path)))
 			return true;
 	}
-	return is_dotnet_application(target);
+	return false;
 }

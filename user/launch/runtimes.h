@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "launch/additions.h"
+
 /*
  * The runtimes that we recognize. Those that have a @program we also switch on. That is done
  * through the environment, and so reaches those that a script starts. Patterns are regular
@@ -39,23 +41,29 @@ struct runtime {
 	const char *users_choice;
 	const char *image; /* the path of a file that it maps */
 	const char *files[4]; /* that our settings make it write */
-	const char *preloaded; /* a command's path or first line, or NULL */
-	/* In a shell's script, which is then preloaded too */
-	const char *mentioned;
-	const char *argument; /* the same, in any command's arguments */
+	const char *
+		launchers; /* the path of a program that loads @image, or NULL */
+	unsigned int signs; /* that tell why it was left off */
 	/* How our settings can make a program fail, or NULL */
 	const char *caveat;
+	const char *
+		cost; /* of our settings, if users must hear of it beforehand; or NULL */
 	bool (*would_fail)(void); /* under our settings; or NULL */
 };
 
 extern const struct runtime
 	runtimes[]; /* those with a program come first, and the last has no name */
 extern const struct runtime *const runtime_node;
+extern const struct runtime *const runtime_python;
 
-bool runtimes_switch_on(char *const *argv, bool preloaded, char ***env);
+/* @left_off may be NULL. */
+void runtimes_switch_on(char *const *argv, bool preloaded,
+			const struct runtime *left_off,
+			struct additions *additions);
 bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 			    char *const *env);
 const struct runtime *runtime_of_image(const char *path);
-bool runtime_takes_preload(const char *path, char *const *argv);
+/* Whether the program at @path is a runtime, or a launcher of one. */
+bool runtime_is_started_by(const char *path);
 
 #endif

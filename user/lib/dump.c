@@ -10,6 +10,7 @@
 #include "common/clock.h"
 #include "common/extras.h"
 #include "common/notes.h"
+#include "common/spool.h"
 #include "jitdump/write.h"
 #include "lib/dump.h"
 #include "lib/logfile.h"
@@ -77,7 +78,9 @@ static const char *default_dir(void)
 {
 	const char *dir = secure_getenv("JITPROF_DUMP_DIR");
 
-	return dir && !access(dir, W_OK | X_OK) ? dir : "/tmp";
+	if (dir && access(dir, W_OK | X_OK))
+		dir = spool_choose();
+	return dir ?: "/tmp";
 }
 
 int dump_create(const char *dir, struct dump **ret)

@@ -27,6 +27,7 @@ void quality_init(struct quality *quality)
 {
 	*quality = (struct quality){
 		.remarks = g_ptr_array_new_with_free_func(g_free),
+		.gaps = g_ptr_array_new(),
 		.unnamed.causes = create_causes(),
 		.cut.causes = create_causes(),
 		.contested.causes = create_causes(),
@@ -38,6 +39,7 @@ void quality_init(struct quality *quality)
 void quality_exit(struct quality *quality)
 {
 	g_ptr_array_unref(quality->remarks);
+	g_ptr_array_unref(quality->gaps);
 	g_hash_table_unref(quality->unnamed.causes);
 	g_hash_table_unref(quality->cut.causes);
 	g_hash_table_unref(quality->contested.causes);

@@ -72,6 +72,7 @@ struct quality {
 	u64 listed_samples; /* that have a name from a perf map */
 	u64 agents;
 	GPtrArray *remarks; /* text that may be another program's */
+	GPtrArray *gaps; /* the journal's records */
 	u64 sampled_threads;
 	u64 frames;
 	struct tally unnamed; /* frames */

@@ -68,6 +68,9 @@ static void read_events(struct recording *recording)
 				recording->quality.remarks,
 				g_strdup(((const struct journal_text *)record)
 						 ->text));
+		else if (record->type == JOURNAL_GAP)
+			g_ptr_array_add(recording->quality.gaps,
+					(void *)record);
 		else if (record->type == JOURNAL_SKEW)
 			read_skew(recording->profile, (const void *)record);
 		else if (record->type == JOURNAL_END)
@@ -213,7 +216,8 @@ void recording_name(struct recording *recording, struct journal journal,
 	namesakes_tell_apart(profile);
 }
 
-int recording_open(struct recording *recording, const char *dir, u32 naming)
+int recording_open(struct recording *recording, const struct folder *dir,
+		   u32 naming)
 {
 	struct journal journal;
 

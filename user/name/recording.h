@@ -20,7 +20,8 @@ struct recording {
 	u32 naming; /* NAMING_* */
 };
 
-int recording_open(struct recording *recording, const char *dir, u32 naming);
+int recording_open(struct recording *recording, const struct folder *dir,
+		   u32 naming);
 /* Takes over @journal. */
 void recording_name(struct recording *recording, struct journal journal,
 		    u32 naming);

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "base/interrupt.h"
 #include "base/search.h"
 #include "journal/record.h"
 #include "native/places.h"
@@ -213,7 +214,7 @@ void places_keep(struct binary *binary, GHashTable *offsets,
 		return;
 	index_units(units, dwarf);
 	qsort(sorted, count, sizeof(*sorted), compare_addresses);
-	for (guint i = 0; i < count; i++)
+	for (guint i = 0; i < count && !interrupted(); i++)
 		keep_place(&reading, GPOINTER_TO_SIZE(sorted[i]),
 			   binary_address(binary, GPOINTER_TO_SIZE(sorted[i])));
 	dwarf_end(dwarf);

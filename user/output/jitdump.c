@@ -41,22 +41,21 @@ static void write_events(struct jitdump_out *out, const struct profile *profile,
 
 static int write_process(const struct profile *profile,
 			 const struct code_event *events, size_t count,
-			 const char *dir, GPtrArray *names)
+			 const struct folder *dir, GPtrArray *names)
 {
 	char *name = g_strdup_printf("jit-%u.dump", events->pid);
-	g_autofree char *path = g_build_filename(dir, name, NULL);
 	struct jitdump_out dump = { 0 };
 	struct outfile out;
 
 	g_ptr_array_add(names, name);
-	if (outfile_open(&out, path))
+	if (outfile_open_in(&out, dir, name))
 		return -1;
 	dump.file = out.stream;
 	write_events(&dump, profile, events, count);
 	if (!jitdump_out_is_sound(&dump)) {
 		failure_set(
 			"a record is too large for %s; convert to another format",
-			path);
+			out.path);
 		return outfile_abandon(&out);
 	}
 	return outfile_close(&out);
@@ -68,7 +67,7 @@ static int compare_pids(const void *a, const void *b)
 		       ((const struct code_event *)b)->pid);
 }
 
-int jitdumps_write(const struct profile *profile, const char *dir,
+int jitdumps_write(const struct profile *profile, const struct folder *dir,
 		   GPtrArray *names)
 {
 	g_autoptr(GArray) sorted = g_array_copy(profile->code_events);

@@ -49,8 +49,8 @@ char *output_names(void)
 }
 
 static int write_as(const struct output *output, const struct profile *profile,
-		    const struct output_options *options, const char *path,
-		    const char *prefix, const char *final)
+		    const struct output_options *options,
+		    const struct destination *to)
 {
 	struct outfile out;
 
@@ -60,8 +60,8 @@ static int write_as(const struct output *output, const struct profile *profile,
 			"%s has an event for each sample, and these counts add up to over %s; divide them first",
 			output->name, COUNT(output->repeats_max));
 	if (output->write_files)
-		return output->write_files(path, prefix, final, profile);
-	if (outfile_open(&out, path))
+		return output->write_files(to, profile);
+	if (outfile_open_in(&out, to->folder, to->name))
 		return -1;
 	output->write(out.stream, profile, options);
 	return outfile_close(&out);
@@ -72,30 +72,35 @@ int output_write(const struct output *output, const struct profile *profile,
 {
 	g_autofree char *prefix = g_strconcat(path, ".", NULL);
 
-	return write_as(output, profile, options, path, prefix, prefix);
+	return write_as(output, profile, options,
+			&(struct destination){ NULL, path, prefix, prefix });
 }
 
 /*
  * Writes what every recording holds, and adds the files' names to @names. perf.data refers to
- * its files by their paths, so it has to know if @dir is to be renamed to @final_dir.
+ * its files by their paths, so it has to know if @dir is to be renamed to @final_dir. @tell,
+ * which may be NULL, hears of each file as it is begun.
  */
-int output_write_all(const struct profile *profile, const char *dir,
-		     const char *final_dir, GPtrArray *names)
+int output_write_all(const struct profile *profile, const struct folder *dir,
+		     const char *final_dir, GPtrArray *names,
+		     void (*tell)(const char *name))
 {
-	g_autofree char *prefix = g_strconcat(dir, "/", NULL);
 	g_autofree char *final = g_strconcat(final_dir, "/", NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
 		const char *name = outputs[i]->recorded_as;
-		g_autofree char *path = g_build_filename(dir, name, NULL);
 
 		if (!name)
 			continue;
+		if (tell)
+			tell(name);
 		if (write_as(outputs[i], profile, &(struct output_options){ 0 },
-			     path, prefix, final))
+			     &(struct destination){ dir, name, "", final }))
 			return -1;
 		g_ptr_array_add(names, g_strdup(name));
 	}
+	if (tell)
+		tell("the jitdumps");
 	return jitdumps_write(profile, dir, names);
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/folder.h"
 #include "profile/profile.h"
 
 /* How to show a profile. Zero is the default throughout. */
@@ -33,6 +34,16 @@ struct output_options {
 
 #define OUTPUT_ROWS_DEFAULT 30
 
+/* Where an output's files go. */
+struct destination {
+	const struct folder
+		*folder; /* or NULL, if the names are the user's paths */
+	const char *name;
+	const char *prefix; /* of the names of any further files */
+	const char *
+		final; /* the same, as the path that they will have in the end */
+};
+
 /* A format that a profile can be written in. Writers need not check @file. */
 struct output {
 	const char *name;
@@ -43,9 +54,9 @@ struct output {
 	u32 takes;
 	void (*write)(FILE *file, const struct profile *profile,
 		      const struct output_options *options);
-	/* Instead, for a format of several files. Their names begin with @prefix, and will with @final. */
-	int (*write_files)(const char *path, const char *prefix,
-			   const char *final, const struct profile *profile);
+	/* Instead, for a format of several files. */
+	int (*write_files)(const struct destination *to,
+			   const struct profile *profile);
 };
 
 extern const struct output output_collapsed;
@@ -72,8 +83,9 @@ char *output_names(void);
 
 int output_write(const struct output *output, const struct profile *profile,
 		 const struct output_options *options, const char *path);
-int output_write_all(const struct profile *profile, const char *dir,
-		     const char *final_dir, GPtrArray *names);
+int output_write_all(const struct profile *profile, const struct folder *dir,
+		     const char *final_dir, GPtrArray *names,
+		     void (*tell)(const char *name));
 bool output_is_ours(const char *name);
 
 #endif /* JITPROF_OUTPUT_OUTPUT_H */

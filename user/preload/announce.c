@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/device.h"
@@ -24,7 +25,8 @@ static void open_device(void)
 	int low = device_open(), high = MIN(FD_MIN, getdtablesize() - 1);
 
 	unavailable = low == -ENOENT || low == -ENODEV;
-	code_fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, high);
+	code_fd = low < 0 ? -1 :
+			    (int)syscall(SYS_fcntl, low, F_DUPFD_CLOEXEC, high);
 	if (code_fd >= 0)
 		close(low);
 	else if (low >= 0)

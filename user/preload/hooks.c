@@ -3,37 +3,21 @@
  * libjitprof-preload.so: stands in front of libc's functions for opening and
  * writing files, so that the module stamps each record of a program's jitdump
  * before the call that completes it returns. Every call goes on to libc as it
- * was made. These functions are all that the library exports.
+ * was made. In a process without a jitdump a write goes there by a jump, so it costs
+ * next to nothing, and leaves no frame of ours in a profile.
  */
 
 /* Or the headers would give open() and its like the names of their twins. */
 #undef _FILE_OFFSET_BITS
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
 
+#include "preload/hook.h"
 #include "preload/redirect.h"
 #include "preload/streams.h"
-
-/*
- * Begins the definition of the function @name, in which NEXT(@name) is libc's.
- * That is looked up at start, as a signal handler could not do it; but another
- * library's constructor may call us before ours has run.
- */
-#define HOOK(type, name, ...)                                      \
-	__attribute__((visibility("default")))                     \
-	type hook_##name(__VA_ARGS__) __asm__(#name);              \
-	static typeof(hook_##name) *next_##name;                   \
-	__attribute__((constructor)) static void find_##name(void) \
-	{                                                          \
-		next_##name = dlsym(RTLD_NEXT, #name);             \
-	}                                                          \
-	type hook_##name(__VA_ARGS__)
-
-#define NEXT(name) (next_##name ?: (find_##name(), next_##name))
 
 /* The mode is only there if the flags call for one. */
 #define MODE_AFTER(flags)                                                \
@@ -58,7 +42,7 @@ static int open_path(int (*next)(const char *, int, ...), const char *path,
 {
 	int fd;
 
-	if (!redirect_dump(path, flags, mode, &fd))
+	if (!redirect_dump(path, flags, &fd))
 		fd = next(path, flags, mode);
 	return opened(fd, path);
 }
@@ -126,7 +110,17 @@ HOOK(int, dup3, int from, int to, int flags)
 	return NEXT(dup3)(from, to, flags);
 }
 
-HOOK(ssize_t, write, int fd, const void *bytes, size_t size)
+/* Defines the hook @name, and begins the definition of what it does in a process with a jitdump. */
+#define WRITE_HOOK(type, name, arguments, ...)                                 \
+	static __attribute__((noinline)) type watch_##name(__VA_ARGS__);       \
+	HOOK(type, name, __VA_ARGS__)                                          \
+	{                                                                      \
+		return (streams_exist() ? watch_##name : NEXT(name))arguments; \
+	}                                                                      \
+	static type watch_##name(__VA_ARGS__)
+
+WRITE_HOOK(ssize_t, write, (fd, bytes, size), int fd, const void *bytes,
+	   size_t size)
 {
 	struct stream *stream = stream_begin_write(fd, NULL);
 	ssize_t ret = NEXT(write)(fd, bytes, size);
@@ -135,7 +129,8 @@ HOOK(ssize_t, write, int fd, const void *bytes, size_t size)
 	return ret;
 }
 
-HOOK(ssize_t, writev, int fd, const struct iovec *pieces, int count)
+WRITE_HOOK(ssize_t, writev, (fd, pieces, count), int fd,
+	   const struct iovec *pieces, int count)
 {
 	struct stream *stream = stream_begin_write(fd, NULL);
 	ssize_t ret = NEXT(writev)(fd, pieces, count);
@@ -189,13 +184,14 @@ static size_t put_items(size_t (*next)(const void *, size_t, size_t, FILE *),
 	return ret;
 }
 
-HOOK(size_t, fwrite, const void *items, size_t size, size_t count, FILE *file)
+WRITE_HOOK(size_t, fwrite, (items, size, count, file), const void *items,
+	   size_t size, size_t count, FILE *file)
 {
 	return put_items(NEXT(fwrite), items, size, count, file);
 }
 
-HOOK(size_t, fwrite_unlocked, const void *items, size_t size, size_t count,
-     FILE *file)
+WRITE_HOOK(size_t, fwrite_unlocked, (items, size, count, file),
+	   const void *items, size_t size, size_t count, FILE *file)
 {
 	return put_items(NEXT(fwrite_unlocked), items, size, count, file);
 }
@@ -210,23 +206,23 @@ static int put_byte(int (*next)(int, FILE *), int byte, FILE *file)
 	return ret;
 }
 
-HOOK(int, fputc, int byte, FILE *file)
+WRITE_HOOK(int, fputc, (byte, file), int byte, FILE *file)
 {
 	return put_byte(NEXT(fputc), byte, file);
 }
 
-HOOK(int, putc, int byte, FILE *file)
+WRITE_HOOK(int, putc, (byte, file), int byte, FILE *file)
 {
 	return put_byte(NEXT(putc), byte, file);
 }
 
 /* What putc() compiled to before glibc 2.28. */
-HOOK(int, _IO_putc, int byte, FILE *file)
+WRITE_HOOK(int, _IO_putc, (byte, file), int byte, FILE *file)
 {
 	return put_byte(NEXT(_IO_putc), byte, file);
 }
 
-HOOK(int, fputs, const char *text, FILE *file)
+WRITE_HOOK(int, fputs, (text, file), const char *text, FILE *file)
 {
 	struct stream *stream = stream_begin_write(descriptor_of(file), file);
 	int ret = NEXT(fputs)(text, file);

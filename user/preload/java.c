@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "common/jvm.h"
+#include "handover/settings.h"
 
 /* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
 #ifdef __aarch64__
@@ -50,32 +51,44 @@ static bool forbids_agents(const char *options)
 }
 
 /* A launcher may execute itself again, with the arguments that we gave it. */
-static bool takes_agent(int argc, char **argv, const char *path)
+static bool takes_agent(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
 		if (forbids_agents(argv[i]) ||
 		    strstr(argv[i], JVM_AGENT_LIBRARY))
 			return false;
 	}
-	/* The JVM would also exit if it could not load the library. */
 	return !forbids_agents(getenv("JAVA_TOOL_OPTIONS")) &&
-	       !forbids_agents(getenv("_JAVA_OPTIONS")) &&
-	       dlopen(path, RTLD_NOW);
+	       !forbids_agents(getenv("_JAVA_OPTIONS"));
+}
+
+/* The JVM would exit if it could not load the library. Returns its path, or NULL. */
+static const char *load_agent(char room[PATH_MAX])
+{
+	const char *usual = secure_getenv(JVM_AGENT_VARIABLE);
+	const char *spare = secure_getenv(SPARE_LIBRARIES_VARIABLE);
+
+	if (!usual || dlopen(usual, RTLD_NOW))
+		return usual;
+	snprintf(room, PATH_MAX, "%s/" JVM_AGENT_LIBRARY, spare ?: "");
+	return spare && dlopen(room, RTLD_NOW) ? room : NULL;
 }
 
 /* Leaves the arguments as they are if it cannot. A tool passes on what follows -J. */
 static void add_agent(int *argc, char ***argv, const char *prefix)
 {
-	const char *path = secure_getenv(JVM_AGENT_VARIABLE);
 	const char *options = secure_getenv(JVM_OPTIONS_VARIABLE);
+	const char *spool = spool_choose(), *path;
 	int added = *EXTRA_OPTION ? 2 : 1;
+	char room[PATH_MAX];
 	char **longer;
 
-	if (!path || !options || *argc < 1 || !takes_agent(*argc, *argv, path))
+	if (!options || !spool || *argc < 1 || !takes_agent(*argc, *argv))
 		return;
-	longer = calloc(*argc + added + 1, sizeof(*longer));
-	if (!longer || asprintf(&longer[1], "%s-agentpath:%s=%s", prefix, path,
-				options) < 0) {
+	path = load_agent(room);
+	longer = path ? calloc(*argc + added + 1, sizeof(*longer)) : NULL;
+	if (!longer || asprintf(&longer[1], "%s-agentpath:%s=%sdir=%s", prefix,
+				path, options, spool) < 0) {
 		free(longer);
 		return;
 	}

@@ -1,30 +1,37 @@
 // SPDX-License-Identifier: MIT
 /* Keeps the files of a Node that jitprof-read switched on out of its sight. */
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/spool.h"
 #include "common/v8.h"
+#include "handover/environment.h"
+#include "handover/settings.h"
 #include "preload/redirect.h"
 
-static char *dump_dir; /* NULL if the dump is the user's */
+static bool hides_dump;
 static bool hides_log;
 static bool is_v8;
 
-/* glibc passes the program's arguments to constructors. */
+/* Only glibc passes the program's arguments to constructors. */
+extern const char *gnu_get_libc_version(void) __attribute__((weak));
+
 __attribute__((constructor)) static void decide(int argc, char **argv)
 {
-	const char *dir = secure_getenv(V8_DIR_VARIABLE);
-	const char *options = secure_getenv("NODE_OPTIONS");
+	const char *options =
+		environ ? environment_get(environ, "NODE_OPTIONS") : NULL;
+	char *none[] = { NULL };
 
-	hides_log = dir && !v8_log_is_wanted(argv, options);
-	if (dir && !v8_dump_is_wanted(argv, options))
-		dump_dir = strdup(dir);
+	if (!options || !strstr(options, V8_FLAGS))
+		return;
+	if (!gnu_get_libc_version)
+		argv = none;
+	hides_log = !v8_log_is_wanted(argv, options);
+	hides_dump = !v8_dump_is_wanted(argv, options);
 }
 
 /*
@@ -36,7 +43,7 @@ FILE *redirect_log(fopen_fn *open_file, const char *path)
 {
 	char pattern[64];
 
-	if (!path || (!hides_log && !dump_dir))
+	if (!path || (!hides_log && !hides_dump))
 		return NULL;
 	snprintf(pattern, sizeof(pattern), V8_LOG_PATTERN, getpid());
 	if (fnmatch(pattern, path, 0))
@@ -47,24 +54,33 @@ FILE *redirect_log(fopen_fn *open_file, const char *path)
 	return hides_log ? open_file("/proc/self/exe", "r") : NULL;
 }
 
-/*
- * Returns true if *@fd is the program's answer. Once the recording is over and
- * its directory gone, that is a failure, and V8 goes on without a dump.
- */
-bool redirect_dump(const char *path, int flags, unsigned int mode, int *fd)
+/* Other users may write in the directory, so a file that is there already is never opened. */
+static int create_dump(int flags)
 {
-	char *ours, name[32];
+	const char *spool = spool_choose();
+	char path[PATH_MAX];
 
-	if (!path || !dump_dir || !__atomic_load_n(&is_v8, __ATOMIC_RELAXED) ||
+	snprintf(path, sizeof(path), "%s/jit-%d%s", spool ?: "/tmp", getpid(),
+		 spool ? ".dump" : V8_STRAY_DUMP_SUFFIX);
+	unlink(path);
+	return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_EXCL, 0600);
+}
+
+/*
+ * Returns true if *@fd is the program's answer. Once the recording is over, that is a failure,
+ * and V8 goes on without a dump.
+ */
+bool redirect_dump(const char *path, int flags, int *fd)
+{
+	char name[32];
+
+	if (!path || !hides_dump ||
+	    !__atomic_load_n(&is_v8, __ATOMIC_RELAXED) ||
 	    strncmp(path, "./jit-", 6) != 0)
 		return false;
 	snprintf(name, sizeof(name), "./jit-%d.dump", getpid());
-	if (strcmp(name, path) != 0 ||
-	    asprintf(&ours, "%s/%s", dump_dir, name) < 0)
+	if (strcmp(name, path) != 0)
 		return false;
-
-	*fd = (int)syscall(SYS_openat, AT_FDCWD, ours, flags, mode);
-	free(ours);
-	/* A Node of another user's cannot write there. */
-	return *fd >= 0 || errno != EACCES;
+	*fd = recording_is_over() ? -1 : create_dump(flags);
+	return true;
 }

@@ -8,6 +8,6 @@
 typedef FILE *fopen_fn(const char *path, const char *mode);
 
 FILE *redirect_log(fopen_fn *open_file, const char *path);
-bool redirect_dump(const char *path, int flags, unsigned int mode, int *fd);
+bool redirect_dump(const char *path, int flags, int *fd);
 
 #endif /* JITPROF_PRELOAD_REDIRECT_H */

@@ -6,6 +6,7 @@
  * still finds those records in the file.
  */
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -13,10 +14,12 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "preload/abandoned.h"
 #include "preload/announce.h"
 #include "preload/streams.h"
 
 #define STREAMS_MAX 4
+#define UNCHECKED_MAX (64U << 10)
 
 /*
  * A writer with a buffer of its own hands us records whose code is running
@@ -30,6 +33,8 @@ struct stream {
 	struct assembler assembler;
 	off_t seen; /* bytes that we have been shown */
 	off_t unseen; /* the file's position, less @seen, within this record */
+	size_t unchecked; /* bytes since we looked whether the dump is abandoned */
+	bool is_dropped;
 	int fd_plus_1; /* 0 in a free slot; also read without the lock */
 	/* During a write */
 	int cancel_state;
@@ -37,7 +42,7 @@ struct stream {
 };
 
 static struct stream streams[STREAMS_MAX];
-static pid_t owner;
+pid_t streams_owner;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Keeps a signal handler, or a hook that we call, from waiting for itself. */
 static __thread bool inside __attribute__((tls_model("initial-exec")));
@@ -57,6 +62,7 @@ static struct stream *find(int fd)
 static void assign(struct stream *stream, int fd)
 {
 	assembler_reset(&stream->assembler);
+	stream->is_dropped = false;
 	__atomic_store_n(&stream->fd_plus_1, fd + 1, __ATOMIC_RELAXED);
 }
 
@@ -97,14 +103,25 @@ static void notice_fork(void)
 {
 	int saved = errno;
 
-	if (!owner || owner == getpid())
+	if (!streams_owner || streams_owner == getpid())
 		return;
 	if (pthread_mutex_trylock(&lock))
 		memset(streams, 0, sizeof(streams));
 	pthread_mutex_init(&lock, NULL);
-	owner = getpid();
+	streams_owner = getpid();
 	announce_enter_child();
 	errno = saved;
+}
+
+/* pthread_atfork() is a stub around a function that only glibc has, and musl would not load us. */
+static int at_fork_in_child(void (*handler)(void))
+{
+	typedef void handler_fn(void);
+	int (*add)(handler_fn *, handler_fn *, handler_fn *, void *) =
+		dlsym(RTLD_DEFAULT, "__register_atfork") ?:
+			dlsym(RTLD_DEFAULT, "pthread_atfork");
+
+	return add ? add(NULL, NULL, handler, NULL) : ENOSYS;
 }
 
 static bool is_own_dump(const char *path)
@@ -130,7 +147,8 @@ void streams_closing(unsigned int first, unsigned int last)
 			 1;
 
 		if (fd < 0 || (unsigned int)fd < first ||
-		    (unsigned int)fd > last || inside || getpid() != owner)
+		    (unsigned int)fd > last || inside ||
+		    getpid() != streams_owner)
 			continue;
 		enter(false);
 		if (streams[i].fd_plus_1 == fd + 1)
@@ -154,10 +172,10 @@ void stream_opened(int fd, const char *path)
 		return;
 
 	enter(false);
-	if (!owner && !pthread_atfork(NULL, NULL, notice_fork))
-		owner = getpid();
+	if (!streams_owner && !at_fork_in_child(notice_fork))
+		streams_owner = getpid();
 	stream = find(-1);
-	if (stream && owner)
+	if (stream && streams_owner)
 		assign(stream, fd);
 	leave(false);
 	errno = saved;
@@ -275,8 +293,17 @@ void stream_end_write(struct stream *stream, const struct iovec *pieces,
 	if (!stream)
 		return;
 	saved = errno;
-	if (written > 0 && !take_in(stream, pieces, written))
-		assign(stream, -1);
+	if (written > 0 && !stream->is_dropped &&
+	    !take_in(stream, pieces, written)) {
+		assembler_reset(&stream->assembler);
+		stream->is_dropped = true;
+	}
+	stream->unchecked += written > 0 ? written : 0;
+	if (stream->unchecked >= UNCHECKED_MAX) {
+		stream->unchecked = 0;
+		if (silence_if_abandoned(stream->fd_plus_1 - 1))
+			assign(stream, -1);
+	}
 	end_write(stream->file, stream->cancel_state);
 	errno = saved;
 }

@@ -10,6 +10,13 @@
 /* The descriptors through which this process writes its jitdump. */
 struct stream;
 
+extern pid_t streams_owner; /* the process that has opened one, or 0 */
+
+static inline bool streams_exist(void)
+{
+	return __atomic_load_n(&streams_owner, __ATOMIC_RELAXED);
+}
+
 /* None of these changes errno. */
 void stream_opened(int fd, const char *path);
 void streams_closing(unsigned int first, unsigned int last);

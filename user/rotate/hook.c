@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/folder.h"
 #include "rotate/hook.h"
 
 /* The path is an argument of the shell, and so never read as a command. */
@@ -31,25 +32,48 @@ void hook_add(struct hook *hook, const char *path)
 	g_queue_push_tail(&hook->paths, g_strdup(path));
 }
 
+/* libperf's descriptors stay open across exec, and would keep the sampling alive. */
+static void spare_counters(posix_spawn_file_actions_t *files)
+{
+	g_autoptr(GPtrArray) numbers = NULL;
+	auto_folder fds = FOLDER_NONE;
+
+	folder_open(&fds, "/proc/self/fd");
+	numbers = folder_list(fds.fd);
+	for (guint i = 0; i < numbers->len; i++) {
+		g_autofree char *link = folder_path_of(&fds, numbers->pdata[i]);
+		g_autofree char *file = g_file_read_link(link, NULL);
+
+		if (!g_strcmp0(file, "anon_inode:[perf_event]"))
+			posix_spawn_file_actions_addclose(
+				files,
+				(int)strtol(numbers->pdata[i], NULL, 10));
+	}
+}
+
 /* Its process group is its own, so that Ctrl-C spares it and we can end all of it. */
 static int start(struct hook *hook, char *path)
 {
 	char *argv[] = { "sh", "-c", hook->script, "on-rotate", path, NULL };
 	posix_spawn_file_actions_t files;
 	posix_spawnattr_t attributes;
-	sigset_t all;
+	sigset_t all, none;
 	int err;
 
 	sigfillset(&all);
+	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigdefault(&attributes, &all);
-	posix_spawnattr_setflags(&attributes,
-				 POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
+						      POSIX_SPAWN_SETSIGDEF |
+						      POSIX_SPAWN_SETSIGMASK);
 	/* Our input and output are the profiled command's. */
 	posix_spawn_file_actions_init(&files);
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null",
 					 O_RDONLY, 0);
 	posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+	spare_counters(&files);
 
 	err = posix_spawn(&hook->pid, "/bin/sh", &files, &attributes, argv,
 			  environ);

@@ -150,7 +150,7 @@ static void keep_space(struct prologue *prologue, struct space *space)
 }
 
 int prologue_write(struct recording *ended, const struct processes *living,
-		   const char *dir)
+		   const struct folder *dir)
 {
 	struct journal_end end = { RECORD_HEAD(end, JOURNAL_END,
 					       ended->profile->end_time) };

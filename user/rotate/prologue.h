@@ -11,6 +11,6 @@
  * journal, and its size follows what is loaded, and not how long that has been going on.
  */
 int prologue_write(struct recording *ended, const struct processes *living,
-		   const char *dir);
+		   const struct folder *dir);
 
 #endif

@@ -4,81 +4,77 @@
 #include "base/error.h"
 #include "base/search.h"
 
-static u64 number_of(const char *path)
+static u64 number_of(const char *name)
 {
-	return strtoull(strrchr(path, '/') + 1, NULL, 10);
+	return strtoull(name, NULL, 10);
 }
 
-static int compare_paths(const void *a, const void *b)
+static int compare_names(const void *a, const void *b)
 {
 	return COMPARE(number_of(*(char *const *)a),
 		       number_of(*(char *const *)b));
 }
 
 /* Oldest first. */
-static GPtrArray *list(const char *dir)
+static GPtrArray *list(const struct folder *dir)
 {
 	g_autoptr(GRegex) ours =
 		g_regex_new("^\\d{6,18}-\\d{8}T\\d{6}Z(\\" SERIES_OPEN ")?\\z",
 			    G_REGEX_RAW, 0, NULL);
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GDir) entries = g_dir_open(dir, 0, NULL);
-	const char *name;
+	GPtrArray *names = folder_list(dir->fd);
 
-	while (entries && (name = g_dir_read_name(entries))) {
-		if (g_regex_match(ours, name, 0, NULL))
-			g_ptr_array_add(paths,
-					g_build_filename(dir, name, NULL));
+	for (guint i = names->len; i--;) {
+		if (!g_regex_match(ours, names->pdata[i], 0, NULL))
+			g_ptr_array_remove_index_fast(names, i);
 	}
-	g_ptr_array_sort(paths, compare_paths);
-	return paths;
+	g_ptr_array_sort(names, compare_names);
+	return names;
 }
 
-GPtrArray *series_surplus(const char *dir, u32 spared, u32 count)
+GPtrArray *series_surplus(const struct folder *dir, u32 spared, u32 count)
 {
-	GPtrArray *paths = list(dir);
+	GPtrArray *names = list(dir);
 	u32 closed = 0, open = 0;
 
-	g_ptr_array_set_size(paths,
-			     (int)(paths->len - MIN(paths->len, spared)));
-	for (guint i = paths->len; i-- && closed < count;) {
-		bool is_open = g_str_has_suffix(paths->pdata[i], SERIES_OPEN);
+	g_ptr_array_set_size(names,
+			     (int)(names->len - MIN(names->len, spared)));
+	for (guint i = names->len; i-- && closed < count;) {
+		bool is_open = g_str_has_suffix(names->pdata[i], SERIES_OPEN);
 
 		closed += !is_open;
 		if (!is_open || ++open <= count)
-			g_ptr_array_remove_index(paths, i);
+			g_ptr_array_remove_index(names, i);
 	}
-	return paths;
+	return names;
 }
 
 /* Returns 0 if there is none. */
-u64 series_last_number(const char *dir)
+u64 series_last_number(const struct folder *dir)
 {
-	g_autoptr(GPtrArray) paths = list(dir);
+	g_autoptr(GPtrArray) names = list(dir);
 
-	return paths->len ? number_of(paths->pdata[paths->len - 1]) : 0;
+	return names->len ? number_of(names->pdata[names->len - 1]) : 0;
 }
 
-bool series_is_in(const char *dir)
+bool series_is_in(const struct folder *dir)
 {
 	return series_last_number(dir);
 }
 
-int series_refuse(const char *dir)
+int series_refuse(const struct folder *dir)
 {
-	g_autoptr(GPtrArray) paths = list(dir);
+	g_autoptr(GPtrArray) names = list(dir);
 
-	return paths->len ?
-		       fail("%s holds a series of recordings; name one of them, such as %s",
-			    dir, (char *)paths->pdata[0]) :
+	return names->len ?
+		       fail("%s holds a series of recordings; name one of them, such as %s/%s",
+			    dir->path, dir->path, (char *)names->pdata[0]) :
 		       0;
 }
 
-char *series_path(const char *dir, u64 number)
+char *series_name(u64 number)
 {
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	g_autofree char *time = g_date_time_format(now, "%Y%m%dT%H%M%SZ");
-	g_autofree char *name = g_strdup_printf("%06llu-%s", number, time);
 
-	return g_build_filename(dir, name, NULL);
+	return g_strdup_printf("%06llu-%s", number, time);
 }

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "base/folder.h"
 #include "common/types.h"
 
 /*
@@ -14,17 +15,17 @@
 /* Ends the name of one that is not closed. */
 #define SERIES_OPEN ".part"
 
-bool series_is_in(const char *dir);
+bool series_is_in(const struct folder *dir);
 /* Fails if @dir holds one, where one recording is wanted. */
-int series_refuse(const char *dir);
+int series_refuse(const struct folder *dir);
 
-u64 series_last_number(const char *dir);
-/* Returns the path of one that begins now; free it with g_free(). */
-char *series_path(const char *dir, u64 number);
+u64 series_last_number(const struct folder *dir);
+/* Returns the name of one that begins now; free it with g_free(). */
+char *series_name(u64 number);
 /*
- * Passes over the newest @spared, and returns the paths of all that come before @count closed
+ * Passes over the newest @spared, and returns the names of all that come before @count closed
  * ones. Those that were left open are counted apart, so that failures cost no good recording.
  */
-GPtrArray *series_surplus(const char *dir, u32 spared, u32 count);
+GPtrArray *series_surplus(const struct folder *dir, u32 spared, u32 count);
 
 #endif

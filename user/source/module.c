@@ -144,8 +144,6 @@ static int module_start(struct source *source, const struct target *target,
 	}
 
 	err = -target_attach(target, &attacher);
-	if (target->cgroup)
-		close(req->cgroup);
 	errno = err;
 	if (req->type == PERF_TYPE_TRACEPOINT &&
 	    (err == EPERM || err == EINVAL))
@@ -153,6 +151,18 @@ static int module_start(struct source *source, const struct target *target,
 			"the kernel cannot sample '%s' safely; leave it out",
 			g_array_index(counters, struct counter, req->tag).name);
 	return err ? fail_session("start sampling") : 0;
+}
+
+/* A CPU's counters end when it goes offline, and the module does not say which are left. */
+static int module_restart(struct source *source)
+{
+	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	int err;
+
+	stop_counters(to_module(source));
+	err = -start_counters(to_module(source), no_tids);
+	errno = err;
+	return err ? fail_session("sample a CPU that came online") : 0;
 }
 
 static void module_wait(struct source *source, int timeout_ms)
@@ -279,6 +289,8 @@ static void module_close(struct source *source)
 		munmap(ring->cursor, module->page_size);
 		munmap(ring->status, module->page_size + module->ring_size);
 	}
+	if (module->request.flags & JITPROF_COUNTER_CGROUP)
+		close(module->request.cgroup);
 	close(module->fd);
 	g_array_unref(module->rings);
 	g_free(module->buffer);
@@ -287,6 +299,7 @@ static void module_close(struct source *source)
 
 static const struct source_ops module_ops = {
 	.start = module_start,
+	.restart = module_restart,
 	.wait = module_wait,
 	.drain = module_drain,
 	.snapshot = module_snapshot,

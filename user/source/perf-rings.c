@@ -13,11 +13,14 @@
 
 #include "base/error.h"
 #include "common/clock.h"
+#include "source/cpus.h"
 #include "source/perf-rings.h"
 #include "unwind/frame.h"
 
 #define SMALL_PAGE 4096
 #define PAGES_MIN 8
+#define HOTPLUG_ATTEMPTS 8
+#define HOTPLUG_PAUSE_US 5000
 /* A record has 16 bits for its size, and perf shortens the copy to fit. */
 #define STACK_MAX 65528
 #define STACK_MIN 4096
@@ -96,9 +99,18 @@ static struct perf_event_attr attr_of(const struct perf_rings *rings,
 	return attr;
 }
 
+/* A thread's events can be opened for a CPU that is offline, and last while CPUs go and come. */
+static struct perf_cpu_map *choose_cpus(const GArray *tids)
+{
+	g_autofree char *present = tids->len ? cpus_list("present") : NULL;
+
+	return (present ? perf_cpu_map__new(present) : NULL) ?:
+		       perf_cpu_map__new_online_cpus();
+}
+
 static void create_evlist(struct perf_rings *rings, const GArray *tids)
 {
-	struct perf_cpu_map *cpus = perf_cpu_map__new_online_cpus();
+	struct perf_cpu_map *cpus = choose_cpus(tids);
 	struct perf_thread_map *threads;
 
 	if (tids->len)
@@ -151,18 +163,27 @@ static u64 read_events(struct perf_rings *rings)
 }
 
 /* Deleting an evlist unmaps, closes and frees all that it has. */
-void perf_rings_close(struct perf_rings *rings)
+static void detach(void *context)
 {
-	if (!rings->evlist)
+	struct perf_rings *rings = context;
+
+	if (!rings || !rings->evlist)
 		return;
 	perf_evlist__delete(rings->evlist);
 	perf_layout_exit(&rings->layout);
 	rings->evlist = NULL;
 }
 
-static void detach(void *rings)
+static void drop_retired(struct perf_rings *rings)
 {
-	perf_rings_close(rings);
+	detach(rings->retired);
+	g_clear_pointer(&rings->retired, g_free);
+}
+
+void perf_rings_close(struct perf_rings *rings)
+{
+	drop_retired(rings);
+	detach(rings);
 }
 
 static int try_attach(struct perf_rings *rings, const GArray *tids)
@@ -176,21 +197,26 @@ static int try_attach(struct perf_rings *rings, const GArray *tids)
 	if (!ret && perf_evlist__mmap(rings->evlist, (int)(ring_size_of(rings) /
 							   getpagesize())))
 		ret = errno == EPERM ? -ENOMEM : -errno;
-	if (ret)
-		perf_rings_close(rings);
-	else if (rings->layout.attrs->len > 1)
+	if (ret) {
+		detach(rings);
+		return ret;
+	}
+	if (rings->layout.attrs->len > 1)
 		read_events(rings);
-	return ret;
+	return 0;
 }
 
 static int attach(void *context, const GArray *tids)
 {
 	struct perf_rings *rings = context;
 
-	for (;;) {
+	for (int attempt = 0;; attempt++) {
 		int ret = try_attach(rings, tids);
 
-		if (ret == -ENOMEM && rings->pages > PAGES_MIN)
+		/* A CPU is on its way in or out. */
+		if (ret == -ENODEV && attempt < HOTPLUG_ATTEMPTS)
+			g_usleep(HOTPLUG_PAUSE_US);
+		else if (ret == -ENOMEM && rings->pages > PAGES_MIN)
 			rings->pages /= 2;
 		else if (ret == -EINVAL &&
 			 rings->attr.read_format & PERF_FORMAT_LOST)
@@ -226,6 +252,28 @@ int perf_rings_open(struct perf_rings *rings, const struct target *target)
 	if (!ret && !target->on_exec)
 		perf_evlist__enable(rings->evlist);
 	return ret;
+}
+
+/* The old events run until the new ones are ready, so the pause is that of switching over. */
+int perf_rings_reopen(struct perf_rings *rings)
+{
+	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	struct perf_rings old = *rings;
+	int ret = attach(rings, no_tids);
+
+	if (ret) {
+		*rings = old;
+		return ret == -ENODEV ?
+			       1 :
+			       perf_rings_explain(ret,
+						  &(struct target){ no_tids });
+	}
+	perf_evlist__disable(old.evlist);
+	perf_evlist__enable(rings->evlist);
+	old.losses.total = read_events(&old);
+	rings->losses = (struct losses){ old.losses.record_type };
+	rings->retired = g_memdup2(&old, sizeof(old));
+	return 0;
 }
 
 static int explain_refusal(const struct target *target)
@@ -275,8 +323,8 @@ void perf_rings_wait(struct perf_rings *rings, int timeout_ms)
 		perf_evlist__filter_pollfd(rings->evlist, POLLERR | POLLHUP);
 }
 
-void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
-		      record_fn *emit, void *context)
+static void drain(struct perf_rings *rings, struct perf_rings *owner,
+		  perf_decode_fn *decode, record_fn *emit, void *context)
 {
 	size_t ring_size = ring_size_of(rings);
 	struct perf_mmap *map;
@@ -298,12 +346,21 @@ void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
 					    ((struct lost_event *)event)->count,
 					    emit, context);
 			else
-				decode(rings, event, &fields, emit, context);
+				decode(owner, event, &fields, emit, context);
 			done += event->size;
 			perf_mmap__consume(map);
 		}
 	}
 	losses_emit_rest(&rings->losses, emit, context);
+}
+
+void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
+		      record_fn *emit, void *context)
+{
+	if (rings->retired)
+		drain(rings->retired, rings, decode, emit, context);
+	drop_retired(rings);
+	drain(rings, rings, decode, emit, context);
 }
 
 void perf_rings_stop(struct perf_rings *rings)

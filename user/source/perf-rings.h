@@ -9,7 +9,6 @@
 
 /*
  * Perf events on a target, with a ring per CPU for them all, through libperf.
- * libperf's descriptors stay open across exec, so fork before opening.
  */
 struct perf_rings {
 	struct perf_event_attr attr; /* what the events have in common */
@@ -18,6 +17,8 @@ struct perf_rings {
 	struct losses losses;
 	struct perf_evlist *evlist;
 	struct perf_layout layout;
+	struct perf_rings
+		*retired; /* those before a reopening, until they are drained */
 };
 
 typedef void perf_decode_fn(struct perf_rings *rings,
@@ -27,6 +28,8 @@ typedef void perf_decode_fn(struct perf_rings *rings,
 
 int perf_rings_open(struct perf_rings *rings, const struct target *target);
 int perf_rings_explain(int err, const struct target *target);
+/* As a source's restart. Drain between two calls. */
+int perf_rings_reopen(struct perf_rings *rings);
 void perf_rings_close(struct perf_rings *rings);
 
 void perf_rings_wait(struct perf_rings *rings, int timeout_ms);

@@ -75,6 +75,11 @@ static int perf_start(struct source *source, const struct target *target,
 	return ret ? perf_rings_explain(ret, target) : 0;
 }
 
+static int perf_restart(struct source *source)
+{
+	return perf_rings_reopen(rings_of(source));
+}
+
 static void perf_wait(struct source *source, int timeout_ms)
 {
 	perf_rings_wait(rings_of(source), timeout_ms);
@@ -134,6 +139,7 @@ static void perf_close(struct source *source)
 
 static const struct source_ops perf_ops = {
 	.start = perf_start,
+	.restart = perf_restart,
 	.wait = perf_wait,
 	.drain = perf_drain,
 	.stop = perf_stop,

@@ -14,6 +14,11 @@ struct source_ops {
 	/* Starts sampling. A sample's tag is its counter's index in @counters. */
 	int (*start)(struct source *source, const struct target *target,
 		     const GArray *counters);
+	/*
+	 * For the machine: samples each CPU that is online now, with new counters. Returns 1 if a CPU
+	 * went offline meanwhile, and it has to be called again.
+	 */
+	int (*restart)(struct source *source);
 	/* Sleeps until there is much to drain, or a signal comes. */
 	void (*wait)(struct source *source, int timeout_ms);
 	/* Emits all there is. Nothing older than *@horizon is still to come. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -31,7 +32,8 @@ void show_profile(const struct profile *profile, size_t choice)
 }
 
 /* As if all its processes lived on. */
-static void write_prologue(struct recording *recording, const char *dir)
+static void write_prologue(struct recording *recording,
+			   const struct folder *dir)
 {
 	const GPtrArray *spaces = recording->codemap.spaces.values;
 	struct processes living;
@@ -46,11 +48,13 @@ static void write_prologue(struct recording *recording, const char *dir)
 static void write_files(struct recording *recording)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *dir = g_dir_make_tmp("jitprof-fuzz-XXXXXX", NULL);
+	g_autofree char *path = g_dir_make_tmp("jitprof-fuzz-XXXXXX", NULL);
+	auto_folder dir = FOLDER_NONE;
 
-	write_prologue(recording, dir);
-	output_write_all(recording->profile, dir, dir, names);
-	remove_tree(dir);
+	folder_open(&dir, path);
+	write_prologue(recording, &dir);
+	output_write_all(recording->profile, &dir, path, names, NULL);
+	remove_tree(AT_FDCWD, path);
 	g_free(failure_take());
 }
 

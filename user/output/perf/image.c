@@ -193,13 +193,14 @@ static bool write_elf(int fd, GString *contents[SECTIONS],
 	return written;
 }
 
-int jit_image_write(const struct jit_image *image, const char *path)
+int jit_image_write(const struct jit_image *image, const struct folder *folder,
+		    const char *name)
 {
 	bool wide = image->machine != EM_386 && image->machine != EM_ARM;
 	GString *contents[SECTIONS];
 	struct outfile out;
 
-	if (outfile_open(&out, path))
+	if (outfile_open_in(&out, folder, name))
 		return -1;
 	for (int i = 0; i < SECTIONS; i++)
 		contents[i] = g_string_new(NULL);

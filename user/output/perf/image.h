@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "base/folder.h"
 #include "common/code.h"
 
 /* One process's JIT code as a shared object, in which addresses are offsets. */
@@ -30,6 +31,7 @@ void jit_image_destroy(struct jit_image *image);
 /* Returns the body that has the byte of @code at @position. @code must outlive @image. */
 struct jit_body jit_image_add(struct jit_image *image, const struct code *code,
 			      u32 position);
-int jit_image_write(const struct jit_image *image, const char *path);
+int jit_image_write(const struct jit_image *image, const struct folder *folder,
+		    const char *name);
 
 #endif

@@ -60,7 +60,8 @@ static void print_symbol(FILE *file, const GPtrArray *texts, u64 addr,
  * perf lets a symbol reach to the next, so each gets a mark at its end, and keeps
  * the last of two at one address. It takes a name with a '[' for a module's.
  */
-int perf_write_kallsyms(const struct journal *journal, const char *path)
+int perf_write_kallsyms(const struct journal *journal,
+			const struct folder *folder, const char *name)
 {
 	g_autoptr(GPtrArray) symbols = g_ptr_array_new();
 	g_autoptr(GPtrArray) texts = g_ptr_array_new();
@@ -75,7 +76,7 @@ int perf_write_kallsyms(const struct journal *journal, const char *path)
 				 JOURNAL_IMAGE_KERNEL)
 			g_ptr_array_add(symbols, (void *)record);
 	}
-	if (outfile_open(&out, path))
+	if (outfile_open_in(&out, folder, name))
 		return -1;
 
 	for (guint i = 0; i < texts->len; i++) {

@@ -7,6 +7,7 @@
 
 void perf_map_kernel(struct perf_stream *stream, const struct journal *journal);
 /* Writes the functions that samples hit, for perf's --kallsyms. */
-int perf_write_kallsyms(const struct journal *journal, const char *path);
+int perf_write_kallsyms(const struct journal *journal,
+			const struct folder *folder, const char *name);
 
 #endif

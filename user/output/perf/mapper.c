@@ -254,17 +254,19 @@ u64 mapper_map_state(struct mapper *mapper, u32 pid, enum thread_state state)
 }
 
 static int write_image(const struct mapper *mapper,
-		       const struct jit_image *image, const char *prefix)
+		       const struct jit_image *image,
+		       const struct folder *folder, const char *prefix)
 {
-	g_autofree char *path = NULL;
+	g_autofree char *name = NULL;
 
 	if (!image)
 		return 0;
-	path = g_strconcat(prefix, image->path + strlen(mapper->prefix), NULL);
-	return jit_image_write(image, path);
+	name = g_strconcat(prefix, image->path + strlen(mapper->prefix), NULL);
+	return jit_image_write(image, folder, name);
 }
 
-int mapper_write_images(const struct mapper *mapper, const char *prefix)
+int mapper_write_images(const struct mapper *mapper,
+			const struct folder *folder, const char *prefix)
 {
 	GHashTableIter iter;
 	void *value;
@@ -273,8 +275,8 @@ int mapper_write_images(const struct mapper *mapper, const char *prefix)
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct mapped_process *process = value;
 
-		if (write_image(mapper, process->image, prefix))
+		if (write_image(mapper, process->image, folder, prefix))
 			return -1;
 	}
-	return write_image(mapper, mapper->states_image, prefix);
+	return write_image(mapper, mapper->states_image, folder, prefix);
 }

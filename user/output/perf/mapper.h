@@ -23,6 +23,7 @@ void mapper_map(struct mapper *mapper, u32 pid, u64 addr, u64 time);
 u64 mapper_map_state(struct mapper *mapper, u32 pid, enum thread_state state);
 /* perf has been told of a new process. */
 void mapper_forget(struct mapper *mapper, u32 pid);
-int mapper_write_images(const struct mapper *mapper, const char *prefix);
+int mapper_write_images(const struct mapper *mapper,
+			const struct folder *folder, const char *prefix);
 
 #endif

@@ -180,12 +180,12 @@ static void put_records(struct writing *writing, const struct profile *profile)
 	perf_stream_end_for(stream, 0, 0);
 }
 
-static int write_files(struct outfile *out, const char *prefix,
+static int write_files(struct outfile *out, const struct destination *to,
 		       const char *final, const struct profile *profile)
 {
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
 	g_autoptr(GString) record = g_string_new(NULL);
-	g_autofree char *kallsyms = g_strconcat(prefix, "kallsyms", NULL);
+	g_autofree char *kallsyms = g_strconcat(to->prefix, "kallsyms", NULL);
 	struct writing writing = { { out->stream, record },
 				   .recording = profile->recording,
 				   .threads = threads };
@@ -202,36 +202,36 @@ static int write_files(struct outfile *out, const char *prefix,
 	    pwrite(out->fd, &header, sizeof(header), 0) < 0)
 		out->error = errno;
 
-	ret = out->error				  ? 0 :
-	      mapper_write_images(writing.mapper, prefix) ?:
+	ret = out->error						  ? 0 :
+	      mapper_write_images(writing.mapper, to->folder, to->prefix) ?:
 			   perf_write_kallsyms(&profile->recording->journal,
-					       kallsyms);
+					       to->folder, kallsyms);
 	mapper_destroy(writing.mapper);
 	return ret;
 }
 
-static int write_perf(const char *path, const char *prefix, const char *final,
+static int write_perf(const struct destination *to,
 		      const struct profile *profile)
 {
-	g_autofree char *named = g_strconcat(final, "x", NULL);
+	g_autofree char *named = g_strconcat(to->final, "x", NULL);
 	g_autofree char *absolute = g_canonicalize_filename(named, NULL);
 	struct outfile out;
 
 	if (!profile->recording)
 		return fail(
 			"collapsed stacks have no addresses, which perf needs; choose another format");
-	if (outfile_open(&out, path))
+	if (outfile_open_in(&out, to->folder, to->name))
 		return -1;
-	if (!out.temporary) {
+	if (!out.draft.name) {
 		failure_set(
 			"%s is no regular file, and perf's format is several; name one with -o",
-			path);
+			to->name);
 		return outfile_abandon(&out);
 	}
 
 	/* The letter has kept a last slash from being dropped. */
 	absolute[strlen(absolute) - 1] = '\0';
-	return write_files(&out, prefix, absolute, profile) ?
+	return write_files(&out, to, absolute, profile) ?
 		       outfile_abandon(&out) :
 		       outfile_close(&out);
 }

@@ -24,7 +24,7 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 
 	jvm->vm.memory = open(path, O_RDONLY | O_CLOEXEC);
 	jvm->error = jvm->vm.memory < 0 ? errno : 0;
-	jvm->library = library;
+	jvm->library = fcntl(library, F_DUPFD_CLOEXEC, 0);
 	jvm->code_size = map->size;
 	jvm->probe = map->offset + map->size / 2;
 	jvm->probe_addr = map->start + map->size / 2;
@@ -40,6 +40,8 @@ void jvm_frames_destroy(struct jvm_frames *jvm)
 	blobs_exit(&jvm->blobs);
 	if (jvm->vm.memory >= 0)
 		close(jvm->vm.memory);
+	if (jvm->library >= 0)
+		close(jvm->library);
 	g_free(jvm);
 }
 

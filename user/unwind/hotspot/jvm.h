@@ -14,7 +14,7 @@ struct jvm_frames {
 	struct methods methods;
 	u64 call_stub_return; /* where Java returns to the JVM's own code */
 
-	int library; /* libjvm.so; not ours */
+	int library; /* libjvm.so, or -1 */
 	u64 probe; /* an offset in that, */
 	u64 probe_addr; /* and where it is mapped, in the middle of its code */
 	u64 code_size;

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <glib.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/fatal.h"
+#include "base/outfile.h"
+#include "base/text.h"
+
+/* It is ready in advance, as there will be no memory to put it together. */
+static char memory_message[2 * PATH_MAX];
+
+static void end_with(const char *message)
+{
+	outfile_write_all(STDERR_FILENO, message, strlen(message));
+	drafts_remove();
+	_exit(EXIT_FAILURE);
+}
+
+/* Inputs are mapped, and this is how a mapping tells of a missing page. */
+static void on_lost_input(int number)
+{
+	end_with(
+		"jitprof-read: an input was cut short or became unreadable while it was being read; let its writer finish, or use a copy\n");
+}
+
+static void on_log(const char *domain, GLogLevelFlags level, const char *text,
+		   void *unused)
+{
+	if (level & G_LOG_LEVEL_ERROR && (strstr(text, "failed to allocate") ||
+					  strstr(text, "out of memory")))
+		end_with(memory_message);
+	g_log_default_handler(domain, level, text, NULL);
+}
+
+/* GLib aborts without logging if it lacks the memory for a slice, or for the log's own text. */
+static void on_abort(int number)
+{
+	if (errno == ENOMEM)
+		end_with(memory_message);
+}
+
+void fatal_explain_memory(const char *format, ...)
+{
+	g_autofree char *raw = NULL, *clean = NULL;
+	va_list args;
+
+	va_start(args, format);
+	raw = g_strdup_vprintf(format, args);
+	va_end(args);
+	clean = text_clean(raw, strlen(raw));
+	g_snprintf(memory_message, sizeof(memory_message),
+		   "jitprof-read: ran out of memory%s\n", clean);
+}
+
+void fatal_faults_catch(void)
+{
+	fatal_explain_memory(
+		"; raise 'ulimit -v', or use a machine that has more");
+	g_log_set_default_handler(on_log, NULL);
+	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_lost_input },
+		  NULL);
+	sigaction(SIGABRT,
+		  &(struct sigaction){ .sa_handler = on_abort,
+				       .sa_flags = SA_RESETHAND },
+		  NULL);
+}

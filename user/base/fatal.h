@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_BASE_FATAL_H
+#define JITPROF_BASE_FATAL_H
+
+/* The two faults that end the reader at once: memory runs out, or a mapped input is cut short. */
+void fatal_faults_catch(void);
+
+/* What to tell the user if memory runs out from now on. It continues "ran out of memory". */
+__attribute__((format(printf, 1, 2))) void fatal_explain_memory(
+	const char *format, ...);
+
+#endif

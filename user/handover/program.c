@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: MIT
+
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "common/types.h"
+#include "handover/environment.h"
+#include "handover/program.h"
+#include "handover/quiet-io.h"
+
+/* The kernel's limits on a script's first line, and on scripts that are interpreters. */
+#define HEAD_SIZE 256
+#define NESTING_MAX 5
+#define SEGMENTS_MAX 32
+#define NOTES_MAX 16
+#define ARGUMENTS_MAX 32
+
+/* Flags of a single executable application, which follow its magic number. */
+#define SEA_USES_SNAPSHOT (1U << 1)
+#define SEA_USES_CODE_CACHE (1U << 2)
+
+static ElfW(Ehdr) our_header;
+static struct stat our_loader;
+
+static const char *last_part_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+/* The first object is the program itself. The kernel has mapped its ELF header with it. */
+static int learn_from_self(struct dl_phdr_info *self, size_t size, void *unused)
+{
+	for (int i = 0; i < self->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &self->dlpi_phdr[i];
+		const void *start =
+			(void *)(self->dlpi_addr + segment->p_vaddr);
+
+		if (segment->p_type == PT_LOAD && !segment->p_offset)
+			memcpy(&our_header, start, sizeof(our_header));
+		if (segment->p_type == PT_INTERP)
+			stat(start, &our_loader);
+	}
+	return 1;
+}
+
+void program_init(void)
+{
+	dl_iterate_phdr(learn_from_self, NULL);
+}
+
+static bool is_executable(const char *path, struct stat *ret)
+{
+	return !stat(path, ret) && S_ISREG(ret->st_mode) && ret->st_mode & 0111;
+}
+
+const char *program_find(const char *name, char room[PATH_MAX])
+{
+	const char *dir = (environ ? environment_get(environ, "PATH") : NULL) ?:
+				  "/bin:/usr/bin";
+	size_t name_size = strlen(name) + 1;
+	struct stat st;
+
+	if (strchr(name, '/'))
+		return name;
+	for (;; dir++) {
+		size_t length = strcspn(dir, ":");
+
+		if (length + 1 + name_size <= PATH_MAX) {
+			stpcpy(stpcpy(mempcpy(room, dir, length),
+				      length ? "/" : ""),
+			       name);
+			if (is_executable(room, &st) && !access(room, X_OK))
+				return room;
+		}
+		dir += length;
+		if (!*dir)
+			return NULL;
+	}
+}
+
+static bool changes_rights(const char *path, const struct stat *st)
+{
+	bool sets_group = (st->st_mode & (S_ISGID | S_IXGRP)) ==
+			  (S_ISGID | S_IXGRP);
+	struct statvfs fs;
+
+	if (!(st->st_mode & S_ISUID && st->st_uid != getuid()) &&
+	    !(sets_group && st->st_gid != getgid()) &&
+	    !(getuid() && getxattr(path, "security.capability", NULL, 0) > 0))
+		return false;
+	return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+	       (statvfs(path, &fs) || !(fs.f_flag & ST_NOSUID));
+}
+
+static bool has_our_loader(int fd, const ElfW(Phdr) * segment)
+{
+	char path[HEAD_SIZE] = "";
+	struct stat st;
+
+	return segment->p_filesz < sizeof(path) &&
+	       quiet_read(fd, path, segment->p_filesz, segment->p_offset) &&
+	       !stat(path, &st) && st.st_dev == our_loader.st_dev &&
+	       st.st_ino == our_loader.st_ino;
+}
+
+/* Returns whether one of the notes is Go's. */
+static bool read_notes(struct program *program, int fd,
+		       const ElfW(Phdr) * segment)
+{
+	u64 offset = segment->p_offset, end = offset + segment->p_filesz;
+	struct {
+		ElfW(Nhdr) head;
+		char name[16];
+		u32 magic;
+		u32 flags;
+	} note;
+
+	for (int i = 0; i < NOTES_MAX && offset < end &&
+			quiet_read(fd, &note, sizeof(note), offset);
+	     i++) {
+		if (!strncmp(note.name, "Go", sizeof(note.name)))
+			return true;
+		if (!strncmp(note.name, "NODE_SEA_BLOB", sizeof(note.name)))
+			program->embeds_v8_data =
+				note.flags &
+				(SEA_USES_SNAPSHOT | SEA_USES_CODE_CACHE);
+		offset += sizeof(note.head) +
+			  (note.head.n_namesz + 3ULL) / 4 * 4 +
+			  (note.head.n_descsz + 3ULL) / 4 * 4;
+	}
+	return false;
+}
+
+static enum program_kind inspect_elf(struct program *program, int fd,
+				     const ElfW(Ehdr) * header)
+{
+	enum program_kind kind = PROGRAM_OPAQUE;
+	ElfW(Phdr) segments[SEGMENTS_MAX];
+	bool is_go = false;
+
+	if (memcmp(header->e_ident, our_header.e_ident, EI_VERSION) != 0 ||
+	    header->e_machine != our_header.e_machine ||
+	    header->e_phnum > SEGMENTS_MAX ||
+	    !quiet_read(fd, segments, header->e_phnum * sizeof(*segments),
+			header->e_phoff))
+		return PROGRAM_FOREIGN;
+	for (int i = 0; i < header->e_phnum; i++) {
+		if (segments[i].p_type == PT_INTERP)
+			kind = has_our_loader(fd, &segments[i]) ?
+				       PROGRAM_NATIVE :
+				       PROGRAM_FOREIGN;
+		else if (segments[i].p_type == PT_NOTE)
+			is_go |= read_notes(program, fd, &segments[i]);
+	}
+	return kind == PROGRAM_NATIVE && is_go ? PROGRAM_OPAQUE : kind;
+}
+
+/* Returns false if @path is a script, and has then put its interpreter's path in @interpreter. */
+static bool inspect_file(struct program *program, const char *path,
+			 char interpreter[HEAD_SIZE])
+{
+	union {
+		ElfW(Ehdr) elf;
+		char text[HEAD_SIZE];
+	} head = { .text = "" };
+	char *start = head.text + strlen("#!");
+	bool is_elf;
+	struct stat st;
+	int fd;
+
+	program->kind = PROGRAM_MISSING;
+	if (!is_executable(path, &st))
+		return true;
+	/* The kernel also stops sampling a program that its user may not read. */
+	program->kind = PROGRAM_SET_ID;
+	fd = quiet_open(path);
+	if (fd < 0) {
+		program->kind = errno == EACCES ? PROGRAM_SET_ID :
+						  PROGRAM_FOREIGN;
+		return true;
+	}
+	quiet_read(fd, &head, sizeof(head) - 1, 0);
+	is_elf = !memcmp(head.text, ELFMAG, SELFMAG);
+	if (is_elf && !changes_rights(path, &st))
+		program->kind = inspect_elf(program, fd, &head.elf);
+	quiet_close(fd);
+	if (is_elf)
+		return true;
+
+	start += strspn(start, " \t");
+	start[strcspn(start, " \t\n")] = '\0';
+	/* A file without the mark goes to the shell. */
+	stpcpy(interpreter, strncmp(head.text, "#!", 2) ? "/bin/sh" : start);
+	return false;
+}
+
+void program_inspect(struct program *program, const char *path)
+{
+	char interpreter[HEAD_SIZE];
+
+	*program = (struct program){ PROGRAM_MISSING };
+	for (int i = 0; path && i < NESTING_MAX; i++) {
+		const char *name = last_part_of(path);
+
+		*(char *)mempcpy(program->name, name,
+				 strnlen(name, sizeof(program->name) - 1)) =
+			'\0';
+		if (inspect_file(program, path, interpreter))
+			return;
+		program->is_script = true;
+		path = interpreter;
+	}
+	program->kind = PROGRAM_MISSING;
+}
+
+static bool is_named(const struct program *program, const char *start)
+{
+	return !strncmp(program->name, start, strlen(start));
+}
+
+/* These run another program within their own process, with a loader that need not be ours. */
+static bool hosts_other_loader(const struct program *program)
+{
+	return is_named(program, "ld-linux") || is_named(program, "ld-musl") ||
+	       is_named(program, "ld-2.") || is_named(program, "ld.so") ||
+	       is_named(program, "libc.so") || is_named(program, "qemu-");
+}
+
+/*
+ * We do not see what an opaque program starts. A launcher, such as gosu or tini, names that among
+ * its arguments. BusyBox names one of its own commands, which may start anything.
+ */
+static __attribute__((noinline)) bool launches_native(
+	const struct program *launcher, char *const *argv)
+{
+	bool found = false;
+	struct program program;
+	char room[PATH_MAX];
+
+	if (launcher->is_script || !*argv || is_named(launcher, "busybox") ||
+	    is_named(launcher, "chroot"))
+		return false;
+	for (int i = 1; argv[i] && i < ARGUMENTS_MAX; i++) {
+		program_inspect(&program, program_find(argv[i], room));
+		if (program.kind == PROGRAM_FOREIGN)
+			return false;
+		found |= program.kind == PROGRAM_NATIVE;
+	}
+	return found;
+}
+
+bool program_takes_library(const struct program *program, char *const *argv)
+{
+	if (hosts_other_loader(program))
+		return false;
+	return program->kind == PROGRAM_NATIVE ||
+	       (program->kind == PROGRAM_OPAQUE &&
+		launches_native(program, argv));
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PRELOAD_HOOK_H
+#define JITPROF_PRELOAD_HOOK_H
+
+#include <dlfcn.h>
+
+/* Begins the definition of the function @name, for one that has no use for libc's. */
+#define REPLACEMENT(type, name, ...)                  \
+	__attribute__((visibility("default")))        \
+	type hook_##name(__VA_ARGS__) __asm__(#name); \
+	type hook_##name(__VA_ARGS__)
+
+/*
+ * Begins the definition of the function @name, in which NEXT(@name) is libc's.
+ * That is looked up at start, as a signal handler could not do it; but another
+ * library's constructor may call us before ours has run.
+ */
+#define HOOK(type, name, ...)                                      \
+	__attribute__((visibility("default")))                     \
+	type hook_##name(__VA_ARGS__) __asm__(#name);              \
+	static typeof(hook_##name) *next_##name;                   \
+	__attribute__((constructor)) static void find_##name(void) \
+	{                                                          \
+		next_##name = dlsym(RTLD_NEXT, #name);             \
+	}                                                          \
+	type hook_##name(__VA_ARGS__)
+
+#define NEXT(name) (next_##name ?: (find_##name(), next_##name))
+
+#endif
