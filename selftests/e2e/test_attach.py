@@ -9,7 +9,7 @@ import pytest
 from jvms import PRECISE, VERSIONS, check_shares, stacks_of, started
 from readers import jfr_events, jitdump_loads, only
 from rig import ROOT
-from runtimes import jdk
+from runtimes import jdk, matrix
 
 
 @pytest.mark.skipif(os.geteuid(), reason="another user's process needs root")
@@ -140,3 +140,37 @@ def test_twenty_visits_in_a_minute_of_unloading(host, classes):
         for column, slack in enumerate([1536, 0, 0]):
             assert min(row[column] for row in sizes[-5:]) <= slack + max(
                 row[column] for row in sizes[3:8])
+
+
+@pytest.mark.parametrize("version", [25, matrix(21)])
+def test_the_lasting_cost_to_virtual_threads_is_told(host, classes, version):
+    result = host.run(started(f"{jdk(version)}/java -cp {classes} Yields")
+                      + "record -o out -p $jvm -d 0.2")
+    assert "virtual threads will switch more slowly until" in result.stderr
+
+
+DEAF = """if True:
+    import mmap, os, socket
+    with open("libjvm.so", "w+b") as file:
+        file.write(bytes(4096)); file.flush()
+        code = mmap.mmap(file.fileno(), 0,
+                         prot=mmap.PROT_READ | mmap.PROT_EXEC)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(f"/tmp/.java_pid{os.getpid()}"); listener.listen()
+    peer = listener.accept()[0]
+    os.unlink(listener.getsockname())
+    helper = int.from_bytes(peer.getsockopt(
+        socket.SOL_SOCKET, socket.SO_PEERCRED, 12)[:4], "little")
+    os.system(f"ls -l /proc/{helper}/fd >held")
+    os.system("timeout 30 sh -c 'until [ -e out/perf.data ]; do "
+              "sleep 0.1; done' && echo closed")"""
+
+
+def test_a_jvm_that_never_gives_its_map_does_not_hold_up_the_end(host):
+    """The program looks like a JVM, takes the request, and stays silent."""
+    (host / "deaf.py").write_text(DEAF)
+    result = host.run("record -o out -d 2 -- /usr/bin/python3 deaf.py")
+    assert result.stdout == "closed\n"
+    assert "did not give its last perf map in time" in result.stderr
+    held = (host / "held").read_text()
+    assert "socket" in held and not re.search("perf_event|journal|lock", held)

@@ -1,0 +1,234 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Whatever the command starts must run as it does alone."""
+
+import os
+import subprocess
+
+import pytest
+
+from cures import Summary
+from jvms import stacks_of
+from runtimes import fetch, matrix, node
+
+WAYS = ("execve execv execvp execvpe execl execlp execle fexecve execveat "
+        "posix_spawn posix_spawnp system popen")
+needs_root = pytest.mark.skipif(os.geteuid(), reason="chroot needs root")
+
+
+@pytest.fixture(scope="module")
+def hello(tmp_path_factory):
+    """Programs that print a word and exit with 7, and a root with one."""
+    directory = tmp_path_factory.mktemp("hello")
+    (directory / "hello.c").write_text(
+        'int puts(const char *); int main(void) { puts("hello"); return 7; }')
+    subprocess.run("""set -e
+        musl-gcc hello.c -o musl
+        gcc -m32 hello.c -o narrow
+        gcc -fsanitize=address hello.c -o sanitized
+        mkdir root; gcc hello.c -o root/hello
+        cp --parents -L /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') root
+        """, shell=True, cwd=directory, check=True)
+    return directory
+
+
+def said_by(host, options, script):
+    """The script's output and errors, which must be those of a run alone."""
+    (host / "script").write_text(f"exec 2>&1\n{script}")
+    alone = host.run("sh script").stdout
+    assert host.run(f"record {options} -- sh script").stdout == alone
+    return alone
+
+
+@pytest.mark.parametrize("root, program", [
+    ("/", "{}/musl"), ("/", "{}/narrow"),
+    pytest.param("{}/root", "/hello", marks=needs_root)],
+    ids=["musl", "32-bit", "root"])
+def test_any_child_starts_and_prints_nothing_of_ours(host, hello, root,
+                                                     program):
+    said = said_by(host, "--preload", f"""
+        for way in {WAYS}; do
+            "$PROGRAMS/launch" $way {root.format(hello)} \\
+                {program.format(hello)}; echo $?
+        done""")
+    assert said == "hello\n7\n" * len(WAYS.split())
+
+
+def test_each_way_passes_arguments_and_the_library_on(host):
+    ways = WAYS.removesuffix(" system popen")
+    result = host.run(f"""record --preload -- sh -c '
+        for way in {ways}; do
+            "$PROGRAMS/launch" $way / /usr/bin/printenv LD_PRELOAD
+        done'""")
+    assert result.stdout.count("libjitprof-preload.so\n") == len(ways.split())
+
+
+@pytest.mark.parametrize("script", [
+    "node -e 'process.exit(child_process.spawnSync("
+    '"{0}/musl", {{stdio: "inherit"}}).status)\'',
+    '"$PROGRAMS/launch" syscall / {0}/musl',
+    "busybox env {0}/narrow",
+    "printf '#!{0}/narrow' >run; chmod +x run; ./run",
+    "LD_PRELOAD=$LD_PRELOAD: env {0}/narrow",
+    "ASAN_OPTIONS=detect_leaks=0 {0}/sanitized",
+    pytest.param("busybox chroot {0}/root /hello", marks=needs_root)],
+    ids=["node", "past libc", "static", "script", "list", "sanitized",
+         "static chroot"])
+def test_so_does_one_that_is_started_in_a_roundabout_way(host, hello, script):
+    said = said_by(host, "--preload", script.format(hello) + "; echo $?")
+    assert said == "hello\n7\n"
+
+
+def test_ldd_lists_only_the_programs_own_libraries(host):
+    assert "libc.so" in said_by(host, "", """
+        ldd /bin/true | cut -d'(' -f1
+        LD_TRACE_LOADED_OBJECTS=1 /bin/true | cut -d'(' -f1""")
+
+
+def test_a_command_of_another_libc_runs_without_the_library(host, hello):
+    result = host.run(f"record --preload -- {hello}/musl", 7)
+    assert "runs without the preloaded library" in result.stderr
+
+
+SNAPSHOT = """
+    echo 'v8 = require("v8"); v8.startupSnapshot.setDeserializeMainFunction(
+        () => console.log("restored"))' >entry.js
+    {0} --snapshot-blob s.blob --build-snapshot entry.js"""
+
+
+@pytest.mark.parametrize("version, command", [
+    (20, "-- {0} --snapshot-blob s.blob"),
+    (20, "--no-preload -- {0} --snapshot_blob=s.blob"),
+    (20, "-- make -s"),
+    matrix(26, "-- {0} --snapshot-blob s.blob")])
+def test_a_snapshot_leaves_node_off(host, version, command):
+    (host / "Makefile").write_text("all:; node --snapshot-blob s.blob")
+    host.run(SNAPSHOT.format(node(version)))
+    result = host.run("record " + command.format(node(version)))
+    assert result.stdout == "restored\n"
+    Summary(result.stderr).advice("notes", "Node was left off, as .* snapshot")
+
+
+def test_the_other_nodes_of_a_script_stay_on(host):
+    host.run(SNAPSHOT.format("node") + """
+        record -o out -- sh -c 'node --snapshot-blob s.blob
+            node "$WORKLOADS/split.js" 0.3'""")
+    assert any("sixty" in stack[-1] for stack in stacks_of(host / "out"))
+
+
+def test_a_snapshot_that_is_built_under_jitprof_works_alone(host):
+    result = host.run(SNAPSHOT.format("record -- node")
+                      + "; node --snapshot-blob s.blob")
+    assert result.stdout == "restored\n"
+
+
+@pytest.mark.matrix
+def test_so_does_one_in_a_single_executable(host):
+    (host / "sea.json").write_text(
+        '{"main": "entry.js", "output": "app", "useSnapshot": true}')
+    result = host.run(SNAPSHOT.format(node(26)) + f"""
+        {node(26)} --build-sea sea.json >&2
+        LD_LIBRARY_PATH={fetch("node-26")}/lib record -- ./app""")
+    assert result.stdout == "restored\n"
+
+
+def test_a_script_with_cached_code_leaves_node_off(host):
+    (host / "load.js").write_text("""
+        const cachedData = require('fs').readFileSync('cache');
+        console.log(new (require('vm').Script)('1 + 1', {cachedData})
+            .cachedDataRejected);""")
+    result = host.run("""
+        record -- node -e "fs.writeFileSync('cache',
+            new vm.Script('1 + 1').createCachedData())" 2>/dev/null
+        node load.js; record -- node load.js""")
+    assert result.stdout == "false\nfalse\n"
+    Summary(result.stderr).advice("notes", "Node was left off, as .* cached")
+
+
+@pytest.mark.parametrize("command", [
+    "NODE_OPTIONS=--perf-basic-prof record -o ../out -- node",
+    "record -o ../out -- node --perf_basic_prof",
+    "record -o ../out -- ../start"])
+def test_node_gets_nothing_where_its_user_has_chosen(host, command):
+    (host / "start").write_text(
+        '#!/bin/sh\nNODE_OPTIONS="$NODE_OPTIONS --perf-basic-prof" node "$@"')
+    (host / "start").chmod(0o755)
+    result = host.run(f"""
+        mkdir app; cd app
+        {command} -p 'process.pid + " " + process.env.NODE_OPTIONS' >../said
+        read -r pid options <../said; echo $options; rm /tmp/perf-$pid.map""")
+    assert "--perf-prof" not in result.stdout
+    assert [path.suffix for path in (host / "app").iterdir()] == [".log"]
+
+
+def test_a_scripts_own_options_before_ours_leave_no_files(host):
+    host.run("""mkdir app; cd app; record -o ../out -- sh -c '
+        NODE_OPTIONS="--title=mine $NODE_OPTIONS" node -e 1'""")
+    assert not os.listdir(host / "app")
+    assert list((host / "out").glob("jit-*.dump"))
+
+
+RECURSE = """if True:
+    import threading
+    def down(n): return n and 1 + down(n - 1)
+    threading.stack_size(256 << 10)
+    threading.Thread(target=lambda: print(down(900))).start()"""
+
+
+def python(version):
+    return fetch(f"python-{version}") / "bin/python3"
+
+
+@pytest.mark.parametrize("version", ["3.13", "3.14"])
+def test_cpython_has_room_to_recurse_and_its_cost_is_told_first(host, version):
+    (host / "deep.py").write_text(RECURSE)
+    lines = host.run(f"record -- sh -c '{python(version)} deep.py' 2>&1"
+                     ).stdout.splitlines()
+    assert "recursion is limited" in lines[0] and "--no-switch" in lines[0]
+    assert lines[1] == "900" and "recursion" not in "".join(lines[1:])
+
+
+def test_so_has_a_thread_under_an_unlimited_stack(host):
+    (host / "deep.py").write_text("""if True:
+        import sys, threading
+        sys.setrecursionlimit(5000)
+        def down(n): return n and 1 + down(n - 1)
+        threading.Thread(target=lambda: print(down(4900))).start()""")
+    assert host.run(f"ulimit -s unlimited; record -- {python('3.13')} deep.py"
+                    ).stdout == "4900\n"
+
+
+def test_the_cost_is_told_also_of_a_cpython_that_comes_unforeseen(host):
+    (host / "Makefile").write_text(f"all:; {python('3.13')} -c pass")
+    assert "recursion is limited" in host.run("record -- make").stderr
+
+
+def test_a_small_main_stack_leaves_cpython_off(host):
+    result = host.run(f"""record -- sh -c 'ulimit -s 256; {python("3.13")} -c "
+def down(n): return n and 1 + down(n - 1)
+print(down(900))"'""")
+    assert result.stdout == "900\n"
+    Summary(result.stderr).advice("notes", "left off, .*; raise 'ulimit -s'")
+
+
+ASK = "-c 'import sys; print(sys._jit.is_enabled())'"
+
+
+@pytest.mark.parametrize("command", [
+    "PYTHON_JIT=1 record --", "record -- env PYTHON_JIT=1",
+    "PYTHON_JIT=1 record --no-preload --"])
+def test_cpythons_jit_is_never_switched_off(host, command):
+    result = host.run(f"{command} {python('3.14')} {ASK}")
+    assert result.stdout == "True\n" and "Warning" not in result.stderr
+    Summary(result.stderr).advice("notes", "left off, .*; set PYTHON_JIT=0")
+
+
+@pytest.mark.parametrize("setting, switch", [("", ""), ("PYTHON_JIT=0", "01")])
+def test_nor_where_its_build_has_that_on_by_default(host, setting, switch):
+    """No such build is packaged, so this one has only the flags of one."""
+    result = host.run(f"""
+        install -D /usr/bin/printenv bin/python3.14; mkdir -p lib/python3.14
+        sed s/_Py_TIER2=3/_Py_TIER2=1/g \\
+            {fetch("python-3.14")}/lib/python3.14/_sysconfigdata_*.py \\
+            >lib/python3.14/_sysconfigdata__linux.py
+        {setting} record -- bin/python3.14 PYTHON_PERF_JIT_SUPPORT || true""")
+    assert result.stdout.strip() == switch

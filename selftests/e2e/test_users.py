@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Commands that drop their rights, --user, and set-id programs."""
+
+import os
+import pwd
+
+import pytest
+
+from cures import Summary
+from jvms import stacks_of
+from rig import PLAIN
+from runtimes import jdk
+
+pytestmark = pytest.mark.skipif(os.geteuid(), reason="other users need root")
+
+NOBODY = "--reuid=65534 --regid=65534 --clear-groups"
+DROPS = {
+    "runuser": "-- runuser -u nobody --",
+    "user": "--user nobody --",
+    "cleared": f"-- setpriv {NOBODY} --reset-env",
+    "python": "-- /usr/bin/python3 -c 'import os, sys; os.setuid(65534); "
+              "os.execvp(sys.argv[1], sys.argv[1:])'",
+    "static": "-- ./launch-static",
+}
+
+
+def in_private_place(host, script, classes=None):
+    """The reader, its libraries and the working directory are root's alone.
+    The programs are in a /tmp that all may read, and that must end clean."""
+    (host / "script").write_text(f"""
+        install -D -t bin {PLAIN}/jitprof-read {PLAIN}/libjitprof-*.so
+        chmod 700 bin
+        exec 3<"$WORKLOADS" 4<{classes or "."}
+        mount -t tmpfs none /tmp
+        cp /proc/self/fd/3/split.js /tmp
+        {"cp /proc/self/fd/4/Split* /tmp" if classes else ""}
+        chmod a+r /tmp/*
+        mount -t tmpfs -o mode=755 none /mnt; cp -a ./* /mnt
+        exec 3<. 4<&-; cd /mnt
+        record() {{ bin/jitprof-read --source perf -o out "$@" 3<&-; }}
+        {script}
+        cp -r out /proc/self/fd/3/; ls -A /tmp . >/proc/self/fd/3/left""")
+    result = host.run("unshare -m bash -e script")
+    assert not any(word in (host / "left").read_text()
+                   for word in (".dump", ".map", "v8.log", ".jitprof"))
+    return result
+
+
+def build_static_launcher(host):
+    (host / "drop.c").write_text("""
+        #include <unistd.h>
+        int main(int argc, char **argv)
+        { return setuid(65534) ?: execvp(argv[1], argv + 1); }""")
+    host.run("gcc -static drop.c -o launch-static")
+
+
+@pytest.mark.parametrize("drop", DROPS)
+def test_node_is_named_and_unharmed(host, drop):
+    if drop == "static":
+        build_static_launcher(host)
+    result = in_private_place(host, f"""record {DROPS[drop]} node -p '
+        process.argv[2] = 0.3, require("/tmp/split.js"), process.getuid()'""")
+    assert result.stdout == "65534\n"
+    assert Summary(result.stderr).share("JIT code") == 0
+    assert any("sixty" in stack[-1] for stack in stacks_of(host / "out"))
+
+
+@pytest.mark.parametrize("drop", ["runuser", "user", "cleared"])
+def test_a_jvm_gets_the_agent(host, classes, drop):
+    result = in_private_place(
+        host, f"record {DROPS[drop]} {jdk(17)}/java -cp /tmp Split 0.1",
+        classes)
+    assert result.stdout == "ready\n" and "no agent" not in result.stderr
+    assert any("Split.mix" in stack for stack in stacks_of(host / "out"))
+
+
+@pytest.mark.parametrize("drop", ["runuser", "user"])
+def test_without_the_library_node_is_left_off(host, drop):
+    result = in_private_place(
+        host, f"record --no-preload {DROPS[drop]} node -p 42")
+    assert result.stdout == "42\n"
+    assert "any Node will go unnamed" in result.stderr
+
+
+def test_user_gives_the_command_all_of_the_account(host):
+    entry = pwd.getpwnam("daemon")
+    result = host.run(f"""
+        record -o out --user {entry.pw_uid} -- sh -c '
+            id; echo $USER $LOGNAME $HOME; grep CapEff /proc/self/status'
+        id daemon""")
+    ids, names, capabilities, expected = result.stdout.splitlines()
+    assert ids == expected and names == f"daemon daemon {entry.pw_dir}"
+    assert capabilities.endswith("\t" + "0" * 16)
+    assert (host / "out/journal").stat().st_uid == 0
+
+
+@pytest.mark.parametrize("command, status, phrase", [
+    ("record --user no-such-user -- true", 2, "no user 'no-such-user'"),
+    ("record --user nobody -d 1", 2, "name one after --"),
+    ('setpriv --bounding-set=-setuid,-setgid "$READER" --user nobody -- true',
+     1, "cannot run the command as nobody")])
+def test_user_refuses_what_it_cannot_do(host, command, status, phrase):
+    assert phrase in host.run(command, status).stderr
+    assert not os.listdir(host.directory)
+
+
+@pytest.mark.parametrize("command", [
+    "./set-id", "sh -c './set-id; true'",
+    '"$PROGRAMS/launch" posix_spawn / ./set-id'])
+@pytest.mark.parametrize("options", ["", "--no-preload"])
+def test_a_short_set_id_program_is_told_of(host, options, command):
+    result = host.run(f"""
+        install -o 65534 -m 4755 /bin/true set-id
+        record {options} -- {command}""")
+    assert "ended early in 1 process that ran a set-id" in result.stderr
+
+
+def test_one_that_changes_no_rights_is_not(host):
+    result = host.run("""
+        install -m 4755 /bin/true own; install -o 65534 -m 4755 /bin/true other
+        record -- sh -c './own; setpriv --no-new-privs ./other; true'""")
+    assert "set-id" not in result.stderr
