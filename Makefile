@@ -112,9 +112,11 @@ $(BUILD)/libjitprof-jvm.so: $(AGENT) user/agent/libjitprof-jvm.map
 		-Wl,--version-script,user/agent/libjitprof-jvm.map $(AGENT)
 
 # musl lacks the functions that a fortified build calls, and has to be able to load these.
+$(PRELOAD): private COMPILE += -Wp,-U_FORTIFY_SOURCE
+
 $(BUILD)/preload/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) -Wp,-U_FORTIFY_SOURCE -fvisibility=hidden -MMD -MP -c -o $@ $<
+	$(COMPILE) -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 $(BUILD)/example-jit: $(BUILD)/user/example/jit.o $(BUILD)/libjitprof.so
 	$(LINK) $< -L$(BUILD) -ljitprof -Wl,-rpath,'$$ORIGIN'

@@ -208,6 +208,9 @@ _/var/lib/jitprof_, _/etc/default/jitprof_
 _/tmp/.jitprof-run-\*_
 	One for each run, until it ends. The next run clears that of a killed one.
 
+_/var/cache/jitprof_
+	Copies of the libraries for other users, if the originals are private.
+
 _@LIBDIR@/jitprof_
 	This program, the library that it preloads and the JVM's agent.
 

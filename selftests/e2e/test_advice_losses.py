@@ -30,7 +30,8 @@ def test_skew_needs_the_module_and_the_preloaded_library(guest):
     command = "-- $PROGRAMS/dumper write plain"
     texts = guest.run_skewed(10000, f"""
         "$READER" --source perf {QUICK} {command}; echo next: >&2
-        record {QUICK} {command} 2>said; cat said >&2; echo next: >&2
+        record {QUICK} --no-preload {command} 2>said
+        cat said >&2; echo next: >&2
         record {QUICK} $(grep -o -e '--pre[a-z]*' said) {command}
         echo next: >&2
         record {QUICK} --preload -- $PROGRAMS/dumper fprintf plain

@@ -236,8 +236,10 @@ PYTHON = '{} "$WORKLOADS/split.py" 0.3'
 
 @pytest.mark.parametrize("advice, flaw, cure", [
     (r"its JIT off; set (?P<setting>\S+) to", "PYTHON_JIT=1", "@setting@"),
-    ("raise 'ulimit -s'", "ulimit -Ss 1024;", "ulimit -Ss 8192;")],
-    ids=["JIT", "stack"])
+    ("raise 'ulimit -s'", "ulimit -Ss 1024;", "ulimit -Ss 8192;"),
+    ("lift 'ulimit -v'", "ulimit -Sv 9000000;", "ulimit -Sv unlimited;"),
+    ("lift 'ulimit -f'", "ulimit -Sf 99999;", "ulimit -Sf unlimited;")],
+    ids=["JIT", "stack", "memory", "files"])
 def test_a_cpython_that_was_left_off(host, advice, flaw, cure):
     record = "record -o out -- " + PYTHON.format(
         fetch("python-3.14") / "bin/python3")
@@ -245,10 +247,40 @@ def test_a_cpython_that_was_left_off(host, advice, flaw, cure):
            f"{flaw} {record}", f"{cure} {record}", measure="scripts")
 
 
+def test_one_without_the_library_can_be_named_all_the_same(host):
+    (host / "start").write_text("echo $$ >pid; exec " + PYTHON.format(
+        fetch("python-3.14") / "bin/python3"))
+    script = """{} record -o out -- busybox sh start
+        rm -f /tmp/perf-$(cat pid).map"""
+    follow(host, "scripts", r"left off, .*all the same, set (?P<setting>\S+)",
+           script.format(""), script.format("@setting@"), measure="scripts")
+
+
+def test_so_can_a_node_that_only_mentions_cached_code(host):
+    script = """{} record -o out -- node -e '/* createCachedData */
+        process.argv[2] = 0.5; require(process.env.WORKLOADS + "/split")'"""
+    follow(host, "unnamed", r"left off, .*all the same, set (?P<setting>.*)",
+           script.format(""), script.format("@setting@"), measure=JIT)
+
+
+@needs_root
+def test_a_runtime_needs_somewhere_to_write(host):
+    """The mount also hides the recording, but not the reader's library."""
+    (host / "start").write_text(f"""
+        mount -t tmpfs none /mnt; cp "$WORKLOADS/split.js" /mnt
+        cp {PLAIN}/jitprof-read {PLAIN}/libjitprof-preload.so /mnt
+        mount -t tmpfs none /tmp; cd /mnt
+        ./jitprof-read -o /tmp/out -- unshare -m sh -c "
+            mount -t tmpfs -o $1 none /tmp; node split.js 0.5" """)
+    script = "unshare -m sh -e start {}"
+    follow(host, "unnamed", "left off, .*; give it a /tmp that it can write",
+           script.format("ro"), script.format("rw"), measure=JIT)
+
+
 def test_a_node_that_was_left_off_needs_another_directory(host):
     script = """out=$PWD/out; {}
         record --no-preload -o $out -- node "$WORKLOADS/split.js" 0.5"""
-    follow(host, "unnamed", "Node was left off, as .*; use one that its user",
+    follow(host, "unnamed", "Node was left off, as .*; use one that everyone",
            script.format("mkdir gone; cd gone; rmdir ../gone"),
            script.format(""), measure=JIT)
 
@@ -264,3 +296,9 @@ def test_a_lack_of_descriptors_needs_a_higher_limit(host):
     script = "ulimit -n {}; record -o out -- bash start"
     follow(host, "notes", "ran out of file descriptors.*; raise 'ulimit -Hn'",
            script.format(48), script.format(256))
+
+
+def test_a_daemon_is_to_be_kept_in_the_foreground(host):
+    script = "record -o out -- sh -c '\"$PROGRAMS/bare\" 0.3 {}'"
+    follow(host, "notes", "1 process outlived the command.*; keep a daemon in",
+           script.format("&"), script.format(""))

@@ -25,6 +25,8 @@ def hello(tmp_path_factory):
         musl-gcc hello.c -o musl
         gcc -m32 hello.c -o narrow
         gcc -fsanitize=address hello.c -o sanitized
+        echo "int main(void) { return system(\\"$PWD/narrow\\") >> 8; }" |
+            gcc -static -include stdlib.h -xc - -o tool
         mkdir root; gcc hello.c -o root/hello
         cp --parents -L /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') root
         """, shell=True, cwd=directory, check=True)
@@ -67,15 +69,54 @@ def test_each_way_passes_arguments_and_the_library_on(host):
     '"{0}/musl", {{stdio: "inherit"}}).status)\'',
     '"$PROGRAMS/launch" syscall / {0}/musl',
     "busybox env {0}/narrow",
+    "{0}/tool test",
     "printf '#!{0}/narrow' >run; chmod +x run; ./run",
     "LD_PRELOAD=$LD_PRELOAD: env {0}/narrow",
     "ASAN_OPTIONS=detect_leaks=0 {0}/sanitized",
     pytest.param("busybox chroot {0}/root /hello", marks=needs_root)],
-    ids=["node", "past libc", "static", "script", "list", "sanitized",
-         "static chroot"])
+    ids=["node", "past libc", "static", "subcommand", "script", "list",
+         "sanitized", "static chroot"])
 def test_so_does_one_that_is_started_in_a_roundabout_way(host, hello, script):
     said = said_by(host, "--preload", script.format(hello) + "; echo $?")
     assert said == "hello\n7\n"
+
+
+CRAMPED = """
+    #include <linux/filter.h>
+    #include <linux/seccomp.h>
+    #include <signal.h>
+    #include <stddef.h>
+    #include <sys/mman.h>
+    #include <sys/prctl.h>
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    #define FORBID(call) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), \\
+        BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)
+    static void report(int number) { execlp("echo", "echo", "hello", NULL); }
+    int main(void)
+    {
+        struct sock_filter rules[] = {
+            BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), FORBID(flock),
+            FORBID(getxattr), FORBID(memfd_create), FORBID(prctl),
+            FORBID(kill), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW) };
+        char *guard = mmap(NULL, 3 << 12, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        mprotect(guard, 1 << 12, PROT_NONE);
+        sigaltstack(&(stack_t){ guard + (1 << 12), 0, 2 << 12 }, NULL);
+        sigaction(SIGILL, &(struct sigaction){
+            .sa_handler = report, .sa_flags = SA_ONSTACK }, NULL);
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+              &(struct sock_fprog){ sizeof(rules) / sizeof(*rules), rules });
+        raise(SIGILL);
+    }"""
+
+
+def test_a_sandboxed_handler_with_little_stack_can_start_one(host):
+    (host / "cramped.c").write_text(CRAMPED)
+    host.run("gcc -Wl,-z,now cramped.c -o cramped")
+    assert said_by(host, "", "./cramped") == "hello\n"
 
 
 def test_ldd_lists_only_the_programs_own_libraries(host):
@@ -131,15 +172,17 @@ def test_so_does_one_in_a_single_executable(host):
     assert result.stdout == "restored\n"
 
 
-def test_a_script_with_cached_code_leaves_node_off(host):
+@pytest.mark.parametrize("arguments", ["load.js", "load", "-r ./pre load.js"])
+def test_a_script_with_cached_code_leaves_node_off(host, arguments):
+    (host / "pre.js").write_text("")
     (host / "load.js").write_text("""
         const cachedData = require('fs').readFileSync('cache');
         console.log(new (require('vm').Script)('1 + 1', {cachedData})
             .cachedDataRejected);""")
-    result = host.run("""
+    result = host.run(f"""
         record -- node -e "fs.writeFileSync('cache',
             new vm.Script('1 + 1').createCachedData())" 2>/dev/null
-        node load.js; record -- node load.js""")
+        node load.js; record -- node {arguments}""")
     assert result.stdout == "false\nfalse\n"
     Summary(result.stderr).advice("notes", "Node was left off, as .* cached")
 
@@ -168,8 +211,9 @@ def test_a_scripts_own_options_before_ours_leave_no_files(host):
 
 
 RECURSE = """if True:
-    import threading
+    import os, threading
     def down(n): return n and 1 + down(n - 1)
+    os.environ.clear()
     threading.stack_size(256 << 10)
     threading.Thread(target=lambda: print(down(900))).start()"""
 
@@ -195,6 +239,81 @@ def test_so_has_a_thread_under_an_unlimited_stack(host):
         threading.Thread(target=lambda: print(down(4900))).start()""")
     assert host.run(f"ulimit -s unlimited; record -- {python('3.13')} deep.py"
                     ).stdout == "4900\n"
+
+
+@pytest.mark.parametrize("version", ["3.13", "3.14"])
+@pytest.mark.parametrize("clear", [
+    "os.closerange(3, 1 << 20)",
+    "for fd in range(3, 1000): os.dup2(0, fd); os.close(fd)",
+    "import ctypes; ctypes.CDLL(None).closefrom(3)",
+    "for fd in range(3, 1000):\n try: os.close(fd)\n except OSError: pass"],
+    ids=["range", "replace", "from", "each"])
+def test_cpythons_dump_stays_out_of_a_daemons_files(host, version, clear):
+    (host / "daemon.py").write_text(f"""import os, time
+{clear}
+files = [open(f"file{{i}}", "w") for i in range(900)]
+def later():
+    end = time.process_time() + 0.2
+    while time.process_time() < end: pass
+later()""")
+    host.run(f"ulimit -n 1024; record -o out -- {python(version)} daemon.py")
+    assert {x.stat().st_size for x in host.directory.glob("file*")} == {0}
+    assert any("later" in frame for stack in stacks_of(host / "out")
+               for frame in stack)
+
+
+@pytest.mark.parametrize("prefix, reason", [
+    ("./deny", "it may not make executable memory"),
+    ("busybox env", "it did not get the preloaded library")])
+def test_cpython_is_left_off_where_it_could_come_to_harm(host, prefix, reason):
+    """The first is what systemd's MemoryDenyWriteExecute does."""
+    (host / "deny.c").write_text("""
+        #include <linux/filter.h>
+        #include <linux/seccomp.h>
+        #include <sys/prctl.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        int main(int argc, char **argv)
+        {
+            struct sock_filter rules[] = {
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mprotect, 0, 3),
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 32),
+                BPF_JUMP(BPF_JMP | BPF_JSET, 4, 0, 1),
+                BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | 1),
+                BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW) };
+
+            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+            prctl(PR_SET_SECCOMP, 2, &(struct sock_fprog){ 6, rules });
+            return execv(argv[1], argv + 1);
+        }""")
+    result = host.run(f"""gcc deny.c -o deny
+        record -- {prefix} {python('3.13')} -c 'print(42)'""")
+    assert result.stdout == "42\n"
+    Summary(result.stderr).advice("notes", f"was left off, as {reason}")
+
+
+ERLANG = "erl +JMsingle true -noshell -eval 'io:format(\"42~n\"), halt().'"
+
+
+@pytest.mark.parametrize("script", [
+    "ulimit -f 1000; {erlang}/bin/" + ERLANG,
+    "ulimit -n 20; node -p 42",
+    pytest.param("unshare -m sh -c 'mount -t tmpfs -o ro none /tmp; \"$@\"' - "
+                 + ERLANG.replace("+JMsingle true", ""), marks=needs_root)],
+    ids=["file size", "descriptors", "read-only /tmp"])
+def test_a_runtime_without_room_for_our_files_is_left_off(host, script):
+    if "{erlang}" in script:
+        script = script.format(erlang=fetch("erlang-29"))
+    assert said_by(host, "", script) == "42\n"
+
+
+def test_the_reader_does_not_hold_the_commands_output_open(host):
+    host.run("""
+        "$READER" -- sh -c 'exec >&-
+        timeout 10 sh -c "until [ -e seen ]; do sleep 0.05; done" && touch ok
+        ' | (cat; touch seen)""")
+    assert (host / "ok").exists()
 
 
 def test_the_cost_is_told_also_of_a_cpython_that_comes_unforeseen(host):

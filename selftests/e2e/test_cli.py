@@ -62,6 +62,11 @@ def test_bad_input_gets_one_line(host, arguments, status, phrase):
     assert os.listdir(host.directory) == []
 
 
+def test_too_few_descriptors_are_refused(host):
+    one_line(host.run("ulimit -n 24; record -- true", 1), "ulimit -Hn")
+    assert os.listdir(host.directory) == []
+
+
 def test_refused_sources(guest):
     nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/reader"
     result = guest.run(f"""

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the reader holds, and what runtimes go on writing, stays bounded."""
 
+import os
 import re
 
 import pytest
 
 from jvms import stacks_of
 from runtimes import dotnet, fetch
+from series import leaves_in
 
 # Each compiles for ever, and writes its pid to a file.
 COMPILERS = {
@@ -47,6 +49,20 @@ def test_also_those_of_a_process_that_outlives_the_reader(host):
     assert sum(map(int, result.stdout.split())) * 512 < 2 << 20
 
 
+def test_nor_does_a_cpython_that_is_forked_after_it_leave_a_file(host):
+    (host / "fork.py").write_text("""if True:
+        import os, time
+        while not os.path.exists("out/perf.data"): time.sleep(0.05)
+        if os.fork(): os.wait(); exit()
+        for i in range(20000): exec(f"def f{i}(): pass\\nf{i}()", {})
+        print(os.path.exists(f"/tmp/jit-{os.getpid()}.dump"), sum(
+            os.stat(f.path).st_size for f in os.scandir("/proc/self/fd")
+            if "jit" in os.readlink(f.path)))""")
+    result = host.run(f"record -o out -d 0.3 -- {fetch('python-3.13')}"
+                      "/bin/python3 fork.py")
+    assert result.stdout == "False 0\n"
+
+
 def test_a_runtime_that_starts_after_the_end_is_not_switched_on(host):
     result = host.run("""record -o out -d 0.1 -- sh -c '
         until [ -e out/perf.data ]; do sleep 0.05; done; env'""")
@@ -54,14 +70,12 @@ def test_a_runtime_that_starts_after_the_end_is_not_switched_on(host):
     assert not re.search("NODE_OPT|PerfMap|PYTHON_|preload", result.stdout)
 
 
-COPIES = """
-    for i in $(seq 150); do cp {0} copy$i; ./copy$i 0.003; {1} done
-    "$PROGRAMS/bare" 0.3 1"""
-
-
-@pytest.mark.parametrize("removal", ["", "rm copy$i;"])
-def test_many_programs_need_few_descriptors(host, removal):
-    (host / "start").write_text(COPIES.format('"$PROGRAMS/bare"', removal))
+def test_many_programs_need_few_descriptors(host):
+    (host / "start").write_text("""
+        for i in $(seq 150); do
+            cp "$PROGRAMS/bare" copy$i; ./copy$i 0.003
+        done
+        "$PROGRAMS/bare" 0.3 1""")
     result = host.run("ulimit -n 128; record -o out -- sh start")
     assert "descriptors" not in result.stderr
     stacks = stacks_of(host / "out")
@@ -82,18 +96,46 @@ def test_a_deleted_file_is_let_go_and_keeps_its_lines(host):
     assert re.search(r"/bare\.c:\d+", result.stdout)
 
 
+@pytest.mark.skipif(os.geteuid(), reason="mounting an image needs root")
+def test_a_file_in_the_place_of_one_that_was_let_go_has_its_own_names(host):
+    """Like reproducible images, the two agree in inodes, sizes and times."""
+    (host / "start").write_text("""
+        for name in alpha omega; do
+            mount -o loop,ro $name.img m; m/app 0.3 1
+            timeout 10 sh -c 'until umount m; do sleep 0.1; done' || exit
+        done""")
+    host.run("""
+        mkdir m tree
+        for name in alpha omega; do
+            gcc -O2 -Dspin=$name -Wl,--build-id=uuid -o tree/app \\
+                "$WORKLOADS/bare/bare.c"
+            mke2fs -qd tree $name.img 1m
+            debugfs -wR 'sif app ctime 1' $name.img
+            debugfs -wR 'sif app ctime_extra 0' $name.img
+        done
+        unshare -m "$READER" -o out -- sh start""")
+    leaves = leaves_in([host / "out"])
+    assert min(leaves["alpha"], leaves["omega"]) > 100
+
+
 def test_a_file_that_was_let_go_is_read_again_when_a_sample_hits_it(host):
-    """So many programs wait that the first ones are closed."""
-    result = host.run("""
-        mkfifo gate; exec 9<>gate; ulimit -n 128
-        record -o out -- sh -c '
-            for i in $(seq 100); do
-                cp /bin/dash shell$i
-                ./shell$i -c "read go <gate; i=0
-                    while [ \\$i -lt 5000 ]; do i=\\$((i + 1)); done" &
-            done
-            sleep 0.5; seq 100 >gate; wait' 9<&-""")
-    assert "written over, removed or unreadable" not in result.stderr
+    """So many programs wait that the first ones are closed. Each is sampled
+    only at the page faults that it takes once it is let through the gate."""
+    (host / "wait.c").write_text("""
+        #include <unistd.h>
+        static volatile char pages[1000][4096];
+        void touch(void) { for (int i = 0; i < 1000; i++) pages[i][0] = 1; }
+        int main(void) { char go; read(0, &go, 1); touch(); }""")
+    (host / "start").write_text("""
+        for i in $(seq 150); do cp wait wait$i; ./wait$i <gate & done
+        sleep 0.5
+        for i in $(seq 150); do printf x; sleep 0.005; done >gate; wait""")
+    host.run("""
+        gcc wait.c -o wait; mkfifo gate; exec 9<>gate; ulimit -n 128
+        record -e page-faults -c 400 -o out -- sh start 9<&-""")
+    stacks = stacks_of(host / "out", "--samples")
+    assert sum(n for stack, n in stacks.items() if "touch" in stack) > 200
+    assert not any(re.match(r"wait\d+\+0x", stack[-1]) for stack in stacks)
 
 
 def test_the_next_run_clears_what_a_killed_reader_left(host, split_dll):

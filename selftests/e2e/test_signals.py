@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Signals go on to the command, once each."""
 
+import re
 import signal
 
 import pytest
@@ -54,6 +55,29 @@ def test_they_go_on_after_the_recording_has_ended(host):
     assert got == ["USR1", "HUP"] and "has ended" in said
 
 
+def test_real_time_signals_for_the_group_are_not_doubled(host):
+    (host / "listen.py").write_text(LISTENER)
+    result = host.run("""
+        set -m
+        "$READER" -o out -- /usr/bin/python3 listen.py >got & reader=$!
+        until [ -e ready ]; do sleep 0.05; done
+        for i in $(seq 300); do kill -RTMIN -- -$reader; done
+        sleep 1; kill $reader; wait $reader; wc -l <got""")
+    assert result.stdout == "300\n"
+
+
+def test_one_for_all_by_the_readers_name_comes_too(host):
+    got, _ = send(host, "HUP", target="$(pgrep -g $reader -f jitprof-read)")
+    assert got == ["HUP"]
+
+
+@pytest.mark.parametrize("trap, said", [("", ""), ("echo got", "got\n")])
+def test_a_command_does_not_die_of_signalling_its_parent(host, trap, said):
+    (host / "start").write_text((f"trap '{trap}' USR1\n" if trap else "")
+                                + "kill -USR1 $PPID; sleep 0.4; echo on")
+    assert host.run("record -- sh start").stdout == said + "on\n"
+
+
 def test_a_job_stops_and_goes_on_as_a_whole(host):
     host.run("""
         set -m
@@ -66,6 +90,15 @@ def test_a_job_stops_and_goes_on_as_a_whole(host):
         kill -CONT -- -$reader; is S $reader; is S $(cat pid)
         kill $reader; wait -f $reader""", status=143)
     assert (host / "out/profile.jfr").exists()
+
+
+def test_so_does_one_whose_command_stops_itself(host):
+    """Node's prompt and many editors do that for Ctrl-Z."""
+    (host / "start").write_text("""set -m
+        "$READER" -- sh -c 'kill -TSTP $$; echo resumed' 2>/dev/null
+        echo stopped $?; fg >/dev/null""")
+    result = host.run("timeout 20 script -qec 'bash start' /dev/null")
+    assert re.search(r"stopped 148\s+resumed", result.stdout)
 
 
 @pytest.mark.parametrize("name", ["QUIT", "USR1", "HUP"])

@@ -3,6 +3,7 @@
 
 import os
 import pwd
+import re
 
 import pytest
 
@@ -18,9 +19,13 @@ DROPS = {
     "runuser": "-- runuser -u nobody --",
     "user": "--user nobody --",
     "cleared": f"-- setpriv {NOBODY} --reset-env",
+    "like sudo -E": "-- /usr/bin/python3 -c 'import os, sys; "
+                    "os.setuid(65534); del os.environ[\"LD_PRELOAD\"]; "
+                    "os.execvp(sys.argv[1], sys.argv[1:])'",
     "python": "-- /usr/bin/python3 -c 'import os, sys; os.setuid(65534); "
               "os.execvp(sys.argv[1], sys.argv[1:])'",
     "static": "-- ./launch-static",
+    "busybox": "-- ./entry",
 }
 
 
@@ -32,6 +37,7 @@ def in_private_place(host, script, classes=None):
         chmod 700 bin
         exec 3<"$WORKLOADS" 4<{classes or "."}
         mount -t tmpfs none /tmp
+        mount -t tmpfs -o mode=755 none /var/cache
         cp /proc/self/fd/3/split.js /tmp
         {"cp /proc/self/fd/4/Split* /tmp" if classes else ""}
         chmod a+r /tmp/*
@@ -46,18 +52,25 @@ def in_private_place(host, script, classes=None):
     return result
 
 
-def build_static_launcher(host):
+def build_launchers(host):
+    (host / "entry").write_text(
+        f'#!/bin/busybox sh\nexec /usr/bin/setpriv {NOBODY} "$@"')
+    (host / "entry").chmod(0o755)
     (host / "drop.c").write_text("""
         #include <unistd.h>
         int main(int argc, char **argv)
-        { return setuid(65534) ?: execvp(argv[1], argv + 1); }""")
+        {
+            setuid(65534);
+            return argc > 1 ? execvp(argv[1], argv + 1) :
+                              execlp("node", "node", "-p", "42", NULL);
+        }""")
     host.run("gcc -static drop.c -o launch-static")
 
 
 @pytest.mark.parametrize("drop", DROPS)
 def test_node_is_named_and_unharmed(host, drop):
-    if drop == "static":
-        build_static_launcher(host)
+    if drop in ("static", "busybox"):
+        build_launchers(host)
     result = in_private_place(host, f"""record {DROPS[drop]} node -p '
         process.argv[2] = 0.3, require("/tmp/split.js"), process.getuid()'""")
     assert result.stdout == "65534\n"
@@ -74,12 +87,24 @@ def test_a_jvm_gets_the_agent(host, classes, drop):
     assert any("Split.mix" in stack for stack in stacks_of(host / "out"))
 
 
-@pytest.mark.parametrize("drop", ["runuser", "user"])
-def test_without_the_library_node_is_left_off(host, drop):
-    result = in_private_place(
-        host, f"record --no-preload {DROPS[drop]} node -p 42")
+@pytest.mark.parametrize("command", [
+    *(f"--no-preload {DROPS[drop]} node -p 42"
+      for drop in ("runuser", "user", "busybox")), DROPS["static"]])
+def test_without_the_library_node_is_left_off(host, command):
+    build_launchers(host)
+    result = in_private_place(host, f"record {command}")
     assert result.stdout == "42\n"
     assert "any Node will go unnamed" in result.stderr
+
+
+def test_the_spare_library_stays_where_only_root_can_write(host):
+    """A process may load it long after the recording."""
+    result = in_private_place(host, """
+        record --user nobody --preload -- printenv LD_PRELOAD >path
+        namei -mo $(cat path)""")
+    parts = re.findall(r"^ (\S{10}) (\w+)", result.stdout, re.M)
+    assert len(parts) == 6 and {owner for _, owner in parts} == {"root"}
+    assert not any("w" in mode[4:] for mode, _ in parts)
 
 
 def test_user_gives_the_command_all_of_the_account(host):

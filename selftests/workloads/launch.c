@@ -62,7 +62,8 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	if (argc < 4 || (strcmp(argv[2], "/") != 0 && (chroot(argv[2]) || chdir("/"))))
+	if (argc < 4 ||
+	    (strcmp(argv[2], "/") != 0 && (chroot(argv[2]) || chdir("/"))))
 		return 125;
 	replace(argv[1], argv + 3);
 	status = start_child(argv[1], argv + 3);

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <malloc.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/fatal.h"
@@ -35,11 +37,15 @@ static void on_log(const char *domain, GLogLevelFlags level, const char *text,
 	g_log_default_handler(domain, level, text, NULL);
 }
 
-/* GLib aborts without logging if it lacks the memory for a slice, or for the log's own text. */
-static void on_abort(int number)
+/*
+ * GLib aborts without logging if it lacks the memory for a slice, or for the log's own text.
+ * Other libraries use a null pointer that they did not check.
+ */
+static void on_crash(int number)
 {
 	if (errno == ENOMEM)
 		end_with(memory_message);
+	raise(number);
 }
 
 void fatal_explain_memory(const char *format, ...)
@@ -57,13 +63,22 @@ void fatal_explain_memory(const char *format, ...)
 
 void fatal_faults_catch(void)
 {
+	struct rlimit addresses;
+	struct sigaction crash = { .sa_handler = on_crash,
+				   .sa_flags = SA_RESETHAND },
+			 before;
+
 	fatal_explain_memory(
 		"; raise 'ulimit -v', or use a machine that has more");
+	/* Each further arena takes 64 MB of addresses. */
+	if (!getrlimit(RLIMIT_AS, &addresses) &&
+	    addresses.rlim_cur != RLIM_INFINITY)
+		mallopt(M_ARENA_MAX, 1);
 	g_log_set_default_handler(on_log, NULL);
 	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_lost_input },
 		  NULL);
-	sigaction(SIGABRT,
-		  &(struct sigaction){ .sa_handler = on_abort,
-				       .sa_flags = SA_RESETHAND },
-		  NULL);
+	sigaction(SIGABRT, &crash, NULL);
+	/* A sanitizer has a better handler. */
+	if (!sigaction(SIGSEGV, NULL, &before) && before.sa_handler == SIG_DFL)
+		sigaction(SIGSEGV, &crash, NULL);
 }

@@ -95,18 +95,16 @@ static void release(struct capture *capture, u64 horizon)
 /* What processes did on a CPU without counters is unknown, so all are looked at again. */
 static int follow_cpus(struct capture *capture, u64 horizon)
 {
-	u64 paused;
 	int ret;
 
 	if (!hotplug_check(&capture->hotplug, false))
 		return 0;
-	ret = perf_rings_reopen(&capture->task_events);
-	paused = kernel_time_ns();
-	ret = ret ?: intake_restart(capture->intake);
+	ret = perf_rings_reopen(&capture->task_events) ?:
+		      intake_restart(capture->intake);
 	if (ret)
 		return MIN(ret, 0);
 	hotplug_keep_resumed(&capture->hotplug, capture->journal,
-			     capture->start.record.time, paused);
+			     capture->start.record.time, horizon);
 	capture->wants_rescan = true;
 	return repair(capture, horizon);
 }

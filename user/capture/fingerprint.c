@@ -64,23 +64,28 @@ static bool same_contents(const struct fingerprint *a,
 		       sizeof(a->status.st_mtim));
 }
 
+bool fingerprint_matches_anew(struct fingerprint *fingerprint, int fd)
+{
+	struct fingerprint now;
+
+	fingerprint_take(&now, fd);
+	if (fd < 0 || !same_contents(fingerprint, &now))
+		return false;
+	*fingerprint = now;
+	return true;
+}
+
 /*
  * Every write moves the time of the last change of status, which no program can set back.
  * So do touch, chmod and rename, which leave the contents alone.
  */
 bool fingerprint_matches(struct fingerprint *fingerprint, int fd)
 {
-	const struct stat *then = &fingerprint->status;
-	struct fingerprint now;
+	const struct timespec *then = &fingerprint->status.st_ctim;
+	struct stat now;
 
-	if (fd < 0 || fstat(fd, &now.status))
+	if (fd < 0 || fstat(fd, &now))
 		return false;
-	if (!memcmp(&now.status.st_ctim, &then->st_ctim, sizeof(then->st_ctim)))
-		return true;
-
-	fingerprint_take(&now, fd);
-	if (!same_contents(fingerprint, &now))
-		return false;
-	*fingerprint = now;
-	return true;
+	return !memcmp(&now.st_ctim, then, sizeof(*then)) ||
+	       fingerprint_matches_anew(fingerprint, fd);
 }

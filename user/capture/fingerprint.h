@@ -18,5 +18,7 @@ struct fingerprint {
 /* @fd may be -1, which matches nothing. */
 void fingerprint_take(struct fingerprint *fingerprint, int fd);
 bool fingerprint_matches(struct fingerprint *fingerprint, int fd);
+/* For a file that was closed in between. Its device, inode and times may be another file's by now. */
+bool fingerprint_matches_anew(struct fingerprint *fingerprint, int fd);
 
 #endif

@@ -43,7 +43,7 @@ void image_close(struct image *image)
 bool image_reopen(struct image *image, int fd)
 {
 	if (!image->is_closed || image->is_rewritten ||
-	    !fingerprint_matches(&image->fingerprint, fd))
+	    !fingerprint_matches_anew(&image->fingerprint, fd))
 		return false;
 	image->fd = fd;
 	image->is_closed = false;

@@ -212,6 +212,8 @@ static struct image *image_of(struct images *images,
 	}
 	if (fd >= 0)
 		close(fd);
+	if (!process_has_exited(process))
+		mapped_files_note_running_out();
 	image->is_closed = false;
 	image->fingerprint.build_id.size = 0;
 	return image;
@@ -286,7 +288,7 @@ void images_catch_up(struct images *images, struct journal_writer *journal)
 		kernel_symbols_keep(images->kernel, journal, false);
 }
 
-/* DWARF is slow to read, so this waits until no more samples come. */
+/* DWARF is slow to read, so for the files that are still open, that has waited until now. */
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time)
 {

@@ -125,10 +125,16 @@ static bool take_signs(struct capture *capture,
 	const struct journal_mmap *map = (const void *)record;
 	unsigned int signs =
 		record->type == JOURNAL_MMAP ? signs_of_path(map->path) : 0;
+	struct process *process =
+		signs ? processes_get(&capture->processes, map->pid) : NULL;
 
-	if (signs)
-		processes_get(&capture->processes, map->pid)->next_signs =
-			signs;
+	if (signs & SIGN_OF_SELF) {
+		process->signs |= signs & ~SIGN_OF_SELF;
+		switched_note(capture->options.switched, process,
+			      capture->journal);
+	} else if (signs) {
+		process->next_signs = signs;
+	}
 	return signs;
 }
 
@@ -252,9 +258,31 @@ void keep_last_of_exited(struct capture *capture, u64 before)
 	}
 }
 
+/* A daemon's launcher ends at once, and the recording with it. */
+static void tell_of_survivors(struct capture *capture)
+{
+	pid_t command = capture->options.command;
+	const struct process *process;
+	GHashTableIter iter;
+	u32 count = 0;
+
+	if (!command || proc_is_running(command))
+		return;
+	g_hash_table_iter_init(&iter, capture->processes.by_pid);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&process))
+		count += process->launched &&
+			 proc_is_running((pid_t)process->pid);
+	if (count)
+		journal_remark(
+			capture->journal, kernel_time_ns(),
+			"%u process%s outlived the command, and the recording ended with that; keep a daemon in the foreground",
+			count, count == 1 ? "" : "es");
+}
+
 void keep_last_of_all(struct capture *capture)
 {
 	keep_last_of_exited(capture, TIME_NEVER);
+	tell_of_survivors(capture);
 	g_hash_table_foreach(capture->processes.by_pid, take_leave, capture);
 }
 

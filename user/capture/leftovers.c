@@ -34,8 +34,7 @@ static void empty(int fd)
 {
 	struct stat st;
 
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_nlink <= 1 &&
-	    st.st_size)
+	if (!fstat(fd, &st) && st.st_size)
 		(void)!ftruncate(fd, 0);
 }
 
@@ -54,6 +53,23 @@ void leftovers_add(struct leftovers *leftovers, int fd)
 	g_array_append_val(leftovers->fds, fd);
 }
 
+/* Other users may write in a spool, and could link a file there that is not theirs to empty. */
+static void empty_spooled(int spool, const char *name)
+{
+	int fd = openat(spool, name,
+			O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct stat named, opened;
+
+	if (fd < 0)
+		return;
+	if (!fstat(fd, &opened) &&
+	    !fstatat(spool, name, &named, AT_SYMLINK_NOFOLLOW) &&
+	    S_ISREG(named.st_mode) && named.st_ino == opened.st_ino &&
+	    named.st_nlink == 1)
+		empty(fd);
+	close(fd);
+}
+
 /* For the files of programs that start later, and that the preloaded library does not reach. */
 static void empty_spool(int spool)
 {
@@ -61,17 +77,7 @@ static void empty_spool(int spool)
 	int count = scandirat(spool, ".", &entries, NULL, NULL);
 
 	for (int i = 0; i < count; i++) {
-		int fd = entries[i]->d_type == DT_REG ||
-					 entries[i]->d_type == DT_UNKNOWN ?
-				 openat(spool, entries[i]->d_name,
-					O_WRONLY | O_NOFOLLOW | O_NONBLOCK |
-						O_CLOEXEC) :
-				 -1;
-
-		if (fd >= 0) {
-			empty(fd);
-			close(fd);
-		}
+		empty_spooled(spool, entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);

@@ -35,6 +35,11 @@ bool mapping_is_kernels(const struct journal_mmap *map)
 
 static bool ran_out;
 
+void mapped_files_note_running_out(void)
+{
+	ran_out = true;
+}
+
 bool mapped_files_ran_out(void)
 {
 	bool did = ran_out;

@@ -11,5 +11,7 @@ bool mapping_is_kernels(const struct journal_mmap *map);
 int mapped_file_open(const struct view *view, const struct journal_mmap *map);
 /* Returns whether that has failed for a lack of descriptors since the last call. */
 bool mapped_files_ran_out(void);
+/* A file that was closed for that lack could not be opened again. */
+void mapped_files_note_running_out(void);
 
 #endif /* JITPROF_CAPTURE_MAPPED_FILE_H */

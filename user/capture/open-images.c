@@ -76,6 +76,16 @@ static bool is_in_use(const struct image *image)
 	return image->symtab || image->cfi;
 }
 
+/* An open file keeps its file system from being unmounted. */
+static bool may_be_unmounted(const struct image *image)
+{
+	dev_t device = image->fingerprint.status.st_dev;
+	struct stat st;
+
+	return (stat("/usr", &st) || st.st_dev != device) &&
+	       (stat(".", &st) || st.st_dev != device);
+}
+
 /* @kept counts those before @image that stay, and @idle those of them that no process maps. */
 static bool stays(const struct open_images *open, struct image *image, u64 time,
 		  guint kept, guint *idle)
@@ -83,7 +93,7 @@ static bool stays(const struct open_images *open, struct image *image, u64 time,
 	if (image->round == open->round)
 		return is_in_use(image) || kept < open->budget / 4 * 3;
 	return is_in_use(image) && time < image->last_use + IDLE_TIME_MAX &&
-	       !image_is_deleted(image) &&
+	       !image_is_deleted(image) && !may_be_unmounted(image) &&
 	       ++*idle <= MIN(IDLE_MAX, open->budget / 4);
 }
 

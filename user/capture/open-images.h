@@ -8,7 +8,8 @@
 /*
  * Keeps the number of open images within bounds. An image is needed for as long as a living process
  * maps it. After that it is kept for a while, since programs are run again and again, and the lines
- * of its samples are best read at the end. A deleted file is let go at once.
+ * of its samples are best read at the end. A deleted file is let go at once, and so is
+ * one on a file system that the program may want to unmount.
  */
 struct open_images {
 	GPtrArray *images;

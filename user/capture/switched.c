@@ -28,12 +28,13 @@ void switched_note(struct switched *switched, const struct process *process,
 
 	if (!runtime || process->borrows_runtime)
 		return;
-	why = why_left_off(runtime, process->signs & ~switched->off);
-	if (why)
+	why = why_left_off(runtime, process->signs);
+	if (why && !(switched->off & bit_of(runtime)))
 		journal_remark(journal, process->since, "%s" LEFT_OFF "%s",
 			       runtime->name, why);
-	switched->off |= process->signs & runtime->signs;
-	if (process->litters) {
+	if (why) {
+		switched->off |= bit_of(runtime);
+	} else if (process->litters) {
 		switched->on |= bit_of(runtime);
 		switched_tell_cost(switched, runtime);
 	}
@@ -57,7 +58,7 @@ void switched_tell_caveats(const struct switched *switched)
 	for (const struct runtime *row = runtimes; row->program; row++) {
 		if (row->caveat && switched->on & bit_of(row))
 			fprintf(stderr,
-				"jitprof-read: the command failed, and %s; --no-switch avoids that\n",
+				"jitprof-read: the command failed. If it does not fail alone, the cause may be that, %s; --no-switch avoids that\n",
 				row->caveat);
 	}
 }

@@ -10,8 +10,7 @@
 struct switched {
 	u32 on; /* by us */
 	u32 told; /* the user has heard of their cost */
-	unsigned int
-		off; /* the signs of those that were left off, and that the journal tells of */
+	u32 off; /* this journal says that they were left off */
 };
 
 /* @process has turned out to be a runtime. */

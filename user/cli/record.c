@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* jitprof-read record: the order in which a recording is set up, run and ended. */
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "attach/agent.h"
 #include "base/error.h"
@@ -20,6 +23,7 @@
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
+#define DESCRIPTORS_LEAST 40
 
 struct run {
 	struct record_options options;
@@ -36,6 +40,18 @@ struct run {
 	GArray *running; /* those of the target's pids that have not ended */
 };
 
+/* Whoever is at the other end must see it when the command closes them. */
+static void leave_streams_to_command(void)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	if (null < 0)
+		return;
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	close(null);
+}
+
 static int fork_command(struct run *run)
 {
 	struct launch launch = { &run->options,
@@ -47,7 +63,7 @@ static int fork_command(struct run *run)
 
 	if (start_command(&launch, &run->command))
 		return -1;
-	signals_post_witness();
+	leave_streams_to_command();
 	if (!run->options.all && !run->options.cgroup) {
 		g_array_append_val(run->target.pids, run->command.pid);
 		run->target.on_exec = true;
@@ -247,11 +263,24 @@ static int close_recording(void *context)
 	return convert_all(&run->dir.folder, 0, run->why_not_module);
 }
 
+static int check_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit) &&
+	    limit.rlim_max < DESCRIPTORS_LEAST)
+		return fail(
+			"recording takes at least %d file descriptors; raise 'ulimit -Hn'",
+			DESCRIPTORS_LEAST);
+	return 0;
+}
+
 static int record(struct run *run)
 {
 	int ret;
 
-	if (source_open(run->options.source,
+	if (check_file_limit() ||
+	    source_open(run->options.source,
 			counters_copy_stacks(run->options.counters),
 			&run->source, &run->why_not_module))
 		return EXIT_FAILURE;

@@ -2,26 +2,23 @@
 /*
  * Requests to stop a recording, and passing signals on to the command. A thread does both, so
  * they work whatever the reader is busy with.
- *
- * The command must get each signal once. One for our whole process group, from
- * a terminal or from timeout(1), has reached it already; one for us alone has
- * not; and nothing in a signal says which it was. So a witness sits in the
- * group, and reports the signals that it gets.
  */
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
+#include <stdio.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/thread.h"
 #include "cli/signals.h"
+#include "cli/witness.h"
 #include "common/clock.h"
 
 /* Requests this close together are one, and the witness has had time. */
@@ -40,13 +37,12 @@ static struct {
 	pthread_t reader;
 	pid_t command;
 	int command_fd; /* unlike its pid, this can never be another process's */
+	int terminal; /* on which we are a shell's job, or -1 */
 	int signals;
-	int witness;
-	u64 witnessed[NSIG]; /* when it last reported each */
 	u64 last_request;
 	struct arrival waiting[WAITING_MAX];
 	size_t count;
-} relay = { .command_fd = -1, .witness = -1 };
+} relay = { .command_fd = -1, .terminal = -1 };
 
 /* Shared between the threads. */
 static int requests;
@@ -81,39 +77,6 @@ static void list_stops(sigset_t *set)
 		sigaddset(set, stops[i]);
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_IGN)
 		sigdelset(set, SIGHUP);
-}
-
-static void be_witness(int report, pid_t reader, const sigset_t *set)
-{
-	prctl(PR_SET_NAME, "signal-witness");
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	dup2(report, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
-	while (getppid() == reader) {
-		int number = sigwaitinfo(set, NULL);
-
-		if (number > 0)
-			(void)!write(STDIN_FILENO, &(u8){ number }, 1);
-	}
-	_exit(0);
-}
-
-/* Without one, every signal is passed on. */
-void signals_post_witness(void)
-{
-	pid_t reader = getpid();
-	sigset_t set, before;
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
-		return;
-	list_passed_on(&set);
-	sigprocmask(SIG_BLOCK, &set, &before);
-	if (!fork())
-		be_witness(ends[1], reader, &set);
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	close(ends[1]);
-	relay.witness = ends[0];
 }
 
 /*
@@ -189,33 +152,72 @@ static void receive(u64 now)
 	}
 }
 
-static void hear_witness(u64 now)
+static bool command_is_ready_for(int number)
 {
-	u8 number;
-	ssize_t size;
+	static const char *const fields[] = { "\nSigBlk:", "\nSigCgt:" };
+	char path[32], status[4096] = "";
+	bool is_ready = false;
+	int fd;
 
-	while ((size = read(relay.witness, &number, 1)) > 0)
-		relay.witnessed[number % NSIG] = now;
-	if (!size) {
-		close(relay.witness);
-		relay.witness = -1;
+	snprintf(path, sizeof(path), "/proc/%d/status", relay.command);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	(void)!read(fd, status, sizeof(status) - 1);
+	close(fd);
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		const char *field = strstr(status, fields[i]);
+
+		is_ready |= field && strtoull(field + strlen(fields[i]), NULL,
+					      16) >> (number - 1) &
+					     1;
 	}
+	return is_ready;
+}
+
+/* A command that tells its parent something, such as that it is ready, must not die of that. */
+static bool would_backfire(const siginfo_t *info)
+{
+	return info->si_pid == relay.command && info->si_signo != SIGINT &&
+	       info->si_signo != SIGTERM &&
+	       !command_is_ready_for(info->si_signo);
 }
 
 /* Services take job control's signals as orders, so only those for the whole group stop us. */
 static void pass_on(struct arrival *arrival)
 {
-	int number = arrival->info.si_signo;
-	bool was_for_group = relay.witnessed[number] &&
-			     relay.witnessed[number] + SETTLE >= arrival->time;
+	siginfo_t *info = &arrival->info;
+	bool was_for_group =
+		witness_saw(info->si_signo, arrival->time - SETTLE);
+	int number = info->si_signo;
 
-	if (!was_for_group || getpgid(relay.command) != getpgrp())
+	if ((!was_for_group || getpgid(relay.command) != getpgrp()) &&
+	    !would_backfire(info))
 		syscall(SYS_pidfd_send_signal, relay.command_fd, number,
-			arrival->info.si_code == SI_QUEUE ? &arrival->info :
-							    NULL,
-			0);
+			info->si_code == SI_QUEUE ? info : NULL, 0);
 	if (was_for_group && is_job_control(number) && !arrival->is_overruled)
 		stop_with_job(number);
+}
+
+/* A program that reads Ctrl-Z itself stops only itself, and the shell would wait for us. */
+static void follow_command_into_stop(void)
+{
+	siginfo_t info = { 0 };
+
+	if (relay.terminal >= 0 &&
+	    !waitid(P_PID, relay.command, &info, WSTOPPED | WNOHANG) &&
+	    info.si_pid && is_job_control(info.si_status) &&
+	    tcgetpgrp(relay.terminal) == getpgrp())
+		stop_with_job(info.si_status);
+}
+
+static int timeout_ms(void)
+{
+	u64 now = monotonic_ns(), due = relay.waiting[0].time + SETTLE;
+
+	if (relay.count)
+		return (int)((MAX(due, now) - now) / NSEC_PER_MSEC) + 1;
+	return relay.terminal < 0 ? -1 : (int)(SETTLE / NSEC_PER_MSEC);
 }
 
 /* The reader forks meanwhile, so this takes no lock and allocates nothing. */
@@ -225,17 +227,15 @@ static void *run_relay(void *unused)
 		struct pollfd fds[] = {
 			{ relay.count < WAITING_MAX ? relay.signals : -1,
 			  POLLIN },
-			{ relay.witness, POLLIN },
+			{ witness_fd(), POLLIN },
 		};
-		u64 now = monotonic_ns(), due = relay.waiting[0].time + SETTLE;
+		u64 now;
 
-		poll(fds, ARRAY_SIZE(fds),
-		     relay.count ?
-			     (int)((MAX(due, now) - now) / NSEC_PER_MSEC) + 1 :
-			     -1);
+		poll(fds, ARRAY_SIZE(fds), timeout_ms());
+		follow_command_into_stop();
 		receive(monotonic_ns());
 		now = monotonic_ns();
-		hear_witness(now);
+		witness_hear(now);
 		while (relay.count && now >= relay.waiting[0].time + SETTLE) {
 			pass_on(&relay.waiting[0]);
 			memmove(relay.waiting, relay.waiting + 1,
@@ -263,11 +263,16 @@ int signals_catch(pid_t command)
 
 	(command ? list_passed_on : list_stops)(&set);
 	pthread_sigmask(SIG_BLOCK, &set, NULL);
+	if (command)
+		witness_post(&set);
 	relay.reader = pthread_self();
 	relay.command = command;
 	relay.signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (command)
 		relay.command_fd = (int)syscall(SYS_pidfd_open, command, 0);
+	if (command && getpgrp() == getpid())
+		relay.terminal =
+			open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (relay.signals < 0 || (command && relay.command_fd < 0))
 		return fail("cannot watch for signals: %s; raise 'ulimit -n'",
 			    strerror(errno));

@@ -5,9 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Call it after forking the command, and before mapping any ring. */
-void signals_post_witness(void);
-/* From now on, signals go on to @command, unless that is 0. May fail(). */
+/* From now on, signals go on to @command, unless that is 0. Call it before mapping any ring. May fail(). */
 int signals_catch(pid_t command);
 
 /* How often the user has asked us to stop. */

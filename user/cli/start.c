@@ -11,22 +11,20 @@
 #include "handover/signs.h"
 #include "launch/left-off.h"
 #include "launch/python.h"
+#include "launch/spare-libraries.h"
 
 static void add_for_library(const struct launch *launch,
 			    struct additions *additions)
 {
 	struct stat pids = { 0 };
+	g_autofree char *spare = spare_libraries_offer();
 	g_autofree char *reader = NULL;
 
 	stat("/proc/self/ns/pid", &pids);
 	reader = g_strdup_printf("%d:%llu", getpid(), (u64)pids.st_ino);
-	scratch_offer_libraries(launch->scratch);
 	additions_set(additions, READER_VARIABLE, reader);
 	additions_set(additions, SPOOL_VARIABLE, launch->spool->path);
-	additions_set(additions, SPARE_LIBRARIES_VARIABLE,
-		      launch->scratch->has_libraries ?
-			      launch->scratch->folder.path :
-			      NULL);
+	additions_set(additions, SPARE_LIBRARIES_VARIABLE, spare);
 	if (!launch->options->leave_runtimes)
 		agent_switch_on(launch->agent_options, additions);
 }
@@ -72,11 +70,15 @@ static void tell_if_left_off(const struct runtime *runtime, unsigned int signs)
 static void print_notices(const struct launch *launch,
 			  const struct command *command, bool has_python)
 {
-	tell_if_left_off(runtime_node, command->signs);
+	tell_if_left_off(runtime_node, command->signs & ~SIGN_FILE_LIMITS);
 	if (has_python && command->signs & SIGNS_PYTHON)
 		tell_if_left_off(runtime_python, command->signs);
 	else if (has_python)
 		switched_tell_cost(launch->switched, runtime_python);
+	if (has_python && !(command->signs & SIGNS_PYTHON) &&
+	    !command->has_library)
+		fputs("jitprof-read: without the preloaded library, CPython can overflow a small stack, and can write its jitdump into a file of a program that closes all descriptors; leave out --no-preload\n",
+		      stderr);
 	if (launch->options->preload == PRELOAD_ALWAYS && !command->has_library)
 		fputs("jitprof-read: the command runs without the preloaded library, as it has another C library, is set-id, or may not read the library\n",
 		      stderr);

@@ -11,7 +11,7 @@
 struct launch {
 	const struct record_options *options;
 	const struct spool *spool;
-	struct scratch *scratch;
+	const struct scratch *scratch;
 	const char *agent_options;
 	bool with_module;
 	struct switched *switched;

@@ -12,6 +12,8 @@
 #define SPARE_SPOOL_VARIABLE "JITPROF_SPARE_SPOOL"
 /* The reader holds a lock on this file in each spool for as long as it records. */
 #define SPOOL_LOCK_NAME "lock"
+/* It makes this one when the recording is over, for those who cannot try the lock. */
+#define SPOOL_OVER_NAME "over"
 
 /* The reader gives this mode to a file that it has removed, and that nobody will read again. */
 #define SPOOL_ABANDONED_MODE 0

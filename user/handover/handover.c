@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 #include <alloca.h>
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +9,18 @@
 #include "handover/handover.h"
 #include "handover/settings.h"
 #include "handover/signs.h"
+
+/* The variables that switch runtimes on, and the signs that leave those off. */
+static const struct {
+	const char *variable;
+	unsigned int signs;
+} switches[] = {
+	{ "NODE_OPTIONS", SIGNS_NODE },
+	{ PYTHON_SWITCH_VARIABLE, SIGNS_PYTHON },
+	{ "DOTNET_PerfMapEnabled", SIGNS_DOTNET },
+	{ "ERL_AFLAGS", SIGNS_ERLANG },
+	{ "MONO_ENV_OPTIONS", SIGNS_MONO },
+};
 
 static uid_t first_uid;
 
@@ -37,8 +50,7 @@ static const char *choose_library(const struct handover *plan,
 {
 	const char *usual = settings_find("LD_PRELOAD");
 	const char *spare = settings_spare_library();
-	const struct program *program = &plan->start.program;
-	bool is_opaque = program->kind == PROGRAM_OPAQUE;
+	bool is_opaque = plan->start.program.kind == PROGRAM_OPAQUE;
 
 	if (!will_have(plan, usual) && !will_have(plan, spare))
 		return NULL;
@@ -46,24 +58,36 @@ static const char *choose_library(const struct handover *plan,
 	if (environment_get(plan->start.envp, "LD_TRACE_LOADED_OBJECTS"))
 		return NULL;
 	if (!(is_opaque && flags & HANDOVER_INSIST) &&
-	    !program_takes_library(program, plan->start.argv))
+	    !start_takes_library(&plan->start))
 		return NULL;
 	if ((is_opaque || !is_readable(usual)) && is_readable(spare))
 		return spare;
 	return is_readable(usual) ? usual : NULL;
 }
 
+/* A sign is given only where it takes a setting out, and so once for a program and its children. */
 static void judge_runtimes(struct handover *plan)
 {
 	const struct start *start = &plan->start;
+	unsigned int signs = common_hazard();
 
 	if (will_have(plan, settings_find("NODE_OPTIONS"))) {
-		plan->removes_node = node_is_set_by_user(start);
-		plan->signs |= plan->removes_node ? 0 : node_hazard(start);
-		plan->removes_node |= plan->signs & SIGNS_NODE;
+		plan->leaves_node_to_user = node_is_set_by_user(start);
+		signs |= plan->leaves_node_to_user ? 0 : node_hazard(start);
 	}
-	if (will_have(plan, settings_find(PYTHON_SWITCH_VARIABLE)))
-		plan->signs |= python_hazard(start);
+	signs |= python_hazard(start);
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++) {
+		if (will_have(plan, settings_find(switches[i].variable)))
+			plan->signs |= signs & switches[i].signs;
+	}
+}
+
+/* These clear the environment for the sake of the rights, and not of the program. */
+static bool changes_user(void)
+{
+	return getuid() != first_uid ||
+	       !strcmp(program_invocation_short_name, "sudo") ||
+	       !strcmp(program_invocation_short_name, "su");
 }
 
 void handover_plan(struct handover *plan, const char *path, char *const *argv,
@@ -88,9 +112,7 @@ void handover_plan(struct handover *plan, const char *path, char *const *argv,
 	if (plan->removes_all)
 		return;
 
-	/* sudo and su clear the environment for the sake of the rights, and not of the program. */
-	plan->restores = getuid() != first_uid &&
-			 !environment_get(plan->start.envp, SETTINGS_VARIABLE);
+	plan->restores = changes_user();
 	plan->library = choose_library(plan, flags);
 	plan->start.has_library = plan->library;
 	judge_runtimes(plan);
@@ -122,10 +144,13 @@ static void apply(const struct handover *plan, struct environment *env)
 	if (plan->library && sanitizer)
 		environment_add(env, sanitizer);
 
-	if (plan->removes_node)
-		environment_remove(env, settings_find("NODE_OPTIONS"));
-	if (plan->signs & SIGNS_PYTHON)
-		environment_remove(env, settings_find(PYTHON_SWITCH_VARIABLE));
+	if (plan->leaves_node_to_user)
+		remove_unless(env, settings_find("NODE_OPTIONS"), NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++) {
+		if (plan->signs & switches[i].signs)
+			remove_unless(env, settings_find(switches[i].variable),
+				      NULL);
+	}
 }
 
 /* Each variable is written anew at most once, but for LD_PRELOAD, which can be three times. */

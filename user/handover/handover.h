@@ -8,14 +8,15 @@
  * Deciding which of our settings a new program gets. jitprof-read does that for its command, and
  * the preloaded library for every program that the command goes on to start. So a setting stops
  * where it would do harm. Nothing here allocates memory or takes a lock, as the caller may be a
- * child of vfork(), or a signal handler.
+ * child of vfork(), or a signal handler with little stack. The caller may also have restricted its
+ * system calls, so the usual path makes only those that any program's start does, and reads its ids.
  */
 struct handover {
 	struct start start;
 	unsigned int signs; /* for the reader */
 	bool restores; /* all that a change of user has cleared */
 	bool removes_all;
-	bool removes_node;
+	bool leaves_node_to_user;
 	const char *library; /* our setting of LD_PRELOAD, or NULL for none */
 };
 

@@ -4,17 +4,34 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
+#include "common/spool.h"
 #include "common/v8.h"
 #include "handover/environment.h"
 #include "handover/hazards.h"
-#include "handover/quiet-io.h"
+#include "handover/settings.h"
 #include "handover/signs.h"
 
-#define SCRIPT_MAX (256U << 10)
-#define CHUNK_SIZE 2048
-#define CHUNK_OVERLAP 32
+#define FILE_SIZE_LEAST (1UL << 30)
+#define DESCRIPTORS_LEAST 64
 #define PYTHON_STACK_LEAST (PYTHON_STACK_NEEDED / 2)
+
+static bool is_limited(int resource, rlim_t least)
+{
+	struct rlimit limit;
+
+	return !getrlimit(resource, &limit) && limit.rlim_cur < least;
+}
+
+/* A runtime dies when its dump passes the limit, and Erlang prints that it cannot create one. */
+unsigned int common_hazard(void)
+{
+	if (is_limited(RLIMIT_FSIZE, FILE_SIZE_LEAST) ||
+	    is_limited(RLIMIT_NOFILE, DESCRIPTORS_LEAST))
+		return SIGN_FILE_LIMITS;
+	return access("/tmp", W_OK) ? SIGN_NO_TMP : 0;
+}
 
 /*
  * With the library, a shell's own children are looked at as they start. Without it, a flag
@@ -44,86 +61,39 @@ bool node_is_set_by_user(const struct start *start)
 	return has_any_flag(start, flags);
 }
 
-static bool mentions_code_cache(const char *text, size_t size)
-{
-	static const char *const words[] = { "cachedDataRejected",
-					     "createCachedData", "bytenode" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (memmem(text, size, words[i], strlen(words[i])))
-			return true;
-	}
-	return false;
-}
-
-static bool script_mentions_code_cache(const char *path)
-{
-	char chunk[CHUNK_SIZE];
-	size_t size = sizeof(chunk);
-	int fd = quiet_open(path);
-	bool found = false;
-
-	for (u64 offset = 0;
-	     !found && size == sizeof(chunk) && offset < SCRIPT_MAX;
-	     offset += sizeof(chunk) - CHUNK_OVERLAP) {
-		size = quiet_read_some(fd, chunk, sizeof(chunk), offset);
-		found = mentions_code_cache(chunk, size);
-	}
-	if (fd >= 0)
-		quiet_close(fd);
-	return found;
-}
-
-/* Only Node's arguments and the start of its main script can be seen from here. */
+/* The modules that its main script loads cannot be seen from here. */
 static bool uses_code_cache(const struct start *start)
 {
-	const char *name = start->program.name;
-	struct stat st;
+	static const char *const words[] = { "cachedDataRejected",
+					     "createCachedData",
+					     "produceCachedData", "bytenode",
+					     NULL };
 
-	if (strcmp(name, "node") != 0 && strcmp(name, "nodejs") != 0)
-		return false;
-	if (start->program.is_script)
-		return script_mentions_code_cache(start->path);
-	for (char *const *word = start->argv; *word && word[1]; word++) {
-		if (mentions_code_cache(word[1], strlen(word[1])))
-			return true;
-		if (!stat(word[1], &st) && S_ISREG(st.st_mode))
-			return script_mentions_code_cache(word[1]);
-	}
-	return false;
+	return !strncmp(start->program.name, "node", strlen("node")) &&
+	       start_mentions(start, words);
 }
 
-static bool may_drop_rights(const struct start *start)
-{
-	static const char *const launchers[] = {
-		"runuser", "setpriv", "su",	   "sudo",  "doas",
-		"gosu",	   "su-exec", "setuidgid", "chpst", "--userspec",
-	};
-
-	for (char *const *word = start->argv; !getuid() && *word; word++) {
-		for (const char *at = *word; *at; at += !!*at) {
-			size_t length = strcspn(at, " \t\n;/=");
-
-			for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
-				if (strlen(launchers[i]) == length &&
-				    !strncmp(at, launchers[i], length))
-					return true;
-			}
-			at += length;
-		}
-	}
-	return false;
-}
-
-/* V8 prints its log if it cannot create it, and must map its dump executable. */
+/*
+ * V8 prints its log if it cannot create it, and must map its dump executable. An opaque program of
+ * root's may change its user without a word.
+ */
 static bool v8_can_write_here(const struct start *start)
 {
+	bool is_opaque = start->program.kind == PROGRAM_OPAQUE;
 	struct statvfs fs;
 	struct stat st;
 
 	return !access(".", W_OK) && !stat(".", &st) && st.st_nlink &&
 	       !statvfs(".", &fs) && !(fs.f_flag & ST_NOEXEC) &&
-	       (st.st_mode & S_IWOTH || !may_drop_rights(start));
+	       (st.st_mode & S_IWOTH || getuid() ||
+		!(is_opaque || start_may_drop_rights(start)));
+}
+
+static bool can_write_in_spool(const char *variable)
+{
+	const char *spool = environment_get(settings_all(), variable);
+
+	return spool && !access(spool, W_OK);
 }
 
 /* V8 takes a snapshot or cached code only if it was made with the same flags. */
@@ -142,18 +112,26 @@ unsigned int node_hazard(const struct start *start)
 		return SIGN_NODE_CODE_CACHE;
 	if (!start->has_library && !v8_can_write_here(start))
 		return SIGN_NODE_DIRECTORY;
+	if (start->has_library && access("/tmp", W_OK) &&
+	    !can_write_in_spool(SPOOL_VARIABLE) &&
+	    !can_write_in_spool(SPARE_SPOOL_VARIABLE))
+		return SIGN_NODE_NO_SPOOL;
 	return 0;
 }
 
 unsigned int python_hazard(const struct start *start)
 {
 	const char *jit = environment_get(start->envp, "PYTHON_JIT");
-	struct rlimit stack;
 
 	if (jit && *jit && *jit != '0')
 		return SIGN_PYTHON_JIT;
-	if (!getrlimit(RLIMIT_STACK, &stack) &&
-	    stack.rlim_cur < PYTHON_STACK_LEAST)
+	if (is_limited(RLIMIT_STACK, PYTHON_STACK_LEAST))
 		return SIGN_PYTHON_STACK;
+	if (is_limited(RLIMIT_AS, RLIM_INFINITY))
+		return SIGN_PYTHON_MEMORY;
+	/* Otherwise the user has chosen --no-preload, or the command can start no other program. */
+	if (!start->has_library && (settings_find("LD_PRELOAD") ||
+				    start->program.kind != PROGRAM_NATIVE))
+		return SIGN_PYTHON_NO_LIBRARY;
 	return 0;
 }

@@ -2,7 +2,7 @@
 #ifndef JITPROF_HANDOVER_HAZARDS_H
 #define JITPROF_HANDOVER_HAZARDS_H
 
-#include "handover/program.h"
+#include "handover/start.h"
 
 /* When a runtime that we have switched on would not do what it does alone. */
 
@@ -11,16 +11,8 @@
 /* Switched on, CPython makes each call on the C stack. Its own limit on that assumes this much. */
 #define PYTHON_STACK_NEEDED (8UL << 20)
 
-/* A program that is about to be started. */
-struct start {
-	const char *path; /* or NULL, if there is no such file */
-	char *const *argv;
-	char *const *envp;
-	struct program program;
-	bool has_library;
-};
-
-/* These two return the sign that tells why the runtime must be left off, or 0. */
+/* These return the sign that tells why a runtime must be left off, or 0. */
+unsigned int common_hazard(void);
 unsigned int node_hazard(const struct start *start);
 unsigned int python_hazard(const struct start *start);
 

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <link.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "common/types.h"
@@ -17,9 +17,8 @@
 /* The kernel's limits on a script's first line, and on scripts that are interpreters. */
 #define HEAD_SIZE 256
 #define NESTING_MAX 5
-#define SEGMENTS_MAX 32
+#define SEGMENTS_AT_ONCE 8
 #define NOTES_MAX 16
-#define ARGUMENTS_MAX 32
 
 /* Flags of a single executable application, which follow its magic number. */
 #define SEA_USES_SNAPSHOT (1U << 1)
@@ -61,19 +60,36 @@ static bool is_executable(const char *path, struct stat *ret)
 	return !stat(path, ret) && S_ISREG(ret->st_mode) && ret->st_mode & 0111;
 }
 
-const char *program_find(const char *name, char room[PATH_MAX])
+static const char *search_path(void)
 {
-	const char *dir = (environ ? environment_get(environ, "PATH") : NULL) ?:
-				  "/bin:/usr/bin";
+	return (environ ? environment_get(environ, "PATH") : NULL) ?:
+		       "/bin:/usr/bin";
+}
+
+size_t program_room(const char *name)
+{
+	size_t longest = 0;
+
+	for (const char *dir = search_path(); *dir; dir += !!*dir) {
+		size_t length = strcspn(dir, ":");
+
+		longest = MAX(longest, length);
+		dir += length;
+	}
+	return MIN(longest + strnlen(name, NAME_MAX) + 2, PATH_MAX);
+}
+
+const char *program_find(const char *name, char *room, size_t size)
+{
 	size_t name_size = strlen(name) + 1;
 	struct stat st;
 
 	if (strchr(name, '/'))
 		return name;
-	for (;; dir++) {
+	for (const char *dir = search_path();; dir++) {
 		size_t length = strcspn(dir, ":");
 
-		if (length + 1 + name_size <= PATH_MAX) {
+		if (length + 1 + name_size <= size) {
 			stpcpy(stpcpy(mempcpy(room, dir, length),
 				      length ? "/" : ""),
 			       name);
@@ -93,8 +109,7 @@ static bool changes_rights(const char *path, const struct stat *st)
 	struct statvfs fs;
 
 	if (!(st->st_mode & S_ISUID && st->st_uid != getuid()) &&
-	    !(sets_group && st->st_gid != getgid()) &&
-	    !(getuid() && getxattr(path, "security.capability", NULL, 0) > 0))
+	    !(sets_group && st->st_gid != getgid()))
 		return false;
 	return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
 	       (statvfs(path, &fs) || !(fs.f_flag & ST_NOSUID));
@@ -143,22 +158,25 @@ static enum program_kind inspect_elf(struct program *program, int fd,
 				     const ElfW(Ehdr) * header)
 {
 	enum program_kind kind = PROGRAM_OPAQUE;
-	ElfW(Phdr) segments[SEGMENTS_MAX];
+	ElfW(Phdr) segments[SEGMENTS_AT_ONCE];
 	bool is_go = false;
 
 	if (memcmp(header->e_ident, our_header.e_ident, EI_VERSION) != 0 ||
-	    header->e_machine != our_header.e_machine ||
-	    header->e_phnum > SEGMENTS_MAX ||
-	    !quiet_read(fd, segments, header->e_phnum * sizeof(*segments),
-			header->e_phoff))
+	    header->e_machine != our_header.e_machine)
 		return PROGRAM_FOREIGN;
-	for (int i = 0; i < header->e_phnum; i++) {
-		if (segments[i].p_type == PT_INTERP)
-			kind = has_our_loader(fd, &segments[i]) ?
-				       PROGRAM_NATIVE :
-				       PROGRAM_FOREIGN;
-		else if (segments[i].p_type == PT_NOTE)
-			is_go |= read_notes(program, fd, &segments[i]);
+	for (size_t i = 0; i < header->e_phnum; i++) {
+		const ElfW(Phdr) *segment = &segments[i % SEGMENTS_AT_ONCE];
+		size_t count = MIN(header->e_phnum - i, SEGMENTS_AT_ONCE);
+
+		if (segment == segments &&
+		    !quiet_read(fd, segments, count * sizeof(*segment),
+				header->e_phoff + i * sizeof(*segment)))
+			return PROGRAM_FOREIGN;
+		if (segment->p_type == PT_INTERP)
+			kind = has_our_loader(fd, segment) ? PROGRAM_NATIVE :
+							     PROGRAM_FOREIGN;
+		else if (segment->p_type == PT_NOTE)
+			is_go |= read_notes(program, fd, segment);
 	}
 	return kind == PROGRAM_NATIVE && is_go ? PROGRAM_OPAQUE : kind;
 }
@@ -219,49 +237,4 @@ void program_inspect(struct program *program, const char *path)
 		path = interpreter;
 	}
 	program->kind = PROGRAM_MISSING;
-}
-
-static bool is_named(const struct program *program, const char *start)
-{
-	return !strncmp(program->name, start, strlen(start));
-}
-
-/* These run another program within their own process, with a loader that need not be ours. */
-static bool hosts_other_loader(const struct program *program)
-{
-	return is_named(program, "ld-linux") || is_named(program, "ld-musl") ||
-	       is_named(program, "ld-2.") || is_named(program, "ld.so") ||
-	       is_named(program, "libc.so") || is_named(program, "qemu-");
-}
-
-/*
- * We do not see what an opaque program starts. A launcher, such as gosu or tini, names that among
- * its arguments. BusyBox names one of its own commands, which may start anything.
- */
-static __attribute__((noinline)) bool launches_native(
-	const struct program *launcher, char *const *argv)
-{
-	bool found = false;
-	struct program program;
-	char room[PATH_MAX];
-
-	if (launcher->is_script || !*argv || is_named(launcher, "busybox") ||
-	    is_named(launcher, "chroot"))
-		return false;
-	for (int i = 1; argv[i] && i < ARGUMENTS_MAX; i++) {
-		program_inspect(&program, program_find(argv[i], room));
-		if (program.kind == PROGRAM_FOREIGN)
-			return false;
-		found |= program.kind == PROGRAM_NATIVE;
-	}
-	return found;
-}
-
-bool program_takes_library(const struct program *program, char *const *argv)
-{
-	if (hosts_other_loader(program))
-		return false;
-	return program->kind == PROGRAM_NATIVE ||
-	       (program->kind == PROGRAM_OPAQUE &&
-		launches_native(program, argv));
 }

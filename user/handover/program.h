@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* What a file will be once it is executed. Nothing here allocates memory or takes a lock. */
 
@@ -28,8 +29,8 @@ struct program {
 void program_init(void);
 void program_inspect(struct program *program, const char *path);
 /* Looks @name up as execvp() does. Returns @name, @room or NULL. */
-const char *program_find(const char *name, char room[PATH_MAX]);
-/* Whether a preloaded library is of use, and safe, in a program that gets these arguments. */
-bool program_takes_library(const struct program *program, char *const *argv);
+const char *program_find(const char *name, char *room, size_t size);
+/* The size that is enough for that. A caller may have little stack, so this is not PATH_MAX. */
+size_t program_room(const char *name);
 
 #endif

@@ -4,18 +4,18 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/spool.h"
 #include "handover/environment.h"
-#include "handover/quiet-io.h"
 #include "handover/settings.h"
 
 /* These are constant once the process has started. */
 static char whole[SETTINGS_SIZE_MAX], parts[SETTINGS_SIZE_MAX];
 static char *settings[SETTINGS_MAX + 2];
-static char spare_library[PATH_MAX], lock[PATH_MAX], spare_lock[PATH_MAX];
+static char spare_library[PATH_MAX], over[PATH_MAX], spare_over[PATH_MAX];
+static char readers_directory[32];
 static pid_t reader;
 static u64 readers_namespace;
 
@@ -57,13 +57,15 @@ void settings_init(const char *list)
 
 	make_path(spare_library, "LD_PRELOAD=", SPARE_LIBRARIES_VARIABLE,
 		  PRELOAD_LIBRARY);
-	make_path(lock, "", SPOOL_VARIABLE, SPOOL_LOCK_NAME);
-	make_path(spare_lock, "", SPARE_SPOOL_VARIABLE, SPOOL_LOCK_NAME);
+	make_path(over, "", SPOOL_VARIABLE, SPOOL_OVER_NAME);
+	make_path(spare_over, "", SPARE_SPOOL_VARIABLE, SPOOL_OVER_NAME);
 	read_number(read_number(environment_get(settings, READER_VARIABLE) ?:
 									     "",
 				&pid),
 		    &readers_namespace);
 	reader = (pid_t)pid;
+	snprintf(readers_directory, sizeof(readers_directory), "/proc/%d",
+		 reader);
 }
 
 char *const *settings_all(void)
@@ -83,25 +85,19 @@ const char *settings_spare_library(void)
 	return *spare_library ? spare_library : NULL;
 }
 
+/* /proc may also hide a reader that is another user's. */
 static bool reader_is_gone(void)
 {
 	struct stat st;
 
-	return reader > 0 && kill(reader, 0) && errno == ESRCH &&
+	return reader > 0 && access(readers_directory, F_OK) &&
 	       !stat("/proc/self/ns/pid", &st) &&
-	       st.st_ino == readers_namespace;
+	       st.st_ino == readers_namespace && kill(reader, 0) &&
+	       errno == ESRCH;
 }
 
 bool recording_is_over(void)
 {
-	int fd = quiet_open(spare_lock);
-	bool is_free;
-
-	if (fd < 0)
-		fd = quiet_open(lock);
-	if (fd < 0)
-		return reader_is_gone();
-	is_free = !flock(fd, LOCK_SH | LOCK_NB);
-	quiet_close(fd);
-	return is_free;
+	return !access(spare_over, F_OK) || !access(over, F_OK) ||
+	       reader_is_gone();
 }

@@ -8,15 +8,16 @@
 
 #define NAME "jitprof-sign-"
 #define PATH "/memfd:" NAME
+#define DIGITS 12
 
 void signs_give(unsigned int signs)
 {
-	char name[] = NAME "00";
+	char name[sizeof(NAME) + DIGITS] = NAME;
 	void *page;
 	int fd;
 
-	name[strlen(NAME)] = (char)('0' + signs / 8);
-	name[strlen(NAME) + 1] = (char)('0' + signs % 8);
+	for (int i = 0; i < DIGITS; i++)
+		name[strlen(NAME) + i] = signs >> i & 1 ? '1' : '0';
 	fd = signs ? memfd_create(name, MFD_CLOEXEC) : -1;
 	if (fd < 0)
 		return;
@@ -28,10 +29,12 @@ void signs_give(unsigned int signs)
 
 unsigned int signs_of_path(const char *path)
 {
-	const char *digits = path + strlen(PATH);
+	unsigned int signs = 0;
 
-	if (strncmp(path, PATH, strlen(PATH)) != 0 ||
-	    strspn(digits, "01234567") != 2)
+	if (strncmp(path, PATH, strlen(PATH)) != 0)
 		return 0;
-	return (digits[0] - '0') * 8 + digits[1] - '0';
+	path += strlen(PATH);
+	for (int i = 0; i < DIGITS && path[i]; i++)
+		signs |= (unsigned int)(path[i] == '1') << i;
+	return signs;
 }

@@ -49,8 +49,8 @@ static void run_when_told(int gate, char *const *argv,
 	char go;
 
 	handover_init(additions_list(additions));
-	handover_plan(&plan, program_find(*argv, room), argv, additions->env,
-		      flags);
+	handover_plan(&plan, program_find(*argv, room, sizeof(room)), argv,
+		      additions->env, flags);
 	report.signs = plan.signs;
 	report.has_library = plan.library;
 	send(gate, &report, sizeof(report), MSG_NOSIGNAL);

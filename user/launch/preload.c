@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "handover/program.h"
+#include "handover/start.h"
 #include "launch/preload.h"
 #include "launch/runtimes.h"
 
@@ -88,12 +88,13 @@ static bool can_start_others(const char *path)
 static bool is_useful(const char *path, char *const *argv)
 {
 	g_autofree char *target = path ? realpath(path, NULL) : NULL;
-	struct program program;
+	struct start start = { path, argv };
+	const struct program *program = &start.program;
 
 	program_init();
-	program_inspect(&program, path);
-	return target && program_takes_library(&program, argv) &&
-	       (program.is_script || program.kind == PROGRAM_OPAQUE ||
+	program_inspect(&start.program, path);
+	return target && start_takes_library(&start) &&
+	       (program->is_script || program->kind == PROGRAM_OPAQUE ||
 		runtime_is_started_by(target) || can_start_others(target));
 }
 

@@ -43,6 +43,7 @@ const struct runtime runtimes[] = {
 		.image = "/libcoreclr\\.so$",
 		.files = { "jit-PID.dump", "perf-PID.map", "perfinfo-PID.map" },
 		.launchers = "/dotnet$",
+		.signs = SIGNS_DOTNET,
 	},
 	{
 		.name = "CPython 3.13+",
@@ -78,6 +79,7 @@ const struct runtime runtimes[] = {
 			"\\+JPperf|emu_flavor\\s+emu|(?s)-JPperf.*-JPperf",
 		.image = "/beam\\.[a-z.]*smp$",
 		.files = { "jit-PID.dump", "perf-PID.map" },
+		.signs = SIGNS_ERLANG,
 		.would_fail = erlang_lacks_jit,
 	},
 	{
@@ -91,6 +93,7 @@ const struct runtime runtimes[] = {
 			      { "MONO_DEBUG", "disable_omit_fp", "," } },
 		.users_choice = "--jit(map|dump)",
 		.image = "/mono(-sgen|-boehm)?$",
+		.signs = SIGNS_MONO,
 		.files = { "perf-PID.map" },
 	},
 	{

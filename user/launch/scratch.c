@@ -6,11 +6,9 @@
 #include <unistd.h>
 
 #include "base/lock.h"
-#include "base/outfile.h"
 #include "base/remove.h"
-#include "common/jvm.h"
+#include "common/types.h"
 #include "launch/ledger.h"
-#include "launch/preload.h"
 #include "launch/scratch.h"
 
 #define PREFIX ".jitprof-run-"
@@ -18,7 +16,7 @@
 
 static const char *const places[] = { "/tmp", "/var/tmp", "/dev/shm" };
 
-/* Libraries and jitdumps must be mapped executable. */
+/* A jitdump must be mapped executable. */
 static bool make_in(struct scratch *scratch, const char *place)
 {
 	g_autofree char *path = g_strdup_printf("%s/" PREFIX "XXXXXX", place);
@@ -46,48 +44,6 @@ void scratch_create(struct scratch *scratch, bool for_command)
 		spool_exit(&scratch->spool);
 		scratch->spool = SPOOL_NONE;
 	}
-}
-
-static bool everyone_may_read(const char *file)
-{
-	g_autofree char *path = realpath(file, NULL);
-	mode_t needed = S_IROTH;
-	struct stat st;
-
-	for (; path && *path; *strrchr(path, '/') = '\0', needed = S_IXOTH) {
-		if (stat(path, &st) || !(st.st_mode & needed))
-			return false;
-	}
-	return true;
-}
-
-static bool copy_library(const struct scratch *scratch, const char *name)
-{
-	g_autofree char *path = library_path(name);
-	int from = open(path, O_RDONLY | O_CLOEXEC);
-	int to = from < 0 ?
-			 -1 :
-			 openat(scratch->folder.fd, name,
-				O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	bool done = to >= 0 && !outfile_copy_all(to, from) && !fchmod(to, 0644);
-
-	if (from >= 0)
-		close(from);
-	if (to >= 0)
-		close(to);
-	return done;
-}
-
-void scratch_offer_libraries(struct scratch *scratch)
-{
-	g_autofree char *preload = library_path(PRELOAD_LIBRARY);
-	g_autofree char *agent = library_path(JVM_AGENT_LIBRARY);
-
-	if (geteuid() || !scratch->spool.path ||
-	    (everyone_may_read(preload) && everyone_may_read(agent)))
-		return;
-	scratch->has_libraries = copy_library(scratch, PRELOAD_LIBRARY);
-	copy_library(scratch, JVM_AGENT_LIBRARY);
 }
 
 void scratch_remove(struct scratch *scratch)

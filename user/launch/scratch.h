@@ -5,15 +5,14 @@
 #include "launch/spool.h"
 
 /*
- * A directory in /tmp that lasts for one run of the reader. It has the spare spool, the spare
- * libraries, and the ledger. If the reader is killed, the same user's next run clears it.
+ * A directory in /tmp that lasts for one run of the reader. It has the spare spool
+ * and the ledger. If the reader is killed, the same user's next run clears it.
  */
 struct scratch {
 	struct folder folder;
 	int lock;
 	struct folder ledger; /* see launch/ledger.h */
 	struct spool spool;
-	bool has_libraries;
 };
 
 #define SCRATCH_NONE                        \
@@ -24,8 +23,6 @@ struct scratch {
 
 /* Whatever cannot be made is left out, and the recording goes on without it. */
 void scratch_create(struct scratch *scratch, bool for_command);
-/* Copies our libraries there, if the command could change to a user who may not read them. */
-void scratch_offer_libraries(struct scratch *scratch);
 void scratch_remove(struct scratch *scratch);
 
 void scratch_clear_abandoned(void);

@@ -59,6 +59,8 @@ int spool_create(struct spool *spool, const struct folder *parent,
 
 void spool_unlock(struct spool *spool)
 {
+	if (spool->lock >= 0)
+		mkdirat(spool->folder.fd, SPOOL_OVER_NAME, 0700);
 	lock_release(&spool->lock);
 }
 

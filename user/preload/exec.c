@@ -82,9 +82,9 @@ static int start(struct call *call, const char *path, char *const *envp)
 
 static int search_and_start(struct call *call, char *const *envp)
 {
-	char room[PATH_MAX];
+	size_t size = program_room(call->file);
 	int saved = errno;
-	const char *path = program_find(call->file, room);
+	const char *path = program_find(call->file, alloca(size), size);
 
 	errno = saved;
 	return start(call, path, envp);
@@ -92,11 +92,13 @@ static int search_and_start(struct call *call, char *const *envp)
 
 static int start_at(struct call *call, char *const *envp)
 {
-	char path[PATH_MAX];
+	size_t size = sizeof("/proc/self/fd/-2147483648/") +
+		      strnlen(call->file, PATH_MAX);
+	char *path = alloca(size);
 
 	if (call->fd == AT_FDCWD || *call->file == '/')
 		return start(call, call->file, envp);
-	snprintf(path, sizeof(path), "/proc/self/fd/%d%s%s", call->fd,
+	snprintf(path, size, "/proc/self/fd/%d%s%s", call->fd,
 		 *call->file ? "/" : "", call->file);
 	return start(call, path, envp);
 }

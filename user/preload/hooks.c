@@ -2,8 +2,8 @@
 /*
  * libjitprof-preload.so: stands in front of libc's functions for opening and
  * writing files, so that the module stamps each record of a program's jitdump
- * before the call that completes it returns. Every call goes on to libc as it
- * was made. In a process without a jitdump a write goes there by a jump, so it costs
+ * before the call that completes it returns. A call goes on to libc as it was
+ * made, unless it is about a file that exists only for us. In a process without a jitdump a write goes there by a jump, so it costs
  * next to nothing, and leaves no frame of ours in a profile.
  */
 
@@ -14,8 +14,10 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
+#include <linux/close_range.h>
 
 #include "preload/hook.h"
+#include "preload/python-dump.h"
 #include "preload/redirect.h"
 #include "preload/streams.h"
 
@@ -42,7 +44,8 @@ static int open_path(int (*next)(const char *, int, ...), const char *path,
 {
 	int fd;
 
-	if (!redirect_dump(path, flags, &fd))
+	if (!redirect_dump(path, flags, &fd) &&
+	    !python_dump_open(path, flags, mode, &fd))
 		fd = next(path, flags, mode);
 	return opened(fd, path);
 }
@@ -80,33 +83,64 @@ HOOK(int, creat64, const char *path, mode_t mode)
 
 HOOK(int, close, int fd)
 {
+	/* The program gets the answer that it would get without us. */
+	if (python_dump_among(fd, fd) >= 0)
+		return NEXT(close)(-1);
 	stream_closing(fd);
 	return NEXT(close)(fd);
 }
 
+static int close_all(int (*next)(unsigned int, unsigned int, int),
+		     unsigned int first, unsigned int last, int flags)
+{
+	if (!(flags & CLOSE_RANGE_CLOEXEC))
+		streams_closing(first, last);
+	return next(first, last, flags);
+}
+
 HOOK(int, close_range, unsigned int first, unsigned int last, int flags)
 {
-	if (!flags)
-		streams_closing(first, last);
-	return NEXT(close_range)(first, last, flags);
+	int found = python_dump_among(first, last), ret = 0;
+	unsigned int kept = found;
+
+	if (found < 0)
+		return close_all(NEXT(close_range), first, last, flags);
+	if (first < kept)
+		ret = close_all(NEXT(close_range), first, kept - 1, flags);
+	if (!ret && kept < last)
+		ret = close_all(NEXT(close_range), kept + 1, last, flags);
+	return ret;
 }
 
 HOOK(void, closefrom, int first)
 {
-	streams_closing(first < 0 ? 0 : first, ~0U);
+	int kept;
+
+	first = first < 0 ? 0 : first;
+	kept = python_dump_among(first, ~0U);
+	for (; first <= kept; first++)
+		hook_close(first);
+	streams_closing(first, ~0U);
 	NEXT(closefrom)(first);
+}
+
+static void replacing(int from, int to)
+{
+	if (from == to)
+		return;
+	python_dump_give_way(to);
+	stream_closing(to);
 }
 
 HOOK(int, dup2, int from, int to)
 {
-	if (from != to)
-		stream_closing(to);
+	replacing(from, to);
 	return NEXT(dup2)(from, to);
 }
 
 HOOK(int, dup3, int from, int to, int flags)
 {
-	stream_closing(to);
+	replacing(from, to);
 	return NEXT(dup3)(from, to, flags);
 }
 
@@ -168,6 +202,7 @@ HOOK(FILE *, fopen64, const char *path, const char *mode)
 
 HOOK(int, fclose, FILE *file)
 {
+	python_dump_closed(descriptor_of(file));
 	stream_closing(descriptor_of(file));
 	return NEXT(fclose)(file);
 }
@@ -179,6 +214,7 @@ static size_t put_items(size_t (*next)(const void *, size_t, size_t, FILE *),
 	struct stream *stream = stream_begin_write(descriptor_of(file), file);
 	size_t ret = next(items, size, count, file);
 
+	python_dump_written(file, descriptor_of(file));
 	stream_end_write(stream, &(struct iovec){ (void *)items, size * ret },
 			 (ssize_t)(size * ret));
 	return ret;

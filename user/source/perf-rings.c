@@ -254,19 +254,30 @@ int perf_rings_open(struct perf_rings *rings, const struct target *target)
 	return ret;
 }
 
+/* Where the limits leave no room for two sets. What the old rings still had falls in the pause. */
+static int replace(struct perf_rings *rings, GArray *no_tids)
+{
+	int ret;
+
+	detach(rings);
+	rings->losses = (struct losses){ rings->losses.record_type };
+	ret = attach(rings, no_tids);
+	if (ret)
+		return perf_rings_explain(ret, &(struct target){ no_tids });
+	perf_evlist__enable(rings->evlist);
+	return 0;
+}
+
 /* The old events run until the new ones are ready, so the pause is that of switching over. */
 int perf_rings_reopen(struct perf_rings *rings)
 {
 	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	struct perf_rings old = *rings;
-	int ret = attach(rings, no_tids);
+	int ret = try_attach(rings, no_tids);
 
 	if (ret) {
 		*rings = old;
-		return ret == -ENODEV ?
-			       1 :
-			       perf_rings_explain(ret,
-						  &(struct target){ no_tids });
+		return ret == -ENODEV ? 1 : replace(rings, no_tids);
 	}
 	perf_evlist__disable(old.evlist);
 	perf_evlist__enable(rings->evlist);
