@@ -102,12 +102,14 @@ def pipeline():
 
 PROGRAMS = [npm, node_tests, maven, csharp_compiler, python_tests, pipeline]
 WHO = ["root", "user", "changed"]
-# The emulator takes minutes for the others.
-QUICK_IN_GUEST = [(pipeline, "user"), (python_tests, "changed")]
+# Only --matrix runs the rest of the guest's cases, and these of the host's.
+QUICK_IN_GUEST = [(pipeline, "user"), (pipeline, "changed")]
+SLOW_ON_HOST = [(maven, "root"), (maven, "user"), (csharp_compiler, "user")]
 
 
 def case(where, program, who):
-    is_quick = where == HOST or (program, who) in QUICK_IN_GUEST
+    is_quick = ((program, who) not in SLOW_ON_HOST if where == HOST
+                else (program, who) in QUICK_IN_GUEST)
     return pytest.param(where, program, who,
                         marks=[] if is_quick else pytest.mark.matrix)
 

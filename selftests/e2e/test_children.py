@@ -15,6 +15,13 @@ WAYS = ("execve execv execvp execvpe execl execlp execle fexecve execveat "
 needs_root = pytest.mark.skipif(os.geteuid(), reason="chroot needs root")
 
 
+@pytest.fixture
+def host(host):
+    """These tests are of the preloaded library, which is never sanitized."""
+    host.sanitized = False
+    return host
+
+
 @pytest.fixture(scope="module")
 def hello(tmp_path_factory):
     """Programs that print a word and exit with 7, and a root with one."""

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Whole stacks of a JVM that keeps no frame pointers."""
 
+import re
+
 import pytest
 
 from graphs import check_graph, is_whole, share
@@ -85,7 +87,13 @@ def test_exceptions_leave_no_stale_frames(host, classes, version):
     assert ("Parks.fail", "Parks.fail") in check_graph(stacks, {
         "Parks.main": {None}, "Parks.survive": {"Parks.main"},
         "Parks.fail": {"Parks.survive", "Parks.fail"}})
-    assert share(stacks, is_whole) > 90
+    # A sample in one of these stubs has no known caller, and their share of
+    # the time depends on the machine. Samples in what they call must be whole.
+    elsewhere = {
+        stack: count for stack, count in stacks.items()
+        if not re.fullmatch(r"\[cut\];[^;]*(Exception|rethrow)[^:]*",
+                            ";".join(stack))}
+    assert share(elsewhere, is_whole) > 97
 
 
 def test_a_virtual_thread_is_cut_where_it_was_parked(host, classes):

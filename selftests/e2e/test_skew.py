@@ -104,8 +104,8 @@ def test_short_processes_keep_their_mappings(guest):
     result = guest.run_skewed(10000, """
         cp "$PROGRAMS/hop" /tmp
         for source in module perf; do
-            "$READER" --source $source --unwind fp -F 1999 -o $source -- \\
-                /tmp/hop 40
+            "$READER" --source $source --unwind fp -F 1999 -o $source \\
+                --no-preload -- /tmp/hop 40
         done
         record --preload -o forks -- "$PROGRAMS/dumper" write quick_forks
         record --no-preload -o file -- "$PROGRAMS/dumper" write plain""")
