@@ -10,7 +10,7 @@ import pytest
 
 from jvms import stacks_of
 from readers import only
-from rig import HOST, KERNELS, ROOT, WORKLOADS
+from rig import HOST, KERNELS, ROOT, WORKLOADS, Machine
 from runtimes import fetch
 
 Program = collections.namedtuple("Program", "command files status says frame")
@@ -133,7 +133,11 @@ def outcome(directory):
     case(where, program, who) for where in (HOST, KERNELS[-1])
     for program in PROGRAMS for who in WHO])
 def test_alone_and_profiled(machine_at, tmp_path, where, program, who):
-    machine, program = machine_at(where, tmp_path), program()
+    machine = machine_at(where, tmp_path)
+    # With SMAP, QEMU 7.2 crashes the guest at the IRET in .NET's exceptions.
+    if where != HOST and program is csharp_compiler:
+        machine = Machine(where, tmp_path, "--append", "clearcpuid=cx16,smap")
+    program = program()
     (tmp_path / "project").mkdir()
     for name, text in program.files.items():
         path = tmp_path / "project" / name

@@ -169,14 +169,18 @@ def test_a_snapshot_that_is_built_under_jitprof_works_alone(host):
     assert result.stdout == "restored\n"
 
 
-@pytest.mark.matrix
-def test_so_does_one_in_a_single_executable(host):
-    (host / "sea.json").write_text(
-        '{"main": "entry.js", "output": "app", "useSnapshot": true}')
-    result = host.run(SNAPSHOT.format(node(26)) + f"""
-        {node(26)} --build-sea sea.json >&2
-        LD_LIBRARY_PATH={fetch("node-26")}/lib record -- ./app""")
-    assert result.stdout == "restored\n"
+@pytest.mark.parametrize("flags, is_on", [(1, True), (2, False), (4, False)],
+                         ids=["plain", "snapshot", "cached code"])
+def test_so_does_one_in_a_single_executable(host, flags, is_on):
+    """The packaged Nodes cannot be made into one, so this has only the note
+    that such an executable has."""
+    (host / "app.c").write_text(f"""
+        #include <stdlib.h>
+        __attribute__((section(".note.sea"), aligned(4), used))
+        static const struct {{ int head[3]; char name[16]; int blob[8]; }}
+        note = {{ {{ 14, 32 }}, "NODE_SEA_BLOB", {{ 0x143da20, {flags} }} }};
+        int main(void) {{ return !getenv("NODE_OPTIONS"); }}""")
+    host.run("gcc app.c -o app; record -- ./app", status=int(not is_on))
 
 
 @pytest.mark.parametrize("arguments", ["load.js", "load", "-r ./pre load.js"])

@@ -42,6 +42,7 @@ void overtaking_forget(void);
 void JNICALL on_thread(jvmtiEnv *env, JNIEnv *jni, jthread thread);
 void threads_init(JNIEnv *jni);
 void threads_list(JNIEnv *jni);
+/* Whether that has met a carrier of virtual threads. */
 bool threads_include_virtual(void);
 u64 thread_java_id(JNIEnv *jni, jthread thread);
 

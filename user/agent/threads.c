@@ -13,12 +13,11 @@
 static jfieldID id_field;
 static jfieldID native_field;
 
-/* The JDK starts helper threads of such names with the first virtual thread. */
 static bool has_virtual_threads;
 
 bool threads_include_virtual(void)
 {
-	return __atomic_load_n(&has_virtual_threads, __ATOMIC_RELAXED);
+	return has_virtual_threads;
 }
 
 static jfieldID find_field(JNIEnv *jni, jclass type, const char *name)
@@ -58,8 +57,6 @@ static void log_thread(JNIEnv *jni, jthread thread, u32 tid)
 	if ((*jvmti)->GetThreadInfo(jvmti, thread, &info))
 		return;
 	hotspot_mend_text(info.name);
-	if (!strncmp(info.name, "VirtualThread-", strlen("VirtualThread-")))
-		__atomic_store_n(&has_virtual_threads, true, __ATOMIC_RELAXED);
 	session_log(&record, sizeof(record), info.name, NULL);
 	release(info.name);
 	(*jni)->DeleteLocalRef(jni, info.thread_group);
@@ -70,6 +67,19 @@ static void log_thread(JNIEnv *jni, jthread thread, u32 tid)
 void JNICALL on_thread(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
 	log_thread(jni, thread, gettid());
+}
+
+static void note_if_carrier(JNIEnv *jni, jthread thread)
+{
+	jclass type = (*jni)->GetObjectClass(jni, thread);
+	char *signature;
+
+	if (!(*jvmti)->GetClassSignature(jvmti, type, &signature, NULL)) {
+		has_virtual_threads |=
+			!strcmp(signature, "Ljdk/internal/misc/CarrierThread;");
+		release(signature);
+	}
+	(*jni)->DeleteLocalRef(jni, type);
 }
 
 void threads_list(JNIEnv *jni)
@@ -90,6 +100,7 @@ void threads_list(JNIEnv *jni)
 		/* If it has ended meanwhile, that was read from freed memory. */
 		if (tid && read_field(jni, threads[i], native_field))
 			log_thread(jni, threads[i], tid);
+		note_if_carrier(jni, threads[i]);
 		(*jni)->DeleteLocalRef(jni, threads[i]);
 	}
 	release(threads);
