@@ -35,6 +35,7 @@ SCRIPT = f"""
             sh -c '
             "$PROGRAMS/shapes" child 0.2
             echo $$ >/sys/fs/cgroup/app/inner/cgroup.procs
+            while [ $((calls += 1)) -lt 2000 ]; do : </proc/self/stat; done
             exec "$EXAMPLE" 0.1 0.5' >/dev/null
     done
     /tmp/reader -o vfork -e off-cpu -- "$PROGRAMS/caller" vfork
