@@ -3,20 +3,15 @@
 #define JITPROF_BASE_THREAD_H
 
 #include <glib.h>
-#include <signal.h>
 
-/* Signals are for the main thread, whose waits they end. May return NULL. */
-static inline GThread *thread_start(const char *name, GThreadFunc run,
-				    void *context)
-{
-	sigset_t all, old;
-	GThread *thread;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &old);
-	thread = g_thread_try_new(name, run, context, NULL);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return thread;
-}
+/*
+ * Signals are for the main thread, whose waits they end, so the new thread blocks them all.
+ * Returns NULL if there can be no thread.
+ *
+ * The child of a fork inherits the locks that other threads hold, and waits for them forever.
+ * A thread takes locks while it starts, so this returns only when @run is about to be called.
+ * If the reader may fork while @run is at work, @run must take no lock and allocate nothing.
+ */
+GThread *thread_start(const char *name, GThreadFunc run, void *context);
 
 #endif /* JITPROF_BASE_THREAD_H */

@@ -73,17 +73,24 @@ static void empty_spooled(int spool, const char *name)
 /* For the files of programs that start later, and that the preloaded library does not reach. */
 static void empty_spool(int spool)
 {
-	struct dirent **entries = NULL;
-	int count = scandirat(spool, ".", &entries, NULL, NULL);
+	int listing = openat(spool, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct dirent64 room[16];
+	ssize_t size;
 
-	for (int i = 0; i < count; i++) {
-		empty_spooled(spool, entries[i]->d_name);
-		free(entries[i]);
+	if (listing < 0)
+		return;
+	while ((size = getdents64(listing, room, sizeof(room))) > 0) {
+		const struct dirent64 *entry;
+
+		for (ssize_t at = 0; at < size; at += entry->d_reclen) {
+			entry = (const void *)((const char *)room + at);
+			empty_spooled(spool, entry->d_name);
+		}
 	}
-	free(entries);
+	close(listing);
 }
 
-/* The reader forks meanwhile, so this takes none of GLib's locks. */
+/* The reader forks meanwhile, so this takes no lock and allocates nothing, as opendir() would. */
 static void *keep_empty(void *context)
 {
 	const struct leftovers *leftovers = context;
