@@ -2,6 +2,7 @@
 """Runs shell scripts on this machine or in a guest."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -37,6 +38,21 @@ ENV = {
 }
 
 
+def run_in_time(command, seconds, **options):
+    """`timeout` asks its process group to end, and waits only for its child.
+
+    A process that ignores the request would keep the pipes open for good.
+    """
+    with subprocess.Popen(["timeout", str(seconds), *command],
+                          **options) as process:
+        try:
+            output = process.communicate(timeout=seconds * 1.1)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, *output)
+
+
 class Machine:
     """In scripts, `record` is jitprof-read with this machine's source."""
 
@@ -49,14 +65,15 @@ class Machine:
         self.sanitized = where == HOST
 
     def execute(self, command):
+        options = dict(
+            cwd=self.directory, env=ENV, stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+            errors="backslashreplace")
         if self.where == HOST:
-            command = ["timeout", "300", *command]
-        else:
-            command = [ROOT / "scripts" / "vm", "--kernel", self.where,
-                       *self.vm_options, "--", *command]
+            return run_in_time(command, 300, **options)
         return subprocess.run(
-            command, cwd=self.directory, env=ENV, stdin=subprocess.DEVNULL,
-            capture_output=True, text=True, errors="backslashreplace")
+            [ROOT / "scripts" / "vm", "--kernel", self.where,
+             *self.vm_options, "--", *command], **options)
 
     def run(self, script, status=0):
         prelude = f"""
