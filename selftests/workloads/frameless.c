@@ -128,12 +128,15 @@ static APART void run_on_garbage(void)
 
 int main(int argc, char **argv)
 {
+	double end;
+
 	CHECK(argc == 3 && !jitprof_open(&jp));
 	page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	CHECK(page != MAP_FAILED);
 
-	while ((double)clock() < strtod(argv[2], NULL) * CLOCKS_PER_SEC) {
+	end = (double)clock() + strtod(argv[2], NULL) * CLOCKS_PER_SEC;
+	while ((double)clock() < end) {
 		if (!strcmp(argv[1], "garbage")) {
 			run_on_garbage();
 		} else {

@@ -26,7 +26,8 @@ def ten(unit):
 def main():
     """Rounds vary, or they could keep step with the sampling."""
     unit = 0
-    while time.process_time() < float(sys.argv[1]):
+    end = time.process_time() + float(sys.argv[1])
+    while time.process_time() < end:
         unit = 500 + (unit + 117) % 1000
         sixty(unit)
         thirty(unit)

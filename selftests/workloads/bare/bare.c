@@ -73,7 +73,8 @@ static APART void descend(int depth)
 int main(int argc, char **argv)
 {
 	struct itimerval often = { { 0, 7300 }, { 0, 7300 } };
-	double end = strtod(argv[1], NULL) * CLOCKS_PER_SEC;
+	/* In a guest on a busy host, starting alone can take half a second of CPU time. */
+	double end = (double)clock() + strtod(argv[1], NULL) * CLOCKS_PER_SEC;
 
 	while (argc > 2 && (double)clock() < end)
 		descend((int)strtol(argv[2], NULL, 10));
