@@ -126,6 +126,29 @@ def test_a_sandboxed_handler_with_little_stack_can_start_one(host):
     assert said_by(host, "", "./cramped") == "hello\n"
 
 
+@pytest.mark.parametrize("way", ["posix_spawnp", "execvp"])
+@pytest.mark.parametrize("command, mode", [
+    ("node read.js", 644), ("busybox sh read.sh", 755)])
+def test_a_lock_on_a_file_among_its_arguments_holds(host, way, command, mode):
+    """Closing any descriptor of the file would release the lock."""
+    (host / "read.js").write_text(
+        "process.stdout.write(require('child_process').execSync('./try'))")
+    (host / "read.sh").write_text("./try; true")
+    (host / "try").write_text("""#!/usr/bin/python3
+import fcntl
+try: fcntl.lockf(open("data", "w"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+except OSError: print("locked")""")
+    (host / "lock.py").write_text("""if True:
+        import fcntl, os, sys
+        _, way, *command = sys.argv
+        data = open("data", "w"); os.set_inheritable(data.fileno(), True)
+        fcntl.lockf(data, fcntl.LOCK_EX)
+        if way == "execvp": os.execvp(command[0], command)
+        os.posix_spawnp(command[0], command, os.environ); os.wait()""")
+    assert said_by(host, "", f"""touch data; chmod {mode} data; chmod +x try
+        /usr/bin/python3 lock.py {way} {command} ./data""") == "locked\n"
+
+
 def test_ldd_lists_only_the_programs_own_libraries(host):
     assert "libc.so" in said_by(host, "", """
         ldd /bin/true | cut -d'(' -f1
@@ -273,6 +296,29 @@ later()""")
                for frame in stack)
 
 
+def test_a_cpython_that_is_loaded_with_dlopen_is_unharmed_too(host):
+    (host / "embed.c").write_text("""
+        #include <dlfcn.h>
+        int main(int argc, char **argv)
+        {
+            void *python = dlopen(argv[1], RTLD_NOW | RTLD_GLOBAL);
+            int (*run)(int, char **) = dlsym(python, "Py_BytesMain");
+
+            return run(argc - 1, argv + 1);
+        }""")
+    (host / "both.py").write_text("""import os
+os.closerange(3, 1 << 20)
+files = [open(f"file{i}", "w") for i in range(9)]
+for i in range(2000): exec(f"def f{i}(): pass\\nf{i}()", {})
+""" + RECURSE)
+    home = fetch("python-3.13")
+    result = host.run(f"""gcc embed.c -o embed
+        PYTHONHOME={home} record -o out -- \\
+            ./embed {home}/lib/libpython3.13.so.1.0 both.py""")
+    assert result.stdout == "900\n" and list(host.directory.glob("out/jit-*"))
+    assert {x.stat().st_size for x in host.directory.glob("file*")} == {0}
+
+
 @pytest.mark.parametrize("prefix, reason", [
     ("./deny", "it may not make executable memory"),
     ("busybox env", "it did not get the preloaded library")])
@@ -319,11 +365,12 @@ def test_a_runtime_without_room_for_our_files_is_left_off(host, script):
     assert said_by(host, "", script) == "42\n"
 
 
-def test_the_reader_does_not_hold_the_commands_output_open(host):
-    host.run("""
-        "$READER" -- sh -c 'exec >&-
+@pytest.mark.parametrize("fd, others", [(1, ""), (7, "7>&1 >/dev/null")])
+def test_the_reader_does_not_hold_the_commands_pipes_open(host, fd, others):
+    host.run(f"""
+        "$READER" -- sh -c 'exec {fd}>&-
         timeout 10 sh -c "until [ -e seen ]; do sleep 0.05; done" && touch ok
-        ' | (cat; touch seen)""")
+        ' {others} | (cat; touch seen)""")
     assert (host / "ok").exists()
 
 

@@ -18,7 +18,8 @@ LISTENER = """if True:
 PASSED_ON = "USR1 USR2 QUIT HUP HUP ALRM ABRT WINCH PWR RTMIN TTIN TSTP"
 
 
-def send(host, names, options="", target="$reader", wait_for="ready"):
+def send(host, names, options="", target="$reader", wait_for="ready",
+         at_end=""):
     """Returns the signals that the command got, and the reader's errors."""
     (host / "listen.py").write_text(LISTENER)
     result = host.run(f"""
@@ -34,13 +35,16 @@ def send(host, names, options="", target="$reader", wait_for="ready"):
             done
             sleep 0.12
         done
+        {at_end}
         kill -TERM $reader; wait $reader""")
     return ([signal.Signals(int(line)).name[3:]
              for line in (host / "got").read_text().split()], result.stderr)
 
 
 def test_each_reaches_the_command_and_the_series_goes_on(host):
-    got, said = send(host, PASSED_ON, "--rotate 0.5")
+    got, said = send(host, PASSED_ON, "--rotate 0.5", at_end="""
+        next=$(printf out/%06d $(($(ls out | grep -c ^0) + 1)))
+        until [ -e $next-*Z ]; do kill -0 $reader; sleep 0.05; done""")
     assert got == PASSED_ON.split() and "has ended" not in said
     assert len(parts_of(host / "out")) >= 3
 
@@ -62,20 +66,52 @@ def test_real_time_signals_for_the_group_are_not_doubled(host):
         "$READER" -o out -- /usr/bin/python3 listen.py >got & reader=$!
         until [ -e ready ]; do sleep 0.05; done
         for i in $(seq 300); do kill -RTMIN -- -$reader; done
-        sleep 1; kill $reader; wait $reader; wc -l <got""")
+        kill -RTMIN+1 $reader
+        until grep -q ^35 got; do sleep 0.05; done
+        kill $reader; wait $reader; grep -c ^34 got""")
     assert result.stdout == "300\n"
 
 
-def test_one_for_all_by_the_readers_name_comes_too(host):
-    got, _ = send(host, "HUP", target="$(pgrep -g $reader -f jitprof-read)")
+def test_nor_is_one_that_the_witness_is_slow_to_report(host):
+    (host / "listen.py").write_text(LISTENER)
+    result = host.run("""
+        set -m
+        "$READER" -o out -- /usr/bin/python3 listen.py >got & reader=$!
+        until [ -e ready ]; do sleep 0.05; done
+        until witness=$(pgrep -P $reader signal-witness); do sleep 0.05; done
+        kill -STOP $witness; kill -HUP -- -$reader; sleep 0.3
+        kill -CONT $witness; kill -USR1 $reader
+        until grep -q ^10 got; do sleep 0.05; done
+        kill $reader; wait $reader; cat got""")
+    assert result.stdout == "1\n10\n"
+
+
+@pytest.mark.parametrize("word", ["jitprof-read", "no-switch", "listen.py"])
+def test_one_for_all_that_match_a_word_comes_once_too(host, word):
+    got, _ = send(host, "HUP", "--no-switch",
+                  target=f"$(pgrep -g $reader -f {word})")
     assert got == ["HUP"]
 
 
 @pytest.mark.parametrize("trap, said", [("", ""), ("echo got", "got\n")])
 def test_a_command_does_not_die_of_signalling_its_parent(host, trap, said):
-    (host / "start").write_text((f"trap '{trap}' USR1\n" if trap else "")
-                                + "kill -USR1 $PPID; sleep 0.4; echo on")
+    (host / "start").write_text((f"trap '{trap}' USR1\n" if trap else "") + """
+        trap 'echo on; exit' USR2; kill -USR1 $PPID; kill -USR2 $PPID
+        while :; do /bin/true; done""")
     assert host.run("record -- sh start").stdout == said + "on\n"
+
+
+def test_nor_does_one_that_only_blocks_the_signal_for_now(host):
+    (host / "tell.py").write_text("""if True:
+        import os, signal
+        both = {signal.SIGUSR1, signal.SIGUSR2}
+        signal.signal(signal.SIGUSR2, print)
+        signal.pthread_sigmask(signal.SIG_BLOCK, both)
+        for number in sorted(both): os.kill(os.getppid(), number)
+        signal.sigwait({signal.SIGUSR2})
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, both)
+        print("on")""")
+    assert host.run("record -- /usr/bin/python3 tell.py").stdout == "on\n"
 
 
 def test_a_job_stops_and_goes_on_as_a_whole(host):
@@ -92,7 +128,16 @@ def test_a_job_stops_and_goes_on_as_a_whole(host):
     assert (host / "out/profile.jfr").exists()
 
 
-def test_so_does_one_whose_command_stops_itself(host):
+def test_but_not_if_its_command_ignores_that(host):
+    (host / "start").write_text("""
+        trap '' TSTP; trap 'exit 7' PWR
+        kill -TSTP 0; kill -PWR $PPID; while :; do sleep 0.05; done""")
+    result = host.run("""set -m
+        "$READER" -o out -- bash start || echo $?; kill -KILL %1 || true""")
+    assert result.stdout == "7\n"
+
+
+def test_a_job_stops_also_if_its_command_stops_itself(host):
     """Node's prompt and many editors do that for Ctrl-Z."""
     (host / "start").write_text("""set -m
         "$READER" -- sh -c 'kill -TSTP $$; echo resumed' 2>/dev/null

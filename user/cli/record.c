@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* jitprof-read record: the order in which a recording is set up, run and ended. */
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -19,6 +18,7 @@
 #include "cli/signals.h"
 #include "cli/start.h"
 #include "common/clock.h"
+#include "launch/inherited.h"
 #include "source/own-proc.h"
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
@@ -40,18 +40,6 @@ struct run {
 	GArray *running; /* those of the target's pids that have not ended */
 };
 
-/* Whoever is at the other end must see it when the command closes them. */
-static void leave_streams_to_command(void)
-{
-	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	if (null < 0)
-		return;
-	dup2(null, STDIN_FILENO);
-	dup2(null, STDOUT_FILENO);
-	close(null);
-}
-
 static int fork_command(struct run *run)
 {
 	struct launch launch = { &run->options,
@@ -63,7 +51,10 @@ static int fork_command(struct run *run)
 
 	if (start_command(&launch, &run->command))
 		return -1;
-	leave_streams_to_command();
+	inherited_leave_streams();
+	/* The command of --on-rotate may be meant to use them. */
+	if (!run->options.on_rotate)
+		inherited_leave_pipes();
 	if (!run->options.all && !run->options.cgroup) {
 		g_array_append_val(run->target.pids, run->command.pid);
 		run->target.on_exec = true;
@@ -212,7 +203,7 @@ static int capture_target(struct run *run)
 	if (run->options.command || run->running->len)
 		scratch_create(&run->scratch, run->options.command);
 	if ((run->options.command && fork_command(run)) || own_proc_ensure() ||
-	    signals_catch(run->command.pid))
+	    signals_catch(run->command.pid, run->options.command))
 		return -1;
 	scratch_clear_abandoned();
 	options.command = run->command.pid;

@@ -127,6 +127,31 @@ static void forget_job_control(void)
 	}
 }
 
+/* @field names a set of signals in /proc, such as "\nSigIgn:". */
+static bool command_has_in(const char *field, int number)
+{
+	char path[32], status[4096] = "";
+	const char *set;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", relay.command);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	(void)!read(fd, status, sizeof(status) - 1);
+	close(fd);
+	set = strstr(status, field);
+	return set &&
+	       strtoull(set + strlen(field), NULL, 16) >> (number - 1) & 1;
+}
+
+/* A command that ignores Ctrl-Z keeps the terminal, and so must its reader. */
+static void stop_if_command_does(int number)
+{
+	if (!command_has_in("\nSigIgn:", number))
+		stop_with_job(number);
+}
+
 static void receive(u64 now)
 {
 	struct signalfd_siginfo got;
@@ -146,33 +171,10 @@ static void receive(u64 now)
 		arrival->info.si_uid = got.ssi_uid;
 		arrival->info.si_ptr = GSIZE_TO_POINTER(got.ssi_ptr);
 		if (is_job_control(number) && got.ssi_code == SI_KERNEL)
-			stop_with_job(number);
+			stop_if_command_does(number);
 		else if (relay.command)
 			relay.count++;
 	}
-}
-
-static bool command_is_ready_for(int number)
-{
-	static const char *const fields[] = { "\nSigBlk:", "\nSigCgt:" };
-	char path[32], status[4096] = "";
-	bool is_ready = false;
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%d/status", relay.command);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	(void)!read(fd, status, sizeof(status) - 1);
-	close(fd);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		const char *field = strstr(status, fields[i]);
-
-		is_ready |= field && strtoull(field + strlen(fields[i]), NULL,
-					      16) >> (number - 1) &
-					     1;
-	}
-	return is_ready;
 }
 
 /* A command that tells its parent something, such as that it is ready, must not die of that. */
@@ -180,7 +182,7 @@ static bool would_backfire(const siginfo_t *info)
 {
 	return info->si_pid == relay.command && info->si_signo != SIGINT &&
 	       info->si_signo != SIGTERM &&
-	       !command_is_ready_for(info->si_signo);
+	       !command_has_in("\nSigCgt:", info->si_signo);
 }
 
 /* Services take job control's signals as orders, so only those for the whole group stop us. */
@@ -196,7 +198,7 @@ static void pass_on(struct arrival *arrival)
 		syscall(SYS_pidfd_send_signal, relay.command_fd, number,
 			info->si_code == SI_QUEUE ? info : NULL, 0);
 	if (was_for_group && is_job_control(number) && !arrival->is_overruled)
-		stop_with_job(number);
+		stop_if_command_does(number);
 }
 
 /* A program that reads Ctrl-Z itself stops only itself, and the shell would wait for us. */
@@ -235,7 +237,7 @@ static void *run_relay(void *unused)
 		follow_command_into_stop();
 		receive(monotonic_ns());
 		now = monotonic_ns();
-		witness_hear(now);
+		witness_hear();
 		while (relay.count && now >= relay.waiting[0].time + SETTLE) {
 			pass_on(&relay.waiting[0]);
 			memmove(relay.waiting, relay.waiting + 1,
@@ -249,7 +251,7 @@ static void on_child(int number)
 {
 }
 
-int signals_catch(pid_t command)
+int signals_catch(pid_t command, char *const *argv)
 {
 	sigset_t set;
 
@@ -264,7 +266,7 @@ int signals_catch(pid_t command)
 	(command ? list_passed_on : list_stops)(&set);
 	pthread_sigmask(SIG_BLOCK, &set, NULL);
 	if (command)
-		witness_post(&set);
+		witness_post(&set, argv);
 	relay.reader = pthread_self();
 	relay.command = command;
 	relay.signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);

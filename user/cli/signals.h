@@ -5,8 +5,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* From now on, signals go on to @command, unless that is 0. Call it before mapping any ring. May fail(). */
-int signals_catch(pid_t command);
+/*
+ * From now on, signals go on to @command, unless that is 0. @argv is the command's part of main()'s
+ * arguments. Call it before mapping any ring. May fail().
+ */
+int signals_catch(pid_t command, char *const *argv);
 
 /* How often the user has asked us to stop. */
 int signals_stop_requests(void);

@@ -12,12 +12,15 @@
  * it was. So a witness sits in the group, and reports the signals that it gets.
  */
 
-/* @set is blocked. Call it before mapping any ring. If it fails, the witness has seen nothing. */
-void witness_post(const sigset_t *set);
+/*
+ * @set is blocked, and has SIGRTMAX. @command is the end of main()'s arguments. Call it before
+ * mapping any ring. If it fails, the witness has seen nothing.
+ */
+void witness_post(const sigset_t *set, char *const *command);
 /* Call the second when the first is readable. It may be -1. */
 int witness_fd(void);
-void witness_hear(u64 now);
-/* Whether it has reported the signal since @time. */
+void witness_hear(void);
+/* Whether it has had the signal since @time. This may wait for the witness to catch up. */
 bool witness_saw(int number, u64 time);
 
 #endif

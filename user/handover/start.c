@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "handover/own-files.h"
 #include "handover/quiet-io.h"
 #include "handover/start.h"
 
@@ -37,15 +38,13 @@ static bool has_word(const char *text, size_t first, size_t last,
 }
 
 /* Chunks overlap, so that each word is seen whole, and with the letters around it. */
-static bool file_has_word(const char *path, const char *const *words)
+static __attribute__((noinline)) bool text_has_word(int fd,
+						    const char *const *words)
 {
 	size_t size = CHUNK_SIZE, step = CHUNK_SIZE - WORD_MAX;
 	char chunk[CHUNK_SIZE + 1];
-	int fd = quiet_open(path);
 	bool found = false;
 
-	if (fd < 0)
-		return false;
 	for (u64 offset = 0;
 	     !found && size == CHUNK_SIZE && offset < SCRIPT_MAX;
 	     offset += step - 1) {
@@ -55,6 +54,23 @@ static bool file_has_word(const char *path, const char *const *words)
 			has_word(chunk, !!offset,
 				 size == CHUNK_SIZE ? step : size, words);
 	}
+	return found;
+}
+
+static bool file_has_word(const char *path, const char *const *words)
+{
+	struct stat st;
+	bool found;
+	int fd;
+
+	if (stat(path, &st))
+		return false;
+	if (!own_files_lack(&st, &fd))
+		return fd >= 0 && text_has_word(fd, words);
+	fd = quiet_open(path);
+	if (fd < 0)
+		return false;
+	found = text_has_word(fd, words);
 	quiet_close(fd);
 	return found;
 }
@@ -128,12 +144,18 @@ static bool hosts_other_loader(const struct start *start)
 	       is_named(start, "libc.so") || is_named(start, "qemu-");
 }
 
+/* An argument that the process has open is its data, even if the file is marked as executable. */
 static __attribute__((noinline)) enum program_kind kind_of(const char *name)
 {
 	size_t size = program_room(name);
+	const char *path = program_find(name, alloca(size), size);
 	struct program program;
+	struct stat st;
+	int fd;
 
-	program_inspect(&program, program_find(name, alloca(size), size));
+	if (!path || stat(path, &st) || !own_files_lack(&st, &fd))
+		return PROGRAM_MISSING;
+	program_inspect(&program, path);
 	return program.kind;
 }
 

@@ -40,24 +40,26 @@ static int opened(int fd, const char *path)
 }
 
 static int open_path(int (*next)(const char *, int, ...), const char *path,
-		     int flags, mode_t mode)
+		     int flags, mode_t mode, const void *caller)
 {
 	int fd;
 
 	if (!redirect_dump(path, flags, &fd) &&
-	    !python_dump_open(path, flags, mode, &fd))
+	    !python_dump_open(path, flags, mode, caller, &fd))
 		fd = next(path, flags, mode);
 	return opened(fd, path);
 }
 
 HOOK(int, open, const char *path, int flags, ...)
 {
-	return open_path(NEXT(open), path, flags, MODE_AFTER(flags));
+	return open_path(NEXT(open), path, flags, MODE_AFTER(flags),
+			 __builtin_return_address(0));
 }
 
 HOOK(int, open64, const char *path, int flags, ...)
 {
-	return open_path(NEXT(open64), path, flags, MODE_AFTER(flags));
+	return open_path(NEXT(open64), path, flags, MODE_AFTER(flags),
+			 __builtin_return_address(0));
 }
 
 HOOK(int, openat, int dir, const char *path, int flags, ...)

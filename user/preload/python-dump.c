@@ -37,16 +37,17 @@ static int create_abandoned(void)
 	return fd;
 }
 
-bool python_dump_open(const char *path, int flags, unsigned int mode, int *fd)
+bool python_dump_open(const char *path, int flags, unsigned int mode,
+		      const void *caller, int *fd)
 {
 	char name[32];
 	int high;
 
-	if (!python_is_switched_on() || !path || !(flags & O_TRUNC) ||
+	if (!path || !(flags & O_TRUNC) ||
 	    strncmp(path, "/tmp/jit-", strlen("/tmp/jit-")) != 0)
 		return false;
 	snprintf(name, sizeof(name), "/tmp/jit-%d.dump", getpid());
-	if (strcmp(path, name) != 0)
+	if (strcmp(path, name) != 0 || !python_opens_dump(caller))
 		return false;
 
 	*fd = recording_is_over() ?

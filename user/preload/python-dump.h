@@ -11,8 +11,9 @@
  * dump gets a high number, which the program cannot close.
  */
 
-/* Returns true if *@fd is the answer to opening @path. */
-bool python_dump_open(const char *path, int flags, unsigned int mode, int *fd);
+/* Returns true if *@fd is the answer to opening @path, which the code at @caller asks for. */
+bool python_dump_open(const char *path, int flags, unsigned int mode,
+		      const void *caller, int *fd);
 /* The dump's descriptor if that is from @first to @last, and otherwise -1. */
 int python_dump_among(unsigned int first, unsigned int last);
 /* The program is about to make @fd a copy of another descriptor. */

@@ -16,23 +16,38 @@
 #include "preload/hook.h"
 #include "preload/python.h"
 
+/* CPython has exported this function since 3.13, the first version that we switch on. */
 extern void PyThread_start_joinable_thread(void) __attribute__((weak));
 
 /* Decided at the start, since a program may clear its environment. */
-static bool is_switched_python;
+static bool has_switch;
+/* Where the file that holds CPython is mapped, once that has opened its jitdump. */
+static const void *python_base;
 
-bool python_is_switched_on(void)
+static const void *base_of(const void *code)
 {
-	return is_switched_python;
+	Dl_info info;
+
+	return code && dladdr(code, &info) ? info.dli_fbase : NULL;
 }
 
-static bool is_in_python(const void *caller)
+/* A program may load CPython with dlopen(), as PyInstaller's and mod_wsgi do. */
+static const void *find_python(const void *caller)
 {
-	Dl_info theirs, pythons;
+	const void *function = PyThread_start_joinable_thread;
+	Dl_info info;
+	void *library;
 
-	return dladdr(caller, &theirs) &&
-	       dladdr(PyThread_start_joinable_thread, &pythons) &&
-	       theirs.dli_fbase == pythons.dli_fbase;
+	if (function || !dladdr(caller, &info))
+		return base_of(function);
+	library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+	if (library) {
+		function = dlsym(library, "PyThread_start_joinable_thread");
+		dlclose(library);
+	}
+	/* The program must not find our error. */
+	dlerror();
+	return base_of(function);
 }
 
 /* The first call refuses the sizes that it would refuse without us. */
@@ -40,8 +55,8 @@ HOOK(int, pthread_attr_setstacksize, pthread_attr_t *attributes, size_t size)
 {
 	int err = NEXT(pthread_attr_setstacksize)(attributes, size);
 
-	if (!err && size < PYTHON_STACK_NEEDED && is_switched_python &&
-	    is_in_python(__builtin_return_address(0)))
+	if (!err && size < PYTHON_STACK_NEEDED && python_base &&
+	    base_of(__builtin_return_address(0)) == python_base)
 		NEXT(pthread_attr_setstacksize)
 	(attributes, PYTHON_STACK_NEEDED);
 	return err;
@@ -62,6 +77,17 @@ static void raise_default(void)
 	pthread_attr_destroy(&attributes);
 }
 
+bool python_opens_dump(const void *caller)
+{
+	const void *base = has_switch ? find_python(caller) : NULL;
+
+	if (!base || base != base_of(caller))
+		return false;
+	python_base = base;
+	raise_default();
+	return true;
+}
+
 /* CPython does just this for its trampolines, and exits if a sandbox forbids it. */
 static bool may_make_code(void)
 {
@@ -75,17 +101,13 @@ static bool may_make_code(void)
 	return may;
 }
 
-/* That function has been exported since 3.13, the first version that we switch on. */
 __attribute__((constructor)) static void decide(void)
 {
-	is_switched_python = PyThread_start_joinable_thread && environ &&
-			     environment_has(environ, PYTHON_SWITCH_VARIABLE
-					     "=" PYTHON_SWITCH_VALUE);
-	if (is_switched_python && !may_make_code()) {
-		is_switched_python = false;
+	has_switch = environ && environment_has(environ, PYTHON_SWITCH_VARIABLE
+						"=" PYTHON_SWITCH_VALUE);
+	if (has_switch && PyThread_start_joinable_thread && !may_make_code()) {
+		has_switch = false;
 		unsetenv(PYTHON_SWITCH_VARIABLE);
 		signs_give(SIGN_PYTHON_SANDBOX | SIGN_OF_SELF);
 	}
-	if (is_switched_python)
-		raise_default();
 }

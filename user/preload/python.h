@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* Whether this process is a CPython that jitprof-read has switched on. */
-bool python_is_switched_on(void);
+/*
+ * Call it when the code at @caller creates this process's jitdump. Returns whether that is a
+ * CPython that jitprof-read has switched on, whose threads then get larger stacks.
+ */
+bool python_opens_dump(const void *caller);
 
 #endif

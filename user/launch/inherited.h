@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_LAUNCH_INHERITED_H
+#define JITPROF_LAUNCH_INHERITED_H
+
+/*
+ * When the command closes a pipe, the process at the other end must see that. So once the command
+ * has been forked, the reader closes its own copies of the descriptors that both have inherited.
+ */
+
+/* The standard input and output. */
+void inherited_leave_streams(void);
+/* Further pipes and sockets. A file stays open, as the reader may have inherited a lock on it. */
+void inherited_leave_pipes(void);
+
+#endif
