@@ -23,11 +23,17 @@ MEASURE = """
     written() { awk '/^wchar/ { print $2 }' /proc/$pid/io; }
     goal=$(($(written) + 12000000))
     until [ $(written) -gt $goal ]; do sleep 0.1; done
-    kill -STOP $pid; sleep 0.3
-    for fd in /proc/$pid/fd/*; do
-        [[ $(readlink $fd) != *@(jit|perf)-* ]] || stat -Lc %b $fd
-    done
-    kill -KILL $pid; wait"""
+    kill -STOP $pid
+    blocks() {
+        local fd sum=0
+        for fd in /proc/$pid/fd/*; do
+            [[ $(readlink $fd) != *@(jit|perf)-* ]] ||
+                sum=$((sum + $(stat -Lc %b $fd)))
+        done
+        echo $sum
+    }
+    for i in $(seq 30); do [ $(blocks) -ge 4096 ] || break; sleep 0.1; done
+    blocks; kill -KILL $pid; wait"""
 
 
 def compiler(name):
@@ -38,12 +44,13 @@ def compiler(name):
     ("node", ""), ("python", ""), ("node", "--no-preload")])
 def test_files_stay_small_once_the_recording_has_ended(host, name, options):
     result = host.run(f"""shopt -s extglob
-        record -o out -d 0.5 {options} -- {compiler(name)} & {MEASURE}""")
+        record -o out -d 1 {options} -- {compiler(name)} & {MEASURE}""")
     assert sum(map(int, result.stdout.split())) * 512 < 2 << 20
 
 
 def test_also_those_of_a_process_that_outlives_the_reader(host):
-    (host / "start").write_text(compiler("node") + " & sleep 1")
+    (host / "start").write_text(compiler("node") + """ &
+        until [ -s pid ]; do sleep 0.05; done""")
     result = host.run(f"""shopt -s extglob
         record -o out -- sh start >/dev/null 2>&1; {MEASURE}""")
     assert sum(map(int, result.stdout.split())) * 512 < 2 << 20
@@ -82,6 +89,15 @@ def test_many_programs_need_few_descriptors(host):
     assert sum(n for stack, n in stacks.items() if "descend" in stack) > 200
     assert not any(frame.startswith("bare+0x")
                    for stack in stacks for frame in stack)
+
+
+@pytest.mark.skipif(os.geteuid(), reason="mounting needs root")
+def test_a_bind_mount_is_let_go_too(host):
+    (host / "start").write_text("""
+        mount --bind . m; m/bare 0.3 1
+        timeout 10 sh -c 'until umount m; do sleep 0.1; done'""")
+    host.run("""mkdir m; cp "$PROGRAMS/bare" .
+        unshare -m "$READER" -o out -- sh start""")
 
 
 def test_a_deleted_file_is_let_go_and_keeps_its_lines(host):
@@ -149,8 +165,12 @@ def test_the_next_run_clears_what_a_killed_reader_left(host, split_dll):
         until [ -s replaced ]; do sleep 0.05; done
         read first <first; read own <own; read replaced <replaced
         trap 'kill $first $own $replaced; rm -f /tmp/*-{$own,$replaced}.*' EXIT
-        until grep -qs Sixty /tmp/perf-$replaced.map; do sleep 0.05; done
-        sleep 1; kill -KILL $reader
+        for name in {jit-,perf-}{$first,$replaced}; do
+            until ls -l /tmp/.jitprof-run-*/ledger | grep -q "/tmp/$name\\."
+            do sleep 0.05; done
+        done
+        until [ -e /tmp/jit-$own.dump ]; do sleep 0.05; done
+        kill -KILL $reader
         list() {
             for name in first own replaced; do
                 echo $name $(cd /tmp; ls | grep -E "^(jit|perf)-${!name}\\." |

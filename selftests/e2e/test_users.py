@@ -100,11 +100,22 @@ def test_without_the_library_node_is_left_off(host, command):
 def test_the_spare_library_stays_where_only_root_can_write(host):
     """A process may load it long after the recording."""
     result = in_private_place(host, """
-        record --user nobody --preload -- printenv LD_PRELOAD >path
-        namei -mo $(cat path)""")
+        umask 0
+        strace -o calls -e openat \\
+            bin/jitprof-read -o out --user nobody --preload -- \\
+            printenv LD_PRELOAD >path
+        namei -mo $(cat path); grep 'var/cache.*O_CREAT' calls""")
+    assert re.findall(r"O_CREAT.*, (\d+)\)", result.stdout) == ["0644"] * 2
     parts = re.findall(r"^ (\S{10}) (\w+)", result.stdout, re.M)
     assert len(parts) == 6 and {owner for _, owner in parts} == {"root"}
     assert not any("w" in mode[4:] for mode, _ in parts)
+
+
+def test_but_not_on_a_noexec_mount(host):
+    result = in_private_place(host, """
+        mount -o remount,noexec /var/cache
+        record --user nobody -- sh -c '/bin/echo hello'""")
+    assert result.stdout == "hello\n" and "ld.so" not in result.stderr
 
 
 def test_user_gives_the_command_all_of_the_account(host):

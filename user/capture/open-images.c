@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "base/folder.h"
 #include "base/search.h"
@@ -76,14 +78,22 @@ static bool is_in_use(const struct image *image)
 	return image->symtab || image->cfi;
 }
 
-/* An open file keeps its file system from being unmounted. */
+/* Returns 0 if that is unknown. */
+static u64 mount_of(int dir, const char *path)
+{
+	struct statx st = { 0 };
+
+	statx(dir, path, AT_EMPTY_PATH, STATX_MNT_ID, &st);
+	return st.stx_mnt_id;
+}
+
+/* An open file keeps its mount busy. A bind mount has the device of its source, so that would not tell. */
 static bool may_be_unmounted(const struct image *image)
 {
-	dev_t device = image->fingerprint.status.st_dev;
-	struct stat st;
+	u64 mount = mount_of(image->fd, "");
 
-	return (stat("/usr", &st) || st.st_dev != device) &&
-	       (stat(".", &st) || st.st_dev != device);
+	return !mount || (mount != mount_of(AT_FDCWD, "/usr") &&
+			  mount != mount_of(AT_FDCWD, ""));
 }
 
 /* @kept counts those before @image that stay, and @idle those of them that no process maps. */

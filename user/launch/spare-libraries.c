@@ -5,6 +5,7 @@
  */
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "common/jvm.h"
@@ -39,14 +40,17 @@ static GBytes *read_library(const char *name)
 	return g_bytes_new_take(contents, size);
 }
 
+/* The loader would complain in every program of a library on a noexec mount. */
 static bool make_public_directory(const char *path)
 {
+	struct statvfs fs;
 	struct stat st;
 
 	if (!mkdir(path, 0700))
 		chmod(path, 0755);
 	return !stat(path, &st) && !st.st_uid &&
-	       !(st.st_mode & (S_IWGRP | S_IWOTH));
+	       !(st.st_mode & (S_IWGRP | S_IWOTH)) && !statvfs(path, &fs) &&
+	       !(fs.f_flag & ST_NOEXEC);
 }
 
 static bool copy(const char *dir, const char *name, GBytes *bytes)
@@ -57,7 +61,10 @@ static bool copy(const char *dir, const char *name, GBytes *bytes)
 
 	return !size ||
 	       ((!access(path, F_OK) ||
-		 g_file_set_contents(path, data, (gssize)size, NULL)) &&
+		 g_file_set_contents_full(path, data, (gssize)size,
+					  G_FILE_SET_CONTENTS_CONSISTENT |
+						  G_FILE_SET_CONTENTS_DURABLE,
+					  0644, NULL)) &&
 		!chmod(path, 0644));
 }
 
