@@ -289,7 +289,9 @@ def test_a_lack_of_descriptors_needs_a_higher_limit(host):
     """Each program is sampled, and lives until the last has started."""
     (host / "start").write_text("""
         for i in $(seq 60); do
-            cp "$PROGRAMS/bare" copy$i; ./copy$i 100 1 & sleep 0.01
+            cp "$PROGRAMS/bare" copy$i; ./copy$i 100 1 &
+            until read -ra stat </proc/$!/stat
+                [ ${stat[1]} = "(copy$i)" ] && ((stat[13])); do sleep 0.005; done
             kill -STOP $!
         done
         kill -KILL $(jobs -p)""")
@@ -299,6 +301,7 @@ def test_a_lack_of_descriptors_needs_a_higher_limit(host):
 
 
 def test_a_daemon_is_to_be_kept_in_the_foreground(host):
-    script = "record -o out -- sh -c '\"$PROGRAMS/bare\" 0.3 {}'"
+    script = "record -o out -- sh -c '\"$PROGRAMS/bare\" {}'"
     follow(host, "notes", "1 process outlived the command.*; keep a daemon in",
-           script.format("&"), script.format(""))
+           script.format("30 & echo $! >pid") + "; kill $(cat pid)",
+           script.format("0.3"))

@@ -40,10 +40,12 @@ def test_one_that_is_removed_is_saved(host, harm, pattern):
     ("mv out moved", "moved"), ("rm -r out", "out")])
 def test_a_series_goes_on_too(host, harm, name):
     result = host.run(f"""
-        record -o out --rotate 1 --on-rotate 'ls -d' -- sh -c '
-            node "$WORKLOADS/split.js" 2.2 &
-            until [ -e out/000001-*Z ]; do sleep 0.02; done
-            sleep 0.1; {harm}; wait'""")
+        hook='look() {{ ls -d "$1" && touch seen; }}; look'
+        record -o out --rotate 1.5 --on-rotate "$hook" -- sh -c '
+            node "$WORKLOADS/split.js" 100 &
+            until [ -e seen ]; do sleep 0.02; done; {harm}
+            until [ -e {name}/000003-* ]; do sleep 0.05; done; kill $!; wait'
+        """)
     later = [part for part in parts_of(host / name) if part.name >= "000002"]
     assert len(later) >= 2 and "failed" not in result.stderr
     assert leaves_in(later[:1])["sixty (split.js:9)"] > 100

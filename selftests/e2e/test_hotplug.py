@@ -77,12 +77,14 @@ def test_and_one_that_was_offline_at_the_start(guest, options):
 
 def test_each_recording_of_a_series_tells_of_its_own_gap(guest):
     record(guest, "-a --unwind fp --rotate 0.5", """
-        until_part() { until [ -e /tmp/out/00000$1-* ]; do sleep 0.2; done; }
-        until_part 2; echo 0 >$cpu
-        until_part 5; echo 1 >$cpu
-        until_part 8""")
+        until_part() { until [ -e /tmp/out/*0$1-* ]; do sleep 0.2; done; }
+        newest() { ls /tmp/out | grep -c ^0; }
+        until_part 2; echo 0 >$cpu; first=$(newest)
+        until_part $((first + 2)); last=$(newest); echo 1 >$cpu
+        until_part $(($(newest) + 3)); echo $first $last >offline""")
+    first, last = map(int, (guest / "offline").read_text().split())
     told = [bool(re.search(GAP, subprocess.run(
         [PLAIN / "jitprof-read", "convert", part, "-f", "top"],
         capture_output=True, text=True).stderr))
         for part in parts_of(guest / "out")]
-    assert not told[0] and all(told[2:5]) and not told[-1]
+    assert not told[0] and all(told[first - 1:last]) and not told[-1]
