@@ -57,6 +57,22 @@ DUMPS = {
         time.sleep(0.05)
     dump()(f.load(now(), a, b"second", 1), f.load(now(), 1, b"more", 2))
     run(a)""",
+    "begun again, with the same size and ending": """
+    last = f.load(now(), 1, b"last" * 20, 2)
+    dump(f.header(time=1))(f.load(now(), a, b"first", 1, LOOP + b"x"), last)
+    run(a); await_reader(last)
+    os.pwrite(os.open(f"jit-{f.pid}.dump", os.O_WRONLY), f.header(time=2)
+              + f.load(now(), a, b"second", 1, LOOP) + last, 0)
+    run(a)""",
+    "begun again after an exec, for forked workers": """
+    name = sys.argv[2].encode() if sys.argv[2:] else b"first"
+    write = dump()
+    write(f.load(now(), 1, b"master", 1))
+    in_child(lambda: (write(f.load(now(), a, name, 2, LOOP)), run(a)))
+    if name == b"first":
+        await_reader(b"first\\0" + LOOP)
+        os.execv(sys.executable, [sys.executable, "-B", *sys.argv, "second"])
+    """,
     "a memfd": """
     a, write = allocate(os.memfd_create("doublemapper")), dump()"""
     + TWO_LOADS,

@@ -48,22 +48,36 @@ void tail_add_user(struct tail *tail, struct tail_user user)
 	g_array_append_val(tail->users, user);
 }
 
-static size_t read_ending(const struct tail *tail, u8 *ending)
+static off_t mark_size(const struct tail *tail)
 {
-	off_t size = MIN(tail->copied, (off_t)sizeof(tail->ending));
-	ssize_t got = pread(tail->fd, ending, size, tail->copied - size);
-
-	return MAX(got, 0);
+	return MIN(tail->copied, TAIL_MARK_SIZE);
 }
 
-/* An exec, or a tool that lists the code afresh, writes over the same file. */
+static void read_marks(struct tail *tail)
+{
+	off_t size = mark_size(tail);
+
+	(void)!pread(tail->fd, tail->beginning, size, 0);
+	(void)!pread(tail->fd, tail->ending, size, tail->copied - size);
+}
+
+static bool still_has(const struct tail *tail, const u8 *mark, off_t offset)
+{
+	off_t size = mark_size(tail);
+	u8 bytes[TAIL_MARK_SIZE];
+
+	return pread(tail->fd, bytes, size, offset) == size &&
+	       !memcmp(bytes, mark, size);
+}
+
+/*
+ * An exec, or a tool that lists the code afresh, writes over the same file. A program that does
+ * the same work again may end its new dump as the old one, but the header has another time.
+ */
 static bool has_begun_again(const struct tail *tail)
 {
-	u8 ending[sizeof(tail->ending)];
-	size_t size = read_ending(tail, ending);
-
-	return size < MIN((size_t)tail->copied, sizeof(ending)) ||
-	       memcmp(ending, tail->ending, size) != 0;
+	return !still_has(tail, tail->beginning, 0) ||
+	       !still_has(tail, tail->ending, tail->copied - mark_size(tail));
 }
 
 static void append(const struct tail *tail, struct journal_file *chunk,
@@ -111,7 +125,7 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 		append(tail, chunk, 0, size, journal);
 		tail->users_told = MAX(tail->users_told, 1);
 		tail->copied += size;
-		read_ending(tail, tail->ending);
+		read_marks(tail);
 	} while (size == CHUNK_SIZE);
 	if (tail->format == JOURNAL_PERF_MAP && tail->copied > copied)
 		journal_append(journal, &(struct jitprof_record){
@@ -151,6 +165,6 @@ GBytes *tail_map(struct tail *tail, u32 *ids)
 		return NULL;
 	tail->id = (*ids)++;
 	tail->copied = (off_t)g_mapped_file_get_length(file);
-	read_ending(tail, tail->ending);
+	read_marks(tail);
 	return g_mapped_file_get_bytes(file);
 }

@@ -8,6 +8,8 @@
 
 /* A jitdump or perf map that is being written, and copied to the journal. */
 
+#define TAIL_MARK_SIZE 64
+
 struct tail_user {
 	u32 pid;
 	u64 time; /* one at which that pid was this process */
@@ -25,7 +27,9 @@ struct tail {
 	off_t copied;
 	off_t spent; /* what had been copied at the last trim */
 	u64 last_look;
-	u8 ending[64]; /* of what was copied */
+	/* Of what was copied */
+	u8 beginning[TAIL_MARK_SIZE];
+	u8 ending[TAIL_MARK_SIZE];
 };
 
 struct tail *tail_create(int fd, enum journal_format format);

@@ -15,6 +15,8 @@ struct pass {
 	struct file_user user;
 	struct space *space; /* the user's, when we found the file */
 	u32 author; /* the pid in the first load */
+	/* The user's at that load. It is a later one if the user began the file again after an exec. */
+	struct space *ancestor;
 	bool is_heir; /* the user was forked after that load */
 	struct jit_code **loaded; /* by item */
 	struct jitdump_record debug; /* these two wait for their load */
@@ -48,7 +50,7 @@ static struct space *owner_of(const struct pass *pass, u32 pid, u64 time)
 	if (pid == pass->space->inner_pid)
 		return own;
 	if (pid != pass->author)
-		return codemap_descendant(pass->map, pass->space, pid, time);
+		return codemap_descendant(pass->map, pass->ancestor, pid, time);
 	return !pass->is_heir || time < pass->space->forked ? own : NULL;
 }
 
@@ -164,6 +166,9 @@ static void find_author(struct pass *pass, const struct slot *slots)
 		if (item->type != JITDUMP_LOAD)
 			continue;
 		pass->author = dumpfile_load(pass->file, item, NULL).pid;
+		pass->ancestor = codemap_space(pass->map, pass->user.pid,
+					       MAX(our_time(pass, item->time),
+						   pass->user.time));
 		pass->is_heir = pass->space->inner_pid &&
 				pass->author != pass->space->inner_pid &&
 				our_time(pass, item->time) <
@@ -186,6 +191,7 @@ static void add_for_user(struct pass pass, const struct slot *slots)
 	const struct dumpfile *file = pass.file;
 
 	pass.space = codemap_space(pass.map, pass.user.pid, pass.user.time);
+	pass.ancestor = pass.space;
 	pass.loaded = g_new0(struct jit_code *, file->count);
 	find_author(&pass, slots);
 	for (u32 i = 0; i < file->count; i++)
