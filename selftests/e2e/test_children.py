@@ -319,6 +319,40 @@ for i in range(2000): exec(f"def f{i}(): pass\\nf{i}()", {})
     assert {x.stat().st_size for x in host.directory.glob("file*")} == {0}
 
 
+def test_so_is_one_that_is_linked_into_a_program_of_another_name(host):
+    """The program runs it on a small stack, and only the library can tell
+    that the jitdump is a CPython's."""
+    (host / "server.c").write_text("""
+        #include <pthread.h>
+        #include <unistd.h>
+        extern int Py_BytesMain(int, char **);
+        static void *run(void *argv) { _exit(Py_BytesMain(2, argv)); }
+        int main(int argc, char **argv)
+        {
+            pthread_attr_t small;
+            pthread_t thread;
+
+            pthread_attr_init(&small);
+            pthread_attr_setstacksize(&small, 256 << 10);
+            pthread_create(&thread, &small, run, argv);
+            pause();
+        }""")
+    (host / "deep.py").write_text("""if True:
+        import os
+        def down(n): return n and 1 + down(n - 1)
+        print(down(900), os.getpid())""")
+    home = fetch("python-3.13")
+    result = host.run(f"""
+        cp {home}/lib/libpython3.13.so.1.0 engine.so
+        gcc server.c engine.so -Wl,-rpath,$PWD -o server
+        ln -s engine.so libpython3.13.so.1.0
+        PYTHONHOME={home} record -o out -- ./server deep.py""")
+    depth, pid = result.stdout.split()
+    assert depth == "900" and "recursion is limited" in result.stderr
+    assert (host / f"out/jit-{pid}.dump").exists()
+    assert not os.path.exists(f"/tmp/jit-{pid}.dump")
+
+
 @pytest.mark.parametrize("prefix, reason", [
     ("./deny", "it may not make executable memory"),
     ("busybox env", "it did not get the preloaded library")])

@@ -137,13 +137,19 @@ def test_but_not_if_its_command_ignores_that(host):
     assert result.stdout == "7\n"
 
 
-def test_a_job_stops_also_if_its_command_stops_itself(host):
+@pytest.mark.parametrize("command, status", [
+    ("sh -c 'kill -TSTP $$; . ./resume'", 148),
+    ("sh -c 'kill -STOP $$; . ./resume'", 147),
+    ("bash --norc -ic 'suspend; . ./resume'", 147)])
+def test_a_job_stops_also_if_its_command_stops_itself(host, command, status):
     """Node's prompt and many editors do that for Ctrl-Z."""
-    (host / "start").write_text("""set -m
-        "$READER" -- sh -c 'kill -TSTP $$; echo resumed' 2>/dev/null
+    (host / "resume").write_text("""read -r _ _ _ _ group _ _ foreground _ \\
+        </proc/$$/stat; [ $group = $foreground ] && echo resumed""")
+    (host / "start").write_text(f"""set -m
+        "$READER" -- {command}
         echo stopped $?; fg >/dev/null""")
     result = host.run("timeout 20 script -qec 'bash start' /dev/null")
-    assert re.search(r"stopped 148\s+resumed", result.stdout)
+    assert re.search(rf"stopped {status}\s+resumed", result.stdout)
 
 
 @pytest.mark.parametrize("name", ["QUIT", "USR1", "HUP"])

@@ -97,6 +97,21 @@ def test_without_the_library_node_is_left_off(host, command):
     assert "any Node will go unnamed" in result.stderr
 
 
+@pytest.mark.parametrize("drop, mode", [("runuser", 755), ("user", 777)])
+def test_a_node_that_may_serve_port_80_is_unharmed(host, drop, mode):
+    """The loader ignores the library there, but Node takes NODE_OPTIONS."""
+    result = in_private_place(host, f"""
+        cp $(which node) /tmp; setcap cap_net_bind_service=ep /tmp/node
+        chmod {mode} .; record {DROPS[drop]} /tmp/node -p 42""")
+    assert result.stdout == "42\n"
+
+
+def test_so_is_a_node_without_proc(host):
+    result = in_private_place(host, f"""record -- unshare -m sh -c '
+        mount -t tmpfs none /proc; exec setpriv {NOBODY} node -p 42'""")
+    assert result.stdout == "42\n" and "left off" not in result.stderr
+
+
 def test_the_spare_library_stays_where_only_root_can_write(host):
     """A process may load it long after the recording."""
     result = in_private_place(host, """

@@ -128,8 +128,11 @@ static bool take_signs(struct capture *capture,
 	struct process *process =
 		signs ? processes_get(&capture->processes, map->pid) : NULL;
 
+	if (signs & SIGN_HAS_PYTHON && process->launched &&
+	    capture->options.switched_on)
+		litter_note_python(process, capture->options.switched_on);
 	if (signs & SIGN_OF_SELF) {
-		process->signs |= signs & ~SIGN_OF_SELF;
+		process->signs |= signs & ~(SIGN_OF_SELF | SIGN_HAS_PYTHON);
 		switched_note(capture->options.switched, process,
 			      capture->journal);
 	} else if (signs) {

@@ -45,6 +45,11 @@ void litter_note_image(struct process *process, const char *path,
 		note_runtime(process, runtime, command);
 }
 
+void litter_note_python(struct process *process, char **command)
+{
+	note_runtime(process, runtime_python, command);
+}
+
 /* Node may go by any name. Its dump is known by the header, if that is out. */
 void litter_note_dump(struct process *process, int fd, char **command)
 {

@@ -11,6 +11,7 @@
 
 void litter_note_image(struct process *process, const char *path,
 		       char **command);
+void litter_note_python(struct process *process, char **command);
 void litter_note_dump(struct process *process, int fd, char **command);
 bool litter_includes(const struct process *process, const char *path);
 /* Call the first when @process has a new file; see launch/ledger.h. */

@@ -201,16 +201,25 @@ static void pass_on(struct arrival *arrival)
 		stop_if_command_does(number);
 }
 
-/* A program that reads Ctrl-Z itself stops only itself, and the shell would wait for us. */
+/*
+ * A program that reads Ctrl-Z itself stops only itself, and the shell would wait for us. A command
+ * that is a shell has taken the terminal for a group of its own, and must get it back.
+ */
 static void follow_command_into_stop(void)
 {
 	siginfo_t info = { 0 };
+	pid_t foreground;
 
-	if (relay.terminal >= 0 &&
-	    !waitid(P_PID, relay.command, &info, WSTOPPED | WNOHANG) &&
-	    info.si_pid && is_job_control(info.si_status) &&
-	    tcgetpgrp(relay.terminal) == getpgrp())
-		stop_with_job(info.si_status);
+	if (relay.terminal < 0 ||
+	    waitid(P_PID, relay.command, &info, WSTOPPED | WNOHANG) ||
+	    !info.si_pid)
+		return;
+	foreground = tcgetpgrp(relay.terminal);
+	if (foreground != getpgrp() && foreground != getpgid(relay.command))
+		return;
+	stop_with_job(info.si_status);
+	if (tcgetpgrp(relay.terminal) == getpgrp())
+		tcsetpgrp(relay.terminal, foreground);
 }
 
 static int timeout_ms(void)

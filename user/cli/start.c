@@ -80,7 +80,7 @@ static void print_notices(const struct launch *launch,
 		fputs("jitprof-read: without the preloaded library, CPython can overflow a small stack, and can write its jitdump into a file of a program that closes all descriptors; leave out --no-preload\n",
 		      stderr);
 	if (launch->options->preload == PRELOAD_ALWAYS && !command->has_library)
-		fputs("jitprof-read: the command runs without the preloaded library, as it has another C library, is set-id, or may not read the library\n",
+		fputs("jitprof-read: the command runs without the preloaded library, as it has another C library, is set-id, has capabilities, or may not read the library\n",
 		      stderr);
 }
 

@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "common/types.h"
@@ -115,6 +116,22 @@ static bool changes_rights(const char *path, const struct stat *st)
 	       (statvfs(path, &fs) || !(fs.f_flag & ST_NOSUID));
 }
 
+/*
+ * A program with capabilities, as for serving port 80, gains rights unless root runs it. A sandbox
+ * may forbid the question, so it is asked only of the runtimes that people give those to.
+ */
+static bool has_capabilities(const struct program *program, const char *path)
+{
+	static const char *const runtimes[] = { "node", "python", "java" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
+		if (!strncmp(program->name, runtimes[i], strlen(runtimes[i])))
+			return getuid() && getxattr(path, "security.capability",
+						    NULL, 0) > 0;
+	}
+	return false;
+}
+
 static bool has_our_loader(int fd, const ElfW(Phdr) * segment)
 {
 	char path[HEAD_SIZE] = "";
@@ -210,6 +227,8 @@ static bool inspect_file(struct program *program, const char *path,
 	if (is_elf && !changes_rights(path, &st))
 		program->kind = inspect_elf(program, fd, &head.elf);
 	quiet_close(fd);
+	if (program->kind == PROGRAM_NATIVE && has_capabilities(program, path))
+		program->kind = PROGRAM_SET_ID;
 	if (is_elf)
 		return true;
 

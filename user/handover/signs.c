@@ -8,7 +8,7 @@
 
 #define NAME "jitprof-sign-"
 #define PATH "/memfd:" NAME
-#define DIGITS 12
+#define DIGITS 13
 
 void signs_give(unsigned int signs)
 {

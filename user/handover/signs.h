@@ -24,6 +24,8 @@ enum sign {
 	SIGN_PYTHON_SANDBOX = 1U << 10,
 	/* The others are about the process that gives them, and not about what it starts next. */
 	SIGN_OF_SELF = 1U << 11,
+	/* It has switched on a CPython, which may be linked into a file of any name, as in uWSGI. */
+	SIGN_HAS_PYTHON = 1U << 12,
 };
 
 /* Those that leave each runtime off. */

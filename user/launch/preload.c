@@ -14,8 +14,9 @@
 #include "launch/preload.h"
 #include "launch/runtimes.h"
 
+/* Those that start another program, or a runtime in the same one. */
 #define STARTING_FUNCTIONS \
-	"^(f?exec[lv][a-z]*|posix_spawnp?|system|popen|dlopen)$"
+	"^(f?exec[lv][a-z]*|posix_spawnp?|system|popen|dlopen|Py_\\w+)$"
 
 bool command_is_32_bit(const char *program)
 {

@@ -61,8 +61,8 @@ const struct runtime runtimes[] = {
 		.image = "/(lib)?" PYTHON_3_13 "[^/]*$",
 		.files = { "jit-PID.dump" },
 		.caveat =
-			"switched on, CPython recurses only about 5,000 calls deep",
-		.cost = "its calls take up to twice the CPU time, and recursion is limited to about 5,000 calls",
+			"switched on, CPython recurses only about 5,000 calls deep, and needs executable memory",
+		.cost = "its calls take about twice the CPU time, and recursion is limited to about 5,000 calls",
 		.signs = SIGNS_PYTHON,
 	},
 	{

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Switched on, CPython uses the C stack for each call of a Python function, which it otherwise
- * does not. So a thread with a small stack would overflow it. Such threads get more, of which
- * only the pages that they touch cost memory.
+ * does not. So a thread with a small stack would overflow it. Any thread of the process may call
+ * Python, so all get more, of which only the pages that they touch cost memory.
  */
 
 #include <pthread.h>
@@ -21,8 +21,7 @@ extern void PyThread_start_joinable_thread(void) __attribute__((weak));
 
 /* Decided at the start, since a program may clear its environment. */
 static bool has_switch;
-/* Where the file that holds CPython is mapped, once that has opened its jitdump. */
-static const void *python_base;
+static bool has_python;
 
 static const void *base_of(const void *code)
 {
@@ -55,8 +54,7 @@ HOOK(int, pthread_attr_setstacksize, pthread_attr_t *attributes, size_t size)
 {
 	int err = NEXT(pthread_attr_setstacksize)(attributes, size);
 
-	if (!err && size < PYTHON_STACK_NEEDED && python_base &&
-	    base_of(__builtin_return_address(0)) == python_base)
+	if (!err && size < PYTHON_STACK_NEEDED && has_python)
 		NEXT(pthread_attr_setstacksize)
 	(attributes, PYTHON_STACK_NEEDED);
 	return err;
@@ -77,14 +75,23 @@ static void raise_default(void)
 	pthread_attr_destroy(&attributes);
 }
 
+static void make_room(void)
+{
+	has_python = true;
+	raise_default();
+}
+
 bool python_opens_dump(const void *caller)
 {
+	static bool has_told_reader;
 	const void *base = has_switch ? find_python(caller) : NULL;
 
 	if (!base || base != base_of(caller))
 		return false;
-	python_base = base;
-	raise_default();
+	make_room();
+	if (!has_told_reader)
+		signs_give(SIGN_HAS_PYTHON | SIGN_OF_SELF);
+	has_told_reader = true;
 	return true;
 }
 
@@ -105,7 +112,11 @@ __attribute__((constructor)) static void decide(void)
 {
 	has_switch = environ && environment_has(environ, PYTHON_SWITCH_VARIABLE
 						"=" PYTHON_SWITCH_VALUE);
-	if (has_switch && PyThread_start_joinable_thread && !may_make_code()) {
+	if (!has_switch || !PyThread_start_joinable_thread)
+		return;
+	if (may_make_code()) {
+		make_room();
+	} else {
 		has_switch = false;
 		unsetenv(PYTHON_SWITCH_VARIABLE);
 		signs_give(SIGN_PYTHON_SANDBOX | SIGN_OF_SELF);

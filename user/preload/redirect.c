@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Keeps the files of a Node that jitprof-read switched on out of its sight. */
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -37,11 +38,13 @@ __attribute__((constructor)) static void decide(int argc, char **argv)
 /*
  * Returns what the program gets in place of @path, or NULL to let it be. V8 logs
  * to the program's standard output unless it gets a regular file, so /dev/null
- * will not do. It gets one that it cannot write, and does not mind.
+ * will not do. It gets this library, which is there even where /proc is not. V8
+ * cannot write to that, and does not mind.
  */
 FILE *redirect_log(fopen_fn *open_file, const char *path)
 {
 	char pattern[64];
+	Dl_info library;
 
 	if (!path || (!hides_log && !hides_dump))
 		return NULL;
@@ -51,7 +54,9 @@ FILE *redirect_log(fopen_fn *open_file, const char *path)
 
 	/* It opens its log first, and that tells its dump from another JIT's. */
 	__atomic_store_n(&is_v8, true, __ATOMIC_RELAXED);
-	return hides_log ? open_file("/proc/self/exe", "r") : NULL;
+	return hides_log && dladdr(&is_v8, &library) ?
+		       open_file(library.dli_fname, "r") :
+		       NULL;
 }
 
 /* Other users may write in the directory, so a file that is there already is never opened. */
