@@ -291,7 +291,8 @@ def test_a_lack_of_descriptors_needs_a_higher_limit(host):
         for i in $(seq 60); do
             cp "$PROGRAMS/bare" copy$i; ./copy$i 100 1 &
             until read -ra stat </proc/$!/stat
-                [ ${stat[1]} = "(copy$i)" ] && ((stat[13])); do sleep 0.005; done
+                [ ${stat[1]} = "(copy$i)" ] && ((stat[13]))
+            do sleep 0.005; done
             kill -STOP $!
         done
         kill -KILL $(jobs -p)""")
