@@ -90,7 +90,7 @@ static void empty_spool(int spool)
 	close(listing);
 }
 
-/* The reader forks meanwhile, so this takes no lock and allocates nothing, as opendir() would. */
+/* The reader forks meanwhile, so this takes no lock and allocates nothing. That rules out opendir(). */
 static void *keep_empty(void *context)
 {
 	const struct leftovers *leftovers = context;
