@@ -33,6 +33,24 @@ static void burn_until_lost(struct session *session, u64 count)
 	}
 }
 
+/* A short sample may still fit where longer ones did not, and then tells of the gap. */
+static void lose_at_the_end(struct session *session, u64 count)
+{
+	struct jitprof_stats stats;
+	u64 delivered;
+
+	do {
+		EXPECT(request_bare(session->fd, JITPROF_IOC_STOP), ==, 0);
+		stats = session_stats(session);
+		delivered = stats.samples_taken - stats.samples_lost;
+
+		session_sample_self(session, 1000);
+		burn_until_lost(session, stats.samples_lost + count);
+		EXPECT(request_bare(session->fd, JITPROF_IOC_STOP), ==, 0);
+		stats = session_stats(session);
+	} while (stats.samples_taken - stats.samples_lost != delivered);
+}
+
 static void taken_is_delivered_plus_lost(void)
 {
 	struct session *session = session_open(4096, 4096);
@@ -49,13 +67,13 @@ static void taken_is_delivered_plus_lost(void)
 	/* With room again, the ring tells of the gap before its next sample. */
 	drain(session, &counts);
 	burn_until_lost(session, session_stats(session).samples_lost + 50);
-	EXPECT(request_bare(session->fd, JITPROF_IOC_STOP), ==, 0);
+	lose_at_the_end(session, 10);
 	drain(session, &counts);
 
 	stats = session_stats(session);
 	EXPECT(stats.samples_taken, ==, counts.samples + stats.samples_lost);
 	EXPECT(counts.told, >=, 50);
-	EXPECT(counts.told, <, stats.samples_lost);
+	EXPECT(counts.told + 10, <=, stats.samples_lost);
 }
 
 static void a_full_queue_says_where_it_dropped(void)
