@@ -19,7 +19,7 @@ from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
 
 sys.path.append(str(WORKLOADS))
 
-from runtimes import build_csharp, jdk  # noqa: E402
+from runtimes import build_csharp, jdk, matrix  # noqa: E402
 
 
 @functools.cache
@@ -72,7 +72,7 @@ def each_source(request, machine_at, tmp_path):
     return machine_at(request.param, tmp_path)
 
 
-@pytest.fixture(params=[HOST, *KERNELS])
+@pytest.fixture(params=[HOST, matrix(KERNELS[0]), KERNELS[-1]])
 def everywhere(request, machine_at, tmp_path):
     machine = machine_at(request.param, tmp_path)
     machine.sanitized = request.param != KERNELS[0]

@@ -103,7 +103,7 @@ def pipeline():
 PROGRAMS = [npm, node_tests, maven, csharp_compiler, python_tests, pipeline]
 WHO = ["root", "user", "changed"]
 # Only --matrix runs the rest of the guest's cases, and these of the host's.
-QUICK_IN_GUEST = [(pipeline, "user"), (pipeline, "changed")]
+QUICK_IN_GUEST = [(pipeline, "changed")]
 SLOW_ON_HOST = [(maven, "root"), (maven, "user"), (csharp_compiler, "user")]
 
 

@@ -92,6 +92,7 @@ def replaced(earlier, later):
                    for b in new) for a in old if a.name.startswith(b"L"))
 
 
+@pytest.mark.matrix
 def test_twenty_visits_in_a_minute_of_unloading(host, classes):
     """Both versions at once, each with a code cache that it has to flush.
     They trim malloc's heap, or one large compilation would look like growth.

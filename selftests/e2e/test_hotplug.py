@@ -49,6 +49,7 @@ def test_a_cpu_that_comes_back_is_sampled_again(guest, source):
     Summary(said).advice("gaps", GAP)
 
 
+@pytest.mark.guest
 def test_so_is_one_after_a_suspend(tmp_path):
     """The host's files do not survive that, so all runs from the guest's."""
     (tmp_path / "suspend").write_text("""

@@ -37,7 +37,7 @@ def check_names(recording):
 # behind takes a sixth of the samples that it should, so it gets more time.
 @pytest.mark.parametrize("kernel, skew, cpus, seconds", [
     ("6.12", 200, 2, (5, 5)),
-    ("6.1", -2000, 2, (5, 5)),
+    matrix("6.1", -2000, 2, (5, 5)),
     matrix("6.12", 10000, 4, (24, 9)),
 ])
 def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
