@@ -152,6 +152,18 @@ def test_a_job_stops_also_if_its_command_stops_itself(host, command, status):
     assert re.search(rf"stopped {status}\s+resumed", result.stdout)
 
 
+def test_but_not_where_no_shell_could_wake_it(host):
+    """The reader leads the terminal's session, as under ssh -t."""
+    (host / "start").write_text("""(
+        until grep -q stopped /proc/$$/status; do sleep 0.05; done
+        sleep 0.3; grep -q stopped /proc/$PPID/status && echo followed
+        kill -CONT $$ $PPID ) &
+        kill -STOP $$; wait; echo resumed""")
+    result = host.run("""timeout 20 script -qec '
+        exec "$READER" -- sh start 2>/dev/null' /dev/null""")
+    assert result.stdout.split() == ["resumed"]
+
+
 @pytest.mark.parametrize("name", ["QUIT", "USR1", "HUP"])
 def test_without_a_command_they_end_the_recording_in_order(host, name):
     host.run(f"""

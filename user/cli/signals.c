@@ -281,7 +281,8 @@ int signals_catch(pid_t command, char *const *argv)
 	relay.signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (command)
 		relay.command_fd = (int)syscall(SYS_pidfd_open, command, 0);
-	if (command && getpgrp() == getpid())
+	/* A session's leader has no shell above it that could wake it. */
+	if (command && getpgrp() == getpid() && getsid(0) != getpid())
 		relay.terminal =
 			open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (relay.signals < 0 || (command && relay.command_fd < 0))
