@@ -149,6 +149,29 @@ except OSError: print("locked")""")
         /usr/bin/python3 lock.py {way} {command} ./data""") == "locked\n"
 
 
+@needs_root
+def test_so_it_does_without_proc(host):
+    (host / "lock.py").write_text("""if True:
+        import fcntl, os
+        data = open("data", "w"); fcntl.lockf(data, fcntl.LOCK_EX)
+        os.posix_spawnp("busybox", ["true", "./data"], os.environ); os.wait()
+        if not os.fork():
+            try: fcntl.lockf(data, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError: print("locked")
+        else: os.wait()""")
+    assert said_by(host, "", """unshare -m sh -c '
+        mount -t tmpfs none /proc; /usr/bin/python3 lock.py'""") == "locked\n"
+
+
+def test_descriptors_are_not_listed_again_for_each_argument(host):
+    def listings(count):
+        host.run(f"""touch data; record -- strace -o calls -e openat \\
+            env busybox true {"./data " * count}""")
+        return (host / "calls").read_text().count("thread-self/fd")
+
+    assert 0 < listings(10) == listings(20)
+
+
 def test_ldd_lists_only_the_programs_own_libraries(host):
     assert "libc.so" in said_by(host, "", """
         ldd /bin/true | cut -d'(' -f1
@@ -206,8 +229,13 @@ def test_so_does_one_in_a_single_executable(host, flags, is_on):
     host.run("gcc app.c -o app; record -- ./app", status=int(not is_on))
 
 
-@pytest.mark.parametrize("arguments", ["load.js", "load", "-r ./pre load.js"])
-def test_a_script_with_cached_code_leaves_node_off(host, arguments):
+@pytest.mark.parametrize("command", [
+    "node load.js", "node load", "node -r ./pre load.js",
+    "sh -c 'exec 9>>load.js; flock 9; node load.js'",
+    pytest.param("unshare -m sh -c 'mount -t tmpfs none /proc; node load.js'",
+                 marks=needs_root)],
+    ids=["file", "no ending", "second", "open for writing", "no /proc"])
+def test_a_script_with_cached_code_leaves_node_off(host, command):
     (host / "pre.js").write_text("")
     (host / "load.js").write_text("""
         const cachedData = require('fs').readFileSync('cache');
@@ -216,7 +244,7 @@ def test_a_script_with_cached_code_leaves_node_off(host, arguments):
     result = host.run(f"""
         record -- node -e "fs.writeFileSync('cache',
             new vm.Script('1 + 1').createCachedData())" 2>/dev/null
-        node load.js; record -- node {arguments}""")
+        node load.js; record -- {command}""")
     assert result.stdout == "false\nfalse\n"
     Summary(result.stderr).advice("notes", "Node was left off, as .* cached")
 
@@ -296,7 +324,20 @@ later()""")
                for frame in stack)
 
 
-def test_a_cpython_that_is_loaded_with_dlopen_is_unharmed_too(host):
+@pytest.mark.parametrize("command", [
+    "./embed {0}/lib/libpython3.13.so.1.0",
+    "./wrap ./embed {0}/lib/libpython3.13.so.1.0", "./wrap {0}/bin/python3"],
+    ids=["dlopen", "dlopen and wrapper", "wrapper"])
+def test_a_cpython_that_is_hard_to_see_is_unharmed_too(host, command):
+    """It is loaded late, or another library stands between it and ours."""
+    (host / "wrap").write_text(
+        '#!/bin/sh\nLD_PRELOAD=./wrap.so:$LD_PRELOAD exec "$@"')
+    (host / "wrap.c").write_text("""
+        #include <dlfcn.h>
+        #define WRAP(name) int name(const char *path, int flags, int mode) { \\
+            int (*next)(const char *, int, ...) = dlsym(RTLD_NEXT, #name); \\
+            return next(path, flags, mode); }
+        WRAP(open) WRAP(open64)""")
     (host / "embed.c").write_text("""
         #include <dlfcn.h>
         int main(int argc, char **argv)
@@ -313,8 +354,8 @@ for i in range(2000): exec(f"def f{i}(): pass\\nf{i}()", {})
 """ + RECURSE)
     home = fetch("python-3.13")
     result = host.run(f"""gcc embed.c -o embed
-        PYTHONHOME={home} record -o out -- \\
-            ./embed {home}/lib/libpython3.13.so.1.0 both.py""")
+        gcc -shared -fPIC wrap.c -o wrap.so; chmod +x wrap
+        PYTHONHOME={home} record -o out -- {command.format(home)} both.py""")
     assert result.stdout == "900\n" and list(host.directory.glob("out/jit-*"))
     assert {x.stat().st_size for x in host.directory.glob("file*")} == {0}
 

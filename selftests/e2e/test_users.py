@@ -106,6 +106,22 @@ def test_a_node_that_may_serve_port_80_is_unharmed(host, drop, mode):
     assert result.stdout == "42\n"
 
 
+def test_one_whose_capabilities_do_not_count_stays_on(host):
+    result = in_private_place(host, """
+        cp $(which node) /tmp; setcap cap_net_bind_service=ep /tmp/node
+        mount -o remount,nosuid /tmp
+        record --user nobody -- /tmp/node -p process.env.NODE_OPTIONS""")
+    assert "--perf-prof" in result.stdout
+
+
+def test_a_worker_is_unharmed_after_node_has_dropped_its_own_rights(host):
+    """The worker opens a log of its own, and cannot read the library."""
+    result = in_private_place(host, """record -- node -e '
+        process.setuid(65534)
+        new worker_threads.Worker("console.log(42)", {eval: true})'""")
+    assert result.stdout == "42\n"
+
+
 def test_so_is_a_node_without_proc(host):
     result = in_private_place(host, f"""record -- unshare -m sh -c '
         mount -t tmpfs none /proc; exec setpriv {NOBODY} node -p 42'""")

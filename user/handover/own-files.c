@@ -1,40 +1,62 @@
 // SPDX-License-Identifier: MIT
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "handover/own-files.h"
 #include "handover/quiet-io.h"
 
-static bool is_descriptor_of(int fd, const struct stat *file)
+/* Without /proc, the descriptors below the usual limit are tried one by one. */
+#define UNLISTED_MAX 1024
+
+/* Only F_OFD_GETLK also reports the process's own locks. An O_PATH descriptor refuses it. */
+static bool is_locked_descriptor(int fd, const struct stat *file)
 {
+	struct flock lock = { .l_type = F_WRLCK };
 	struct stat st;
 
-	return !fstat(fd, &st) && st.st_dev == file->st_dev &&
-	       st.st_ino == file->st_ino;
+	if (fstat(fd, &st) || st.st_dev != file->st_dev ||
+	    st.st_ino != file->st_ino)
+		return false;
+	if (syscall(SYS_fcntl, fd, F_OFD_GETLK, &lock))
+		return errno != EBADF;
+	return lock.l_type != F_UNLCK;
 }
 
-bool own_files_lack(const struct stat *file, int *fd)
+static int search_listing(int listing, const struct stat *file)
 {
-	int listing = quiet_open("/proc/thread-self/fd");
 	const struct dirent64 *entry;
 	struct dirent64 room;
-	long size = -1;
+	long size;
 
-	*fd = -1;
-	while (listing >= 0 && *fd < 0 &&
-	       (size = syscall(SYS_getdents64, listing, &room, sizeof(room))) >
-		       0) {
+	while ((size = syscall(SYS_getdents64, listing, &room, sizeof(room))) >
+	       0) {
 		for (long at = 0; at < size; at += entry->d_reclen) {
-			int number;
+			int fd;
 
 			entry = (const void *)((const char *)&room + at);
-			number = (int)strtol(entry->d_name, NULL, 10);
-			if (is_descriptor_of(number, file))
-				*fd = number;
+			fd = (int)strtol(entry->d_name, NULL, 10);
+			if (is_locked_descriptor(fd, file))
+				return fd;
 		}
 	}
-	if (listing >= 0)
+	return -1;
+}
+
+int own_files_find_locked(const struct stat *file)
+{
+	int listing = quiet_open("/proc/thread-self/fd");
+	int fd;
+
+	if (listing >= 0) {
+		fd = search_listing(listing, file);
 		quiet_close(listing);
-	return !size;
+		return fd;
+	}
+	for (fd = 0; fd < UNLISTED_MAX; fd++) {
+		if (is_locked_descriptor(fd, file))
+			return fd;
+	}
+	return -1;
 }

@@ -2,16 +2,14 @@
 #ifndef JITPROF_HANDOVER_OWN_FILES_H
 #define JITPROF_HANDOVER_OWN_FILES_H
 
-#include <stdbool.h>
 #include <sys/stat.h>
 
 /*
  * Closing any descriptor of a file releases all the locks that the process has taken on the file
- * with fcntl(), as SQLite does. So a file that the process has open must not be opened again.
+ * with fcntl(), as SQLite does. So a file that the process may have locked must not be opened again.
  *
- * Returns true if the process is known not to have @file open. Otherwise *@fd is a descriptor of
- * the file that may be read with pread(), or -1.
+ * Returns the process's descriptor of @file if the file has such a lock, and otherwise -1.
  */
-bool own_files_lack(const struct stat *file, int *fd);
+int own_files_find_locked(const struct stat *file);
 
 #endif

@@ -56,7 +56,7 @@ void program_init(void)
 	dl_iterate_phdr(learn_from_self, NULL);
 }
 
-static bool is_executable(const char *path, struct stat *ret)
+bool program_is_executable(const char *path, struct stat *ret)
 {
 	return !stat(path, ret) && S_ISREG(ret->st_mode) && ret->st_mode & 0111;
 }
@@ -94,7 +94,8 @@ const char *program_find(const char *name, char *room, size_t size)
 			stpcpy(stpcpy(mempcpy(room, dir, length),
 				      length ? "/" : ""),
 			       name);
-			if (is_executable(room, &st) && !access(room, X_OK))
+			if (program_is_executable(room, &st) &&
+			    !access(room, X_OK))
 				return room;
 		}
 		dir += length;
@@ -103,17 +104,24 @@ const char *program_find(const char *name, char *room, size_t size)
 	}
 }
 
+/* On such a mount, the kernel ignores both set-id bits and capabilities. */
+static bool is_on_nosuid_mount(const char *path)
+{
+	struct statvfs fs;
+
+	return !statvfs(path, &fs) && fs.f_flag & ST_NOSUID;
+}
+
 static bool changes_rights(const char *path, const struct stat *st)
 {
 	bool sets_group = (st->st_mode & (S_ISGID | S_IXGRP)) ==
 			  (S_ISGID | S_IXGRP);
-	struct statvfs fs;
 
 	if (!(st->st_mode & S_ISUID && st->st_uid != getuid()) &&
 	    !(sets_group && st->st_gid != getgid()))
 		return false;
 	return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
-	       (statvfs(path, &fs) || !(fs.f_flag & ST_NOSUID));
+	       !is_on_nosuid_mount(path);
 }
 
 /*
@@ -126,8 +134,10 @@ static bool has_capabilities(const struct program *program, const char *path)
 
 	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
 		if (!strncmp(program->name, runtimes[i], strlen(runtimes[i])))
-			return getuid() && getxattr(path, "security.capability",
-						    NULL, 0) > 0;
+			return getuid() &&
+			       getxattr(path, "security.capability", NULL, 0) >
+				       0 &&
+			       !is_on_nosuid_mount(path);
 	}
 	return false;
 }
@@ -212,7 +222,7 @@ static bool inspect_file(struct program *program, const char *path,
 	int fd;
 
 	program->kind = PROGRAM_MISSING;
-	if (!is_executable(path, &st))
+	if (!program_is_executable(path, &st))
 		return true;
 	/* The kernel also stops sampling a program that its user may not read. */
 	program->kind = PROGRAM_SET_ID;

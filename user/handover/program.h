@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 /* What a file will be once it is executed. Nothing here allocates memory or takes a lock. */
 
@@ -28,6 +29,7 @@ struct program {
 /* Learns which loader is ours. Call it once, before the process can have changed its root. */
 void program_init(void);
 void program_inspect(struct program *program, const char *path);
+bool program_is_executable(const char *path, struct stat *ret);
 /* Looks @name up as execvp() does. Returns @name, @room or NULL. */
 const char *program_find(const char *name, char *room, size_t size);
 /* The size that is enough for that. A caller may have little stack, so this is not PATH_MAX. */

@@ -65,8 +65,9 @@ static bool file_has_word(const char *path, const char *const *words)
 
 	if (stat(path, &st))
 		return false;
-	if (!own_files_lack(&st, &fd))
-		return fd >= 0 && text_has_word(fd, words);
+	fd = own_files_find_locked(&st);
+	if (fd >= 0)
+		return text_has_word(fd, words);
 	fd = quiet_open(path);
 	if (fd < 0)
 		return false;
@@ -144,16 +145,16 @@ static bool hosts_other_loader(const struct start *start)
 	       is_named(start, "libc.so") || is_named(start, "qemu-");
 }
 
-/* An argument that the process has open is its data, even if the file is marked as executable. */
+/* An argument that the process has locked is its data, even if the file is marked as executable. */
 static __attribute__((noinline)) enum program_kind kind_of(const char *name)
 {
 	size_t size = program_room(name);
 	const char *path = program_find(name, alloca(size), size);
 	struct program program;
 	struct stat st;
-	int fd;
 
-	if (!path || stat(path, &st) || !own_files_lack(&st, &fd))
+	if (!path || !program_is_executable(path, &st) ||
+	    own_files_find_locked(&st) >= 0)
 		return PROGRAM_MISSING;
 	program_inspect(&program, path);
 	return program.kind;

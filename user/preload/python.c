@@ -23,30 +23,30 @@ extern void PyThread_start_joinable_thread(void) __attribute__((weak));
 static bool has_switch;
 static bool has_python;
 
-static const void *base_of(const void *code)
+/* NULL is the program with its global libraries. RTLD_DEFAULT would keep CPython loaded for good. */
+static bool reaches_python(const char *path)
 {
-	Dl_info info;
+	void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+	bool found = library &&
+		     dlsym(library, "PyThread_start_joinable_thread");
 
-	return code && dladdr(code, &info) ? info.dli_fbase : NULL;
-}
-
-/* A program may load CPython with dlopen(), as PyInstaller's and mod_wsgi do. */
-static const void *find_python(const void *caller)
-{
-	const void *function = PyThread_start_joinable_thread;
-	Dl_info info;
-	void *library;
-
-	if (function || !dladdr(caller, &info))
-		return base_of(function);
-	library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-	if (library) {
-		function = dlsym(library, "PyThread_start_joinable_thread");
+	if (library)
 		dlclose(library);
-	}
 	/* The program must not find our error. */
 	dlerror();
-	return base_of(function);
+	return found;
+}
+
+/*
+ * A program may load CPython with dlopen(), as PyInstaller's and mod_wsgi do, and may keep its
+ * symbols private. @caller is not in CPython if another library wraps open().
+ */
+static bool is_python_loaded(const void *caller)
+{
+	Dl_info info;
+
+	return reaches_python(NULL) ||
+	       (dladdr(caller, &info) && reaches_python(info.dli_fname));
 }
 
 /* The first call refuses the sizes that it would refuse without us. */
@@ -84,9 +84,8 @@ static void make_room(void)
 bool python_opens_dump(const void *caller)
 {
 	static bool has_told_reader;
-	const void *base = has_switch ? find_python(caller) : NULL;
 
-	if (!base || base != base_of(caller))
+	if (!has_switch || !is_python_loaded(caller))
 		return false;
 	make_room();
 	if (!has_told_reader)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /*
- * Call it when the code at @caller creates this process's jitdump. Returns whether that is a
+ * Call it when the code at @caller creates this process's jitdump. Returns whether the process has a
  * CPython that jitprof-read has switched on, whose threads then get larger stacks.
  */
 bool python_opens_dump(const void *caller);

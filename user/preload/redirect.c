@@ -38,8 +38,9 @@ __attribute__((constructor)) static void decide(int argc, char **argv)
 /*
  * Returns what the program gets in place of @path, or NULL to let it be. V8 logs
  * to the program's standard output unless it gets a regular file, so /dev/null
- * will not do. It gets this library, which is there even where /proc is not. V8
- * cannot write to that, and does not mind.
+ * will not do. It gets this library, which is there even where /proc is not, or its
+ * own executable once it has lost the right to read the library. V8 cannot write to
+ * either, and does not mind.
  */
 FILE *redirect_log(fopen_fn *open_file, const char *path)
 {
@@ -54,9 +55,10 @@ FILE *redirect_log(fopen_fn *open_file, const char *path)
 
 	/* It opens its log first, and that tells its dump from another JIT's. */
 	__atomic_store_n(&is_v8, true, __ATOMIC_RELAXED);
-	return hides_log && dladdr(&is_v8, &library) ?
-		       open_file(library.dli_fname, "r") :
-		       NULL;
+	if (!hides_log || !dladdr(&is_v8, &library))
+		return NULL;
+	return open_file(library.dli_fname, "r") ?:
+		       open_file("/proc/self/exe", "r");
 }
 
 /* Other users may write in the directory, so a file that is there already is never opened. */
