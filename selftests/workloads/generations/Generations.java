@@ -50,12 +50,16 @@ public class Generations extends ClassLoader {
         byte[] bytes = template.replace("NNNN", Integer.toString(number)).getBytes(ISO_8859_1);
         Class<?> type = new Generations().defineClass(null, bytes, 0, bytes.length);
         IntUnaryOperator code = (IntUnaryOperator) type.getConstructor().newInstance();
-        if (number % 3 == 0)
-            drive0(code, turns);
-        else if (number % 3 == 1)
-            drive1(code, turns);
-        else
-            drive2(code, turns);
+        // Each unloading costs up to 4 ms of names, so a generation lasts 10 ms on any CPU.
+        long end = System.nanoTime() + 10_000_000;
+        do {
+            if (number % 3 == 0)
+                drive0(code, turns);
+            else if (number % 3 == 1)
+                drive1(code, turns);
+            else
+                drive2(code, turns);
+        } while (System.nanoTime() < end);
     }
 
     public static void main(String[] arguments) throws Exception {

@@ -9,6 +9,8 @@ import java.util.Random;
  * redefined all the time, so that their methods take each other's addresses. It is its own agent.
  */
 public class Redefined {
+	/* Each redefinition costs up to 4 ms of names, so a turn lasts 10 ms on any CPU. */
+	static final long TURN_NANOSECONDS = 10_000_000;
 	static Instrumentation instrumentation;
 	static long sink;
 
@@ -66,8 +68,11 @@ public class Redefined {
 			redefine(random.nextInt(6));
 			if (turn % 6 == 0)
 				System.gc();
-			live(random);
-			live(random);
+			long end = System.nanoTime() + TURN_NANOSECONDS;
+
+			do {
+				live(random);
+			} while (System.nanoTime() < end);
 		}
 	}
 }
