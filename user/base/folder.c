@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/folder.h"
+#include "common/same-file.h"
 
 int folder_open(struct folder *folder, const char *path)
 {
@@ -64,7 +65,7 @@ bool folder_has(int dir, const char *name, int fd)
 	struct stat named, opened;
 
 	return !fstatat(dir, name, &named, 0) && !fstat(fd, &opened) &&
-	       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+	       is_same_file(&named, &opened);
 }
 
 static char *present_path(const struct folder *folder)

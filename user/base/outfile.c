@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/outfile.h"
+#include "common/same-file.h"
 
 #define BUFFER_SIZE (1U << 19)
 
@@ -149,6 +150,5 @@ bool outfile_is(const char *path, const char *other)
 	struct stat a, b;
 
 	return strcmp(path, "-") != 0 && !stat(path, &a) && !stat(other, &b) &&
-	       S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
+	       S_ISREG(a.st_mode) && is_same_file(&a, &b);
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "common/same-file.h"
 #include "handover/own-files.h"
 #include "handover/quiet-io.h"
 
@@ -16,8 +17,7 @@ static bool is_locked_descriptor(int fd, const struct stat *file)
 	struct flock lock = { .l_type = F_WRLCK };
 	struct stat st;
 
-	if (fstat(fd, &st) || st.st_dev != file->st_dev ||
-	    st.st_ino != file->st_ino)
+	if (fstat(fd, &st) || !is_same_file(&st, file))
 		return false;
 	if (syscall(SYS_fcntl, fd, F_OFD_GETLK, &lock))
 		return errno != EBADF;

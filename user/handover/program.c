@@ -10,6 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "common/same-file.h"
 #include "common/types.h"
 #include "handover/environment.h"
 #include "handover/program.h"
@@ -149,8 +150,7 @@ static bool has_our_loader(int fd, const ElfW(Phdr) * segment)
 
 	return segment->p_filesz < sizeof(path) &&
 	       quiet_read(fd, path, segment->p_filesz, segment->p_offset) &&
-	       !stat(path, &st) && st.st_dev == our_loader.st_dev &&
-	       st.st_ino == our_loader.st_ino;
+	       !stat(path, &st) && is_same_file(&st, &our_loader);
 }
 
 /* Returns whether one of the notes is Go's. */

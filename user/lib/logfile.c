@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/same-file.h"
 #include "lib/logfile.h"
 
 int logfile_append(struct logfile *file, const void *data, size_t size)
@@ -94,8 +95,7 @@ bool logfile_is_open(const struct logfile *file)
 {
 	struct stat st;
 
-	return !fstat(file->fd, &st) && st.st_dev == file->identity.st_dev &&
-	       st.st_ino == file->identity.st_ino;
+	return !fstat(file->fd, &st) && is_same_file(&st, &file->identity);
 }
 
 void logfile_close(struct logfile *file)

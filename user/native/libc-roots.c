@@ -12,6 +12,7 @@
 #include <execinfo.h>
 #include <pthread.h>
 
+#include "common/same-file.h"
 #include "native/libc-roots.h"
 
 #ifdef __aarch64__
@@ -47,7 +48,7 @@ static void add_root(struct symtab *symtab, const struct stat *file,
 		return;
 	call = (char *)stack->frames[stack->count - 1 - depth] - 1;
 	if (!dladdr(call, &info) || stat(info.dli_fname, &st) ||
-	    st.st_dev != file->st_dev || st.st_ino != file->st_ino)
+	    !is_same_file(&st, file))
 		return;
 
 	/* In libc, code lies as far into the file as into its memory. */

@@ -6,6 +6,7 @@
 
 #include "base/search.h"
 #include "common/notes.h"
+#include "common/same-file.h"
 #include "common/unwind-queue.h"
 #include "jitdump/mend.h"
 #include "unwind/cfi.h"
@@ -219,8 +220,7 @@ void generated_follow(struct generated *all, int fd, const struct view *view)
 
 	/* What has been read of it may be gone; see tail_trim(). */
 	if (!fstat(all->fd, &old) && !fstat(fd, &new) &&
-	    old.st_size > old.st_blocks * 512 && old.st_dev == new.st_dev &&
-	    old.st_ino == new.st_ino)
+	    old.st_size > old.st_blocks * 512 && is_same_file(&old, &new))
 		return;
 	stop_following(all);
 	all->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
