@@ -12,6 +12,7 @@ from runtimes import fetch, matrix, node
 
 WAYS = ("execve execv execvp execvpe execl execlp execle fexecve execveat "
         "posix_spawn posix_spawnp system popen")
+WITHOUT_PROC = """unshare -m sh -c 'mount -t tmpfs none /proc; "$@"' -"""
 needs_root = pytest.mark.skipif(os.geteuid(), reason="chroot needs root")
 
 
@@ -127,9 +128,12 @@ def test_a_sandboxed_handler_with_little_stack_can_start_one(host):
 
 
 @pytest.mark.parametrize("way", ["posix_spawnp", "execvp"])
-@pytest.mark.parametrize("command, mode", [
-    ("node read.js", 644), ("busybox sh read.sh", 755)])
-def test_a_lock_on_a_file_among_its_arguments_holds(host, way, command, mode):
+@pytest.mark.parametrize("command, mode, place", [
+    ("node read.js", 644, ""), ("busybox sh read.sh", 755, ""),
+    pytest.param("busybox sh read.sh", 644, WITHOUT_PROC, marks=needs_root)],
+    ids=["script", "executable", "no /proc"])
+def test_a_lock_on_a_file_among_its_arguments_holds(host, way, command, mode,
+                                                    place):
     """Closing any descriptor of the file would release the lock."""
     (host / "read.js").write_text(
         "process.stdout.write(require('child_process').execSync('./try'))")
@@ -146,21 +150,8 @@ except OSError: print("locked")""")
         if way == "execvp": os.execvp(command[0], command)
         os.posix_spawnp(command[0], command, os.environ); os.wait()""")
     assert said_by(host, "", f"""touch data; chmod {mode} data; chmod +x try
-        /usr/bin/python3 lock.py {way} {command} ./data""") == "locked\n"
-
-
-@needs_root
-def test_so_it_does_without_proc(host):
-    (host / "lock.py").write_text("""if True:
-        import fcntl, os
-        data = open("data", "w"); fcntl.lockf(data, fcntl.LOCK_EX)
-        os.posix_spawnp("busybox", ["true", "./data"], os.environ); os.wait()
-        if not os.fork():
-            try: fcntl.lockf(data, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError: print("locked")
-        else: os.wait()""")
-    assert said_by(host, "", """unshare -m sh -c '
-        mount -t tmpfs none /proc; /usr/bin/python3 lock.py'""") == "locked\n"
+        {place} /usr/bin/python3 lock.py {way} {command} ./data
+        """) == "locked\n"
 
 
 def test_descriptors_are_not_listed_again_for_each_argument(host):
@@ -232,8 +223,7 @@ def test_so_does_one_in_a_single_executable(host, flags, is_on):
 @pytest.mark.parametrize("command", [
     "node load.js", "node load", "node -r ./pre load.js",
     "sh -c 'exec 9>>load.js; flock 9; node load.js'",
-    pytest.param("unshare -m sh -c 'mount -t tmpfs none /proc; node load.js'",
-                 marks=needs_root)],
+    pytest.param(f"{WITHOUT_PROC} node load.js", marks=needs_root)],
     ids=["file", "no ending", "second", "open for writing", "no /proc"])
 def test_a_script_with_cached_code_leaves_node_off(host, command):
     (host / "pre.js").write_text("")
