@@ -51,18 +51,24 @@ LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -pthread -o $@
 READER_LIBS = $(LIBPERF_LIBS) $(shell pkg-config --libs $(PACKAGES)) -liberty -lm
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addprefix user/,$(1))))
+objects_under = $(patsubst %.c,$(BUILD)/%.o,$(sort \
+	$(shell find $(addprefix user/,$(1)) -name '*.c')))
+for_preloading = $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(1))
 
-SHARED := $(call objects,common/*.c jitdump/*.c)
-STAGES := $(call objects,base/*.c source/*.c capture/*.c launch/*.c \
-	handover/*.c attach/*.c hotspot/*.c native/*.c unwind/*.c unwind/*/*.c \
-	journal/*.c repair/*.c name/*.c profile/*.c perfdata/*.c input/*.c \
-	input/*/*.c output/*.c output/*/*.c rotate/*.c)
-CLI := $(call objects,cli/*.c)
-CLIENT := $(call objects,lib/*.c common/*.c jitdump/write.c jitdump/out.c)
-PRELOAD := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(call objects,preload/*.c \
-	handover/*.c lib/device.c common/*.c jitdump/read.c jitdump/mend.c jitdump/lines.c))
-AGENT := $(patsubst $(BUILD)/%,$(BUILD)/preload/%,$(CLIENT) \
-	$(call objects,agent/*.c hotspot/*.c))
+# The reader is all of user/, but for what only other programs load.
+CLI := $(call objects_under,cli)
+STAGES := $(filter-out $(CLI) \
+	$(call objects_under,lib preload example runtime/hotspot/agent), \
+	$(call objects_under,*))
+CLIENT := $(call objects,lib/*.c protocol/*.c format/jitdump/write.c \
+	format/jitdump/out.c)
+PRELOAD := $(call for_preloading,$(call objects,preload/*.c lib/device.c \
+	protocol/*.c launch/handover.c runtime/hazards.c runtime/v8/flags.c \
+	$(addprefix format/jitdump/,read.c mend.c lines.c unwind-queue.c) \
+	$(addprefix process/exec/,environment.c own-files.c program.c \
+	settings.c signs.c start.c)))
+AGENT := $(call for_preloading,$(CLIENT) \
+	$(call objects,runtime/hotspot/agent/*.c runtime/hotspot/vm/*.c))
 
 .PHONY: all user module clean print-language print-version
 .DELETE_ON_ERROR:
@@ -92,7 +98,7 @@ $(STAGES) $(CLI): | $(LIBPERF_LIBS)
 $(LIBPERF_LIBS):
 	$(error libperf and other libraries are missing; run scripts/setup build)
 
-$(BUILD)/jitprof-read: $(CLI) $(STAGES) $(SHARED)
+$(BUILD)/jitprof-read: $(CLI) $(STAGES)
 	$(LINK) $^ $(READER_LIBS)
 
 $(BUILD)/libjitprof.so.1: $(CLIENT) user/lib/libjitprof.map
@@ -107,9 +113,9 @@ $(BUILD)/libjitprof-preload.so $(BUILD)/libjitprof-jvm.so: SANITIZERS :=
 $(BUILD)/libjitprof-preload.so: $(PRELOAD)
 	$(LINK) -shared -Wl,-z,now $^
 
-$(BUILD)/libjitprof-jvm.so: $(AGENT) user/agent/libjitprof-jvm.map
+$(BUILD)/libjitprof-jvm.so: $(AGENT) user/runtime/hotspot/agent/libjitprof-jvm.map
 	$(LINK) -shared -Wl,-z,now,-z,nodelete \
-		-Wl,--version-script,user/agent/libjitprof-jvm.map $(AGENT)
+		-Wl,--version-script,user/runtime/hotspot/agent/libjitprof-jvm.map $(AGENT)
 
 # musl lacks the functions that a fortified build calls, and has to be able to load these.
 $(PRELOAD): private COMPILE += -Wp,-U_FORTIFY_SOURCE

@@ -35,7 +35,7 @@ endif
 
 $(UNIT_OBJECTS) $(TESTS)/e2e/libperf-leaks.o: | $(LIBPERF_LIBS)
 
-$(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) $(SHARED) \
+$(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) \
 	$(call objects,preload/assembler.c)
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
 
@@ -93,6 +93,6 @@ fuzzers:
 		CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' fuzzers-here
 fuzzers-here: $(FUZZERS)
 
-$(FUZZERS): %: %.o $(TESTS)/fuzz/lib/harness.o $(STAGES) $(SHARED) \
+$(FUZZERS): %: %.o $(TESTS)/fuzz/lib/harness.o $(STAGES) \
 	$(call objects,preload/assembler.c lib/frames.c)
 	$(LINK) -fsanitize=fuzzer $^ $(READER_LIBS)

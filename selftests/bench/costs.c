@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "../kernel/lib/client.h"
-#include "jitdump/format.h"
+#include "format/jitdump/format.h"
 
 #define RING_SIZE (1U << 20)
 #define QUEUE_SIZE (1U << 24)

@@ -14,8 +14,8 @@ from rig import PLAIN, ROOT
 
 ABI = ROOT / "selftests/abi"
 HEADERS = ["include/uapi/linux/jitprof.h", "include/jitprof.h",
-           "user/journal/format.h", "user/common/jvm.h",
-           "user/common/extras.h"]
+           "user/journal/format.h", "user/protocol/agent-log.h",
+           "user/protocol/extras.h"]
 RECORDINGS = sorted(ROOT.glob("selftests/recordings/*/*.journal.gz"))
 
 

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "common/notes.h"
 #include "lib/harness.h"
 #include "preload/assembler.h"
+#include "protocol/notes.h"
 
 static void add_record(GChecksum *sum, const struct assembled *record)
 {

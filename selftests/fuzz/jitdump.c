@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "format/jitdump/repair/inspect.h"
+#include "format/jitdump/repair/rewrite.h"
 #include "lib/harness.h"
-#include "repair/inspect.h"
-#include "repair/rewrite.h"
 
 static GBytes *sort(GBytes *bytes, bool *damaged)
 {

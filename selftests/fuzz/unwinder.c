@@ -9,9 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/notes.h"
 #include "lib/frames.h"
 #include "lib/harness.h"
+#include "protocol/notes.h"
 #include "unwind/walk.h"
 
 #define SEGMENT_SHIFT 7

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "format/jitdump/write.h"
 #include "preload/assembler.h"
-#include "jitdump/write.h"
 #include "unit.h"
 
 static const char whole_dump[] = "f:abc:line 5 moved g:abc:line 0 ";

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "capture/kallsyms.h"
-#include "capture/merge.h"
-#include "capture/processes.h"
+#include "capture/order/merge.h"
 #include "journal/record.h"
+#include "process/processes.h"
+#include "symbols/kallsyms.h"
 #include "unit.h"
 
 static void note_type(void *seen, struct jitprof_record *record)

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/hotspot/frames/step.h"
 #include "unit.h"
-#include "unwind/hotspot/step.h"
 
 #define SEGMENT_SHIFT 7
 #define SEGMENTS 4

@@ -3,8 +3,8 @@
 
 #include <linux/jitprof.h>
 
-#include "common/notes.h"
-#include "jitdump/lines.h"
+#include "format/jitdump/lines.h"
+#include "protocol/notes.h"
 #include "unit.h"
 
 #define START 0x7000

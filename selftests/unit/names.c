@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/text.h"
-#include "name/jit-name.h"
+#include "runtime/jit-name.h"
 #include "unit.h"
 
 /* As "function|module|file|line|type|tier". */

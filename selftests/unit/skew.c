@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "source/skew.h"
-#include "capture/causes.h"
+#include "capture/order/causes.h"
 #include "journal/record.h"
+#include "source/skew.h"
 #include "unit.h"
 
 static void weigh(struct cpu_offset *cpu, u64 before, u64 remote, u64 after)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "common/clock.h"
-#include "name/spans.h"
+#include "base/clock.h"
+#include "name/codemap/spans.h"
 #include "unit.h"
 
 #define LIMIT 64

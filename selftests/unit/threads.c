@@ -8,8 +8,8 @@
 
 #include "base/remove.h"
 #include "base/thread.h"
-#include "capture/leftovers.h"
-#include "common/types.h"
+#include "base/types.h"
+#include "capture/codefiles/leftovers.h"
 #include "unit.h"
 
 typedef void malloc_hook(const volatile void *memory, size_t size);

@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "jitdump/write.h"
+#include "format/jitdump/repair/dumpfile.h"
+#include "format/jitdump/write.h"
 #include "preload/assembler.h"
-#include "repair/dumpfile.h"
 #include "unit.h"
 #include "unwind/cfi.h"
 #include "unwind/generated.h"

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#include "common/clock.h"
+#include "base/clock.h"
 #include "lib/check.h"
 
 #define STARTERS 4

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "common/clock.h"
+#include "base/clock.h"
 #include "lib/check.h"
 
 /* mov ecx, 0x100000; 1: dec ecx; jnz 1b; ret */

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "common/clock.h"
+#include "base/clock.h"
 #include "lib/check.h"
 #include "lib/writer.h"
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/draft.h"
-#include "common/types.h"
+#include "base/types.h"
 
 #define TEMPORARY_PREFIX ".jitprof-draft-"
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/folder.h"
-#include "common/same-file.h"
+#include "base/same-file.h"
 
 int folder_open(struct folder *folder, const char *path)
 {

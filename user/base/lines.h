@@ -2,7 +2,7 @@
 #ifndef JITPROF_BASE_LINES_H
 #define JITPROF_BASE_LINES_H
 
-#include "common/cursor.h"
+#include "base/cursor.h"
 
 /* Text, a line at a time, as any editor may have saved it. */
 struct lines {

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/outfile.h"
-#include "common/same-file.h"
+#include "base/same-file.h"
 
 #define BUFFER_SIZE (1U << 19)
 

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* LEB128: seven bits a byte, low bits first. */
 static inline void pack_number(GString *out, u64 value)

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

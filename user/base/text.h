@@ -2,7 +2,7 @@
 #ifndef JITPROF_BASE_TEXT_H
 #define JITPROF_BASE_TEXT_H
 
-#include "common/types.h"
+#include "base/types.h"
 
 char *text_clean(const char *bytes, size_t size);
 char *text_for_shell(const char *path);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "capture/litter.h"
+#include "base/clock.h"
+#include "capture/codefiles/byproducts.h"
 #include "capture/state.h"
-#include "common/clock.h"
 #include "journal/record.h"
+#include "process/timens.h"
 #include "source/skew.h"
-#include "source/timens.h"
 #include "unwind/frame.h"
 
 /* A task is still sampled for a moment after perf has reported its exit. */
@@ -39,8 +39,10 @@ static int repair(struct capture *capture, u64 now)
 			g_hash_table_get_keys(capture->processes.by_pid);
 
 		for (GList *pid = pids; pid; pid = pid->next)
-			keep_process(capture, GPOINTER_TO_UINT(pid->data), now);
-		keep_lost_exits(capture);
+			capture_follow_process(capture,
+					       GPOINTER_TO_UINT(pid->data),
+					       now);
+		capture_find_lost_exits(capture);
 	}
 	if (capture->wants_snapshot && source->ops->snapshot &&
 	    source->ops->snapshot(source))
@@ -85,10 +87,10 @@ static void release(struct capture *capture, u64 horizon)
 {
 	/* A file that is unchanged now was so for all the samples that have been drained. */
 	images_find_rewritten(capture->images, &capture->processes,
-			      keep_rewriting, capture);
+			      capture_write_rewriting, capture);
 	horizon = causes_release(capture->causes, horizon, skew_bound(capture),
 				 hold_record, capture);
-	merge_release(capture->merge, horizon, keep_record, capture);
+	merge_release(capture->merge, horizon, capture_write_record, capture);
 	capture->released = MAX(capture->released, horizon);
 }
 
@@ -103,8 +105,8 @@ static int follow_cpus(struct capture *capture, u64 horizon)
 		      intake_restart(capture->intake);
 	if (ret)
 		return MIN(ret, 0);
-	hotplug_keep_resumed(&capture->hotplug, capture->journal,
-			     capture->start.record.time, horizon);
+	hotplug_write_resumed(&capture->hotplug, capture->journal,
+			      capture->start.record.time, horizon);
 	capture->wants_rescan = true;
 	return repair(capture, horizon);
 }
@@ -126,7 +128,7 @@ int capture_step(struct capture *capture, int timeout_ms)
 	    repair(capture, horizon))
 		return -1;
 
-	keep_last_of_exited(capture, horizon - EXIT_GRACE);
+	capture_finish_exited(capture, horizon - EXIT_GRACE);
 	if (capture->options.jvms)
 		jvms_step(capture->options.jvms, &capture->processes);
 	codefiles_copy(capture->codefiles);
@@ -136,7 +138,7 @@ int capture_step(struct capture *capture, int timeout_ms)
 	if (follow_cpus(capture, horizon))
 		return -1;
 	if (horizon > capture->last_counter + COUNTER_INTERVAL)
-		keep_counter(capture);
+		capture_write_counter(capture);
 	return journal_flush(capture->journal);
 }
 
@@ -160,10 +162,10 @@ int capture_finish(struct capture *capture)
 		release(capture, TIME_NEVER);
 	}
 
-	keep_last_of_all(capture);
+	capture_finish_processes(capture);
 	codefiles_copy(capture->codefiles);
-	keep_counter(capture);
-	keep_end(capture, end);
+	capture_write_counter(capture);
+	capture_write_end(capture, end);
 	return journal_flush(capture->journal);
 }
 
@@ -174,7 +176,7 @@ void capture_abandon_files(struct capture *capture, struct leftovers *leftovers)
 
 	g_hash_table_iter_init(&iter, capture->processes.by_pid);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&process))
-		litter_remove(process, capture->options.ledger);
+		byproducts_remove(process, capture->options.ledger);
 	if (capture->codefiles)
 		codefiles_abandon(capture->codefiles, leftovers);
 }
@@ -199,18 +201,18 @@ int capture_begin_journal(struct capture *capture,
 		capture->unwinder = unwinder_create(capture->images,
 						    &capture->processes,
 						    journal);
-	if (capture->options.has_seams && follows_switches(capture))
+	if (capture->options.rotates && follows_switches(capture))
 		capture->sleepers = sleepers_create(capture->options.counters);
-	keep_head(capture);
+	capture_write_head(capture);
 
 	if (target_is_machine(target))
 		proc_list_processes(pids);
 	for (guint i = 0; !target->on_exec && i < pids->len; i++)
-		keep_process(capture, g_array_index(pids, pid_t, i),
-			     capture->start.record.time);
+		capture_follow_process(capture, g_array_index(pids, pid_t, i),
+				       capture->start.record.time);
 	if (!target->on_exec && follows_switches(capture))
 		sleepers_find(target->pids, capture->start.record.time,
-			      keep_record, capture);
+			      capture_write_record, capture);
 	if (command) {
 		struct process *process =
 			processes_get(&capture->processes, command);
@@ -283,7 +285,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 		start->flags |= JOURNAL_START_NO_SWITCH;
 	if (options->preloaded)
 		start->flags |= JOURNAL_START_PRELOADED;
-	if (options->has_seams)
+	if (options->rotates)
 		start->flags |= JOURNAL_START_SERIES;
 	if (source->user_only)
 		start->flags |= JOURNAL_START_USER_ONLY;

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "capture/hotplug.h"
-#include "common/clock.h"
 #include "journal/record.h"
-#include "source/timens.h"
+#include "process/timens.h"
 
 #define LOOK_INTERVAL (40 * NSEC_PER_MSEC)
 /* A CPU is listed as online some time before it takes events. */
@@ -107,9 +107,9 @@ static bool is_in_gap(const struct hotplug *hotplug, guint number,
 }
 
 /* A gap with a pause is that of the CPUs which are back. */
-static void keep_gap(const struct hotplug *hotplug,
-		     struct journal_writer *journal, u64 start, u64 end,
-		     u64 pause)
+static void write_gap(const struct hotplug *hotplug,
+		      struct journal_writer *journal, u64 start, u64 end,
+		      u64 pause)
 {
 	struct journal_gap gap = { RECORD_HEAD(gap, JOURNAL_GAP, end), end,
 				   pause };
@@ -130,12 +130,13 @@ static void keep_gap(const struct hotplug *hotplug,
 		journal_append_text(journal, &gap, sizeof(gap), list->str);
 }
 
-void hotplug_keep_resumed(struct hotplug *hotplug,
-			  struct journal_writer *journal, u64 start, u64 paused)
+void hotplug_write_resumed(struct hotplug *hotplug,
+			   struct journal_writer *journal, u64 start,
+			   u64 paused)
 {
 	u64 now = kernel_time_ns();
 
-	keep_gap(hotplug, journal, start, now, MAX(now - paused, 1));
+	write_gap(hotplug, journal, start, now, MAX(now - paused, 1));
 	for (guint i = 0; i < hotplug->cpus->len; i++) {
 		if (cpu_at(hotplug, i)->canary.fd >= 0)
 			cpu_at(hotplug, i)->gap_start = 0;
@@ -143,10 +144,10 @@ void hotplug_keep_resumed(struct hotplug *hotplug,
 	hotplug->has_newcomers = false;
 }
 
-void hotplug_keep_end(const struct hotplug *hotplug,
-		      struct journal_writer *journal, u64 start, u64 end)
+void hotplug_write_end(const struct hotplug *hotplug,
+		       struct journal_writer *journal, u64 start, u64 end)
 {
-	keep_gap(hotplug, journal, start, end, 0);
+	write_gap(hotplug, journal, start, end, 0);
 }
 
 bool hotplug_found_new_hardware(const struct hotplug *hotplug)

@@ -26,12 +26,12 @@ void hotplug_exit(struct hotplug *hotplug);
 /* Returns whether the counters have to be opened again. With @at_once it looks, however recent its last look. */
 bool hotplug_check(struct hotplug *hotplug, bool at_once);
 /* They have been. @start is the journal's, and @paused the time at which the old ones may have stopped. */
-void hotplug_keep_resumed(struct hotplug *hotplug,
-			  struct journal_writer *journal, u64 start,
-			  u64 paused);
+void hotplug_write_resumed(struct hotplug *hotplug,
+			   struct journal_writer *journal, u64 start,
+			   u64 paused);
 /* For a journal that ends at @end. */
-void hotplug_keep_end(const struct hotplug *hotplug,
-		      struct journal_writer *journal, u64 start, u64 end);
+void hotplug_write_end(const struct hotplug *hotplug,
+		       struct journal_writer *journal, u64 start, u64 end);
 /* Whether the machine has got CPUs that it did not have at the start. */
 bool hotplug_found_new_hardware(const struct hotplug *hotplug);
 

@@ -44,7 +44,7 @@ static bool blank_mappings(struct capture *capture,
 }
 
 /* In the samples that are not yet in the journal, the file's code stays unnamed. */
-void keep_rewriting(void *context, u32 image, const char *path)
+void capture_write_rewriting(void *context, u32 image, const char *path)
 {
 	struct capture *capture = context;
 	u32 blank = images_add_blank(capture->images);
@@ -121,12 +121,12 @@ static void restore_mapping(struct capture *capture,
 		part->start = now->start;
 		part->size = now->end - now->start;
 		part->offset = now->offset;
-		keep_record(capture, &part->record);
+		capture_write_record(capture, &part->record);
 	}
 }
 
 /* Journals the postponed mappings that are due by @time. */
-void keep_postponed(struct capture *capture, u64 time)
+void capture_write_postponed(struct capture *capture, u64 time)
 {
 	struct journal_mmap *map;
 	struct process *process;

@@ -2,8 +2,8 @@
 #ifndef JITPROF_CAPTURE_SLEEPERS_H
 #define JITPROF_CAPTURE_SLEEPERS_H
 
-#include "capture/processes.h"
-#include "source/proc.h"
+#include "process/proc.h"
+#include "process/processes.h"
 
 /* Threads that are off their CPUs as a journal begins. Their waits would be missing from it. */
 struct sleepers;

@@ -3,15 +3,15 @@
 #define JITPROF_CAPTURE_STATE_H
 
 #include "capture/capture.h"
-#include "capture/causes.h"
-#include "capture/codefiles.h"
+#include "capture/codefiles/codefiles.h"
 #include "capture/hotplug.h"
-#include "capture/images.h"
-#include "capture/intake.h"
-#include "capture/merge.h"
+#include "capture/images/images.h"
+#include "capture/order/causes.h"
+#include "capture/order/intake.h"
+#include "capture/order/merge.h"
 #include "capture/sleepers.h"
-#include "capture/unwinder.h"
-#include "source/tasks.h"
+#include "capture/stacks/unwinder.h"
+#include "source/perf/tasks.h"
 
 /* What capture.c, keep.c, rewriting.c and seam.c share. */
 
@@ -43,19 +43,19 @@ struct capture {
 };
 
 /* keep.c */
-void keep_record(void *capture, struct jitprof_record *record);
-void keep_process(struct capture *capture, u32 pid, u64 time);
-void keep_lost_exits(struct capture *capture);
-void keep_last_of_exited(struct capture *capture, u64 before);
-void keep_last_of_all(struct capture *capture);
-void keep_counter(struct capture *capture);
-void keep_head(struct capture *capture);
-void keep_end(struct capture *capture, u64 time);
+void capture_write_record(void *capture, struct jitprof_record *record);
+void capture_follow_process(struct capture *capture, u32 pid, u64 time);
+void capture_find_lost_exits(struct capture *capture);
+void capture_finish_exited(struct capture *capture, u64 before);
+void capture_finish_processes(struct capture *capture);
+void capture_write_counter(struct capture *capture);
+void capture_write_head(struct capture *capture);
+void capture_write_end(struct capture *capture, u64 time);
 
 /* rewriting.c */
-void keep_rewriting(void *capture, u32 image, const char *path);
+void capture_write_rewriting(void *capture, u32 image, const char *path);
 struct jitprof_record *postpone_mapping(struct capture *capture,
 					const struct journal_mmap *map);
-void keep_postponed(struct capture *capture, u64 time);
+void capture_write_postponed(struct capture *capture, u64 time);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "capture/switched.h"
-#include "launch/left-off.h"
+#include "runtime/left-off.h"
 
 static u32 bit_of(const struct runtime *runtime)
 {

@@ -2,9 +2,9 @@
 #ifndef JITPROF_CAPTURE_SWITCHED_H
 #define JITPROF_CAPTURE_SWITCHED_H
 
-#include "capture/processes.h"
 #include "journal/writer.h"
-#include "launch/runtimes.h"
+#include "process/processes.h"
+#include "runtime/runtime.h"
 
 /* What has become of the runtimes that the command has started, as sets of rows of their table. */
 struct switched {

@@ -4,9 +4,9 @@
  * not tried already, and a test in selftests/e2e/test_advice*.py must follow it and see the flaw go.
  */
 
-#include "cli/advice.h"
 #include "base/text.h"
-#include "launch/left-off.h"
+#include "cli/advice.h"
+#include "runtime/left-off.h"
 
 #define INNERMOST "their innermost frames are right"
 
@@ -160,7 +160,7 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 			       "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
 	case FLAW_VIRTUAL_THREAD:
 		return "mostly in virtual threads that have been parked, and have their older frames on the heap, but " INNERMOST;
-	case FLAW_JVM_ENDED:
+	case FLAW_RUNTIME_ENDED:
 		return "mostly in a JVM that had ended when the reader came to its last samples";
 	case FLAW_CODE_UNREAD:
 		return "mostly in JIT code that could not be read, as its process had ended or is not ours to read";
@@ -249,7 +249,7 @@ char *advise(const struct recording *recording, struct cause cause)
 			place);
 	case FLAW_NO_FRAME_POINTER:
 		return advise_on_frame_pointers(cause, place);
-	case FLAW_JVM_UNREAD:
+	case FLAW_RUNTIME_UNREAD:
 		return g_strconcat(
 			"mostly in a JVM that was unwound by frame pointers, which its compiled code does not keep; ",
 			recording->quality.unwound_samples ?

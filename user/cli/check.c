@@ -6,7 +6,7 @@
 #include "base/outfile.h"
 #include "cli/cli.h"
 #include "cli/findings.h"
-#include "repair/inspect.h"
+#include "format/jitdump/repair/inspect.h"
 
 #define EXIT_FAULTS 1
 

@@ -3,7 +3,7 @@
 #define JITPROF_CLI_CONVERT_H
 
 #include "base/folder.h"
-#include "common/types.h"
+#include "base/types.h"
 
 int convert_all(const struct folder *dir, u32 naming,
 		const char *why_not_module);

@@ -14,7 +14,7 @@
 #include "cli/directory.h"
 #include "journal/reader.h"
 #include "output/output.h"
-#include "rotate/series.h"
+#include "series/series.h"
 
 void directory_init(struct directory *dir, const char *path, bool is_series)
 {

@@ -7,16 +7,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "attach/agent.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "capture/kallsyms.h"
 #include "cli/cli.h"
 #include "launch/preload.h"
-#include "launch/runtimes.h"
-#include "source/perf-rings.h"
+#include "runtime/hotspot/attach/agent.h"
+#include "runtime/runtime.h"
+#include "source/perf/rings.h"
+#include "source/perf/tasks.h"
 #include "source/skew.h"
-#include "source/tasks.h"
+#include "symbols/kallsyms.h"
 
 #define STACK_FRAMES_WANTED 127
 

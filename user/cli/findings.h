@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "repair/dumpfile.h"
+#include "format/jitdump/repair/dumpfile.h"
 
 void findings_print(FILE *to, const struct dumpfile *file, const char *path,
 		    bool mended);

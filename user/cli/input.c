@@ -12,7 +12,7 @@
 #include "cli/summary.h"
 #include "input/collapsed.h"
 #include "input/perf/import.h"
-#include "rotate/series.h"
+#include "series/series.h"
 
 bool input_is_recording(const char *path)
 {

@@ -3,12 +3,12 @@
 
 #include <glib.h>
 
-#include "attach/map-request.h"
 #include "base/error.h"
 #include "base/fatal.h"
 #include "base/outfile.h"
+#include "base/types.h"
 #include "cli/cli.h"
-#include "common/types.h"
+#include "runtime/hotspot/attach/map-request.h"
 
 static const struct subcommand {
 	const char *name;

@@ -8,10 +8,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "cli/progress.h"
-#include "common/clock.h"
 
 #define INTERVAL (NSEC_PER_SEC / 4)
 #define COLUMNS_DEFAULT 80

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "cli/record-options.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "cli/cli.h"
+#include "cli/record-options.h"
 #include "cli/unwind-option.h"
-#include "common/clock.h"
+#include "process/own-proc.h"
 #include "source/cgroups.h"
-#include "source/own-proc.h"
 #include "source/source.h"
 
 #define DEFAULT_HZ 999

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "attach/agent.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/fatal.h"
 #include "cli/cli.h"
@@ -17,9 +17,9 @@
 #include "cli/rotation.h"
 #include "cli/signals.h"
 #include "cli/start.h"
-#include "common/clock.h"
 #include "launch/inherited.h"
-#include "source/own-proc.h"
+#include "process/own-proc.h"
+#include "runtime/hotspot/attach/agent.h"
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
@@ -195,7 +195,7 @@ static int capture_target(struct run *run)
 		.counters = run->options.counters,
 		.period = run->options.periods.clock,
 		.switched = &run->switched,
-		.has_seams = run->options.rotate,
+		.rotates = run->options.rotate,
 	};
 	struct capture *capture;
 	int ret;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/outfile.h"
@@ -16,11 +17,10 @@
 #include "cli/rotation.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
-#include "common/clock.h"
 #include "output/output.h"
-#include "rotate/hook.h"
-#include "rotate/prologue.h"
-#include "rotate/series.h"
+#include "series/hook.h"
+#include "series/prologue.h"
+#include "series/series.h"
 
 #define POLL_US 20000
 #define POLLS_UNANNOUNCED 50
@@ -159,11 +159,12 @@ int rotation_secure(struct rotation *rotation)
 }
 
 /* Those that --keep has no room for. At a seam, one of the two newest is about to be closed. */
-static GPtrArray *choose_surplus(struct rotation *rotation, bool at_seam)
+static GPtrArray *choose_surplus(struct rotation *rotation, bool at_rotation)
 {
 	u32 keep = rotation->keep;
 	GPtrArray *names = keep ? series_surplus(series_of(rotation),
-						 2 * at_seam, keep - at_seam) :
+						 2 * at_rotation,
+						 keep - at_rotation) :
 				  g_ptr_array_new();
 
 	for (guint i = 0; i < names->len; i++) {
@@ -214,7 +215,7 @@ static int close_ended(struct rotation *rotation, struct capture *capture)
 		folder_path_of(series_of(rotation), rotation->ended.closed);
 	struct recording recording;
 
-	capture_end_at_seam(capture);
+	capture_end_at_rotation(capture);
 	if (journal_writer_close(rotation->journal) ||
 	    recording_open(&recording, &rotation->ended.folder, 0) ||
 	    prologue_write(&recording, capture_processes(capture),
@@ -235,7 +236,7 @@ static int rotate(struct rotation *rotation, struct capture *capture)
 		return -1;
 	progress_clear();
 	surplus = choose_surplus(rotation, true);
-	ret = capture_seam(capture, next);
+	ret = capture_rotate(capture, next);
 	rotation->closer =
 		(struct closer){ MAX(ret, 0), &rotation->ended.folder };
 	rotation->is_delay_told = false;
@@ -298,7 +299,7 @@ int rotation_step(struct rotation *rotation, struct capture *capture,
 		  u64 time_left)
 {
 	u64 period = rotation->options->rotate,
-	    time = capture_seam_time(capture);
+	    time = capture_rotation_time(capture);
 
 	if (collect_closer(rotation, closer_poll))
 		return -1;

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "cli/cli.h"
 #include "cli/show-options.h"
-#include "name/code-frames.h"
-#include "common/clock.h"
+#include "name/frames/code-frames.h"
 
 #define SECONDS_MAX 1e9
 #define WIDTH_MIN 100

@@ -14,12 +14,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/thread.h"
 #include "cli/signals.h"
 #include "cli/witness.h"
-#include "common/clock.h"
 
 /* Requests this close together are one, and the witness has had time. */
 #define SETTLE (100 * NSEC_PER_MSEC)

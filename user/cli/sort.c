@@ -10,8 +10,8 @@
 #include "base/outfile.h"
 #include "cli/cli.h"
 #include "cli/findings.h"
-#include "repair/inspect.h"
-#include "repair/rewrite.h"
+#include "format/jitdump/repair/inspect.h"
+#include "format/jitdump/repair/rewrite.h"
 
 struct sort_options {
 	const char *input;

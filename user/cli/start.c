@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "attach/agent.h"
 #include "cli/start.h"
-#include "common/spool.h"
-#include "handover/handover.h"
-#include "handover/signs.h"
-#include "launch/left-off.h"
-#include "launch/python.h"
+#include "launch/handover.h"
 #include "launch/spare-libraries.h"
+#include "process/exec/signs.h"
+#include "protocol/spool.h"
+#include "runtime/cpython/command.h"
+#include "runtime/hotspot/attach/agent.h"
+#include "runtime/left-off.h"
 
 static void add_for_library(const struct launch *launch,
 			    struct additions *additions)

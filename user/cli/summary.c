@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/advice.h"
 #include "cli/summary.h"
-#include "common/clock.h"
 #include "profile/heat.h"
 
 #define HOTTEST 8

@@ -7,8 +7,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/witness.h"
-#include "common/clock.h"
 
 /*
  * The reader asks with the signal that the kernel delivers last, so the answer follows the reports

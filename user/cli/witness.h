@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /*
  * The command must get each signal once. One for our whole process group, from a terminal or from

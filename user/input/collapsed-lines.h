@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* A line of collapsed stacks that is no comment. */
 struct collapsed_line {

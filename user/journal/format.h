@@ -4,7 +4,7 @@
 
 #include <linux/jitprof.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /*
  * The journal: all that a recording knows, in the byte order of its machine.
@@ -14,7 +14,7 @@
  * valid up to its last whole record. Records are in order of time, except those
  * that capture adds itself: symbols, files and what it learns from /proc.
  *
- * Under skew, the times of process events have been moved; see capture/causes.c.
+ * Under skew, the times of process events have been moved; see capture/order/causes.c.
  *
  * Types below JOURNAL_START are the module's records, exactly as
  * <linux/jitprof.h> defines them; the libperf source makes the same ones. A
@@ -61,7 +61,7 @@ enum journal_type {
 	JOURNAL_REMARK,
 	JOURNAL_THREAD_VIEW,
 	JOURNAL_SCOPE,
-	JOURNAL_PLACE,
+	JOURNAL_SOURCE_LINE,
 	JOURNAL_METHOD,
 	/* A sample again, with the frames that late code has let us find. */
 	JOURNAL_AMENDMENT,
@@ -84,7 +84,7 @@ enum journal_type {
 /* The rest of its virtual thread's frames were on the heap. */
 #define JOURNAL_SAMPLE_PARKED (1U << 26)
 /* It ends in a JVM's code, which keeps no frame pointers and could not be unwound otherwise. */
-#define JOURNAL_SAMPLE_JVM_UNREAD (1U << 25)
+#define JOURNAL_SAMPLE_RUNTIME_UNREAD (1U << 25)
 /* It ends in generated code that had to be read to find the caller, and could not be. */
 #define JOURNAL_SAMPLE_CODE_UNREAD (1U << 24)
 
@@ -266,7 +266,7 @@ struct journal_scope {
 };
 
 /* An instruction that some sample hit. These and their scopes come last. */
-struct journal_place {
+struct journal_source_line {
 	struct jitprof_record record;
 	u32 image;
 	u32 scope; /* the innermost */
@@ -281,7 +281,7 @@ struct journal_method {
 	u32 pid;
 	u32 reserved;
 	u64 addr; /* that stands for its first bytecode */
-	u8 method[]; /* a struct jvm_method; see common/jvm.h */
+	u8 method[]; /* a struct agent_method; see protocol/agent-log.h */
 };
 
 /*
@@ -315,8 +315,8 @@ struct journal_kernel_text {
 enum journal_format {
 	JOURNAL_JITDUMP,
 	JOURNAL_PERF_MAP,
-	JOURNAL_EXTRAS, /* see common/extras.h */
-	JOURNAL_JVM_LOG, /* see common/jvm.h */
+	JOURNAL_EXTRAS, /* see protocol/extras.h */
+	JOURNAL_AGENT_LOG, /* see protocol/agent-log.h */
 	JOURNAL_FORMATS
 };
 

@@ -5,8 +5,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/cursor.h"
 #include "base/error.h"
-#include "common/cursor.h"
 #include "journal/reader.h"
 #include "journal/record.h"
 

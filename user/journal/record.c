@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "common/cursor.h"
+#include "base/cursor.h"
 #include "journal/record.h"
 
 /* Returns a copy of a record with @text at its end; free it with g_free(). */
@@ -104,8 +104,8 @@ static size_t fixed_size(u32 type)
 		return sizeof(struct journal_switch);
 	case JOURNAL_BUILD_ID:
 		return sizeof(struct journal_build_id);
-	case JOURNAL_PLACE:
-		return sizeof(struct journal_place);
+	case JOURNAL_SOURCE_LINE:
+		return sizeof(struct journal_source_line);
 	default:
 		return 0;
 	}

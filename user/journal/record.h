@@ -2,7 +2,7 @@
 #ifndef JITPROF_JOURNAL_RECORD_H
 #define JITPROF_JOURNAL_RECORD_H
 
-#include "common/cursor.h"
+#include "base/cursor.h"
 #include "journal/format.h"
 
 void *record_with_text(const void *head, size_t head_size, const char *text);

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/lock.h"
-#include "handover/handover.h"
 #include "launch/command.h"
+#include "launch/handover.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127

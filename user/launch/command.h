@@ -5,15 +5,16 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "launch/additions.h"
 #include "launch/user.h"
+#include "process/exec/additions.h"
 
 /* The user's command: forked early, and held until sampling is ready. */
 struct command {
 	const char *name;
 	pid_t pid; /* 0 once it has been waited for */
 	int gate; /* a byte lets it exec; an errno comes back if that fails */
-	unsigned int signs; /* as handover/signs.h has them, for its own start */
+	unsigned int
+		signs; /* as process/exec/signs.h has them, for its own start */
 	bool has_library;
 	bool released;
 	int status; /* once it has ended; as a shell would give it */

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "handover/start.h"
 #include "launch/preload.h"
-#include "launch/runtimes.h"
+#include "process/exec/start.h"
+#include "runtime/runtime.h"
 
 /* Those that start another program, or a runtime in the same one. */
 #define STARTING_FUNCTIONS \

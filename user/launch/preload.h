@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "handover/settings.h"
-#include "launch/additions.h"
+#include "process/exec/additions.h"
+#include "process/exec/settings.h"
 
 enum preload_mode {
 	PRELOAD_IF_USEFUL,

@@ -7,9 +7,9 @@
 
 #include "base/lock.h"
 #include "base/remove.h"
-#include "common/types.h"
-#include "launch/ledger.h"
+#include "base/types.h"
 #include "launch/scratch.h"
+#include "process/ledger.h"
 
 #define PREFIX ".jitprof-run-"
 #define LEDGER_NAME "ledger"

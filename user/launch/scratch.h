@@ -11,7 +11,7 @@
 struct scratch {
 	struct folder folder;
 	int lock;
-	struct folder ledger; /* see launch/ledger.h */
+	struct folder ledger; /* see process/ledger.h */
 	struct spool spool;
 };
 

@@ -8,9 +8,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "common/jvm.h"
 #include "launch/preload.h"
 #include "launch/spare-libraries.h"
+#include "protocol/agent-log.h"
 
 #define CACHE "/var/cache/jitprof"
 

@@ -10,9 +10,9 @@
 
 #include "base/lock.h"
 #include "base/remove.h"
-#include "common/spool.h"
-#include "common/types.h"
+#include "base/types.h"
 #include "launch/spool.h"
+#include "protocol/spool.h"
 
 void spool_init(struct spool *spool, const char *parent)
 {

@@ -4,7 +4,7 @@
 
 #include "base/folder.h"
 
-/* The reader's side of common/spool.h. */
+/* The reader's side of protocol/spool.h. */
 struct spool {
 	char *path; /* absolute, for the programs */
 	struct folder folder;

@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/notes.h"
 #include "lib/device.h"
+#include "protocol/notes.h"
 
 static int request(int fd, unsigned long command, void *req)
 {

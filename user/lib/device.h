@@ -2,7 +2,7 @@
 #ifndef JITPROF_LIB_DEVICE_H
 #define JITPROF_LIB_DEVICE_H
 
-#include "common/code.h"
+#include "base/code.h"
 
 /* A code descriptor of the module. All return a negative errno on failure. */
 

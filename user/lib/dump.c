@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/extras.h"
-#include "common/notes.h"
-#include "common/spool.h"
-#include "jitdump/write.h"
+#include "base/clock.h"
+#include "format/jitdump/write.h"
 #include "lib/dump.h"
 #include "lib/logfile.h"
+#include "protocol/extras.h"
+#include "protocol/notes.h"
+#include "protocol/spool.h"
 
 struct dump {
 	struct logfile file;

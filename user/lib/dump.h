@@ -2,7 +2,7 @@
 #ifndef JITPROF_LIB_DUMP_H
 #define JITPROF_LIB_DUMP_H
 
-#include "common/code.h"
+#include "base/code.h"
 
 /*
  * The jitdump that stands in for the module. The caller serializes all calls,

@@ -2,7 +2,7 @@
 #ifndef JITPROF_LIB_FRAMES_H
 #define JITPROF_LIB_FRAMES_H
 
-#include "common/code.h"
+#include "base/code.h"
 
 /* Makes @code's unwind data from call frame instructions. The caller frees its data. */
 int frames_describe(struct code *code, const void *cfi, size_t size);

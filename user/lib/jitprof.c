@@ -8,12 +8,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "common/notes.h"
-#include "common/tree.h"
 #include "lib/device.h"
 #include "lib/dump.h"
 #include "lib/frames.h"
 #include "lib/private.h"
+#include "protocol/notes.h"
+#include "protocol/tree.h"
 
 #define KNOWN_FLAGS                                         \
 	(JITPROF_CODE_LATE | JITPROF_CODE_BASELINE |        \

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/same-file.h"
+#include "base/same-file.h"
 #include "lib/logfile.h"
 
 int logfile_append(struct logfile *file, const void *data, size_t size)

@@ -4,19 +4,19 @@
  * samples are named in a last pass.
  */
 
+#include "name/agent-log.h"
+#include "name/loads/bytecode.h"
+#include "name/loads/extras.h"
+#include "name/loads/jitdump.h"
+#include "name/loads/module.h"
+#include "name/loads/perf-map.h"
+#include "name/loads/source-files.h"
+#include "name/naming.h"
 #include "name/recording.h"
-#include "name/bytecode.h"
-#include "name/dumped.h"
-#include "name/events.h"
-#include "name/extras.h"
-#include "name/jvm-log.h"
-#include "name/listed.h"
-#include "name/registered.h"
-#include "name/samples.h"
-#include "name/source-files.h"
-#include "name/threads.h"
-#include "name/v8-lines.h"
+#include "name/samples/events.h"
+#include "name/samples/threads.h"
 #include "profile/namesakes.h"
+#include "runtime/v8/lines.h"
 
 static u64 *counter_of(struct quality *quality, u32 record_type)
 {
@@ -105,13 +105,13 @@ static void read_files(struct recording *recording, const GPtrArray *tags)
 		const struct code_file *file = recording->files->pdata[i];
 
 		if (file->format == JOURNAL_JITDUMP)
-			dumped_code_add(&recording->codemap, file, &rate,
-					&recording->quality);
+			jitdump_loads_add(&recording->codemap, file, &rate,
+					  &recording->quality);
 		else if (file->format == JOURNAL_PERF_MAP)
-			listed_code_add(&recording->codemap, file,
-					&recording->quality);
-		else if (file->format == JOURNAL_JVM_LOG)
-			jvm_log_read(recording, file, tags);
+			perf_map_loads_add(&recording->codemap, file,
+					   &recording->quality);
+		else if (file->format == JOURNAL_AGENT_LOG)
+			agent_log_read(recording, file, tags);
 	}
 }
 
@@ -198,7 +198,7 @@ void recording_name(struct recording *recording, struct journal journal,
 	threads_init(&recording->threads);
 
 	read_events(recording);
-	registered_code_add(map, &journal, profile_skew_bound(&profile->clock));
+	module_loads_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
 	module_lost_code = recording->quality.code_events_lost;

@@ -3,7 +3,7 @@
 #define JITPROF_NAME_RECORDING_H
 
 #include "journal/reader.h"
-#include "name/frames.h"
+#include "name/frames/frames.h"
 
 /* The second half of the reader: a journal, with every sample named. */
 struct recording {
@@ -14,7 +14,7 @@ struct recording {
 	/* What the profile's code events point into */
 	struct codemap codemap;
 	GPtrArray *files;
-	struct history threads; /* see name/threads.h */
+	struct history threads; /* see name/samples/threads.h */
 	GPtrArray *made_samples; /* records that are not in the journal */
 	struct namer *namer;
 	u32 naming; /* NAMING_* */

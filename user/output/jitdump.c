@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One sorted jit-PID.dump for each process with JIT code. */
 
-#include "output/jitdump.h"
 #include "base/error.h"
 #include "base/outfile.h"
 #include "base/search.h"
-#include "jitdump/write.h"
+#include "format/jitdump/write.h"
+#include "output/jitdump.h"
 
 /* perf makes a file per index, so no two loads may share one. */
 static void write_events(struct jitdump_out *out, const struct profile *profile,

@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/spool.h"
 #include "preload/abandoned.h"
+#include "protocol/spool.h"
 
 bool silence_if_abandoned(int fd)
 {

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "jitdump/lines.h"
-#include "jitdump/mend.h"
+#include "format/jitdump/lines.h"
+#include "format/jitdump/mend.h"
 #include "preload/assembler.h"
 
 /* More than this without a load is not a jitdump that the module would take. */

@@ -2,8 +2,8 @@
 #ifndef JITPROF_PRELOAD_ASSEMBLER_H
 #define JITPROF_PRELOAD_ASSEMBLER_H
 
-#include "common/unwind-queue.h"
-#include "jitdump/read.h"
+#include "format/jitdump/read.h"
+#include "format/jitdump/unwind-queue.h"
 
 /* Puts a jitdump's records together from the pieces that they are written in. */
 struct assembler {

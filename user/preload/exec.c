@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Stands in front of libc's functions that start a program; see handover/handover.h. */
+/* Stands in front of libc's functions that start a program; see launch/handover.h. */
 
 #include <alloca.h>
 #include <errno.h>
@@ -11,11 +11,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "handover/environment.h"
-#include "handover/handover.h"
-#include "handover/settings.h"
-#include "handover/signs.h"
+#include "launch/handover.h"
 #include "preload/hook.h"
+#include "process/exec/environment.h"
+#include "process/exec/settings.h"
+#include "process/exec/signs.h"
 
 typedef int exec_fn(const char *file, char *const *argv, char *const *envp);
 typedef int exec_at_fn(int dir, const char *file, char *const *argv,

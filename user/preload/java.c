@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/jvm.h"
-#include "handover/settings.h"
+#include "process/exec/settings.h"
+#include "protocol/agent-log.h"
 
 /* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
 #ifdef __aarch64__

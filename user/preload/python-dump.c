@@ -8,10 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/spool.h"
-#include "handover/settings.h"
 #include "preload/python-dump.h"
 #include "preload/python.h"
+#include "process/exec/settings.h"
+#include "protocol/spool.h"
 
 #define FD_MIN 880
 #define FDS_SPARED 8

@@ -10,11 +10,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "handover/environment.h"
-#include "handover/hazards.h"
-#include "handover/signs.h"
 #include "preload/hook.h"
 #include "preload/python.h"
+#include "process/exec/environment.h"
+#include "process/exec/signs.h"
+#include "runtime/hazards.h"
 
 /* CPython has exported this function since 3.13, the first version that we switch on. */
 extern void PyThread_start_joinable_thread(void) __attribute__((weak));

@@ -8,11 +8,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/spool.h"
-#include "common/v8.h"
-#include "handover/environment.h"
-#include "handover/settings.h"
 #include "preload/redirect.h"
+#include "process/exec/environment.h"
+#include "process/exec/settings.h"
+#include "protocol/spool.h"
+#include "runtime/v8/flags.h"
 
 static bool hides_dump;
 static bool hides_log;

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "base/clock.h"
 #include "preload/abandoned.h"
 #include "preload/announce.h"
 #include "preload/streams.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/uio.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* The descriptors through which this process writes its jitdump. */
 struct stream;

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* What samples are samples of. */
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "profile/profile.h"
 #include "base/text.h"
+#include "profile/profile.h"
 
 static guint mix(guint hash, uintptr_t value)
 {
@@ -181,7 +181,7 @@ const struct function *profile_function(struct profile *profile,
 		key.label =
 			profile_string(profile, key.label, strlen(key.label));
 
-	profile->has_ruby |= key.role == ROLE_RUBY;
+	profile->has_guest_language |= key.role == ROLE_GUEST;
 	function = table_intern(&profile->functions, &key, sizeof(key));
 	if (!function->label)
 		function->label =

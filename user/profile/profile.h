@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <glib.h>
 
-#include "common/code.h"
+#include "base/code.h"
 #include "profile/event.h"
 
 /*
@@ -30,7 +30,7 @@ enum frame_type {
 
 enum role {
 	ROLE_NONE,
-	ROLE_RUBY, /* it is a Ruby method, or interprets one */
+	ROLE_GUEST, /* it is a Ruby method, or interprets one */
 	ROLE_GLUE, /* JRuby calls through it */
 };
 
@@ -80,7 +80,7 @@ struct thread {
 	u32 pid;
 	u32 tid;
 	const char *name;
-	u64 java_id; /* if it is not 0, the name is Java's */
+	u64 runtime_id; /* if it is not 0, the name is Java's */
 	const char *process_name;
 	const char *label; /* as a frame at the root of its stacks */
 };
@@ -155,7 +155,7 @@ struct profile {
 	bool whole_machine;
 	bool is_in_series;
 	bool is_arm64; /* its code is; or else x86-64's */
-	bool has_ruby; /* some function has that role */
+	bool has_guest_language; /* some function has that role */
 	enum comparison comparison;
 	struct profile_clock clock;
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "profile/select.h"
+#include "base/clock.h"
 #include "base/error.h"
-#include "common/clock.h"
 #include "profile/copy.h"
 #include "profile/path.h"
+#include "profile/select.h"
 
 #define LABEL_SEEN (1U << 0)
 #define LABEL_INCLUDED (1U << 1)

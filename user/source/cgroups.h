@@ -2,7 +2,7 @@
 #ifndef JITPROF_SOURCE_CGROUPS_H
 #define JITPROF_SOURCE_CGROUPS_H
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* Returns the directory of the cgroup that a user means by @name. May fail(). */
 char *cgroup_find(const char *name);

@@ -197,8 +197,8 @@ bool counter_is_in_kernel(const struct counter *counter)
 }
 
 /* Says in @journal what they are. With no @trace_page, this kernel's is taken. */
-void counters_keep(const GArray *counters, const char *trace_page, u64 time,
-		   struct journal_writer *journal)
+void counters_write(const GArray *counters, const char *trace_page, u64 time,
+		    struct journal_writer *journal)
 {
 	struct journal_text page = { RECORD_HEAD(page, JOURNAL_TRACE_PAGE,
 						 time) };

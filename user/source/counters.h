@@ -28,8 +28,8 @@ struct periods {
 GArray *counters_create(void);
 int counters_parse(GArray *counters, const char *names, struct periods periods);
 bool counters_have(const GArray *counters, enum journal_event_kind kind);
-void counters_keep(const GArray *counters, const char *trace_page, u64 time,
-		   struct journal_writer *journal);
+void counters_write(const GArray *counters, const char *trace_page, u64 time,
+		    struct journal_writer *journal);
 
 bool counters_copy_stacks(const GArray *counters);
 bool counter_is_in_kernel(const struct counter *counter);

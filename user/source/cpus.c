@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "process/timens.h"
 #include "source/cpus.h"
-#include "source/timens.h"
 
 char *cpus_list(const char *which)
 {

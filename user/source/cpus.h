@@ -2,7 +2,7 @@
 #ifndef JITPROF_SOURCE_CPUS_H
 #define JITPROF_SOURCE_CPUS_H
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* The kernel's list of the CPUs that are "online" or "present", or NULL. Free it with g_free(). */
 char *cpus_list(const char *which);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "source/losses.h"
 #include "journal/record.h"
-#include "source/timens.h"
+#include "process/timens.h"
+#include "source/losses.h"
 
 void losses_emit(struct losses *losses, u64 time, u64 count, record_fn *emit,
 		 void *context)

@@ -2,7 +2,7 @@
 #ifndef JITPROF_SOURCE_LOSSES_H
 #define JITPROF_SOURCE_LOSSES_H
 
-#include "source/proc.h"
+#include "process/proc.h"
 
 /*
  * A ring mentions its losses before its next record. Those that no record

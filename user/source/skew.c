@@ -17,7 +17,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "base/clock.h"
 #include "source/skew.h"
 
 /* Enough to see the clock of a CPU that is behind both stand and run. */

@@ -2,8 +2,8 @@
 #ifndef JITPROF_SOURCE_SOURCE_H
 #define JITPROF_SOURCE_SOURCE_H
 
+#include "process/proc.h"
 #include "source/counters.h"
-#include "source/proc.h"
 #include "source/target.h"
 
 /* Where samples come from. Functions that return int report through fail(). */

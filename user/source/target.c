@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/search.h"
-#include "source/proc.h"
+#include "process/proc.h"
 #include "source/target.h"
 
 #define ATTEMPTS 16

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <sys/types.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* What to sample: some processes with their future children, or the machine. */
 struct target {

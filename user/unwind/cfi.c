@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "native/binary.h"
+#include "symbols/binary.h"
+#include "unwind/cfi-limits.h"
 #include "unwind/cfi.h"
-#include "unwind/tame.h"
 
 #define RULES_MAX (1U << 15)
 
@@ -19,7 +19,8 @@ struct cfi {
 
 static Dwarf_CFI *open_eh_frame(Elf *elf)
 {
-	return cfi_is_tame(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) : NULL;
+	return cfi_is_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) :
+							NULL;
 }
 
 struct cfi *cfi_open(int fd)
@@ -49,7 +50,8 @@ static struct rule *from_debug_frame(struct cfi *cfi, u64 address)
 {
 	if (!cfi->sought_dwarf) {
 		cfi->dwarf = binary_begin_dwarf(&cfi->binary, ".debug_frame");
-		if (!cfi_is_tame(dwarf_getelf(cfi->dwarf), ".debug_frame"))
+		if (!cfi_is_within_limits(dwarf_getelf(cfi->dwarf),
+					  ".debug_frame"))
 			g_clear_pointer(&cfi->dwarf, dwarf_end);
 	}
 	cfi->sought_dwarf = true;

@@ -2,7 +2,7 @@
 #ifndef JITPROF_UNWIND_CFI_H
 #define JITPROF_UNWIND_CFI_H
 
-#include "common/code.h"
+#include "base/code.h"
 #include "unwind/rule.h"
 
 /* The rules of one file, from its call frame information. */

@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/same-file.h"
 #include "base/search.h"
-#include "common/notes.h"
-#include "common/same-file.h"
-#include "common/unwind-queue.h"
-#include "jitdump/mend.h"
+#include "format/jitdump/mend.h"
+#include "format/jitdump/unwind-queue.h"
+#include "protocol/notes.h"
 #include "unwind/cfi.h"
 #include "unwind/generated.h"
 #include "unwind/instructions.h"

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "source/view.h"
+#include "process/view.h"
 #include "unwind/rule.h"
 
 /*

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* For the copies of all processes together */
 #define INSTRUCTIONS_SIZE_MAX (128U << 20)

@@ -4,10 +4,10 @@
  * a call. Each caller's frame lies above its callee's, so that every walk ends.
  */
 
-#include "unwind/walk.h"
 #include "journal/record.h"
-#include "unwind/hotspot/step.h"
+#include "runtime/hotspot/frames/step.h"
 #include "unwind/no-data.h"
+#include "unwind/walk.h"
 
 struct walk {
 	const struct walk_space *space;

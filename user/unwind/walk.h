@@ -2,8 +2,8 @@
 #ifndef JITPROF_UNWIND_WALK_H
 #define JITPROF_UNWIND_WALK_H
 
+#include "runtime/hotspot/frames/jvm.h"
 #include "unwind/generated.h"
-#include "unwind/hotspot/jvm.h"
 #include "unwind/sites.h"
 
 /* From a sample's registers and its copy of the stack, to its frames. */

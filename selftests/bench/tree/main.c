@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "../../workloads/lib/check.h"
-#include "common/clock.h"
+#include "base/clock.h"
 #include "tree.h"
 
 #define BRANCHES 30

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <linux/jitprof.h>
 
-#include "common/clock.h"
+#include "base/clock.h"
 #include "tap.h"
 
 /* The module's interface, used directly and from its header alone. */

@@ -2,7 +2,7 @@
 #ifndef JITPROF_KERNEL_LIB_TAP_H
 #define JITPROF_KERNEL_LIB_TAP_H
 
-#include "common/types.h"
+#include "base/types.h"
 
 /* Each case runs in a process of its own, and ends at its first failure. */
 struct test {

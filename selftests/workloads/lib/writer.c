@@ -7,9 +7,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "check.h"
-#include "common/clock.h"
-#include "jitdump/format.h"
+#include "format/jitdump/format.h"
 #include "writer.h"
 
 #define PIECE(object)                             \

@@ -2,7 +2,7 @@
 #ifndef JITPROF_WORKLOADS_LIB_WRITER_H
 #define JITPROF_WORKLOADS_LIB_WRITER_H
 
-#include "common/types.h"
+#include "base/types.h"
 
 /*
  * Writes ./jit-PID.dump as a runtime does that knows nothing of jitprof. Each

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "capture/tail.h"
+#include "capture/codefiles/codefiles.h"
+#include "capture/codefiles/tail.h"
+#include "format/jitdump/format.h"
 #include "input/perf/code.h"
-#include "capture/codefiles.h"
-#include "input/perf/places.h"
-#include "jitdump/format.h"
+#include "input/perf/find.h"
 #include "journal/record.h"
 
 #define MISSING_NAMED 3
@@ -50,7 +50,7 @@ static struct tail *tail_at(struct imported_code *code, const char *path,
 
 	if (g_hash_table_lookup_extended(code->tails, path, NULL, &tail))
 		return tail;
-	fd = place_of_code_file(code->file, path, format == JOURNAL_PERF_MAP);
+	fd = find_code_file(code->file, path, format == JOURNAL_PERF_MAP);
 	tail = fd < 0 ? NULL : tail_create(fd, format);
 	g_hash_table_insert(code->tails, g_strdup(path), tail);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a perf.data says of its events. A feature that is damaged counts as absent. */
 
+#include "base/clock.h"
 #include "input/perf/features.h"
-#include "common/clock.h"
 #include "source/event-names.h"
 #include "source/tracepoints.h"
 

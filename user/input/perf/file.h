@@ -2,7 +2,7 @@
 #ifndef JITPROF_INPUT_PERF_FILE_H
 #define JITPROF_INPUT_PERF_FILE_H
 
-#include "perfdata/fields.h"
+#include "source/perf/fields.h"
 
 /* A perf.data, file or pipe, taken apart. It points into the bytes that it was. */
 struct perf_file {

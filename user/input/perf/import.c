@@ -3,20 +3,20 @@
 
 #include <perf/event.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/pages.h"
-#include "capture/codefiles.h"
-#include "capture/images.h"
-#include "capture/kernel.h"
-#include "capture/mapped-file.h"
-#include "common/clock.h"
+#include "capture/codefiles/codefiles.h"
+#include "capture/images/images.h"
 #include "input/perf/code.h"
 #include "input/perf/features.h"
+#include "input/perf/find.h"
 #include "input/perf/import.h"
-#include "input/perf/places.h"
 #include "journal/record.h"
-#include "perfdata/translate.h"
+#include "process/mapped-file.h"
 #include "source/counters.h"
+#include "source/perf/translate.h"
+#include "symbols/kernel.h"
 
 #define FRAMES_DEFAULT 127
 #define PERIOD_DEFAULT (NSEC_PER_SEC / 4000)
@@ -72,7 +72,7 @@ static u32 identify(struct import *import, const struct journal_mmap *map)
 	image = GPOINTER_TO_UINT(g_hash_table_lookup(import->binaries, key));
 	if (!image) {
 		image = images_add(import->images,
-				   place_of_binary(map->path, id, map->inode),
+				   find_binary(map->path, id, map->inode),
 				   map->path, id);
 		g_hash_table_insert(import->binaries, g_steal_pointer(&key),
 				    GUINT_TO_POINTER(image));
@@ -80,7 +80,7 @@ static u32 identify(struct import *import, const struct journal_mmap *map)
 	return image;
 }
 
-static void keep_mmap(struct import *import, struct journal_mmap *map)
+static void follow_mmap(struct import *import, struct journal_mmap *map)
 {
 	struct process *process = processes_get(&import->processes, map->pid);
 
@@ -98,15 +98,15 @@ static void keep_mmap(struct import *import, struct journal_mmap *map)
 }
 
 /* A module is "[name]", or the path of its file. */
-static void keep_kernel_text(struct import *import,
-			     const struct journal_mmap *map)
+static void write_kernel_text(struct import *import,
+			      const struct journal_mmap *map)
 {
 	g_autofree char *name = g_path_get_basename(map->path);
 	char *module = name + (*name == '[');
 
 	if (g_str_has_prefix(map->path, PERF_KERNEL_NAME)) {
 		char *kallsyms = import->lacks_kernel ?
-					 place_of_kallsyms(&import->file) :
+					 find_kallsyms(&import->file) :
 					 NULL;
 
 		import->lacks_kernel &= !kallsyms;
@@ -121,18 +121,18 @@ static void keep_kernel_text(struct import *import,
 		*module = '\0';
 	}
 	module[strcspn(module, "].")] = '\0';
-	kernel_keep_text(import->journal, g_strdelimit(module, "-", '_'),
-			 map->start, map->size, map->record.time);
+	kernel_write_text(import->journal, g_strdelimit(module, "-", '_'),
+			  map->start, map->size, map->record.time);
 }
 
-static void keep_sample(struct import *import,
-			struct jitprof_sample_record *sample)
+static void write_sample(struct import *import,
+			 struct jitprof_sample_record *sample)
 {
 	sample->tag = g_array_index(import->tags, u32, sample->tag);
 	import->kernel_samples += !!sample->nr_kernel;
-	images_keep_symbols(import->images, import->journal,
-			    processes_get(&import->processes, sample->pid),
-			    sample);
+	images_write_symbols(import->images, import->journal,
+			     processes_get(&import->processes, sample->pid),
+			     sample);
 }
 
 /* perf makes up a fork for each task that it finds running; that copies no code. */
@@ -144,7 +144,7 @@ static bool is_made_up_birth(const struct import *import,
 	       import->event->misc & PERF_RECORD_MISC_FORK_EXEC;
 }
 
-static void keep_record(void *context, struct jitprof_record *record)
+static void write_record(void *context, struct jitprof_record *record)
 {
 	struct import *import = context;
 	bool of_kernel =
@@ -156,13 +156,13 @@ static void keep_record(void *context, struct jitprof_record *record)
 	    is_made_up_birth(import, (void *)record))
 		return;
 	if (record->type == JOURNAL_MMAP && of_kernel) {
-		keep_kernel_text(import, (void *)record);
+		write_kernel_text(import, (void *)record);
 		return;
 	}
 	if (record->type == JOURNAL_MMAP)
-		keep_mmap(import, (void *)record);
+		follow_mmap(import, (void *)record);
 	else if (record->type == JITPROF_RECORD_SAMPLE)
-		keep_sample(import, (void *)record);
+		write_sample(import, (void *)record);
 	processes_apply(&import->processes, record);
 	journal_append(import->journal, record);
 }
@@ -188,8 +188,8 @@ static void read_records(struct import *import)
 		else if (event->header.type == PERF_RECORD_LOST_SAMPLES)
 			import->lost_samples += event->lost_samples.lost;
 		else
-			perf_translate(import->event, &fields, keep_record,
-				       import);
+			perf_translate(import->event, &fields,
+				       write_record, import);
 	}
 }
 
@@ -230,7 +230,7 @@ static u32 start_flags(const struct perf_file *file)
 }
 
 /* Two points on the line from the CPU's counter to perf's own clock. */
-static void keep_counter_rate(struct import *import)
+static void write_counter_rate(struct import *import)
 {
 	struct cursor rest = import->file.time_conversion;
 	u64 shift_mult_zero[3];
@@ -277,8 +277,8 @@ static void begin_journal(struct import *import, u64 end_time)
 	import->code.is_monotonic = attr->use_clockid &&
 				    attr->clockid == CLOCK_MONOTONIC;
 	journal_append(import->journal, &start.record);
-	counters_keep(counters, trace_page ?: "", time, import->journal);
-	keep_counter_rate(import);
+	counters_write(counters, trace_page ?: "", time, import->journal);
+	write_counter_rate(import);
 	if (kernel) {
 		struct journal_build_id id = *kernel;
 
@@ -329,7 +329,7 @@ static int make_journal(struct import *import, size_t likely_size,
 
 	import->journal = journal_memory_create(likely_size);
 	import->images = images_create();
-	import->is_this_kernel = place_is_this_kernel(&import->file);
+	import->is_this_kernel = is_from_this_kernel(&import->file);
 	import->lacks_kernel = true;
 	import->code.journal = import->journal;
 	processes_init(&import->processes);

@@ -6,9 +6,9 @@
 
 #include <endian.h>
 
+#include "base/clock.h"
 #include "base/pages.h"
-#include "common/clock.h"
-#include "output/jfr/encode.h"
+#include "format/jfr/encode.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/pools.h"
 #include "output/jfr/samples.h"

@@ -4,8 +4,8 @@
  * JDK's types, so their fields must stay exactly these, in this order.
  */
 
+#include "format/jfr/encode.h"
 #include "output/jfr/metadata.h"
-#include "output/jfr/encode.h"
 
 #define EVENT "jdk.jfr.Event"
 #define ANNOTATION "java.lang.annotation.Annotation"

@@ -4,10 +4,10 @@
  * not Java's is a method without arguments, and its library or script is the class.
  */
 
-#include "output/jfr/pools.h"
-#include "output/jfr/encode.h"
+#include "format/jfr/encode.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/names.h"
+#include "output/jfr/pools.h"
 
 #define NOT_KNOWN (-1)
 
@@ -56,8 +56,8 @@ static void put_threads(struct pools *pools, const GPtrArray *threads)
 		jfr_put_string(pools->out, thread->name);
 		jfr_put(pools->out, thread->tid);
 		jfr_put_string(pools->out,
-			       thread->java_id ? thread->name : NULL);
-		jfr_put(pools->out, thread->java_id);
+			       thread->runtime_id ? thread->name : NULL);
+		jfr_put(pools->out, thread->runtime_id);
 	}
 }
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An event for each sample, with the fields that metadata.c declares. */
 
-#include "output/jfr/samples.h"
+#include "base/cursor.h"
 #include "base/text.h"
-#include "common/cursor.h"
+#include "format/jfr/encode.h"
 #include "journal/record.h"
-#include "output/jfr/encode.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/names.h"
 #include "output/jfr/pools.h"
+#include "output/jfr/samples.h"
 
 static const enum jfr_state wall_states[STATES] = {
 	[STATE_RUNNING] = JFR_STATE_RUNNABLE,

@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
+#include "base/code.h"
 #include "base/folder.h"
-#include "common/code.h"
 
 /* One process's JIT code as a shared object, in which addresses are offsets. */
 struct jit_image {

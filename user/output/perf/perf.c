@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/outfile.h"
 #include "journal/record.h"
-#include "name/link.h"
+#include "name/frames/link.h"
 #include "output/output.h"
 #include "output/perf/header.h"
 #include "output/perf/kernel.h"

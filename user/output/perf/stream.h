@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "perfdata/format.h"
+#include "format/perf-data/format.h"
 #include "profile/profile.h"
 
 /* Records on their way to a perf.data. Event N has the id N + 1. */

@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 #define UNWIND_MACHINE EM_AARCH64
 #define UNWIND_HAS_LINK true

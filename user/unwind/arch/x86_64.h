@@ -4,7 +4,7 @@
 
 #include <elf.h>
 
-#include "common/types.h"
+#include "base/types.h"
 
 #define UNWIND_MACHINE EM_X86_64
 #define UNWIND_HAS_LINK false

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_BASE_CODE_H
+#define JITPROF_BASE_CODE_H
+
+#include <jitprof.h>
+
+#include "base/types.h"
+
+/* .eh_frame followed by .eh_frame_hdr, as a jitdump holds them. */
+struct code_unwind {
+	const u8 *data;
+	u32 size;
+	u32 eh_frame_hdr_size;
+	u32 mapped_size;
+};
+
+/* Which record of the process's own jitdump says the same. */
+struct code_twin {
+	bool exists;
+	u64 time;
+	u64 index;
+};
+
+/*
+ * A piece of generated code, whichever way it was announced. It owns nothing;
+ * a function that fills in @lines or @tree says who frees them.
+ */
+struct code {
+	u64 addr;
+	u32 size;
+	u32 name_size;
+	const char *name; /* not NUL-terminated */
+	const u8 *bytes; /* NULL if unknown */
+	const struct jitprof_line *lines;
+	size_t nr_lines;
+	const struct jitprof_tree *tree; /* or NULL */
+	const char *tier; /* or NULL */
+	u32 flags; /* JITPROF_CODE_* */
+	struct code_unwind unwind;
+	struct code_twin twin;
+};
+
+#endif /* JITPROF_BASE_CODE_H */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CAPTURE_CODEFILES_CODEFILES_H
+#define JITPROF_CAPTURE_CODEFILES_CODEFILES_H
+
+#include "capture/codefiles/leftovers.h"
+#include "journal/writer.h"
+#include "process/processes.h"
+
+/*
+ * Finds the files in which processes announce their code, and copies them to
+ * the journal as they grow. A runtime shows its jitdump by mapping it
+ * executable. Perf maps, and dumps that are not shown, go by their names.
+ */
+struct codefiles;
+
+struct codefiles *codefiles_create(struct journal_writer *journal,
+				   struct processes *processes,
+				   struct spools spools, int ledger);
+void codefiles_destroy(struct codefiles *files);
+
+enum journal_format mapping_format(const struct journal_mmap *map);
+int codefiles_follow(struct codefiles *files, struct process *process,
+		     const struct journal_mmap *map);
+void codefiles_watch(struct codefiles *files, struct process *process);
+void codefiles_search(struct codefiles *files, struct process *process);
+void codefiles_copy(struct codefiles *files);
+void codefiles_trim(struct codefiles *files, u64 wall_time);
+/* Once all is copied: hands over the files that exist only for us, and are still written. */
+void codefiles_abandon(struct codefiles *files, struct leftovers *leftovers);
+
+#endif

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <elf.h>
+#include <unistd.h>
+
+#include "capture/images/image.h"
+#include "symbols/libc-roots.h"
+#include "symbols/source-lines.h"
+#include "symbols/symbol.h"
+#include "symbols/symbols.h"
+#include "unwind/cfi.h"
+
+static bool is_elf(int fd)
+{
+	char magic[SELFMAG];
+
+	return pread(fd, magic, SELFMAG, 0) == SELFMAG &&
+	       !memcmp(magic, ELFMAG, SELFMAG);
+}
+
+struct image *image_create(u32 id, int fd)
+{
+	struct image *image = g_new0(struct image, 1);
+
+	image->id = id;
+	image->fd = fd;
+	image->is_elf = is_elf(fd);
+	fingerprint_take(&image->fingerprint, fd);
+	return image;
+}
+
+void image_close(struct image *image)
+{
+	g_clear_pointer(&image->cfi, cfi_close);
+	g_clear_pointer(&image->hits, g_hash_table_unref);
+	g_clear_pointer(&image->symtab, symtab_destroy);
+	if (image->fd >= 0)
+		close(image->fd);
+	image->fd = -1;
+	image->is_closed = true;
+}
+
+bool image_reopen(struct image *image, int fd)
+{
+	if (!image->is_closed || image->is_rewritten ||
+	    !fingerprint_matches_anew(&image->fingerprint, fd))
+		return false;
+	image->fd = fd;
+	image->is_closed = false;
+	return true;
+}
+
+void image_destroy(struct image *image)
+{
+	if (!image)
+		return;
+	image_close(image);
+	g_free(image->path);
+	g_free(image);
+}
+
+bool image_is_readable(struct image *image)
+{
+	return !image->is_rewritten &&
+	       fingerprint_matches(&image->fingerprint, image->fd);
+}
+
+bool image_is_deleted(const struct image *image)
+{
+	struct stat st;
+
+	return fstat(image->fd, &st) || !st.st_nlink;
+}
+
+static void read_symbols(struct image *image)
+{
+	image->symtab = symtab_create();
+	if (image_is_readable(image)) {
+		struct binary binary;
+
+		binary_open(&binary, image->fd);
+		symbols_add(image->symtab, &binary);
+		binary_close(&binary);
+	}
+	symtab_sort(image->symtab);
+	if (image->path && strstr(image->path, "/libc.so.6"))
+		libc_roots_add_symbols(image->symtab,
+				       &image->fingerprint.status);
+}
+
+/* At its first hit in a journal, or since it was last closed. */
+static void introduce(struct image *image, struct journal_writer *journal,
+		      u64 time)
+{
+	struct journal_build_id id = image->fingerprint.build_id;
+
+	id.record =
+		(struct jitprof_record)RECORD_HEAD(id, JOURNAL_BUILD_ID, time);
+	id.image = image->id;
+
+	image->hits = g_hash_table_new(NULL, NULL);
+	if (image->symtab)
+		symtab_forget_written(image->symtab);
+	else
+		read_symbols(image);
+	if (image->path && (id.size || image->fd < 0))
+		journal_append(journal, &id.record);
+}
+
+void image_write_symbol(struct image *image, u64 offset, u64 time,
+			struct journal_writer *journal)
+{
+	if (!image->hits)
+		introduce(image, journal, time);
+	if (g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
+		symbol_write(symtab_find(image->symtab, offset), image->id,
+			     time, journal);
+}
+
+void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
+			      struct journal_writer *journal)
+{
+	struct journal_source_line head = {
+		RECORD_HEAD(head, JOURNAL_SOURCE_LINE, time), image->id
+	};
+	struct binary binary;
+
+	if (!image->hits || !image_is_readable(image))
+		return;
+	binary_open(&binary, image->fd);
+	source_lines_write(&binary, image->hits, head, scopes, journal);
+	binary_close(&binary);
+}
+
+const struct rule *image_rule_at(struct image *image, u64 offset)
+{
+	if (!image->cfi)
+		image->cfi =
+			cfi_open(image_is_readable(image) ? image->fd : -1);
+	return cfi_rule_at(image->cfi, offset);
+}

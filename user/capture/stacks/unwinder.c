@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <sys/uio.h>
+
+#include "base/clock.h"
+#include "capture/stacks/spill.h"
+#include "capture/stacks/unwinder.h"
+#include "journal/record.h"
+#include "process/timens.h"
+#include "runtime/hotspot/jvm-stacks.h"
+#include "runtime/hotspot/jvms.h"
+#include "unwind/walk.h"
+
+/* Of the copies that wait, in all processes. */
+#define WAITING_MAX (256U << 20)
+#define YOUTH (3 * NSEC_PER_SEC)
+#define STEP_MS_IN_YOUTH 20
+#define UNLOADING_AFTERMATH NSEC_PER_SEC
+#define STEP_MS_AFTER_UNLOADING 4
+
+/* Of a process that has been sampled, or that generates code. */
+struct state {
+	struct generated *generated;
+	struct jvm_frames *jvm;
+	bool may_redefine; /* it has the JVM's library for Java agents, or that for debuggers */
+	struct sites sites;
+	struct spill waiting;
+};
+
+struct unwinder {
+	struct images *images;
+	struct processes *processes;
+	struct journal_writer *journal;
+	GHashTable *states; /* by pid */
+	struct rule *frame_pointer;
+	u64 waiting;
+	u64 last_birth; /* of a JVM or a jitdump, or our own */
+	u64 last_unloading; /* of classes, in any JVM; or 0 */
+
+	/* Of the walk at hand */
+	const struct process *process;
+	struct generated *generated;
+	u64 time;
+	struct jitprof_sample_record *unwound; /* its result */
+};
+
+static void destroy_state(void *data)
+{
+	struct state *state = data;
+
+	generated_destroy(state->generated);
+	g_clear_pointer(&state->jvm, jvm_frames_destroy);
+	sites_exit(&state->sites);
+	spill_clear(&state->waiting);
+	g_free(state);
+}
+
+struct unwinder *unwinder_create(struct images *images,
+				 struct processes *processes,
+				 struct journal_writer *journal)
+{
+	struct unwinder *unwinder = g_new(struct unwinder, 1);
+
+	*unwinder = (struct unwinder){
+		.images = images,
+		.processes = processes,
+		.journal = journal,
+		.states =
+			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
+		.frame_pointer = rule_from_frame_pointer(),
+		.last_birth = kernel_time_ns(),
+		.unwound = g_malloc(WALK_SAMPLE_MAX),
+	};
+	return unwinder;
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+	g_hash_table_unref(unwinder->states);
+	g_free(unwinder->frame_pointer);
+	g_free(unwinder->unwound);
+	g_free(unwinder);
+}
+
+static struct state *find_state(const struct unwinder *unwinder, u32 pid)
+{
+	return g_hash_table_lookup(unwinder->states, GUINT_TO_POINTER(pid));
+}
+
+static struct state *add_state(struct unwinder *unwinder, u32 pid,
+			       struct generated *generated)
+{
+	struct state *state = g_new0(struct state, 1);
+
+	state->generated = generated;
+	sites_init(&state->sites);
+	g_hash_table_insert(unwinder->states, GUINT_TO_POINTER(pid), state);
+	return state;
+}
+
+static struct state *get_state(struct unwinder *unwinder, u32 pid)
+{
+	return find_state(unwinder, pid) ?:
+		       add_state(unwinder, pid, generated_create());
+}
+
+static enum memory find_memory(void *context, u64 addr,
+			       const struct rule **rule)
+{
+	const struct unwinder *unwinder = context;
+	const struct mapping *map = process_mapping_at(unwinder->process, addr);
+
+	if (!map)
+		return MEMORY_NONE;
+	if (map->image == JOURNAL_IMAGE_NONE)
+		return MEMORY_ANONYMOUS;
+	if (map->since)
+		generated_drop_if_older(unwinder->generated, addr, map->since);
+	*rule = images_rule_at(unwinder->images, unwinder->process, map, addr);
+	return MEMORY_FILE;
+}
+
+static bool is_code(void *context, u64 addr)
+{
+	return process_mapping_at(((const struct unwinder *)context)->process,
+				  addr);
+}
+
+/*
+ * The process's memory may have changed since the sample, and is gone once it has ended. What it
+ * has announced is as of the sample, unless the announcement is still in a buffer.
+ */
+static size_t read_code(void *context, u64 addr, void *ret, size_t size)
+{
+	const struct unwinder *unwinder = context;
+	const struct mapping *map = process_mapping_at(unwinder->process, addr);
+	struct iovec ours = { ret, size },
+		     theirs = { GSIZE_TO_POINTER(addr), size };
+	size_t announced =
+		generated_read_code(unwinder->generated, addr, ret, size);
+	ssize_t got;
+
+	if (!map || (announced &&
+		     generated_is_past(unwinder->generated, unwinder->time)))
+		return announced;
+	got = process_vm_readv((pid_t)unwinder->process->pid, &ours, 1, &theirs,
+			       1, 0);
+	if (got < 0 && map->image != JOURNAL_IMAGE_NONE)
+		got = pread(images_fd(unwinder->images, map->image), ret,
+			    MIN(size, map->end - addr),
+			    (off_t)(addr - map->start + map->offset));
+	if (got < 0)
+		return announced;
+	return announced ? MIN(announced, (size_t)got) : (size_t)got;
+}
+
+/* Returns whether code that is still to come may change the result. */
+static bool unwind(struct unwinder *unwinder, const struct process *process,
+		   struct state *state,
+		   const struct jitprof_sample_record *sample)
+{
+	struct walk_space space = {
+		.find = find_memory,
+		.is_code = is_code,
+		.read_code = read_code,
+		.context = unwinder,
+		.generated = state->generated,
+		.jvm = state->jvm,
+		.frame_pointer = unwinder->frame_pointer,
+		.sites = &state->sites,
+	};
+
+	unwinder->process = process;
+	unwinder->generated = state->generated;
+	unwinder->time = sample->record.time;
+	walk_sample(&space, sample, unwinder->unwound);
+	if (!state->jvm || state->jvm->is_unreadable)
+		jvm_stacks_cut(process, unwinder->unwound);
+	return unwinder->unwound->flags & JOURNAL_SAMPLE_AWAITS;
+}
+
+static void write_unwound(struct unwinder *unwinder, enum journal_type type)
+{
+	unwinder->unwound->record.type = type;
+	images_write_symbols(unwinder->images, unwinder->journal,
+			     unwinder->process, unwinder->unwound);
+	journal_append(unwinder->journal, &unwinder->unwound->record);
+}
+
+void unwinder_write_sample(struct unwinder *unwinder,
+			   const struct process *process,
+			   const struct jitprof_sample_record *sample)
+{
+	struct state *state = get_state(unwinder, process->pid);
+
+	if (unwind(unwinder, process, state, sample) &&
+	    unwinder->waiting < WAITING_MAX &&
+	    spill_push(&state->waiting, &sample->record))
+		unwinder->waiting += sample->record.size;
+	write_unwound(unwinder, sample->record.type);
+}
+
+static void amend(struct unwinder *unwinder, const struct process *process,
+		  struct state *state, bool is_last)
+{
+	struct jitprof_sample_record *sample;
+
+	unwinder->waiting -= spill_size(&state->waiting);
+	if (!process || !generated_has_data(state->generated))
+		spill_clear(&state->waiting);
+	while ((sample = spill_peek(&state->waiting)) &&
+	       (!unwind(unwinder, process, state, sample) || is_last)) {
+		write_unwound(unwinder, JOURNAL_AMENDMENT);
+		spill_pop(&state->waiting, &sample->record);
+		g_free(sample);
+	}
+	g_free(sample);
+	unwinder->waiting += spill_size(&state->waiting);
+}
+
+static void catch_up(void *pid, void *value, void *context)
+{
+	struct unwinder *unwinder = context;
+	struct state *state = value;
+
+	if (state->jvm) {
+		state->jvm->unloading.redefines |= state->may_redefine;
+		jvm_frames_next_round(state->jvm);
+		unwinder->last_unloading = MAX(unwinder->last_unloading,
+					       state->jvm->unloading.last_seen);
+	}
+	if (generated_read_dump(state->generated) &&
+	    generated_has_code(state->generated))
+		amend(unwinder,
+		      processes_find(unwinder->processes,
+				     GPOINTER_TO_UINT(pid)),
+		      state, false);
+}
+
+void unwinder_catch_up(struct unwinder *unwinder)
+{
+	g_hash_table_foreach(unwinder->states, catch_up, unwinder);
+}
+
+static void forget(struct unwinder *unwinder, u32 pid,
+		   const struct process *process)
+{
+	struct state *state = find_state(unwinder, pid);
+
+	if (!state)
+		return;
+	generated_read_dump(state->generated);
+	amend(unwinder, process, state, true);
+	unwinder->waiting -= spill_size(&state->waiting);
+	g_hash_table_remove(unwinder->states, GUINT_TO_POINTER(pid));
+}
+
+void unwinder_take_leave(struct unwinder *unwinder,
+			 const struct process *process)
+{
+	forget(unwinder, process->pid, process);
+}
+
+void unwinder_renew(struct unwinder *unwinder, u64 time)
+{
+	GHashTableIter iter;
+	struct state *state;
+	void *pid;
+
+	unwinder->waiting = 0;
+	g_hash_table_iter_init(&iter, unwinder->states);
+	while (g_hash_table_iter_next(&iter, &pid, (void **)&state)) {
+		spill_clear(&state->waiting);
+		generated_advance(state->generated, time);
+		if (state->jvm)
+			jvm_frames_renew(state->jvm);
+		if (!processes_find(unwinder->processes, GPOINTER_TO_UINT(pid)))
+			g_hash_table_iter_remove(&iter);
+	}
+}
+
+void unwinder_follow_dump(struct unwinder *unwinder,
+			  const struct process *process, int fd)
+{
+	struct generated *generated =
+		get_state(unwinder, process->pid)->generated;
+
+	generated_follow(generated, fd, &process->view);
+	generated_read_dump(generated);
+	unwinder->last_birth = kernel_time_ns();
+}
+
+static void apply_fork(struct unwinder *unwinder,
+		       const struct journal_fork *fork)
+{
+	struct state *parent = find_state(unwinder, fork->parent_pid);
+
+	if (fork->pid == fork->parent_pid)
+		return;
+	forget(unwinder, fork->pid,
+	       processes_find(unwinder->processes, fork->pid));
+	if (parent && generated_has_data(parent->generated))
+		add_state(unwinder, fork->pid,
+			  generated_inherit(parent->generated,
+					    fork->record.time));
+}
+
+static void apply_mmap(struct unwinder *unwinder,
+		       const struct journal_mmap *map)
+{
+	struct state *state =
+		path_is_jvm(map->path) ? get_state(unwinder, map->pid) : NULL;
+
+	if (g_str_has_suffix(map->path, "/libinstrument.so") ||
+	    g_str_has_suffix(map->path, "/libjdwp.so"))
+		get_state(unwinder, map->pid)->may_redefine = true;
+	if (!state || state->jvm)
+		return;
+	state->jvm = jvm_frames_create(map,
+				       images_fd(unwinder->images, map->image),
+				       unwinder->journal);
+	generated_keep_no_instructions(state->generated);
+	unwinder->last_birth = kernel_time_ns();
+}
+
+/*
+ * Generated code can be read only while its process lives, so a short life needs short steps.
+ * So does a JVM that unloads classes, which costs the names of one step's samples each time.
+ */
+int unwinder_patience_ms(const struct unwinder *unwinder)
+{
+	u64 now = kernel_time_ns();
+
+	if (unwinder->last_unloading &&
+	    now < unwinder->last_unloading + UNLOADING_AFTERMATH)
+		return STEP_MS_AFTER_UNLOADING;
+	return now < unwinder->last_birth + YOUTH ? STEP_MS_IN_YOUTH : INT_MAX;
+}
+
+void unwinder_apply(struct unwinder *unwinder,
+		    const struct jitprof_record *record)
+{
+	const struct jitprof_code_record *code = (const void *)record;
+	const struct journal_comm *comm = (const void *)record;
+
+	if (record_is_code(record))
+		generated_apply(get_state(unwinder, code->pid)->generated,
+				code);
+	else if (record->type == JOURNAL_FORK)
+		apply_fork(unwinder, (const void *)record);
+	else if (record->type == JOURNAL_MMAP)
+		apply_mmap(unwinder, (const void *)record);
+	else if (record->type == JOURNAL_COMM &&
+		 comm->flags & JOURNAL_COMM_EXEC)
+		forget(unwinder, comm->pid,
+		       processes_find(unwinder->processes, comm->pid));
+}

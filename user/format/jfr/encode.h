@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_FORMAT_JFR_ENCODE_H
+#define JITPROF_FORMAT_JFR_ENCODE_H
+
+#include <glib.h>
+
+#include "base/types.h"
+
+/* JFR's numbers, strings and event framing, appended to a buffer. */
+
+#define JFR_TICK_MAX 1000
+#define JFR_FIVE_BYTES (1ULL << 35)
+
+/* In nanoseconds: the finest with which an event's time has five bytes. */
+static inline u64 jfr_tick_for(u64 duration)
+{
+	u64 tick = 1;
+
+	while (tick < JFR_TICK_MAX && duration / tick >= JFR_FIVE_BYTES)
+		tick *= 10;
+	return tick;
+}
+
+/* Seven bits a byte, low bits first; a ninth byte holds eight. */
+static inline void jfr_put(GString *out, u64 value)
+{
+	for (int i = 0; i < 8 && value >= 0x80; i++, value >>= 7)
+		g_string_append_c(out, (char)(value | 0x80));
+	g_string_append_c(out, (char)value);
+}
+
+static inline void jfr_put_ticks(GString *out, u64 nanoseconds, u64 tick)
+{
+	jfr_put(out, nanoseconds / tick + (2 * (nanoseconds % tick) >= tick));
+}
+
+void jfr_put_int(GString *out, int value);
+void jfr_put_string(GString *out, const char *text);
+
+size_t jfr_begin_event(GString *out, u32 type);
+void jfr_end_event(GString *out, size_t start);
+
+#endif /* JITPROF_FORMAT_JFR_ENCODE_H */

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_CODEMAP_CODEMAP_H
+#define JITPROF_NAME_CODEMAP_CODEMAP_H
+
+#include "journal/format.h"
+#include "name/codemap/history.h"
+#include "name/codemap/spans.h"
+#include "profile/profile.h"
+
+/* What was at (process, address, time): JIT code, a mapped file, or nothing. */
+
+/* One address space: a process from its fork or exec to its next exec. */
+struct space {
+	u32 pid;
+	struct space *parent; /* what it began as a copy of, at @born */
+	u64 born;
+	u64 doubt; /* or up to this much later */
+	u64 ended; /* when its first thread did, or TIME_NEVER */
+	u64 first_late_load; /* of code with JITPROF_CODE_LATE, or TIME_NEVER */
+	bool is_32_bit;
+	bool lost_code; /* some of its code events were lost */
+	/* See name/quality/recognize.h; NULL until it is asked for */
+	struct recognition *recognition;
+
+	/* For reading its own files; see struct journal_view */
+	u32 inner_pid;
+	u64 forked;
+	s64 clock_offset;
+	GHashTable *tids; /* by the inner ones, or NULL */
+	u64 dump_ends; /* the last time in a torn jitdump, or TIME_NEVER */
+
+	struct spans code; /* of struct jit_code */
+	struct spans listed; /* the same, from perf maps */
+	struct spans sighted; /* of struct journal_sighting */
+	struct spans mappings; /* of struct journal_mmap */
+};
+
+enum origin {
+	ORIGIN_MODULE,
+	ORIGIN_DUMP,
+	ORIGIN_MAP,
+	ORIGIN_BYTECODE,
+	ORIGIN_CLASS,
+};
+
+/* A frame of some code, with those that it is inlined into. */
+struct inlined {
+	const struct frame *frame;
+	const struct inlined *caller;
+};
+
+struct jit_code {
+	struct code code; /* owns its lines and its tree */
+	const void *source; /* the record or the line that told of it, or NULL */
+	const char
+		*file; /* of its source, or ""; see name/loads/source-files.h */
+	enum origin origin;
+	bool contested; /* a perf map has another name for some of it */
+	u32 map_id; /* tells that perf map from others */
+	u64 contested_until; /* another function may have had its address until then; or 0 */
+	u32 stamped_moves;
+	struct span *span; /* its latest place */
+	const struct frame *frame; /* NULL until it is named */
+	struct inlined *inlined; /* the same, for each frame of its tree */
+};
+
+struct codemap {
+	struct history spaces;
+	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
+	GPtrArray *codes;
+	GStringChunk *names;
+	GHashTable *twinned; /* struct jit_code, by the twin of its code */
+	GHashTable *extras; /* see name/loads/extras.h; or NULL */
+	GArray *events; /* of struct code_event; the profile's */
+};
+
+void codemap_init(struct codemap *map, GArray *events);
+void codemap_exit(struct codemap *map);
+
+void codemap_apply(struct codemap *map, const struct jitprof_record *record);
+struct space *codemap_space(struct codemap *map, u32 pid, u64 time);
+struct space *codemap_descendant(const struct codemap *map,
+				 const struct space *ancestor, u32 inner_pid,
+				 u64 time);
+
+void codemap_copy_names(struct codemap *map, struct code *code);
+struct jit_code *codemap_add_code(struct codemap *map, const struct code *code);
+void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
+		   u64 time);
+struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
+			      u64 index);
+void codemap_add_event(struct codemap *map, const struct space *space,
+		       const struct jit_code *jit, struct code_event event);
+void codemap_sort_events(struct codemap *map);
+
+static inline bool code_same_name(const struct code *a, const struct code *b)
+{
+	return a->name_size == b->name_size &&
+	       !memcmp(a->name, b->name, a->name_size);
+}
+
+/* Ours for the tid that a thread of @space knows itself by, or 0. */
+static inline u32 space_tid(const struct space *space, u32 inner_tid)
+{
+	if (!space->tids)
+		return space->inner_pid == space->pid ? inner_tid : 0;
+	return GPOINTER_TO_UINT(
+		g_hash_table_lookup(space->tids, GUINT_TO_POINTER(inner_tid)));
+}
+
+/* A 32-bit program may have extended a pointer's sign. */
+static inline u64 space_address(const struct space *space, u64 addr)
+{
+	return space->is_32_bit ? (u32)addr : addr;
+}
+
+#endif /* JITPROF_NAME_CODEMAP_CODEMAP_H */

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Searching the code map, through the forks that a process descends from. */
+
+#include "base/clock.h"
+#include "name/codemap/lookup.h"
+
+/* How long before its load code may have run, if it is said to be reported late and if not. */
+#define LATENESS_MAX (10 * NSEC_PER_SEC)
+#define EARLINESS_MAX (10 * NSEC_PER_MSEC)
+
+/*
+ * What a child has at @addr from its parent's @spans. If that changed while the
+ * fork may have happened, and there was something before, nobody can tell.
+ */
+static const struct span *inherited(const struct space *child,
+				    struct spans *spans, u64 addr)
+{
+	static const struct span unknown;
+	struct window same = { 0, TIME_NEVER };
+	const struct span *early = spans_find(spans, addr, child->born, &same);
+	const struct span *late;
+	u64 change = same.until;
+
+	if (change > child->born + child->doubt)
+		return early;
+	late = spans_find(spans, addr, child->born + child->doubt, &same);
+	if (late == early)
+		return early;
+	if (spans == &child->parent->mappings)
+		return early ?: late;
+	return (early && child->born < early->until) || late->from != change ?
+		       &unknown :
+		       late;
+}
+
+/* The span at @time or, if there was none yet, the first to come. */
+static const struct span *find_or_next(struct spans *spans, u64 addr, u64 time,
+				       struct window *same)
+{
+	struct window own = { 0, TIME_NEVER };
+	const struct span *span = spans_find(spans, addr, time, &own);
+
+	same->from = MAX(same->from, own.from);
+	same->until = MIN(same->until, own.until);
+	if (!span && own.until != TIME_NEVER)
+		span = spans_find(spans, addr, own.until, &own);
+	return span;
+}
+
+static bool is_file(const struct span *mapping)
+{
+	return ((const struct journal_mmap *)mapping->value)->image !=
+	       JOURNAL_IMAGE_NONE;
+}
+
+static bool map_the_same(const struct span *a, const struct span *b)
+{
+	const struct journal_mmap *x = a->value, *y = b->value;
+
+	return x->image == y->image &&
+	       x->start - x->offset == y->start - y->offset;
+}
+
+/*
+ * Code counts until another file is mapped over it. Anonymous memory is mapped
+ * again and again around live code, and so is a file whose protection changes.
+ */
+static void check_mapping(struct place *place, struct space *space, u64 addr)
+{
+	struct window ignored = { 0, TIME_NEVER };
+	const struct span *original;
+
+	if (!is_file(place->mapping) ||
+	    place->mapping->from <= place->code->from)
+		return;
+	original = find_or_next(&space->mappings, addr, place->code->from,
+				&ignored);
+	if (original && map_the_same(original, place->mapping))
+		place->code_is_doubtful = original->from > place->code->from;
+	else
+		place->code = NULL;
+}
+
+static const struct span *find_listed(struct space *space, u64 addr, u64 time,
+				      struct window *same)
+{
+	const struct span *span =
+		find_or_next(&space->listed, addr, time, same);
+	struct window ignored = { 0, TIME_NEVER };
+
+	for (; !span && space->parent; space = space->parent)
+		span = find_or_next(&space->parent->listed, addr, space->born,
+				    &ignored);
+	return span;
+}
+
+static bool has_flag(const struct span *code, u32 flag)
+{
+	return ((const struct jit_code *)code->value)->code.flags & flag;
+}
+
+/* Returns the next of @spans to come to @addr after @time, or NULL. */
+static const struct span *find_next(struct spans *spans, u64 addr, u64 time)
+{
+	struct window now = { 0, TIME_NEVER };
+	const struct span *current = spans_find(spans, addr, time, &now),
+			  *next = current;
+
+	/* The first change may be the end of the current one. */
+	while (next == current && now.until != TIME_NEVER) {
+		time = now.until;
+		now.until = TIME_NEVER;
+		next = spans_find(spans, addr, time, &now);
+	}
+	return next == current ? NULL : next;
+}
+
+/* Whether @time is at most @reach before @next. */
+static bool is_just_before(const struct span *next, u64 reach, u64 time,
+			   struct window *same)
+{
+	u64 earliest = next->from - MIN(next->from, reach);
+
+	if (time < earliest)
+		same->until = MIN(same->until, earliest);
+	else
+		same->from = MAX(same->from, earliest);
+	return time >= earliest;
+}
+
+/* Whether unwinding has found other code than @next at @addr, after a sample at @time. */
+static bool was_absent(struct space *space, const struct span *next, u64 addr,
+		       u64 time, struct window *same)
+{
+	const struct span *sighted =
+		spans_find(&space->sighted, addr, time, same);
+
+	return sighted && sighted->start != next->start;
+}
+
+/* How long before its load the late code @next may have run. */
+static u64 lateness_of(const struct space *space, const struct span *next)
+{
+	return has_flag(next, JITPROF_CODE_RECENT) ?
+		       MIN(LATENESS_MAX, next->from - space->first_late_load) :
+		       LATENESS_MAX;
+}
+
+/*
+ * Code may run before its load is stamped. A runtime can say so of its code. Any other code
+ * gets the samples of a moment before, but only at an address that no code has had. Neither gets
+ * a sample that may be of code whose load we never saw.
+ */
+static void consider_next(struct place *place, struct space *space, u64 addr,
+			  u64 time, bool was_occupied, struct window *same)
+{
+	const struct span *next = find_next(&space->code, addr, time);
+
+	if (!next)
+		return;
+	if (has_flag(next, JITPROF_CODE_LATE)) {
+		if (!is_just_before(next, LATENESS_MAX, time, same))
+			return;
+		if (!place->code) {
+			if (!space->lost_code &&
+			    is_just_before(next, lateness_of(space, next), time,
+					   same) &&
+			    !was_absent(space, next, addr, time, same))
+				place->code = next;
+		} else if (has_flag(next, JITPROF_CODE_OVERTOOK) &&
+			   !was_absent(space, next, addr, time, same)) {
+			place->code = NULL;
+			place->was_replaced = true;
+		}
+	} else if (!was_occupied && !place->listed && !space->lost_code &&
+		   is_just_before(next, EARLINESS_MAX, time, same)) {
+		place->code = next;
+		place->is_early = true;
+	}
+}
+
+/*
+ * Whether a perf map leaves open which function had @addr. A JVM writes its map afresh each
+ * time, so a function may have been replaced at any time between two of them.
+ */
+static bool is_listed_in_doubt(struct space *space, const struct span *listed,
+			       u64 addr, u64 time, struct window *same)
+{
+	const struct jit_code *jit = listed->value, *successor;
+	const struct span *next;
+
+	if (time < jit->contested_until) {
+		same->until = MIN(same->until, jit->contested_until);
+		return true;
+	}
+	same->from = MAX(same->from, jit->contested_until);
+	next = find_next(&space->listed, addr, time);
+	successor = next ? next->value : jit;
+	return successor->map_id != jit->map_id &&
+	       !code_same_name(&successor->code, &jit->code);
+}
+
+/* Narrows @same to times for which the answer is the same. */
+struct place lookup_place(struct space *space, u64 addr, u64 time,
+			  struct window *same)
+{
+	const struct {
+		struct space *space;
+		u64 time;
+	} asked = { space, time };
+	struct space *home = space;
+	bool was_occupied;
+	struct place place = {
+		.code = spans_find(&space->code, addr, time, same),
+		.listed = find_listed(space, addr, time, same),
+		.mapping = spans_find(&space->mappings, addr, time, same),
+	};
+
+	/* A child has what its parent had when it forked, and that is fixed. */
+	for (; space->parent && !(place.code && place.mapping);
+	     space = space->parent) {
+		if (!place.code) {
+			place.code =
+				inherited(space, &space->parent->code, addr);
+			time = space->born;
+			home = space->parent;
+		}
+		if (!place.mapping)
+			place.mapping = inherited(space,
+						  &space->parent->mappings,
+						  addr);
+	}
+
+	was_occupied = place.code;
+	if (place.code && time >= place.code->until)
+		place.code = NULL;
+	if (!(place.mapping && is_file(place.mapping)))
+		consider_next(&place, asked.space, addr, asked.time,
+			      was_occupied, same);
+
+	/* After a dump broke off, the map knows better what replaced its code. */
+	if (place.code && place.listed &&
+	    place.listed->from > home->dump_ends &&
+	    place.listed->from <= time &&
+	    ((const struct jit_code *)place.code->value)->origin == ORIGIN_DUMP)
+		place.code = NULL;
+	if (place.code && place.mapping)
+		check_mapping(&place, home, addr);
+	if (!place.code && place.listed)
+		place.listed_is_doubtful =
+			is_listed_in_doubt(asked.space, place.listed, addr,
+					   asked.time, same);
+	return place;
+}

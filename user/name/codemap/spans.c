@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A segment tree over addresses. A span is listed in the few nodes that cover
+ * it exactly, and each list is in order of time. A search takes the latest
+ * span from each node above the address, so it costs O(log^2 n) however the
+ * spans overlap, and samples may be named in any order.
+ */
+
+#include "base/clock.h"
+#include "base/search.h"
+#include "base/sort.h"
+#include "name/codemap/spans.h"
+
+struct entry {
+	struct span span;
+	guint order; /* breaks ties in time */
+};
+
+void spans_init(struct spans *spans)
+{
+	*spans =
+		(struct spans){ .all = g_ptr_array_new_with_free_func(g_free) };
+}
+
+void spans_exit(struct spans *spans)
+{
+	g_ptr_array_unref(spans->all);
+	if (spans->bounds)
+		g_array_unref(spans->bounds);
+	g_free(spans->firsts);
+	g_free(spans->lists);
+}
+
+/* All adding comes before any search. The caller may lower @until. */
+struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
+		       const void *value)
+{
+	struct entry *entry = g_new(struct entry, 1);
+
+	entry->span =
+		(struct span){ start, start + size, from, TIME_NEVER, value };
+	entry->order = spans->all->len;
+	g_ptr_array_add(spans->all, entry);
+	return &entry->span;
+}
+
+static int compare_spans(const struct span *a, const struct span *b)
+{
+	return COMPARE(a->from, b->from) ?:
+		       COMPARE(((const struct entry *)a)->order,
+			       ((const struct entry *)b)->order);
+}
+
+static int compare_pointers(const void *a, const void *b, void *unused)
+{
+	return compare_spans(*(struct span *const *)a,
+			     *(struct span *const *)b);
+}
+
+/* Puts @spans->all in the order in which they hide each other. */
+void spans_sort(struct spans *spans)
+{
+	sort_mostly_sorted(spans->all->pdata, spans->all->len, sizeof(void *),
+			   compare_pointers, NULL);
+}
+
+static int compare_bounds(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* Leaf i, at node len + i, is the addresses from bound i up to the next. */
+static size_t bounds_up_to(const struct spans *spans, u64 addr)
+{
+	const u64 *bounds = (const u64 *)spans->bounds->data;
+
+	return COUNT_UP_TO(spans->bounds->len, i, bounds[i], addr);
+}
+
+static void collect_bounds(struct spans *spans)
+{
+	GArray *bounds = g_array_new(FALSE, FALSE, sizeof(u64));
+	guint kept = 0;
+	u64 *values;
+
+	for (guint i = 0; i < spans->all->len; i++) {
+		const struct span *span = spans->all->pdata[i];
+
+		g_array_append_val(bounds, span->start);
+		g_array_append_val(bounds, span->end);
+	}
+	sort_array(bounds, compare_bounds);
+
+	values = (u64 *)bounds->data;
+	for (guint i = 0; i < bounds->len; i++) {
+		if (!kept || values[i] != values[kept - 1])
+			values[kept++] = values[i];
+	}
+	spans->bounds = g_array_set_size(bounds, kept);
+}
+
+static void visit(struct spans *spans, size_t node, const struct span *span)
+{
+	if (spans->lists)
+		spans->lists[--spans->firsts[node]] = span;
+	else
+		spans->firsts[node]++;
+}
+
+/* Latest first, because lists are filled from their ends. */
+static void visit_all(struct spans *spans)
+{
+	size_t base = spans->bounds->len - 1;
+
+	for (guint i = spans->all->len; i--;) {
+		const struct span *span = spans->all->pdata[i];
+		size_t low = base + bounds_up_to(spans, span->start);
+		size_t high = base + bounds_up_to(spans, span->end);
+
+		for (; low < high; low /= 2, high /= 2) {
+			if (low % 2)
+				visit(spans, low++, span);
+			if (high % 2)
+				visit(spans, --high, span);
+		}
+	}
+}
+
+/* Counts the lists' lengths, then fills them, leaving @firsts at their starts. */
+static void build_index(struct spans *spans)
+{
+	size_t nodes;
+
+	spans_sort(spans);
+	collect_bounds(spans);
+	nodes = 2 * (size_t)spans->bounds->len;
+	spans->firsts = g_new0(guint, nodes + 1);
+
+	visit_all(spans);
+	for (size_t node = 1; node <= nodes; node++)
+		spans->firsts[node] += spans->firsts[node - 1];
+	spans->lists = g_new(const struct span *, spans->firsts[nodes] + 1);
+	visit_all(spans);
+}
+
+/*
+ * Returns the latest span at @addr to have begun by @time, even if it has
+ * ended, or NULL. Narrows @same to times for which that, and whether it has
+ * ended, are the same.
+ */
+const struct span *spans_find(struct spans *spans, u64 addr, u64 time,
+			      struct window *same)
+{
+	const struct span *latest = NULL;
+	size_t leaf;
+
+	if (!spans->bounds)
+		build_index(spans);
+	leaf = bounds_up_to(spans, addr);
+	if (!leaf)
+		return NULL;
+
+	for (size_t node = spans->bounds->len + leaf - 1; node; node /= 2) {
+		const struct span **list = spans->lists + spans->firsts[node];
+		size_t length = spans->firsts[node + 1] - spans->firsts[node];
+		size_t n = COUNT_UP_TO(length, i, list[i]->from, time);
+
+		if (n < length)
+			same->until = MIN(same->until, list[n]->from);
+		if (n && (!latest || compare_spans(list[n - 1], latest) > 0))
+			latest = list[n - 1];
+	}
+
+	if (latest && time < latest->until) {
+		same->from = MAX(same->from, latest->from);
+		same->until = MIN(same->until, latest->until);
+	} else if (latest) {
+		same->from = MAX(same->from, MAX(latest->from, latest->until));
+	}
+	return latest;
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "base/search.h"
+#include "name/frames/code-frames.h"
+#include "runtime/jit-name.h"
+
+const char *module_of_path(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	/* Node's own modules are known by their whole names. */
+	return slash && !g_str_has_prefix(path, "node:") ? slash + 1 : path;
+}
+
+/* What was said of the code counts before what its name implies. */
+static void apply_traits(const struct jit_code *jit, struct jit_name *name)
+{
+	if (jit->code.flags & JITPROF_CODE_BASELINE)
+		name->type = FRAME_BASELINE;
+	if (jit->code.flags & JITPROF_CODE_INTERPRETER)
+		name->type = FRAME_INTERPRETED;
+	/* An agent's log tells which methods called, and not how they ran. */
+	if (jit->origin == ORIGIN_BYTECODE && !jit->code.flags)
+		name->type = FRAME_UNKNOWN;
+	name->tier = jit->code.tier ?: name->tier ?: "";
+}
+
+/* @frame has a line and a bytecode index, and its type if it is inlined. */
+static const struct frame *name_frame(struct profile *profile,
+				      const struct jit_code *jit, char *text,
+				      const char *file, struct frame frame,
+				      u32 naming)
+{
+	struct jit_name name = jit_name_parse(text, file);
+	g_autofree char *with_tier = NULL;
+
+	apply_traits(jit, &name);
+	name.file = name.file ?: file;
+	if (!name.module)
+		name.module = *name.file ? module_of_path(name.file) : "jit";
+	if (naming & NAMING_SPLIT_TIERS && *name.tier)
+		with_tier =
+			g_strdup_printf("%s [%s]", name.function, name.tier);
+
+	frame.function = profile_function(
+		profile,
+		(struct function){ with_tier ?: name.function, name.module,
+				   name.file, name.line, name.is_local,
+				   name.is_member, name.role, name.column });
+	frame.type = frame.type == FRAME_INLINED ? frame.type : name.type;
+	frame.tier = name.tier;
+	frame.signature = name.signature;
+	return profile_frame(profile, frame);
+}
+
+static const struct frame *name_class(struct profile *profile,
+				      const char *signature)
+{
+	g_autofree char *name = java_type_name(signature);
+
+	return profile_frame(
+		profile,
+		(struct frame){
+			profile_function(profile,
+					 (struct function){ name, "", "" }),
+			.type = FRAME_STATE, .signature = signature });
+}
+
+const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
+			       u32 naming)
+{
+	g_autofree char *text = NULL;
+
+	if (jit->frame)
+		return jit->frame;
+	text = g_strndup(jit->code.name, jit->code.name_size);
+	if (jit->origin == ORIGIN_CLASS)
+		jit->frame = name_class(profile, text);
+	else
+		jit->frame = name_frame(profile, jit, text, jit->file,
+					(struct frame){ 0 }, naming);
+	return jit->frame;
+}
+
+/* Names frame @number of the tree, and those of its callers that are new. */
+static struct inlined name_inlined(struct profile *profile,
+				   struct jit_code *jit, u32 number, u32 naming)
+{
+	const struct jitprof_tree *tree = jit->code.tree;
+
+	jit->inlined = jit->inlined ?:
+				      g_new0(struct inlined, tree->nr_frames + 1);
+	for (u32 i = number; i && !jit->inlined[i].frame;
+	     i = tree->frames[i - 1].caller) {
+		const struct jitprof_frame *place = &tree->frames[i - 1];
+		const struct jitprof_function *function =
+			&tree->functions[place->function];
+		g_autofree char *text =
+			place->caller ?
+				g_strdup(function->name) :
+				g_strndup(jit->code.name, jit->code.name_size);
+		struct frame frame = {
+			.line = place->line,
+			.type = place->caller ? FRAME_INLINED : FRAME_COMPILED,
+			.bytecode_index = place->bytecode_index
+		};
+
+		jit->inlined[i] = (struct inlined){
+			name_frame(profile, jit, text, function->file, frame,
+				   naming),
+			place->caller ? &jit->inlined[place->caller] : NULL,
+		};
+	}
+	return jit->inlined[number];
+}
+
+static u32 frame_number_at(const struct jitprof_tree *tree, u64 offset)
+{
+	size_t n =
+		COUNT_UP_TO(tree->nr_ranges, i, tree->ranges[i].offset, offset);
+
+	return n ? tree->ranges[n - 1].frame : 0;
+}
+
+static void set_line(struct profile *profile, struct frame *frame,
+		     const struct code *code, u64 offset)
+{
+	size_t n =
+		COUNT_UP_TO(code->nr_lines, i, code->lines[i].offset, offset);
+	const struct jitprof_line *line = n ? &code->lines[n - 1] : NULL;
+
+	if (!line || !line->file || !line->line)
+		return;
+	if (!*line->file ||
+	    profile_string(profile, line->file, strlen(line->file)) ==
+		    frame->function->file)
+		frame->line = line->line;
+	else
+		frame->inlined_from =
+			(struct source_line){ line->file, line->line };
+}
+
+struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
+			     u64 offset, u32 naming)
+{
+	u32 number = jit->code.tree ? frame_number_at(jit->code.tree, offset) :
+				      0;
+	struct frame frame = *code_frame(profile, jit, naming);
+
+	if (number)
+		return name_inlined(profile, jit, number, naming);
+	set_line(profile, &frame, &jit->code, offset);
+	if (jit->origin == ORIGIN_BYTECODE)
+		frame.bytecode_index = offset;
+	return (struct inlined){ profile_frame(profile, frame) };
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_FRAMES_CODE_FRAMES_H
+#define JITPROF_NAME_FRAMES_CODE_FRAMES_H
+
+#include "name/codemap/codemap.h"
+
+/* The frames of JIT code. */
+
+#define NAMING_SPLIT_TIERS (1U << 0)
+#define NAMING_KEEP_GLUE (1U << 1)
+
+/* That of @jit as a whole, which has no line. */
+const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
+			       u32 naming);
+struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
+			     u64 offset, u32 naming);
+
+const char *module_of_path(const char *path);
+
+#endif

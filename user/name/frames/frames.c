@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "base/clock.h"
+#include "base/pages.h"
+#include "base/search.h"
+#include "name/codemap/lookup.h"
+#include "name/frames/frames.h"
+#include "name/frames/native.h"
+#include "name/quality/recognize.h"
+#include "runtime/jit-name.h"
+
+#define CACHE_BITS_MIN 10
+#define CACHE_BITS_MAX 15
+
+/* It fills one line of the processor's cache. Each address has a choice of two. */
+struct cached {
+	const struct space *space;
+	u64 addr;
+	struct named named;
+};
+
+struct namer {
+	struct profile *profile;
+	struct natives *natives;
+	u32 naming;
+	const struct frame *states[STATES];
+	int cache_bits;
+	struct cached (*cache)[2];
+};
+
+static const char *const root_functions[] = {
+	"_start",
+	"__libc_start_main",
+	"__libc_start_main_impl",
+	"__libc_start_call_main",
+	"libc_start_main_stage2",
+	"clone",
+	"clone3",
+	"__clone",
+	"__clone3",
+	"start_thread",
+	"thread_start",
+	"erts_beamasm:normal_exit/0",
+	"runtime.goexit.abi0",
+	"runtime.mstart.abi0",
+	NULL,
+};
+
+struct namer *namer_create(struct profile *profile, u32 naming, size_t samples)
+{
+	struct namer *namer = g_new0(struct namer, 1);
+
+	namer->cache_bits =
+		CLAMP(g_bit_storage(samples), CACHE_BITS_MIN, CACHE_BITS_MAX);
+	namer->cache =
+		pages_alloc_table(sizeof(*namer->cache) << namer->cache_bits);
+	namer->profile = profile;
+	namer->naming = naming;
+	namer->natives = natives_create(profile);
+	return namer;
+}
+
+void namer_destroy(struct namer *namer)
+{
+	natives_destroy(namer->natives);
+	g_aligned_free(namer->cache);
+	g_free(namer);
+}
+
+/* All records come before any naming. */
+void namer_apply(struct namer *namer, const struct jitprof_record *record)
+{
+	natives_apply(namer->natives, record);
+}
+
+/* With no @name, the frame is unknown because of @flaw. */
+static struct named name_plain(struct namer *namer, const char *name,
+			       const char *module, enum frame_type type,
+			       enum flaw flaw)
+{
+	const struct function *function =
+		profile_function(namer->profile,
+				 (struct function){ name ?: NAME_UNKNOWN,
+						    module, "" });
+
+	return (struct named){
+		.frame =
+			profile_frame(namer->profile,
+				      (struct frame){ function, .type = type }),
+		.flaw = name ? FLAW_NONE : flaw,
+	};
+}
+
+struct named namer_name_hidden(struct namer *namer)
+{
+	return name_plain(namer, NULL, "", FRAME_UNKNOWN, FLAW_HIDDEN_CALLER);
+}
+
+static struct named name_kernel(struct namer *namer, u64 addr)
+{
+	const struct symbol *symbol =
+		natives_symbol(namer->natives, JOURNAL_IMAGE_KERNEL, addr);
+
+	return name_plain(namer, symbol && *symbol->name ? symbol->name : NULL,
+			  "kernel", FRAME_KERNEL,
+			  natives_were_read(namer->natives,
+					    JOURNAL_IMAGE_KERNEL) ?
+				  FLAW_KERNEL_CODE_CHANGED :
+				  FLAW_NO_KERNEL_SYMBOL);
+}
+
+static struct named name_native(struct namer *namer, const struct span *span,
+				u64 offset, const struct symbol *symbol)
+{
+	const struct journal_mmap *mapping = span->value;
+	struct inlined place =
+		natives_frame(namer->natives, mapping, offset, symbol);
+
+	return (struct named){
+		.frame = place.frame,
+		.caller = place.caller,
+		.span = span,
+		.flaw = symbol && *symbol->name ? FLAW_NONE :
+			natives_were_read(namer->natives, mapping->image) ?
+						  FLAW_NO_SYMBOL :
+						  FLAW_NO_FILE,
+		.is_root = symbol &&
+			   g_strv_contains(root_functions, symbol->name),
+	};
+}
+
+const struct frame *namer_name_state(struct namer *namer,
+				     enum thread_state state)
+{
+	if (!namer->states[state]) {
+		g_autofree char *name =
+			g_strdup_printf("[%s]", thread_state_names[state]);
+
+		namer->states[state] =
+			name_plain(namer, name, "", FRAME_STATE, FLAW_NONE)
+				.frame;
+	}
+	return namer->states[state];
+}
+
+static struct named name_jit(struct namer *namer, const struct span *span,
+			     u64 addr, bool is_early)
+{
+	struct jit_code *jit = (struct jit_code *)span->value;
+	struct inlined place = code_frame_at(namer->profile, jit,
+					     addr - span->start, namer->naming);
+
+	return (struct named){
+		.frame = place.frame,
+		.caller = place.caller,
+		.span = span,
+		.is_code = true,
+		.is_root = g_strv_contains(root_functions,
+					   jit->frame->function->name) &&
+			   !jit->frame->function->is_member,
+		.is_listed = jit->origin == ORIGIN_MAP,
+		.is_contested = jit->contested,
+		.hides_caller = !namer->profile->is_arm64 &&
+				!strcmp(place.frame->tier, "OptimizedTier1OSR"),
+		.is_early = is_early,
+	};
+}
+
+static bool is_jvm(struct space *space)
+{
+	const struct runtime *runtime = recognize(space)->runtime;
+
+	return runtime && runtime->takes_agent;
+}
+
+static struct named look_up(struct namer *namer, struct space *space, u64 addr,
+			    u64 time, struct window *same)
+{
+	const struct journal_mmap *mapping;
+	const struct symbol *symbol = NULL;
+	struct place place;
+	u64 offset;
+
+	if (!space)
+		return name_kernel(namer, addr);
+
+	place = lookup_place(space, addr, time, same);
+	mapping = place.mapping ? place.mapping->value : NULL;
+	offset = mapping ? addr - mapping->start + mapping->offset : 0;
+	if (mapping && (!place.code || place.code_is_doubtful))
+		symbol = natives_symbol(namer->natives, mapping->image, offset);
+
+	if (symbol && *symbol->name)
+		return name_native(namer, place.mapping, offset, symbol);
+	if (place.was_replaced || addr == JOURNAL_BYTECODE_GONE)
+		return name_plain(namer, NULL,
+				  is_jvm(space) ? "Java" : "JIT code",
+				  place.was_replaced ? FRAME_COMPILED :
+						       FRAME_INTERPRETED,
+				  FLAW_CODE_GONE);
+	if (place.listed_is_doubtful)
+		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
+				  FLAW_CONTESTED);
+	if (place.code || place.listed)
+		return name_jit(namer, place.code ?: place.listed, addr,
+				place.is_early);
+	if (!mapping)
+		return name_plain(namer, NULL, "", FRAME_UNKNOWN,
+				  FLAW_NO_MAPPING);
+	if (mapping->image == JOURNAL_IMAGE_NONE &&
+	    strcmp(mapping->path, "[vdso]") != 0)
+		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
+				  FLAW_UNANNOUNCED_CODE);
+	return name_native(namer, place.mapping, offset, symbol);
+}
+
+static struct cached *slots_of(const struct namer *namer,
+			       const struct space *space, u64 addr)
+{
+	return namer
+		->cache[hash_bits(addr + (uintptr_t)space, namer->cache_bits)];
+}
+
+void namer_expect(const struct namer *namer, const struct space *space,
+		  u64 addr)
+{
+	__builtin_prefetch(slots_of(namer, space, addr));
+}
+
+static bool holds(const struct cached *slot, const struct space *space,
+		  u64 addr, u64 time)
+{
+	return slot->addr == addr && slot->space == space &&
+	       time >= slot->named.valid.from && time < slot->named.valid.until;
+}
+
+static __attribute__((noinline)) void fill(struct namer *namer,
+					   struct cached *slot,
+					   struct space *space, u64 addr,
+					   u64 time)
+{
+	struct window valid = { 0, TIME_NEVER };
+
+	*slot = (struct cached){ space, addr,
+				 look_up(namer, space, addr, time, &valid) };
+	slot->named.valid = valid;
+}
+
+const struct named *namer_name(struct namer *namer, struct space *space,
+			       u64 addr, u64 time)
+{
+	struct cached *slots = slots_of(namer, space, addr);
+
+	if (holds(&slots[0], space, addr, time))
+		return &slots[0].named;
+	if (holds(&slots[1], space, addr, time))
+		return &slots[1].named;
+	slots[1] = slots[0];
+	fill(namer, slots, space, addr, time);
+	return &slots[0].named;
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Names a sample's frames, and judges whether they are all there.
+ *
+ * A frame-pointer walk cannot tell by itself: code without frame pointers
+ * leaves anything in that register, zero included. So a stack is whole only if
+ * it reaches a function in which threads begin, and it ends before the first
+ * return address that is not in executable memory. Frames from a copy of the
+ * stack have been checked already.
+ */
+
+#include "base/clock.h"
+#include "journal/record.h"
+#include "name/frames/link.h"
+#include "name/frames/stacks.h"
+
+/* Far beyond what compilers do. */
+#define INLINED_MAX 256
+
+static const struct named *name(struct stack_naming *naming,
+				struct space *space, u64 addr, u64 time)
+{
+	const struct named *named =
+		namer_name(naming->namer, space, addr, time);
+
+	naming->until = MIN(naming->until, named->valid.until);
+	return named;
+}
+
+static struct cause cause_here(const struct stack_naming *naming,
+			       enum flaw flaw, const char *module)
+{
+	struct cause cause = { flaw, module, .count = naming->count };
+
+	if (flaw == FLAW_UNANNOUNCED_CODE || flaw == FLAW_CONTESTED ||
+	    flaw == FLAW_NO_JIT_UNWIND_DATA || flaw == FLAW_NO_SCRIPT) {
+		cause.runtime = recognize(naming->space)->runtime;
+		cause.announced = recognize(naming->space)->announced;
+	}
+	cause.is_32_bit = flaw == FLAW_NO_FRAME_POINTER &&
+			  naming->space->is_32_bit;
+	return cause;
+}
+
+static inline void push(struct stack_naming *naming, const struct named *named)
+{
+	const struct inlined *caller = named->caller;
+	struct quality *quality = naming->quality;
+	struct stack *stack = naming->stack;
+
+	if (named->flaw) {
+		struct cause cause = cause_here(naming, named->flaw,
+						named->frame->function->module);
+
+		cause.leaves = stack->depth ? 0 : naming->count;
+		tally_add(&quality->unnamed, cause);
+	}
+	quality->frames += naming->count;
+	stack->frames[stack->depth++] = named->frame;
+	for (u32 i = 0;
+	     caller && i < INLINED_MAX && stack->depth < STACK_DEPTH_MAX / 2;
+	     i++) {
+		stack->frames[stack->depth++] = caller->frame;
+		caller = caller->caller;
+	}
+}
+
+static bool is_main(const struct frame *frame)
+{
+	return frame->type == FRAME_NATIVE &&
+	       !strcmp(frame->function->name, "main");
+}
+
+static bool is_stale_link(const struct stack_naming *naming,
+			  const struct jitprof_sample_record *sample, u32 i)
+{
+	return link_is_at(sample, i) &&
+	       !link_is_caller(naming->namer, naming->space, sample, i);
+}
+
+/* Returns the interpreter's file if the process has one whose own frames name no script, or else 0. */
+static u32 silent_interpreter(struct space *space)
+{
+	const struct recognition *found = recognize(space);
+
+	return found->runtime && found->runtime->interprets &&
+			       (found->announced == ANNOUNCED_NOTHING ||
+				found->runtime->switch_is_for_jit) ?
+		       found->image :
+		       JOURNAL_IMAGE_NONE;
+}
+
+static bool is_in_file(const struct named *named, u32 image)
+{
+	return image && named->span && !named->is_code &&
+	       ((const struct journal_mmap *)named->span->value)->image ==
+		       image;
+}
+
+/* Returns whether the user's frames reach their root. */
+static bool push_user(struct stack_naming *naming,
+		      const struct jitprof_sample_record *sample)
+{
+	const struct stack *stack = naming->stack;
+	struct quality *quality = naming->quality;
+	bool is_unwound = sample->flags & JOURNAL_SAMPLE_UNWOUND;
+	bool rooted = false, listed = false, contested = false;
+	bool unannounced = false, early = false, scriptless = false;
+	bool is_hidden = false;
+	u32 interpreter = silent_interpreter(naming->space);
+
+	for (u32 i = 0; i < sample->nr_user; i++) {
+		u32 at = sample->nr_kernel + i;
+		bool is_stale = is_stale_link(naming, sample, at);
+		/* A stale link is named too, as its name says for how long it stays so. */
+		const struct named *named = name(naming, naming->space,
+						 sample_frame_addr(sample, at),
+						 sample->record.time);
+
+		naming->addresses += is_stale;
+		if (is_stale)
+			continue;
+		if (i && !is_unwound &&
+		    (named->flaw == FLAW_NO_MAPPING ||
+		     (rooted && !named->is_root)))
+			break;
+		if (is_hidden && named->is_code)
+			push(naming, (struct named[]){ namer_name_hidden(
+					     naming->namer) });
+		else
+			push(naming, named);
+		is_hidden = !is_unwound && named->hides_caller;
+		naming->addresses++;
+		rooted = named->is_root;
+		naming->ends_in_jit = named->is_code || !named->span;
+		listed |= named->is_listed;
+		contested |= named->is_contested;
+		unannounced |= named->flaw == FLAW_UNANNOUNCED_CODE;
+		early |= named->is_early;
+		scriptless |= is_in_file(named, interpreter);
+	}
+	if (contested)
+		tally_add(&quality->contested,
+			  cause_here(naming, FLAW_CONTESTED, NULL));
+	if (unannounced)
+		tally_add(&quality->unannounced,
+			  cause_here(naming, FLAW_UNANNOUNCED_CODE, NULL));
+	if (scriptless)
+		tally_add(&quality->scriptless,
+			  cause_here(naming, FLAW_NO_SCRIPT, NULL));
+	quality->early_samples += early * naming->count;
+	quality->unwound_samples += is_unwound * naming->count;
+	quality->listed_samples += listed * naming->count;
+	return sample->flags & JOURNAL_SAMPLE_WHOLE || rooted ||
+	       is_main(stack->frames[stack->depth - 1]);
+}
+
+static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
+{
+	bool is_full = naming->addresses >= naming->max_frames;
+
+	if (!naming->addresses)
+		return FLAW_NO_STACK;
+	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD)
+		return FLAW_RUNTIME_UNREAD;
+	if (flags & JOURNAL_SAMPLE_CODE_UNREAD)
+		return FLAW_CODE_UNREAD;
+	if (!(flags & JOURNAL_SAMPLE_UNWOUND))
+		return is_full || flags & JITPROF_SAMPLE_TRUNCATED ?
+			       FLAW_TOO_DEEP :
+			       FLAW_NO_FRAME_POINTER;
+	if (flags & JITPROF_SAMPLE_TRUNCATED)
+		return FLAW_TOO_DEEP_TO_UNWIND;
+	if (flags & JOURNAL_SAMPLE_PARKED)
+		return FLAW_VIRTUAL_THREAD;
+	if (flags & JOURNAL_SAMPLE_TOO_LATE)
+		return FLAW_RUNTIME_ENDED;
+	if (flags & JOURNAL_SAMPLE_RAN_OUT)
+		return FLAW_COPY_ENDED;
+	return naming->ends_in_jit ? FLAW_NO_JIT_UNWIND_DATA :
+				     FLAW_NO_UNWIND_DATA;
+}
+
+void stack_name(struct stack_naming *naming,
+		const struct jitprof_sample_record *sample)
+{
+	bool whole = sample->nr_kernel < naming->max_frames;
+	struct stack *stack = naming->stack;
+	u64 time = sample->record.time;
+	const char *module = NULL;
+	enum flaw flaw;
+
+	stack->depth = 0;
+	naming->addresses = sample->nr_kernel;
+	naming->until = TIME_NEVER;
+	naming->ends_in_jit = false;
+	for (u32 i = sample->nr_kernel; i < sample->nr_kernel + sample->nr_user;
+	     i++)
+		namer_expect(naming->namer, naming->space,
+			     sample_frame_addr(sample, i));
+	for (u32 i = 0; i < sample->nr_kernel; i++) {
+		if (!is_stale_link(naming, sample, i))
+			push(naming, name(naming, NULL,
+					  sample_frame_addr(sample, i), time));
+	}
+
+	if (sample->nr_user) {
+		whole = push_user(naming, sample);
+	} else if (!stack->depth) {
+		struct named nowhere = *name(naming, naming->space, 0, time);
+
+		nowhere.flaw = FLAW_NO_STACK;
+		push(naming, &nowhere);
+		whole = false;
+	}
+
+	stack->cut = !whole;
+	flaw = why_cut(naming, sample->flags);
+	if (flaw == FLAW_NO_FRAME_POINTER || flaw == FLAW_NO_UNWIND_DATA ||
+	    flaw == FLAW_NO_JIT_UNWIND_DATA)
+		module = stack->frames[stack->depth - 1]->function->module;
+	if (stack->cut)
+		tally_add(&naming->quality->cut,
+			  cause_here(naming, flaw, module));
+}

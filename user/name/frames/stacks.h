@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_FRAMES_STACKS_H
+#define JITPROF_NAME_FRAMES_STACKS_H
+
+#include "name/frames/frames.h"
+
+/* What @stack must have room for: half for addresses, and half for inlined frames. */
+#define STACK_DEPTH_MAX (1U << 19)
+
+struct stack_naming {
+	struct namer *namer;
+	struct space *space;
+	struct quality *quality;
+	u32 max_frames;
+	u64 count; /* of the samples that this one stands for in @quality */
+
+	/* The results */
+	struct stack *stack; /* with room for STACK_DEPTH_MAX frames */
+	bool ends_in_jit; /* its outermost frame is in no file */
+	u32 addresses; /* how many of the sample's it has used */
+	u64 until; /* a later sample with the same addresses gets the same, before this */
+};
+
+void stack_name(struct stack_naming *naming,
+		const struct jitprof_sample_record *sample);
+
+#endif /* JITPROF_NAME_FRAMES_STACKS_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_LOADS_EXTRAS_H
+#define JITPROF_NAME_LOADS_EXTRAS_H
+
+#include "name/codemap/codemap.h"
+#include "name/loads/files.h"
+#include "protocol/extras.h"
+
+/* What libjitprof wrote beside its jitdump. The map points into @file afterwards. */
+void extras_index(struct codemap *map, const struct code_file *file);
+/* The record of that type for a jitdump's load, or NULL. */
+const struct extras_record *extras_find(const struct codemap *map,
+					enum extras_type type, u64 load_time,
+					u64 load_index);
+
+#endif

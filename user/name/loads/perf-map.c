@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Perf maps, put on the map: "START SIZE NAME", in hex, a line each.
+ *
+ * They have no times. All we know is when we last saw the file without a line,
+ * and when we first saw the file with it. Between those, an address of several
+ * lines has no name. A runtime may have buffered them, so outside that time
+ * too such lines are marked as contested.
+ */
+
+#include "base/lines.h"
+#include "base/search.h"
+#include "name/loads/perf-map.h"
+
+static bool take_hex(struct cursor *line, u64 *ret)
+{
+	size_t digits = 0;
+
+	if (line->left > 2 &&
+	    !g_ascii_strncasecmp((const char *)line->pos, "0x", 2))
+		cursor_take(line, 2);
+	for (*ret = 0; line->left && g_ascii_isxdigit(*line->pos); digits++) {
+		if (*ret >> 60)
+			return false;
+		*ret = *ret << 4 |
+		       g_ascii_xdigit_value(*(char *)cursor_take(line, 1));
+	}
+	if (!digits || !line->left || !g_ascii_isspace(*line->pos))
+		return false;
+	while (line->left && g_ascii_isspace(*line->pos))
+		cursor_take(line, 1);
+	return true;
+}
+
+static bool parse_line(struct cursor line, struct code *ret)
+{
+	u64 addr, size;
+
+	if (!take_hex(&line, &addr) || !take_hex(&line, &size) ||
+	    size > UINT32_MAX || addr + size < addr)
+		return false;
+	*ret = (struct code){ addr, size, MIN(line.left, UINT32_MAX),
+			      (const char *)line.pos };
+	return true;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return COMPARE((*(struct jit_code *const *)a)->code.addr,
+		       (*(struct jit_code *const *)b)->code.addr);
+}
+
+static u64 end_of(const struct jit_code *jit)
+{
+	return jit->code.addr + jit->code.size;
+}
+
+/* Each entry is compared with the one that reaches furthest before it. */
+static void mark_contested(const struct code_file *file, GPtrArray *entries)
+{
+	struct jit_code *reach = NULL;
+
+	g_ptr_array_sort(entries, compare_addresses);
+	for (guint i = 0; i < entries->len; i++) {
+		struct jit_code *jit = entries->pdata[i];
+
+		if (reach && jit->code.addr < end_of(reach) &&
+		    (reach->contested ||
+		     !code_same_name(&reach->code, &jit->code))) {
+			struct jit_code *later =
+				jit->source > reach->source ? jit : reach;
+
+			later->contested_until =
+				code_file_growth_at(file, later->source)->until;
+			reach->contested = true;
+			jit->contested = true;
+		}
+		if (!reach || end_of(jit) >= end_of(reach))
+			reach = jit;
+	}
+}
+
+static void place(struct codemap *map, const struct code_file *file,
+		  struct jit_code *jit, u64 since)
+{
+	for (guint i = 0; i < file->users->len; i++) {
+		struct file_user *user =
+			&g_array_index(file->users, struct file_user, i);
+		struct space *space = codemap_space(map, user->pid, user->time);
+
+		spans_add(&space->listed, space_address(space, jit->code.addr),
+			  jit->code.size, since, jit);
+	}
+}
+
+/* The map points into @file afterwards. */
+void perf_map_loads_add(struct codemap *map, const struct code_file *file,
+			struct quality *quality)
+{
+	g_autoptr(GPtrArray) entries = g_ptr_array_new();
+	struct cursor line;
+	struct lines lines;
+	struct code code;
+
+	lines_init(&lines, (const char *)file->bytes.pos, file->bytes.left);
+	while (lines_next(&lines, &line)) {
+		struct jit_code *jit;
+
+		/* A line without its newline may stop anywhere, also inside the name. */
+		if (lines.unfinished) {
+			quality->unfinished_maps++;
+			continue;
+		}
+		if (!parse_line(line, &code)) {
+			quality->bad_map_lines++;
+			continue;
+		}
+		if (!code.size)
+			continue;
+		jit = codemap_add_code(map, &code);
+		jit->origin = ORIGIN_MAP;
+		jit->source = line.pos;
+		jit->map_id = file->id;
+		g_ptr_array_add(entries, jit);
+		place(map, file, jit,
+		      code_file_growth_at(file, line.pos)->since);
+	}
+	quality->listed_functions += entries->len;
+	mark_contested(file, entries);
+}

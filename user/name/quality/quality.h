@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_QUALITY_QUALITY_H
+#define JITPROF_NAME_QUALITY_QUALITY_H
+
+#include <glib.h>
+
+#include "name/quality/recognize.h"
+
+/* How far a recording can be trusted, and what stands in the way. */
+
+enum flaw {
+	FLAW_NONE,
+	/* Why a frame has no name */
+	FLAW_UNANNOUNCED_CODE,
+	FLAW_CONTESTED,
+	FLAW_CODE_GONE,
+	FLAW_HIDDEN_CALLER,
+	FLAW_NO_SYMBOL,
+	FLAW_NO_FILE,
+	FLAW_NO_KERNEL_SYMBOL,
+	FLAW_KERNEL_CODE_CHANGED,
+	FLAW_NO_MAPPING,
+	FLAW_NO_STACK, /* this is also why one is cut */
+	/* Why a stack is cut */
+	FLAW_NO_FRAME_POINTER,
+	FLAW_NO_UNWIND_DATA,
+	FLAW_NO_JIT_UNWIND_DATA,
+	FLAW_COPY_ENDED,
+	FLAW_RUNTIME_ENDED,
+	FLAW_RUNTIME_UNREAD,
+	FLAW_CODE_UNREAD,
+	FLAW_VIRTUAL_THREAD,
+	FLAW_TOO_DEEP,
+	FLAW_TOO_DEEP_TO_UNWIND,
+	/* A stack has an interpreter's own functions, and none of the script's */
+	FLAW_NO_SCRIPT,
+};
+
+struct cause {
+	enum flaw flaw;
+	const char *module; /* a string of the profile, or NULL */
+	/* Of the process, for the flaws whose cure depends on these */
+	const struct runtime *runtime;
+	enum announced announced;
+	bool is_32_bit;
+
+	u64 count;
+	u64 leaves; /* of the frames among @count, the innermost ones */
+};
+
+struct tally {
+	u64 total;
+	u64 leaves;
+	GHashTable *causes;
+};
+
+struct quality {
+	u64 samples_lost;
+	u64 code_events_lost;
+	u64 process_events_lost;
+	u64 throttles;
+	u64 escaped_processes;
+	u64 registered_loads;
+	u64 dumped_loads;
+	u64 listed_functions;
+	u64 broken_dumps;
+	u64 unreadable_dumps;
+	u64 bad_map_lines;
+	u64 unfinished_maps;
+	u64 early_samples; /* that have a name from a load a moment later */
+	u64 unwound_samples; /* from a copy of the stack */
+	u64 listed_samples; /* that have a name from a perf map */
+	u64 agents;
+	GPtrArray *remarks; /* text that may be another program's */
+	GPtrArray *gaps; /* the journal's records */
+	u64 sampled_threads;
+	u64 frames;
+	struct tally unnamed; /* frames */
+	struct tally cut; /* stacks */
+	/* Stacks with a name that a perf map contradicts */
+	struct tally contested;
+	struct tally unannounced; /* stacks with unnamed JIT code */
+	struct tally scriptless; /* stacks */
+};
+
+void quality_init(struct quality *quality);
+void quality_exit(struct quality *quality);
+
+void tally_add(struct tally *tally, struct cause cause);
+/* Returns the cause with the highest count, or with the most leaves. */
+struct cause tally_main_cause(const struct tally *tally, bool by_leaves);
+
+#endif /* JITPROF_NAME_QUALITY_QUALITY_H */

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "base/clock.h"
+#include "capture/codefiles/codefiles.h"
+#include "name/quality/recognize.h"
+
+/* Far more than any program forks in a row without an exec. It bounds the cost. */
+#define ANCESTORS_MAX 16
+
+/* A JVM's interpreted methods are on the map too, but we have read those ourselves. */
+static bool has_loads(const struct space *space)
+{
+	for (guint i = 0; i < space->code.all->len; i++) {
+		const struct span *span = space->code.all->pdata[i];
+
+		if (((const struct jit_code *)span->value)->origin !=
+		    ORIGIN_BYTECODE)
+			return true;
+	}
+	return false;
+}
+
+/* Of several runtimes in one process, the first in the table counts. */
+static void look_at(const struct space *space, struct recognition *found)
+{
+	bool has_dump = false;
+
+	for (guint i = 0; i < space->mappings.all->len; i++) {
+		const struct journal_mmap *map =
+			((const struct span *)space->mappings.all->pdata[i])
+				->value;
+		const struct runtime *runtime =
+			map->image ? runtime_of_image(map->path) : NULL;
+
+		has_dump |= !map->image &&
+			    mapping_format(map) == JOURNAL_JITDUMP;
+		if (runtime && (!found->runtime || runtime < found->runtime))
+			*found = (struct recognition){ runtime, map->image,
+						       found->announced };
+	}
+
+	if (found->announced)
+		return;
+	if (has_loads(space))
+		found->announced = space->dump_ends == TIME_NEVER ||
+						   space->listed.all->len ?
+					   ANNOUNCED_CODE :
+					   ANNOUNCED_UNFLUSHED;
+	else if (has_dump)
+		found->announced = space->listed.all->len ? ANNOUNCED_CODE :
+							    ANNOUNCED_UNFLUSHED;
+	else if (space->listed.all->len)
+		found->announced = ANNOUNCED_MAP;
+}
+
+const struct recognition *recognize(struct space *space)
+{
+	const struct space *each = space;
+
+	if (space->recognition)
+		return space->recognition;
+	space->recognition = g_new0(struct recognition, 1);
+	for (int i = 0; each && i < ANCESTORS_MAX; i++, each = each->parent)
+		look_at(each, space->recognition);
+	return space->recognition;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_QUALITY_RECOGNIZE_H
+#define JITPROF_NAME_QUALITY_RECOGNIZE_H
+
+#include "name/codemap/codemap.h"
+#include "runtime/runtime.h"
+
+/* How much of its code a process has announced. */
+enum announced {
+	ANNOUNCED_NOTHING,
+	ANNOUNCED_UNFLUSHED, /* its jitdump is empty or torn, and it has no perf map */
+	ANNOUNCED_MAP, /* in a perf map, and it has no jitdump */
+	ANNOUNCED_CODE,
+};
+
+/* What a process runs, going by the files that it maps. */
+struct recognition {
+	const struct runtime *runtime; /* or NULL */
+	u32 image; /* the file that shows it to be that runtime */
+	enum announced announced;
+};
+
+/* The code map must be complete. The result lasts as long as @space. */
+const struct recognition *recognize(struct space *space);
+
+#endif

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A sample tells where a thread left its CPU, and a process event when it came back.
+ *
+ * Under skew the return can be stamped before the leaving. It then finds no wait to
+ * end, and cancels the one that begins within the skew after it.
+ */
+
+#include "name/samples/waits.h"
+
+struct waiter {
+	struct wait wait; /* its @from is 0 while the thread runs */
+	u64 early_return;
+	bool exited;
+};
+
+struct search {
+	GHashTable *waiters; /* by tid */
+	GArray *waits;
+	u64 skew;
+};
+
+static struct waiter *waiter_of(struct search *search, u32 pid, u32 tid)
+{
+	struct waiter *waiter =
+		g_hash_table_lookup(search->waiters, GUINT_TO_POINTER(tid));
+
+	if (!waiter) {
+		waiter = g_new0(struct waiter, 1);
+		g_hash_table_insert(search->waiters, GUINT_TO_POINTER(tid),
+				    waiter);
+	}
+	waiter->wait.pid = pid;
+	waiter->wait.tid = tid;
+	return waiter;
+}
+
+static void end_wait(struct search *search, struct wait *wait, u64 time)
+{
+	struct wait ended = *wait;
+
+	ended.until = time;
+	if (wait->state != STATE_PREEMPTED)
+		ended.state =
+			wait->sample && wait->sample->flags &
+						JITPROF_SAMPLE_UNINTERRUPTIBLE ?
+				STATE_UNINTERRUPTIBLE :
+				STATE_SLEEPING;
+	if (wait->from && time > wait->from)
+		g_array_append_val(search->waits, ended);
+	wait->from = 0;
+}
+
+/* A wait whose end was lost has no known length, and is forgotten here. */
+static void take_sample(struct search *search,
+			const struct jitprof_sample_record *sample)
+{
+	struct waiter *waiter = waiter_of(search, sample->pid, sample->tid);
+	u64 time = sample->record.time;
+	bool is_over = waiter->early_return &&
+		       time - waiter->early_return <= search->skew;
+
+	waiter->wait.from = is_over || waiter->exited ? 0 : time;
+	waiter->wait.sample = sample;
+	waiter->early_return = 0;
+}
+
+static void take_switch(struct search *search,
+			const struct journal_switch *change)
+{
+	struct waiter *waiter = waiter_of(search, change->pid, change->tid);
+	u64 time = change->record.time;
+
+	if (change->kind == JOURNAL_SWITCH_IN) {
+		waiter->early_return = waiter->wait.from ? 0 : time;
+		end_wait(search, &waiter->wait, time);
+		return;
+	}
+	waiter->wait.state = change->kind == JOURNAL_SWITCH_PREEMPTED ?
+				     STATE_PREEMPTED :
+				     STATE_SLEEPING;
+	if (change->kind == JOURNAL_SWITCH_ASLEEP)
+		waiter->wait.from = time;
+}
+
+/* An exit is moved later by the skew, past the thread's last leaving. */
+static void take_exit(struct search *search, const struct journal_task *task)
+{
+	struct waiter *waiter = waiter_of(search, task->pid, task->tid);
+
+	waiter->wait.from = 0;
+	waiter->exited = true;
+}
+
+/* The idle task has id 0, and one that has been reaped -1. */
+static bool is_thread(u32 tid)
+{
+	return tid && tid != UINT32_MAX;
+}
+
+static void take_record(struct search *search,
+			const struct jitprof_record *record, u32 tag)
+{
+	const struct jitprof_sample_record *sample = (const void *)record;
+	const struct journal_fork *fork = (const void *)record;
+	const struct journal_comm *comm = (const void *)record;
+
+	if (record->type == JITPROF_RECORD_SAMPLE && sample->tag == tag &&
+	    is_thread(sample->tid))
+		take_sample(search, sample);
+	else if (record->type == JOURNAL_SWITCH)
+		take_switch(search, (const void *)record);
+	else if (record->type == JOURNAL_EXIT)
+		take_exit(search, (const void *)record);
+	else if (record->type == JOURNAL_FORK)
+		g_hash_table_remove(search->waiters,
+				    GUINT_TO_POINTER(fork->tid));
+	else if (record->type == JOURNAL_COMM &&
+		 comm->flags & JOURNAL_COMM_EXEC)
+		waiter_of(search, comm->pid, comm->tid)->exited = false;
+}
+
+GArray *waits_find(const struct journal *journal, u32 tag, u64 skew, u64 end)
+{
+	g_autoptr(GHashTable) waiters =
+		g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct search search = { waiters,
+				 g_array_new(FALSE, FALSE, sizeof(struct wait)),
+				 skew };
+	const struct jitprof_record *record;
+	GHashTableIter iter;
+	void *waiter;
+
+	journal_for_each(journal, record)
+		take_record(&search, record, tag);
+
+	g_hash_table_iter_init(&iter, waiters);
+	while (g_hash_table_iter_next(&iter, NULL, &waiter))
+		end_wait(&search, &((struct waiter *)waiter)->wait, end);
+	return search.waits;
+}

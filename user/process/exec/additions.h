@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_PROCESS_EXEC_ADDITIONS_H
+#define JITPROF_PROCESS_EXEC_ADDITIONS_H
+
+#include <glib.h>
+
+/* The command's environment, and a list of what we have added to it; see process/exec/settings.h. */
+struct additions {
+	char **env;
+	GPtrArray *settings;
+};
+
+void additions_init(struct additions *additions);
+void additions_exit(struct additions *additions);
+
+/* Ours goes in front of the user's value, with @joint. If that is NULL, the user's stands alone. */
+void additions_join(struct additions *additions, const char *name,
+		    const char *value, const char *joint);
+/* For a variable of our own, which an outer jitprof-read may have set. NULL removes it. */
+void additions_set(struct additions *additions, const char *name,
+		   const char *value);
+/* The value for SETTINGS_VARIABLE. Free it with g_free(). */
+char *additions_list(const struct additions *additions);
+
+#endif

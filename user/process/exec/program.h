@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PROCESS_EXEC_PROGRAM_H
+#define JITPROF_PROCESS_EXEC_PROGRAM_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
+
+/* What a file will be once it is executed. Nothing here allocates memory or takes a lock. */
+
+enum program_kind {
+	PROGRAM_MISSING, /* the exec will fail */
+	PROGRAM_NATIVE, /* it has our dynamic loader, and so our C library */
+	/* It is static, or written in Go, and starts other programs without the C library. */
+	PROGRAM_OPAQUE,
+	PROGRAM_FOREIGN, /* it has another loader, word size or processor */
+	PROGRAM_SET_ID, /* the kernel will stop sampling the process */
+};
+
+struct program {
+	enum program_kind kind;
+	bool is_script;
+	/* It is a single executable application of Node, with a snapshot or cached code. */
+	bool embeds_v8_data;
+	char name[32]; /* the last part of the path; for a script, its interpreter's */
+};
+
+/* Learns which loader is ours. Call it once, before the process can have changed its root. */
+void program_init(void);
+void program_inspect(struct program *program, const char *path);
+bool program_is_executable(const char *path, struct stat *ret);
+/* Looks @name up as execvp() does. Returns @name, @room or NULL. */
+const char *program_find(const char *name, char *room, size_t size);
+/* The size that is enough for that. A caller may have little stack, so this is not PATH_MAX. */
+size_t program_room(const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PROCESS_EXEC_START_H
+#define JITPROF_PROCESS_EXEC_START_H
+
+#include "process/exec/program.h"
+
+/* A program that is about to be started, and what its arguments and its script give away. */
+struct start {
+	const char *path; /* or NULL, if there is no such file */
+	char *const *argv;
+	char *const *envp;
+	struct program program;
+	bool has_library;
+};
+
+/*
+ * Whether one of @words, which end with a NULL, is a whole word in the arguments, or near the
+ * beginning of the program's script or of a text file among its first arguments.
+ */
+bool start_mentions(const struct start *start, const char *const *words);
+bool start_may_drop_rights(const struct start *start);
+/* Whether a preloaded library is of use there, and safe. */
+bool start_takes_library(const struct start *start);
+
+#endif

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opening the very file that another process has mapped. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "process/mapped-file.h"
+
+/* Shared anonymous memory has an inode too, and JITs keep code in it. */
+bool path_is_file(const char *path)
+{
+	static const char *const memory[] = { "/memfd:", "/dev/zero", "/SYSV",
+					      "/anon_hugepage", "//anon" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(memory); i++) {
+		if (g_str_has_prefix(path, memory[i]))
+			return false;
+	}
+	return path[0] == '/';
+}
+
+bool mapping_has_file(const struct journal_mmap *map)
+{
+	return map->inode && path_is_file(map->path);
+}
+
+/* Such as [vsyscall], and the vDSO of a 32-bit process. */
+bool mapping_is_kernels(const struct journal_mmap *map)
+{
+	return g_str_has_prefix(map->path, "[v");
+}
+
+static bool ran_out;
+
+void mapped_files_note_running_out(void)
+{
+	ran_out = true;
+}
+
+bool mapped_files_ran_out(void)
+{
+	bool did = ran_out;
+
+	ran_out = false;
+	return did;
+}
+
+/* Device numbers differ on btrfs and overlayfs; inodes do not. */
+static int open_inode(int handle, const struct journal_mmap *map,
+		      bool any_device)
+{
+	struct stat st;
+	int fd = view_open_found(handle, &st);
+
+	ran_out |= fd < 0 && (errno == EMFILE || errno == ENFILE);
+	if (fd < 0 || (st.st_ino == map->inode &&
+		       (any_device || st.st_dev == map->device)))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* Returns a descriptor, or -1 if the file is out of reach or replaced. */
+int mapped_file_open(const struct view *view, const struct journal_mmap *map)
+{
+	g_autofree char *by_range =
+		g_strdup_printf("/proc/%u/map_files/%llx-%llx", map->pid,
+				map->start, map->start + map->size);
+	int fd = open_inode(view_find(view, map->path, 0), map, true);
+
+	/* Root can reach a file that is deleted. */
+	if (fd < 0)
+		fd = open_inode(open(by_range, O_PATH | O_CLOEXEC), map, true);
+	/* /proc gives the paths of a process in a chroot as we see them. */
+	if (fd < 0 && !view_has_our_root(view))
+		fd = open_inode(view_find(NULL, map->path, 0), map, false);
+	return fd;
+}

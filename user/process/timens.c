@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <glib.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "process/timens.h"
+
+static char *read_link(pid_t pid, const char *name)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/ns/%s", pid, name);
+
+	return g_file_read_link(path, NULL);
+}
+
+static bool read_offset(const char *path, s64 *ret)
+{
+	g_autofree char *text = NULL;
+	s64 seconds, nanoseconds;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL) ||
+	    sscanf(text, "monotonic %lld %lld", &seconds, &nanoseconds) != 2)
+		return false;
+	*ret = seconds * (s64)NSEC_PER_SEC + nanoseconds;
+	return true;
+}
+
+/* /proc tells only of the namespace that a process's children will get. */
+bool timens_read(pid_t pid, s64 *childrens_offset, bool *is_own_too)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/timens_offsets", pid);
+	g_autofree char *own = read_link(pid, "time");
+	g_autofree char *childrens = read_link(pid, "time_for_children");
+
+	*is_own_too = !g_strcmp0(own, childrens);
+	return read_offset(path, childrens_offset);
+}
+
+u64 kernel_time_ns(void)
+{
+	static bool known;
+	static s64 offset;
+
+	if (!known)
+		read_offset("/proc/self/timens_offsets", &offset);
+	known = true;
+	return monotonic_ns() - offset;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_PROCESS_VIEW_H
+#define JITPROF_PROCESS_VIEW_H
+
+#include <sys/stat.h>
+
+#include "base/types.h"
+
+/*
+ * How a process sees the machine from inside its namespaces. Where it has gone
+ * before we could look, its parent's view is the best that we know.
+ */
+
+struct root;
+
+struct view {
+	struct root *root;
+	u32 inner_pid; /* or 0 if unknown */
+	bool identified; /* that is its own word, and not our guess */
+	uid_t uid;
+	u64 born; /* when it was forked, by the kernel's clock */
+	s64 clock_offset; /* its CLOCK_MONOTONIC less the kernel's */
+	s64 childrens_clock_offset;
+};
+
+void view_init(struct view *view, u32 pid);
+void view_inherit(struct view *child, const struct view *parent, u32 parent_pid,
+		  u64 born);
+void view_read(struct view *view, u32 pid);
+void view_exit(struct view *view);
+
+bool view_has_our_root(const struct view *view);
+int view_find(const struct view *view, const char *path, int flags);
+int view_open_found(int handle, struct stat *ret);
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PROTOCOL_AGENT_LOG_H
+#define JITPROF_PROTOCOL_AGENT_LOG_H
+
+#include <linux/jitprof.h>
+
+#include "base/types.h"
+#include "protocol/spool.h"
+
+/*
+ * Between jitprof-read and its agent in a JVM.
+ *
+ * The agent's options are "perf," for no module, "alloc=BYTES," and "lock,", each if
+ * wanted, and then "dir=" and a directory. It works for as long as the reader holds a
+ * lock on SPOOL_LOCK_NAME there. It then removes its files, and with "own," the directory.
+ * With no options it only announces code, as any user of libjitprof, until the JVM ends.
+ */
+#define JVM_AGENT_LIBRARY "libjitprof-jvm.so"
+/* With its pid, this names the directory of a JVM that was attached to. */
+#define JVM_DIR_PREFIX ".jitprof-"
+/* How the preloaded library learns of the agent's path, and of its options but for "dir=". */
+#define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
+#define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
+
+/*
+ * jit-PID.jvm: all but code. Its records are 8-aligned, have the JVM's own tids and
+ * CLOCK_MONOTONIC. Those that end in text have a NUL at their very end. It is kept in the
+ * journal, and so changes only as that does.
+ */
+#define AGENT_LOG_SUFFIX ".jvm"
+
+enum agent_record_type {
+	AGENT_BEGIN = 1,
+	AGENT_REMARK,
+	AGENT_THREAD,
+	AGENT_METHOD,
+	AGENT_ALLOCATED, /* these three are a struct agent_event */
+	AGENT_BLOCKED,
+	AGENT_ENTERED, /* the thread has the monitor that it was blocked on */
+	AGENT_LOST, /* these two are a struct jitprof_lost_record */
+	AGENT_CODE_LOST,
+};
+
+struct agent_begin {
+	struct jitprof_record record;
+	u64 alloc_interval;
+};
+
+/* Something that the user should know. */
+struct agent_remark {
+	struct jitprof_record record;
+	char text[];
+};
+
+struct agent_thread {
+	struct jitprof_record record;
+	u64 runtime_id;
+	u32 tid;
+	u32 reserved;
+	char name[];
+};
+
+struct agent_line {
+	u32 bytecode_index;
+	u32 line;
+};
+
+/*
+ * Comes before an event with @id, and is at most this much older. So a series can forget the
+ * methods of unloaded classes. The lines are followed by its name and file.
+ */
+#define AGENT_METHOD_LIFE_NS 2000000000ULL
+
+struct agent_method {
+	struct jitprof_record record;
+	u64 id;
+	u32 size; /* of its bytecode; 0 if it is native */
+	u32 nr_lines;
+	struct agent_line lines[]; /* in any order */
+};
+
+struct agent_frame {
+	u64 method;
+	s64 bytecode_index;
+};
+
+#define AGENT_FRAMES_MAX 2048
+
+/* The frames, innermost first, are followed by the signature of the object's class. */
+struct agent_event {
+	struct jitprof_record record;
+	u64 value; /* the object's size; for a monitor, the thread's Java id */
+	u32 tid;
+	u16 depth;
+	u16 is_cut;
+	struct agent_frame frames[];
+};
+
+#endif

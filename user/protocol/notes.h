@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PROTOCOL_NOTES_H
+#define JITPROF_PROTOCOL_NOTES_H
+
+#include "base/code.h"
+
+/* What is known of code beyond its name and bytes, in the module's form. */
+
+size_t notes_size(const struct code *code);
+void notes_write(const struct code *code, void *notes);
+int notes_read(struct code *code, const void *notes, size_t size);
+
+#endif /* JITPROF_PROTOCOL_NOTES_H */

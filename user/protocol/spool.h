@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_PROTOCOL_SPOOL_H
+#define JITPROF_PROTOCOL_SPOOL_H
+
+#include <stdbool.h>
+
+/*
+ * A spool is a directory for the files that programs write only for jitprof-read. One lies in
+ * the recording. The spare one is for a process that cannot reach that, such as another user's.
+ */
+#define SPOOL_VARIABLE "JITPROF_SPOOL"
+#define SPARE_SPOOL_VARIABLE "JITPROF_SPARE_SPOOL"
+/* The reader holds a lock on this file in each spool for as long as it records. */
+#define SPOOL_LOCK_NAME "lock"
+/* It makes this one when the recording is over, for those who cannot try the lock. */
+#define SPOOL_OVER_NAME "over"
+
+/* The reader gives this mode to a file that it has removed, and that nobody will read again. */
+#define SPOOL_ABANDONED_MODE 0
+
+/* The first spool that this process may write in, or NULL. */
+const char *spool_choose(void);
+
+#endif

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+/*
+ * libjitprof-jvm.so: its way in, and starting and stopping. The library and its JVMTI
+ * environment stay for the JVM's life, and serve one recording after another.
+ */
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+
+#include "runtime/hotspot/agent/agent.h"
+#include "runtime/hotspot/agent/session.h"
+
+jvmtiEnv *jvmti;
+static JavaVM *vm;
+static struct options options;
+
+static const jvmtiEvent usual_events[] = {
+	JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+	JVMTI_EVENT_COMPILED_METHOD_LOAD,
+	JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+	JVMTI_EVENT_THREAD_START,
+	JVMTI_EVENT_THREAD_END,
+	JVMTI_EVENT_VM_DEATH,
+};
+
+static void switch_event(jvmtiEvent event, jvmtiEventMode mode)
+{
+	(*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL);
+}
+
+static void switch_usual(jvmtiEventMode mode)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(usual_events); i++)
+		switch_event(usual_events[i], mode);
+}
+
+/* Only one agent at a time may sample allocations, so we give that up again. */
+static void switch_alloc(jvmtiEventMode mode)
+{
+	static const jvmtiCapabilities sampling = {
+		.can_generate_sampled_object_alloc_events = 1
+	};
+
+	if (mode == JVMTI_ENABLE &&
+	    (*jvmti)->AddCapabilities(jvmti, &sampling)) {
+		session_remark(
+			"it does not let us sample allocations; stop any other agent that does");
+		return;
+	}
+	if (mode == JVMTI_ENABLE)
+		(*jvmti)->SetHeapSamplingInterval(jvmti,
+						  options.alloc_interval);
+	switch_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, mode);
+	if (mode == JVMTI_DISABLE)
+		(*jvmti)->RelinquishCapabilities(jvmti, &sampling);
+}
+
+static void switch_locks(jvmtiEventMode mode)
+{
+	static const jvmtiCapabilities monitors = {
+		.can_generate_monitor_events = 1
+	};
+
+	if ((*jvmti)->AddCapabilities(jvmti, &monitors))
+		session_remark("it does not report contended monitors");
+	switch_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, mode);
+	switch_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, mode);
+}
+
+static void switch_asked_for(jvmtiEventMode mode)
+{
+	if (options.alloc_interval)
+		switch_alloc(mode);
+	if (options.locks)
+		switch_locks(mode);
+}
+
+/* It is a Java thread only for a moment at the end, so the program does not see it. */
+static void *stop_with_reader(void *unused)
+{
+	JavaVMAttachArgs arguments = { JNI_VERSION_1_6, "jitprof" };
+	void *jni;
+
+	pthread_setname_np(pthread_self(), "jitprof");
+	session_wait();
+	if (!(*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &arguments)) {
+		switch_asked_for(JVMTI_DISABLE);
+		switch_usual(JVMTI_DISABLE);
+		(*vm)->DetachCurrentThread(vm);
+	}
+	overtaking_forget();
+	session_close();
+	return NULL;
+}
+
+static int watch_reader(void)
+{
+	sigset_t all, usual;
+	pthread_t thread;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &usual);
+	err = pthread_create(&thread, NULL, stop_with_reader, NULL);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	return -(err ?: pthread_detach(thread));
+}
+
+/* Events come first and the past second, so that nothing falls between them. */
+static int start(JNIEnv *jni)
+{
+	int err;
+
+	self_open();
+	threads_init(jni);
+	events_forget_methods();
+	switch_usual(JVMTI_ENABLE);
+	threads_list(jni);
+	code_replay();
+	switch_asked_for(JVMTI_ENABLE);
+
+	err = options.dir ? watch_reader() : 0;
+	if (err) {
+		switch_asked_for(JVMTI_DISABLE);
+		switch_usual(JVMTI_DISABLE);
+		session_close();
+	}
+	return err;
+}
+
+static void JNICALL on_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+	start(jni);
+}
+
+/* Threads may have been renamed. */
+static void JNICALL on_death(jvmtiEnv *env, JNIEnv *jni)
+{
+	threads_list(jni);
+}
+
+static int connect_to(JavaVM *java_vm)
+{
+	static const jvmtiCapabilities needed = {
+		.can_generate_compiled_method_load_events = 1,
+		.can_get_line_numbers = 1,
+		.can_get_source_file_name = 1,
+	};
+	static const jvmtiEventCallbacks callbacks = {
+		.VMInit = on_init,
+		.VMDeath = on_death,
+		.ThreadStart = on_thread,
+		.ThreadEnd = on_thread,
+		.CompiledMethodLoad = on_method_load,
+		.CompiledMethodUnload = on_method_unload,
+		.DynamicCodeGenerated = on_stub,
+		.SampledObjectAlloc = on_allocation,
+		.MonitorContendedEnter = on_blocked,
+		.MonitorContendedEntered = on_entered,
+	};
+
+	vm = java_vm;
+	if ((!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2)) ||
+	    (*jvmti)->AddCapabilities(jvmti, &needed) ||
+	    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof(callbacks)))
+		return -EOPNOTSUPP;
+	return 0;
+}
+
+static int prepare(JavaVM *java_vm, const char *text)
+{
+	struct options given;
+	int err = connect_to(java_vm) ?: session_open(text, &given);
+
+	if (!err)
+		options = given;
+	return err;
+}
+
+/* A failure here would end the JVM, so it runs on without us. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved)
+{
+	if (!prepare(java_vm, text))
+		switch_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
+	return JNI_OK;
+}
+
+/* Returns an errno, which the JVM passes on to the reader. */
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java_vm, char *text,
+				      void *reserved)
+{
+	JNIEnv *jni;
+	int err;
+
+	if ((*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6))
+		return EOPNOTSUPP;
+	err = prepare(java_vm, text) ?: start(jni);
+	/* HotSpot begins to tell JVMTI of each switch once any agent arrives, and never stops. */
+	if (!err && threads_include_virtual())
+		session_remark(
+			"its virtual threads will switch more slowly until it is restarted, as after any agent's attach; --no-switch attaches none");
+	return -err;
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_RUNTIME_HOTSPOT_AGENT_AGENT_H
+#define JITPROF_RUNTIME_HOTSPOT_AGENT_AGENT_H
+
+#include <jvmti.h>
+
+#include "protocol/agent-log.h"
+#include "runtime/hotspot/vm/tables.h"
+
+/*
+ * The JVMTI agent. Each file has the callbacks for one kind of news, and hands that to
+ * session.c. No lock of ours is held during a call into the JVM, which may suspend it.
+ */
+
+/* agent.c */
+extern jvmtiEnv *jvmti;
+
+static inline void release(void *memory)
+{
+	(*jvmti)->Deallocate(jvmti, memory);
+}
+
+/* code.c */
+void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
+			    const void *start, jint map_length,
+			    const jvmtiAddrLocationMap *map, const void *info);
+void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method,
+			      const void *start);
+void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
+		     jint size);
+void code_replay(void);
+
+/* overtaking.c */
+void overtaking_note_method(const void *start, jint size);
+/* After the unload has been passed on. */
+void overtaking_note_unload(const void *start);
+/* For the load of the code at @start. */
+u32 overtaking_flags(const void *start);
+void overtaking_forget(void);
+
+/* threads.c */
+void JNICALL on_thread(jvmtiEnv *env, JNIEnv *jni, jthread thread);
+void threads_init(JNIEnv *jni);
+void threads_list(JNIEnv *jni);
+/* Whether that has met a carrier of virtual threads. */
+bool threads_include_virtual(void);
+u64 thread_java_id(JNIEnv *jni, jthread thread);
+
+/* events.c */
+void JNICALL on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+			   jobject object, jclass type, jlong size);
+void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+			jobject object);
+void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+			jobject object);
+void events_forget_methods(void);
+
+/* self.c: what JVMTI does not tell. The last two give 0 if they cannot either. */
+void self_open(void);
+const struct hotspot *self_tables(void);
+u64 self_level_of(const void *code);
+/* JDK 11 reports a @size that leaves out the stubs at the end of a method. */
+jint self_size_of(const void *code, jint size);
+u32 self_tid_of(u64 java_thread);
+
+#endif

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* Compiled methods and stubs. HotSpot reports a method when it may have run already. */
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/hotspot/agent/inlining.h"
+#include "runtime/hotspot/agent/session.h"
+#include "runtime/hotspot/vm/heaps.h"
+
+struct stub {
+	uintptr_t start;
+	uintptr_t end;
+};
+
+/* A tsearch() tree of those that this thread's replay has told of, or NULL. */
+static __thread void **replayed_stubs;
+static __thread bool is_replaying;
+
+/* Only a replay tells of code from before we began to listen. */
+static u32 timing_flags(const void *start)
+{
+	return JITPROF_CODE_LATE | overtaking_flags(start) |
+	       (is_replaying ? 0 : JITPROF_CODE_RECENT);
+}
+
+void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
+			    const void *start, jint map_length,
+			    const jvmtiAddrLocationMap *map, const void *info)
+{
+	u64 level = self_level_of(start);
+	struct inlining inlining;
+
+	size = self_size_of(start, size);
+	overtaking_note_method(start, size);
+	if (inlining_read(&inlining, method, start, size, info))
+		session_load(&(struct jitprof_code){
+			.size = sizeof(struct jitprof_code),
+			.name = inlining.functions->name,
+			.start = start,
+			.length = size,
+			.lines = inlining.lines,
+			.nr_lines = inlining.nr_lines,
+			.tree = &inlining.tree,
+			.tier = hotspot_tier(level),
+			.flags = timing_flags(start) |
+				 (hotspot_is_baseline(level) ?
+					  JITPROF_CODE_BASELINE :
+					  0),
+		});
+	else
+		session_lose(AGENT_CODE_LOST);
+	inlining_free(&inlining);
+}
+
+void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method,
+			      const void *start)
+{
+	session_unload(start);
+	overtaking_note_unload(start);
+}
+
+/* Stubs that overlap compare equal. */
+static int compare_stubs(const void *left, const void *right)
+{
+	const struct stub *a = left, *b = right;
+
+	return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+/* A replay gives the stubs first, and then the buffers that hold them. */
+static bool would_hide_another(const void *start, jint size)
+{
+	struct stub *stub = replayed_stubs ? malloc(sizeof(*stub)) : NULL,
+		    **found;
+
+	if (!stub)
+		return false;
+	*stub = (struct stub){ (uintptr_t)start, (uintptr_t)start + size };
+	found = tsearch(stub, replayed_stubs, compare_stubs);
+	if (found && *found == stub)
+		return false;
+	free(stub);
+	return found;
+}
+
+void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
+		     jint size)
+{
+	if (size <= 0 || would_hide_another(start, size))
+		return;
+	session_load(&(struct jitprof_code){
+		.size = sizeof(struct jitprof_code),
+		.name = name && *name ? name : "stub",
+		.start = start,
+		.length = size,
+		.flags = timing_flags(start) |
+			 (name && !strcmp(name, "Interpreter") ?
+				  JITPROF_CODE_INTERPRETER :
+				  0),
+	});
+}
+
+/* The JVM calls back on this thread. */
+void code_replay(void)
+{
+	void *stubs = NULL;
+
+	is_replaying = true;
+	replayed_stubs = &stubs;
+	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+	replayed_stubs = NULL;
+	tdestroy(stubs, free);
+	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+	is_replaying = false;
+}

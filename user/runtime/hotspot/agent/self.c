@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: MIT
+/* The JVM's own structures, seen from inside. */
+
+#include <dlfcn.h>
+#include <fcntl.h>
+
+#include "runtime/hotspot/agent/agent.h"
+#include "runtime/hotspot/vm/heaps.h"
+
+/* Set up before any callback runs, and constant from then on. */
+static struct hotspot self = { .memory = -1 };
+
+static u64 find_symbol(void *library, const char *name)
+{
+	return (uintptr_t)dlsym(library, name);
+}
+
+void self_open(void)
+{
+	void *library = self.memory < 0 ?
+				dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD) :
+				NULL;
+
+	if (!library)
+		return;
+	self.memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+	hotspot_read_tables(&self, find_symbol, library);
+	hotspot_read_heaps(&self);
+	dlclose(library);
+}
+
+const struct hotspot *self_tables(void)
+{
+	return &self;
+}
+
+u64 self_level_of(const void *code)
+{
+	return hotspot_field(&self, hotspot_blob_at(&self, (uintptr_t)code),
+			     HS_NMETHOD_LEVEL);
+}
+
+jint self_size_of(const void *code, jint size)
+{
+	uintptr_t start = (uintptr_t)code;
+	u64 blob = hotspot_blob_at(&self, start),
+	    end = blob ? hotspot_blob_code_end(&self, blob) : 0;
+
+	return end > start + size ? (jint)(end - start) : size;
+}
+
+u32 self_tid_of(u64 java_thread)
+{
+	return hotspot_field(&self,
+			     hotspot_field(&self, java_thread, HS_THREAD_OS),
+			     HS_OS_THREAD_ID);
+}

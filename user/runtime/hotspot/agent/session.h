@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_RUNTIME_HOTSPOT_AGENT_SESSION_H
+#define JITPROF_RUNTIME_HOTSPOT_AGENT_SESSION_H
+
+#include <jitprof.h>
+
+#include "protocol/agent-log.h"
+
+/* Where news goes during one recording. Between recordings, it is dropped. */
+
+struct options {
+	const char *dir; /* or NULL, with no reader */
+	bool owns_dir;
+	bool shuns_module;
+	bool locks;
+	int alloc_interval; /* or 0 */
+};
+
+/* Returns 0 or a negative errno. */
+int session_open(const char *options_text, struct options *ret);
+/* Returns once the reader has gone, if there is one. */
+void session_wait(void);
+void session_close(void);
+
+void session_load(const struct jitprof_code *code);
+void session_unload(const void *start);
+
+/* @head begins with a struct jitprof_record, whose size is filled in. @more may be NULL. */
+bool session_log(const void *head, size_t head_size, const char *text,
+		 const char *more);
+void session_remark(const char *text);
+/* For news that could not be gathered. */
+void session_lose(enum agent_record_type kind);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_BLOBS_H
+#define JITPROF_RUNTIME_HOTSPOT_FRAMES_BLOBS_H
+
+#include <glib.h>
+
+#include "journal/writer.h"
+#include "runtime/hotspot/frames/unloading.h"
+#include "runtime/hotspot/vm/heaps.h"
+#include "unwind/way-out.h"
+
+/* Copies of the pieces of a JVM's code that stacks have led to. */
+
+enum blob_kind {
+	BLOB_STUB,
+	BLOB_METHOD,
+	BLOB_INTERPRETER,
+	BLOB_DISPATCH, /* chooses the method for compiled code's call, and jumps on to it */
+	BLOB_ADAPTER, /* between interpreted and compiled code; it moves the return address */
+	BLOB_SAFEPOINT, /* its caller did not call it, but was stopped */
+	BLOB_REWRITER, /* drops or rebuilds frames, for an exception or to deoptimize */
+	BLOB_CONTINUATION, /* stands for the frames that a virtual thread has on the heap */
+	BLOB_UPCALL, /* through which foreign code calls a method */
+};
+
+/* How far before and after an address in it a blob's code can be read. */
+#define BLOB_MARGIN 16
+
+/* It has no padding, and is compared as a whole. */
+struct blob_header {
+	u64 start; /* of its code */
+	u64 end;
+	u64 name;
+	u64 compile_id;
+	u64 frame_size; /* in words, with the return address; or 0 */
+	u64 frame_complete; /* the prologue ends here, if it is known to */
+	/* In a frame that is to be deoptimized, these stand for the return address, */
+	u64 deopt_handlers[2];
+	u64 original_pc; /* which is this far into the frame. */
+};
+
+struct blob {
+	struct blob_header header;
+	u64 addr;
+	enum blob_kind kind;
+	bool is_journalled;
+	u64 checked; /* in this round */
+	u64 since; /* an earlier sample may be of code that was here before; or 0 */
+	GHashTable *ways_out; /* by address; NULL until one is asked for */
+	u8 code[];
+};
+
+struct blobs {
+	const struct hotspot *vm;
+	struct unloading *unloading;
+	struct journal_writer *journal;
+	u32 pid;
+	u64 time; /* of the sample at hand */
+	GTree *by_range;
+	size_t size;
+	u64 round;
+	u64 last_change; /* when we last found that a blob of the round before had gone */
+};
+
+void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
+		struct journal_writer *journal);
+void blobs_exit(struct blobs *blobs);
+/* For a new journal, which has to be told of each compiled method again. */
+void blobs_renew(struct blobs *blobs);
+
+/* From now on, each copy is compared with the JVM again before it is used. */
+void blobs_next_round(struct blobs *blobs);
+/* Returns NULL where there is no code, or where it may not be the sample's. A blob lasts for the round. */
+const struct blob *blobs_at(struct blobs *blobs, u64 addr);
+
+/* From the instruction of @frame, which is in @blob. It lasts as long as that. */
+const struct way_out *blob_way_out(const struct blob *blob,
+				   const struct unwind_frame *frame);
+
+/* Whether code has been freed since the sample at hand, or may have been. */
+static inline bool blobs_have_changed(const struct blobs *blobs)
+{
+	return MAX(blobs->last_change, blobs->unloading->last_seen) >
+	       blobs->time;
+}
+
+static inline bool blob_is_java(const struct blob *blob)
+{
+	return blob->kind == BLOB_METHOD || blob->kind == BLOB_INTERPRETER;
+}
+
+static inline const u8 *blob_code_at(const struct blob *blob, u64 addr)
+{
+	return blob->code + BLOB_MARGIN + (addr - blob->header.start);
+}
+
+#endif

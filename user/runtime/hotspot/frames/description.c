@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "base/cursor.h"
+#include "journal/record.h"
+#include "protocol/agent-log.h"
+#include "runtime/hotspot/frames/description.h"
+#include "runtime/hotspot/frames/symbol.h"
+
+#define TABLES_MAX (1U << 20)
+#define LINES_END 0
+#define LINES_ESCAPE 0xff
+
+static u64 field(const struct hotspot *vm, const struct description *method,
+		 enum hotspot_item item)
+{
+	return hotspot_field_in(vm, method->copy, method->size, item);
+}
+
+static bool read_header(const struct hotspot *vm, u64 pointer,
+			struct description *ret)
+{
+	ret->addr = hotspot_field(vm, pointer, HS_METHOD_CONST);
+	ret->size =
+		MIN(hotspot_value(vm, HS_SIZEOF_CONST), DESCRIPTION_HEADER_MAX);
+	return ret->addr && !(ret->addr % 8) &&
+	       hotspot_read(vm, ret->addr, ret->copy, ret->size);
+}
+
+static char *read_constant(const struct hotspot *vm, u64 pool, u64 index)
+{
+	u64 slot =
+		pool + hotspot_value(vm, HS_SIZEOF_POOL) + index * sizeof(u64);
+
+	return symbol_read(vm, index ? hotspot_number(vm, slot, sizeof(u64)) &
+					       ~1ULL :
+				       0);
+}
+
+/* As the agent spells it, or NULL. */
+static char *read_name(const struct hotspot *vm,
+		       const struct description *method)
+{
+	u64 pool = field(vm, method, HS_CONST_POOL);
+	g_autofree char *signature =
+		read_constant(vm, pool, field(vm, method, HS_CONST_SIGNATURE));
+	g_autofree char *holder = NULL, *name = NULL;
+	char *hidden;
+
+	if (*signature != '(')
+		return NULL;
+	name = read_constant(vm, pool, field(vm, method, HS_CONST_NAME));
+	holder = symbol_read(vm,
+			     hotspot_field(vm, method->class, HS_CLASS_NAME));
+	hidden = g_strrstr(holder, "+0x");
+	if (hidden)
+		*hidden = '.';
+	return *name && *holder ?
+		       g_strconcat("L", holder, ";", name, signature, NULL) :
+		       NULL;
+}
+
+bool description_read(const struct hotspot *vm, u64 pointer,
+		      struct description *ret)
+{
+	u64 pool;
+
+	if (!read_header(vm, pointer, ret))
+		return false;
+	pool = field(vm, ret, HS_CONST_POOL);
+	ret->class = hotspot_field(vm, pool, HS_POOL_HOLDER);
+	ret->entry = hotspot_field(vm, pointer, HS_METHOD_ENTRY);
+	ret->pool_cache = hotspot_field(vm, pool, HS_POOL_CACHE);
+	ret->bytecode = ret->addr + hotspot_value(vm, HS_SIZEOF_CONST);
+	ret->bytecode_size = (u16)field(vm, ret, HS_CONST_CODE_SIZE);
+	ret->name = read_name(vm, ret);
+	return ret->name;
+}
+
+/* Up to five bytes of six bits, in zigzag. From JDK 20, no byte is 0. */
+static u32 take_signed(struct cursor *rest, u8 excluded)
+{
+	u8 byte = UINT8_MAX;
+	u32 sum = 0;
+
+	for (int i = 0; i < 5 && byte >= 192 && cursor_read(rest, &byte, 1);
+	     i++)
+		sum += (u32)(byte - excluded) << 6 * i;
+	return sum >> 1 ^ -(sum & 1);
+}
+
+static u32 append_lines(const struct hotspot *vm,
+			const struct description *method, GByteArray *out)
+{
+	u64 start = method->bytecode + method->bytecode_size;
+	u64 size = method->addr +
+		   field(vm, method, HS_CONST_SIZE) * sizeof(u64) - start;
+	u8 excluded = hotspot_field(vm, 0, HS_VERSION) >= 20, byte;
+	u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
+	struct cursor rest = { table, size };
+	struct agent_line line = { 0 };
+	u32 count = 0;
+
+	if (!(field(vm, method, HS_CONST_FLAGS) &
+	      hotspot_value(vm, HS_CONST_HAS_LINES)) ||
+	    !table || !hotspot_read(vm, start, table, size))
+		rest.left = 0;
+	for (; cursor_read(&rest, &byte, 1) && byte != LINES_END; count++) {
+		line.bytecode_index += byte == LINES_ESCAPE ?
+					       take_signed(&rest, excluded) :
+					       byte >> 3U;
+		line.line += byte == LINES_ESCAPE ?
+				     take_signed(&rest, excluded) :
+				     byte & 7U;
+		g_byte_array_append(out, (const u8 *)&line, sizeof(line));
+	}
+	g_free(table);
+	return count;
+}
+
+void description_write(const struct hotspot *vm,
+		       const struct description *method,
+		       const struct journal_method *head,
+		       struct journal_writer *journal)
+{
+	static const u8 zeros[sizeof(struct journal_method) +
+			      sizeof(struct agent_method)];
+	u64 pool = field(vm, method, HS_CONST_POOL);
+	g_autofree char *file =
+		read_constant(vm, pool,
+			      hotspot_field(vm, pool, HS_POOL_SOURCE_FILE) ?:
+				      hotspot_field(vm, method->class,
+						    HS_CLASS_SOURCE_FILE));
+	g_autoptr(GByteArray) out =
+		g_byte_array_append(g_byte_array_new(), zeros, sizeof(zeros));
+	u32 nr_lines = append_lines(vm, method, out);
+	struct journal_method *record;
+
+	g_byte_array_append(out, (const u8 *)method->name,
+			    strlen(method->name) + 1);
+	g_byte_array_append(out, (const u8 *)file, strlen(file) + 1);
+	g_byte_array_append(out, zeros, ALIGN8(out->len) - out->len);
+
+	record = (void *)out->data;
+	*record = *head;
+	record->record.size = out->len;
+	*(struct agent_method *)record->method = (struct agent_method){
+		{ AGENT_METHOD, out->len - sizeof(*record) },
+		.size = method->bytecode_size,
+		.nr_lines = nr_lines
+	};
+	journal_append(journal, &record->record);
+}

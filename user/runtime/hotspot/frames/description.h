@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_DESCRIPTION_H
+#define JITPROF_RUNTIME_HOTSPOT_FRAMES_DESCRIPTION_H
+
+#include "journal/writer.h"
+#include "runtime/hotspot/vm/tables.h"
+
+#define DESCRIPTION_HEADER_MAX 128
+
+/* What a Method is now, read from the JVM. */
+struct description {
+	u64 addr; /* of its ConstMethod. The bytecode follows that, and then the lines. */
+	u8 copy[DESCRIPTION_HEADER_MAX];
+	size_t size;
+
+	char *name; /* as the agent spells it */
+	u64 class;
+	u64 entry; /* in the interpreter */
+	u64 pool_cache; /* its frames point there too */
+	u64 bytecode;
+	u64 bytecode_size;
+};
+
+/* Returns false unless @pointer is a Method's. Otherwise the caller frees the name. */
+bool description_read(const struct hotspot *vm, u64 pointer,
+		      struct description *ret);
+/* Journals the method with its file and lines, in a record that begins as @head does. */
+void description_write(const struct hotspot *vm,
+		       const struct description *method,
+		       const struct journal_method *head,
+		       struct journal_writer *journal);
+
+#endif

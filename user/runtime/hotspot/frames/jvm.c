@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "journal/record.h"
+#include "runtime/hotspot/frames/jvm.h"
+#include "symbols/symbols.h"
+#include "unwind/frame.h"
+
+struct library {
+	struct binary binary;
+	u64 bias;
+};
+
+/* A mapping begins and ends on a page, which may be outside its segment. */
+struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
+				     int library,
+				     struct journal_writer *journal)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%u/mem", map->pid);
+	struct jvm_frames *jvm = g_new0(struct jvm_frames, 1);
+
+	jvm->vm.memory = open(path, O_RDONLY | O_CLOEXEC);
+	jvm->error = jvm->vm.memory < 0 ? errno : 0;
+	jvm->library = fcntl(library, F_DUPFD_CLOEXEC, 0);
+	jvm->code_size = map->size;
+	jvm->probe = map->offset + map->size / 2;
+	jvm->probe_addr = map->start + map->size / 2;
+	unloading_init(&jvm->unloading, &jvm->vm);
+	blobs_init(&jvm->blobs, &jvm->unloading, map->pid, journal);
+	methods_init(&jvm->methods, &jvm->unloading, map->pid, journal);
+	return jvm;
+}
+
+void jvm_frames_destroy(struct jvm_frames *jvm)
+{
+	methods_exit(&jvm->methods);
+	blobs_exit(&jvm->blobs);
+	if (jvm->vm.memory >= 0)
+		close(jvm->vm.memory);
+	if (jvm->library >= 0)
+		close(jvm->library);
+	g_free(jvm);
+}
+
+static u64 find_symbol(void *context, const char *name)
+{
+	const struct library *library = context;
+	u64 address = symbols_find_export(&library->binary, name);
+
+	return address ? address + library->bias : 0;
+}
+
+bool jvm_frames_are_gone(const struct jvm_frames *jvm)
+{
+	u8 byte;
+
+	return !hotspot_read(&jvm->vm, jvm->probe_addr, &byte, 1);
+}
+
+/* Returns NULL, or why it cannot be unwound. Free that with g_free(). */
+static char *read_tables(struct jvm_frames *jvm)
+{
+	struct library library;
+	const char *lacked;
+
+	if (!UNWIND_KNOWS_HOTSPOT)
+		return g_strdup(
+			"on arm64 they need -XX:+PreserveFramePointer, which comes with our agent at a launch, and interpreted methods have no names");
+	if (jvm->error == EACCES || jvm->error == EPERM)
+		return g_strdup("we may not read its memory; use sudo");
+	binary_open(&library.binary, jvm->library);
+	library.bias =
+		jvm->probe_addr - binary_address(&library.binary, jvm->probe);
+	hotspot_read_tables(&jvm->vm, find_symbol, &library);
+	binary_close(&library.binary);
+
+	lacked = hotspot_lacks(&jvm->vm);
+	jvm->is_usable = !lacked;
+	if (jvm->is_usable)
+		return NULL;
+	if (jvm_frames_are_gone(jvm))
+		return g_strdup("it ended before we could read it");
+	return g_strdup_printf(
+		"it is no HotSpot that we know, as its tables lack %s", lacked);
+}
+
+static void try_tables(struct jvm_frames *jvm, u64 time)
+{
+	g_autofree char *why = read_tables(jvm);
+
+	jvm->tried = true;
+	jvm->is_unreadable = why && (jvm_frames_are_gone(jvm) ||
+				     hotspot_has(&jvm->vm, HS_BLOB_NAME));
+	if (why)
+		journal_remark(jvm->methods.journal, time,
+			       "JVM %u was unwound by frame pointers: %s",
+			       jvm->methods.pid, why);
+}
+
+void jvm_frames_next_round(struct jvm_frames *jvm)
+{
+	blobs_next_round(&jvm->blobs);
+	unloading_look(&jvm->unloading);
+}
+
+void jvm_frames_renew(struct jvm_frames *jvm)
+{
+	blobs_renew(&jvm->blobs);
+	methods_renew(&jvm->methods);
+	jvm->tried = jvm->is_usable;
+}
+
+bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
+{
+	if (!jvm->tried)
+		try_tables(jvm, time);
+	/* Both are there before any Java runs. */
+	if (jvm->is_usable && !jvm->call_stub_return) {
+		jvm->call_stub_return =
+			hotspot_field(&jvm->vm, 0, HS_CALL_STUB_RETURN);
+		hotspot_read_heaps(&jvm->vm);
+		unloading_find_counter(&jvm->unloading, jvm->methods.pid);
+	}
+	jvm->methods.time = time;
+	jvm->blobs.time = time;
+	return hotspot_heap_at(&jvm->vm, addr);
+}

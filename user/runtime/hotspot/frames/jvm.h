@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_JVM_H
+#define JITPROF_RUNTIME_HOTSPOT_FRAMES_JVM_H
+
+#include "runtime/hotspot/frames/blobs.h"
+#include "runtime/hotspot/frames/methods.h"
+#include "unwind/frame.h"
+
+/* A HotSpot whose frames we read, from outside. */
+struct jvm_frames {
+	struct hotspot vm;
+	struct unloading unloading;
+	struct blobs blobs;
+	struct methods methods;
+	u64 call_stub_return; /* where Java returns to the JVM's own code */
+
+	int library; /* libjvm.so, or -1 */
+	u64 probe; /* an offset in that, */
+	u64 probe_addr; /* and where it is mapped, in the middle of its code */
+	u64 code_size;
+	int error; /* of opening its memory */
+	bool tried;
+	bool is_usable;
+	bool is_unreadable; /* it is a HotSpot, or may be, but is not usable */
+};
+
+/* @map is of libjvm.so, and @library a descriptor of that, or -1. */
+struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
+				     int library,
+				     struct journal_writer *journal);
+void jvm_frames_destroy(struct jvm_frames *jvm);
+/* After each drain, and before its samples. */
+void jvm_frames_next_round(struct jvm_frames *jvm);
+/* For a new journal, which has to be told everything again. */
+void jvm_frames_renew(struct jvm_frames *jvm);
+
+/*
+ * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads
+ * the JVM's tables; if that fails, the journal says why and no address is.
+ */
+bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time);
+
+bool jvm_frames_are_gone(const struct jvm_frames *jvm);
+
+static inline bool jvm_frames_is_own_code(const struct jvm_frames *jvm,
+					  u64 addr)
+{
+	return addr - (jvm->probe_addr - jvm->code_size / 2) < jvm->code_size;
+}
+
+#endif

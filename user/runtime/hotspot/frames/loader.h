@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_LOADER_H
+#define JITPROF_RUNTIME_HOTSPOT_FRAMES_LOADER_H
+
+#include "runtime/hotspot/vm/tables.h"
+
+/* What tells the loader of a class from others that have had its address. */
+struct loader {
+	u64 serial; /* differs from loader to loader, or is 0 */
+	bool is_permanent; /* the class is never unloaded */
+};
+
+struct loader loader_of(const struct hotspot *vm, u64 class);
+
+#endif

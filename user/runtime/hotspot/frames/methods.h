@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_METHODS_H
+#define JITPROF_RUNTIME_HOTSPOT_FRAMES_METHODS_H
+
+#include <glib.h>
+
+#include "journal/writer.h"
+#include "runtime/hotspot/frames/loader.h"
+#include "runtime/hotspot/frames/unloading.h"
+
+/* The methods that a JVM has been found interpreting. Each is journalled once. */
+
+struct method {
+	u64 addr; /* that stands for its bytecode; 0 until this journal has it */
+	u64 bytecode; /* where that is in the JVM */
+	u64 size;
+	u64 entry; /* where the interpreter begins it */
+
+	/* To tell when another has taken its place */
+	char *name;
+	u64 pool_cache;
+	struct loader loader;
+	u64 since; /* it has been at its address from this time on, */
+	u64 read; /* and still was at this. */
+	bool was_alive; /* then, and not just left in memory that had been freed */
+};
+
+struct methods {
+	struct unloading *unloading;
+	struct journal_writer *journal;
+	u32 pid;
+	u64 time; /* of the sample at hand */
+	u64 count;
+	GHashTable *by_pointer;
+};
+
+void methods_init(struct methods *methods, struct unloading *unloading, u32 pid,
+		  struct journal_writer *journal);
+void methods_exit(struct methods *methods);
+/* For a new journal, which has to be told of each method again. */
+void methods_renew(struct methods *methods);
+/*
+ * Returns NULL unless @pointer is or was a Method's. @pool_cache is from the same frame, or is
+ * 0. A method that cannot be shown to be the sample's has the address JOURNAL_BYTECODE_GONE
+ * and no bytecode. The result lasts until the next call.
+ */
+const struct method *methods_at(struct methods *methods, u64 pointer,
+				u64 pool_cache);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_OPTIONS_H
+#define JITPROF_RUNTIME_HOTSPOT_FRAMES_OPTIONS_H
+
+#include "base/types.h"
+
+enum jvm_flag {
+	JVM_FLAG_OFF, /* or not given */
+	JVM_FLAG_ON,
+	JVM_FLAG_UNKNOWN, /* it is not given, but a file of options might have it */
+};
+
+/* For a flag that is off by default. @name is what follows "-XX:+". */
+enum jvm_flag jvm_flag_of(u32 pid, const char *name);
+
+#endif

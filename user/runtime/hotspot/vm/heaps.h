@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_RUNTIME_HOTSPOT_VM_HEAPS_H
+#define JITPROF_RUNTIME_HOTSPOT_VM_HEAPS_H
+
+#include "runtime/hotspot/vm/tables.h"
+
+/* The code cache: heaps of segments, in which each piece of code is a blob. */
+
+/* Fails while the JVM has not yet made them. */
+bool hotspot_read_heaps(struct hotspot *vm);
+const struct hotspot_heap *hotspot_heap_at(const struct hotspot *vm, u64 addr);
+/* Returns the address of the blob that holds @addr, or 0. */
+u64 hotspot_blob_at(const struct hotspot *vm, u64 addr);
+/* The same for the next blob after that one, if it begins before @end. */
+u64 hotspot_blob_after(const struct hotspot *vm, u64 addr, u64 end);
+/* Those two also find blobs that have been freed. @blob may be 0. */
+bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob);
+/* Where the instructions of @blob end, with those of the stubs that follow a method. */
+u64 hotspot_blob_code_end(const struct hotspot *vm, u64 blob);
+
+/* Of a compiled method's level, or NULL for that of a native method's wrapper. */
+static inline const char *hotspot_tier(u64 level)
+{
+	return level >= 4 ? "C2" : level ? "C1" : NULL;
+}
+
+static inline bool hotspot_is_baseline(u64 level)
+{
+	return level && level < 4;
+}
+
+#endif

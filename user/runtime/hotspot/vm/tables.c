@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: MIT
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/hotspot/vm/tables.h"
+
+#define WORD_MAX 96
+#define ENTRIES_MAX 10000
+
+/* "Type::field", "Type" for its size, or a constant. Versions differ, so some have more. */
+static const char *const names[HS_ITEMS][3] = {
+	[HS_THREAD_OS] = { "JavaThread::_osthread", "Thread::_osthread" },
+	[HS_OS_THREAD_ID] = { "OSThread::_thread_id" },
+
+	[HS_HEAPS] = { "CodeCache::_heaps" },
+	[HS_ARRAY_LENGTH] = { "GrowableArrayBase::_len",
+			      "GenericGrowableArray::_len" },
+	[HS_ARRAY_DATA] = { "GrowableArray<int>::_data" },
+	[HS_HEAP_MEMORY] = { "CodeHeap::_memory" },
+	[HS_HEAP_SEGMAP] = { "CodeHeap::_segmap" },
+	[HS_HEAP_SHIFT] = { "CodeHeap::_log2_segment_size" },
+	[HS_SPACE_LOW] = { "VirtualSpace::_low_boundary" },
+	[HS_SPACE_HIGH] = { "VirtualSpace::_high_boundary" },
+	[HS_SIZEOF_BLOCK] = { "HeapBlock" },
+	[HS_BLOCK_USED] = { "HeapBlock::Header::_used" },
+
+	[HS_BLOB_NAME] = { "CodeBlob::_name" },
+	[HS_BLOB_SIZE] = { "CodeBlob::_size" },
+	[HS_BLOB_FRAME_SIZE] = { "CodeBlob::_frame_size" },
+	[HS_BLOB_FRAME_COMPLETE] = { "CodeBlob::_frame_complete_offset" },
+	[HS_BLOB_CODE] = { "CodeBlob::_code_begin", "CodeBlob::_code_offset" },
+	[HS_BLOB_DATA] = { "CodeBlob::_data_offset" },
+	[HS_NMETHOD_LEVEL] = { "nmethod::_comp_level" },
+	[HS_NMETHOD_ID] = { "nmethod::_compile_id" },
+	[HS_NMETHOD_DEOPT] = { "CompiledMethod::_deopt_handler_begin",
+			       "nmethod::_deopt_handler_offset",
+			       "nmethod::_deopt_handler_entry_offset" },
+	[HS_NMETHOD_DEOPT_HANDLE] = { "CompiledMethod::_deopt_mh_handler_begin",
+				      "nmethod::_deopt_mh_handler_offset" },
+	[HS_NMETHOD_ORIGINAL_PC] = { "nmethod::_orig_pc_offset" },
+	[HS_CALL_STUB_RETURN] = { "StubRoutines::_call_stub_return_address" },
+
+	[HS_METHOD_CONST] = { "Method::_constMethod" },
+	[HS_SIZEOF_CONST] = { "ConstMethod" },
+	[HS_CONST_SIZE] = { "ConstMethod::_constMethod_size" },
+	[HS_CONST_POOL] = { "ConstMethod::_constants" },
+	[HS_CONST_FLAGS] = { "ConstMethod::_flags",
+			     "ConstMethod::_flags._flags" },
+	[HS_CONST_CODE_SIZE] = { "ConstMethod::_code_size" },
+	[HS_CONST_NAME] = { "ConstMethod::_name_index" },
+	[HS_CONST_SIGNATURE] = { "ConstMethod::_signature_index" },
+	[HS_CONST_HAS_LINES] = { "ConstMethod::_has_linenumber_table",
+				 "ConstMethodFlags::_misc_has_linenumber_table" },
+	[HS_SIZEOF_POOL] = { "ConstantPool" },
+	[HS_POOL_HOLDER] = { "ConstantPool::_pool_holder" },
+	[HS_POOL_SOURCE_FILE] = { "ConstantPool::_source_file_name_index" },
+	[HS_CLASS_SOURCE_FILE] = { "InstanceKlass::_source_file_name_index" },
+	[HS_METHOD_ENTRY] = { "Method::_i2i_entry" },
+	[HS_POOL_CACHE] = { "ConstantPool::_cache" },
+	[HS_CLASS_LOADER_DATA] = { "Klass::_class_loader_data" },
+	[HS_SIZEOF_LOADER_DATA] = { "ClassLoaderData" },
+	[HS_LOADER_OBJECT] = { "ClassLoaderData::_class_loader" },
+	[HS_LOADER_IS_FOR_ONE_CLASS] = { "ClassLoaderData::_has_class_mirror_holder",
+					 "ClassLoaderData::_is_unsafe_anonymous",
+					 "ClassLoaderData::_is_anonymous" },
+	[HS_COUNTERS_START] = { "PerfMemory::_start" },
+	[HS_COUNTERS_TOP] = { "PerfMemory::_top" },
+	[HS_HEAP] = { "Universe::_collectedHeap" },
+	[HS_HEAP_COLLECTIONS] = { "CollectedHeap::_total_collections" },
+	[HS_CLASS_NAME] = { "Klass::_name" },
+	[HS_SYMBOL_LENGTH] = { "Symbol::_length" },
+	[HS_SYMBOL_BODY] = { "Symbol::_body", "Symbol::_body[0]" },
+	[HS_SLOT_SENDER_SP] = { "frame::interpreter_frame_sender_sp_offset" },
+	[HS_SLOT_LAST_SP] = { "frame::interpreter_frame_last_sp_offset" },
+	[HS_VERSION] = { "Abstract_VM_Version::_vm_major_version" },
+};
+
+struct reading {
+	struct hotspot *vm;
+	hotspot_symbol_fn *symbol;
+	void *context;
+	char types[HS_ITEMS][WORD_MAX]; /* of the fields */
+};
+
+struct table {
+	u64 entry;
+	u64 stride;
+	u64 name_offset;
+	u32 left;
+	char name[WORD_MAX]; /* of @entry */
+};
+
+bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size)
+{
+	return pread(vm->memory, ret, size, (off_t)addr) == (ssize_t)size;
+}
+
+/* Both of our processors are little-endian. */
+u64 hotspot_number(const struct hotspot *vm, u64 addr, size_t width)
+{
+	u64 number = 0;
+
+	return hotspot_read(vm, addr, &number, width) ? number : 0;
+}
+
+u64 hotspot_field(const struct hotspot *vm, u64 object, enum hotspot_item field)
+{
+	if (!hotspot_has(vm, field))
+		return 0;
+	return hotspot_number(vm, object + hotspot_value(vm, field),
+			      vm->items[field].width);
+}
+
+u64 hotspot_field_in(const struct hotspot *vm, const u8 *copy, size_t size,
+		     enum hotspot_item field)
+{
+	u64 number = 0, offset = hotspot_value(vm, field);
+
+	if (offset < size && size - offset >= vm->items[field].width)
+		memcpy(&number, copy + offset, vm->items[field].width);
+	return number;
+}
+
+void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size)
+{
+	ssize_t got = pread(vm->memory, ret, size - 1, (off_t)addr);
+
+	ret[got > 0 ? got : 0] = '\0';
+}
+
+/* The value of the variable "gHotSpotVM", @table, @part. */
+static u64 variable(const struct reading *reading, const char *table,
+		    const char *part)
+{
+	char name[WORD_MAX];
+
+	snprintf(name, sizeof(name), "gHotSpotVM%s%s", table, part);
+	return hotspot_number(reading->vm,
+			      reading->symbol(reading->context, name), 8);
+}
+
+static struct table open_table(const struct reading *reading, const char *table,
+			       const char *name_offset)
+{
+	u64 stride = variable(reading, table, "EntryArrayStride");
+
+	return (struct table){ variable(reading, table, "s") - stride, stride,
+			       variable(reading, table, name_offset),
+			       stride ? ENTRIES_MAX : 0 };
+}
+
+static void read_word(const struct hotspot *vm, u64 pointer, char *ret)
+{
+	hotspot_string(vm, hotspot_number(vm, pointer, 8), ret, WORD_MAX);
+}
+
+/* An entry without a name ends a table. */
+static bool next_entry(const struct hotspot *vm, struct table *table)
+{
+	table->entry += table->stride;
+	read_word(vm, table->entry + table->name_offset, table->name);
+	return table->left-- && *table->name;
+}
+
+/* Returns the item of that name, if it is wanted, and marks it as found. */
+static int claim(struct hotspot *vm, const char *name)
+{
+	for (int item = 0; item < HS_ITEMS; item++) {
+		for (size_t i = 0; i < ARRAY_SIZE(*names) && names[item][i];
+		     i++) {
+			if (!strcmp(name, names[item][i])) {
+				vm->items[item].found = true;
+				return item;
+			}
+		}
+	}
+	return -1;
+}
+
+static void read_fields(struct reading *reading)
+{
+	struct table table =
+		open_table(reading, "Struct", "EntryTypeNameOffset");
+	u64 field = variable(reading, "Struct", "EntryFieldNameOffset");
+	u64 type = variable(reading, "Struct", "EntryTypeStringOffset");
+	u64 is_static = variable(reading, "Struct", "EntryIsStaticOffset");
+	u64 address = variable(reading, "Struct", "EntryAddressOffset");
+	u64 offset = variable(reading, "Struct", "EntryOffsetOffset");
+	struct hotspot *vm = reading->vm;
+
+	while (next_entry(vm, &table)) {
+		char word[WORD_MAX], name[2 * WORD_MAX + 2];
+		u64 place;
+		int item;
+
+		read_word(vm, table.entry + field, word);
+		snprintf(name, sizeof(name), "%s::%s", table.name, word);
+		item = claim(vm, name);
+		if (item < 0)
+			continue;
+		place = hotspot_number(vm, table.entry + is_static, 4) ?
+				address :
+				offset;
+		vm->items[item].value =
+			hotspot_number(vm, table.entry + place, 8);
+		vm->items[item].width = sizeof(void *);
+		read_word(vm, table.entry + type, reading->types[item]);
+	}
+}
+
+/* A field whose type is not listed is a pointer. */
+static void read_types(const struct reading *reading)
+{
+	struct table table = open_table(reading, "Type", "EntryTypeNameOffset");
+	u64 size_offset = variable(reading, "Type", "EntrySizeOffset");
+	struct hotspot *vm = reading->vm;
+
+	while (next_entry(vm, &table)) {
+		u64 size = hotspot_number(vm, table.entry + size_offset, 8);
+		int item = claim(vm, table.name);
+
+		if (item >= 0)
+			vm->items[item].value = size;
+		for (item = 0; item < HS_ITEMS && size < 8; item++) {
+			if (!strcmp(reading->types[item], table.name))
+				vm->items[item].width = size;
+		}
+	}
+}
+
+static void read_constants(const struct reading *reading)
+{
+	struct table table =
+		open_table(reading, "IntConstant", "EntryNameOffset");
+	u64 value = variable(reading, "IntConstant", "EntryValueOffset");
+	struct hotspot *vm = reading->vm;
+
+	while (next_entry(vm, &table)) {
+		int item = claim(vm, table.name);
+
+		if (item >= 0)
+			vm->items[item].value =
+				(s32)hotspot_number(vm, table.entry + value, 4);
+	}
+}
+
+void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
+			 void *context)
+{
+	struct reading reading = { vm, symbol, context };
+
+	read_fields(&reading);
+	read_types(&reading);
+	read_constants(&reading);
+}
+
+const char *hotspot_lacks(const struct hotspot *vm)
+{
+	for (int item = HS_HEAPS; item < HS_OPTIONAL; item++) {
+		if (!hotspot_has(vm, item))
+			return names[item][0];
+	}
+	return NULL;
+}

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_RUNTIME_HOTSPOT_VM_TABLES_H
+#define JITPROF_RUNTIME_HOTSPOT_VM_TABLES_H
+
+#include "base/types.h"
+
+/*
+ * A running HotSpot, read through the tables in which it describes its own structures.
+ * Its memory is read from /proc, also from inside, so a stale pointer does no harm.
+ */
+
+enum hotspot_item {
+	HS_THREAD_OS,
+	HS_OS_THREAD_ID,
+
+	HS_HEAPS,
+	HS_ARRAY_LENGTH,
+	HS_ARRAY_DATA,
+	HS_HEAP_MEMORY,
+	HS_HEAP_SEGMAP,
+	HS_HEAP_SHIFT,
+	HS_SPACE_LOW,
+	HS_SPACE_HIGH,
+	HS_SIZEOF_BLOCK,
+	HS_BLOCK_USED,
+
+	HS_BLOB_NAME,
+	HS_BLOB_SIZE,
+	HS_BLOB_FRAME_SIZE,
+	HS_BLOB_FRAME_COMPLETE,
+	HS_BLOB_CODE,
+	HS_BLOB_DATA,
+	HS_NMETHOD_LEVEL,
+	HS_NMETHOD_ID,
+	HS_NMETHOD_DEOPT,
+	HS_NMETHOD_ORIGINAL_PC,
+	HS_CALL_STUB_RETURN,
+
+	HS_METHOD_CONST,
+	HS_SIZEOF_CONST,
+	HS_CONST_SIZE,
+	HS_CONST_POOL,
+	HS_CONST_FLAGS,
+	HS_CONST_CODE_SIZE,
+	HS_CONST_NAME,
+	HS_CONST_SIGNATURE,
+	HS_CONST_HAS_LINES,
+	HS_SIZEOF_POOL,
+	HS_POOL_HOLDER,
+	HS_CLASS_NAME,
+	HS_SYMBOL_LENGTH,
+	HS_SYMBOL_BODY,
+	HS_SLOT_SENDER_SP,
+	HS_SLOT_LAST_SP,
+	HS_VERSION,
+
+	/* Unwinding can do without these. */
+	HS_OPTIONAL,
+	HS_NMETHOD_DEOPT_HANDLE = HS_OPTIONAL,
+	HS_POOL_SOURCE_FILE,
+	HS_CLASS_SOURCE_FILE, /* in its place, before JDK 16 */
+	HS_METHOD_ENTRY,
+	HS_POOL_CACHE,
+	HS_CLASS_LOADER_DATA,
+	HS_SIZEOF_LOADER_DATA,
+	HS_LOADER_OBJECT,
+	HS_LOADER_IS_FOR_ONE_CLASS,
+	HS_COUNTERS_START,
+	HS_COUNTERS_TOP,
+	HS_HEAP,
+	HS_HEAP_COLLECTIONS,
+	HS_ITEMS
+};
+
+#define HOTSPOT_HEAPS_MAX 8
+
+struct hotspot {
+	int memory; /* a descriptor of /proc/PID/mem */
+	struct {
+		bool found;
+		u8 width; /* of a field */
+		u64 value; /* an offset, a static field's address, a size or a constant */
+	} items[HS_ITEMS];
+
+	u32 nr_heaps;
+	struct hotspot_heap {
+		u64 low;
+		u64 high;
+		u64 segmap;
+		u32 shift;
+	} heaps[HOTSPOT_HEAPS_MAX];
+};
+
+/* Returns the address of one of libjvm.so's symbols, or 0. */
+typedef u64 hotspot_symbol_fn(void *context, const char *name);
+
+/* Needs only @memory set. An item that this version lacks is simply not found. */
+void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
+			 void *context);
+
+/* The name of an item that unwinding needs and that was not found, or NULL. */
+const char *hotspot_lacks(const struct hotspot *vm);
+
+bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size);
+/* These give 0 or "" for what cannot be read. A static field's @object is 0. */
+u64 hotspot_number(const struct hotspot *vm, u64 addr, size_t width);
+u64 hotspot_field(const struct hotspot *vm, u64 object,
+		  enum hotspot_item field);
+/* The same, from a copy of @size bytes of the object. */
+u64 hotspot_field_in(const struct hotspot *vm, const u8 *copy, size_t size,
+		     enum hotspot_item field);
+void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size);
+
+static inline bool hotspot_has(const struct hotspot *vm, enum hotspot_item item)
+{
+	return vm->items[item].found;
+}
+
+static inline u64 hotspot_value(const struct hotspot *vm,
+				enum hotspot_item item)
+{
+	return vm->items[item].value;
+}
+
+#endif

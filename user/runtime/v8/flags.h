@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_RUNTIME_V8_FLAGS_H
+#define JITPROF_RUNTIME_V8_FLAGS_H
+
+#include <stdbool.h>
+
+/* The files that V8 drops in the working directory under --perf-prof. */
+
+/*
+ * The second gives each interpreted function a frame, and so a name. The two
+ * spaces tell ours from the user's.
+ */
+#define V8_FLAGS "--perf-prof  --interpreted-frames-native-stack"
+#define V8_MAP_FLAG "  --perf-basic-prof"
+/* A glob, once the pid is printed into it. */
+#define V8_LOG_PATTERN "isolate-0x*-%d-v8.log"
+/* In /tmp, for a Node that has the preloaded library and can reach no spool. */
+#define V8_STRAY_DUMP_SUFFIX ".jitprof.dump"
+
+/* @text may be one argument, or a whole line for a shell. Our own flags do not count. */
+bool v8_has_flag(const char *text, const char *flag);
+
+/* Whether the user has asked for these, so that they are not ours to touch. */
+bool v8_dump_is_wanted(char *const *argv, const char *node_options);
+bool v8_log_is_wanted(char *const *argv, const char *node_options);
+
+#endif /* JITPROF_RUNTIME_V8_FLAGS_H */

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* V8's names, such as "JS:*parse /app/main.js:12:7". */
+
+#include "runtime/jit-name.h"
+
+/* Node 20 has the first three; Node 18 tells more kinds apart. */
+static const char *const function_tags[] = {
+	"JS:",	     "Eval:",	     "Script:",
+	"Function:", "LazyCompile:", "InterpretedFunction:",
+};
+
+/* Both a function's name and a path may hold spaces. */
+static const char *const script_starts[] = {
+	" /",	     " node:",	       " file://", " http://",
+	" https://", " [worker eval]", " data:",
+};
+
+static char *skip_tag(char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(function_tags); i++) {
+		if (g_str_has_prefix(name, function_tags[i]))
+			return name + strlen(function_tags[i]);
+	}
+	return NULL;
+}
+
+static const struct tier {
+	char mark;
+	const char *name;
+	enum frame_type type;
+	enum line_fault line_fault;
+} tiers[] = {
+	{ '~', "Ignition", FRAME_INTERPRETED },
+	{ '^', "Sparkplug", FRAME_BASELINE, LINES_OF_BYTECODE },
+	{ '+', "Maglev", FRAME_COMPILED, LINES_MISFILED },
+	{ '*', "Turbofan", FRAME_COMPILED, LINES_MISFILED },
+};
+
+static const struct tier no_tier = { 0, "", FRAME_UNKNOWN, LINES_MISFILED };
+
+/*
+ * An "o" before an optimizer's mark is for on-stack replacement, and a prime after it is for
+ * code that is bound to one closure. A mark that we do not know stays part of the name.
+ */
+static const struct tier *take_tier(char **name)
+{
+	for (const struct tier *tier = tiers; tier < tiers + ARRAY_SIZE(tiers);
+	     tier++) {
+		bool optimizes = tier->type == FRAME_COMPILED;
+		char *mark = *name + (optimizes && **name == 'o');
+
+		if (*mark == tier->mark) {
+			*name = mark + 1 + (optimizes && mark[1] == '\'');
+			return tier;
+		}
+	}
+	return &no_tier;
+}
+
+/* WebAssembly's functions are "NAME-INDEX-TIER". */
+static bool parse_wasm(char *name, struct jit_name *ret)
+{
+	char *tier = strrchr(name, '-'), *index;
+	bool is_liftoff = tier && !strcmp(tier, "-liftoff");
+
+	if (!is_liftoff && (!tier || strcmp(tier, "-turbofan") != 0))
+		return false;
+	index = memrchr(name, '-', tier - name);
+	if (!index || index == name || index + 1 == tier ||
+	    index + 1 + strspn(index + 1, G_CSET_DIGITS) != tier)
+		return false;
+
+	*index = '\0';
+	*ret = (struct jit_name){ name, "wasm", "",
+				  .type = is_liftoff ? FRAME_BASELINE :
+						       FRAME_COMPILED,
+				  .tier = is_liftoff ? "Liftoff" : "Turbofan" };
+	return true;
+}
+
+/* Returns the colon of a ":NUMBER" that ends at @end, or NULL. */
+static char *number_before(const char *start, char *end)
+{
+	char *digits = end;
+
+	while (digits > start && g_ascii_isdigit(digits[-1]))
+		digits--;
+	return digits < end && digits > start && digits[-1] == ':' ?
+		       digits - 1 :
+		       NULL;
+}
+
+/* The last, since a function may well be called "GET /users". */
+static char *find_separator(char *name)
+{
+	char *last = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(script_starts); i++) {
+		char *found = g_strrstr(name, script_starts[i]);
+
+		if (found && (!last || found > last))
+			last = found;
+	}
+	return last ?: strrchr(name, ' ');
+}
+
+/*
+ * A URL's query often holds a time, so that the module is loaded afresh. A data URL holds the
+ * whole script.
+ */
+static void shorten_url(char *script)
+{
+	if (g_str_has_prefix(script, "data:"))
+		script[strcspn(script, ",")] = '\0';
+	else if (g_str_has_prefix(script, "file://"))
+		script[strcspn(script, "?")] = '\0';
+}
+
+bool v8_name_parse(char *name, struct jit_name *ret)
+{
+	char *function = skip_tag(name), *column, *line, *separator;
+	const struct tier *tier;
+
+	*ret = (struct jit_name){ name, .file = "v8",
+				  .type = FRAME_INTERPRETED };
+	if (g_str_has_prefix(name, "BytecodeHandler:"))
+		return true;
+	ret->type = FRAME_COMPILED;
+	if (g_str_has_prefix(name, "Builtin:"))
+		return true;
+	if (!function)
+		return false;
+	if (parse_wasm(function, ret))
+		return true;
+
+	/* This tag, which Node 18 has, takes the place of the mark. */
+	tier = g_str_has_prefix(name, "InterpretedFunction:") &&
+			       *function != tiers->mark ?
+		       tiers :
+		       take_tier(&function);
+	column = number_before(function, function + strlen(function));
+	line = column ? number_before(function, column) ?: column : NULL;
+	separator = find_separator(function);
+	if (!line || !separator)
+		return false;
+
+	*ret = (struct jit_name){
+		.function = separator > function ? function : "(anonymous)",
+		.file = separator + 1 < line ? separator + 1 : "[eval]",
+		.line = strtoul(line + 1, NULL, 10),
+		.column = line < column ? strtoul(column + 1, NULL, 10) : 0,
+		.type = tier->type,
+		.tier = tier->name,
+		.line_fault = tier->line_fault,
+	};
+	*line = '\0';
+	*separator = '\0';
+	shorten_url(separator + 1);
+	return true;
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Going on in a new journal, while sampling never pauses. The new one is told again of
+ * whatever its own samples need. Of processes and their code, its prologue tells.
+ */
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "capture/state.h"
+#include "journal/record.h"
+#include "process/mapped-file.h"
+#include "process/timens.h"
+
+/* The child must not inherit a lock that another thread holds. */
+u64 capture_rotation_time(struct capture *capture)
+{
+	if (capture->released <= capture->start.record.time ||
+	    !images_are_settled(capture->images))
+		return 0;
+	return capture->released - capture->first_start;
+}
+
+static void write_process_so_far(void *pid, void *value, void *context)
+{
+	struct capture *capture = context;
+	struct process *process = value;
+
+	if (process->generates_code || process->sampled)
+		codefiles_search(capture->codefiles, process);
+	if (capture->options.jvms)
+		jvms_explain(capture->options.jvms, process, capture->journal);
+}
+
+static void begin_again(struct capture *capture)
+{
+	struct journal_start *start = &capture->start;
+	u64 time = capture->released;
+
+	start->record.time = time;
+	start->wall_time = clock_ns(CLOCK_REALTIME) - (kernel_time_ns() - time);
+	start->flags |= JOURNAL_START_CONTINUES;
+	capture_write_head(capture);
+	journal_flush(capture->journal);
+
+	capture->earlier = intake_counts(capture->intake);
+	mapped_files_ran_out();
+	switched_renew(capture->options.switched, &capture->processes,
+		       capture->journal);
+	images_renew(capture->images, &capture->processes);
+	if (capture->unwinder)
+		unwinder_renew(capture->unwinder, time);
+	if (capture->sleepers)
+		sleepers_repeat(capture->sleepers, &capture->processes, time,
+				capture_write_record, capture);
+	capture_find_lost_exits(capture);
+	codefiles_trim(capture->codefiles, start->wall_time);
+}
+
+static pid_t fork_at_end(struct capture *capture)
+{
+	pid_t child;
+
+	g_hash_table_foreach(capture->processes.by_pid, write_process_so_far,
+			     capture);
+	codefiles_copy(capture->codefiles);
+	images_catch_up(capture->images, capture->journal);
+	hotplug_check(&capture->hotplug, true);
+	capture_write_counter(capture);
+	if (journal_flush(capture->journal))
+		return -1;
+
+	child = intake_fork(capture->intake);
+	if (child < 0)
+		return fail(
+			"cannot start a process to close a recording: %s; raise 'ulimit -u'",
+			strerror(errno));
+	return child;
+}
+
+/* Or they would outlast a reader that is killed. */
+static void leave_counters_to_parent(struct capture *capture)
+{
+	locks_leave_to_parent();
+	capture->source->ops->close(capture->source);
+	perf_rings_close(&capture->task_events);
+	hotplug_close_canaries(&capture->hotplug);
+}
+
+pid_t capture_rotate(struct capture *capture, struct journal_writer *next)
+{
+	pid_t child = fork_at_end(capture);
+
+	if (!child)
+		leave_counters_to_parent(capture);
+	if (child > 0) {
+		journal_writer_swap(capture->journal, next);
+		begin_again(capture);
+	}
+	/* In each of the two processes, this is the other's journal. */
+	journal_writer_discard(next);
+	return child;
+}
+
+void capture_end_at_rotation(struct capture *capture)
+{
+	capture_write_end(capture, capture->released);
+}
+
+const struct processes *capture_processes(const struct capture *capture)
+{
+	return &capture->processes;
+}

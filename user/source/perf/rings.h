@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_PERF_RINGS_H
+#define JITPROF_SOURCE_PERF_RINGS_H
+
+#include "source/counters.h"
+#include "source/losses.h"
+#include "source/perf/fields.h"
+#include "source/target.h"
+
+/*
+ * Perf events on a target, with a ring per CPU for them all, through libperf.
+ */
+struct perf_rings {
+	struct perf_event_attr attr; /* what the events have in common */
+	const GArray *counters; /* an event for each; if NULL, one of @attr */
+	int pages; /* of 4 KiB, per ring; fewer if locked memory is short */
+	struct losses losses;
+	struct perf_evlist *evlist;
+	struct perf_layout layout;
+	struct perf_rings
+		*retired; /* those before a reopening, until they are drained */
+};
+
+typedef void perf_decode_fn(struct perf_rings *rings,
+			    const struct perf_event_header *event,
+			    const struct perf_fields *fields, record_fn *emit,
+			    void *context);
+
+int perf_rings_open(struct perf_rings *rings, const struct target *target);
+int perf_rings_explain(int err, const struct target *target);
+/* As a source's restart. Drain between two calls. */
+int perf_rings_reopen(struct perf_rings *rings);
+void perf_rings_close(struct perf_rings *rings);
+
+void perf_rings_wait(struct perf_rings *rings, int timeout_ms);
+void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
+		      record_fn *emit, void *context);
+void perf_rings_stop(struct perf_rings *rings);
+
+#endif /* JITPROF_SOURCE_PERF_RINGS_H */

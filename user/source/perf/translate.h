@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SOURCE_PERF_TRANSLATE_H
+#define JITPROF_SOURCE_PERF_TRANSLATE_H
+
+#include "process/proc.h"
+#include "source/perf/fields.h"
+
+/* Emits the journal's record for one of perf's, if it has one. */
+void perf_translate(const struct perf_event_header *event,
+		    const struct perf_fields *fields, record_fn *emit,
+		    void *context);
+
+#endif

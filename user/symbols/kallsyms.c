@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's functions. */
+
+#include <stdio.h>
+
+#include "symbols/kallsyms.h"
+
+/*
+ * kallsyms gives no sizes, so a symbol reaches to the next. This bounds the
+ * last of each module, beyond which code that was loaded later may lie.
+ */
+#define FUNCTION_SIZE_MAX 0x10000
+
+/* Lines are "ADDRESS TYPE NAME\t[MODULE]"; without rights, addresses are 0. */
+struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
+					const atomic_bool *give_up)
+{
+	FILE *file = fopen(path, "re");
+	struct kernel_text text = { 0 };
+	char line[1024], buffer[1 << 14];
+
+	if (!file)
+		return text;
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
+	while (!*give_up && fgets(line, sizeof(line), file)) {
+		char *rest, *name;
+		u64 addr = strtoull(line, &rest, 16);
+		bool is_code;
+
+		if (!addr || strlen(rest) < 4)
+			continue;
+		name = rest + 3;
+		name[strcspn(name, "\t\n")] = '\0';
+		/* arm64's modules mark code and data with $x and $d. */
+		if (*name == '$')
+			continue;
+
+		if (!strcmp(name, "_text"))
+			text.start = addr;
+		if (!strcmp(name, "_etext"))
+			text.end = addr;
+
+		/* Data and end markers name nothing, but end a function. */
+		is_code = strchr("TtWw", rest[1]) &&
+			  strcmp(name, "_etext") != 0 &&
+			  strcmp(name, "_einittext") != 0;
+		symtab_add(symtab, addr, is_code ? FUNCTION_SIZE_MAX : 0, name,
+			   is_code + g_ascii_isupper(rest[1]) * is_code);
+	}
+	fclose(file);
+	return text;
+}
+
+/* For a boot in which _text was at @start. Its modules lay elsewhere, and are dropped. */
+void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
+		       u64 start)
+{
+	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
+	guint kept = 0;
+
+	for (guint i = 0; i < symtab->symbols->len; i++) {
+		if (symbols[i].start < text.start ||
+		    symbols[i].start > text.end)
+			continue;
+		symbols[kept] = symbols[i];
+		symbols[kept++].start += start - text.start;
+	}
+	g_array_set_size(symtab->symbols, kept);
+}
+
+/* Whether the running kernel lets us see its addresses. */
+bool kallsyms_are_shown(void)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char line[1024] = "";
+
+	if (!file)
+		return false;
+	while (fgets(line, sizeof(line), file) && !strstr(line, " T "))
+		;
+	fclose(file);
+	return strtoull(line, NULL, 16);
+}

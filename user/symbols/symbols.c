@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <dwarf.h>
+#include <unistd.h>
+
+#include "symbols/plt.h"
+#include "symbols/symbols.h"
+
+#define VDSO_SYMBOLS_MAX 64
+
+/* The only form of .eh_frame_hdr that linkers write. Offsets count from its start. */
+struct frame_index {
+	u8 version;
+	u8 encodings[3];
+	s32 frames;
+	u32 count;
+	struct {
+		s32 function;
+		s32 entry;
+	} entries[];
+};
+
+/* The start of an entry of .eh_frame, as compilers write it. */
+struct frame_entry {
+	u32 size;
+	u32 common;
+	s32 function; /* from this field */
+	u32 function_size;
+};
+
+struct table {
+	Elf *elf;
+	Elf_Data *data;
+	size_t strings;
+};
+
+static struct table open_table(Elf *elf, const char *name)
+{
+	Elf_Scn *section = elf_section(elf, name);
+	GElf_Shdr header = { 0 };
+
+	gelf_getshdr(section, &header);
+	return (struct table){ elf, elf_getdata(section, NULL),
+			       header.sh_link };
+}
+
+static const char *name_of(const struct table *table, const GElf_Sym *sym)
+{
+	const char *name = elf_strptr(table->elf, table->strings, sym->st_name);
+
+	return name && sym->st_shndx != SHN_UNDEF ? name : "";
+}
+
+static bool is_function(const GElf_Sym *sym)
+{
+	int type = GELF_ST_TYPE(sym->st_info);
+
+	return type == STT_FUNC || type == STT_GNU_IFUNC ||
+	       (type == STT_NOTYPE && sym->st_size);
+}
+
+static void add_table(struct symtab *symtab, const struct binary *binary,
+		      struct table table)
+{
+	GElf_Sym sym;
+
+	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
+		u64 offset = binary_offset(binary, sym.st_value);
+		const char *name = name_of(&table, &sym);
+
+		/* A name with a symbol version has a plain twin. */
+		if (offset && *name && is_function(&sym))
+			symtab_add(symtab, offset, MAX(sym.st_size, 1), name,
+				   GELF_ST_BIND(sym.st_info) != STB_LOCAL &&
+					   !strchr(name, '@'));
+	}
+}
+
+/* Unwind tables outlive stripping, and tell where each function is. */
+static void find_nameless(const struct symtab *named,
+			  const struct binary *binary, GArray *found)
+{
+	Elf_Scn *index_section = elf_section(binary->elf, ".eh_frame_hdr");
+	Elf_Scn *frames_section = elf_section(binary->elf, ".eh_frame");
+	Elf_Data *data = elf_rawdata(index_section, NULL);
+	Elf_Data *frames = elf_rawdata(frames_section, NULL);
+	const struct frame_index *index = data ? data->d_buf : NULL;
+	GElf_Shdr index_header, frames_header;
+	struct frame_entry entry;
+
+	if (!index || !frames || data->d_size < sizeof(*index) ||
+	    frames->d_size < sizeof(entry) ||
+	    index->encodings[2] != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
+	    index->count > (data->d_size - sizeof(*index)) / 8 ||
+	    !gelf_getshdr(index_section, &index_header) ||
+	    !gelf_getshdr(frames_section, &frames_header))
+		return;
+
+	for (u32 i = 0; i < index->count; i++) {
+		u64 start = index_header.sh_addr + index->entries[i].function;
+		u64 at = index_header.sh_addr + index->entries[i].entry -
+			 frames_header.sh_addr;
+		struct symbol symbol = { binary_offset(binary, start) };
+
+		if (at > frames->d_size - sizeof(entry))
+			continue;
+		memcpy(&entry, (u8 *)frames->d_buf + at, sizeof(entry));
+		symbol.size = entry.function_size;
+		if (symbol.start && !symtab_find(named, symbol.start))
+			g_array_append_val(found, symbol);
+	}
+}
+
+static void add_entry(struct symtab *symtab, const struct binary *binary)
+{
+	GElf_Ehdr header;
+	u64 offset = gelf_getehdr(binary->elf, &header) ?
+			     binary_offset(binary, header.e_entry) :
+			     0;
+
+	if (offset && !symtab_find(symtab, offset + 1)) {
+		symtab_add(symtab, offset, BINARY_ENTRY_SIZE, "_start", 2);
+		symtab_sort(symtab);
+	}
+}
+
+/*
+ * In arm64's vDSO. Handlers return to its start, which is named by the byte before, and a
+ * sample in its system call is at its end, where another function may begin.
+ */
+static void widen_signal_return(struct symtab *symtab)
+{
+	struct symbol *symbol = (struct symbol *)symtab->symbols->data, *next;
+	guint left = symtab->symbols->len <= VDSO_SYMBOLS_MAX ?
+			     symtab->symbols->len :
+			     0;
+
+	for (; left && strcmp(symbol->name, "__kernel_rt_sigreturn") != 0;
+	     left--)
+		symbol++;
+	if (!left)
+		return;
+	next = symtab_find(symtab, symbol->start + symbol->size);
+	if (next) {
+		next->start++;
+		next->size--;
+	}
+	symbol->start--;
+	symbol->size += 2;
+}
+
+void symbols_add(struct symtab *symtab, struct binary *binary)
+{
+	g_autoptr(GArray) nameless =
+		g_array_new(FALSE, FALSE, sizeof(struct symbol));
+	Elf *unstripped = binary_with_section(binary, ".symtab");
+
+	if (unstripped != binary->elf)
+		add_table(symtab, binary, open_table(binary->elf, ".dynsym"));
+	add_table(symtab, binary, open_table(unstripped, ".symtab"));
+	plt_add_symbols(symtab, binary->elf);
+	symtab_sort(symtab);
+	add_entry(symtab, binary);
+	widen_signal_return(symtab);
+	if (unstripped)
+		return;
+
+	find_nameless(symtab, binary, nameless);
+	for (guint i = 0; i < nameless->len; i++) {
+		const struct symbol *each =
+			&g_array_index(nameless, struct symbol, i);
+
+		symtab_add(symtab, each->start, each->size, "", 0);
+	}
+	symtab_sort(symtab);
+}
+
+u64 symbols_find_export(const struct binary *binary, const char *name)
+{
+	struct table table = open_table(binary->elf, ".dynsym");
+	GElf_Sym sym;
+
+	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
+		if (!strcmp(name_of(&table, &sym), name))
+			return sym.st_value;
+	}
+	return 0;
+}

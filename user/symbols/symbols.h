@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SYMBOLS_SYMBOLS_H
+#define JITPROF_SYMBOLS_SYMBOLS_H
+
+#include "symbols/binary.h"
+#include "symbols/symtab.h"
+
+/* Adds a file's functions, by their offsets in it. Sorts @symtab. */
+void symbols_add(struct symtab *symtab, struct binary *binary);
+/* Returns the address of something that the file exports, or 0. */
+u64 symbols_find_export(const struct binary *binary, const char *name);
+
+#endif
