@@ -6,10 +6,8 @@
  */
 
 #include "base/pack.h"
+#include "format/protobuf/encode.h"
 #include "output/output.h"
-
-#define WIRE_NUMBER 0
-#define WIRE_BYTES 2
 
 /* The fields of the outermost message. */
 enum {
@@ -35,37 +33,6 @@ struct pprof {
 	GHashTable *locations; /* by the GBytes of their frames */
 };
 
-static void put_number(GString *out, u32 field, u64 value)
-{
-	pack_number(out, field << 3 | WIRE_NUMBER);
-	pack_number(out, value);
-}
-
-static void put_bytes(GString *out, u32 field, const char *bytes, size_t size)
-{
-	pack_number(out, field << 3 | WIRE_BYTES);
-	pack_number(out, size);
-	g_string_append_len(out, bytes, (gssize)size);
-}
-
-/* A message whose fields are all numbers: @values[N] is that of field N + 1. */
-static void put_flat(GString *out, u32 field, const u64 *values, size_t count)
-{
-	g_autoptr(GString) message = g_string_new(NULL);
-
-	for (size_t i = 0; i < count; i++) {
-		if (values[i])
-			put_number(message, i + 1, values[i]);
-	}
-	put_bytes(out, field, message->str, message->len);
-}
-
-#define PUT_FLAT(out, field, ...)                                   \
-	do {                                                        \
-		const u64 values_[] = { __VA_ARGS__ };              \
-		put_flat(out, field, values_, ARRAY_SIZE(values_)); \
-	} while (0)
-
 /* Returns whether @key is new to @table. */
 static bool number(GHashTable *table, const void *key, u64 *ret)
 {
@@ -81,7 +48,8 @@ static u64 string_index(struct pprof *pprof, const char *text)
 	u64 id;
 
 	if (number(pprof->strings, text, &id))
-		put_bytes(pprof->out, PROFILE_STRING, text, strlen(text));
+		protobuf_put_bytes(pprof->out, PROFILE_STRING, text,
+				   strlen(text));
 	return id - 1;
 }
 
@@ -91,9 +59,9 @@ static u64 mapping_id(struct pprof *pprof, const char *module)
 	u64 id;
 
 	if (number(pprof->mappings, module, &id))
-		PUT_FLAT(pprof->out, PROFILE_MAPPING, id, 0, 0, 0,
-			 string_index(pprof, module), 0, true, true, true,
-			 true);
+		PROTOBUF_PUT_MESSAGE(pprof->out, PROFILE_MAPPING, id, 0, 0, 0,
+				     string_index(pprof, module), 0, true, true,
+				     true, true);
 	return id;
 }
 
@@ -103,9 +71,10 @@ static u64 function_id(struct pprof *pprof, const struct function *function)
 	u64 id;
 
 	if (number(pprof->functions, function, &id))
-		PUT_FLAT(pprof->out, PROFILE_FUNCTION, id,
-			 string_index(pprof, function->label), 0,
-			 string_index(pprof, function->file), function->line);
+		PROTOBUF_PUT_MESSAGE(pprof->out, PROFILE_FUNCTION, id,
+				     string_index(pprof, function->label), 0,
+				     string_index(pprof, function->file),
+				     function->line);
 	return id;
 }
 
@@ -119,13 +88,16 @@ static void put_location(struct pprof *pprof, u64 id,
 		LINE = 4
 	};
 
-	put_number(message, ID, id);
-	put_number(message, MAPPING,
-		   mapping_id(pprof, frames[count - 1]->function->module));
+	protobuf_put_number(message, ID, id);
+	protobuf_put_number(message, MAPPING,
+			    mapping_id(pprof,
+				       frames[count - 1]->function->module));
 	for (u32 i = 0; i < count; i++)
-		PUT_FLAT(message, LINE, function_id(pprof, frames[i]->function),
-			 frames[i]->line);
-	put_bytes(pprof->out, PROFILE_LOCATION, message->str, message->len);
+		PROTOBUF_PUT_MESSAGE(message, LINE,
+				     function_id(pprof, frames[i]->function),
+				     frames[i]->line);
+	protobuf_put_bytes(pprof->out, PROFILE_LOCATION, message->str,
+			   message->len);
 }
 
 /* @frames outlive @pprof. */
@@ -155,12 +127,13 @@ static void put_locations(struct pprof *pprof, GString *ids,
 		if (stack->frames[i]->type == FRAME_INLINED &&
 		    i + 1 < stack->depth)
 			continue;
-		pack_number(ids, location_id(pprof, stack->frames + first,
-					     i + 1 - first));
+		protobuf_put_packed(ids,
+				    location_id(pprof, stack->frames + first,
+						i + 1 - first));
 		first = i + 1;
 	}
 	if (stack->cut)
-		pack_number(ids, location_id(pprof, &cut, 1));
+		protobuf_put_packed(ids, location_id(pprof, &cut, 1));
 }
 
 static void put_labels(struct pprof *pprof, GString *message, u32 field,
@@ -168,15 +141,18 @@ static void put_labels(struct pprof *pprof, GString *message, u32 field,
 {
 	const struct thread *thread = trace->thread;
 
-	PUT_FLAT(message, field, string_index(pprof, "thread"),
-		 string_index(pprof, thread->name));
-	PUT_FLAT(message, field, string_index(pprof, "tid"), 0, thread->tid);
-	PUT_FLAT(message, field, string_index(pprof, "process"),
-		 string_index(pprof, thread->process_name));
-	PUT_FLAT(message, field, string_index(pprof, "pid"), 0, thread->pid);
+	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "thread"),
+			     string_index(pprof, thread->name));
+	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "tid"), 0,
+			     thread->tid);
+	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "process"),
+			     string_index(pprof, thread->process_name));
+	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "pid"), 0,
+			     thread->pid);
 	if (trace->event->has_waits)
-		PUT_FLAT(message, field, string_index(pprof, "state"),
-			 string_index(pprof, thread_state_names[trace->state]));
+		PROTOBUF_PUT_MESSAGE(
+			message, field, string_index(pprof, "state"),
+			string_index(pprof, thread_state_names[trace->state]));
 }
 
 /* After its count it has a weight for each event, of which all but one are 0. */
@@ -192,24 +168,26 @@ static void put_sample(struct pprof *pprof, const struct profile *profile,
 	};
 
 	put_locations(pprof, packed, trace->stack);
-	put_bytes(message, LOCATIONS, packed->str, packed->len);
+	protobuf_put_bytes(message, LOCATIONS, packed->str, packed->len);
 
 	g_string_truncate(packed, 0);
-	pack_number(packed, trace->count);
+	protobuf_put_packed(packed, trace->count);
 	for (guint i = 0; profile->period && i < profile->events->len; i++)
-		pack_number(packed, i == trace->event->id ? trace->weight : 0);
-	put_bytes(message, VALUES, packed->str, packed->len);
+		protobuf_put_packed(packed,
+				    i == trace->event->id ? trace->weight : 0);
+	protobuf_put_bytes(message, VALUES, packed->str, packed->len);
 
 	if (profile->period)
 		put_labels(pprof, message, LABEL, trace);
-	put_bytes(pprof->out, PROFILE_SAMPLE, message->str, message->len);
+	protobuf_put_bytes(pprof->out, PROFILE_SAMPLE, message->str,
+			   message->len);
 }
 
 static void put_value_type(struct pprof *pprof, u32 field, const char *type,
 			   const char *unit)
 {
-	PUT_FLAT(pprof->out, field, string_index(pprof, type),
-		 string_index(pprof, unit));
+	PROTOBUF_PUT_MESSAGE(pprof->out, field, string_index(pprof, type),
+			     string_index(pprof, unit));
 }
 
 static void put_event(struct pprof *pprof, u32 field, const struct event *event)
@@ -231,12 +209,14 @@ static void put_profile(struct pprof *pprof, const struct profile *profile)
 			put_event(pprof, PROFILE_SAMPLE_TYPE,
 				  profile->events->pdata[i]);
 		put_event(pprof, PROFILE_PERIOD_TYPE, profile->event);
-		put_number(pprof->out, PROFILE_PERIOD, profile->event->period);
-		put_number(pprof->out, PROFILE_DEFAULT_TYPE,
-			   string_index(pprof, profile->event->name));
-		put_number(pprof->out, PROFILE_TIME, profile->wall_time);
-		put_number(pprof->out, PROFILE_DURATION,
-			   profile->end_time - profile->start_time);
+		protobuf_put_number(pprof->out, PROFILE_PERIOD,
+				    profile->event->period);
+		protobuf_put_number(pprof->out, PROFILE_DEFAULT_TYPE,
+				    string_index(pprof, profile->event->name));
+		protobuf_put_number(pprof->out, PROFILE_TIME,
+				    profile->wall_time);
+		protobuf_put_number(pprof->out, PROFILE_DURATION,
+				    profile->end_time - profile->start_time);
 	}
 	/* pprof takes the first mapping for the program. */
 	mapping_id(pprof, profile_name(profile));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Perf maps, put on the map: "START SIZE NAME", in hex, a line each.
+ * Adds the functions that a perf map lists to the code map.
  *
- * They have no times. All we know is when we last saw the file without a line,
+ * A perf map has no times. All we know is when we last saw the file without a line,
  * and when we first saw the file with it. Between those, an address of several
  * lines has no name. A runtime may have buffered them, so outside that time
  * too such lines are marked as contested.
@@ -10,39 +10,8 @@
 
 #include "base/lines.h"
 #include "base/search.h"
+#include "format/perf-map/line.h"
 #include "name/loads/perf-map.h"
-
-static bool take_hex(struct cursor *line, u64 *ret)
-{
-	size_t digits = 0;
-
-	if (line->left > 2 &&
-	    !g_ascii_strncasecmp((const char *)line->pos, "0x", 2))
-		cursor_take(line, 2);
-	for (*ret = 0; line->left && g_ascii_isxdigit(*line->pos); digits++) {
-		if (*ret >> 60)
-			return false;
-		*ret = *ret << 4 |
-		       g_ascii_xdigit_value(*(char *)cursor_take(line, 1));
-	}
-	if (!digits || !line->left || !g_ascii_isspace(*line->pos))
-		return false;
-	while (line->left && g_ascii_isspace(*line->pos))
-		cursor_take(line, 1);
-	return true;
-}
-
-static bool parse_line(struct cursor line, struct code *ret)
-{
-	u64 addr, size;
-
-	if (!take_hex(&line, &addr) || !take_hex(&line, &size) ||
-	    size > UINT32_MAX || addr + size < addr)
-		return false;
-	*ret = (struct code){ addr, size, MIN(line.left, UINT32_MAX),
-			      (const char *)line.pos };
-	return true;
-}
 
 static int compare_addresses(const void *a, const void *b)
 {
@@ -111,7 +80,7 @@ void perf_map_loads_add(struct codemap *map, const struct code_file *file,
 			quality->unfinished_maps++;
 			continue;
 		}
-		if (!parse_line(line, &code)) {
+		if (!perf_map_parse_line(line, &code)) {
 			quality->bad_map_lines++;
 			continue;
 		}
