@@ -72,11 +72,12 @@ static void name_stack(struct naming *naming,
 	stack_name(&naming->stacks, record);
 }
 
-/* Repeats have their model's flaws too. */
-static void settle(void *naming, const struct model *model)
+/* Counts the flaws of a cached sample again for each of its repeats. */
+static void count_repeated_flaws(void *naming,
+				 const struct cached_sample *cached)
 {
-	name_stack(naming, model->sample, model->sample->record.time,
-		   model->repeats);
+	name_stack(naming, cached->sample, cached->sample->record.time,
+		   cached->repeats);
 }
 
 /* @trace has its event and its state. */
@@ -118,22 +119,25 @@ static u64 names_hold_until(const struct naming *naming,
 static void add_sample(struct naming *naming,
 		       const struct jitprof_sample_record *record, u64 hash)
 {
-	const struct model *model = repeats_find(naming->repeats, hash, record);
+	const struct cached_sample *cached =
+		repeats_find(naming->repeats, hash, record);
 	const struct tag *tag = naming->tags->pdata[record->tag];
 	struct sample sample = { record->record.time, 1, record->period,
 				 .record = record };
 
 	sample.trace =
-		model ? model->trace :
-			name_trace(naming, record, sample.time,
-				   (struct trace){ .event = tag->event });
-	sample.addresses = model ? model->addresses : naming->stacks.addresses;
+		cached ? cached->trace :
+			 name_trace(naming, record, sample.time,
+				    (struct trace){ .event = tag->event });
+	sample.addresses = cached ? cached->addresses :
+				    naming->stacks.addresses;
 	profile_add_sample(naming->recording->profile, sample);
-	if (!model && sample.addresses <= UINT16_MAX)
+	if (!cached && sample.addresses <= UINT16_MAX)
 		repeats_add(naming->repeats, hash,
-			    (struct model){ record, sample.trace,
-					    names_hold_until(naming, record),
-					    .addresses = sample.addresses });
+			    (struct cached_sample){
+				    record, sample.trace,
+				    names_hold_until(naming, record),
+				    .addresses = sample.addresses });
 }
 
 static void add_batch(struct naming *naming)
@@ -245,7 +249,8 @@ void samples_name(struct recording *recording, const GPtrArray *tags)
 		.stacks = { recording->namer, .quality = &recording->quality,
 			    .max_frames = journal->start->max_frames,
 			    .stack = g_malloc0(stack_size(STACK_DEPTH_MAX)) },
-		.repeats = repeats_create(journal->nr_samples, settle, &naming),
+		.repeats = repeats_create(journal->nr_samples,
+					  count_repeated_flaws, &naming),
 	};
 	const struct jitprof_record *record;
 

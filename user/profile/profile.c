@@ -143,23 +143,24 @@ const char *profile_string(struct profile *profile, const char *bytes,
 	return g_string_chunk_insert_const(profile->strings, clean);
 }
 
-/* @place is what a script's function is said to be in. */
+/* @location is the file or module that the label shows after the function's name. */
 const char *profile_label(struct profile *profile,
-			  const struct function *function, const char *place)
+			  const struct function *function, const char *location)
 {
 	g_autofree char *label = NULL;
 
 	if (function->shares_line)
-		label = g_strdup_printf("%s (%s:%u:%u)", function->name, place,
-					function->line, function->column);
+		label = g_strdup_printf("%s (%s:%u:%u)", function->name,
+					location, function->line,
+					function->column);
 	else if (function->line)
-		label = g_strdup_printf("%s (%s:%u)", function->name, place,
+		label = g_strdup_printf("%s (%s:%u)", function->name, location,
 					function->line);
 	else if (function->is_member)
 		label = g_strdup_printf("%s.%s", function->module,
 					function->name);
 	else if (function->is_local)
-		label = g_strdup_printf("%s (%s)", function->name, place);
+		label = g_strdup_printf("%s (%s)", function->name, location);
 	else if (*function->module && !strcmp(function->name, NAME_UNKNOWN))
 		label = g_strdup_printf("[unknown in %s]", function->module);
 	else

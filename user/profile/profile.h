@@ -62,7 +62,7 @@ struct frame {
 	const char *tier; /* the compiler that made its code, or "" */
 	const char *signature; /* the JVM's, of its method or class; or "" */
 	u32 bytecode_index;
-	/* In place of @line, where the code was inlined from another file and has no frame for that */
+	/* Instead of @line, where the code was inlined from another file and has no frame for that */
 	struct source_line inlined_from;
 	u32 id;
 };
@@ -187,7 +187,8 @@ void profile_destroy(struct profile *profile);
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size);
 const char *profile_label(struct profile *profile,
-			  const struct function *function, const char *place);
+			  const struct function *function,
+			  const char *location);
 const struct function *profile_function(struct profile *profile,
 					struct function key);
 const struct frame *profile_frame(struct profile *profile, struct frame key);

@@ -252,9 +252,9 @@ struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 	return jit;
 }
 
-/* Code is in one place at a time, so this ends its stay at the last. */
-void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
-		   u64 time)
+/* Code has one address at a time, so this ends the span at its previous address. */
+void codemap_set_address(struct space *space, struct jit_code *jit, u64 addr,
+			 u64 time)
 {
 	if (jit->span)
 		span_end(jit->span, time);
@@ -272,7 +272,7 @@ struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 	return g_hash_table_lookup(map->twinned, &key);
 }
 
-/* Call it before placing @jit. @event needs its time, thread and address. */
+/* Call this before codemap_set_address(). @event needs its time, thread and address. */
 void codemap_add_event(struct codemap *map, const struct space *space,
 		       const struct jit_code *jit, struct code_event event)
 {

@@ -59,7 +59,7 @@ struct jit_code {
 	u32 map_id; /* tells that perf map from others */
 	u64 contested_until; /* another function may have had its address until then; or 0 */
 	u32 stamped_moves;
-	struct span *span; /* its latest place */
+	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */
 	struct inlined *inlined; /* the same, for each frame of its tree */
 };
@@ -85,8 +85,8 @@ struct space *codemap_descendant(const struct codemap *map,
 
 void codemap_copy_names(struct codemap *map, struct code *code);
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code);
-void codemap_place(struct space *space, struct jit_code *jit, u64 addr,
-		   u64 time);
+void codemap_set_address(struct space *space, struct jit_code *jit, u64 addr,
+			 u64 time);
 struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 			      u64 index);
 void codemap_add_event(struct codemap *map, const struct space *space,

@@ -65,20 +65,21 @@ static bool map_the_same(const struct span *a, const struct span *b)
  * Code counts until another file is mapped over it. Anonymous memory is mapped
  * again and again around live code, and so is a file whose protection changes.
  */
-static void check_mapping(struct place *place, struct space *space, u64 addr)
+static void check_mapping(struct lookup_result *found, struct space *space,
+			  u64 addr)
 {
 	struct window ignored = { 0, TIME_NEVER };
 	const struct span *original;
 
-	if (!is_file(place->mapping) ||
-	    place->mapping->from <= place->code->from)
+	if (!is_file(found->mapping) ||
+	    found->mapping->from <= found->code->from)
 		return;
-	original = find_or_next(&space->mappings, addr, place->code->from,
+	original = find_or_next(&space->mappings, addr, found->code->from,
 				&ignored);
-	if (original && map_the_same(original, place->mapping))
-		place->code_is_doubtful = original->from > place->code->from;
+	if (original && map_the_same(original, found->mapping))
+		found->code_is_doubtful = original->from > found->code->from;
 	else
-		place->code = NULL;
+		found->code = NULL;
 }
 
 static const struct span *find_listed(struct space *space, u64 addr, u64 time,
@@ -151,8 +152,9 @@ static u64 lateness_of(const struct space *space, const struct span *next)
  * gets the samples of a moment before, but only at an address that no code has had. Neither gets
  * a sample that may be of code whose load we never saw.
  */
-static void consider_next(struct place *place, struct space *space, u64 addr,
-			  u64 time, bool was_occupied, struct window *same)
+static void consider_next(struct lookup_result *found, struct space *space,
+			  u64 addr, u64 time, bool was_occupied,
+			  struct window *same)
 {
 	const struct span *next = find_next(&space->code, addr, time);
 
@@ -161,21 +163,21 @@ static void consider_next(struct place *place, struct space *space, u64 addr,
 	if (has_flag(next, JITPROF_CODE_LATE)) {
 		if (!is_just_before(next, LATENESS_MAX, time, same))
 			return;
-		if (!place->code) {
+		if (!found->code) {
 			if (!space->lost_code &&
 			    is_just_before(next, lateness_of(space, next), time,
 					   same) &&
 			    !was_absent(space, next, addr, time, same))
-				place->code = next;
+				found->code = next;
 		} else if (has_flag(next, JITPROF_CODE_OVERTOOK) &&
 			   !was_absent(space, next, addr, time, same)) {
-			place->code = NULL;
-			place->was_replaced = true;
+			found->code = NULL;
+			found->was_replaced = true;
 		}
-	} else if (!was_occupied && !place->listed && !space->lost_code &&
+	} else if (!was_occupied && !found->listed && !space->lost_code &&
 		   is_just_before(next, EARLINESS_MAX, time, same)) {
-		place->code = next;
-		place->is_early = true;
+		found->code = next;
+		found->is_early = true;
 	}
 }
 
@@ -201,8 +203,8 @@ static bool is_listed_in_doubt(struct space *space, const struct span *listed,
 }
 
 /* Narrows @same to times for which the answer is the same. */
-struct place lookup_place(struct space *space, u64 addr, u64 time,
-			  struct window *same)
+struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
+				    struct window *same)
 {
 	const struct {
 		struct space *space;
@@ -210,45 +212,45 @@ struct place lookup_place(struct space *space, u64 addr, u64 time,
 	} asked = { space, time };
 	struct space *home = space;
 	bool was_occupied;
-	struct place place = {
+	struct lookup_result found = {
 		.code = spans_find(&space->code, addr, time, same),
 		.listed = find_listed(space, addr, time, same),
 		.mapping = spans_find(&space->mappings, addr, time, same),
 	};
 
 	/* A child has what its parent had when it forked, and that is fixed. */
-	for (; space->parent && !(place.code && place.mapping);
+	for (; space->parent && !(found.code && found.mapping);
 	     space = space->parent) {
-		if (!place.code) {
-			place.code =
+		if (!found.code) {
+			found.code =
 				inherited(space, &space->parent->code, addr);
 			time = space->born;
 			home = space->parent;
 		}
-		if (!place.mapping)
-			place.mapping = inherited(space,
+		if (!found.mapping)
+			found.mapping = inherited(space,
 						  &space->parent->mappings,
 						  addr);
 	}
 
-	was_occupied = place.code;
-	if (place.code && time >= place.code->until)
-		place.code = NULL;
-	if (!(place.mapping && is_file(place.mapping)))
-		consider_next(&place, asked.space, addr, asked.time,
+	was_occupied = found.code;
+	if (found.code && time >= found.code->until)
+		found.code = NULL;
+	if (!(found.mapping && is_file(found.mapping)))
+		consider_next(&found, asked.space, addr, asked.time,
 			      was_occupied, same);
 
 	/* After a dump broke off, the map knows better what replaced its code. */
-	if (place.code && place.listed &&
-	    place.listed->from > home->dump_ends &&
-	    place.listed->from <= time &&
-	    ((const struct jit_code *)place.code->value)->origin == ORIGIN_DUMP)
-		place.code = NULL;
-	if (place.code && place.mapping)
-		check_mapping(&place, home, addr);
-	if (!place.code && place.listed)
-		place.listed_is_doubtful =
-			is_listed_in_doubt(asked.space, place.listed, addr,
+	if (found.code && found.listed &&
+	    found.listed->from > home->dump_ends &&
+	    found.listed->from <= time &&
+	    ((const struct jit_code *)found.code->value)->origin == ORIGIN_DUMP)
+		found.code = NULL;
+	if (found.code && found.mapping)
+		check_mapping(&found, home, addr);
+	if (!found.code && found.listed)
+		found.listed_is_doubtful =
+			is_listed_in_doubt(asked.space, found.listed, addr,
 					   asked.time, same);
-	return place;
+	return found;
 }

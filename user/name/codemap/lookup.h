@@ -5,7 +5,7 @@
 #include "name/codemap/codemap.h"
 
 /* What the map has at an address at a time. Any of the three may be NULL. */
-struct place {
+struct lookup_result {
 	const struct span *code;
 	const struct span *listed;
 	const struct span *mapping;
@@ -16,7 +16,7 @@ struct place {
 	bool was_replaced; /* at about this time, so which code was there is not known */
 };
 
-struct place lookup_place(struct space *space, u64 addr, u64 time,
-			  struct window *same);
+struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
+				    struct window *same);
 
 #endif

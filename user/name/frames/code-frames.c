@@ -92,23 +92,22 @@ static struct inlined name_inlined(struct profile *profile,
 				      g_new0(struct inlined, tree->nr_frames + 1);
 	for (u32 i = number; i && !jit->inlined[i].frame;
 	     i = tree->frames[i - 1].caller) {
-		const struct jitprof_frame *place = &tree->frames[i - 1];
+		const struct jitprof_frame *node = &tree->frames[i - 1];
 		const struct jitprof_function *function =
-			&tree->functions[place->function];
+			&tree->functions[node->function];
 		g_autofree char *text =
-			place->caller ?
+			node->caller ?
 				g_strdup(function->name) :
 				g_strndup(jit->code.name, jit->code.name_size);
-		struct frame frame = {
-			.line = place->line,
-			.type = place->caller ? FRAME_INLINED : FRAME_COMPILED,
-			.bytecode_index = place->bytecode_index
-		};
+		struct frame frame = { .line = node->line,
+				       .type = node->caller ? FRAME_INLINED :
+							      FRAME_COMPILED,
+				       .bytecode_index = node->bytecode_index };
 
 		jit->inlined[i] = (struct inlined){
 			name_frame(profile, jit, text, function->file, frame,
 				   naming),
-			place->caller ? &jit->inlined[place->caller] : NULL,
+			node->caller ? &jit->inlined[node->caller] : NULL,
 		};
 	}
 	return jit->inlined[number];

@@ -113,12 +113,12 @@ static struct named name_native(struct namer *namer, const struct span *span,
 				u64 offset, const struct symbol *symbol)
 {
 	const struct journal_mmap *mapping = span->value;
-	struct inlined place =
+	struct inlined innermost =
 		natives_frame(namer->natives, mapping, offset, symbol);
 
 	return (struct named){
-		.frame = place.frame,
-		.caller = place.caller,
+		.frame = innermost.frame,
+		.caller = innermost.caller,
 		.span = span,
 		.flaw = symbol && *symbol->name ? FLAW_NONE :
 			natives_were_read(namer->natives, mapping->image) ?
@@ -147,12 +147,13 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 			     u64 addr, bool is_early)
 {
 	struct jit_code *jit = (struct jit_code *)span->value;
-	struct inlined place = code_frame_at(namer->profile, jit,
-					     addr - span->start, namer->naming);
+	struct inlined innermost = code_frame_at(namer->profile, jit,
+						 addr - span->start,
+						 namer->naming);
 
 	return (struct named){
-		.frame = place.frame,
-		.caller = place.caller,
+		.frame = innermost.frame,
+		.caller = innermost.caller,
 		.span = span,
 		.is_code = true,
 		.is_root = g_strv_contains(root_functions,
@@ -160,8 +161,9 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 			   !jit->frame->function->is_member,
 		.is_listed = jit->origin == ORIGIN_MAP,
 		.is_contested = jit->contested,
-		.hides_caller = !namer->profile->is_arm64 &&
-				!strcmp(place.frame->tier, "OptimizedTier1OSR"),
+		.hides_caller =
+			!namer->profile->is_arm64 &&
+			!strcmp(innermost.frame->tier, "OptimizedTier1OSR"),
 		.is_early = is_early,
 	};
 }
@@ -178,32 +180,32 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 {
 	const struct journal_mmap *mapping;
 	const struct symbol *symbol = NULL;
-	struct place place;
+	struct lookup_result found;
 	u64 offset;
 
 	if (!space)
 		return name_kernel(namer, addr);
 
-	place = lookup_place(space, addr, time, same);
-	mapping = place.mapping ? place.mapping->value : NULL;
+	found = codemap_lookup(space, addr, time, same);
+	mapping = found.mapping ? found.mapping->value : NULL;
 	offset = mapping ? addr - mapping->start + mapping->offset : 0;
-	if (mapping && (!place.code || place.code_is_doubtful))
+	if (mapping && (!found.code || found.code_is_doubtful))
 		symbol = natives_symbol(namer->natives, mapping->image, offset);
 
 	if (symbol && *symbol->name)
-		return name_native(namer, place.mapping, offset, symbol);
-	if (place.was_replaced || addr == JOURNAL_BYTECODE_GONE)
+		return name_native(namer, found.mapping, offset, symbol);
+	if (found.was_replaced || addr == JOURNAL_BYTECODE_GONE)
 		return name_plain(namer, NULL,
 				  is_jvm(space) ? "Java" : "JIT code",
-				  place.was_replaced ? FRAME_COMPILED :
+				  found.was_replaced ? FRAME_COMPILED :
 						       FRAME_INTERPRETED,
 				  FLAW_CODE_GONE);
-	if (place.listed_is_doubtful)
+	if (found.listed_is_doubtful)
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_CONTESTED);
-	if (place.code || place.listed)
-		return name_jit(namer, place.code ?: place.listed, addr,
-				place.is_early);
+	if (found.code || found.listed)
+		return name_jit(namer, found.code ?: found.listed, addr,
+				found.is_early);
 	if (!mapping)
 		return name_plain(namer, NULL, "", FRAME_UNKNOWN,
 				  FLAW_NO_MAPPING);
@@ -211,7 +213,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 	    strcmp(mapping->path, "[vdso]") != 0)
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_UNANNOUNCED_CODE);
-	return name_native(namer, place.mapping, offset, symbol);
+	return name_native(namer, found.mapping, offset, symbol);
 }
 
 static struct cached *slots_of(const struct namer *namer,

@@ -30,7 +30,7 @@ void namer_apply(struct namer *namer, const struct jitprof_record *record);
 const struct frame *namer_name_state(struct namer *namer,
 				     enum thread_state state);
 
-/* What stands in the place of a caller that is hidden. */
+/* Returns the unknown frame that replaces a hidden caller. */
 struct named namer_name_hidden(struct namer *namer);
 /* @space is NULL for the kernel. The result lasts until the next call. */
 const struct named *namer_name(struct namer *namer, struct space *space,

@@ -18,7 +18,7 @@ struct natives {
 	GHashTable *symtabs; /* by image */
 	bool sorted;
 	GPtrArray *scopes;
-	GHashTable *places; /* by image and offset */
+	GHashTable *source_lines; /* by image and offset */
 };
 
 struct natives *natives_create(struct profile *profile)
@@ -31,20 +31,20 @@ struct natives *natives_create(struct profile *profile)
 			g_hash_table_new_full(NULL, NULL, NULL,
 					      (GDestroyNotify)symtab_destroy),
 		.scopes = g_ptr_array_new_with_free_func(g_free),
-		.places = g_hash_table_new(NULL, NULL),
+		.source_lines = g_hash_table_new(NULL, NULL),
 	};
 	return natives;
 }
 
 void natives_destroy(struct natives *natives)
 {
-	g_hash_table_unref(natives->places);
+	g_hash_table_unref(natives->source_lines);
 	g_ptr_array_unref(natives->scopes);
 	g_hash_table_unref(natives->symtabs);
 	g_free(natives);
 }
 
-static void *place_key(u32 image, u64 offset)
+static void *instruction_key(u32 image, u64 offset)
 {
 	return hash_key((u64)image << OFFSET_BITS ^ offset);
 }
@@ -79,7 +79,7 @@ bool natives_were_read(const struct natives *natives, u32 image)
 void natives_apply(struct natives *natives, const struct jitprof_record *record)
 {
 	const struct journal_scope *scope = (const void *)record;
-	const struct journal_source_line *place = (const void *)record;
+	const struct journal_source_line *source = (const void *)record;
 	const struct journal_build_id *id = (const void *)record;
 	guint count = natives->scopes->len;
 
@@ -94,10 +94,11 @@ void natives_apply(struct natives *natives, const struct jitprof_record *record)
 				g_memdup2(&(struct scope){ scope },
 					  sizeof(struct scope)));
 	else if (record->type == JOURNAL_SOURCE_LINE &&
-		 place->scope - 1 < count)
-		g_hash_table_insert(natives->places,
-				    place_key(place->image, place->offset),
-				    (void *)place);
+		 source->scope - 1 < count)
+		g_hash_table_insert(natives->source_lines,
+				    instruction_key(source->image,
+						    source->offset),
+				    (void *)source);
 }
 
 static void sort_symtab(void *image, void *symtab, void *unused)
@@ -161,9 +162,9 @@ struct inlined natives_frame(struct natives *natives,
 			     const struct journal_mmap *mapping, u64 offset,
 			     const struct symbol *symbol)
 {
-	const struct journal_source_line *place =
-		g_hash_table_lookup(natives->places,
-				    place_key(mapping->image, offset));
+	const struct journal_source_line *source =
+		g_hash_table_lookup(natives->source_lines,
+				    instruction_key(mapping->image, offset));
 	struct function outer = { symbol ? symbol->name : "",
 				  module_of_path(mapping->path), "" };
 	g_autofree char *by_offset = NULL;
@@ -173,14 +174,14 @@ struct inlined natives_frame(struct natives *natives,
 					    symbol ? symbol->start : offset);
 		outer.name = by_offset;
 	}
-	if (!place)
+	if (!source)
 		return (struct inlined){ name_frame(natives->profile, outer,
 						    (struct frame){ 0 }) };
 
-	for (struct scope *scope = natives->scopes->pdata[place->scope - 1];
+	for (struct scope *scope = natives->scopes->pdata[source->scope - 1];
 	     scope->record->caller && !scope->caller.frame;
 	     scope = natives->scopes->pdata[scope->record->caller - 1])
 		scope->caller = name_scope(natives, scope->record->caller,
 					   scope->record->line, outer);
-	return name_scope(natives, place->scope, place->line, outer);
+	return name_scope(natives, source->scope, source->line, outer);
 }

@@ -10,7 +10,7 @@ static struct jit_code *add(struct codemap *map, struct space *space,
 	struct jit_code *jit = codemap_add_code(map, code);
 
 	jit->origin = origin;
-	codemap_place(space, jit, code->addr, 0);
+	codemap_set_address(space, jit, code->addr, 0);
 	return jit;
 }
 

@@ -59,7 +59,7 @@ static void place(struct pass *pass, struct space *space, struct jit_code *jit,
 {
 	event.addr = space_address(space, event.addr);
 	codemap_add_event(pass->map, space, jit, event);
-	codemap_place(space, jit, event.addr, event.time);
+	codemap_set_address(space, jit, event.addr, event.time);
 }
 
 /* The preloaded library misses these where threads interleave their records. */

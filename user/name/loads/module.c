@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The module's code events, put on the map.
+ * Adds the module's code events to the code map.
  *
- * A record vouches that its region was in place from @since to the record's
+ * A record vouches that its region was at its address from @since to the record's
  * time. The region is taken to stay until an event says otherwise, or until
  * events are lost: one of those may have replaced it.
  */
@@ -16,7 +16,7 @@ struct replay {
 	struct codemap *map;
 	u64 skew;
 	GHashTable *regions; /* of struct jit_code, by id */
-	GHashTable *trusted; /* by pid: spans placed since its last loss */
+	GHashTable *trusted; /* by pid: spans added since its last loss */
 };
 
 /* A record that takes longer than this to reach the module was kept waiting. */
@@ -46,7 +46,7 @@ static struct jit_code *add_region(struct replay *replay,
 }
 
 /*
- * Code is in place by the time in its jitdump's record, give or take the skew.
+ * Code is at its address by the time in its jitdump's record, give or take the skew.
  * Where the stamp is far later than that, the code may have run meanwhile.
  */
 static u64 arrival(const struct replay *replay, const struct space *space,
@@ -76,8 +76,8 @@ static void trust(struct replay *replay, u32 pid, struct span *span)
 	g_ptr_array_add(spans, span);
 }
 
-static void place(struct replay *replay, struct jit_code *jit,
-		  const struct jitprof_code_record *record)
+static void replay_load_or_move(struct replay *replay, struct jit_code *jit,
+				const struct jitprof_code_record *record)
 {
 	struct space *space =
 		codemap_space(replay->map, record->pid, record->record.time);
@@ -93,7 +93,7 @@ static void place(struct replay *replay, struct jit_code *jit,
 		codemap_add_event(replay->map, space, jit, event);
 		jit->stamped_moves += !!old;
 	}
-	codemap_place(space, jit, event.addr, event.time);
+	codemap_set_address(space, jit, event.addr, event.time);
 	trust(replay, record->pid, jit->span);
 }
 
@@ -109,7 +109,7 @@ static void replay_code(struct replay *replay,
 		return;
 
 	if (record->record.type != JITPROF_RECORD_UNLOAD) {
-		place(replay, jit, record);
+		replay_load_or_move(replay, jit, record);
 		return;
 	}
 	/*

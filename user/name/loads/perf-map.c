@@ -49,8 +49,8 @@ static void mark_contested(const struct code_file *file, GPtrArray *entries)
 	}
 }
 
-static void place(struct codemap *map, const struct code_file *file,
-		  struct jit_code *jit, u64 since)
+static void add_to_spaces(struct codemap *map, const struct code_file *file,
+			  struct jit_code *jit, u64 since)
 {
 	for (guint i = 0; i < file->users->len; i++) {
 		struct file_user *user =
@@ -91,8 +91,8 @@ void perf_map_loads_add(struct codemap *map, const struct code_file *file,
 		jit->source = line.pos;
 		jit->map_id = file->id;
 		g_ptr_array_add(entries, jit);
-		place(map, file, jit,
-		      code_file_growth_at(file, line.pos)->since);
+		add_to_spaces(map, file, jit,
+			      code_file_growth_at(file, line.pos)->since);
 	}
 	quality->listed_functions += entries->len;
 	mark_contested(file, entries);

@@ -8,31 +8,33 @@
 #define WAYS 2
 
 struct repeats {
-	struct model (*sets)[WAYS];
+	struct cached_sample (*sets)[WAYS];
 	int bits;
-	model_fn *settle;
+	evict_fn *on_evict;
 	void *context;
 };
 
-struct repeats *repeats_create(size_t samples, model_fn *settle, void *context)
+struct repeats *repeats_create(size_t samples, evict_fn *on_evict,
+			       void *context)
 {
 	struct repeats repeats = { NULL, MIN(g_bit_storage(samples), BITS_MAX),
-				   settle, context };
+				   on_evict, context };
 
 	repeats.sets = pages_alloc_table(sizeof(*repeats.sets) << repeats.bits);
 	return g_memdup2(&repeats, sizeof(repeats));
 }
 
-static void forget(const struct repeats *repeats, const struct model *model)
+static void evict(const struct repeats *repeats,
+		  const struct cached_sample *cached)
 {
-	if (model->repeats)
-		repeats->settle(repeats->context, model);
+	if (cached->repeats)
+		repeats->on_evict(repeats->context, cached);
 }
 
 void repeats_destroy(struct repeats *repeats)
 {
 	for (size_t i = 0; i < (size_t)WAYS << repeats->bits; i++)
-		forget(repeats, &repeats->sets[i / WAYS][i % WAYS]);
+		evict(repeats, &repeats->sets[i / WAYS][i % WAYS]);
 	g_aligned_free(repeats->sets);
 	g_free(repeats);
 }
@@ -51,7 +53,7 @@ u64 repeats_hash(const struct jitprof_sample_record *sample)
 	return (uintptr_t)hash_key(hash);
 }
 
-static struct model *set_of(const struct repeats *repeats, u64 hash)
+static struct cached_sample *set_of(const struct repeats *repeats, u64 hash)
 {
 	return repeats->sets[hash_bits(hash, repeats->bits)];
 }
@@ -63,21 +65,21 @@ void repeats_expect(const struct repeats *repeats, u64 hash)
 
 void repeats_expect_soon(const struct repeats *repeats, u64 hash)
 {
-	const struct model *set = set_of(repeats, hash);
-	const struct model *model = &set[set->hash != (u16)hash];
+	const struct cached_sample *set = set_of(repeats, hash);
+	const struct cached_sample *cached = &set[set->hash != (u16)hash];
 
-	__builtin_prefetch(model->trace);
+	__builtin_prefetch(cached->trace);
 	for (size_t at = 0; at < 4 * CACHE_LINE; at += CACHE_LINE)
 		__builtin_prefetch(
-			(const void *)((uintptr_t)model->sample + at));
+			(const void *)((uintptr_t)cached->sample + at));
 }
 
-static bool is_model_of(const struct model *model,
-			const struct jitprof_sample_record *sample)
+static bool is_repeated_by(const struct cached_sample *cached,
+			   const struct jitprof_sample_record *sample)
 {
-	const struct jitprof_sample_record *its = model->sample;
+	const struct jitprof_sample_record *its = cached->sample;
 
-	return sample->record.time < model->until &&
+	return sample->record.time < cached->until &&
 	       sample->record.time >= its->record.time &&
 	       sample->pid == its->pid && sample->tid == its->tid &&
 	       sample->tag == its->tag && sample->flags == its->flags &&
@@ -87,29 +89,32 @@ static bool is_model_of(const struct model *model,
 		       frames_of(sample) * sizeof(*sample->ips));
 }
 
-const struct model *repeats_find(struct repeats *repeats, u64 hash,
-				 const struct jitprof_sample_record *sample)
+const struct cached_sample *repeats_find(
+	struct repeats *repeats, u64 hash,
+	const struct jitprof_sample_record *sample)
 {
-	struct model *set = set_of(repeats, hash);
+	struct cached_sample *set = set_of(repeats, hash);
 
-	for (struct model *model = set; model < set + WAYS; model++) {
-		if (model->hash == (u16)hash && is_model_of(model, sample)) {
-			model->repeats++;
-			return model;
+	for (struct cached_sample *cached = set; cached < set + WAYS;
+	     cached++) {
+		if (cached->hash == (u16)hash &&
+		    is_repeated_by(cached, sample)) {
+			cached->repeats++;
+			return cached;
 		}
 	}
 	return NULL;
 }
 
-/* One that was never repeated gives way first. */
-void repeats_add(struct repeats *repeats, u64 hash, struct model model)
+/* A sample that was never repeated is evicted first. */
+void repeats_add(struct repeats *repeats, u64 hash, struct cached_sample cached)
 {
-	struct model *set = set_of(repeats, hash);
+	struct cached_sample *set = set_of(repeats, hash);
 
 	if (set[0].repeats || !set[1].repeats) {
-		forget(repeats, &set[1]);
+		evict(repeats, &set[1]);
 		set[1] = set[0];
 	}
-	model.hash = hash;
-	set[0] = model;
+	cached.hash = hash;
+	set[0] = cached;
 }

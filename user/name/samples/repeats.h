@@ -6,24 +6,26 @@
 #include "profile/profile.h"
 
 /*
- * Most samples have the thread and the addresses of an earlier one, and so its trace. Finding
- * that takes one look here, which can be prepared, where naming takes one for each frame.
+ * A cache of named samples. Most samples repeat the thread and the addresses of an earlier
+ * sample, and so have the same trace. Finding the trace here takes one lookup, which can be
+ * prefetched, where naming takes one for each frame.
  */
 struct repeats;
 
-struct model {
-	const struct jitprof_sample_record *sample; /* NULL in an empty place */
+struct cached_sample {
+	const struct jitprof_sample_record *sample; /* NULL in an empty slot */
 	const struct trace *trace;
-	u64 until; /* from the sample's time to this one, its names hold */
+	u64 until; /* the names are valid from the sample's time until then */
 	u32 repeats;
 	u16 addresses; /* as struct sample has them */
 	u16 hash;
 };
 
-/* Is called once for each model that has had repeats, when it is forgotten. */
-typedef void model_fn(void *context, const struct model *model);
+/* Is called for each sample that has had repeats, when the sample leaves the cache. */
+typedef void evict_fn(void *context, const struct cached_sample *cached);
 
-struct repeats *repeats_create(size_t samples, model_fn *settle, void *context);
+struct repeats *repeats_create(size_t samples, evict_fn *on_evict,
+			       void *context);
 void repeats_destroy(struct repeats *repeats);
 
 u64 repeats_hash(const struct jitprof_sample_record *sample);
@@ -32,8 +34,10 @@ void repeats_expect(const struct repeats *repeats, u64 hash);
 void repeats_expect_soon(const struct repeats *repeats, u64 hash);
 
 /* Counts @sample as a repeat of the result, which may be NULL. */
-const struct model *repeats_find(struct repeats *repeats, u64 hash,
-				 const struct jitprof_sample_record *sample);
-void repeats_add(struct repeats *repeats, u64 hash, struct model model);
+const struct cached_sample *repeats_find(
+	struct repeats *repeats, u64 hash,
+	const struct jitprof_sample_record *sample);
+void repeats_add(struct repeats *repeats, u64 hash,
+		 struct cached_sample cached);
 
 #endif /* JITPROF_NAME_SAMPLES_REPEATS_H */

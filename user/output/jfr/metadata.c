@@ -285,7 +285,7 @@ static void put_type(struct tree *tree, u32 number, const struct type *type,
 		put_field(tree, &type->fields[i]);
 }
 
-/* Readers give these names a meaning and a place. A tracepoint may well have a "duration". */
+/* Readers give these names a fixed meaning and position. A tracepoint may well have a "duration". */
 static char *field_name(const struct field *field)
 {
 	static const char *const taken[] = { "startTime",    "duration",

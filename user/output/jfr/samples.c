@@ -33,17 +33,17 @@ static struct cursor value_of(const struct field *field,
 {
 	struct cursor value =
 		part_of(raw, field->offset, field->size ?: UINT32_MAX);
-	u32 place = 0;
+	u32 location = 0;
 
 	if (!field->is_dynamic)
 		return value;
-	cursor_read(&value, &place, sizeof(place));
+	cursor_read(&value, &location, sizeof(location));
 	return part_of(raw,
-		       (place & 0xffff) +
+		       (location & 0xffff) +
 			       (field->is_relative ?
 					(u64)field->offset + field->size :
 					0),
-		       place >> 16);
+		       location >> 16);
 }
 
 /* Both of our processors are little-endian. */

@@ -120,7 +120,7 @@ static bool is_repeat(const struct code_event *event,
 	       event->code->size == earlier->code->size;
 }
 
-/* Returns the process's last load in the same tier, or NULL. @event takes its place. */
+/* Makes @event the process's last load in its tier. Returns the previous one, or NULL. */
 static const struct code_event *replace_in_tier(struct family *family,
 						const struct code_event *event)
 {

@@ -55,9 +55,9 @@ struct jit_image *jit_image_create(char *path, u32 machine)
 		.path = path,
 		.machine = machine,
 		.bodies = g_array_new(FALSE, FALSE, sizeof(struct jit_body)),
-		.placed = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-						(GDestroyNotify)g_bytes_unref,
-						NULL),
+		.offsets = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+						 (GDestroyNotify)g_bytes_unref,
+						 NULL),
 		.end = TEXT_OFFSET,
 	};
 	return image;
@@ -65,7 +65,7 @@ struct jit_image *jit_image_create(char *path, u32 machine)
 
 void jit_image_destroy(struct jit_image *image)
 {
-	g_hash_table_unref(image->placed);
+	g_hash_table_unref(image->offsets);
 	g_array_unref(image->bodies);
 	g_free(image->path);
 	g_free(image);
@@ -82,12 +82,13 @@ struct jit_body jit_image_add(struct jit_image *image, const struct code *code,
 		body.size = MIN(code->size - body.skipped, BLANK_PART);
 	}
 	key = g_bytes_new(&body, sizeof(body));
-	body.offset = GPOINTER_TO_SIZE(g_hash_table_lookup(image->placed, key));
+	body.offset =
+		GPOINTER_TO_SIZE(g_hash_table_lookup(image->offsets, key));
 	if (!body.offset) {
 		body.offset = image->end;
 		image->end += (body.size + BODY_ALIGNMENT) &
 			      ~(u64)(BODY_ALIGNMENT - 1);
-		g_hash_table_insert(image->placed, g_steal_pointer(&key),
+		g_hash_table_insert(image->offsets, g_steal_pointer(&key),
 				    GSIZE_TO_POINTER(body.offset));
 		g_array_append_val(image->bodies, body);
 	}

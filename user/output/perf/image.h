@@ -12,7 +12,7 @@ struct jit_image {
 	char *path; /* at which perf will look for it */
 	u32 machine;
 	GArray *bodies;
-	GHashTable *placed; /* offsets, by the code and its part */
+	GHashTable *offsets; /* of the bodies, by the code and its part */
 	u64 end;
 };
 
