@@ -10,7 +10,6 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 
-/* Writes all the files of a recording from its journal, and sums it up. */
 int convert_all(const struct folder *dir, u32 naming,
 		const char *why_not_module)
 {
@@ -32,31 +31,41 @@ int convert_all(const struct folder *dir, u32 naming,
 	return ret;
 }
 
+/* Writes a recording's own files again. */
 static int convert_again(const char *path, u32 naming)
 {
-	auto_folder dir = FOLDER_NONE;
+	struct input input;
+	int ret = input_identify(&input, path);
 
-	return input_open_folder(&dir, path) ?: convert_all(&dir, naming, NULL);
+	/* Another kind of directory gets the chance to say why it cannot be read at all. */
+	if (!ret && input.format != &input_recording)
+		ret = input_read(&input, naming) ?:
+			      fail("%s is not one recording; choose an output with -f or -o",
+				   path);
+	if (!ret)
+		ret = convert_all(&input.dir, naming, NULL);
+	input_close(&input);
+	return ret;
 }
 
 static int convert_one(const char *path, const struct output *output,
 		       const struct show_options *options)
 {
-	struct input input;
+	struct selected_input input;
 	int ret;
 
-	if (input_open(&input, path, options))
+	if (selected_input_open(&input, path, options))
 		return -1;
 	ret = output_write(output, input.profile, &options->output,
 			   options->path);
 	if (!ret)
-		input_print_warnings(&input);
+		selected_input_warn(&input);
 	if (!ret && !options->selection.event && !output->binary &&
 	    input.profile->events->len > 1)
 		fprintf(stderr,
 			"jitprof-read: this is %s, one of %u events; choose another with -e\n",
 			input.profile->event->name, input.profile->events->len);
-	input_close(&input);
+	selected_input_close(&input);
 	return ret;
 }
 
@@ -94,7 +103,7 @@ static int convert(struct show_options *options, int count, char **inputs)
 	}
 
 	signal(SIGXFSZ, SIG_IGN);
-	if (!options->format && !options->path && input_is_recording(*inputs)) {
+	if (!options->format && !options->path && input_is_directory(*inputs)) {
 		if (show_options_check_none(options))
 			return EXIT_USAGE;
 		return convert_again(*inputs, options->naming) ? EXIT_FAILURE :

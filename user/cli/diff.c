@@ -8,42 +8,47 @@
 #include "cli/input.h"
 #include "profile/compare.h"
 
-static int check_inputs(const struct input inputs[SIDES],
+static int check_inputs(const struct selected_input inputs[SIDES],
 			const struct show_options *options)
 {
 	const struct event *old = inputs[SIDE_OLD].profile->event,
 			   *new = inputs[SIDE_NEW].profile->event;
-	bool both_named = !inputs[SIDE_OLD].text && !inputs[SIDE_NEW].text;
+	const struct input_format *old_format = inputs[SIDE_OLD].whole.format,
+				  *new_format = inputs[SIDE_NEW].whole.format;
 
 	for (int side = 0; side < SIDES; side++) {
 		const struct profile *profile = inputs[side].profile;
 
-		input_print_warnings(&inputs[side]);
+		selected_input_warn(&inputs[side]);
 		if (!profile_amount(profile, profile->event, true))
 			return fail(
 				"%s has no samples to compare; name two profiles that have some",
-				inputs[side].path);
+				inputs[side].whole.path);
 	}
-	if (both_named && strcmp(old->name, new->name) != 0 &&
+	if (old_format->has_events && new_format->has_events &&
+	    strcmp(old->name, new->name) != 0 &&
 	    !(event_is_plain(old) && event_is_plain(new)))
 		return fail(
 			"the old profile is of %s and the new one of %s; choose an event of both with -e",
 			old->name, new->name);
-	if (!inputs[SIDE_OLD].text != !inputs[SIDE_NEW].text &&
+	if (old_format->has_events != new_format->has_events &&
 	    (output_by_weight(&options->output, old) ||
 	     output_by_weight(&options->output, new)))
 		return fail(
-			"collapsed stacks have no weights to compare with a recording's; use --samples, or collapse both");
+			"there are no weights in %s to compare with a recording's; use --samples, or collapse both",
+			(old_format->has_events ? new_format : old_format)
+				->name);
 	return 0;
 }
 
-static int write_comparison(const struct input inputs[SIDES],
+static int write_comparison(const struct selected_input inputs[SIDES],
 			    const struct output *output,
 			    const struct show_options *options)
 {
 	const struct profile *profiles[] = { inputs[SIDE_OLD].profile,
 					     inputs[SIDE_NEW].profile };
-	const char *names[] = { inputs[SIDE_OLD].path, inputs[SIDE_NEW].path };
+	const char *names[] = { inputs[SIDE_OLD].whole.path,
+				inputs[SIDE_NEW].whole.path };
 	struct profile *both;
 	int ret;
 
@@ -60,17 +65,17 @@ static int write_comparison(const struct input inputs[SIDES],
 static int compare(char **paths, const struct output *output,
 		   const struct show_options *options)
 {
-	struct input inputs[SIDES];
+	struct selected_input inputs[SIDES];
 	int ret;
 
-	if (input_open(&inputs[SIDE_OLD], paths[SIDE_OLD], options))
+	if (selected_input_open(&inputs[SIDE_OLD], paths[SIDE_OLD], options))
 		return -1;
-	ret = input_open(&inputs[SIDE_NEW], paths[SIDE_NEW], options);
+	ret = selected_input_open(&inputs[SIDE_NEW], paths[SIDE_NEW], options);
 	if (!ret) {
 		ret = write_comparison(inputs, output, options);
-		input_close(&inputs[SIDE_NEW]);
+		selected_input_close(&inputs[SIDE_NEW]);
 	}
-	input_close(&inputs[SIDE_OLD]);
+	selected_input_close(&inputs[SIDE_OLD]);
 	return ret;
 }
 

@@ -2,25 +2,24 @@
 #ifndef JITPROF_CLI_INPUT_H
 #define JITPROF_CLI_INPUT_H
 
-#include "cli/show-options.h"
-#include "name/recording.h"
+/*
+ * Reads an input for convert and diff: checks that the options suit the input, applies the
+ * options that select samples, and prints the input's warnings.
+ */
 
-/* What convert and diff read: a recording, a perf.data or collapsed stacks. */
-struct input {
-	const char *path;
-	const struct profile *profile; /* what the options select of it */
-	struct recording recording;
-	struct profile *text;
-	struct profile *selected;
-	GPtrArray *warnings;
+#include "cli/show-options.h"
+#include "input/input.h"
+
+struct selected_input {
+	struct input whole;
+	struct profile *
+		profile; /* the selected samples; may be @whole's own profile */
 };
 
-bool input_is_recording(const char *path);
-/* Fails unless @path may hold one recording. Close @dir either way. */
-int input_open_folder(struct folder *dir, const char *path);
-int input_open(struct input *input, const char *path,
-	       const struct show_options *options);
-void input_close(struct input *input);
-void input_print_warnings(const struct input *input);
+/* After a failure there is nothing to close. */
+int selected_input_open(struct selected_input *input, const char *path,
+			const struct show_options *options);
+void selected_input_close(struct selected_input *input);
+void selected_input_warn(const struct selected_input *input);
 
 #endif

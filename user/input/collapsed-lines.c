@@ -48,7 +48,7 @@ const char *collapsed_last_word(const char *text)
  * A comment may end in a number, as "# interval: 100" does. But a name may begin
  * with '#' too, as JavaScript's private methods and Ruby's "#<Class:Foo>" do.
  */
-static bool is_comment(const char *text, const char *last_word)
+bool collapsed_is_comment(const char *text, const char *last_word)
 {
 	size_t key = strcspn(text, ":=;(<");
 
@@ -80,7 +80,7 @@ static int take_line(struct splitting *splitting, struct cursor bytes)
 		return fail(
 			"line %llu of %s holds a carriage return; save it with LF or CRLF at the ends of lines",
 			line.number, splitting->name);
-	if (is_comment(text, word))
+	if (collapsed_is_comment(text, word))
 		return 0;
 
 	line.count = strtold(word, NULL);

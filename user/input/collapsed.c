@@ -4,10 +4,13 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "input/collapsed.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "input/collapsed-lines.h"
+#include "input/collapsed-recognize.h"
+
+/* Longer stacks are refused. */
+#define COLLAPSED_DEPTH_MAX 100000
 
 /* The share of the total by which rounding may change the counts, all together. */
 #define ROUNDING_MAX 0.02L
@@ -147,10 +150,11 @@ static GPtrArray *events_of_text(void)
 	return events;
 }
 
-/* The format has neither times nor threads. @name is for messages. */
-int collapsed_read(GBytes *text, const char *name, struct profile **ret)
+/* The format has neither times nor threads. */
+static int open_collapsed(struct input *input, u32 naming)
 {
-	g_autoptr(GArray) lines = collapsed_lines_read(text, name);
+	const char *name = input->path;
+	g_autoptr(GArray) lines = collapsed_lines_read(input->bytes, name);
 	struct reading reading = { name };
 	int failed;
 
@@ -168,6 +172,13 @@ int collapsed_read(GBytes *text, const char *name, struct profile **ret)
 		profile_destroy(reading.profile);
 		return -1;
 	}
-	*ret = reading.profile;
+	input->profile = reading.profile;
 	return 0;
 }
+
+const struct input_format input_collapsed = {
+	.name = "collapsed stacks",
+	.syntax = "root;...;leaf COUNT",
+	.recognize = collapsed_recognize,
+	.open = open_collapsed,
+};

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of input formats, and the choice among them. */
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "input/input.h"
+#include "base/error.h"
+#include "base/infile.h"
+#include "input/unsupported.h"
+
+/*
+ * The first row that matches is taken. Collapsed stacks have no magic number, so their
+ * row stays last.
+ */
+static const struct input_format *const formats[] = {
+	&input_recording,
+	&input_series,
+	&input_perf_data,
+	&input_collapsed,
+};
+
+static const struct input_format *find_format(const struct input *input,
+					      enum input_match match)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (formats[i]->is_directory == !input->bytes &&
+		    formats[i]->recognize(input) == match)
+			return formats[i];
+	}
+	return NULL;
+}
+
+/* Returns "A, B or C". Free it with g_free(). */
+static char *list_formats(void)
+{
+	GString *list = g_string_new(NULL);
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (i)
+			g_string_append(list, i + 1 < ARRAY_SIZE(formats) ?
+						      ", " :
+						      " or ");
+		g_string_append(list, formats[i]->name);
+		if (formats[i]->syntax)
+			g_string_append_printf(list, " ('%s')",
+					       formats[i]->syntax);
+	}
+	return g_string_free(list, FALSE);
+}
+
+static int refuse(const char *path, const struct unsupported *kind)
+{
+	g_autofree char *list = list_formats();
+
+	if (!kind)
+		return fail(
+			"%s is in no format that jitprof-read knows; name %s",
+			path, list);
+	if (!kind->advice)
+		return fail("%s is %s; name %s", path, kind->name, list);
+	return fail("%s is %s; %s, or name %s", path, kind->name, kind->advice,
+		    list);
+}
+
+bool input_is_directory(const char *path)
+{
+	struct stat st;
+
+	return strcmp(path, "-") != 0 && !stat(path, &st) &&
+	       S_ISDIR(st.st_mode);
+}
+
+static int open_contents(struct input *input)
+{
+	if (!input_is_directory(input->path)) {
+		input->bytes = infile_read(input->path);
+		return input->bytes ? 0 : -1;
+	}
+	if (folder_open(&input->dir, input->path))
+		return fail(
+			"cannot read %s: %s; name a directory that jitprof-read recorded into",
+			input->path, strerror(errno));
+	return 0;
+}
+
+static void close_contents(struct input *input)
+{
+	g_clear_pointer(&input->bytes, g_bytes_unref);
+	folder_close(&input->dir);
+}
+
+int input_identify(struct input *input, const char *path)
+{
+	const struct unsupported *kind;
+
+	*input = (struct input){
+		.path = path,
+		.dir = FOLDER_NONE,
+		.warnings = g_ptr_array_new_with_free_func(g_free),
+	};
+	if (open_contents(input))
+		return -1;
+	input->format = find_format(input, INPUT_MATCH_YES);
+	if (input->format)
+		return 0;
+
+	/* A perf map, for example, may resemble collapsed stacks with mistakes in them. */
+	kind = input->bytes ? unsupported_file(input->bytes) :
+			      unsupported_directory(&input->dir);
+	if (!kind)
+		input->format = find_format(input, INPUT_MATCH_NEARLY);
+	return input->format ? 0 : refuse(path, kind);
+}
+
+int input_read(struct input *input, u32 naming)
+{
+	int ret = input->format->open(input, naming);
+
+	close_contents(input);
+	if (input_has_recording(input))
+		input->profile = input->recording.profile;
+	return ret;
+}
+
+void input_close(struct input *input)
+{
+	close_contents(input);
+	if (input_has_recording(input))
+		recording_close(&input->recording);
+	else if (input->profile)
+		profile_destroy(input->profile);
+	g_ptr_array_unref(input->warnings);
+}

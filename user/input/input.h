@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_INPUT_INPUT_H
+#define JITPROF_INPUT_INPUT_H
+
+/*
+ * Turns a file or a directory that the user names into a profile. Each format that
+ * jitprof-read can read is a struct input_format, and a row in the table in input.c.
+ * A format is recognised by the input's contents, never by the input's name.
+ */
+
+#include "base/folder.h"
+#include "name/recording.h"
+
+struct input {
+	const char *path; /* "-" is the standard input */
+	const struct input_format *format;
+
+	/* One of these two holds the contents, until input_read() has returned. */
+	GBytes *bytes;
+	struct folder dir;
+
+	struct profile *profile;
+	/* If the input has or becomes a journal, @profile belongs to this recording. */
+	struct recording recording;
+	GPtrArray *warnings; /* strings for the user, freed with g_free() */
+};
+
+enum input_match {
+	INPUT_MATCH_NO,
+	/* The input seems meant to be in the format, and open() can say what is wrong with it. */
+	INPUT_MATCH_NEARLY,
+	INPUT_MATCH_YES,
+};
+
+struct input_format {
+	const char *name; /* as it stands in a sentence: "a perf.data" */
+	const char *syntax; /* for a format that people write by hand, or NULL */
+	bool is_directory; /* the two functions get @dir, and not @bytes */
+	bool has_tiers_and_lines;
+	bool has_events; /* samples have a weight, and their event has a name */
+
+	/* Looks for a positive sign of the format, and does not call fail(). */
+	enum input_match (*recognize)(const struct input *input);
+	/* Fills in either @input->profile or @input->recording, or calls fail(). */
+	int (*open)(struct input *input, u32 naming);
+};
+
+extern const struct input_format input_collapsed;
+extern const struct input_format input_perf_data;
+extern const struct input_format input_recording;
+extern const struct input_format input_series;
+
+bool input_is_directory(const char *path);
+
+/* Finds the format of @path, or calls fail(). Call input_close() in either case. */
+int input_identify(struct input *input, const char *path);
+/* Sets @input->profile, or calls fail(). @naming is a set of NAMING_* flags. */
+int input_read(struct input *input, u32 naming);
+void input_close(struct input *input);
+
+static inline bool input_has_recording(const struct input *input)
+{
+	return input->recording.profile;
+}
+
+#endif /* JITPROF_INPUT_INPUT_H */
