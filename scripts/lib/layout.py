@@ -20,6 +20,8 @@ RUNTIME_WORDS = {
 }
 # In lower case, these are ordinary words.
 RUNTIME_NAMES = r"\.NET\b|\bNode\b|\bNODE_|\"node\b"
+# An output sees only the profile, and so none of the stages that made it.
+HIDDEN_FROM_OUTPUTS = ("name/", "journal/", "capture/", "input/")
 COMMENT_OR_STRING = r"/\*.*?\*/|'(?:\\.|[^'\\])*'|\"(?:\\.|[^\"\\])*\""
 
 
@@ -63,6 +65,15 @@ def check_cycles(sources: dict[str, str]) -> Iterator[str]:
         yield f"these folders include each other: {cycle}"
 
 
+def check_outputs(sources: dict[str, str]) -> Iterator[str]:
+    for path, text in sources.items():
+        if top_of(path) != "output":
+            continue
+        for header in includes_of(text):
+            if header.startswith(HIDDEN_FROM_OUTPUTS):
+                yield f"{path}: an output sees only the profile, not {header}"
+
+
 def check_licences(sources: dict[str, str]) -> Iterator[str]:
     """The libraries that other programs load are made of the MIT files."""
     mit = {path for path, text in sources.items()
@@ -90,8 +101,8 @@ def main() -> int:
     sources = {str(path.relative_to(root / "user")): path.read_text()
                for path in sorted((root / "user").rglob("*.[ch]"))}
     findings = [*check_order(sources, read_order(root)),
-                *check_cycles(sources), *check_licences(sources),
-                *check_runtime_names(sources)]
+                *check_cycles(sources), *check_outputs(sources),
+                *check_licences(sources), *check_runtime_names(sources)]
     for finding in findings:
         print(finding)
     return bool(findings)

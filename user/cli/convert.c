@@ -113,6 +113,8 @@ static int convert(struct show_options *options, int count, char **inputs)
 	options->path = options->path ?: "-";
 	if (choose_output(options, &output))
 		return EXIT_USAGE;
+	if (!output->needs_addresses)
+		options->naming |= NAMING_NO_ADDRESSES;
 	return convert_one(*inputs, output, options) ? EXIT_FAILURE : 0;
 }
 

@@ -113,6 +113,7 @@ static int diff(struct show_options *options, int count, char **paths)
 	}
 
 	signal(SIGXFSZ, SIG_IGN);
+	options->naming |= NAMING_NO_ADDRESSES;
 	options->path = options->path ?: "-";
 	if (choose_output(options, &output))
 		return EXIT_USAGE;

@@ -116,6 +116,18 @@ static u64 names_hold_until(const struct naming *naming,
 	return MIN(naming->stacks.until, MIN(space, thread));
 }
 
+static void add_to_profile(struct naming *naming, struct sample sample)
+{
+	struct recording *recording = naming->recording;
+
+	if (recording->profile->addresses && sample.record)
+		sample.space_id = codemap_space(&recording->codemap,
+						sample.record->pid,
+						sample.record->record.time)
+					  ->id;
+	profile_add_sample(recording->profile, sample);
+}
+
 static void add_sample(struct naming *naming,
 		       const struct jitprof_sample_record *record, u64 hash)
 {
@@ -129,15 +141,14 @@ static void add_sample(struct naming *naming,
 		cached ? cached->trace :
 			 name_trace(naming, record, sample.time,
 				    (struct trace){ .event = tag->event });
-	sample.addresses = cached ? cached->addresses :
-				    naming->stacks.addresses;
-	profile_add_sample(naming->recording->profile, sample);
-	if (!cached && sample.addresses <= UINT16_MAX)
+	sample.used = cached ? cached->used : naming->stacks.used;
+	add_to_profile(naming, sample);
+	if (!cached)
 		repeats_add(naming->repeats, hash,
 			    (struct cached_sample){
 				    record, sample.trace,
 				    names_hold_until(naming, record),
-				    .addresses = sample.addresses });
+				    .used = sample.used });
 }
 
 static void add_batch(struct naming *naming)
@@ -196,8 +207,8 @@ static void add_waits(struct naming *naming, u32 tag, const struct event *event)
 		sample.trace = name_trace(
 			naming, sample.record ?: &unknown, wait->from,
 			(struct trace){ .event = event, .state = wait->state });
-		sample.addresses = naming->stacks.addresses;
-		profile_add_sample(profile, sample);
+		sample.used = naming->stacks.used;
+		add_to_profile(naming, sample);
 	}
 }
 

@@ -15,6 +15,7 @@
 #include "name/recording.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
+#include "profile/address-map.h"
 #include "profile/namesakes.h"
 #include "runtime/v8/lines.h"
 
@@ -39,6 +40,12 @@ static void read_skew(struct profile *profile, const struct journal_skew *skew)
 	profile->clock.measured = true;
 	profile->clock.skew = skew->skew;
 	profile->clock.error = skew->error;
+}
+
+static void read_trace_page(struct profile *profile,
+			    const struct journal_text *page)
+{
+	profile->trace_page = profile->trace_page ?: page->text;
 }
 
 static void read_end(struct recording *recording, const struct journal_end *end)
@@ -71,6 +78,9 @@ static void read_events(struct recording *recording)
 		else if (record->type == JOURNAL_GAP)
 			g_ptr_array_add(recording->quality.gaps,
 					(void *)record);
+		else if (record->type == JOURNAL_TRACE_PAGE)
+			read_trace_page(recording->profile,
+					(const void *)record);
 		else if (record->type == JOURNAL_SKEW)
 			read_skew(recording->profile, (const void *)record);
 		else if (record->type == JOURNAL_END)
@@ -137,9 +147,11 @@ static void drop_foreign_code(struct profile *profile)
 }
 
 /* A jitdump's tids are its container's, if it has one, or simply wrong. */
-static void name_code_events(struct profile *profile, u32 naming,
-			     struct history *threads)
+static void name_code_events(struct recording *recording)
 {
+	struct history *threads = &recording->threads;
+	struct profile *profile = recording->profile;
+
 	for (guint i = 0; i < profile->code_events->len; i++) {
 		struct code_event *event = &g_array_index(profile->code_events,
 							  struct code_event, i);
@@ -151,7 +163,10 @@ static void name_code_events(struct profile *profile, u32 naming,
 		event->frame = code_frame(profile,
 					  container_of(event->code,
 						       struct jit_code, code),
-					  naming);
+					  recording->naming);
+		event->space_id = codemap_space(&recording->codemap, event->pid,
+						event->time)
+					  ->id;
 		event->thread = threads_find(threads, profile, event->pid, tid,
 					     event->time);
 	}
@@ -164,7 +179,8 @@ static struct profile *create_profile(struct recording *recording,
 	struct profile *profile =
 		profile_create(recorded_events(&recording->journal, tags));
 
-	profile->recording = recording;
+	if (!(recording->naming & NAMING_NO_ADDRESSES))
+		profile->addresses = address_map_create();
 	profile->start_time = start->record.time;
 	profile->end_time =
 		MAX(start->record.time, recording->journal.latest_sample);
@@ -212,8 +228,9 @@ void recording_name(struct recording *recording, struct journal journal,
 	samples_name(recording, tags);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
-	name_code_events(profile, naming, &recording->threads);
+	name_code_events(recording);
 	namesakes_tell_apart(profile);
+	profile->samples_lost = recording->quality.samples_lost;
 }
 
 int recording_open(struct recording *recording, const struct folder *dir,

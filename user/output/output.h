@@ -50,6 +50,7 @@ struct output {
 	const char *extensions[4];
 	const char *recorded_as; /* its file in every recording, or NULL */
 	bool binary;
+	bool needs_addresses; /* it reads the profile's address map */
 	u64 repeats_max; /* if it has no counts: how many it will spell out */
 	u32 takes;
 	void (*write)(FILE *file, const struct profile *profile,

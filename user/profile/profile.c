@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/text.h"
+#include "profile/address-map.h"
 #include "profile/profile.h"
 
 static guint mix(guint hash, uintptr_t value)
@@ -122,6 +123,7 @@ struct profile *profile_create(GPtrArray *events)
 
 void profile_destroy(struct profile *profile)
 {
+	g_clear_pointer(&profile->addresses, address_map_unref);
 	g_array_unref(profile->code_events);
 	g_array_unref(profile->samples);
 	g_ptr_array_unref(profile->threads);

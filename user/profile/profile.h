@@ -85,8 +85,8 @@ struct thread {
 	const char *label; /* as a frame at the root of its stacks */
 };
 
+struct address_map;
 struct jitprof_sample_record;
-struct recording;
 
 /* The samples that differ in nothing but time and weight, added up. */
 struct trace {
@@ -99,13 +99,24 @@ struct trace {
 	u64 weight;
 };
 
+/* Which of a recorded sample's addresses its stack was named from. */
+struct used_addresses {
+	u16 count : 14; /* from the innermost on; at most SAMPLE_ADDRESSES_MAX */
+	/* Among those is an arm64 link register that holds no caller. */
+	u16 skips_kernel_link : 1;
+	u16 skips_user_link : 1;
+};
+
 struct sample {
 	u64 time;
 	u64 count; /* more than 1 only where the input has no times */
 	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
+
+	/* Outputs read these through profile/sample.h. */
 	const struct jitprof_sample_record *record; /* or NULL */
-	u32 addresses; /* how many of that one's are in the stack */
+	u32 space_id; /* its address space in the profile's address map, if there is a map */
+	struct used_addresses used;
 };
 
 /* Code arriving at an address: by a move, if @moved_from is not 0. */
@@ -115,6 +126,7 @@ struct code_event {
 	u32 tid;
 	u64 addr;
 	u64 moved_from;
+	u32 space_id; /* of its address space, which is new after a fork or an exec */
 	bool is_32_bit;
 	const struct code *code; /* its names are as the JIT gave them */
 	const struct frame *frame; /* what samples in it are called */
@@ -151,7 +163,10 @@ struct profile {
 	u64 period; /* of its clocks; 0 if the input has no times */
 	GPtrArray *events; /* never empty; copies of a profile share it */
 	const struct event *event; /* for the outputs that show only one */
-	struct recording *recording; /* that it was named from, or NULL */
+	const char *trace_page; /* tracefs's events/header_page, or NULL */
+	/* NULL if the input has no addresses, or no output needs them; copies share it */
+	struct address_map *addresses;
+	u64 samples_lost; /* in the whole recording */
 	bool whole_machine;
 	bool is_in_series;
 	bool is_arm64; /* its code is; or else x86-64's */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "profile/address-map.h"
 #include "profile/copy.h"
 #include "profile/path.h"
 #include "profile/select.h"
@@ -187,7 +188,10 @@ struct profile *selection_apply(const struct selection *selection,
 
 	to = profile_create(g_ptr_array_ref(profile->events));
 	to->event = event;
-	to->recording = profile->recording;
+	to->trace_page = profile->trace_page;
+	if (profile->addresses)
+		to->addresses = address_map_ref(profile->addresses);
+	to->samples_lost = profile->samples_lost;
 	to->start_time = profile->start_time + from;
 	to->end_time = profile->start_time + until;
 	to->wall_time = profile->wall_time + from;

@@ -74,6 +74,7 @@ static struct space *add_space(struct codemap *map, u32 pid, u64 born,
 	struct space *space = g_new(struct space, 1);
 
 	*space = (struct space){
+		.id = map->spaces.values->len,
 		.pid = pid,
 		.parent = parent,
 		.born = born,

@@ -11,6 +11,7 @@
 
 /* One address space: a process from its fork or exec to its next exec. */
 struct space {
+	u32 id; /* counts from 0 */
 	u32 pid;
 	struct space *parent; /* what it began as a copy of, at @born */
 	u64 born;

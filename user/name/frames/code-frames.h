@@ -8,6 +8,8 @@
 
 #define NAMING_SPLIT_TIERS (1U << 0)
 #define NAMING_KEEP_GLUE (1U << 1)
+/* Leave out the address map, because the output does not need it. */
+#define NAMING_NO_ADDRESSES (1U << 2)
 
 /* That of @jit as a whole, which has no line. */
 const struct frame *code_frame(struct profile *profile, struct jit_code *jit,

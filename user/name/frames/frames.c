@@ -6,6 +6,7 @@
 #include "name/codemap/lookup.h"
 #include "name/frames/frames.h"
 #include "name/frames/native.h"
+#include "name/frames/regions.h"
 #include "name/quality/recognize.h"
 #include "runtime/jit-name.h"
 
@@ -22,6 +23,7 @@ struct cached {
 struct namer {
 	struct profile *profile;
 	struct natives *natives;
+	struct regions *regions; /* NULL if the profile has no address map */
 	u32 naming;
 	const struct frame *states[STATES];
 	int cache_bits;
@@ -57,11 +59,14 @@ struct namer *namer_create(struct profile *profile, u32 naming, size_t samples)
 	namer->profile = profile;
 	namer->naming = naming;
 	namer->natives = natives_create(profile);
+	if (profile->addresses)
+		namer->regions = regions_create(profile->addresses);
 	return namer;
 }
 
 void namer_destroy(struct namer *namer)
 {
+	g_clear_pointer(&namer->regions, regions_destroy);
 	natives_destroy(namer->natives);
 	g_aligned_free(namer->cache);
 	g_free(namer);
@@ -71,6 +76,8 @@ void namer_destroy(struct namer *namer)
 void namer_apply(struct namer *namer, const struct jitprof_record *record)
 {
 	natives_apply(namer->natives, record);
+	if (namer->regions)
+		regions_apply(namer->regions, record);
 }
 
 /* With no @name, the frame is unknown because of @flaw. */
@@ -246,6 +253,9 @@ static __attribute__((noinline)) void fill(struct namer *namer,
 	*slot = (struct cached){ space, addr,
 				 look_up(namer, space, addr, time, &valid) };
 	slot->named.valid = valid;
+	if (namer->regions && space)
+		regions_add(namer->regions, space, addr, valid,
+			    slot->named.span, slot->named.is_code);
 }
 
 const struct named *namer_name(struct namer *namer, struct space *space,

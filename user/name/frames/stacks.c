@@ -13,6 +13,7 @@
 #include "journal/record.h"
 #include "name/frames/link.h"
 #include "name/frames/stacks.h"
+#include "profile/sample.h"
 
 /* Far beyond what compilers do. */
 #define INLINED_MAX 256
@@ -71,11 +72,18 @@ static bool is_main(const struct frame *frame)
 	       !strcmp(frame->function->name, "main");
 }
 
-static bool is_stale_link(const struct stack_naming *naming,
-			  const struct jitprof_sample_record *sample, u32 i)
+/* Returns whether address @i is a link register that holds no caller, and notes that in the results. */
+static bool skip_stale_link(struct stack_naming *naming,
+			    const struct jitprof_sample_record *sample, u32 i)
 {
-	return link_is_at(sample, i) &&
-	       !link_is_caller(naming->namer, naming->space, sample, i);
+	if (!link_is_at(sample, i) ||
+	    link_is_caller(naming->namer, naming->space, sample, i))
+		return false;
+	if (i < sample->nr_kernel)
+		naming->used.skips_kernel_link = true;
+	else
+		naming->used.skips_user_link = true;
+	return true;
 }
 
 /* Returns the interpreter's file if the process has one whose own frames name no script, or else 0. */
@@ -111,7 +119,7 @@ static bool push_user(struct stack_naming *naming,
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		u32 at = sample->nr_kernel + i;
-		bool is_stale = is_stale_link(naming, sample, at);
+		bool is_stale = skip_stale_link(naming, sample, at);
 		/* A stale link is named too, as its name says for how long it stays so. */
 		const struct named *named = name(naming, naming->space,
 						 sample_frame_addr(sample, at),
@@ -192,6 +200,7 @@ void stack_name(struct stack_naming *naming,
 
 	stack->depth = 0;
 	naming->addresses = sample->nr_kernel;
+	naming->used = (struct used_addresses){ 0 };
 	naming->until = TIME_NEVER;
 	naming->ends_in_jit = false;
 	for (u32 i = sample->nr_kernel; i < sample->nr_kernel + sample->nr_user;
@@ -199,7 +208,7 @@ void stack_name(struct stack_naming *naming,
 		namer_expect(naming->namer, naming->space,
 			     sample_frame_addr(sample, i));
 	for (u32 i = 0; i < sample->nr_kernel; i++) {
-		if (!is_stale_link(naming, sample, i))
+		if (!skip_stale_link(naming, sample, i))
 			push(naming, name(naming, NULL,
 					  sample_frame_addr(sample, i), time));
 	}
@@ -214,6 +223,7 @@ void stack_name(struct stack_naming *naming,
 		whole = false;
 	}
 
+	naming->used.count = MIN(naming->addresses, SAMPLE_ADDRESSES_MAX);
 	stack->cut = !whole;
 	flaw = why_cut(naming, sample->flags);
 	if (flaw == FLAW_NO_FRAME_POINTER || flaw == FLAW_NO_UNWIND_DATA ||

@@ -18,6 +18,7 @@ struct stack_naming {
 	struct stack *stack; /* with room for STACK_DEPTH_MAX frames */
 	bool ends_in_jit; /* its outermost frame is in no file */
 	u32 addresses; /* how many of the sample's it has used */
+	struct used_addresses used; /* the same, as the profile stores it */
 	u64 until; /* a later sample with the same addresses gets the same, before this */
 };
 

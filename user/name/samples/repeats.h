@@ -17,7 +17,7 @@ struct cached_sample {
 	const struct trace *trace;
 	u64 until; /* the names are valid from the sample's time until then */
 	u32 repeats;
-	u16 addresses; /* as struct sample has them */
+	struct used_addresses used;
 	u16 hash;
 };
 

@@ -4,11 +4,11 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "format/jfr/encode.h"
-#include "journal/record.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/names.h"
 #include "output/jfr/pools.h"
 #include "output/jfr/samples.h"
+#include "profile/sample.h"
 
 static const enum jfr_state wall_states[STATES] = {
 	[STATE_RUNNING] = JFR_STATE_RUNNABLE,
@@ -17,19 +17,17 @@ static const enum jfr_state wall_states[STATES] = {
 	[STATE_UNINTERRUPTIBLE] = JFR_STATE_UNINTERRUPTIBLE,
 };
 
-/* What of it lies within the raw data. */
-static struct cursor part_of(const struct jitprof_raw *raw, u64 offset,
-			     u64 size)
+/* Returns as much of the range as lies within the raw data. */
+static struct cursor part_of(struct cursor raw, u64 offset, u64 size)
 {
-	if (!raw || offset > raw->size)
+	if (offset > raw.left)
 		return (struct cursor){ (const u8 *)"", 0 };
-	return (struct cursor){ raw->data + offset,
-				MIN(size, raw->size - offset) };
+	return (struct cursor){ raw.pos + offset,
+				MIN(size, raw.left - offset) };
 }
 
 /* An array of no size reaches to the end. */
-static struct cursor value_of(const struct field *field,
-			      const struct jitprof_raw *raw)
+static struct cursor value_of(const struct field *field, struct cursor raw)
 {
 	struct cursor value =
 		part_of(raw, field->offset, field->size ?: UINT32_MAX);
@@ -59,7 +57,7 @@ static u64 number_of(const struct field *field, struct cursor value)
 }
 
 static void put_field(GString *out, const struct field *field,
-		      const struct jitprof_raw *raw)
+		      struct cursor raw)
 {
 	struct cursor value = value_of(field, raw);
 	g_autoptr(GString) hex = NULL;
@@ -101,7 +99,7 @@ static void put_own(GString *out, const struct sample *sample)
 	jfr_put(out, sample->weight);
 	for (guint i = 0; i < fields->len; i++)
 		put_field(out, &g_array_index(fields, struct field, i),
-			  sample->record ? sample_raw(sample->record) : NULL);
+			  sample_tracepoint_data(sample));
 }
 
 static void put_object(GString *out, const struct sample *sample,

@@ -6,19 +6,17 @@
  */
 
 #include "output/page/loads.h"
-#include "name/recording.h"
 
 /* What loads of one name have been seen in a process, or in one of its threads. */
 struct family {
 	const void *name; /* interned */
-	const void *owner;
+	const void *owner; /* a thread, or the id of an address space */
 	u32 subject; /* of the latest load, or 0 */
 	/* The latest of each tier; only a process's family has any */
 	GPtrArray *events;
 };
 
 struct classifying {
-	struct codemap *map;
 	GStringChunk *names;
 	GHashTable *families; /* a set */
 	u32 subjects;
@@ -160,9 +158,8 @@ static struct load classify(struct classifying *classifying,
 
 	/* A pid would not do: exec keeps it, and a later process may get it. */
 	name = name_of(classifying, event);
-	of_process = family_of(classifying, name,
-			       codemap_space(classifying->map, event->pid,
-					     event->time));
+	of_process =
+		family_of(classifying, name, GUINT_TO_POINTER(event->space_id));
 	own = may_be_per_thread(event->frame) ?
 		      family_of(classifying, name, event->thread) :
 		      of_process;
@@ -183,10 +180,7 @@ GArray *loads_classify(const struct profile *profile)
 	g_autoptr(GHashTable) families =
 		g_hash_table_new_full(hash_family, same_family, destroy_family,
 				      NULL);
-	struct classifying classifying = {
-		profile->recording ? &profile->recording->codemap : NULL, names,
-		families
-	};
+	struct classifying classifying = { names, families };
 	GArray *loads = g_array_new(FALSE, FALSE, sizeof(struct load));
 
 	for (guint i = 0; i < profile->code_events->len; i++) {

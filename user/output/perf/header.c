@@ -4,8 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "name/recording.h"
 #include "output/perf/header.h"
+#include "profile/sample.h"
 
 /* The feature with the numbers of CPUs, which we write and never read. */
 #define PERF_FEATURE_NR_CPUS 7
@@ -69,20 +69,6 @@ void perf_write_head(FILE *file, const struct profile *profile,
 	fwrite(out->str, out->len, 1, file);
 }
 
-static const void *find_record(const struct profile *profile, u32 type)
-{
-	const struct jitprof_record *record;
-
-	journal_for_each_other(&profile->recording->journal, record) {
-		if (record->type == type &&
-		    (type != JOURNAL_BUILD_ID ||
-		     ((const struct journal_build_id *)record)->image ==
-			     JOURNAL_IMAGE_KERNEL))
-			return record;
-	}
-	return NULL;
-}
-
 static void put_string(GString *out, const char *text)
 {
 	g_autoptr(GString) padded = g_string_new(NULL);
@@ -103,8 +89,6 @@ static void put_file(GString *out, const char *text)
 /* Each tracepoint goes as a system of its own, which perf takes as well. */
 static void put_tracing_data(GString *out, const struct profile *profile)
 {
-	const struct journal_text *page =
-		find_record(profile, JOURNAL_TRACE_PAGE);
 	const u8 machine[] = { G_BYTE_ORDER == G_BIG_ENDIAN, sizeof(long) };
 	g_autoptr(GString) systems = g_string_new(NULL);
 	u32 count = 0;
@@ -120,14 +104,14 @@ static void put_tracing_data(GString *out, const struct profile *profile)
 		put_file(systems, event->format);
 		count++;
 	}
-	if (!count || !page)
+	if (!count || !profile->trace_page)
 		return;
 
 	PUT_WORD(out, PERF_TRACING_MAGIC "0.6");
 	PUT_WORD(out, machine);
 	perf_put_u32(out, getpagesize());
 	PUT_WORD(out, "header_page");
-	put_file(out, page->text);
+	put_file(out, profile->trace_page);
 	PUT_WORD(out, "header_event");
 	put_file(out, "");
 	perf_put_u32(out, 0); /* ftrace's own events */
@@ -141,17 +125,17 @@ static void put_tracing_data(GString *out, const struct profile *profile)
 /* Without it, perf would silently use the symbols of any kernel that it runs on. */
 static void put_kernel_id(GString *out, const struct profile *profile)
 {
-	const struct journal_build_id *id =
-		find_record(profile, JOURNAL_BUILD_ID);
+	const struct kernel_layout *kernel = &profile->addresses->kernel;
+	const struct build_id *id = &kernel->build_id;
 	struct perf_event_header header = { 0, PERF_RECORD_MISC_KERNEL |
 						       PERF_BUILD_ID_HAS_SIZE };
 
-	if (!id)
+	if (!kernel->has_build_id)
 		return;
 	perf_put(out, &header, sizeof(header));
 	perf_put_u32(out, UINT32_MAX);
-	perf_put(out, id->id, sizeof(id->id));
-	perf_put_u32(out, MIN(id->size, sizeof(id->id)));
+	perf_put(out, id->bytes, sizeof(id->bytes));
+	perf_put_u32(out, id->size);
 	perf_put_text(out, PERF_KERNEL_NAME);
 	((struct perf_event_header *)out->str)->size = out->len;
 }
@@ -171,8 +155,10 @@ static void put_cpus(GString *out, const struct profile *profile)
 	u32 highest = 0;
 
 	profile_for_each_sample(profile, sample) {
-		if (sample->record && sample->record->cpu < PERF_CPUS_MAX)
-			highest = MAX(highest, sample->record->cpu);
+		u32 cpu = sample_cpu(sample);
+
+		if (cpu < PERF_CPUS_MAX)
+			highest = MAX(highest, cpu);
 	}
 	perf_put_u32(out, highest + 1); /* available */
 	perf_put_u32(out, highest + 1); /* online */

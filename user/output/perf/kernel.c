@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What perf needs to name the kernel's frames, on this machine or another. */
 
 #include "output/perf/kernel.h"
 #include "base/outfile.h"
 #include "base/text.h"
 
-void perf_map_kernel(struct perf_stream *stream, const struct journal *journal)
+static const struct kernel_range *range_at(const GArray *ranges, guint i)
 {
-	const struct jitprof_record *record;
+	return &g_array_index(ranges, struct kernel_range, i);
+}
 
-	journal_for_each_other(journal, record) {
-		const struct journal_kernel_text *text = (const void *)record;
-		g_autofree char *module = NULL;
+void perf_map_kernel(struct perf_stream *stream,
+		     const struct kernel_layout *kernel)
+{
+	for (guint i = 0; i < kernel->texts->len; i++) {
+		const struct kernel_range *text = range_at(kernel->texts, i);
+		g_autofree char *module =
+			*text->name ? g_strdup_printf("[%s]", text->name) :
+				      NULL;
 		GString *out;
 
-		if (record->type != JOURNAL_KERNEL_TEXT)
-			continue;
-		module = *text->name ? g_strdup_printf("[%s]", text->name) :
-				       NULL;
 		out = perf_stream_begin(stream, PERF_RECORD_MMAP,
 					PERF_RECORD_MISC_KERNEL);
 		perf_put_u32(out, UINT32_MAX);
@@ -31,12 +32,12 @@ void perf_map_kernel(struct perf_stream *stream, const struct journal *journal)
 }
 
 /* A module's size counts its data, which may lie elsewhere; so take the nearest. */
-static const char *module_at(const GPtrArray *texts, u64 addr)
+static const char *module_at(const GArray *texts, u64 addr)
 {
-	const struct journal_kernel_text *best = NULL;
+	const struct kernel_range *best = NULL;
 
 	for (guint i = 0; i < texts->len; i++) {
-		const struct journal_kernel_text *text = texts->pdata[i];
+		const struct kernel_range *text = range_at(texts, i);
 
 		if (addr - text->start < text->size &&
 		    (!best || text->start > best->start))
@@ -45,8 +46,8 @@ static const char *module_at(const GPtrArray *texts, u64 addr)
 	return best ? best->name : "";
 }
 
-static void print_symbol(FILE *file, const GPtrArray *texts, u64 addr,
-			 char type, const char *name)
+static void print_symbol(FILE *file, const GArray *texts, u64 addr, char type,
+			 const char *name)
 {
 	const char *raw = module_at(texts, addr);
 	g_autofree char *module = text_clean(raw, strlen(raw));
@@ -60,40 +61,30 @@ static void print_symbol(FILE *file, const GPtrArray *texts, u64 addr,
  * perf lets a symbol reach to the next, so each gets a mark at its end, and keeps
  * the last of two at one address. It takes a name with a '[' for a module's.
  */
-int perf_write_kallsyms(const struct journal *journal,
+int perf_write_kallsyms(const struct kernel_layout *kernel,
 			const struct folder *folder, const char *name)
 {
-	g_autoptr(GPtrArray) symbols = g_ptr_array_new();
-	g_autoptr(GPtrArray) texts = g_ptr_array_new();
-	const struct jitprof_record *record;
+	const GArray *symbols = kernel->symbols, *texts = kernel->texts;
 	struct outfile out;
 
-	journal_for_each_other(journal, record) {
-		if (record->type == JOURNAL_KERNEL_TEXT)
-			g_ptr_array_add(texts, (void *)record);
-		else if (record->type == JOURNAL_SYMBOL &&
-			 ((const struct journal_symbol *)record)->image ==
-				 JOURNAL_IMAGE_KERNEL)
-			g_ptr_array_add(symbols, (void *)record);
-	}
 	if (outfile_open_in(&out, folder, name))
 		return -1;
 
 	for (guint i = 0; i < texts->len; i++) {
-		const struct journal_kernel_text *text = texts->pdata[i];
+		const struct kernel_range *text = range_at(texts, i);
 
 		if (!*text->name)
 			print_symbol(out.stream, texts, text->start, 't',
 				     "_text");
 	}
 	for (guint i = 0; i < symbols->len; i++) {
-		const struct journal_symbol *symbol = symbols->pdata[i];
+		const struct kernel_range *symbol = range_at(symbols, i);
 
 		print_symbol(out.stream, texts, symbol->start + symbol->size,
 			     't', "unknown");
 	}
 	for (guint i = 0; i < symbols->len; i++) {
-		const struct journal_symbol *symbol = symbols->pdata[i];
+		const struct kernel_range *symbol = range_at(symbols, i);
 
 		print_symbol(out.stream, texts, symbol->start, 'T',
 			     symbol->name);

@@ -2,26 +2,29 @@
 #ifndef JITPROF_OUTPUT_PERF_MAPPER_H
 #define JITPROF_OUTPUT_PERF_MAPPER_H
 
-#include "name/recording.h"
+#include "base/folder.h"
 #include "output/perf/stream.h"
+#include "profile/sample.h"
 
 /*
- * Has perf give each address the name that we gave it. It keeps track of what perf
- * has mapped in each process, and where that is wrong for the next sample, maps the
- * right thing. So perf sees only the code that was sampled, and none of our rules
- * for lifetimes has to be put in its terms.
+ * Makes perf give each address the name that the profile has for it. The mapper tracks what
+ * perf has mapped in each process. Where that is wrong for the next sample, the mapper writes
+ * a record that maps the right region. So perf sees only the code that was sampled, and
+ * needs to know none of jitprof's rules for the lifetime of code.
  */
 struct mapper;
 
 /* The images of JIT code will be PREFIXjit-PID.so. */
-struct mapper *mapper_create(struct recording *recording,
+struct mapper *mapper_create(const struct profile *profile,
 			     struct perf_stream *stream, const char *prefix);
 void mapper_destroy(struct mapper *mapper);
 
-void mapper_map(struct mapper *mapper, u32 pid, u64 addr, u64 time);
-/* Returns the address of a stand-in function for @state. */
-u64 mapper_map_state(struct mapper *mapper, u32 pid, enum thread_state state);
-/* perf has been told of a new process. */
+/* Maps the regions of a sample's addresses, apart from the kernel's. */
+void mapper_map(struct mapper *mapper, u32 pid,
+		const struct sample_address *addresses, u32 count);
+/* Returns the address of a stand-in function for the state of a trace that is not running. */
+u64 mapper_map_state(struct mapper *mapper, const struct trace *trace);
+/* Call this when perf has been told that @pid is a new process, which has no mappings. */
 void mapper_forget(struct mapper *mapper, u32 pid);
 int mapper_write_images(const struct mapper *mapper,
 			const struct folder *folder, const char *prefix);

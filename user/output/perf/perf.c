@@ -10,8 +10,6 @@
 
 #include "base/error.h"
 #include "base/outfile.h"
-#include "journal/record.h"
-#include "name/frames/link.h"
 #include "output/output.h"
 #include "output/perf/header.h"
 #include "output/perf/kernel.h"
@@ -23,7 +21,8 @@
 struct writing {
 	struct perf_stream stream;
 	struct mapper *mapper;
-	struct recording *recording;
+	const struct profile *profile;
+	struct sample_address *addresses; /* room for those of one sample */
 	GHashTable *threads; /* the struct thread that perf has, by tid */
 };
 
@@ -73,67 +72,47 @@ static void introduce(struct writing *writing, const struct thread *thread)
 	g_hash_table_insert(writing->threads, tid, (void *)thread);
 }
 
-static bool is_stale_link(const struct writing *writing,
-			  const struct sample *sample, u32 i)
-{
-	const struct jitprof_sample_record *record = sample->record;
-	struct recording *recording = writing->recording;
-
-	return link_is_at(record, i) &&
-	       !link_is_caller(recording->namer,
-			       codemap_space(&recording->codemap,
-					     sample->trace->thread->pid,
-					     record->record.time),
-			       record, i);
-}
-
-/* Maps the frames that the profile has kept of a sample, and returns their count. */
+/* Fills in the call chain of @sample, has perf map its addresses, and returns its length. */
 static u32 chain_of(struct writing *writing, const struct sample *sample,
 		    u64 *chain)
 {
-	const struct jitprof_sample_record *record = sample->record;
+	const struct sample_address *addresses = writing->addresses;
+	u32 depth = sample_addresses(sample, writing->profile->addresses,
+				     writing->addresses);
 	const struct trace *trace = sample->trace;
 	u32 count = 0;
 
 	if (trace->state != STATE_RUNNING) {
 		chain[count++] = PERF_CONTEXT_USER;
-		chain[count++] = mapper_map_state(writing->mapper,
-						  trace->thread->pid,
-						  trace->state);
+		chain[count++] = mapper_map_state(writing->mapper, trace);
 	}
 
-	for (u32 i = 0;
-	     record && i < MIN(sample->addresses, JITPROF_FRAMES_MAX); i++) {
-		if (is_stale_link(writing, sample, i))
-			continue;
-		if (!i || i == record->nr_kernel)
-			chain[count++] = i < record->nr_kernel ?
-						 PERF_CONTEXT_KERNEL :
-						 PERF_CONTEXT_USER;
-		if (i >= record->nr_kernel)
-			mapper_map(writing->mapper, trace->thread->pid,
-				   sample_frame_addr(record, i),
-				   record->record.time);
-		chain[count++] = record->ips[i];
+	for (u32 i = 0; i < depth; i++) {
+		bool is_kernel = addresses[i].is_kernel;
+
+		if (!i || is_kernel != addresses[i - 1].is_kernel)
+			chain[count++] = is_kernel ? PERF_CONTEXT_KERNEL :
+						     PERF_CONTEXT_USER;
+		chain[count++] = addresses[i].ip;
 	}
+	mapper_map(writing->mapper, trace->thread->pid, addresses, depth);
 	return count;
 }
 
-static void put_raw(GString *out, const struct jitprof_raw *raw)
+static void put_raw(GString *out, struct cursor raw)
 {
 	static const u8 zeros[8];
-	u32 size = raw ? raw->size : 0;
-	u32 padded = ALIGN8(sizeof(size) + size) - sizeof(size);
+	u32 padded = ALIGN8(sizeof(padded) + raw.left) - sizeof(padded);
 
 	perf_put_u32(out, padded);
-	perf_put(out, raw ? raw->data : zeros, size);
-	perf_put(out, zeros, padded - size);
+	perf_put(out, raw.pos, raw.left);
+	perf_put(out, zeros, padded - raw.left);
 }
 
 static void put_sample(struct writing *writing, const struct sample *sample)
 {
 	const struct trace *trace = sample->trace;
-	u64 chain[JITPROF_FRAMES_MAX + 4];
+	u64 chain[SAMPLE_ADDRESSES_MAX + 4];
 	GString *out;
 	u32 count;
 
@@ -150,23 +129,23 @@ static void put_sample(struct writing *writing, const struct sample *sample)
 	perf_put_u32(out, trace->thread->pid);
 	perf_put_u32(out, trace->thread->tid);
 	perf_put_u64(out, sample->time);
-	perf_put_u32(out, sample->record ? sample->record->cpu : 0);
+	perf_put_u32(out, sample_cpu(sample));
 	perf_put_u32(out, 0);
 	perf_put_u64(out, sample->weight);
 	perf_put_u64(out, count);
 	perf_put(out, chain, count * sizeof(*chain));
 	if (*trace->event->format)
-		put_raw(out,
-			sample->record ? sample_raw(sample->record) : NULL);
+		put_raw(out, sample_tracepoint_data(sample));
 	perf_stream_end(&writing->stream);
 }
 
-static void put_records(struct writing *writing, const struct profile *profile)
+static void put_records(struct writing *writing)
 {
+	const struct profile *profile = writing->profile;
 	struct perf_stream *stream = &writing->stream;
-	u64 lost = profile->recording->quality.samples_lost, count = 0;
+	u64 count = 0;
 
-	perf_map_kernel(stream, &profile->recording->journal);
+	perf_map_kernel(stream, &profile->addresses->kernel);
 	profile_for_each_sample(profile, sample) {
 		put_sample(writing, sample);
 		if (++count % SAMPLES_PER_ROUND)
@@ -176,7 +155,7 @@ static void put_records(struct writing *writing, const struct profile *profile)
 	}
 	/* Also of none, since perf takes a file without records for a broken one. */
 	perf_put_u64(perf_stream_begin(stream, PERF_RECORD_LOST_SAMPLES, 0),
-		     lost);
+		     profile->samples_lost);
 	perf_stream_end_for(stream, 0, 0);
 }
 
@@ -186,16 +165,18 @@ static int write_files(struct outfile *out, const struct destination *to,
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
 	g_autoptr(GString) record = g_string_new(NULL);
 	g_autofree char *kallsyms = g_strconcat(to->prefix, "kallsyms", NULL);
+	g_autofree struct sample_address *addresses =
+		g_new(struct sample_address, SAMPLE_ADDRESSES_MAX);
 	struct writing writing = { { out->stream, record },
-				   .recording = profile->recording,
+				   .profile = profile,
+				   .addresses = addresses,
 				   .threads = threads };
 	struct perf_file_header header;
 	int ret;
 
-	writing.mapper =
-		mapper_create(profile->recording, &writing.stream, final);
+	writing.mapper = mapper_create(profile, &writing.stream, final);
 	perf_write_head(out->stream, profile, &header);
-	put_records(&writing, profile);
+	put_records(&writing);
 	header.data.size = writing.stream.size;
 	perf_write_features(out->stream, profile, &header);
 	if (!fflush(out->stream) &&
@@ -204,7 +185,7 @@ static int write_files(struct outfile *out, const struct destination *to,
 
 	ret = out->error						  ? 0 :
 	      mapper_write_images(writing.mapper, to->folder, to->prefix) ?:
-			   perf_write_kallsyms(&profile->recording->journal,
+			   perf_write_kallsyms(&profile->addresses->kernel,
 					       to->folder, kallsyms);
 	mapper_destroy(writing.mapper);
 	return ret;
@@ -217,7 +198,7 @@ static int write_perf(const struct destination *to,
 	g_autofree char *absolute = g_canonicalize_filename(named, NULL);
 	struct outfile out;
 
-	if (!profile->recording)
+	if (!profile->addresses)
 		return fail(
 			"collapsed stacks have no addresses, which perf needs; choose another format");
 	if (outfile_open_in(&out, to->folder, to->name))
@@ -241,5 +222,6 @@ const struct output output_perf = {
 	.extensions = { ".data" },
 	.recorded_as = "perf.data",
 	.binary = true,
+	.needs_addresses = true,
 	.write_files = write_perf,
 };

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_NAME_FRAMES_REGIONS_H
+#define JITPROF_NAME_FRAMES_REGIONS_H
+
+#include "name/codemap/codemap.h"
+
+/* Fills the profile's address map with what the namer finds; see profile/address-map.h. */
+struct regions;
+
+struct regions *regions_create(struct address_map *map);
+void regions_destroy(struct regions *regions);
+
+/* All of a journal's records come before any naming, and must outlive the address map. */
+void regions_apply(struct regions *regions,
+		   const struct jitprof_record *record);
+/* During @valid, @addr was in @span: in code, in a mapped file or, with NULL, in neither. */
+void regions_add(struct regions *regions, const struct space *space, u64 addr,
+		 struct window valid, const struct span *span, bool is_code);
+
+#endif

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "journal/record.h"
+#include "profile/sample.h"
+
+u32 sample_cpu(const struct sample *sample)
+{
+	return sample->record ? sample->record->cpu : 0;
+}
+
+struct cursor sample_tracepoint_data(const struct sample *sample)
+{
+	const struct jitprof_raw *raw =
+		sample->record ? sample_raw(sample->record) : NULL;
+
+	return raw ? (struct cursor){ raw->data, raw->size } :
+		     (struct cursor){ (const u8 *)"", 0 };
+}
+
+/* A link register comes second among the kernel's addresses, or among the user's. */
+static bool is_stale_link(const struct sample *sample, u32 i)
+{
+	return (sample->used.skips_kernel_link && i == 1) ||
+	       (sample->used.skips_user_link &&
+		i == sample->record->nr_kernel + 1U);
+}
+
+u32 sample_addresses(const struct sample *sample, const struct address_map *map,
+		     struct sample_address *ret)
+{
+	const struct jitprof_sample_record *record = sample->record;
+	u32 count = 0;
+
+	for (u32 i = 0; record && i < sample->used.count; i++) {
+		struct sample_address address = {
+			.ip = record->ips[i],
+			.addr = sample_frame_addr(record, i),
+			.is_kernel = i < record->nr_kernel,
+		};
+
+		if (is_stale_link(sample, i))
+			continue;
+		/* A selection may have moved the sample's own time. */
+		if (!address.is_kernel)
+			address.region = address_map_find(map, sample->space_id,
+							  address.addr,
+							  record->record.time);
+		ret[count++] = address;
+	}
+	return count;
+}

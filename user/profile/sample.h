@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_PROFILE_SAMPLE_H
+#define JITPROF_PROFILE_SAMPLE_H
+
+#include "base/cursor.h"
+#include "profile/address-map.h"
+#include "profile/profile.h"
+
+/*
+ * The details of a sample that few outputs need: its CPU, its addresses and a tracepoint's
+ * data. The profile leaves them in the recorded sample, and these functions read them there.
+ */
+
+#define SAMPLE_ADDRESSES_MAX 4096
+
+struct sample_address {
+	u64 ip; /* as it was sampled; for a caller, the return address */
+	u64 addr; /* inside the instruction that the frame is at */
+	bool is_kernel;
+	const struct region *region; /* NULL in the kernel, or if none is known */
+};
+
+/* Returns 0 if the CPU is unknown. */
+u32 sample_cpu(const struct sample *sample);
+/* Returns the raw data that holds a tracepoint's fields. It is empty for other events. */
+struct cursor sample_tracepoint_data(const struct sample *sample);
+/*
+ * Stores the addresses from which the sample's stack was named, innermost first, and
+ * returns their count. @ret has room for SAMPLE_ADDRESSES_MAX.
+ */
+u32 sample_addresses(const struct sample *sample, const struct address_map *map,
+		     struct sample_address *ret);
+
+#endif
