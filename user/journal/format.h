@@ -36,6 +36,7 @@ struct journal_header {
 	u32 reserved;
 };
 
+/* Each type needs a row in table.c. */
 enum journal_type {
 	JOURNAL_START = 256,
 	JOURNAL_END,

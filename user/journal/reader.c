@@ -8,7 +8,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "journal/reader.h"
-#include "journal/record.h"
+#include "journal/table.h"
 
 static bool has_magic(const struct journal_header *header)
 {
@@ -130,7 +130,7 @@ static int open_file(struct journal *journal, const struct folder *dir,
 	return journal_open_bytes(journal, g_mapped_file_get_bytes(file), path);
 }
 
-/* Returns whether it is whole. Its own start and end mean nothing more. */
+/* Puts the prologue's records before the journal's. Returns whether the prologue is whole. */
 static bool add_prologue(struct journal *journal, const struct folder *dir)
 {
 	const struct jitprof_record *last;

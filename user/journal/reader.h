@@ -2,6 +2,8 @@
 #ifndef JITPROF_JOURNAL_READER_H
 #define JITPROF_JOURNAL_READER_H
 
+/* Opens a journal and its prologue, validates the records, and iterates over them. */
+
 #include "base/folder.h"
 #include "base/pages.h"
 #include "journal/format.h"
@@ -12,8 +14,8 @@ struct journal {
 	const struct journal_start *start;
 	const u8 *end;
 	GBytes *prologue; /* or NULL */
-	GPtrArray *
-		others; /* the records of that, and then its own that are no samples */
+	/* The prologue's records, and then the journal's own apart from its samples */
+	GPtrArray *others;
 	size_t nr_samples;
 	u64 latest_sample; /* its time, or 0 */
 	/* By their numbers: mappings that stand for the bytes of some files. Or NULL. */

@@ -2,15 +2,16 @@
 #ifndef JITPROF_JOURNAL_RECORD_H
 #define JITPROF_JOURNAL_RECORD_H
 
+/* Helpers for building single records and for reaching their parts. */
+
 #include "base/cursor.h"
 #include "journal/format.h"
 
 void *record_with_text(const void *head, size_t head_size, const char *text);
 bool record_holds_text(const struct jitprof_record *record, size_t head_size);
 const struct jitprof_record *record_take(struct cursor *rest);
-bool record_is_sound(const struct jitprof_record *record);
 
-/* Whether it is a struct jitprof_code_record. */
+/* Whether @record is a struct jitprof_code_record. */
 static inline bool record_is_code(const struct jitprof_record *record)
 {
 	return record->type >= JITPROF_RECORD_LOAD &&
@@ -37,7 +38,7 @@ static inline const struct jitprof_raw *sample_raw(
 			      sample->nr_user);
 }
 
-/* Where the stack's copy is, or would be. It is never in a journal. */
+/* The offset of the stack's copy, if the sample has one. No sample in a journal has. */
 static inline size_t sample_size_without_stack(
 	const struct jitprof_sample_record *sample)
 {

@@ -2,6 +2,8 @@
 #ifndef JITPROF_JOURNAL_WRITER_H
 #define JITPROF_JOURNAL_WRITER_H
 
+/* Appends records to a journal, which is a file or is in memory. */
+
 #include <glib.h>
 
 #include "base/folder.h"
@@ -11,18 +13,19 @@ struct journal_writer;
 
 int journal_writer_create(const struct folder *dir, const char *name,
 			  struct journal_writer **ret);
-/* Whoever has the one writes to the other's file from now on. */
+/* Exchanges the files of two writers. */
 void journal_writer_swap(struct journal_writer *a, struct journal_writer *b);
-/* Whether the file is still in @dir; and going on in a copy there, if it is not. */
+/* Whether the writer's file is still in @dir. */
 bool journal_writer_is_in(const struct journal_writer *writer,
 			  const struct folder *dir);
+/* Copies the writer's file into @dir, and continues in the copy. */
 int journal_writer_restore(struct journal_writer *writer,
 			   const struct folder *dir);
 int journal_writer_close(struct journal_writer *writer);
 /* For a file that another process goes on with. */
 void journal_writer_discard(struct journal_writer *writer);
 
-/* One in memory, which cannot fail. Closing it gives its bytes. */
+/* A journal in memory, to which writing cannot fail. Closing the writer returns the bytes. */
 struct journal_writer *journal_memory_create(size_t likely_size);
 GBytes *journal_memory_close(struct journal_writer *writer);
 

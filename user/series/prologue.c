@@ -2,9 +2,13 @@
 
 #include "base/clock.h"
 #include "journal/record.h"
+#include "journal/table.h"
 #include "name/samples/threads.h"
 #include "series/excerpt.h"
 #include "series/prologue.h"
+
+/* A new way of carrying a record over has to be handled here. */
+#pragma GCC diagnostic error "-Wswitch"
 
 struct prologue {
 	struct carried carried;
@@ -20,6 +24,7 @@ static struct space *live_code_space(const struct prologue *prologue, u32 pid,
 	return live_code_has(&prologue->carried.standing, space) ? space : NULL;
 }
 
+/* Whether @record is a fork or an exec, and its address space is still needed. */
 static bool is_live_birth(const struct prologue *prologue,
 			  const struct jitprof_record *record)
 {
@@ -33,37 +38,73 @@ static bool is_live_birth(const struct prologue *prologue,
 	       live_code_space(prologue, comm->pid, record->time);
 }
 
-/* What @record is a view of, if that still matters; else NULL. */
-static void *subject_of(const struct prologue *prologue,
-			const struct jitprof_record *record)
-{
-	const struct journal_thread_view *thread = (const void *)record;
-	const struct journal_view *view = (const void *)record;
+/* A type of record, and the address space or the thread that a record describes. */
+struct topic {
+	u32 type;
+	const void *subject;
+};
 
-	if (record->type == JOURNAL_VIEW)
-		return live_code_space(prologue, view->pid, record->time);
-	if (record->type == JOURNAL_THREAD_VIEW)
-		return carried_thread(&prologue->carried, thread->pid,
-				      thread->tid, record->time);
-	return NULL;
+static guint hash_topic(const void *topic)
+{
+	return g_direct_hash(((const struct topic *)topic)->subject);
 }
 
-static void write_births_and_views(struct prologue *prologue)
+static gboolean same_topic(const void *left, const void *right)
 {
-	const struct journal *journal = &prologue->carried.ended->journal;
-	g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-	const struct jitprof_record *record;
+	const struct topic *a = left, *b = right;
 
-	journal_for_each_other(journal, record)
-		g_hash_table_insert(latest, subject_of(prologue, record),
-				    (void *)record);
-	g_hash_table_remove(latest, NULL);
-	journal_for_each_other(journal, record) {
-		if (is_live_birth(prologue, record) ||
-		    g_hash_table_lookup(latest, subject_of(prologue, record)) ==
-			    record)
-			journal_append(prologue->out, record);
+	return a->type == b->type && a->subject == b->subject;
+}
+
+/* Adds a topic to the set @seen. Returns false if it was there, or if @subject is NULL. */
+static bool is_new_topic(GHashTable *seen, u32 type, const void *subject)
+{
+	struct topic topic = { type, subject };
+
+	return subject &&
+	       g_hash_table_add(seen, g_memdup2(&topic, sizeof(topic)));
+}
+
+/* Must be asked of the newest record first. @seen is a set of struct topic. */
+static bool is_copied(const struct prologue *prologue, GHashTable *seen,
+		      const struct jitprof_record *record)
+{
+	const struct journal_task *task = (const void *)record;
+
+	switch (record_carry_of(record)) {
+	case CARRY_IF_BIRTH:
+		return is_live_birth(prologue, record);
+	case CARRY_LATEST_OF_PROCESS:
+		return is_new_topic(seen, record->type,
+				    live_code_space(prologue, task->pid,
+						    record->time));
+	case CARRY_LATEST_OF_THREAD:
+		return is_new_topic(seen, record->type,
+				    carried_thread(&prologue->carried,
+						   task->pid, task->tid,
+						   record->time));
+	case CARRY_NEVER:
+	case CARRY_BY_CAPTURE:
+	case CARRY_REBUILT:
+		break;
 	}
+	return false;
+}
+
+/* Writes the records that are carried over unchanged, in their old order. */
+static void copy_records(struct prologue *prologue)
+{
+	const GPtrArray *records = prologue->carried.ended->journal.others;
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(hash_topic, same_topic, g_free, NULL);
+	g_autoptr(GPtrArray) copied = g_ptr_array_new();
+
+	for (guint i = records->len; i--;) {
+		if (is_copied(prologue, seen, records->pdata[i]))
+			g_ptr_array_add(copied, records->pdata[i]);
+	}
+	for (guint i = copied->len; i--;)
+		journal_append(prologue->out, copied->pdata[i]);
 }
 
 static void write_name(struct prologue *prologue, u32 pid, u32 tid)
@@ -78,7 +119,7 @@ static void write_name(struct prologue *prologue, u32 pid, u32 tid)
 		journal_append_text(prologue->out, &comm, sizeof(comm), name);
 }
 
-/* A process goes by the name of its first thread, also when that has ended. */
+/* A process has the name of its first thread, even after that thread has ended. */
 static void write_names(void *pid, void *value, void *prologue)
 {
 	const struct process *process = value;
@@ -94,7 +135,10 @@ static void write_names(void *pid, void *value, void *prologue)
 	}
 }
 
-/* As a snapshot would show it. One that has ended is here for a child that has it still. */
+/*
+ * Writes registered code as a snapshot would show it. Code that has been unloaded is here
+ * because a forked child still has it, and is followed by its unload.
+ */
 static void write_region(struct prologue *prologue, const struct space *space,
 			 const struct span *span)
 {
@@ -117,7 +161,7 @@ static void write_region(struct prologue *prologue, const struct space *space,
 	journal_append(prologue->out, &code->record);
 }
 
-/* Code from a file is only noted here, for that file's excerpt. */
+/* Code from a runtime's file is only marked as carried here. The file's excerpt writes it. */
 static void write_code(struct prologue *prologue, const struct space *space,
 		       struct spans *spans)
 {
@@ -162,7 +206,7 @@ int prologue_write(struct recording *ended, const struct processes *living,
 	carried_init(&prologue.carried, ended, living);
 
 	journal_append(prologue.out, &ended->journal.start->record);
-	write_births_and_views(&prologue);
+	copy_records(&prologue);
 	g_hash_table_foreach(living->by_pid, write_names, &prologue);
 	for (guint i = 0; i < spaces->len; i++) {
 		if (live_code_has(&prologue.carried.standing, spaces->pdata[i]))
