@@ -10,7 +10,7 @@
 struct carried {
 	struct recording *ended;
 	const struct processes *living;
-	struct standing standing;
+	struct live_code standing;
 	GHashTable *
 		sources; /* by a record or a line of @ended: the addresses where its code stands */
 };

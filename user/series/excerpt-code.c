@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What still matters of the files that announce code. */
+/* Excerpts of the files that announce code: the parts that the next recording needs. */
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -27,8 +27,8 @@ static const u8 *bytes_of(const struct dumpfile *dump, const struct item *item)
 	return dump->bytes.pos + item->offset;
 }
 
-static bool load_stands(const struct excerpt *excerpt,
-			const struct dumpfile *dump, const struct item *item)
+static bool is_live_load(const struct excerpt *excerpt,
+			 const struct dumpfile *dump, const struct item *item)
 {
 	const struct carried *carried = excerpt->carried;
 	struct jitdump_load load = dumpfile_load(dump, item, NULL);
@@ -56,7 +56,7 @@ static void carry_extras(struct carried *carried, const struct dumpfile *dump,
 	}
 }
 
-/* The first tells whose file it is. */
+/* The first load is always chosen, because its pid shows which process began the file. */
 static void choose_loads(struct excerpt *excerpt, const struct dumpfile *dump,
 			 bool *chosen)
 {
@@ -67,7 +67,7 @@ static void choose_loads(struct excerpt *excerpt, const struct dumpfile *dump,
 
 		if (item->type != JITDUMP_LOAD)
 			continue;
-		chosen[i] = is_first || load_stands(excerpt, dump, item) ||
+		chosen[i] = is_first || is_live_load(excerpt, dump, item) ||
 			    is_fresh(excerpt, bytes_of(dump, item), item->size);
 		if (chosen[i])
 			carry_extras(excerpt->carried, dump, item);
@@ -75,7 +75,7 @@ static void choose_loads(struct excerpt *excerpt, const struct dumpfile *dump,
 	}
 }
 
-/* Backwards, since of the moves to one place it is the last that counts. */
+/* Goes backwards, because only the last move of some code to an address counts. */
 static void choose_others(struct excerpt *excerpt, const struct dumpfile *dump,
 			  bool *chosen)
 {
@@ -100,7 +100,7 @@ static void choose_others(struct excerpt *excerpt, const struct dumpfile *dump,
 	}
 }
 
-/* The last may only seem whole. */
+/* The last record is always written, because more of its bytes may still come. */
 static void write_items(struct excerpt *excerpt, const struct dumpfile *dump)
 {
 	bool *chosen = g_new0(bool, dump->count);

@@ -1,50 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
+#include "base/range-map.h"
 #include "base/search.h"
 #include "series/live-code.h"
 
-/* How long a span can be seen: until it ends, or later ones have hidden all of it. */
+/* A span is visible until it ends, or until later spans have covered all its pieces. */
 struct life {
 	u64 until;
 	u32 pieces;
 };
 
-/* Some addresses at which a span is the latest. */
+/* A range of a span's addresses that no later span has covered. */
 struct piece {
 	u64 start;
 	u64 end;
 	struct life *life;
+	const u64 *now; /* when the span that is being added begins */
 };
 
-static void add_window(struct standing *standing, const struct space *space,
+static void add_window(struct live_code *live, const struct space *space,
 		       u64 from, u64 until)
 {
 	struct window window = { from, until };
 
-	g_array_append_val(g_hash_table_lookup(standing->windows, space),
-			   window);
+	g_array_append_val(g_hash_table_lookup(live->windows, space), window);
 }
 
-static void add_with_ancestors(struct standing *standing, struct space *space)
+static void add_with_ancestors(struct live_code *live, struct space *space)
 {
-	for (; space && !live_code_has(standing, space);
-	     space = space->parent) {
-		g_hash_table_insert(standing->windows, space,
+	for (; space && !live_code_has(live, space); space = space->parent) {
+		g_hash_table_insert(live->windows, space,
 				    g_array_new(FALSE, FALSE,
 						sizeof(struct window)));
-		g_hash_table_add(standing->pids, GUINT_TO_POINTER(space->pid));
+		g_hash_table_add(live->pids, GUINT_TO_POINTER(space->pid));
 	}
 }
 
-void live_code_init(struct standing *standing, struct codemap *map,
+void live_code_init(struct live_code *live, struct codemap *map,
 		    GHashTable *living, u64 time)
 {
 	const GPtrArray *spaces = map->spaces.values;
 	GHashTableIter iter;
 	void *key;
 
-	*standing = (struct standing){
+	*live = (struct live_code){
 		time,
 		g_hash_table_new_full(NULL, NULL, NULL,
 				      (GDestroyNotify)g_array_unref),
@@ -52,65 +52,70 @@ void live_code_init(struct standing *standing, struct codemap *map,
 	};
 	g_hash_table_iter_init(&iter, living);
 	while (g_hash_table_iter_next(&iter, &key, NULL))
-		add_with_ancestors(standing,
+		add_with_ancestors(live,
 				   codemap_space(map, GPOINTER_TO_UINT(key),
 						 time));
 
-	/* They were added in order of birth, and so are their windows. */
+	/* The spaces are in order of birth, so the windows come out sorted. */
 	for (guint i = 0; i < spaces->len; i++) {
 		const struct space *space = spaces->pdata[i];
 
-		if (space->parent && live_code_has(standing, space))
-			add_window(standing, space->parent, space->born,
+		if (space->parent && live_code_has(live, space))
+			add_window(live, space->parent, space->born,
 				   space->born + space->doubt + 1);
 	}
-	g_hash_table_iter_init(&iter, standing->windows);
+	g_hash_table_iter_init(&iter, live->windows);
 	while (g_hash_table_iter_next(&iter, &key, NULL))
-		add_window(standing, key, time, TIME_NEVER);
+		add_window(live, key, time, TIME_NEVER);
 }
 
-void live_code_exit(struct standing *standing)
+void live_code_exit(struct live_code *live)
 {
-	g_hash_table_unref(standing->pids);
-	g_hash_table_unref(standing->windows);
+	g_hash_table_unref(live->pids);
+	g_hash_table_unref(live->windows);
 }
 
-/* Those that overlap are equal. */
-static int compare_pieces(const void *left, const void *right, void *unused)
+static void acquire_piece(void *entry)
 {
-	const struct piece *a = left, *b = right;
-
-	return a->end <= b->start ? -1 : a->start >= b->end;
+	((struct piece *)entry)->life->pieces++;
 }
 
-static void add_piece(GTree *pieces, u64 start, u64 end, struct life *life)
+static void release_piece(void *entry)
 {
-	struct piece *piece;
+	const struct piece *piece = entry;
 
-	if (start >= end)
-		return;
-	piece = g_memdup2(&(struct piece){ start, end, life }, sizeof(*piece));
-	g_tree_insert(pieces, piece, piece);
-	life->pieces++;
+	if (!--piece->life->pieces)
+		piece->life->until = MIN(piece->life->until, *piece->now);
 }
 
-static void lay_over(GTree *pieces, const struct span *span, struct life *life)
+static const struct range_ops piece_ops = { sizeof(struct piece), acquire_piece,
+					    release_piece };
+
+/* Returns a life for each of the sorted @spans. Free the array with g_free(). */
+static struct life *find_lives(const GPtrArray *spans)
 {
-	struct piece new = { span->start, span->end }, *found;
+	struct life *lives = g_new0(struct life, spans->len);
+	struct range_map pieces;
+	u64 now;
 
-	life->until = new.start < new.end ? span->until : 0;
-	while (new.start < new.end && (found = g_tree_lookup(pieces, &new))) {
-		struct piece old = *found;
+	range_map_init(&pieces, &piece_ops);
+	for (guint i = 0; i < spans->len; i++) {
+		const struct span *span = spans->pdata[i];
 
-		g_tree_remove(pieces, &old);
-		add_piece(pieces, old.start, new.start, old.life);
-		add_piece(pieces, new.end, old.end, old.life);
-		if (!--old.life->pieces)
-			old.life->until = MIN(old.life->until, span->from);
+		if (span->start >= span->end)
+			continue;
+		now = span->from;
+		lives[i] = (struct life){ span->until, 1 };
+		range_map_insert(&pieces,
+				 &(struct piece){ span->start, span->end,
+						  &lives[i], &now });
 	}
-	add_piece(pieces, new.start, new.end, life);
+	now = TIME_NEVER;
+	range_map_clear(&pieces);
+	return lives;
 }
 
+/* Whether one of the windows overlaps the time from @from to @until. */
 static bool is_seen(const GArray *all, u64 from, u64 until)
 {
 	const struct window *windows = (const void *)all->data;
@@ -121,18 +126,15 @@ static bool is_seen(const GArray *all, u64 from, u64 until)
 	return begun && windows[begun - 1].until > from;
 }
 
-GPtrArray *live_code_spans(const struct standing *standing,
+GPtrArray *live_code_spans(const struct live_code *live,
 			   const struct space *space, struct spans *spans)
 {
-	const GArray *windows = g_hash_table_lookup(standing->windows, space);
-	g_autoptr(GTree) pieces =
-		g_tree_new_full(compare_pieces, NULL, NULL, g_free);
-	struct life *lives = g_new0(struct life, spans->all->len);
+	const GArray *windows = g_hash_table_lookup(live->windows, space);
 	GPtrArray *seen = g_ptr_array_new();
+	struct life *lives;
 
 	spans_sort(spans);
-	for (guint i = 0; i < spans->all->len; i++)
-		lay_over(pieces, spans->all->pdata[i], &lives[i]);
+	lives = find_lives(spans->all);
 	for (guint i = 0; i < spans->all->len; i++) {
 		struct span *span = spans->all->pdata[i];
 

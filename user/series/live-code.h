@@ -5,29 +5,30 @@
 #include "name/codemap/codemap.h"
 
 /*
- * What of a code map can still name a sample from some time on: the living processes' code
- * and mappings, and what their ancestors had when they forked.
+ * The part of a code map that can still name a sample from @time on, and so must be
+ * carried into the next recording of a series. It is the living processes' code and
+ * mappings, and what their ancestors had at the time of each fork.
  */
-struct standing {
+struct live_code {
 	u64 time;
-	GHashTable *
-		windows; /* by space that matters: the times at which it is asked */
-	GHashTable *pids; /* the set of theirs */
+	/* For each space that matters, the times at which a lookup can reach the space. */
+	GHashTable *windows;
+	GHashTable *pids; /* the set of those spaces' pids */
 };
 
 /* @living is a table by pid. */
-void live_code_init(struct standing *standing, struct codemap *map,
+void live_code_init(struct live_code *live, struct codemap *map,
 		    GHashTable *living, u64 time);
-void live_code_exit(struct standing *standing);
+void live_code_exit(struct live_code *live);
 
-/* Returns those of @space's @spans that stand, oldest first. */
-GPtrArray *live_code_spans(const struct standing *standing,
+/* Returns the live ones among @space's @spans, oldest first. */
+GPtrArray *live_code_spans(const struct live_code *live,
 			   const struct space *space, struct spans *spans);
 
-static inline bool live_code_has(const struct standing *standing,
+static inline bool live_code_has(const struct live_code *live,
 				 const struct space *space)
 {
-	return g_hash_table_contains(standing->windows, space);
+	return g_hash_table_contains(live->windows, space);
 }
 
 #endif
