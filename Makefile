@@ -64,7 +64,7 @@ CLIENT := $(call objects,lib/*.c protocol/*.c format/jitdump/write.c \
 	format/jitdump/out.c)
 PRELOAD := $(call for_preloading,$(call objects,preload/*.c lib/device.c \
 	protocol/*.c launch/handover.c runtime/hazards.c runtime/v8/flags.c \
-	$(addprefix format/jitdump/,read.c mend.c lines.c unwind-queue.c) \
+	$(addprefix format/jitdump/,read.c mend.c lines.c stream.c pair/*.c) \
 	$(addprefix process/exec/,environment.c own-files.c program.c \
 	settings.c signs.c start.c)))
 AGENT := $(call for_preloading,$(CLIENT) \

@@ -103,9 +103,10 @@ static void check_third(struct code code, u32 offset, const char *file)
 
 UNIT_TEST(only_v8s_addresses_are_lowered)
 {
-	check_third(read_debug(JITDUMP_PADDING_V8, 0x40, "a\0b\0c", 2), 16,
+	check_third(read_debug(JITDUMP_PADDING_DEADBEEF, 0x40, "a\0b\0c", 2),
+		    16, "c");
+	check_third(read_debug(JITDUMP_PADDING_DEADBEEF, 0, "a\0b\0c", 2), 16,
 		    "c");
-	check_third(read_debug(JITDUMP_PADDING_V8, 0, "a\0b\0c", 2), 16, "c");
 	check_third(read_debug(0, 0x40, "a\0b\0c", 2), 0x50, "c");
 }
 
@@ -116,10 +117,10 @@ UNIT_TEST(a_file_can_be_given_as_before)
 
 UNIT_TEST(lines_survive_v8s_freed_file_names)
 {
-	check_third(read_debug(JITDUMP_PADDING_V8, 0x40,
+	check_third(read_debug(JITDUMP_PADDING_DEADBEEF, 0x40,
 			       "\x16\0\0.js\0\x16\0\0.js\0\x16\0\0.js", 7),
 		    16, "/ab.js");
-	check_third(read_debug(JITDUMP_PADDING_V8, 0x40,
+	check_third(read_debug(JITDUMP_PADDING_DEADBEEF, 0x40,
 			       "\x16\0.js\0\x16\0.js\0\x16\0.js", 6),
 		    16, "");
 }

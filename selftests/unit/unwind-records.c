@@ -209,7 +209,7 @@ static void *write_script(void *data)
 {
 	struct writing *writing = data;
 	g_autoptr(GBytes) dump =
-		make_dump(writing->script, !writing->assembler.has_header);
+		make_dump(writing->script, !writing->assembler.dump.has_header);
 	struct assembled record;
 
 	ck_assert(assembler_add(&writing->assembler,

@@ -2,19 +2,16 @@
 #ifndef JITPROF_PRELOAD_ASSEMBLER_H
 #define JITPROF_PRELOAD_ASSEMBLER_H
 
-#include "format/jitdump/read.h"
-#include "format/jitdump/unwind-queue.h"
+#include "format/jitdump/pair/pairer.h"
+#include "format/jitdump/stream.h"
 
-/* Puts a jitdump's records together from the pieces that they are written in. */
+/*
+ * Turns the bytes that a program writes to its jitdump into loads and moves for
+ * the module. A load comes with its lines and its unwind table.
+ */
 struct assembler {
-	u8 *bytes;
-	size_t size;
-	size_t capacity;
-	size_t done; /* what comes before is no longer needed */
-	size_t parsed; /* from @done to here, debug records wait for a load */
-	bool has_header;
-	struct jitdump_header header;
-	struct unwind_queue unwinds;
+	struct jitdump_stream dump;
+	struct pairer pairer;
 };
 
 struct assembled {
@@ -26,10 +23,22 @@ struct assembled {
 };
 
 void assembler_reset(struct assembler *assembler);
+/* Returns false if the bytes cannot be stored. */
 bool assembler_add(struct assembler *assembler, const void *bytes, size_t size);
+/* Gives the next load or move, if it is whole. It is valid until the next call. */
 enum jitdump_status assembler_next(struct assembler *assembler,
 				   struct assembled *ret);
-bool assembler_is_midway(const struct assembler *assembler);
-bool assembler_has_record(const struct assembler *assembler);
+
+/* Whether the bytes so far end inside a record. */
+static inline bool assembler_is_midway(const struct assembler *assembler)
+{
+	return jitdump_stream_unread(&assembler->dump);
+}
+
+/* Whether the record that was midway has got the rest of its bytes. */
+static inline bool assembler_has_record(const struct assembler *assembler)
+{
+	return jitdump_stream_can_advance(&assembler->dump);
+}
 
 #endif /* JITPROF_PRELOAD_ASSEMBLER_H */

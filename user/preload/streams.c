@@ -230,7 +230,8 @@ static bool is_late(const struct stream *stream, const struct assembled *record)
 {
 	u64 limit = record->more_follows ? AGE_MAX_IN_BATCH : AGE_MAX;
 
-	return !(stream->assembler.header.flags & JITDUMP_FLAG_CPU_COUNTER) &&
+	return !(stream->assembler.dump.header.flags &
+		 JITDUMP_FLAG_CPU_COUNTER) &&
 	       record->time + limit < monotonic_ns();
 }
 

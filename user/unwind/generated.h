@@ -8,8 +8,8 @@
 #include "unwind/rule.h"
 
 /*
- * A process's generated code, as of the sample at hand, for its unwind data and its
- * instructions.
+ * The code that a process has generated, as of the sample being unwound. It gives the
+ * unwinder that code's unwind rules and instructions, from the module or from a jitdump.
  */
 struct generated;
 

@@ -16,8 +16,8 @@
 #define JITDUMP_VERSION 1
 /* Times are a CPU counter's, not CLOCK_MONOTONIC's. */
 #define JITDUMP_FLAG_CPU_COUNTER 1
-/* What V8, alone, leaves in the header's padding. */
-#define JITDUMP_PADDING_V8 0xDEADBEEF
+/* What V8, alone, leaves in the header's padding; see quirks.h. */
+#define JITDUMP_PADDING_DEADBEEF 0xDEADBEEF
 
 #if defined(__x86_64__)
 #define JITDUMP_MACHINE EM_X86_64

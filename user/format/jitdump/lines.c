@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "format/jitdump/lines.h"
+#include "format/jitdump/quirks.h"
 
 /* V8 and LLVM add this to addresses, for a bug that perf had before 5.8. */
 #define ADDRESS_BIAS 0x40
@@ -17,7 +18,7 @@ bool jitdump_entries_begin(struct jitdump_entries *entries,
 {
 	*entries = (struct jitdump_entries){
 		.record = *record,
-		.suspect = header->padding == JITDUMP_PADDING_V8,
+		.suspect = jitdump_may_garble_names(header),
 	};
 	return jitdump_take(&entries->record, &entries->debug);
 }
@@ -143,9 +144,7 @@ const char *jitdump_script_in_name(const struct code *code, size_t length)
 u64 jitdump_line_bias(const struct jitdump_header *header,
 		      const struct jitdump_load *load)
 {
-	return header->padding == JITDUMP_PADDING_V8 || !load->vma ?
-		       ADDRESS_BIAS :
-		       0;
+	return jitdump_biases_lines(header) || !load->vma ? ADDRESS_BIAS : 0;
 }
 
 /* A name that has to be taken from the load's is copied to @room. */

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "format/jitdump/mend.h"
+#include "format/jitdump/quirks.h"
 
 #define SUCCESSOR_GAP_MAX (10 * NSEC_PER_SEC)
 
@@ -54,7 +55,7 @@ enum jitdump_status jitdump_read_mending(struct cursor *rest,
 	enum jitdump_status status = jitdump_read_record(rest, header, ret);
 
 	if (status != JITDUMP_WHOLE || ret->prefix.type != JITDUMP_DEBUG ||
-	    !jitdump_is_from_v8(header))
+	    !jitdump_may_missize_debug(header))
 		return status;
 
 	*rest = record;

@@ -4,12 +4,6 @@
 
 #include "format/jitdump/read.h"
 
-static inline bool jitdump_is_from_v8(const struct jitdump_header *header)
-{
-	return header->padding == JITDUMP_PADDING_V8 &&
-	       !jitdump_is_swapped(header);
-}
-
 /*
  * As jitdump_read_record(), for a dump that is read as it is written. It corrects the sizes that
  * V8 gets wrong, so @rest must point into a copy that may be changed.

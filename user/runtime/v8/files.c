@@ -50,5 +50,5 @@ bool node_wrote_dump(int fd)
 	struct jitdump_header header;
 
 	return pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
-	       header.padding == JITDUMP_PADDING_V8;
+	       header.padding == JITDUMP_PADDING_DEADBEEF;
 }

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finding the load that each debug, unwind and move record belongs to.
+ * Finds the load that each debug, unwind and move record of a whole file belongs to.
  *
  * perf takes the next load in the file, but threads interleave their records,
  * and LLVM writes many debug records before their loads. Evidence is used from
  * the strongest to the weakest. In a sorted file every rule gives the next load,
- * which is why sorting twice changes nothing. An unwind record whose load cannot
- * be shown stays without one; see format/jitdump/unwind-queue.h.
+ * which is why sorting twice changes nothing.
+ *
+ * Unwind records go through format/jitdump/pair/pairer.h, first among the records
+ * of one time and then all together. The rules for debug records and moves are
+ * here, because those rules look ahead in the file, which the pairer cannot do.
  */
 
 #include "base/search.h"
 #include "base/sort.h"
+#include "format/jitdump/pair/pairer.h"
 #include "format/jitdump/repair/pair.h"
-#include "format/jitdump/unwind-queue.h"
 
 struct keyed {
 	u64 key[2];
@@ -104,15 +107,6 @@ static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 	}
 }
 
-static struct unwind_record unwind_of(const struct dumpfile *file, u32 number)
-{
-	struct unwind_record unwind =
-		unwind_record_read(dumpfile_record(file, &file->items[number]));
-
-	unwind.id = number;
-	return unwind;
-}
-
 /* Whether bytes that are no record follow the item, and may have been its load. */
 static bool precedes_damage(const struct dumpfile *file, u32 number)
 {
@@ -122,9 +116,10 @@ static bool precedes_damage(const struct dumpfile *file, u32 number)
 	       item->offset + item->size != item[1].offset;
 }
 
-static void part_unwind(struct dumpfile *file, u32 number)
+static void part_unwind(const struct unwind_record *record, void *context)
 {
-	struct item *item = &file->items[number];
+	struct dumpfile *file = context;
+	struct item *item = &file->items[record->id];
 
 	file->unpaired[JITDUMP_UNWIND]++;
 	file->items[item->load].has_unwind = false;
@@ -134,33 +129,35 @@ static void part_unwind(struct dumpfile *file, u32 number)
 static void pair_unwinds(struct dumpfile *file, u32 type,
 			 const struct keyed *group, size_t count)
 {
-	struct unwind_queue queue = { 0 };
+	struct pairer pairer = { 0 };
 
+	if (count < 2)
+		return;
 	for (size_t i = 0; i < count; i++) {
-		const struct item *item = &file->items[group[i].item];
-		const struct unwind_record *own;
-		struct unwind_record unwind;
-		struct unwind_load load;
+		u32 number = group[i].item;
+		const struct item *item = &file->items[number];
 
-		if (item->type == JITDUMP_UNWIND) {
-			unwind = unwind_of(file, group[i].item);
-			if (!precedes_damage(file, group[i].item))
-				unwind_queue_add(&queue, &unwind);
-			continue;
+		if (item->type == JITDUMP_LOAD) {
+			struct load_clues load = {
+				item->time, item->addr,
+				claims(file, item).code_size
+			};
+			struct pairing own =
+				pairer_take(&pairer, &load, part_unwind, file);
+
+			if (own.unwind)
+				join(file, own.unwind->id, number);
+		} else if (!precedes_damage(file, number)) {
+			struct jitdump_record record =
+				dumpfile_record(file, item);
+
+			pairer_add(&pairer, &record, 0, number);
 		}
-		load = (struct unwind_load){
-			item->time, .code_size = claims(file, item).code_size
-		};
-		while ((own = unwind_queue_recall(&queue, &load)))
-			part_unwind(file, own->id);
-		own = unwind_queue_take(&queue, &load);
-		if (own)
-			join(file, own->id, group[i].item);
 	}
-	unwind_queue_clear(&queue);
+	pairer_clear(&pairer);
 }
 
-/* First come, first served; but if loads are too few, the oldest go without. */
+/* Pairs records and loads in their order. If loads are too few, the oldest records get none. */
 static void pair_in_turn(struct dumpfile *file, u32 type,
 			 const struct keyed *group, size_t count)
 {
@@ -191,7 +188,7 @@ static void pair_in_turn(struct dumpfile *file, u32 type,
 	g_queue_clear(&waiting);
 }
 
-/* A debug record may name an address inside the load that it stands before. */
+/* A debug record may name an address inside the code of the next load. */
 static void pair_with_next(struct dumpfile *file)
 {
 	u32 debug = NO_LOAD;
@@ -240,7 +237,7 @@ static void pair_with_previous(struct dumpfile *file, u32 type,
 	}
 }
 
-/* The load that the item stands just before, or just before whose other record. */
+/* Returns the load that follows the item, directly or after one record of the other type. */
 static const struct item *load_beside(const struct dumpfile *file, u32 number)
 {
 	const struct item *item = &file->items[number],
@@ -254,15 +251,16 @@ static const struct item *load_beside(const struct dumpfile *file, u32 number)
 static bool shows_owner(const struct dumpfile *file, u32 number,
 			const struct item *load)
 {
-	struct unwind_record unwind = unwind_of(file, number);
+	struct unwind_record unwind =
+		unwind_record_read(dumpfile_record(file, &file->items[number]));
 
 	return unwind.time == load->time &&
 	       unwind_record_fits(&unwind, claims(file, load).code_size);
 }
 
 /*
- * In most files each record of a type stands by its load, and the rules would all agree.
- * That shows in its address or its time, or in there being one for every load.
+ * The fast path. In most files each record of @type comes directly before its load. That is
+ * believed if the record's address or time shows it, or if every load has such a record.
  */
 static void pair_if_orderly(struct dumpfile *file, u32 type)
 {

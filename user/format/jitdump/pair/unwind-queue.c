@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "format/jitdump/unwind-queue.h"
+#include "format/jitdump/pair/unwind-queue.h"
 
 enum entry_state {
 	ENTRY_WAITING,
@@ -22,7 +22,7 @@ struct unwind_entry {
 typedef u64 entry_set;
 
 typedef bool entry_test(const struct unwind_entry *entry,
-			const struct unwind_load *load);
+			const struct load_clues *load);
 
 /* The start of a frame description entry (FDE) with 32-bit relative addresses. */
 struct fde {
@@ -77,40 +77,40 @@ static bool is_taken(const struct unwind_entry *entry)
 }
 
 static bool may_belong(const struct unwind_entry *entry,
-		       const struct unwind_load *load)
+		       const struct load_clues *load)
 {
 	return entry->record.writer == load->writer &&
 	       sizes_agree(entry->covered, load->code_size);
 }
 
 static bool is_candidate(const struct unwind_entry *entry,
-			 const struct unwind_load *load)
+			 const struct load_clues *load)
 {
 	return !is_taken(entry) && may_belong(entry, load);
 }
 
 static bool has_same_time(const struct unwind_entry *entry,
-			  const struct unwind_load *load)
+			  const struct load_clues *load)
 {
 	return entry->record.time == load->time;
 }
 
 static bool has_same_size(const struct unwind_entry *entry,
-			  const struct unwind_load *load)
+			  const struct load_clues *load)
 {
 	return entry->covered == load->code_size;
 }
 
 /* V8 pads its code to a multiple of 4 bytes after it has made the table. */
 static bool may_have_same_size(const struct unwind_entry *entry,
-			       const struct unwind_load *load)
+			       const struct load_clues *load)
 {
 	return !entry->covered || has_same_size(entry, load) ||
 	       (entry->covered < load->code_size && !(load->code_size % 4));
 }
 
 static entry_set those(const struct unwind_queue *queue, entry_test *test,
-		       const struct unwind_load *load, entry_set among)
+		       const struct load_clues *load, entry_set among)
 {
 	entry_set found = 0;
 
@@ -188,7 +188,7 @@ void unwind_queue_add(struct unwind_queue *queue,
 }
 
 const struct unwind_record *unwind_queue_recall(struct unwind_queue *queue,
-						const struct unwind_load *load)
+						const struct load_clues *load)
 {
 	for (int i = 0; i < queue->count; i++) {
 		struct unwind_entry *entry = queue->entries[i];
@@ -262,7 +262,7 @@ static struct unwind_entry *choose(const struct unwind_queue *queue,
 }
 
 const struct unwind_record *unwind_queue_take(struct unwind_queue *queue,
-					      const struct unwind_load *load)
+					      const struct load_clues *load)
 {
 	entry_set all = queue->count ? ~0ULL >> (64 - queue->count) : 0;
 	entry_set rivals = those(queue, is_candidate, load, all);
@@ -280,7 +280,7 @@ const struct unwind_record *unwind_queue_take(struct unwind_queue *queue,
 		return NULL;
 	}
 	entry->state = timely ? ENTRY_GIVEN : ENTRY_LENT;
-	entry->record.holder = load->id;
+	entry->record.holder = load->addr;
 	if (queue->claims || queue->has_dropped)
 		settle(queue);
 	return &entry->record;
