@@ -11,14 +11,14 @@ void carried_init(struct carried *carried, struct recording *ended,
 			g_hash_table_new_full(NULL, NULL, NULL,
 					      (GDestroyNotify)g_ptr_array_unref)
 	};
-	live_code_init(&carried->standing, &ended->codemap, living->by_pid,
+	live_code_init(&carried->live, &ended->codemap, living->by_pid,
 		       ended->profile->end_time);
 }
 
 void carried_exit(struct carried *carried)
 {
 	g_hash_table_unref(carried->sources);
-	live_code_exit(&carried->standing);
+	live_code_exit(&carried->live);
 }
 
 void carried_add(struct carried *carried, const void *source, u64 addr)
@@ -36,13 +36,14 @@ bool carried_has(const struct carried *carried, const void *source)
 }
 
 /* A 32-bit program may have extended the address's sign. */
-bool carried_take_place(struct carried *carried, const void *source, u64 addr)
+bool carried_take_address(struct carried *carried, const void *source, u64 addr)
 {
-	GPtrArray *places = g_hash_table_lookup(carried->sources, source);
+	GPtrArray *addresses = g_hash_table_lookup(carried->sources, source);
 
-	return places &&
-	       (g_ptr_array_remove_fast(places, GSIZE_TO_POINTER(addr)) ||
-		g_ptr_array_remove_fast(places, GSIZE_TO_POINTER((u32)addr)));
+	return addresses &&
+	       (g_ptr_array_remove_fast(addresses, GSIZE_TO_POINTER(addr)) ||
+		g_ptr_array_remove_fast(addresses,
+					GSIZE_TO_POINTER((u32)addr)));
 }
 
 void *carried_thread(const struct carried *carried, u32 pid, u32 tid, u64 time)
@@ -55,7 +56,7 @@ void *carried_thread(const struct carried *carried, u32 pid, u32 tid, u64 time)
 			       g_hash_table_contains(process->threads,
 						     GUINT_TO_POINTER(tid)) &&
 			       then == history_at(threads, tid,
-						  carried->standing.time) ?
+						  carried->live.time) ?
 		       then :
 		       NULL;
 }

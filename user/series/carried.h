@@ -2,29 +2,32 @@
 #ifndef JITPROF_SERIES_CARRIED_H
 #define JITPROF_SERIES_CARRIED_H
 
+/* Tracks what goes from an ended recording into the prologue of the next recording. */
+
 #include "name/recording.h"
 #include "process/processes.h"
 #include "series/live-code.h"
 
-/* What is to go from an ended recording into the next one's prologue. */
 struct carried {
 	struct recording *ended;
 	const struct processes *living;
-	struct live_code standing;
-	GHashTable *
-		sources; /* by a record or a line of @ended: the addresses where its code stands */
+	struct live_code live;
+	/* By the record or the line of @ended that announced some code: the code's addresses */
+	GHashTable *sources;
 };
 
 void carried_init(struct carried *carried, struct recording *ended,
 		  const struct processes *living);
 void carried_exit(struct carried *carried);
 
+/* Marks the record or line @source as carried over, for code that is at @addr. */
 void carried_add(struct carried *carried, const void *source, u64 addr);
 bool carried_has(const struct carried *carried, const void *source);
-/* Whether its code stands at @addr. It says so once for each time that it does. */
-bool carried_take_place(struct carried *carried, const void *source, u64 addr);
+/* Removes one @addr that carried_add() gave @source. Returns whether there was one. */
+bool carried_take_address(struct carried *carried, const void *source,
+			  u64 addr);
 
-/* Something that stands for the thread that had @tid at @time, if that lives; else NULL. */
+/* Returns a unique key for the thread that had @tid at @time, or NULL if that thread has ended. */
 void *carried_thread(const struct carried *carried, u32 pid, u32 tid, u64 time);
 
 #endif

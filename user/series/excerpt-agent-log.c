@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What still matters of an agent's log. No event may count in two recordings. */
+/* The excerpt of an agent's log. No event may be counted in two recordings. */
 
 #include "base/search.h"
 #include "journal/record.h"
@@ -71,7 +71,7 @@ static bool matters(struct log *log, const struct jitprof_record *record)
 	       (is_event(record) && record->time > log->end);
 }
 
-/* The rest of a wait begins with the next recording. */
+/* Restamps an unfinished wait, so that its remainder begins with the next recording. */
 static void write_wait(struct log *log, const struct agent_event *event)
 {
 	struct jitprof_record head = event->record;
@@ -90,15 +90,14 @@ void excerpt_agent_log(struct excerpt *excerpt)
 	g_autoptr(GHashTable) methods = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) blocked = g_hash_table_new(NULL, NULL);
 	struct log log = { excerpt, space,
-			   excerpt->carried->standing.time +
-				   space->clock_offset,
+			   excerpt->carried->live.time + space->clock_offset,
 			   blocked, methods };
 	const struct process *process =
 		processes_find(excerpt->carried->living, user->pid);
 	struct cursor rest = excerpt->file->bytes;
 	const struct jitprof_record *record;
 
-	/* One that has ended waits no more. */
+	/* The threads of a process that has ended are no longer waiting. */
 	if (process && !process_has_exited(process))
 		find_blocked(&log);
 	g_hash_table_foreach(blocked, need_methods, methods);

@@ -19,7 +19,7 @@ static bool is_fresh(const struct excerpt *excerpt, const void *pos,
 	return code_file_growth_at(excerpt->file, (const u8 *)pos + size - 1)
 			       ->since +
 		       LEAD_MAX >=
-	       excerpt->carried->standing.time;
+	       excerpt->carried->live.time;
 }
 
 static const u8 *bytes_of(const struct dumpfile *dump, const struct item *item)
@@ -91,7 +91,7 @@ static void choose_others(struct excerpt *excerpt, const struct dumpfile *dump,
 			chosen[i] = chosen[item->load];
 		else
 			chosen[i] =
-				carried_take_place(
+				carried_take_address(
 					excerpt->carried,
 					bytes_of(dump,
 						 &dump->items[item->load]),

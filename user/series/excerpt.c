@@ -3,7 +3,7 @@
 #include "series/excerpt.h"
 
 #define CHUNK_SIZE (1U << 18)
-/* More than this is no record that is being written. */
+/* A longer rest cannot be an unfinished record, and is dropped. */
 #define REST_MAX (2L * JITPROF_CODE_MAX)
 
 static struct journal_file *head_of(const struct excerpt *excerpt)
@@ -29,11 +29,11 @@ static void flush(struct excerpt *excerpt)
 		write_chunk(excerpt);
 }
 
-static bool user_stands(const struct carried *carried,
-			const struct code_file *file, guint number)
+static bool user_is_live(const struct carried *carried,
+			 const struct code_file *file, guint number)
 {
 	return g_hash_table_contains(
-		carried->standing.pids,
+		carried->live.pids,
 		GUINT_TO_POINTER(
 			g_array_index(file->users, struct file_user, number)
 				.pid));
@@ -47,7 +47,7 @@ static void write_users(struct excerpt *excerpt)
 		const struct file_user *user =
 			&g_array_index(file->users, struct file_user, i);
 
-		if (!user_stands(excerpt->carried, file, i))
+		if (!user_is_live(excerpt->carried, file, i))
 			continue;
 		*head_of(excerpt) = (struct journal_file){
 			{ JOURNAL_FILE, .time = user->time },
@@ -92,7 +92,7 @@ static void write_file(struct carried *carried, const struct code_file *file,
 	bool matters = false;
 
 	for (guint i = 0; i < file->users->len; i++)
-		matters |= user_stands(carried, file, i);
+		matters |= user_is_live(carried, file, i);
 	if (!matters || !file->bytes.left)
 		return;
 	g_byte_array_set_size(chunk, sizeof(struct journal_file));

@@ -2,14 +2,16 @@
 #ifndef JITPROF_SERIES_EXCERPT_H
 #define JITPROF_SERIES_EXCERPT_H
 
+/*
+ * An excerpt is the part of a runtime's file that goes into a prologue: the records that can
+ * still help to name a sample. An excerpt ends exactly as the file does, even in the middle of
+ * a record, because the next journal continues with the file's next bytes.
+ */
+
 #include "journal/writer.h"
 #include "name/loads/files.h"
 #include "series/carried.h"
 
-/*
- * A runtime's file, less what no longer matters. It ends as the file does, also in the middle
- * of a record, since the next journal's bytes of that file follow it.
- */
 struct excerpt {
 	struct carried *carried;
 	const struct code_file *file;
@@ -20,10 +22,10 @@ struct excerpt {
 
 void excerpts_write(struct carried *carried, struct journal_writer *out);
 
-/* Keeps @size bytes in place of those at @pos in the file. */
+/* Adds @size @bytes to the excerpt, as a replacement for the file's bytes at @pos. */
 void excerpt_add_as(struct excerpt *excerpt, const void *pos, const void *bytes,
 		    size_t size);
-/* Keeps the file from @pos on, where it has no whole record. */
+/* Adds the unfinished record that begins at @pos and ends the file. */
 void excerpt_add_rest(struct excerpt *excerpt, const u8 *pos);
 
 static inline void excerpt_add(struct excerpt *excerpt, const void *pos,
@@ -32,7 +34,7 @@ static inline void excerpt_add(struct excerpt *excerpt, const void *pos,
 	excerpt_add_as(excerpt, pos, pos, size);
 }
 
-/* One for each format. */
+/* Each of these chooses the records of one format. */
 void excerpt_jitdump(struct excerpt *excerpt);
 void excerpt_extras(struct excerpt *excerpt);
 void excerpt_perf_map(struct excerpt *excerpt);

@@ -51,7 +51,7 @@ static void spare_counters(posix_spawn_file_actions_t *files)
 	}
 }
 
-/* Its process group is its own, so that Ctrl-C spares it and we can end all of it. */
+/* The command gets its own process group, which Ctrl-C spares and which we can kill whole. */
 static int start(struct hook *hook, char *path)
 {
 	char *argv[] = { "sh", "-c", hook->script, "on-rotate", path, NULL };
@@ -105,8 +105,8 @@ static void collect(struct hook *hook)
 	drop_first(hook);
 }
 
-/* One that was killed may take any time to die, as on a disk that hangs. */
-static void bury(struct hook *hook)
+/* A killed command may take any time to die, for example on a disk that hangs. */
+static void reap_killed(struct hook *hook)
 {
 	for (GList *link = hook->killed.head, *next; link; link = next) {
 		next = link->next;
@@ -117,7 +117,7 @@ static void bury(struct hook *hook)
 
 bool hook_step(struct hook *hook)
 {
-	bury(hook);
+	reap_killed(hook);
 	if (hook->pid)
 		collect(hook);
 	while (!hook->pid && hook->paths.length) {

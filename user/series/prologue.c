@@ -21,7 +21,7 @@ static struct space *live_code_space(const struct prologue *prologue, u32 pid,
 {
 	struct space *space = history_at(&prologue->map->spaces, pid, time);
 
-	return live_code_has(&prologue->carried.standing, space) ? space : NULL;
+	return live_code_has(&prologue->carried.live, space) ? space : NULL;
 }
 
 /* Whether @record is a fork or an exec, and its address space is still needed. */
@@ -109,7 +109,7 @@ static void copy_records(struct prologue *prologue)
 
 static void write_name(struct prologue *prologue, u32 pid, u32 tid)
 {
-	u64 time = prologue->carried.standing.time;
+	u64 time = prologue->carried.live.time;
 	const char *name =
 		threads_comm(&prologue->carried.ended->threads, tid, time);
 	struct journal_comm comm = { RECORD_HEAD(comm, JOURNAL_COMM, time), pid,
@@ -166,7 +166,7 @@ static void write_code(struct prologue *prologue, const struct space *space,
 		       struct spans *spans)
 {
 	g_autoptr(GPtrArray) seen =
-		live_code_spans(&prologue->carried.standing, space, spans);
+		live_code_spans(&prologue->carried.live, space, spans);
 
 	for (guint i = 0; i < seen->len; i++) {
 		const struct span *span = seen->pdata[i];
@@ -182,9 +182,9 @@ static void write_code(struct prologue *prologue, const struct space *space,
 
 static void write_space(struct prologue *prologue, struct space *space)
 {
-	g_autoptr(GPtrArray) mappings =
-		live_code_spans(&prologue->carried.standing, space,
-				&space->mappings);
+	g_autoptr(GPtrArray) mappings = live_code_spans(&prologue->carried.live,
+							space,
+							&space->mappings);
 
 	for (guint i = 0; i < mappings->len; i++)
 		journal_append(prologue->out,
@@ -209,7 +209,7 @@ int prologue_write(struct recording *ended, const struct processes *living,
 	copy_records(&prologue);
 	g_hash_table_foreach(living->by_pid, write_names, &prologue);
 	for (guint i = 0; i < spaces->len; i++) {
-		if (live_code_has(&prologue.carried.standing, spaces->pdata[i]))
+		if (live_code_has(&prologue.carried.live, spaces->pdata[i]))
 			write_space(&prologue, spaces->pdata[i]);
 	}
 	excerpts_write(&prologue.carried, prologue.out);
