@@ -216,7 +216,7 @@ void build_file(u32 pid, enum journal_format format, const void *bytes,
 		size_t size)
 {
 	size_t record_size = sizeof(struct journal_file) + ALIGN8(size);
-	g_autofree struct journal_file *file = g_malloc0(record_size);
+	struct journal_file *file = g_malloc0(record_size);
 	u64 since = builder.unwatched_since ?: builder.now;
 	struct jitprof_record copied =
 		RECORD_HEAD(copied, JOURNAL_COPIED, build_tick());
@@ -230,6 +230,7 @@ void build_file(u32 pid, enum journal_format format, const void *bytes,
 				       since };
 	memcpy(file->bytes, bytes, size);
 	build_record(file);
+	g_free(file);
 	builder.unwatched_since = 0;
 	if (format == JOURNAL_PERF_MAP)
 		build_record(&copied);
@@ -245,7 +246,7 @@ static void build_sample(u32 pid, u32 tid, u64 addr,
 			 struct expectation expectation)
 {
 	size_t size = sizeof(struct jitprof_sample_record) + sizeof(addr);
-	g_autofree struct jitprof_sample_record *sample = g_malloc(size);
+	struct jitprof_sample_record *sample = g_malloc(size);
 
 	expectation.time = build_tick() - NSEC_PER_SEC / 2;
 	*sample = (struct jitprof_sample_record){
@@ -258,6 +259,7 @@ static void build_sample(u32 pid, u32 tid, u64 addr,
 	};
 	sample->ips[0] = addr;
 	build_record(sample);
+	g_free(sample);
 	g_array_append_val(builder.expectations, expectation);
 }
 

@@ -273,12 +273,13 @@ static void log_record(const void *head, size_t head_size, const void *text,
 		       size_t text_size)
 {
 	size_t size = ALIGN8(head_size + text_size);
-	g_autofree struct jitprof_record *record = g_malloc0(size);
+	struct jitprof_record *record = g_malloc0(size);
 
 	memcpy(record, head, head_size);
 	memcpy((u8 *)record + head_size, text, text_size);
 	record->size = size;
 	build_file(PARENT, JOURNAL_AGENT_LOG, record, size);
+	g_free(record);
 }
 
 UNIT_TEST(a_thread_in_a_container_has_its_runtimes_name_after_rotations)

@@ -20,15 +20,17 @@ static const struct input_format *const formats[] = {
 	&input_collapsed,
 };
 
-static const struct input_format *find_format(const struct input *input,
-					      enum input_match match)
+/* Sets @input->format, if some format matches as closely as @match says. */
+static bool find_format(struct input *input, enum input_match match)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		if (formats[i]->is_directory == !input->bytes &&
-		    formats[i]->recognize(input) == match)
-			return formats[i];
+		    formats[i]->recognize(input) == match) {
+			input->format = formats[i];
+			return true;
+		}
 	}
-	return NULL;
+	return false;
 }
 
 /* Returns "A, B or C". Free it with g_free(). */
@@ -101,16 +103,15 @@ int input_identify(struct input *input, const char *path)
 	};
 	if (open_contents(input))
 		return -1;
-	input->format = find_format(input, INPUT_MATCH_YES);
-	if (input->format)
+	if (find_format(input, INPUT_MATCH_YES))
 		return 0;
 
 	/* A perf map, for example, may resemble collapsed stacks with mistakes in them. */
 	kind = input->bytes ? unsupported_file(input->bytes) :
 			      unsupported_directory(&input->dir);
-	if (!kind)
-		input->format = find_format(input, INPUT_MATCH_NEARLY);
-	return input->format ? 0 : refuse(path, kind);
+	if (!kind && find_format(input, INPUT_MATCH_NEARLY))
+		return 0;
+	return refuse(path, kind);
 }
 
 int input_read(struct input *input, u32 naming)

@@ -75,6 +75,7 @@ static bool check_method(const struct jitprof_record *record,
 	((struct row){ sizeof(struct jitprof_record), ignore_rest, \
 		       CARRY_NEVER })
 
+/* NOLINTBEGIN(bugprone-branch-clone): each type has a row of its own */
 /* clang-format off */
 static struct row module_row(enum jitprof_record_type type)
 {
@@ -127,6 +128,7 @@ static struct row journal_row(enum journal_type type)
 	return UNKNOWN_ROW;
 }
 /* clang-format on */
+/* NOLINTEND(bugprone-branch-clone) */
 
 static struct row row_of(const struct jitprof_record *record)
 {
