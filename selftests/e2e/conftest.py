@@ -2,6 +2,7 @@
 """Fixtures, and a line in TAP for each test, which scripts/test counts."""
 
 import contextlib
+import ctypes
 import fcntl
 import functools
 import os
@@ -20,6 +21,27 @@ from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
 sys.path.append(str(WORKLOADS))
 
 from runtimes import build_csharp, jdk, matrix  # noqa: E402
+
+CLONE_NEWNS = 0x20000
+LIBRARY_COPIES = "/var/cache/jitprof"
+MARKERS = {
+    "matrix": "runs only with --matrix",
+    "quick": "is part of the smoke test of scripts/test --quick",
+    "needs_root": "is skipped for any other user",
+    "unsanitized": "the host fixture runs the reader without the sanitizers",
+    **dict.fromkeys(["host", "guest", "alone"], "a lane of scripts/test"),
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_library_copies():
+    """As root, the reader may copy its libraries to LIBRARY_COPIES, and never
+    removes them. Another run may be using copies of the same name, so this
+    run gets a tmpfs there, in a mount namespace that ends with the run."""
+    if os.geteuid() == 0 and ctypes.CDLL(None).unshare(CLONE_NEWNS) == 0:
+        subprocess.run(["mount", "--make-rslave", "/"], check=True)
+        subprocess.run(["mount", "--mkdir", "-t", "tmpfs", "-o", "mode=755",
+                        "none", LIBRARY_COPIES], check=True)
 
 
 @functools.cache
@@ -47,8 +69,10 @@ def machine_at(tmp_path_factory):
 
 
 @pytest.fixture
-def host(machine_at, tmp_path):
-    return machine_at(HOST, tmp_path)
+def host(request, machine_at, tmp_path):
+    machine = machine_at(HOST, tmp_path)
+    machine.sanitized = not request.node.get_closest_marker("unsanitized")
+    return machine
 
 
 @pytest.fixture
@@ -112,9 +136,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "matrix: runs only with --matrix")
-    for lane in "host", "guest", "alone":
-        config.addinivalue_line("markers", f"{lane}: a lane of scripts/test")
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -131,7 +154,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_runtest_setup(item):
-    """scripts/test holds this lock while the host's lane is at work."""
+    if item.get_closest_marker("needs_root") and os.geteuid():
+        pytest.skip("this test needs root")
+    # scripts/test holds this lock while the host's lane is at work.
     if item.get_closest_marker("alone") and "JITPROF_BUSY" in os.environ:
         with open(os.environ["JITPROF_BUSY"]) as busy:
             fcntl.flock(busy, fcntl.LOCK_SH)

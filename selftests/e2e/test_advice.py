@@ -69,12 +69,8 @@ RUNTIMES = {
 QUIET = "export DENO_NO_UPDATE_CHECK=1 DENO_DIR=$PWD/deno HOME=$PWD;"
 SWITCH = r"(?P<switch>.*)$"
 
-
-@pytest.fixture
-def host(host):
-    """The sanitizers would double the time of each recording."""
-    host.sanitized = False
-    return host
+# The sanitizers would double the time of each recording.
+pytestmark = pytest.mark.unsanitized
 
 
 def measure_of(runtime):

@@ -100,7 +100,7 @@ def test_a_set_id_program_is_followed_by_the_whole_machine(guest, row, advice,
     assert "::spin" not in before["hottest"] and "::spin" in after["hottest"]
 
 
-@pytest.mark.skipif(os.geteuid(), reason="a pid namespace needs root")
+@pytest.mark.needs_root
 def test_a_new_pid_namespace_has_right_names_and_no_set_id_report(host):
     """Pid 2 is the command here, and a lasting thread in the outer /proc."""
     write_script(host, """

@@ -2,7 +2,6 @@
 """The summary's advice on JVMs that have no agent, and the rest of the row
 `notes`."""
 
-import os
 import re
 
 import pytest
@@ -14,15 +13,9 @@ from rig import PLAIN, ROOT
 from runtimes import fetch, jdk, matrix
 
 ATTACH = "-o out -p $jvm -d 0.3"
-needs_root = pytest.mark.skipif(
-    os.geteuid(), reason="other users and mounts need root")
 
-
-@pytest.fixture
-def host(host):
-    """The sanitizers would double the time of each recording."""
-    host.sanitized = False
-    return host
+# The sanitizers would double the time of each recording.
+pytestmark = pytest.mark.unsanitized
 
 
 def started(command):
@@ -132,7 +125,7 @@ def test_a_missing_agent_is_to_be_installed(host, classes):
 
 
 @pytest.mark.matrix
-@needs_root
+@pytest.mark.needs_root
 @pytest.mark.parametrize("advice, lacking", [
     ("it has another user or group; use sudo", ["setuid", "setgid"]),
     ("we may not read its memory; use sudo",
@@ -153,7 +146,7 @@ def test_another_users_jvm_needs_sudo(host, classes, advice, lacking):
 
 
 @pytest.mark.matrix
-@needs_root
+@pytest.mark.needs_root
 def test_a_read_only_tmp_is_to_be_made_writable(host, classes):
     (host / "inside").write_text(f"""
         cp -r /proc/self/fd/4/. /tmp/classes
@@ -263,7 +256,7 @@ def test_so_can_a_node_that_only_mentions_cached_code(host):
            script.format(""), script.format("@setting@"), measure=JIT)
 
 
-@needs_root
+@pytest.mark.needs_root
 def test_a_runtime_needs_somewhere_to_write(host):
     """The mount also hides the recording, but not the reader's library."""
     (host / "start").write_text(f"""

@@ -3,7 +3,6 @@
 same output, and the same files left. And their code is named."""
 
 import collections
-import os
 import re
 
 import pytest
@@ -128,7 +127,7 @@ def outcome(directory):
     return texts
 
 
-@pytest.mark.skipif(os.geteuid(), reason="other users and mounts need root")
+@pytest.mark.needs_root
 @pytest.mark.parametrize("where, program, who", [
     case(where, program, who) for where in (HOST, KERNELS[-1])
     for program in PROGRAMS for who in WHO])

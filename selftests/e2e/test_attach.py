@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Attaching to JVMs, and leaving them as they were."""
 
-import os
 import re
 
 import pytest
@@ -12,7 +11,7 @@ from rig import ROOT
 from runtimes import jdk, matrix
 
 
-@pytest.mark.skipif(os.geteuid(), reason="another user's process needs root")
+@pytest.mark.needs_root
 def test_a_jvm_of_another_user_in_a_container(host, classes):
     (host / "inside").write_text(f"""
         cp -r /proc/self/fd/4/. /tmp/classes; chmod -R a+rX /tmp/classes

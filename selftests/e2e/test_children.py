@@ -13,14 +13,9 @@ from runtimes import fetch, matrix, node
 WAYS = ("execve execv execvp execvpe execl execlp execle fexecve execveat "
         "posix_spawn posix_spawnp system popen")
 WITHOUT_PROC = """unshare -m sh -c 'mount -t tmpfs none /proc; "$@"' -"""
-needs_root = pytest.mark.skipif(os.geteuid(), reason="chroot needs root")
 
-
-@pytest.fixture
-def host(host):
-    """These tests are of the preloaded library, which is never sanitized."""
-    host.sanitized = False
-    return host
+# These tests are of the preloaded library, which is never sanitized.
+pytestmark = pytest.mark.unsanitized
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +46,7 @@ def said_by(host, options, script):
 
 @pytest.mark.parametrize("root, program", [
     ("/", "{}/musl"), ("/", "{}/narrow"),
-    pytest.param("{}/root", "/hello", marks=needs_root)],
+    pytest.param("{}/root", "/hello", marks=pytest.mark.needs_root)],
     ids=["musl", "32-bit", "root"])
 def test_any_child_starts_and_prints_nothing_of_ours(host, hello, root,
                                                      program):
@@ -81,7 +76,8 @@ def test_each_way_passes_arguments_and_the_library_on(host):
     "printf '#!{0}/narrow' >run; chmod +x run; ./run",
     "LD_PRELOAD=$LD_PRELOAD: env {0}/narrow",
     "ASAN_OPTIONS=detect_leaks=0 {0}/sanitized",
-    pytest.param("busybox chroot {0}/root /hello", marks=needs_root)],
+    pytest.param("busybox chroot {0}/root /hello",
+                 marks=pytest.mark.needs_root)],
     ids=["node", "past libc", "static", "subcommand", "script", "list",
          "sanitized", "static chroot"])
 def test_so_does_one_that_is_started_in_a_roundabout_way(host, hello, script):
@@ -130,7 +126,8 @@ def test_a_sandboxed_handler_with_little_stack_can_start_one(host):
 @pytest.mark.parametrize("way", ["posix_spawnp", "execvp"])
 @pytest.mark.parametrize("command, mode, place", [
     ("node read.js", 644, ""), ("busybox sh read.sh", 755, ""),
-    pytest.param("busybox sh read.sh", 644, WITHOUT_PROC, marks=needs_root)],
+    pytest.param("busybox sh read.sh", 644, WITHOUT_PROC,
+                 marks=pytest.mark.needs_root)],
     ids=["script", "executable", "no /proc"])
 def test_a_lock_on_a_file_among_its_arguments_holds(host, way, command, mode,
                                                     place):
@@ -223,7 +220,8 @@ def test_so_does_one_in_a_single_executable(host, flags, is_on):
 @pytest.mark.parametrize("command", [
     "node load.js", "node load", "node -r ./pre load.js",
     "sh -c 'exec 9>>load.js; flock 9; node load.js'",
-    pytest.param(f"{WITHOUT_PROC} node load.js", marks=needs_root)],
+    pytest.param(f"{WITHOUT_PROC} node load.js",
+                 marks=pytest.mark.needs_root)],
     ids=["file", "no ending", "second", "open for writing", "no /proc"])
 def test_a_script_with_cached_code_leaves_node_off(host, command):
     (host / "pre.js").write_text("")
@@ -422,7 +420,8 @@ ERLANG = "erl +JMsingle true -noshell -eval 'io:format(\"42~n\"), halt().'"
     "ulimit -f 1000; {erlang}/bin/" + ERLANG,
     "ulimit -n 20; node -p 42",
     pytest.param("unshare -m sh -c 'mount -t tmpfs -o ro none /tmp; \"$@\"' - "
-                 + ERLANG.replace("+JMsingle true", ""), marks=needs_root)],
+                 + ERLANG.replace("+JMsingle true", ""),
+                 marks=pytest.mark.needs_root)],
     ids=["file size", "descriptors", "read-only /tmp"])
 def test_a_runtime_without_room_for_our_files_is_left_off(host, script):
     if "{erlang}" in script:

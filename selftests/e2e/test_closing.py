@@ -9,12 +9,8 @@ from jitdump import Format
 from jvms import stacks_of
 from series import parts_of
 
-
-@pytest.fixture
-def host(host):
-    """The sanitizers need more memory than any limit allows."""
-    host.sanitized = False
-    return host
+# The sanitizers need more memory than any limit allows.
+pytestmark = pytest.mark.unsanitized
 
 
 def with_slow_disk(host, script, status=0):

@@ -29,6 +29,7 @@ def top(*arguments):
             r" *\S+ +(\S+) +\S+ +(\S+)  (.*)", row).groups() for row in rows)]
 
 
+@pytest.mark.quick
 def test_all_formats_agree_on_a_real_recording(host, browser):
     host.run('record -o out -- node "$WORKLOADS/split.js" 1')
     out = host / "out"

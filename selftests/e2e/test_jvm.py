@@ -99,6 +99,7 @@ def test_and_one_whose_code_goes_through_the_module(guest, classes):
     check_split(guest / "out", classes)
 
 
+@pytest.mark.quick
 def test_inlined_frames_reach_every_output(host, classes, browser):
     host.run(f"record -F 299 -o out -- java -cp {classes} Split 1")
     out = host / "out"

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the reader holds, and what runtimes go on writing, stays bounded."""
 
-import os
 import re
 
 import pytest
@@ -91,7 +90,7 @@ def test_many_programs_need_few_descriptors(host):
                    for stack in stacks for frame in stack)
 
 
-@pytest.mark.skipif(os.geteuid(), reason="mounting needs root")
+@pytest.mark.needs_root
 def test_a_bind_mount_is_let_go_too(host):
     (host / "start").write_text("""
         mount --bind . m; m/bare 0.3 1
@@ -112,7 +111,7 @@ def test_a_deleted_file_is_let_go_and_keeps_its_lines(host):
     assert re.search(r"/bare\.c:\d+", result.stdout)
 
 
-@pytest.mark.skipif(os.geteuid(), reason="mounting an image needs root")
+@pytest.mark.needs_root
 def test_a_file_in_the_place_of_one_that_was_let_go_has_its_own_names(host):
     """Like reproducible images, the two agree in inodes, sizes and times."""
     (host / "start").write_text("""

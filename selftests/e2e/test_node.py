@@ -123,6 +123,7 @@ def test_files_that_the_user_asked_for_stay(host, command, left):
                   for name in os.listdir(host / "app")) == left.split()
 
 
+@pytest.mark.quick
 def test_a_directory_that_v8_cannot_write_changes_no_output(host):
     result = host.run("""
         out=$PWD/out

@@ -73,6 +73,7 @@ def test_dotnet_10s_broken_dump_is_made_up_for(host, split_dll):
     assert counts["Split::Sixty(int32)"] > 200
 
 
+@pytest.mark.quick
 def test_a_pipe_gives_what_its_file_would(host):
     host.run(f"""JITPROF_DUMP_DIR=$PWD {RECORD} -k mono -e faults -o - -- \\
                  sh -c '"$EXAMPLE" 0.5 0.05 >said' >pipe""")

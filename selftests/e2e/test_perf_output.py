@@ -74,6 +74,7 @@ def test_perf_and_jfr_agree_on_node(host):
     assert sum(native) > 0.98 * len(native) > 100
 
 
+@pytest.mark.quick
 def test_a_jit_that_reuses_and_moves_code(each_source):
     each_source.run('record -o out -- "$EXAMPLE" 1 0.05 >/dev/null')
     pairs = by_time(each_source / "out")

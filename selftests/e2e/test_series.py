@@ -18,6 +18,7 @@ from series import leaves_in, numbers_in, parts_of, stacks_in
 UNTIL = "sh -c 'until ls out | grep -q ^0*{}-; do sleep 0.02; done'"
 
 
+@pytest.mark.quick
 def test_a_series_keeps_the_newest_and_goes_on(host):
     host.run(f"record -o out --rotate 0.1 --keep 3 -- {UNTIL.format(6)}")
     *_, last = numbers = numbers_in(host / "out")

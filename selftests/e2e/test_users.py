@@ -12,7 +12,7 @@ from jvms import stacks_of
 from rig import PLAIN
 from runtimes import jdk
 
-pytestmark = pytest.mark.skipif(os.geteuid(), reason="other users need root")
+pytestmark = pytest.mark.needs_root
 
 NOBODY = "--reuid=65534 --regid=65534 --clear-groups"
 DROPS = {

@@ -17,7 +17,7 @@ from readers import jfr, jfr_events, jfr_samples, leaves, only
 from runtimes import jdk
 from series import leaves_in, parts_of, span_of, stacks_in
 
-GUEST_SEAMS = int(os.environ.get("JITPROF_GUEST_SEAMS", 6))
+GUEST_ROTATIONS = int(os.environ.get("JITPROF_GUEST_ROTATIONS", 6))
 GROWTH = {"memory": 1.1, "files": 1.1, "spool": 2, "prologue": 1.5}
 # The command's parent is the reader.
 WATCH = r"""--on-rotate 'watch() {{
@@ -66,7 +66,7 @@ def join_jfr(machine, parts):
     return path
 
 
-def test_a_hundred_seams_lose_nothing_and_hold_no_more(host):
+def test_a_hundred_rotations_lose_nothing_and_hold_no_more(host):
     parts, found = record_endless(host, 100, "library")
     check_flat(host, parts)
     assert re.search(rf"page_faults +{found.total()} ",
@@ -80,29 +80,29 @@ def test_a_hundred_seams_lose_nothing_and_hold_no_more(host):
 
 @pytest.mark.parametrize("style, options", [
     ("library", "--unwind fp"), ("fwrite", "--preload")])
-def test_the_module_loses_nothing_at_seams(guest, style, options):
-    parts, _ = record_endless(guest, GUEST_SEAMS, style, options)
-    if GUEST_SEAMS >= 100:
+def test_the_module_loses_nothing_at_rotations(guest, style, options):
+    parts, _ = record_endless(guest, GUEST_ROTATIONS, style, options)
+    if GUEST_ROTATIONS >= 100:
         check_flat(guest, parts)
 
 
-# seam() returns once a recording has begun after its call.
-SEAM = """
+# await_rotation() returns once a recording has begun after its call.
+AWAIT_ROTATION = """
     import glob
-    def seam():
+    def await_rotation():
         last = max(glob.glob("out/[0-9]*"))[:10]
         while max(glob.glob("out/[0-9]*"))[:10] == last:
             time.sleep(0.01)
     def long_ago():
         end = time.time() + 1.2
         while time.time() < end:
-            seam()
-        seam()
+            await_rotation()
+        await_rotation()
 """
 
 
 def names_after(host, script):
-    write_script(host, SEAM + script)
+    write_script(host, AWAIT_ROTATION + script)
     result = host.run("""
         record -o out --rotate 0.2 -- sh -c 'echo $$ >pid; exec $PUPPET script'
         rm -f /tmp/perf-$(cat pid).map""")
@@ -111,7 +111,7 @@ def names_after(host, script):
             if count >= 25 and not re.match(r"\S+\+0x|_|Py", name)}
 
 
-def test_files_go_on_across_seams(host):
+def test_files_go_on_across_rotations(host):
     assert names_after(host, """
     write = dump()
     write(f.load(now(), a, b"replaced", 1), f.load(now(), a, b"stays", 2),
@@ -126,7 +126,7 @@ def test_files_go_on_across_seams(host):
     long_ago()
     write(torn[50:], f.move(now(), a + 96, a + 112, 6))
     perf_map(" a line\\n")
-    seam()
+    await_rotation()
     for offset in 0, 48, 64, 80, 112, 128, 144, 160:
         run(a + offset)""") == {
         "stays", "moves", "narrow", "wide", "moves later", "listed",
