@@ -36,7 +36,7 @@ endif
 $(UNIT_OBJECTS) $(TESTS)/e2e/libperf-leaks.o: | $(LIBPERF_LIBS)
 
 $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) \
-	$(call objects,preload/assembler.c)
+	$(call objects,preload/assembler.c lib/frames.c)
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
 
 $(KSELFTESTS) $(BENCHMARKS): %: %.o $(KSELFTEST_LIB)
