@@ -31,6 +31,7 @@ enum function {
 	JIT_CFI,
 	JIT_FRAMELESS,
 	JIT_LEAF,
+	SIGNAL_RETURN,
 	/* No call precedes the addresses in these two. */
 	CFI_NO_CALL,
 	JIT_NO_CALL,
@@ -69,6 +70,7 @@ static const struct {
 	[JIT_LEAF] = { .name = "jit-leaf",
 		       .epilogue = "\xff\xc9\x75\xfc\xc3",
 		       .is_generated = true },
+	[SIGNAL_RETURN] = { .name = "signal-return" },
 	[CFI_NO_CALL] = { .name = "cfi-no-call",
 			  .has_cfi = true,
 			  .has_no_call = true },
@@ -168,6 +170,8 @@ static void load(struct fake_process *process, enum function function)
 
 	if (about->is_generated) {
 		announce(process->space.generated, &code);
+	} else if (function == SIGNAL_RETURN) {
+		process->rules[function] = rule_from_signal_frame();
 	} else {
 		struct rule *rule =
 			about->has_cfi ?
@@ -396,6 +400,22 @@ UNIT_TEST(a_loop_in_the_chain_ends_the_walk)
 	/* The saved frame pointer points to itself. */
 	*word_at(process, process->regs[UNWIND_BP]) = process->regs[UNWIND_BP];
 	expect(process, "framed jit-framed", 0);
+}
+
+UNIT_TEST(a_signal_frame_that_leads_to_itself_ends_the_walk)
+{
+	g_autofree struct jitprof_sample_record *sample = NULL;
+	auto_process *process = start();
+	u64 *regs = process->regs;
+
+	regs[UNWIND_PC] = address_in(SIGNAL_RETURN);
+	regs[UNWIND_SP] -= sizeof(process->regs);
+	memcpy(word_at(process, regs[UNWIND_SP]), regs, sizeof(process->regs));
+	call(process, FRAMED);
+	sample = unwind(process);
+	ck_assert_uint_eq(sample->nr_user, 2);
+	ck_assert_uint_eq(function_at(sample->ips[1]), SIGNAL_RETURN);
+	ck_assert_uint_eq(sample->flags, JOURNAL_SAMPLE_UNWOUND);
 }
 
 static void expect_full(struct fake_process *process, enum function last,
