@@ -192,11 +192,14 @@ def test_the_command_gets_a_signal_once(host, target):
 
 
 def test_a_duration_ends_the_recording_but_not_the_command(host):
-    result = host.run("""
-        record -o out -d 0.2 -- \\
-            sh -c 'until [ -e out/profile.jfr ]; do sleep 0.1; done
-                   sleep 1; exit 3'""", status=3)
-    assert "waiting for the command" in result.stderr
+    host.run("""
+        record -o out -d 0.2 2>said -- sh -c '
+            for i in $(seq 600); do
+                grep -q "waiting for the command" said && break
+                sleep 0.1
+            done
+            [ -e out/profile.jfr ] && exit 3'""", status=3)
+    assert "waiting for the command" in (host / "said").read_text()
 
 
 def test_progress_shows_on_a_terminal_only(host):

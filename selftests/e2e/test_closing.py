@@ -86,13 +86,15 @@ def test_a_sort_that_is_killed_leaves_nothing(host):
 
 
 def test_a_lack_of_memory_is_explained(host):
-    """The command lowers the limit to what the reader has now."""
+    """The command lowers the reader's limit once the reader has caught up."""
+    (host / "start").write_text("""
+        node -e "for (i = 0; i < 60000; i++) Function(i)()"
+        cp /bin/true after-node; ./after-node
+        until grep -q after-node out/journal; do sleep 0.05; done
+        used=$(awk '/^VmData/ { print $2 }' /proc/$PPID/status)
+        prlimit -p $PPID --data=$((used * 1024 / 2))""")
     result = host.run("""
-        record -o out -- sh -c '
-            node -e "for (i = 0; i < 60000; i++) Function(i)()"
-            sleep 1.5
-            used=$(awk "/^VmData/ { print \\$2 }" /proc/$PPID/status)
-            prlimit -p $PPID --data=$((used * 1024 / 2))' || echo $?
+        record -o out -- sh start || echo $?
         (ulimit -d 8000; "$READER" convert out) || echo $?
         "$READER" convert out 2>/dev/null""")
     assert result.stdout == "1\n1\n"
@@ -138,5 +140,6 @@ def test_a_killed_readers_closer_holds_no_lock_and_no_counter(host):
 
 def test_nor_does_the_on_rotate_command(host):
     result = host.run("""record -o out --rotate 0.1 \\
-        --on-rotate 'ls -l /proc/self/fd/' -- sleep 0.4""")
+        --on-rotate 'ls -l /proc/self/fd/; touch listed; :' \\
+        -- sh -c 'until [ -e listed ]; do sleep 0.05; done' """)
     assert "/dev/null" in result.stderr and "perf_event" not in result.stderr

@@ -21,6 +21,19 @@ GAP = r"CPU 1 was offline or NOT SAMPLED from ([\d.]+) to ([\d.]+) s"
 CYCLE = "echo 0 >$cpu; echo 1 >$cpu"
 
 
+def until_sampled(recording):
+    """A script that waits until a recording of the machine samples CPU 1
+    again. The reader then writes a JOURNAL_GAP, whose type is 283 and whose
+    size is 40."""
+    return rf"""
+        for i in $(seq 300); do
+            LC_ALL=C /usr/bin/grep -qaP '\x1b\x01\0\0\x28\0\0\0' \
+                {recording}/journal && break
+            sleep 0.1
+        done
+    """
+
+
 def record(machine, options, script, before=""):
     (machine / "start").write_text(PRELUDE + script)
     result = machine.run(f"""{PRELUDE}
@@ -41,8 +54,9 @@ def samples_of(recording, name):
 
 @pytest.mark.parametrize("source", ["module", "perf"])
 def test_a_cpu_that_comes_back_is_sampled_again(guest, source):
-    said = record(guest, f"-a --source {source}",
-                  f"spin before; {CYCLE}; sleep 0.5; spin after")
+    said = record(
+        guest, f"-a --source {source}",
+        f"spin before; {CYCLE} {until_sampled('/tmp/out')} spin after")
     before, after = (samples_of(guest / "out", name)
                      for name in ("before", "after"))
     assert before > 30 and 0.6 < after / before < 1.5
@@ -52,17 +66,21 @@ def test_a_cpu_that_comes_back_is_sampled_again(guest, source):
 @pytest.mark.guest
 def test_so_is_one_after_a_suspend(tmp_path):
     """The host's files do not survive that, so all runs from the guest's."""
+    (tmp_path / "command").write_text(f"""
+        echo mem >/sys/power/state {until_sampled("/out")}
+        taskset 2 /bare 0.6 1""")
     (tmp_path / "suspend").write_text("""
         echo processors >/sys/power/pm_test
         echo 0 >/sys/module/suspend/parameters/pm_test_delay
-        /jitprof-read -a -F 99 -o /out -- /bin/busybox sh -c '
-            echo mem >/sys/power/state; sleep 0.5; taskset 2 /bare 0.6 1'
+        /jitprof-read -a -F 99 -o /out -- /bin/busybox sh /command
         /jitprof-read convert /out --threads -f collapsed""")
     result = Machine(KERNELS[-1], tmp_path, "--timeout", 120).run("""
-        mkdir -p /tmp/root/{proc,sys,dev}; cp suspend /tmp/root; cd /tmp/root
+        mkdir -p /tmp/root/{proc,sys,dev}
+        cp suspend command /tmp/root; cd /tmp/root
         cp "$READER" "$PROGRAMS/bare" .
-        cp --parents -L /bin/busybox $(ldd "$READER" | grep -o '/[^ ]*') .
-        for place in proc sys dev; do mount --bind /$place $place; done
+        cp --parents -L /bin/busybox /usr/bin/grep $(
+            ldd "$READER" /usr/bin/grep | grep -o '/[^ ]* ' | sort -u) .
+        for name in proc sys dev; do mount --bind /$name $name; done
         exec chroot . /bin/busybox sh -e /suspend""")
     assert count_samples(collapsed(result.stdout), "bare") > 30
     Summary(result.stderr).advice("gaps", GAP)
@@ -71,7 +89,9 @@ def test_so_is_one_after_a_suspend(tmp_path):
 @pytest.mark.parametrize("options", [
     "-a", "--source module", "--source perf"])
 def test_and_one_that_was_offline_at_the_start(guest, options):
-    record(guest, options, "echo 1 >$cpu; sleep 0.5; spin new",
+    """A command's own counters follow it to the new CPU at once."""
+    wait = until_sampled("/tmp/out") if options == "-a" else "\n"
+    record(guest, options, f"echo 1 >$cpu {wait} spin new",
            before="echo 0 >$cpu")
     assert samples_of(guest / "out", "new") > 30
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from cures import at_work
 from graphs import check_graph, is_whole, share
 from jvms import VERSIONS, check_shares, line_in, stacks_of, started
 from readers import jfr_samples, names
@@ -129,8 +130,8 @@ def test_jruby_is_whole_and_has_ruby_names(host):
 
 def test_an_unknown_jvm_falls_back_and_says_so(host):
     result = host.run("""gcc -shared -o libjvm.so -x c - <<<'void f() {}'
-        LD_PRELOAD=$PWD/libjvm.so $EXAMPLE 5 & sleep 0.3
-        record --no-switch -o out -p $! -d 0.5""")
+        """ + at_work("LD_PRELOAD=$PWD/libjvm.so $EXAMPLE 60", ticks=10)
+                      + "record --no-switch -o out -p $pid -d 0.5")
     assert ("was unwound by frame pointers: it is no HotSpot that we know"
             in result.stderr)
     assert share(stacks_of(host / "out"), is_whole) > 90

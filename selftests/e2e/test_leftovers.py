@@ -102,7 +102,9 @@ def test_a_bind_mount_is_let_go_too(host):
 def test_a_deleted_file_is_let_go_and_keeps_its_lines(host):
     result = host.run("""
         record -o out -- sh -c '
-            cp "$PROGRAMS/bare" gone; ./gone 0.3; sleep 0.2; rm gone
+            cp "$PROGRAMS/bare" gone; ./gone 0.3
+            until ls -l /proc/$PPID/fd | grep -q /gone; do sleep 0.05; done
+            rm gone
             for i in $(seq 100); do
                 ls -l /proc/$PPID/fd | grep -q /gone || exit 0
                 sleep 0.1
@@ -143,7 +145,8 @@ def test_a_file_that_was_let_go_is_read_again_when_a_sample_hits_it(host):
         int main(void) { char go; read(0, &go, 1); touch(); }""")
     (host / "start").write_text("""
         for i in $(seq 150); do cp wait wait$i; ./wait$i <gate & done
-        sleep 0.5
+        mapped() { grep -aoE '/wait[0-9]+' out/journal | sort -u | wc -l; }
+        until [ $(mapped) -ge 150 ]; do sleep 0.05; done
         for i in $(seq 150); do printf x; sleep 0.005; done >gate; wait""")
     host.run("""
         gcc wait.c -o wait; mkfifo gate; exec 9<>gate; ulimit -n 128
@@ -155,9 +158,9 @@ def test_a_file_that_was_let_go_is_read_again_when_a_sample_hits_it(host):
 
 def test_the_next_run_clears_what_a_killed_reader_left(host, split_dll):
     (host / "start").write_text(f"""
-        {dotnet(8)} {split_dll} 100 & echo $! >first
-        DOTNET_PerfMapEnabled=1 {dotnet(8)} {split_dll} 100 & echo $! >own
-        {dotnet(8)} {split_dll} 100 & echo $! >replaced
+        {dotnet(10)} {split_dll} 100 & echo $! >first
+        DOTNET_PerfMapEnabled=1 {dotnet(10)} {split_dll} 100 & echo $! >own
+        {dotnet(10)} {split_dll} 100 & echo $! >replaced
         wait""")
     result = host.run("""
         "$READER" -o out -- sh -c 'sh start' >/dev/null & reader=$!

@@ -154,9 +154,15 @@ def test_the_users_node_options_are_kept(host):
 
 
 def test_attaching_reads_the_dump_and_leaves_it(host):
+    (host / "main.js").write_text("""
+        const fs = require('fs'), path = process.env.WORKLOADS + '/split.js';
+        require('vm').runInThisContext(fs.readFileSync(path, 'utf8'), path);
+        fs.writeFileSync('ready', '');
+        while (!fs.existsSync('out/journal')) main(0.05);
+        main(1);""")
     host.run("""
-        node --perf-prof "$WORKLOADS/split.js" 2 &
-        sleep 0.5
+        node --perf-prof main.js 0.3 &
+        until [ -e ready ]; do kill -0 $!; sleep 0.05; done
         record -o out -p $!""")
     assert len(list(host.directory.glob("jit-*.dump"))) == 1
     samples = jfr_samples(host / "out", depth=1)

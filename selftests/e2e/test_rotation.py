@@ -224,12 +224,20 @@ def test_a_wait_has_its_stack_in_each(each_source):
 
 
 def test_files_of_programs_that_have_ended_are_let_go(host):
+    (host / "start").write_text("""
+        cp /bin/sleep gone; ./gone 100 &
+        until grep -qs /gone held; do sleep 0.05; done
+        cp held early; kill $!; wait
+        "$EXAMPLE" 0.1; ls out/spool >spooled
+        for i in $(seq 400); do
+            grep -q /gone held || [ "$(ls out/spool)" != lock ] || break
+            sleep 0.05
+        done
+        cp "$PROGRAMS/hop" next; ./next; ls out/spool >left""")
     host.run("""
         record -o out --rotate 0.1 \\
             --on-rotate 'ls -l /proc/$PPID/fd >listing; mv listing held; :' \\
-            -- sh -c 'cp /bin/sleep gone; ./gone 0.3; cp held early
-                "$EXAMPLE" 0.1; ls out/spool >spooled; sleep 2.4
-                cp "$PROGRAMS/hop" next; ./next; ls out/spool >left'""")
+            -- sh start""")
     assert ".dump" in (host / "spooled").read_text()
     assert (host / "left").read_text() == "lock\n"
     assert "/gone" in (host / "early").read_text()

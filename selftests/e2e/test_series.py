@@ -44,7 +44,10 @@ def test_a_killed_reader_leaves_what_converts(host):
         until [ -s pid ]; do sleep 0.05; done
         record -o out --rotate 1 -- true || echo $?
         until [ -e out/000001-*/profile.jfr ]; do sleep 0.05; done
-        sleep 0.3; kill -9 $reader $(cat pid); wait $reader || true
+        until [ $(cat out/*.part/journal | wc -c) -gt 20000 ]; do
+            sleep 0.05
+        done
+        kill -9 $reader $(cat pid); wait $reader || true
         flock out true
         record -o out --rotate 1 -- true""")
     assert result.stdout == "1\n"
@@ -118,7 +121,9 @@ def test_a_command_that_hangs_stalls_nothing(host):
             -- {UNTIL.format(8)} & reader=$!
         until grep -qs 'waiting for the --on-rotate' said; do sleep 0.1; done
         kill $reader; wait $reader; cat said
-        sleep 0.2; ps -o stat= -p "$(xargs <pids)" | grep -v Z || echo none""")
+        alive() {{ ps -o stat= -p "$(xargs <pids)" | grep -v Z; }}
+        for i in $(seq 100); do alive >/dev/null || break; sleep 0.1; done
+        alive || echo none""")
     assert len(parts_of(host / "out")) == 2
     assert result.stdout.count("when --keep removed that") >= 5
     assert "when jitprof-read ended" in result.stdout

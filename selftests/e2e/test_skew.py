@@ -67,11 +67,14 @@ def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
 
 
 def test_perf_misnames_the_run_that_jitprof_names_rightly():
-    table = subprocess.check_output([ROOT / "scripts/bench-skew"], env=ENV,
-                                    text=True)
+    """perf misnames the samples that follow a load by less than the skew. A
+    busy host can take 2 ms to wake the running thread, and leave none. So the
+    skew is as long as a function's whole turn."""
+    table = subprocess.check_output(
+        [ROOT / "scripts/bench-skew", "--skew", "10000"], env=ENV, text=True)
     print(table)
     rows = {tool: (int(samples), int(wrong)) for tool, samples, wrong
-            in re.findall(r"2000 +2  (.*?) +(\d+) +(\d+)", table)}
+            in re.findall(r"10000 +2  (.*?) +(\d+) +(\d+)", table)}
     samples, wrong = rows.pop("perf inject --jit")
     assert wrong > samples / 100
     assert len(rows) == 2
