@@ -113,8 +113,9 @@ def split_dll(tmp_path_factory):
 @pytest.fixture(scope="session")
 def classes(tmp_path_factory):
     directory = tmp_path_factory.mktemp("java")
-    subprocess.run([jdk(17) / "javac", "-Xlint:all", "-Werror", "-d",
-                    directory, *WORKLOADS.glob("*.java")], check=True)
+    subprocess.run([jdk(17) / "javac", "-Xlint:all", "-Werror", "--release",
+                    "11", "-d", directory, *WORKLOADS.glob("*.java")],
+                   check=True)
     return directory
 
 

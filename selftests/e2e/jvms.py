@@ -6,8 +6,9 @@ import pytest
 from commands import reader
 from readers import collapsed
 from rig import WORKLOADS
+from runtimes import matrix
 
-VERSIONS = [17, 25]
+VERSIONS = [matrix(11), 17, 25]
 # Without these, code from before an attach is described only at safepoints.
 PRECISE = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints"
 SHARES = {"Split.sixty": 60, "Split.thirty": 30, "Split.ten": 10}

@@ -49,7 +49,7 @@ RUNTIMES = {
                     "NODE_OPTIONS=--no-warnings"),
     "dotnet": Runtime(".NET", "unnamed",
                       lambda _, request: (
-                          dotnet(8), request.getfixturevalue("split_dll")),
+                          dotnet(10), request.getfixturevalue("split_dll")),
                       "DOTNET_PerfMapEnabled=0"),
     "python-3.13": Runtime("CPython 3.13+", "scripts", python("3.13"),
                            "PYTHON_PERF_JIT_SUPPORT=0"),

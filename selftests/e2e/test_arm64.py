@@ -2,7 +2,6 @@
 """arm64. One guest makes all the recordings, and this machine judges them.
 JITPROF_ARM64_KERNEL=6.1 chooses the other kernel."""
 
-import os
 import re
 import shutil
 import struct
@@ -18,6 +17,7 @@ from jvms import stacks_of
 from perf import perf, perf_samples
 from readers import inversions, jfr_samples, jitdump_loads, names, only
 from rig import KERNELS, PLAIN, ROOT, Machine
+from runtimes import matrix
 from test_guest import check_selftests
 from test_unwind import AROUND_MAIN, BARE, FRAMELESS, check_nothing_invented
 
@@ -82,12 +82,12 @@ def write_32_bit_program(path):
     path.chmod(0o755)
 
 
-@pytest.fixture(scope="module")
-def arm64(tmp_path_factory):
+@pytest.fixture(scope="module", params=[matrix(KERNELS[0]), KERNELS[-1]])
+def arm64(request, tmp_path_factory):
     subprocess.run([ROOT / "scripts/arm64-make", "WERROR=1", "arm64-tests"],
                    check=True)
-    machine = Machine(os.environ.get("JITPROF_ARM64_KERNEL", KERNELS[-1]),
-                      tmp_path_factory.mktemp("arm64"), "--arch", "arm64")
+    machine = Machine(request.param, tmp_path_factory.mktemp("arm64"),
+                      "--arch", "arm64")
     write_32_bit_program(machine / "narrow")
     machine.run(SCRIPT)
     return machine
@@ -263,9 +263,9 @@ def test_what_cannot_work_is_refused(tmp_path, options, reason):
 
 
 @pytest.mark.matrix
-def test_a_jvm_is_told_to_keep_frame_pointers(arm64, classes, tmp_path):
+def test_a_jvm_is_told_to_keep_frame_pointers(classes, tmp_path):
     """Without the agent, which would bring that option with it."""
-    machine = Machine(arm64.where, tmp_path, "--arch", "arm64",
+    machine = Machine(KERNELS[-1], tmp_path, "--arch", "arm64",
                       "--package", "openjdk-17-jre-headless")
     shutil.copytree(classes, machine / "classes")
     script = f"""'{BUILT}/jitprof-read' -F 99 --no-switch -o /tmp/out -- \\

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from jvms import PRECISE, VERSIONS, check_shares, stacks_of, started
+from jvms import PRECISE, check_shares, stacks_of, started
 from readers import jfr_events, jitdump_loads, only
 from rig import ROOT
 from runtimes import jdk, matrix
@@ -123,7 +123,7 @@ def test_twenty_visits_in_a_minute_of_unloading(host, classes):
         (visit 25 {jdk(25)})
         wait $first""")
     assert "Exception" not in result.stderr
-    for version in VERSIONS:
+    for version in 17, 25:
         there = host / str(version)
         assert int((there / "said").read_text().split()[-1]) > 1000
         summaries = (there / "summaries").read_text()

@@ -92,7 +92,7 @@ RUNTIMES = {
         (java(25, "-Xint", "-XX:-UsePerfData"), False),
     "node": (javascript(20), True),
     "node 26": (javascript(26), True),
-    ".net 8": (csharp(8), True),
+    ".net 10": (csharp(10), True),
     "mono": (mono, False),
     "erlang": (erlang(None), True),
     "cpython 3.13": (python("3.13"), False),
@@ -104,10 +104,11 @@ FURTHER = {
     "jdk 21, zgc": (java(21, "-Xint", "-XX:+UseZGC"), False),
     "jdk 17, shenandoah, without counters":
         (java(17, "-Xint", "-XX:+UseShenandoahGC", "-XX:-UsePerfData"), False),
+    "node 18": (javascript(18), True),
     "node 22": (javascript(22), True),
     "node 24": (javascript(24), True),
     ".net 6": (csharp(6), True),
-    ".net 10": (csharp(10), True),
+    ".net 8": (csharp(8), True),
     "erlang 29": (erlang(29), True),
     "cpython 3.14": (python("3.14"), False),
 }

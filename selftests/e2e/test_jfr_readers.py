@@ -16,6 +16,7 @@ from commands import output_of
 from jvm_journals import ALLOC, CLOCK, COUNT, LEAVE, LOCK, JvmJournal
 from readers import jfr, jfr_events
 from rig import ROOT
+from runtimes import jdk
 
 # Mission Control parses a class that begins with '[' as an array's descriptor.
 # In a method's, it takes the first and the last ')' for the same.
@@ -74,6 +75,21 @@ def test_hostile_names_are_valid_classes_and_descriptors(tmp_path):
     output_of("convert", hostile(tmp_path), "-o", tmp_path / "a.jfr")
     assert check_names(tmp_path / "a.jfr") >= {"<vdso>", "<Ix", "[I", "A"}
     assert "<vdso>.f()" in jfr("print", tmp_path / "a.jfr")
+
+
+@pytest.mark.matrix
+def test_the_newest_jfr_reads_the_same_stacks_as_the_oldest(tmp_path):
+    output_of("convert", hostile(tmp_path), "-o", tmp_path / "a.jfr")
+
+    def stacks(version):
+        text = subprocess.check_output(
+            [jdk(version) / "jfr", "print", "--json", tmp_path / "a.jfr"])
+        return [[(f["method"]["type"]["name"], f["method"]["name"],
+                  f["lineNumber"], f["type"]) for f in trace["frames"]]
+                for trace in values_with("frames", json.loads(text))]
+
+    oldest = stacks(17)
+    assert len(oldest) > len(NAMES) and stacks(25) == oldest
 
 
 def test_a_real_jvms_names_are_left_alone(tmp_path):

@@ -176,6 +176,12 @@ def test_a_jvm_that_an_agent_would_upset_gets_none(host, classes):
     assert "class archive" in result.stderr
 
 
+def test_the_agent_needs_no_glibc_after_2_34():
+    headers = subprocess.check_output(
+        ["objdump", "-p", PLAIN / "libjitprof-jvm.so"], text=True)
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers))) <= 34
+
+
 def test_the_agent_needs_only_libc_and_handles_no_signal():
     def symbols(kind):
         return set(re.findall(r"(\w+)(?:@.*)?\n", subprocess.check_output(

@@ -42,7 +42,7 @@ def lines_of(host, command):
     return lines
 
 
-@pytest.mark.parametrize("version", [20, matrix(22), 24, 26])
+@pytest.mark.parametrize("version", [20, matrix(22), matrix(24), 26])
 def test_v8_has_the_file_of_an_inlined_line(host, version):
     lines = lines_of(host, node(version))
     assert sorted(lines, key=lines.get)[-2:] == [("a-longer-name", 44),
@@ -93,7 +93,7 @@ REPLACED = {"Replaced::Main(string[])": {None},
             "Replaced::Loop(int32)": {"Replaced::Drive(int32)"}}
 
 
-@pytest.mark.parametrize("version", [8, 10])
+@pytest.mark.parametrize("version", [matrix(8), 10])
 def test_dotnet_keeps_the_caller_of_a_replaced_frame(host, version):
     build_csharp(WORKLOADS / "Replaced.cs", host.directory)
     host.run(f"""record -o out -- {dotnet(version)} Replaced.dll
@@ -134,7 +134,7 @@ SERVICE = """
     });"""
 
 
-@pytest.mark.parametrize("version", [20, 24, matrix(26)])
+@pytest.mark.parametrize("version", [20, matrix(24), 26])
 def test_a_node_service_is_whole_by_default(host, version):
     (host / "service.js").write_text(SERVICE)
     host.sanitized = False

@@ -93,6 +93,7 @@ def test_code_without_a_file_joins_its_function(tmp_path):
         "W.run", "local (a.c)", "local (b.c)", "m:f/2 (m.erl)"]
 
 
+@pytest.mark.matrix
 def test_jdk_11_has_one_row_and_one_file_for_a_method(host):
     host.run(f"""javac --release 11 -d . $WORKLOADS/Calls.java
         record -o out -- {jdk(11)}/java Calls 1""")
@@ -241,6 +242,7 @@ def test_a_late_load_claims_nothing_of_unannounced_code(tmp_path, flags,
     assert leaves_of(journal.write(tmp_path, 600)) == names
 
 
+@pytest.mark.matrix
 def test_jdk_11s_methods_are_announced_with_their_stubs(host):
     """Or a later load would claim the samples in those. The unwinder notes
     each method's size in the journal, from the JVM's own header."""

@@ -9,7 +9,7 @@ import pytest
 from commands import output_of, reader
 from perf import is_jit, perf, perf_samples
 from readers import collapsed, jfr_events
-from runtimes import dotnet
+from runtimes import dotnet, matrix
 
 RECORD = "HOME=$PWD perf record -q -N -e cpu-clock -F 499 -g"
 
@@ -58,9 +58,11 @@ def test_node_has_the_names_of_perf_inject(host):
     assert same > 3000 and not different
 
 
-def test_dotnet_has_the_names_of_perf_inject(host, split_dll):
+@pytest.mark.parametrize("version", [matrix(8), 10])
+def test_dotnet_has_the_names_of_perf_inject(host, split_dll, version):
     same, different = compare_jit_names(record_jit(
-        host, f"env DOTNET_PerfMapEnabled=2 {dotnet(8)} {split_dll} 1"))
+        host, "env DOTNET_PerfMapEnabled=2 DOTNET_PerfMapStubGranularity=2 "
+        f"{dotnet(version)} {split_dll} 1"))
     assert same > 500 and not different
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from readers import inversions, jfr_samples, jitdump_loads, leaves, only
-from runtimes import dotnet, fetch
+from runtimes import dotnet, fetch, matrix, node
 
 SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
 
@@ -42,7 +42,7 @@ def check_shares(host, pattern):
     return {part(sample): sample.frames[0] for sample in running}
 
 
-@pytest.mark.parametrize("version", [6, 8, 10])
+@pytest.mark.parametrize("version", [6, matrix(8), 10])
 def test_dotnet(host, split_dll, version):
     result = record_script(host, f"{dotnet(version)} {split_dll} 2")
     assert "perf map" not in result.stderr and files_of(host) == []
@@ -74,6 +74,13 @@ def test_mono(host):
     result = record_script(host, "mono Split.exe 2")
     assert "from a perf map" in result.stderr and files_of(host) == []
     check_shares(host, r"Split:(\w+) \(int\)")
+
+
+@pytest.mark.parametrize("version", [matrix(18), matrix(26)])
+def test_the_oldest_and_the_newest_node(host, version):
+    host.run(f"record -o out -- {node(version)} $WORKLOADS/split.js 2")
+    assert os.listdir(host.directory) == ["out"]
+    assert check_shares(host, r"(\w+)")["ten"].module == "split.js"
 
 
 def test_node_behind_npm(host):
