@@ -63,10 +63,10 @@ STAGES := $(filter-out $(CLI) \
 CLIENT := $(call objects,lib/*.c protocol/*.c format/jitdump/write.c \
 	format/jitdump/out.c)
 PRELOAD := $(call for_preloading,$(call objects,preload/*.c lib/device.c \
-	protocol/*.c launch/handover.c runtime/hazards.c runtime/v8/flags.c \
-	$(addprefix format/jitdump/,read.c mend.c lines.c stream.c pair/*.c) \
-	$(addprefix process/exec/,environment.c own-files.c program.c \
-	settings.c signs.c start.c)))
+	launch/handover.c protocol/notes.c protocol/spool.c protocol/tree.c \
+	runtime/report.c runtime/switch.c runtime/*/*switch.c runtime/v8/flags.c \
+	$(addprefix process/exec/,environment.c own-files.c program.c settings.c start.c) \
+	$(addprefix format/jitdump/,read.c mend.c lines.c stream.c pair/*.c)))
 AGENT := $(call for_preloading,$(CLIENT) \
 	$(call objects,runtime/hotspot/agent/*.c runtime/hotspot/vm/*.c))
 

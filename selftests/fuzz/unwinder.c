@@ -12,6 +12,8 @@
 #include "lib/frames.h"
 #include "lib/harness.h"
 #include "protocol/notes.h"
+#include "runtime/hotspot/frames/reader.h"
+#include "runtime/runtime.h"
 #include "unwind/walk.h"
 
 #define SEGMENT_SHIFT 7
@@ -218,8 +220,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct code jit = { JIT, 32 };
 	struct world world;
 	struct sites sites;
-	struct walk_space space = { find, is_code, read_code,	  &world,
-				    NULL, jvm,	   frame_pointer, &sites };
+	struct walk_space space = { find,	   is_code,
+				    read_code,	   &world,
+				    NULL,	   jvm_frame_reader(jvm),
+				    frame_pointer, &sites };
 
 	build(&world, &jit);
 	for (size_t i = 0; i < MIN(size, sizeof(world)); i++)
@@ -231,7 +235,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	jvm->tried = true;
 	jvm->unloading =
 		(struct unloading){ &jvm->vm, AT(slack), sizeof(u64), true };
-	sites_init(&sites);
+	sites_init(&sites, runtimes_is_patchpoint);
 	jvm->call_stub_return = RETURN_INTO(2);
 	space.generated = announce(&jit);
 

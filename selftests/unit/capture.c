@@ -63,7 +63,8 @@ UNIT_TEST(a_mapping_splits_what_it_covers)
 	ck_assert_uint_eq(process_mapping_at(child, 130)->offset, 30);
 	ck_assert_uint_eq(process_mapping_at(child, 190)->image, 6);
 	ck_assert_ptr_null(process_mapping_at(child, 210));
-	ck_assert_uint_eq(processes_find(&all, 7)->mappings->len, 1);
+	ck_assert_uint_eq(range_map_count(&processes_find(&all, 7)->mappings),
+			  1);
 	processes_exit(&all);
 }
 

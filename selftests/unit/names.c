@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/text.h"
+#include "runtime/hotspot/names.h"
 #include "runtime/jit-name.h"
 #include "unit.h"
 

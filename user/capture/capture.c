@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
-#include "capture/codefiles/byproducts.h"
 #include "capture/state.h"
+#include "capture/switched/byproducts.h"
 #include "journal/record.h"
 #include "process/timens.h"
 #include "source/skew.h"
@@ -35,8 +35,8 @@ static int repair(struct capture *capture, u64 now)
 	struct source *source = capture->source;
 
 	if (capture->wants_rescan) {
-		g_autoptr(GList) pids =
-			g_hash_table_get_keys(capture->processes.by_pid);
+		g_autoptr(GList) pids = g_hash_table_get_keys(
+			capture->recorder.processes.by_pid);
 
 		for (GList *pid = pids; pid; pid = pid->next)
 			capture_follow_process(capture,
@@ -86,7 +86,8 @@ static u64 skew_bound(const struct capture *capture)
 static void release(struct capture *capture, u64 horizon)
 {
 	/* A file that is unchanged now was so for all the samples that have been drained. */
-	images_find_rewritten(capture->images, &capture->processes,
+	images_find_rewritten(capture->recorder.images,
+			      &capture->recorder.processes,
 			      capture_write_rewriting, capture);
 	horizon = causes_release(capture->causes, horizon, skew_bound(capture),
 				 hold_record, capture);
@@ -105,7 +106,7 @@ static int follow_cpus(struct capture *capture, u64 horizon)
 		      intake_restart(capture->intake);
 	if (ret)
 		return MIN(ret, 0);
-	hotplug_write_resumed(&capture->hotplug, capture->journal,
+	hotplug_write_resumed(&capture->hotplug, capture->recorder.journal,
 			      capture->start.record.time, horizon);
 	capture->wants_rescan = true;
 	return repair(capture, horizon);
@@ -129,17 +130,17 @@ int capture_step(struct capture *capture, int timeout_ms)
 		return -1;
 
 	capture_finish_exited(capture, horizon - EXIT_GRACE);
-	if (capture->options.jvms)
-		jvms_step(capture->options.jvms, &capture->processes);
+	live_poll(capture->options.live, &capture->recorder.processes);
 	codefiles_copy(capture->codefiles);
-	images_catch_up(capture->images, capture->journal);
-	images_close_surplus(capture->images, &capture->processes,
-			     capture->journal, horizon);
+	images_catch_up(capture->recorder.images, capture->recorder.journal);
+	images_close_surplus(capture->recorder.images,
+			     &capture->recorder.processes,
+			     capture->recorder.journal, horizon);
 	if (follow_cpus(capture, horizon))
 		return -1;
 	if (horizon > capture->last_counter + COUNTER_INTERVAL)
 		capture_write_counter(capture);
-	return journal_flush(capture->journal);
+	return journal_flush(capture->recorder.journal);
 }
 
 int capture_finish(struct capture *capture)
@@ -166,7 +167,7 @@ int capture_finish(struct capture *capture)
 	codefiles_copy(capture->codefiles);
 	capture_write_counter(capture);
 	capture_write_end(capture, end);
-	return journal_flush(capture->journal);
+	return journal_flush(capture->recorder.journal);
 }
 
 void capture_abandon_files(struct capture *capture, struct leftovers *leftovers)
@@ -174,9 +175,9 @@ void capture_abandon_files(struct capture *capture, struct leftovers *leftovers)
 	const struct process *process;
 	GHashTableIter iter;
 
-	g_hash_table_iter_init(&iter, capture->processes.by_pid);
+	g_hash_table_iter_init(&iter, capture->recorder.processes.by_pid);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&process))
-		byproducts_remove(process, capture->options.ledger);
+		byproducts_remove(capture->options.switched, process);
 	if (capture->codefiles)
 		codefiles_abandon(capture->codefiles, leftovers);
 }
@@ -194,13 +195,14 @@ int capture_begin_journal(struct capture *capture,
 	g_autoptr(GArray) pids = g_array_copy(target->pids);
 	pid_t command = capture->options.command;
 
-	capture->journal = journal;
-	capture->codefiles = codefiles_create(journal, &capture->processes,
-					      spools, capture->options.ledger);
+	capture->recorder.journal = journal;
+	capture->options.live->journal = journal;
+	capture->codefiles =
+		codefiles_create(journal, &capture->recorder.processes, spools,
+				 capture->options.switched);
 	if (counters_copy_stacks(capture->options.counters))
-		capture->unwinder = unwinder_create(capture->images,
-						    &capture->processes,
-						    journal);
+		capture->unwinder = unwinder_create(&capture->recorder,
+						    capture->options.live);
 	if (capture->options.rotates && follows_switches(capture))
 		capture->sleepers = sleepers_create(capture->options.counters);
 	capture_write_head(capture);
@@ -213,13 +215,9 @@ int capture_begin_journal(struct capture *capture,
 	if (!target->on_exec && follows_switches(capture))
 		sleepers_find(target->pids, capture->start.record.time,
 			      capture_write_record, capture);
-	if (command) {
-		struct process *process =
-			processes_get(&capture->processes, command);
-
-		process->launched = true;
-		process->next_signs = capture->options.signs;
-	}
+	if (command)
+		processes_get(&capture->recorder.processes, command)->launched =
+			true;
 	return journal_flush(journal);
 }
 
@@ -260,8 +258,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 	capture->source = source;
 	capture->causes = causes_create();
 	capture->merge = merge_create();
-	processes_init(&capture->processes);
-	capture->images = images_create();
+	recorder_init(&capture->recorder, &capture_recorder_ops, capture);
 
 	hotplug_init(&capture->hotplug, target_is_machine(options->target));
 	take_bearings(capture);
@@ -281,7 +278,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 		start->flags |= JOURNAL_START_CGROUP;
 	if (options->target->on_exec)
 		start->flags |= JOURNAL_START_COMMAND;
-	if (!options->jvms)
+	if (!options->live->options.may_attach)
 		start->flags |= JOURNAL_START_NO_SWITCH;
 	if (options->preloaded)
 		start->flags |= JOURNAL_START_PRELOADED;
@@ -290,7 +287,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 	if (source->user_only)
 		start->flags |= JOURNAL_START_USER_ONLY;
 	else
-		images_set_kernel(capture->images,
+		images_set_kernel(capture->recorder.images,
 				  kernel_symbols_of_this_kernel());
 
 	*ret = capture;
@@ -304,10 +301,10 @@ void capture_destroy(struct capture *capture)
 	g_clear_pointer(&capture->sleepers, sleepers_destroy);
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);
-	images_destroy(capture->images);
+
 	g_queue_clear_full(&capture->postponed, g_free);
 	hotplug_exit(&capture->hotplug);
-	processes_exit(&capture->processes);
+	recorder_exit(&capture->recorder);
 	merge_destroy(capture->merge);
 	causes_destroy(capture->causes);
 	g_free(capture);

@@ -17,12 +17,14 @@ static bool blank_mappings(struct capture *capture,
 			   const struct process *process, u32 old, u32 blank,
 			   const char *path)
 {
+	struct range_map before;
+	const struct mapping *now;
 	bool found = false;
 
-	/* Each mapping takes the place of one with the same bounds, so the array keeps its order. */
-	for (guint i = 0; i < process->mappings->len; i++) {
-		const struct mapping *now =
-			&g_array_index(process->mappings, struct mapping, i);
+	/* Each record changes the process's own map. */
+	range_map_init(&before, process->mappings.ops);
+	range_map_copy(&before, &process->mappings);
+	range_map_for_each(&before, now) {
 		struct journal_mmap head = {
 			RECORD_HEAD(head, JOURNAL_MMAP, capture->released),
 			.pid = process->pid,
@@ -36,10 +38,10 @@ static bool blank_mappings(struct capture *capture,
 		if (now->image != old)
 			continue;
 		record = blank_record(&head, path);
-		processes_apply(&capture->processes, record);
-		journal_append(capture->journal, record);
+		recorder_write_event(&capture->recorder, record);
 		found = true;
 	}
+	range_map_clear(&before);
 	return found;
 }
 
@@ -47,12 +49,12 @@ static bool blank_mappings(struct capture *capture,
 void capture_write_rewriting(void *context, u32 image, const char *path)
 {
 	struct capture *capture = context;
-	u32 blank = images_add_blank(capture->images);
+	u32 blank = images_add_blank(capture->recorder.images);
 	bool is_in_use = false;
 	struct process *process;
 	GHashTableIter iter;
 
-	g_hash_table_iter_init(&iter, capture->processes.by_pid);
+	g_hash_table_iter_init(&iter, capture->recorder.processes.by_pid);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
 		if (!process_has_exited(process))
 			is_in_use |= blank_mappings(capture, process, image,
@@ -60,7 +62,7 @@ void capture_write_rewriting(void *context, u32 image, const char *path)
 	}
 	if (is_in_use)
 		journal_remark(
-			capture->journal, capture->released,
+			capture->recorder.journal, capture->released,
 			"%s was modified while it may have been in use, so its functions are unnamed from then on in the processes that had loaded it",
 			path);
 }
@@ -82,14 +84,14 @@ static int compare_times(const void *a, const void *b, void *unused)
 struct jitprof_record *postpone_mapping(struct capture *capture,
 					const struct journal_mmap *map)
 {
-	u64 since = images_known_since(capture->images, map->image);
+	u64 since = images_known_since(capture->recorder.images, map->image);
 	struct journal_mmap *later, head;
 
 	if (since <= map->record.time)
 		return NULL;
 
 	head = *map;
-	head.image = images_add_blank(capture->images);
+	head.image = images_add_blank(capture->recorder.images);
 	later = g_memdup2(map, map->record.size);
 	later->record.time = since;
 	later->image = head.image;
@@ -137,7 +139,8 @@ void capture_write_postponed(struct capture *capture, u64 time)
 		g_queue_pop_head(&capture->postponed);
 		map->record.time =
 			MAX(map->record.time, capture->start.record.time);
-		g_hash_table_iter_init(&iter, capture->processes.by_pid);
+		g_hash_table_iter_init(&iter,
+				       capture->recorder.processes.by_pid);
 		while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
 			if (!process_has_exited(process))
 				restore_mapping(capture, process, map);

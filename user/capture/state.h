@@ -5,15 +5,15 @@
 #include "capture/capture.h"
 #include "capture/codefiles/codefiles.h"
 #include "capture/hotplug.h"
-#include "capture/images/images.h"
 #include "capture/order/causes.h"
 #include "capture/order/intake.h"
 #include "capture/order/merge.h"
+#include "capture/recorder/recorder.h"
 #include "capture/sleepers.h"
 #include "capture/stacks/unwinder.h"
 #include "source/perf/tasks.h"
 
-/* What capture.c, keep.c, rewriting.c and seam.c share. */
+/* The state of a capture, which this folder's files and series/cutover.c share. */
 
 struct capture {
 	struct capture_options options;
@@ -22,13 +22,12 @@ struct capture {
 	struct perf_rings task_events;
 	struct causes *causes;
 	struct merge *merge;
-	struct processes processes;
-	struct images *images;
+	struct recorder recorder;
 	GQueue postponed; /* mapping records by time; see postpone_mapping() */
 	struct codefiles *codefiles;
 	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
-	struct sleepers *sleepers; /* or NULL, if no wait can cross a seam */
-	struct journal_writer *journal;
+	struct sleepers *sleepers; /* or NULL, if no wait can cross a rotation */
+
 	struct hotplug hotplug;
 	struct capture_counts counts;
 	struct journal_start start;
@@ -42,12 +41,17 @@ struct capture {
 	u64 last_counter;
 };
 
-/* keep.c */
+/* records.c */
+extern const struct recorder_ops capture_recorder_ops;
 void capture_write_record(void *capture, struct jitprof_record *record);
 void capture_follow_process(struct capture *capture, u32 pid, u64 time);
+
+/* exits.c */
 void capture_find_lost_exits(struct capture *capture);
 void capture_finish_exited(struct capture *capture, u64 before);
 void capture_finish_processes(struct capture *capture);
+
+/* head.c */
 void capture_write_counter(struct capture *capture);
 void capture_write_head(struct capture *capture);
 void capture_write_end(struct capture *capture, u64 time);

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "cli/advice.h"
-#include "runtime/left-off.h"
+#include "runtime/switch-on.h"
 
 #define INNERMOST "their innermost frames are right"
 
@@ -15,7 +15,7 @@ static bool has_flag(const struct recording *recording, u32 flags)
 	return recording->journal.start->flags & flags;
 }
 
-static const char *advise_on_jvm(const struct recording *recording)
+static const char *advise_on_agent(const struct recording *recording)
 {
 	if (has_flag(recording, JOURNAL_START_IMPORTED))
 		return "record it with jitprof-read";
@@ -46,45 +46,48 @@ static const char *find_left_off(const struct recording *recording,
 static char *advise_switching_on(const struct recording *recording,
 				 const struct runtime *runtime)
 {
-	const char *unless = runtime->buffers_map ?
+	const char *unless = runtime->advice.buffers_map ?
 				     ", or had not yet written its perf map" :
 				     "";
-	const char *first =
-		runtime->buffers_map ? "record until it exits, and " : "";
+	const char *first = runtime->advice.buffers_map ?
+				    "record until it exits, and " :
+				    "";
 	const char *left_off = find_left_off(recording, runtime);
 
 	if (left_off)
 		return text_clean(left_off, strlen(left_off));
-	if (runtime->takes_agent)
-		return g_strconcat("a JVM had no agent; ",
-				   advise_on_jvm(recording), NULL);
-	if (!runtime->own_switch)
+	if (runtime->agent.library)
+		return g_strdup_printf("a %s had no agent; %s", runtime->name,
+				       advise_on_agent(recording));
+	if (!runtime->advice.own_switch)
 		return g_strdup_printf(
 			"%s has no way to name it that jitprof can use",
 			runtime->name);
-	if (!runtime->program)
+	if (!runtime_has_switch(runtime))
 		return g_strdup_printf(
 			"%s was not switched on; start it with %s",
-			runtime->name, runtime->own_switch);
+			runtime->name, runtime->advice.own_switch);
 
 	if (!has_flag(recording, JOURNAL_START_COMMAND))
 		return g_strdup_printf(
 			"%s was not switched on%s; %sstart it under jitprof-read, or with %s",
-			runtime->name, unless, first, runtime->own_switch);
+			runtime->name, unless, first,
+			runtime->advice.own_switch);
 	if (has_flag(recording, JOURNAL_START_NO_SWITCH))
 		return g_strdup_printf(
 			"%s was not switched on; leave out --no-switch",
 			runtime->name);
 	return g_strdup_printf(
 		"%s did not get jitprof's settings, as when a script or your environment overrules them%s; %ssee that it starts with %s",
-		runtime->name, unless, first, runtime->own_switch);
+		runtime->name, unless, first, runtime->advice.own_switch);
 }
 
 /* CPython's switch names Python functions, and no code that a library generates. */
 static bool has_own_jit(const struct runtime *runtime)
 {
-	return !runtime->interprets || runtime->switch_is_for_jit ||
-	       (!runtime->own_switch && !runtime->instead);
+	return !runtime->advice.interprets ||
+	       runtime->advice.switch_is_for_jit ||
+	       (!runtime->advice.own_switch && !runtime->advice.instead);
 }
 
 static char *advise_on_code(const struct recording *recording,
@@ -93,16 +96,18 @@ static char *advise_on_code(const struct recording *recording,
 	const struct quality *quality = &recording->quality;
 	const struct runtime *runtime = cause.runtime;
 	/* Code from a runtime that cannot announce any is a library's. */
-	const char *name =
-		runtime && (runtime->own_switch || runtime->takes_agent) ?
-			runtime->name :
-			"its runtime";
+	const char *name = runtime && (runtime->advice.own_switch ||
+				       runtime->agent.library) ?
+				   runtime->name :
+				   "its runtime";
 
 	if (quality->code_events_lost)
 		return g_strdup("code events were lost");
-	if (cause.announced == ANNOUNCED_MAP && runtime && runtime->takes_agent)
+	if (cause.announced == ANNOUNCED_MAP && runtime &&
+	    runtime->agent.library)
 		return advise_switching_on(recording, runtime);
-	if (cause.announced == ANNOUNCED_MAP && runtime && runtime->buffers_map)
+	if (cause.announced == ANNOUNCED_MAP && runtime &&
+	    runtime->advice.buffers_map)
 		return g_strdup_printf(
 			"%s had not written all of its perf map; record until it exits",
 			name);
@@ -114,10 +119,10 @@ static char *advise_on_code(const struct recording *recording,
 		return g_strdup(
 			"a jitdump has no valid header; see what 'jitprof-read check' says of it");
 	if (cause.announced == ANNOUNCED_UNFLUSHED && runtime &&
-	    runtime->map_switch)
+	    runtime->advice.map_switch)
 		return g_strdup_printf(
 			"%s had not written all of its jitdump; have it write a perf map, with %s",
-			name, runtime->map_switch);
+			name, runtime->advice.map_switch);
 	if (cause.announced == ANNOUNCED_UNFLUSHED)
 		return g_strdup_printf(
 			"%s had not written all of its jitdump; have it write a perf map too",
@@ -132,12 +137,12 @@ static char *advise_on_code(const struct recording *recording,
 static char *advise_on_script(const struct recording *recording,
 			      const struct runtime *runtime)
 {
-	if (runtime->own_switch && !runtime->switch_is_for_jit)
+	if (runtime->advice.own_switch && !runtime->advice.switch_is_for_jit)
 		return advise_switching_on(recording, runtime);
 	return g_strdup_printf(
 		"jitprof cannot read the interpreter's frames in %s%s%s",
-		runtime->name, runtime->instead ? "; " : "",
-		runtime->instead ?: "");
+		runtime->name, runtime->advice.instead ? "; " : "",
+		runtime->advice.instead ?: "");
 }
 
 /* For the flaws whose advice has nothing to fill in. */
@@ -177,13 +182,13 @@ static char *advise_on_contest(struct cause cause)
 		"a perf map has no times, and gives their addresses to several functions";
 
 	if (cause.announced != ANNOUNCED_MAP ||
-	    (cause.runtime && !cause.runtime->switch_gives_dump &&
+	    (cause.runtime && !cause.runtime->advice.switch_gives_dump &&
 	     has_own_jit(cause.runtime)))
 		return g_strdup(flaw);
-	if (cause.runtime && cause.runtime->switch_gives_dump)
+	if (cause.runtime && cause.runtime->advice.switch_gives_dump)
 		return g_strdup_printf("%s; start %s with %s", flaw,
 				       cause.runtime->name,
-				       cause.runtime->own_switch);
+				       cause.runtime->advice.own_switch);
 	return g_strconcat(flaw, "; have its JIT write a jitdump", NULL);
 }
 
@@ -195,11 +200,12 @@ static char *advise_on_unwind_data(const struct recording *recording,
 	if (!place)
 		return g_strdup(
 			"mostly outside any known mapping, as during exec");
-	if (runtime && runtime->takes_agent && recording->profile->is_arm64)
-		return g_strdup(
-			"mostly in a JVM, which on arm64 is unwound only where it has -XX:+PreserveFramePointer");
-	if (runtime && runtime->why_cut)
-		return g_strconcat("mostly ", runtime->why_cut, NULL);
+	if (runtime && runtime->advice.why_cut_on_arm64 &&
+	    recording->profile->is_arm64)
+		return g_strconcat("mostly ", runtime->advice.why_cut_on_arm64,
+				   NULL);
+	if (runtime && runtime->advice.why_cut)
+		return g_strconcat("mostly ", runtime->advice.why_cut, NULL);
 	if (runtime && has_own_jit(runtime))
 		return g_strdup_printf(
 			"mostly in code that %s has generated, where neither unwind data nor a frame pointer leads on",

@@ -4,10 +4,10 @@
 #include <signal.h>
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/cli.h"
 #include "cli/convert.h"
 #include "cli/input.h"
-#include "cli/progress.h"
 #include "cli/summary.h"
 
 int convert_all(const struct folder *dir, u32 naming,

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "launch/preload.h"
-#include "runtime/hotspot/attach/agent.h"
-#include "runtime/runtime.h"
+#include "runtime/switch-on.h"
 #include "source/perf/rings.h"
 #include "source/perf/tasks.h"
 #include "source/skew.h"
@@ -172,33 +172,39 @@ static void check_library(GString *out)
 
 static void check_agent(GString *out)
 {
-	g_autofree char *path = agent_library_path();
+	const struct runtime *runtime = runtime_with_agent();
+	g_autofree char *path = library_path(runtime->agent.library);
+	g_autofree char *title = g_strconcat(runtime->name, " agent", NULL);
+	g_autofree char *flaw = g_strdup_printf(
+		"%s is missing, or in a path with '='; build jitprof with %s or install it again, in a path without one",
+		runtime->agent.library, runtime->agent.build_needs);
 	bool usable = !access(path, R_OK) && !strchr(path, '=');
 
-	report(out, usable, "JVM agent",
-	       usable ?
-		       path :
-		       "libjitprof-jvm.so is missing, or in a path with '='; build jitprof with a JDK or install it again, in a path without one");
+	report(out, usable, title, usable ? path : flaw);
 }
 
-static void list_runtimes(GString *out)
+/* Says nothing of a runtime that is not in PATH. */
+static void check_runtime(GString *out, const struct runtime *runtime)
 {
-	for (const struct runtime *row = runtimes; row->program; row++) {
-		g_autofree char *path = g_find_program_in_path(row->program);
-		g_autofree char *real = path ? realpath(path, NULL) : NULL;
-		bool too_old = row->would_fail && row->would_fail();
-		g_autofree char *text = NULL;
+	const struct runtime_switching *switching = &runtime->switching;
+	char *argv[] = { (char *)switching->doctors_command, NULL };
+	g_autofree char *found = g_find_program_in_path(*argv);
+	g_autofree char *path = found ? realpath(found, NULL) : NULL;
+	g_autofree char *text = NULL;
+	u8 hazard;
 
-		if (!real || (row->newer_only && runtime_of_image(real) != row))
-			continue;
-		if (too_old)
-			text = g_strdup_printf(
-				"%s is too old to announce its code; install a newer one",
-				real);
-		else
-			text = g_strdup_printf("%s gives %s", real, row->gives);
-		report(out, !too_old, row->name, text);
-	}
+	if (!path || (switching->command_must_match_image &&
+		      runtime_of_image(path) != runtime))
+		return;
+
+	hazard = switching->find_hazard ? switching->find_hazard(argv) :
+					  HAZARD_NONE;
+	if (hazard)
+		text = g_strdup_printf("%s will go unnamed, as %s", path,
+				       runtime_why_left_off(runtime, hazard));
+	else
+		text = g_strdup_printf("%s gives %s", path, switching->gives);
+	report(out, !hazard, runtime->name, text);
 }
 
 int doctor_main(int argc, char **argv)
@@ -233,7 +239,8 @@ int doctor_main(int argc, char **argv)
 		"it is noexec, so most runtimes give only a perf map; run 'sudo mount -o remount,exec /tmp'");
 	check_library(out);
 	check_agent(out);
-	list_runtimes(out);
+	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++)
+		check_runtime(out, runtime_at(id));
 
 	g_string_append(out, can_record ? "jitprof-read can record here.\n" :
 					  "jitprof-read CANNOT record here.\n");

@@ -6,6 +6,7 @@
 #include "cli/record-options.h"
 #include "cli/unwind-option.h"
 #include "process/own-proc.h"
+#include "runtime/runtime.h"
 #include "source/cgroups.h"
 #include "source/source.h"
 
@@ -168,7 +169,8 @@ static int parse_events(struct record_options *options)
 	     counters_have(options->counters, JOURNAL_EVENT_LOCK)) &&
 	    !brings_agent(options))
 		return fail(
-			"alloc and lock come from an agent in a JVM; name that with -p or start it after --, without --no-switch and --no-preload");
+			"alloc and lock come from an agent in a %s; name that with -p or start it after --, without --no-switch and --no-preload",
+			runtime_with_agent()->name);
 	unwind_option_apply(options);
 	return 0;
 }

@@ -8,18 +8,18 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/fatal.h"
+#include "base/progress.h"
 #include "cli/cli.h"
-#include "cli/closer.h"
 #include "cli/convert.h"
-#include "cli/directory.h"
-#include "cli/progress.h"
 #include "cli/record-options.h"
-#include "cli/rotation.h"
 #include "cli/signals.h"
 #include "cli/start.h"
+#include "cli/summary.h"
 #include "launch/inherited.h"
 #include "process/own-proc.h"
-#include "runtime/hotspot/attach/agent.h"
+#include "series/closer.h"
+#include "series/directory.h"
+#include "series/rotation.h"
 
 /* How often the journal is brought up to date, when no ring asks sooner. */
 #define STEP_MS 50
@@ -95,7 +95,7 @@ static void print_notices(const struct run *run)
 		      stderr);
 }
 
-static int keep_capturing(struct run *run, struct capture *capture)
+static int run_capture(struct run *run, struct capture *capture)
 {
 	u64 start = monotonic_ns(), elapsed = 0;
 	u64 duration = run->options.duration;
@@ -110,7 +110,8 @@ static int keep_capturing(struct run *run, struct capture *capture)
 
 		ret = capture_step(capture, (int)MIN(left_ms, STEP_MS));
 		elapsed = monotonic_ns() - start;
-		progress_show(elapsed, capture_counts(capture));
+		progress_show(elapsed, capture_counts(capture).samples,
+			      capture_counts(capture).lost);
 		if (!ret && run->rotation && elapsed < duration)
 			ret = rotation_step(run->rotation, capture,
 					    duration - elapsed);
@@ -125,10 +126,19 @@ static int keep_capturing(struct run *run, struct capture *capture)
 
 static int create_journal(struct run *run, struct journal_writer **ret)
 {
+	struct rotation_options options = {
+		.period = run->options.rotate,
+		.keep = run->options.keep,
+		.command = run->options.on_rotate,
+		.print_line = summary_print_line,
+		.print_summary = summary_print,
+		.stop_requests = signals_stop_requests,
+	};
+
 	if (!run->options.rotate)
 		return journal_writer_create(&run->dir.folder, JOURNAL_NAME,
 					     ret);
-	run->rotation = rotation_create(&run->options, &run->dir);
+	run->rotation = rotation_create(options, &run->dir);
 	return rotation_begin(run->rotation, ret);
 }
 
@@ -156,7 +166,7 @@ static int fill_directory(struct run *run, struct capture *capture)
 		!(run->options.command && command_release(&run->command));
 	if (began)
 		directory_commit(&run->dir);
-	ret = began ? keep_capturing(run, capture) : -1;
+	ret = began ? run_capture(run, capture) : -1;
 
 	if (began && secure_journal(run, journal))
 		ret = -1;
@@ -169,14 +179,20 @@ static int fill_directory(struct run *run, struct capture *capture)
 	return ret;
 }
 
-static struct jvms *attach_to_jvms(const struct run *run)
+static void attach_to_runtimes(const struct run *run,
+			       struct live_runtimes *live)
 {
-	struct jvms *jvms = jvms_create(run->scratch.ledger.fd);
+	struct live_options options = {
+		.may_attach = !run->options.leave_runtimes,
+		.is_whole_machine = target_is_machine(&run->target),
+		.reads_frames = counters_copy_stacks(run->options.counters),
+		.agent_options = run->agent_options,
+		.ledger = run->scratch.ledger.fd,
+	};
 
+	live_init(live, options);
 	for (guint i = 0; i < run->running->len; i++)
-		jvms_attach(jvms, g_array_index(run->running, pid_t, i),
-			    run->agent_options);
-	return jvms;
+		live_attach(live, g_array_index(run->running, pid_t, i));
 }
 
 static void abandon_files(struct run *run, struct capture *capture)
@@ -190,11 +206,13 @@ static void abandon_files(struct run *run, struct capture *capture)
 /* The directory comes last, so that a refusal leaves an earlier one alone. */
 static int capture_target(struct run *run)
 {
+	struct live_runtimes live;
 	struct capture_options options = {
 		.target = &run->target,
 		.counters = run->options.counters,
 		.period = run->options.periods.clock,
 		.switched = &run->switched,
+		.live = &live,
 		.rotates = run->options.rotate,
 	};
 	struct capture *capture;
@@ -207,14 +225,14 @@ static int capture_target(struct run *run)
 		return -1;
 	scratch_clear_abandoned();
 	options.command = run->command.pid;
-	options.signs = run->command.signs;
 	options.preloaded = run->command.has_library;
-	options.ledger = run->scratch.ledger.fd;
-	if (!run->options.leave_runtimes)
-		options.switched_on = run->options.command;
-
+	if (run->options.command && !run->options.leave_runtimes)
+		switched_add_command(&run->switched, run->command.pid,
+				     run->options.command,
+				     &run->command.hazards,
+				     run->scratch.ledger.fd);
 	proc_raise_file_limit();
-	options.jvms = run->options.leave_runtimes ? NULL : attach_to_jvms(run);
+	attach_to_runtimes(run, &live);
 
 	ret = capture_start(run->source, &options, &capture);
 	if (!ret) {
@@ -224,7 +242,7 @@ static int capture_target(struct run *run)
 	}
 	spool_unlock(&run->dir.spool);
 	spool_unlock(&run->scratch.spool);
-	g_clear_pointer(&options.jvms, jvms_destroy);
+	live_exit(&live);
 	return ret;
 }
 
@@ -276,8 +294,9 @@ static int record(struct run *run)
 			&run->source, &run->why_not_module))
 		return EXIT_FAILURE;
 	run->agent_options =
-		agent_options(run->options.counters,
-			      run->source->kind == JOURNAL_SOURCE_MODULE);
+		counters_agent_options(run->options.counters,
+				       run->source->kind ==
+					       JOURNAL_SOURCE_MODULE);
 	ret = capture_target(run);
 	run->source->ops->close(run->source);
 	if (!ret)
@@ -305,7 +324,9 @@ int record_main(int argc, char **argv)
 		run.target.cgroup = run.options.cgroup;
 		run.running = g_array_copy(run.options.pids);
 		directory_init(&run.dir, run.options.dir, run.options.rotate);
+		switched_init(&run.switched);
 		status = record(&run);
+		switched_exit(&run.switched);
 		directory_exit(&run.dir);
 		g_array_unref(run.running);
 	}

@@ -7,11 +7,8 @@
 #include "cli/start.h"
 #include "launch/handover.h"
 #include "launch/spare-libraries.h"
-#include "process/exec/signs.h"
 #include "protocol/spool.h"
-#include "runtime/cpython/command.h"
-#include "runtime/hotspot/attach/agent.h"
-#include "runtime/left-off.h"
+#include "runtime/switch-on.h"
 
 static void add_for_library(const struct launch *launch,
 			    struct additions *additions)
@@ -25,13 +22,11 @@ static void add_for_library(const struct launch *launch,
 	additions_set(additions, READER_VARIABLE, reader);
 	additions_set(additions, SPOOL_VARIABLE, launch->spool->path);
 	additions_set(additions, SPARE_LIBRARIES_VARIABLE, spare);
-	if (!launch->options->leave_runtimes)
-		agent_switch_on(launch->agent_options, additions);
 }
 
+/* @ret gets the hazards for which switches were left out. */
 static int add_settings(const struct launch *launch,
-			struct additions *additions,
-			const struct runtime *left_off)
+			struct additions *additions, struct hazards *ret)
 {
 	const struct record_options *options = launch->options;
 	int preloaded = preload_switch_on(options->preload, options->command,
@@ -47,8 +42,11 @@ static int add_settings(const struct launch *launch,
 	if (!launch->with_module)
 		additions_set(additions, "JITPROF_NO_MODULE", "1");
 	if (!options->leave_runtimes)
-		runtimes_switch_on(options->command, preloaded, left_off,
-				   additions);
+		runtimes_switch_on(
+			&(struct runtime_launch){ options->command, preloaded,
+						  launch->agent_options,
+						  additions },
+			ret);
 	if (!preloaded)
 		return 0;
 	add_for_library(launch, additions);
@@ -58,53 +56,56 @@ static int add_settings(const struct launch *launch,
 	return 0;
 }
 
-static void tell_if_left_off(const struct runtime *runtime, unsigned int signs)
+/* Says why @runtime is left off, or what its switch costs, if the command is likely to start it. */
+static void tell_of_runtime(const struct launch *launch,
+			    const struct command *command,
+			    const struct runtime *runtime)
 {
-	const char *why = why_left_off(runtime, signs);
+	const struct runtime_switching *switching = &runtime->switching;
+	u8 hazard = command->hazards.of[runtime_index(runtime)];
+	char *const *argv = launch->options->command;
+	bool is_named = switching->is_named_by &&
+			!runtime_is_set_by_user(runtime, argv, environ) &&
+			switching->is_named_by(argv);
 
-	if (why)
+	if (hazard && (is_named || (switching->warns_any_command &&
+				    hazard >= HAZARD_FIRST_OWN)))
 		fprintf(stderr, "jitprof-read: any %s will go unnamed, as %s\n",
-			runtime->name, why);
+			runtime->name, runtime_why_left_off(runtime, hazard));
+	if (hazard || !is_named)
+		return;
+
+	switched_tell_cost(launch->switched, runtime);
+	if (switching->risk_without_library && !command->has_library)
+		fprintf(stderr,
+			"jitprof-read: without the preloaded library, %s; leave out --no-preload\n",
+			switching->risk_without_library);
 }
 
 static void print_notices(const struct launch *launch,
-			  const struct command *command, bool has_python)
+			  const struct command *command)
 {
-	tell_if_left_off(runtime_node, command->signs & ~SIGN_FILE_LIMITS);
-	if (has_python && command->signs & SIGNS_PYTHON)
-		tell_if_left_off(runtime_python, command->signs);
-	else if (has_python)
-		switched_tell_cost(launch->switched, runtime_python);
-	if (has_python && !(command->signs & SIGNS_PYTHON) &&
-	    !command->has_library)
-		fputs("jitprof-read: without the preloaded library, CPython can overflow a small stack, and can write its jitdump into a file of a program that closes all descriptors; leave out --no-preload\n",
-		      stderr);
-	if (launch->options->preload == PRELOAD_ALWAYS && !command->has_library)
+	const struct record_options *options = launch->options;
+
+	for (int id = 0; !options->leave_runtimes && id < NR_SWITCHED_RUNTIMES;
+	     id++)
+		tell_of_runtime(launch, command, runtime_at(id));
+
+	if (options->preload == PRELOAD_ALWAYS && !command->has_library)
 		fputs("jitprof-read: the command runs without the preloaded library, as it has another C library, is set-id, has capabilities, or may not read the library\n",
 		      stderr);
-}
-
-/* Returns the path of a CPython that the command is known to start with our settings, or NULL. */
-static char *find_python(const struct record_options *options)
-{
-	if (options->leave_runtimes ||
-	    runtime_is_set_by_user(runtime_python, options->command, environ))
-		return NULL;
-	return python_of_command(options->command);
 }
 
 int start_command(const struct launch *launch, struct command *command)
 {
 	const struct record_options *options = launch->options;
-	g_autofree char *python = find_python(options);
-	bool has_jit = python && !*(getenv("PYTHON_JIT") ?: "") &&
-		       python_has_jit_by_default(python);
+	struct hazards hazards = { 0 };
 	struct additions additions;
 	int ret;
 
 	additions_init(&additions);
 	user_describe(&options->user, &additions.env);
-	ret = add_settings(launch, &additions, has_jit ? runtime_python : NULL) ?:
+	ret = add_settings(launch, &additions, &hazards) ?:
 		      command_fork(command, options->command, &additions,
 				   &options->user,
 				   options->preload == PRELOAD_ALWAYS ?
@@ -113,7 +114,8 @@ int start_command(const struct launch *launch, struct command *command)
 	additions_exit(&additions);
 	if (ret)
 		return ret;
-	command->signs |= has_jit ? SIGN_PYTHON_JIT : 0;
-	print_notices(launch, command, python);
+
+	hazards_merge(&command->hazards, &hazards);
+	print_notices(launch, command);
 	return 0;
 }

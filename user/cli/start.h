@@ -2,7 +2,7 @@
 #ifndef JITPROF_CLI_START_H
 #define JITPROF_CLI_START_H
 
-#include "capture/switched.h"
+#include "capture/switched/switched.h"
 #include "cli/record-options.h"
 #include "launch/command.h"
 #include "launch/scratch.h"

@@ -198,7 +198,8 @@ static void print_remarks(const struct recording *recording)
 		row("", "and %s more", COUNT(remarks->len - REMARKS_LISTED));
 	if (!recording->quality.agents && awaits_agent(recording->profile))
 		row(remarks->len ? "" : "notes",
-		    "alloc and lock need a JVM with the agent, and there was NONE");
+		    "alloc and lock need a %s with the agent, and there was NONE",
+		    runtime_with_agent()->name);
 }
 
 static const char *advise_on_rate(const struct profile *profile)

@@ -18,6 +18,21 @@ static inline bool record_is_code(const struct jitprof_record *record)
 	       record->type <= JITPROF_RECORD_PRESENT;
 }
 
+/* Whether the record is a struct journal_fork of a process, and not of a thread. */
+static inline bool record_is_new_process(const struct jitprof_record *record)
+{
+	const struct journal_fork *fork = (const void *)record;
+
+	return record->type == JOURNAL_FORK && fork->pid != fork->parent_pid;
+}
+
+/* Whether the record is a struct journal_comm of a process that has executed a program. */
+static inline bool record_is_exec(const struct jitprof_record *record)
+{
+	return record->type == JOURNAL_COMM &&
+	       ((const struct journal_comm *)record)->flags & JOURNAL_COMM_EXEC;
+}
+
 /*
  * An address inside the instruction that frame @i is at. A return address is
  * past its call, which may be the last instruction of a line or a function.

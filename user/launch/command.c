@@ -27,9 +27,9 @@ static int fail_to_run(struct command *command, int err)
 }
 
 /* What the child tells us before it waits. */
-struct report {
+struct child_report {
 	int err; /* of the change of user */
-	unsigned int signs;
+	struct hazards hazards;
 	bool has_library;
 };
 
@@ -43,7 +43,7 @@ static void run_when_told(int gate, char *const *argv,
 			  const struct additions *additions,
 			  const struct user *user, unsigned int flags)
 {
-	struct report report = { user_become(user) };
+	struct child_report report = { user_become(user) };
 	struct handover plan;
 	char room[PATH_MAX];
 	char go;
@@ -51,7 +51,7 @@ static void run_when_told(int gate, char *const *argv,
 	handover_init(additions_list(additions));
 	handover_plan(&plan, program_find(*argv, room, sizeof(room)), argv,
 		      additions->env, flags);
-	report.signs = plan.signs;
+	report.hazards = plan.hazards;
 	report.has_library = plan.library;
 	send(gate, &report, sizeof(report), MSG_NOSIGNAL);
 	if (!report.err && read(gate, &go, 1) == 1) {
@@ -63,10 +63,10 @@ static void run_when_told(int gate, char *const *argv,
 
 static int take_report(struct command *command, const struct user *user)
 {
-	struct report report = { 0 };
+	struct child_report report = { 0 };
 
 	TEMP_FAILURE_RETRY(read(command->gate, &report, sizeof(report)));
-	command->signs = report.signs;
+	command->hazards = report.hazards;
 	command->has_library = report.has_library;
 	return report.err ?
 		       fail("cannot run the command as %s: %s; use sudo, or leave --user out",

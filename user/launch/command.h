@@ -7,14 +7,14 @@
 
 #include "launch/user.h"
 #include "process/exec/additions.h"
+#include "runtime/switch.h"
 
 /* The user's command: forked early, and held until sampling is ready. */
 struct command {
 	const char *name;
 	pid_t pid; /* 0 once it has been waited for */
 	int gate; /* a byte lets it exec; an errno comes back if that fails */
-	unsigned int
-		signs; /* as process/exec/signs.h has them, for its own start */
+	struct hazards hazards; /* for which runtimes were left off */
 	bool has_library;
 	bool released;
 	int status; /* once it has ended; as a shell would give it */

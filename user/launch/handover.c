@@ -8,19 +8,6 @@
 #include "launch/handover.h"
 #include "process/exec/environment.h"
 #include "process/exec/settings.h"
-#include "process/exec/signs.h"
-
-/* The variables that switch runtimes on, and the signs that leave those off. */
-static const struct {
-	const char *variable;
-	unsigned int signs;
-} switches[] = {
-	{ "NODE_OPTIONS", SIGNS_NODE },
-	{ PYTHON_SWITCH_VARIABLE, SIGNS_PYTHON },
-	{ "DOTNET_PerfMapEnabled", SIGNS_DOTNET },
-	{ "ERL_AFLAGS", SIGNS_ERLANG },
-	{ "MONO_ENV_OPTIONS", SIGNS_MONO },
-};
 
 static uid_t first_uid;
 
@@ -28,7 +15,7 @@ void handover_init(const char *settings)
 {
 	first_uid = getuid();
 	settings_init(settings);
-	program_init();
+	program_init(is_runtime_command);
 }
 
 static bool will_have(const struct handover *plan, const char *setting)
@@ -65,20 +52,32 @@ static const char *choose_library(const struct handover *plan,
 	return is_readable(usual) ? usual : NULL;
 }
 
-/* A sign is given only where it takes a setting out, and so once for a program and its children. */
+static u8 find_hazard(const struct runtime_switch *runtime,
+		      const struct start *start, u8 common)
+{
+	if (common && (common != HAZARD_NO_TMP || runtime->needs_tmp))
+		return common;
+	return runtime->find_hazard ? runtime->find_hazard(start) : HAZARD_NONE;
+}
+
+/* A hazard counts only where it takes a switch out, and so once for a program and its children. */
 static void judge_runtimes(struct handover *plan)
 {
-	const struct start *start = &plan->start;
-	unsigned int signs = common_hazard();
+	u8 common = common_hazard();
 
-	if (will_have(plan, settings_find("NODE_OPTIONS"))) {
-		plan->leaves_node_to_user = node_is_set_by_user(start);
-		signs |= plan->leaves_node_to_user ? 0 : node_hazard(start);
-	}
-	signs |= python_hazard(start);
-	for (size_t i = 0; i < ARRAY_SIZE(switches); i++) {
-		if (will_have(plan, settings_find(switches[i].variable)))
-			plan->signs |= signs & switches[i].signs;
+	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++) {
+		const struct runtime_switch *runtime = switches[id];
+		const char *variable = runtime->settings->variable;
+
+		if (!variable || !will_have(plan, settings_find(variable)))
+			continue;
+
+		if (runtime->is_set_by_user &&
+		    runtime->is_set_by_user(&plan->start))
+			plan->is_left_to_user[id] = true;
+		else
+			plan->hazards.of[id] =
+				find_hazard(runtime, &plan->start, common);
 	}
 }
 
@@ -125,6 +124,13 @@ static void remove_unless(struct environment *env, const char *setting,
 		environment_remove(env, setting);
 }
 
+static void remove_switch(struct environment *env,
+			  const struct runtime_switch *runtime)
+{
+	for (const struct setting *s = runtime->settings; s->variable; s++)
+		remove_unless(env, settings_find(s->variable), NULL);
+}
+
 static void apply(const struct handover *plan, struct environment *env)
 {
 	const char *sanitizer = settings_find("ASAN_OPTIONS");
@@ -144,12 +150,9 @@ static void apply(const struct handover *plan, struct environment *env)
 	if (plan->library && sanitizer)
 		environment_add(env, sanitizer);
 
-	if (plan->leaves_node_to_user)
-		remove_unless(env, settings_find("NODE_OPTIONS"), NULL);
-	for (size_t i = 0; i < ARRAY_SIZE(switches); i++) {
-		if (plan->signs & switches[i].signs)
-			remove_unless(env, settings_find(switches[i].variable),
-				      NULL);
+	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++) {
+		if (plan->is_left_to_user[id] || plan->hazards.of[id])
+			remove_switch(env, switches[id]);
 	}
 }
 

@@ -2,7 +2,7 @@
 #ifndef JITPROF_LAUNCH_HANDOVER_H
 #define JITPROF_LAUNCH_HANDOVER_H
 
-#include "runtime/hazards.h"
+#include "runtime/switch.h"
 
 /*
  * Deciding which of our settings a new program gets. jitprof-read does that for its command, and
@@ -13,10 +13,11 @@
  */
 struct handover {
 	struct start start;
-	unsigned int signs; /* for the reader */
+	struct hazards
+		hazards; /* for which switches are taken out; the reader is told */
 	bool restores; /* all that a change of user has cleared */
 	bool removes_all;
-	bool leaves_node_to_user;
+	bool is_left_to_user[NR_SWITCHED_RUNTIMES];
 	const char *library; /* our setting of LD_PRELOAD, or NULL for none */
 };
 

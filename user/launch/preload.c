@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "launch/preload.h"
 #include "process/exec/start.h"
 #include "runtime/runtime.h"
@@ -30,18 +31,6 @@ bool command_is_32_bit(const char *program)
 		ident[0] = '\0';
 	close(fd);
 	return !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
-}
-
-/*
- * Of one of our libraries. They lie beside the reader also when it is installed: what
- * is in bin/ is a link. Free it with g_free().
- */
-char *library_path(const char *name)
-{
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *dir = g_path_get_dirname(self ?: "/");
-
-	return g_build_filename(dir, name, NULL);
 }
 
 bool preload_library_is_usable(const char *path)
@@ -92,7 +81,7 @@ static bool is_useful(const char *path, char *const *argv)
 	struct start start = { path, argv };
 	const struct program *program = &start.program;
 
-	program_init();
+	program_init(is_runtime_command);
 	program_inspect(&start.program, path);
 	return target && start_takes_library(&start) &&
 	       (program->is_script || program->kind == PROGRAM_OPAQUE ||

@@ -14,7 +14,7 @@ enum preload_mode {
 };
 
 bool command_is_32_bit(const char *program);
-char *library_path(const char *name);
+
 bool preload_library_is_usable(const char *path);
 int preload_switch_on(enum preload_mode mode, char *const *argv,
 		      struct additions *additions);

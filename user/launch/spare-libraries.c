@@ -8,13 +8,12 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "launch/preload.h"
+#include "base/library.h"
 #include "launch/spare-libraries.h"
-#include "protocol/agent-log.h"
+#include "process/exec/settings.h"
+#include "runtime/runtime.h"
 
 #define CACHE "/var/cache/jitprof"
-
-static const char *const names[] = { PRELOAD_LIBRARY, JVM_AGENT_LIBRARY };
 
 static bool everyone_may_read(const char *name)
 {
@@ -70,6 +69,8 @@ static bool copy(const char *dir, const char *name, GBytes *bytes)
 
 char *spare_libraries_offer(void)
 {
+	const char *const names[] = { PRELOAD_LIBRARY,
+				      runtime_with_agent()->agent.library };
 	g_autoptr(GPtrArray) contents = NULL;
 	g_autoptr(GChecksum) sum = NULL;
 	g_autofree char *dir = NULL;

@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "format/jitdump/write.h"
 #include "lib/dump.h"
-#include "lib/logfile.h"
+#include "protocol/logfile.h"
 #include "protocol/extras.h"
 #include "protocol/notes.h"
 #include "protocol/spool.h"

@@ -11,7 +11,7 @@
 #include "lib/device.h"
 #include "lib/dump.h"
 #include "lib/frames.h"
-#include "lib/private.h"
+#include "protocol/agent-library.h"
 #include "protocol/notes.h"
 #include "protocol/tree.h"
 

@@ -15,7 +15,7 @@
 #include "preload/hook.h"
 #include "process/exec/environment.h"
 #include "process/exec/settings.h"
-#include "process/exec/signs.h"
+#include "runtime/report.h"
 
 typedef int exec_fn(const char *file, char *const *argv, char *const *envp);
 typedef int exec_at_fn(int dir, const char *file, char *const *argv,
@@ -75,7 +75,7 @@ static int start(struct call *call, const char *path, char *const *envp)
 
 	handover_plan(&plan, path, call->argv, envp,
 		      may_be_hidden ? HANDOVER_MAY_BE_HIDDEN : 0);
-	signs_give(plan.signs);
+	report_send(&(struct report){ plan.hazards });
 	errno = saved;
 	return handover_run(&plan, make_call, call);
 }

@@ -11,7 +11,8 @@
 #include <string.h>
 
 #include "process/exec/settings.h"
-#include "protocol/agent-log.h"
+#include "protocol/spool.h"
+#include "runtime/hotspot/switch.h"
 
 /* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
 #ifdef __aarch64__

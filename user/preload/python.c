@@ -5,6 +5,8 @@
  * Python, so all get more, of which only the pages that they touch cost memory.
  */
 
+#include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,8 +15,8 @@
 #include "preload/hook.h"
 #include "preload/python.h"
 #include "process/exec/environment.h"
-#include "process/exec/signs.h"
-#include "runtime/hazards.h"
+#include "runtime/cpython/switch.h"
+#include "runtime/report.h"
 
 /* CPython has exported this function since 3.13, the first version that we switch on. */
 extern void PyThread_start_joinable_thread(void) __attribute__((weak));
@@ -89,7 +91,9 @@ bool python_opens_dump(const void *caller)
 		return false;
 	make_room();
 	if (!has_told_reader)
-		signs_give(SIGN_HAS_PYTHON | SIGN_OF_SELF);
+		report_send(&(struct report){ .is_about_sender = true,
+					      .has_runtime = true,
+					      .runtime = RUNTIME_CPYTHON });
 	has_told_reader = true;
 	return true;
 }
@@ -107,17 +111,34 @@ static bool may_make_code(void)
 	return may;
 }
 
+static u8 find_own_hazard(void)
+{
+	char path[PATH_MAX] = "";
+
+	if (!may_make_code())
+		return PYTHON_SANDBOX;
+	if (readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 &&
+	    python_uses_jit_by_default(path, environ))
+		return PYTHON_USES_JIT;
+	return HAZARD_NONE;
+}
+
 __attribute__((constructor)) static void decide(void)
 {
+	struct report report = { .is_about_sender = true };
+	int saved = errno;
+
 	has_switch = environ && environment_has(environ, PYTHON_SWITCH_VARIABLE
 						"=" PYTHON_SWITCH_VALUE);
 	if (!has_switch || !PyThread_start_joinable_thread)
 		return;
-	if (may_make_code()) {
-		make_room();
-	} else {
+	report.hazards.of[RUNTIME_CPYTHON] = find_own_hazard();
+	if (report.hazards.of[RUNTIME_CPYTHON]) {
 		has_switch = false;
 		unsetenv(PYTHON_SWITCH_VARIABLE);
-		signs_give(SIGN_PYTHON_SANDBOX | SIGN_OF_SELF);
+		report_send(&report);
+	} else {
+		make_room();
 	}
+	errno = saved;
 }

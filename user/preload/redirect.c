@@ -49,7 +49,7 @@ FILE *redirect_log(fopen_fn *open_file, const char *path)
 
 	if (!path || (!hides_log && !hides_dump))
 		return NULL;
-	snprintf(pattern, sizeof(pattern), V8_LOG_PATTERN, getpid());
+	snprintf(pattern, sizeof(pattern), V8_LOG_NAME("%d"), getpid());
 	if (fnmatch(pattern, path, 0))
 		return NULL;
 
@@ -68,7 +68,7 @@ static int create_dump(int flags)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/jit-%d%s", spool ?: "/tmp", getpid(),
-		 spool ? ".dump" : V8_STRAY_DUMP_SUFFIX);
+		 spool ? ".dump" : SPOOL_STRAY_SUFFIX);
 	unlink(path);
 	return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_EXCL, 0600);
 }

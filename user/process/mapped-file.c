@@ -3,11 +3,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
 #include <glib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "process/mapped-file.h"
+#include "protocol/agent-log.h"
+#include "protocol/extras.h"
+
+#define DELETED " (deleted)"
 
 /* Shared anonymous memory has an inode too, and JITs keep code in it. */
 bool path_is_file(const char *path)
@@ -31,6 +37,33 @@ bool mapping_has_file(const struct journal_mmap *map)
 bool mapping_is_kernels(const struct journal_mmap *map)
 {
 	return g_str_has_prefix(map->path, "[v");
+}
+
+enum journal_format code_file_format(const char *path)
+{
+	static const char *const patterns[JOURNAL_FORMATS] = {
+		[JOURNAL_JITDUMP] = "/jit-*.dump",
+		[JOURNAL_EXTRAS] = "/jit-*" EXTRAS_SUFFIX,
+		[JOURNAL_AGENT_LOG] = "/jit-*" AGENT_LOG_SUFFIX,
+	};
+	const char *last_part = strrchr(path, '/') ?: "";
+	g_autofree char *name = NULL;
+	enum journal_format format = 0;
+
+	if (!g_str_has_prefix(last_part, "/jit-"))
+		return JOURNAL_FORMATS;
+
+	name = g_strdup(last_part);
+	if (g_str_has_suffix(name, DELETED))
+		name[strlen(name) - strlen(DELETED)] = '\0';
+	/* Bun 1.3 calls its jitdump jit-TID-PID-RANDOM. */
+	if (!fnmatch("/jit-[0-9]*-[0-9]*-??????", name, 0))
+		return JOURNAL_JITDUMP;
+
+	while (format < JOURNAL_FORMATS &&
+	       (!patterns[format] || fnmatch(patterns[format], name, 0)))
+		format++;
+	return format;
 }
 
 static bool ran_out;

@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
-#include "base/search.h"
 #include "process/processes.h"
 #include "process/timens.h"
 
 /* A file's time comes from a coarse clock. */
 #define FILE_TIME_SLACK (50 * NSEC_PER_MSEC)
 
+static void trim_mapping(void *mapping, u64 size)
+{
+	((struct mapping *)mapping)->offset += size;
+}
+
+static const struct range_ops mapping_ops = {
+	.entry_size = sizeof(struct mapping),
+	.trim_start = trim_mapping,
+};
+
 void process_destroy(struct process *process)
 {
 	g_hash_table_unref(process->threads);
-	g_array_unref(process->mappings);
+	range_map_clear(&process->mappings);
 	view_exit(&process->view);
 	g_free(process->dump_dir);
 	g_free(process);
@@ -44,7 +53,7 @@ static struct process *create(struct processes *all, u32 pid)
 	process->layout = ++all->layouts;
 	view_init(&process->view, pid);
 	process->threads = g_hash_table_new(NULL, NULL);
-	process->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
+	range_map_init(&process->mappings, &mapping_ops);
 	g_hash_table_insert(all->by_pid, GUINT_TO_POINTER(pid), process);
 	return process;
 }
@@ -73,16 +82,9 @@ static void apply_fork(struct processes *all, const struct journal_fork *fork)
 		view_inherit(&child->view, &parent->view, parent->pid,
 			     child->since);
 		child->generates_code = parent->generates_code;
-		child->runtime = parent->runtime;
-		child->borrows_runtime = true;
-		child->signs = parent->signs;
-		child->next_signs = parent->next_signs;
-		parent->next_signs = 0;
-		child->preloaded = parent->preloaded;
-		child->litters = parent->litters;
+		child->has_library = parent->has_library;
 		child->layout = parent->layout;
-		g_array_append_vals(child->mappings, parent->mappings->data,
-				    parent->mappings->len);
+		range_map_copy(&child->mappings, &parent->mappings);
 	}
 	add_thread(child, fork->tid);
 }
@@ -93,19 +95,13 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 
 	if (comm->flags & JOURNAL_COMM_EXEC) {
 		g_hash_table_remove_all(process->threads);
-		g_array_set_size(process->mappings, 0);
+		range_map_clear(&process->mappings);
 		process->layout = ++all->layouts;
 		process->since = comm->record.time;
 		process->is_in_exec = true;
 		process->view_is_fresh = false;
 		process->generates_code = false;
-		process->signs |= process->next_signs;
-		process->next_signs = 0;
-		process->preloaded = false;
-		process->has_agent = false;
-		process->drops_frame_pointers = false;
-		process->litters &= !process->borrows_runtime ||
-				    process->dump_dir;
+		process->has_library = false;
 	}
 	add_thread(process, comm->tid);
 }
@@ -123,48 +119,34 @@ static void apply_exit(struct processes *all, const struct journal_task *task)
 	}
 }
 
-/* A mapping is reported again when its protection changes, or when it grows. */
-static u64 replaces_since(const struct journal_mmap *map,
-			  const struct mapping *old, guint count)
+/*
+ * Returns the time since which @map has taken the addresses of another mapping, or 0. The kernel
+ * also reports a mapping again when its protection changes, or when the mapping grows.
+ */
+static u64 replaces_since(const struct process *process,
+			  const struct journal_mmap *map)
 {
-	for (guint i = 0; i < count; i++) {
-		if (old[i].image == map->image &&
-		    old[i].start - old[i].offset == map->start - map->offset)
-			return old[i].since;
+	const struct mapping *old;
+	u64 since = 0;
+
+	range_map_for_each_in(&process->mappings, old, map->start,
+			      map->start + map->size) {
+		if (old->image == map->image &&
+		    old->start - old->offset == map->start - map->offset)
+			return old->since;
+		since = map->record.time;
 	}
-	return count ? map->record.time : 0;
+	return since;
 }
 
 static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 {
 	struct process *process = processes_get(all, map->pid);
-	GArray *array = process->mappings;
-	struct mapping *old = (struct mapping *)array->data;
-	u64 start = map->start, end = map->start + map->size;
-	guint first = COUNT_UP_TO(array->len, i, old[i].end, start);
-	guint after = COUNT_UP_TO(array->len, i, old[i].start, end - 1);
-	struct mapping pieces[3];
-	guint count = 0;
+	struct mapping mapping = { map->start, map->start + map->size,
+				   map->offset, map->image,
+				   replaces_since(process, map) };
 
-	if (first < after && old[first].start < start) {
-		pieces[count] = old[first];
-		pieces[count++].end = start;
-	}
-	pieces[count++] = (struct mapping){
-		start, end, map->offset, map->image,
-		first < after ?
-			replaces_since(map, old + first, after - first) :
-			0
-	};
-	if (first < after && old[after - 1].end > end) {
-		pieces[count] = old[after - 1];
-		pieces[count].offset += end - pieces[count].start;
-		pieces[count++].start = end;
-	}
-
-	if (first < after)
-		g_array_remove_range(array, first, after - first);
-	g_array_insert_vals(array, first, pieces, count);
+	range_map_insert(&process->mappings, &mapping);
 	process->is_in_exec = false;
 	process->layout = ++all->layouts;
 }
@@ -220,8 +202,23 @@ bool process_may_own(const struct process *process, const struct stat *file)
 const struct mapping *process_mapping_at(const struct process *process,
 					 u64 addr)
 {
-	const struct mapping *all = (struct mapping *)process->mappings->data;
-	size_t n = COUNT_UP_TO(process->mappings->len, i, all[i].start, addr);
+	return range_map_find(&process->mappings, addr);
+}
 
-	return n && addr < all[n - 1].end ? &all[n - 1] : NULL;
+bool *processes_find_mapped(const struct processes *all, size_t nr_images,
+			    bool counts_exited)
+{
+	bool *is_mapped = g_new0(bool, nr_images);
+	const struct process *process;
+	const struct mapping *mapping;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, all->by_pid);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
+		if (process_has_exited(process) && !counts_exited)
+			continue;
+		range_map_for_each(&process->mappings, mapping)
+			is_mapped[mapping->image] = true;
+	}
+	return is_mapped;
 }

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "base/range-map.h"
 #include "journal/format.h"
 #include "process/view.h"
 
@@ -21,7 +22,7 @@ struct process {
 	u32 pid;
 	bool launched; /* it descends from our command */
 	GHashTable *threads; /* the set of living tids */
-	GArray *mappings; /* executable: sorted, and no two overlap */
+	struct range_map mappings; /* of struct mapping: the executable ones */
 	u64 layout; /* changes with those; processes that share it have the same */
 	u64 since; /* its last fork or exec, or when we met it */
 	bool is_in_exec; /* its new program is not yet mapped */
@@ -32,17 +33,7 @@ struct process {
 
 	bool generates_code;
 	char *dump_dir; /* where it last mapped a jitdump, or NULL */
-	const struct runtime *runtime; /* if we have switched it on, or NULL */
-	bool borrows_runtime; /* that is its parent's, until it executes another */
-	/* As in process/exec/signs.h: those that hold for it, and those for what it starts next */
-	unsigned int signs;
-	unsigned int next_signs;
-	bool is_in_ledger;
-	bool preloaded;
-	bool has_agent;
-	bool drops_frame_pointers; /* it is a JVM; see runtime/hotspot/jvm-stacks.h */
-	bool litters; /* the files of that runtime's row are not the user's */
-	bool litters_v8; /* nor are those in V8's working directory */
+	bool has_library; /* it has mapped the preloaded library */
 };
 
 struct processes {
@@ -61,6 +52,12 @@ void processes_apply(struct processes *all,
 struct process *processes_take_exited(struct processes *all, u64 before);
 
 void process_destroy(struct process *process);
+/*
+ * Returns a bool for each of @nr_images, which tells whether any process maps that image. Free the
+ * array with g_free().
+ */
+bool *processes_find_mapped(const struct processes *all, size_t nr_images,
+			    bool counts_exited);
 bool process_may_own(const struct process *process, const struct stat *file);
 const struct mapping *process_mapping_at(const struct process *process,
 					 u64 addr);

@@ -8,24 +8,22 @@
 #include "protocol/spool.h"
 
 /*
- * Between jitprof-read and its agent in a JVM.
+ * An agent is a library of ours that a runtime loads, such as the JVM's. The agent announces code
+ * through libjitprof, and writes everything else to a log.
  *
- * The agent's options are "perf," for no module, "alloc=BYTES," and "lock,", each if
- * wanted, and then "dir=" and a directory. It works for as long as the reader holds a
- * lock on SPOOL_LOCK_NAME there. It then removes its files, and with "own," the directory.
- * With no options it only announces code, as any user of libjitprof, until the JVM ends.
+ * The agent's options are "perf," for no module, "alloc=BYTES," and "lock,", each if wanted, and
+ * then "dir=" and a directory. The agent works for as long as the reader holds a lock on
+ * SPOOL_LOCK_NAME there. The agent then removes its files, and with "own," also the directory.
+ * With no options the agent only announces code, until its process ends.
  */
-#define JVM_AGENT_LIBRARY "libjitprof-jvm.so"
-/* With its pid, this names the directory of a JVM that was attached to. */
-#define JVM_DIR_PREFIX ".jitprof-"
-/* How the preloaded library learns of the agent's path, and of its options but for "dir=". */
-#define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
-#define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
+
+/* With a pid, this prefix names the directory of an agent that was attached to that process. */
+#define AGENT_DIR_PREFIX ".jitprof-"
 
 /*
- * jit-PID.jvm: all but code. Its records are 8-aligned, have the JVM's own tids and
- * CLOCK_MONOTONIC. Those that end in text have a NUL at their very end. It is kept in the
- * journal, and so changes only as that does.
+ * The log is jit-PID.jvm. Its records are 8-aligned, and have the process's own tids and
+ * CLOCK_MONOTONIC. A record that ends in text has a NUL as its last byte. The log is copied into
+ * the journal, so its format may change only as the journal's may.
  */
 #define AGENT_LOG_SUFFIX ".jvm"
 

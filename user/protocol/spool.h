@@ -18,6 +18,9 @@
 /* The reader gives this mode to a file that it has removed, and that nobody will read again. */
 #define SPOOL_ABANDONED_MODE 0
 
+/* A process that can reach no spool writes its jitdump to /tmp/jit-PID with this suffix. */
+#define SPOOL_STRAY_SUFFIX ".jitprof.dump"
+
 /* The first spool that this process may write in, or NULL. */
 const char *spool_choose(void);
 

@@ -27,13 +27,7 @@ struct jit_name {
 	enum line_fault line_fault;
 };
 
-/* On success, @name has been cut into the pieces that @ret points to. */
-bool v8_name_parse(char *name, struct jit_name *ret);
-bool java_name_parse(char *name, const char *file, struct jit_name *ret);
-void jruby_name_refine(struct jit_name *name, const char *file);
 /* @file is what its lines say, or "". */
 struct jit_name jit_name_parse(char *name, const char *file);
-
-char *java_type_name(const char *signature);
 
 #endif

@@ -2,68 +2,167 @@
 #ifndef JITPROF_RUNTIME_RUNTIME_H
 #define JITPROF_RUNTIME_RUNTIME_H
 
-#include <stdbool.h>
-
 #include "process/exec/additions.h"
+#include "runtime/jit-name.h"
+#include "runtime/switch.h"
 
 /*
- * The runtimes that we recognize. Those that have a @program we also switch on. That is done
- * through the environment, and so reaches those that a script starts. Patterns are regular
- * expressions.
+ * All that jitprof knows of one runtime. Code outside runtime/ names no runtime, and learns of
+ * each through this struct. Only the name and detect.image are required; every other member may be
+ * zero. A pattern is a regular expression.
  */
 
-struct setting {
-	const char *variable;
-	const char *value;
-	/* Goes before the user's value; NULL: that stands alone */
-	const char *joint;
+/* How the runtime is recognized, by what a process maps. */
+struct runtime_detection {
+	const char *
+		image; /* a pattern for the path of a file that has the runtime's code */
+	const char *
+		launchers; /* a pattern for the path of a program that loads @image */
+	/* For a runtime in a file of another name: whether the runtime wrote the jitdump of @fd */
+	bool (*wrote_dump)(int fd);
+};
+
+/* The command that is about to be started. */
+struct runtime_launch {
+	char *const *argv;
+	bool has_library; /* the command is offered the preloaded library */
+	const char *agent_options; /* see protocol/agent-log.h */
+	struct additions *additions; /* to the command's environment */
+};
+
+/* A file that the runtime writes only because we have switched the runtime on. */
+struct byproduct {
+	const char *
+		name; /* a glob, in which PID stands for the process's own pid */
+	/* The file lies beside the jitdump. Otherwise it may also be in /tmp or $TMPDIR. */
+	bool is_beside_dump;
+	/* Where the preloaded library is, a file of this name is one that the user has asked for. */
+	bool is_prevented_by_library;
+	/* Decides by a process's arguments and environment, in place of users_choice. */
+	bool (*is_unwanted)(char *const *argv, char *const *env);
+	/* The file is removed only if this function agrees. */
+	bool (*has_nothing_wanted)(int dir, const char *name);
+};
+
+/* The reader's side of switching the runtime on; runtime/switch.h has the rest. */
+struct runtime_switching {
+	const char *gives; /* what doctor says that a profile will have */
+	const char *doctors_command; /* what doctor looks for in PATH */
+	bool command_must_match_image; /* because older versions have the same command */
+	/*
+	 * A pattern for an argument or a NAME=VALUE by which the user has said what the runtime is
+	 * to write. The runtime is then left as it is, and its files stay.
+	 */
+	const char *users_choice;
+	/* This follows the first setting's value if the command lacks the preloaded library. */
+	const char *suffix_without_library;
+	/* Is called in place of adding the switch's settings. */
+	void (*switch_on)(const struct runtime_launch *launch);
+	/* Finds a hazard that takes more work than an exec may do, such as reading an installation. */
+	u8 (*find_hazard)(char *const *argv);
+	/* For each of the runtime's own hazards, the reason, and a cure after a semicolon. */
+	const char *why_left_off[NR_HAZARDS];
+	struct byproduct byproducts[4];
+
+	/* The notices before the command starts. */
+	bool (*is_named_by)(
+		char *const
+			*argv); /* the command will surely start the runtime */
+	bool warns_any_command; /* of its own hazards, even if @is_named_by says no */
+	const char *cost; /* of the switch, if users must hear of it beforehand */
+	const char *risk_without_library;
+	const char *caveat; /* how the switch can make a command fail */
+};
+
+/* A library of ours that the runtime loads. It writes the log of protocol/agent-log.h. */
+struct runtime_agent {
+	const char *library;
+	const char *
+		build_needs; /* what jitprof must be built with, to have the library */
+	/* The reader runs this function, and nothing else, if it is started under this name. */
+	const char *helper_name;
+	int (*helper_main)(const char *argument);
+};
+
+/* How the runtime's code is named. */
+struct runtime_naming {
+	/*
+	 * Takes an announced name apart, and may cut @name into the pieces that @ret points to.
+	 * A file does not say which runtime wrote it, so this function sees all names, and must
+	 * return false and leave @name alone unless the form is the runtime's. @file is the source
+	 * file that the code's lines give, or "".
+	 */
+	bool (*parse)(char *name, const char *file, struct jit_name *ret);
+};
+
+/* What the summary says when the runtime's frames are unnamed or cut. */
+struct runtime_advice {
+	const char *
+		own_switch; /* what a user starts the runtime with, to have its code named */
+	const char *
+		map_switch; /* gives a perf map, which is not buffered as the jitdump is */
+	const char *instead; /* what to do if the runtime has no switch */
+	const char *
+		why_cut; /* where in its generated code stacks are usually cut */
+	const char *why_cut_on_arm64;
+	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
+	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */
+	bool switch_gives_dump; /* and not only a perf map */
+	bool buffers_map; /* its perf map is whole only once the process has exited */
 };
 
 struct runtime {
 	const char *name;
-	const char *program; /* what doctor looks for in PATH */
-	const char *gives;
-	/* What a user starts it with, to have its code named; or NULL */
-	const char *own_switch;
-	/* Gives a perf map, which is not buffered as its jitdump is; or NULL. */
-	const char *map_switch;
-	const char *instead; /* what to do if it has no such switch; or NULL */
-	bool newer_only; /* @program counts only if it matches @image */
-	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
-	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */
-	bool takes_agent;
-	bool buffers_map; /* its perf map is whole only once it has exited */
-	bool switch_gives_dump; /* and not only a perf map */
-	/* Where in its generated code stacks are usually cut; or NULL */
-	const char *why_cut;
-	struct setting settings[3];
-	/* In arguments or NAME=VALUE, a line each: the user has chosen. */
-	const char *users_choice;
-	const char *image; /* the path of a file that it maps */
-	const char *files[4]; /* that our settings make it write */
-	const char *
-		launchers; /* the path of a program that loads @image, or NULL */
-	unsigned int signs; /* that tell why it was left off */
-	/* How our settings can make a program fail, or NULL */
-	const char *caveat;
-	const char *
-		cost; /* of our settings, if users must hear of it beforehand; or NULL */
-	bool (*would_fail)(void); /* under our settings; or NULL */
+	struct runtime_detection detect;
+	struct runtime_switching switching;
+	struct runtime_agent agent;
+	/* For attaching to a running process, or reading its frames; see runtime/live.h. */
+	const struct live_ops *live;
+	/*
+	 * Whether the call instruction that ends at @end, after PATCHPOINT_SIZE_MAX readable bytes,
+	 * may have moved its function to optimized code; see unwind/no-data.c.
+	 */
+	bool (*is_patchpoint)(const u8 *end);
+	struct runtime_naming naming;
+	struct runtime_advice advice;
 };
 
-extern const struct runtime
-	runtimes[]; /* those with a program come first, and the last has no name */
-extern const struct runtime *const runtime_node;
-extern const struct runtime *const runtime_python;
+#define DECLARE_RUNTIME(id, name) extern const struct runtime runtime_##name;
+SWITCHED_RUNTIMES(DECLARE_RUNTIME)
 
-/* @left_off may be NULL. */
-void runtimes_switch_on(char *const *argv, bool preloaded,
-			const struct runtime *left_off,
-			struct additions *additions);
-bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
-			    char *const *env);
+/* The runtimes that are recognized and not switched on. The last row has no name. */
+extern const struct runtime other_runtimes[];
+
+/*
+ * Returns row @index of the table, or NULL after the last. The runtimes that are switched on come
+ * first, each at its enum runtime_id.
+ */
+const struct runtime *runtime_at(int index);
+int runtime_index(const struct runtime *runtime);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): @each is declared here */
+#define for_each_runtime(each)                                 \
+	for (const struct runtime *each = runtime_at(0); each; \
+	     each = runtime_at(runtime_index(each) + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline bool runtime_has_switch(const struct runtime *runtime)
+{
+	return runtime_index(runtime) < NR_SWITCHED_RUNTIMES;
+}
+
+/* Returns the runtime whose code the file at @path has, or NULL. */
 const struct runtime *runtime_of_image(const char *path);
-/* Whether the program at @path is a runtime, or a launcher of one. */
+/* Returns the runtime that shows itself by the jitdump of @fd, or NULL. */
+const struct runtime *runtime_of_dump(int fd);
+/* Whether the program at @path is a runtime, or the launcher of a runtime. */
 bool runtime_is_started_by(const char *path);
+/* The runtime from whose agent allocations and locks come. */
+const struct runtime *runtime_with_agent(void);
+/* Asks each runtime's is_patchpoint(). */
+bool runtimes_is_patchpoint(const u8 *end);
 
-#endif
+/* @pattern must be a string constant, since the compiled form is cached by its address. */
+bool pattern_matches(const char *pattern, const char *text);
+
+#endif /* JITPROF_RUNTIME_RUNTIME_H */

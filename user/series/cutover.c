@@ -13,12 +13,13 @@
 #include "journal/record.h"
 #include "process/mapped-file.h"
 #include "process/timens.h"
+#include "series/cutover.h"
 
 /* The child must not inherit a lock that another thread holds. */
-u64 capture_rotation_time(struct capture *capture)
+u64 cutover_time(struct capture *capture)
 {
 	if (capture->released <= capture->start.record.time ||
-	    !images_are_settled(capture->images))
+	    !images_are_settled(capture->recorder.images))
 		return 0;
 	return capture->released - capture->first_start;
 }
@@ -30,8 +31,7 @@ static void write_process_so_far(void *pid, void *value, void *context)
 
 	if (process->generates_code || process->sampled)
 		codefiles_search(capture->codefiles, process);
-	if (capture->options.jvms)
-		jvms_explain(capture->options.jvms, process, capture->journal);
+	live_end_journal(capture->options.live, process);
 }
 
 static void begin_again(struct capture *capture)
@@ -43,18 +43,19 @@ static void begin_again(struct capture *capture)
 	start->wall_time = clock_ns(CLOCK_REALTIME) - (kernel_time_ns() - time);
 	start->flags |= JOURNAL_START_CONTINUES;
 	capture_write_head(capture);
-	journal_flush(capture->journal);
+	journal_flush(capture->recorder.journal);
 
 	capture->earlier = intake_counts(capture->intake);
 	mapped_files_ran_out();
-	switched_renew(capture->options.switched, &capture->processes,
-		       capture->journal);
-	images_renew(capture->images, &capture->processes);
+	switched_begin_journal(capture->options.switched,
+			       &capture->recorder.processes,
+			       capture->recorder.journal);
+	images_renew(capture->recorder.images, &capture->recorder.processes);
 	if (capture->unwinder)
 		unwinder_renew(capture->unwinder, time);
 	if (capture->sleepers)
-		sleepers_repeat(capture->sleepers, &capture->processes, time,
-				capture_write_record, capture);
+		sleepers_repeat(capture->sleepers, &capture->recorder.processes,
+				time, capture_write_record, capture);
 	capture_find_lost_exits(capture);
 	codefiles_trim(capture->codefiles, start->wall_time);
 }
@@ -63,13 +64,13 @@ static pid_t fork_at_end(struct capture *capture)
 {
 	pid_t child;
 
-	g_hash_table_foreach(capture->processes.by_pid, write_process_so_far,
-			     capture);
+	g_hash_table_foreach(capture->recorder.processes.by_pid,
+			     write_process_so_far, capture);
 	codefiles_copy(capture->codefiles);
-	images_catch_up(capture->images, capture->journal);
+	images_catch_up(capture->recorder.images, capture->recorder.journal);
 	hotplug_check(&capture->hotplug, true);
 	capture_write_counter(capture);
-	if (journal_flush(capture->journal))
+	if (journal_flush(capture->recorder.journal))
 		return -1;
 
 	child = intake_fork(capture->intake);
@@ -89,14 +90,14 @@ static void leave_counters_to_parent(struct capture *capture)
 	hotplug_close_canaries(&capture->hotplug);
 }
 
-pid_t capture_rotate(struct capture *capture, struct journal_writer *next)
+pid_t cutover_fork(struct capture *capture, struct journal_writer *next)
 {
 	pid_t child = fork_at_end(capture);
 
 	if (!child)
 		leave_counters_to_parent(capture);
 	if (child > 0) {
-		journal_writer_swap(capture->journal, next);
+		journal_writer_swap(capture->recorder.journal, next);
 		begin_again(capture);
 	}
 	/* In each of the two processes, this is the other's journal. */
@@ -104,12 +105,8 @@ pid_t capture_rotate(struct capture *capture, struct journal_writer *next)
 	return child;
 }
 
-void capture_end_at_rotation(struct capture *capture)
+const struct processes *cutover_end_journal(struct capture *capture)
 {
 	capture_write_end(capture, capture->released);
-}
-
-const struct processes *capture_processes(const struct capture *capture)
-{
-	return &capture->processes;
+	return &capture->recorder.processes;
 }

@@ -97,7 +97,7 @@ static int add_agents(GArray *counters, const char *name,
 
 	if (period > INT_MAX)
 		return fail(
-			"a JVM cannot sample as seldom as every %llu bytes; give -c at most %d",
+			"allocations cannot be sampled as seldom as every %llu bytes; give -c at most %d",
 			period, INT_MAX);
 	counter.name = g_strdup(name);
 	g_array_append_val(counters, counter);
@@ -226,4 +226,21 @@ void counters_write(const GArray *counters, const char *trace_page, u64 time,
 	}
 	if (trace_page)
 		journal_append_text(journal, &page, sizeof(page), trace_page);
+}
+
+char *counters_agent_options(const GArray *counters, bool with_module)
+{
+	GString *options = g_string_new(with_module ? "" : "perf,");
+
+	for (guint i = 0; i < counters->len; i++) {
+		const struct counter *counter =
+			&g_array_index(counters, struct counter, i);
+
+		if (counter->kind == JOURNAL_EVENT_ALLOC)
+			g_string_append_printf(options, "alloc=%llu,",
+					       counter->period);
+		else if (counter->kind == JOURNAL_EVENT_LOCK)
+			g_string_append(options, "lock,");
+	}
+	return g_string_free(options, FALSE);
 }

@@ -9,7 +9,6 @@
  * What every kind of unwinding works on. All that depends on the processor is in these:
  *
  *   UNWIND_MACHINE         its number in ELF
- *   UNWIND_KNOWS_HOTSPOT   hotspot/ can read its JVM's frames
  *   UNWIND_HAS_LINK        a call leaves its return address in a register, UNWIND_RETURN
  *   enum unwind_register   those of struct jitprof_stack that we need by name
  *   unwind_set             has a bit for each

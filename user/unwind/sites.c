@@ -7,7 +7,6 @@
 #include "unwind/sites.h"
 
 #define SITES_MAX (1U << 15)
-#define PATCHPOINT_SIZE_MAX 24
 
 struct range {
 	u64 addr;
@@ -27,34 +26,16 @@ static void destroy_site(void *site)
 	g_free(site);
 }
 
-void sites_init(struct sites *sites)
+void sites_init(struct sites *sites, is_patchpoint_fn *is_patchpoint)
 {
 	*sites = (struct sites){ g_hash_table_new_full(NULL, NULL, NULL,
-						       destroy_site) };
+						       destroy_site),
+				 is_patchpoint };
 }
 
 void sites_exit(struct sites *sites)
 {
 	g_hash_table_unref(sites->by_address);
-}
-
-/* Moves *@end back over an instruction of @size bytes, if one that begins so ends there. */
-static bool follows(const u8 **end, const char *start, size_t size)
-{
-	if (memcmp(*end - size, start, strlen(start)) != 0)
-		return false;
-	*end -= size;
-	return true;
-}
-
-/* "jg past; lea rdi, [rbp + counter]; mov esi, offset; call helper", in their encodings */
-static bool is_patchpoint(const u8 *end)
-{
-	return (follows(&end, "\xe8", 5) || follows(&end, "\xff\x15", 6)) &&
-	       (follows(&end, "\xbe", 5) || follows(&end, "\x33\xf6", 2)) &&
-	       (follows(&end, "\x48\x8d\x7d", 4) ||
-		follows(&end, "\x48\x8d\xbd", 7)) &&
-	       follows(&end, "\x7f", 2);
 }
 
 static u32 add_to_checksum(u32 checksum, const void *bytes, size_t size)
@@ -91,8 +72,8 @@ static bool is_current(const struct site *site, read_code_fn *read,
 	return checksum == site->checksum;
 }
 
-static struct site *examine(read_code_fn *read, void *context, u64 pc,
-			    bool interrupted)
+static struct site *examine(const struct sites *sites, read_code_fn *read,
+			    void *context, u64 pc, bool interrupted)
 {
 	struct site *site = g_new0(struct site, 1);
 	struct reading reading = { read, context, site };
@@ -103,7 +84,8 @@ static struct site *examine(read_code_fn *read, void *context, u64 pc,
 	if (!interrupted)
 		read_and_note(&reading, pc - sizeof(before), before,
 			      sizeof(before));
-	site->is_patchpoint = is_patchpoint(before + sizeof(before));
+	site->is_patchpoint = sites->is_patchpoint &&
+			      sites->is_patchpoint(before + sizeof(before));
 	return site;
 }
 
@@ -119,7 +101,7 @@ const struct site *sites_at(struct sites *sites, read_code_fn *read,
 	if (!read(context, pc, &first, 1))
 		return NULL;
 
-	site = examine(read, context, pc, interrupted);
+	site = examine(sites, read, context, pc, interrupted);
 	if (g_hash_table_size(sites->by_address) >= SITES_MAX)
 		g_hash_table_remove_all(sites->by_address);
 	g_hash_table_insert(sites->by_address, key, site);

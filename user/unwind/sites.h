@@ -11,18 +11,23 @@
  * Code comes and goes, so all the bytes that told of a site are compared again at each use.
  */
 
+/* So many bytes before a return address are looked at, to recognize a patchpoint. */
+#define PATCHPOINT_SIZE_MAX 24
+typedef bool is_patchpoint_fn(const u8 *end_of_call);
+
 struct site {
 	struct way_out way_out;
-	bool is_patchpoint; /* .NET may have moved the method to optimized code in this call */
+	bool is_patchpoint; /* this call may have moved its function to optimized code */
 	GArray *ranges; /* that were read */
 	u32 checksum; /* of what they held */
 };
 
 struct sites {
 	GHashTable *by_address;
+	is_patchpoint_fn *is_patchpoint; /* or NULL */
 };
 
-void sites_init(struct sites *sites);
+void sites_init(struct sites *sites, is_patchpoint_fn *is_patchpoint);
 void sites_exit(struct sites *sites);
 /*
  * Returns NULL if the code cannot be read. The site lasts until the next call.

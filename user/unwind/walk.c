@@ -5,7 +5,6 @@
  */
 
 #include "journal/record.h"
-#include "runtime/hotspot/frames/step.h"
 #include "unwind/no-data.h"
 #include "unwind/walk.h"
 
@@ -15,7 +14,7 @@ struct walk {
 	struct jitprof_sample_record *out;
 	struct unwind_stack stack;
 	struct unwind_frame frame;
-	bool called_java;
+	bool callee_was_managed; /* see struct frame_step */
 	bool by_file; /* a file's unwind data has led to the frame at hand */
 	u32 unchecked; /* the last so many frames are guesses, in generated code */
 	bool chain_has_ended; /* the frame pointers led no further */
@@ -43,9 +42,17 @@ static bool keep(struct walk *walk, u64 addr, bool is_guess)
 	return true;
 }
 
+static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
+{
+	struct frame_reader *reader = walk->space->reader;
+
+	return memory == MEMORY_ANONYMOUS && reader &&
+	       reader->ops->has_code(reader, addr, walk->sample->record.time);
+}
+
 /*
  * Past the end of the copy, or on another stack, the kernel's own walk may go on from the
- * frame at hand. It would skip a JVM's compiled frames.
+ * frame at hand. That walk would skip the frames that only a frame reader finds.
  */
 static void follow_kernels(struct walk *walk)
 {
@@ -63,34 +70,24 @@ static void follow_kernels(struct walk *walk)
 		const struct rule *rule = space->frame_pointer;
 		enum memory memory = space->find(space->context, addr, &rule);
 
-		if ((space->jvm && hotspot_heap_at(&space->jvm->vm, addr)) ||
-		    !memory || !rule->may_be_call ||
+		if (is_for_reader(walk, memory, addr) || !memory ||
+		    !rule->may_be_call ||
 		    !keep(walk, addr, memory == MEMORY_ANONYMOUS))
 			return;
 	}
 	walk->chain_has_ended = true;
 }
 
-static bool step_in_jvm(struct walk *walk)
+static bool step_by_reader(struct walk *walk)
 {
-	struct jvm_walk jvm = { walk->space->jvm, &walk->stack,
-				walk->called_java };
-	const struct blob *blob = frame_settle(&jvm, &walk->frame);
-	u64 shown = walk->frame.regs[UNWIND_PC] - !walk->frame.interrupted;
-	bool goes_on = false;
+	struct frame_reader *reader = walk->space->reader;
+	struct frame_step step = { &walk->stack, &walk->frame,
+				   walk->callee_was_managed };
+	bool has_caller = reader->ops->step(reader, &step);
 
-	if (blob && blob->kind == BLOB_CONTINUATION) {
-		walk->out->flags |= JOURNAL_SAMPLE_PARKED;
-		return false;
-	}
-	if (blob) {
-		goes_on = jvm_step(&jvm, blob, &walk->frame, &shown);
-		goes_on &= keep(walk, shown, false);
-		walk->called_java = jvm.called_java;
-	}
-	if (!goes_on && jvm_frames_are_gone(jvm.jvm))
-		walk->out->flags |= JOURNAL_SAMPLE_TOO_LATE;
-	return goes_on;
+	walk->out->flags |= step.flags;
+	walk->callee_was_managed = step.callee_was_managed;
+	return step.has_frame && keep(walk, step.addr, false) && has_caller;
 }
 
 /*
@@ -153,7 +150,7 @@ static bool follow_link(struct walk *walk)
 static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
 			 bool is_guess)
 {
-	walk->called_java = false;
+	walk->callee_was_managed = false;
 	/* A signal's handler returns to the start of a function. */
 	if ((!walk->frame.interrupted && !rule->may_be_call) ||
 	    !keep(walk, rule->is_signal ? walk->frame.regs[UNWIND_PC] : addr,
@@ -193,7 +190,7 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
 		walk->out->flags |= JOURNAL_SAMPLE_CODE_UNREAD;
 	if (result != NO_DATA_REPLACED && !keep(walk, addr, is_guess))
 		return false;
-	walk->called_java = false;
+	walk->callee_was_managed = false;
 	walk->frame = caller;
 	return result == NO_DATA_STEPPED || result == NO_DATA_REPLACED;
 }
@@ -204,7 +201,7 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
  */
 static bool step_from_continuation(struct walk *walk)
 {
-	walk->called_java = false;
+	walk->callee_was_managed = false;
 	return keep(walk, walk->frame.regs[UNWIND_PC], true) &&
 	       rule_apply(walk->space->frame_pointer, &walk->stack,
 			  &walk->frame);
@@ -223,9 +220,8 @@ static bool step(struct walk *walk)
 
 	walk->by_file = memory == MEMORY_FILE && !rule->by_frame_pointer;
 
-	if (memory == MEMORY_ANONYMOUS && space->jvm &&
-	    jvm_frames_have(space->jvm, addr, time))
-		return step_in_jvm(walk);
+	if (is_for_reader(walk, memory, addr))
+		return step_by_reader(walk);
 	own = memory ? generated_rule_at(space->generated, addr, time) : NULL;
 	if (!own && memory == MEMORY_ANONYMOUS &&
 	    generated_may_come(space->generated, addr, time))
@@ -239,7 +235,7 @@ static bool step(struct walk *walk)
 	is_guess &= memory == MEMORY_ANONYMOUS;
 	/* A JVM's interpreter calls within itself, which its instructions would show as frames. */
 	if (!UNWIND_HAS_LINK && rule->is_default &&
-	    (walk->frame.interrupted || (rule->may_be_call && !space->jvm)))
+	    (walk->frame.interrupted || (rule->may_be_call && !space->reader)))
 		return step_without_data(walk, addr, is_guess);
 	return step_by_rule(walk, rule, addr, is_guess);
 }

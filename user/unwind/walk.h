@@ -2,7 +2,7 @@
 #ifndef JITPROF_UNWIND_WALK_H
 #define JITPROF_UNWIND_WALK_H
 
-#include "runtime/hotspot/frames/jvm.h"
+#include "unwind/frame-reader.h"
 #include "unwind/generated.h"
 #include "unwind/sites.h"
 
@@ -23,7 +23,7 @@ struct walk_space {
 	read_code_fn *read_code; /* which may be slow */
 	void *context;
 	struct generated *generated;
-	struct jvm_frames *jvm; /* or NULL */
+	struct frame_reader *reader; /* of the process's runtime, or NULL */
 	const struct rule *frame_pointer;
 	struct sites *sites;
 };

@@ -5,17 +5,14 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "capture/codefiles/byproducts.h"
 #include "capture/codefiles/codefiles.h"
 #include "capture/codefiles/tail.h"
+#include "capture/switched/byproducts.h"
 #include "journal/record.h"
 #include "process/mapped-file.h"
 #include "process/timens.h"
-#include "protocol/agent-log.h"
-#include "protocol/extras.h"
 
 #define SEARCH_INTERVAL (NSEC_PER_SEC / 5)
-#define DELETED " (deleted)"
 
 struct codefiles {
 	struct journal_writer *journal;
@@ -23,14 +20,15 @@ struct codefiles {
 	GHashTable *tails; /* by device and inode */
 	GHashTable *watched; /* the pids that generate code */
 	struct spools spools;
-	int ledger;
+	const struct switched *switched;
 	u32 ids;
 	u64 last_search;
 };
 
 struct codefiles *codefiles_create(struct journal_writer *journal,
 				   struct processes *processes,
-				   struct spools spools, int ledger)
+				   struct spools spools,
+				   const struct switched *switched)
 {
 	struct codefiles *files = g_new(struct codefiles, 1);
 
@@ -38,7 +36,7 @@ struct codefiles *codefiles_create(struct journal_writer *journal,
 		.journal = journal,
 		.processes = processes,
 		.spools = spools,
-		.ledger = ledger,
+		.switched = switched,
 		.tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					       (GDestroyNotify)tail_destroy),
 		.watched = g_hash_table_new(NULL, NULL),
@@ -53,28 +51,6 @@ void codefiles_destroy(struct codefiles *files)
 	g_hash_table_unref(files->watched);
 	g_hash_table_unref(files->tails);
 	g_free(files);
-}
-
-/* Returns JOURNAL_FORMATS for a mapping that shows no such file. */
-enum journal_format mapping_format(const struct journal_mmap *map)
-{
-	static const char *const patterns[JOURNAL_FORMATS] = {
-		[JOURNAL_JITDUMP] = "/jit-*.dump",
-		[JOURNAL_EXTRAS] = "/jit-*" EXTRAS_SUFFIX,
-		[JOURNAL_AGENT_LOG] = "/jit-*" AGENT_LOG_SUFFIX,
-	};
-	g_autofree char *name = g_strdup(strrchr(map->path, '/') ?: "");
-	enum journal_format format = 0;
-
-	if (g_str_has_suffix(name, DELETED))
-		name[strlen(name) - strlen(DELETED)] = '\0';
-	/* Bun 1.3 calls its jitdump jit-TID-PID-RANDOM. */
-	if (!fnmatch("/jit-[0-9]*-[0-9]*-??????", name, 0))
-		return JOURNAL_JITDUMP;
-	while (format < JOURNAL_FORMATS &&
-	       (!patterns[format] || fnmatch(patterns[format], name, 0)))
-		format++;
-	return format;
 }
 
 static char *key_of(const struct stat *st)
@@ -141,7 +117,7 @@ int codefiles_follow(struct codefiles *files, struct process *process,
 	fd = mapped_file_open(&process->view, map);
 	return fd < 0 ?
 		       -1 :
-		       follow(files, fd, map->path, mapping_format(map),
+		       follow(files, fd, map->path, code_file_format(map->path),
 			      (struct tail_user){ map->pid, map->record.time });
 }
 
@@ -165,7 +141,7 @@ static void try_name(struct codefiles *files, struct process *process,
 	/* Only a file that is new keeps the descriptor. */
 	if (follow(files, fd, path, format,
 		   (struct tail_user){ process->pid, process->since }) == fd)
-		byproducts_list(process, files->ledger);
+		byproducts_list(files->switched, process);
 }
 
 void codefiles_search(struct codefiles *files, struct process *process)
@@ -256,7 +232,8 @@ static bool exists_only_for_us(const struct codefiles *files,
 	struct stat st;
 
 	return process &&
-	       (tail->is_spooled || byproducts_include(process, tail->path)) &&
+	       (tail->is_spooled ||
+		byproducts_include(files->switched, process, tail->path)) &&
 	       !fstat(tail->fd, &st) && st.st_uid == process->view.uid;
 }
 

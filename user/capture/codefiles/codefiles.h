@@ -3,6 +3,7 @@
 #define JITPROF_CAPTURE_CODEFILES_CODEFILES_H
 
 #include "capture/codefiles/leftovers.h"
+#include "capture/switched/switched.h"
 #include "journal/writer.h"
 #include "process/processes.h"
 
@@ -15,10 +16,10 @@ struct codefiles;
 
 struct codefiles *codefiles_create(struct journal_writer *journal,
 				   struct processes *processes,
-				   struct spools spools, int ledger);
+				   struct spools spools,
+				   const struct switched *switched);
 void codefiles_destroy(struct codefiles *files);
 
-enum journal_format mapping_format(const struct journal_mmap *map);
 int codefiles_follow(struct codefiles *files, struct process *process,
 		     const struct journal_mmap *map);
 void codefiles_watch(struct codefiles *files, struct process *process);

@@ -24,7 +24,6 @@ struct image {
 	/* For images.c */
 	u64 device; /* this and the next as its mappings have them */
 	u64 inode;
-	u64 round; /* the last in which it was found mapped */
 	u64 last_use;
 };
 

@@ -95,15 +95,6 @@ void images_set_kernel(struct images *images, struct kernel_symbols *kernel)
 	images->kernel = kernel;
 }
 
-static void mark_mapped(void *pid, void *process, void *is_mapped)
-{
-	const GArray *mappings = ((struct process *)process)->mappings;
-
-	for (guint i = 0; i < mappings->len; i++)
-		((bool *)is_mapped)[g_array_index(mappings, struct mapping, i)
-					    .image] = true;
-}
-
 static gboolean is_unmapped(void *key, void *image, void *is_mapped)
 {
 	return !((bool *)is_mapped)[((struct image *)image)->id];
@@ -113,9 +104,9 @@ static gboolean is_unmapped(void *key, void *image, void *is_mapped)
 static bool *watch_only_mapped(struct images *images,
 			       const struct processes *processes)
 {
-	bool *is_mapped = g_new0(bool, images->by_id->len);
+	bool *is_mapped =
+		processes_find_mapped(processes, images->by_id->len, true);
 
-	g_hash_table_foreach(processes->by_pid, mark_mapped, is_mapped);
 	g_hash_table_foreach_remove(images->watched, is_unmapped, is_mapped);
 	images->watched_max = 2 * g_hash_table_size(images->watched);
 	return is_mapped;

@@ -44,29 +44,6 @@ bool open_images_are_due(const struct open_images *open, u64 time)
 	return open->images->len >= open->due_length || time >= open->due_time;
 }
 
-static void mark_mapped(struct open_images *open, const GPtrArray *by_id,
-			const struct processes *processes)
-{
-	const struct process *process;
-	GHashTableIter iter;
-
-	open->round++;
-	g_hash_table_iter_init(&iter, processes->by_pid);
-	while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
-		const GArray *mappings = process->mappings;
-
-		for (guint i = 0;
-		     !process_has_exited(process) && i < mappings->len; i++) {
-			struct image *image =
-				by_id->pdata[g_array_index(mappings,
-							   struct mapping, i)
-						     .image];
-
-			image->round = open->round;
-		}
-	}
-}
-
 static int latest_first(const void *a, const void *b)
 {
 	return COMPARE((*(struct image *const *)b)->last_use,
@@ -97,10 +74,10 @@ static bool may_be_unmounted(const struct image *image)
 }
 
 /* @kept counts those before @image that stay, and @idle those of them that no process maps. */
-static bool stays(const struct open_images *open, struct image *image, u64 time,
-		  guint kept, guint *idle)
+static bool stays(const struct open_images *open, struct image *image,
+		  bool is_mapped, u64 time, guint kept, guint *idle)
 {
-	if (image->round == open->round)
+	if (is_mapped)
 		return is_in_use(image) || kept < open->budget / 4 * 3;
 	return is_in_use(image) && time < image->last_use + IDLE_TIME_MAX &&
 	       !image_is_deleted(image) && !may_be_unmounted(image) &&
@@ -112,15 +89,17 @@ GPtrArray *open_images_take_surplus(struct open_images *open,
 				    const struct processes *processes, u64 time)
 {
 	GPtrArray *surplus = g_ptr_array_new(), *all = open->images;
+	g_autofree bool *is_mapped =
+		processes_find_mapped(processes, by_id->len, false);
 	guint kept = 0, idle = 0;
 
 	open->budget = open->budget ?: find_budget();
-	mark_mapped(open, by_id, processes);
+
 	g_ptr_array_sort(all, latest_first);
 	for (guint i = 0; i < all->len; i++) {
 		struct image *image = all->pdata[i];
 
-		if (stays(open, image, time, kept, &idle))
+		if (stays(open, image, is_mapped[image->id], time, kept, &idle))
 			all->pdata[kept++] = image;
 		else
 			g_ptr_array_add(surplus, image);

@@ -16,7 +16,6 @@ struct open_images {
 	guint budget; /* beyond this many, even mapped ones are closed, unless samples have hit them */
 	guint due_length;
 	u64 due_time;
-	u64 round;
 };
 
 void open_images_init(struct open_images *open);

@@ -7,35 +7,30 @@
 #include "capture/stacks/unwinder.h"
 #include "journal/record.h"
 #include "process/timens.h"
-#include "runtime/hotspot/jvm-stacks.h"
-#include "runtime/hotspot/jvms.h"
 #include "unwind/walk.h"
 
 /* Of the copies that wait, in all processes. */
 #define WAITING_MAX (256U << 20)
 #define YOUTH (3 * NSEC_PER_SEC)
 #define STEP_MS_IN_YOUTH 20
-#define UNLOADING_AFTERMATH NSEC_PER_SEC
-#define STEP_MS_AFTER_UNLOADING 4
 
 /* Of a process that has been sampled, or that generates code. */
 struct state {
 	struct generated *generated;
-	struct jvm_frames *jvm;
-	bool may_redefine; /* it has the JVM's library for Java agents, or that for debuggers */
+	struct frame_reader
+		*reader; /* which the process's runtime owns; or NULL */
 	struct sites sites;
 	struct spill waiting;
 };
 
 struct unwinder {
-	struct images *images;
-	struct processes *processes;
-	struct journal_writer *journal;
+	struct recorder *recorder;
+	const struct live_runtimes *live;
 	GHashTable *states; /* by pid */
 	struct rule *frame_pointer;
 	u64 waiting;
-	u64 last_birth; /* of a JVM or a jitdump, or our own */
-	u64 last_unloading; /* of classes, in any JVM; or 0 */
+	u64 last_birth; /* of a frame reader, of a jitdump, or of the unwinder */
+	int readers_patience_ms; /* the least that any frame reader has asked for */
 
 	/* Of the walk at hand */
 	const struct process *process;
@@ -49,22 +44,21 @@ static void destroy_state(void *data)
 	struct state *state = data;
 
 	generated_destroy(state->generated);
-	g_clear_pointer(&state->jvm, jvm_frames_destroy);
+
 	sites_exit(&state->sites);
 	spill_clear(&state->waiting);
 	g_free(state);
 }
 
-struct unwinder *unwinder_create(struct images *images,
-				 struct processes *processes,
-				 struct journal_writer *journal)
+struct unwinder *unwinder_create(struct recorder *recorder,
+				 const struct live_runtimes *live)
 {
 	struct unwinder *unwinder = g_new(struct unwinder, 1);
 
 	*unwinder = (struct unwinder){
-		.images = images,
-		.processes = processes,
-		.journal = journal,
+		.recorder = recorder,
+		.live = live,
+		.readers_patience_ms = INT_MAX,
 		.states =
 			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
 		.frame_pointer = rule_from_frame_pointer(),
@@ -93,7 +87,7 @@ static struct state *add_state(struct unwinder *unwinder, u32 pid,
 	struct state *state = g_new0(struct state, 1);
 
 	state->generated = generated;
-	sites_init(&state->sites);
+	sites_init(&state->sites, runtimes_is_patchpoint);
 	g_hash_table_insert(unwinder->states, GUINT_TO_POINTER(pid), state);
 	return state;
 }
@@ -116,7 +110,8 @@ static enum memory find_memory(void *context, u64 addr,
 		return MEMORY_ANONYMOUS;
 	if (map->since)
 		generated_drop_if_older(unwinder->generated, addr, map->since);
-	*rule = images_rule_at(unwinder->images, unwinder->process, map, addr);
+	*rule = images_rule_at(unwinder->recorder->images, unwinder->process,
+			       map, addr);
 	return MEMORY_FILE;
 }
 
@@ -146,8 +141,8 @@ static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 	got = process_vm_readv((pid_t)unwinder->process->pid, &ours, 1, &theirs,
 			       1, 0);
 	if (got < 0 && map->image != JOURNAL_IMAGE_NONE)
-		got = pread(images_fd(unwinder->images, map->image), ret,
-			    MIN(size, map->end - addr),
+		got = pread(images_fd(unwinder->recorder->images, map->image),
+			    ret, MIN(size, map->end - addr),
 			    (off_t)(addr - map->start + map->offset));
 	if (got < 0)
 		return announced;
@@ -165,7 +160,7 @@ static bool unwind(struct unwinder *unwinder, const struct process *process,
 		.read_code = read_code,
 		.context = unwinder,
 		.generated = state->generated,
-		.jvm = state->jvm,
+		.reader = state->reader,
 		.frame_pointer = unwinder->frame_pointer,
 		.sites = &state->sites,
 	};
@@ -174,17 +169,15 @@ static bool unwind(struct unwinder *unwinder, const struct process *process,
 	unwinder->generated = state->generated;
 	unwinder->time = sample->record.time;
 	walk_sample(&space, sample, unwinder->unwound);
-	if (!state->jvm || state->jvm->is_unreadable)
-		jvm_stacks_cut(process, unwinder->unwound);
+	live_cut_unreliable_frames(unwinder->live, process, unwinder->unwound);
 	return unwinder->unwound->flags & JOURNAL_SAMPLE_AWAITS;
 }
 
 static void write_unwound(struct unwinder *unwinder, enum journal_type type)
 {
 	unwinder->unwound->record.type = type;
-	images_write_symbols(unwinder->images, unwinder->journal,
-			     unwinder->process, unwinder->unwound);
-	journal_append(unwinder->journal, &unwinder->unwound->record);
+	recorder_write_sample(unwinder->recorder, unwinder->process,
+			      unwinder->unwound);
 }
 
 void unwinder_write_sample(struct unwinder *unwinder,
@@ -223,22 +216,24 @@ static void catch_up(void *pid, void *value, void *context)
 	struct unwinder *unwinder = context;
 	struct state *state = value;
 
-	if (state->jvm) {
-		state->jvm->unloading.redefines |= state->may_redefine;
-		jvm_frames_next_round(state->jvm);
-		unwinder->last_unloading = MAX(unwinder->last_unloading,
-					       state->jvm->unloading.last_seen);
+	if (state->reader) {
+		int patience_ms =
+			state->reader->ops->begin_batch(state->reader);
+
+		unwinder->readers_patience_ms =
+			MIN(unwinder->readers_patience_ms, patience_ms);
 	}
 	if (generated_read_dump(state->generated) &&
 	    generated_has_code(state->generated))
 		amend(unwinder,
-		      processes_find(unwinder->processes,
+		      processes_find(&unwinder->recorder->processes,
 				     GPOINTER_TO_UINT(pid)),
 		      state, false);
 }
 
 void unwinder_catch_up(struct unwinder *unwinder)
 {
+	unwinder->readers_patience_ms = INT_MAX;
 	g_hash_table_foreach(unwinder->states, catch_up, unwinder);
 }
 
@@ -255,8 +250,8 @@ static void forget(struct unwinder *unwinder, u32 pid,
 	g_hash_table_remove(unwinder->states, GUINT_TO_POINTER(pid));
 }
 
-void unwinder_take_leave(struct unwinder *unwinder,
-			 const struct process *process)
+void unwinder_finish_process(struct unwinder *unwinder,
+			     const struct process *process)
 {
 	forget(unwinder, process->pid, process);
 }
@@ -272,9 +267,10 @@ void unwinder_renew(struct unwinder *unwinder, u64 time)
 	while (g_hash_table_iter_next(&iter, &pid, (void **)&state)) {
 		spill_clear(&state->waiting);
 		generated_advance(state->generated, time);
-		if (state->jvm)
-			jvm_frames_renew(state->jvm);
-		if (!processes_find(unwinder->processes, GPOINTER_TO_UINT(pid)))
+		if (state->reader)
+			state->reader->ops->begin_journal(state->reader);
+		if (!processes_find(&unwinder->recorder->processes,
+				    GPOINTER_TO_UINT(pid)))
 			g_hash_table_iter_remove(&iter);
 	}
 }
@@ -298,43 +294,36 @@ static void apply_fork(struct unwinder *unwinder,
 	if (fork->pid == fork->parent_pid)
 		return;
 	forget(unwinder, fork->pid,
-	       processes_find(unwinder->processes, fork->pid));
+	       processes_find(&unwinder->recorder->processes, fork->pid));
 	if (parent && generated_has_data(parent->generated))
 		add_state(unwinder, fork->pid,
 			  generated_inherit(parent->generated,
 					    fork->record.time));
 }
 
+/* A new mapping may have given the process a frame reader. */
 static void apply_mmap(struct unwinder *unwinder,
 		       const struct journal_mmap *map)
 {
-	struct state *state =
-		path_is_jvm(map->path) ? get_state(unwinder, map->pid) : NULL;
+	struct frame_reader *reader =
+		live_frame_reader(unwinder->live, map->pid);
+	struct state *state = reader ? get_state(unwinder, map->pid) : NULL;
 
-	if (g_str_has_suffix(map->path, "/libinstrument.so") ||
-	    g_str_has_suffix(map->path, "/libjdwp.so"))
-		get_state(unwinder, map->pid)->may_redefine = true;
-	if (!state || state->jvm)
+	if (!state || state->reader)
 		return;
-	state->jvm = jvm_frames_create(map,
-				       images_fd(unwinder->images, map->image),
-				       unwinder->journal);
+
+	state->reader = reader;
 	generated_keep_no_instructions(state->generated);
 	unwinder->last_birth = kernel_time_ns();
 }
 
-/*
- * Generated code can be read only while its process lives, so a short life needs short steps.
- * So does a JVM that unloads classes, which costs the names of one step's samples each time.
- */
+/* Generated code can be read only while its process lives, so a young process gets short steps. */
 int unwinder_patience_ms(const struct unwinder *unwinder)
 {
-	u64 now = kernel_time_ns();
+	bool is_young = kernel_time_ns() < unwinder->last_birth + YOUTH;
 
-	if (unwinder->last_unloading &&
-	    now < unwinder->last_unloading + UNLOADING_AFTERMATH)
-		return STEP_MS_AFTER_UNLOADING;
-	return now < unwinder->last_birth + YOUTH ? STEP_MS_IN_YOUTH : INT_MAX;
+	return MIN(unwinder->readers_patience_ms,
+		   is_young ? STEP_MS_IN_YOUTH : INT_MAX);
 }
 
 void unwinder_apply(struct unwinder *unwinder,
@@ -350,8 +339,8 @@ void unwinder_apply(struct unwinder *unwinder,
 		apply_fork(unwinder, (const void *)record);
 	else if (record->type == JOURNAL_MMAP)
 		apply_mmap(unwinder, (const void *)record);
-	else if (record->type == JOURNAL_COMM &&
-		 comm->flags & JOURNAL_COMM_EXEC)
+	else if (record_is_exec(record))
 		forget(unwinder, comm->pid,
-		       processes_find(unwinder->processes, comm->pid));
+		       processes_find(&unwinder->recorder->processes,
+				      comm->pid));
 }

@@ -2,7 +2,8 @@
 #ifndef JITPROF_CAPTURE_STACKS_UNWINDER_H
 #define JITPROF_CAPTURE_STACKS_UNWINDER_H
 
-#include "capture/images/images.h"
+#include "capture/recorder/recorder.h"
+#include "runtime/live.h"
 
 /*
  * Turns copies of stacks into frames as they come, and follows each process's code to that
@@ -11,9 +12,8 @@
  */
 struct unwinder;
 
-struct unwinder *unwinder_create(struct images *images,
-				 struct processes *processes,
-				 struct journal_writer *journal);
+struct unwinder *unwinder_create(struct recorder *recorder,
+				 const struct live_runtimes *live);
 void unwinder_destroy(struct unwinder *unwinder);
 
 /* How long the next drain may wait. */
@@ -30,8 +30,8 @@ void unwinder_follow_dump(struct unwinder *unwinder,
 void unwinder_write_sample(struct unwinder *unwinder,
 			   const struct process *process,
 			   const struct jitprof_sample_record *sample);
-void unwinder_take_leave(struct unwinder *unwinder,
-			 const struct process *process);
+void unwinder_finish_process(struct unwinder *unwinder,
+			     const struct process *process);
 /* A new journal has begun at @time. The samples of the last can no longer be amended. */
 void unwinder_renew(struct unwinder *unwinder, u64 time);
 

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include "capture/codefiles/codefiles.h"
 #include "capture/codefiles/tail.h"
 #include "format/jitdump/format.h"
 #include "input/perf/code.h"
 #include "input/perf/find.h"
 #include "journal/record.h"
+#include "process/mapped-file.h"
 
 #define MISSING_NAMED 3
 
@@ -96,7 +96,8 @@ static s64 clock_offset(const struct imported_code *code, int fd, u64 mapped)
 void imported_code_add_dump(struct imported_code *code,
 			    const struct journal_mmap *map)
 {
-	struct tail *tail = tail_at(code, map->path, mapping_format(map));
+	struct tail *tail =
+		tail_at(code, map->path, code_file_format(map->path));
 	g_autofree char *dir = g_path_get_dirname(map->path);
 	struct journal_view view = {
 		.record = RECORD_HEAD(view, JOURNAL_VIEW, map->record.time),

@@ -6,8 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/pages.h"
-#include "capture/codefiles/codefiles.h"
-#include "capture/images/images.h"
+#include "capture/recorder/recorder.h"
 #include "input/perf/code.h"
 #include "input/perf/features.h"
 #include "input/perf/find.h"
@@ -23,9 +22,7 @@
 
 struct import {
 	struct perf_file file;
-	struct journal_writer *journal;
-	struct processes processes;
-	struct images *images;
+	struct recorder recorder;
 	GHashTable *binaries; /* their images, by path and inode */
 	GArray *tags; /* by event */
 	struct imported_code code;
@@ -47,8 +44,10 @@ bool perf_has_magic(GBytes *bytes)
 		!memcmp(data, PERF_MAGIC_SWAPPED, strlen(PERF_MAGIC)));
 }
 
-static u32 identify(struct import *import, const struct journal_mmap *map)
+static u32 identify(void *context, struct process *process,
+		    const struct journal_mmap *map)
 {
+	struct import *import = context;
 	const struct perf_record_mmap2 *event = (const void *)import->event;
 	const struct journal_build_id *id =
 		g_hash_table_lookup(import->file.build_ids, map->path);
@@ -58,7 +57,7 @@ static u32 identify(struct import *import, const struct journal_mmap *map)
 	u32 image;
 
 	if (!strcmp(map->path, "[vdso]") && import->is_this_kernel)
-		return images_identify(import->images, NULL, map);
+		return images_identify(import->recorder.images, NULL, map);
 	if (!path_is_file(map->path))
 		return JOURNAL_IMAGE_NONE;
 	if (event->header.type == PERF_RECORD_MMAP2 &&
@@ -71,7 +70,7 @@ static u32 identify(struct import *import, const struct journal_mmap *map)
 			      map->path);
 	image = GPOINTER_TO_UINT(g_hash_table_lookup(import->binaries, key));
 	if (!image) {
-		image = images_add(import->images,
+		image = images_add(import->recorder.images,
 				   find_binary(map->path, id, map->inode),
 				   map->path, id);
 		g_hash_table_insert(import->binaries, g_steal_pointer(&key),
@@ -80,22 +79,25 @@ static u32 identify(struct import *import, const struct journal_mmap *map)
 	return image;
 }
 
-static void follow_mmap(struct import *import, struct journal_mmap *map)
+static int follow_code_file(void *context, struct process *process,
+			    const struct journal_mmap *map)
 {
-	struct process *process = processes_get(&import->processes, map->pid);
-
-	if (mapping_format(map) != JOURNAL_FORMATS) {
-		imported_code_add_dump(&import->code, map);
-		return;
-	}
-	map->image = identify(import, map);
-	if (map->image == JOURNAL_IMAGE_NONE && !process->generates_code &&
-	    !mapping_is_kernels(map)) {
-		process->generates_code = true;
-		imported_code_add_map(&import->code, map->pid, map->record.time,
-				      "/tmp");
-	}
+	imported_code_add_dump(&((struct import *)context)->code, map);
+	return -1;
 }
+
+static void watch_for_code(void *context, struct process *process,
+			   const struct journal_mmap *map)
+{
+	imported_code_add_map(&((struct import *)context)->code, map->pid,
+			      map->record.time, "/tmp");
+}
+
+static const struct recorder_ops recorder_ops = {
+	.follow_code_file = follow_code_file,
+	.identify = identify,
+	.watch_for_code = watch_for_code,
+};
 
 /* A module is "[name]", or the path of its file. */
 static void write_kernel_text(struct import *import,
@@ -111,7 +113,7 @@ static void write_kernel_text(struct import *import,
 
 		import->lacks_kernel &= !kallsyms;
 		if (kallsyms)
-			images_set_kernel(import->images,
+			images_set_kernel(import->recorder.images,
 					  kernel_symbols_of_another(
 						  kallsyms,
 						  g_str_has_suffix(map->path,
@@ -121,8 +123,9 @@ static void write_kernel_text(struct import *import,
 		*module = '\0';
 	}
 	module[strcspn(module, "].")] = '\0';
-	kernel_write_text(import->journal, g_strdelimit(module, "-", '_'),
-			  map->start, map->size, map->record.time);
+	kernel_write_text(import->recorder.journal,
+			  g_strdelimit(module, "-", '_'), map->start, map->size,
+			  map->record.time);
 }
 
 static void write_sample(struct import *import,
@@ -130,9 +133,10 @@ static void write_sample(struct import *import,
 {
 	sample->tag = g_array_index(import->tags, u32, sample->tag);
 	import->kernel_samples += !!sample->nr_kernel;
-	images_write_symbols(import->images, import->journal,
-			     processes_get(&import->processes, sample->pid),
-			     sample);
+	recorder_write_sample(&import->recorder,
+			      processes_get(&import->recorder.processes,
+					    sample->pid),
+			      sample);
 }
 
 /* perf makes up a fork for each task that it finds running; that copies no code. */
@@ -159,12 +163,14 @@ static void write_record(void *context, struct jitprof_record *record)
 		write_kernel_text(import, (void *)record);
 		return;
 	}
-	if (record->type == JOURNAL_MMAP)
-		follow_mmap(import, (void *)record);
-	else if (record->type == JITPROF_RECORD_SAMPLE)
+	if (record->type == JITPROF_RECORD_SAMPLE) {
 		write_sample(import, (void *)record);
-	processes_apply(&import->processes, record);
-	journal_append(import->journal, record);
+		return;
+	}
+
+	if (record->type == JOURNAL_MMAP)
+		recorder_find_file(&import->recorder, (void *)record);
+	recorder_write_event(&import->recorder, record);
 }
 
 static void read_records(struct import *import)
@@ -188,8 +194,8 @@ static void read_records(struct import *import)
 		else if (event->header.type == PERF_RECORD_LOST_SAMPLES)
 			import->lost_samples += event->lost_samples.lost;
 		else
-			perf_translate(import->event, &fields,
-				       write_record, import);
+			perf_translate(import->event, &fields, write_record,
+				       import);
 	}
 }
 
@@ -248,7 +254,7 @@ static void write_counter_rate(struct import *import)
 				shift_mult_zero[1],
 		};
 
-		journal_append(import->journal, &counter.record);
+		journal_append(import->recorder.journal, &counter.record);
 	}
 }
 
@@ -276,8 +282,9 @@ static void begin_journal(struct import *import, u64 end_time)
 
 	import->code.is_monotonic = attr->use_clockid &&
 				    attr->clockid == CLOCK_MONOTONIC;
-	journal_append(import->journal, &start.record);
-	counters_write(counters, trace_page ?: "", time, import->journal);
+	journal_append(import->recorder.journal, &start.record);
+	counters_write(counters, trace_page ?: "", time,
+		       import->recorder.journal);
 	write_counter_rate(import);
 	if (kernel) {
 		struct journal_build_id id = *kernel;
@@ -286,7 +293,7 @@ static void begin_journal(struct import *import, u64 end_time)
 							       JOURNAL_BUILD_ID,
 							       time);
 		id.image = JOURNAL_IMAGE_KERNEL;
-		journal_append(import->journal, &id.record);
+		journal_append(import->recorder.journal, &id.record);
 	}
 }
 
@@ -299,8 +306,8 @@ static void end_journal(struct import *import, u64 time)
 	struct journal_end end = { RECORD_HEAD(end, JOURNAL_END, time) };
 	GPtrArray *warnings = import->code.warnings;
 
-	journal_append(import->journal, &lost.record);
-	journal_append(import->journal, &end.record);
+	journal_append(import->recorder.journal, &lost.record);
+	journal_append(import->recorder.journal, &end.record);
 	if (lost.count)
 		g_ptr_array_add(
 			warnings,
@@ -327,24 +334,25 @@ static int make_journal(struct import *import, size_t likely_size,
 	u64 end_time;
 	int err;
 
-	import->journal = journal_memory_create(likely_size);
-	import->images = images_create();
+	recorder_init(&import->recorder, &recorder_ops, import);
+	import->recorder.journal = journal_memory_create(likely_size);
 	import->is_this_kernel = is_from_this_kernel(&import->file);
 	import->lacks_kernel = true;
-	import->code.journal = import->journal;
-	processes_init(&import->processes);
+	import->code.journal = import->recorder.journal;
+
 	imported_code_init(&import->code);
 
 	find_times(import->file.records, &import->code.start_time, &end_time);
 	begin_journal(import, end_time);
 	read_records(import);
-	images_finish(import->images, import->journal, end_time);
+	images_finish(import->recorder.images, import->recorder.journal,
+		      end_time);
 	end_journal(import, end_time);
 
 	mapped_files = imported_code_finish(&import->code);
-	processes_exit(&import->processes);
-	images_destroy(import->images);
-	err = journal_open_bytes(ret, journal_memory_close(import->journal),
+	recorder_exit(&import->recorder);
+	err = journal_open_bytes(ret,
+				 journal_memory_close(import->recorder.journal),
 				 import->file.name);
 	if (err)
 		g_hash_table_unref(mapped_files);

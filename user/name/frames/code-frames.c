@@ -2,6 +2,7 @@
 
 #include "base/search.h"
 #include "name/frames/code-frames.h"
+#include "runtime/hotspot/names.h"
 #include "runtime/jit-name.h"
 
 const char *module_of_path(const char *path)

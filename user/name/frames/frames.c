@@ -179,7 +179,7 @@ static bool is_jvm(struct space *space)
 {
 	const struct runtime *runtime = recognize(space)->runtime;
 
-	return runtime && runtime->takes_agent;
+	return runtime && runtime->agent.library;
 }
 
 static struct named look_up(struct namer *namer, struct space *space, u64 addr,

@@ -91,9 +91,9 @@ static u32 silent_interpreter(struct space *space)
 {
 	const struct recognition *found = recognize(space);
 
-	return found->runtime && found->runtime->interprets &&
+	return found->runtime && found->runtime->advice.interprets &&
 			       (found->announced == ANNOUNCED_NOTHING ||
-				found->runtime->switch_is_for_jit) ?
+				found->runtime->advice.switch_is_for_jit) ?
 		       found->image :
 		       JOURNAL_IMAGE_NONE;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
-#include "capture/codefiles/codefiles.h"
 #include "name/quality/recognize.h"
+#include "process/mapped-file.h"
 
 /* Far more than any program forks in a row without an exec. It bounds the cost. */
 #define ANCESTORS_MAX 16
@@ -33,8 +33,10 @@ static void look_at(const struct space *space, struct recognition *found)
 			map->image ? runtime_of_image(map->path) : NULL;
 
 		has_dump |= !map->image &&
-			    mapping_format(map) == JOURNAL_JITDUMP;
-		if (runtime && (!found->runtime || runtime < found->runtime))
+			    code_file_format(map->path) == JOURNAL_JITDUMP;
+		if (runtime &&
+		    (!found->runtime ||
+		     runtime_index(runtime) < runtime_index(found->runtime)))
 			*found = (struct recognition){ runtime, map->image,
 						       found->announced };
 	}

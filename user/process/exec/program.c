@@ -22,12 +22,9 @@
 #define SEGMENTS_AT_ONCE 8
 #define NOTES_MAX 16
 
-/* Flags of a single executable application, which follow its magic number. */
-#define SEA_USES_SNAPSHOT (1U << 1)
-#define SEA_USES_CODE_CACHE (1U << 2)
-
 static ElfW(Ehdr) our_header;
 static struct stat our_loader;
+static bool (*is_runtime_name)(const char *name);
 
 static const char *last_part_of(const char *path)
 {
@@ -52,9 +49,15 @@ static int learn_from_self(struct dl_phdr_info *self, size_t size, void *unused)
 	return 1;
 }
 
-void program_init(void)
+void program_init(bool (*is_runtime)(const char *name))
 {
+	is_runtime_name = is_runtime;
 	dl_iterate_phdr(learn_from_self, NULL);
+}
+
+bool program_is_runtime(const char *name)
+{
+	return is_runtime_name(name);
 }
 
 bool program_is_executable(const char *path, struct stat *ret)
@@ -127,20 +130,13 @@ static bool changes_rights(const char *path, const struct stat *st)
 
 /*
  * A program with capabilities, as for serving port 80, gains rights unless root runs it. A sandbox
- * may forbid the question, so it is asked only of the runtimes that people give those to.
+ * may forbid getxattr(), so only runtimes are asked about.
  */
 static bool has_capabilities(const struct program *program, const char *path)
 {
-	static const char *const runtimes[] = { "node", "python", "java" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
-		if (!strncmp(program->name, runtimes[i], strlen(runtimes[i])))
-			return getuid() &&
-			       getxattr(path, "security.capability", NULL, 0) >
-				       0 &&
-			       !is_on_nosuid_mount(path);
-	}
-	return false;
+	return program_is_runtime(program->name) && getuid() &&
+	       getxattr(path, "security.capability", NULL, 0) > 0 &&
+	       !is_on_nosuid_mount(path);
 }
 
 static bool has_our_loader(int fd, const ElfW(Phdr) * segment)
@@ -153,6 +149,18 @@ static bool has_our_loader(int fd, const ElfW(Phdr) * segment)
 	       !stat(path, &st) && is_same_file(&st, &our_loader);
 }
 
+const struct program_note *program_find_note(const struct program *program,
+					     const char *owner)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(program->notes); i++) {
+		const struct program_note *note = &program->notes[i];
+
+		if (!strncmp(note->owner, owner, sizeof(note->owner)))
+			return note;
+	}
+	return NULL;
+}
+
 /* Returns whether one of the notes is Go's. */
 static bool read_notes(struct program *program, int fd,
 		       const ElfW(Phdr) * segment)
@@ -160,20 +168,20 @@ static bool read_notes(struct program *program, int fd,
 	u64 offset = segment->p_offset, end = offset + segment->p_filesz;
 	struct {
 		ElfW(Nhdr) head;
-		char name[16];
-		u32 magic;
-		u32 flags;
+		struct program_note body;
 	} note;
 
 	for (int i = 0; i < NOTES_MAX && offset < end &&
 			quiet_read(fd, &note, sizeof(note), offset);
 	     i++) {
-		if (!strncmp(note.name, "Go", sizeof(note.name)))
+		struct program_note *unused =
+			(struct program_note *)program_find_note(program, "");
+
+		if (!strncmp(note.body.owner, "Go", sizeof(note.body.owner)))
 			return true;
-		if (!strncmp(note.name, "NODE_SEA_BLOB", sizeof(note.name)))
-			program->embeds_v8_data =
-				note.flags &
-				(SEA_USES_SNAPSHOT | SEA_USES_CODE_CACHE);
+		if (unused && strncmp(note.body.owner, "GNU",
+				      sizeof(note.body.owner)) != 0)
+			*unused = note.body;
 		offset += sizeof(note.head) +
 			  (note.head.n_namesz + 3ULL) / 4 * 4 +
 			  (note.head.n_descsz + 3ULL) / 4 * 4;

@@ -13,6 +13,7 @@
 #define WORD_MAX 32
 #define ARGUMENTS_MAX 32
 #define FILES_MAX 3
+#define ENDING_MAX 16
 
 static bool is_in_word(char c)
 {
@@ -76,17 +77,17 @@ static bool file_has_word(const char *path, const char *const *words)
 	return found;
 }
 
-/* Node also runs a script that is named without its ending, or by its directory. */
 static __attribute__((noinline)) bool named_file_has_word(
-	const char *name, const char *const *words, int *files)
+	const char *name, const char *const *words, const char *const *endings,
+	int *files)
 {
-	static const char *const endings[] = { "", ".js", "/index.js" };
 	size_t length = strnlen(name, NAME_MAX + 1);
-	char path[NAME_MAX + sizeof("/index.js")];
+	char path[NAME_MAX + ENDING_MAX + 1];
 	struct stat st;
 
-	for (size_t i = 0; length <= NAME_MAX && i < ARRAY_SIZE(endings); i++) {
-		stpcpy(mempcpy(path, name, length), endings[i]);
+	for (; length <= NAME_MAX && *endings; endings++) {
+		*stpncpy(mempcpy(path, name, length), *endings, ENDING_MAX) =
+			'\0';
 		if (!stat(path, &st) && S_ISREG(st.st_mode)) {
 			++*files;
 			return file_has_word(path, words);
@@ -95,8 +96,10 @@ static __attribute__((noinline)) bool named_file_has_word(
 	return false;
 }
 
-bool start_mentions(const struct start *start, const char *const *words)
+bool start_mentions(const struct start *start, const char *const *words,
+		    const char *const *endings)
 {
+	static const char *const no_ending[] = { "", NULL };
 	int files = 0;
 
 	if (start->program.is_script && file_has_word(start->path, words))
@@ -107,7 +110,8 @@ bool start_mentions(const struct start *start, const char *const *words)
 		if (has_word(argument, 0, strlen(argument), words))
 			return true;
 		if (i && i < ARGUMENTS_MAX && files < FILES_MAX &&
-		    named_file_has_word(argument, words, &files))
+		    named_file_has_word(argument, words, endings ?: no_ending,
+					&files))
 			return true;
 	}
 	return false;
@@ -129,7 +133,7 @@ bool start_may_drop_rights(const struct start *start)
 						 "--userspec",
 						 NULL };
 
-	return !getuid() && start_mentions(start, launchers);
+	return !getuid() && start_mentions(start, launchers, NULL);
 }
 
 static bool is_named(const struct start *start, const char *prefix)
@@ -163,18 +167,13 @@ static __attribute__((noinline)) enum program_kind kind_of(const char *name)
 /* A bare word such as "test" is more often a subcommand than the program of that name. */
 static bool is_surely_a_program(const char *argument)
 {
-	static const char *const runtimes[] = { "node",	   "nodejs", "npm",
-						"npx",	   "yarn",   "pnpm",
-						"java",	   "dotnet", "python",
-						"python3", NULL };
-
-	return strchr(argument, '/') || has_word(argument, 0, 1, runtimes);
+	return strchr(argument, '/') || program_is_runtime(argument);
 }
 
 /*
- * We do not see what an opaque program starts. A launcher, such as gosu or tini, names that among
- * its arguments. BusyBox names one of its own commands, which may start anything, so it gets the
- * library only where a change of user would do more harm without it.
+ * We do not see what an opaque program starts. A launcher, such as gosu or tini, names the next
+ * program among its arguments. BusyBox names one of its own commands, which may start anything, so
+ * BusyBox gets the library only where a change of user would do more harm without the library.
  */
 static bool launches_native(const struct start *start)
 {
@@ -183,7 +182,7 @@ static bool launches_native(const struct start *start)
 	bool is_init = is_named(start, "tini") || is_named(start, "dumb-init");
 	bool found = false;
 
-	if (!*start->argv || start_mentions(start, new_root))
+	if (!*start->argv || start_mentions(start, new_root, NULL))
 		return false;
 	for (int i = 1; start->argv[i] && i < ARGUMENTS_MAX; i++) {
 		enum program_kind kind = kind_of(start->argv[i]);

@@ -15,9 +15,11 @@ struct start {
 
 /*
  * Whether one of @words, which end with a NULL, is a whole word in the arguments, or near the
- * beginning of the program's script or of a text file among its first arguments.
+ * beginning of the program's script or of a text file among its first arguments. An argument
+ * may name the file without one of @endings, which also end with a NULL; or @endings may be NULL.
  */
-bool start_mentions(const struct start *start, const char *const *words);
+bool start_mentions(const struct start *start, const char *const *words,
+		    const char *const *endings);
 bool start_may_drop_rights(const struct start *start);
 /* Whether a preloaded library is of use there, and safe. */
 bool start_takes_library(const struct start *start);

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "runtime/jit-name.h"
+#include "runtime/hotspot/names.h"
 
 static const char *const glue_classes[] = {
 	"java.lang.invoke.*",

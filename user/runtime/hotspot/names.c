@@ -2,7 +2,7 @@
 /* The names of Java's methods and classes. */
 
 #include "profile/serials.h"
-#include "runtime/jit-name.h"
+#include "runtime/hotspot/names.h"
 
 /* Returns what follows one type of a signature, or NULL. */
 static const char *skip_type(const char *type)

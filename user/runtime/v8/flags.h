@@ -12,10 +12,8 @@
  */
 #define V8_FLAGS "--perf-prof  --interpreted-frames-native-stack"
 #define V8_MAP_FLAG "  --perf-basic-prof"
-/* A glob, once the pid is printed into it. */
-#define V8_LOG_PATTERN "isolate-0x*-%d-v8.log"
-/* In /tmp, for a Node that has the preloaded library and can reach no spool. */
-#define V8_STRAY_DUMP_SUFFIX ".jitprof.dump"
+/* A glob for the log's file. @pid is a string constant. */
+#define V8_LOG_NAME(pid) "isolate-0x*-" pid "-v8.log"
 
 /* @text may be one argument, or a whole line for a shell. Our own flags do not count. */
 bool v8_has_flag(const char *text, const char *flag);

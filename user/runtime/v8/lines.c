@@ -18,8 +18,8 @@
  */
 
 #include "base/search.h"
-#include "runtime/jit-name.h"
 #include "runtime/v8/lines.h"
+#include "runtime/v8/names.h"
 
 /* A function is taken to be inlined if the code has this many of its positions, */
 #define HITS_MIN 4
@@ -131,7 +131,8 @@ static void sort_out(struct correcting *all, struct codemap *map,
 	struct jit_name name;
 	GArray *kind;
 
-	kind = v8_name_parse(text, &name) ? kind_of(all, code, &name) : NULL;
+	kind = v8_name_parse(text, "", &name) ? kind_of(all, code, &name) :
+						NULL;
 	if (!kind)
 		return;
 	directory = g_path_get_dirname(name.file);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* V8's names, such as "JS:*parse /app/main.js:12:7". */
 
-#include "runtime/jit-name.h"
+#include "runtime/v8/names.h"
+/* V8's names, such as "JS:*parse /app/main.js:12:7". */
 
 /* Node 20 has the first three; Node 18 tells more kinds apart. */
 static const char *const function_tags[] = {
@@ -116,7 +116,7 @@ static void shorten_url(char *script)
 		script[strcspn(script, "?")] = '\0';
 }
 
-bool v8_name_parse(char *name, struct jit_name *ret)
+bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 {
 	char *function = skip_tag(name), *column, *line, *separator;
 	const struct tier *tier;

@@ -9,7 +9,6 @@
 
 #define UNWIND_MACHINE EM_AARCH64
 #define UNWIND_HAS_LINK true
-#define UNWIND_KNOWS_HOTSPOT false
 
 enum unwind_register {
 	UNWIND_BP = 29,

@@ -8,7 +8,6 @@
 
 #define UNWIND_MACHINE EM_X86_64
 #define UNWIND_HAS_LINK false
-#define UNWIND_KNOWS_HOTSPOT true
 
 enum unwind_register {
 	UNWIND_BP = 6,

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "lib/logfile.h"
-#include "lib/private.h"
+#include "protocol/logfile.h"
+#include "protocol/agent-library.h"
 #include "protocol/extras.h"
 #include "runtime/hotspot/agent/session.h"
 

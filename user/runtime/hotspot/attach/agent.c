@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "base/lock.h"
-#include "launch/preload.h"
 #include "protocol/agent-log.h"
 #include "runtime/hotspot/attach/agent.h"
 #include "runtime/hotspot/attach/request.h"
-#include "source/counters.h"
+#include "runtime/hotspot/switch.h"
 
 /*
  * The JVM may not see our files, so it gets a directory in its own root, with a copy of the
@@ -29,32 +29,10 @@ struct visit {
 
 static bool command_is_preloaded;
 
-char *agent_library_path(void)
-{
-	return library_path(JVM_AGENT_LIBRARY);
-}
-
-char *agent_options(const GArray *counters, bool with_module)
-{
-	GString *options = g_string_new(with_module ? "" : "perf,");
-
-	for (guint i = 0; i < counters->len; i++) {
-		const struct counter *counter =
-			&g_array_index(counters, struct counter, i);
-
-		if (counter->kind == JOURNAL_EVENT_ALLOC)
-			g_string_append_printf(options, "alloc=%llu,",
-					       counter->period);
-		else if (counter->kind == JOURNAL_EVENT_LOCK)
-			g_string_append(options, "lock,");
-	}
-	return g_string_free(options, FALSE);
-}
-
 /* To the JVM, the first '=' ends an agent's path. */
 void agent_switch_on(const char *options, struct additions *additions)
 {
-	g_autofree char *path = agent_library_path();
+	g_autofree char *path = library_path(JVM_AGENT_LIBRARY);
 
 	command_is_preloaded = true;
 	if (strchr(path, '='))
@@ -71,8 +49,8 @@ bool agent_was_offered(void)
 /* The library and the agent's own files must be mapped executable. */
 static bool make_dir_in(struct visit *visit, const char *place)
 {
-	g_autofree char *name =
-		g_strdup_printf(JVM_DIR_PREFIX "%u", visit->jvm.view.inner_pid);
+	g_autofree char *name = g_strdup_printf(AGENT_DIR_PREFIX "%u",
+						visit->jvm.view.inner_pid);
 	int parent = view_find(&visit->jvm.view, place, O_DIRECTORY), dir = -1;
 	struct statvfs fs;
 	struct stat st;
@@ -178,7 +156,7 @@ static bool describes_all_code(struct visit *visit)
 static int bring_agent(struct visit *visit, const char *options,
 		       struct visit_findings *findings)
 {
-	g_autofree char *path = agent_library_path();
+	g_autofree char *path = library_path(JVM_AGENT_LIBRARY);
 	g_autofree char *library = NULL, *name = NULL;
 	g_autofree char *version = NULL;
 	size_t size;

@@ -10,10 +10,6 @@
 
 /* Bringing the agent into a JVM. protocol/agent-log.h says what it expects of us. */
 
-/* Both are to be freed with g_free(). The options lack their directory. */
-char *agent_library_path(void);
-char *agent_options(const GArray *counters, bool with_module);
-
 /* For the JVMs of a command that has the preloaded library. */
 void agent_switch_on(const char *options, struct additions *additions);
 /* Whether that command has the library, by which its JVMs get the agent. */

@@ -66,7 +66,7 @@ static char *read_tables(struct jvm_frames *jvm)
 	struct library library;
 	const char *lacked;
 
-	if (!UNWIND_KNOWS_HOTSPOT)
+	if (UNWIND_MACHINE != EM_X86_64)
 		return g_strdup(
 			"on arm64 they need -XX:+PreserveFramePointer, which comes with our agent at a launch, and interpreted methods have no names");
 	if (jvm->error == EACCES || jvm->error == EPERM)
@@ -92,25 +92,13 @@ static void try_tables(struct jvm_frames *jvm, u64 time)
 	g_autofree char *why = read_tables(jvm);
 
 	jvm->tried = true;
-	jvm->is_unreadable = why && (jvm_frames_are_gone(jvm) ||
+	jvm->reader.is_unreadable = why &&
+				    (jvm_frames_are_gone(jvm) ||
 				     hotspot_has(&jvm->vm, HS_BLOB_NAME));
 	if (why)
 		journal_remark(jvm->methods.journal, time,
 			       "JVM %u was unwound by frame pointers: %s",
 			       jvm->methods.pid, why);
-}
-
-void jvm_frames_next_round(struct jvm_frames *jvm)
-{
-	blobs_next_round(&jvm->blobs);
-	unloading_look(&jvm->unloading);
-}
-
-void jvm_frames_renew(struct jvm_frames *jvm)
-{
-	blobs_renew(&jvm->blobs);
-	methods_renew(&jvm->methods);
-	jvm->tried = jvm->is_usable;
 }
 
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)

@@ -4,10 +4,11 @@
 
 #include "runtime/hotspot/frames/blobs.h"
 #include "runtime/hotspot/frames/methods.h"
-#include "unwind/frame.h"
+#include "unwind/frame-reader.h"
 
 /* A HotSpot whose frames we read, from outside. */
 struct jvm_frames {
+	struct frame_reader reader;
 	struct hotspot vm;
 	struct unloading unloading;
 	struct blobs blobs;
@@ -21,7 +22,6 @@ struct jvm_frames {
 	int error; /* of opening its memory */
 	bool tried;
 	bool is_usable;
-	bool is_unreadable; /* it is a HotSpot, or may be, but is not usable */
 };
 
 /* @map is of libjvm.so, and @library a descriptor of that, or -1. */
@@ -29,11 +29,6 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 				     int library,
 				     struct journal_writer *journal);
 void jvm_frames_destroy(struct jvm_frames *jvm);
-/* After each drain, and before its samples. */
-void jvm_frames_next_round(struct jvm_frames *jvm);
-/* For a new journal, which has to be told everything again. */
-void jvm_frames_renew(struct jvm_frames *jvm);
-
 /*
  * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads
  * the JVM's tables; if that fails, the journal says why and no address is.

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <limits.h>
+
+#include "base/clock.h"
+#include "process/timens.h"
+#include "runtime/hotspot/frames/reader.h"
+#include "runtime/hotspot/frames/step.h"
+
+/* Each unloading of classes costs the names of one batch's samples, so batches are then short. */
+#define UNLOADING_AFTERMATH NSEC_PER_SEC
+#define BATCH_MS_AFTER_UNLOADING 4
+
+static struct jvm_frames *jvm_of(struct frame_reader *reader)
+{
+	return container_of(reader, struct jvm_frames, reader);
+}
+
+static bool has_code(struct frame_reader *reader, u64 addr, u64 time)
+{
+	return jvm_frames_have(jvm_of(reader), addr, time);
+}
+
+static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
+{
+	struct jvm_walk walk = { jvm_of(reader), step->stack,
+				 step->callee_was_managed };
+	const struct blob *blob = frame_settle(&walk, step->frame);
+	bool has_caller;
+
+	if (blob && blob->kind == BLOB_CONTINUATION) {
+		step->flags |= JOURNAL_SAMPLE_PARKED;
+		return false;
+	}
+
+	step->has_frame = blob;
+	step->addr = step->frame->regs[UNWIND_PC] - !step->frame->interrupted;
+	has_caller = blob && jvm_step(&walk, blob, step->frame, &step->addr);
+	step->callee_was_managed = walk.called_java;
+	if (!has_caller && jvm_frames_are_gone(walk.jvm))
+		step->flags |= JOURNAL_SAMPLE_TOO_LATE;
+	return has_caller;
+}
+
+static int begin_batch(struct frame_reader *reader)
+{
+	struct jvm_frames *jvm = jvm_of(reader);
+	u64 last_unloading;
+
+	blobs_next_round(&jvm->blobs);
+	unloading_look(&jvm->unloading);
+	last_unloading = jvm->unloading.last_seen;
+	return last_unloading && kernel_time_ns() <
+					 last_unloading + UNLOADING_AFTERMATH ?
+		       BATCH_MS_AFTER_UNLOADING :
+		       INT_MAX;
+}
+
+static void begin_journal(struct frame_reader *reader)
+{
+	struct jvm_frames *jvm = jvm_of(reader);
+
+	blobs_renew(&jvm->blobs);
+	methods_renew(&jvm->methods);
+	jvm->tried = jvm->is_usable;
+}
+
+struct frame_reader *jvm_frame_reader(struct jvm_frames *jvm)
+{
+	static const struct frame_reader_ops ops = {
+		.has_code = has_code,
+		.step = step_to_caller,
+		.begin_batch = begin_batch,
+		.begin_journal = begin_journal,
+	};
+
+	jvm->reader.ops = &ops;
+	return &jvm->reader;
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <string.h>
+
+#include "base/error.h"
+#include "journal/record.h"
+#include "process/mapped-file.h"
+#include "process/proc.h"
+#include "runtime/hotspot/attach/agent.h"
+#include "runtime/hotspot/frames/options.h"
+#include "runtime/hotspot/frames/reader.h"
+#include "runtime/hotspot/live.h"
+#include "runtime/hotspot/perf-map.h"
+
+#define JVM_LIBRARY "/libjvm.so"
+
+struct jvm {
+	struct live_process live;
+	struct jvm_frames *frames; /* or NULL */
+	/* These have begun only for a JVM that the user has singled out, and that may be asked. */
+	struct map_requests requests;
+	struct visit *
+		visit; /* the stay of an agent that we have attached, or NULL */
+	struct visit_findings findings;
+	char *refusal; /* why attaching failed, or NULL */
+	bool has_agent;
+	bool may_redefine_classes;
+	bool updates_class_archive;
+};
+
+static struct jvm *jvm_of(struct live_process *live)
+{
+	return (struct jvm *)live;
+}
+
+static bool attach(struct live_process *live)
+{
+	struct jvm *jvm = jvm_of(live);
+	g_autofree char *library =
+		proc_find_mapping((pid_t)live->pid, JVM_LIBRARY);
+
+	if (!library)
+		return false;
+
+	jvm->visit = visit_begin((pid_t)live->pid,
+				 live->all->options.agent_options,
+				 &jvm->findings);
+	if (!jvm->visit)
+		jvm->refusal = failure_take();
+	map_requests_begin(&jvm->requests, jvm->findings.is_deaf);
+	return true;
+}
+
+/* The JVM's libraries for Java agents and for debuggers. */
+static bool can_redefine_classes(const char *path)
+{
+	return g_str_has_suffix(path, "/libinstrument.so") ||
+	       g_str_has_suffix(path, "/libjdwp.so");
+}
+
+static bool watches(const char *path)
+{
+	return strstr(path, JVM_LIBRARY) || can_redefine_classes(path) ||
+	       code_file_format(path) == JOURNAL_AGENT_LOG;
+}
+
+/* In a pid namespace, the agent's log has other thread ids than the samples. */
+static void add_thread(struct live_process *live, const struct process *process,
+		       u32 tid, u64 time)
+{
+	struct journal_thread_view view = {
+		RECORD_HEAD(view, JOURNAL_THREAD_VIEW, time), process->pid, tid
+	};
+
+	if (!jvm_of(live)->has_agent || process->view.inner_pid == process->pid)
+		return;
+
+	view.inner_tid = proc_inner_tid((pid_t)process->pid, (pid_t)tid);
+	if (view.inner_tid)
+		journal_append(live->all->journal, &view.record);
+}
+
+static void add_agent_log(struct jvm *jvm, const struct process *process,
+			  u64 time)
+{
+	GHashTableIter iter;
+	void *tid;
+
+	jvm->has_agent = true;
+	g_hash_table_iter_init(&iter, process->threads);
+	while (g_hash_table_iter_next(&iter, &tid, NULL))
+		add_thread(&jvm->live, process, GPOINTER_TO_UINT(tid), time);
+}
+
+static void prepare_requests(struct jvm *jvm, const struct process *process)
+{
+	g_auto(GStrv) arguments = proc_strings((pid_t)process->pid, "cmdline");
+
+	if (!jvm->requests.has_begun)
+		map_requests_begin(&jvm->requests, false);
+	map_requests_look_for_map(&jvm->requests, process);
+	jvm->updates_class_archive =
+		g_strv_contains((const char *const *)arguments,
+				"-XX:+AutoCreateSharedArchive");
+}
+
+static void add_library(struct jvm *jvm, const struct process *process,
+			const struct live_mapping *mapping)
+{
+	const struct live_runtimes *all = jvm->live.all;
+
+	/* On arm64 the preloaded library adds the option, which /proc does not show. */
+	jvm->live.omits_frame_pointers =
+		!UNWIND_HAS_LINK &&
+		jvm_flag_of(process->pid, "PreserveFramePointer") !=
+			JVM_FLAG_ON;
+
+	if (all->options.may_attach &&
+	    (process->launched || !all->options.is_whole_machine))
+		prepare_requests(jvm, process);
+
+	/* The JVM's tables are read only once, so that must wait for the right file. */
+	if (all->options.reads_frames && !jvm->frames &&
+	    !mapping->is_postponed) {
+		jvm->frames = jvm_frames_create(mapping->map, mapping->fd,
+						all->journal);
+		jvm->live.frames = jvm_frame_reader(jvm->frames);
+	}
+}
+
+static void add_mapping(struct live_process *live,
+			const struct process *process,
+			const struct live_mapping *mapping)
+{
+	const struct journal_mmap *map = mapping->map;
+	struct jvm *jvm = jvm_of(live);
+
+	if (strstr(map->path, JVM_LIBRARY))
+		add_library(jvm, process, mapping);
+	else if (can_redefine_classes(map->path))
+		jvm->may_redefine_classes = true;
+	else if (mapping->fd >= 0)
+		add_agent_log(jvm, process, map->record.time);
+
+	if (jvm->frames)
+		jvm->frames->unloading.redefines |= jvm->may_redefine_classes;
+}
+
+static void poll_jvm(struct live_process *live, const struct process *process)
+{
+	struct jvm *jvm = jvm_of(live);
+
+	if (jvm->requests.has_begun)
+		map_requests_poll(&jvm->requests, live->all, process,
+				  !jvm->has_agent);
+}
+
+static void flush(struct live_process *live, const struct process *process)
+{
+	struct jvm *jvm = jvm_of(live);
+
+	if (jvm->requests.has_begun)
+		map_requests_flush(&jvm->requests, live->all, process,
+				   !jvm->has_agent);
+}
+
+static const char *why_no_agent(const struct jvm *jvm,
+				const struct process *process)
+{
+	if (process->has_library && jvm->updates_class_archive)
+		return "-XX:+AutoCreateSharedArchive allows none; leave that option out, as JRuby does with --nocache";
+	if (process->has_library)
+		return "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
+	if (process->launched && agent_was_offered())
+		return "it did not get the preloaded library, as when a script clears the environment or a static program starts it; see that it starts with the LD_PRELOAD and JITPROF_ variables that the command got";
+	return process->launched ?
+		       "the command was not known to start one, or had --no-preload; use --preload" :
+		       "it began after the recording; name it with -p";
+}
+
+/* Writes the notes for the summary. */
+static void explain(const struct jvm *jvm, const struct process *process)
+{
+	struct journal_writer *journal = jvm->live.all->journal;
+
+	if (!jvm->requests.has_begun)
+		return;
+
+	if (jvm->requests.was_late)
+		journal_remark(
+			journal, process->since,
+			"JVM %u did not give its last perf map in time, so its latest code may be unnamed or misnamed",
+			process->pid);
+	if (!jvm->has_agent)
+		journal_remark(journal, process->since,
+			       "JVM %u has no agent, and gave %s: %s",
+			       process->pid,
+			       jvm->requests.gave_map ? "only its perf map" :
+							"no perf map",
+			       jvm->refusal ?: why_no_agent(jvm, process));
+	else if (jvm->refusal)
+		journal_remark(
+			journal, process->since,
+			"JVM %u gave only what its agent gathers for another recording: %s",
+			process->pid, jvm->refusal);
+	else if (jvm->findings.is_coarse)
+		journal_remark(
+			journal, process->since,
+			"JVM %u may have coarse lines and few inlined frames in code from before the attach; start it with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints, or under jitprof-read",
+			process->pid);
+}
+
+/* A JVM that has only just started may still be about to load its agent. */
+static void end_journal(struct live_process *live,
+			const struct process *process)
+{
+	const struct jvm *jvm = jvm_of(live);
+
+	if (jvm->has_agent || jvm->refusal ||
+	    map_requests_were_answered(&jvm->requests))
+		explain(jvm, process);
+}
+
+static void finish(struct live_process *live, const struct process *process)
+{
+	explain(jvm_of(live), process);
+	map_requests_remove_map(&jvm_of(live)->requests, live->all, process);
+}
+
+static void close_jvm(struct live_process *live)
+{
+	struct jvm *jvm = jvm_of(live);
+
+	map_requests_cancel(&jvm->requests);
+	g_clear_pointer(&jvm->visit, visit_end);
+	g_clear_pointer(&jvm->frames, jvm_frames_destroy);
+	g_free(jvm->refusal);
+}
+
+const struct live_ops jvm_live_ops = {
+	.size = sizeof(struct jvm),
+	.watches = watches,
+	.attach = attach,
+	.add_mapping = add_mapping,
+	.add_thread = add_thread,
+	.poll = poll_jvm,
+	.end_journal = end_journal,
+	.flush = flush,
+	.finish = finish,
+	.close = close_jvm,
+};

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef JITPROF_RUNTIME_SWITCH_H
+#define JITPROF_RUNTIME_SWITCH_H
+
+#include "process/exec/start.h"
+#include "runtime/list.h"
+
+/*
+ * A runtime's switch is the part of the environment that makes the runtime announce its code.
+ * The reader adds the switches to the command's environment. Before each exec, the reader or the
+ * preloaded library takes a switch out again if there is a hazard: a reason why the runtime would
+ * fail, or behave differently, with its switch on.
+ *
+ * The preloaded library asks about hazards in a child of vfork() or in a signal handler, so the
+ * functions of a switch must not allocate memory, take a lock or use much stack.
+ */
+
+enum {
+	HAZARD_NONE,
+	HAZARD_FILE_LIMITS, /* the process's limits leave no room for a dump */
+	HAZARD_NO_TMP, /* the process cannot write in /tmp */
+	HAZARD_FIRST_OWN, /* each runtime numbers its own hazards from here */
+	NR_HAZARDS = 10
+};
+
+struct hazards {
+	u8 of[NR_SWITCHED_RUNTIMES];
+};
+
+struct setting {
+	const char *variable;
+	/* An odd spelling, such as "01" or a doubled space, tells our value from the user's. */
+	const char *value;
+	/* This goes between our value and the user's. If it is NULL, the user's stands alone. */
+	const char *separator;
+};
+
+struct runtime_switch {
+	/* The first setting is the one that switches the runtime on. */
+	struct setting settings[3];
+	/* The commands that start the runtime. A version number may follow each name. */
+	const char *commands[7];
+	bool needs_tmp; /* the runtime fails or complains if it cannot write in /tmp */
+	/* Whether the user has told this program what to announce; or NULL */
+	bool (*is_set_by_user)(const struct start *start);
+	/* Returns one of the runtime's own hazards, or HAZARD_NONE; or NULL */
+	u8 (*find_hazard)(const struct start *start);
+};
+
+#define DECLARE_SWITCH(id, name) \
+	extern const struct runtime_switch switch_##name;
+SWITCHED_RUNTIMES(DECLARE_SWITCH)
+
+extern const struct runtime_switch *const switches[NR_SWITCHED_RUNTIMES];
+
+/* Whether @name is one of the commands of any switch. */
+bool is_runtime_command(const char *name);
+/* Returns the hazard of the calling process that may concern any runtime, or HAZARD_NONE. */
+u8 common_hazard(void);
+bool resource_is_limited(int resource, u64 least);
+/* Whether the calling process may write in one of the reader's spools. */
+bool can_write_in_a_spool(void);
+/* Adds the hazards of @from for those runtimes that have none in @to. */
+void hazards_merge(struct hazards *to, const struct hazards *from);
+
+#endif /* JITPROF_RUNTIME_SWITCH_H */

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "runtime/runtime.h"
+
+#define RUNTIME_ROW(id, name) &runtime_##name,
+static const struct runtime *const switched[] = { SWITCHED_RUNTIMES(
+	RUNTIME_ROW) };
+
+const struct runtime *runtime_at(int index)
+{
+	if (index < NR_SWITCHED_RUNTIMES)
+		return switched[index];
+
+	index -= NR_SWITCHED_RUNTIMES;
+	return other_runtimes[index].name ? &other_runtimes[index] : NULL;
+}
+
+int runtime_index(const struct runtime *runtime)
+{
+	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++) {
+		if (switched[id] == runtime)
+			return id;
+	}
+	return NR_SWITCHED_RUNTIMES + (int)(runtime - other_runtimes);
+}
+
+bool pattern_matches(const char *pattern, const char *text)
+{
+	static GHashTable *compiled;
+	GRegex *regex;
+
+	if (!pattern)
+		return false;
+
+	compiled = compiled ?: g_hash_table_new(NULL, NULL);
+	regex = g_hash_table_lookup(compiled, pattern);
+	if (!regex) {
+		regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0,
+				    NULL);
+		g_hash_table_insert(compiled, (void *)pattern, regex);
+	}
+	return g_regex_match(regex, text, 0, NULL);
+}
+
+const struct runtime *runtime_of_image(const char *path)
+{
+	for_each_runtime(runtime) {
+		if (pattern_matches(runtime->detect.image, path))
+			return runtime;
+	}
+	return NULL;
+}
+
+const struct runtime *runtime_of_dump(int fd)
+{
+	for_each_runtime(runtime) {
+		if (runtime->detect.wrote_dump &&
+		    runtime->detect.wrote_dump(fd))
+			return runtime;
+	}
+	return NULL;
+}
+
+bool runtime_is_started_by(const char *path)
+{
+	for_each_runtime(runtime) {
+		if (pattern_matches(runtime->detect.image, path) ||
+		    pattern_matches(runtime->detect.launchers, path))
+			return true;
+	}
+	return false;
+}
+
+const struct runtime *runtime_with_agent(void)
+{
+	for_each_runtime(runtime) {
+		if (runtime->agent.library)
+			return runtime;
+	}
+	g_assert_not_reached();
+}
+
+bool runtimes_is_patchpoint(const u8 *end)
+{
+	for_each_runtime(runtime) {
+		if (runtime->is_patchpoint && runtime->is_patchpoint(end))
+			return true;
+	}
+	return false;
+}

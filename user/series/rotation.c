@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/outfile.h"
+#include "base/progress.h"
+#include "base/remove.h"
+#include "output/output.h"
+#include "series/closer.h"
+#include "series/cutover.h"
+#include "series/hook.h"
+#include "series/prologue.h"
+#include "series/rotation.h"
+#include "series/series.h"
+
+#define POLL_US 20000
+#define POLLS_UNANNOUNCED 50
+/* How long a seam may be held up before the user hears of it, unless the period is longer. */
+#define DELAY_UNANNOUNCED (5 * NSEC_PER_SEC)
+/* malloc's first. Left alone it rises, and large tables then leave holes in the heap. */
+#define MMAP_THRESHOLD (128 << 10)
+
+/* A recording's directory, and its names in the series. */
+struct part {
+	struct folder folder;
+	char *open;
+	char *closed;
+};
+
+struct rotation {
+	struct rotation_options options;
+	struct directory *dir;
+	struct hook hook;
+
+	u64 number; /* of the latest */
+	u64 due;
+	bool is_delay_told;
+	struct part current;
+	int prologue; /* of that, once it is written; or -1 */
+	struct part ended; /* the one before */
+	struct closer closer; /* that is at work on that */
+	struct journal_writer *journal;
+	const char *why_not_module;
+};
+
+static const struct folder *series_of(const struct rotation *rotation)
+{
+	return &rotation->dir->folder;
+}
+
+static void clear_part(struct part *part)
+{
+	folder_close(&part->folder);
+	g_clear_pointer(&part->open, g_free);
+	g_clear_pointer(&part->closed, g_free);
+}
+
+static void close_prologue(struct rotation *rotation)
+{
+	if (rotation->prologue >= 0)
+		close(rotation->prologue);
+	rotation->prologue = -1;
+}
+
+struct rotation *rotation_create(struct rotation_options options,
+				 struct directory *dir)
+{
+	struct rotation rotation = { options,
+				     dir,
+
+				     .number = series_last_number(&dir->folder),
+				     .due = options.period,
+				     .current.folder = FOLDER_NONE,
+				     .prologue = -1,
+				     .ended.folder = FOLDER_NONE };
+
+	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+	hook_init(&rotation.hook, options.command ?: "");
+	return g_memdup2(&rotation, sizeof(rotation));
+}
+
+static int make_part(const struct rotation *rotation, struct part *part)
+{
+	if (folder_make(&part->folder, series_of(rotation), part->open))
+		return fail_write(part->folder.path, errno);
+	return 0;
+}
+
+static int begin_part(struct rotation *rotation, struct journal_writer **ret)
+{
+	struct part *part = &rotation->current;
+
+	close_prologue(rotation);
+	clear_part(&rotation->ended);
+	rotation->ended = *part;
+	part->closed = series_name(++rotation->number);
+	part->open = g_strconcat(part->closed, SERIES_OPEN, NULL);
+	return make_part(rotation, part) ?:
+		       journal_writer_create(&part->folder, JOURNAL_NAME, ret);
+}
+
+int rotation_begin(struct rotation *rotation, struct journal_writer **ret)
+{
+	int err = begin_part(rotation, ret);
+
+	rotation->journal = *ret;
+	return err;
+}
+
+void rotation_abandon(struct rotation *rotation)
+{
+	remove_tree(series_of(rotation)->fd, rotation->current.open);
+	rotation->options.keep = 0;
+}
+
+static int restore_prologue(const struct rotation *rotation)
+{
+	struct outfile out;
+
+	if (rotation->prologue < 0)
+		return 0;
+	if (outfile_open_in(&out, &rotation->current.folder,
+			    JOURNAL_PROLOGUE_NAME))
+		return -1;
+	out.error = outfile_copy_all(out.fd, rotation->prologue);
+	return outfile_close(&out);
+}
+
+int rotation_secure(struct rotation *rotation)
+{
+	struct part *part = &rotation->current;
+
+	if (directory_find_again(rotation->dir))
+		return -1;
+	if (folder_is_removed(&part->folder)) {
+		folder_close(&part->folder);
+		if (make_part(rotation, part))
+			return -1;
+	}
+	if (!folder_has(series_of(rotation)->fd, part->open, part->folder.fd))
+		return fail(
+			"the series ends, as %s was taken away; move only the closed recordings",
+			part->folder.path);
+	g_free(part->folder.path);
+	part->folder.path = folder_path_of(series_of(rotation), part->open);
+	if (journal_writer_is_in(rotation->journal, &part->folder))
+		return 0;
+	return journal_writer_restore(rotation->journal, &part->folder) ?:
+		       restore_prologue(rotation);
+}
+
+/* Those that --keep has no room for. At a seam, one of the two newest is about to be closed. */
+static GPtrArray *choose_surplus(struct rotation *rotation, bool at_rotation)
+{
+	u32 keep = rotation->options.keep;
+	GPtrArray *names = keep ? series_surplus(series_of(rotation),
+						 2 * at_rotation,
+						 keep - at_rotation) :
+				  g_ptr_array_new();
+
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path =
+			folder_path_of(series_of(rotation), names->pdata[i]);
+
+		hook_give_up(
+			&rotation->hook, path,
+			"--keep removed that; make it faster, or keep more");
+	}
+	return names;
+}
+
+static void remove_surplus(const struct rotation *rotation,
+			   const GPtrArray *names)
+{
+	const struct folder *series = series_of(rotation);
+
+	for (guint i = 0; i < names->len; i++) {
+		if (remove_tree(series->fd, names->pdata[i]) && errno != ENOENT)
+			warning_print("cannot remove %s/%s: %s", series->path,
+				      (char *)names->pdata[i], strerror(errno));
+	}
+}
+
+/* @path is the one that @part has once it is closed. */
+static int write_outputs(const struct rotation *rotation,
+			 const struct recording *recording,
+			 const struct part *part, const char *path,
+			 GPtrArray *files)
+{
+	int series = series_of(rotation)->fd;
+
+	if (output_write_all(recording->profile, &part->folder, path, files,
+			     part == &rotation->current ? progress_close_file :
+							  NULL))
+		return -1;
+	return renameat(series, part->open, series, part->closed) ?
+		       fail_write(path, errno) :
+		       0;
+}
+
+/* The child's whole work. Whatever it holds goes with it. */
+static int close_ended(struct rotation *rotation, struct capture *capture)
+{
+	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *path =
+		folder_path_of(series_of(rotation), rotation->ended.closed);
+	const struct processes *living = cutover_end_journal(capture);
+	struct recording recording;
+
+	if (journal_writer_close(rotation->journal) ||
+	    recording_open(&recording, &rotation->ended.folder, 0) ||
+	    prologue_write(&recording, living, &rotation->current.folder) ||
+	    write_outputs(rotation, &recording, &rotation->ended, path, files))
+		return -1;
+	rotation->options.print_line(&recording, path);
+	return 0;
+}
+
+static int rotate(struct rotation *rotation, struct capture *capture)
+{
+	g_autoptr(GPtrArray) surplus = NULL;
+	struct journal_writer *next;
+	int ret;
+
+	if (rotation_secure(rotation) || begin_part(rotation, &next))
+		return -1;
+	progress_clear();
+	surplus = choose_surplus(rotation, true);
+	ret = cutover_fork(capture, next);
+	rotation->closer =
+		(struct closer){ MAX(ret, 0), &rotation->ended.folder };
+	rotation->is_delay_told = false;
+	if (ret)
+		return MIN(ret, 0);
+
+	/* If the reader is killed, the child still finishes, even if it was stopped. */
+	closer_enter(&rotation->ended.folder, SIGCONT);
+	ret = close_ended(rotation, capture);
+	failure_print();
+	if (!ret)
+		remove_surplus(rotation, surplus);
+	_exit(ret ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+static void announce(struct rotation *rotation, const struct part *part)
+{
+	g_autofree char *path =
+		folder_path_of(series_of(rotation), part->closed);
+
+	if (rotation->options.command)
+		hook_add(&rotation->hook, path);
+}
+
+/* Without its prologue no later recording would be whole, so a failure ends the series. */
+static int collect_closer(struct rotation *rotation,
+			  int (*collect)(struct closer *))
+{
+	int ret;
+
+	if (!rotation->closer.pid)
+		return 0;
+	ret = collect(&rotation->closer);
+	if (ret < 0)
+		return fail(
+			"the series ends, as %s could not be closed; convert may still read its journal",
+			rotation->ended.folder.path);
+	if (!ret) {
+		rotation->prologue =
+			openat(rotation->current.folder.fd,
+			       JOURNAL_PROLOGUE_NAME,
+			       O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+		announce(rotation, &rotation->ended);
+	}
+	return 0;
+}
+
+static void tell_of_delay(struct rotation *rotation, u64 delay)
+{
+	if (rotation->is_delay_told ||
+	    delay < MAX(rotation->options.period, DELAY_UNANNOUNCED))
+		return;
+	warning_print(
+		"%s is still being closed, by process %d; the next recording goes on until that is done",
+		rotation->ended.folder.path, rotation->closer.pid);
+	rotation->is_delay_told = true;
+}
+
+int rotation_step(struct rotation *rotation, struct capture *capture,
+		  u64 time_left)
+{
+	u64 period = rotation->options.period, time = cutover_time(capture);
+
+	if (collect_closer(rotation, closer_poll))
+		return -1;
+	hook_step(&rotation->hook);
+	/* Seams keep to the beat, but leave no recording less than half a period. */
+	if (time < rotation->due || time_left <= period / 2)
+		return 0;
+	if (rotation->closer.pid) {
+		tell_of_delay(rotation, time - rotation->due);
+		return 0;
+	}
+	rotation->due = (time + period / 2) / period * period + period;
+	return rotate(rotation, capture);
+}
+
+static int await_closer(struct rotation *rotation)
+{
+	int ret;
+
+	if (!rotation->closer.pid)
+		return 0;
+	progress_close("waiting for the recording before the last");
+	ret = collect_closer(rotation, closer_wait);
+	progress_stop();
+	return ret;
+}
+
+static int close_current(void *context)
+{
+	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	const struct rotation *rotation = context;
+	const struct part *part = &rotation->current;
+	g_autofree char *path =
+		folder_path_of(series_of(rotation), part->closed);
+	struct recording recording;
+	int ret;
+
+	progress_close("naming the samples");
+	if (recording_open(&recording, &part->folder, 0)) {
+		progress_stop();
+		return -1;
+	}
+	ret = write_outputs(rotation, &recording, part, path, files);
+	progress_stop();
+	if (!ret && recording.journal.prologue &&
+	    !recording.profile->samples->len)
+		rotation->options.print_line(&recording, path);
+	else if (!ret)
+		rotation->options.print_summary(&recording, path, files,
+						rotation->why_not_module);
+	recording_close(&recording);
+	return ret;
+}
+
+int rotation_close_last(struct rotation *rotation, const char *why_not_module)
+{
+	rotation->why_not_module = why_not_module;
+	if (await_closer(rotation))
+		return -1;
+	hook_step(&rotation->hook);
+	if (closer_run(&rotation->current.folder, close_current, rotation))
+		return -1;
+	announce(rotation, &rotation->current);
+	return 0;
+}
+
+void rotation_end(struct rotation *rotation)
+{
+	int requests = rotation->options.stop_requests();
+	g_autoptr(GPtrArray) surplus = NULL;
+
+	await_closer(rotation);
+	for (int polls = 0; !interrupted() && hook_step(&rotation->hook) &&
+			    rotation->options.stop_requests() == requests;
+	     polls++) {
+		if (polls == POLLS_UNANNOUNCED)
+			fputs("jitprof-read: waiting for the --on-rotate command; Ctrl-C ends it\n",
+			      stderr);
+		g_usleep(POLL_US);
+	}
+	hook_exit(&rotation->hook);
+
+	/* Only now, so that the command has had all the time that it wants. */
+	surplus = choose_surplus(rotation, false);
+	remove_surplus(rotation, surplus);
+	close_prologue(rotation);
+	clear_part(&rotation->ended);
+	clear_part(&rotation->current);
+	g_free(rotation);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SERIES_ROTATION_H
+#define JITPROF_SERIES_ROTATION_H
+
+#include "capture/capture.h"
+#include "name/recording.h"
+#include "series/directory.h"
+
+/*
+ * jitprof-read --rotate. At each rotation a child process closes the recording that has ended, so
+ * that closing takes neither time nor memory from capture. The next rotation waits for that child.
+ */
+struct rotation;
+
+struct rotation_options {
+	u64 period;
+	u32 keep; /* how many recordings to keep, or 0 for all */
+	const char *command; /* of --on-rotate, or NULL */
+
+	/* These print the summary of a closed recording: in one line, and in full for the last. */
+	void (*print_line)(const struct recording *recording, const char *path);
+	void (*print_summary)(const struct recording *recording,
+			      const char *path, const GPtrArray *files,
+			      const char *why_not_module);
+	/* Returns how often the user has asked the reader to stop. */
+	int (*stop_requests)(void);
+};
+
+struct rotation *rotation_create(struct rotation_options options,
+				 struct directory *dir);
+int rotation_begin(struct rotation *rotation, struct journal_writer **ret);
+void rotation_abandon(struct rotation *rotation);
+
+/* After each step of the capture. */
+int rotation_step(struct rotation *rotation, struct capture *capture,
+		  u64 time_left);
+/* Before the journal is closed: puts back what has been removed of the open recording. */
+int rotation_secure(struct rotation *rotation);
+/* Once its journal is closed. */
+int rotation_close_last(struct rotation *rotation, const char *why_not_module);
+/* Waits for the user's command, and frees @rotation. */
+void rotation_end(struct rotation *rotation);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_UNWIND_FRAME_READER_H
+#define JITPROF_UNWIND_FRAME_READER_H
+
+#include "unwind/frame.h"
+
+/*
+ * Some runtimes generate code that has neither unwind data nor frame pointers, or interpret
+ * functions that have no machine code at all. Such a runtime gives the walk a frame reader, which
+ * finds the frames by the runtime's own structures in the process's memory.
+ */
+
+/* One step from a frame of the runtime to its caller. */
+struct frame_step {
+	struct unwind_stack *stack;
+	struct unwind_frame *frame; /* step() makes this frame its caller */
+	/* What step() left here for the callee; false if the callee was not the runtime's. */
+	bool callee_was_managed;
+
+	/* The results */
+	bool has_frame; /* the frame was a real one, and belongs in the sample */
+	/*
+	 * The address that stands for the frame. An interpreted function gets one from
+	 * JOURNAL_BYTECODE_BASE on, which a JOURNAL_METHOD record describes.
+	 */
+	u64 addr;
+	u32 flags; /* JOURNAL_SAMPLE_*, to say why the walk ends here */
+};
+
+struct frame_reader {
+	const struct frame_reader_ops *ops;
+	bool is_unreadable; /* reading has failed for good, so walks go by frame pointers */
+};
+
+/* All members are required. */
+struct frame_reader_ops {
+	/* Whether @addr, in anonymous memory, is code of the runtime. @time is the sample's. */
+	bool (*has_code)(struct frame_reader *reader, u64 addr, u64 time);
+	/* For a frame that has_code() has just accepted. Returns whether a caller was found. */
+	bool (*step)(struct frame_reader *reader, struct frame_step *step);
+	/*
+	 * A batch of samples has been drained, and is about to be unwound. What the reader has
+	 * cached may be out of date. Returns how many milliseconds the next batch may wait.
+	 */
+	int (*begin_batch)(struct frame_reader *reader);
+	/* A new journal has begun, to which all functions must be described again. */
+	void (*begin_journal)(struct frame_reader *reader);
+};
+
+#endif /* JITPROF_UNWIND_FRAME_READER_H */
