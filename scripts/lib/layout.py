@@ -13,6 +13,13 @@ from pathlib import Path
 # These folders may name a runtime. So may the writer of JFR, whose readers
 # demand the names of Java's classes.
 MAY_NAME_RUNTIMES = ("runtime/", "preload/", "output/jfr/")
+EXCEPTIONS = {
+    "cli/help.c": "the manual's text",
+    "format/jitdump/repair/findings.c": "tells whose dumps have a fault",
+    "input/perf/code.c": "perf's option -k mono",
+    "protocol/agent-log.h": "the log's suffix is released",
+    "source/event-names.c": "perf's name for a NUMA node",
+}
 RUNTIME_WORDS = {
     "beam", "bun", "coreclr", "cpython", "deno", "dotnet", "erlang", "hotspot",
     "java", "jdk", "jruby", "julia", "jvm", "jvms", "luajit", "mono", "nodejs",
@@ -86,7 +93,7 @@ def check_licences(sources: dict[str, str]) -> Iterator[str]:
 def check_runtime_names(sources: dict[str, str]) -> Iterator[str]:
     """A comment may give a runtime as an example. Code may not."""
     for path, text in sources.items():
-        if path.startswith(MAY_NAME_RUNTIMES):
+        if path.startswith(MAY_NAME_RUNTIMES) or path in EXCEPTIONS:
             continue
         code = re.sub(COMMENT_OR_STRING,
                       lambda match: "" if match[0][0] == "/" else match[0],

@@ -165,8 +165,6 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 			       "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
 	case FLAW_VIRTUAL_THREAD:
 		return "mostly in virtual threads that have been parked, and have their older frames on the heap, but " INNERMOST;
-	case FLAW_RUNTIME_ENDED:
-		return "mostly in a JVM that had ended when the reader came to its last samples";
 	case FLAW_CODE_UNREAD:
 		return "mostly in JIT code that could not be read, as its process had ended or is not ours to read";
 	case FLAW_TOO_DEEP_TO_UNWIND:
@@ -228,6 +226,17 @@ static char *advise_on_frame_pointers(struct cause cause, const char *place)
 			       place, cure);
 }
 
+static char *advise_on_unread_frames(const struct recording *recording,
+				     const struct runtime *runtime)
+{
+	return g_strdup_printf(
+		"mostly in a %s that was unwound by frame pointers, which its compiled code does not keep; %sstart it with %s",
+		runtime->name,
+		recording->quality.unwound_samples ? "" :
+						     "use --unwind stack, or ",
+		runtime->advice.frame_pointer_switch);
+}
+
 char *advise(const struct recording *recording, struct cause cause)
 {
 	const struct journal_start *start = recording->journal.start;
@@ -243,8 +252,9 @@ char *advise(const struct recording *recording, struct cause cause)
 	case FLAW_NO_SCRIPT:
 		return advise_on_script(recording, cause.runtime);
 	case FLAW_HIDDEN_CALLER:
-		return g_strdup(
-			"mostly callers that on-stack replacement in .NET hides from frame pointers; use --unwind stack");
+		return g_strdup_printf(
+			"mostly callers that on-stack replacement in %s hides from frame pointers; use --unwind stack",
+			runtime_with_patchpoints(cause.runtime)->name);
 	case FLAW_NO_SYMBOL:
 		return g_strdup_printf(
 			"mostly in %s, which is stripped; install its debug symbols and record again",
@@ -255,14 +265,14 @@ char *advise(const struct recording *recording, struct cause cause)
 			place);
 	case FLAW_NO_FRAME_POINTER:
 		return advise_on_frame_pointers(cause, place);
+	case FLAW_RUNTIME_ENDED:
+		return g_strdup_printf(
+			"mostly in a %s that had ended when the reader came to its last samples",
+			runtime_with_frames(cause.runtime)->name);
 	case FLAW_RUNTIME_UNREAD:
-		return g_strconcat(
-			"mostly in a JVM that was unwound by frame pointers, which its compiled code does not keep; ",
-			recording->quality.unwound_samples ?
-				"" :
-				"use --unwind stack, or ",
-			"start it with -XX:+PreserveFramePointer on its command line",
-			NULL);
+		return advise_on_unread_frames(recording,
+					       runtime_with_frames(
+						       cause.runtime));
 	case FLAW_NO_UNWIND_DATA:
 	case FLAW_NO_JIT_UNWIND_DATA:
 		return advise_on_unwind_data(recording, cause.runtime,

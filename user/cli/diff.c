@@ -7,6 +7,7 @@
 #include "cli/cli.h"
 #include "cli/input.h"
 #include "profile/compare.h"
+#include "runtime/jit-name.h"
 
 static int check_inputs(const struct selected_input inputs[SIDES],
 			const struct show_options *options)
@@ -56,7 +57,8 @@ static int write_comparison(const struct selected_input inputs[SIDES],
 		return -1;
 	both = compare_profiles(profiles, names,
 				options->unscaled ? COMPARISON_UNSCALED :
-						    COMPARISON_SCALED);
+						    COMPARISON_SCALED,
+				jit_name_remove_serials);
 	ret = output_write(output, both, &options->output, options->path);
 	profile_destroy(both);
 	return ret;

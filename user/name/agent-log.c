@@ -9,6 +9,7 @@
 #include "name/loads/bytecode.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
+#include "runtime/runtime.h"
 
 #define NO_TAG (~0U)
 /* From an event to its record in the log. */
@@ -98,7 +99,8 @@ static void take_description(struct reading *reading,
 		g_ptr_array_add(
 			quality->remarks,
 			g_strdup_printf(
-				"JVM %u: %s", reading->space->pid,
+				"%s %u: %s", runtime_with_agent()->name,
+				reading->space->pid,
 				((const struct agent_remark *)record)->text));
 	else if (record->type == AGENT_LOST && record->size >= sizeof(*lost))
 		quality->samples_lost += lost->count;

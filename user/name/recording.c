@@ -17,7 +17,7 @@
 #include "name/samples/threads.h"
 #include "profile/address-map.h"
 #include "profile/namesakes.h"
-#include "runtime/v8/lines.h"
+#include "runtime/runtime.h"
 
 static u64 *counter_of(struct quality *quality, u32 record_type)
 {
@@ -220,7 +220,10 @@ void recording_name(struct recording *recording, struct journal journal,
 	module_lost_code = recording->quality.code_events_lost;
 	read_files(recording, tags);
 	codemap_sort_events(map);
-	v8_lines_correct(map);
+	for_each_runtime(runtime) {
+		if (runtime->naming.correct_lines)
+			runtime->naming.correct_lines(map->codes, map->names);
+	}
 	source_files_settle(map);
 	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =

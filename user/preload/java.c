@@ -12,7 +12,7 @@
 
 #include "process/exec/settings.h"
 #include "protocol/spool.h"
-#include "runtime/hotspot/switch.h"
+#include "runtime/hotspot/agent/library.h"
 
 /* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
 #ifdef __aarch64__

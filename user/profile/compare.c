@@ -6,15 +6,17 @@
  * members in both profiles, they are paired in the order of their positions.
  */
 
+#include <string.h>
+
 #include "profile/compare.h"
 #include "base/search.h"
 #include "profile/copy.h"
-#include "profile/serials.h"
 
 struct comparing {
 	struct copy copy;
 	GHashTable *families; /* by their label without a line */
 	enum side side;
+	void (*remove_serials)(char *label);
 };
 
 /* Where in its file a function is defined. Either may be 0, for not known. */
@@ -53,7 +55,8 @@ static u32 take_number(char *label)
 }
 
 /* "parse (main.js:12)" and "parse (main.js:12:7)" become "parse (main.js)". Free it with g_free(). */
-static char *take_position(const struct function *function,
+static char *take_position(const struct comparing *comparing,
+			   const struct function *function,
 			   struct position *ret)
 {
 	char *bare = g_strdelimit(g_strdup(function->label), ";", ':');
@@ -61,7 +64,7 @@ static char *take_position(const struct function *function,
 
 	*ret = first ? (struct position){ first, last } :
 		       (struct position){ last, function->column };
-	serials_remove(bare);
+	comparing->remove_serials(bare);
 	return bare;
 }
 
@@ -78,11 +81,12 @@ static size_t rank(const GArray *members, struct position position)
 			   order_of(position));
 }
 
-static void add_member(GHashTable *families, enum side side,
+static void add_member(const struct comparing *comparing, enum side side,
 		       const struct function *function)
 {
+	GHashTable *families = comparing->families;
 	struct position position;
-	g_autofree char *bare = take_position(function, &position);
+	g_autofree char *bare = take_position(comparing, function, &position);
 	struct family *family = g_hash_table_lookup(families, bare);
 	GArray *members;
 	size_t at;
@@ -115,7 +119,7 @@ static const struct function *rename_function(struct copy *copy,
 	struct comparing *comparing =
 		container_of(copy, struct comparing, copy);
 	struct position at;
-	g_autofree char *bare = take_position(function, &at);
+	g_autofree char *bare = take_position(comparing, function, &at);
 	const struct family *family =
 		g_hash_table_lookup(comparing->families, bare);
 	const GArray *old = family->members[SIDE_OLD],
@@ -160,12 +164,14 @@ static void add_side(struct copy *copy, const struct profile *profile,
 
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],
-				 enum comparison comparison)
+				 enum comparison comparison,
+				 void (*remove_serials)(char *label))
 {
 	g_autoptr(GHashTable) families =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 				      destroy_family);
-	struct comparing comparing = { .families = families };
+	struct comparing comparing = { .families = families,
+				       .remove_serials = remove_serials };
 	struct profile *both =
 		profile_create(g_ptr_array_ref(profiles[SIDE_NEW]->events));
 
@@ -179,7 +185,7 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 		const GPtrArray *functions = profiles[side]->functions.by_id;
 
 		for (guint i = 0; i < functions->len; i++)
-			add_member(families, side, functions->pdata[i]);
+			add_member(&comparing, side, functions->pdata[i]);
 	}
 	for (int side = 0; side < SIDES; side++) {
 		comparing.side = side;

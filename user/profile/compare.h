@@ -11,9 +11,13 @@ enum side {
 	SIDES
 };
 
-/* @names become those of the two threads. */
+/*
+ * @names become those of the two threads. @remove_serials takes out of a label what differs from
+ * run to run.
+ */
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],
-				 enum comparison comparison);
+				 enum comparison comparison,
+				 void (*remove_serials)(char *label));
 
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "runtime/jit-name.h"
-#include "profile/serials.h"
+#include <string.h>
+
 #include "runtime/runtime.h"
 
-/* May cut @name into pieces. A name of no known form is the function's. */
 struct jit_name jit_name_parse(char *name, const char *file)
 {
 	struct jit_name parts;
@@ -15,7 +14,35 @@ struct jit_name jit_name_parse(char *name, const char *file)
 			return parts;
 	}
 
-	serials_remove(name);
+	jit_name_remove_serials(name);
 	return (struct jit_name){ *name ? name : "(anonymous)",
 				  .type = FRAME_COMPILED };
+}
+
+static GRegex *compile_serials(void)
+{
+	g_autoptr(GString) pattern = g_string_new(NULL);
+
+	for_each_runtime(runtime) {
+		if (runtime->naming.serials)
+			g_string_append_printf(pattern, "%s%s",
+					       pattern->len ? "|" : "",
+					       runtime->naming.serials);
+	}
+	return g_regex_new(pattern->str, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0,
+			   NULL);
+}
+
+void jit_name_remove_serials(char *name)
+{
+	static GRegex *serials;
+	g_autofree char *rest = NULL;
+
+	if (!strpbrk(name, G_CSET_DIGITS))
+		return;
+
+	serials = serials ?: compile_serials();
+	rest = g_regex_replace_literal(serials, name, -1, 0, "", 0, NULL);
+	if (rest)
+		stpcpy(name, rest);
 }

@@ -4,7 +4,9 @@
 
 #include "profile/profile.h"
 
-/* What is wrong with the line table that comes with a piece of V8's code. */
+/* The names that runtimes announce their code under. */
+
+/* What is wrong with the line table that comes with a piece of code. */
 enum line_fault {
 	LINES_SOUND,
 	LINES_OF_BYTECODE, /* its offsets are not those of the machine code */
@@ -25,9 +27,20 @@ struct jit_name {
 	const char *signature; /* or NULL */
 	u32 column; /* where on @line it is defined, or 0 */
 	enum line_fault line_fault;
+	bool is_root; /* the runtime's stacks begin here */
+	bool hides_caller; /* on x86-64, the frame pointers lead past the true caller */
 };
 
-/* @file is what its lines say, or "". */
+/*
+ * Takes an announced name apart, and may cut @name into the pieces that the result points to. A
+ * name of no known form is the function's. @file is what the code's lines say, or "".
+ */
 struct jit_name jit_name_parse(char *name, const char *file);
+
+/*
+ * Removes from @name the numbers and addresses that a runtime gives out as it runs, as in
+ * "Shop$$Lambda$4". They differ from run to run, and so are no part of a function's identity.
+ */
+void jit_name_remove_serials(char *name);
 
 #endif

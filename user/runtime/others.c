@@ -18,6 +18,7 @@ const struct runtime other_runtimes[] = {
 	{
 		.name = "Julia",
 		.detect.image = "/libjulia\\.so[.\\d]*$",
+		.naming.serials = "^(?:julia|japi[13]|jfptr)_.+\\K_\\d+$",
 		.advice.own_switch = "ENABLE_JITPROFILING=1",
 	},
 	{
@@ -56,6 +57,10 @@ const struct runtime other_runtimes[] = {
 		.name = "LuaJIT",
 		.detect.image = "/(lib)?luajit[^/]*$",
 		.advice.interprets = true,
+	},
+	{
+		.name = "PostgreSQL",
+		.naming.serials = "^(?:evalexpr|deform)\\K_\\d+_\\d+$",
 	},
 	{ 0 },
 };

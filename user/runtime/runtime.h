@@ -79,6 +79,11 @@ struct runtime_agent {
 	const char *library;
 	const char *
 		build_needs; /* what jitprof must be built with, to have the library */
+	const char *language; /* of the functions in the log */
+	/* Returns the name of an object's type in the log, to be freed with g_free(). */
+	char *(*name_type)(const char *signature);
+	const char *
+		exit_thread; /* a thread's later name that must not replace its earlier one */
 	/* The reader runs this function, and nothing else, if it is started under this name. */
 	const char *helper_name;
 	int (*helper_main)(const char *argument);
@@ -93,6 +98,13 @@ struct runtime_naming {
 	 * file that the code's lines give, or "".
 	 */
 	bool (*parse)(char *name, const char *file, struct jit_name *ret);
+	/* A pattern for the serial numbers in names. It may match what stays, before a \K. */
+	const char *serials;
+	/*
+	 * Corrects the line tables of the runtime's code among @codes, which are all the struct code
+	 * of a recording. New file names go into @strings.
+	 */
+	void (*correct_lines)(const GPtrArray *codes, GStringChunk *strings);
 };
 
 /* What the summary says when the runtime's frames are unnamed or cut. */
@@ -105,6 +117,8 @@ struct runtime_advice {
 	const char *
 		why_cut; /* where in its generated code stacks are usually cut */
 	const char *why_cut_on_arm64;
+	const char *
+		frame_pointer_switch; /* for a runtime that omits frame pointers */
 	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
 	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */
 	bool switch_gives_dump; /* and not only a perf map */
@@ -134,17 +148,22 @@ SWITCHED_RUNTIMES(DECLARE_RUNTIME)
 extern const struct runtime other_runtimes[];
 
 /*
- * Returns row @index of the table, or NULL after the last. The runtimes that are switched on come
+ * Returns the table of all runtimes, which ends with a NULL. The runtimes that are switched on come
  * first, each at its enum runtime_id.
  */
-const struct runtime *runtime_at(int index);
+const struct runtime *const *runtime_table(void);
 int runtime_index(const struct runtime *runtime);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): @each is declared here */
-#define for_each_runtime(each)                                 \
-	for (const struct runtime *each = runtime_at(0); each; \
-	     each = runtime_at(runtime_index(each) + 1))
+#define for_each_runtime(each)                                           \
+	for (const struct runtime *const *row_ = runtime_table(), *each; \
+	     (each = *row_); row_++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline const struct runtime *runtime_at(int index)
+{
+	return runtime_table()[index];
+}
 
 static inline bool runtime_has_switch(const struct runtime *runtime)
 {
@@ -159,6 +178,12 @@ const struct runtime *runtime_of_dump(int fd);
 bool runtime_is_started_by(const char *path);
 /* The runtime from whose agent allocations and locks come. */
 const struct runtime *runtime_with_agent(void);
+/*
+ * These return @likely if that runtime has frames that we read, or has patchpoints. Otherwise they
+ * return the first runtime that has, since a process may embed a second runtime. @likely may be NULL.
+ */
+const struct runtime *runtime_with_frames(const struct runtime *likely);
+const struct runtime *runtime_with_patchpoints(const struct runtime *likely);
 /* Asks each runtime's is_patchpoint(). */
 bool runtimes_is_patchpoint(const u8 *end);
 

@@ -6,13 +6,22 @@
 static const struct runtime *const switched[] = { SWITCHED_RUNTIMES(
 	RUNTIME_ROW) };
 
-const struct runtime *runtime_at(int index)
+const struct runtime *const *runtime_table(void)
 {
-	if (index < NR_SWITCHED_RUNTIMES)
-		return switched[index];
+	static GPtrArray *table;
 
-	index -= NR_SWITCHED_RUNTIMES;
-	return other_runtimes[index].name ? &other_runtimes[index] : NULL;
+	if (g_once_init_enter(&table)) {
+		GPtrArray *rows = g_ptr_array_new();
+
+		for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++)
+			g_ptr_array_add(rows, (void *)switched[id]);
+		for (const struct runtime *row = other_runtimes; row->name;
+		     row++)
+			g_ptr_array_add(rows, (void *)row);
+		g_ptr_array_add(rows, NULL);
+		g_once_init_leave(&table, rows);
+	}
+	return (const struct runtime *const *)table->pdata;
 }
 
 int runtime_index(const struct runtime *runtime)
@@ -75,6 +84,30 @@ const struct runtime *runtime_with_agent(void)
 {
 	for_each_runtime(runtime) {
 		if (runtime->agent.library)
+			return runtime;
+	}
+	g_assert_not_reached();
+}
+
+const struct runtime *runtime_with_frames(const struct runtime *likely)
+{
+	if (likely && likely->live)
+		return likely;
+
+	for_each_runtime(runtime) {
+		if (runtime->live)
+			return runtime;
+	}
+	g_assert_not_reached();
+}
+
+const struct runtime *runtime_with_patchpoints(const struct runtime *likely)
+{
+	if (likely && likely->is_patchpoint)
+		return likely;
+
+	for_each_runtime(runtime) {
+		if (runtime->is_patchpoint)
 			return runtime;
 	}
 	g_assert_not_reached();

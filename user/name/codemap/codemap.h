@@ -62,13 +62,16 @@ struct jit_code {
 	u32 stamped_moves;
 	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */
+	bool is_root; /* these two are as in struct jit_name, once the code is named */
+	bool hides_caller;
 	struct inlined *inlined; /* the same, for each frame of its tree */
 };
 
 struct codemap {
 	struct history spaces;
 	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
-	GPtrArray *codes;
+	GPtrArray *
+		codes; /* struct jit_code, each of which begins with its struct code */
 	GStringChunk *names;
 	GHashTable *twinned; /* struct jit_code, by the twin of its code */
 	GHashTable *extras; /* see name/loads/extras.h; or NULL */

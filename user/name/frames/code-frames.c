@@ -2,15 +2,13 @@
 
 #include "base/search.h"
 #include "name/frames/code-frames.h"
-#include "runtime/hotspot/names.h"
-#include "runtime/jit-name.h"
+#include "runtime/runtime.h"
 
 const char *module_of_path(const char *path)
 {
 	const char *slash = strrchr(path, '/');
 
-	/* Node's own modules are known by their whole names. */
-	return slash && !g_str_has_prefix(path, "node:") ? slash + 1 : path;
+	return slash ? slash + 1 : path;
 }
 
 /* What was said of the code counts before what its name implies. */
@@ -28,13 +26,17 @@ static void apply_traits(const struct jit_code *jit, struct jit_name *name)
 
 /* @frame has a line and a bytecode index, and its type if it is inlined. */
 static const struct frame *name_frame(struct profile *profile,
-				      const struct jit_code *jit, char *text,
+				      struct jit_code *jit, char *text,
 				      const char *file, struct frame frame,
 				      u32 naming)
 {
 	struct jit_name name = jit_name_parse(text, file);
 	g_autofree char *with_tier = NULL;
 
+	if (frame.type != FRAME_INLINED) {
+		jit->is_root = name.is_root;
+		jit->hides_caller = name.hides_caller;
+	}
 	apply_traits(jit, &name);
 	name.file = name.file ?: file;
 	if (!name.module)
@@ -57,7 +59,8 @@ static const struct frame *name_frame(struct profile *profile,
 static const struct frame *name_class(struct profile *profile,
 				      const char *signature)
 {
-	g_autofree char *name = java_type_name(signature);
+	g_autofree char *name =
+		runtime_with_agent()->agent.name_type(signature);
 
 	return profile_frame(
 		profile,

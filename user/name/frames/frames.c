@@ -42,7 +42,7 @@ static const char *const root_functions[] = {
 	"__clone3",
 	"start_thread",
 	"thread_start",
-	"erts_beamasm:normal_exit/0",
+
 	"runtime.goexit.abi0",
 	"runtime.mstart.abi0",
 	NULL,
@@ -163,23 +163,22 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 		.caller = innermost.caller,
 		.span = span,
 		.is_code = true,
-		.is_root = g_strv_contains(root_functions,
-					   jit->frame->function->name) &&
-			   !jit->frame->function->is_member,
+		.is_root = jit->is_root ||
+			   (g_strv_contains(root_functions,
+					    jit->frame->function->name) &&
+			    !jit->frame->function->is_member),
 		.is_listed = jit->origin == ORIGIN_MAP,
 		.is_contested = jit->contested,
-		.hides_caller =
-			!namer->profile->is_arm64 &&
-			!strcmp(innermost.frame->tier, "OptimizedTier1OSR"),
+		.hides_caller = !namer->profile->is_arm64 && jit->hides_caller,
 		.is_early = is_early,
 	};
 }
 
-static bool is_jvm(struct space *space)
+static const char *module_of_lost_code(struct space *space)
 {
 	const struct runtime *runtime = recognize(space)->runtime;
 
-	return runtime && runtime->agent.library;
+	return (runtime ? runtime->agent.language : NULL) ?: "JIT code";
 }
 
 static struct named look_up(struct namer *namer, struct space *space, u64 addr,
@@ -202,8 +201,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 	if (symbol && *symbol->name)
 		return name_native(namer, found.mapping, offset, symbol);
 	if (found.was_replaced || addr == JOURNAL_BYTECODE_GONE)
-		return name_plain(namer, NULL,
-				  is_jvm(space) ? "Java" : "JIT code",
+		return name_plain(namer, NULL, module_of_lost_code(space),
 				  found.was_replaced ? FRAME_COMPILED :
 						       FRAME_INTERPRETED,
 				  FLAW_CODE_GONE);

@@ -38,6 +38,9 @@ static struct cause cause_here(const struct stack_naming *naming,
 		cause.runtime = recognize(naming->space)->runtime;
 		cause.announced = recognize(naming->space)->announced;
 	}
+	if (flaw == FLAW_RUNTIME_ENDED || flaw == FLAW_RUNTIME_UNREAD ||
+	    flaw == FLAW_HIDDEN_CALLER)
+		cause.runtime = recognize(naming->space)->runtime;
 	cause.is_32_bit = flaw == FLAW_NO_FRAME_POINTER &&
 			  naming->space->is_32_bit;
 	return cause;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "name/samples/threads.h"
+#include "runtime/runtime.h"
 
 struct task {
 	const char *name; /* in the journal, or NULL */
-	const char *java_name; /* or NULL */
+	const char *runtime_name; /* or NULL */
 	u64 runtime_id;
 	u32 pid; /* or 0 */
 	const struct thread *thread; /* NULL until it is asked for */
@@ -52,16 +53,16 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 	}
 }
 
-/* When main() returns, its thread goes on as another Java thread, to end the JVM. */
 void threads_name_by_runtime(struct history *threads, u32 pid, u32 tid,
 			     u64 time, const char *name, u64 id)
 {
 	struct task *task = task_at(threads, tid, time);
 
 	if ((task->pid && task->pid != pid) ||
-	    (task->runtime_id && !strcmp(name, "DestroyJavaVM")))
+	    (task->runtime_id &&
+	     !strcmp(name, runtime_with_agent()->agent.exit_thread)))
 		return;
-	task->java_name = name;
+	task->runtime_name = name;
 	task->runtime_id = id;
 }
 
@@ -77,7 +78,7 @@ const struct thread *threads_find(struct history *threads,
 			(struct thread){
 				.pid = pid,
 				.tid = tid,
-				.name = task->java_name	   ?:
+				.name = task->runtime_name ?:
 						task->name ?:
 							     NAME_UNKNOWN,
 				.runtime_id = task->runtime_id,

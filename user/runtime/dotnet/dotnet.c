@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "profile/serials.h"
 #include "runtime/runtime.h"
 
 static enum frame_type type_of_tier(const char *tier)
@@ -33,9 +32,12 @@ static bool parse_name(char *name, const char *file, struct jit_name *ret)
 	tier[strcspn(tier, "]")] = '\0';
 	end[1] = '\0';
 	*close = '\0';
-	serials_remove(close + 2);
-	*ret = (struct jit_name){ close + 2, open + 1, "",
-				  .type = type_of_tier(tier), .tier = tier };
+	jit_name_remove_serials(close + 2);
+	*ret = (struct jit_name){
+		close + 2,    open + 1,
+		"",	      .type = type_of_tier(tier),
+		.tier = tier, .hides_caller = !strcmp(tier, "OptimizedTier1OSR")
+	};
 	return true;
 }
 
@@ -69,7 +71,12 @@ const struct runtime runtime_dotnet = {
 		.byproducts = { { "jit-PID.dump" }, { "perf-PID.map" }, { "perfinfo-PID.map" } },
 	},
 	.is_patchpoint = is_patchpoint,
-	.naming.parse = parse_name,
+	.naming = {
+		.parse = parse_name,
+		/* Of types, proxies, stubs, compiled expressions and regular expressions */
+		.serials = " /\\* MT: 0x[0-9a-f]+ \\*/|\\bgeneratedProxy\\K_\\d+\\b"
+			   "|^stub\\K<\\d+>|::(?:lambda_method|Regex(?=\\d+_))\\K\\d+",
+	},
 	.advice = {
 		.own_switch = "DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
 		.switch_gives_dump = true,

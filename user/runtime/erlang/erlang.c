@@ -46,6 +46,7 @@ static bool parse_name(char *name, const char *file, struct jit_name *ret)
 
 	*ret = (struct jit_name){ name + (*name == '$'),
 				  .type = FRAME_COMPILED };
+	ret->is_root = !strcmp(ret->function, "erts_beamasm:normal_exit/0");
 	return true;
 }
 

@@ -8,7 +8,24 @@
 #include "runtime/hotspot/attach/map-request.h"
 #include "runtime/hotspot/live.h"
 #include "runtime/hotspot/names.h"
-#include "runtime/hotspot/switch.h"
+#include "runtime/hotspot/agent/library.h"
+
+static const char serials[] =
+	/* The JVM's hidden classes: an address, or before JDK 15 a hash */
+	"(?:[./]0x[0-9a-f]{8,16}|\\+0x0[0-9a-f]{15})(?=[.\\[]|$)"
+	"|\\$\\$Lambda\\K\\$\\d+(?:[./]\\d+\\b)?"
+	"|\\b(?:LambdaForm\\$[A-Z]+|InjectedInvoker)\\K\\d*(?:[./]\\d+\\b)?"
+	/* Its proxies, reflection and adapters */
+	"|(?:\\bjdk[./](?:proxy|MHProxy)|(?:^|[./])\\$Proxy)\\K\\d+\\b"
+	"|\\breflect[./]Generated[A-Za-z]+Accessor\\K\\d+\\b"
+	"|adapters(?:\\(0x[0-9a-f]*\\))?\\K@0x[0-9a-f]+"
+	/* Libraries that generate classes */
+	"|CGLIB\\K\\$\\$[0-9a-f]+\\b|\\$\\$\\w+ByGuice\\K\\$\\$[0-9a-f]+\\b"
+	"|\\$(?:ByteBuddy|HibernateProxy|MockitoMock|auxiliary)\\K\\$[0-9A-Za-z]{7,10}\\b"
+	"|(?:\\$jnr\\$ffi|\\bScript\\$Recompilation)\\K\\$\\d+"
+	/* Clojure's functions and Rhino's scripts */
+	"|(?:\\$[a-z_]\\w*?|\\G__auto__)\\K__\\d+(?=__auto__|[.$]|$)|\\$eval\\K\\d+\\b"
+	"|^(?:org\\.mozilla\\.javascript\\.)?gen\\.\\w+\\K_\\d+(?=\\.|$)";
 
 static void switch_on(const struct runtime_launch *launch)
 {
@@ -30,13 +47,18 @@ const struct runtime runtime_jvm = {
 	.agent = {
 		.library = JVM_AGENT_LIBRARY,
 		.build_needs = "a JDK",
+		.language = "Java",
+		.name_type = java_type_name,
+		/* When main() returns, its thread goes on under this name, to end the JVM. */
+		.exit_thread = "DestroyJavaVM",
 		.helper_name = MAP_REQUEST_PROGRAM,
 		.helper_main = map_request_main,
 	},
 	.live = &jvm_live_ops,
-	.naming.parse = java_name_parse,
+	.naming = { .parse = java_name_parse, .serials = serials },
 	.advice = {
 		.why_cut = "in the JVM's stubs for exceptions and deoptimization, or in code that it has unloaded, whose callers cannot be known",
+		.frame_pointer_switch = "-XX:+PreserveFramePointer on its command line",
 		.why_cut_on_arm64 = "in a JVM, which on arm64 is unwound only where it has -XX:+PreserveFramePointer",
 	},
 };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names of Java's methods and classes. */
 
-#include "profile/serials.h"
 #include "runtime/hotspot/names.h"
 
 /* Returns what follows one type of a signature, or NULL. */
@@ -28,7 +27,7 @@ static bool is_signature(const char *text)
 
 static char *spell_class(char *name)
 {
-	serials_remove(g_strdelimit(name, "/", '.'));
+	jit_name_remove_serials(g_strdelimit(name, "/", '.'));
 	return name;
 }
 

@@ -31,7 +31,7 @@
 /* A piece of code, and what its name says. */
 struct line_table {
 	struct code *code;
-	const char *file; /* these three are interned in the map */
+	const char *file; /* these three are interned */
 	const char *directory;
 	const char *function;
 	void *start; /* the position at which its function is defined */
@@ -122,7 +122,7 @@ static GArray *kind_of(const struct correcting *all, const struct code *code,
 						       all->optimized;
 }
 
-static void sort_out(struct correcting *all, struct codemap *map,
+static void sort_out(struct correcting *all, GStringChunk *strings,
 		     struct code *code)
 {
 	g_autofree char *text = g_strndup(code->name, code->name_size);
@@ -138,9 +138,9 @@ static void sort_out(struct correcting *all, struct codemap *map,
 	directory = g_path_get_dirname(name.file);
 	table = (struct line_table){
 		code,
-		g_string_chunk_insert_const(map->names, name.file),
-		g_string_chunk_insert_const(map->names, directory),
-		g_string_chunk_insert_const(map->names, name.function),
+		g_string_chunk_insert_const(strings, name.file),
+		g_string_chunk_insert_const(strings, directory),
+		g_string_chunk_insert_const(strings, name.function),
 		position(name.line, name.column),
 		name.line
 	};
@@ -309,21 +309,16 @@ static void correct(const struct correcting *all,
 	}
 }
 
-static struct code *code_at(const struct codemap *map, guint i)
+static bool any_has_columns(const GPtrArray *codes)
 {
-	return &((struct jit_code *)map->codes->pdata[i])->code;
-}
-
-static bool any_has_columns(const struct codemap *map)
-{
-	for (guint i = 0; i < map->codes->len; i++) {
-		if (has_columns(code_at(map, i)))
+	for (guint i = 0; i < codes->len; i++) {
+		if (has_columns(codes->pdata[i]))
 			return true;
 	}
 	return false;
 }
 
-void v8_lines_correct(struct codemap *map)
+void v8_lines_correct(const GPtrArray *codes, GStringChunk *strings)
 {
 	g_autoptr(GArray) baseline =
 		g_array_new(FALSE, FALSE, sizeof(struct line_table));
@@ -343,10 +338,10 @@ void v8_lines_correct(struct codemap *map)
 	struct correcting all = { baseline,  optimized, interpreted, files,
 				  functions, unlisted,	owners };
 
-	if (!any_has_columns(map))
+	if (!any_has_columns(codes))
 		return;
-	for (guint i = 0; i < map->codes->len; i++)
-		sort_out(&all, map, code_at(map, i));
+	for (guint i = 0; i < codes->len; i++)
+		sort_out(&all, strings, codes->pdata[i]);
 	for (guint i = 0; i < optimized->len; i++)
 		want_positions(
 			&all,

@@ -2,9 +2,11 @@
 #ifndef JITPROF_RUNTIME_V8_LINES_H
 #define JITPROF_RUNTIME_V8_LINES_H
 
-#include "name/codemap/codemap.h"
+#include <glib.h>
 
-/* Corrects the line tables of all V8's code on @map. Lines that stay in doubt become 0. */
-void v8_lines_correct(struct codemap *map);
+#include "base/code.h"
 
-#endif
+/* See struct runtime_naming. A line that stays in doubt becomes 0. */
+void v8_lines_correct(const GPtrArray *codes, GStringChunk *strings);
+
+#endif /* JITPROF_RUNTIME_V8_LINES_H */

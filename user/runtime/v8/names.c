@@ -156,5 +156,8 @@ bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 	*line = '\0';
 	*separator = '\0';
 	shorten_url(separator + 1);
+	/* Node's own modules are known by their whole names. */
+	if (g_str_has_prefix(ret->file, "node:"))
+		ret->module = ret->file;
 	return true;
 }

@@ -13,6 +13,7 @@
 #include "format/jitdump/format.h"
 #include "runtime/runtime.h"
 #include "runtime/v8/flags.h"
+#include "runtime/v8/lines.h"
 #include "runtime/v8/names.h"
 #include "runtime/v8/node-switch.h"
 
@@ -96,7 +97,7 @@ const struct runtime runtime_node = {
 		.warns_any_command = true,
 		.caveat = "switched on, Node rejects code that was cached without jitprof",
 	},
-	.naming.parse = v8_name_parse,
+	.naming = { .parse = v8_name_parse, .correct_lines = v8_lines_correct },
 	.advice = {
 		.own_switch = "NODE_OPTIONS='--perf-prof --perf-basic-prof --interpreted-frames-native-stack'",
 		.map_switch = "--perf-basic-prof",

@@ -13,7 +13,7 @@
 #include "protocol/agent-log.h"
 #include "runtime/hotspot/attach/agent.h"
 #include "runtime/hotspot/attach/request.h"
-#include "runtime/hotspot/switch.h"
+#include "runtime/hotspot/agent/library.h"
 
 /*
  * The JVM may not see our files, so it gets a directory in its own root, with a copy of the
