@@ -194,7 +194,7 @@ static struct fake_process *start(void)
 	process->regs[UNWIND_PC] = address_in(ROOT);
 	process->regs[UNWIND_SP] = STACK_TOP;
 	process->copy_end = STACK_TOP;
-	sites_init(&process->sites);
+	sites_init(&process->sites, NULL);
 	process->space = (struct walk_space){
 		.find = find,
 		.is_code = is_code,
