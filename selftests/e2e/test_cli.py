@@ -53,7 +53,7 @@ def one_line(result, *phrases):
     ("sort x -o y --byte-order middle", 2, "unknown byte order"),
     ("convert", 2, "takes one recording"),
     ("convert missing", 1, "cannot read missing"),
-    ("convert .", 1, "cannot read ./journal"),
+    ("convert .", 1, "a directory without a journal"),
     ("convert x -f svg", 2, "unknown format 'svg'"),
     ("convert x -o x.svg", 2, "implies no format"),
 ])

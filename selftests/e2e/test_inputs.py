@@ -80,7 +80,7 @@ def test_a_program_is_refused_and_no_output_is_left(tmp_path):
 
 @pytest.mark.parametrize("options", [[], ["-f", "top"]])
 @pytest.mark.parametrize("entries, kind", [
-    ([], UNKNOWN),
+    ([], "a directory without a journal"),
     (["data", "kcore_dir"], "from 'perf record --kcore'"),
     (["data", "data.0"], "probably from 'perf record --threads'"),
 ])

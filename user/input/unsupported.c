@@ -70,9 +70,13 @@ const struct unsupported *unsupported_file(GBytes *bytes)
 
 const struct unsupported *unsupported_directory(const struct folder *dir)
 {
+	static const struct unsupported other = {
+		"a directory without a journal"
+	};
+
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
 		if (!faccessat(dir->fd, directories[i].entry, F_OK, 0))
 			return &directories[i].kind;
 	}
-	return NULL;
+	return &other;
 }

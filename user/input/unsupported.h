@@ -14,8 +14,9 @@ struct unsupported {
 	const char *advice; /* what to do with such a file, or NULL */
 };
 
-/* These return NULL if the kind is not a well-known one. */
+/* Returns NULL if the kind is not a well-known one. */
 const struct unsupported *unsupported_file(GBytes *bytes);
+/* For a directory that no format recognises. Never returns NULL. */
 const struct unsupported *unsupported_directory(const struct folder *dir);
 
 #endif /* JITPROF_INPUT_UNSUPPORTED_H */
