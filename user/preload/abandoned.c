@@ -14,8 +14,7 @@ bool silence_if_abandoned(int fd)
 	long null, flags;
 	bool done;
 
-	if (fstat(fd, &st) || st.st_nlink ||
-	    (st.st_mode & ALLPERMS) != SPOOL_ABANDONED_MODE)
+	if (fstat(fd, &st) || !file_is_abandoned(&st))
 		return false;
 	null = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_WRONLY | O_CLOEXEC);
 	if (null < 0)

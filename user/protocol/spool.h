@@ -3,6 +3,7 @@
 #define JITPROF_PROTOCOL_SPOOL_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 /*
  * A spool is a directory for the files that programs write only for jitprof-read. One lies in
@@ -17,6 +18,12 @@
 
 /* The reader gives this mode to a file that it has removed, and that nobody will read again. */
 #define SPOOL_ABANDONED_MODE 0
+
+static inline bool file_is_abandoned(const struct stat *st)
+{
+	return !st->st_nlink &&
+	       (st->st_mode & ALLPERMS) == SPOOL_ABANDONED_MODE;
+}
 
 /* A process that can reach no spool writes its jitdump to /tmp/jit-PID with this suffix. */
 #define SPOOL_STRAY_SUFFIX ".jitprof.dump"

@@ -250,6 +250,8 @@ void codefiles_trim(struct codefiles *files, u64 wall_time)
 		sweep(files, files->spools.fds[i], wall_time);
 	g_hash_table_iter_init(&iter, files->tails);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&tail)) {
+		/* The next journal needs its own note on an abandoned file. */
+		tail->is_abandoned = false;
 		if (exists_only_for_us(files, tail))
 			tail_trim(tail);
 	}

@@ -5,6 +5,7 @@
 
 #include "capture/codefiles/tail.h"
 #include "process/timens.h"
+#include "protocol/spool.h"
 
 #define CHUNK_SIZE (1U << 18)
 /* Whole blocks of any file system: the header stays, and so does our ending. */
@@ -100,6 +101,23 @@ static void append(const struct tail *tail, struct journal_file *chunk,
 	journal_append(journal, &chunk->record);
 }
 
+/* The runtime's later records are thrown away, so its addresses may keep the names of older code. */
+static void tell_if_abandoned(struct tail *tail, struct journal_writer *journal,
+			      u64 now)
+{
+	struct stat st;
+
+	if (tail->is_abandoned || fstat(tail->fd, &st) ||
+	    !file_is_abandoned(&st))
+		return;
+
+	tail->is_abandoned = true;
+	journal_remark(
+		journal, now,
+		"process %u was started by another jitprof-read, whose recording has ended and has emptied the file that names the process's code, so code may be UNNAMED or MISNAMED; record only once, or for as long as the process runs",
+		g_array_index(tail->users, struct tail_user, 0).pid);
+}
+
 /* Copies what is new. @ids counts the files that have had bytes so far. */
 void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 {
@@ -109,6 +127,7 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 	ssize_t size;
 	off_t copied;
 
+	tell_if_abandoned(tail, journal, now);
 	if (has_begun_again(tail)) {
 		tail->id = NO_ID;
 		tail->copied = 0;

@@ -19,6 +19,7 @@ struct tail {
 	int fd;
 	char *path; /* as its users see it, or NULL */
 	bool is_spooled;
+	bool is_abandoned; /* by another recording; see capture/codefiles/leftovers.h */
 	enum journal_format format;
 	GArray *users; /* forked processes can share a file */
 
