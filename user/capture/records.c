@@ -89,7 +89,7 @@ static void follow_fork(struct capture *capture,
 		processes_find(&capture->recorder.processes, fork->pid);
 
 	if (fork->pid != fork->parent_pid && child->generates_code)
-		codefiles_watch(capture->codefiles, child);
+		codefiles_inherit(capture->codefiles, fork->parent_pid, child);
 	live_add_thread(capture->options.live, child, fork->tid,
 			fork->record.time);
 }

@@ -61,13 +61,15 @@ static char *advise_switching_on(const struct recording *recording,
 				       advise_on_agent(recording));
 	if (!runtime->advice.own_switch)
 		return g_strdup_printf(
-			"%s has no way to name it that jitprof can use",
-			runtime->name);
+			"%s has no way to name it that jitprof can use; %s",
+			runtime->name, runtime->advice.for_jit);
 	if (!runtime_has_switch(runtime))
 		return g_strdup_printf(
-			"%s was not switched on; start it with %s",
-			runtime->name, runtime->advice.own_switch);
-
+			"%s was not switched on%s%s; start it with %s",
+			runtime->name,
+			runtime->advice.why_not_switched ? ", as " : "",
+			runtime->advice.why_not_switched ?: "",
+			runtime->advice.own_switch);
 	if (!has_flag(recording, JOURNAL_START_COMMAND))
 		return g_strdup_printf(
 			"%s was not switched on%s; %sstart it under jitprof-read, or with %s",
@@ -77,17 +79,13 @@ static char *advise_switching_on(const struct recording *recording,
 		return g_strdup_printf(
 			"%s was not switched on; leave out --no-switch",
 			runtime->name);
+	if (runtime_switches_in_process(runtime))
+		return g_strdup_printf(
+			"%s was not switched on, as it lacked the preloaded library or your own settings overruled that; start it with %s",
+			runtime->name, runtime->advice.own_switch);
 	return g_strdup_printf(
 		"%s did not get jitprof's settings, as when a script or your environment overrules them%s; %ssee that it starts with %s",
 		runtime->name, unless, first, runtime->advice.own_switch);
-}
-
-/* CPython's switch names Python functions, and no code that a library generates. */
-static bool has_own_jit(const struct runtime *runtime)
-{
-	return !runtime->advice.interprets ||
-	       runtime->advice.switch_is_for_jit ||
-	       (!runtime->advice.own_switch && !runtime->advice.instead);
 }
 
 static char *advise_on_code(const struct recording *recording,
@@ -128,7 +126,7 @@ static char *advise_on_code(const struct recording *recording,
 			"%s had not written all of its jitdump; have it write a perf map too",
 			name);
 
-	if (!runtime || !has_own_jit(runtime))
+	if (!runtime || runtime->advice.has_no_jit)
 		return g_strdup(
 			"no runtime announced it; have its JIT write a jitdump or a perf map");
 	return advise_switching_on(recording, runtime);
@@ -141,8 +139,8 @@ static char *advise_on_script(const struct recording *recording,
 		return advise_switching_on(recording, runtime);
 	return g_strdup_printf(
 		"jitprof cannot read the interpreter's frames in %s%s%s",
-		runtime->name, runtime->advice.instead ? "; " : "",
-		runtime->advice.instead ?: "");
+		runtime->name, runtime->advice.for_interpreter ? "; " : "",
+		runtime->advice.for_interpreter ?: "");
 }
 
 /* For the flaws whose advice has nothing to fill in. */
@@ -181,7 +179,7 @@ static char *advise_on_contest(struct cause cause)
 
 	if (cause.announced != ANNOUNCED_MAP ||
 	    (cause.runtime && !cause.runtime->advice.switch_gives_dump &&
-	     has_own_jit(cause.runtime)))
+	     !cause.runtime->advice.has_no_jit))
 		return g_strdup(flaw);
 	if (cause.runtime && cause.runtime->advice.switch_gives_dump)
 		return g_strdup_printf("%s; start %s with %s", flaw,
@@ -204,7 +202,7 @@ static char *advise_on_unwind_data(const struct recording *recording,
 				   NULL);
 	if (runtime && runtime->advice.why_cut)
 		return g_strconcat("mostly ", runtime->advice.why_cut, NULL);
-	if (runtime && has_own_jit(runtime))
+	if (runtime && !runtime->advice.has_no_jit)
 		return g_strdup_printf(
 			"mostly in code that %s has generated, where neither unwind data nor a frame pointer leads on",
 			runtime->name);
@@ -237,6 +235,18 @@ static char *advise_on_unread_frames(const struct recording *recording,
 		runtime->advice.frame_pointer_switch);
 }
 
+static char *advise_on_unnamed_code(const struct recording *recording,
+				    struct cause cause)
+{
+	g_autofree char *advice = advise_on_code(recording, cause);
+	const char *other = cause.runtime ? cause.runtime->advice.other_code :
+					    NULL;
+
+	return other ? g_strdup_printf("it may be %s. Or else %s", other,
+				       advice) :
+		       g_steal_pointer(&advice);
+}
+
 char *advise(const struct recording *recording, struct cause cause)
 {
 	const struct journal_start *start = recording->journal.start;
@@ -246,7 +256,7 @@ char *advise(const struct recording *recording, struct cause cause)
 
 	switch (cause.flaw) {
 	case FLAW_UNANNOUNCED_CODE:
-		return advise_on_code(recording, cause);
+		return advise_on_unnamed_code(recording, cause);
 	case FLAW_CONTESTED:
 		return advise_on_contest(cause);
 	case FLAW_NO_SCRIPT:

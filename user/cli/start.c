@@ -45,6 +45,7 @@ static int add_settings(const struct launch *launch,
 		runtimes_switch_on(
 			&(struct runtime_launch){ options->command, preloaded,
 						  launch->agent_options,
+						  launch->scratch->folder.path,
 						  additions },
 			ret);
 	if (!preloaded)
@@ -69,7 +70,7 @@ static void tell_of_runtime(const struct launch *launch,
 			switching->is_named_by(argv);
 
 	if (hazard && (is_named || (switching->warns_any_command &&
-				    hazard >= HAZARD_FIRST_OWN)))
+				    hazard != HAZARD_FILE_LIMITS)))
 		fprintf(stderr, "jitprof-read: any %s will go unnamed, as %s\n",
 			runtime->name, runtime_why_left_off(runtime, hazard));
 	if (hazard || !is_named)

@@ -153,6 +153,8 @@ static void apply(const struct handover *plan, struct environment *env)
 	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++) {
 		if (plan->is_left_to_user[id] || plan->hazards.of[id])
 			remove_switch(env, switches[id]);
+		/* The next program gets such a switch only if it is that runtime too. */
+		remove_unless(env, switches[id]->in_process.setting, NULL);
 	}
 }
 
@@ -168,6 +170,13 @@ static size_t room_needed(char *const *envp)
 			size += 3 *
 				(strlen(value) + strlen(*setting) +
 				 strlen(settings_spare_library() ?: "") + 2);
+	}
+	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++) {
+		const char *setting = switches[id]->in_process.setting;
+
+		if (setting && environment_has(envp, setting))
+			size += strlen(setting) +
+				strlen(environment_get(envp, setting)) + 1;
 	}
 	return size + 1;
 }

@@ -11,6 +11,7 @@
 #include "name/loads/module.h"
 #include "name/loads/perf-map.h"
 #include "name/loads/source-files.h"
+#include "name/loads/transpiled.h"
 #include "name/naming.h"
 #include "name/recording.h"
 #include "name/samples/events.h"
@@ -224,6 +225,7 @@ void recording_name(struct recording *recording, struct journal journal,
 		if (runtime->naming.correct_lines)
 			runtime->naming.correct_lines(map->codes, map->names);
 	}
+	transpiled_code_mark(map);
 	source_files_settle(map);
 	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =

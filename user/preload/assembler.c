@@ -2,6 +2,7 @@
 
 #include <linux/jitprof.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "format/jitdump/lines.h"
 #include "format/jitdump/quirks.h"
@@ -31,6 +32,27 @@ static u64 writer(void)
 	return (uintptr_t)pthread_self();
 }
 
+/*
+ * Only the whole file can show whether a table that begins at the bias has that bias. Such a table
+ * is left for the reader to add.
+ */
+static bool read_lines(const struct jitdump_record *debug,
+		       const struct jitdump_header *header,
+		       const struct jitdump_load *load, struct code *code)
+{
+	u64 bias = jitdump_line_bias(header, load);
+
+	if (jitdump_read_lines(debug, header, bias, code))
+		return false;
+
+	if (!bias && code->lines && code->lines->offset == JITDUMP_LINE_BIAS) {
+		free((void *)code->lines);
+		code->lines = NULL;
+		code->nr_lines = 0;
+	}
+	return true;
+}
+
 /* Lines that the pairer cannot prove are left to the reader, which has the whole file. */
 static bool assemble_load(struct assembler *assembler,
 			  const struct jitdump_record *record,
@@ -51,9 +73,7 @@ static bool assemble_load(struct assembler *assembler,
 	own = pairer_take(&assembler->pairer, &clues, NULL, NULL);
 	if (own.unwind)
 		code->unwind = own.unwind->table;
-	return !own.debug ||
-	       !jitdump_read_lines(own.debug, header,
-				   jitdump_line_bias(header, &load), code);
+	return !own.debug || read_lines(own.debug, header, &load, code);
 }
 
 enum jitdump_status assembler_next(struct assembler *assembler,

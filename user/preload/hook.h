@@ -27,4 +27,14 @@
 
 #define NEXT(name) (next_##name ?: (find_##name(), next_##name))
 
+extern const char *gnu_get_libc_version(void) __attribute__((weak));
+
+/* Returns the program's arguments, given a constructor's second parameter. Only glibc passes them. */
+static inline char *const *constructors_arguments(char *const *argv)
+{
+	static char *const none[] = { NULL };
+
+	return gnu_get_libc_version ? argv : none;
+}
+
 #endif

@@ -17,9 +17,11 @@
 #include <linux/close_range.h>
 
 #include "preload/hook.h"
+#include "preload/own-dump.h"
 #include "preload/python-dump.h"
-#include "preload/redirect.h"
+#include "preload/self-switch.h"
 #include "preload/streams.h"
+#include "preload/v8-files.h"
 
 /* The mode is only there if the flags call for one. */
 #define MODE_AFTER(flags)                                                \
@@ -33,10 +35,27 @@
 		mode_;                                                   \
 	})
 
+static void closing(unsigned int first, unsigned int last)
+{
+	own_dump_closing(first, last);
+	streams_closing(first, last);
+}
+
 static int opened(int fd, const char *path)
 {
+	own_dump_closing(fd, fd);
 	stream_opened(fd, path);
 	return fd;
+}
+
+/* Returns true if @path is a dump that exists only for us, and *@fd is then the program's answer. */
+static bool open_own_dump(const char *path, int flags, int *fd)
+{
+	if (!own_dump_open(path, flags, fd))
+		return false;
+
+	stream_opened_dump(*fd, !(self_switch() && self_switch()->writes_late));
+	return true;
 }
 
 static int open_path(int (*next)(const char *, int, ...), const char *path,
@@ -44,8 +63,9 @@ static int open_path(int (*next)(const char *, int, ...), const char *path,
 {
 	int fd;
 
-	if (!redirect_dump(path, flags, &fd) &&
-	    !python_dump_open(path, flags, mode, caller, &fd))
+	if (open_own_dump(path, flags, &fd))
+		return fd;
+	if (!python_dump_open(path, flags, mode, caller, &fd))
 		fd = next(path, flags, mode);
 	return opened(fd, path);
 }
@@ -83,12 +103,41 @@ HOOK(int, creat64, const char *path, mode_t mode)
 	return opened(NEXT(creat64)(path, mode), path);
 }
 
+HOOK(int, mkostemp, char *pattern, int flags)
+{
+	int fd;
+
+	return open_own_dump(pattern, flags | O_CREAT, &fd) ?
+		       fd :
+		       NEXT(mkostemp)(pattern, flags);
+}
+
+HOOK(int, mkostemps, char *pattern, int suffix_length, int flags)
+{
+	int fd;
+
+	return open_own_dump(pattern, flags | O_CREAT, &fd) ?
+		       fd :
+		       NEXT(mkostemps)(pattern, suffix_length, flags);
+}
+
+HOOK(int, mkdir, const char *path, mode_t mode)
+{
+	return own_dump_skips_directory(path) ? 0 : NEXT(mkdir)(path, mode);
+}
+
+/* Bun would wait for the disk after each record. */
+HOOK(int, fsync, int fd)
+{
+	return own_dump_is(fd) ? 0 : NEXT(fsync)(fd);
+}
+
 HOOK(int, close, int fd)
 {
 	/* The program gets the answer that it would get without us. */
 	if (python_dump_among(fd, fd) >= 0)
 		return NEXT(close)(-1);
-	stream_closing(fd);
+	closing(fd, fd);
 	return NEXT(close)(fd);
 }
 
@@ -96,7 +145,7 @@ static int close_all(int (*next)(unsigned int, unsigned int, int),
 		     unsigned int first, unsigned int last, int flags)
 {
 	if (!(flags & CLOSE_RANGE_CLOEXEC))
-		streams_closing(first, last);
+		closing(first, last);
 	return next(first, last, flags);
 }
 
@@ -122,7 +171,7 @@ HOOK(void, closefrom, int first)
 	kept = python_dump_among(first, ~0U);
 	for (; first <= kept; first++)
 		hook_close(first);
-	streams_closing(first, ~0U);
+	closing(first, ~0U);
 	NEXT(closefrom)(first);
 }
 
@@ -131,7 +180,7 @@ static void replacing(int from, int to)
 	if (from == to)
 		return;
 	python_dump_give_way(to);
-	stream_closing(to);
+	closing(to, to);
 }
 
 HOOK(int, dup2, int from, int to)
@@ -162,7 +211,7 @@ WRITE_HOOK(ssize_t, write, (fd, bytes, size), int fd, const void *bytes,
 	ssize_t ret = NEXT(write)(fd, bytes, size);
 
 	stream_end_write(stream, &(struct iovec){ (void *)bytes, size }, ret);
-	return ret;
+	return own_dump_written(fd, size, ret);
 }
 
 WRITE_HOOK(ssize_t, writev, (fd, pieces, count), int fd,
@@ -186,9 +235,15 @@ static int descriptor_of(FILE *file)
 
 static FILE *open_file(fopen_fn *next, const char *path, const char *mode)
 {
-	FILE *file = redirect_log(next, path) ?: next(path, mode);
+	FILE *file;
 
-	stream_opened(descriptor_of(file), path);
+	if (!self_switch_allows_file(path)) {
+		errno = ENOENT;
+		return NULL;
+	}
+
+	file = v8_files_open_log(next, path) ?: next(path, mode);
+	opened(descriptor_of(file), path);
 	return file;
 }
 
@@ -205,7 +260,7 @@ HOOK(FILE *, fopen64, const char *path, const char *mode)
 HOOK(int, fclose, FILE *file)
 {
 	python_dump_closed(descriptor_of(file));
-	stream_closing(descriptor_of(file));
+	closing(descriptor_of(file), descriptor_of(file));
 	return NEXT(fclose)(file);
 }
 

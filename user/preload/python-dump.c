@@ -8,10 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "preload/abandoned.h"
 #include "preload/python-dump.h"
 #include "preload/python.h"
 #include "process/exec/settings.h"
-#include "protocol/spool.h"
 
 #define FD_MIN 880
 #define FDS_SPARED 8
@@ -25,16 +25,6 @@ static int copy_high(int fd)
 {
 	return (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC,
 			    MIN(FD_MIN, getdtablesize() - FDS_SPARED));
-}
-
-/* A child that is forked after the recording gets a file that is abandoned from the start. */
-static int create_abandoned(void)
-{
-	int fd = memfd_create("jitprof", MFD_CLOEXEC);
-
-	if (fd >= 0)
-		fchmod(fd, SPOOL_ABANDONED_MODE);
-	return fd;
 }
 
 bool python_dump_open(const char *path, int flags, unsigned int mode,

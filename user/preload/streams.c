@@ -158,27 +158,35 @@ void streams_closing(unsigned int first, unsigned int last)
 	errno = saved;
 }
 
-void stream_opened(int fd, const char *path)
+void stream_opened_dump(int fd, bool is_stamped)
 {
-	bool is_dump = fd >= 0 && !inside && is_own_dump(path);
 	struct stream *stream;
 	int saved = errno;
 
-	if (is_dump)
-		notice_fork();
-	/* The number may have been closed in a way that we do not see. */
-	stream_closing(fd);
-	if (!is_dump)
+	if (fd < 0 || inside)
 		return;
 
+	notice_fork();
+	stream_closing(fd);
 	enter(false);
 	if (!streams_owner && !at_fork_in_child(notice_fork))
 		streams_owner = getpid();
 	stream = find(-1);
-	if (stream && streams_owner)
+	if (stream && streams_owner) {
 		assign(stream, fd);
+		stream->is_dropped = !is_stamped;
+	}
 	leave(false);
 	errno = saved;
+}
+
+/* The descriptor's number may have been closed in a way that we do not see. */
+void stream_opened(int fd, const char *path)
+{
+	if (fd >= 0 && is_own_dump(path))
+		stream_opened_dump(fd, true);
+	else
+		stream_closing(fd);
 }
 
 static void end_write(FILE *file, int cancel_state)

@@ -19,6 +19,8 @@ static inline bool streams_exist(void)
 
 /* None of these changes errno. */
 void stream_opened(int fd, const char *path);
+/* For a dump of any name. With @is_stamped false, the stream is only silenced once abandoned. */
+void stream_opened_dump(int fd, bool is_stamped);
 void streams_closing(unsigned int first, unsigned int last);
 
 static inline void stream_closing(int fd)

@@ -27,6 +27,7 @@ struct jit_name {
 	const char *signature; /* or NULL */
 	u32 column; /* where on @line it is defined, or 0 */
 	enum line_fault line_fault;
+	bool starts_at_first_line; /* the line table begins where the function is defined */
 	bool is_root; /* the runtime's stacks begin here */
 	bool hides_caller; /* on x86-64, the frame pointers lead past the true caller */
 };

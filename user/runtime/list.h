@@ -13,7 +13,11 @@
 	X(CPYTHON, cpython)  \
 	X(ERLANG, erlang)    \
 	X(MONO, mono)        \
-	X(JVM, jvm)
+	X(JVM, jvm)          \
+	X(DENO, deno)        \
+	X(BUN, bun)          \
+	X(JULIA, julia)      \
+	X(PHP, php)
 
 #define RUNTIME_ID(id, name) RUNTIME_##id,
 enum runtime_id {

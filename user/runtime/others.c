@@ -5,33 +5,18 @@
 
 const struct runtime other_runtimes[] = {
 	{
-		.name = "Deno",
-		.detect.image = "/deno$",
-		.advice.own_switch =
-			"DENO_V8_FLAGS=--perf-prof,--perf-basic-prof,--interpreted-frames-native-stack",
-	},
-	{
-		.name = "Bun",
-		.detect.image = "/bun$",
-		.advice.own_switch = "BUN_JSC_useJITDump=1",
-	},
-	{
-		.name = "Julia",
-		.detect.image = "/libjulia\\.so[.\\d]*$",
-		.naming.serials = "^(?:julia|japi[13]|jfptr)_.+\\K_\\d+$",
-		.advice.own_switch = "ENABLE_JITPROFILING=1",
-	},
-	{
-		.name = "PHP",
-		.detect.image = "/(lib)?php(-fpm|-cgi)?[.\\d]*(\\.so)?$",
-		.advice.own_switch = "-d opcache.jit_debug=0x20",
+		.name = "Ruby before 3.3",
+		.detect.image =
+			"/(lib)?ruby(-|\\.so\\.)?([12]\\.\\d|3\\.[0-2])\\b[^/]*$",
+		.advice.for_jit = "use Ruby 3.3 or later",
 		.advice.interprets = true,
-		.advice.switch_is_for_jit = true,
 	},
 	{
 		.name = "Ruby",
 		.detect.image = "/(ruby[.\\d]*|libruby[-.\\d]*\\.so[.\\d]*)$",
 		.advice.own_switch = "--yjit-perf",
+		.advice.why_not_switched =
+			"its switch also turns YJIT on, and prints a line",
 		.advice.interprets = true,
 		.advice.switch_is_for_jit = true,
 	},
@@ -40,27 +25,43 @@ const struct runtime other_runtimes[] = {
 		.detect.image = "/(lib)?python3\\.12[a-z]*(\\.so[.\\d]*)?$",
 		.advice.own_switch = "PYTHONPERFSUPPORT=1",
 		.advice.interprets = true,
+		.advice.has_no_jit = true,
 	},
 	{
 		.name = "CPython before 3.12",
 		.detect.image =
 			"/(lib)?python[23]\\.\\d+[a-z]*(\\.so[.\\d]*)?$",
-		.advice.instead = "use CPython 3.13 or later",
+		.advice.for_interpreter = "use CPython 3.13 or later",
 		.advice.interprets = true,
+		.advice.has_no_jit = true,
 	},
 	{
 		.name = "PyPy",
 		.detect.image = "/libpypy[.\\d]*-c\\.so$",
+		.advice.for_jit =
+			"to see which loops it compiles, and where, start it with PYPYLOG=jit-backend-addr:pypy.log",
 		.advice.interprets = true,
 	},
 	{
 		.name = "LuaJIT",
 		.detect.image = "/(lib)?luajit[^/]*$",
+		.advice.for_jit =
+			"build it with XCFLAGS=-DLUAJIT_USE_PERFTOOLS, or use its own profiler, with luajit -jp",
 		.advice.interprets = true,
 	},
 	{
 		.name = "PostgreSQL",
+		.detect.image = "/llvmjit\\.so$",
 		.naming.serials = "^(?:evalexpr|deform)\\K_\\d+_\\d+$",
+		.advice.own_switch = "-c jit_profiling_support=on",
+		.advice.switch_gives_dump = true,
+	},
+	{
+		.name = "numba",
+		.detect.image = "/numba/_dispatcher\\.[^/]*so$",
+		.detect.is_library = true,
+		.advice.for_jit =
+			"to have its functions interpreted, and so slow but named, start it with NUMBA_DISABLE_JIT=1",
 	},
 	{ 0 },
 };

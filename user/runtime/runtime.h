@@ -20,6 +20,7 @@ struct runtime_detection {
 		launchers; /* a pattern for the path of a program that loads @image */
 	/* For a runtime in a file of another name: whether the runtime wrote the jitdump of @fd */
 	bool (*wrote_dump)(int fd);
+	bool is_library; /* it generates code inside another runtime's process */
 };
 
 /* The command that is about to be started. */
@@ -27,6 +28,7 @@ struct runtime_launch {
 	char *const *argv;
 	bool has_library; /* the command is offered the preloaded library */
 	const char *agent_options; /* see protocol/agent-log.h */
+	const char *scratch_dir; /* lasts as long as the command; or NULL */
 	struct additions *additions; /* to the command's environment */
 };
 
@@ -68,7 +70,7 @@ struct runtime_switching {
 	bool (*is_named_by)(
 		char *const
 			*argv); /* the command will surely start the runtime */
-	bool warns_any_command; /* of its own hazards, even if @is_named_by says no */
+	bool warns_any_command; /* of a hazard, even if @is_named_by says no */
 	const char *cost; /* of the switch, if users must hear of it beforehand */
 	const char *risk_without_library;
 	const char *caveat; /* how the switch can make a command fail */
@@ -105,6 +107,11 @@ struct runtime_naming {
 	 * of a recording. New file names go into @strings.
 	 */
 	void (*correct_lines)(const GPtrArray *codes, GStringChunk *strings);
+	/* A pattern for the source files whose lines are those of a translation. */
+	const char *transpiled_files;
+	/* A native function in which stacks begin, and a pattern for the path of its file */
+	const char *root_function;
+	const char *root_image;
 };
 
 /* What the summary says when the runtime's frames are unnamed or cut. */
@@ -113,13 +120,20 @@ struct runtime_advice {
 		own_switch; /* what a user starts the runtime with, to have its code named */
 	const char *
 		map_switch; /* gives a perf map, which is not buffered as the jitdump is */
-	const char *instead; /* what to do if the runtime has no switch */
+	const char *
+		why_not_switched; /* why jitprof does not use @own_switch by itself */
+	/* What else can be done, if there is no switch for the compiled or the interpreted functions */
+	const char *for_jit;
+	const char *for_interpreter;
+	const char *
+		other_code; /* code in the process that the runtime never announces */
 	const char *
 		why_cut; /* where in its generated code stacks are usually cut */
 	const char *why_cut_on_arm64;
 	const char *
 		frame_pointer_switch; /* for a runtime that omits frame pointers */
 	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
+	bool has_no_jit; /* so unnamed code in its process is a library's */
 	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */
 	bool switch_gives_dump; /* and not only a perf map */
 	bool buffers_map; /* its perf map is whole only once the process has exited */
@@ -170,6 +184,12 @@ static inline bool runtime_has_switch(const struct runtime *runtime)
 	return runtime_index(runtime) < NR_SWITCHED_RUNTIMES;
 }
 
+static inline bool runtime_switches_in_process(const struct runtime *runtime)
+{
+	return runtime_has_switch(runtime) &&
+	       switches[runtime_index(runtime)]->in_process.is_this_process;
+}
+
 /* Returns the runtime whose code the file at @path has, or NULL. */
 const struct runtime *runtime_of_image(const char *path);
 /* Returns the runtime that shows itself by the jitdump of @fd, or NULL. */
@@ -184,6 +204,8 @@ const struct runtime *runtime_with_agent(void);
  */
 const struct runtime *runtime_with_frames(const struct runtime *likely);
 const struct runtime *runtime_with_patchpoints(const struct runtime *likely);
+/* Whether the native function @name in the file at @path is any runtime's root_function. */
+bool runtimes_is_root(const char *name, const char *path);
 /* Asks each runtime's is_patchpoint(). */
 bool runtimes_is_patchpoint(const u8 *end);
 

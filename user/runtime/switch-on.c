@@ -88,6 +88,8 @@ static u8 switch_on(const struct runtime *runtime,
 void runtimes_switch_on(const struct runtime_launch *launch,
 			struct hazards *ret)
 {
+	if (launch->has_library)
+		additions_set(launch->additions, IN_PROCESS_VARIABLE, "1");
 	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++)
 		ret->of[id] = switch_on(runtime_at(id), launch);
 }
@@ -98,5 +100,7 @@ const char *runtime_why_left_off(const struct runtime *runtime, u8 hazard)
 		return "its limits may leave no room for the files that name its code; lift 'ulimit -f', and raise 'ulimit -n' to 64";
 	if (hazard == HAZARD_NO_TMP)
 		return "it cannot write in /tmp; give it a /tmp that it can write in";
+	if (hazard == HAZARD_NO_SPOOL)
+		return "it can write neither in the recording nor in /tmp; give it a /tmp that it can write in";
 	return runtime->switching.why_left_off[hazard];
 }

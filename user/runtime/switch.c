@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -64,6 +65,21 @@ bool can_write_in_a_spool(void)
 {
 	return can_write_in_spool(SPOOL_VARIABLE) ||
 	       can_write_in_spool(SPARE_SPOOL_VARIABLE);
+}
+
+bool path_has_own_dump_name(const char *path)
+{
+	const char *slash = strrchr(path, '/'),
+		   *name = slash ? slash + 1 : path;
+
+	if (strncmp(name, "jit-", strlen("jit-")) != 0)
+		return false;
+
+	while ((name = strchr(name, '-'))) {
+		if (strtol(++name, NULL, 10) == getpid())
+			return true;
+	}
+	return false;
 }
 
 void hazards_merge(struct hazards *to, const struct hazards *from)

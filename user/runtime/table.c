@@ -113,6 +113,16 @@ const struct runtime *runtime_with_patchpoints(const struct runtime *likely)
 	g_assert_not_reached();
 }
 
+bool runtimes_is_root(const char *name, const char *path)
+{
+	for_each_runtime(runtime) {
+		if (!g_strcmp0(name, runtime->naming.root_function) &&
+		    pattern_matches(runtime->naming.root_image, path))
+			return true;
+	}
+	return false;
+}
+
 bool runtimes_is_patchpoint(const u8 *end)
 {
 	for_each_runtime(runtime) {

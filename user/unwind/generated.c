@@ -104,6 +104,16 @@ static bool has_rules(const struct code_unwind *table)
 	return table->size > table->eh_frame_hdr_size;
 }
 
+/* Julia announces some code before it has copied the instructions in, and so gives only zeros. */
+static bool has_instructions(const struct code *code)
+{
+	for (u32 i = 0; code->bytes && i < code->size; i++) {
+		if (code->bytes[i])
+			return true;
+	}
+	return false;
+}
+
 /* Returns false if the unwinder has no use for a region of @code. */
 static bool make_region(struct generated *all, const struct code *code,
 			u64 time, struct region *ret)
@@ -124,7 +134,7 @@ static bool make_region(struct generated *all, const struct code *code,
 		data->code.unwind.data = memcpy(data->bytes, code->unwind.data,
 						code->unwind.size);
 	}
-	if (all->wants_instructions && code->bytes)
+	if (all->wants_instructions && has_instructions(code))
 		instructions = instructions_copy(code->bytes, code->size);
 	*ret = (struct region){ code->addr, code->addr + code->size, data,
 				instructions, time };

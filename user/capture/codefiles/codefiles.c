@@ -165,12 +165,49 @@ static gboolean search_or_drop(void *pid, void *unused, void *context)
 	return FALSE;
 }
 
+static bool is_used_by(const struct tail *tail, u32 pid)
+{
+	for (guint i = 0; i < tail->users->len; i++) {
+		if (g_array_index(tail->users, struct tail_user, i).pid == pid)
+			return true;
+	}
+	return g_hash_table_contains(tail->heirs, GUINT_TO_POINTER(pid));
+}
+
+void codefiles_inherit(struct codefiles *files, u32 parent,
+		       struct process *child)
+{
+	GHashTableIter iter;
+	struct tail *tail;
+
+	codefiles_watch(files, child);
+	g_hash_table_iter_init(&iter, files->tails);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&tail)) {
+		if (is_used_by(tail, parent))
+			g_hash_table_add(tail->heirs,
+					 GUINT_TO_POINTER(child->pid));
+	}
+}
+
+/* An exec ends a process's generating of code. */
+static gboolean is_no_heir(void *pid, void *unused, void *processes)
+{
+	const struct process *process =
+		processes_find(processes, GPOINTER_TO_UINT(pid));
+
+	return !process || !process->generates_code;
+}
+
 static gboolean copy_or_drop(void *key, void *value, void *context)
 {
 	struct codefiles *files = context;
 	struct tail *tail = value;
 
 	tail_copy(tail, files->journal, &files->ids);
+	g_hash_table_foreach_remove(tail->heirs, is_no_heir, files->processes);
+	if (g_hash_table_size(tail->heirs))
+		return FALSE;
+
 	for (guint i = 0; i < tail->users->len; i++) {
 		if (processes_find(
 			    files->processes,

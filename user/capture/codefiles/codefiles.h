@@ -23,6 +23,9 @@ void codefiles_destroy(struct codefiles *files);
 int codefiles_follow(struct codefiles *files, struct process *process,
 		     const struct journal_mmap *map);
 void codefiles_watch(struct codefiles *files, struct process *process);
+/* @child was forked by @parent, and may go on writing to the parent's files after the parent ends. */
+void codefiles_inherit(struct codefiles *files, u32 parent,
+		       struct process *child);
 void codefiles_search(struct codefiles *files, struct process *process);
 void codefiles_copy(struct codefiles *files);
 void codefiles_trim(struct codefiles *files, u64 wall_time);

@@ -21,6 +21,7 @@ struct tail *tail_create(int fd, enum journal_format format)
 		.fd = fd,
 		.format = format,
 		.users = g_array_new(FALSE, FALSE, sizeof(struct tail_user)),
+		.heirs = g_hash_table_new(NULL, NULL),
 		.id = NO_ID,
 	};
 	return tail;
@@ -31,6 +32,7 @@ void tail_destroy(struct tail *tail)
 	close(tail->fd);
 	g_free(tail->path);
 	g_array_unref(tail->users);
+	g_hash_table_unref(tail->heirs);
 	g_free(tail);
 }
 

@@ -24,6 +24,8 @@ struct tail {
 	GArray *users; /* forked processes can share a file */
 
 	guint users_told;
+	GHashTable *
+		heirs; /* the set of pids that descend from a user by forks, and may write too */
 	u32 id;
 	off_t copied;
 	off_t spent; /* what had been copied at the last trim */

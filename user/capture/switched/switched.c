@@ -75,6 +75,7 @@ static void apply_exec(struct switched_process *state,
 {
 	hazards_merge(&state->hazards, &state->next_hazards);
 	state->next_hazards = (struct hazards){ 0 };
+	state->was_reported = false;
 	if (state->borrows_runtime && !(process && process->dump_dir)) {
 		state->is_on = false;
 		state->byproducts = 0;
@@ -105,7 +106,10 @@ static void set_runtime(const struct switched *switched,
 	g_auto(GStrv) env = proc_strings((pid_t)pid, "environ");
 	bool has_our_switch =
 		!state->hazards.of[runtime_index(runtime)] &&
-		!runtime_is_set_by_user(runtime, switched->command, environ);
+		(runtime_switches_in_process(runtime) ?
+			 state->was_reported :
+			 !runtime_is_set_by_user(runtime, switched->command,
+						 environ));
 
 	state->runtime = runtime;
 	state->borrows_runtime = false;
@@ -172,9 +176,14 @@ bool switched_take_report(struct switched *switched,
 	if (!state || !process)
 		return true;
 
-	if (report.has_runtime)
+	if (report.has_runtime) {
+		/* The runtime's own process has the last word, whatever its parent found. */
+		state->hazards.of[report.runtime] =
+			report.hazards.of[report.runtime];
+		state->was_reported = true;
 		set_runtime(switched, state, map->pid,
 			    runtime_at(report.runtime));
+	}
 	if (report.is_about_sender) {
 		hazards_merge(&state->hazards, &report.hazards);
 		tell_outcome(switched, process, journal);

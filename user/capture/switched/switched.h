@@ -16,6 +16,7 @@ struct switched_process {
 	const struct runtime *runtime; /* one that has a switch, or NULL */
 	bool borrows_runtime; /* the runtime is the parent's, until the process maps one of its own */
 	bool is_on; /* by our switch, and not by the user's */
+	bool was_reported; /* the preloaded library has told of the runtime, since the last exec */
 	u32 byproducts; /* a bit for each of the runtime's byproducts that the user does not want */
 	bool is_in_ledger;
 	struct hazards hazards;

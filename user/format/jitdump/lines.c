@@ -8,8 +8,6 @@
 #include "format/jitdump/lines.h"
 #include "format/jitdump/quirks.h"
 
-/* V8 and LLVM add this to addresses, for a bug that perf had before 5.8. */
-#define ADDRESS_BIAS 0x40
 #define PROLOGUE_MAX 0x100
 
 bool jitdump_entries_begin(struct jitdump_entries *entries,
@@ -140,11 +138,12 @@ const char *jitdump_script_in_name(const struct code *code, size_t length)
 	return end - length;
 }
 
-/* LLVM, alone, leaves a load's vma at 0. */
+/* Only LLVM leaves a load's vma at 0, though not every LLVM does; see repair/line-bias.h. */
 u64 jitdump_line_bias(const struct jitdump_header *header,
 		      const struct jitdump_load *load)
 {
-	return jitdump_biases_lines(header) || !load->vma ? ADDRESS_BIAS : 0;
+	return jitdump_biases_lines(header) || !load->vma ? JITDUMP_LINE_BIAS :
+							    0;
 }
 
 /* A name that has to be taken from the load's is copied to @room. */

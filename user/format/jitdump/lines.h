@@ -6,6 +6,8 @@
 
 /* The entries of a debug record, with what producers get wrong put right. */
 
+/* V8 and LLVM add this to addresses, for a bug that perf had before 5.8. */
+#define JITDUMP_LINE_BIAS 0x40
 #define JITDUMP_SAME_FILE "\xff"
 
 struct jitdump_entries {

@@ -4,6 +4,7 @@
 #include "base/search.h"
 #include "base/sort.h"
 #include "name/codemap/codemap.h"
+#include "name/codemap/shared.h"
 
 #define STRANGERS_MAX 256
 
@@ -257,6 +258,7 @@ struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 void codemap_set_address(struct space *space, struct jit_code *jit, u64 addr,
 			 u64 time)
 {
+	space = shared_code_owner(space, addr, time);
 	if (jit->span)
 		span_end(jit->span, time);
 	if (jit->code.flags & JITPROF_CODE_LATE)

@@ -55,6 +55,7 @@ struct jit_code {
 	const void *source; /* the record or the line that told of it, or NULL */
 	const char
 		*file; /* of its source, or ""; see name/loads/source-files.h */
+	const char *transpiled_files; /* see name/loads/transpiled.h; or NULL */
 	enum origin origin;
 	bool contested; /* a perf map has another name for some of it */
 	u32 map_id; /* tells that perf map from others */

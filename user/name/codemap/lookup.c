@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "name/codemap/lookup.h"
+#include "name/codemap/shared.h"
 
 /* How long before its load code may have run, if it is said to be reported late and if not. */
 #define LATENESS_MAX (10 * NSEC_PER_SEC)
@@ -210,7 +211,7 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 		struct space *space;
 		u64 time;
 	} asked = { space, time };
-	struct space *home = space;
+	struct space *home = space, *loader = space;
 	bool was_occupied;
 	struct lookup_result found = {
 		.code = spans_find(&space->code, addr, time, same),
@@ -233,12 +234,19 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 						  addr);
 	}
 
+	if (found.mapping && mapping_is_shared(found.mapping)) {
+		time = asked.time;
+		loader = shared_code_owner(asked.space, addr, time);
+		home = loader;
+		found.code = spans_find(&home->code, addr, time, same);
+	}
+
 	was_occupied = found.code;
 	if (found.code && time >= found.code->until)
 		found.code = NULL;
 	if (!(found.mapping && is_file(found.mapping)))
-		consider_next(&found, asked.space, addr, asked.time,
-			      was_occupied, same);
+		consider_next(&found, loader, addr, asked.time, was_occupied,
+			      same);
 
 	/* After a dump broke off, the map knows better what replaced its code. */
 	if (found.code && found.listed &&

@@ -31,7 +31,7 @@ static const struct frame *name_frame(struct profile *profile,
 				      u32 naming)
 {
 	struct jit_name name = jit_name_parse(text, file);
-	g_autofree char *with_tier = NULL;
+	g_autofree char *with_tier = NULL, *marked_file = NULL;
 
 	if (frame.type != FRAME_INLINED) {
 		jit->is_root = name.is_root;
@@ -39,6 +39,12 @@ static const struct frame *name_frame(struct profile *profile,
 	}
 	apply_traits(jit, &name);
 	name.file = name.file ?: file;
+	if (pattern_matches(jit->transpiled_files, name.file)) {
+		marked_file = g_strconcat(name.file, " (transpiled)", NULL);
+		name.file = marked_file;
+	}
+	if (name.starts_at_first_line && jit->code.nr_lines)
+		name.line = jit->code.lines->line;
 	if (!name.module)
 		name.module = *name.file ? module_of_path(name.file) : "jit";
 	if (naming & NAMING_SPLIT_TIERS && *name.tier)

@@ -132,7 +132,8 @@ static struct named name_native(struct namer *namer, const struct span *span,
 						  FLAW_NO_SYMBOL :
 						  FLAW_NO_FILE,
 		.is_root = symbol &&
-			   g_strv_contains(root_functions, symbol->name),
+			   (g_strv_contains(root_functions, symbol->name) ||
+			    runtimes_is_root(symbol->name, mapping->path)),
 	};
 }
 

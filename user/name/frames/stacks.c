@@ -38,6 +38,13 @@ static struct cause cause_here(const struct stack_naming *naming,
 		cause.runtime = recognize(naming->space)->runtime;
 		cause.announced = recognize(naming->space)->announced;
 	}
+	/* Whatever the host has announced, the library has announced nothing. */
+	if ((flaw == FLAW_UNANNOUNCED_CODE ||
+	     flaw == FLAW_NO_JIT_UNWIND_DATA) &&
+	    recognize(naming->space)->library) {
+		cause.runtime = recognize(naming->space)->library;
+		cause.announced = ANNOUNCED_NOTHING;
+	}
 	if (flaw == FLAW_RUNTIME_ENDED || flaw == FLAW_RUNTIME_UNREAD ||
 	    flaw == FLAW_HIDDEN_CALLER)
 		cause.runtime = recognize(naming->space)->runtime;

@@ -54,8 +54,8 @@ static struct space *owner_of(const struct pass *pass, u32 pid, u64 time)
 	return !pass->is_heir || time < pass->space->forked ? own : NULL;
 }
 
-static void place(struct pass *pass, struct space *space, struct jit_code *jit,
-		  struct code_event event)
+static void put_on_map(struct pass *pass, struct space *space,
+		       struct jit_code *jit, struct code_event event)
 {
 	event.addr = space_address(space, event.addr);
 	codemap_add_event(pass->map, space, jit, event);
@@ -63,7 +63,7 @@ static void place(struct pass *pass, struct space *space, struct jit_code *jit,
 }
 
 /* The preloaded library misses these where threads interleave their records. */
-static void describe(struct pass *pass, const struct jitdump_load *load,
+static void describe(struct pass *pass, const struct item *load,
 		     struct code *code)
 {
 	const struct jitdump_header *header = &pass->file->header;
@@ -72,7 +72,8 @@ static void describe(struct pass *pass, const struct jitdump_load *load,
 		jitdump_read_unwind(pass->unwind, code);
 	if (!code->lines &&
 	    jitdump_read_lines(&pass->debug, header,
-			       jitdump_line_bias(header, load), code))
+			       load->biases_lines ? JITDUMP_LINE_BIAS : 0,
+			       code))
 		g_error("out of memory");
 }
 
@@ -90,11 +91,11 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 	if (!space || code.size > JITPROF_CODE_MAX)
 		return NULL;
 	if (jit && !(pass->is_heir && load.pid == pass->author)) {
-		describe(pass, &load, &jit->code);
+		describe(pass, item, &jit->code);
 		return jit;
 	}
 
-	describe(pass, &load, &code);
+	describe(pass, item, &code);
 	extras = extras_find(pass->map, EXTRAS_NOTES, item->time, load.index);
 	if (extras && notes_read(&code, extras->notes,
 				 extras->record.size - sizeof(*extras)))
@@ -104,7 +105,7 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 	jit = codemap_add_code(pass->map, &code);
 	jit->origin = ORIGIN_DUMP;
 	jit->source = pass->file->bytes.pos + item->offset;
-	place(pass, space, jit, event);
+	put_on_map(pass, space, jit, event);
 	return jit;
 }
 
@@ -124,7 +125,7 @@ static void add_move(struct pass *pass, const struct item *item)
 		return;
 	}
 	event.time = MAX(event.time, jit->span->from);
-	place(pass, space, jit, event);
+	put_on_map(pass, space, jit, event);
 }
 
 static void add_item(struct pass *pass, u32 number)

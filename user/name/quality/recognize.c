@@ -34,11 +34,14 @@ static void look_at(const struct space *space, struct recognition *found)
 
 		has_dump |= !map->image &&
 			    code_file_format(map->path) == JOURNAL_JITDUMP;
-		if (runtime &&
-		    (!found->runtime ||
-		     runtime_index(runtime) < runtime_index(found->runtime)))
-			*found = (struct recognition){ runtime, map->image,
-						       found->announced };
+		if (runtime && runtime->detect.is_library) {
+			found->library = runtime;
+		} else if (runtime && (!found->runtime ||
+				       runtime_index(runtime) <
+					       runtime_index(found->runtime))) {
+			found->runtime = runtime;
+			found->image = map->image;
+		}
 	}
 
 	if (found->announced)

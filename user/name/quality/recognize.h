@@ -18,6 +18,8 @@ struct recognition {
 	const struct runtime *runtime; /* or NULL */
 	u32 image; /* the file that shows it to be that runtime */
 	enum announced announced;
+	const struct runtime *
+		library; /* another that generates code in the process, or NULL */
 };
 
 /* The code map must be complete. The result lasts as long as @space. */

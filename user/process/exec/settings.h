@@ -12,7 +12,7 @@
  */
 #define SETTINGS_VARIABLE "JITPROF_SETTINGS"
 #define SETTINGS_SEPARATOR "\x1f"
-#define SETTINGS_MAX 24
+#define SETTINGS_MAX 32
 #define SETTINGS_SIZE_MAX (8 * PATH_MAX)
 
 /* The reader's pid, a colon, and the inode of its pid namespace. */

@@ -121,5 +121,6 @@ const struct runtime runtime_cpython = {
 		.own_switch = "PYTHONPERFSUPPORT=1",
 		.map_switch = "PYTHONPERFSUPPORT=1 in place of the jitdump's switch",
 		.interprets = true,
+		.has_no_jit = true,
 	},
 };

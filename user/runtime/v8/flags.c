@@ -26,27 +26,34 @@ bool v8_has_flag(const char *text, const char *flag)
 		for (text += 2;
 		     flag[i] && flag[i] == (text[i] == '_' ? '-' : text[i]);)
 			i++;
-		if (!flag[i] && strchr(" ='\"", text[i]))
+		if (!flag[i] && strchr(" =,'\"", text[i]))
 			return true;
 	}
 	return false;
 }
 
-static bool asks(char *const *argv, const char *node_options, const char *flag)
+static bool asks(char *const *argv, const char *flags_variable,
+		 const char *flag)
 {
 	for (; *argv; argv++) {
 		if (v8_has_flag(*argv, flag))
 			return true;
 	}
-	return v8_has_flag(node_options, flag);
+	return v8_has_flag(flags_variable, flag);
 }
 
-bool v8_dump_is_wanted(char *const *argv, const char *node_options)
+bool v8_dump_is_wanted(char *const *argv, const char *flags_variable)
 {
-	return asks(argv, node_options, "perf-prof");
+	return asks(argv, flags_variable, "perf-prof");
 }
 
-bool v8_log_is_wanted(char *const *argv, const char *node_options)
+bool v8_map_is_wanted(char *const *argv, const char *flags_variable)
+{
+	return asks(argv, flags_variable, "perf-basic-prof") ||
+	       asks(argv, flags_variable, "perf-basic-prof-only-functions");
+}
+
+bool v8_log_is_wanted(char *const *argv, const char *flags_variable)
 {
 	static const char *const flags[] = {
 		"prof",
@@ -63,7 +70,7 @@ bool v8_log_is_wanted(char *const *argv, const char *node_options)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
-		if (asks(argv, node_options, flags[i]))
+		if (asks(argv, flags_variable, flags[i]))
 			return true;
 	}
 	return false;

@@ -19,7 +19,8 @@
 bool v8_has_flag(const char *text, const char *flag);
 
 /* Whether the user has asked for these, so that they are not ours to touch. */
-bool v8_dump_is_wanted(char *const *argv, const char *node_options);
-bool v8_log_is_wanted(char *const *argv, const char *node_options);
+bool v8_dump_is_wanted(char *const *argv, const char *flags_variable);
+bool v8_map_is_wanted(char *const *argv, const char *flags_variable);
+bool v8_log_is_wanted(char *const *argv, const char *flags_variable);
 
 #endif /* JITPROF_RUNTIME_V8_FLAGS_H */

@@ -98,7 +98,7 @@ static u8 find_hazard(const struct start *start)
 		return NODE_CANNOT_WRITE_HERE;
 	if (start->has_library && access("/tmp", W_OK) &&
 	    !can_write_in_a_spool())
-		return NODE_NO_SPOOL;
+		return HAZARD_NO_SPOOL;
 	return HAZARD_NONE;
 }
 

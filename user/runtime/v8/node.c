@@ -71,7 +71,6 @@ const struct runtime runtime_node = {
 		.suffix_without_library = V8_MAP_FLAG,
 		.why_left_off = {
 			[NODE_CANNOT_WRITE_HERE] = "it did not get the preloaded library, and may be unable to write in its working directory; use one that everyone may write in, and that is not noexec",
-			[NODE_NO_SPOOL] = "it can write neither in the recording nor in /tmp; give it a /tmp that it can write in",
 			[NODE_USES_SNAPSHOT] = "V8 takes a snapshot only with the flags that it was made with",
 			[NODE_USES_CODE_CACHE] = "its script mentions cached code, which V8 takes only with the flags that it was made with; to name it all the same, set NODE_OPTIONS='--perf-prof --interpreted-frames-native-stack'",
 		},

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "format/jitdump/repair/dumpfile.h"
+#include "format/jitdump/repair/line-bias.h"
 #include "format/jitdump/repair/pair.h"
 #include "format/jitdump/repair/scan.h"
 
@@ -64,6 +65,7 @@ static int take_apart(struct dumpfile *file, GBytes *bytes, const char *name)
 	mend_header(file);
 	scan_records(file);
 	pair_records(file);
+	find_line_bias(file);
 	return 0;
 }
 

@@ -24,8 +24,9 @@ struct item {
 	bool has_unwind : 1;
 	bool biases_lines : 1;
 	bool lacks_contents : 1; /* a load its code, or a debug record some entries */
-	bool has_garbled_name : 1; /* these two are a debug record's */
+	bool has_garbled_name : 1; /* these three are a debug record's */
 	bool has_short_name : 1;
+	bool starts_at_bias : 1; /* its first entry is JITDUMP_LINE_BIAS into the code */
 	u64 addr; /* of a load or a debug record */
 };
 

@@ -32,6 +32,10 @@ static u64 survey_debug(const struct dumpfile *file, struct item *item)
 	if (!jitdump_entries_begin(&entries, &record, &file->header))
 		return 0;
 	while (jitdump_entries_next(&entries)) {
+		if (entries.taken == 1)
+			item->starts_at_bias =
+				entries.entry.addr - entries.debug.addr ==
+				JITDUMP_LINE_BIAS;
 		vouches &= !garbled || entries.repeats;
 		if (vouches && entries.taken > 1)
 			doubtful = (const u8 *)entries.file -

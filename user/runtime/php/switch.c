@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+/*
+ * PHP's switch is a setting in an ini file, which has no effect while the JIT is off. Our file's
+ * directory is added to those that PHP scans, as the last. By the time PHP opens our file, PHP has
+ * read all of the user's, so we can still stand back if one of them has the setting.
+ */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "process/exec/environment.h"
+#include "process/exec/settings.h"
+#include "runtime/php/switch.h"
+
+#define SCAN_VARIABLE "PHP_INI_SCAN_DIR"
+
+/* PHP has exported the first function since 8.0, which brought the JIT. */
+extern void zend_observer_startup(void) __attribute__((weak));
+/* Returns 0 if an ini file has set @name. */
+extern int cfg_get_string(const char *name, char **ret) __attribute__((weak));
+
+static const char *users_directories;
+static bool is_scanning;
+
+static bool is_this_process(void)
+{
+	return zend_observer_startup && cfg_get_string;
+}
+
+/* Also leaves alone a PHP that reads no ini files, or is asked to list them. */
+static bool is_set_by_user(char *const *argv)
+{
+	static const char *const options[] = { "-n", "--no-php-ini", "-i",
+					       "--info", "--ini" };
+	bool is_value = false;
+
+	for (argv += !!*argv; *argv && (is_value || **argv == '-'); argv++) {
+		for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+			if (!strcmp(*argv, options[i]))
+				return true;
+		}
+		if (strstr(*argv, PHP_SETTING))
+			return true;
+		is_value = !strcmp(*argv, "-d") || !strcmp(*argv, "--define") ||
+			   !strcmp(*argv, "-c") || !strcmp(*argv, "--php-ini");
+	}
+	return false;
+}
+
+static const char *our_directory(void)
+{
+	return environment_get(settings_all(), PHP_DIRECTORY_VARIABLE) ?: "";
+}
+
+/* An ini file can load code, so the directory must not be another user's. */
+static u8 find_hazard(void)
+{
+	struct stat st;
+
+	return !lstat(our_directory(), &st) && S_ISDIR(st.st_mode) &&
+			       (!st.st_uid || st.st_uid == getuid()) ?
+		       HAZARD_NONE :
+		       PHP_NO_INI_FILE;
+}
+
+/* An empty element stands for PHP's default directory, but an empty variable for no directory. */
+static void switch_on(void)
+{
+	char *setting;
+
+	users_directories = getenv(SCAN_VARIABLE);
+	if (asprintf(&setting, SCAN_VARIABLE "=%s%s%s", users_directories ?: "",
+		     users_directories && !*users_directories ? "" : ":",
+		     our_directory()) > 0)
+		is_scanning = !putenv(setting);
+}
+
+static enum config_file judge_file(const char *path)
+{
+	size_t length = strlen(our_directory());
+	char *users_value;
+
+	if (!is_scanning || strncmp(path, our_directory(), length) != 0 ||
+	    strcmp(path + length, "/" PHP_INI_NAME) != 0)
+		return CONFIG_IS_OTHER;
+
+	/* The script and its children see the environment as the user left it. */
+	is_scanning = false;
+	if (users_directories)
+		setenv(SCAN_VARIABLE, users_directories, 1);
+	else
+		unsetenv(SCAN_VARIABLE);
+
+	return cfg_get_string(PHP_SETTING, &users_value) ? CONFIG_SWITCHES_ON :
+							   CONFIG_IS_REFUSED;
+}
+
+const struct runtime_switch switch_php = {
+	.commands = { "php", "php-fpm", "php-cgi" },
+	.needs_tmp = true,
+	.in_process = {
+		.is_this_process = is_this_process,
+		.is_set_by_user = is_set_by_user,
+		.find_hazard = find_hazard,
+		.switch_on = switch_on,
+		.judge_file = judge_file,
+	},
+};
