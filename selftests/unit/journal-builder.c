@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
-#include "journal-builder.h"
 #include "base/clock.h"
 #include "base/remove.h"
+#include "journal-builder.h"
 #include "journal/record.h"
 #include "journal/writer.h"
-#include "series/prologue.h"
+#include "series/prologue/prologue.h"
 #include "unit.h"
 
 struct expectation {

@@ -10,7 +10,7 @@
 
 #include "journal/format.h"
 
-/* How the next journal of a series learns what a record says. See series/prologue.c. */
+/* How the next journal of a series learns what a record says. See series/prologue/prologue.c. */
 enum record_carry {
 	/* The record is only about the time that its own journal covers. */
 	CARRY_NEVER,

@@ -17,7 +17,7 @@
 #include "series/closer.h"
 #include "series/cutover.h"
 #include "series/hook.h"
-#include "series/prologue.h"
+#include "series/prologue/prologue.h"
 #include "series/rotation.h"
 #include "series/series.h"
 

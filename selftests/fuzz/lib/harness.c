@@ -9,7 +9,7 @@
 #include "journal/record.h"
 #include "journal/writer.h"
 #include "output/output.h"
-#include "series/prologue.h"
+#include "series/prologue/prologue.h"
 
 #define PID 7
 /* JFR spells out each sample that a count stands for. */

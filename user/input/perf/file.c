@@ -168,8 +168,8 @@ static int read_own_record(struct perf_file *file,
 
 static int compare_places(const void *a, const void *b)
 {
-	return COMPARE(((const struct perf_place *)a)->time,
-		       ((const struct perf_place *)b)->time);
+	return COMPARE(((const struct perf_record_ref *)a)->time,
+		       ((const struct perf_record_ref *)b)->time);
 }
 
 static int read_records(struct perf_file *file, struct cursor rest)
@@ -198,7 +198,8 @@ static int read_records(struct perf_file *file, struct cursor rest)
 		    record->type == PERF_RECORD_SAMPLE)
 			return fail_damaged(file, "samples");
 		g_array_append_vals(file->records,
-				    &(struct perf_place){ fields.time, start },
+				    &(struct perf_record_ref){ fields.time,
+							       start },
 				    1);
 	}
 	file->is_cut |= rest.left > 0;
@@ -296,7 +297,8 @@ int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name)
 
 	*file = (struct perf_file){
 		.name = name,
-		.records = g_array_new(FALSE, FALSE, sizeof(struct perf_place)),
+		.records = g_array_new(FALSE, FALSE,
+				       sizeof(struct perf_record_ref)),
 		.build_ids = g_hash_table_new_full(g_str_hash, g_str_equal,
 						   g_free, g_free),
 		.buffer = g_malloc(UINT16_MAX + ZEROS_AFTER),

@@ -9,7 +9,7 @@ struct perf_file {
 	const char *name;
 	struct perf_layout layout;
 	struct cursor features[PERF_FEATURES];
-	GArray *records; /* of struct perf_place: the kernel's, in order of time */
+	GArray *records; /* of struct perf_record_ref: the kernel's, in order of time */
 	GHashTable *build_ids; /* struct journal_build_id, by path */
 	struct cursor time_conversion;
 	bool whole_machine;
@@ -17,7 +17,7 @@ struct perf_file {
 	u64 *buffer;
 };
 
-struct perf_place {
+struct perf_record_ref {
 	u64 time;
 	const u8 *record;
 };

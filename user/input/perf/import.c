@@ -180,7 +180,8 @@ static void read_records(struct import *import)
 	for (guint i = 0; i < records->len; i++) {
 		const union perf_event *event = (const void *)perf_file_record(
 			&import->file,
-			g_array_index(records, struct perf_place, i).record);
+			g_array_index(records, struct perf_record_ref, i)
+				.record);
 		struct perf_fields fields;
 
 		pages_look_ahead(event);
@@ -202,7 +203,7 @@ static void read_records(struct import *import)
 /* Records that perf made up have no time, and so are at the start. */
 static void find_times(const GArray *records, u64 *start, u64 *end)
 {
-	const struct perf_place *places = (const void *)records->data;
+	const struct perf_record_ref *places = (const void *)records->data;
 	guint first = 0;
 
 	while (first < records->len && !places[first].time)

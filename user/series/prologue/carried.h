@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_SERIES_CARRIED_H
-#define JITPROF_SERIES_CARRIED_H
+#ifndef JITPROF_SERIES_PROLOGUE_CARRIED_H
+#define JITPROF_SERIES_PROLOGUE_CARRIED_H
 
 /* Tracks what goes from an ended recording into the prologue of the next recording. */
 
 #include "name/recording.h"
 #include "process/processes.h"
-#include "series/live-code.h"
+#include "series/prologue/live-code.h"
 
 struct carried {
 	struct recording *ended;

@@ -4,8 +4,8 @@
 #include "journal/record.h"
 #include "journal/table.h"
 #include "name/samples/threads.h"
-#include "series/excerpt.h"
-#include "series/prologue.h"
+#include "series/prologue/excerpt.h"
+#include "series/prologue/prologue.h"
 
 /* A new way of carrying a record over has to be handled here. */
 #pragma GCC diagnostic error "-Wswitch"

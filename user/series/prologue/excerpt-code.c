@@ -7,7 +7,7 @@
 #include "format/jitdump/repair/dumpfile.h"
 #include "journal/record.h"
 #include "name/loads/extras.h"
-#include "series/excerpt.h"
+#include "series/prologue/excerpt.h"
 
 /* A file is ahead of the process events by less than this. */
 #define LEAD_MAX NSEC_PER_SEC

@@ -4,7 +4,7 @@
 #include "base/search.h"
 #include "journal/record.h"
 #include "protocol/agent-log.h"
-#include "series/excerpt.h"
+#include "series/prologue/excerpt.h"
 
 /* An event may also be logged a while after its time. */
 #define METHOD_AGE_MAX (2 * AGENT_METHOD_LIFE_NS)

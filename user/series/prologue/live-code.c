@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/range-map.h"
 #include "base/search.h"
-#include "series/live-code.h"
+#include "series/prologue/live-code.h"
 
 /* A span is visible until it ends, or until later spans have covered all its pieces. */
 struct life {

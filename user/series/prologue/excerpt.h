@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_SERIES_EXCERPT_H
-#define JITPROF_SERIES_EXCERPT_H
+#ifndef JITPROF_SERIES_PROLOGUE_EXCERPT_H
+#define JITPROF_SERIES_PROLOGUE_EXCERPT_H
 
 /*
  * An excerpt is the part of a runtime's file that goes into a prologue: the records that can
@@ -10,7 +10,7 @@
 
 #include "journal/writer.h"
 #include "name/loads/files.h"
-#include "series/carried.h"
+#include "series/prologue/carried.h"
 
 struct excerpt {
 	struct carried *carried;

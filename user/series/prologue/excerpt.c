@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "series/excerpt.h"
+#include "series/prologue/excerpt.h"
 
 #define CHUNK_SIZE (1U << 18)
 /* A longer rest cannot be an unfinished record, and is dropped. */

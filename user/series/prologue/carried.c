@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "series/carried.h"
+#include "series/prologue/carried.h"
 
 void carried_init(struct carried *carried, struct recording *ended,
 		  const struct processes *living)

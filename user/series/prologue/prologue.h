@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_SERIES_PROLOGUE_H
-#define JITPROF_SERIES_PROLOGUE_H
+#ifndef JITPROF_SERIES_PROLOGUE_PROLOGUE_H
+#define JITPROF_SERIES_PROLOGUE_PROLOGUE_H
 
 /*
  * The prologue tells the next journal of a series what still holds of the ended one. It has

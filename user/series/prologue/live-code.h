@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_SERIES_LIVE_CODE_H
-#define JITPROF_SERIES_LIVE_CODE_H
+#ifndef JITPROF_SERIES_PROLOGUE_LIVE_CODE_H
+#define JITPROF_SERIES_PROLOGUE_LIVE_CODE_H
 
 #include "name/codemap/codemap.h"
 
