@@ -21,7 +21,8 @@ jitprof-read - profile JIT-compiled code
 
 *record* samples _COMMAND_ and its children, running processes, a cgroup or, by
 default, the machine until Ctrl-C. It writes a directory with a flame graph, JFR,
-perf.data and sorted jitdump files. Node, Java, JRuby, .NET, CPython, Erlang and
+perf.data and sorted jitdump files. Node, Deno, Bun, Java, JRuby, .NET, CPython,
+Julia, PHP with its JIT on, Erlang and
 Mono need no flags.
 
 With the module, which *modprobe jitprof* loads, samples and code loads share one

@@ -49,7 +49,7 @@ struct byproduct {
 /* The reader's side of switching the runtime on; runtime/switch.h has the rest. */
 struct runtime_switching {
 	const char *gives; /* what doctor says that a profile will have */
-	const char *doctors_command; /* what doctor looks for in PATH */
+	const char *doctors_command; /* what doctor looks for in PATH, or NULL */
 	bool command_must_match_image; /* because older versions have the same command */
 	/*
 	 * A pattern for an argument or a NAME=VALUE by which the user has said what the runtime is
