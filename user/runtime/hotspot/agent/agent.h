@@ -31,11 +31,11 @@ void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 void code_replay(void);
 
 /* overtaking.c */
-void overtaking_note_method(const void *start, jint size);
+void overtaking_note_method(u64 blob, const void *start, jint size);
 /* After the unload has been passed on. */
 void overtaking_note_unload(const void *start);
-/* For the load of the code at @start. */
-u32 overtaking_flags(const void *start);
+/* Returns the flags for the load of the code in @blob. */
+u32 overtaking_flags(u64 blob);
 void overtaking_forget(void);
 
 /* threads.c */
@@ -55,12 +55,13 @@ void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 			jobject object);
 void events_forget_methods(void);
 
-/* self.c: what JVMTI does not tell. The last two give 0 if they cannot either. */
+/* self.c: what JVMTI does not tell. A blob, a level or a tid is 0 if it cannot be read. */
 void self_open(void);
 const struct hotspot *self_tables(void);
-u64 self_level_of(const void *code);
+u64 self_blob_at(const void *code);
+u64 self_level_of(u64 blob);
 /* JDK 11 reports a @size that leaves out the stubs at the end of a method. */
-jint self_size_of(const void *code, jint size);
+jint self_size_of(u64 blob, const void *code, jint size);
 u32 self_tid_of(u64 java_thread);
 
 #endif

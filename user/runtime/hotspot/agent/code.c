@@ -19,9 +19,9 @@ static __thread void **replayed_stubs;
 static __thread bool is_replaying;
 
 /* Only a replay tells of code from before we began to listen. */
-static u32 timing_flags(const void *start)
+static u32 timing_flags(u64 blob)
 {
-	return JITPROF_CODE_LATE | overtaking_flags(start) |
+	return JITPROF_CODE_LATE | overtaking_flags(blob) |
 	       (is_replaying ? 0 : JITPROF_CODE_RECENT);
 }
 
@@ -29,11 +29,11 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			    const void *start, jint map_length,
 			    const jvmtiAddrLocationMap *map, const void *info)
 {
-	u64 level = self_level_of(start);
+	u64 blob = self_blob_at(start), level = self_level_of(blob);
 	struct inlining inlining;
 
-	size = self_size_of(start, size);
-	overtaking_note_method(start, size);
+	size = self_size_of(blob, start, size);
+	overtaking_note_method(blob, start, size);
 	if (inlining_read(&inlining, method, start, size, info))
 		session_load(&(struct jitprof_code){
 			.size = sizeof(struct jitprof_code),
@@ -44,7 +44,7 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			.nr_lines = inlining.nr_lines,
 			.tree = &inlining.tree,
 			.tier = hotspot_tier(level),
-			.flags = timing_flags(start) |
+			.flags = timing_flags(blob) |
 				 (hotspot_is_baseline(level) ?
 					  JITPROF_CODE_BASELINE :
 					  0),
@@ -95,7 +95,7 @@ void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 		.name = name && *name ? name : "stub",
 		.start = start,
 		.length = size,
-		.flags = timing_flags(start) |
+		.flags = timing_flags(self_blob_at(start)) |
 			 (name && !strcmp(name, "Interpreter") ?
 				  JITPROF_CODE_INTERPRETER :
 				  0),

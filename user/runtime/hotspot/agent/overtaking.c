@@ -61,10 +61,9 @@ static void put(void **tree, struct placed entry)
 	pthread_mutex_unlock(&mutex);
 }
 
-void overtaking_note_method(const void *start, jint size)
+void overtaking_note_method(u64 blob, const void *start, jint size)
 {
 	const struct hotspot *vm = self_tables();
-	u64 blob = hotspot_blob_at(vm, (uintptr_t)start);
 
 	put(&loaded,
 	    (struct placed){ (uintptr_t)start, (uintptr_t)start + size, blob,
@@ -93,11 +92,9 @@ void overtaking_note_unload(const void *start)
 	free(old);
 }
 
-u32 overtaking_flags(const void *start)
+u32 overtaking_flags(u64 blob)
 {
-	struct placed *found =
-		take(&overtakers,
-		     hotspot_blob_at(self_tables(), (uintptr_t)start));
+	struct placed *found = take(&overtakers, blob);
 	u32 flags = found ? JITPROF_CODE_OVERTOOK : 0;
 
 	free(found);

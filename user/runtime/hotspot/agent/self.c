@@ -34,17 +34,20 @@ const struct hotspot *self_tables(void)
 	return &self;
 }
 
-u64 self_level_of(const void *code)
+u64 self_blob_at(const void *code)
 {
-	return hotspot_field(&self, hotspot_blob_at(&self, (uintptr_t)code),
-			     HS_NMETHOD_LEVEL);
+	return hotspot_blob_at(&self, (uintptr_t)code);
 }
 
-jint self_size_of(const void *code, jint size)
+u64 self_level_of(u64 blob)
+{
+	return hotspot_field(&self, blob, HS_NMETHOD_LEVEL);
+}
+
+jint self_size_of(u64 blob, const void *code, jint size)
 {
 	uintptr_t start = (uintptr_t)code;
-	u64 blob = hotspot_blob_at(&self, start),
-	    end = blob ? hotspot_blob_code_end(&self, blob) : 0;
+	u64 end = blob ? hotspot_blob_code_end(&self, blob) : 0;
 
 	return end > start + size ? (jint)(end - start) : size;
 }
