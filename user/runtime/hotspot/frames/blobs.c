@@ -77,11 +77,12 @@ static void parse_header(const struct hotspot *vm, const u8 *copy, u64 addr,
 		hotspot_field_in(vm, copy, HEADER_MAX, HS_BLOB_FRAME_SIZE);
 	u64 complete =
 		hotspot_field_in(vm, copy, HEADER_MAX, HS_BLOB_FRAME_COMPLETE);
+	u64 data = hotspot_field_in(vm, copy, HEADER_MAX, HS_BLOB_DATA);
+	u64 size = hotspot_field_in(vm, copy, HEADER_MAX, HS_BLOB_SIZE);
 
 	*ret = (struct blob_header){
 		.start = address_in(vm, copy, addr, HS_BLOB_CODE),
-		.end = MIN(address_in(vm, copy, addr, HS_BLOB_DATA),
-			   address_in(vm, copy, addr, HS_BLOB_SIZE)),
+		.end = hotspot_code_end(addr, data, size),
 		.name = hotspot_field_in(vm, copy, HEADER_MAX, HS_BLOB_NAME),
 		.frame_size = frame_size < FRAME_MAX ? frame_size : 0,
 	};

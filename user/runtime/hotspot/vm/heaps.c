@@ -110,8 +110,6 @@ bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob)
 
 u64 hotspot_blob_code_end(const struct hotspot *vm, u64 blob)
 {
-	u64 data = hotspot_field(vm, blob, HS_BLOB_DATA),
-	    size = hotspot_field(vm, blob, HS_BLOB_SIZE);
-
-	return blob + (data < size ? data : size);
+	return hotspot_code_end(blob, hotspot_field(vm, blob, HS_BLOB_DATA),
+				hotspot_field(vm, blob, HS_BLOB_SIZE));
 }

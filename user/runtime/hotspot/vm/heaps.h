@@ -15,7 +15,14 @@ u64 hotspot_blob_at(const struct hotspot *vm, u64 addr);
 u64 hotspot_blob_after(const struct hotspot *vm, u64 addr, u64 end);
 /* Those two also find blobs that have been freed. @blob may be 0. */
 bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob);
-/* Where the instructions of @blob end, with those of the stubs that follow a method. */
+
+/* Returns where the instructions of @blob end, including the stubs that follow a method. */
+static inline u64 hotspot_code_end(u64 blob, u64 data_offset, u64 blob_size)
+{
+	return blob + (data_offset < blob_size ? data_offset : blob_size);
+}
+
+/* The same, with the two fields read from the JVM. */
 u64 hotspot_blob_code_end(const struct hotspot *vm, u64 blob);
 
 /* Of a compiled method's level, or NULL for that of a native method's wrapper. */
