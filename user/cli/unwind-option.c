@@ -2,7 +2,7 @@
 
 #include "cli/unwind-option.h"
 #include "base/error.h"
-#include "launch/preload.h"
+#include "launch/command.h"
 
 int unwind_option_parse(const char *text, enum unwind_mode *ret)
 {

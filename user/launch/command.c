@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,6 +16,20 @@
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNAL_BASE 128
+
+bool command_is_32_bit(const char *program)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	char ident[EI_NIDENT] = "";
+
+	if (fd < 0)
+		return false;
+	if (read(fd, ident, sizeof(ident)) < 0)
+		ident[0] = '\0';
+	close(fd);
+	return !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
+}
 
 static int fail_to_run(struct command *command, int err)
 {

@@ -21,6 +21,9 @@ struct command {
 	int refusal; /* the same, if it could not be run */
 };
 
+/* Whether @program, which is looked up in PATH, is a 32-bit ELF file. */
+bool command_is_32_bit(const char *program);
+
 /* @flags are those of handover_plan(). */
 int command_fork(struct command *command, char *const *argv,
 		 const struct additions *additions, const struct user *user,

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/library.h"
+#include "launch/command.h"
 #include "launch/preload.h"
 #include "process/exec/start.h"
 #include "runtime/runtime.h"
@@ -18,20 +19,6 @@
 /* Those that start another program, or a runtime in the same one. */
 #define STARTING_FUNCTIONS \
 	"^(f?exec[lv][a-z]*|posix_spawnp?|system|popen|dlopen|Py_\\w+)$"
-
-bool command_is_32_bit(const char *program)
-{
-	g_autofree char *path = g_find_program_in_path(program);
-	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	char ident[EI_NIDENT] = "";
-
-	if (fd < 0)
-		return false;
-	if (read(fd, ident, sizeof(ident)) < 0)
-		ident[0] = '\0';
-	close(fd);
-	return !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
-}
 
 bool preload_library_is_usable(const char *path)
 {

@@ -13,8 +13,6 @@ enum preload_mode {
 	PRELOAD_NEVER,
 };
 
-bool command_is_32_bit(const char *program);
-
 bool preload_library_is_usable(const char *path);
 int preload_switch_on(enum preload_mode mode, char *const *argv,
 		      struct additions *additions);
