@@ -55,7 +55,7 @@ static const char *choose_library(const struct handover *plan,
 static u8 find_hazard(const struct runtime_switch *runtime,
 		      const struct start *start, u8 common)
 {
-	if (common && (common != HAZARD_NO_TMP || runtime->needs_tmp))
+	if (common_hazard_applies(common, runtime))
 		return common;
 	return runtime->find_hazard ? runtime->find_hazard(start) : HAZARD_NONE;
 }

@@ -62,7 +62,7 @@ static u8 find_hazard(const struct runtime_switch *runtime)
 {
 	u8 common = common_hazard();
 
-	if (common && (common != HAZARD_NO_TMP || runtime->needs_tmp))
+	if (common_hazard_applies(common, runtime))
 		return common;
 	if (common && !can_write_in_a_spool())
 		return HAZARD_NO_SPOOL;

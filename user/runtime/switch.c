@@ -54,6 +54,11 @@ u8 common_hazard(void)
 	return access("/tmp", W_OK) ? HAZARD_NO_TMP : HAZARD_NONE;
 }
 
+bool common_hazard_applies(u8 hazard, const struct runtime_switch *runtime)
+{
+	return hazard && (hazard != HAZARD_NO_TMP || runtime->needs_tmp);
+}
+
 static bool can_write_in_spool(const char *variable)
 {
 	const char *spool = environment_get(settings_all(), variable);

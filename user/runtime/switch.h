@@ -94,6 +94,8 @@ extern const struct runtime_switch *const switches[NR_SWITCHED_RUNTIMES];
 bool is_runtime_command(const char *name);
 /* Returns the hazard of the calling process that may concern any runtime, or HAZARD_NONE. */
 u8 common_hazard(void);
+/* Whether @hazard, a result of common_hazard(), is a reason to leave @runtime off. */
+bool common_hazard_applies(u8 hazard, const struct runtime_switch *runtime);
 bool resource_is_limited(int resource, u64 least);
 /* Whether the calling process may write in one of the reader's spools. */
 bool can_write_in_a_spool(void);
