@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "capture/order/causes.h"
+#include "capture/order/causal-order.h"
 #include "journal/record.h"
 #include "source/skew.h"
 #include "unit.h"
@@ -46,35 +46,35 @@ UNIT_TEST(a_jump_of_the_home_clock_is_no_slow_round_trip)
 	ck_assert_uint_eq(cpu.error, 20);
 }
 
-static void add_fork(struct causes *causes, u64 time, u32 pid, u32 parent)
+static void add_fork(struct causal_order *order, u64 time, u32 pid, u32 parent)
 {
 	struct journal_fork fork = { RECORD_HEAD(fork, JOURNAL_FORK, time), pid,
 				     pid, parent, parent };
 
-	causes_add(causes, &fork.record);
+	causal_order_add(order, &fork.record);
 }
 
-static void add_exec(struct causes *causes, u64 time, u32 pid)
+static void add_exec(struct causal_order *order, u64 time, u32 pid)
 {
 	struct journal_comm comm = { RECORD_HEAD(comm, JOURNAL_COMM, time), pid,
 				     pid, JOURNAL_COMM_EXEC };
 
-	causes_add(causes, &comm.record);
+	causal_order_add(order, &comm.record);
 }
 
-static void add_mmap(struct causes *causes, u64 time, u32 pid)
+static void add_mmap(struct causal_order *order, u64 time, u32 pid)
 {
 	struct journal_mmap map = { RECORD_HEAD(map, JOURNAL_MMAP, time), pid };
 
-	causes_add(causes, &map.record);
+	causal_order_add(order, &map.record);
 }
 
-static void add_exit(struct causes *causes, u64 time, u32 pid)
+static void add_exit(struct causal_order *order, u64 time, u32 pid)
 {
 	struct journal_task task = { RECORD_HEAD(task, JOURNAL_EXIT, time), pid,
 				     pid };
 
-	causes_add(causes, &task.record);
+	causal_order_add(order, &task.record);
 }
 
 static void describe(void *text, struct jitprof_record *record)
@@ -86,56 +86,57 @@ static void describe(void *text, struct jitprof_record *record)
 			       record->time);
 }
 
-static void expect_released(struct causes *causes, u64 horizon, u64 skew,
+static void expect_released(struct causal_order *order, u64 horizon, u64 skew,
 			    const char *expected)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	ck_assert_uint_eq(causes_release(causes, horizon, skew, describe, text),
+	ck_assert_uint_eq(causal_order_release(order, horizon, skew, describe,
+					       text),
 			  horizon - 2 * skew);
 	ck_assert_str_eq(text->str, expected);
 }
 
 UNIT_TEST(without_skew_process_events_keep_their_times)
 {
-	struct causes *causes = causes_create();
+	struct causal_order *order = causal_order_create();
 
-	add_exec(causes, 110, 7);
-	add_mmap(causes, 105, 7);
-	add_exit(causes, 120, 7);
-	expect_released(causes, 120, 0, "mmap@105 exec@110 ");
-	causes_destroy(causes);
+	add_exec(order, 110, 7);
+	add_mmap(order, 105, 7);
+	add_exit(order, 120, 7);
+	expect_released(order, 120, 0, "mmap@105 exec@110 ");
+	causal_order_destroy(order);
 }
 
 UNIT_TEST(effects_follow_their_causes_under_skew)
 {
-	struct causes *causes = causes_create();
+	struct causal_order *order = causal_order_create();
 
-	add_mmap(causes, 101, 7);
-	add_exec(causes, 104, 7);
-	add_fork(causes, 108, 7, 1);
-	add_exit(causes, 130, 7);
-	expect_released(causes, 115, 10, "");
-	expect_released(causes, 200, 10, "fork@98 exec@98 mmap@98 exit@140 ");
-	causes_destroy(causes);
+	add_mmap(order, 101, 7);
+	add_exec(order, 104, 7);
+	add_fork(order, 108, 7, 1);
+	add_exit(order, 130, 7);
+	expect_released(order, 115, 10, "");
+	expect_released(order, 200, 10, "fork@98 exec@98 mmap@98 exit@140 ");
+	causal_order_destroy(order);
 }
 
 UNIT_TEST(a_birth_beyond_the_skew_is_no_cause)
 {
-	struct causes *causes = causes_create();
+	struct causal_order *order = causal_order_create();
 
-	add_mmap(causes, 100, 7);
-	add_exec(causes, 111, 7);
-	expect_released(causes, 200, 10, "mmap@90 exec@101 ");
-	causes_destroy(causes);
+	add_mmap(order, 100, 7);
+	add_exec(order, 111, 7);
+	expect_released(order, 200, 10, "mmap@90 exec@101 ");
+	causal_order_destroy(order);
 }
 
 UNIT_TEST(reused_ids_hold_nothing_back)
 {
-	struct causes *causes = causes_create();
+	struct causal_order *order = causal_order_create();
 
-	add_fork(causes, 100, 7, 8);
-	add_fork(causes, 101, 8, 7);
-	expect_released(causes, 200, 10, "fork@91 fork@91 ");
-	causes_destroy(causes);
+	add_fork(order, 100, 7, 8);
+	add_fork(order, 101, 8, 7);
+	expect_released(order, 200, 10, "fork@91 fork@91 ");
+	causal_order_destroy(order);
 }

@@ -14,7 +14,7 @@
 #define REPAIR_INTERVAL (NSEC_PER_SEC / 2)
 #define COUNTER_INTERVAL NSEC_PER_SEC
 
-/* Records wait for twice the skew, so a wild clock must not set that. */
+/* Records are held back for twice the skew, so a wild clock must not set the skew without limit. */
 #define SKEW_MAX (NSEC_PER_SEC / 2)
 
 static void hold_record(void *context, struct jitprof_record *record)
@@ -27,7 +27,8 @@ static void hold_task_event(void *context, struct jitprof_record *record)
 	if (record->type == JOURNAL_SWITCH)
 		hold_record(context, record);
 	else
-		causes_add(((struct capture *)context)->causes, record);
+		causal_order_add(((struct capture *)context)->causal_order,
+				 record);
 }
 
 static int repair(struct capture *capture, u64 now)
@@ -55,13 +56,13 @@ static int repair(struct capture *capture, u64 now)
 }
 
 /*
- * Process events are drained last. A process has its event published before it
- * goes on, so whatever a drained sample depends on is there by then.
+ * Process events are drained last. The kernel publishes a process's event before the process goes
+ * on, so every event that a drained sample depends on has been published by then.
  */
 static int drain(struct capture *capture, int timeout_ms, u64 *horizon)
 {
-	if (intake_drain(capture->intake, timeout_ms, hold_record, capture,
-			 horizon))
+	if (drainer_drain(capture->drainer, timeout_ms, hold_record, capture,
+			  horizon))
 		return -1;
 	task_events_drain(&capture->task_events, hold_task_event, capture);
 	if (capture->unwinder)
@@ -69,33 +70,40 @@ static int drain(struct capture *capture, int timeout_ms, u64 *horizon)
 	return 0;
 }
 
-/* Skew can grow, and hide from a measurement. Clamps then show it. */
+/*
+ * Skew can grow, and a measurement can miss it. The module's clamps of timestamps then reveal the
+ * skew.
+ */
 static u64 skew_bound(const struct capture *capture)
 {
 	u64 measured = capture->skew.skew ?
 			       capture->skew.skew + capture->skew.error :
 			       0;
-	u64 clamp = capture->intake ?
-			    intake_counts(capture->intake).largest_clamp :
+	u64 clamp = capture->drainer ?
+			    drainer_counts(capture->drainer).largest_clamp :
 			    0;
 
 	return MIN(MAX(measured, clamp), SKEW_MAX);
 }
 
-/* Journals the records that nothing still to come can precede. */
+/* Writes to the journal the records that no future record can precede. */
 static void release(struct capture *capture, u64 horizon)
 {
-	/* A file that is unchanged now was so for all the samples that have been drained. */
+	/*
+	 * A file that is unchanged now was also unchanged for all the samples that have been
+	 * drained.
+	 */
 	images_find_rewritten(capture->recorder.images,
 			      &capture->recorder.processes,
 			      capture_write_rewriting, capture);
-	horizon = causes_release(capture->causes, horizon, skew_bound(capture),
-				 hold_record, capture);
+	horizon = causal_order_release(capture->causal_order, horizon,
+				       skew_bound(capture), hold_record,
+				       capture);
 	merge_release(capture->merge, horizon, capture_write_record, capture);
 	capture->released = MAX(capture->released, horizon);
 }
 
-/* What processes did on a CPU without counters is unknown, so all are looked at again. */
+/* What processes did on a CPU without counters is unknown, so all processes are scanned again. */
 static int follow_cpus(struct capture *capture, u64 horizon)
 {
 	int ret;
@@ -103,7 +111,7 @@ static int follow_cpus(struct capture *capture, u64 horizon)
 	if (!hotplug_check(&capture->hotplug, false))
 		return 0;
 	ret = perf_rings_reopen(&capture->task_events) ?:
-		      intake_restart(capture->intake);
+		      drainer_restart(capture->drainer);
 	if (ret)
 		return MIN(ret, 0);
 	hotplug_write_resumed(&capture->hotplug, capture->recorder.journal,
@@ -148,7 +156,7 @@ int capture_finish(struct capture *capture)
 	u64 end = kernel_time_ns(), horizon;
 
 	hotplug_check(&capture->hotplug, true);
-	intake_dismiss_helper(capture->intake);
+	drainer_stop_helper(capture->drainer);
 	if (capture->source->ops->stop(capture->source))
 		return -1;
 	perf_rings_stop(&capture->task_events);
@@ -187,7 +195,7 @@ static bool follows_switches(const struct capture *capture)
 	return counters_have(capture->options.counters, JOURNAL_EVENT_LEAVE);
 }
 
-/* Writes the first record, and what the targets were before sampling began. */
+/* Writes the journal's first records, and the state of the targets before sampling began. */
 int capture_begin_journal(struct capture *capture,
 			  struct journal_writer *journal, struct spools spools)
 {
@@ -204,7 +212,7 @@ int capture_begin_journal(struct capture *capture,
 		capture->unwinder = unwinder_create(&capture->recorder,
 						    capture->options.live);
 	if (capture->options.rotates && follows_switches(capture))
-		capture->sleepers = sleepers_create(capture->options.counters);
+		capture->off_cpu = off_cpu_create(capture->options.counters);
 	capture_write_head(capture);
 
 	if (target_is_machine(target))
@@ -213,16 +221,16 @@ int capture_begin_journal(struct capture *capture,
 		capture_follow_process(capture, g_array_index(pids, pid_t, i),
 				       capture->start.record.time);
 	if (!target->on_exec && follows_switches(capture))
-		sleepers_find(target->pids, capture->start.record.time,
-			      capture_write_record, capture);
+		off_cpu_find(target->pids, capture->start.record.time,
+			     capture_write_record, capture);
 	if (command)
 		processes_get(&capture->recorder.processes, command)->launched =
 			true;
 	return journal_flush(journal);
 }
 
-/* The start is put early enough that no event can seem to precede it. */
-static void take_bearings(struct capture *capture)
+/* Measures the skew, and sets the start time early enough that no event can seem to precede it. */
+static void prepare_start(struct capture *capture)
 {
 	g_autoptr(GArray) offsets =
 		g_array_new(FALSE, TRUE, sizeof(struct cpu_offset));
@@ -256,20 +264,20 @@ int capture_start(struct source *source, const struct capture_options *options,
 
 	capture->options = *options;
 	capture->source = source;
-	capture->causes = causes_create();
+	capture->causal_order = causal_order_create();
 	capture->merge = merge_create();
 	recorder_init(&capture->recorder, &capture_recorder_ops, capture);
 
 	hotplug_init(&capture->hotplug, target_is_machine(options->target));
-	take_bearings(capture);
+	prepare_start(capture);
 	if (task_events_open(&capture->task_events, options->target,
 			     follows_switches(capture)) ||
 	    source->ops->start(source, options->target, options->counters)) {
 		capture_destroy(capture);
 		return -1;
 	}
-	capture->intake =
-		intake_create(source, counters_copy_stacks(options->counters));
+	capture->drainer =
+		drainer_create(source, counters_copy_stacks(options->counters));
 	if (UNWIND_MACHINE == EM_AARCH64)
 		start->flags |= JOURNAL_START_ARM64;
 	if (target_is_machine(options->target))
@@ -296,9 +304,9 @@ int capture_start(struct source *source, const struct capture_options *options,
 
 void capture_destroy(struct capture *capture)
 {
-	g_clear_pointer(&capture->intake, intake_destroy);
+	g_clear_pointer(&capture->drainer, drainer_destroy);
 	g_clear_pointer(&capture->unwinder, unwinder_destroy);
-	g_clear_pointer(&capture->sleepers, sleepers_destroy);
+	g_clear_pointer(&capture->off_cpu, off_cpu_destroy);
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);
 
@@ -306,7 +314,7 @@ void capture_destroy(struct capture *capture)
 	hotplug_exit(&capture->hotplug);
 	recorder_exit(&capture->recorder);
 	merge_destroy(capture->merge);
-	causes_destroy(capture->causes);
+	causal_order_destroy(capture->causal_order);
 	g_free(capture);
 }
 

@@ -9,15 +9,16 @@
 #include "source/source.h"
 
 /*
- * The first half of the reader: drains a source and the process events, merges
- * them by time, and appends them to the journal with all that may vanish.
+ * The first half of the reader. It drains the samples' source and the process events, merges them
+ * by time, and appends them to the journal, together with the symbols and code files that may be
+ * gone later.
  */
 struct capture;
 
 struct capture_options {
 	const struct target *target;
 	const GArray *counters;
-	u64 period; /* of those that are clocks */
+	u64 period; /* of the counters that are clocks */
 	pid_t command; /* the process that we started, or 0 */
 	struct switched *switched;
 	struct live_runtimes *live;
@@ -38,7 +39,9 @@ int capture_begin_journal(struct capture *capture,
 			  struct journal_writer *journal, struct spools spools);
 int capture_step(struct capture *capture, int timeout_ms);
 int capture_finish(struct capture *capture);
-/* Last of all, also after a failure: removes the files that runtimes write for us. */
+/*
+ * Call this function last, also after a failure. It removes the files that runtimes write for us.
+ */
 void capture_abandon_files(struct capture *capture,
 			   struct leftovers *leftovers);
 

@@ -31,7 +31,7 @@ static void add_exit_if_gone(struct capture *capture, u32 pid, u32 tid)
 	};
 
 	if (tgkill((pid_t)pid, (pid_t)tid, 0) && errno == ESRCH)
-		causes_add(capture->causes, &task.record);
+		causal_order_add(capture->causal_order, &task.record);
 }
 
 static void add_exits_of_process(void *pid, void *value, void *capture)
@@ -69,7 +69,7 @@ void capture_finish_exited(struct capture *capture, u64 before)
 	}
 }
 
-/* A daemon's launcher ends at once, and the recording with it. */
+/* A daemon's launcher exits at once, and that ends the recording. */
 static void tell_of_survivors(struct capture *capture)
 {
 	pid_t command = capture->options.command;
@@ -86,7 +86,7 @@ static void tell_of_survivors(struct capture *capture)
 	if (count)
 		journal_remark(
 			capture->recorder.journal, kernel_time_ns(),
-			"%u process%s outlived the command, and the recording ended with that; keep a daemon in the foreground",
+			"%u process%s outlived the command, and the recording ended with the command; keep a daemon in the foreground",
 			count, count == 1 ? "" : "es");
 }
 

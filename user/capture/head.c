@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The records with which a journal begins and ends, and the readings of the CPU's counter between. */
+/*
+ * Writes the records with which a journal begins and ends, and the periodic readings of the CPU's
+ * cycle counter.
+ */
 
 #include "base/clock.h"
 #include "capture/state.h"
@@ -30,7 +33,7 @@ void capture_write_head(struct capture *capture)
 
 void capture_write_end(struct capture *capture, u64 time)
 {
-	struct source_counts counts = intake_counts(capture->intake);
+	struct source_counts counts = drainer_counts(capture->drainer);
 	struct journal_end end = { RECORD_HEAD(end, JOURNAL_END, time),
 				   counts.clamps - capture->earlier.clamps,
 				   counts.largest_clamp };
@@ -38,7 +41,7 @@ void capture_write_end(struct capture *capture, u64 time)
 	if (counts.refusals > capture->earlier.refusals)
 		journal_remark(
 			capture->recorder.journal, time,
-			"the module's limits refused %llu of this machine's requests, so code may be unnamed or read from files; raise those in /sys/module/jitprof/parameters",
+			"the module's limits refused %llu of this machine's requests, so code may be unnamed or read from files; raise the limits in /sys/module/jitprof/parameters",
 			counts.refusals - capture->earlier.refusals);
 	if (mapped_files_ran_out())
 		journal_remark(
@@ -47,7 +50,7 @@ void capture_write_end(struct capture *capture, u64 time)
 	if (hotplug_found_new_hardware(&capture->hotplug))
 		journal_remark(
 			capture->recorder.journal, time,
-			"CPUs were added to the machine or taken from it, and a new one may not have been sampled; record again");
+			"CPUs were added to the machine or taken from it, and a new CPU may not have been sampled; record again");
 	hotplug_write_end(&capture->hotplug, capture->recorder.journal,
 			  capture->start.record.time, time);
 	images_finish(capture->recorder.images, capture->recorder.journal,

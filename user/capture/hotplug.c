@@ -59,7 +59,9 @@ void hotplug_exit(struct hotplug *hotplug)
 	g_free(hotplug->present);
 }
 
-/* A canary comes before the counters, so those cannot end without it. */
+/*
+ * A CPU's canary is opened before its counters, so the counters cannot die while the canary lives.
+ */
 static void look_at(struct hotplug *hotplug, guint number, u64 now)
 {
 	struct cpu *cpu = cpu_at(hotplug, number);
@@ -106,7 +108,7 @@ static bool is_in_gap(const struct hotplug *hotplug, guint number,
 	       (!gap->pause || cpu->canary.fd >= 0);
 }
 
-/* A gap with a pause is that of the CPUs which are back. */
+/* With a @pause, the gap lists only the CPUs that are online again. */
 static void write_gap(const struct hotplug *hotplug,
 		      struct journal_writer *journal, u64 start, u64 end,
 		      u64 pause)

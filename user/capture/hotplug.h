@@ -6,8 +6,9 @@
 #include "source/cpus.h"
 
 /*
- * CPUs that go offline and come online. The counters of a thread are not affected. Those of the
- * machine have to be opened again, and the journal tells of the gap.
+ * Notices CPUs that go offline and come online. Per-thread counters are not affected. The counters
+ * for the whole machine have to be opened again, and the journal records the gap. See source/cpus.h
+ * for the canaries.
  */
 struct hotplug {
 	GArray *cpus; /* by number; empty unless the machine is sampled */
@@ -23,16 +24,22 @@ void hotplug_init(struct hotplug *hotplug, bool of_machine);
 void hotplug_close_canaries(struct hotplug *hotplug);
 void hotplug_exit(struct hotplug *hotplug);
 
-/* Returns whether the counters have to be opened again. With @at_once it looks, however recent its last look. */
+/*
+ * Returns whether the counters have to be opened again. With @at_once, the CPUs are checked even if
+ * the last check was recent.
+ */
 bool hotplug_check(struct hotplug *hotplug, bool at_once);
-/* They have been. @start is the journal's, and @paused the time at which the old ones may have stopped. */
+/*
+ * Records the gap once the counters have been opened again. @start is the journal's start, and
+ * @paused the time at which the old counters may have stopped.
+ */
 void hotplug_write_resumed(struct hotplug *hotplug,
 			   struct journal_writer *journal, u64 start,
 			   u64 paused);
-/* For a journal that ends at @end. */
+/* Records the gaps that are still open in a journal that ends at @end. */
 void hotplug_write_end(const struct hotplug *hotplug,
 		       struct journal_writer *journal, u64 start, u64 end);
-/* Whether the machine has got CPUs that it did not have at the start. */
+/* Whether the machine's list of present CPUs has changed since the start. */
 bool hotplug_found_new_hardware(const struct hotplug *hotplug);
 
 #endif

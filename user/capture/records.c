@@ -105,7 +105,7 @@ static void close_runtimes(struct capture *capture, u32 pid)
 	live_close(capture->options.live, pid);
 }
 
-/* Follows a process whose birth we missed. */
+/* Follows a process whose fork or exec was not seen. */
 void capture_follow_process(struct capture *capture, u32 pid, u64 time)
 {
 	struct process *process =
@@ -140,7 +140,9 @@ static void write_sample(struct capture *capture,
 	capture->counts.samples++;
 }
 
-/* The module tells of everyone's code; a recording holds only its targets'. */
+/*
+ * The module reports the code of all processes, but a recording holds only the code of its targets.
+ */
 static bool is_foreign_code(const struct capture *capture,
 			    const struct jitprof_record *record)
 {
@@ -155,8 +157,8 @@ static bool is_foreign_code(const struct capture *capture,
 }
 
 /*
- * A set-id exec drops a task's counters, and perf reports that as its exit. It comes after the new
- * name, and before the program is mapped, where no real exit does.
+ * A set-id exec drops a task's counters, and perf reports that as the task's exit. The false exit
+ * comes after the new name and before the program is mapped, when no real exit can happen.
  */
 static void write_escape(struct capture *capture,
 			 const struct journal_task *exit)
@@ -199,8 +201,8 @@ void capture_write_record(void *context, struct jitprof_record *record)
 	capture_write_postponed(capture, record->time);
 	if (is_foreign_code(capture, record))
 		return;
-	if (capture->sleepers)
-		sleepers_apply(capture->sleepers, record);
+	if (capture->off_cpu)
+		off_cpu_apply(capture->off_cpu, record);
 
 	switch (record->type) {
 	case JITPROF_RECORD_SAMPLE:

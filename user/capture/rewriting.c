@@ -21,7 +21,9 @@ static bool blank_mappings(struct capture *capture,
 	const struct mapping *now;
 	bool found = false;
 
-	/* Each record changes the process's own map. */
+	/*
+	 * Each record that is written changes the process's mappings, so the loop goes over a copy.
+	 */
 	range_map_init(&before, process->mappings.ops);
 	range_map_copy(&before, &process->mappings);
 	range_map_for_each(&before, now) {
@@ -79,7 +81,7 @@ static int compare_times(const void *a, const void *b, void *unused)
  * when a build writes over its last output or gets the same inode for the next. Only the samples
  * after the change can be named, so the mapping is postponed until then.
  *
- * Returns a record to journal in the place of @map, or NULL if the file has not changed.
+ * Returns a record to write to the journal instead of @map, or NULL if the file has not changed.
  */
 struct jitprof_record *postpone_mapping(struct capture *capture,
 					const struct journal_mmap *map)

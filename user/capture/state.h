@@ -5,11 +5,11 @@
 #include "capture/capture.h"
 #include "capture/codefiles/codefiles.h"
 #include "capture/hotplug.h"
-#include "capture/order/causes.h"
-#include "capture/order/intake.h"
+#include "capture/off-cpu.h"
+#include "capture/order/causal-order.h"
+#include "capture/order/drainer.h"
 #include "capture/order/merge.h"
 #include "capture/recorder/recorder.h"
-#include "capture/sleepers.h"
 #include "capture/stacks/unwinder.h"
 #include "source/perf/tasks.h"
 
@@ -18,23 +18,24 @@
 struct capture {
 	struct capture_options options;
 	struct source *source;
-	struct intake *intake;
+	struct drainer *drainer;
 	struct perf_rings task_events;
-	struct causes *causes;
+	struct causal_order *causal_order;
 	struct merge *merge;
 	struct recorder recorder;
 	GQueue postponed; /* mapping records by time; see postpone_mapping() */
 	struct codefiles *codefiles;
 	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
-	struct sleepers *sleepers; /* or NULL, if no wait can cross a rotation */
+	struct off_cpu *off_cpu; /* or NULL, if no wait can cross a rotation */
 
 	struct hotplug hotplug;
 	struct capture_counts counts;
 	struct journal_start start;
 	struct journal_skew skew;
-	struct source_counts earlier; /* as of the start of this journal */
+	/* The source's counts at the start of this journal */
+	struct source_counts earlier;
 	u64 first_start;
-	u64 released; /* the journal has all from before this time */
+	u64 released; /* the journal has every record from before this time */
 	bool wants_snapshot;
 	bool wants_rescan;
 	u64 last_repair;

@@ -14,7 +14,7 @@
  * valid up to its last whole record. Records are in order of time, except those
  * that capture adds itself: symbols, files and what it learns from /proc.
  *
- * Under skew, the times of process events have been moved; see capture/order/causes.c.
+ * Under skew, the times of process events have been moved; see capture/order/causal-order.c.
  *
  * Types below JOURNAL_START are the module's records, exactly as
  * <linux/jitprof.h> defines them; the libperf source makes the same ones. A

@@ -45,7 +45,7 @@ static void begin_again(struct capture *capture)
 	capture_write_head(capture);
 	journal_flush(capture->recorder.journal);
 
-	capture->earlier = intake_counts(capture->intake);
+	capture->earlier = drainer_counts(capture->drainer);
 	mapped_files_ran_out();
 	switched_begin_journal(capture->options.switched,
 			       &capture->recorder.processes,
@@ -53,9 +53,9 @@ static void begin_again(struct capture *capture)
 	images_renew(capture->recorder.images, &capture->recorder.processes);
 	if (capture->unwinder)
 		unwinder_renew(capture->unwinder, time);
-	if (capture->sleepers)
-		sleepers_repeat(capture->sleepers, &capture->recorder.processes,
-				time, capture_write_record, capture);
+	if (capture->off_cpu)
+		off_cpu_repeat(capture->off_cpu, &capture->recorder.processes,
+			       time, capture_write_record, capture);
 	capture_find_lost_exits(capture);
 	codefiles_trim(capture->codefiles, start->wall_time);
 }
@@ -73,7 +73,7 @@ static pid_t fork_at_end(struct capture *capture)
 	if (journal_flush(capture->recorder.journal))
 		return -1;
 
-	child = intake_fork(capture->intake);
+	child = drainer_fork(capture->drainer);
 	if (child < 0)
 		return fail(
 			"cannot start a process to close a recording: %s; raise 'ulimit -u'",

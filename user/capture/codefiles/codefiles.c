@@ -58,7 +58,7 @@ static char *key_of(const struct stat *st)
 	return g_strdup_printf("%lx:%lx", st->st_dev, st->st_ino);
 }
 
-/* Takes over @fd, and returns a descriptor of the same file that stays ours. */
+/* Takes over @fd. Returns a descriptor of the same file, which the caller must not close. */
 static int follow(struct codefiles *files, int fd, const char *path,
 		  enum journal_format format, struct tail_user user)
 {
@@ -82,7 +82,10 @@ static int follow(struct codefiles *files, int fd, const char *path,
 	return tail->fd;
 }
 
-/* @process generates code. The pids and times in its files are as it sees them. */
+/*
+ * Notes that @process generates code. The pids and times in its files are those of its own
+ * namespaces, so the journal gets the process's view.
+ */
 void codefiles_watch(struct codefiles *files, struct process *process)
 {
 	struct journal_view view = {
@@ -100,7 +103,7 @@ void codefiles_watch(struct codefiles *files, struct process *process)
 	g_hash_table_add(files->watched, GUINT_TO_POINTER(process->pid));
 }
 
-/* Returns a descriptor of the file that @map shows, which stays ours, or -1. */
+/* Returns a descriptor of the file that @map maps, which the caller must not close, or -1. */
 int codefiles_follow(struct codefiles *files, struct process *process,
 		     const struct journal_mmap *map)
 {
@@ -138,7 +141,7 @@ static void try_name(struct codefiles *files, struct process *process,
 		close(fd);
 		return;
 	}
-	/* Only a file that is new keeps the descriptor. */
+	/* follow() returns the same descriptor only for a file that is new. */
 	if (follow(files, fd, path, format,
 		   (struct tail_user){ process->pid, process->since }) == fd)
 		byproducts_list(files->switched, process);
@@ -189,7 +192,7 @@ void codefiles_inherit(struct codefiles *files, u32 parent,
 	}
 }
 
-/* An exec ends a process's generating of code. */
+/* A process stops generating code when it executes another program. */
 static gboolean is_no_heir(void *pid, void *unused, void *processes)
 {
 	const struct process *process =
@@ -239,7 +242,10 @@ static bool is_spent(const struct codefiles *files, const struct stat *st,
 	       st->st_ctime + 1 < (time_t)(wall_time / NSEC_PER_SEC);
 }
 
-/* A file is mapped as soon as it is made. So an old one that we do not follow is an ended process's. */
+/*
+ * A runtime maps its file as soon as it has created the file. So an old file that is not being
+ * followed belongs to a process that has ended.
+ */
 static void sweep(const struct codefiles *files, int spool, u64 wall_time)
 {
 	g_autoptr(GPtrArray) names = folder_list(spool);
@@ -275,8 +281,8 @@ static bool exists_only_for_us(const struct codefiles *files,
 }
 
 /*
- * Gives back the disk of those files that exist only for us, and that we have copied. All
- * mappings until @wall_time have been seen.
+ * Frees the disk space of the files that exist only for us, as far as they have been copied. The
+ * caller has seen all mappings until @wall_time.
  */
 void codefiles_trim(struct codefiles *files, u64 wall_time)
 {

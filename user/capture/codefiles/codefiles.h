@@ -8,9 +8,9 @@
 #include "process/processes.h"
 
 /*
- * Finds the files in which processes announce their code, and copies them to
- * the journal as they grow. A runtime shows its jitdump by mapping it
- * executable. Perf maps, and dumps that are not shown, go by their names.
+ * Finds the files in which processes announce their code, and copies them to the journal as they
+ * grow. A runtime reveals its jitdump by mapping the file executable. Perf maps, and dumps that are
+ * not mapped, are found by their names.
  */
 struct codefiles;
 
@@ -29,7 +29,10 @@ void codefiles_inherit(struct codefiles *files, u32 parent,
 void codefiles_search(struct codefiles *files, struct process *process);
 void codefiles_copy(struct codefiles *files);
 void codefiles_trim(struct codefiles *files, u64 wall_time);
-/* Once all is copied: hands over the files that exist only for us, and are still written. */
+/*
+ * Adds to @leftovers the files that exist only for us and are still being written. Call this
+ * function after the last copy.
+ */
 void codefiles_abandon(struct codefiles *files, struct leftovers *leftovers);
 
 #endif

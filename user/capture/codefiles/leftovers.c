@@ -70,7 +70,10 @@ static void empty_spooled(int spool, const char *name)
 	close(fd);
 }
 
-/* For the files of programs that start later, and that the preloaded library does not reach. */
+/*
+ * Empties the files of programs that start after the recording, and that lack the preloaded
+ * library.
+ */
 static void empty_spool(int spool)
 {
 	int listing = openat(spool, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -90,7 +93,10 @@ static void empty_spool(int spool)
 	close(listing);
 }
 
-/* The reader forks meanwhile, so this takes no lock and allocates nothing. That rules out opendir(). */
+/*
+ * The reader forks while this thread runs, so the thread takes no lock and allocates nothing. That
+ * rules out opendir().
+ */
 static void *keep_empty(void *context)
 {
 	const struct leftovers *leftovers = context;

@@ -14,7 +14,7 @@ struct leftovers;
 struct leftovers *leftovers_create(struct spools spools);
 /* Does nothing unless the file of @fd has been removed. The descriptor stays the caller's. */
 void leftovers_add(struct leftovers *leftovers, int fd);
-/* After the last file has been added. */
+/* Starts the thread. Call this function after the last file has been added. */
 void leftovers_start(struct leftovers *leftovers);
 void leftovers_destroy(struct leftovers *leftovers);
 

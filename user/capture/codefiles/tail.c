@@ -8,7 +8,10 @@
 #include "protocol/spool.h"
 
 #define CHUNK_SIZE (1U << 18)
-/* Whole blocks of any file system: the header stays, and so does our ending. */
+/*
+ * A multiple of any file system's block size. Trimming spares the first unit, which has the header,
+ * and the last unit, which has the bytes of @ending.
+ */
 #define TRIM_UNIT (1 << 16)
 #define NO_ID (~0U)
 
@@ -36,7 +39,10 @@ void tail_destroy(struct tail *tail)
 	g_free(tail);
 }
 
-/* A jitdump's own times tell one life of a pid from the next. */
+/*
+ * A perf map gets a user for each process that has had the pid. A jitdump's own timestamps tell
+ * such processes apart.
+ */
 void tail_add_user(struct tail *tail, struct tail_user user)
 {
 	for (guint i = 0; i < tail->users->len; i++) {
@@ -74,8 +80,9 @@ static bool still_has(const struct tail *tail, const u8 *mark, off_t offset)
 }
 
 /*
- * An exec, or a tool that lists the code afresh, writes over the same file. A program that does
- * the same work again may end its new dump as the old one, but the header has another time.
+ * After an exec, or when a tool lists the code afresh, the same file is written over. A program
+ * that repeats its work may end its new dump with the same bytes as the old dump, but the header
+ * has another time.
  */
 static bool has_begun_again(const struct tail *tail)
 {
@@ -159,7 +166,10 @@ void tail_copy(struct tail *tail, struct journal_writer *journal, u32 *ids)
 	tail->last_look = now;
 }
 
-/* Frees the disk that holds what had been copied at the last call. That then reads as zeros. */
+/*
+ * Frees the disk space of the bytes that had been copied by the previous call. Those bytes then
+ * read as zeros.
+ */
 void tail_trim(struct tail *tail)
 {
 	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", tail->fd);
@@ -174,7 +184,10 @@ void tail_trim(struct tail *tail)
 	close(fd);
 }
 
-/* Passes over all that the file has, if none was copied yet, and returns that. Else NULL. */
+/*
+ * Returns the file's whole contents, and counts them as copied. Returns NULL if the file is empty
+ * or copying has begun.
+ */
 GBytes *tail_map(struct tail *tail, u32 *ids)
 {
 	g_autoptr(GMappedFile) file =

@@ -6,13 +6,13 @@
 
 #include "journal/writer.h"
 
-/* A jitdump or perf map that is being written, and copied to the journal. */
+/* Follows one jitdump or perf map as "tail -f" does, and copies the new bytes to the journal. */
 
 #define TAIL_MARK_SIZE 64
 
 struct tail_user {
 	u32 pid;
-	u64 time; /* one at which that pid was this process */
+	u64 time; /* a time at which this process had the pid */
 };
 
 struct tail {
@@ -24,13 +24,16 @@ struct tail {
 	GArray *users; /* forked processes can share a file */
 
 	guint users_told;
-	GHashTable *
-		heirs; /* the set of pids that descend from a user by forks, and may write too */
+	/* The set of pids that descend from a user by forks, and may write to the file too */
+	GHashTable *heirs;
 	u32 id;
 	off_t copied;
 	off_t spent; /* what had been copied at the last trim */
 	u64 last_look;
-	/* Of what was copied */
+	/*
+	 * The first and last bytes that were copied. They show whether the file has been written
+	 * over.
+	 */
 	u8 beginning[TAIL_MARK_SIZE];
 	u8 ending[TAIL_MARK_SIZE];
 };

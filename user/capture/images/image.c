@@ -88,7 +88,9 @@ static void read_symbols(struct image *image)
 				       &image->fingerprint.status);
 }
 
-/* At its first hit in a journal, or since it was last closed. */
+/*
+ * Prepares the image at its first sample in a journal, or at its first sample since it was closed.
+ */
 static void introduce(struct image *image, struct journal_writer *journal,
 		      u64 time)
 {

@@ -7,22 +7,27 @@
 #include "symbols/symtab.h"
 #include "unwind/rule.h"
 
-/* One file that holds native code. images.c has them all. */
+/*
+ * An image is one file that holds native code, with its symbols and unwind rules. images.c manages
+ * the set of images.
+ */
 struct image {
 	u32 id;
 	int fd; /* or -1 */
 	char *path; /* NULL for the kernel, the vDSO and a blank image */
 	bool is_elf;
 	bool is_rewritten;
-	bool is_closed; /* by image_close(), and so it may be opened again */
+	/* Image_close() has closed the file, which may be opened again */
+	bool is_closed;
 	struct fingerprint fingerprint;
-	/* Each is NULL until needed. */
+	/* These three are NULL until needed. */
 	struct symtab *symtab;
 	struct cfi *cfi;
 	GHashTable *hits; /* the set of offsets that samples have */
 
 	/* For images.c */
-	u64 device; /* this and the next as its mappings have them */
+	/* The device and the inode, as the file's mappings report them */
+	u64 device;
 	u64 inode;
 	u64 last_use;
 };
@@ -37,15 +42,18 @@ bool image_is_deleted(const struct image *image);
 
 void image_write_symbol(struct image *image, u64 offset, u64 time,
 			struct journal_writer *journal);
-/* The lines and inlined functions of its hits. @scopes counts the journal's scopes. */
+/*
+ * Writes the source lines and inlined functions of the sampled offsets. @scopes counts the
+ * journal's scopes.
+ */
 void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 			      struct journal_writer *journal);
-/* It lasts until the next call. */
+/* The rule is valid until the next call. */
 const struct rule *image_rule_at(struct image *image, u64 offset);
 
-/* Lets go of the file, and of all that was read from it. */
+/* Closes the file, and frees all that was read from the file. */
 void image_close(struct image *image);
-/* Takes over @fd, and returns true, if that is the same file with the same contents. */
+/* Takes over @fd and returns true, if @fd is the image's file and its contents are unchanged. */
 bool image_reopen(struct image *image, int fd);
 
 #endif

@@ -15,7 +15,7 @@
 #define SEEN_BITS 17
 #define LAYOUT_KERNEL UINT64_MAX
 
-/* An address that needs nothing more. */
+/* A cache entry for an address whose symbol has been looked up already. */
 struct seen {
 	u64 layout;
 	u64 addr;
@@ -23,13 +23,13 @@ struct seen {
 
 struct images {
 	GPtrArray *by_id;
-	GQueue free_ids; /* where that has NULL */
+	GQueue free_ids; /* the indexes at which @by_id has NULL */
 	GHashTable *by_inode;
 	GHashTable *watched; /* the set of images that processes may still map */
 	guint watched_max; /* beyond this size, the set is thinned out */
 	struct kernel_symbols *kernel; /* or NULL */
 	struct seen *seen;
-	struct open_images open; /* of those in @by_inode */
+	struct open_images open; /* the open images among @by_inode */
 	u32 scopes; /* in the journal so far */
 };
 
@@ -100,7 +100,10 @@ static gboolean is_unmapped(void *key, void *image, void *is_mapped)
 	return !((bool *)is_mapped)[((struct image *)image)->id];
 }
 
-/* Returns an array that tells of each image whether a process maps it. */
+/*
+ * Stops watching unmapped images. Returns an array, by image id, of whether any process maps the
+ * image.
+ */
 static bool *watch_only_mapped(struct images *images,
 			       const struct processes *processes)
 {
@@ -179,7 +182,10 @@ static struct image *open_image(struct images *images, const struct view *view,
 	return image;
 }
 
-/* An image that cannot be opened again stays as one that was out of reach from the start. */
+/*
+ * Opens a closed image again. If that fails, the image is treated like a file that could never be
+ * opened.
+ */
 static struct image *image_of(struct images *images,
 			      const struct process *process,
 			      const struct mapping *map)
@@ -216,7 +222,7 @@ u32 images_identify(struct images *images, const struct view *view,
 {
 	struct image *image;
 
-	/* A 32-bit process has another vDSO, and has it low. */
+	/* A 32-bit process has a different vDSO, at a low address. */
 	if (!strcmp(map->path, "[vdso]") && map->start > UINT32_MAX)
 		return IMAGE_VDSO;
 	if (!mapping_has_file(map))
@@ -279,7 +285,7 @@ void images_catch_up(struct images *images, struct journal_writer *journal)
 		kernel_symbols_write(images->kernel, journal, false);
 }
 
-/* DWARF is slow to read, so for the files that are still open, that has waited until now. */
+/* DWARF is slow to read, so the source lines of the files that are still open are read only now. */
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time)
 {

@@ -8,9 +8,9 @@
 #include "unwind/rule.h"
 
 /*
- * The files that hold native code, and the kernel. Each is opened when
- * it is mapped, and read when a sample first hits it. Only the functions that
- * samples hit go to the journal, which then needs none of the files.
+ * The set of files that hold native code, and the kernel. A file is opened when it is mapped, and
+ * read when a sample first hits it. Only the functions that samples hit go to the journal, which
+ * can then be read without the files.
  */
 struct images;
 
@@ -18,8 +18,8 @@ struct images *images_create(void);
 void images_destroy(struct images *images);
 
 /*
- * For another tool's recording. Takes over the descriptor, if any. @id is the build id which that
- * tool noted, or NULL.
+ * Adds an image of another tool's recording. Takes over @fd, which may be -1. @id is the build id
+ * that the tool recorded, or NULL.
  */
 u32 images_add(struct images *images, int fd, const char *path,
 	       const struct journal_build_id *id);
@@ -34,7 +34,10 @@ void images_write_symbols(struct images *images, struct journal_writer *journal,
 			  const struct process *process,
 			  const struct jitprof_sample_record *sample);
 
-/* Call it often, and before each file is identified; see capture/images/open-images.h. */
+/*
+ * Closes the images that need not stay open. Call this function often, and before each file is
+ * identified; see capture/images/open-images.h.
+ */
 void images_close_surplus(struct images *images,
 			  const struct processes *processes,
 			  struct journal_writer *journal, u64 time);
@@ -47,19 +50,25 @@ void images_find_rewritten(struct images *images,
 /* The time of a binary's last change. What the file held before that is unknown. */
 u64 images_known_since(const struct images *images, u32 id);
 
-/* Call the first now and then, and the second after the last sample. */
+/* Call images_catch_up() now and then, and images_finish() after the last sample. */
 void images_catch_up(struct images *images, struct journal_writer *journal);
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time);
 
-/* Whether no thread of theirs is at work. */
+/* Whether the thread that reads the kernel's symbols has finished, or was never needed. */
 bool images_are_settled(struct images *images);
-/* For a new journal, once settled. Those that no process maps are closed, and their ids reused. */
+/*
+ * Prepares for a new journal, once images_are_settled(). The images that no process maps are
+ * closed, and their ids are reused.
+ */
 void images_renew(struct images *images, const struct processes *processes);
 
-/* It stays ours, and is -1 if the file is out of reach. It lasts until the surplus is closed. */
+/*
+ * Returns the image's descriptor, or -1 if the file is not open. The caller must not close the
+ * descriptor, which is valid until images_close_surplus().
+ */
 int images_fd(const struct images *images, u32 id);
-/* It lasts until the next call. */
+/* The rule is valid until the next call. */
 const struct rule *images_rule_at(struct images *images,
 				  const struct process *process,
 				  const struct mapping *map, u64 addr);

@@ -25,7 +25,10 @@ void open_images_exit(struct open_images *open)
 	g_ptr_array_unref(open->images);
 }
 
-/* Half of what the counters have left. Jitdumps, debug files and containers need the rest. */
+/*
+ * Images may use half of the descriptors that are free once the counters are open. Jitdumps, debug
+ * files and containers need the other half.
+ */
 static guint find_budget(void)
 {
 	auto_folder fds = FOLDER_NONE;
@@ -55,7 +58,7 @@ static bool is_in_use(const struct image *image)
 	return image->symtab || image->cfi;
 }
 
-/* Returns 0 if that is unknown. */
+/* Returns the id of the file's mount, or 0 if the id is unknown. */
 static u64 mount_of(int dir, const char *path)
 {
 	struct statx st = { 0 };
@@ -64,7 +67,10 @@ static u64 mount_of(int dir, const char *path)
 	return st.stx_mnt_id;
 }
 
-/* An open file keeps its mount busy. A bind mount has the device of its source, so that would not tell. */
+/*
+ * An open file keeps its mount busy. Mount ids are compared because a bind mount has the same
+ * device as its source.
+ */
 static bool may_be_unmounted(const struct image *image)
 {
 	u64 mount = mount_of(image->fd, "");
@@ -73,7 +79,9 @@ static bool may_be_unmounted(const struct image *image)
 			  mount != mount_of(AT_FDCWD, ""));
 }
 
-/* @kept counts those before @image that stay, and @idle those of them that no process maps. */
+/*
+ * @kept counts the earlier images that stay open, and @idle counts the unmapped images among them.
+ */
 static bool stays(const struct open_images *open, struct image *image,
 		  bool is_mapped, u64 time, guint kept, guint *idle)
 {

@@ -14,7 +14,7 @@ struct batch {
 	GArray *entries;
 };
 
-/* The two swap at each release, and keep their memory. */
+/* The two batches swap roles at each release, so that their memory is reused. */
 struct merge {
 	struct batch held;
 	struct batch spare;

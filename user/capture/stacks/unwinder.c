@@ -3,24 +3,26 @@
 #include <sys/uio.h>
 
 #include "base/clock.h"
-#include "capture/stacks/spill.h"
+#include "capture/stacks/disk-queue.h"
 #include "capture/stacks/unwinder.h"
 #include "journal/record.h"
 #include "process/timens.h"
 #include "unwind/walk.h"
 
-/* Of the copies that wait, in all processes. */
+/*
+ * The limit on the bytes of stack copies that wait to be unwound again, in all processes together.
+ */
 #define WAITING_MAX (256U << 20)
 #define YOUTH (3 * NSEC_PER_SEC)
 #define STEP_MS_IN_YOUTH 20
 
-/* Of a process that has been sampled, or that generates code. */
+/* The unwinder's state for a process that has been sampled, or that generates code. */
 struct state {
 	struct generated *generated;
-	struct frame_reader
-		*reader; /* which the process's runtime owns; or NULL */
+	/* Owned by the process's runtime; or NULL */
+	struct frame_reader *reader;
 	struct sites sites;
-	struct spill waiting;
+	struct disk_queue waiting;
 };
 
 struct unwinder {
@@ -29,14 +31,15 @@ struct unwinder {
 	GHashTable *states; /* by pid */
 	struct rule *frame_pointer;
 	u64 waiting;
-	u64 last_birth; /* of a frame reader, of a jitdump, or of the unwinder */
+	/* When the latest frame reader or jitdump appeared, or the unwinder was created */
+	u64 last_birth;
 	int readers_patience_ms; /* the least that any frame reader has asked for */
 
-	/* Of the walk at hand */
+	/* The state of the current walk */
 	const struct process *process;
 	struct generated *generated;
 	u64 time;
-	struct jitprof_sample_record *unwound; /* its result */
+	struct jitprof_sample_record *unwound; /* the walk's result */
 };
 
 static void destroy_state(void *data)
@@ -46,7 +49,7 @@ static void destroy_state(void *data)
 	generated_destroy(state->generated);
 
 	sites_exit(&state->sites);
-	spill_clear(&state->waiting);
+	disk_queue_clear(&state->waiting);
 	g_free(state);
 }
 
@@ -122,8 +125,9 @@ static bool is_code(void *context, u64 addr)
 }
 
 /*
- * The process's memory may have changed since the sample, and is gone once it has ended. What it
- * has announced is as of the sample, unless the announcement is still in a buffer.
+ * The process's memory may have changed since the sample, and is gone once the process has ended.
+ * The code that the process has announced is right for the time of the sample, unless an
+ * announcement is still in a buffer.
  */
 static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 {
@@ -149,7 +153,7 @@ static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 	return announced ? MIN(announced, (size_t)got) : (size_t)got;
 }
 
-/* Returns whether code that is still to come may change the result. */
+/* Returns whether code that has not been announced yet may change the result. */
 static bool unwind(struct unwinder *unwinder, const struct process *process,
 		   struct state *state,
 		   const struct jitprof_sample_record *sample)
@@ -188,7 +192,7 @@ void unwinder_write_sample(struct unwinder *unwinder,
 
 	if (unwind(unwinder, process, state, sample) &&
 	    unwinder->waiting < WAITING_MAX &&
-	    spill_push(&state->waiting, &sample->record))
+	    disk_queue_push(&state->waiting, &sample->record))
 		unwinder->waiting += sample->record.size;
 	write_unwound(unwinder, sample->record.type);
 }
@@ -198,17 +202,17 @@ static void amend(struct unwinder *unwinder, const struct process *process,
 {
 	struct jitprof_sample_record *sample;
 
-	unwinder->waiting -= spill_size(&state->waiting);
+	unwinder->waiting -= disk_queue_size(&state->waiting);
 	if (!process || !generated_has_data(state->generated))
-		spill_clear(&state->waiting);
-	while ((sample = spill_peek(&state->waiting)) &&
+		disk_queue_clear(&state->waiting);
+	while ((sample = disk_queue_peek(&state->waiting)) &&
 	       (!unwind(unwinder, process, state, sample) || is_last)) {
 		write_unwound(unwinder, JOURNAL_AMENDMENT);
-		spill_pop(&state->waiting, &sample->record);
+		disk_queue_pop(&state->waiting, &sample->record);
 		g_free(sample);
 	}
 	g_free(sample);
-	unwinder->waiting += spill_size(&state->waiting);
+	unwinder->waiting += disk_queue_size(&state->waiting);
 }
 
 static void catch_up(void *pid, void *value, void *context)
@@ -246,7 +250,7 @@ static void forget(struct unwinder *unwinder, u32 pid,
 		return;
 	generated_read_dump(state->generated);
 	amend(unwinder, process, state, true);
-	unwinder->waiting -= spill_size(&state->waiting);
+	unwinder->waiting -= disk_queue_size(&state->waiting);
 	g_hash_table_remove(unwinder->states, GUINT_TO_POINTER(pid));
 }
 
@@ -265,7 +269,7 @@ void unwinder_renew(struct unwinder *unwinder, u64 time)
 	unwinder->waiting = 0;
 	g_hash_table_iter_init(&iter, unwinder->states);
 	while (g_hash_table_iter_next(&iter, &pid, (void **)&state)) {
-		spill_clear(&state->waiting);
+		disk_queue_clear(&state->waiting);
 		generated_advance(state->generated, time);
 		if (state->reader)
 			state->reader->ops->begin_journal(state->reader);
@@ -317,7 +321,10 @@ static void apply_mmap(struct unwinder *unwinder,
 	unwinder->last_birth = kernel_time_ns();
 }
 
-/* Generated code can be read only while its process lives, so a young process gets short steps. */
+/*
+ * Generated code can be read only while its process lives, so the rings are drained often while a
+ * process is young.
+ */
 int unwinder_patience_ms(const struct unwinder *unwinder)
 {
 	bool is_young = kernel_time_ns() < unwinder->last_birth + YOUTH;

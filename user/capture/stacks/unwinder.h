@@ -6,9 +6,10 @@
 #include "runtime/live.h"
 
 /*
- * Turns copies of stacks into frames as they come, and follows each process's code to that
- * end. A sample whose code is still in a runtime's buffer is journalled as far as it goes,
- * and its copy waits to amend it.
+ * Unwinds the copies of stacks as they arrive, and follows each process's generated code for that
+ * purpose. If the announcement of a sample's code is still in a runtime's buffer, the frames that
+ * are known go to the journal. The copy is then queued, and is unwound again later to amend the
+ * sample.
  */
 struct unwinder;
 
@@ -18,12 +19,12 @@ void unwinder_destroy(struct unwinder *unwinder);
 
 /* How long the next drain may wait. */
 int unwinder_patience_ms(const struct unwinder *unwinder);
-/* After a drain, and before its records. */
+/* Call this function after a drain, and before the drained records are applied. */
 void unwinder_catch_up(struct unwinder *unwinder);
-/* Each record in turn, before the processes have it. */
+/* Call this function for each record, before the record is applied to the processes. */
 void unwinder_apply(struct unwinder *unwinder,
 		    const struct jitprof_record *record);
-/* @fd stays the caller's. */
+/* Follows the jitdump of @fd. The descriptor stays the caller's. */
 void unwinder_follow_dump(struct unwinder *unwinder,
 			  const struct process *process, int fd);
 /* @sample has a copy of its stack. */
@@ -32,7 +33,9 @@ void unwinder_write_sample(struct unwinder *unwinder,
 			   const struct jitprof_sample_record *sample);
 void unwinder_finish_process(struct unwinder *unwinder,
 			     const struct process *process);
-/* A new journal has begun at @time. The samples of the last can no longer be amended. */
+/*
+ * A new journal has begun at @time. The samples of the previous journal can no longer be amended.
+ */
 void unwinder_renew(struct unwinder *unwinder, u64 time);
 
 #endif

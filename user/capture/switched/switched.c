@@ -49,7 +49,7 @@ void switched_add_command(struct switched *switched, u32 pid, char **command,
 	    (struct switched_process){ .next_hazards = *hazards });
 }
 
-/* posix_spawn() reports the hazards in the parent, so the next child takes those over. */
+/* posix_spawn() reports the hazards in the parent, so the next child takes the hazards over. */
 static void apply_fork(struct switched *switched,
 		       const struct journal_fork *fork)
 {
@@ -69,7 +69,10 @@ static void apply_fork(struct switched *switched,
 	add(switched, fork->pid, child);
 }
 
-/* A child that goes straight on to another program has written none of its parent's kind of files. */
+/*
+ * A child that executes another program right after the fork has written no files of its parent's
+ * runtime.
+ */
 static void apply_exec(struct switched_process *state,
 		       const struct process *process)
 {

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A process event has the time of the CPU that it happened on, so under skew an
- * effect can be stamped before its cause. Two steps undo that.
+ * A process event has the time of the CPU that it happened on, so under skew an effect can be
+ * stamped before its cause. Two steps undo that. A "birth" is a fork or an exec.
  *
- * First, among themselves: a child's exec can seem to precede its fork, and a
- * mapping the exec that it followed. So an event waits for any such birth that
+ * First, the events are ordered among themselves. A child's exec can seem to precede its fork, and
+ * a mapping can seem to precede its exec. So an event waits for a birth that it depends on and that
  * is stamped up to the skew later, and takes that birth's time.
  *
- * Then, against samples: births, names and mappings move earlier by the skew,
- * and exits later.
+ * Then the events are ordered against the samples. Births, names and mappings move earlier by the
+ * skew, and exits move later.
  */
 
 #include "base/search.h"
-#include "capture/order/causes.h"
+#include "capture/order/causal-order.h"
 
 struct event {
 	struct jitprof_record *record; /* NULL once it is emitted */
@@ -20,38 +20,40 @@ struct event {
 	GQueue waiters;
 };
 
-struct causes {
+struct causal_order {
 	GPtrArray *records;
 };
 
 struct pass {
-	GHashTable *births; /* queues of those not yet emitted, by birth_key() */
+	/* Queues of the births that are not yet emitted, by birth_key() */
+	GHashTable *births;
 	u64 skew;
 	record_fn *emit;
 	void *context;
 };
 
-struct causes *causes_create(void)
+struct causal_order *causal_order_create(void)
 {
-	struct causes *causes = g_new(struct causes, 1);
+	struct causal_order *order = g_new(struct causal_order, 1);
 
-	causes->records = g_ptr_array_new();
-	return causes;
+	order->records = g_ptr_array_new();
+	return order;
 }
 
-void causes_destroy(struct causes *causes)
+void causal_order_destroy(struct causal_order *order)
 {
-	g_ptr_array_set_free_func(causes->records, g_free);
-	g_ptr_array_unref(causes->records);
-	g_free(causes);
+	g_ptr_array_set_free_func(order->records, g_free);
+	g_ptr_array_unref(order->records);
+	g_free(order);
 }
 
-void causes_add(struct causes *causes, const struct jitprof_record *record)
+void causal_order_add(struct causal_order *order,
+		      const struct jitprof_record *record)
 {
-	g_ptr_array_add(causes->records, g_memdup2(record, record->size));
+	g_ptr_array_add(order->records, g_memdup2(record, record->size));
 }
 
-/* These are never NULL, also for id 0. */
+/* A key is never NULL, even for id 0. */
 static void *fork_key(u32 tid)
 {
 	return GSIZE_TO_POINTER((u64)tid << 2 | 1);
@@ -122,7 +124,7 @@ static struct event *find_cause(const struct pass *pass, struct event *event)
 	return NULL;
 }
 
-/* Emits @event, and puts those that waited for it at the head of @ready. */
+/* Emits @event, and puts the events that waited for @event at the head of @ready. */
 static void emit_event(struct pass *pass, struct event *event, GQueue *ready)
 {
 	g_autofree struct jitprof_record *record =
@@ -178,18 +180,18 @@ static int compare_times(const void *a, const void *b)
 }
 
 /*
- * All events from before the moment @horizon was read have been added. Emits
- * those whose causes must be among them, and returns a time before which no
- * later call will put an event.
+ * The caller has added all events that happened before @horizon was read from the clock. Emits the
+ * events whose causes must have been added too. Returns a time before which no later call will emit
+ * an event.
  */
-u64 causes_release(struct causes *causes, u64 horizon, u64 skew,
-		   record_fn *emit, void *context)
+u64 causal_order_release(struct causal_order *order, u64 horizon, u64 skew,
+			 record_fn *emit, void *context)
 {
 	g_autoptr(GHashTable) births =
 		g_hash_table_new_full(NULL, NULL, NULL,
 				      (GDestroyNotify)g_queue_free);
 	struct pass pass = { births, skew, emit, context };
-	GPtrArray *records = causes->records;
+	GPtrArray *records = order->records;
 	guint count = records->len;
 	struct event *events = g_new0(struct event, count);
 
