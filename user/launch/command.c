@@ -42,7 +42,7 @@ static int fail_to_run(struct command *command, int err)
 		    command->name, strerror(err));
 }
 
-/* What the child tells us before it waits. */
+/* What the child reports to the reader before it waits at the gate. */
 struct child_report {
 	int err; /* of the change of user */
 	struct hazards hazards;
@@ -54,7 +54,10 @@ static int execute(void *argv, char *const *env)
 	return execvpe(*(char **)argv, argv, env);
 }
 
-/* It is the child that decides on our settings, as only it has the command's rights. */
+/*
+ * The child decides which of our settings the command gets, as only the child has the command's
+ * rights.
+ */
 static void run_when_told(int gate, char *const *argv,
 			  const struct additions *additions,
 			  const struct user *user, unsigned int flags)
@@ -90,7 +93,7 @@ static int take_report(struct command *command, const struct user *user)
 		       0;
 }
 
-/* Call it before changing signals or limits: the command inherits them. */
+/* Call this function before changing signals or limits, because the command inherits them. */
 int command_fork(struct command *command, char *const *argv,
 		 const struct additions *additions, const struct user *user,
 		 unsigned int flags)

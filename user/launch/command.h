@@ -9,16 +9,22 @@
 #include "process/exec/additions.h"
 #include "runtime/switch.h"
 
-/* The user's command: forked early, and held until sampling is ready. */
+/*
+ * Runs the user's command. The child is forked early, and is held before its exec until sampling is
+ * ready.
+ */
 struct command {
 	const char *name;
 	pid_t pid; /* 0 once it has been waited for */
-	int gate; /* a byte lets it exec; an errno comes back if that fails */
-	struct hazards hazards; /* for which runtimes were left off */
+	/* A socket: a byte lets the child exec, and an errno comes back if the exec fails */
+	int gate;
+	struct hazards hazards; /* the reasons why runtimes were left off */
 	bool has_library;
 	bool released;
-	int status; /* once it has ended; as a shell would give it */
-	int refusal; /* the same, if it could not be run */
+	/* The exit status as a shell would give it, once the command has ended */
+	int status;
+	/* The status that a shell would give, if the command could not be run */
+	int refusal;
 };
 
 /* Whether @program, which is looked up in PATH, is a 32-bit ELF file. */

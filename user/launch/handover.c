@@ -31,7 +31,10 @@ static bool is_readable(const char *setting)
 	return setting && !access(strchr(setting, '=') + 1, R_OK);
 }
 
-/* An opaque program may drop its rights before it starts the next. */
+/*
+ * An opaque program may drop its rights before it starts another program, so it gets the spare
+ * library, which all users can read.
+ */
 static const char *choose_library(const struct handover *plan,
 				  unsigned int flags)
 {
@@ -41,7 +44,10 @@ static const char *choose_library(const struct handover *plan,
 
 	if (!will_have(plan, usual) && !will_have(plan, spare))
 		return NULL;
-	/* That is how ldd asks for a program's libraries, and ours is none of them. */
+	/*
+	 * ldd sets this variable to list a program's libraries, and our library must not be in that
+	 * list.
+	 */
 	if (environment_get(plan->start.envp, "LD_TRACE_LOADED_OBJECTS"))
 		return NULL;
 	if (!(is_opaque && flags & HANDOVER_INSIST) &&
@@ -60,7 +66,10 @@ static u8 find_hazard(const struct runtime_switch *runtime,
 	return runtime->find_hazard ? runtime->find_hazard(start) : HAZARD_NONE;
 }
 
-/* A hazard counts only where it takes a switch out, and so once for a program and its children. */
+/*
+ * A hazard is reported only at the exec that removes the switch, and so only once for a program and
+ * its children.
+ */
 static void judge_runtimes(struct handover *plan)
 {
 	u8 common = common_hazard();
@@ -81,7 +90,9 @@ static void judge_runtimes(struct handover *plan)
 	}
 }
 
-/* These clear the environment for the sake of the rights, and not of the program. */
+/*
+ * A change of user clears the environment for safety, and not because the next program needs that.
+ */
 static bool changes_user(void)
 {
 	return getuid() != first_uid ||
@@ -146,7 +157,10 @@ static void apply(const struct handover *plan, struct environment *env)
 	remove_unless(env, settings_spare_library(), plan->library);
 	if (plan->library)
 		environment_add(env, plan->library);
-	/* A script may have replaced this one, and a sanitized program exits without it. */
+	/*
+	 * A script may have replaced ASAN_OPTIONS, and a sanitized program exits without our
+	 * option.
+	 */
 	if (plan->library && sanitizer)
 		environment_add(env, sanitizer);
 
@@ -158,7 +172,9 @@ static void apply(const struct handover *plan, struct environment *env)
 	}
 }
 
-/* Each variable is written anew at most once, but for LD_PRELOAD, which can be three times. */
+/*
+ * Each variable is rewritten at most once, except LD_PRELOAD, which can be rewritten three times.
+ */
 static size_t room_needed(char *const *envp)
 {
 	size_t size = 0;

@@ -5,17 +5,20 @@
 #include "runtime/switch.h"
 
 /*
- * Deciding which of our settings a new program gets. jitprof-read does that for its command, and
- * the preloaded library for every program that the command goes on to start. So a setting stops
- * where it would do harm. Nothing here allocates memory or takes a lock, as the caller may be a
- * child of vfork(), or a signal handler with little stack. The caller may also have restricted its
- * system calls, so the usual path makes only those that any program's start does, and reads its ids.
+ * Decides which of our settings a new program gets, so that a setting is removed where it would do
+ * harm. jitprof-read decides for its command, and the preloaded library decides for every program
+ * that the command goes on to start.
+ *
+ * Nothing here allocates memory or takes a lock, as the caller may be a child of vfork(), or a
+ * signal handler with little stack. The caller may also have restricted its system calls, so the
+ * usual path only reads the process's ids and makes the calls that the start of any program makes.
  */
 struct handover {
 	struct start start;
-	struct hazards
-		hazards; /* for which switches are taken out; the reader is told */
-	bool restores; /* all that a change of user has cleared */
+	/* The reasons why switches are removed, which are reported to the reader */
+	struct hazards hazards;
+	/* Whether to put back the settings that a change of user has cleared */
+	bool restores;
 	bool removes_all;
 	bool is_left_to_user[NR_SWITCHED_RUNTIMES];
 	const char *library; /* our setting of LD_PRELOAD, or NULL for none */
@@ -34,7 +37,10 @@ void handover_init(const char *settings);
 void handover_plan(struct handover *plan, const char *path, char *const *argv,
 		   char *const *envp, unsigned int flags);
 
-/* Calls @start with the environment that the plan gives, which lasts until that returns. */
+/*
+ * Calls @start with the environment that the plan gives. The environment is valid until @start
+ * returns.
+ */
 typedef int start_fn(void *context, char *const *envp);
 int handover_run(const struct handover *plan, start_fn *start, void *context);
 

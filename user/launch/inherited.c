@@ -18,7 +18,10 @@ void inherited_leave_streams(void)
 	close(null);
 }
 
-/* The reader's own descriptors are all closed at an exec, so any other was inherited. */
+/*
+ * The reader's own descriptors are all closed at an exec, so a descriptor without FD_CLOEXEC was
+ * inherited.
+ */
 void inherited_leave_pipes(void)
 {
 	auto_folder fds = FOLDER_NONE;

@@ -7,9 +7,12 @@
  * has been forked, the reader closes its own copies of the descriptors that both have inherited.
  */
 
-/* The standard input and output. */
+/* Points the standard input and output at /dev/null. */
 void inherited_leave_streams(void);
-/* Further pipes and sockets. A file stays open, as the reader may have inherited a lock on it. */
+/*
+ * Closes the other inherited pipes and sockets. A file stays open, as the reader may have inherited
+ * a lock on the file.
+ */
 void inherited_leave_pipes(void);
 
 #endif

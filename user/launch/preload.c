@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Having libjitprof-preload.so loaded into the command. Unasked, it goes into the runtimes that
- * we know, and into whatever can start one, since it is what keeps our settings from doing harm.
+ * Unless the user says otherwise, the library goes into the known runtimes and into any program
+ * that can start a runtime, since the library is what keeps our settings from doing harm.
  */
 
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 #include "process/exec/start.h"
 #include "runtime/runtime.h"
 
-/* Those that start another program, or a runtime in the same one. */
+/* The functions that start another program, or a runtime within the same process. */
 #define STARTING_FUNCTIONS \
 	"^(f?exec[lv][a-z]*|posix_spawnp?|system|popen|dlopen|Py_\\w+)$"
 
@@ -96,7 +96,7 @@ int preload_switch_on(enum preload_mode mode, char *const *argv,
 		return 0;
 
 	additions_join(additions, "LD_PRELOAD", library, ":");
-	/* AddressSanitizer exits unless it is the first library, or told this. */
+	/* Without this option, AddressSanitizer exits unless it is the first library. */
 	additions_join(additions, "ASAN_OPTIONS", "verify_asan_link_order=0",
 		       ":");
 	return 1;

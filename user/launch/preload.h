@@ -7,6 +7,11 @@
 #include "process/exec/additions.h"
 #include "process/exec/settings.h"
 
+/*
+ * Decides whether the command gets libjitprof-preload.so, and adds the library to the command's
+ * environment.
+ */
+
 enum preload_mode {
 	PRELOAD_IF_USEFUL,
 	PRELOAD_ALWAYS,

@@ -14,23 +14,26 @@
 #define PREFIX ".jitprof-run-"
 #define LEDGER_NAME "ledger"
 
-static const char *const places[] = { "/tmp", "/var/tmp", "/dev/shm" };
+static const char *const parents[] = { "/tmp", "/var/tmp", "/dev/shm" };
 
-/* A jitdump must be mapped executable. */
-static bool make_in(struct scratch *scratch, const char *place)
+/* A jitdump must be mapped executable, so a noexec file system will not do. */
+static bool make_in(struct scratch *scratch, const char *parent)
 {
-	g_autofree char *path = g_strdup_printf("%s/" PREFIX "XXXXXX", place);
+	g_autofree char *path = g_strdup_printf("%s/" PREFIX "XXXXXX", parent);
 	struct statvfs fs;
 
-	return !statvfs(place, &fs) && !(fs.f_flag & ST_NOEXEC) &&
+	return !statvfs(parent, &fs) && !(fs.f_flag & ST_NOEXEC) &&
 	       g_mkdtemp(path) && !folder_open(&scratch->folder, path);
 }
 
-/* The ledger comes after the lock, so a directory with a ledger and no lock is abandoned. */
+/*
+ * The ledger is created after the lock is taken, so an unlocked directory with a ledger is
+ * abandoned.
+ */
 void scratch_create(struct scratch *scratch, bool for_command)
 {
 	for (size_t i = 0;
-	     i < ARRAY_SIZE(places) && !make_in(scratch, places[i]); i++)
+	     i < ARRAY_SIZE(parents) && !make_in(scratch, parents[i]); i++)
 		folder_close(&scratch->folder);
 	scratch->lock = lock_take(scratch->folder.fd, ".", O_RDONLY);
 	if (scratch->lock < 0 ||
@@ -57,11 +60,11 @@ void scratch_remove(struct scratch *scratch)
 	*scratch = SCRATCH_NONE;
 }
 
-/* Another user's ledger could name any file, so only our own counts. */
-static void clear_if_abandoned(int place, const char *name)
+/* Another user's ledger could name any file, so only this user's ledgers are followed. */
+static void clear_if_abandoned(int parent, const char *name)
 {
 	int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-	auto_folder dir = { openat(place, name, flags) };
+	auto_folder dir = { openat(parent, name, flags) };
 	auto_folder ledger = { openat(dir.fd, LEDGER_NAME, flags) };
 	struct stat st;
 	int lock;
@@ -71,21 +74,21 @@ static void clear_if_abandoned(int place, const char *name)
 		return;
 	lock = lock_take(dir.fd, ".", O_RDONLY);
 	if (lock >= 0 && ledger_settle(ledger.fd))
-		remove_tree(place, name);
+		remove_tree(parent, name);
 	lock_release(&lock);
 }
 
 void scratch_clear_abandoned(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		auto_folder place = FOLDER_NONE;
+	for (size_t i = 0; i < ARRAY_SIZE(parents); i++) {
+		auto_folder parent = FOLDER_NONE;
 		g_autoptr(GPtrArray) names = NULL;
 
-		folder_open(&place, places[i]);
-		names = folder_list(place.fd);
+		folder_open(&parent, parents[i]);
+		names = folder_list(parent.fd);
 		for (guint n = 0; n < names->len; n++) {
 			if (g_str_has_prefix(names->pdata[n], PREFIX))
-				clear_if_abandoned(place.fd, names->pdata[n]);
+				clear_if_abandoned(parent.fd, names->pdata[n]);
 		}
 	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A process that outlives the recording may still load the copies, also as root. So they stay, and
- * lie where no other user could ever put a file of the same name.
+ * A process that outlives the recording may still load the copies, also as root. So the copies are
+ * never removed, and are in a directory where no other user could create a file of the same name.
  */
 
 #include <sys/stat.h>
@@ -39,7 +39,7 @@ static GBytes *read_library(const char *name)
 	return g_bytes_new_take(contents, size);
 }
 
-/* The loader would complain in every program of a library on a noexec mount. */
+/* If the library were on a noexec mount, the loader would complain in every program. */
 static bool make_public_directory(const char *path)
 {
 	struct statvfs fs;

@@ -3,9 +3,10 @@
 #define JITPROF_LAUNCH_SPARE_LIBRARIES_H
 
 /*
- * Root's command may change to a user who cannot read our libraries, as in a private home. This
- * copies them to where all can, and returns that directory; or NULL, if that is needless or fails.
- * Free it with g_free().
+ * Root's command may change to a user who cannot read our libraries, as when they are in a private
+ * home directory. This function copies the libraries to a directory that all users can read, and
+ * returns its path, to be freed with g_free(). Returns NULL if the copies are needless or cannot be
+ * made.
  */
 char *spare_libraries_offer(void);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The path that programs get ends in a random name, so it leads nowhere once the directory has been
- * moved, even if another recording takes its place. In a shared spool that name is also a secret.
+ * The path that programs get ends in a random name, so the path leads nowhere once the directory
+ * has been moved, even if another recording then uses the same output. In a shared spool that name
+ * is also a secret.
  */
 
 #include <fcntl.h>
@@ -35,7 +36,10 @@ static int open_up(const struct folder *outer, const char *name,
 		       0;
 }
 
-/* A private spool has its files at the top, where a file system has links to lead there. */
+/*
+ * In a private spool the random name is a symbolic link to ".", so the files are at the top level.
+ * On a file system without links, the name is a subdirectory.
+ */
 int spool_create(struct spool *spool, const struct folder *parent,
 		 bool is_shared)
 {

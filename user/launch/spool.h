@@ -4,7 +4,10 @@
 
 #include "base/folder.h"
 
-/* The reader's side of protocol/spool.h. */
+/*
+ * Creates and removes a spool, the directory in which runtimes write their files for the reader.
+ * This is the reader's side of protocol/spool.h.
+ */
 struct spool {
 	char *path; /* absolute, for the programs */
 	struct folder folder;
@@ -19,7 +22,7 @@ struct spools {
 	int fds[2];
 };
 
-/* Settles the path of a spool in the directory at @parent, which need not exist yet. */
+/* Chooses the path of a spool in the directory at @parent, which need not exist yet. */
 void spool_init(struct spool *spool, const char *parent);
 /* With @is_shared, whoever is told the path may write there. Returns 0, or -1 and sets errno. */
 int spool_create(struct spool *spool, const struct folder *parent,

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-/* The user that --user names. */
+/* Runs the command as the user that --user names. */
 struct user {
 	char *name; /* NULL if there is none, and the command has our rights */
 	uid_t uid;
@@ -19,7 +19,7 @@ void user_exit(struct user *user);
 
 /* Sets the variables that tell a program who runs it. */
 void user_describe(const struct user *user, char ***env);
-/* For good, with the user's groups. Returns 0 or an errno. */
+/* Changes to the user and the user's groups, permanently. Returns 0 or an errno. */
 int user_become(const struct user *user);
 
 #endif
