@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The program does not know of our descriptor. It may close it, and get its
- * number back for a file of its own. So a number that stops answering is
- * forgotten and never closed.
+ * The program does not know of our descriptor. The program may close the descriptor, and get the
+ * same number for a file of its own. So a descriptor that stops answering is forgotten, and is
+ * never closed.
  */
 
 #include <errno.h>
@@ -14,7 +14,7 @@
 #include "lib/device.h"
 #include "preload/announce.h"
 
-/* Out of the way, so that the program's descriptors keep their numbers. */
+/* Our descriptor gets a high number, so that the program's descriptors keep their usual numbers. */
 #define FD_MIN 900
 
 static int code_fd = -1;

@@ -4,7 +4,7 @@
 
 #include "preload/assembler.h"
 
-/* Passes records on to the module. The caller serializes these. */
+/* Passes a jitdump's loads and moves on to the module. The caller serializes the calls. */
 
 bool announce(const struct assembled *record);
 void announce_enter_child(void);

@@ -24,8 +24,8 @@ bool assembler_add(struct assembler *assembler, const void *bytes, size_t size)
 }
 
 /*
- * The thread that writes a record is the one that calls the assembler. A thread
- * writes the loads of its own unwind records, which tells rival records apart.
+ * The thread that writes a record is the thread that calls the assembler. An unwind record and its
+ * load come from the same thread, which helps the pairer to choose among unwind records.
  */
 static u64 writer(void)
 {
@@ -33,8 +33,8 @@ static u64 writer(void)
 }
 
 /*
- * Only the whole file can show whether a table that begins at the bias has that bias. Such a table
- * is left for the reader to add.
+ * Only the whole file can show whether a line table whose first offset equals the bias is biased.
+ * Such a table is left for the reader to add.
  */
 static bool read_lines(const struct jitdump_record *debug,
 		       const struct jitdump_header *header,
@@ -53,7 +53,10 @@ static bool read_lines(const struct jitdump_record *debug,
 	return true;
 }
 
-/* Lines that the pairer cannot prove are left to the reader, which has the whole file. */
+/*
+ * Lines that the pairer cannot match to their load for certain are left to the reader, which has
+ * the whole file.
+ */
 static bool assemble_load(struct assembler *assembler,
 			  const struct jitdump_record *record,
 			  struct code *code)

@@ -25,7 +25,7 @@ struct assembled {
 void assembler_reset(struct assembler *assembler);
 /* Returns false if the bytes cannot be stored. */
 bool assembler_add(struct assembler *assembler, const void *bytes, size_t size);
-/* Gives the next load or move, if it is whole. It is valid until the next call. */
+/* Gives the next load or move, if all its bytes have come. *@ret is valid until the next call. */
 enum jitdump_status assembler_next(struct assembler *assembler,
 				   struct assembled *ret);
 

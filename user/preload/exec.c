@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Stands in front of libc's functions that start a program; see launch/handover.h. */
+/* Interposes on libc's functions that start a program; see launch/handover.h. */
 
 #include <alloca.h>
 #include <errno.h>
@@ -26,7 +26,7 @@ typedef int spawn_fn(pid_t *pid, const char *file,
 		     const posix_spawnattr_t *attributes, char *const *argv,
 		     char *const *envp);
 
-/* One of the four functions, and its arguments but for the environment. */
+/* A call to make: one of the four functions, and its arguments except the environment. */
 struct call {
 	exec_fn *exec;
 	exec_at_fn *exec_at;
@@ -162,9 +162,15 @@ HOOK(int, posix_spawnp, pid_t *pid, const char *file,
 				envp);
 }
 
-/* Within libc, the following call its own execve(), which no hook sees. */
+/*
+ * In libc, the following functions call libc's own execve(), which no hook sees. So they are
+ * replaced.
+ */
 
-/* These go straight to ours. By their exported names, they could come to another library's first. */
+/*
+ * These aliases call our hooks directly. A call by the exported name could reach another library's
+ * hook first.
+ */
 static exec_fn execute __attribute__((alias("execve")));
 static exec_fn search_and_execute __attribute__((alias("execvpe")));
 
@@ -229,8 +235,8 @@ static bool is_unloadable(const struct handover *plan, const char *setting)
 }
 
 /*
- * libc starts a shell with the process's own environment. So that is changed, in the rare process
- * whose shell could not load the library, as after a change of its root or its user.
+ * libc starts a shell with the process's own environment. So that environment is changed in the
+ * rare process whose shell could not load the library, as after a change of root or of user.
  */
 static void prepare_for_shell(void)
 {

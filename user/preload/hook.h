@@ -4,16 +4,18 @@
 
 #include <dlfcn.h>
 
-/* Begins the definition of the function @name, for one that has no use for libc's. */
+/* Macros for interposing on libc's functions. */
+
+/* Begins the definition of the function @name, which never calls libc's version. */
 #define REPLACEMENT(type, name, ...)                  \
 	__attribute__((visibility("default")))        \
 	type hook_##name(__VA_ARGS__) __asm__(#name); \
 	type hook_##name(__VA_ARGS__)
 
 /*
- * Begins the definition of the function @name, in which NEXT(@name) is libc's.
- * That is looked up at start, as a signal handler could not do it; but another
- * library's constructor may call us before ours has run.
+ * Begins the definition of the function @name, in which NEXT(@name) is libc's version. A
+ * constructor looks that version up, as a signal handler could not. NEXT() looks it up too if need
+ * be, since another library's constructor may call the hook first.
  */
 #define HOOK(type, name, ...)                                      \
 	__attribute__((visibility("default")))                     \

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * libjitprof-preload.so: stands in front of libc's functions for opening and
- * writing files, so that the module stamps each record of a program's jitdump
- * before the call that completes it returns. A call goes on to libc as it was
- * made, unless it is about a file that exists only for us. In a process without a jitdump a write goes there by a jump, so it costs
- * next to nothing, and leaves no frame of ours in a profile.
+ * libjitprof-preload.so interposes on libc's functions for opening and writing files, so that the
+ * module stamps each record of a program's jitdump before the call that completes the record
+ * returns. A call goes on to libc unchanged, unless it is about a file that exists only for us. In
+ * a process without a jitdump, a write hook jumps to libc, so the hook costs next to nothing and
+ * leaves no frame in a profile.
  */
 
-/* Or the headers would give open() and its like the names of their twins. */
+/* Otherwise the headers would rename open() to open64(), and so on. */
 #undef _FILE_OFFSET_BITS
 
 #include <errno.h>
@@ -48,7 +48,9 @@ static int opened(int fd, const char *path)
 	return fd;
 }
 
-/* Returns true if @path is a dump that exists only for us, and *@fd is then the program's answer. */
+/*
+ * Returns true if @path is a dump that exists only for us. *@fd is then the result for the program.
+ */
 static bool open_own_dump(const char *path, int flags, int *fd)
 {
 	if (!own_dump_open(path, flags, fd))

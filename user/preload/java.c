@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Gives the agent to each JVM that a JDK's launcher starts. Every variable that could
- * carry options has the JVM print a note, so they go in between the launcher's main()
- * and its library.
+ * Gives the agent to each JVM that a JDK's launcher starts. Every variable that could carry options
+ * makes the JVM print a note. So the options are added to the arguments that the launcher's main()
+ * passes to JLI_Launch().
  */
 
 #include <dlfcn.h>
@@ -14,21 +14,26 @@
 #include "protocol/spool.h"
 #include "runtime/hotspot/agent/library.h"
 
-/* On arm64 the reader cannot find compiled frames without it. The user's own option wins. */
+/*
+ * On arm64 the reader cannot find compiled frames without this option. The user's own option wins.
+ */
 #ifdef __aarch64__
 #define EXTRA_OPTION "-XX:+PreserveFramePointer"
 #else
 #define EXTRA_OPTION ""
 #endif
 
-/* All but the first two and @is_tool are only passed on. */
+/* Only @argc, @argv and @is_tool are used. The other parameters are passed on. */
 typedef int launch_fn(int argc, char **argv, long a, long b, long c, long d,
 		      long e, long f, long g, long h, unsigned char is_tool,
 		      long i, long j, long k);
 
 __attribute__((visibility("default"))) launch_fn JLI_Launch;
 
-/* With these, an agent makes the JVM exit: it lacks JVMTI, or is to write an archive. */
+/*
+ * With these options an agent makes the JVM exit, because the JVM lacks JVMTI or is to write a
+ * class archive. A file of options might contain such an option.
+ */
 static bool forbids_agents(const char *options)
 {
 	static const char *const words[] = {
@@ -63,7 +68,7 @@ static bool takes_agent(int argc, char **argv)
 	       !forbids_agents(getenv("_JAVA_OPTIONS"));
 }
 
-/* The JVM would exit if it could not load the library. Returns its path, or NULL. */
+/* The JVM would exit if it could not load the library. Returns the library's path, or NULL. */
 static const char *load_agent(char room[PATH_MAX])
 {
 	const char *usual = secure_getenv(JVM_AGENT_VARIABLE);
@@ -75,7 +80,10 @@ static const char *load_agent(char room[PATH_MAX])
 	return spare && dlopen(room, RTLD_NOW) ? room : NULL;
 }
 
-/* Leaves the arguments as they are if it cannot. A tool passes on what follows -J. */
+/*
+ * Leaves the arguments unchanged if the agent cannot be added. A tool such as javac passes the
+ * options that begin with -J to its JVM.
+ */
 static void add_agent(int *argc, char ***argv, const char *prefix)
 {
 	const char *options = secure_getenv(JVM_OPTIONS_VARIABLE);

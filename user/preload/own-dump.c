@@ -58,7 +58,10 @@ static int create(int flags)
 	return fd < 0 ? create_abandoned() : fd;
 }
 
-/* The dump is the first file of its kind that the runtime makes. Any later one is the program's. */
+/*
+ * The dump is the first file with such a name that the runtime creates. Any later file is the
+ * program's.
+ */
 static bool is_dump(const char *path)
 {
 	const struct in_process_switch *runtime = self_switch();

@@ -11,15 +11,24 @@
  * dump gets a high number, which the program cannot close.
  */
 
-/* Returns true if *@fd is the answer to opening @path, which the code at @caller asks for. */
+/*
+ * Returns true if the code at @caller is opening CPython's dump at @path. *@fd is then the result
+ * for the program.
+ */
 bool python_dump_open(const char *path, int flags, unsigned int mode,
 		      const void *caller, int *fd);
-/* The dump's descriptor if that is from @first to @last, and otherwise -1. */
+/* Returns the dump's descriptor if it is in the range from @first to @last, and otherwise -1. */
 int python_dump_among(unsigned int first, unsigned int last);
-/* The program is about to make @fd a copy of another descriptor. */
+/*
+ * The program is about to make @fd a copy of another descriptor. If @fd is the dump's, the dump
+ * moves to a new number.
+ */
 void python_dump_give_way(int fd);
 
-/* CPython writes to @file, whose descriptor is @fd; and closes such a file. */
+/*
+ * The hooks call these functions when the program writes to a stdio file with the descriptor @fd,
+ * and when it closes such a file.
+ */
 void python_dump_written(FILE *file, int fd);
 void python_dump_closed(int fd);
 

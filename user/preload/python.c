@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Switched on, CPython uses the C stack for each call of a Python function, which it otherwise
- * does not. So a thread with a small stack would overflow it. Any thread of the process may call
- * Python, so all get more, of which only the pages that they touch cost memory.
+ * With its switch on, CPython uses the C stack for each call of a Python function, so a thread with
+ * a small stack would overflow. Any thread of the process may call Python, so all threads get
+ * larger stacks. Only the pages that a thread touches cost memory.
  */
 
 #include <errno.h>
@@ -25,7 +25,10 @@ extern void PyThread_start_joinable_thread(void) __attribute__((weak));
 static bool has_switch;
 static bool has_python;
 
-/* NULL is the program with its global libraries. RTLD_DEFAULT would keep CPython loaded for good. */
+/*
+ * A @path of NULL means the program and its global libraries. RTLD_DEFAULT would keep CPython
+ * loaded for good.
+ */
 static bool reaches_python(const char *path)
 {
 	void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
@@ -51,7 +54,7 @@ static bool is_python_loaded(const void *caller)
 	       (dladdr(caller, &info) && reaches_python(info.dli_fname));
 }
 
-/* The first call refuses the sizes that it would refuse without us. */
+/* The first call fails for the sizes that libc would refuse without this hook. */
 HOOK(int, pthread_attr_setstacksize, pthread_attr_t *attributes, size_t size)
 {
 	int err = NEXT(pthread_attr_setstacksize)(attributes, size);
@@ -98,7 +101,7 @@ bool python_opens_dump(const void *caller)
 	return true;
 }
 
-/* CPython does just this for its trampolines, and exits if a sandbox forbids it. */
+/* CPython makes the same calls for its trampolines, and exits if a sandbox forbids them. */
 static bool may_make_code(void)
 {
 	void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE,

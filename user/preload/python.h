@@ -5,8 +5,13 @@
 #include <stdbool.h>
 
 /*
- * Call it when the code at @caller creates this process's jitdump. Returns whether the process has a
- * CPython that jitprof-read has switched on, whose threads then get larger stacks.
+ * Keeps a CPython that has been switched on from crashing, by larger stacks and a check for
+ * hazards.
+ */
+
+/*
+ * Call this function when the code at @caller creates this process's jitdump. Returns whether the
+ * process has a CPython that jitprof-read has switched on, whose threads then get larger stacks.
  */
 bool python_opens_dump(const void *caller);
 

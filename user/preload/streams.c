@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The lock is held from before a write until its records are announced, so we
- * see bytes in the file's order, and the writer cannot run code that the module
- * has not stamped. When anything is amiss, the stream is dropped: the reader
- * still finds those records in the file.
+ * The lock is held from before a write until the write's records are announced. So the bytes are
+ * seen in the file's order, and the writer cannot run code that the module has not stamped. When
+ * anything is amiss, the stream is dropped, and the reader finds the later records in the file.
  */
 
 #include <dlfcn.h>
@@ -22,17 +21,18 @@
 #define UNCHECKED_MAX (64U << 10)
 
 /*
- * A writer with a buffer of its own hands us records whose code is running
- * already, and then their own times are better than our stamps. It gives itself
- * away by an old record, sooner if more records follow in the same write.
+ * A writer with a buffer of its own passes on records whose code is running already, and the
+ * records' own times are then better than the module's stamps. Such a writer is recognized by an
+ * old record. The limit is lower if more records follow in the same write.
  */
 #define AGE_MAX (10 * NSEC_PER_SEC)
 #define AGE_MAX_IN_BATCH (10 * NSEC_PER_MSEC)
 
 struct stream {
 	struct assembler assembler;
-	off_t seen; /* bytes that we have been shown */
-	off_t unseen; /* the file's position, less @seen, within this record */
+	off_t seen; /* the bytes that the hooks have seen */
+	/* The file's position minus @seen, which must not change within a record */
+	off_t unseen;
 	size_t unchecked; /* bytes since we looked whether the dump is abandoned */
 	bool is_dropped;
 	int fd_plus_1; /* 0 in a free slot; also read without the lock */
@@ -67,8 +67,8 @@ static void assign(struct stream *stream, int fd)
 }
 
 /*
- * A collector may park this thread by a signal, and then need the lock. Within
- * stdio, libc's own lock rules that out already.
+ * Signals are blocked because a garbage collector may suspend this thread by a signal, and then
+ * need the lock. Within stdio, libc's own lock rules that out already.
  */
 static void enter(bool in_stdio)
 {
@@ -95,9 +95,9 @@ static void leave(bool in_stdio)
 }
 
 /*
- * fork() does not wait for our lock, since it takes stdio's locks after it and
- * we take them before. If another thread held it, the streams are in pieces.
- * The program's own fork handlers may use a dump before this one is called.
+ * fork() must not wait for our lock, since fork() would take stdio's locks after ours, while the
+ * hooks take stdio's locks first. If another thread held our lock at the fork, the streams are
+ * inconsistent. The program's own fork handlers may use a dump before this handler is called.
  */
 static void notice_fork(void)
 {
@@ -210,7 +210,7 @@ struct stream *stream_begin_write(int fd, FILE *file)
 		pthread_testcancel();
 	}
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	/* The program may hold the file's lock already, so that comes first. */
+	/* The program may hold the file's lock already, so the file's lock is taken before ours. */
 	if (file)
 		flockfile(file);
 	enter(file);
@@ -253,7 +253,10 @@ static bool pass_on(struct stream *stream)
 	       JITDUMP_WHOLE) {
 		bool late = is_late(stream, &record);
 
-		/* Then the file is all there is, also if the program is killed. */
+		/*
+		 * The file is then the only copy of the record, so flush the file in case the
+		 * program is killed.
+		 */
 		if ((late || !announce(&record)) && stream->file)
 			fflush(stream->file);
 		if (record.type == JITDUMP_LOAD)
@@ -265,8 +268,9 @@ static bool pass_on(struct stream *stream)
 }
 
 /*
- * Bytes can bypass us: an inlined putc(), fprintf(), another process. Within a
- * record that would give us a wrong one, so compare with the file's position.
+ * Bytes can bypass the hooks, through an inlined putc(), fprintf() or another process. Bytes that
+ * are missed within a record would corrupt the record, so the count is compared with the file's
+ * position.
  */
 static bool take_in(struct stream *stream, const struct iovec *pieces,
 		    size_t size)

@@ -7,10 +7,13 @@
 
 #include "base/types.h"
 
-/* The descriptors through which this process writes its jitdump. */
+/*
+ * A stream is a descriptor through which this process writes its jitdump. The records that are
+ * written to a stream are announced to the module.
+ */
 struct stream;
 
-extern pid_t streams_owner; /* the process that has opened one, or 0 */
+extern pid_t streams_owner; /* the process that opened a stream, or 0 */
 
 static inline bool streams_exist(void)
 {
@@ -19,7 +22,10 @@ static inline bool streams_exist(void)
 
 /* None of these changes errno. */
 void stream_opened(int fd, const char *path);
-/* For a dump of any name. With @is_stamped false, the stream is only silenced once abandoned. */
+/*
+ * Adds a stream for a dump of any name. Without @is_stamped, no records are announced, and the
+ * stream is only silenced once the dump is abandoned.
+ */
 void stream_opened_dump(int fd, bool is_stamped);
 void streams_closing(unsigned int first, unsigned int last);
 
@@ -29,9 +35,9 @@ static inline void stream_closing(int fd)
 }
 
 /*
- * A write to a jitdump goes between these two. For any other descriptor the
- * first returns NULL, having taken no lock, and the second does nothing.
- * @file is NULL for a write that does not go through stdio.
+ * Call these two functions around a write. For a descriptor that is not a jitdump's,
+ * stream_begin_write() takes no lock and returns NULL, and stream_end_write() does nothing. @file
+ * is NULL for a write that does not go through stdio.
  */
 struct stream *stream_begin_write(int fd, FILE *file);
 void stream_end_write(struct stream *stream, const struct iovec *pieces,

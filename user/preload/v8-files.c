@@ -16,7 +16,7 @@ static bool hides_dump;
 static bool hides_log;
 static bool is_v8;
 
-/* Returns V8's flags from the environment, if ours are among them; or else NULL. */
+/* Returns V8's flags from the environment if they include our flags, or else NULL. */
 static const char *find_our_flags(void)
 {
 	const char *options;
@@ -58,7 +58,7 @@ FILE *v8_files_open_log(fopen_fn *open_file, const char *path)
 	if (fnmatch(pattern, path, 0))
 		return NULL;
 
-	/* V8 opens its log before its dump, which tells that dump from another JIT's. */
+	/* V8 opens its log before its dump, which distinguishes V8's dump from another JIT's. */
 	__atomic_store_n(&is_v8, true, __ATOMIC_RELAXED);
 	if (!hides_log || !dladdr(&is_v8, &library))
 		return NULL;

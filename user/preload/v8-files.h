@@ -11,7 +11,7 @@ typedef FILE *fopen_fn(const char *path, const char *mode);
 
 /* Returns what the program gets in place of @path, or NULL if @path is not a log to hide. */
 FILE *v8_files_open_log(fopen_fn *open_file, const char *path);
-/* Whether @path is V8's jitdump, and the user has not asked for that. */
+/* Whether @path is V8's jitdump, and the user has not asked for the dump. */
 bool v8_files_hide_dump(const char *path);
 
 #endif /* JITPROF_PRELOAD_V8_FILES_H */
