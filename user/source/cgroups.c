@@ -17,7 +17,8 @@
 
 struct cgroups {
 	char *dir;
-	GHashTable *inside; /* by id: whether it is */
+	/* By id: whether the cgroup is @dir or below @dir */
+	GHashTable *inside;
 };
 
 static bool is_cgroup(const char *path)
@@ -28,7 +29,7 @@ static bool is_cgroup(const char *path)
 	       fs.f_type == CGROUP2_SUPER_MAGIC;
 }
 
-/* It may be a directory, or a path as /proc/PID/cgroup has it. */
+/* @name may be a directory, or a path as /proc/PID/cgroup has it. */
 char *cgroup_find(const char *name)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
@@ -66,7 +67,7 @@ int cgroup_check_perf(const char *dir)
 	close(cgroup);
 	if (lacking)
 		return fail(
-			"perf's controller is not active in %s; use the module or, unless a version 1 hierarchy has it, write '+pids' to the root's cgroup.subtree_control",
+			"perf's controller is not active in %s; use the module or, unless a version 1 hierarchy has that controller, write '+pids' to the root's cgroup.subtree_control",
 			dir);
 	return 0;
 }
@@ -111,7 +112,7 @@ void cgroups_destroy(struct cgroups *cgroups)
 	g_free(cgroups);
 }
 
-/* One that is new to us may have been made since we last looked. */
+/* An unknown id may be that of a cgroup which was created after the last scan. */
 bool cgroups_has(struct cgroups *cgroups, u64 id)
 {
 	if (!g_hash_table_contains(cgroups->inside, hash_key(id))) {

@@ -4,12 +4,14 @@
 
 #include "base/types.h"
 
+/* Finds the cgroup that -G names, and tells which of perf's samples belong to that cgroup. */
+
 /* Returns the directory of the cgroup that a user means by @name. May fail(). */
 char *cgroup_find(const char *name);
-/* May fail(), if perf's samples could not be told to be that cgroup's. */
+/* Calls fail() if perf cannot tell which samples belong to the cgroup at @dir. */
 int cgroup_check_perf(const char *dir);
 
-/* A cgroup and those below it, by the ids that perf gives them. */
+/* A cgroup and its descendants, by the ids that perf gives them. */
 struct cgroups;
 
 struct cgroups *cgroups_create(const char *dir);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the names that -e takes to counters. */
+/* Turns the event names that -e takes into counters. */
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -28,7 +28,7 @@ GArray *counters_create(void)
 	return counters;
 }
 
-/* Tries it on this thread. A lack of rights is for the source to report. */
+/* Tries to open the counter on this thread. A lack of rights is for the source to report. */
 static int check_hardware(const char *name, const struct counter *counter)
 {
 	struct perf_event_attr attr = {
@@ -49,7 +49,7 @@ static int check_hardware(const char *name, const struct counter *counter)
 		close(fd);
 	else if (errno != EACCES && errno != EPERM)
 		return fail(
-			"this machine has no hardware counter that can sample '%s', as is usual in a virtual one; use -e cpu",
+			"this machine has no hardware counter that can sample '%s', as is usual in a virtual machine; use -e cpu",
 			name);
 	return 0;
 }
@@ -87,9 +87,9 @@ static int add_off_cpu(GArray *counters, const char *name)
 	return 0;
 }
 
-/* To a source it is a counter that never counts. */
-static int add_agents(GArray *counters, const char *name,
-		      enum journal_event_kind kind, u64 period)
+/* Adds an event that the agent gathers. To a source, the event is a counter that never counts. */
+static int add_agent_event(GArray *counters, const char *name,
+			   enum journal_event_kind kind, u64 period)
 {
 	struct counter counter = {
 		.kind = kind, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, period
@@ -111,10 +111,10 @@ static int add_event(GArray *counters, const char *name, struct periods periods)
 	if (!strcmp(name, "off-cpu"))
 		return add_off_cpu(counters, name);
 	if (!strcmp(name, "alloc"))
-		return add_agents(counters, name, JOURNAL_EVENT_ALLOC,
-				  periods.count ?: ALLOC_INTERVAL);
+		return add_agent_event(counters, name, JOURNAL_EVENT_ALLOC,
+				       periods.count ?: ALLOC_INTERVAL);
 	if (!strcmp(name, "lock"))
-		return add_agents(counters, name, JOURNAL_EVENT_LOCK, 1);
+		return add_agent_event(counters, name, JOURNAL_EVENT_LOCK, 1);
 	if (!strcmp(name, "wall"))
 		return add_named(counters, name, "cpu", periods) ?:
 			       add_off_cpu(counters, name);
@@ -148,7 +148,7 @@ static void drop_repeats(GArray *counters, guint known)
 	}
 }
 
-/* Appends those of a list that has commas between its names. */
+/* Appends the counters for @names, a comma-separated list of events. */
 int counters_parse(GArray *counters, const char *names, struct periods periods)
 {
 	g_auto(GStrv) list = g_strsplit(*names ? names : " ", ",", 0);
@@ -185,7 +185,7 @@ bool counters_copy_stacks(const GArray *counters)
 	return false;
 }
 
-/* Whether it would give nothing to one who may not sample the kernel. */
+/* Whether the counter would give no samples to a user who may not sample the kernel. */
 bool counter_is_in_kernel(const struct counter *counter)
 {
 	if (counter->type == PERF_TYPE_TRACEPOINT)
@@ -196,7 +196,10 @@ bool counter_is_in_kernel(const struct counter *counter)
 		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
-/* Says in @journal what they are. With no @trace_page, this kernel's is taken. */
+/*
+ * Describes the counters in @journal. If @trace_page is NULL, the running kernel's page format is
+ * used.
+ */
 void counters_write(const GArray *counters, const char *trace_page, u64 time,
 		    struct journal_writer *journal)
 {

@@ -7,9 +7,12 @@
 
 #include "journal/writer.h"
 
-/* One thing for a source to sample. An event is one of these, or two. */
+/*
+ * A counter is one thing for a source to sample. An event that -e names is one counter, or two for
+ * "wall".
+ */
 struct counter {
-	char *name; /* its event's */
+	char *name; /* the name of the counter's event */
 	enum journal_event_kind kind;
 	u32 type;
 	u64 config;
@@ -22,7 +25,7 @@ struct counter {
 
 struct periods {
 	u64 clock; /* in nanoseconds */
-	u64 count; /* of other events; 0 for each one's default */
+	u64 count; /* for other events; 0 for each event's default */
 };
 
 GArray *counters_create(void);

@@ -44,7 +44,7 @@ bool canary_open(struct canary *canary, int cpu)
 	return canary->fd >= 0;
 }
 
-/* One that has only just died may pass, and is then found dead at the next call. */
+/* A canary that has only just died may pass, and is then found dead at the next call. */
 bool canary_is_alive(struct canary *canary)
 {
 	u64 now = kernel_time_ns();

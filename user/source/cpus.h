@@ -4,17 +4,20 @@
 
 #include "base/types.h"
 
+/* Tells which CPUs are online, and whether a CPU has been offline. */
+
 /* The kernel's list of the CPUs that are "online" or "present", or NULL. Free it with g_free(). */
 char *cpus_list(const char *which);
 
 /*
- * A CPU that goes offline loses its perf events for good, and nothing reports that. A suspend does
- * it to all CPUs but one, unseen. A canary is an event that only counts time, and so shows it.
+ * A CPU that goes offline loses its perf events for good, and nothing reports the loss. A suspend
+ * briefly takes all CPUs but one offline. A canary is a perf event that only counts time, so the
+ * loss shows when the canary's count stops.
  */
 struct canary {
 	int fd; /* or -1 */
 	u64 count;
-	u64 seen_alive; /* when that was read */
+	u64 seen_alive; /* when @count was last seen to advance */
 };
 
 /* Returns false if the CPU is offline. */

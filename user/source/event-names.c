@@ -2,7 +2,10 @@
 
 #include "source/event-names.h"
 
-/* Primes, for about 1,000 samples a second of events that are so common. */
+/*
+ * Default periods. They are primes, and give about 1,000 samples a second at each event's usual
+ * rate.
+ */
 #define EVERY_CYCLE 2000003
 #define EVERY_BRANCH 400009
 #define EVERY_MISS 10007

@@ -6,9 +6,9 @@
 
 /* perf's names for software and hardware events. */
 
-/* Sets the type, the config and the default period, or 0 for a clock. */
+/* Sets the type, the config and the default period. The period of a clock is 0. */
 bool event_name_parse(const char *name, struct counter *ret);
-/* Free it with g_free(). */
+/* Returns the event's name, to be freed with g_free(). */
 char *event_name_of(u32 type, u64 config);
 
 #endif

@@ -5,8 +5,8 @@
 #include "process/proc.h"
 
 /*
- * A ring mentions its losses before its next record. Those that no record
- * followed show only in the kernel's total, which is read after stopping.
+ * Counts the records that rings have lost. A ring reports its losses before its next record. Losses
+ * that no record followed show only in the kernel's total, which is read after sampling stops.
  */
 struct losses {
 	u32 record_type;

@@ -36,7 +36,8 @@ struct module_source {
 	u8 *buffer;
 	size_t buffer_size;
 	struct losses losses;
-	u64 earlier_clamps; /* the count is the machine's */
+	/* The module's count at the start; the module counts for the whole machine */
+	u64 earlier_clamps;
 };
 
 static struct module_source *to_module(struct source *source)
@@ -63,7 +64,10 @@ static void stop_counters(void *module)
 	request_bare(module, JITPROF_IOC_STOP);
 }
 
-/* At a byte for each nanosecond of a period, copying takes at most about a tenth of it. */
+/*
+ * With one byte of stack for each nanosecond of the period, copying takes at most about a tenth of
+ * the period.
+ */
 static u32 stack_size_of(const struct counter *counter)
 {
 	return counter->kind == JOURNAL_EVENT_CLOCK ?
@@ -153,7 +157,10 @@ static int module_start(struct source *source, const struct target *target,
 	return err ? fail_session("start sampling") : 0;
 }
 
-/* A CPU's counters end when it goes offline, and the module does not say which are left. */
+/*
+ * A CPU's counters end when it goes offline, and the module does not say which counters are left,
+ * so all are started again.
+ */
 static int module_restart(struct source *source)
 {
 	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -199,11 +206,14 @@ static void drain_ring(struct module_source *module, struct ring *ring,
 		emit(context, record);
 	}
 
-	/* RING-2: we are done with them. Partner: RING-2 in kernel/ring.c. */
+	/* RING-2: the reader is done with the records. Partner: RING-2 in kernel/ring.c. */
 	__atomic_store_n(&ring->cursor->tail, tail, __ATOMIC_RELEASE);
 }
 
-/* Stops at the horizon, or a JIT that outruns us could keep us here. */
+/*
+ * Stops at the horizon, or a JIT that announces code faster than the reader reads would keep the
+ * loop going.
+ */
 static int drain_queue(struct module_source *module, record_fn *emit,
 		       void *context, u64 horizon)
 {
@@ -352,7 +362,7 @@ static int open_session(struct jitprof_session_open *req)
 			"the module samples only for CAP_SYS_ADMIN, and not under lockdown; run as root, or use --source perf");
 	if (fd < 0 && err == EUSERS)
 		return fail(
-			"the module has its most of %d sessions; end a recording, or use --source perf",
+			"the module has reached its limit of %d sessions; end a recording, or use --source perf",
 			JITPROF_SESSIONS_MAX);
 	return fd < 0 ? fail_session("open a session") : fd;
 }

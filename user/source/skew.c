@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Measuring how far the CPUs' clocks disagree.
+ * A probe reads another CPU's clock between two readings of the home CPU's clock. If the clocks
+ * agree, the remote reading falls between the two. If it falls outside, the clocks are proved to
+ * differ by that much. The module also times the round trip by a clock that skew does not touch,
+ * which narrows the interval if the home clock jumped.
  *
- * A probe reads another CPU's clock between two readings of the home CPU's. If
- * the clocks agree, it falls between them; by as much as it does not, they are
- * proved to differ. The module also times the round trip by a clock that skew
- * does not touch, which narrows the two readings if the home clock jumped.
- *
- * The difference is not a constant: a tick on any CPU moves the kernel's time
- * up to that CPU's, and those behind it then stand still. So probing goes on
- * for several ticks, the largest proof counts, and nothing is ever corrected by
- * it. Skew of over a tick shows in full only from the CPU that is behind, after
- * the other has slept for that long.
+ * The difference is not a constant. A tick on any CPU moves the kernel's time up to that CPU's
+ * time, and the clocks that are behind then stand still. So probing goes on for several ticks, the
+ * largest proved difference counts, and no timestamp is ever corrected by it. Skew of over a tick
+ * shows in full only from the CPU that is behind, after the other CPU has slept for that long.
  */
 
 #include <sched.h>
@@ -20,7 +17,7 @@
 #include "base/clock.h"
 #include "source/skew.h"
 
-/* Enough to see the clock of a CPU that is behind both stand and run. */
+/* Enough ticks to see the clock of a CPU that is behind both stand still and run. */
 #define TICKS_TO_NOTICE 3
 #define TICKS_TO_RECHECK 25
 #define TICKS_TO_MEASURE 100
@@ -48,14 +45,19 @@ static s64 proof(s64 offset, u64 error)
 	return ABS(offset) - (s64)error;
 }
 
-/* Keeps the probe that proves most or, while none proves any, the quickest. */
+/*
+ * Keeps the probe that proves the largest offset. While no probe proves an offset, the quickest
+ * probe is kept.
+ */
 void skew_weigh(struct cpu_offset *cpu, const struct jitprof_probe *probe)
 {
 	u64 first = MIN(probe->before, probe->after);
 	u64 error = (MAX(probe->before, probe->after) - first + 1) / 2;
 	s64 offset;
 
-	/* The home clock may have stood or jumped; its rate is not doubled. */
+	/*
+	 * The home clock may have stood still or jumped, but it cannot have run at twice its rate.
+	 */
 	if (probe->elapsed)
 		error = CLAMP(error, probe->elapsed / 2, probe->elapsed);
 	offset = (s64)(probe->remote - first - error);
@@ -136,8 +138,8 @@ static struct skew sum_up(const GArray *offsets, int *furthest_behind)
 }
 
 /*
- * Fills @offsets, a zeroing array of struct cpu_offset, from the CPU that is
- * furthest behind. If @quick, it takes its time only where there is skew.
+ * Fills @offsets, a zeroing array of struct cpu_offset, as measured from the CPU that is furthest
+ * behind. With @quick, the long measurement is made only if a short measurement finds skew.
  */
 struct skew skew_measure(struct source *source, bool quick, GArray *offsets)
 {

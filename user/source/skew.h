@@ -4,12 +4,14 @@
 
 #include "source/source.h"
 
+/* Measures skew: how far the CPUs' clocks disagree. */
+
 /* How far one CPU's clock is ahead of the home CPU's, in nanoseconds. */
 struct cpu_offset {
 	u32 cpu;
 	bool is_home;
 	bool reached;
-	s64 offset; /* 0 unless some probe has proved one */
+	s64 offset; /* 0 unless some probe has proved an offset */
 	u64 error;
 };
 

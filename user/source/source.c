@@ -18,7 +18,7 @@ int source_parse(const char *name, enum journal_source *ret)
 	return 0;
 }
 
-/* If it falls back on perf, it says why; free that with g_free(). */
+/* On falling back to perf, sets *@why_not_module to the reason, to be freed with g_free(). */
 int source_open(enum journal_source wanted, bool for_stacks,
 		struct source **ret, char **why_not_module)
 {
@@ -30,7 +30,10 @@ int source_open(enum journal_source wanted, bool for_stacks,
 	if (wanted == JOURNAL_SOURCE_MODULE)
 		return -1;
 
-	/* The cause, without a cure that has just been taken. */
+	/*
+	 * The message's cure, which is to use perf, has just been applied, so only the cause is
+	 * kept.
+	 */
 	why = failure_take();
 	if (why)
 		why[strcspn(why, ";")] = '\0';

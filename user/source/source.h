@@ -6,7 +6,10 @@
 #include "source/counters.h"
 #include "source/target.h"
 
-/* Where samples come from. Functions that return int report through fail(). */
+/*
+ * A source delivers samples, from the module or from perf. Functions that return int report through
+ * fail().
+ */
 
 struct source;
 
@@ -15,13 +18,13 @@ struct source_ops {
 	int (*start)(struct source *source, const struct target *target,
 		     const GArray *counters);
 	/*
-	 * For the machine: samples each CPU that is online now, with new counters. Returns 1 if a CPU
-	 * went offline meanwhile, and it has to be called again.
+	 * When the whole machine is sampled, opens new counters on each CPU that is online now.
+	 * Returns 1 if a CPU went offline meanwhile, and restart() then has to be called again.
 	 */
 	int (*restart)(struct source *source);
 	/* Sleeps until there is much to drain, or a signal comes. */
 	void (*wait)(struct source *source, int timeout_ms);
-	/* Emits all there is. Nothing older than *@horizon is still to come. */
+	/* Emits all pending records. No record older than *@horizon is still to come. */
 	int (*drain)(struct source *source, record_fn *emit, void *context,
 		     u64 *horizon);
 	/* Asks for the registered code to be announced again. May be NULL. */
@@ -37,18 +40,18 @@ struct source_ops {
 	void (*close)(struct source *source);
 };
 
-/* The module's, since the start. */
+/* The module's counts since sampling started. */
 struct source_counts {
 	u64 clamps;
 	u64 largest_clamp;
-	u64 refusals; /* of code, for a limit */
+	u64 refusals; /* announcements of code that a limit refused */
 };
 
 struct source {
 	const struct source_ops *ops;
 	enum journal_source kind;
 	u32 max_frames;
-	bool user_only; /* known once it has started */
+	bool user_only; /* known once sampling has started */
 	struct source_counts counts; /* as of the last drain */
 };
 
@@ -58,7 +61,7 @@ struct source {
 #define SOURCE_AUTO 0
 
 int source_parse(const char *name, enum journal_source *ret);
-/* With @for_stacks, its counters may copy stacks, and its rings are larger. */
+/* With @for_stacks, the source's counters may copy stacks, and its rings are larger. */
 int source_open(enum journal_source wanted, bool for_stacks,
 		struct source **ret, char **why_not_module);
 

@@ -30,7 +30,7 @@ static bool has(GArray *tids, pid_t tid)
 	return g_array_binary_search(tids, &tid, compare_ids, NULL);
 }
 
-/* Keeps those of @tids that are in @others, or those that are not. */
+/* Keeps the tids that are in @others if @among is true, and otherwise the tids that are not. */
 static void filter(GArray *tids, GArray *others, bool among)
 {
 	guint kept = 0;
@@ -80,10 +80,9 @@ static bool has_lasting_newcomer(const struct target *target, GArray *attached)
 }
 
 /*
- * A thread that is born meanwhile may or may not inherit a counter, and giving
- * it a second would double its samples. So unless it soon ends, start over, a
- * bounded number of times. For the machine, @tids is empty. Returns 0 or a
- * negative errno.
+ * A thread that is born during the attach may or may not inherit a counter, and a second counter
+ * would double its samples. So unless the thread soon ends, the attach starts over, a bounded
+ * number of times. For the machine, the attacher gets no tids. Returns 0 or a negative errno.
  */
 int target_attach(const struct target *target, const struct attacher *attacher)
 {

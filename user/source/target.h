@@ -10,8 +10,10 @@
 /* What to sample: some processes with their future children, or the machine. */
 struct target {
 	GArray *pids; /* of pid_t; empty for the machine */
-	bool on_exec; /* the one process is ours, and waits to run a command */
-	const char *cgroup; /* of the machine, only this directory's; or NULL */
+	/* The only process is our child, which waits to run the command */
+	bool on_exec;
+	/* Restricts the machine to the cgroup in this directory; or NULL */
+	const char *cgroup;
 };
 
 static inline bool target_is_machine(const struct target *target)
@@ -19,7 +21,7 @@ static inline bool target_is_machine(const struct target *target)
 	return !target->pids->len;
 }
 
-/* @attach returns 0 or a negative errno, and leaves nothing if it fails. */
+/* @attach returns 0 or a negative errno, and leaves nothing attached if it fails. */
 struct attacher {
 	int (*attach)(void *context, const GArray *tids);
 	void (*detach)(void *context);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The kernel's tracepoints. As root, libtracefs mounts tracefs if need be. */
+/* When the reader runs as root, libtracefs mounts tracefs if need be. */
 
 #include <fnmatch.h>
 #include <tracefs.h>

@@ -4,7 +4,12 @@
 
 #include "source/counters.h"
 
-/* Appends one of period 1 for each match of "SUBSYSTEM:NAME", a glob. May fail(). */
+/* Looks up the kernel's tracepoints and their formats in tracefs. */
+
+/*
+ * Appends a counter of period 1 for each tracepoint that matches the glob "SUBSYSTEM:NAME". May
+ * fail().
+ */
 int tracepoints_find(const char *pattern, GArray *counters);
 /* tracefs's events/header_page, to be freed with free(); or NULL. */
 char *tracepoints_page_format(void);

@@ -35,7 +35,7 @@ static bool take(struct cursor *body, u64 type, u64 field, void *ret)
 	return !(type & field) || cursor_read(body, ret, sizeof(u64));
 }
 
-/* A trailer has these in the order that a sample has. */
+/* Reads the fields of fixed size, which a trailer has in the same order as a sample. */
 static bool read_fixed(struct cursor *body, u64 type, struct perf_fields *ret)
 {
 	u32 task[2] = { 0 }, cpu[2] = { 0 };
@@ -143,8 +143,9 @@ static bool read_trailer(struct cursor body, const struct perf_event_attr *attr,
 }
 
 /*
- * Events of different layouts have their id at a fixed end of the record. Those that
- * perf makes up have none, and the first event's layout. Returns whether it is whole.
+ * If events have different layouts, the id is first in a sample and last in any other record. The
+ * records that the perf tool synthesizes have no id, and have the first event's layout. Returns
+ * whether the record is whole.
  */
 bool perf_fields_read(const struct perf_layout *layout,
 		      const struct perf_event_header *record,

@@ -7,13 +7,15 @@
 #include "base/cursor.h"
 #include "format/perf-data/format.h"
 
+/* Parses the fields of perf's records, whose layout depends on the attributes of their event. */
+
 /* The events whose records are mixed in a stream. Their attributes give the layout. */
 struct perf_layout {
 	GArray *attrs;
 	GHashTable *indexes; /* by id */
 };
 
-/* What a sample holds, or the end of another record. What it lacks is 0. */
+/* The fields of a sample, or of another record's trailer. A field that the record lacks is 0. */
 struct perf_fields {
 	u32 index; /* of its event */
 	u32 pid;
@@ -23,12 +25,17 @@ struct perf_fields {
 	u64 ip;
 	u64 time;
 	u64 period;
-	u64 user_link; /* this and the next if they were asked for alone */
-	u64 link; /* where the event was */
+	/*
+	 * The user's link register. This field and @link are set only if no other register was
+	 * asked for.
+	 */
+	u64 user_link;
+	u64 link; /* the link register where the event happened */
 	u64 cgroup; /* right only in the events that we open */
 	struct cursor callchain;
 	struct cursor raw;
-	struct cursor regs; /* the user's, if they are 64-bit and all there */
+	/* The user's registers, if they are 64-bit and complete */
+	struct cursor regs;
 	struct cursor stack;
 };
 

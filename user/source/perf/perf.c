@@ -61,7 +61,10 @@ static int perf_start(struct source *source, const struct target *target,
 		.sample_type = PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN,
 		.sample_max_stack = source->max_frames,
 	};
-	/* libperf cannot open a cgroup's events, so we pick its samples out. */
+	/*
+	 * libperf cannot open a cgroup's events, so the cgroup's samples are picked out of the
+	 * machine's.
+	 */
 	if (target->cgroup) {
 		if (cgroup_check_perf(target->cgroup))
 			return -1;
@@ -113,7 +116,10 @@ static int perf_stop(struct source *source)
 	return 0;
 }
 
-/* Without the module's interrupts, go there and back. */
+/*
+ * Without the module's interrupts, the thread migrates to the other CPU to read its clock, and then
+ * migrates back.
+ */
 static bool perf_probe(struct source *source, int home,
 		       struct jitprof_probe *probe)
 {

@@ -24,9 +24,12 @@
 /* A record has 16 bits for its size, and perf shortens the copy to fit. */
 #define STACK_MAX 65528
 #define STACK_MIN 4096
-/* Of a sample, but for its frames, its stack and a tracepoint's. */
+/* The size of a sample without its frames, its stack and a tracepoint's data. */
 #define FIELDS_MAX 512
-/* How long a ring must last, and the period to expect of what is not a clock. */
+/*
+ * How long a ring must take to fill, and the time to expect between samples of an event that is not
+ * a clock.
+ */
 #define RING_LIFE (32 * NSEC_PER_MSEC)
 #define COUNT_PERIOD (NSEC_PER_MSEC / 10)
 
@@ -47,7 +50,10 @@ static size_t ring_size_of(const struct perf_rings *rings)
 	return MAX((size_t)rings->pages * SMALL_PAGE, (size_t)getpagesize());
 }
 
-/* Each sample takes that much of a ring, however little of the stack is in use. */
+/*
+ * Returns how much stack to copy. Each sample takes that much of a ring, however little of the
+ * stack is in use.
+ */
 static u32 stack_size_of(const struct perf_rings *rings,
 			 const struct counter *counter)
 {
@@ -56,7 +62,10 @@ static u32 stack_size_of(const struct perf_rings *rings,
 	u64 size = ring_size_of(rings) / MAX(RING_LIFE / period, 8);
 	u64 most = STACK_MAX;
 
-	/* perf forgets the interrupt's registers when it shortens, so it must not have to. */
+	/*
+	 * perf overlooks the interrupt's registers when it shortens a copy to fit, so the copy must
+	 * fit unshortened.
+	 */
 	if (UNWIND_HAS_LINK)
 		most -= ALIGN8(FIELDS_MAX +
 			       sizeof(u64) * rings->attr.sample_max_stack +
@@ -81,7 +90,7 @@ static struct perf_event_attr attr_of(const struct perf_rings *rings,
 	attr.exclude_idle = counter->type == PERF_TYPE_SOFTWARE;
 	if (counter->type == PERF_TYPE_TRACEPOINT)
 		attr.sample_type |= PERF_SAMPLE_RAW;
-	/* With this, perf ignores the period and gives each hit with its amount. */
+	/* With this flag, perf ignores the period and gives each hit with its amount. */
 	if (counter->period == 1)
 		attr.sample_type |= PERF_SAMPLE_PERIOD;
 	if (UNWIND_HAS_LINK) {
@@ -138,7 +147,7 @@ static void create_evlist(struct perf_rings *rings, const GArray *tids)
 	perf_thread_map__put(threads);
 }
 
-/* Learns the id of each descriptor, and returns the records that they have lost. */
+/* Learns the id of each descriptor, and returns the number of records that the events have lost. */
 static u64 read_events(struct perf_rings *rings)
 {
 	struct perf_evsel *evsel;
@@ -213,7 +222,7 @@ static int attach(void *context, const GArray *tids)
 	for (int attempt = 0;; attempt++) {
 		int ret = try_attach(rings, tids);
 
-		/* A CPU is on its way in or out. */
+		/* A CPU is coming online or going offline. */
 		if (ret == -ENODEV && attempt < HOTPLUG_ATTEMPTS)
 			g_usleep(HOTPLUG_PAUSE_US);
 		else if (ret == -ENOMEM && rings->pages > PAGES_MIN)
@@ -227,7 +236,10 @@ static int attach(void *context, const GArray *tids)
 	}
 }
 
-/* The caller has set what is particular in @attr. Returns a negative errno. */
+/*
+ * The caller has set the fields of @rings->attr that are particular to its events. Returns 0 or a
+ * negative errno.
+ */
 int perf_rings_open(struct perf_rings *rings, const struct target *target)
 {
 	struct attacher attacher = { attach, detach, rings };
@@ -254,7 +266,10 @@ int perf_rings_open(struct perf_rings *rings, const struct target *target)
 	return ret;
 }
 
-/* Where the limits leave no room for two sets. What the old rings still had falls in the pause. */
+/*
+ * Reopens the events when the limits leave no room for two sets. The records that the old rings
+ * still had count as part of the pause.
+ */
 static int replace(struct perf_rings *rings, GArray *no_tids)
 {
 	int ret;
@@ -268,7 +283,10 @@ static int replace(struct perf_rings *rings, GArray *no_tids)
 	return 0;
 }
 
-/* The old events run until the new ones are ready, so the pause is that of switching over. */
+/*
+ * The old events run until the new events are ready, so sampling pauses only for the switch between
+ * them.
+ */
 int perf_rings_reopen(struct perf_rings *rings)
 {
 	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -316,7 +334,7 @@ int perf_rings_explain(int err, const struct target *target)
 			"the threads to profile ended before sampling began; check -p, or use -a");
 	case EMFILE:
 		return fail(
-			"too many open files for one per thread and CPU; raise 'ulimit -Hn', or use -a");
+			"too many open files for a perf event per thread and CPU; raise 'ulimit -Hn', or use -a");
 	case ENOMEM:
 		return fail(
 			"not enough locked memory for perf's rings; raise 'ulimit -l', or use sudo");

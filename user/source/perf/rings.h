@@ -7,18 +7,17 @@
 #include "source/perf/fields.h"
 #include "source/target.h"
 
-/*
- * Perf events on a target, with a ring per CPU for them all, through libperf.
- */
+/* Opens perf events on a target through libperf. All the events share one ring per CPU. */
 struct perf_rings {
 	struct perf_event_attr attr; /* what the events have in common */
-	const GArray *counters; /* an event for each; if NULL, one of @attr */
+	/* One event is opened for each counter; if NULL, one event is opened from @attr */
+	const GArray *counters;
 	int pages; /* of 4 KiB, per ring; fewer if locked memory is short */
 	struct losses losses;
 	struct perf_evlist *evlist;
 	struct perf_layout layout;
-	struct perf_rings
-		*retired; /* those before a reopening, until they are drained */
+	/* The rings from before perf_rings_reopen(), until they are drained */
+	struct perf_rings *retired;
 };
 
 typedef void perf_decode_fn(struct perf_rings *rings,
@@ -28,7 +27,7 @@ typedef void perf_decode_fn(struct perf_rings *rings,
 
 int perf_rings_open(struct perf_rings *rings, const struct target *target);
 int perf_rings_explain(int err, const struct target *target);
-/* As a source's restart. Drain between two calls. */
+/* Does the work of restart() in struct source_ops. Drain the rings between two calls. */
 int perf_rings_reopen(struct perf_rings *rings);
 void perf_rings_close(struct perf_rings *rings);
 

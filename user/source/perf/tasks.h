@@ -5,9 +5,8 @@
 #include "source/perf/rings.h"
 
 /*
- * Process events: fork, exec, names, exit, executable mappings and, on request,
- * context switches. A module cannot get them, so they come through libperf
- * whatever the samples' source.
+ * Process events: fork, exec, names, exit, executable mappings and, on request, context switches. A
+ * module cannot get them, so the events come through libperf whatever the samples' source.
  */
 
 int task_events_open(struct perf_rings *rings, const struct target *target,

@@ -40,24 +40,29 @@ static void add_frames(struct jitprof_sample_record *sample,
 	sample->nr_user = count - in_kernel;
 }
 
-/* perf leaves the link register out of its chains. @first is where this one begins. */
+/*
+ * perf leaves the link register out of its chains. @first is the index at which this chain begins.
+ */
 static bool add_link(struct jitprof_sample_record *sample, u32 first,
 		     u16 *count, u64 link)
 {
 	u32 all = sample->nr_kernel + sample->nr_user;
-	u64 *place = sample->ips + first + 1;
+	u64 *slot = sample->ips + first + 1;
 
 	/* The top bit tells the kernel's addresses from the user's. */
 	if (!link || !*count || all == JITPROF_FRAMES_MAX ||
-	    (link ^ place[-1]) >> 63 || link >= PERF_CONTEXT_MAX)
+	    (link ^ slot[-1]) >> 63 || link >= PERF_CONTEXT_MAX)
 		return false;
-	memmove(place + 1, place, (all - first - 1) * sizeof(*place));
-	*place = link;
+	memmove(slot + 1, slot, (all - first - 1) * sizeof(*slot));
+	*slot = link;
 	++*count;
 	return true;
 }
 
-/* arm64's perf repeats the address of an event that the kernel calls. As a link, it is dropped. */
+/*
+ * On arm64, perf repeats the first address of an event that the kernel raises by a call. The repeat
+ * is flagged as a link register, and so is dropped later.
+ */
 static bool begins_twice(const struct jitprof_sample_record *sample)
 {
 	return UNWIND_HAS_LINK && sample->nr_kernel > 1 &&
@@ -105,7 +110,7 @@ static void emit_sample(const struct perf_event_header *event,
 			const struct perf_fields *fields, record_fn *emit,
 			void *context)
 {
-	/* All that varies comes from one of perf's records. */
+	/* The parts of variable size all come from one perf record, whose size has 16 bits. */
 	u64 words[(sizeof(struct jitprof_sample_record) +
 		   sizeof(struct jitprof_stack) + UINT16_MAX) /
 			  8 +
@@ -145,7 +150,7 @@ static void emit_sample(const struct perf_event_header *event,
 	emit(context, &sample->record);
 }
 
-/* The older record is the start of the newer one, but for its path. */
+/* PERF_RECORD_MMAP has the first fields of PERF_RECORD_MMAP2, and then its path. */
 static void *decode_mmap(const struct perf_record_mmap2 *event, u64 time)
 {
 	struct journal_mmap map = {
@@ -207,7 +212,7 @@ static void *decode_exit(const struct perf_record_fork *event, u64 time)
 	return g_memdup2(&task, sizeof(task));
 }
 
-/* Each of the two tasks has a record of its own. The idle task's is no news. */
+/* Both tasks of a context switch have a record of their own. The idle task's record is dropped. */
 static void *decode_switch(const struct perf_event_header *event,
 			   const struct perf_fields *fields)
 {

@@ -5,7 +5,10 @@
 #include "process/proc.h"
 #include "source/perf/fields.h"
 
-/* Emits the journal's record for one of perf's, if it has one. */
+/*
+ * Translates one of perf's records into the journal's record and emits that, if the journal has
+ * such a record.
+ */
 void perf_translate(const struct perf_event_header *event,
 		    const struct perf_fields *fields, record_fn *emit,
 		    void *context);
