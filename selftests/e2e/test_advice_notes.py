@@ -71,7 +71,8 @@ def test_an_archive_that_forbids_the_agent_is_to_be_left_out(host, classes):
               f"{jdk(25)}/java -Xlog:disable {{}} -cp split.jar Split 0.2")
     option = "-XX:+AutoCreateSharedArchive"
     _, after = follow(
-        host, "notes", re.escape(f"{option} allows none; leave that option"),
+        host, "notes",
+        re.escape(f"{option} allows no agent; leave that option"),
         script.format(f"{option} -XX:SharedArchiveFile=a.jsa"),
         script.format("-XX:SharedArchiveFile=a.jsa"))
     check_agent(host, after)
@@ -160,7 +161,8 @@ def test_a_read_only_tmp_is_to_be_made_writable(host, classes):
         done
         record {ATTACH}
         kill $jvm"""
-    _, after = follow(host, "notes", "in its /tmp; make that writable",
+    _, after = follow(host, "notes",
+                      "in its /tmp; make that directory writable",
                       script.replace("MODE", "ro"),
                       script.replace("MODE", "rw"))
     check_agent(host, after)
@@ -220,7 +222,8 @@ def test_the_modules_limits_are_to_be_raised(guest):
     """The program fails when its second region is refused."""
     script = """echo {} >/sys/module/jitprof/parameters/user_regions
         record -F 99 --unwind fp -o /tmp/out -- "$EXAMPLE" 0.5 {}"""
-    follow(guest, "notes", "raise those in /sys/module/jitprof/parameters",
+    follow(guest, "notes",
+           "raise the limits in /sys/module/jitprof/parameters",
            script.format(1, "|| true"), script.format(1000, ""))
 
 
@@ -273,7 +276,8 @@ def test_a_runtime_needs_somewhere_to_write(host):
 def test_a_node_that_was_left_off_needs_another_directory(host):
     script = """out=$PWD/out; {}
         record --no-preload -o $out -- node "$WORKLOADS/split.js" 0.5"""
-    follow(host, "unnamed", "Node was left off, as .*; use one that everyone",
+    follow(host, "unnamed",
+           "Node was left off, as .*; use a directory that everyone",
            script.format("mkdir gone; cd gone; rmdir ../gone"),
            script.format(""), measure=JIT)
 

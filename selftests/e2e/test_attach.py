@@ -53,7 +53,7 @@ def test_a_jvm_that_refuses_the_agent_gives_its_perf_map(host, classes):
 
 
 @pytest.mark.parametrize("option, reason", [
-    ("-Xrs", "so none was sent"),
+    ("-Xrs", "so no signal was sent"),
     ("-XX:VMOptionsFile=options", "DisableAttachMechanism"),
 ])
 def test_no_signal_goes_where_it_would_do_harm(host, classes, option, reason):

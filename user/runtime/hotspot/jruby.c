@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ruby methods, and what JRuby puts between them, among the names of Java's. */
+/*
+ * Recognizes, among the names of Java methods, JRuby's Ruby methods and the glue code between them.
+ */
 
 #include <fnmatch.h>
 
@@ -19,7 +21,10 @@ static const char *const glue_classes[] = {
 /* From JRuby 10 on, names begin with this, and have no-break spaces between their parts. */
 #define HEART "\ufe0f\u2764" NO_BREAK_SPACE
 
-/* Each is spelled as in Ruby's backtraces, and is no longer for it. */
+/*
+ * Each scope is respelled as in Ruby's backtraces. The new name is never longer, so it can
+ * overwrite the old name.
+ */
 static const struct {
 	const char *prefixes[2]; /* JRuby 9's and 10's */
 	const char *before;
@@ -40,7 +45,7 @@ static bool ends_name(const char *text)
 	       g_str_has_prefix(text, NO_BREAK_SPACE "#");
 }
 
-/* A backslash stands for what the JVM forbids. */
+/* JRuby escapes the characters that the JVM forbids in names with a backslash. */
 static char *unescape(char *to, const char *from)
 {
 	static const char escaped[] = "-|,?!%{}^_", plain[] = "\\/.;:$[]<>";

@@ -17,11 +17,14 @@
 struct jvm {
 	struct live_process live;
 	struct jvm_frames *frames; /* or NULL */
-	/* These have begun only for a JVM that the user has singled out, and that may be asked. */
+	/*
+	 * Requests begin only for a JVM that the user has singled out, and only if attaching is
+	 * allowed.
+	 */
 	struct map_requests requests;
-	struct visit *
-		visit; /* the stay of an agent that we have attached, or NULL */
-	struct visit_findings findings;
+	/* The agent that the reader has attached, or NULL */
+	struct attachment *attachment;
+	struct attachment_findings findings;
 	char *refusal; /* why attaching failed, or NULL */
 	bool has_agent;
 	bool may_redefine_classes;
@@ -42,12 +45,12 @@ static bool attach(struct live_process *live)
 	if (!library)
 		return false;
 
-	jvm->visit = visit_begin((pid_t)live->pid,
-				 live->all->options.agent_options,
-				 &jvm->findings);
-	if (!jvm->visit)
+	jvm->attachment = attachment_begin((pid_t)live->pid,
+					   live->all->options.agent_options,
+					   &jvm->findings);
+	if (!jvm->attachment)
 		jvm->refusal = failure_take();
-	map_requests_begin(&jvm->requests, jvm->findings.is_deaf);
+	map_requests_begin(&jvm->requests, jvm->findings.is_unresponsive);
 	return true;
 }
 
@@ -119,7 +122,10 @@ static void add_library(struct jvm *jvm, const struct process *process,
 	    (process->launched || !all->options.is_whole_machine))
 		prepare_requests(jvm, process);
 
-	/* The JVM's tables are read only once, so that must wait for the right file. */
+	/*
+	 * The JVM's tables are read only once, so a postponed mapping, whose file may be wrong, is
+	 * skipped.
+	 */
 	if (all->options.reads_frames && !jvm->frames &&
 	    !mapping->is_postponed) {
 		jvm->frames = jvm_frames_create(mapping->map, mapping->fd,
@@ -168,13 +174,13 @@ static const char *why_no_agent(const struct jvm *jvm,
 				const struct process *process)
 {
 	if (process->has_library && jvm->updates_class_archive)
-		return "-XX:+AutoCreateSharedArchive allows none; leave that option out, as JRuby does with --nocache";
+		return "-XX:+AutoCreateSharedArchive allows no agent; leave that option out, as JRuby does with --nocache";
 	if (process->has_library)
-		return "its launcher or its options, such as those for a class archive, allow none, or the agent is not built";
+		return "its launcher or its options, such as those for a class archive, allow no agent, or the agent is not built";
 	if (process->launched && agent_was_offered())
 		return "it did not get the preloaded library, as when a script clears the environment or a static program starts it; see that it starts with the LD_PRELOAD and JITPROF_ variables that the command got";
 	return process->launched ?
-		       "the command was not known to start one, or had --no-preload; use --preload" :
+		       "the command was not known to start a JVM, or had --no-preload; use --preload" :
 		       "it began after the recording; name it with -p";
 }
 
@@ -232,7 +238,7 @@ static void close_jvm(struct live_process *live)
 	struct jvm *jvm = jvm_of(live);
 
 	map_requests_cancel(&jvm->requests);
-	g_clear_pointer(&jvm->visit, visit_end);
+	g_clear_pointer(&jvm->attachment, attachment_end);
 	g_clear_pointer(&jvm->frames, jvm_frames_destroy);
 	g_free(jvm->refusal);
 }

@@ -5,8 +5,9 @@
 #include "runtime/live.h"
 
 /*
- * A running JVM. One that -p names gets the agent. One that lacks the agent is asked for its perf
- * map, less and less often, and the journal says why. Any JVM has its frames read from outside.
+ * Handles the running JVMs. A JVM that -p names gets the agent. A JVM without the agent is asked
+ * for its perf map, less and less often, and the journal says why the agent is missing. The frames
+ * of any JVM are read from outside.
  */
 extern const struct live_ops jvm_live_ops;
 

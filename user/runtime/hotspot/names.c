@@ -15,7 +15,9 @@ static const char *skip_type(const char *type)
 	return end && end > type + 1 ? end + 1 : NULL;
 }
 
-/* The JDK's reader of JFR fails on any other. */
+/*
+ * Whether @text is a valid method signature. The JDK's reader of JFR fails on an invalid signature.
+ */
 static bool is_signature(const char *text)
 {
 	text++;

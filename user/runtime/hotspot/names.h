@@ -4,7 +4,10 @@
 
 #include "runtime/jit-name.h"
 
-/* The names of Java's methods and classes, and of the Ruby methods that JRuby compiles to those. */
+/*
+ * The names of Java's methods and classes, and of the Ruby methods that JRuby compiles to Java
+ * methods.
+ */
 
 /* See struct runtime_naming. */
 bool java_name_parse(char *name, const char *file, struct jit_name *ret);

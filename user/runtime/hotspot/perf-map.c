@@ -44,11 +44,12 @@ static bool handle_map(const struct process *process, enum map_action action,
 	return found;
 }
 
-void map_requests_begin(struct map_requests *requests, bool is_deaf)
+void map_requests_begin(struct map_requests *requests, bool is_unresponsive)
 {
 	*requests = (struct map_requests){
 		.has_begun = true,
-		.due = is_deaf ? TIME_NEVER : monotonic_ns() + INTERVAL_FIRST,
+		.due = is_unresponsive ? TIME_NEVER :
+					 monotonic_ns() + INTERVAL_FIRST,
 		.interval = INTERVAL_FIRST,
 	};
 }

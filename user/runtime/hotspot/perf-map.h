@@ -15,8 +15,8 @@ struct map_requests {
 	bool had_map; /* the file was there before we asked */
 };
 
-/* @is_deaf: the JVM has ignored another request, so none is made. */
-void map_requests_begin(struct map_requests *requests, bool is_deaf);
+/* @is_unresponsive: the JVM has ignored another request, so no map is requested. */
+void map_requests_begin(struct map_requests *requests, bool is_unresponsive);
 /* Whether any request has had its answer. */
 bool map_requests_were_answered(const struct map_requests *requests);
 /* Call this function once the process's files can be reached. */
@@ -26,7 +26,7 @@ void map_requests_look_for_map(struct map_requests *requests,
 /* These two collect the answer to an earlier request, and make a new one only if @wants_map. */
 void map_requests_poll(struct map_requests *requests, struct live_runtimes *all,
 		       const struct process *process, bool wants_map);
-/* This one waits for the answer, unless the process has ended. */
+/* map_requests_flush() waits for the answer, unless the process has ended. */
 void map_requests_flush(struct map_requests *requests,
 			struct live_runtimes *all,
 			const struct process *process, bool wants_map);

@@ -4,11 +4,11 @@
 
 #include <stdbool.h>
 
-/* The files that V8 drops in the working directory under --perf-prof. */
+/* The flags that switch V8 on, and tests of which of V8's files the user has asked for. */
 
 /*
- * The second gives each interpreted function a frame, and so a name. The two
- * spaces tell ours from the user's.
+ * The second flag gives each interpreted function a frame, and so a name. The two spaces
+ * distinguish our flags from the user's.
  */
 #define V8_FLAGS "--perf-prof  --interpreted-frames-native-stack"
 #define V8_MAP_FLAG "  --perf-basic-prof"
@@ -18,7 +18,9 @@
 /* @text may be one argument, or a whole line for a shell. Our own flags do not count. */
 bool v8_has_flag(const char *text, const char *flag);
 
-/* Whether the user has asked for these, so that they are not ours to touch. */
+/*
+ * Whether the user has asked for the jitdump, the perf map or the log. Such a file is left alone.
+ */
 bool v8_dump_is_wanted(char *const *argv, const char *flags_variable);
 bool v8_map_is_wanted(char *const *argv, const char *flags_variable);
 bool v8_log_is_wanted(char *const *argv, const char *flags_variable);

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * V8's line tables, which are wrong in two ways.
+ * V8's line tables are wrong in two ways.
  *
- * Sparkplug's code comes with the table of the function's bytecode. Its offsets mean nothing
- * in machine code, so it names no sample. It does list every position, a line and a column,
- * that the function has.
+ * Sparkplug's code comes with the table of the function's bytecode. The offsets mean nothing in
+ * machine code, so that table gives no sample a line. The table does list every position, a line
+ * and a column, that the function has. Such a function is called "listed" here.
  *
- * Optimized code has true offsets and positions, also for the functions that it inlines, but
- * not their files. Node 20 to 24 give every entry the outer function's file. Node 26 gives
- * each entry the file of the entry before. So a position's file is found among the functions
- * that Sparkplug has listed: a function counts as inlined if the code has many of its positions.
+ * Optimized code has true offsets and positions, also for the functions that it inlines, but has
+ * wrong files. Node 20 to 24 give every entry the outer function's file. Node 26 gives each entry
+ * the file of the entry before. So a position's file is found among the listed functions: a
+ * function counts as inlined if the code has many of the function's positions.
  *
  * Not every function is listed, and other files may have the same positions: a second copy of a
- * library, or a sibling written from the same pattern. So a listed function tells nothing if it
- * has a twin that is not listed. That is one of the same name and start, or one that starts on the
- * same line in the same directory.
+ * library, or a sibling written from the same pattern. So a listed function tells nothing if it has
+ * a twin that is not listed. A twin is a function with the same name and start, or a function that
+ * starts on the same line in the same directory.
  */
 
 #include "base/search.h"
@@ -25,7 +25,10 @@
 #define HITS_MIN 4
 /* and at least one in this many. */
 #define SHARE_MIN 3
-/* A position that more functions have than this tells nothing. It also bounds the cost. */
+/*
+ * A position that more than this many functions share tells nothing. The limit also bounds the
+ * cost.
+ */
 #define OWNERS_MAX 64
 
 /* A piece of code, and what its name says. */
@@ -35,7 +38,7 @@ struct line_table {
 	const char *directory;
 	const char *function;
 	void *start; /* the position at which its function is defined */
-	u32 line; /* of that */
+	u32 line; /* the line of @start */
 };
 
 /* A function that Sparkplug has listed. */
@@ -46,7 +49,7 @@ struct listed {
 	const char *directory;
 	u32 line;
 	u32 positions;
-	/* @hits are of this table's positions. */
+	/* @hits counts the positions that the function shares with this table. */
 	const struct line_table *counted_in;
 	u32 hits;
 };
@@ -54,14 +57,14 @@ struct listed {
 /* What twins share: a name and a position, or a directory and a line. */
 struct likeness {
 	const char *text;
-	void *place;
+	void *position;
 };
 
 struct correcting {
 	GArray *baseline; /* these three are of struct line_table */
 	GArray *optimized;
 	GArray *interpreted; /* which have no lines */
-	GHashTable *files; /* the set of those that functions are defined in */
+	GHashTable *files; /* the set of files that define functions */
 	GHashTable *functions; /* a set of struct listed */
 	/* The set of struct likeness of the functions that are not listed */
 	GHashTable *unlisted;
@@ -97,7 +100,8 @@ static guint hash_likeness(const void *key)
 {
 	const struct likeness *likeness = key;
 
-	return g_direct_hash(likeness->text) + g_direct_hash(likeness->place);
+	return g_direct_hash(likeness->text) +
+	       g_direct_hash(likeness->position);
 }
 
 static gboolean same_likeness(const void *a, const void *b)
@@ -222,7 +226,9 @@ static void note_if_unlisted(struct correcting *all,
 	g_hash_table_add(all->unlisted, g_memdup2(&sibling, sizeof(sibling)));
 }
 
-/* The function of the code itself, or that of another copy of its file */
+/*
+ * Whether @function is the code's own function, or the same function in another copy of its file.
+ */
 static bool is_outer(const struct listed *function,
 		     const struct line_table *table)
 {
@@ -249,7 +255,10 @@ static bool may_have_unlisted_twin(const struct correcting *all,
 	       g_hash_table_contains(all->unlisted, &sibling);
 }
 
-/* Returns NULL if no function of the code has the position, or if those of several files may. */
+/*
+ * Returns NULL if no function of the code has the position, or if functions of several files may
+ * have it.
+ */
 static const char *file_by_position(const struct correcting *all,
 				    const struct line_table *table, void *key)
 {
@@ -275,7 +284,10 @@ static const char *file_by_position(const struct correcting *all,
 	return owners->len <= OWNERS_MAX ? file : NULL;
 }
 
-/* Another file than the outer function's is right in every version, if the next entry has it too. */
+/*
+ * An entry's file is right in every version if it is not the outer function's file, and the next
+ * entry has the same file.
+ */
 static const char *file_as_written(const struct correcting *all,
 				   const struct line_table *table, size_t i)
 {

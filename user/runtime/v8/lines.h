@@ -6,7 +6,7 @@
 
 #include "base/code.h"
 
-/* See struct runtime_naming. A line that stays in doubt becomes 0. */
+/* Corrects V8's line tables; see struct runtime_naming. A line that stays in doubt becomes 0. */
 void v8_lines_correct(const GPtrArray *codes, GStringChunk *strings);
 
 #endif /* JITPROF_RUNTIME_V8_LINES_H */

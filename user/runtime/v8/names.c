@@ -3,7 +3,7 @@
 #include "runtime/v8/names.h"
 /* V8's names, such as "JS:*parse /app/main.js:12:7". */
 
-/* Node 20 has the first three; Node 18 tells more kinds apart. */
+/* Node 20 has the first three tags. Node 18 tells more kinds of code apart. */
 static const char *const function_tags[] = {
 	"JS:",	     "Eval:",	     "Script:",
 	"Function:", "LazyCompile:", "InterpretedFunction:",
@@ -90,7 +90,10 @@ static char *number_before(const char *start, char *end)
 		       NULL;
 }
 
-/* The last, since a function may well be called "GET /users". */
+/*
+ * Returns the last space that can begin a script's name, since a function may well be called "GET
+ * /users".
+ */
 static char *find_separator(char *name)
 {
 	char *last = NULL;
@@ -133,7 +136,7 @@ bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 	if (parse_wasm(function, ret))
 		return true;
 
-	/* This tag, which Node 18 has, takes the place of the mark. */
+	/* This tag, which Node 18 has, replaces the tier's mark. */
 	tier = g_str_has_prefix(name, "InterpretedFunction:") &&
 			       *function != tiers->mark ?
 		       tiers :

@@ -4,7 +4,7 @@
 
 #include "runtime/jit-name.h"
 
-/* See struct runtime_naming. */
+/* Parses the names that V8 gives its code; see struct runtime_naming. */
 bool v8_name_parse(char *name, const char *file, struct jit_name *ret);
 
 #endif /* JITPROF_RUNTIME_V8_NAMES_H */

@@ -4,6 +4,8 @@
 
 #include "runtime/switch.h"
 
+/* The hazards for which Node is left off; see runtime/switch.h. */
+
 enum {
 	NODE_CANNOT_WRITE_HERE = HAZARD_FIRST_OWN,
 

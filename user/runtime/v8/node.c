@@ -48,7 +48,7 @@ static bool dump_is_unwanted(char *const *argv, char *const *env)
 	       !v8_dump_is_wanted(argv, options);
 }
 
-/* Node's program may have any name. The header shows V8, once V8 has flushed it. */
+/* Node's program may have any name. The header shows V8, once V8 has flushed the header. */
 static bool wrote_dump(int fd)
 {
 	struct jitdump_header header;
@@ -70,7 +70,7 @@ const struct runtime runtime_node = {
 		/* A killed Node loses the end of its dump. The perf map is not buffered, and makes up for that. */
 		.suffix_without_library = V8_MAP_FLAG,
 		.why_left_off = {
-			[NODE_CANNOT_WRITE_HERE] = "it did not get the preloaded library, and may be unable to write in its working directory; use one that everyone may write in, and that is not noexec",
+			[NODE_CANNOT_WRITE_HERE] = "it did not get the preloaded library, and may be unable to write in its working directory; use a directory that everyone may write in, and that is not noexec",
 			[NODE_USES_SNAPSHOT] = "V8 takes a snapshot only with the flags that it was made with",
 			[NODE_USES_CODE_CACHE] = "its script mentions cached code, which V8 takes only with the flags that it was made with; to name it all the same, set NODE_OPTIONS='--perf-prof --interpreted-frames-native-stack'",
 		},

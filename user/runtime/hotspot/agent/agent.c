@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * libjitprof-jvm.so: its way in, and starting and stopping. The library and its JVMTI
- * environment stay for the JVM's life, and serve one recording after another.
+ * The entry points of libjitprof-jvm.so, and the start and stop of a session. The library and its
+ * JVMTI environment stay for the JVM's life, and serve one recording after another.
  */
 
 #include <errno.h>
@@ -35,7 +35,7 @@ static void switch_usual(jvmtiEventMode mode)
 		switch_event(usual_events[i], mode);
 }
 
-/* Only one agent at a time may sample allocations, so we give that up again. */
+/* Only one agent at a time may sample allocations, so the capability is released at the end. */
 static void switch_alloc(jvmtiEventMode mode)
 {
 	static const jvmtiCapabilities sampling = {
@@ -45,7 +45,7 @@ static void switch_alloc(jvmtiEventMode mode)
 	if (mode == JVMTI_ENABLE &&
 	    (*jvmti)->AddCapabilities(jvmti, &sampling)) {
 		session_remark(
-			"it does not let us sample allocations; stop any other agent that does");
+			"it does not let the agent sample allocations; stop any other agent that samples them");
 		return;
 	}
 	if (mode == JVMTI_ENABLE)
@@ -76,7 +76,10 @@ static void switch_asked_for(jvmtiEventMode mode)
 		switch_locks(mode);
 }
 
-/* It is a Java thread only for a moment at the end, so the program does not see it. */
+/*
+ * This thread attaches to the JVM only for a moment at the end, so the program does not see the
+ * thread.
+ */
 static void *stop_with_reader(void *unused)
 {
 	JavaVMAttachArgs arguments = { JNI_VERSION_1_6, "jitprof" };
@@ -107,7 +110,10 @@ static int watch_reader(void)
 	return -(err ?: pthread_detach(thread));
 }
 
-/* Events come first and the past second, so that nothing falls between them. */
+/*
+ * Events are enabled before the existing threads and code are listed, so that nothing is missed in
+ * between.
+ */
 static int start(JNIEnv *jni)
 {
 	int err;
@@ -134,7 +140,7 @@ static void JNICALL on_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 	start(jni);
 }
 
-/* Threads may have been renamed. */
+/* The threads are listed again, since they may have been renamed. */
 static void JNICALL on_death(jvmtiEnv *env, JNIEnv *jni)
 {
 	threads_list(jni);
@@ -178,7 +184,7 @@ static int prepare(JavaVM *java_vm, const char *text)
 	return err;
 }
 
-/* A failure here would end the JVM, so it runs on without us. */
+/* Returning an error would end the JVM, so after a failure the JVM runs on without the agent. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved)
 {
 	if (!prepare(java_vm, text))
@@ -196,7 +202,10 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java_vm, char *text,
 	if ((*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6))
 		return EOPNOTSUPP;
 	err = prepare(java_vm, text) ?: start(jni);
-	/* HotSpot begins to tell JVMTI of each switch once any agent arrives, and never stops. */
+	/*
+	 * Once any agent arrives, HotSpot notifies JVMTI of each switch of virtual threads, and
+	 * never stops.
+	 */
 	if (!err && threads_include_virtual())
 		session_remark(
 			"its virtual threads will switch more slowly until it is restarted, as after any agent's attach; --no-switch attaches none");

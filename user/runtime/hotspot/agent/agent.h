@@ -8,8 +8,9 @@
 #include "runtime/hotspot/vm/tables.h"
 
 /*
- * The JVMTI agent. Each file has the callbacks for one kind of news, and hands that to
- * session.c. No lock of ours is held during a call into the JVM, which may suspend it.
+ * The JVMTI agent. Each file has the callbacks for one kind of event, and passes the results to
+ * session.c. None of the agent's locks is held during a call into the JVM, which may suspend the
+ * calling thread.
  */
 
 /* agent.c */
@@ -32,7 +33,7 @@ void code_replay(void);
 
 /* overtaking.c */
 void overtaking_note_method(u64 blob, const void *start, jint size);
-/* After the unload has been passed on. */
+/* Call this function after the unload has been announced. */
 void overtaking_note_unload(const void *start);
 /* Returns the flags for the load of the code in @blob. */
 u32 overtaking_flags(u64 blob);
@@ -42,7 +43,7 @@ void overtaking_forget(void);
 void JNICALL on_thread(jvmtiEnv *env, JNIEnv *jni, jthread thread);
 void threads_init(JNIEnv *jni);
 void threads_list(JNIEnv *jni);
-/* Whether that has met a carrier of virtual threads. */
+/* Whether threads_list() has found a carrier of virtual threads. */
 bool threads_include_virtual(void);
 u64 thread_java_id(JNIEnv *jni, jthread thread);
 

@@ -14,11 +14,11 @@ struct stub {
 	uintptr_t end;
 };
 
-/* A tsearch() tree of those that this thread's replay has told of, or NULL. */
+/* A tsearch() tree of the stubs that this thread's replay has announced, or NULL. */
 static __thread void **replayed_stubs;
 static __thread bool is_replaying;
 
-/* Only a replay tells of code from before we began to listen. */
+/* Only a replay reports code from before the agent began to listen. */
 static u32 timing_flags(u64 blob)
 {
 	return JITPROF_CODE_LATE | overtaking_flags(blob) |
@@ -69,7 +69,9 @@ static int compare_stubs(const void *left, const void *right)
 	return a->end <= b->start ? -1 : a->start >= b->end;
 }
 
-/* A replay gives the stubs first, and then the buffers that hold them. */
+/*
+ * A replay gives the stubs first, and then the buffers that hold the stubs, which would hide them.
+ */
 static bool would_hide_another(const void *start, jint size)
 {
 	struct stub *stub = replayed_stubs ? malloc(sizeof(*stub)) : NULL,
@@ -102,7 +104,7 @@ void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 	});
 }
 
-/* The JVM calls back on this thread. */
+/* Announces the code that exists already. The JVM calls back on this thread. */
 void code_replay(void)
 {
 	void *stubs = NULL;

@@ -14,7 +14,9 @@
 _Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct agent_frame),
 	       "JVMTI fills these in");
 
-/* A method that has lost its slot to another is simply logged again. */
+/*
+ * A hash table of the methods that have been logged. A method that loses its slot is logged again.
+ */
 static u64 logged[1 << LOGGED_BITS];
 
 void events_forget_methods(void)
@@ -49,7 +51,7 @@ static bool log_method(const struct method *method, u64 time)
 	return done;
 }
 
-/* The reader goes through the whole log for methods first, so order does not matter. */
+/* The reader scans the whole log for methods first, so a method may be logged after its use. */
 static void introduce(jmethodID id, u64 time)
 {
 	u64 hash = (uintptr_t)id * 0x9e3779b97f4a7c15ULL;
@@ -106,7 +108,7 @@ void JNICALL on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 	log_event(AGENT_ALLOCATED, size, type);
 }
 
-/* The stack is taken now, while the thread would only wait. */
+/* The stack is taken now, when the thread has to wait anyway. */
 void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 			jobject object)
 {
@@ -115,7 +117,10 @@ void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 	log_event(AGENT_BLOCKED, id, (*jni)->GetObjectClass(jni, object));
 }
 
-/* A virtual thread may have another carrier by now, so its Java id pairs the two. */
+/*
+ * A virtual thread may have another carrier by now, so its Java id pairs this event with
+ * on_blocked()'s.
+ */
 void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 			jobject object)
 {

@@ -57,7 +57,7 @@ static u32 function_of(struct inlining *inlining, jmethodID id)
 	return inlining->tree.nr_functions++;
 }
 
-/* How many of their outermost frames are the same. */
+/* Returns how many outermost frames @a and @b have in common. */
 static jint shared_depth(const PCStackInfo *a, const PCStackInfo *b)
 {
 	jint i = a->numstackframes, j = b->numstackframes;
@@ -68,20 +68,23 @@ static jint shared_depth(const PCStackInfo *a, const PCStackInfo *b)
 	return a->numstackframes - i;
 }
 
-/* Returns the innermost frame of @place, or 0. It builds on @frame, which is @last's. */
-static u32 add_frames(struct inlining *inlining, const PCStackInfo *place,
+/*
+ * Returns the innermost frame of @stack, or 0. @frame is the innermost frame of @last, whose outer
+ * frames are reused.
+ */
+static u32 add_frames(struct inlining *inlining, const PCStackInfo *stack,
 		      const PCStackInfo *last, u32 frame)
 {
-	jint shared = frame ? shared_depth(place, last) : 0;
+	jint shared = frame ? shared_depth(stack, last) : 0;
 
 	for (jint depth = frame ? last->numstackframes : 0; depth > shared;
 	     depth--)
 		frame = inlining->frames[frame - 1].caller;
 
-	for (jint i = place->numstackframes - shared; i--;) {
+	for (jint i = stack->numstackframes - shared; i--;) {
 		u32 function =
-			frame ? function_of(inlining, place->methods[i]) : 0;
-		jint index = place->bcis[i] < 0 ? 0 : place->bcis[i];
+			frame ? function_of(inlining, stack->methods[i]) : 0;
+		jint index = stack->bcis[i] < 0 ? 0 : stack->bcis[i];
 
 		if (function == NO_FUNCTION)
 			return 0;
@@ -100,11 +103,11 @@ static u32 add_frames(struct inlining *inlining, const PCStackInfo *place,
 /* perf knows nothing of inlining, and gets the innermost line. */
 static void add_range(struct inlining *inlining, u32 offset, u32 frame)
 {
-	const struct jitprof_frame *place =
+	const struct jitprof_frame *innermost =
 		frame ? &inlining->frames[frame - 1] : NULL;
 	struct jitprof_line line = {
-		offset, place ? place->line : 0, 0,
-		inlining->functions[place ? place->function : 0].file
+		offset, innermost ? innermost->line : 0, 0,
+		inlining->functions[innermost ? innermost->function : 0].file
 	};
 	u32 ranges = inlining->tree.nr_ranges;
 	size_t lines = inlining->nr_lines;
@@ -130,14 +133,14 @@ bool inlining_read(struct inlining *inlining, jmethodID method, const u8 *start,
 		return false;
 
 	for (jint i = 0; i < record->numpcs; i++) {
-		const PCStackInfo *place = &record->pcinfo[i];
-		ptrdiff_t end = (const u8 *)place->pc - start;
+		const PCStackInfo *stack = &record->pcinfo[i];
+		ptrdiff_t end = (const u8 *)stack->pc - start;
 
 		if (end <= offset || end > size)
 			continue;
-		frame = add_frames(inlining, place, last, frame);
+		frame = add_frames(inlining, stack, last, frame);
 		add_range(inlining, offset, frame);
-		last = place;
+		last = stack;
 		offset = end;
 	}
 	if (offset)

@@ -18,7 +18,7 @@ struct inlining {
 	struct jitprof_line *lines;
 };
 
-/* @info is CompiledMethodLoad's. Call inlining_free() whatever it returns. */
+/* @info is CompiledMethodLoad's argument. Call inlining_free() whatever the result. */
 bool inlining_read(struct inlining *inlining, jmethodID method, const u8 *start,
 		   jint size, const void *info);
 void inlining_free(struct inlining *inlining);

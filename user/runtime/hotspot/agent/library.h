@@ -2,9 +2,14 @@
 #ifndef JITPROF_RUNTIME_HOTSPOT_AGENT_LIBRARY_H
 #define JITPROF_RUNTIME_HOTSPOT_AGENT_LIBRARY_H
 
+/* The names by which the reader and the preloaded library find the agent. */
+
 #define JVM_AGENT_LIBRARY "libjitprof-jvm.so"
 
-/* These tell the preloaded library the agent's path, and the agent's options but for "dir=". */
+/*
+ * These variables tell the preloaded library the agent's path, and the agent's options except
+ * "dir=".
+ */
 #define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
 #define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
 

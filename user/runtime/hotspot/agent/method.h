@@ -13,7 +13,7 @@ struct method {
 	jint nr_lines;
 };
 
-/* Call method_free() whatever it returns. */
+/* Call method_free() whatever the result. */
 bool method_read(struct method *method, jmethodID id);
 void method_free(struct method *method);
 u32 method_line_at(const struct method *method, jint bytecode_index);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * HotSpot reports an unload when the code's memory may be in use again. Samples of the new code
- * would then go to the old method. So after each unload we look at the method's memory, and the
- * load of any code that we find there says that it has overtaken the unload.
+ * HotSpot reports an unload late, when the code's memory may be in use again. Samples of the new
+ * code would then be credited to the old method. So after each unload the agent looks at the
+ * method's memory. The load of any code that is found there gets a flag, which says that the code
+ * has overtaken the unload.
  */
 
 #include <pthread.h>
@@ -13,7 +14,7 @@
 #include "runtime/hotspot/agent/session.h"
 #include "runtime/hotspot/vm/heaps.h"
 
-struct placed {
+struct code_range {
 	uintptr_t start;
 	uintptr_t end;
 	u64 blob;
@@ -22,20 +23,21 @@ struct placed {
 
 /* The mutex guards both tsearch() trees. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static void *loaded; /* the methods that we have told of */
-static void *overtakers; /* of these, only @start is set, to the blob */
+static void *loaded; /* the methods that have been announced */
+/* The code that has overtaken an unload; only @start is set, to the blob's address */
+static void *overtakers;
 
 static int compare_starts(const void *left, const void *right)
 {
-	const struct placed *a = left, *b = right;
+	const struct code_range *a = left, *b = right;
 
 	return (a->start > b->start) - (a->start < b->start);
 }
 
 /* Returns the entry, for the caller to free; or NULL. */
-static struct placed *take(void **tree, uintptr_t start)
+static struct code_range *take(void **tree, uintptr_t start)
 {
-	struct placed key = { start }, **node, *found;
+	struct code_range key = { start }, **node, *found;
 
 	pthread_mutex_lock(&mutex);
 	node = tfind(&key, tree, compare_starts);
@@ -45,9 +47,9 @@ static struct placed *take(void **tree, uintptr_t start)
 	return found;
 }
 
-static void put(void **tree, struct placed entry)
+static void put(void **tree, struct code_range entry)
 {
-	struct placed *copy = malloc(sizeof(*copy)), **node;
+	struct code_range *copy = malloc(sizeof(*copy)), **node;
 
 	if (!copy)
 		return;
@@ -65,15 +67,15 @@ void overtaking_note_method(u64 blob, const void *start, jint size)
 {
 	const struct hotspot *vm = self_tables();
 
-	put(&loaded,
-	    (struct placed){ (uintptr_t)start, (uintptr_t)start + size, blob,
+	put(&loaded, (struct code_range){
+			     (uintptr_t)start, (uintptr_t)start + size, blob,
 			     hotspot_field(vm, blob, HS_NMETHOD_ID) });
 }
 
 void overtaking_note_unload(const void *start)
 {
 	const struct hotspot *vm = self_tables();
-	struct placed *old = take(&loaded, (uintptr_t)start);
+	struct code_range *old = take(&loaded, (uintptr_t)start);
 	u64 blob;
 
 	if (!old)
@@ -87,14 +89,14 @@ void overtaking_note_unload(const void *start)
 		if (hotspot_blob_is_in_use(vm, blob) &&
 		    (blob != old->blob ||
 		     hotspot_field(vm, blob, HS_NMETHOD_ID) != old->compile_id))
-			put(&overtakers, (struct placed){ blob });
+			put(&overtakers, (struct code_range){ blob });
 	}
 	free(old);
 }
 
 u32 overtaking_flags(u64 blob)
 {
-	struct placed *found = take(&overtakers, blob);
+	struct code_range *found = take(&overtakers, blob);
 	u32 flags = found ? JITPROF_CODE_OVERTOOK : 0;
 
 	free(found);

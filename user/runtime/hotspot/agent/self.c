@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The JVM's own structures, seen from inside. */
+/* Reads the JVM's internal structures from within the JVM's process. */
 
 #include <dlfcn.h>
 #include <fcntl.h>

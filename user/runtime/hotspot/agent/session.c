@@ -15,7 +15,7 @@
 #include "protocol/extras.h"
 #include "runtime/hotspot/agent/session.h"
 
-/* How long the last session may take to notice that its reader has gone. */
+/* How long the previous session may take to notice that its reader has gone. */
 #define CLOSING_SECONDS 5
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -45,7 +45,7 @@ static int parse_options(char *text, struct options *ret)
 		if (!strcmp(word, "own"))
 			ret->owns_dir = true;
 		else if (!strcmp(word, "perf"))
-			ret->shuns_module = true;
+			ret->avoids_module = true;
 		else if (!strcmp(word, "lock"))
 			ret->locks = true;
 		else if (sscanf(word, "alloc=%d", &ret->alloc_interval) != 1)
@@ -92,7 +92,7 @@ static int open_all(const char *options_text)
 	if (!ret && options->dir)
 		ret = meet_reader(options->dir);
 	ret = ret   ?:
-		      jitprof_open_in(options->dir, options->shuns_module,
+		      jitprof_open_in(options->dir, options->avoids_module,
 				      &session.jp);
 	if (ret)
 		close_all();
@@ -129,7 +129,7 @@ static void remove_file(const char *dir, const char *name)
 	unlink(path);
 }
 
-/* A reader that ends in order has done this, but not one that was killed. */
+/* A reader that ends normally has removed the directory, but a reader that was killed has not. */
 static void remove_dir(const char *dir)
 {
 	static const char *const suffixes[] = { ".dump", EXTRAS_SUFFIX,
@@ -149,7 +149,9 @@ void session_close(void)
 	struct stat st;
 
 	pthread_mutex_lock(&mutex);
-	/* If the lock has lost its name, the directory is gone or another reader's. */
+	/*
+	 * If the lock file has been unlinked, the directory is gone or belongs to another reader.
+	 */
 	if (session.options.owns_dir && !fstat(session.lock, &st) &&
 	    st.st_nlink)
 		remove_dir(session.options.dir);

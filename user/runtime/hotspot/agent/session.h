@@ -6,12 +6,15 @@
 
 #include "protocol/agent-log.h"
 
-/* Where news goes during one recording. Between recordings, it is dropped. */
+/*
+ * A session is the agent's connection to one recording. It announces code and logs events. Between
+ * recordings, code and events are dropped.
+ */
 
 struct options {
 	const char *dir; /* or NULL, with no reader */
 	bool owns_dir;
-	bool shuns_module;
+	bool avoids_module;
 	bool locks;
 	int alloc_interval; /* or 0 */
 };
@@ -29,7 +32,7 @@ void session_unload(const void *start);
 bool session_log(const void *head, size_t head_size, const char *text,
 		 const char *more);
 void session_remark(const char *text);
-/* For news that could not be gathered. */
+/* Counts an event or a load that could not be gathered. */
 void session_lose(enum agent_record_type kind);
 
 #endif

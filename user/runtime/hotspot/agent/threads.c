@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Threads' whole names: the kernel keeps 15 bytes, and calls the main one "java". */
+/*
+ * Logs the full names of threads. The kernel keeps only 15 bytes, and calls the main thread "java".
+ */
 
 #include <string.h>
 #include <unistd.h>
@@ -9,7 +11,7 @@
 #include "runtime/hotspot/agent/session.h"
 #include "runtime/hotspot/vm/text.h"
 
-/* Of java.lang.Thread. No getter is called, since a subclass may override it. */
+/* Fields of java.lang.Thread. No getter is called, since a subclass may override a getter. */
 static jfieldID id_field;
 static jfieldID native_field;
 
@@ -89,7 +91,7 @@ void threads_list(JNIEnv *jni)
 
 	if ((*jvmti)->GetAllThreads(jvmti, &count, &threads))
 		return;
-	/* Or -Xcheck:jni would print a warning. */
+	/* Without this call, -Xcheck:jni would print a warning. */
 	(*jni)->EnsureLocalCapacity(jni, count + 8);
 	(*jni)->ExceptionClear(jni);
 
@@ -97,7 +99,7 @@ void threads_list(JNIEnv *jni)
 		u32 tid =
 			self_tid_of(read_field(jni, threads[i], native_field));
 
-		/* If it has ended meanwhile, that was read from freed memory. */
+		/* If the thread has ended meanwhile, the tid was read from freed memory. */
 		if (tid && read_field(jni, threads[i], native_field))
 			log_thread(jni, threads[i], tid);
 		note_if_carrier(jni, threads[i]);

@@ -16,10 +16,10 @@
 #include "runtime/hotspot/agent/library.h"
 
 /*
- * The JVM may not see our files, so it gets a directory in its own root, with a copy of the
- * agent. The copy's path is the same each time, so the JVM loads it only once.
+ * The JVM may not see our files, so a directory is made under the JVM's root, with a copy of the
+ * agent. The copy's path is the same each time, so the JVM loads the agent only once.
  */
-struct visit {
+struct attachment {
 	struct jvm_process jvm;
 	char *path; /* of the directory, as the JVM sees it */
 	int parent;
@@ -47,11 +47,12 @@ bool agent_was_offered(void)
 }
 
 /* The library and the agent's own files must be mapped executable. */
-static bool make_dir_in(struct visit *visit, const char *place)
+static bool make_dir_in(struct attachment *attachment, const char *parent_path)
 {
 	g_autofree char *name = g_strdup_printf(AGENT_DIR_PREFIX "%u",
-						visit->jvm.view.inner_pid);
-	int parent = view_find(&visit->jvm.view, place, O_DIRECTORY), dir = -1;
+						attachment->jvm.view.inner_pid);
+	int parent = view_find(&attachment->jvm.view, parent_path, O_DIRECTORY),
+	    dir = -1;
 	struct statvfs fs;
 	struct stat st;
 
@@ -64,9 +65,9 @@ static bool make_dir_in(struct visit *visit, const char *place)
 
 	if (dir >= 0 && !fstat(dir, &st) && st.st_uid == geteuid() &&
 	    !(st.st_mode & 077)) {
-		visit->path = g_build_filename(place, name, NULL);
-		visit->parent = parent;
-		visit->dir = dir;
+		attachment->path = g_build_filename(parent_path, name, NULL);
+		attachment->parent = parent;
+		attachment->dir = dir;
 		return true;
 	}
 	if (dir >= 0)
@@ -87,32 +88,34 @@ static void empty_dir(int dir, const char *kept)
 	}
 }
 
-static int furnish(struct visit *visit, const char *name, const char *library,
-		   size_t size)
+static int install_library(struct attachment *attachment, const char *name,
+			   const char *library, size_t size)
 {
 	int fd, err;
 
-	if (!make_dir_in(visit, "/tmp") && !make_dir_in(visit, "/var/tmp") &&
-	    !make_dir_in(visit, "/dev/shm"))
+	if (!make_dir_in(attachment, "/tmp") &&
+	    !make_dir_in(attachment, "/var/tmp") &&
+	    !make_dir_in(attachment, "/dev/shm"))
 		return fail(
 			"its /tmp, /var/tmp and /dev/shm are all read-only or noexec");
-	visit->lock = lock_take(visit->dir, SPOOL_LOCK_NAME, O_RDWR | O_CREAT);
-	if (visit->lock < 0)
+	attachment->lock =
+		lock_take(attachment->dir, SPOOL_LOCK_NAME, O_RDWR | O_CREAT);
+	if (attachment->lock < 0)
 		return fail("another jitprof-read is attached to it");
-	empty_dir(visit->dir, SPOOL_LOCK_NAME);
+	empty_dir(attachment->dir, SPOOL_LOCK_NAME);
 
-	fd = openat(visit->dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-		    0500);
+	fd = openat(attachment->dir, name,
+		    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
 	errno = fd < 0 ? errno : ENOSPC;
 	err = fd >= 0 && write(fd, library, size) == (ssize_t)size ? 0 : errno;
 	if (fd >= 0)
 		close(fd);
-	return err ? fail("cannot write to its %s: %s", visit->path,
+	return err ? fail("cannot write to its %s: %s", attachment->path,
 			  strerror(err)) :
 		     0;
 }
 
-/* Some versions report success, and then say in words that the library did not load. */
+/* Some JVM versions report success, and then say in words that the library did not load. */
 static int judge_reply(char *reply)
 {
 	int code;
@@ -123,38 +126,41 @@ static int judge_reply(char *reply)
 				    g_strdelimit(reply + strcspn(reply, "\n"),
 						 "\n", ' ')));
 	if (code == EBUSY)
-		return fail("the agent is at work there for someone else");
-	return code ? fail("the agent failed there: %s", strerror(code)) : 0;
+		return fail("its agent is in use by someone else");
+	return code ? fail("the agent failed to start: %s", strerror(code)) : 0;
 }
 
-static int load(struct visit *visit, const char *name, const char *options)
+static int load(struct attachment *attachment, const char *name,
+		const char *options)
 {
-	g_autofree char *path = g_build_filename(visit->path, name, NULL);
+	g_autofree char *path = g_build_filename(attachment->path, name, NULL);
 	g_autofree char *whole =
-		g_strconcat(options, "own,dir=", visit->path, NULL);
+		g_strconcat(options, "own,dir=", attachment->path, NULL);
 	g_autoptr(GString) reply = g_string_new(NULL);
-	int ret = jvm_request(&visit->jvm,
+	int ret = jvm_request(&attachment->jvm,
 			      (const char *[]){ "load", path, "true", whole },
 			      reply);
 
-	unlinkat(visit->dir, name, 0);
+	unlinkat(attachment->dir, name, 0);
 	return ret ?: judge_reply(reply->str);
 }
 
-/* Without the flag, HotSpot describes all of its code only while an agent listens. */
-static bool describes_all_code(struct visit *visit)
+/*
+ * Without DebugNonSafepoints, HotSpot records full debug information only while an agent listens.
+ */
+static bool describes_all_code(struct attachment *attachment)
 {
 	static const char *const words[] = { "printflag", "DebugNonSafepoints",
 					     "", "" };
 	g_autoptr(GString) reply = g_string_new(NULL);
 
-	if (jvm_request(&visit->jvm, words, reply))
+	if (jvm_request(&attachment->jvm, words, reply))
 		g_free(failure_take());
 	return strstr(reply->str, "-XX:+DebugNonSafepoints");
 }
 
-static int bring_agent(struct visit *visit, const char *options,
-		       struct visit_findings *findings)
+static int bring_agent(struct attachment *attachment, const char *options,
+		       struct attachment_findings *findings)
 {
 	g_autofree char *path = library_path(JVM_AGENT_LIBRARY);
 	g_autofree char *library = NULL, *name = NULL;
@@ -170,42 +176,44 @@ static int bring_agent(struct visit *visit, const char *options,
 					      (const u8 *)library, size);
 	name = g_strdup_printf("libjitprof-jvm-%.8s.so", version);
 
-	if (jvm_become(&visit->jvm))
+	if (jvm_take_credentials(&attachment->jvm))
 		return -1;
-	ret = furnish(visit, name, library, size) ?: load(visit, name, options);
-	findings->is_coarse = !ret && !describes_all_code(visit);
-	findings->is_deaf = visit->jvm.is_deaf;
-	jvm_unbecome();
+	ret = install_library(attachment, name, library, size) ?:
+		      load(attachment, name, options);
+	findings->is_coarse = !ret && !describes_all_code(attachment);
+	findings->is_unresponsive = attachment->jvm.is_unresponsive;
+	jvm_drop_credentials();
 	return ret;
 }
 
-struct visit *visit_begin(pid_t pid, const char *options,
-			  struct visit_findings *findings)
+struct attachment *attachment_begin(pid_t pid, const char *options,
+				    struct attachment_findings *findings)
 {
-	struct visit *visit = g_new(struct visit, 1);
+	struct attachment *attachment = g_new(struct attachment, 1);
 
-	*visit = (struct visit){ .parent = -1, .dir = -1, .lock = -1 };
-	*findings = (struct visit_findings){ 0 };
-	if (!jvm_process_init(&visit->jvm, pid) &&
-	    !bring_agent(visit, options, findings))
-		return visit;
-	visit_end(visit);
+	*attachment =
+		(struct attachment){ .parent = -1, .dir = -1, .lock = -1 };
+	*findings = (struct attachment_findings){ 0 };
+	if (!jvm_process_init(&attachment->jvm, pid) &&
+	    !bring_agent(attachment, options, findings))
+		return attachment;
+	attachment_end(attachment);
 	return NULL;
 }
 
-void visit_end(struct visit *visit)
+void attachment_end(struct attachment *attachment)
 {
-	if (visit->lock >= 0) {
-		empty_dir(visit->dir, NULL);
-		unlinkat(visit->parent, strrchr(visit->path, '/') + 1,
+	if (attachment->lock >= 0) {
+		empty_dir(attachment->dir, NULL);
+		unlinkat(attachment->parent, strrchr(attachment->path, '/') + 1,
 			 AT_REMOVEDIR);
-		lock_release(&visit->lock);
+		lock_release(&attachment->lock);
 	}
-	if (visit->path) {
-		close(visit->dir);
-		close(visit->parent);
+	if (attachment->path) {
+		close(attachment->dir);
+		close(attachment->parent);
 	}
-	jvm_process_exit(&visit->jvm);
-	g_free(visit->path);
-	g_free(visit);
+	jvm_process_exit(&attachment->jvm);
+	g_free(attachment->path);
+	g_free(attachment);
 }

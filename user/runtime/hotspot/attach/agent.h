@@ -8,24 +8,26 @@
 
 #include "process/exec/additions.h"
 
-/* Bringing the agent into a JVM. protocol/agent-log.h says what it expects of us. */
+/* Loads the agent into a JVM. protocol/agent-log.h says what the agent expects of the reader. */
 
-/* For the JVMs of a command that has the preloaded library. */
+/* Sets the variables by which the preloaded library gives the agent to the command's JVMs. */
 void agent_switch_on(const char *options, struct additions *additions);
-/* Whether that command has the library, by which its JVMs get the agent. */
+/* Whether the command has the preloaded library, through which its JVMs get the agent. */
 bool agent_was_offered(void);
 
-/* The agent's stay in a JVM that was running already. */
-struct visit;
+/* An attachment of the agent to a JVM that was running already. */
+struct attachment;
 
-struct visit_findings {
-	bool is_deaf; /* asking it for anything else would only mean more waiting */
-	bool is_coarse; /* its earlier code has lines and inlining only at safepoints */
+struct attachment_findings {
+	/* The JVM does not listen, so another request would only mean more waiting */
+	bool is_unresponsive;
+	/* Code from before the attach has lines and inlining only at safepoints */
+	bool is_coarse;
 };
 
-/* Returns NULL after fail(). It fills in @findings either way. */
-struct visit *visit_begin(pid_t pid, const char *options,
-			  struct visit_findings *findings);
-void visit_end(struct visit *visit);
+/* Returns NULL after fail(). @findings is filled in either way. */
+struct attachment *attachment_begin(pid_t pid, const char *options,
+				    struct attachment_findings *findings);
+void attachment_end(struct attachment *attachment);
 
 #endif

@@ -7,7 +7,7 @@
 #include "runtime/hotspot/attach/map-request.h"
 #include "runtime/hotspot/attach/request.h"
 
-/* It keeps the signals blocked that the reader has, so Ctrl-C does not cut a request short. */
+/* The helper inherits the reader's blocked signals, so Ctrl-C does not cut a request short. */
 pid_t map_request_begin(pid_t jvm)
 {
 	g_autofree char *number = g_strdup_printf("%d", jvm);
@@ -30,7 +30,7 @@ int map_request_main(const char *jvm)
 	prctl(PR_SET_NAME, MAP_REQUEST_PROGRAM);
 	closefrom(STDIN_FILENO);
 	if (!jvm_process_init(&process, (pid_t)strtol(jvm, NULL, 10)) &&
-	    !jvm_become(&process))
+	    !jvm_take_credentials(&process))
 		jvm_request(&process, words, reply);
 	_exit(!g_str_has_prefix(reply->str, "0\n"));
 }

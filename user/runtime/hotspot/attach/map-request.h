@@ -5,14 +5,15 @@
 #include <sys/types.h>
 
 /*
- * Asking a JVM for its perf map. A JVM may take longer to answer than the rings last, so a helper
- * asks. That is the reader started afresh, which has none of its threads, locks or counters.
+ * Asks a JVM for its perf map. The rings may fill before a JVM answers, so a helper process asks.
+ * The helper is the reader's program started afresh, and so has none of the reader's threads, locks
+ * or counters.
  */
 #define MAP_REQUEST_PROGRAM "jitprof-ask-jvm"
 
-/* Returns the helper's pid, or 0. It exits with 0 if the JVM has written its map. */
+/* Returns the helper's pid, or 0. The helper exits with 0 if the JVM has written its map. */
 pid_t map_request_begin(pid_t jvm);
-/* The helper's whole work. */
+/* The helper's main function. */
 int map_request_main(const char *jvm);
 
 #endif

@@ -39,17 +39,17 @@ void jvm_process_exit(struct jvm_process *jvm)
 	view_exit(&jvm->view);
 }
 
-void jvm_unbecome(void)
+void jvm_drop_credentials(void)
 {
 	if (seteuid(getuid()) || setegid(getgid()))
-		g_error("cannot be ourselves again");
+		g_error("cannot restore the reader's user and group");
 }
 
-int jvm_become(const struct jvm_process *jvm)
+int jvm_take_credentials(const struct jvm_process *jvm)
 {
 	if (!setegid(jvm->gid) && !seteuid(jvm->view.uid))
 		return 0;
-	jvm_unbecome();
+	jvm_drop_credentials();
 	return fail("it has another user or group; use sudo");
 }
 
@@ -83,8 +83,8 @@ static bool keeps_waiting(const struct jvm_process *jvm, u64 deadline)
 }
 
 /*
- * SIGQUIT makes it listen if it finds the file, and otherwise print its threads. So the
- * file stays for as long as the signal may be pending.
+ * SIGQUIT makes the JVM listen if the JVM finds the attach file, and otherwise makes the JVM print
+ * its threads. So the file stays for as long as the signal may be pending.
  */
 static int wake_listener(const struct jvm_process *jvm, int tmp)
 {
@@ -98,7 +98,7 @@ static int wake_listener(const struct jvm_process *jvm, int tmp)
 	    fstatat(tmp, name, &st, AT_SYMLINK_NOFOLLOW) ||
 	    st.st_uid != jvm->view.uid)
 		return fail(
-			"attaching needs to create %s in its /tmp; make that writable",
+			"attaching needs to create %s in its /tmp; make that directory writable",
 			name);
 
 	if (!kill(jvm->pid, SIGQUIT)) {
@@ -125,10 +125,10 @@ static int reach(struct jvm_process *jvm, int tmp)
 				"it runs with -XX:+DisableAttachMechanism; start it under jitprof-read");
 		if (jvm_survives_quit(jvm->pid))
 			return wake_listener(jvm, tmp);
-		jvm->is_deaf = !keeps_waiting(jvm, deadline);
-		if (jvm->is_deaf)
+		jvm->is_unresponsive = !keeps_waiting(jvm, deadline);
+		if (jvm->is_unresponsive)
 			return fail(
-				"it neither listens nor handles SIGQUIT, as with -Xrs, so none was sent; start it under jitprof-read");
+				"it neither listens nor handles SIGQUIT, as with -Xrs, so no signal was sent; start it under jitprof-read");
 	}
 	return fd;
 }

@@ -27,7 +27,7 @@ static bool mentions_flag(pid_t pid, const char *file)
 	return false;
 }
 
-/* Its performance counters also know of a flag that came from a file. */
+/* The JVM's performance counters also show a flag that came from a file of options. */
 static bool counters_deny_attach(const struct jvm_process *jvm)
 {
 	static const char denial[] = "sun.rt.jvmCapabilities\0"

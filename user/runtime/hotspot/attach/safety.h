@@ -4,7 +4,10 @@
 
 #include "runtime/hotspot/attach/request.h"
 
-/* Whether a SIGQUIT would kill a process, or make it print. */
+/*
+ * Checks that it is safe to send the SIGQUIT that starts an attach. The signal kills a process that
+ * does not handle it, and a JVM that has attaching disabled prints its threads.
+ */
 
 bool jvm_survives_quit(pid_t pid);
 bool jvm_has_attach_disabled(const struct jvm_process *jvm);

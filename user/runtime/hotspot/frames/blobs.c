@@ -13,7 +13,7 @@
 #define COPIES_MAX (16U << 20)
 #define FRAME_MAX (1U << 15)
 
-/* Those that overlap are equal. */
+/* Blobs that overlap compare equal. */
 static int compare_blobs(const void *left, const void *right, void *unused)
 {
 	const struct blob_header *a = left, *b = right;
@@ -61,7 +61,7 @@ void blobs_next_round(struct blobs *blobs)
 	}
 }
 
-/* Newer versions have an offset from the blob where older ones have a pointer. */
+/* Newer versions have an offset from the blob where older versions have a pointer. */
 static u64 address_in(const struct hotspot *vm, const u8 *copy, u64 blob,
 		      enum hotspot_item field)
 {
@@ -131,9 +131,10 @@ static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 }
 
 /*
- * A JVM that has ended changes no more. A blob that is freed keeps its header for long, since
- * HotSpot cuts new blobs from the end of a free block. A new blob may also cover the header and
- * overwrite only the mark that it is free, so the heap's map must lead from @addr to @blob too.
+ * Whether the copy @blob still matches the JVM's code at @addr. A JVM that has ended changes no
+ * more. A freed blob keeps its header for long, since HotSpot cuts new blobs from the end of a free
+ * block. A new blob may also cover the header and overwrite only the mark that says "free", so the
+ * heap's map must lead from @addr to @blob too.
  */
 static bool is_current(const struct hotspot *vm, const struct blob *blob,
 		       u64 addr)
@@ -176,7 +177,10 @@ static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
 	return blob;
 }
 
-/* What has been handed out in this round stays, whatever the JVM has done since. */
+/*
+ * Removes the old copies that overlap @blob. Fails if such a copy has been returned in this round,
+ * since that copy must stay valid.
+ */
 static bool make_room(struct blobs *blobs, struct blob *blob)
 {
 	const struct blob *old;

@@ -9,7 +9,10 @@
 #include "runtime/hotspot/vm/heaps.h"
 #include "unwind/way-out.h"
 
-/* Copies of the pieces of a JVM's code that stacks have led to. */
+/*
+ * A cache of copies of the blobs that stacks have led to. A blob is one piece of code in the JVM's
+ * code cache. A round is the unwinding of one batch of samples.
+ */
 
 enum blob_kind {
 	BLOB_STUB,
@@ -23,20 +26,24 @@ enum blob_kind {
 	BLOB_UPCALL, /* through which foreign code calls a method */
 };
 
-/* How far before and after an address in it a blob's code can be read. */
+/* How many bytes of a copy may be read before and after any address in the blob's code. */
 #define BLOB_MARGIN 16
 
-/* It has no padding, and is compared as a whole. */
+/* This struct has no padding, and is compared with memcmp(). */
 struct blob_header {
 	u64 start; /* of its code */
 	u64 end;
 	u64 name;
 	u64 compile_id;
 	u64 frame_size; /* in words, with the return address; or 0 */
-	u64 frame_complete; /* the prologue ends here, if it is known to */
-	/* In a frame that is to be deoptimized, these stand for the return address, */
+	/* Where the prologue ends, or @start if that is unknown */
+	u64 frame_complete;
+	/*
+	 * In a frame that is to be deoptimized, one of these handlers replaces the return address.
+	 */
 	u64 deopt_handlers[2];
-	u64 original_pc; /* which is this far into the frame. */
+	/* The offset in such a frame of the real return address */
+	u64 original_pc;
 };
 
 struct blob {
@@ -44,8 +51,9 @@ struct blob {
 	u64 addr;
 	enum blob_kind kind;
 	bool is_journalled;
-	u64 checked; /* in this round */
-	u64 since; /* an earlier sample may be of code that was here before; or 0 */
+	u64 checked; /* the last round in which the copy was checked */
+	/* A sample before this time may be of other code at the same address; or 0 */
+	u64 since;
 	GHashTable *ways_out; /* by address; NULL until one is asked for */
 	u8 code[];
 };
@@ -59,7 +67,8 @@ struct blobs {
 	GTree *by_range;
 	size_t size;
 	u64 round;
-	u64 last_change; /* when we last found that a blob of the round before had gone */
+	/* When a blob of the previous round was last found to have gone */
+	u64 last_change;
 };
 
 void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
@@ -70,10 +79,16 @@ void blobs_renew(struct blobs *blobs);
 
 /* From now on, each copy is compared with the JVM again before it is used. */
 void blobs_next_round(struct blobs *blobs);
-/* Returns NULL where there is no code, or where it may not be the sample's. A blob lasts for the round. */
+/*
+ * Returns NULL if @addr has no code, or if the code may be newer than the sample. The blob is valid
+ * until the next round.
+ */
 const struct blob *blobs_at(struct blobs *blobs, u64 addr);
 
-/* From the instruction of @frame, which is in @blob. It lasts as long as that. */
+/*
+ * Returns how the code returns from the instruction of @frame, which is in @blob. The result is
+ * valid as long as @blob.
+ */
 const struct way_out *blob_way_out(const struct blob *blob,
 				   const struct unwind_frame *frame);
 

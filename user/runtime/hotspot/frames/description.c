@@ -36,7 +36,7 @@ static char *read_constant(const struct hotspot *vm, u64 pool, u64 index)
 				       0);
 }
 
-/* As the agent spells it, or NULL. */
+/* Returns the method's name as the agent spells it, or NULL. */
 static char *read_name(const struct hotspot *vm,
 		       const struct description *method)
 {
@@ -76,7 +76,10 @@ bool description_read(const struct hotspot *vm, u64 pointer,
 	return ret->name;
 }
 
-/* Up to five bytes of six bits, in zigzag. From JDK 20, no byte is 0. */
+/*
+ * Reads a zigzag-encoded number of up to five bytes, each worth six bits. From JDK 20 on, no byte
+ * is 0.
+ */
 static u32 take_signed(struct cursor *rest, u8 excluded)
 {
 	u8 byte = UINT8_MAX;

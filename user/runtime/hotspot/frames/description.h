@@ -5,18 +5,22 @@
 #include "journal/writer.h"
 #include "runtime/hotspot/vm/tables.h"
 
+/* Reads the name, the source file and the line table of a Method from a running JVM. */
+
 #define DESCRIPTION_HEADER_MAX 128
 
-/* What a Method is now, read from the JVM. */
+/* The current contents of a Method. */
 struct description {
-	u64 addr; /* of its ConstMethod. The bytecode follows that, and then the lines. */
+	/* The address of the ConstMethod, which the bytecode and then the lines follow */
+	u64 addr;
 	u8 copy[DESCRIPTION_HEADER_MAX];
 	size_t size;
 
 	char *name; /* as the agent spells it */
 	u64 class;
-	u64 entry; /* in the interpreter */
-	u64 pool_cache; /* its frames point there too */
+	u64 entry; /* the interpreter's entry point */
+	/* The constant pool's cache, to which the method's frames point too */
+	u64 pool_cache;
 	u64 bytecode;
 	u64 bytecode_size;
 };

@@ -2,13 +2,16 @@
 
 #include "runtime/hotspot/frames/frames.h"
 
-/* The tables give two of the interpreter's slots. The others are these far below the second. */
+/*
+ * The JVM's tables give two slots of an interpreter frame, sender_sp and last_sp. The other slots
+ * are this many words below last_sp.
+ */
 #define METHOD_BELOW_LAST_SP 1
 #define POOL_CACHE_BELOW_LAST_SP 4
 #define BYTECODE_BELOW_LAST_SP 6
 #define LOOKAHEAD 4
 
-/* Compiled code uses rbp like any register, but always saves it in the same place. */
+/* Compiled code uses rbp like any register, but always saves it in the same slot. */
 bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
 	       bool saved_bp)
 {
@@ -69,7 +72,10 @@ bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
 			   unwind_value(frame, UNWIND_BP) + last_sp * 8 == sp);
 }
 
-/* The slot is written before a call, and r13 is newer where it is known. */
+/*
+ * The interpreter saves the bytecode pointer in its slot only before a call, so r13 is newer if r13
+ * is known.
+ */
 u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
 		   const struct method *method)
 {
@@ -101,7 +107,10 @@ static bool calls_java(const struct jvm_walk *walk, const struct blob *blob,
 	       pc == walk->jvm->call_stub_return;
 }
 
-/* The interpreter makes up its return addresses, so there the frame is what tells. */
+/*
+ * The interpreter pushes return addresses that follow no call, so an interpreted frame is checked
+ * by its slots.
+ */
 const struct blob *frame_settle(struct jvm_walk *walk,
 				struct unwind_frame *frame)
 {
@@ -125,7 +134,10 @@ const struct blob *frame_settle(struct jvm_walk *walk,
 		       NULL;
 }
 
-/* An interpreted method's locals extend its caller's frame, so it notes where that ended. */
+/*
+ * An interpreted method's locals extend its caller's frame, so the method saves the caller's
+ * original sp.
+ */
 bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 		struct unwind_frame *frame)
 {
@@ -146,7 +158,7 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 	return true;
 }
 
-/* Where a method has been freed, there is no code or there is another method. */
+/* The address of a method that has been freed has no code, or has another method. */
 void frame_note_refusal(struct jvm_walk *walk, u64 pc)
 {
 	const struct blob *blob = blobs_at(&walk->jvm->blobs, pc - 1);
@@ -156,7 +168,10 @@ void frame_note_refusal(struct jvm_walk *walk, u64 pc)
 		walk->met_lost_code = true;
 }
 
-/* At the end of the copy, or of what can be stepped through for certain, nothing is against it. */
+/*
+ * A frame passes if the check reaches the end of the stack's copy, or a frame that cannot be
+ * stepped through for certain.
+ */
 bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame)
 {
 	struct unwind_stack stack = { walk->stack->copy };

@@ -4,9 +4,14 @@
 
 #include "runtime/hotspot/frames/jvm.h"
 
-/* HotSpot's frames where they are complete, as all are that have called a method. */
+/*
+ * Steps through HotSpot's complete frames. Every frame that has called a method is complete. step.c
+ * handles the other frames.
+ */
 
-/* These are x86-64's, as all the rest is. No JVM is read on another processor. */
+/*
+ * The registers are x86-64's, like everything in this folder. No JVM is read on another processor.
+ */
 enum {
 	UNWIND_RAX = 0,
 	UNWIND_RBX = 3,
@@ -16,18 +21,20 @@ enum {
 struct jvm_walk {
 	struct jvm_frames *jvm;
 	struct unwind_stack *stack;
-	bool called_java; /* the frame that is to be settled has */
-	bool met_lost_code; /* the true caller may be in code that is gone, so no other will do */
+	/* The frame that frame_settle() gets next has called a Java method */
+	bool called_java;
+	/* The true caller may be in freed code, so no other candidate is accepted */
+	bool met_lost_code;
 };
 
 /*
- * Returns the code that @frame is in, or NULL if it cannot be a frame of the JVM's. Where a
- * return address has been replaced, it puts the real one back.
+ * Returns the blob that @frame is in, or NULL if @frame cannot be a frame of the JVM's. If
+ * deoptimization has replaced the return address, the real address is put back.
  */
 const struct blob *frame_settle(struct jvm_walk *walk,
 				struct unwind_frame *frame);
 
-/* Each of these makes @frame its caller, if it can. */
+/* The next three functions replace @frame by its caller, and return false if they cannot. */
 /* The return address is the last of @words; with @saved_bp, the caller's rbp is before it. */
 bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
 	       bool saved_bp);
@@ -38,14 +45,20 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 /* Returns the method if rbp points to a frame of the interpreter's, or else NULL. */
 const struct method *frame_method(struct jvm_walk *walk,
 				  const struct unwind_frame *frame);
-/* Whether that frame is in a call to a method, which it made with the stack pointer @sp. */
+/*
+ * Whether the interpreted @frame is in a call to a method, and made the call with the stack pointer
+ * @sp.
+ */
 bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
 		      u64 sp);
-/* The address that stands for where in @method that frame is. */
+/* Returns the synthetic address of the bytecode of @method that the interpreted @frame is at. */
 u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
 		   const struct method *method);
 
-/* For a return address that frame_settle() has refused. It may set met_lost_code. */
+/*
+ * Call this function for a return address that frame_settle() has refused. It may set
+ * met_lost_code.
+ */
 void frame_note_refusal(struct jvm_walk *walk, u64 pc);
 /* Whether @frame and its next few callers all can be frames. */
 bool frame_is_plausible(struct jvm_walk *walk, struct unwind_frame frame);

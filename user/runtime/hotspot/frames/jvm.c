@@ -60,7 +60,7 @@ bool jvm_frames_are_gone(const struct jvm_frames *jvm)
 	return !hotspot_read(&jvm->vm, jvm->probe_addr, &byte, 1);
 }
 
-/* Returns NULL, or why it cannot be unwound. Free that with g_free(). */
+/* Returns NULL, or the reason why the JVM cannot be unwound, to be freed with g_free(). */
 static char *read_tables(struct jvm_frames *jvm)
 {
 	struct library library;
@@ -68,7 +68,7 @@ static char *read_tables(struct jvm_frames *jvm)
 
 	if (UNWIND_MACHINE != EM_X86_64)
 		return g_strdup(
-			"on arm64 they need -XX:+PreserveFramePointer, which comes with our agent at a launch, and interpreted methods have no names");
+			"on arm64 compiled frames need -XX:+PreserveFramePointer, which comes with our agent at a launch, and interpreted methods have no names");
 	if (jvm->error == EACCES || jvm->error == EPERM)
 		return g_strdup("we may not read its memory; use sudo");
 	binary_open(&library.binary, jvm->library);
@@ -105,7 +105,7 @@ bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
 {
 	if (!jvm->tried)
 		try_tables(jvm, time);
-	/* Both are there before any Java runs. */
+	/* The call stub and the code heaps exist before any Java code runs. */
 	if (jvm->is_usable && !jvm->call_stub_return) {
 		jvm->call_stub_return =
 			hotspot_field(&jvm->vm, 0, HS_CALL_STUB_RETURN);

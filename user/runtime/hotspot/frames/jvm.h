@@ -6,7 +6,10 @@
 #include "runtime/hotspot/frames/methods.h"
 #include "unwind/frame-reader.h"
 
-/* A HotSpot whose frames we read, from outside. */
+/*
+ * The state for unwinding the stacks of one HotSpot JVM, whose memory the reader reads from
+ * outside.
+ */
 struct jvm_frames {
 	struct frame_reader reader;
 	struct hotspot vm;
@@ -16,22 +19,22 @@ struct jvm_frames {
 	u64 call_stub_return; /* where Java returns to the JVM's own code */
 
 	int library; /* libjvm.so, or -1 */
-	u64 probe; /* an offset in that, */
-	u64 probe_addr; /* and where it is mapped, in the middle of its code */
+	u64 probe; /* a file offset in the middle of libjvm.so's code */
+	u64 probe_addr; /* the address at which @probe is mapped */
 	u64 code_size;
-	int error; /* of opening its memory */
+	int error; /* the errno of opening the JVM's memory */
 	bool tried;
 	bool is_usable;
 };
 
-/* @map is of libjvm.so, and @library a descriptor of that, or -1. */
+/* @map is of libjvm.so, and @library a descriptor of that file, or -1. */
 struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 				     int library,
 				     struct journal_writer *journal);
 void jvm_frames_destroy(struct jvm_frames *jvm);
 /*
- * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads
- * the JVM's tables; if that fails, the journal says why and no address is.
+ * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads the JVM's
+ * tables; if that fails, the journal says why, and the result is false for every address.
  */
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time);
 

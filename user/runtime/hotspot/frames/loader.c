@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The JVM's tables give the size of a ClassLoaderData, but not its last fields. From JDK 11 on
- * those are the loader's name and, unless the flight recorder is left out, a serial number.
- * If a JVM has something else there, fewer methods can be vouched for, and none wrongly.
+ * The JVM's tables give the size of a ClassLoaderData, but not its last fields. From JDK 11 on,
+ * those fields are the loader's name and, unless the flight recorder is left out, a serial number.
+ * If a JVM has other fields there, fewer methods are named, but no method is misnamed.
  */
 
 #include <string.h>
@@ -30,7 +30,10 @@ struct loader loader_of(const struct hotspot *vm, u64 class)
 			  last, sizeof(last)))
 		return (struct loader){ 0 };
 
-	/* The boot loader has no object. A hidden class may have data of its own, and go alone. */
+	/*
+	 * The boot loader has no object. A hidden class may have loader data of its own, and be
+	 * unloaded alone.
+	 */
 	return (struct loader){
 		last[1], !hotspot_field(vm, data, HS_LOADER_IS_FOR_ONE_CLASS) &&
 				 (!hotspot_field(vm, data, HS_LOADER_OBJECT) ||

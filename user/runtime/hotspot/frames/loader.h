@@ -4,7 +4,10 @@
 
 #include "runtime/hotspot/vm/tables.h"
 
-/* What tells the loader of a class from others that have had its address. */
+/*
+ * Identifies the loader of a class, to distinguish the loader from earlier loaders at the same
+ * address.
+ */
 struct loader {
 	u64 serial; /* differs from loader to loader, or is 0 */
 	bool is_permanent; /* the class is never unloaded */

@@ -19,7 +19,7 @@
 #include "runtime/hotspot/frames/description.h"
 #include "runtime/hotspot/frames/methods.h"
 
-/* Keeps @read recent, also in a JVM without safepoints. */
+/* Keeps a method's @read recent, also in a JVM without safepoints. */
 #define REREAD_INTERVAL (NSEC_PER_SEC / 4)
 #define METHODS_MAX (1U << 17)
 /* A new journal keeps what is known of the methods that were in use this recently. */
@@ -91,8 +91,8 @@ static struct method *add(struct methods *methods, u64 pointer,
 	return method;
 }
 
-static void keep(struct methods *methods, struct method *method,
-		 const struct description *now)
+static void write_method(struct methods *methods, struct method *method,
+			 const struct description *now)
 {
 	method->addr = JOURNAL_BYTECODE_BASE +
 		       ++methods->count * JOURNAL_BYTECODE_STEP;
@@ -112,7 +112,10 @@ static void note_replacement(struct unloading *unloading,
 				unloading->quiet_since <= old->read;
 }
 
-/* Returns what is at @pointer now. If that is no method, it returns @known, which was there. */
+/*
+ * Returns the method that is at @pointer now. If there is none, returns @known, the method that was
+ * there before.
+ */
 static struct method *read_again(struct methods *methods, u64 pointer,
 				 struct method *known, bool is_in_frame)
 {
@@ -131,7 +134,7 @@ static struct method *read_again(struct methods *methods, u64 pointer,
 			 known :
 			 add(methods, pointer, &now, loader);
 	if (!method->addr)
-		keep(methods, method, &now);
+		write_method(methods, method, &now);
 	g_free(now.name);
 
 	unloading_look(unloading);
@@ -146,7 +149,10 @@ static struct method *read_again(struct methods *methods, u64 pointer,
 	return method;
 }
 
-/* The count of unloaded classes was last looked at after the sample. */
+/*
+ * Whether @method is certain to be the sample's method. The count of unloaded classes has been read
+ * since the sample.
+ */
 static bool is_vouched_for(const struct methods *methods,
 			   const struct method *method)
 {

@@ -8,21 +8,23 @@
 #include "runtime/hotspot/frames/loader.h"
 #include "runtime/hotspot/frames/unloading.h"
 
-/* The methods that a JVM has been found interpreting. Each is journalled once. */
+/* Names the methods of a JVM's interpreted frames. Each method is written to the journal once. */
 
 struct method {
-	u64 addr; /* that stands for its bytecode; 0 until this journal has it */
-	u64 bytecode; /* where that is in the JVM */
+	/* The synthetic address of the bytecode; 0 until this journal has the method */
+	u64 addr;
+	u64 bytecode; /* the bytecode's real address in the JVM */
 	u64 size;
-	u64 entry; /* where the interpreter begins it */
+	u64 entry; /* the interpreter's entry point for the method */
 
-	/* To tell when another has taken its place */
+	/* These fields show when another method has replaced this method. */
 	char *name;
 	u64 pool_cache;
 	struct loader loader;
-	u64 since; /* it has been at its address from this time on, */
-	u64 read; /* and still was at this. */
-	bool was_alive; /* then, and not just left in memory that had been freed */
+	u64 since; /* the method has been at its address since this time */
+	u64 read; /* when the method was last read at its address */
+	/* At the time @read, the method was in use, and not just left in freed memory */
+	bool was_alive;
 };
 
 struct methods {

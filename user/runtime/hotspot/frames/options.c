@@ -3,7 +3,7 @@
 #include "process/proc.h"
 #include "runtime/hotspot/frames/options.h"
 
-/* The last word wins. @text may be NULL, or hold several options. */
+/* The last mention of the flag wins. @text may be NULL, or hold several options. */
 static void apply(enum jvm_flag *flag, const char *text, const char *name)
 {
 	const char *found = text ? g_strrstr(text, name) : NULL;

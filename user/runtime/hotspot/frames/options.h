@@ -4,10 +4,13 @@
 
 #include "base/types.h"
 
+/* Finds the value of a JVM's flag from the process's command line and environment. */
+
 enum jvm_flag {
 	JVM_FLAG_OFF, /* or not given */
 	JVM_FLAG_ON,
-	JVM_FLAG_UNKNOWN, /* it is not given, but a file of options might have it */
+	/* The flag is not given, but a file of options might have it */
+	JVM_FLAG_UNKNOWN,
 };
 
 /* For a flag that is off by default. @name is what follows "-XX:+". */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A frame that was interrupted, or that has called a stub or the JVM, may be half built or
- * have more pushed on it, and HotSpot keeps no tables for that. So the likely callers are
- * tried in turn, and one is taken only if the frames above it hold together.
+ * A frame that was interrupted, or that has called a stub or the JVM, may be half built or have
+ * extra words pushed on it, and HotSpot keeps no tables for such frames. So the likely callers are
+ * tried in turn, and a candidate is accepted only if the frames above it are plausible.
  */
 
 #include "runtime/hotspot/frames/step.h"
 
 /* Intrinsics and the slow paths of barriers save registers below a frame. */
 #define EXTRA_WORDS_MAX 40
-/* In the interpreter, once the slots up to the bytecode pointer are pushed. */
+/* The size of an interpreter frame once the slots up to the bytecode pointer are pushed. */
 #define INTERPRETER_FRAME_MIN 64
-/* From where the interpreter enters a method to where the frame is complete. */
+/* The most bytes of code from the interpreter's entry point to where the frame is complete. */
 #define ENTRY_SIZE_MAX 512
-/* Its code lies within this of its call. */
+/* The call stub's code lies within this many bytes of its call to Java. */
 #define CALL_STUB_REACH 256
 
 #define IS_AT(code, bytes) (!memcmp(code, bytes, sizeof(bytes) - 1))
@@ -81,7 +81,10 @@ static u64 word_at(struct jvm_walk *walk, u64 addr)
 	return unwind_read(&stack, addr, &value) ? value : 0;
 }
 
-/* An interpreted caller has noted the sp that it passes on, which tells it from one further up. */
+/*
+ * An interpreted caller has saved the sp that it passes on, which distinguishes the caller from a
+ * frame further up the stack.
+ */
 static bool try_sender(struct jvm_walk *walk, struct unwind_frame *frame,
 		       u64 pc, u64 sender_sp)
 {
@@ -104,8 +107,8 @@ static bool try_transit(struct jvm_walk *walk, struct unwind_frame *frame)
 }
 
 /*
- * Compiled code leaves r13 alone, so it may still have the sp of an interpreted caller far
- * above. The adapter to the interpreter sets it, some way before its last jump.
+ * Compiled code leaves r13 alone, so r13 may still have the sp of an interpreted caller far above.
+ * The adapter to the interpreter sets r13 some way before its last jump.
  */
 static bool will_set_sender_sp(const struct blob *blob, u64 pc)
 {
@@ -237,7 +240,7 @@ static bool leave_stub(struct jvm_walk *walk, struct unwind_frame *frame)
 		frame_pop(walk, frame, 1, false));
 }
 
-/* A stub that has not set rbp may have an interpreted frame's there, from far above. */
+/* In a stub that has not set rbp, rbp may still point to an interpreted frame far above. */
 static bool try_leave(struct jvm_walk *walk, struct unwind_frame *frame)
 {
 	struct unwind_frame caller = *frame;
@@ -280,7 +283,10 @@ static u64 called_by(const struct blob *blob, const struct unwind_frame *frame)
 	return IS_AT(code - 5, CALL_32) ? frame->regs[UNWIND_PC] + distance : 0;
 }
 
-/* A call of this very stub needs nothing more to vouch for it, and one of other code is stale. */
+/*
+ * Searches the stack for the return address. A direct call of this stub needs no further check, and
+ * a direct call of other code is stale.
+ */
 static bool search_for_call(struct jvm_walk *walk, const struct blob *blob,
 			    struct unwind_frame *frame)
 {
@@ -311,7 +317,10 @@ static bool search(struct jvm_walk *walk, const struct blob *blob,
 	u64 size = blob->header.frame_size,
 	    top = word_at(walk, frame->regs[UNWIND_SP]);
 
-	/* Room that a method makes below its frame still has the return address of its last call. */
+	/*
+	 * Stack space that a method reserves below its frame still holds the return address of the
+	 * method's last call.
+	 */
 	if (frame->interrupted &&
 	    (top < blob->header.start || top > blob->header.end) &&
 	    try_pop(walk, frame, 1, false))
@@ -326,7 +335,10 @@ static bool search(struct jvm_walk *walk, const struct blob *blob,
 static bool guess(struct jvm_walk *walk, const struct blob *blob,
 		  struct unwind_frame *frame)
 {
-	/* Following a method from each instruction that is ever hit would take too long. */
+	/*
+	 * Decoding a method's way out from each instruction that is ever sampled would take too
+	 * long.
+	 */
 	bool follows = blob->kind == BLOB_METHOD ?
 			       !frame->interrupted :
 			       blob->kind == BLOB_STUB &&
@@ -343,7 +355,7 @@ static bool guess(struct jvm_walk *walk, const struct blob *blob,
 	if ((follows && try_way_out(walk, blob, frame)) ||
 	    try_step(walk, blob, frame))
 		return true;
-	/* The real caller may be one that we can no longer read. */
+	/* The real caller may be in code that can no longer be read. */
 	if (jvm_frames_are_gone(walk->jvm) ||
 	    blobs_have_changed(&walk->jvm->blobs))
 		return false;
@@ -352,7 +364,10 @@ static bool guess(struct jvm_walk *walk, const struct blob *blob,
 	return try_leave(walk, frame) || search_for_call(walk, blob, frame);
 }
 
-/* For a stub with no caller in Java. The call stub's frame has a method where the interpreter's do. */
+/*
+ * Checks a stub for which no Java caller was found. The call stub's frame has a method in the same
+ * slot as an interpreter frame.
+ */
 static bool is_called_by_native(struct jvm_walk *walk, const struct blob *blob,
 				const struct unwind_frame *frame)
 {

@@ -5,8 +5,9 @@
 #include "runtime/hotspot/frames/frames.h"
 
 /*
- * From a frame in the code cache, which frame_settle() has found in @blob, to its caller.
- * *@shown is the frame's address, and is replaced if that is to be its bytecode's.
+ * Steps from a frame in the code cache, which frame_settle() has found in @blob, to its caller.
+ * *@shown is the address that the profile shows for the frame. For an interpreted frame, *@shown is
+ * replaced by the synthetic address of the bytecode.
  */
 bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	      struct unwind_frame *frame, u64 *shown);

@@ -9,7 +9,7 @@
 
 #define COUNTERS_SIZE_MAX (2U << 20)
 
-/* In the memory that jstat reads, a counter's name follows this. */
+/* In the memory that jstat reads, a counter's name follows this header. */
 struct counter_entry {
 	u32 size;
 	u32 name_offset;
@@ -40,7 +40,7 @@ static u64 find_counter(u64 start, const GByteArray *copy, const char *wanted)
 		       0;
 }
 
-/* A JVM with -XX:-UsePerfData has none. */
+/* A JVM with -XX:-UsePerfData has no counters. */
 static void find_counters(struct unloading *unloading)
 {
 	const struct hotspot *vm = unloading->vm;

@@ -5,31 +5,37 @@
 #include "runtime/hotspot/vm/tables.h"
 
 /*
- * Since when a JVM has unloaded no class. A method that a sample found on a stack keeps its
- * memory until its class is unloaded, so it may be read at any time before that. Redefining a
- * class frees methods too, at a safepoint, and the JVM has no public count of that.
+ * Tracks since when a JVM has unloaded no class. A method that a sample found on a stack keeps its
+ * memory until its class is unloaded, so the method may be read at any time before the unloading.
+ * Redefining a class frees methods too, at a safepoint, and the JVM has no public count of
+ * redefinitions.
  */
 struct unloading {
 	const struct hotspot *vm;
-	u64 counter; /* the address of a number that changes first; or 0 */
+	/* The address of a counter that changes before methods are freed; or 0 */
+	u64 counter;
 	u8 width;
 	/*
-	 * That is the number of classes unloaded. Or else it is the number of collections begun,
-	 * which vouches only for methods that were in use after it last changed.
+	 * Whether the counter is the number of unloaded classes. Otherwise it is the number of
+	 * collections begun, which vouches only for methods that were in use after the counter last
+	 * changed.
 	 */
 	bool counts_classes;
 	u64 value;
 	u64 last_seen; /* when classes were last found to have been unloaded; or 0 */
-	u64 quiet_since; /* TIME_NEVER if the JVM cannot be read */
+	/* No class has been unloaded since this time; TIME_NEVER if the JVM cannot be read */
+	u64 quiet_since;
 
-	u64 safepoint_counter; /* its address, or 0 */
+	u64 safepoint_counter; /* the counter's address, or 0 */
 	u64 safepoints;
-	u64 running_since; /* without a safepoint; TIME_NEVER if those are not counted */
-	bool redefines; /* or is likely to, so each safepoint counts as an unloading */
+	/* No safepoint has happened since this time; TIME_NEVER if safepoints are not counted */
+	u64 running_since;
+	/* The JVM is likely to redefine classes, so each safepoint counts as an unloading */
+	bool redefines;
 };
 
 void unloading_init(struct unloading *unloading, const struct hotspot *vm);
-/* Once the JVM runs Java. */
+/* Call this function once the JVM runs Java code. */
 void unloading_find_counter(struct unloading *unloading, u32 pid);
 /* Brings @quiet_since up to now. */
 void unloading_look(struct unloading *unloading);

@@ -52,7 +52,7 @@ static u64 blob_of_segment(const struct hotspot *vm,
 	       hotspot_value(vm, HS_SIZEOF_BLOCK);
 }
 
-/* A segment's byte in the map says how far to go back; a block's first has 0. */
+/* A segment's byte in the map says how many segments to go back. A block's first segment has 0. */
 u64 hotspot_blob_at(const struct hotspot *vm, u64 addr)
 {
 	const struct hotspot_heap *heap = hotspot_heap_at(vm, addr);

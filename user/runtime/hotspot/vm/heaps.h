@@ -4,16 +4,21 @@
 
 #include "runtime/hotspot/vm/tables.h"
 
-/* The code cache: heaps of segments, in which each piece of code is a blob. */
+/*
+ * Finds code in the JVM's code cache. The cache consists of heaps of segments, and each piece of
+ * code is a blob.
+ */
 
-/* Fails while the JVM has not yet made them. */
+/* Fails while the JVM has not yet created its heaps. */
 bool hotspot_read_heaps(struct hotspot *vm);
 const struct hotspot_heap *hotspot_heap_at(const struct hotspot *vm, u64 addr);
 /* Returns the address of the blob that holds @addr, or 0. */
 u64 hotspot_blob_at(const struct hotspot *vm, u64 addr);
-/* The same for the next blob after that one, if it begins before @end. */
+/* Returns the first blob that begins after @addr and before @end, or 0. */
 u64 hotspot_blob_after(const struct hotspot *vm, u64 addr, u64 end);
-/* Those two also find blobs that have been freed. @blob may be 0. */
+/*
+ * hotspot_blob_at() and hotspot_blob_after() also find blobs that have been freed. @blob may be 0.
+ */
 bool hotspot_blob_is_in_use(const struct hotspot *vm, u64 blob);
 
 /* Returns where the instructions of @blob end, including the stubs that follow a method. */
@@ -25,7 +30,7 @@ static inline u64 hotspot_code_end(u64 blob, u64 data_offset, u64 blob_size)
 /* The same, with the two fields read from the JVM. */
 u64 hotspot_blob_code_end(const struct hotspot *vm, u64 blob);
 
-/* Of a compiled method's level, or NULL for that of a native method's wrapper. */
+/* Returns the compiler for a method's compilation level, or NULL for a native method's wrapper. */
 static inline const char *hotspot_tier(u64 level)
 {
 	return level >= 4 ? "C2" : level ? "C1" : NULL;

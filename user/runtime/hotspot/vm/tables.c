@@ -9,7 +9,10 @@
 #define WORD_MAX 96
 #define ENTRIES_MAX 10000
 
-/* "Type::field", "Type" for its size, or a constant. Versions differ, so some have more. */
+/*
+ * "Type::field", "Type" for its size, or a constant. Versions differ, so some items have several
+ * names.
+ */
 static const char *const names[HS_ITEMS][3] = {
 	[HS_THREAD_OS] = { "JavaThread::_osthread", "Thread::_osthread" },
 	[HS_OS_THREAD_ID] = { "OSThread::_thread_id" },
@@ -97,7 +100,7 @@ bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size)
 	return pread(vm->memory, ret, size, (off_t)addr) == (ssize_t)size;
 }
 
-/* Both of our processors are little-endian. */
+/* x86-64 and arm64 are both little-endian. */
 u64 hotspot_number(const struct hotspot *vm, u64 addr, size_t width)
 {
 	u64 number = 0;
@@ -130,7 +133,7 @@ void hotspot_string(const struct hotspot *vm, u64 addr, char *ret, size_t size)
 	ret[got > 0 ? got : 0] = '\0';
 }
 
-/* The value of the variable "gHotSpotVM", @table, @part. */
+/* Returns the value of the JVM's variable whose name is "gHotSpotVM" + @table + @part. */
 static u64 variable(const struct reading *reading, const char *table,
 		    const char *part)
 {
@@ -192,7 +195,7 @@ static void read_fields(struct reading *reading)
 
 	while (next_entry(vm, &table)) {
 		char word[WORD_MAX], name[2 * WORD_MAX + 2];
-		u64 place;
+		u64 value_offset;
 		int item;
 
 		read_word(vm, table.entry + field, word);
@@ -200,11 +203,11 @@ static void read_fields(struct reading *reading)
 		item = claim(vm, name);
 		if (item < 0)
 			continue;
-		place = hotspot_number(vm, table.entry + is_static, 4) ?
-				address :
-				offset;
+		value_offset = hotspot_number(vm, table.entry + is_static, 4) ?
+				       address :
+				       offset;
 		vm->items[item].value =
-			hotspot_number(vm, table.entry + place, 8);
+			hotspot_number(vm, table.entry + value_offset, 8);
 		vm->items[item].width = sizeof(void *);
 		read_word(vm, table.entry + type, reading->types[item]);
 	}

@@ -5,8 +5,8 @@
 #include "base/types.h"
 
 /*
- * A running HotSpot, read through the tables in which it describes its own structures.
- * Its memory is read from /proc, also from inside, so a stale pointer does no harm.
+ * Reads a running HotSpot through the tables in which HotSpot describes its own structures. Even
+ * the agent reads the JVM's memory through /proc, so a stale pointer does no harm.
  */
 
 enum hotspot_item {
@@ -58,7 +58,7 @@ enum hotspot_item {
 	HS_OPTIONAL,
 	HS_NMETHOD_DEOPT_HANDLE = HS_OPTIONAL,
 	HS_POOL_SOURCE_FILE,
-	HS_CLASS_SOURCE_FILE, /* in its place, before JDK 16 */
+	HS_CLASS_SOURCE_FILE, /* used instead before JDK 16 */
 	HS_METHOD_ENTRY,
 	HS_POOL_CACHE,
 	HS_CLASS_LOADER_DATA,
