@@ -16,14 +16,14 @@ void additions_exit(struct additions *additions)
 }
 
 void additions_join(struct additions *additions, const char *name,
-		    const char *value, const char *joint)
+		    const char *value, const char *separator)
 {
 	const char *theirs = g_environ_getenv(additions->env, name);
 	g_autofree char *joined = NULL;
 
-	if (theirs && !joint)
+	if (theirs && !separator)
 		return;
-	joined = g_strjoin(joint, value, theirs && *theirs ? theirs : NULL,
+	joined = g_strjoin(separator, value, theirs && *theirs ? theirs : NULL,
 			   NULL);
 	additions->env = g_environ_setenv(additions->env, name, joined, TRUE);
 	g_ptr_array_add(additions->settings,

@@ -13,9 +13,9 @@ struct additions {
 void additions_init(struct additions *additions);
 void additions_exit(struct additions *additions);
 
-/* Ours goes in front of the user's value, with @joint. If that is NULL, the user's stands alone. */
+/* Ours goes in front of the user's value, with @separator. If that is NULL, the user's stands alone. */
 void additions_join(struct additions *additions, const char *name,
-		    const char *value, const char *joint);
+		    const char *value, const char *separator);
 /* For a variable of our own, which an outer jitprof-read may have set. NULL removes it. */
 void additions_set(struct additions *additions, const char *name,
 		   const char *value);

@@ -4,7 +4,7 @@
 
 #include "process/exec/environment.h"
 
-#define JOINTS " :,"
+#define SEPARATORS " :,"
 
 /* Returns the index of the variable, or that of the NULL at the end. */
 static size_t find_entry(char *const *entries, const char *name)
@@ -34,8 +34,8 @@ static const char *find_part(const char *whole, const char *part)
 	if (!whole || !length)
 		return whole && !*whole ? whole : NULL;
 	for (const char *at = whole; (at = strstr(at, part)); at++) {
-		if ((at == whole || strchr(JOINTS, at[-1])) &&
-		    strchr(JOINTS, at[length]))
+		if ((at == whole || strchr(SEPARATORS, at[-1])) &&
+		    strchr(SEPARATORS, at[length]))
 			return at;
 	}
 	return NULL;
@@ -46,15 +46,15 @@ bool environment_has(char *const *entries, const char *setting)
 	return find_part(environment_get(entries, setting), value_of(setting));
 }
 
-/* Makes an entry of the first @size bytes of @head, then @joint and @tail. */
+/* Makes an entry of the first @size bytes of @head, then @separator and @tail. */
 static void rewrite(struct environment *env, size_t index, const char *head,
-		    size_t size, const char *joint, const char *tail)
+		    size_t size, const char *separator, const char *tail)
 {
-	size_t needed = size + strlen(joint) + strlen(tail) + 1;
+	size_t needed = size + strlen(separator) + strlen(tail) + 1;
 
 	if (needed > env->left)
 		return;
-	stpcpy(stpcpy(mempcpy(env->room, head, size), joint), tail);
+	stpcpy(stpcpy(mempcpy(env->room, head, size), separator), tail);
 	env->entries[index] = env->room;
 	env->room += needed;
 	env->left -= needed;
