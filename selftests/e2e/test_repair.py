@@ -183,7 +183,7 @@ def test_strict_parts_equal_times_and_moves_loads_last():
 
     last = f.load(2**64 - 1, A, b"f", 1)
     result = reader("sort", "-", "-o", "-", "--strict", data=HEAD + last * 2)
-    assert result.returncode == 1 and b"cannot rise" in result.stderr
+    assert result.returncode == 1 and b"cannot be moved apart" in result.stderr
 
 
 def test_byte_order_is_read_and_changed():

@@ -11,7 +11,7 @@ void jfr_put_int(GString *out, int value)
 	jfr_put(out, (u32)value);
 }
 
-/* Also the empty string goes as UTF-8: the same reader wants that. */
+/* Even the empty string is written as UTF-8, because async-profiler's reader requires that. */
 void jfr_put_string(GString *out, const char *text)
 {
 	jfr_put(out, text ? STRING_UTF8 : STRING_NULL);
@@ -31,7 +31,7 @@ size_t jfr_begin_event(GString *out, u32 type)
 	return start;
 }
 
-/* The size counts its own bytes, so a long event's takes a fixed five. */
+/* An event's size includes the size field, so a long event gets a field of a fixed five bytes. */
 void jfr_end_event(GString *out, size_t start)
 {
 	u64 size = out->len - start;

@@ -11,7 +11,7 @@
 #define JFR_TICK_MAX 1000
 #define JFR_FIVE_BYTES (1ULL << 35)
 
-/* In nanoseconds: the finest with which an event's time has five bytes. */
+/* Returns the shortest tick, in nanoseconds, with which an event's time fits in five bytes. */
 static inline u64 jfr_tick_for(u64 duration)
 {
 	u64 tick = 1;

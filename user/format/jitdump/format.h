@@ -74,7 +74,7 @@ struct jitdump_move {
 	u64 index;
 };
 
-/* Then @count entries. It belongs to the next load, as unwind data does. */
+/* @count entries follow. A debug record belongs to the next load, as an unwind record does. */
 struct jitdump_debug {
 	u64 addr;
 	u64 count;

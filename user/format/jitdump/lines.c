@@ -31,9 +31,9 @@ static bool entry_begins_at(const struct jitdump_entries *entries, size_t skip)
 }
 
 /*
- * Node can write a file's name after freeing it: the length is right, but
- * the bytes are garbage and may hold NULs. So a name ends at the first NUL that
- * the next entry follows, and the last name where the padding begins.
+ * Node can write a file's name after freeing it: the length is right, but the bytes are garbage
+ * and may hold NULs. So a name ends at the first NUL that is followed by a plausible entry, and
+ * the last name ends where the padding begins.
  */
 static size_t true_length(struct jitdump_entries *entries, size_t first_nul)
 {
@@ -59,7 +59,7 @@ static size_t true_length(struct jitdump_entries *entries, size_t first_nul)
 	return first_nul;
 }
 
-/* Most entries have the name of the one before, or the same garbage in its place. */
+/* The fast path: most entries repeat the previous entry's file name, even a garbled name. */
 static bool take_repeat(struct jitdump_entries *entries)
 {
 	struct cursor *body = &entries->record.body;
@@ -138,7 +138,10 @@ const char *jitdump_script_in_name(const struct code *code, size_t length)
 	return end - length;
 }
 
-/* Only LLVM leaves a load's vma at 0, though not every LLVM does; see repair/line-bias.h. */
+/*
+ * Returns the amount by which the line addresses of @load are too high. Only LLVM leaves a
+ * load's vma at 0, though not every LLVM does; see repair/line-bias.h.
+ */
 u64 jitdump_line_bias(const struct jitdump_header *header,
 		      const struct jitdump_load *load)
 {
@@ -146,7 +149,10 @@ u64 jitdump_line_bias(const struct jitdump_header *header,
 							    0;
 }
 
-/* A name that has to be taken from the load's is copied to @room. */
+/*
+ * Returns the entry's file name. A garbled name is recovered from the name of @code, and is
+ * copied to @room.
+ */
 static const char *file_of(const struct jitdump_entries *entries,
 			   const struct code *code, const char *previous,
 			   char *room)
@@ -194,8 +200,8 @@ static bool fill(struct jitdump_entries entries, const struct code *code,
 }
 
 /*
- * Gives @code the lines of a debug record, unless they make no sense for it.
- * The caller frees them. A file name that was lost is empty.
+ * Gives @code the lines of a debug record, unless the lines do not fit the code. The caller
+ * frees the lines. A file name that cannot be recovered is empty.
  */
 int jitdump_read_lines(const struct jitdump_record *record,
 		       const struct jitdump_header *header, u64 bias,

@@ -4,14 +4,14 @@
 
 #include "format/jitdump/read.h"
 
-/* The entries of a debug record, with what producers get wrong put right. */
+/* Reads the line table in a debug record, and corrects the known mistakes of runtimes. */
 
 /* V8 and LLVM add this to addresses, for a bug that perf had before 5.8. */
 #define JITDUMP_LINE_BIAS 0x40
 #define JITDUMP_SAME_FILE "\xff"
 
 struct jitdump_entries {
-	struct jitdump_record record; /* its body is what is still unread */
+	struct jitdump_record record; /* its body is the unread part */
 	struct jitdump_debug debug;
 	u64 taken;
 	bool suspect; /* a name may hold NULs */
@@ -22,7 +22,7 @@ struct jitdump_entries {
 	const char *file;
 	size_t file_size; /* without the NUL that ends it */
 	bool garbled;
-	bool repeats; /* if so, its name is that of the one before */
+	bool repeats; /* the entry has the same file name as the previous entry */
 };
 
 bool jitdump_entries_begin(struct jitdump_entries *entries,

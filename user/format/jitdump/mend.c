@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Node 26 can give a debug record the size that it would have with another file's name in one
- * entry. Its true end is where the next record begins.
+ * Node 26 can give a debug record a wrong size, as if one entry had another file's name. The
+ * record's true end is where the next record begins.
  */
 
 #include <limits.h>

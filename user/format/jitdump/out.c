@@ -10,7 +10,7 @@ static void declare(struct jitdump_out *out, u64 size)
 	out->owed = size;
 }
 
-/* The caller writes whatever its size says beyond the usual fields. */
+/* If the header's size exceeds the usual fields, the caller must write the extra bytes. */
 void jitdump_put_header(struct jitdump_out *out, struct jitdump_header header)
 {
 	header.magic = JITDUMP_MAGIC;

@@ -7,8 +7,8 @@
 #include "format/jitdump/swap.h"
 
 /*
- * A jitdump that is being written, in either byte order. Each record must be
- * as long as it said it would be. A failed write shows in ferror(@file).
+ * Writes the fields of a jitdump, in either byte order, and checks that each record is as long
+ * as its prefix says. A failed write shows in ferror(@file).
  */
 struct jitdump_out {
 	FILE *file;

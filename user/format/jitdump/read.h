@@ -7,8 +7,8 @@
 #include "format/jitdump/swap.h"
 
 /*
- * Parsing, a piece at a time. Results are in our byte order, and point into the
- * bytes that were given. A header keeps its magic as it was found.
+ * Parses a jitdump, one header or record at a time. Results are in our byte order, and point
+ * into the input. A header's magic is left as it was in the file.
  */
 
 struct jitdump_record {
@@ -19,7 +19,7 @@ struct jitdump_record {
 
 enum jitdump_status {
 	JITDUMP_WHOLE,
-	JITDUMP_PARTIAL, /* more bytes could complete it */
+	JITDUMP_PARTIAL, /* more bytes could complete the header or record */
 	JITDUMP_BROKEN,
 };
 

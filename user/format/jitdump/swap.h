@@ -6,7 +6,7 @@
 
 #include "format/jitdump/format.h"
 
-/* The widths of each structure's fields, which is all that byte order needs. */
+/* Swaps the byte order of the structures in format.h, given the widths of their fields. */
 /* clang-format off */
 #define JITDUMP_WIDTHS(fields) _Generic(*(fields),	\
 	struct jitdump_header: "44444488",		\

@@ -19,7 +19,7 @@ void jitdump_write_header(struct jitdump_out *out, u32 machine, u32 pid,
 	jitdump_put_header(out, header);
 }
 
-/* To perf the last entry covers nothing, so one more marks the code's end. */
+/* perf gives the last entry no addresses, so an extra entry marks the code's end. */
 static struct jitprof_line line_or_end(const struct code *code, size_t i)
 {
 	struct jitprof_line line = code->lines[i - (i == code->nr_lines)];
@@ -93,7 +93,7 @@ void jitdump_write_load(struct jitdump_out *out,
 	jitdump_put_bytes(out, code->name, name_size);
 	jitdump_put_bytes(out, "", 1);
 
-	/* perf takes a record's last bytes for the code, so none may lack. */
+	/* perf takes a record's last bytes for the code, so unknown code is written as zeros. */
 	if (code->bytes)
 		jitdump_put_bytes(out, code->bytes, code->size);
 	for (u32 i = 0; !code->bytes && i < code->size; i++)

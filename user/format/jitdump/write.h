@@ -5,6 +5,8 @@
 #include "base/code.h"
 #include "format/jitdump/out.h"
 
+/* Writes the jitdump records that announce a struct code or its move. */
+
 /* When and by whom code was loaded or moved, and its index in the file. */
 struct jitdump_origin {
 	u64 time;

@@ -7,10 +7,10 @@
 #include "base/types.h"
 
 /*
- * perf.data, in the byte order of its machine. A file is a header, attributes, the
- * records, and then a section for each feature's bit, in their order. A pipe is the
- * header's first two fields and then records, some of which carry all the rest.
- * libperf's <perf/event.h> has the records.
+ * perf.data, in the byte order of its machine. A file has a header, attributes, the records,
+ * and then a section for each feature bit that is set, in the order of the bits. A pipe has the
+ * header's first two fields and then records, some of which carry the attributes and features.
+ * libperf's <perf/event.h> defines the records.
  */
 
 #define PERF_MAGIC "PERFILE2"
@@ -55,7 +55,7 @@ struct perf_clock_data {
 /* In the misc field of a build id's record: the byte after the id is its size. */
 #define PERF_BUILD_ID_HAS_SIZE (1U << 15)
 
-/* arm64's x30, in a mask of registers. x86-64 has none of that number. */
+/* arm64's x30, in a mask of registers. x86-64 has no register with that number. */
 #define PERF_LINK_REGISTER (1ULL << 30)
 
 #define PERF_TRACING_MAGIC "\x17\x08\x44tracing"

@@ -109,8 +109,9 @@ static bool may_have_same_size(const struct unwind_entry *entry,
 	       (entry->covered < load->code_size && !(load->code_size % 4));
 }
 
-static entry_set those(const struct unwind_queue *queue, entry_test *test,
-		       const struct load_clues *load, entry_set among)
+static entry_set filter_entries(const struct unwind_queue *queue,
+				entry_test *test, const struct load_clues *load,
+				entry_set among)
 {
 	entry_set found = 0;
 
@@ -265,13 +266,14 @@ const struct unwind_record *unwind_queue_take(struct unwind_queue *queue,
 					      const struct load_clues *load)
 {
 	entry_set all = queue->count ? ~0ULL >> (64 - queue->count) : 0;
-	entry_set rivals = those(queue, is_candidate, load, all);
-	entry_set timely = those(queue, has_same_time, load, rivals);
+	entry_set rivals = filter_entries(queue, is_candidate, load, all);
+	entry_set timely = filter_entries(queue, has_same_time, load, rivals);
 	struct unwind_entry *entry;
 
 	rivals = timely ?: rivals;
-	if (those(queue, has_same_size, load, rivals))
-		rivals = those(queue, may_have_same_size, load, rivals);
+	if (filter_entries(queue, has_same_size, load, rivals))
+		rivals =
+			filter_entries(queue, may_have_same_size, load, rivals);
 
 	entry = rivals ? choose(queue, rivals, timely) : NULL;
 	if (!entry) {

@@ -45,7 +45,7 @@ static void mend_header(struct dumpfile *file)
 		header->size = sizeof(*header);
 	}
 
-	/* Where the other bits are random, so is the known one. */
+	/* If the unknown bits are garbage, the known bit is garbage too. */
 	if (header->flags & ~(u64)JITDUMP_FLAG_CPU_COUNTER) {
 		findings_add(findings, FOUND_HEADER_FLAGS, FIELD(flags));
 		header->flags = 0;
@@ -76,14 +76,14 @@ int dumpfile_open(struct dumpfile *file, GBytes *bytes, const char *name)
 	return take_apart(file, bytes, name);
 }
 
-/* @bytes are a file's mapping, which is not to stay in our memory. */
+/* Like dumpfile_open(), but @bytes are a file's mapping, whose pages should not stay resident. */
 int dumpfile_open_shedding(struct dumpfile *file, GBytes *bytes)
 {
 	*file = (struct dumpfile){ .sheds = true };
 	return take_apart(file, bytes, "");
 }
 
-/* Now and then unmaps the pages that were read. They come back by themselves. */
+/* Now and then drops the pages that have been read. Another access faults them back in. */
 void dumpfile_shed(struct dumpfile *file, u64 bytes_read)
 {
 	file->unshed += bytes_read;
@@ -98,7 +98,7 @@ void dumpfile_close(struct dumpfile *file)
 	g_free(file->items);
 }
 
-/* Scanning has made sure that these two can be read. @code may be NULL. */
+/* Scanning has made sure that each load and each move can be read. @code may be NULL. */
 struct jitdump_load dumpfile_load(const struct dumpfile *file,
 				  const struct item *item, struct code *code)
 {

@@ -8,8 +8,9 @@
 #include "format/jitdump/repair/findings.h"
 
 /*
- * All that can be saved of a jitdump, and which of its records belong together.
- * It points into the file's bytes, and takes memory only for each record.
+ * An index of a whole jitdump, which may be damaged: an item for each record that can be
+ * recovered, and the load that the record belongs to. The index points into the file's bytes,
+ * and does not copy them.
  */
 
 #define NO_LOAD UINT32_MAX
@@ -17,14 +18,14 @@
 struct item {
 	u64 offset;
 	u64 time;
-	u32 size; /* the true one */
+	u32 size; /* the true size, even if the record's prefix is wrong */
 	u32 type;
-	u32 load; /* the number of the item that it belongs to, or NO_LOAD */
-	bool has_debug : 1; /* these three are a load's */
+	u32 load; /* the item number of the record's load, or NO_LOAD */
+	bool has_debug : 1; /* these three are for loads */
 	bool has_unwind : 1;
 	bool biases_lines : 1;
-	bool lacks_contents : 1; /* a load its code, or a debug record some entries */
-	bool has_garbled_name : 1; /* these three are a debug record's */
+	bool lacks_contents : 1; /* a load lacks its code, or a debug record some entries */
+	bool has_garbled_name : 1; /* these three are for debug records */
 	bool has_short_name : 1;
 	bool starts_at_bias : 1; /* its first entry is JITDUMP_LINE_BIAS into the code */
 	u64 addr; /* of a load or a debug record */
@@ -34,7 +35,7 @@ struct dumpfile {
 	struct cursor bytes;
 	bool sheds; /* see dumpfile_shed() */
 	u64 unshed;
-	struct jitdump_header header; /* mended, but for its time */
+	struct jitdump_header header; /* corrected, except for its time */
 	struct item *items; /* in the file's order */
 	u32 count;
 	u32 last_load;
@@ -75,13 +76,13 @@ static inline void dumpfile_look_ahead(const struct dumpfile *file, u32 number)
 		__builtin_prefetch(file->bytes.pos + item->offset + 32);
 }
 
-/* Whether it describes a load, and has to stand just before it. */
+/* Whether @item describes a load, and so must come directly before the load. */
 static inline bool item_describes(const struct item *item)
 {
 	return item->type == JITDUMP_DEBUG || item->type == JITDUMP_UNWIND;
 }
 
-/* Whether perf reads no further. */
+/* Whether perf stops reading at @item. */
 static inline bool item_closes(const struct item *item)
 {
 	return item->type == JITDUMP_CLOSE ||

@@ -4,7 +4,7 @@
 
 #include "base/types.h"
 
-/* What can be wrong with a jitdump, or merely worth knowing of it. */
+/* The findings about a jitdump: its faults, and oddities that are only worth a note. */
 enum finding_kind {
 	/* Faults, which sorting mends */
 	FOUND_HEADER_VERSION,
@@ -36,7 +36,7 @@ enum finding_kind {
 struct finding {
 	u64 count;
 	u64 first_offset;
-	u64 bytes; /* that no record accounts for */
+	u64 bytes; /* how many bytes belong to no record */
 };
 
 enum disorder {
@@ -55,7 +55,7 @@ struct findings {
 struct finding_text {
 	const char *id;
 	const char *what;
-	const char *remedy; /* what sorting does about it; NULL for a note */
+	const char *remedy; /* how sorting repairs the fault; NULL for a note */
 };
 
 extern const struct finding_text finding_texts[FINDING_KINDS];

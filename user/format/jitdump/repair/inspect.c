@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The findings that take more than telling the records apart. */
 
 #include "base/clock.h"
 #include "base/search.h"
@@ -28,7 +27,7 @@ static void inspect_contents(struct dumpfile *file, const struct item *item)
 		findings_add(findings, FOUND_UNKNOWN_TYPE, item->offset);
 }
 
-static void inspect_places(struct dumpfile *file)
+static void inspect_positions(struct dumpfile *file)
 {
 	struct findings *findings = &file->findings;
 	u32 next_load = NO_LOAD;
@@ -76,8 +75,8 @@ static void inspect_times(struct dumpfile *file, bool strict)
 }
 
 /*
- * A race reorders the records of different threads, and never one thread's own.
- * Skew that no thread crosses looks the same.
+ * A race reorders the records of different threads, but never the records of one thread. Clock
+ * skew between CPUs looks the same, if no thread moves between those CPUs.
  */
 static enum disorder judge_disorder(const struct dumpfile *file)
 {
@@ -150,7 +149,7 @@ void inspect_records(struct dumpfile *file, bool strict)
 {
 	for (u32 i = 0; i < file->count; i++)
 		inspect_contents(file, &file->items[i]);
-	inspect_places(file);
+	inspect_positions(file);
 	inspect_times(file, strict);
 	if (!indexes_rise(file))
 		inspect_indexes(file);

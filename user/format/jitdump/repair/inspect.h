@@ -4,6 +4,11 @@
 
 #include "format/jitdump/repair/dumpfile.h"
 
+/*
+ * Adds the findings that scanning does not: faults in the records' contents, positions, times
+ * and indexes.
+ */
+
 void inspect_records(struct dumpfile *file, bool strict);
 
 #endif

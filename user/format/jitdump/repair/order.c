@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The order of a sorted jitdump. Loads set it, and their records follow them. */
+/* Loads are sorted by time, and each load's debug and unwind records go with the load. */
 
 #include "base/clock.h"
 #include "base/search.h"
 #include "base/sort.h"
 #include "format/jitdump/repair/order.h"
 
-/* perf would give a stray to the next load, and stops at a close. */
+/*
+ * Strays are debug and unwind records without a load. They go after all loads, because perf
+ * would give a stray to the next load. Closes go last, because perf stops at a close.
+ */
 enum part {
 	PART_MAIN,
 	PART_STRAYS,
@@ -21,7 +24,7 @@ static enum part part_of(const struct item *item)
 							       PART_MAIN;
 }
 
-/* The item beside which @item goes: its load, or itself. */
+/* Returns the item that decides where @item goes: the item's load, or @item itself. */
 static const struct item *anchor_of(const struct dumpfile *file,
 				    const struct item *item)
 {
@@ -55,7 +58,7 @@ static int compare_slots(const void *left, const void *right, void *context)
 	return COMPARE(side_of(a), side_of(b)) ?: COMPARE(a, b);
 }
 
-/* Returns a slot for each item, with its own time. Free it with g_free(). */
+/* Returns a sorted slot for each item, with the item's own time. Free the array with g_free(). */
 struct slot *order_records(const struct dumpfile *file)
 {
 	struct slot *slots = g_new(struct slot, file->count + 1);
@@ -68,15 +71,15 @@ struct slot *order_records(const struct dumpfile *file)
 }
 
 /*
- * Changes as few times as will put @slots in order, and a load's only under
- * @strict. Returns false if they would have to rise past the largest.
+ * Changes as few times as needed to put @slots in order of time. A load's time changes only
+ * under @strict. Returns false if a time would overflow.
  */
 bool order_settle_times(const struct dumpfile *file, struct slot *slots,
 			bool strict)
 {
 	u64 last_load = 0;
 
-	/* What describes a load gives way to it. */
+	/* A debug or unwind record's time is lowered, so that its load's time can stay. */
 	for (u32 i = file->count; i-- > 1;) {
 		const struct item *item = &file->items[slots[i - 1].item];
 		u64 next = slots[i].time;
@@ -95,7 +98,10 @@ bool order_settle_times(const struct dumpfile *file, struct slot *slots,
 			slots[i].time =
 				MAX(slots[i].time, slots[i - 1].time + strict);
 
-		/* Or the next reading could take it for a load's late record. */
+		/*
+		 * A stray must be later than the last load, or reading the sorted file could
+		 * pair the two.
+		 */
 		if (item->type == JITDUMP_LOAD)
 			last_load = slots[i].time;
 		else if (part_of(item) == PART_STRAYS)

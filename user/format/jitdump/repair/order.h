@@ -4,7 +4,9 @@
 
 #include "format/jitdump/repair/dumpfile.h"
 
-/* A record's place in the sorted file. */
+/* Decides the order and the times of the records in a sorted jitdump. */
+
+/* A record's position and time in the sorted file. */
 struct slot {
 	u64 time;
 	u32 item;

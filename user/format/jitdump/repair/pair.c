@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds the load that each debug, unwind and move record of a whole file belongs to.
- *
- * perf takes the next load in the file, but threads interleave their records,
+ * perf gives a record to the next load, but threads interleave their records,
  * and LLVM writes many debug records before their loads. Evidence is used from
  * the strongest to the weakest. In a sorted file every rule gives the next load,
  * which is why sorting twice changes nothing.
@@ -53,9 +51,9 @@ static void join(struct dumpfile *file, u32 item, u32 load)
 					JITDUMP_UNWIND;
 }
 
-/* A load, or the fields that a move's load must share. */
-static struct jitdump_load claims(const struct dumpfile *file,
-				  const struct item *item)
+/* Returns the fields of a load or, for a move, the fields that the move's load must share. */
+static struct jitdump_load load_fields(const struct dumpfile *file,
+				       const struct item *item)
 {
 	struct jitdump_move move;
 
@@ -72,7 +70,10 @@ static int compare_keys(const void *left, const void *right)
 	return COMPARE(a->key[0], b->key[0]) ?: COMPARE(a->key[1], b->key[1]);
 }
 
-/* Groups what is unpaired with the loads that agree on @by, in file order. */
+/*
+ * Groups the unpaired records of @type with the loads that agree on @by, and calls @pair for
+ * each group. A group is in file order.
+ */
 static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 		    group_fn *pair)
 {
@@ -87,7 +88,7 @@ static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 		if (!lacks(item, type) && !is_unpaired(item, type))
 			continue;
 		if (by & BY_INDEX)
-			own = claims(file, item);
+			own = load_fields(file, item);
 		entry.key[0] = by & BY_ADDRESS ? own.addr :
 			       by & BY_INDEX   ? own.index :
 						 0;
@@ -107,7 +108,7 @@ static void pair_by(struct dumpfile *file, u32 type, unsigned int by,
 	}
 }
 
-/* Whether bytes that are no record follow the item, and may have been its load. */
+/* Whether damaged bytes follow the item. Those bytes may have been the item's load. */
 static bool precedes_damage(const struct dumpfile *file, u32 number)
 {
 	const struct item *item = &file->items[number];
@@ -116,7 +117,7 @@ static bool precedes_damage(const struct dumpfile *file, u32 number)
 	       item->offset + item->size != item[1].offset;
 }
 
-static void part_unwind(const struct unwind_record *record, void *context)
+static void unpair_unwind(const struct unwind_record *record, void *context)
 {
 	struct dumpfile *file = context;
 	struct item *item = &file->items[record->id];
@@ -140,10 +141,10 @@ static void pair_unwinds(struct dumpfile *file, u32 type,
 		if (item->type == JITDUMP_LOAD) {
 			struct load_clues load = {
 				item->time, item->addr,
-				claims(file, item).code_size
+				load_fields(file, item).code_size
 			};
-			struct pairing own =
-				pairer_take(&pairer, &load, part_unwind, file);
+			struct pairing own = pairer_take(&pairer, &load,
+							 unpair_unwind, file);
 
 			if (own.unwind)
 				join(file, own.unwind->id, number);
@@ -199,7 +200,7 @@ static void pair_with_next(struct dumpfile *file)
 		if (item->type == JITDUMP_DEBUG)
 			debug = is_unpaired(item, JITDUMP_DEBUG) ? i : NO_LOAD;
 		if (debug != NO_LOAD && lacks(item, JITDUMP_DEBUG)) {
-			struct jitdump_load load = claims(file, item);
+			struct jitdump_load load = load_fields(file, item);
 			u64 addr = file->items[debug].addr;
 
 			if (addr > load.addr &&
@@ -212,8 +213,9 @@ static void pair_with_next(struct dumpfile *file)
 }
 
 /*
- * Gives a record the last load before it. A move that has none takes the first
- * after it. A debug record at the file's end may be waiting for its load.
+ * Pairs a record with the last load before it. A move without an earlier load gets the first
+ * later load. A debug record at the file's end may be waiting for a load that was never
+ * written.
  */
 static void pair_with_previous(struct dumpfile *file, u32 type,
 			       const struct keyed *group, size_t count)
@@ -255,12 +257,12 @@ static bool shows_owner(const struct dumpfile *file, u32 number,
 		unwind_record_read(dumpfile_record(file, &file->items[number]));
 
 	return unwind.time == load->time &&
-	       unwind_record_fits(&unwind, claims(file, load).code_size);
+	       unwind_record_fits(&unwind, load_fields(file, load).code_size);
 }
 
 /*
- * The fast path. In most files each record of @type comes directly before its load. That is
- * believed if the record's address or time shows it, or if every load has such a record.
+ * The fast path. In most files each record of @type comes directly before its load. That order
+ * is trusted if each record's address or time confirms it, or if every load has such a record.
  */
 static void pair_if_orderly(struct dumpfile *file, u32 type)
 {

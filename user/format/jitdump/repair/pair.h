@@ -4,6 +4,8 @@
 
 #include "format/jitdump/repair/dumpfile.h"
 
+/* Finds the load that each debug, unwind and move record of a whole jitdump belongs to. */
+
 void pair_records(struct dumpfile *file);
 
 #endif

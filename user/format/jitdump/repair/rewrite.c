@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes a jitdump's own records again: in order, mended, in any byte order. */
 
 #include "base/error.h"
 #include "base/search.h"
@@ -9,8 +8,8 @@
 struct rewriting {
 	const struct dumpfile *file;
 	struct jitdump_out *out;
-	bool swaps; /* the two differ in byte order */
-	u64 *indexes; /* or NULL, if each load keeps its own */
+	bool swaps; /* the input and the output differ in byte order */
+	u64 *indexes; /* by item; NULL if each load keeps its index */
 	GString *scratch;
 };
 
@@ -21,7 +20,7 @@ static u64 index_of(const struct dumpfile *file, const struct item *item)
 		       dumpfile_move(file, item).index;
 }
 
-/* Returns each load's index, by item. The first to have one keeps it. */
+/* Returns a unique index for each load, by item. The first load that has an index keeps it. */
 static u64 *choose_indexes(const struct dumpfile *file,
 			   const struct slot *slots)
 {
@@ -59,7 +58,10 @@ static void mend_name(char *name, const struct jitdump_entries *entries,
 		name[i] = (char)(text && (u8)text[i] >= ' ' ? text[i] : '?');
 }
 
-/* Mends the names in @copy, of the record's body. Returns the reading, at its end. */
+/*
+ * Repairs the file names in @copy, a copy of the record's body. Returns the iterator after the
+ * last entry.
+ */
 static struct jitdump_entries mend_debug(const struct rewriting *rewriting,
 					 const struct item *item, u8 *copy)
 {
@@ -86,7 +88,7 @@ static struct jitdump_entries mend_debug(const struct rewriting *rewriting,
 	return entries;
 }
 
-/* Of a torn entry, which could pass for a name, no more stays than zeros for alignment. */
+/* A torn last entry could pass for a name, so it is left out, apart from zeros for alignment. */
 static void put_debug(const struct rewriting *rewriting,
 		      const struct item *item, u64 time)
 {
@@ -118,7 +120,7 @@ static bool stays_the_same(const struct rewriting *rewriting,
 	       !(rewriting->indexes && item->type <= JITDUMP_MOVE);
 }
 
-/* Code, unwind tables and unknown records describe the writer's machine. */
+/* Code, unwind tables and unknown records are never swapped: they are for the writer's machine. */
 static void put_record(const struct rewriting *rewriting,
 		       const struct slot *slot)
 {
@@ -136,7 +138,7 @@ static void put_record(const struct rewriting *rewriting,
 	}
 	jitdump_put_prefix(out, item->type, record.body.left, slot->time);
 	if (stays_the_same(rewriting, item)) {
-		/* The body is all. */
+		/* The whole body is copied below. */
 	} else if (item->type == JITDUMP_LOAD && jitdump_take(&record, &load)) {
 		load.index = indexes ? indexes[item->load] : load.index;
 		jitdump_put(out, load);
@@ -151,7 +153,7 @@ static void put_record(const struct rewriting *rewriting,
 	jitdump_put_bytes(out, record.body.pos, record.body.left);
 }
 
-/* inspect_records() has been at @file. */
+/* inspect_records() must have run on @file. */
 int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 		   bool strict)
 {
@@ -165,7 +167,7 @@ int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 
 	if (!order_settle_times(file, slots, strict))
 		return fail(
-			"times are at the largest that there is, and cannot rise; leave --strict out");
+			"records have the largest possible time, so they cannot be moved apart; leave --strict out");
 
 	if (file->count)
 		header.time = MIN(header.time, slots[0].time);

@@ -5,6 +5,8 @@
 #include "format/jitdump/out.h"
 #include "format/jitdump/repair/dumpfile.h"
 
+/* Writes a jitdump's records again: sorted, repaired, and in either byte order. */
+
 int rewrite_sorted(const struct dumpfile *file, struct jitdump_out *out,
 		   bool strict);
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finding a jitdump's records, also where sizes lie or bytes are damaged.
- *
- * A record whose contents fill its size exactly is taken at its word, and so is a
- * padded one in which no other begins. From any other, we look for the next that is
- * unmistakable, and judge what lies between. The result of that search is kept.
+ * A record is trusted if its contents fill its size exactly, or if it is padded and no other
+ * record begins inside it. After any other record, the scan searches for the next unmistakable
+ * record, called a landmark, and judges the bytes up to there. The result of the search is
+ * cached.
  */
 
 #include "base/pages.h"
@@ -76,8 +75,9 @@ static s64 debug_slack(const struct dumpfile *file,
 }
 
 /*
- * By how much a record that fits the file exceeds its contents. Negative if
- * some are missing, and INT64_MIN if not even its fixed part can be read.
+ * Returns by how many bytes a record's size exceeds its contents. The record must fit the file.
+ * The result is negative if contents are missing, and INT64_MIN if not even the fixed part can
+ * be read.
  */
 static s64 slack(const struct dumpfile *file, const struct item *item)
 {
@@ -109,7 +109,7 @@ static bool is_full(const struct dumpfile *file, const struct item *item)
 	       (u64)slack(file, item) <= PADDING_MAX;
 }
 
-/* Whether a record could begin here, if only to be torn. */
+/* Whether a record could begin at @offset, even a record that the file's end cuts short. */
 static bool could_begin(const struct dumpfile *file, u64 offset)
 {
 	struct item item;
@@ -142,7 +142,10 @@ static bool looks_full(const struct dumpfile *file, const struct item *item)
 		       MAX(entry.addr, debug.addr) -
 				       MIN(entry.addr, debug.addr) <=
 			       UINT32_MAX;
-	/* The zeros of the next such prefix end the search for a name's end. */
+	/*
+	 * The search for the name's end is short, as it stops at the zeros in the next
+	 * plausible prefix.
+	 */
 	if (item->type == JITDUMP_LOAD && jitdump_take(&record, &load) &&
 	    load.code_size && load.code_size <= INT64_MAX && load.addr &&
 	    slack(file, item) == -(s64)load.code_size)
@@ -160,7 +163,7 @@ static bool is_unmistakable(const struct scan *scan, struct item item)
 	if (item.type == JITDUMP_LOAD && slack(file, &item) == 0)
 		return true;
 
-	/* The others say less of themselves, so their neighbours must agree. */
+	/* Other records are easier to mistake, so their neighbours must be plausible too. */
 	if (items->len) {
 		u64 last =
 			g_array_index(items, struct item, items->len - 1).time;
@@ -190,7 +193,7 @@ static u64 find_candidates(const struct dumpfile *file, u64 offset, u64 end)
 	return bits;
 }
 
-/* Returns where the first such record begins, or @end. */
+/* Returns the offset of the first unmistakable record, or @end. */
 static u64 find_landmark(const struct scan *scan, u64 offset, u64 end)
 {
 	const struct dumpfile *file = scan->file;
@@ -216,19 +219,22 @@ static u64 next_landmark(struct scan *scan, u64 after)
 	return scan->landmark;
 }
 
-static u64 keep_surveyed(struct scan *scan, const struct item *item)
+static u64 add_surveyed_item(struct scan *scan, const struct item *item)
 {
 	g_array_append_val(scan->items, *item);
 	return item->offset + item->size;
 }
 
-static u64 keep(struct scan *scan, struct item *item)
+static u64 add_item(struct scan *scan, struct item *item)
 {
 	survey_item(scan->file, item);
-	return keep_surveyed(scan, item);
+	return add_surveyed_item(scan, item);
 }
 
-/* Whether it is whole if it ends at @end. Padding is no code, nor zeros a load. */
+/*
+ * Makes @item end at @end, if the record is then complete. A load must then have no padding,
+ * which would be taken for code, and an address, since mere zeros are not a load.
+ */
 static bool resize(const struct dumpfile *file, struct item *item, u64 end)
 {
 	struct item resized = *item;
@@ -275,7 +281,7 @@ static u64 implied_end(const struct dumpfile *file, struct item item,
 	return next.offset;
 }
 
-/* Such as one of an unknown type, or a load without its code. */
+/* Whether a record is unusual but undamaged, such as an unknown type or a load without its code. */
 static bool is_only_odd(const struct dumpfile *file, const struct item *item)
 {
 	return could_begin(file, item->offset + item->size) &&
@@ -289,7 +295,7 @@ static u64 skip(struct dumpfile *file, enum finding_kind kind, u64 offset,
 	return end;
 }
 
-/* Returns where to go on. */
+/* Scans the record or the damage at @offset. Returns the offset at which to continue. */
 static u64 scan_one(struct scan *scan, u64 offset)
 {
 	struct dumpfile *file = scan->file;
@@ -300,12 +306,12 @@ static u64 scan_one(struct scan *scan, u64 offset)
 	if (!peek(file, offset, &item))
 		return skip(file, FOUND_TORN_TAIL, offset, file->bytes.left);
 	if (is_beyond_doubt(scan, &item))
-		return keep_surveyed(scan, &item);
+		return add_surveyed_item(scan, &item);
 
 	landmark = next_landmark(scan, offset);
 	has_room = fits(file, &item) && offset + item.size <= landmark;
 	if (has_room && is_full(file, &item))
-		return keep(scan, &item);
+		return add_item(scan, &item);
 
 	/* Trying each of many odd records up to one landmark is quadratic. */
 	if ((searched && resize(file, &item, landmark)) ||
@@ -313,10 +319,10 @@ static u64 scan_one(struct scan *scan, u64 offset)
 	     resize(file, &item, implied_end(file, item, landmark))) ||
 	    (item.type == JITDUMP_LOAD && resize(file, &item, landmark))) {
 		findings_add(&file->findings, FOUND_WRONG_SIZE, offset);
-		return keep(scan, &item);
+		return add_item(scan, &item);
 	}
 	if (has_room && is_only_odd(file, &item))
-		return keep(scan, &item);
+		return add_item(scan, &item);
 
 	torn = landmark == file->bytes.left && item.size > landmark - offset &&
 	       is_known(&item);

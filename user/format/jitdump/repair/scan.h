@@ -4,6 +4,8 @@
 
 #include "format/jitdump/repair/dumpfile.h"
 
+/* Finds a jitdump's records, even where sizes are wrong or bytes are damaged. */
+
 bool scan_header_size_is_right(const struct dumpfile *file);
 void scan_records(struct dumpfile *file);
 

@@ -19,8 +19,9 @@ static u64 survey_load(const struct dumpfile *file, struct item *item)
 }
 
 /*
- * An entry's address vouches for what is before it, but after a garbled name only if the name
- * is repeated: such a name can be a torn one, which runs on into the next record.
+ * A plausible address in an entry shows that the bytes before the entry belong to the record.
+ * After a garbled name that holds only if the name is repeated, because a garbled name can be a
+ * torn name that runs on into the next record.
  */
 static u64 survey_debug(const struct dumpfile *file, struct item *item)
 {
@@ -56,7 +57,7 @@ static u64 survey_debug(const struct dumpfile *file, struct item *item)
 						     item->size;
 }
 
-/* @item fits the file. Returns how many of its bytes are surely its own, or 0. */
+/* @item must fit the file. Returns how many leading bytes surely belong to the record, or 0. */
 u64 survey_item(const struct dumpfile *file, struct item *item)
 {
 	*item = (struct item){ item->offset, item->time, item->size, item->type,

@@ -4,10 +4,12 @@
 
 #include "format/jitdump/repair/dumpfile.h"
 
+/* Reads a record once during the scan, and notes the facts that later passes need. */
+
 /* Some writers round a record up to a multiple of 8. */
 #define PADDING_MAX 7
 
-/* Notes in @item what later passes want of its record, so that they need not read it. */
+/* Fills in @item from its record, so that later passes need not read the record. */
 u64 survey_item(const struct dumpfile *file, struct item *item);
 
 #endif /* JITPROF_FORMAT_JITDUMP_REPAIR_SURVEY_H */
