@@ -6,6 +6,8 @@
 
 #include "base/types.h"
 
+/* Units of time, and the clocks that the project reads. Times are in nanoseconds. */
+
 #define NSEC_PER_USEC 1000ULL
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
@@ -19,7 +21,7 @@ static inline u64 clock_ns(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* What a jitdump with JITDUMP_FLAG_CPU_COUNTER is stamped by. */
+/* Reads the counter that gives the times in a jitdump with JITDUMP_FLAG_CPU_COUNTER. */
 static inline u64 cpu_counter(void)
 {
 #ifdef __aarch64__

@@ -6,6 +6,8 @@
 
 #include "base/types.h"
 
+/* The description of a piece of generated code that all formats and sources share. */
+
 /* .eh_frame followed by .eh_frame_hdr, as a jitdump holds them. */
 struct code_unwind {
 	const u8 *data;
@@ -14,7 +16,7 @@ struct code_unwind {
 	u32 mapped_size;
 };
 
-/* Which record of the process's own jitdump says the same. */
+/* Identifies the load in the process's own jitdump that announces the same code. */
 struct code_twin {
 	bool exists;
 	u64 time;
@@ -22,8 +24,8 @@ struct code_twin {
 };
 
 /*
- * A piece of generated code, whichever way it was announced. It owns nothing;
- * a function that fills in @lines or @tree says who frees them.
+ * A piece of generated code, whichever way it was announced. The struct owns no memory; a
+ * function that fills in @lines or @tree says who frees them.
  */
 struct code {
 	u64 addr;

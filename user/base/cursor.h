@@ -6,7 +6,10 @@
 
 #include "base/types.h"
 
-/* Reads bytes that another program wrote. A failed read moves nothing. */
+/*
+ * A cursor reads bytes that another program wrote, and checks the bounds. A failed read leaves
+ * the cursor where it was.
+ */
 struct cursor {
 	const u8 *pos;
 	size_t left;

@@ -65,7 +65,7 @@ int draft_begin(struct draft *draft, int dir, const char *name)
 		      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-/* A link cannot replace a file, so even a file without a name has a temporary one for a moment. */
+/* linkat() cannot replace a file, so even a nameless file has a temporary name for a moment. */
 int draft_link(struct draft *draft, int fd)
 {
 	g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", fd);

@@ -28,7 +28,7 @@ void failure_set(const char *format, ...)
 
 void failure_set_write(const char *path, int err)
 {
-	const char *cure = "choose another place with -o";
+	const char *cure = "choose another path with -o";
 
 	if (err == ENOSPC || err == EDQUOT)
 		cure = "free some space, or choose another disk with -o";

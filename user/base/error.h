@@ -3,8 +3,8 @@
 #define JITPROF_BASE_ERROR_H
 
 /*
- * Whatever fails says why, and what to do about it, through fail(), and its
- * callers pass the -1 up. The first message is the one that the user sees.
+ * Error messages. A function that fails gives the cause and the cure to fail(), and its callers
+ * pass the -1 up. The user sees only the first message.
  */
 
 __attribute__((format(printf, 1, 2))) void failure_set(const char *format, ...);
@@ -13,11 +13,11 @@ void failure_set_write(const char *path, int err);
 #define fail(...) (failure_set(__VA_ARGS__), -1)
 #define fail_write(path, err) (failure_set_write(path, err), -1)
 
-/* Hands over the message, to be freed with g_free(), and forgets it. */
+/* Returns the pending message and clears it. Free the message with g_free(). */
 char *failure_take(void);
 void failure_print(void);
 
-/* For what goes wrong without ending anything. */
+/* Reports a problem that does not stop the work. */
 __attribute__((format(printf, 1, 2))) void warning_print(const char *format,
 							 ...);
 

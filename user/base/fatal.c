@@ -11,7 +11,7 @@
 #include "base/outfile.h"
 #include "base/text.h"
 
-/* It is ready in advance, as there will be no memory to put it together. */
+/* The message is formatted in advance, as there will be no memory to format it later. */
 static char memory_message[2 * PATH_MAX];
 
 static void end_with(const char *message)
@@ -21,7 +21,7 @@ static void end_with(const char *message)
 	_exit(EXIT_FAILURE);
 }
 
-/* Inputs are mapped, and this is how a mapping tells of a missing page. */
+/* Inputs are mapped, so reading a page that the file no longer has raises SIGBUS. */
 static void on_lost_input(int number)
 {
 	end_with(

@@ -2,10 +2,13 @@
 #ifndef JITPROF_BASE_FATAL_H
 #define JITPROF_BASE_FATAL_H
 
-/* The two faults that end the reader at once: memory runs out, or a mapped input is cut short. */
+/*
+ * Handles the two faults that end the reader at once: memory runs out, or a mapped input is cut
+ * short.
+ */
 void fatal_faults_catch(void);
 
-/* What to tell the user if memory runs out from now on. It continues "ran out of memory". */
+/* Sets the text that follows "ran out of memory" if memory runs out from now on. */
 __attribute__((format(printf, 1, 2))) void fatal_explain_memory(
 	const char *format, ...);
 

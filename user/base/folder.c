@@ -15,7 +15,7 @@ int folder_open(struct folder *folder, const char *path)
 	return folder->fd < 0 ? -1 : 0;
 }
 
-/* Private, since a recording holds the programs' code and addresses. */
+/* The directory is private, since a recording holds the programs' code and addresses. */
 int folder_make(struct folder *folder, const struct folder *parent,
 		const char *name)
 {
@@ -76,8 +76,8 @@ static char *present_path(const struct folder *folder)
 }
 
 /*
- * Not every file system counts a removed directory's links as none. A network's may mark a path
- * as deleted that still leads to the directory.
+ * Not every file system gives a removed directory a link count of 0. A network file system may
+ * mark a path as deleted although the path still leads to the directory.
  */
 bool folder_is_removed(const struct folder *folder)
 {

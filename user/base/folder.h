@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 /*
- * A directory that is worked on through a descriptor. The work stays in that directory when it
- * is moved, and nobody can lead the work elsewhere by putting a link in its place.
+ * A folder is a directory that is accessed through a descriptor. The descriptor follows the
+ * directory when it is moved, so nobody can redirect our writes by replacing the directory with
+ * a link.
  */
 struct folder {
 	int fd; /* or -1 */
@@ -22,15 +23,15 @@ int folder_make(struct folder *folder, const struct folder *parent,
 		const char *name);
 void folder_close(struct folder *folder);
 
-/* Free it with g_free(). */
+/* Returns the path of @name in @folder. Free the path with g_free(). */
 char *folder_path_of(const struct folder *folder, const char *name);
-/* The names in the directory of @fd, which are none if it cannot be read. */
+/* Returns the names in the directory @fd. The array is empty if the directory cannot be read. */
 GPtrArray *folder_list(int fd);
 /* Whether @name in the directory of @dir is the file of @fd. */
 bool folder_has(int dir, const char *name, int fd);
 
 bool folder_is_removed(const struct folder *folder);
-/* If the directory has been moved, this takes on its new path and returns true. */
+/* If the directory has been moved, updates @folder's path and returns true. */
 bool folder_follow_move(struct folder *folder);
 
 #define auto_folder __attribute__((cleanup(folder_close))) struct folder

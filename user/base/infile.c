@@ -42,7 +42,7 @@ static GBytes *read_descriptor(int fd)
 	return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
-/* A file that the user named, or "-" for the standard input. May fail(). */
+/* Returns the contents of @path, or of the standard input for "-". Returns NULL after fail(). */
 GBytes *infile_read(const char *path)
 {
 	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
@@ -51,7 +51,7 @@ GBytes *infile_read(const char *path)
 
 	if (!bytes && errno == EFBIG)
 		failure_set(
-			"%s brings over 1 GiB, the limit for a pipe; save it as a file",
+			"%s has over 1 GiB of data, the limit for a pipe; save the data as a file",
 			path);
 	else if (!bytes)
 		failure_set("cannot read %s: %s; name a file that you may read",

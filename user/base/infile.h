@@ -4,7 +4,9 @@
 
 #include <glib.h>
 
-/* What a pipe may bring: it has to be held in memory, and may never end. */
+/* Reads an input that the user named, which may be a file or a pipe. */
+
+/* The most bytes that are read from a pipe, which must be held in memory and may never end. */
 #define INFILE_PIPE_MAX (1U << 30)
 
 GBytes *infile_read(const char *path);

@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* The user has asked for closing to stop. Long work looks now and then, and leaves the rest out. */
+/*
+ * A flag that says that the user has asked to stop the closing of a recording. Long jobs check
+ * the flag now and then, and skip their remaining work.
+ */
 void interrupt(void);
 bool interrupted(void);
 

@@ -3,8 +3,8 @@
 #define JITPROF_BASE_LIBRARY_H
 
 /*
- * Returns the path of one of our libraries, to be freed with g_free(). The libraries lie beside
- * the reader, also when it is installed: the program in bin/ is a link.
+ * Returns the path of one of our libraries, to be freed with g_free(). The libraries are in the
+ * reader's own directory, even after installation, because the program in bin/ is a link.
  */
 char *library_path(const char *name);
 

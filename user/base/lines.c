@@ -23,7 +23,7 @@ bool lines_next(struct lines *lines, struct cursor *ret)
 		lines->number++;
 		lines->unfinished = !end;
 
-		/* Files that were joined have one at the start of each. */
+		/* Concatenated files can have a byte order mark at the start of each part. */
 		if (ret->left >= 3 && !memcmp(ret->pos, BYTE_ORDER_MARK, 3))
 			cursor_take(ret, 3);
 		while (ret->left && g_ascii_isspace(ret->pos[ret->left - 1]))

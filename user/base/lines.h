@@ -4,11 +4,11 @@
 
 #include "base/cursor.h"
 
-/* Text, a line at a time, as any editor may have saved it. */
+/* Splits text into lines. It accepts CRLF, byte order marks and a missing last newline. */
 struct lines {
 	struct cursor rest;
 	u64 number; /* of the last line, from 1 */
-	bool unfinished; /* no newline followed it */
+	bool unfinished; /* no newline followed the last line */
 };
 
 void lines_init(struct lines *lines, const void *text, size_t size);

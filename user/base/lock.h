@@ -3,11 +3,12 @@
 #define JITPROF_BASE_LOCK_H
 
 /*
- * Locks that tell other processes that this reader is at work. A forked child shares them, and
- * would keep them after the reader has ended.
+ * File locks that tell other processes that this reader is running. A forked child shares the
+ * locks, and would hold them after the reader has ended, so the child must call
+ * locks_leave_to_parent().
  */
 
-/* Returns a descriptor, or -1 and sets errno. It is EWOULDBLOCK if another process has the lock. */
+/* Returns a descriptor, or -1 and sets errno: EWOULDBLOCK if another process has the lock. */
 int lock_take(int dir, const char *name, int flags);
 /* Does nothing for -1. */
 void lock_release(int *fd);

@@ -28,7 +28,7 @@ int outfile_write_all(int fd, const char *data, size_t size)
 	return 0;
 }
 
-/* The same, for all of the file of @from. */
+/* Writes the whole of the file @from to @fd. Returns 0 or an errno. */
 int outfile_copy_all(int fd, int from)
 {
 	off_t done = 0;
@@ -40,7 +40,7 @@ int outfile_copy_all(int fd, int from)
 	return size ? errno : 0;
 }
 
-/* Keeps the first error, which a plain stream's ferror() would not name. */
+/* Saves the first errno, which ferror() on a plain stream would not give. */
 static ssize_t write_all(void *cookie, const char *data, size_t size)
 {
 	struct outfile *out = cookie;
@@ -137,7 +137,7 @@ int outfile_close(struct outfile *out)
 	return out->error ? -1 : 0;
 }
 
-/* Leaves what was at the path alone. The caller has said why, with fail(). */
+/* Discards the output, and leaves any old file at the path alone. The caller has called fail(). */
 int outfile_abandon(struct outfile *out)
 {
 	out->error = ECANCELED;

@@ -17,10 +17,11 @@ struct outfile {
 	FILE *stream;
 	char *buffer;
 	char *path;
-	struct draft draft; /* it has no name if the output is written in place */
+	/* The draft's name is NULL if the output is written in place. */
+	struct draft draft;
 	int fd;
 	int error;
-	bool precious; /* it replaces the only copy, so it is synced first */
+	bool precious; /* the output replaces the only copy, so it is synced first */
 };
 
 int outfile_open(struct outfile *out, const char *path);

@@ -6,6 +6,8 @@
 
 #include "base/types.h"
 
+/* Compact encodings that several output formats use: variable-length numbers and gzip. */
+
 /* LEB128: seven bits a byte, low bits first. */
 static inline void pack_number(GString *out, u64 value)
 {

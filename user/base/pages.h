@@ -6,10 +6,15 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
+/* Speeds up access to large arrays, with huge pages and prefetching. */
+
 #define CACHE_LINE 64UL
 #define HUGE_PAGE_SIZE (2UL << 20)
 
-/* For memory that is about to be filled: small pages' faults cost more than the filling. */
+/*
+ * Asks for huge pages for memory that is about to be filled. The faults of small pages would
+ * cost more than the filling.
+ */
 static inline void pages_prefer_huge(void *start, size_t size)
 {
 	size_t before = -(uintptr_t)start % HUGE_PAGE_SIZE;
@@ -19,7 +24,7 @@ static inline void pages_prefer_huge(void *start, size_t size)
 			(size - before) & -HUGE_PAGE_SIZE, MADV_HUGEPAGE);
 }
 
-/* Makes such room in an empty array. */
+/* Reserves room for @count elements in an empty array, in huge pages if possible. */
 static inline void pages_reserve(GArray *array, guint count)
 {
 	g_array_set_size(array, count);
@@ -36,7 +41,7 @@ static inline void pages_look_ahead(const void *record)
 			(const void *)((uintptr_t)record + ahead * CACHE_LINE));
 }
 
-/* Zeros, for a table that is read at random. Free it with g_aligned_free(). */
+/* Returns zeroed memory for a table that is read at random. Free it with g_aligned_free(). */
 static inline void *pages_alloc_table(size_t size)
 {
 	void *table = g_aligned_alloc(1, size,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The progress line. The profiled command shares the terminal, so the line
- * keeps to the right edge and leaves the cursor where it was.
+ * The profiled command shares the terminal, so the progress line stays at the right edge and
+ * leaves the cursor where it was.
  */
 
 #include <glib.h>
@@ -24,14 +24,17 @@ static u64 next_time = INTERVAL;
 
 static struct {
 	GThread *thread; /* or NULL */
-	GMutex lock; /* for the rest */
+	GMutex lock; /* protects the members below */
 	GCond stopped;
 	char *stage; /* NULL tells the thread to end */
 	u64 start;
 	u64 next_line;
 } closing = { .next_line = FIRST_LINE };
 
-/* Returns 0 unless we are in the foreground of a terminal that can do this. */
+/*
+ * Returns the terminal's width, or 0 unless we are in the foreground of a terminal that can
+ * move its cursor.
+ */
 static int columns(void)
 {
 	struct winsize size;

@@ -6,6 +6,8 @@
 
 #include "base/types.h"
 
+/* Helpers for comparing, binary search and hashing. */
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /*
@@ -26,15 +28,15 @@
 	})
 
 /*
- * A number as the key of a GLib table. That hashes a pointer's low half, so the
- * bits are mixed, in a way that keeps different numbers different.
+ * Turns a number into a key for a GLib hash table. GLib hashes only a pointer's low half, so
+ * the bits are mixed, in a way that keeps different numbers different.
  */
 static inline void *hash_key(u64 number)
 {
 	return (void *)__builtin_bswap64(number * 0x9e3779b97f4a7c15ULL);
 }
 
-/* A slot in a cache of 2 to the @bits. */
+/* Returns the slot for @number in a cache that has 2 to the power of @bits slots. */
 static inline size_t hash_bits(u64 number, int bits)
 {
 	return number * 0x9e3779b97f4a7c15ULL >> (64 - bits);

@@ -10,7 +10,7 @@ struct order {
 	void *context;
 };
 
-/* Moves out each item that is less than one before it. Returns how many stay. */
+/* Moves each item that is less than an earlier item to @aside. Returns how many items stay. */
 static size_t set_aside(const struct order *order, char *items, size_t count,
 			GArray *aside)
 {
@@ -30,7 +30,10 @@ static size_t set_aside(const struct order *order, char *items, size_t count,
 	return count - aside->len;
 }
 
-/* From the end. Of two equal items, the one that was set aside was the later. */
+/*
+ * Merges @aside back into @items, from the end. Of two equal items, the item that was set aside
+ * came later.
+ */
 static void put_back(const struct order *order, char *items, size_t stayed,
 		     const GArray *aside)
 {

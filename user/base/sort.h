@@ -5,8 +5,9 @@
 #include <glib.h>
 
 /*
- * Stable, and about linear for what is mostly in order, as records by their times are. It
- * copies what is out of order: at worst, seven times the items' size.
+ * A stable sort that takes about linear time for input that is mostly in order, such as records
+ * by time. It copies the items that are out of order, which at worst takes seven times the size
+ * of the input.
  */
 void sort_mostly_sorted(void *items, size_t count, size_t size,
 			GCompareDataFunc compare, void *context);

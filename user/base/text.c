@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Names and numbers, made fit to be shown. */
 
 #include <glib.h>
 #include <stdio.h>
@@ -41,7 +40,7 @@ char *text_clean(const char *bytes, size_t size)
 	return g_string_free(clean, FALSE);
 }
 
-/* A path as one word of a command that we suggest. Free it with g_free(). */
+/* Quotes @path for a shell command that we suggest. Free the result with g_free(). */
 char *text_for_shell(const char *path)
 {
 	g_autofree char *clean = text_clean(path, strlen(path));
@@ -65,7 +64,7 @@ struct text_number text_count(u64 count)
 	return ret;
 }
 
-/* Rounds up, since these are bounds. */
+/* Rounds up, since the times that are shown this way are upper bounds. */
 struct text_number text_micros(u64 nanoseconds)
 {
 	struct text_number ret =
@@ -75,7 +74,7 @@ struct text_number text_micros(u64 nanoseconds)
 	return ret;
 }
 
-/* Never rounds something down to nothing. */
+/* Never shows a share above zero as 0.0%. */
 struct text_number text_share(u64 part, u64 whole)
 {
 	double percent = whole ? 100.0 * (double)part / (double)whole : 0;

@@ -4,6 +4,8 @@
 
 #include "base/types.h"
 
+/* Formats names and numbers for display. */
+
 char *text_clean(const char *bytes, size_t size);
 char *text_for_shell(const char *path);
 
@@ -15,7 +17,7 @@ struct text_number text_count(u64 count);
 struct text_number text_micros(u64 nanoseconds);
 struct text_number text_share(u64 part, u64 whole);
 
-/* These last until the end of the statement. */
+/* These strings are valid until the end of the statement. */
 #define COUNT(count) (text_count(count).text)
 #define MICROS(nanoseconds) (text_micros(nanoseconds).text)
 #define SHARE(part, whole) (text_share(part, whole).text)

@@ -5,12 +5,13 @@
 #include <glib.h>
 
 /*
- * Signals are for the main thread, whose waits they end, so the new thread blocks them all.
- * Returns NULL if there can be no thread.
+ * Starts a helper thread, or returns NULL if no thread can be created. The new thread blocks
+ * all signals, because signals must interrupt the main thread's waits.
  *
- * The child of a fork inherits the locks that other threads hold, and waits for them forever.
- * A thread takes locks while it starts, so this returns only when @run is about to be called.
- * If the reader may fork while @run is at work, @run must take no lock and allocate nothing.
+ * The child of a fork inherits the locks that other threads hold, and waits for them forever. A
+ * thread takes locks while it starts, so this function returns only when @run is about to be
+ * called. If the reader may fork while @run is running, @run must take no lock and allocate
+ * nothing.
  */
 GThread *thread_start(const char *name, GThreadFunc run, void *context);
 

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The kernel's short names for integer types, and a few of its macros. */
+
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
