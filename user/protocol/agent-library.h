@@ -5,7 +5,10 @@
 #include <jitprof.h>
 #include <stdbool.h>
 
-/* For the agent, which has the library built in. @dir must outlive the handle. */
+/*
+ * Like jitprof_open(), but for the agent, which has libjitprof built in and chooses the
+ * jitdump's directory. @dir must outlive the handle.
+ */
 int jitprof_open_in(const char *dir, bool shuns_module, struct jitprof **ret);
 
 #endif

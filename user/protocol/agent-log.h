@@ -64,15 +64,16 @@ struct agent_line {
 };
 
 /*
- * Comes before an event with @id, and is at most this much older. So a series can forget the
- * methods of unloaded classes. The lines are followed by its name and file.
+ * A method's record comes before any event that refers to @id, and is at most this much older
+ * than the event. So a series can forget the methods of unloaded classes. The method's name and
+ * file follow its lines.
  */
 #define AGENT_METHOD_LIFE_NS 2000000000ULL
 
 struct agent_method {
 	struct jitprof_record record;
 	u64 id;
-	u32 size; /* of its bytecode; 0 if it is native */
+	u32 size; /* of the bytecode; 0 for a native method */
 	u32 nr_lines;
 	struct agent_line lines[]; /* in any order */
 };

@@ -7,9 +7,9 @@
 #include "base/types.h"
 
 /*
- * jit-PID.extras: what libjitprof knows and a jitdump has no place for. Strict readers
- * refuse private records, so these are in a file of their own, of 8-aligned records.
- * Readers skip the types that they do not know.
+ * jit-PID.extras holds the facts that libjitprof knows and that a jitdump has no record for.
+ * Strict jitdump readers refuse private records, so these records have a file of their own. The
+ * records are 8-aligned, and readers skip unknown types.
  */
 
 #define EXTRAS_SUFFIX ".extras"

@@ -45,7 +45,7 @@ static int create_in(struct logfile *file, const char *dir, const char *suffix)
 	return file->fd < 0 ? -errno : 0;
 }
 
-/* Profilers insist on the name. If it is taken, use a new directory. */
+/* Profilers require this exact file name. If the name is taken, use a new directory. */
 static int create(struct logfile *file, const char *dir, const char *suffix)
 {
 	int ret = create_in(file, dir, suffix);
@@ -60,7 +60,7 @@ static int create(struct logfile *file, const char *dir, const char *suffix)
 	return ret;
 }
 
-/* Only a mapping with PROT_EXEC is reported. */
+/* Maps the file to show it to profilers. The kernel reports only mappings with PROT_EXEC. */
 static int show(struct logfile *file)
 {
 	file->marker =
@@ -90,7 +90,7 @@ int logfile_create(struct logfile *file, const char *dir, const char *suffix,
 	return ret;
 }
 
-/* The program may have closed our descriptor, and got its number back. */
+/* The program may have closed our descriptor, and reused its number for another file. */
 bool logfile_is_open(const struct logfile *file)
 {
 	struct stat st;

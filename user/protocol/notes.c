@@ -180,8 +180,8 @@ static void read_twin(struct code *code,
 }
 
 /*
- * Adds 8-aligned @notes to @code, ignoring any that are malformed. @code points
- * into them afterwards, and the caller frees its lines and tree.
+ * Adds the 8-aligned @notes to @code, and ignores malformed notes. @code then points into
+ * @notes. The caller frees @code->lines and @code->tree.
  */
 int notes_read(struct code *code, const void *notes, size_t size)
 {

@@ -4,7 +4,10 @@
 
 #include "base/code.h"
 
-/* What is known of code beyond its name and bytes, in the module's form. */
+/*
+ * Encodes and decodes notes, the module's format for the facts about code beyond its name and
+ * bytes: lines, unwind data, inlined frames, tier and flags.
+ */
 
 size_t notes_size(const struct code *code);
 void notes_write(const struct code *code, void *notes);

@@ -6,14 +6,18 @@
 #include <sys/stat.h>
 
 /*
- * A spool is a directory for the files that programs write only for jitprof-read. One lies in
- * the recording. The spare one is for a process that cannot reach that, such as another user's.
+ * A spool is a directory for the files that programs write only for jitprof-read. The main
+ * spool is inside the recording. The spare spool is for processes that cannot reach the main
+ * spool, such as another user's.
  */
 #define SPOOL_VARIABLE "JITPROF_SPOOL"
 #define SPARE_SPOOL_VARIABLE "JITPROF_SPARE_SPOOL"
 /* The reader holds a lock on this file in each spool for as long as it records. */
 #define SPOOL_LOCK_NAME "lock"
-/* It makes this one when the recording is over, for those who cannot try the lock. */
+/*
+ * The reader creates this file when the recording is over, for processes that cannot try the
+ * lock.
+ */
 #define SPOOL_OVER_NAME "over"
 
 /* The reader gives this mode to a file that it has removed, and that nobody will read again. */

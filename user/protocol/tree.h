@@ -6,16 +6,16 @@
 
 #include "base/code.h"
 
-/* Inlined frames as a note. */
+/* Validates a tree of inlined frames, and converts the tree to and from a note. */
 
 bool tree_is_sound(const struct jitprof_tree *tree, size_t code_size);
 
 /* @tree may be NULL. */
 size_t tree_note_size(const struct jitprof_tree *tree);
-/* Returns its size. */
+/* Returns the note's size. */
 size_t tree_note_write(const struct jitprof_tree *tree,
 		       struct jitprof_tree_note *note);
-/* Ignores a note that is malformed. The tree points into it, and the caller frees it. */
+/* Ignores a malformed note. @code->tree points into @note, and the caller frees the tree. */
 int tree_note_read(struct code *code, const struct jitprof_tree_note *note);
 
 #endif
