@@ -7,7 +7,7 @@
 #include "base/types.h"
 
 /*
- * The journal: all that a recording knows, in the byte order of its machine.
+ * The journal: all the data of a recording, in the byte order of its machine.
  *
  * A header is followed by records, each a struct jitprof_record and a body,
  * padded with zeros to a multiple of 8. The file is only appended to, and is
@@ -18,14 +18,17 @@
  *
  * Types below JOURNAL_START are the module's records, exactly as
  * <linux/jitprof.h> defines them; the libperf source makes the same ones. A
- * sample's copy of its stack is unwound, and is not kept.
+ * sample's copy of its stack is unwound, and is not written.
  *
  * Readers skip unknown types and unknown bytes at the end of a fixed-size
  * record. Any other change needs a new version, and old ones stay readable.
  */
 
 #define JOURNAL_NAME "journal"
-/* Beside one that continues another: what still holds of that. It has the same format. */
+/*
+ * A journal that continues another has a prologue beside it, with the earlier state that still
+ * holds. The prologue has the same format as a journal.
+ */
 #define JOURNAL_PROLOGUE_NAME "prologue"
 #define JOURNAL_MAGIC "jitprof\n"
 #define JOURNAL_VERSION 1
@@ -49,7 +52,7 @@ enum journal_type {
 	/* These two are a struct jitprof_lost_record. */
 	JOURNAL_EVENTS_LOST, /* process events that were dropped */
 	JOURNAL_THROTTLED, /* pauses in sampling, as libperf reports them */
-	/* A struct journal_task: the process ran on, but out of our sight. */
+	/* A struct journal_task: the process ran on, but could no longer be sampled. */
 	JOURNAL_ESCAPED,
 	JOURNAL_SKEW,
 	JOURNAL_VIEW,
@@ -64,40 +67,56 @@ enum journal_type {
 	JOURNAL_SCOPE,
 	JOURNAL_SOURCE_LINE,
 	JOURNAL_METHOD,
-	/* A sample again, with the frames that late code has let us find. */
+	/*
+	 * A repeat of a sample, with the frames that were found once its code had been
+	 * announced.
+	 */
 	JOURNAL_AMENDMENT,
-	/* It has no body. The perf map of the last JOURNAL_FILE had all its bytes so far by this time. */
+	/*
+	 * This record has no body. By the record's time, the perf map of the last JOURNAL_FILE
+	 * held all the bytes that have been copied so far.
+	 */
 	JOURNAL_COPIED,
 	JOURNAL_SIGHTING,
 	JOURNAL_GAP,
 };
 
-/* Flags of a sample that are ours: its frames were not found by frame pointers alone, */
+/*
+ * These sample flags are the reader's, not the module's.
+ *
+ * The frames were not found by frame pointers alone.
+ */
 #define JOURNAL_SAMPLE_UNWOUND (1U << 31)
-/* and they are known to be all. */
+/* The frames are known to be complete. */
 #define JOURNAL_SAMPLE_WHOLE (1U << 30)
-/* The copy of its stack ended before they did. */
+/* The copy of the stack ended before the frames did. */
 #define JOURNAL_SAMPLE_RAN_OUT (1U << 29)
-/* A JOURNAL_AMENDMENT of its tid, time and tag may follow. */
+/* A JOURNAL_AMENDMENT with the same tid, time and tag may follow. */
 #define JOURNAL_SAMPLE_AWAITS (1U << 28)
-/* Its JVM had ended when we came to read it. */
+/* The JVM had exited before its memory could be read. */
 #define JOURNAL_SAMPLE_TOO_LATE (1U << 27)
-/* The rest of its virtual thread's frames were on the heap. */
+/* The remaining frames of a virtual thread were on the heap. */
 #define JOURNAL_SAMPLE_PARKED (1U << 26)
-/* It ends in a JVM's code, which keeps no frame pointers and could not be unwound otherwise. */
+/*
+ * The stack ends in a JVM's code, which has no frame pointers and could not be unwound
+ * otherwise.
+ */
 #define JOURNAL_SAMPLE_RUNTIME_UNREAD (1U << 25)
-/* It ends in generated code that had to be read to find the caller, and could not be. */
+/*
+ * The stack ends in generated code whose instructions were needed to find the caller, but could
+ * not be read.
+ */
 #define JOURNAL_SAMPLE_CODE_UNREAD (1U << 24)
 
 /*
- * From here on, where no process has memory, addresses stand for bytecode: each method has
- * a step of them. The first step is no method's.
+ * No process has memory at this address or above, so these addresses stand for bytecode. Each
+ * method has JOURNAL_BYTECODE_STEP addresses. The first such range belongs to no method.
  */
 #define JOURNAL_BYTECODE_BASE (1ULL << 56)
 #define JOURNAL_BYTECODE_STEP (1ULL << 16)
 /* An interpreted method whose class may have been unloaded before it was read. */
 #define JOURNAL_BYTECODE_GONE (JOURNAL_BYTECODE_BASE + 8)
-/* Those from here on are given out later, to the methods in agents' logs. */
+/* Addresses from here on are assigned later, to the methods in agents' logs. */
 #define JOURNAL_BYTECODE_LOGGED (1ULL << 57)
 
 enum journal_source {
@@ -106,13 +125,13 @@ enum journal_source {
 };
 
 #define JOURNAL_START_MACHINE (1U << 0) /* every process was sampled */
-#define JOURNAL_START_USER_ONLY (1U << 1) /* time in the kernel was not */
-#define JOURNAL_START_CGROUP (1U << 2) /* of the machine, only a cgroup was */
+#define JOURNAL_START_USER_ONLY (1U << 1) /* the kernel was not sampled */
+#define JOURNAL_START_CGROUP (1U << 2) /* only one cgroup was sampled */
 #define JOURNAL_START_IMPORTED (1U << 3) /* from a perf.data */
-#define JOURNAL_START_CONTINUES (1U << 4) /* where another journal ended */
-#define JOURNAL_START_ARM64 (1U << 5) /* and not x86-64, is the processor */
-#define JOURNAL_START_SERIES (1U << 6) /* it is one of a series */
-#define JOURNAL_START_COMMAND (1U << 7) /* we started all that was sampled */
+#define JOURNAL_START_CONTINUES (1U << 4) /* follows another journal */
+#define JOURNAL_START_ARM64 (1U << 5) /* arm64, not x86-64 */
+#define JOURNAL_START_SERIES (1U << 6) /* part of a series */
+#define JOURNAL_START_COMMAND (1U << 7) /* all processes are the command's */
 #define JOURNAL_START_NO_SWITCH (1U << 8) /* runtimes were left alone */
 #define JOURNAL_START_PRELOADED (1U << 9) /* the command got our library */
 
@@ -129,17 +148,17 @@ struct journal_start {
 
 enum journal_event_kind {
 	JOURNAL_EVENT_CLOCK, /* a sample's period is time on a CPU */
-	JOURNAL_EVENT_COUNT, /* it is a count of occurrences */
+	JOURNAL_EVENT_COUNT, /* a sample's period is a count of occurrences */
 	JOURNAL_EVENT_LEAVE, /* the thread leaves its CPU, until a JOURNAL_SWITCH */
-	/* No source samples these two. They are in the logs of agents. */
+	/* These two are not sampled, but come from the logs of agents. */
 	JOURNAL_EVENT_ALLOC,
 	JOURNAL_EVENT_LOCK,
 };
 
 /*
- * What the samples of a tag are. These come before any sample, with tags that count
- * from 0. Several may have one name, and are then one event, as in "wall". A journal
- * without any has samples of a clock named "cpu".
+ * Describes the event whose samples have @tag. These records come before any sample, and their
+ * tags count from 0. Several records may have the same name, and are then one event, as with
+ * "wall". A journal without such records has samples of a clock named "cpu".
  */
 struct journal_event {
 	struct jitprof_record record;
@@ -165,7 +184,7 @@ enum journal_switch_kind {
 	JOURNAL_SWITCH_IN,
 	JOURNAL_SWITCH_BLOCKED, /* these two follow the thread's sample */
 	JOURNAL_SWITCH_PREEMPTED,
-	JOURNAL_SWITCH_ASLEEP, /* it was off its CPU when the recording began */
+	JOURNAL_SWITCH_ASLEEP, /* the thread was off its CPU when the recording began */
 };
 
 struct journal_switch {
@@ -184,7 +203,7 @@ struct journal_gap {
 	char cpus[]; /* as in "1,4-7" */
 };
 
-/* Stamped when sampling stopped. A recording that was cut short has none. */
+/* The record's time is when sampling stopped. A recording that was cut short has no such record. */
 struct journal_end {
 	struct jitprof_record record;
 	u64 clamps;
@@ -212,7 +231,7 @@ struct journal_fork {
 	u32 tid;
 	u32 parent_pid;
 	u32 parent_tid;
-	u64 doubt; /* under skew, it may have happened this much later */
+	u64 doubt; /* under skew, the fork may have been this much later */
 };
 
 #define JOURNAL_COMM_EXEC (1U << 0) /* the address space is new */
@@ -230,7 +249,7 @@ struct journal_comm {
 #define JOURNAL_IMAGE_NONE 0 /* anonymous memory */
 #define JOURNAL_IMAGE_KERNEL 1
 
-/* An executable mapping. It replaces whatever was there. */
+/* An executable mapping, which replaces any older mapping at its addresses. */
 struct journal_mmap {
 	struct jitprof_record record;
 	u32 pid;
@@ -244,8 +263,8 @@ struct journal_mmap {
 };
 
 /*
- * A function that some sample hit, by its offset in the image's file. In the kernel, one
- * without a name says that the code there has changed, and overrides any other.
+ * A function that some sample hit, by its offset in the image's file. A kernel symbol without a
+ * name says that the code at its address has changed, and overrides any other symbol.
  */
 struct journal_symbol {
 	struct jitprof_record record;
@@ -260,13 +279,16 @@ struct journal_symbol {
 struct journal_scope {
 	struct jitprof_record record;
 	u32 id; /* counts from 1, in the order of these records */
-	u32 caller; /* the scope that it is inlined into, or 0 */
+	u32 caller; /* the scope that this scope is inlined into, or 0 */
 	u32 line; /* of that call, or 0 */
 	u32 reserved;
 	char text[]; /* its name, a newline, and its source file */
 };
 
-/* An instruction that some sample hit. These and their scopes come last. */
+/*
+ * The source line of an instruction that some sample hit. These records and their scopes come
+ * last.
+ */
 struct journal_source_line {
 	struct jitprof_record record;
 	u32 image;
@@ -281,13 +303,14 @@ struct journal_method {
 	struct jitprof_record record;
 	u32 pid;
 	u32 reserved;
-	u64 addr; /* that stands for its first bytecode */
+	u64 addr; /* stands for the method's first bytecode */
 	u8 method[]; /* a struct agent_method; see protocol/agent-log.h */
 };
 
 /*
- * A compiled method that was in a JVM's memory when we unwound the sample of the record's time.
- * So it was for each later sample at these addresses, until another such record has them.
+ * A compiled method that was in a JVM's memory when the sample with the record's time was
+ * unwound. The same holds for each later sample at these addresses, until another sighting
+ * covers the addresses.
  */
 struct journal_sighting {
 	struct jitprof_record record;
@@ -296,7 +319,10 @@ struct journal_sighting {
 	u64 start;
 };
 
-/* Of an image that some sample hit. A size of 0 says that the file could not be opened. */
+/*
+ * The build id of an image that some sample hit. A size of 0 says that the file could not be
+ * opened.
+ */
 struct journal_build_id {
 	struct jitprof_record record;
 	u32 image;
@@ -305,7 +331,7 @@ struct journal_build_id {
 	u32 reserved;
 };
 
-/* Where the code of a module lies or, with no name, the kernel's from _text on. */
+/* The addresses of a kernel module's code or, with no name, of the kernel's code from _text on. */
 struct journal_kernel_text {
 	struct jitprof_record record;
 	u64 start;
@@ -322,29 +348,30 @@ enum journal_format {
 };
 
 /*
- * The next @size bytes of a file in which @pid, as it was at the record's time,
- * announces code. Each further process that shares the file has an empty one.
+ * The next @size bytes of a file in which a process announces code. @pid is the process that
+ * had the pid at the record's time. Each further process that shares the file has an empty
+ * record.
  */
 struct journal_file {
 	struct jitprof_record record;
 	u32 pid;
-	u32 file; /* tells it from the journal's other files */
+	u32 file; /* identifies the file within the journal */
 	u32 size;
 	u32 format;
-	u64 since; /* the file did not yet have these bytes then; or 0 */
+	u64 since; /* a time at which the file did not yet have these bytes, or 0 */
 	u8 bytes[];
 };
 
-/* What a process with such files takes its pid and the time to be. */
+/* The pid and the clock that a process with a JOURNAL_FILE sees inside its namespaces. */
 struct journal_view {
 	struct jitprof_record record;
 	u32 pid;
 	u32 inner_pid; /* or 0 */
 	u64 born; /* when it was forked, or 0 */
-	s64 clock_offset; /* its CLOCK_MONOTONIC less ours */
+	s64 clock_offset; /* its CLOCK_MONOTONIC minus the journal's */
 };
 
-/* What a thread with an agent takes its id to be, where that is not ours. */
+/* The tid that a thread with an agent sees in its pid namespace, if that differs from @tid. */
 struct journal_thread_view {
 	struct jitprof_record record;
 	u32 pid;

@@ -15,7 +15,7 @@ static bool has_magic(const struct journal_header *header)
 	return !memcmp(header->magic, JOURNAL_MAGIC, sizeof(header->magic));
 }
 
-/* Whether a directory is a recording's. */
+/* Tells whether a directory has a journal, and whether the journal is still being written. */
 enum journal_state journal_probe(int dir_fd)
 {
 	int fd =

@@ -17,11 +17,14 @@ struct journal {
 	/* The prologue's records, and then the journal's own apart from its samples */
 	GPtrArray *others;
 	size_t nr_samples;
-	u64 latest_sample; /* its time, or 0 */
-	/* By their numbers: mappings that stand for the bytes of some files. Or NULL. */
+	u64 latest_sample; /* the time of the latest sample, or 0 */
+	/*
+	 * By file number, the mappings that replace the bytes of some JOURNAL_FILE records; or
+	 * NULL.
+	 */
 	GHashTable *mapped_files;
 	bool damaged; /* something other than a torn record follows @end */
-	bool lacks_prologue; /* or a part of it */
+	bool lacks_prologue; /* the prologue is missing or incomplete */
 };
 
 enum journal_state {

@@ -53,7 +53,10 @@ static inline const struct jitprof_raw *sample_raw(
 			      sample->nr_user);
 }
 
-/* The offset of the stack's copy, if the sample has one. No sample in a journal has. */
+/*
+ * Returns the offset at which a sample's copy of the stack begins. Samples in a journal have no
+ * copy.
+ */
 static inline size_t sample_size_without_stack(
 	const struct jitprof_sample_record *sample)
 {

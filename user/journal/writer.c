@@ -15,7 +15,7 @@
 
 struct journal_writer {
 	GString *unwritten;
-	int fd; /* or -1, for one in memory */
+	int fd; /* or -1, for a journal in memory */
 	char *path;
 	int error;
 };
@@ -54,7 +54,10 @@ static int create_file(const struct folder *dir, const char *name)
 	int fd = openat(dir->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
 			0600);
 
-	/* Tells other readers that this one is at work, where locks exist. */
+	/*
+	 * The lock tells other readers that the journal is being written, if the file system
+	 * has locks.
+	 */
 	if (fd >= 0)
 		flock(fd, LOCK_EX | LOCK_NB);
 	return fd;

@@ -22,7 +22,7 @@ bool journal_writer_is_in(const struct journal_writer *writer,
 int journal_writer_restore(struct journal_writer *writer,
 			   const struct folder *dir);
 int journal_writer_close(struct journal_writer *writer);
-/* For a file that another process goes on with. */
+/* Closes @writer without writing its buffer, because another process continues the file. */
 void journal_writer_discard(struct journal_writer *writer);
 
 /* A journal in memory, to which writing cannot fail. Closing the writer returns the bytes. */
