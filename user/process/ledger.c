@@ -33,7 +33,7 @@ void ledger_add(int ledger, u32 pid, int dir, const char *name)
 		return;
 	entry = g_strdup_printf("%u:%s", pid, identity);
 	text = g_strconcat(identity, parent, "/", name, NULL);
-	/* It fails for a file that is listed already. */
+	/* This call fails harmlessly for a file that is already listed. */
 	(void)!symlinkat(text, ledger, entry);
 }
 

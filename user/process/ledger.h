@@ -5,16 +5,20 @@
 #include "base/types.h"
 
 /*
- * A list of the files that running processes have written only because of us, in case the reader is
- * killed before it can remove them. Each entry is a symbolic link, whose text has a file's identity
- * and path. @ledger is the descriptor of their directory; with -1, nothing is done.
+ * The ledger lists the files that running processes have written only because of us, in case
+ * the reader is killed before it can remove the files. Each entry is a symbolic link, whose
+ * text has a file's identity and path. @ledger is the descriptor of the links' directory; with
+ * -1, the functions do nothing.
  */
 
-/* The process @pid writes @name in the directory of @dir. */
+/* Records that the process @pid writes the file @name in the directory @dir. */
 void ledger_add(int ledger, u32 pid, int dir, const char *name);
 void ledger_strike(int ledger, u32 pid);
 
-/* Removes the files of processes that have ended. Returns whether all have. */
+/*
+ * Removes the files of processes that have ended. Returns whether all listed processes have
+ * ended.
+ */
 bool ledger_settle(int ledger);
 
 #endif

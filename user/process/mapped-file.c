@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opening the very file that another process has mapped. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +32,7 @@ bool mapping_has_file(const struct journal_mmap *map)
 	return map->inode && path_is_file(map->path);
 }
 
-/* Such as [vsyscall], and the vDSO of a 32-bit process. */
+/* Whether the kernel provides the mapping, such as [vsyscall] or the vDSO of a 32-bit process. */
 bool mapping_is_kernels(const struct journal_mmap *map)
 {
 	return g_str_has_prefix(map->path, "[v");

@@ -5,6 +5,11 @@
 #include "journal/format.h"
 #include "process/view.h"
 
+/*
+ * Classifies another process's mappings, and opens the very file that the process has mapped,
+ * even if the path now names another file.
+ */
+
 bool path_is_file(const char *path);
 bool mapping_has_file(const struct journal_mmap *map);
 bool mapping_is_kernels(const struct journal_mmap *map);
@@ -14,9 +19,9 @@ bool mapping_is_kernels(const struct journal_mmap *map);
  */
 enum journal_format code_file_format(const char *path);
 int mapped_file_open(const struct view *view, const struct journal_mmap *map);
-/* Returns whether that has failed for a lack of descriptors since the last call. */
+/* Returns whether mapped_file_open() has run out of descriptors since the last call. */
 bool mapped_files_ran_out(void);
-/* A file that was closed for that lack could not be opened again. */
+/* Notes that a file which was closed to free a descriptor could not be opened again. */
 void mapped_files_note_running_out(void);
 
 #endif /* JITPROF_PROCESS_MAPPED_FILE_H */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * In a new pid namespace, /proc is the outer one's until somebody mounts another. Each pid that
- * we looked up there would be some other process. So the reader mounts one that only it sees.
+ * In a new pid namespace, /proc shows the outer namespace until somebody mounts a new /proc.
+ * Each pid that we looked up there would be some other process. So the reader mounts a private
+ * /proc.
  */
 
 #include <errno.h>
@@ -13,7 +14,7 @@
 #include "base/error.h"
 #include "process/own-proc.h"
 
-/* The line has our pid in each namespace, from that of /proc inwards. */
+/* The NSpid line has our pid in each namespace, from the namespace of /proc inwards. */
 static bool proc_is_ours(void)
 {
 	g_autofree char *status = NULL;
@@ -32,7 +33,7 @@ int own_proc_ensure(void)
 	    mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC,
 		  NULL))
 		return fail(
-			"/proc is not that of this pid namespace, and another cannot be mounted: %s; mount one, as 'unshare --mount-proc' does",
+			"/proc does not show this pid namespace, and a new /proc cannot be mounted: %s; mount /proc first, as 'unshare --mount-proc' does",
 			strerror(errno));
 	return 0;
 }

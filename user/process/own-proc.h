@@ -3,8 +3,8 @@
 #define JITPROF_PROCESS_OWN_PROC_H
 
 /*
- * Makes sure that /proc has the pids that the kernel gives us. Call it after forking the
- * command, and before starting a thread.
+ * Makes sure that /proc shows the pids of the reader's own pid namespace. Call this function
+ * after forking the command, and before starting a thread.
  */
 int own_proc_ensure(void);
 

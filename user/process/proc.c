@@ -118,7 +118,7 @@ bool proc_is_running(pid_t pid)
 	return false;
 }
 
-/* Whether the letter that ps shows for it is among @states. */
+/* Whether the thread's state, as the letter that ps shows, is among @states. */
 static bool is_in_state(pid_t pid, pid_t tid, const char *states)
 {
 	g_autofree char *stat = read_task_file(pid, tid, "stat", NULL);
@@ -164,7 +164,7 @@ bool proc_has_thread_named(pid_t pid, const char *name)
 	return false;
 }
 
-/* In its own pid namespace; or 0. */
+/* Returns the thread's tid in its own pid namespace, or 0. */
 u32 proc_inner_tid(pid_t pid, pid_t tid)
 {
 	g_autofree char *status = read_task_file(pid, tid, "status", NULL);
@@ -186,7 +186,7 @@ char *proc_find_mapping(pid_t pid, const char *part)
 	return NULL;
 }
 
-/* A file of NUL-terminated strings. Free the result with g_strfreev(). */
+/* Reads a file of NUL-terminated strings, such as cmdline. Free the result with g_strfreev(). */
 char **proc_strings(pid_t pid, const char *name)
 {
 	g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
@@ -198,7 +198,7 @@ char **proc_strings(pid_t pid, const char *name)
 	return g_strv_builder_end(strings);
 }
 
-/* A number under /proc/sys/kernel. */
+/* Reads a number under /proc/sys/kernel. */
 long proc_sysctl(const char *name, long otherwise)
 {
 	g_autofree char *path = g_strconcat("/proc/sys/kernel/", name, NULL);
@@ -270,7 +270,7 @@ void proc_describe(pid_t pid, u64 time, record_fn *emit, void *context)
 		describe_mapping(pid, strsep(&rest, "\n"), time, emit, context);
 }
 
-/* libperf takes a descriptor per thread and CPU, and we one per image. */
+/* libperf needs a descriptor for each thread and CPU, and capture needs one for each image. */
 void proc_raise_file_limit(void)
 {
 	struct rlimit limit;

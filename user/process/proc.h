@@ -7,13 +7,13 @@
 
 #include "journal/format.h"
 
-/* What /proc says. A process that has gone simply yields nothing. */
+/* Reads facts about processes and threads from /proc. A process that has gone yields nothing. */
 
 typedef void record_fn(void *context, struct jitprof_record *record);
 
 struct proc_identity {
 	u32 inner_pid; /* in its own pid namespace */
-	uid_t uid; /* that owns the files it creates */
+	uid_t uid; /* the owner of the files that the process creates */
 	gid_t gid;
 	u64 age; /* in nanoseconds, rounded up to a tick */
 };

@@ -169,7 +169,7 @@ void processes_apply(struct processes *all, const struct jitprof_record *record)
 	}
 }
 
-/* Stops following one process that exited before @before, and hands it over. */
+/* Stops following one process that exited before @before. The caller owns the returned process. */
 struct process *processes_take_exited(struct processes *all, u64 before)
 {
 	while (!g_queue_is_empty(&all->exited)) {
@@ -188,7 +188,10 @@ struct process *processes_take_exited(struct processes *all, u64 before)
 	return NULL;
 }
 
-/* A file that goes by its pid may be an earlier process's, or another user's. */
+/*
+ * A file that is named after the process's pid may belong to an earlier process, or to another
+ * user.
+ */
 bool process_may_own(const struct process *process, const struct stat *file)
 {
 	u64 written =

@@ -8,27 +8,28 @@
 #include "journal/format.h"
 #include "process/view.h"
 
-/* The processes that capture follows, as they are now. */
+/* The current state of the processes that capture follows: their threads and their mappings. */
 
 struct mapping {
 	u64 start;
 	u64 end;
 	u64 offset;
 	u32 image;
-	u64 since; /* when it took the place of another mapping, or 0 */
+	u64 since; /* when the mapping replaced another mapping, or 0 */
 };
 
 struct process {
 	u32 pid;
-	bool launched; /* it descends from our command */
+	bool launched; /* the process descends from our command */
 	GHashTable *threads; /* the set of living tids */
 	struct range_map mappings; /* of struct mapping: the executable ones */
-	u64 layout; /* changes with those; processes that share it have the same */
-	u64 since; /* its last fork or exec, or when we met it */
+	/* Changes with @mappings; processes with the same number have the same mappings. */
+	u64 layout;
+	u64 since; /* the time of its last fork or exec, or when we first saw it */
 	bool is_in_exec; /* its new program is not yet mapped */
 	u64 exit_time;
 	struct view view;
-	bool view_is_fresh; /* it has been read since then */
+	bool view_is_fresh; /* @view has been read after @since */
 	bool sampled;
 
 	bool generates_code;

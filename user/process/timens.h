@@ -7,8 +7,8 @@
 #include "base/types.h"
 
 /*
- * A time namespace shifts a process's CLOCK_MONOTONIC. Samples and events have
- * the kernel's own, and so has everything in a journal but the runtimes' files.
+ * A time namespace shifts a process's CLOCK_MONOTONIC. Samples and events use the kernel's
+ * unshifted clock, and so does everything in a journal except the runtimes' files.
  */
 
 bool timens_read(pid_t pid, s64 *childrens_offset, bool *is_own_too);

@@ -11,7 +11,10 @@
 #include "process/timens.h"
 #include "process/view.h"
 
-/* Counted references. Holding the namespace keeps its mounts for us. */
+/*
+ * A process's root directory, reference-counted. Holding the mount namespace open keeps its
+ * mounts alive.
+ */
 struct root {
 	int fd;
 	int namespace_fd;
@@ -57,7 +60,7 @@ static bool same_root(const struct root *a, const struct root *b)
 	return a->mount == b->mount && a->inode == b->inode;
 }
 
-/* Until it is read, a process is taken to see what we see. */
+/* Until view_read(), a process is assumed to see what the reader sees. */
 void view_init(struct view *view, u32 pid)
 {
 	s64 offset = (s64)(monotonic_ns() - kernel_time_ns());
@@ -105,7 +108,7 @@ static void read_root(struct view *view, u32 pid)
 	}
 }
 
-/* Leaves as it was whatever cannot be read any more. */
+/* Each field that can no longer be read keeps its value. */
 void view_read(struct view *view, u32 pid)
 {
 	struct proc_identity identity;
@@ -148,7 +151,10 @@ int view_find(const struct view *view, const char *path, int flags)
 			    path, &how, sizeof(how));
 }
 
-/* Trades a handle for a descriptor, but never that of a FIFO or a device. */
+/*
+ * Closes the O_PATH @handle, and returns a readable descriptor of its file. Returns -1 for a
+ * FIFO, a device or anything else that is not a regular file.
+ */
 int view_open_found(int handle, struct stat *ret)
 {
 	g_autofree char *self = NULL;

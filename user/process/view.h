@@ -7,8 +7,8 @@
 #include "base/types.h"
 
 /*
- * How a process sees the machine from inside its namespaces. Where it has gone
- * before we could look, its parent's view is the best that we know.
+ * How a process sees the machine from inside its namespaces: its root, its pid and its clock.
+ * If the process exits before its view can be read, its parent's view is the best guess.
  */
 
 struct root;
@@ -16,10 +16,10 @@ struct root;
 struct view {
 	struct root *root;
 	u32 inner_pid; /* or 0 if unknown */
-	bool identified; /* that is its own word, and not our guess */
+	bool identified; /* @inner_pid was read from /proc, and is not a guess */
 	uid_t uid;
 	u64 born; /* when it was forked, by the kernel's clock */
-	s64 clock_offset; /* its CLOCK_MONOTONIC less the kernel's */
+	s64 clock_offset; /* its CLOCK_MONOTONIC minus the kernel's */
 	s64 childrens_clock_offset;
 };
 

@@ -13,10 +13,16 @@ struct additions {
 void additions_init(struct additions *additions);
 void additions_exit(struct additions *additions);
 
-/* Ours goes in front of the user's value, with @separator. If that is NULL, the user's stands alone. */
+/*
+ * Puts @value and @separator in front of the user's value. If @separator is NULL, a variable
+ * that the user has set is left unchanged.
+ */
 void additions_join(struct additions *additions, const char *name,
 		    const char *value, const char *separator);
-/* For a variable of our own, which an outer jitprof-read may have set. NULL removes it. */
+/*
+ * Replaces a variable of our own, which an outer jitprof-read may have set. A NULL @value
+ * removes it.
+ */
 void additions_set(struct additions *additions, const char *name,
 		   const char *value);
 /* The value for SETTINGS_VARIABLE. Free it with g_free(). */

@@ -6,7 +6,7 @@
 
 #define SEPARATORS " :,"
 
-/* Returns the index of the variable, or that of the NULL at the end. */
+/* Returns the index of the variable, or the index of the final NULL. */
 static size_t find_entry(char *const *entries, const char *name)
 {
 	size_t length = strcspn(name, "="), i = 0;

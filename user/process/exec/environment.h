@@ -6,8 +6,9 @@
 #include <stddef.h>
 
 /*
- * Editing an environment without allocating memory. A setting is a text NAME=VALUE. Its value may
- * be only a part of the variable's, which a space, a colon or a comma parts from the rest.
+ * Edits an environment without allocating memory. A setting is a string NAME=VALUE. The
+ * setting's value may be only one part of the variable's value, separated from the other parts
+ * by a space, a colon or a comma.
  */
 struct environment {
 	char **entries; /* with room for each setting that is added */
@@ -19,9 +20,9 @@ struct environment {
 const char *environment_get(char *const *entries, const char *name);
 bool environment_has(char *const *entries, const char *setting);
 
-/* The setting's value goes in front of any that is there, with a colon. */
+/* Puts the setting's value and a colon in front of any value that the variable has. */
 void environment_add(struct environment *env, const char *setting);
-/* A variable that has nothing else is removed. */
+/* Removes the setting's value, and the variable too if nothing else is left in it. */
 void environment_remove(struct environment *env, const char *setting);
 
 #endif

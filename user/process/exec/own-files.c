@@ -11,7 +11,7 @@
 /* Without /proc, the descriptors below the usual limit are tried one by one. */
 #define UNLISTED_MAX 1024
 
-/* Only F_OFD_GETLK also reports the process's own locks. An O_PATH descriptor refuses it. */
+/* Only F_OFD_GETLK also reports the process's own locks. It fails on an O_PATH descriptor. */
 static bool is_locked_descriptor(int fd, const struct stat *file)
 {
 	struct flock lock = { .l_type = F_WRLCK };

@@ -252,7 +252,7 @@ static bool inspect_file(struct program *program, const char *path,
 
 	start += strspn(start, " \t");
 	start[strcspn(start, " \t\n")] = '\0';
-	/* A file without the mark goes to the shell. */
+	/* A file without "#!" is run by the shell. */
 	stpcpy(interpreter, strncmp(head.text, "#!", 2) ? "/bin/sh" : start);
 	return false;
 }

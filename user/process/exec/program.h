@@ -9,14 +9,20 @@
 
 #include "base/types.h"
 
-/* What a file will be once it is executed. Nothing here allocates memory or takes a lock. */
+/*
+ * Inspects an executable file, to learn what kind of program an exec will start. Nothing here
+ * allocates memory or takes a lock.
+ */
 
 enum program_kind {
 	PROGRAM_MISSING, /* the exec will fail */
-	PROGRAM_NATIVE, /* it has our dynamic loader, and so our C library */
-	/* It is static, or written in Go, and starts other programs without the C library. */
+	PROGRAM_NATIVE, /* uses our dynamic loader, and so our C library */
+	/*
+	 * The program is static, or written in Go, and starts other programs without the C
+	 * library.
+	 */
 	PROGRAM_OPAQUE,
-	PROGRAM_FOREIGN, /* it has another loader, word size or processor */
+	PROGRAM_FOREIGN, /* has another loader, word size or processor */
 	PROGRAM_SET_ID, /* the kernel will stop sampling the process */
 };
 
@@ -47,7 +53,10 @@ const struct program_note *program_find_note(const struct program *program,
 bool program_is_executable(const char *path, struct stat *ret);
 /* Looks @name up as execvp() does. Returns @name, @room or NULL. */
 const char *program_find(const char *name, char *room, size_t size);
-/* The size that is enough for that. A caller may have little stack, so this is not PATH_MAX. */
+/*
+ * Returns the size of @room that program_find() needs. A caller may have too little stack for
+ * PATH_MAX.
+ */
 size_t program_room(const char *name);
 
 #endif

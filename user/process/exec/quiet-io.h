@@ -8,7 +8,7 @@
 
 #include "base/types.h"
 
-/* Reading a file past all hooks, and without a point at which the thread could be cancelled. */
+/* Reads files with raw system calls, which bypass all hooks and are not cancellation points. */
 
 static inline int quiet_open(const char *path)
 {

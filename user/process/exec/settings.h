@@ -7,8 +7,9 @@
 #include "base/types.h"
 
 /*
- * What jitprof-read has added to its command's environment, as NAME=VALUE each. One more variable
- * lists them all, so that the preloaded library can take them out again, or put them back.
+ * The settings that jitprof-read has added to its command's environment, each as NAME=VALUE.
+ * One more variable lists all the settings, so that the preloaded library can remove or restore
+ * them.
  */
 #define SETTINGS_VARIABLE "JITPROF_SETTINGS"
 #define SETTINGS_SEPARATOR "\x1f"
@@ -24,14 +25,14 @@
 /* Call it once, with the value of SETTINGS_VARIABLE, which may be NULL. */
 void settings_init(const char *list);
 
-/* They end with a NULL. */
+/* Returns all the settings, followed by a NULL. */
 char *const *settings_all(void);
 /* Returns our setting of a variable, or NULL. */
 const char *settings_find(const char *name);
-/* The one of LD_PRELOAD that names the spare library, or NULL. */
+/* Returns the setting of LD_PRELOAD that names the spare library, or NULL. */
 const char *settings_spare_library(void);
 
-/* False also if that cannot be told, as in some containers. */
+/* Also returns false if there is no way to tell, as in some containers. */
 bool recording_is_over(void);
 
 #endif

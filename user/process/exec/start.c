@@ -21,7 +21,7 @@ static bool is_in_word(char c)
 	       (c >= '0' && c <= '9') || c == '_' || c == '-';
 }
 
-/* Only the words that begin from @first on and before @last count. */
+/* Only a word that begins at an offset from @first up to, but not including, @last counts. */
 static bool has_word(const char *text, size_t first, size_t last,
 		     const char *const *words)
 {
@@ -141,7 +141,7 @@ static bool is_named(const struct start *start, const char *prefix)
 	return !strncmp(start->program.name, prefix, strlen(prefix));
 }
 
-/* These run another program within their own process, with a loader that need not be ours. */
+/* These programs run another program in their own process, with a loader that need not be ours. */
 static bool hosts_other_loader(const struct start *start)
 {
 	return is_named(start, "ld-linux") || is_named(start, "ld-musl") ||

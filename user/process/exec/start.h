@@ -4,7 +4,10 @@
 
 #include "process/exec/program.h"
 
-/* A program that is about to be started, and what its arguments and its script give away. */
+/*
+ * Describes a program that is about to be started, and searches its arguments and its script
+ * for clues about what the program will do.
+ */
 struct start {
 	const char *path; /* or NULL, if there is no such file */
 	char *const *argv;
@@ -21,7 +24,7 @@ struct start {
 bool start_mentions(const struct start *start, const char *const *words,
 		    const char *const *endings);
 bool start_may_drop_rights(const struct start *start);
-/* Whether a preloaded library is of use there, and safe. */
+/* Whether preloading our library into the program is useful and safe. */
 bool start_takes_library(const struct start *start);
 
 #endif
