@@ -120,7 +120,7 @@ void elf_build_id(int fd, struct journal_build_id *ret)
 static void try_path(struct side_file *file, const char *path,
 		     const struct journal_build_id *id)
 {
-	struct journal_build_id its = { 0 };
+	struct journal_build_id found = { 0 };
 	struct stat st;
 
 	if (file->elf)
@@ -129,16 +129,20 @@ static void try_path(struct side_file *file, const char *path,
 	file->elf = begin(file->fd);
 	if (!file->elf && file->fd >= 0)
 		close(file->fd);
-	read_build_id(file->elf, &its);
-	if (memcmp(&its, id, sizeof(its)) != 0)
+	read_build_id(file->elf, &found);
+	if (memcmp(&found, id, sizeof(found)) != 0)
 		close_side_file(file);
 }
 
-/* @link, if it is not NULL, is what the file of @fd calls it. */
-static void seek(struct side_file *file, const struct journal_build_id *id,
-		 int fd, const char *link)
+/*
+ * Looks for the debug file with the build id @id. @link is NULL, or the name that the file @fd
+ * gives for the debug file.
+ */
+static void find_side_file(struct side_file *file,
+			   const struct journal_build_id *id, int fd,
+			   const char *link)
 {
-	g_auto(GStrv) places =
+	g_auto(GStrv) roots =
 		g_strsplit(getenv("JITPROF_DEBUG_PATH") ?: DEBUG_PATH, ":", 0);
 	g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", fd);
 	g_autofree char *own = g_file_read_link(self, NULL);
@@ -151,9 +155,9 @@ static void seek(struct side_file *file, const struct journal_build_id *id,
 		return;
 	for (u32 i = 0; i < id->size; i++)
 		g_string_append_printf(hex, i ? "%02x" : "%02x/", id->id[i]);
-	for (char **place = places; *place; place++) {
+	for (char **root = roots; *root; root++) {
 		g_autofree char *path = g_strdup_printf("%s/.build-id/%s.debug",
-							*place, hex->str);
+							*root, hex->str);
 
 		try_path(file, path, id);
 	}
@@ -170,8 +174,8 @@ Elf *binary_with_section(struct binary *binary, const char *section)
 		return binary->elf;
 	if (binary->elf && !binary->sought_debug) {
 		read_build_id(binary->elf, &id);
-		seek(&binary->debug, &id, binary->fd,
-		     dwelf_elf_gnu_debuglink(binary->elf, &sum));
+		find_side_file(&binary->debug, &id, binary->fd,
+			       dwelf_elf_gnu_debuglink(binary->elf, &sum));
 	}
 	binary->sought_debug = true;
 	return elf_section(binary->debug.elf, section) ? binary->debug.elf :
@@ -192,7 +196,7 @@ static Dwarf *begin_dwarf(Elf *elf)
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 
-/* Left to itself, libdw would open whatever the link names, such as a pipe. */
+/* We open the dwz file ourselves, as libdw would open whatever the link names, even a pipe. */
 Dwarf *binary_begin_dwarf(struct binary *binary, const char *section)
 {
 	Elf *elf = binary_with_section(binary, section);
@@ -207,8 +211,9 @@ Dwarf *binary_begin_dwarf(struct binary *binary, const char *section)
 		return dwarf;
 	id.size = MIN((size_t)size, sizeof(id.id));
 	memcpy(id.id, bytes, id.size);
-	seek(&binary->shared, &id,
-	     elf == binary->elf ? binary->fd : binary->debug.fd, link);
+	find_side_file(&binary->shared, &id,
+		       elf == binary->elf ? binary->fd : binary->debug.fd,
+		       link);
 	if (!binary->shared_dwarf &&
 	    !elf_section(binary->shared.elf, ".gnu_debugaltlink"))
 		binary->shared_dwarf = begin_dwarf(binary->shared.elf);

@@ -8,37 +8,51 @@
 
 #include "journal/format.h"
 
-/* The loader's entry point has neither a size nor unwind data. Its calls lie within this. */
+/*
+ * Opens an ELF file with code in it, and finds the separate files that hold its debug
+ * information.
+ */
+
+/*
+ * The loader's entry point has neither a size nor unwind data. Its calls lie within this many
+ * bytes.
+ */
 #define BINARY_ENTRY_SIZE 80
 
-/* One that we have opened for another, and must close. */
+/* A file of debug information that was opened for a binary, and is closed with the binary. */
 struct side_file {
 	int fd;
 	Elf *elf; /* or NULL */
 };
 
 /*
- * An ELF file with code in it. It is read and not mapped, so that one which is cut short
- * cannot raise SIGBUS. Of any other file, nothing is found.
+ * The file is read and not mapped, so that a truncated file cannot raise SIGBUS. If the file is
+ * not ELF, all lookups find nothing.
  */
 struct binary {
 	int fd;
-	Elf *elf; /* or NULL, which libelf's functions take */
-	GArray *segments; /* those of code */
+	Elf *elf; /* or NULL, which libelf's functions accept */
+	GArray *segments; /* the executable segments */
 	bool sought_debug;
 	struct side_file debug;
-	struct side_file
-		shared; /* the DWARF that dwz has taken out of several files */
+	/* The DWARF that dwz has taken out of several files */
+	struct side_file shared;
 	Dwarf *shared_dwarf;
 };
 
 /* @fd stays the caller's. */
 void binary_open(struct binary *binary, int fd);
 void binary_close(struct binary *binary);
-/* Returns a descriptor of a copy, or -1. All processes of our word size have this one. */
+/*
+ * Returns a descriptor of a copy of our vDSO, or -1. All processes of our word size have the
+ * same vDSO.
+ */
 int binary_copy_vdso(void);
 
-/* Between an offset in the file and its address in symbols and DWARF; 0 if no code is there. */
+/*
+ * These convert between a file offset and the address that symbols and DWARF use. They return 0
+ * if no code is there.
+ */
 u64 binary_address(const struct binary *binary, u64 offset);
 u64 binary_offset(const struct binary *binary, u64 address);
 
@@ -46,10 +60,13 @@ Elf_Scn *elf_section(Elf *elf, const char *name);
 /* Returns the file itself or its separate debug file, if one of them has @section. */
 Elf *binary_with_section(struct binary *binary, const char *section);
 
-/* The DWARF of whichever of those has @section, or NULL. End it before the binary. */
+/*
+ * Returns the DWARF of the file that has @section, or NULL. Call dwarf_end() before
+ * binary_close().
+ */
 Dwarf *binary_begin_dwarf(struct binary *binary, const char *section);
 
-/* Sets the id and its size, which is 0 if it has none. */
+/* Sets the build id and its size, which is 0 if the file has no build id. */
 void elf_build_id(int fd, struct journal_build_id *ret);
 
 #endif

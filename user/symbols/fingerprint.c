@@ -8,7 +8,7 @@
 #include "symbols/binary.h"
 #include "symbols/fingerprint.h"
 
-/* Sampling goes on while a file is summed up, so this must take no longer than a ring lasts. */
+/* Sampling goes on during a checksum, so the checksum must finish before a ring buffer fills. */
 #define CHECKSUMMED_MAX (32 << 20)
 
 static u32 checksum_of(int fd, off_t size)
@@ -31,7 +31,7 @@ static u64 change_time_of(const struct stat *status)
 	u64 age = clock_ns(CLOCK_REALTIME) -
 		  (changed->tv_sec * NSEC_PER_SEC + changed->tv_nsec);
 
-	/* A time in the future, which is another machine's, wraps around to a great age. */
+	/* A time in the future, from another machine's clock, wraps around to a great age. */
 	return age < now ? now - age : 0;
 }
 
@@ -76,8 +76,8 @@ bool fingerprint_matches_anew(struct fingerprint *fingerprint, int fd)
 }
 
 /*
- * Every write moves the time of the last change of status, which no program can set back.
- * So do touch, chmod and rename, which leave the contents alone.
+ * Every write changes the file's ctime, which no program can set back. But touch, chmod and
+ * rename also change the ctime, and leave the contents alone.
  */
 bool fingerprint_matches(struct fingerprint *fingerprint, int fd)
 {

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The kernel's functions. */
 
 #include <stdio.h>
 
 #include "symbols/kallsyms.h"
 
 /*
- * kallsyms gives no sizes, so a symbol reaches to the next. This bounds the
- * last of each module, beyond which code that was loaded later may lie.
+ * kallsyms gives no sizes, so a symbol reaches to the next symbol. This limit bounds the last
+ * symbol of each module, beyond which code that was loaded later may lie.
  */
 #define FUNCTION_SIZE_MAX 0x10000
 
@@ -51,7 +50,10 @@ struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
 	return text;
 }
 
-/* For a boot in which _text was at @start. Its modules lay elsewhere, and are dropped. */
+/*
+ * Shifts the symbols for a boot in which _text was at @start. The modules of that boot lay
+ * elsewhere, so the modules' symbols are dropped.
+ */
 void kallsyms_relocate(struct symtab *symtab, struct kernel_text text,
 		       u64 start)
 {

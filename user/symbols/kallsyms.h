@@ -6,6 +6,8 @@
 
 #include "symbols/symtab.h"
 
+/* Reads the kernel's functions from /proc/kallsyms, or from a copy of that file. */
+
 /* Where _text and _etext are, or 0. */
 struct kernel_text {
 	u64 start;

@@ -16,14 +16,14 @@ struct kernel_symbols {
 	bool is_live;
 	u64 born;
 	u64 text_start;
-	GHashTable *hits; /* the set of addresses that wait */
-	u64 time; /* of the latest */
-	bool has_kept_any;
+	GHashTable *hits; /* the set of hit addresses that are not yet written */
+	u64 time; /* of the latest hit */
+	bool has_written_any;
 	GArray *modules; /* as they were before the list was read; or NULL */
-	/* The set of the kept addresses that lie outside the kernel proper */
+	/* The set of written addresses that lie outside the kernel proper */
 	GHashTable *loadable_hits;
 
-	GThread *reader; /* or NULL; until it is done, the rest is its own */
+	GThread *reader; /* or NULL; owns @symtab and @text until @is_done */
 	atomic_bool is_done;
 	atomic_bool is_unwanted;
 	struct symtab *symtab;
@@ -98,7 +98,7 @@ struct kernel_symbols *kernel_symbols_renew(struct kernel_symbols *symbols)
 	}
 	symtab_forget_written(symbols->symtab);
 	g_hash_table_remove_all(symbols->loadable_hits);
-	symbols->has_kept_any = false;
+	symbols->has_written_any = false;
 	return symbols;
 }
 
@@ -134,9 +134,9 @@ void kernel_symbols_write(struct kernel_symbols *symbols,
 	    !(wait || kernel_symbols_are_read(symbols)))
 		return;
 	g_clear_pointer(&symbols->reader, g_thread_join);
-	if (symbols->is_live && !symbols->has_kept_any)
+	if (symbols->is_live && !symbols->has_written_any)
 		write_layout(symbols, journal);
-	symbols->has_kept_any = true;
+	symbols->has_written_any = true;
 
 	g_hash_table_iter_init(&iter, symbols->hits);
 	while (g_hash_table_iter_next(&iter, &addr, NULL)) {
@@ -166,7 +166,7 @@ static bool is_in_lasting_module(const GArray *before, const GArray *now,
 	return false;
 }
 
-/* The list is read a second time only for code that the list of modules does not vouch for. */
+/* kallsyms is read a second time only for an address outside the modules that stayed loaded. */
 void kernel_symbols_take_back(struct kernel_symbols *symbols,
 			      struct journal_writer *journal)
 {
@@ -178,7 +178,8 @@ void kernel_symbols_take_back(struct kernel_symbols *symbols,
 	g_hash_table_iter_init(&iter, symbols->loadable_hits);
 	while (g_hash_table_iter_next(&iter, &key, NULL)) {
 		u64 addr = GPOINTER_TO_SIZE(key);
-		const struct symbol *kept = symtab_find(symbols->symtab, addr),
+		const struct symbol *written =
+					    symtab_find(symbols->symtab, addr),
 				    *current;
 
 		modules = modules ?: kernel_list_modules();
@@ -187,8 +188,8 @@ void kernel_symbols_take_back(struct kernel_symbols *symbols,
 		now = now ?: kernel_symbols_of_this_kernel();
 		g_clear_pointer(&now->reader, g_thread_join);
 		current = symtab_find(now->symtab, addr);
-		if (!current || current->start != kept->start ||
-		    strcmp(current->name, kept->name) != 0)
+		if (!current || current->start != written->start ||
+		    strcmp(current->name, written->name) != 0)
 			symbol_write(&(struct symbol){ .start = addr,
 						       .size = 1,
 						       .name = "" },

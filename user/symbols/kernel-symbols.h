@@ -5,8 +5,9 @@
 #include "journal/writer.h"
 
 /*
- * Keeps the kernel's functions that samples hit. The kernel takes as long to list them as
- * all else in a short recording, so a thread reads that list while the hits wait.
+ * Writes the kernel functions that samples hit to the journal. Reading kallsyms takes as long
+ * as everything else in a short recording, so a thread reads the list while the hit addresses
+ * wait.
  */
 struct kernel_symbols;
 
@@ -17,16 +18,22 @@ struct kernel_symbols *kernel_symbols_of_another(char *kallsyms,
 void kernel_symbols_destroy(struct kernel_symbols *symbols);
 
 bool kernel_symbols_are_read(struct kernel_symbols *symbols);
-/* For a new journal. Takes over @symbols, which are read and this kernel's. */
+/*
+ * Prepares for a new journal. Takes over @symbols, which must be fully read and of the running
+ * kernel.
+ */
 struct kernel_symbols *kernel_symbols_renew(struct kernel_symbols *symbols);
 
 void kernel_symbols_hit(struct kernel_symbols *symbols, u64 addr, u64 time);
-/* Journals what has been hit, if the list has been read or if @wait. */
+/*
+ * Writes the symbols that have been hit, if the list has been read. With @wait, waits for the
+ * list.
+ */
 void kernel_symbols_write(struct kernel_symbols *symbols,
 			  struct journal_writer *journal, bool wait);
 /*
- * Modules and BPF programs come and go, and take each other's addresses. After the last
- * sample, this takes back the names that the kernel no longer has for an address.
+ * Modules and BPF programs come and go, and take each other's addresses. Call this function
+ * after the last sample, to withdraw each name that the kernel no longer gives to its address.
  */
 void kernel_symbols_take_back(struct kernel_symbols *symbols,
 			      struct journal_writer *journal);

@@ -45,7 +45,6 @@ void kernel_write_text(struct journal_writer *journal, const char *module,
 		journal_append_text(journal, &text, sizeof(text), module);
 }
 
-/* Lines are "NAME SIZE USERS DEPENDANTS STATE ADDRESS"; without rights that is 0. */
 static u64 inode_in_sysfs(const char *module)
 {
 	g_autofree char *path = g_strconcat("/sys/module/", module, NULL);
@@ -54,6 +53,7 @@ static u64 inode_in_sysfs(const char *module)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
+/* Lines are "NAME SIZE USERS DEPENDANTS STATE ADDRESS"; without rights, the address is 0. */
 GArray *kernel_list_modules(void)
 {
 	GArray *modules =

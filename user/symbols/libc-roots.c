@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The places in a stripped glibc where whole stacks end.
- *
- * Debian's glibc has no frame pointers, so a walk by them stops at what
- * called main() or a thread's start routine, and neither is exported. Without
- * their names, every stack would look cut. If the target uses the libc that we
- * do, our own stacks show where those calls return to.
+ * Debian's glibc has no frame pointers, so a walk by frame pointers stops at the caller of
+ * main() or of a thread's start routine, and neither caller is exported. Without the callers'
+ * names, every stack would look truncated. If the target uses the same libc as the reader, the
+ * reader's own stacks show where those calls return to.
  */
 
 #include <dlfcn.h>
@@ -51,7 +49,7 @@ static void add_root(struct symtab *symtab, const struct stat *file,
 	    !is_same_file(&st, file))
 		return;
 
-	/* In libc, code lies as far into the file as into its memory. */
+	/* In libc, the file offset of code equals its offset from the library's base address. */
 	offset = call - (char *)info.dli_fbase;
 	symbol = symtab_find(symtab, offset);
 	if (symbol && !*symbol->name)

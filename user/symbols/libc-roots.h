@@ -6,6 +6,8 @@
 
 #include "symbols/symtab.h"
 
+/* Names the functions of a stripped glibc in which complete stacks end. */
+
 void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file);
 
 #endif /* JITPROF_SYMBOLS_LIBC_ROOTS_H */

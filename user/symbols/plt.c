@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The stubs through which code calls other libraries have no symbols. */
 
 #include <gelf.h>
 
@@ -43,7 +42,7 @@ static void add_slots(GHashTable *names, Elf *elf, Elf_Scn *section,
 	}
 }
 
-/* Each stub is known by the slot that it jumps through. */
+/* A stub is named after the GOT slot that it jumps through. */
 static void add_stub(struct symtab *symtab, GHashTable *names, u64 slot,
 		     u64 offset, u64 size)
 {
@@ -77,7 +76,10 @@ static void add_x86_64_stubs(struct symtab *symtab, GHashTable *names,
 	}
 }
 
-/* adrp x16, PAGE; ldr x17, [x16, OFFSET]; and up to br x17. Hardening makes them longer. */
+/*
+ * A stub is "adrp x16, PAGE; ldr x17, [x16, OFFSET]" and so on up to "br x17". Hardening makes
+ * stubs longer.
+ */
 static void add_arm64_stubs(struct symtab *symtab, GHashTable *names,
 			    Elf_Scn *section, const GElf_Shdr *header)
 {

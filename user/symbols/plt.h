@@ -6,6 +6,11 @@
 
 #include "symbols/symtab.h"
 
+/*
+ * Adds symbols for the PLT stubs through which code calls other libraries. ELF files have no
+ * symbols for the stubs.
+ */
+
 void plt_add_symbols(struct symtab *symtab, Elf *elf);
 
 #endif

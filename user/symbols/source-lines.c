@@ -10,7 +10,7 @@
 
 #define NESTING_MAX 256
 
-/* Of a unit, or of a function. */
+/* An address range of a compilation unit or of a function. */
 struct range {
 	u64 start;
 	u64 end;
@@ -21,14 +21,14 @@ struct reading {
 	struct journal_writer *journal;
 	struct journal_source_line head;
 	u32 *scopes;
-	GHashTable *
-		ids; /* of the scopes that are kept, by where their entries are */
+	/* The ids of the scopes in the journal, by the addresses of their DWARF entries */
+	GHashTable *ids;
 	GArray *units;
-	Dwarf_Die unit; /* the last that was asked for, */
-	GArray *functions; /* and its functions */
+	Dwarf_Die unit; /* the unit that was looked up last */
+	GArray *functions; /* the ranges of that unit's functions */
 };
 
-/* The linker leaves what it has dropped at address 0. */
+/* The linker gives address 0 to the code that it has discarded. */
 static int add_ranges(Dwarf_Die *die, void *ranges)
 {
 	struct range range = { .die = *die };
@@ -44,7 +44,7 @@ static int add_ranges(Dwarf_Die *die, void *ranges)
 	return DWARF_CB_OK;
 }
 
-/* The first field of a range, too. */
+/* Also compares ranges, since a range begins with its start address. */
 static int compare_addresses(const void *a, const void *b)
 {
 	return COMPARE(*(const u64 *)a, *(const u64 *)b);
@@ -94,7 +94,7 @@ static u64 number_of(Dwarf_Die *die, unsigned int name)
 		       number;
 }
 
-/* An inherited attribute counts in the unit that it is from. */
+/* An inherited attribute's file number refers to the unit that the attribute comes from. */
 static const char *file_of(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
@@ -117,14 +117,20 @@ static const char *name_of(Dwarf_Die *die)
 	const char *linked = dwarf_formstring(
 		dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
 
-	/* In C, that is an alias for the library's own use. */
+	/*
+	 * Only mangled linkage names count. In C, a linkage name is an alias for the library's
+	 * own use.
+	 */
 	if (linked &&
 	    (g_str_has_prefix(linked, "_Z") || g_str_has_prefix(linked, "_R")))
 		return linked;
 	return dwarf_diename(die) ?: "";
 }
 
-/* A line of another file than the function's would be taken for one of that. */
+/*
+ * Returns 0 for a line outside the function's own file, which would be shown with the wrong
+ * file.
+ */
 static u32 line_in(Dwarf_Die *function, const char *file, u64 line)
 {
 	g_autofree char *own =
@@ -171,7 +177,7 @@ static bool enter_child_at(Dwarf_Die *die, u64 address)
 static void write_source_line(struct reading *reading, u64 offset, u64 address)
 {
 	Dwarf_Die *function = function_at(reading, address), owner, die;
-	struct journal_source_line place = reading->head;
+	struct journal_source_line source_line = reading->head;
 	Dwarf_Line *line;
 	int number = 0;
 
@@ -179,22 +185,24 @@ static void write_source_line(struct reading *reading, u64 offset, u64 address)
 		return;
 	owner = *function;
 	die = owner;
-	place.scope = write_scope(reading, &owner, 0, NULL);
+	source_line.scope = write_scope(reading, &owner, 0, NULL);
 	for (u32 i = 0; i < NESTING_MAX && enter_child_at(&die, address); i++) {
 		if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
 			continue;
-		place.scope = write_scope(reading, &die, place.scope, &owner);
+		source_line.scope =
+			write_scope(reading, &die, source_line.scope, &owner);
 		owner = die;
 	}
 
 	line = dwarf_getsrc_die(&reading->unit, address);
 	dwarf_lineno(line, &number);
-	place.offset = offset;
-	place.line = line_in(&owner, dwarf_linesrc(line, NULL, NULL), number);
-	journal_append(reading->journal, &place.record);
+	source_line.offset = offset;
+	source_line.line =
+		line_in(&owner, dwarf_linesrc(line, NULL, NULL), number);
+	journal_append(reading->journal, &source_line.record);
 }
 
-/* In order, so that each unit is indexed about once. */
+/* The offsets are sorted, so that each unit is indexed about once. */
 void source_lines_write(struct binary *binary, GHashTable *offsets,
 			struct journal_source_line head, u32 *scopes,
 			struct journal_writer *journal)

@@ -5,9 +5,12 @@
 #include "journal/writer.h"
 #include "symbols/binary.h"
 
-/* Where in the source a file's code is, and what was inlined there, from DWARF. */
+/* Finds the source lines and the inlined functions of a file's instructions, from DWARF. */
 
-/* Journals each offset in the set @offsets. @scopes counts those of the journal. */
+/*
+ * Writes a source line for each offset in the set @offsets. *@scopes counts the journal's
+ * scopes.
+ */
 void source_lines_write(struct binary *binary, GHashTable *offsets,
 			struct journal_source_line head, u32 *scopes,
 			struct journal_writer *journal);

@@ -6,16 +6,16 @@
 #include "journal/writer.h"
 #include "symbols/symtab.h"
 
-/* Journals @symbol, which may be NULL, unless that has been done. */
+/* Writes @symbol to the journal, unless @symbol is NULL or has already been written. */
 static inline void symbol_write(struct symbol *symbol, u32 image, u64 time,
 				struct journal_writer *journal)
 {
 	struct journal_symbol head = { RECORD_HEAD(head, JOURNAL_SYMBOL, time),
 				       image };
 
-	if (!symbol || symbol->kept)
+	if (!symbol || symbol->is_written)
 		return;
-	symbol->kept = true;
+	symbol->is_written = true;
 	head.start = symbol->start;
 	head.size = symbol->size;
 	journal_append_text(journal, &head, sizeof(head), symbol->name);

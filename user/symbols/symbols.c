@@ -68,7 +68,10 @@ static void add_table(struct symtab *symtab, const struct binary *binary,
 		u64 offset = binary_offset(binary, sym.st_value);
 		const char *name = name_of(&table, &sym);
 
-		/* A name with a symbol version has a plain twin. */
+		/*
+		 * A name with a symbol version also exists without the version, and the plain
+		 * name is preferred.
+		 */
 		if (offset && *name && is_function(&sym))
 			symtab_add(symtab, offset, MAX(sym.st_size, 1), name,
 				   GELF_ST_BIND(sym.st_info) != STB_LOCAL &&
@@ -125,8 +128,9 @@ static void add_entry(struct symtab *symtab, const struct binary *binary)
 }
 
 /*
- * In arm64's vDSO. Handlers return to its start, which is named by the byte before, and a
- * sample in its system call is at its end, where another function may begin.
+ * Widens __kernel_rt_sigreturn in arm64's vDSO by a byte at each end. Signal handlers return to
+ * its start, and a return address is looked up by the byte before. A sample in its system call
+ * is at its end, where another function may begin.
  */
 static void widen_signal_return(struct symtab *symtab)
 {

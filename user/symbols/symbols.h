@@ -5,6 +5,8 @@
 #include "symbols/binary.h"
 #include "symbols/symtab.h"
 
+/* Reads the symbols of an ELF file. */
+
 /* Adds a file's functions, by their offsets in it. Sorts @symtab. */
 void symbols_add(struct symtab *symtab, struct binary *binary);
 /* Returns the address of something that the file exports, or 0. */

@@ -51,7 +51,7 @@ static bool is_better(const struct symbol *a, const struct symbol *b)
 	return strspn(a->name, "_") < strspn(b->name, "_");
 }
 
-/* Call it between adding and finding. A symbol ends where the next begins. */
+/* Call this after symtab_add() and before symtab_find(). A symbol is cut where the next begins. */
 void symtab_sort(struct symtab *symtab)
 {
 	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
@@ -88,5 +88,6 @@ struct symbol *symtab_find(const struct symtab *symtab, u64 addr)
 void symtab_forget_written(struct symtab *symtab)
 {
 	for (guint i = 0; i < symtab->symbols->len; i++)
-		g_array_index(symtab->symbols, struct symbol, i).kept = false;
+		g_array_index(symtab->symbols, struct symbol, i).is_written =
+			false;
 }

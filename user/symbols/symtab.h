@@ -6,7 +6,7 @@
 
 #include "base/types.h"
 
-/* The functions of one file, by offset in it; or the kernel's, by address. */
+/* A sorted table of functions: one file's by file offset, or the kernel's by address. */
 
 #define PLT_SUFFIX "@plt"
 
@@ -14,8 +14,8 @@ struct symbol {
 	u64 start;
 	u64 size;
 	const char *name;
-	u8 rank; /* of several names for one address, the highest is kept */
-	bool kept; /* it is in the journal */
+	u8 rank; /* of several names for one address, the highest rank wins */
+	bool is_written; /* the symbol is in the journal */
 };
 
 struct symtab {
