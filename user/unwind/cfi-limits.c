@@ -11,7 +11,10 @@
 #define STATES_MAX 64
 #define HIGH_BITS 0xc0
 
-/* A register, a number, a block, or so many bytes. */
+/*
+ * Each instruction's operands: r is a register, n a number, b a block, and a digit that many
+ * bytes.
+ */
 static const char *const operands[0x40] = {
 	[DW_CFA_nop] = "",
 	[DW_CFA_advance_loc1] = "1",

@@ -6,9 +6,10 @@
 #include <stdbool.h>
 
 /*
- * libdw allocates for the highest register that call frame information names, and again for
- * each state that it remembers, so a few wrong bytes can take gigabytes. Returns whether the
- * section @name of @elf is there, and free of those.
+ * Checks call frame information before libdw reads it. libdw allocates memory up to the highest
+ * register that is named, and again for each remembered state, so a few wrong bytes can take
+ * gigabytes. Returns whether the section @name of @elf exists, and stays within our limits on
+ * registers and states.
  */
 bool cfi_is_within_limits(Elf *elf, const char *name);
 

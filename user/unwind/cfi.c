@@ -69,7 +69,10 @@ static bool may_be_call(const struct cfi *cfi, u64 offset)
 	       unwind_nop_ends_at(code + sizeof(code));
 }
 
-/* The system call that returns from a signal is the last instruction that has its rule. */
+/*
+ * A sample in the system call that returns from a signal is just past the trampoline's CFI, so
+ * this tries the address before.
+ */
 static struct rule *from_trampoline(struct cfi *cfi, u64 address)
 {
 	struct rule *rule = rule_from_cfi(cfi->eh_frame, address - 1);
@@ -79,7 +82,10 @@ static struct rule *from_trampoline(struct cfi *cfi, u64 address)
 	return rule;
 }
 
-/* A handler returns to its start, and a sample can also be in its middle or at its end. */
+/*
+ * Recognizes a signal trampoline without CFI by its code. A handler returns to the trampoline's
+ * start, and a sample can also be in its middle or at its end.
+ */
 static struct rule *from_signal_return(const struct cfi *cfi, u64 offset)
 {
 	size_t size = sizeof(UNWIND_SIGNAL_RETURN) - 1;
@@ -95,8 +101,8 @@ static struct rule *from_signal_return(const struct cfi *cfi, u64 offset)
 }
 
 /*
- * A landing pad changes no register, so the next instruction's rule holds for it too. glibc's
- * lazy binding on arm64 tells only from there on what the PLT has pushed.
+ * A landing pad changes no register, so the next instruction's rule holds for the pad too. The
+ * CFI of glibc's lazy binding on arm64 describes what the PLT has pushed only after the pad.
  */
 static struct rule *from_past_landing_pad(struct cfi *cfi, u64 offset,
 					  u64 address)
@@ -126,7 +132,10 @@ static struct rule *make_rule(struct cfi *cfi, u64 offset)
 				address - cfi->entry < BINARY_ENTRY_SIZE;
 	}
 	rule->may_be_call = rule->is_signal || may_be_call(cfi, offset);
-	/* arm64's files begin with code, so a loader's first mapping has their data seem so too. */
+	/*
+	 * arm64's files begin with code, so the loader's first mapping makes their data look
+	 * executable too.
+	 */
 	if (UNWIND_HAS_LINK && !address && cfi->binary.segments->len)
 		rule->may_be_call = false;
 	return rule;
@@ -146,7 +155,7 @@ const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset)
 	return rule;
 }
 
-/* libdw reads only files, so the data gets the least that is one. */
+/* libdw reads only ELF files, so the unwind data is wrapped in a minimal ELF file. */
 struct wrapper {
 	Elf64_Ehdr header;
 	Elf64_Shdr sections[3];

@@ -13,8 +13,9 @@
 /* One step from a frame of the runtime to its caller. */
 struct frame_step {
 	struct unwind_stack *stack;
-	struct unwind_frame *frame; /* step() makes this frame its caller */
-	/* What step() left here for the callee; false if the callee was not the runtime's. */
+	/* step() replaces the frame with its caller. */
+	struct unwind_frame *frame;
+	/* The value that step() set for the callee; false if the callee was not the runtime's. */
 	bool callee_was_managed;
 
 	/* The results */

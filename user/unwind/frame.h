@@ -6,20 +6,21 @@
 #include <string.h>
 
 /*
- * What every kind of unwinding works on. All that depends on the processor is in these:
+ * The frame and the stack copy that every kind of unwinding works on. The headers in arch/
+ * define all that depends on the processor:
  *
- *   UNWIND_MACHINE         its number in ELF
+ *   UNWIND_MACHINE         the processor's number in ELF
  *   UNWIND_HAS_LINK        a call leaves its return address in a register, UNWIND_RETURN
- *   enum unwind_register   those of struct jitprof_stack that we need by name
- *   unwind_set             has a bit for each
- *   UNWIND_PRESERVED       those that a call leaves as they were
- *   UNWIND_PERF_REGS       how to ask perf for all, and unwind_perf_register() their order
+ *   enum unwind_register   the registers of struct jitprof_stack that we need by name
+ *   unwind_set             a set of registers, with a bit for each
+ *   UNWIND_PRESERVED       the registers that a call preserves
+ *   UNWIND_PERF_REGS       perf's mask for all registers; unwind_perf_register() gives their order
  *   unwind_strip()         takes the signature off a return address
- *   unwind_call_ends_at()  whether a call can end there, after UNWIND_CALL_MAX bytes
- *   unwind_nop_ends_at()   whether an instruction that does nothing can
+ *   unwind_call_ends_at()  whether a call ends at a pointer; reads UNWIND_CALL_MAX bytes back
+ *   unwind_nop_ends_at()   whether a nop ends at a pointer
  *   unwind_is_landing_pad()  whether an instruction needs the unwind rule of the next
- *   UNWIND_SIGNAL_RETURN   the code that handlers return to, if it has no unwind data, and
- *   UNWIND_SIGNAL_REGS     how far above the stack pointer the registers then are
+ *   UNWIND_SIGNAL_RETURN   the code that signal handlers return to, if it has no unwind data
+ *   UNWIND_SIGNAL_REGS     the offset of the saved registers from that code's stack pointer
  */
 #ifdef __aarch64__
 #include "unwind/arch/arm64.h"
@@ -32,8 +33,8 @@
 
 struct unwind_frame {
 	u64 regs[JITPROF_STACK_REGS];
-	unwind_set known; /* a bit for each */
-	bool interrupted; /* its pc is no return address, and may be anywhere */
+	unwind_set known; /* the registers whose values are known */
+	bool interrupted; /* the pc is not a return address, and may be anywhere */
 };
 
 struct unwind_stack {
@@ -53,7 +54,7 @@ static inline bool unwind_read(struct unwind_stack *stack, u64 addr, u64 *ret)
 	return false;
 }
 
-/* Makes @frame its caller, of which only these are known. */
+/* Replaces @frame with its caller, of which only these three registers are known. */
 static inline void frame_jump(struct unwind_frame *frame, u64 pc, u64 sp,
 			      u64 bp)
 {

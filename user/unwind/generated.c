@@ -17,7 +17,7 @@ struct unwind_data {
 struct region {
 	u64 start;
 	u64 end;
-	struct unwind_data *data; /* counted; or NULL */
+	struct unwind_data *data; /* reference-counted; or NULL */
 	struct instructions *instructions; /* or NULL */
 	u64 time; /* of its load or move */
 	u64 moved_from;
@@ -161,7 +161,7 @@ void generated_apply(struct generated *all,
 		add_region(all, region);
 }
 
-/* Code that is denied @table still needs a region, or samples would wait for one. */
+/* Code that is not given @table still needs a region, or samples would wait for the region. */
 static void note_table(void *context, const struct code_unwind *table)
 {
 	struct generated *all = context;

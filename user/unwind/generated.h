@@ -17,27 +17,30 @@ struct generated *generated_create(void);
 struct generated *generated_inherit(struct generated *parent, u64 time);
 void generated_destroy(struct generated *all);
 
-/* From the module, in order with the samples. */
+/* Applies a code record from the module. The records come in order with the samples. */
 void generated_apply(struct generated *all,
 		     const struct jitprof_code_record *record);
-/* A jitdump, from now on. @fd stays the caller's. */
+/* Follows the jitdump @fd from now on. @fd stays the caller's. */
 void generated_follow(struct generated *all, int fd, const struct view *view);
 /* Returns whether the dump has grown. */
 bool generated_read_dump(struct generated *all);
 
-/* Lets go of what other code has replaced by @time. */
+/* Applies the dump's loads and moves up to @time, and frees the code that they replace. */
 void generated_advance(struct generated *all, u64 time);
 
-/* A file was mapped over @addr at @time. */
+/* Drops older code at @addr, because a file was mapped there at @time. */
 void generated_drop_if_older(struct generated *all, u64 addr, u64 time);
 
 /* Returns NULL where there is no unwind data. @time must not go far back. */
 const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time);
-/* For a JVM, whose code is read in another way. */
+/* Stops copying instructions. This is for a JVM, whose code is read in another way. */
 void generated_keep_no_instructions(struct generated *all);
 /* Whether all code from before @time is known to have been announced. */
 bool generated_is_past(const struct generated *all, u64 time);
-/* Returns how many bytes it has of the code that was at @addr when generated_rule_at() last ran. */
+/*
+ * Copies the code that was at @addr when generated_rule_at() last ran. Returns the number of
+ * bytes.
+ */
 size_t generated_read_code(const struct generated *all, u64 addr, void *ret,
 			   size_t size);
 /* Whether the dump may yet bring unwind data for @addr, at @time. */

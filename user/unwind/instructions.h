@@ -6,7 +6,9 @@
 
 #include "base/types.h"
 
-/* For the copies of all processes together */
+/* Copies of generated machine code, which the unwinder decodes where there is no unwind data. */
+
+/* The limit on the copies of all processes together */
 #define INSTRUCTIONS_SIZE_MAX (128U << 20)
 
 /* A copy of a function's machine code, which functions with the same bytes may share. */

@@ -5,7 +5,7 @@
 /* How far into a frame a return address is looked for. */
 #define FRAME_SIZE_MAX 4096
 
-/* Does not count as having run past the end of the copy. */
+/* Returns 0 for a word outside the stack's copy, without setting @stack->ran_out. */
 static u64 word_at(const struct unwind_stack *stack, u64 addr)
 {
 	struct unwind_stack own = { stack->copy };
@@ -37,9 +37,10 @@ static bool is_beyond_doubt(const struct walk_space *space,
 }
 
 /*
- * On-stack replacement in .NET keeps a method's first frame, and puts the optimized one below
- * it as if the patchpoint had called that. The new frame copies the old one's saved frame
- * pointer, so the chain leads past the old frame's return address, which is beside the original.
+ * On-stack replacement in .NET keeps a method's first frame, and puts the optimized frame below
+ * it, as if the patchpoint had called the optimized code. The new frame copies the old frame's
+ * saved frame pointer, so the chain skips the old frame's return address. That address lies
+ * beside the original saved frame pointer.
  */
 static bool pass_replaced(const struct walk_space *space,
 			  const struct unwind_stack *stack,
@@ -78,7 +79,10 @@ enum no_data_step no_data_step(const struct walk_space *space,
 	if (site->is_patchpoint && pass_replaced(space, stack, frame))
 		return NO_DATA_REPLACED;
 
-	/* Where both ways agree, the frame pointer's can also go on past the end of the copy. */
+	/*
+	 * If the instructions and the frame pointer agree, use the frame pointer, which can
+	 * also go on past the end of the copy.
+	 */
 	way = &site->way_out;
 	if (!way->is_known || (way->return_address.kind == VALUE_ON_STACK &&
 			       sp + way->return_address.at == bp + 8))

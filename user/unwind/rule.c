@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 /*
- * libdw gives each register's rule as a DWARF expression, and is slow to. So a rule is
- * those expressions in a row, each followed by a step that says what its result is.
+ * libdw gives each register's rule as a DWARF expression, but slowly. So a rule stores those
+ * expressions in a row, each followed by a step that says what the expression's result is.
  */
 
 #include <dwarf.h>
@@ -89,7 +89,10 @@ static s64 saved_at(const struct program *program, u8 reg)
 	return 0;
 }
 
-/* The caller's frame pointer and the return address, side by side anywhere in the frame. */
+/*
+ * Finds arm64's frame record: the caller's frame pointer and the return address, side by side
+ * anywhere in the frame.
+ */
 static void find_record(struct rule *rule, const struct program *program)
 {
 	s64 at = saved_at(program, UNWIND_BP);

@@ -7,8 +7,9 @@
 #include "unwind/way-out.h"
 
 /*
- * What the instructions at an address say of a frame that stands there, kept for one process.
- * Code comes and goes, so all the bytes that told of a site are compared again at each use.
+ * A cache, for one process, of what the instructions at an address reveal about a frame that is
+ * stopped there. Code comes and goes, so each use checks that the bytes which were read for the
+ * site are unchanged.
  */
 
 /* So many bytes before a return address are looked at, to recognize a patchpoint. */
@@ -18,8 +19,8 @@ typedef bool is_patchpoint_fn(const u8 *end_of_call);
 struct site {
 	struct way_out way_out;
 	bool is_patchpoint; /* this call may have moved its function to optimized code */
-	GArray *ranges; /* that were read */
-	u32 checksum; /* of what they held */
+	GArray *ranges; /* the address ranges that were read */
+	u32 checksum; /* of the bytes in those ranges */
 };
 
 struct sites {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A frame is kept only if its address can be executed and, where we have the code, follows
- * a call. Each caller's frame lies above its callee's, so that every walk ends.
+ * A frame is added only if its address is executable and, where we have the code, follows a
+ * call. Each caller's frame must lie above its callee's, so that every walk ends.
  */
 
 #include "journal/record.h"
@@ -15,19 +15,23 @@ struct walk {
 	struct unwind_stack stack;
 	struct unwind_frame frame;
 	bool callee_was_managed; /* see struct frame_step */
-	bool by_file; /* a file's unwind data has led to the frame at hand */
-	u32 unchecked; /* the last so many frames are guesses, in generated code */
+	bool by_file; /* a file's unwind data led to the current frame */
+	u32 unchecked; /* how many of the last frames are guesses, in generated code */
 	bool chain_has_ended; /* the frame pointers led no further */
 	/* With a link register only; see settle_stack_pointer(). */
-	bool sp_is_bound; /* the frame's stack pointer may be higher */
-	u32 certain; /* if not 0, the frames after so many rest on its not being so */
+	bool sp_is_bound; /* the frame's stack pointer is only a lower bound */
+	/* If not 0, later frames than this many assume that the bound was exact. */
+	u32 certain;
 };
 
-/* So many frames in a row do not come about by chance. */
+/* This many plausible frames in a row do not come about by chance. */
 #define UNCHECKED_MAX 6
 
-/* In a sample, all addresses but the first are one past what they stand for. */
-static bool keep(struct walk *walk, u64 addr, bool is_guess)
+/*
+ * Adds a frame to the sample. All user addresses but the first are stored plus one, like return
+ * addresses.
+ */
+static bool add_frame(struct walk *walk, u64 addr, bool is_guess)
 {
 	struct jitprof_sample_record *out = walk->out;
 
@@ -51,10 +55,12 @@ static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
 }
 
 /*
- * Past the end of the copy, or on another stack, the kernel's own walk may go on from the
- * frame at hand. That walk would skip the frames that only a frame reader finds.
+ * Continues with the frames that the kernel found by frame pointers, if the kernel's chain
+ * passes through the current frame. That chain goes on past the end of the copy, and onto other
+ * stacks. It would skip the frames that only a frame reader finds, so it is not followed into
+ * such code.
  */
-static void follow_kernels(struct walk *walk)
+static void follow_kernel_chain(struct walk *walk)
 {
 	const struct jitprof_sample_record *sample = walk->sample;
 	const struct walk_space *space = walk->space;
@@ -72,7 +78,7 @@ static void follow_kernels(struct walk *walk)
 
 		if (is_for_reader(walk, memory, addr) || !memory ||
 		    !rule->may_be_call ||
-		    !keep(walk, addr, memory == MEMORY_ANONYMOUS))
+		    !add_frame(walk, addr, memory == MEMORY_ANONYMOUS))
 			return;
 	}
 	walk->chain_has_ended = true;
@@ -87,13 +93,15 @@ static bool step_by_reader(struct walk *walk)
 
 	walk->out->flags |= step.flags;
 	walk->callee_was_managed = step.callee_was_managed;
-	return step.has_frame && keep(walk, step.addr, false) && has_caller;
+	return step.has_frame && add_frame(walk, step.addr, false) &&
+	       has_caller;
 }
 
 /*
- * arm64's frame record may be anywhere in its frame, so it does not tell the caller's stack
- * pointer. A caller that has a record too gives that away. For one that has none we take
- * the lowest, and keep what follows only if the next record is then where it should be.
+ * arm64's frame record may be anywhere in its frame, so the record does not tell the caller's
+ * stack pointer. If the caller has a record too, that record gives the stack pointer. For a
+ * caller without a record, we assume the lowest possible stack pointer, and trust the later
+ * frames only if the next record is then where it should be.
  */
 static bool settle_stack_pointer(struct walk *walk, const struct rule *rule)
 {
@@ -114,9 +122,10 @@ static bool settle_stack_pointer(struct walk *walk, const struct rule *rule)
 }
 
 /*
- * Code without unwind data may not have saved the link register. If that leads into code
- * with such data, it is not left from a call of this function's. If not, naming decides.
- * Returns whether it has made the frame its caller.
+ * Code without unwind data may not have saved the link register. If the register points into
+ * code with unwind data, it is not left over from a call that this function made, so it gives
+ * the caller. Otherwise the address is added with JITPROF_SAMPLE_USER_LINK, and the decision is
+ * made when frames are named. Returns whether the frame has been replaced with its caller.
  */
 static bool follow_link(struct walk *walk)
 {
@@ -136,7 +145,7 @@ static bool follow_link(struct walk *walk)
 		return false;
 	if (rule->is_default) {
 		if (walk->out->nr_user == 1 &&
-		    keep(walk, link - 1, memory == MEMORY_ANONYMOUS))
+		    add_frame(walk, link - 1, memory == MEMORY_ANONYMOUS))
 			walk->out->flags |= JITPROF_SAMPLE_USER_LINK;
 		return false;
 	}
@@ -153,8 +162,9 @@ static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
 	walk->callee_was_managed = false;
 	/* A signal's handler returns to the start of a function. */
 	if ((!walk->frame.interrupted && !rule->may_be_call) ||
-	    !keep(walk, rule->is_signal ? walk->frame.regs[UNWIND_PC] : addr,
-		  is_guess))
+	    !add_frame(walk,
+		       rule->is_signal ? walk->frame.regs[UNWIND_PC] : addr,
+		       is_guess))
 		return false;
 	if (rule->is_root) {
 		walk->out->flags |= JOURNAL_SAMPLE_WHOLE;
@@ -173,7 +183,7 @@ static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
 	    !walk->frame.regs[UNWIND_BP])
 		walk->chain_has_ended = true;
 	else if (rule->by_frame_pointer)
-		follow_kernels(walk);
+		follow_kernel_chain(walk);
 	return false;
 }
 
@@ -188,7 +198,7 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
 				    is_guess);
 	if (result == NO_DATA_UNREAD)
 		walk->out->flags |= JOURNAL_SAMPLE_CODE_UNREAD;
-	if (result != NO_DATA_REPLACED && !keep(walk, addr, is_guess))
+	if (result != NO_DATA_REPLACED && !add_frame(walk, addr, is_guess))
 		return false;
 	walk->callee_was_managed = false;
 	walk->frame = caller;
@@ -196,18 +206,19 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
 }
 
 /*
- * V8 deoptimizes a frame by making up a return address, at the start of a function that is to
- * continue it. If the frame pointers go on from there, they vouch for it.
+ * V8 deoptimizes a frame by making up a return address, at the start of a function that will
+ * continue the frame. Such an address is trusted if the chain of frame pointers goes on from
+ * there.
  */
 static bool step_from_continuation(struct walk *walk)
 {
 	walk->callee_was_managed = false;
-	return keep(walk, walk->frame.regs[UNWIND_PC], true) &&
+	return add_frame(walk, walk->frame.regs[UNWIND_PC], true) &&
 	       rule_apply(walk->space->frame_pointer, &walk->stack,
 			  &walk->frame);
 }
 
-/* Keeps the frame at hand, and returns whether there is a next. */
+/* Adds the current frame to the sample, and returns whether its caller was found. */
 static bool step(struct walk *walk)
 {
 	const struct walk_space *space = walk->space;
@@ -240,7 +251,7 @@ static bool step(struct walk *walk)
 	return step_by_rule(walk, rule, addr, is_guess);
 }
 
-/* For the frame that has @skipped others after it. */
+/* Whether a frame's address follows a call. @skipped counts back from the last frame added. */
 static bool follows_call(const struct walk *walk, u32 skipped)
 {
 	const struct walk_space *space = walk->space;
@@ -254,7 +265,10 @@ static bool follows_call(const struct walk *walk, u32 skipped)
 	       unwind_call_ends_at(code + sizeof(code));
 }
 
-/* A walk that ends in such frames may have been misled. One that goes on vouches for them. */
+/*
+ * Drops the last guessed frames if they follow no call, since a walk that ends in guesses may
+ * have been misled. Guesses are trusted if the walk went on beyond them.
+ */
 static void check_last(struct walk *walk)
 {
 	/* Erlang's processes begin at an address that no call precedes. */
@@ -290,7 +304,7 @@ static void walk_frames(struct walk *walk)
 	/* In the middle of an exec, the registers are those of a program that has gone. */
 	if (!walk->out->nr_user &&
 	    (walk->stack.copy->size || !walk->out->nr_kernel))
-		keep(walk, walk->stack.copy->regs[UNWIND_PC], false);
+		add_frame(walk, walk->stack.copy->regs[UNWIND_PC], false);
 	if (walk->stack.ran_out)
 		walk->out->flags |= JOURNAL_SAMPLE_RAN_OUT;
 }

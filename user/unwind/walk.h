@@ -6,19 +6,19 @@
 #include "unwind/generated.h"
 #include "unwind/sites.h"
 
-/* From a sample's registers and its copy of the stack, to its frames. */
+/* Unwinds a sample: finds its frames from its registers and its copy of the stack. */
 
 enum memory {
-	MEMORY_NONE, /* that can be executed */
+	MEMORY_NONE, /* the address is not executable */
 	MEMORY_ANONYMOUS,
 	MEMORY_FILE,
 };
 
 /* A process, as a walk sees it. */
 struct walk_space {
-	/* For a file, it sets *@rule, which lasts until the next call. */
+	/* Classifies @addr. For a file, also sets *@rule, which is valid until the next call. */
 	enum memory (*find)(void *context, u64 addr, const struct rule **rule);
-	/* The same as a result other than MEMORY_NONE, but quick. */
+	/* Whether find() would return other than MEMORY_NONE, but faster. */
 	bool (*is_code)(void *context, u64 addr);
 	read_code_fn *read_code; /* which may be slow */
 	void *context;
@@ -33,7 +33,7 @@ struct walk_space {
 	 sizeof(u64) * JITPROF_FRAMES_MAX + sizeof(struct jitprof_raw) + \
 	 ALIGN8(JITPROF_RAW_MAX))
 
-/* Writes @sample as the journal has it to @ret, which has room for WALK_SAMPLE_MAX bytes. */
+/* Writes @sample in the journal's form to @ret, which has room for WALK_SAMPLE_MAX bytes. */
 void walk_sample(const struct walk_space *space,
 		 const struct jitprof_sample_record *sample,
 		 struct jitprof_sample_record *ret);

@@ -49,7 +49,10 @@ bool way_out_take(const struct way_out *way, struct unwind_stack *stack,
 #define CALLEE_INSTRUCTIONS_MAX 48
 #define PATHS_MAX 32
 #define STORES_MAX 12
-/* After a change that we cannot follow, the stack pointer is here, far from all that is known. */
+/*
+ * The stack pointer's value after a change that we cannot follow. It is far from all known
+ * offsets.
+ */
 #define SP_LOST (-(1 << 28))
 #define OFFSET_MAX (1 << 18)
 
@@ -65,7 +68,7 @@ struct path {
 	struct store stores[STORES_MAX]; /* the latest ones, in a ring */
 	u32 nr_stores;
 	bool has_called;
-	s32 call_sp; /* the highest @sp at one of those calls */
+	s32 call_sp; /* the highest @sp at any of the path's calls */
 	bool has_added; /* its last instruction added two registers, as for a jump table */
 	u32 callee_budget; /* if it is not 0, the path is inside a callee */
 };
@@ -82,7 +85,10 @@ struct search {
 	u32 nr_targets;
 	bool is_over;
 	struct way_out result;
-	/* A jump through a register may be a tail call. That counts if no path says otherwise. */
+	/*
+	 * A jump through a register may be a tail call. This result counts if no path says
+	 * otherwise.
+	 */
 	struct way_out if_tail_call;
 	s32 pushed;
 	bool needs_frame; /* some path has made a call or used a jump table */
@@ -182,8 +188,9 @@ static void set_register(struct path *path, int number,
 }
 
 /*
- * After a call that never returns, a path may have run on into data or the next function. That
- * takes the word at the call's stack pointer, perhaps an argument, for its return address.
+ * After a call that never returns, a path may have run on into data or the next function. Such
+ * a path takes the word at the call's stack pointer, perhaps an argument, for the return
+ * address.
  */
 static bool may_have_strayed(const struct path *path,
 			     struct whereabouts return_address)
@@ -205,7 +212,7 @@ static struct way_out leaving_by(const struct path *path, s32 at,
 				 is_on_stack ? return_address.at + 8 : 0 };
 }
 
-/* These return false, as the path ends there. */
+/* This function and the next four return false, because the path ends there. */
 static bool conclude(struct search *search, struct way_out way)
 {
 	search->result = way;
@@ -214,8 +221,9 @@ static bool conclude(struct search *search, struct way_out way)
 }
 
 /*
- * A prologue that follows a call is the next function's. One in a callee counts only if it builds
- * on the caller's return address, and not on arguments that the callee has moved about.
+ * A prologue that follows a call is the next function's. A prologue in a callee counts only if
+ * it builds on the caller's return address, and not on arguments that the callee has moved
+ * about.
  */
 static bool enter_frame(struct search *search, const struct path *path, s32 at)
 {
@@ -235,7 +243,7 @@ static bool leave_frame(struct search *search, const struct path *path)
 	return false;
 }
 
-/* To code that we do not have. After an epilogue, that is a tail call. */
+/* Handles a jump to code that we do not have. After an epilogue, such a jump is a tail call. */
 static bool jump_away(struct search *search, const struct path *path)
 {
 	struct way_out way = leaving_by(path, path->sp, path->regs[UNWIND_BP]);
@@ -279,7 +287,10 @@ static void follow_later(struct search *search, struct path path, u64 pc)
 		search->waiting[search->nr_waiting++] = path;
 }
 
-/* A callee may build its caller's frame, as V8's baseline code has one do. So it comes first. */
+/*
+ * A callee may build its caller's frame, as in V8's baseline code. So the path into the callee
+ * is followed first.
+ */
 static bool call(struct search *search, struct path *path,
 		 const cs_x86_op *target)
 {
@@ -422,7 +433,7 @@ static bool execute(struct search *search, struct path *path)
 	}
 }
 
-/* Decodes the instruction at *@pc, and moves that past it. */
+/* Decodes the instruction at *@pc, and advances *@pc past the instruction. */
 static bool decode(struct search *search, u64 *pc)
 {
 	u64 offset = *pc - search->code_addr;

@@ -5,8 +5,8 @@
 #include "unwind/frame.h"
 
 /*
- * Where a function without unwind data has its return address, found by following its
- * instructions until they leave it. Only x86-64's are known.
+ * Finds where a function without unwind data has its return address, by following the
+ * function's instructions until they leave the function. Only x86-64 is supported.
  */
 
 /* Where a value is while the instruction that was asked about is the next to run. */
@@ -25,9 +25,10 @@ struct way_out {
 	struct whereabouts frame_pointer; /* the caller's */
 	s32 frame_size; /* from the stack pointer to the caller's, at least */
 
-	/* Or else: */
-	bool has_frame_pointer; /* of its own, to which it will set its stack pointer back */
-	s32 pushed; /* the most bytes that it was seen to take off the stack */
+	/* These two apply if @is_known is false. */
+	/* The function will restore its stack pointer from its own frame pointer. */
+	bool has_frame_pointer;
+	s32 pushed; /* the most bytes that the function was seen to pop off the stack */
 };
 
 /* The most bytes that way_out_find() asks for at once */
@@ -39,7 +40,10 @@ typedef size_t read_code_fn(void *context, u64 addr, void *ret, size_t size);
 /* @pc is a return address, unless the function was @interrupted there. */
 struct way_out way_out_find(read_code_fn *read, void *context, u64 pc,
 			    bool interrupted);
-/* Makes @frame its caller by a way that is known, unless the copy of the stack ends first. */
+/*
+ * Replaces @frame with its caller, by a known @way. Returns false if the stack's copy ends
+ * first.
+ */
 bool way_out_take(const struct way_out *way, struct unwind_stack *stack,
 		  struct unwind_frame *frame);
 

@@ -7,6 +7,8 @@
 
 #include "base/types.h"
 
+/* The unwinder's definitions for arm64. unwind/frame.h explains each of them. */
+
 #define UNWIND_MACHINE EM_AARCH64
 #define UNWIND_HAS_LINK true
 
@@ -58,14 +60,14 @@ static inline bool unwind_call_ends_at(const u8 *end)
 	       (word & 0xfefff800) == 0xd63f0800;
 }
 
-/* Go's is mov x0, x0. */
+/* Go's nop is mov x0, x0. */
 static inline bool unwind_nop_ends_at(const u8 *end)
 {
 	return instruction_before(end) == 0xd503201f ||
 	       instruction_before(end) == 0xaa0003e0;
 }
 
-/* bti c, or the nop that glibc puts in its place */
+/* bti c, or the nop that glibc uses instead */
 static inline bool unwind_is_landing_pad(u32 word)
 {
 	return word == 0xd503245f || word == 0xd503201f;

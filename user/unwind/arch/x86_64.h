@@ -6,6 +6,8 @@
 
 #include "base/types.h"
 
+/* The unwinder's definitions for x86-64. unwind/frame.h explains each of them. */
+
 #define UNWIND_MACHINE EM_X86_64
 #define UNWIND_HAS_LINK false
 
@@ -69,7 +71,7 @@ static inline bool unwind_is_landing_pad(u32 word)
 	return false;
 }
 
-/* The C library's has unwind data. */
+/* The C library's signal trampoline has unwind data, so it needs no special case. */
 #define UNWIND_SIGNAL_RETURN ""
 #define UNWIND_SIGNAL_REGS 0
 
