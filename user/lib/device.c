@@ -36,8 +36,8 @@ int device_open(void)
 }
 
 /*
- * The program may have closed the descriptor and got its number back for a file
- * of its own. Only the module answers an unload of nothing like this.
+ * The program may have closed the descriptor and reused its number for another file. Only the
+ * module answers an unload of address 0 with one of these errors.
  */
 void device_close(int fd)
 {
@@ -47,7 +47,7 @@ void device_close(int fd)
 		close(fd);
 }
 
-/* Whether the result of a valid request says that the module did not get it. */
+/* Whether @ret, the result of a valid request, shows that the request did not reach the module. */
 bool device_is_gone(int ret)
 {
 	return ret == -EBADF || ret == -ENOTTY || ret == -EPERM;

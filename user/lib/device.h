@@ -4,7 +4,10 @@
 
 #include "base/code.h"
 
-/* A code descriptor of the module. All return a negative errno on failure. */
+/*
+ * Announces code to the kernel module, through a code descriptor. The functions that return an
+ * int return a negative errno on failure.
+ */
 
 int device_open(void);
 void device_close(int fd);

@@ -17,14 +17,14 @@
 
 struct dump {
 	struct logfile file;
-	struct logfile extras; /* its descriptor is -1 until it is needed */
+	struct logfile extras; /* its descriptor is -1 until the file is needed */
 	u32 pid;
 	u64 last_time;
 	u64 last_index;
-	void *regions; /* a tsearch() tree; no two overlap */
+	void *regions; /* a tsearch() tree of regions, which do not overlap */
 };
 
-/* What a move or an unload has to repeat of its load. */
+/* The facts about a load that a later move or unload must repeat. */
 struct region {
 	u64 addr;
 	u64 size;
@@ -58,7 +58,7 @@ static int batch_commit(struct batch *batch, struct dump *dump)
 	return ret;
 }
 
-/* Rises even if this thread has moved to a CPU whose clock is behind. */
+/* Returns a time that always rises, even if the thread has moved to a CPU whose clock is behind. */
 static u64 stamp(struct dump *dump)
 {
 	u64 now = monotonic_ns();
@@ -199,17 +199,17 @@ static void forget(struct dump *dump, struct region *region)
 	free(region);
 }
 
-static int remember(struct dump *dump, struct region placed)
+static int remember(struct dump *dump, struct region loaded)
 {
 	struct region *region;
 
-	while ((region = any_in(dump, placed.addr, placed.size)))
+	while ((region = any_in(dump, loaded.addr, loaded.size)))
 		forget(dump, region);
 
 	region = malloc(sizeof(*region));
 	if (!region)
 		return -ENOMEM;
-	*region = placed;
+	*region = loaded;
 	if (tsearch(region, &dump->regions, compare_regions))
 		return 0;
 	free(region);
@@ -261,7 +261,10 @@ int dump_move(struct dump *dump, u64 from, u64 to)
 	return remember(dump, moved);
 }
 
-/* A jitdump has no record for this, and it alone is no reason for a second file. */
+/*
+ * A jitdump has no unload record, so an unload goes to the extras file, but only if that file
+ * already exists.
+ */
 int dump_unload(struct dump *dump, u64 addr)
 {
 	struct extras_record record = { { EXTRAS_UNLOAD, sizeof(record),

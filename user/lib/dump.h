@@ -5,12 +5,12 @@
 #include "base/code.h"
 
 /*
- * The jitdump that stands in for the module. The caller serializes all calls,
- * and the clock is read inside them, so the file is sorted.
+ * Announces code in a jitdump, where the module is not used. The caller serializes all calls,
+ * and the clock is read inside the calls, so the file is sorted.
  */
 struct dump;
 
-/* @dir may be NULL, for the one that the environment names. */
+/* If @dir is NULL, the environment chooses the directory. */
 int dump_create(const char *dir, struct dump **ret);
 void dump_destroy(struct dump *dump);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* An .eh_frame and its index, whose addresses count as if they followed the code. */
+/*
+ * The data is an .eh_frame and its .eh_frame_hdr, with addresses as if the data followed the
+ * code.
+ */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,14 +15,15 @@
 #define UNSIGNED 0x03
 
 /*
- * After its id, version and augmentation: offsets in the code count in bytes and those in
- * the stack in -8. Then the state just after a call.
+ * The body of the common information entry (CIE). After the id, version and augmentation come
+ * the alignment factors, 1 for code and -8 for the stack. The initial instructions describe the
+ * state just after a call.
  */
 #ifdef __aarch64__
 /* x30 is the return address; the CFA is sp. */
 #define COMMON_BODY "\0\0\0\0\1zR\0\1\x78\x1e\1\x1b\x0c\x1f\0\0\0\0"
 #else
-/* Register 16 is the return address; the CFA is rsp + 8, and that is below. */
+/* The CFA is rsp + 8. Register 16 is the return address, which is saved just below the CFA. */
 #define COMMON_BODY "\0\0\0\0\1zR\0\1\x78\x10\1\x1b\x0c\7\x08\x90\1\0"
 #endif
 

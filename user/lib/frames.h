@@ -4,7 +4,7 @@
 
 #include "base/code.h"
 
-/* Makes @code's unwind data from call frame instructions. The caller frees its data. */
+/* Builds @code's unwind data from call frame instructions. The caller frees @code->unwind.data. */
 int frames_describe(struct code *code, const void *cfi, size_t size);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The public functions: checks, locking, fork, and the choice of a way out. */
+/*
+ * The public functions of libjitprof. They check arguments, take the lock, handle forks, and
+ * choose between the module and a jitdump.
+ */
 
 #include <errno.h>
 #include <linux/jitprof.h>
@@ -72,9 +75,9 @@ static int connect_anew(struct jitprof *jp)
 }
 
 /*
- * Takes the lock, and on success leaves @jp with a way out that is this
- * process's own. A thread cancelled in a write would die with the lock, so
- * cancellation is off until leave(), which must follow either way.
+ * Takes the lock and, on success, leaves @jp with a code descriptor or a jitdump that this
+ * process has opened itself. A thread that was cancelled in a write would die holding the lock,
+ * so cancellation is off until leave(). Call leave() even after a failure.
  */
 static int enter(struct jitprof *jp, int *cancel_state)
 {
@@ -148,7 +151,7 @@ static int copy_code(const struct jitprof_code *in, struct jitprof_code *ret)
 }
 
 /*
- * Holds the jitdump to the module's limits, so that both behave alike. The caller frees
+ * Applies the module's limits also to a jitdump, so that both behave alike. The caller frees
  * the unwind data.
  */
 static int check_code(const struct jitprof_code *in, struct code *ret)
