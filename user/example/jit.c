@@ -133,7 +133,7 @@ static void take_turn(struct jitprof *jp, unsigned char *buffer, int factor,
 	} while (now() - start < length);
 	printf("%s %lld %lld\n", name, start, now());
 
-	/* Optional where the next load takes the place. */
+	/* Unloading is optional if the next load reuses the address. */
 	if (factor % 2)
 		check(jitprof_unload(jp, code), "jitprof_unload");
 }
