@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Two profiles as one. Functions are matched by their labels, which are all that
- * collapsed stacks have. An edit above a function changes the line or column in its label,
- * so labels that differ in nothing else are a family. Where a family has as many
- * members in both profiles, they are paired in the order of their positions.
+ * Functions are matched by their labels, because collapsed stacks have nothing else. An edit above
+ * a function changes the line or column in its label, so the labels that differ only in position
+ * form a family. If a family has the same number of members in both profiles, the members are
+ * paired in the order of their positions.
  */
 
 #include <string.h>
@@ -14,18 +14,18 @@
 
 struct comparing {
 	struct copy copy;
-	GHashTable *families; /* by their label without a line */
+	GHashTable *families; /* by the label without its position */
 	enum side side;
 	void (*remove_serials)(char *label);
 };
 
-/* Where in its file a function is defined. Either may be 0, for not known. */
+/* Where a function is defined in its file. A line or column of 0 is unknown. */
 struct position {
 	u32 line;
 	u32 column;
 };
 
-/* Its members' positions in each profile: sorted, and no two equal. */
+/* The positions of a family's members in each profile, sorted and without duplicates. */
 struct family {
 	GArray *members[SIDES];
 };
@@ -73,7 +73,7 @@ static u64 order_of(struct position position)
 	return (u64)position.line << 32 | position.column;
 }
 
-/* How many of @members are at or before @position. */
+/* Returns how many of @members are at or before @position. */
 static size_t rank(const GArray *members, struct position position)
 {
 	return COUNT_UP_TO(members->len, i,

@@ -4,6 +4,11 @@
 
 #include "profile/profile.h"
 
+/*
+ * Merges an old and a new profile into one, in which corresponding functions are the same object.
+ * "jitprof-read diff" shows that profile.
+ */
+
 /* The ids of a comparison's threads. */
 enum side {
 	SIDE_OLD,
@@ -12,8 +17,8 @@ enum side {
 };
 
 /*
- * @names become those of the two threads. @remove_serials takes out of a label what differs from
- * run to run.
+ * Returns a profile with a thread for each side, named by @names. @remove_serials removes the parts
+ * of a label that differ from run to run.
  */
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],

@@ -62,7 +62,7 @@ static const struct frame *frame_named(struct profile *profile,
 	return profile_frame(profile, key);
 }
 
-/* @root, unless it is NULL, names a frame to put outermost. */
+/* If @root is not NULL, the copy gets an additional outermost frame of that name. */
 const struct stack *copy_stack(struct copy *copy, const struct stack *stack,
 			       const char *root)
 {

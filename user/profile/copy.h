@@ -4,11 +4,14 @@
 
 #include "profile/profile.h"
 
-/* Carries the parts of one profile over to another, each once, on demand. */
+/*
+ * Copies frames, threads, stacks and traces from one profile to another. Each object is copied
+ * once, when it is first asked for.
+ */
 struct copy {
 	struct profile *to;
 	GHashTable *done; /* the copies, by the addresses of their originals */
-	/* If set, this gives the function that stands for one of the original's. */
+	/* If set, this returns the function of @to that replaces an original function. */
 	const struct function *(*rename)(struct copy *copy,
 					 const struct function *function);
 };

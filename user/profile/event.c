@@ -30,7 +30,7 @@ GPtrArray *events_create(void)
 	return g_ptr_array_new_with_free_func(destroy_event);
 }
 
-/* Returns the event of that name. A new one is taken for time on a CPU. */
+/* Returns the event called @name, and adds it if needed. A new event has @is_cpu set. */
 struct event *events_add(GPtrArray *events, const char *name)
 {
 	g_autofree char *clean = text_clean(name, strlen(name));
@@ -65,7 +65,7 @@ static bool goes_by(const struct event *event, const char *name)
 	       !rest[1 + strspn(rest + 1, "ukhpPGHSDW")];
 }
 
-/* May fail(). */
+/* Returns the event that the user means by @name, or NULL after fail(). */
 const struct event *events_find(const GPtrArray *events, const char *name)
 {
 	g_autoptr(GString) names = g_string_new(NULL);

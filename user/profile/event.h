@@ -6,7 +6,10 @@
 
 #include "base/types.h"
 
-/* What samples are samples of. */
+/*
+ * The events that a profile's samples measure, such as CPU time, allocations or a tracepoint, and
+ * the states that a sampled thread can be in.
+ */
 
 enum thread_state {
 	STATE_RUNNING,
@@ -18,7 +21,7 @@ enum thread_state {
 
 extern const char *const thread_state_names[STATES];
 
-/* One of a tracepoint's, in its raw data. */
+/* A field in a tracepoint's raw data. */
 struct field {
 	char *name;
 	enum {
@@ -30,7 +33,10 @@ struct field {
 	} kind;
 	u32 offset;
 	u32 size;
-	/* It holds the size and the offset of its value; counted from its own end, if relative. */
+	/*
+	 * A dynamic field holds the size and the offset of its value. If the field is also
+	 * relative, the offset counts from the end of the field.
+	 */
 	bool is_dynamic;
 	bool is_relative;
 };
@@ -38,14 +44,15 @@ struct field {
 struct event {
 	u32 id;
 	char *name; /* clean text */
-	bool is_cpu; /* it stands for time on a CPU: a clock, or cycles */
+	bool is_cpu; /* it measures CPU time: a clock, or cycles */
 	bool is_time; /* its weights are nanoseconds, and not occurrences */
-	/* These two are of objects, whose classes are the leaves. */
+	/* Samples of these two kinds concern an object, whose class is the leaf frame. */
 	bool is_allocation; /* its weights are bytes */
 	bool is_contention;
 	bool has_clock;
 	bool has_waits; /* some of its samples are of threads that are off their CPUs */
-	bool is_uneven; /* its samples differ in weight, so outputs add those up */
+	/* Its samples differ in weight, so outputs add up weights instead of counting */
+	bool is_uneven;
 	u32 type; /* this and the next two as in perf_event_attr */
 	u64 config;
 	u64 period;
@@ -58,7 +65,7 @@ GPtrArray *events_create(void);
 struct event *events_add(GPtrArray *events, const char *name);
 const struct event *events_find(const GPtrArray *events, const char *name);
 
-/* What a weight counts, unless that is time. */
+/* Returns the unit of the weights of an event that does not measure time. */
 static inline const char *event_unit(const struct event *event)
 {
 	return event->is_allocation ? "bytes" : "events";
@@ -69,7 +76,7 @@ static inline bool event_is_plain(const struct event *event)
 	return event->is_cpu && !event->has_waits;
 }
 
-/* Whether there is nothing but time on a CPU, which goes without saying. */
+/* Whether CPU time is the only event. Outputs then need not name the event. */
 static inline bool events_are_plain(const GPtrArray *events)
 {
 	return events->len == 1 && event_is_plain(events->pdata[0]);

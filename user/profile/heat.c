@@ -7,7 +7,7 @@ struct measuring {
 	struct heat_options options;
 	GPtrArray *heats;
 	GHashTable *index;
-	GPtrArray *by_frame; /* the one that each frame was last added to */
+	GPtrArray *by_frame; /* the heat that each frame was last added to */
 };
 
 static guint hash_heat(const void *key)

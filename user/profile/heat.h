@@ -4,15 +4,19 @@
 
 #include "profile/profile.h"
 
-/* What was spent in a function, or in one of its lines. */
+/*
+ * Finds a profile's hottest functions or source lines, by adding up their self and total amounts.
+ */
+
+/* The amount that was spent in a function, or in one of its lines. */
 struct heat {
 	const struct function *function;
 	u32 line;
-	/* Of @line, if that is not the function's; or else NULL */
+	/* The file of @line if that is not the function's file, and otherwise NULL */
 	const char *file;
-	const struct thread *thread; /* or NULL, for all */
+	const struct thread *thread; /* or NULL, for all threads */
 	u64 self;
-	u64 total; /* with what it calls; a recursion counts once */
+	u64 total; /* includes callees; a recursion counts once */
 	const struct trace *last_added;
 };
 
@@ -22,7 +26,7 @@ struct heat_options {
 	bool per_thread;
 };
 
-/* Returns the heats of the profile's event, by falling @self. */
+/* Returns an array of struct heat for the profile's event, with the largest @self first. */
 GPtrArray *heat_measure(const struct profile *profile,
 			struct heat_options options);
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Functions of one name that would get the same label: those on one line, as in a minified
- * script, and those in files of one name, such as a/index.js and b/index.js.
+ * Functions of the same name would get the same label in two cases: if they are on the same line,
+ * as in a minified script, and if their files have the same base name, such as a/index.js and
+ * b/index.js.
  */
 
 #include "profile/namesakes.h"
 
-/* The last @count parts of @path, or all of it. */
+/* Returns the last @count components of @path, or the whole path if it has no more. */
 static const char *last_parts(const char *path, u32 count)
 {
 	const char *start = path + strlen(path);
@@ -16,14 +17,17 @@ static const char *last_parts(const char *path, u32 count)
 	return start;
 }
 
-/* The line is left out, so that an edit changes no label but for that. */
+/* The key omits the line, so that an edit changes only the line number in a label. */
 static char *key_of(const struct function *function, u32 parts)
 {
 	return g_strconcat(function->name, "\n",
 			   last_parts(function->file, parts), NULL);
 }
 
-/* Keeps those of @functions for which @parts are too few, and labels the rest. */
+/*
+ * Labels each function that the last @parts components of its path tell from its namesakes, and
+ * removes it from @functions. The functions that remain need more components.
+ */
 static void label_some(struct profile *profile, GPtrArray *functions, u32 parts)
 {
 	g_autoptr(GHashTable) files =
@@ -83,7 +87,10 @@ static gboolean same_line(const void *left, const void *right)
 	return a->name == b->name && a->file == b->file && a->line == b->line;
 }
 
-/* Returns the first equal of @function that was added, or NULL if that is @function. */
+/*
+ * Returns the member of @set that equals @function. If there is none, adds @function and returns
+ * NULL.
+ */
 static struct function *add_unless_known(GHashTable *set,
 					 struct function *function)
 {
@@ -127,7 +134,7 @@ static void find_neighbours(struct profile *profile)
 	}
 }
 
-/* Gives each label a column if it needs one, and as much of the path as it takes. */
+/* Adds to each label the column, if needed, and as much of the path as makes the label unique. */
 void namesakes_tell_apart(struct profile *profile)
 {
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();

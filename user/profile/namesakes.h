@@ -4,6 +4,8 @@
 
 #include "profile/profile.h"
 
+/* Gives distinct labels to different functions that have the same name. */
+
 void namesakes_tell_apart(struct profile *profile);
 
 #endif

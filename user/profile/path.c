@@ -3,8 +3,8 @@
 #include "profile/path.h"
 
 /*
- * A whole machine's stacks go under the names of their processes. Reversed,
- * those come last, unless threads are to be kept apart. The page does the same.
+ * In a profile of the whole machine, the process's name is the root of each stack. A reversed path
+ * has that name last, unless threads are shown separately. The page's script does the same.
  */
 void path_of(const struct profile *profile, const struct trace *trace,
 	     bool per_thread, bool reverse, GPtrArray *labels)

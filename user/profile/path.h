@@ -4,7 +4,11 @@
 
 #include "profile/profile.h"
 
-/* Sets @labels to those of a trace's frames as they are shown, root first. */
+/*
+ * Turns a trace into the list of labels that the user sees, and that --include and --exclude match.
+ */
+
+/* Fills @labels with the labels of @trace's frames, root first unless @reverse is set. */
 void path_of(const struct profile *profile, const struct trace *trace,
 	     bool per_thread, bool reverse, GPtrArray *labels);
 

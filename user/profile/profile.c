@@ -89,7 +89,10 @@ static void table_exit(struct table *table)
 	g_ptr_array_unref(table->by_id);
 }
 
-/* Returns the table's equal of @item, whose id is to be the table's length. */
+/*
+ * Returns the entry that equals @item, and adds a copy of @item if there is none. The caller must
+ * have set @item's id to the table's length.
+ */
 static void *table_intern(struct table *table, const void *item, size_t size)
 {
 	void *found = g_hash_table_lookup(table->index, item);
@@ -136,7 +139,7 @@ void profile_destroy(struct profile *profile)
 	g_free(profile);
 }
 
-/* The one way by which another program's text enters a profile. */
+/* Cleans and interns a string. All text from other programs enters a profile through here. */
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size)
 {
@@ -170,7 +173,7 @@ const char *profile_label(struct profile *profile,
 	return g_string_chunk_insert(profile->strings, label);
 }
 
-/* @key needs no id and may lack a label. Its strings stay the caller's. */
+/* Interns a function. @key needs no id and may lack a label. Its strings are copied. */
 const struct function *profile_function(struct profile *profile,
 					struct function key)
 {
@@ -192,7 +195,7 @@ const struct function *profile_function(struct profile *profile,
 	return function;
 }
 
-/* @key's tier and signature may be NULL, and stay the caller's. */
+/* Interns a frame. @key's tier and signature may be NULL. Its strings are copied. */
 const struct frame *profile_frame(struct profile *profile, struct frame key)
 {
 	key.tier = key.tier ?: "";
@@ -208,7 +211,7 @@ const struct frame *profile_frame(struct profile *profile, struct frame key)
 	return table_intern(&profile->frames, &key, sizeof(key));
 }
 
-/* @key needs neither id nor label, and its strings stay the caller's. */
+/* @key needs neither an id nor a label. Its strings are copied. */
 const struct thread *profile_add_thread(struct profile *profile,
 					struct thread key)
 {
@@ -225,7 +228,7 @@ const struct thread *profile_add_thread(struct profile *profile,
 	return profile->threads->pdata[key.id];
 }
 
-/* @key needs its frames, depth and cut flag, and stays the caller's. */
+/* Interns a copy of @key, which needs only its frames, its depth and its cut flag. */
 const struct stack *profile_stack(struct profile *profile, struct stack *key)
 {
 	key->id = profile->stacks.by_id->len;
@@ -235,7 +238,7 @@ const struct stack *profile_stack(struct profile *profile, struct stack *key)
 	return table_intern(&profile->stacks, key, stack_size(key->depth));
 }
 
-/* The caller goes on to add a sample to it. */
+/* Interns a trace. The caller must then add a sample to the trace. */
 const struct trace *profile_trace(struct profile *profile, struct trace key)
 {
 	key.id = profile->traces.by_id->len;
@@ -268,7 +271,7 @@ u64 profile_amount(const struct profile *profile, const struct event *event,
 	return amount;
 }
 
-/* What was profiled: the process of the heaviest trace. May be "". */
+/* Returns a name for what was profiled: the process of the heaviest trace. It may be "". */
 const char *profile_name(const struct profile *profile)
 {
 	const struct trace *heaviest = NULL;

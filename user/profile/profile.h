@@ -9,9 +9,10 @@
 #include "profile/event.h"
 
 /*
- * A named profile: all that an output needs. Equal things are one object, so
- * pointers can be compared, and each has its index in the profile's table as
- * its id. Every string is valid UTF-8 without control characters, never NULL.
+ * A profile whose samples have been named, which is all that an output needs. Functions, frames,
+ * stacks, traces and strings are interned, so they can be compared by pointer. An object's id is
+ * its index in the profile's table. Every string is valid UTF-8 without control characters, and is
+ * never NULL.
  */
 
 /* In the order of the keys that JFR's readers expect. */
@@ -30,8 +31,8 @@ enum frame_type {
 
 enum role {
 	ROLE_NONE,
-	ROLE_GUEST, /* it is a Ruby method, or interprets one */
-	ROLE_GLUE, /* JRuby calls through it */
+	ROLE_GUEST, /* a Ruby method, or a function that interprets one */
+	ROLE_GLUE, /* a function that JRuby calls through */
 };
 
 struct function {
@@ -43,11 +44,14 @@ struct function {
 	bool is_member; /* its module is a Java class */
 	enum role role;
 	u32 column; /* where on @line it is defined, or 0 */
-	/* With another function of the same name: its module, and its file and line */
+	/*
+	 * Whether another function of the same name has the same module, or the same file and line
+	 */
 	bool shares_module;
 	bool shares_line;
 	u32 id;
-	const char *label; /* one string that tells it from its namesakes */
+	/* The text that tells the function from others of its name */
+	const char *label;
 };
 
 struct source_line {
@@ -60,9 +64,10 @@ struct frame {
 	u32 line; /* or 0 */
 	enum frame_type type;
 	const char *tier; /* the compiler that made its code, or "" */
-	const char *signature; /* the JVM's, of its method or class; or "" */
+	/* The JVM's signature of the method or class, or "" */
+	const char *signature;
 	u32 bytecode_index;
-	/* Instead of @line, where the code was inlined from another file and has no frame for that */
+	/* Replaces @line for code that was inlined from another file without a frame of its own */
 	struct source_line inlined_from;
 	u32 id;
 };
@@ -80,15 +85,17 @@ struct thread {
 	u32 pid;
 	u32 tid;
 	const char *name;
-	u64 runtime_id; /* if it is not 0, the name is Java's */
+	/* The thread's Java id, or 0; with an id, @name is the Java name */
+	u64 runtime_id;
 	const char *process_name;
-	const char *label; /* as a frame at the root of its stacks */
+	/* The name of the root frame that represents the thread */
+	const char *label;
 };
 
 struct address_map;
 struct jitprof_sample_record;
 
-/* The samples that differ in nothing but time and weight, added up. */
+/* The sum of the samples that differ only in time and weight. */
 struct trace {
 	const struct thread *thread;
 	const struct stack *stack;
@@ -102,7 +109,7 @@ struct trace {
 /* Which of a recorded sample's addresses its stack was named from. */
 struct used_addresses {
 	u16 count : 14; /* from the innermost on; at most SAMPLE_ADDRESSES_MAX */
-	/* Among those is an arm64 link register that holds no caller. */
+	/* Whether the used addresses include an arm64 link register that holds no caller */
 	u16 skips_kernel_link : 1;
 	u16 skips_user_link : 1;
 };
@@ -119,17 +126,18 @@ struct sample {
 	struct used_addresses used;
 };
 
-/* Code arriving at an address: by a move, if @moved_from is not 0. */
+/* A load of code at an address, or a move if @moved_from is not 0. */
 struct code_event {
 	u64 time;
 	u32 pid;
 	u32 tid;
 	u64 addr;
 	u64 moved_from;
-	u32 space_id; /* of its address space, which is new after a fork or an exec */
+	/* The id of the address space, which is new after a fork or an exec */
+	u32 space_id;
 	bool is_32_bit;
 	const struct code *code; /* its names are as the JIT gave them */
-	const struct frame *frame; /* what samples in it are called */
+	const struct frame *frame; /* the frame that samples in the code get */
 	const struct thread *thread;
 };
 
@@ -146,7 +154,8 @@ struct profile_clock {
 /* A comparison has two threads: the old profile's samples, and the new one's. */
 enum comparison {
 	COMPARISON_NONE,
-	COMPARISON_SCALED, /* the old ones count as if both totals were equal */
+	/* The old samples are scaled as if both totals were equal */
+	COMPARISON_SCALED,
 	COMPARISON_UNSCALED,
 };
 
@@ -160,7 +169,8 @@ struct profile {
 	u64 end_time;
 	u64 wall_time; /* at @start_time */
 	u64 skipped; /* how much of the recording lies before @start_time */
-	u64 period; /* of its clocks; 0 if the input has no times */
+	/* The sampling period of clock events; 0 if the input has no times */
+	u64 period;
 	GPtrArray *events; /* never empty; copies of a profile share it */
 	const struct event *event; /* for the outputs that show only one */
 	const char *trace_page; /* tracefs's events/header_page, or NULL */
@@ -169,8 +179,8 @@ struct profile {
 	u64 samples_lost; /* in the whole recording */
 	bool whole_machine;
 	bool is_in_series;
-	bool is_arm64; /* its code is; or else x86-64's */
-	bool has_guest_language; /* some function has that role */
+	bool is_arm64; /* the sampled machine is arm64, and not x86-64 */
+	bool has_guest_language; /* some function has ROLE_GUEST */
 	enum comparison comparison;
 	struct profile_clock clock;
 
@@ -181,14 +191,14 @@ struct profile {
 	struct table traces;
 	GPtrArray *threads;
 	GArray *samples;
-	u64 total; /* of their counts */
+	u64 total; /* the sum of the samples' counts */
 	GArray *code_events; /* by time */
 };
 
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_CUT "[cut]"
 
-/* As ELF numbers the processors. */
+/* Returns the ELF machine number of the profile's code. */
 static inline u32 profile_machine(const struct profile *profile, bool is_32_bit)
 {
 	if (profile->is_arm64)

@@ -92,15 +92,15 @@ static GArray *judge_traces(const struct selection *selection,
 	return kept;
 }
 
-/* For a CPU, for something that the thread slept on, or for a lock. */
+/* Whether the thread waited: for a CPU, for something that it slept on, or for a lock. */
 static bool trace_is_wait(const struct trace *trace)
 {
 	return trace->state != STATE_RUNNING || trace->event->is_contention;
 }
 
 /*
- * Returns whether any of @sample lies in the range, and cuts a wait down to that.
- * Ranges that meet share no weight, and together they miss none.
+ * Returns whether any part of @sample lies in the range, and trims a wait to the range. Adjacent
+ * ranges therefore divide a wait's weight between them exactly.
  */
 static bool clip(struct sample *sample, u64 from, u64 until)
 {
@@ -134,7 +134,10 @@ static void copy_samples(struct copy *copy, const struct selection *selection,
 	}
 }
 
-/* Earlier loads stay, since they show which later ones are recompilations. */
+/*
+ * Loads from before the range are copied too, because they show which later loads are
+ * recompilations.
+ */
 static void copy_code_events(struct copy *copy,
 			     const struct selection *selection,
 			     const struct profile *profile)

@@ -4,12 +4,17 @@
 
 #include "profile/profile.h"
 
+/*
+ * Makes a smaller profile from the samples that match an event, a range of time and patterns for
+ * frames.
+ */
+
 /* Which samples of a profile to keep. */
 struct selection {
 	const char *event; /* or NULL, for all */
-	GPtrArray *
-		include; /* of GRegex: one must match a frame, if there are any */
-	GPtrArray *exclude; /* none may match a frame */
+	/* Of GRegex; if there are any patterns, one of them must match a frame */
+	GPtrArray *include;
+	GPtrArray *exclude; /* no pattern may match a frame */
 	bool per_thread; /* a thread's label is one of the frames */
 	/* Nanoseconds after the start or, if negative, before the end */
 	s64 from;
@@ -20,7 +25,10 @@ void selection_init(struct selection *selection);
 void selection_exit(struct selection *selection);
 bool selection_is_all(const struct selection *selection);
 
-/* The new profile's code events point where @profile's do. May fail(). */
+/*
+ * Returns a new profile, or NULL after fail(). Its code events point to the same code as those of
+ * @profile.
+ */
 struct profile *selection_apply(const struct selection *selection,
 				const struct profile *profile);
 
