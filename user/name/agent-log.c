@@ -12,7 +12,7 @@
 #include "runtime/runtime.h"
 
 #define NO_TAG (~0U)
-/* From an event to its record in the log. */
+/* The longest time from an event until its record is in the log. */
 #define DELAY_MAX NSEC_PER_SEC
 
 struct reading {
@@ -23,8 +23,8 @@ struct reading {
 	u64 alloc_interval;
 	GHashTable *methods; /* struct jit_code, by id */
 	GHashTable *classes; /* their addresses, by signature */
-	GHashTable *
-		blocked; /* samples whose end is to come, by the thread's Java id */
+	/* The samples of unfinished waits, by the thread's Java id */
+	GHashTable *blocked;
 };
 
 static u32 tag_of(const GPtrArray *tags, enum journal_event_kind kind)
@@ -36,8 +36,8 @@ static u32 tag_of(const GPtrArray *tags, enum journal_event_kind kind)
 	return NO_TAG;
 }
 
-static u64 our_time(const struct reading *reading,
-		    const struct jitprof_record *record)
+static u64 journal_time(const struct reading *reading,
+			const struct jitprof_record *record)
 {
 	return record->time - reading->space->clock_offset;
 }
@@ -68,7 +68,7 @@ static void take_thread(struct reading *reading,
 	if (tid)
 		threads_name_by_runtime(&reading->recording->threads,
 					reading->space->pid, tid,
-					our_time(reading, &thread->record),
+					journal_time(reading, &thread->record),
 					thread->name, thread->runtime_id);
 }
 
@@ -124,7 +124,10 @@ static u64 class_address(struct reading *reading, const char *signature)
 	return addr;
 }
 
-/* As a return address, and so one past. Of a method that was lost, it is nowhere. */
+/*
+ * Returns the frame's address plus 1, as a return address would be. A method whose record was lost
+ * gets an address that has no code.
+ */
 static u64 frame_address(const struct reading *reading,
 			 const struct agent_frame *frame)
 {
@@ -137,7 +140,7 @@ static u64 frame_address(const struct reading *reading,
 	       CLAMP(frame->bytecode_index, 0, (s64)jit->code.size - 1) + 1;
 }
 
-/* Returns NULL for what this recording did not ask for. */
+/* Returns NULL if the event is malformed, was not asked for, or is outside the recording's time. */
 static struct jitprof_sample_record *add_sample(struct reading *reading,
 						const struct agent_event *event,
 						u32 tag)
@@ -145,10 +148,10 @@ static struct jitprof_sample_record *add_sample(struct reading *reading,
 	const struct profile *profile = reading->recording->profile;
 	size_t size = sizeof(struct jitprof_sample_record) +
 		      (event->depth + 1) * sizeof(u64);
-	u64 time = our_time(reading, &event->record);
+	u64 time = journal_time(reading, &event->record);
 	struct jitprof_sample_record *sample;
 
-	/* It came too late for the journal before. */
+	/* An event from just before a rotation was logged too late for the previous journal. */
 	if (reading->recording->journal.prologue &&
 	    profile->start_time - time < DELAY_MAX)
 		time = profile->start_time;
@@ -190,7 +193,7 @@ static u64 bytes_represented(u64 size, u64 interval)
 		       0;
 }
 
-/* A wait lasts to the recording's end, until we learn better. */
+/* A wait lasts until the end of the recording, unless an AGENT_ENTERED record ends it. */
 static void take_event(struct reading *reading, const struct agent_event *event)
 {
 	u64 end = reading->recording->profile->end_time;
@@ -212,7 +215,7 @@ static void take_event(struct reading *reading, const struct agent_event *event)
 		sample = g_hash_table_lookup(reading->blocked, waiter);
 		if (sample)
 			sample->period =
-				CLAMP(our_time(reading, &event->record),
+				CLAMP(journal_time(reading, &event->record),
 				      sample->record.time, end) -
 				sample->record.time;
 		g_hash_table_remove(reading->blocked, waiter);

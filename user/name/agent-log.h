@@ -6,8 +6,13 @@
 #include "name/recording.h"
 
 /*
- * Reads what the agent logged: the recording's thread names, remarks and made
- * samples. @tags are of struct tag. The recording points into @file afterwards.
+ * Reads the log of a JVM's agent, and turns its allocations and its waits for monitors into
+ * samples.
+ */
+
+/*
+ * Adds the log's thread names, remarks and samples to @recording, which points into @file
+ * afterwards. @tags is an array of struct tag.
  */
 void agent_log_read(struct recording *recording, const struct code_file *file,
 		    const GPtrArray *tags);

@@ -19,7 +19,8 @@ struct naming {
 	struct history *threads;
 	struct stack_naming stacks;
 	struct repeats *repeats;
-	GHashTable *amendments; /* a set; NULL until one is sought */
+	/* A set; NULL until a sample needs an amendment */
+	GHashTable *amendments;
 
 	const struct jitprof_sample_record *batch[BATCH];
 	u32 batched;
@@ -80,7 +81,7 @@ static void count_repeated_flaws(void *naming,
 		   cached->repeats);
 }
 
-/* @trace has its event and its state. */
+/* The caller sets @trace's event and state. */
 static const struct trace *name_trace(struct naming *naming,
 				      const struct jitprof_sample_record *record,
 				      u64 time, struct trace trace)
@@ -182,7 +183,7 @@ static void take_sample(struct naming *naming,
 		add_batch(naming);
 }
 
-/* A wait that began before the recording has no frames, and so one that is unknown. */
+/* A wait that began before the recording has no stack, and gets a single unknown frame. */
 static void add_waits(struct naming *naming, u32 tag, const struct event *event)
 {
 	struct profile *profile = naming->recording->profile;
@@ -218,7 +219,10 @@ static int compare_times(const void *a, const void *b)
 		       ((const struct sample *)b)->time);
 }
 
-/* As where perf adapts a period to keep to a frequency. Our own clocks have one period. */
+/*
+ * Marks the events whose samples differ in weight, as they do when perf adapts the period to reach
+ * a frequency. The clocks of jitprof's own recordings have a fixed period.
+ */
 static void find_uneven_events(struct profile *profile, bool also_clocks)
 {
 	u64 *weights = g_new0(u64, profile->events->len);
@@ -236,7 +240,7 @@ static void find_uneven_events(struct profile *profile, bool also_clocks)
 	g_free(weights);
 }
 
-/* The first that has samples. */
+/* Makes the first event that has samples the profile's default event. */
 static void choose_event(struct profile *profile)
 {
 	const GPtrArray *traces = profile->traces.by_id;

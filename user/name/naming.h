@@ -4,7 +4,9 @@
 
 #include "name/recording.h"
 
-/* Adds the journal's samples to the profile, in order of time. The map is complete. */
+/* The last pass over a journal, which gives each sample its thread and its named stack. */
+
+/* Adds the journal's samples to the profile, in order of time. The code map must be complete. */
 void samples_name(struct recording *recording, const GPtrArray *tags);
 
 #endif

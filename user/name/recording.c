@@ -126,7 +126,10 @@ static void read_files(struct recording *recording, const GPtrArray *tags)
 	}
 }
 
-/* The module and perf tell of the whole machine's code. */
+/*
+ * Drops the code events of processes without samples. The module and perf report the whole
+ * machine's code, even when only a cgroup is sampled.
+ */
 static void drop_foreign_code(struct profile *profile)
 {
 	g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
@@ -147,7 +150,10 @@ static void drop_foreign_code(struct profile *profile)
 	g_array_set_size(profile->code_events, kept);
 }
 
-/* A jitdump's tids are its container's, if it has one, or simply wrong. */
+/*
+ * A jitdump's tid may be from a container's namespace, or simply wrong. The main thread replaces an
+ * unknown tid.
+ */
 static void name_code_events(struct recording *recording)
 {
 	struct history *threads = &recording->threads;

@@ -5,17 +5,21 @@
 #include "journal/reader.h"
 #include "name/frames/frames.h"
 
-/* The second half of the reader: a journal, with every sample named. */
+/*
+ * The entry to the second half of the reader: opens a journal, builds its code map, and names every
+ * sample. The result is a profile, and the counts of its flaws.
+ */
 struct recording {
 	struct profile *profile;
 	struct quality quality;
 	struct journal journal;
-	bool finished; /* and not cut short */
-	/* What the profile's code events point into */
+	bool finished; /* the journal has its end record */
+	/* The profile's code events point into these two. */
 	struct codemap codemap;
 	GPtrArray *files;
 	struct history threads; /* see name/samples/threads.h */
-	GPtrArray *made_samples; /* records that are not in the journal */
+	/* Sample records that were made from agents' logs */
+	GPtrArray *made_samples;
 	struct namer *namer;
 	u32 naming; /* NAMING_* */
 };

@@ -6,7 +6,7 @@
 #include "name/codemap/codemap.h"
 #include "name/codemap/shared.h"
 
-#define STRANGERS_MAX 256
+#define CANDIDATES_MAX 256
 
 static void destroy_space(void *data)
 {
@@ -107,16 +107,20 @@ static bool descends_from(const struct space *space,
 	return space;
 }
 
-/* One that had gone before we could learn its pid, if no other such was alive. */
-static struct space *only_stranger(const struct codemap *map,
-				   const struct space *ancestor, u64 time)
+/*
+ * Looks for a descendant of @ancestor that ended before capture could learn its inner pid. Returns
+ * NULL unless exactly one such process was alive at @time.
+ */
+static struct space *only_without_inner_pid(const struct codemap *map,
+					    const struct space *ancestor,
+					    u64 time)
 {
 	const GPtrArray *all = g_hash_table_lookup(map->by_inner_pid, NULL);
 	struct space **spaces = all ? (struct space **)all->pdata : NULL;
 	size_t born = all ? COUNT_UP_TO(all->len, i, spaces[i]->born, time) : 0;
 	struct space *found = NULL;
 
-	for (size_t i = born - MIN(born, STRANGERS_MAX); i < born; i++) {
+	for (size_t i = born - MIN(born, CANDIDATES_MAX); i < born; i++) {
 		if (spaces[i]->ended < time ||
 		    !descends_from(spaces[i], ancestor))
 			continue;
@@ -127,7 +131,10 @@ static struct space *only_stranger(const struct codemap *map,
 	return found;
 }
 
-/* The fork of @ancestor that knew itself as @inner_pid at @time, or NULL. */
+/*
+ * Returns the descendant of @ancestor whose pid in its own namespace was @inner_pid at @time, or
+ * NULL.
+ */
 struct space *codemap_descendant(const struct codemap *map,
 				 const struct space *ancestor, u32 inner_pid,
 				 u64 time)
@@ -144,7 +151,7 @@ struct space *codemap_descendant(const struct codemap *map,
 		    descends_from(space, ancestor))
 			found = space;
 	}
-	return found ?: only_stranger(map, ancestor, time);
+	return found ?: only_without_inner_pid(map, ancestor, time);
 }
 
 static void apply_view(struct codemap *map, const struct journal_view *view)
@@ -200,7 +207,7 @@ static void apply_fork(struct codemap *map, const struct journal_fork *fork)
 		add_space(map, fork->pid, time, parent)->doubt = fork->doubt;
 }
 
-/* Takes in a process event, which must outlive the map. */
+/* Applies a process event to the map. The record must outlive the map. */
 void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 {
 	const struct journal_comm *comm = (const void *)record;
@@ -224,7 +231,10 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 		add_space(map, comm->pid, record->time, NULL);
 }
 
-/* So that naming @code does not read the file that it is from. */
+/*
+ * Copies @code's name and file names into the map, so that naming does not read the code's jitdump
+ * again.
+ */
 void codemap_copy_names(struct codemap *map, struct code *code)
 {
 	struct jitprof_line *lines = (struct jitprof_line *)code->lines;
@@ -242,7 +252,7 @@ void codemap_copy_names(struct codemap *map, struct code *code)
 	}
 }
 
-/* Takes over @code's lines and tree. What else it points to must outlive the map. */
+/* Takes over @code's lines and tree. All other data that @code points to must outlive the map. */
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 {
 	struct jit_code *jit = g_new0(struct jit_code, 1);
@@ -266,7 +276,7 @@ void codemap_set_address(struct space *space, struct jit_code *jit, u64 addr,
 	jit->span = spans_add(&space->code, addr, jit->code.size, time, jit);
 }
 
-/* A jitdump's load, if it is on the map already with the module's stamp. */
+/* Returns the code of a jitdump's load if the module has stamped that load too, or else NULL. */
 struct jit_code *codemap_twin(const struct codemap *map, u32 size, u64 time,
 			      u64 index)
 {
@@ -292,7 +302,7 @@ static int compare_events(const void *a, const void *b)
 		       ((const struct code_event *)b)->time);
 }
 
-/* Events of one time keep their order. */
+/* Events with the same time keep their order. */
 void codemap_sort_events(struct codemap *map)
 {
 	sort_array(map->events, compare_events);

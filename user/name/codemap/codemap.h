@@ -7,31 +7,35 @@
 #include "name/codemap/spans.h"
 #include "profile/profile.h"
 
-/* What was at (process, address, time): JIT code, a mapped file, or nothing. */
+/*
+ * The code map records what each address of each process held at any time: JIT code, a mapped file,
+ * or nothing. name/loads/ fills the map, and lookup.h searches it.
+ */
 
 /* One address space: a process from its fork or exec to its next exec. */
 struct space {
 	u32 id; /* counts from 0 */
 	u32 pid;
-	struct space *parent; /* what it began as a copy of, at @born */
+	/* The space that was copied by the fork at @born, or NULL */
+	struct space *parent;
 	u64 born;
-	u64 doubt; /* or up to this much later */
-	u64 ended; /* when its first thread did, or TIME_NEVER */
+	u64 doubt; /* the fork may have been up to this much later than @born */
+	u64 ended; /* when the main thread exited, or TIME_NEVER */
 	u64 first_late_load; /* of code with JITPROF_CODE_LATE, or TIME_NEVER */
 	bool is_32_bit;
 	bool lost_code; /* some of its code events were lost */
-	/* See name/quality/recognize.h; NULL until it is asked for */
+	/* See name/quality/recognize.h; NULL until recognize() is called */
 	struct recognition *recognition;
 
-	/* For reading its own files; see struct journal_view */
+	/* Ids and times as the process sees them, for reading its files; see struct journal_view */
 	u32 inner_pid;
 	u64 forked;
 	s64 clock_offset;
-	GHashTable *tids; /* by the inner ones, or NULL */
+	GHashTable *tids; /* the reader's tids by the process's own, or NULL */
 	u64 dump_ends; /* the last time in a torn jitdump, or TIME_NEVER */
 
 	struct spans code; /* of struct jit_code */
-	struct spans listed; /* the same, from perf maps */
+	struct spans listed; /* of struct jit_code, from perf maps */
 	struct spans sighted; /* of struct journal_sighting */
 	struct spans mappings; /* of struct journal_mmap */
 };
@@ -44,7 +48,7 @@ enum origin {
 	ORIGIN_CLASS,
 };
 
-/* A frame of some code, with those that it is inlined into. */
+/* A frame, and the chain of frames that it is inlined into. */
 struct inlined {
 	const struct frame *frame;
 	const struct inlined *caller;
@@ -52,27 +56,31 @@ struct inlined {
 
 struct jit_code {
 	struct code code; /* owns its lines and its tree */
-	const void *source; /* the record or the line that told of it, or NULL */
+	/* The record or the line that announced the code, or NULL */
+	const void *source;
 	const char
-		*file; /* of its source, or ""; see name/loads/source-files.h */
+		/* The source file, or ""; see name/loads/source-files.h */
+		*file;
 	const char *transpiled_files; /* see name/loads/transpiled.h; or NULL */
 	enum origin origin;
-	bool contested; /* a perf map has another name for some of it */
-	u32 map_id; /* tells that perf map from others */
+	/* A perf map has another name for some of the code's addresses */
+	bool contested;
+	u32 map_id; /* the id of the perf map that lists the code */
 	u64 contested_until; /* another function may have had its address until then; or 0 */
 	u32 stamped_moves;
 	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */
 	bool is_root; /* these two are as in struct jit_name, once the code is named */
 	bool hides_caller;
-	struct inlined *inlined; /* the same, for each frame of its tree */
+	/* For each frame of the code's tree; NULL until one is named */
+	struct inlined *inlined;
 };
 
 struct codemap {
 	struct history spaces;
 	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
-	GPtrArray *
-		codes; /* struct jit_code, each of which begins with its struct code */
+	/* Of struct jit_code, which begins with its struct code */
+	GPtrArray *codes;
 	GStringChunk *names;
 	GHashTable *twinned; /* struct jit_code, by the twin of its code */
 	GHashTable *extras; /* see name/loads/extras.h; or NULL */
@@ -104,7 +112,7 @@ static inline bool code_same_name(const struct code *a, const struct code *b)
 	       !memcmp(a->name, b->name, a->name_size);
 }
 
-/* Ours for the tid that a thread of @space knows itself by, or 0. */
+/* Translates a tid from the pid namespace of @space to the reader's. Returns 0 if it is unknown. */
 static inline u32 space_tid(const struct space *space, u32 inner_tid)
 {
 	if (!space->tids)

@@ -44,7 +44,10 @@ void history_add(struct history *history, u32 id, u64 from, void *value)
 	g_ptr_array_add(history->values, value);
 }
 
-/* A time before an id's first life belongs to that one. NULL if it had none. */
+/*
+ * Returns the value that held @id at @time, or NULL if @id never had one. A time before the first
+ * value gives the first value.
+ */
 void *history_at(const struct history *history, u32 id, u64 time)
 {
 	GArray *lives =
@@ -57,7 +60,7 @@ void *history_at(const struct history *history, u32 id, u64 time)
 		.value;
 }
 
-/* When history_at() next gives another value for @id, or TIME_NEVER. */
+/* Returns the time at which history_at() next gives another value for @id, or TIME_NEVER. */
 u64 history_next_change(const struct history *history, u32 id, u64 time)
 {
 	GArray *lives =

@@ -6,7 +6,10 @@
 
 #include "base/types.h"
 
-/* Who held a pid or a tid when: ids are reused, and exec begins a new life. */
+/*
+ * Records which process or thread held a pid or a tid at each time. An id has several holders
+ * because the kernel reuses ids, and because an exec counts as a new holder.
+ */
 struct history {
 	GHashTable *by_id;
 	GPtrArray *values;

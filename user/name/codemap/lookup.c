@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Searching the code map, through the forks that a process descends from. */
+/*
+ * A search continues through the ancestors of a process, because a fork copies the parent's code.
+ */
 
 #include "base/clock.h"
 #include "name/codemap/lookup.h"
 #include "name/codemap/shared.h"
 
-/* How long before its load code may have run, if it is said to be reported late and if not. */
+/* How long code may have run before its load: with JITPROF_CODE_LATE, and without. */
 #define LATENESS_MAX (10 * NSEC_PER_SEC)
 #define EARLINESS_MAX (10 * NSEC_PER_MSEC)
 
 /*
- * What a child has at @addr from its parent's @spans. If that changed while the
- * fork may have happened, and there was something before, nobody can tell.
+ * Returns the span that @child has inherited at @addr from its parent's @spans. The time of a fork
+ * is not exact. If the parent replaced code during that uncertain time, the result is an empty
+ * span, because the child may have either version.
  */
 static const struct span *inherited(const struct space *child,
 				    struct spans *spans, u64 addr)
@@ -34,7 +37,7 @@ static const struct span *inherited(const struct space *child,
 		       late;
 }
 
-/* The span at @time or, if there was none yet, the first to come. */
+/* Returns the span at @time or, if there was none yet, the first later span. */
 static const struct span *find_or_next(struct spans *spans, u64 addr, u64 time,
 				       struct window *same)
 {
@@ -63,8 +66,9 @@ static bool map_the_same(const struct span *a, const struct span *b)
 }
 
 /*
- * Code counts until another file is mapped over it. Anonymous memory is mapped
- * again and again around live code, and so is a file whose protection changes.
+ * Code stays valid until another file is mapped over it. A new anonymous mapping does not end the
+ * code, because such memory is mapped again and again around live code. The same holds for a file
+ * whose protection changes.
  */
 static void check_mapping(struct lookup_result *found, struct space *space,
 			  u64 addr)
@@ -101,14 +105,14 @@ static bool has_flag(const struct span *code, u32 flag)
 	return ((const struct jit_code *)code->value)->code.flags & flag;
 }
 
-/* Returns the next of @spans to come to @addr after @time, or NULL. */
+/* Returns the first of @spans that begins at @addr after @time, or NULL. */
 static const struct span *find_next(struct spans *spans, u64 addr, u64 time)
 {
 	struct window now = { 0, TIME_NEVER };
 	const struct span *current = spans_find(spans, addr, time, &now),
 			  *next = current;
 
-	/* The first change may be the end of the current one. */
+	/* The first change may be only the end of the current span. */
 	while (next == current && now.until != TIME_NEVER) {
 		time = now.until;
 		now.until = TIME_NEVER;
@@ -149,9 +153,10 @@ static u64 lateness_of(const struct space *space, const struct span *next)
 }
 
 /*
- * Code may run before its load is stamped. A runtime can say so of its code. Any other code
- * gets the samples of a moment before, but only at an address that no code has had. Neither gets
- * a sample that may be of code whose load we never saw.
+ * Code may run before its load is stamped, so the next load at @addr may name a sample. A runtime
+ * can mark its code as reported late. Unmarked code gets only the samples of a moment before its
+ * load, and only at an address that has had no code. No code gets a sample that may belong to code
+ * whose load was never seen.
  */
 static void consider_next(struct lookup_result *found, struct space *space,
 			  u64 addr, u64 time, bool was_occupied,
@@ -183,8 +188,8 @@ static void consider_next(struct lookup_result *found, struct space *space,
 }
 
 /*
- * Whether a perf map leaves open which function had @addr. A JVM writes its map afresh each
- * time, so a function may have been replaced at any time between two of them.
+ * Whether a perf map leaves open which function had @addr. A JVM writes its whole map anew each
+ * time, so a function may have been replaced at any time between two versions of the map.
  */
 static bool is_listed_in_doubt(struct space *space, const struct span *listed,
 			       u64 addr, u64 time, struct window *same)
@@ -203,7 +208,7 @@ static bool is_listed_in_doubt(struct space *space, const struct span *listed,
 	       !code_same_name(&successor->code, &jit->code);
 }
 
-/* Narrows @same to times for which the answer is the same. */
+/* Narrows @same to the times for which the result is the same. */
 struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 				    struct window *same)
 {
@@ -219,7 +224,7 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 		.mapping = spans_find(&space->mappings, addr, time, same),
 	};
 
-	/* A child has what its parent had when it forked, and that is fixed. */
+	/* A child has what its parent had at the fork. The parent's later changes do not count. */
 	for (; space->parent && !(found.code && found.mapping);
 	     space = space->parent) {
 		if (!found.code) {
@@ -248,7 +253,7 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 		consider_next(&found, loader, addr, asked.time, was_occupied,
 			      same);
 
-	/* After a dump broke off, the map knows better what replaced its code. */
+	/* After a jitdump has broken off, only the perf map shows what replaced the dump's code. */
 	if (found.code && found.listed &&
 	    found.listed->from > home->dump_ends &&
 	    found.listed->from <= time &&

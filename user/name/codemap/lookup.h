@@ -4,7 +4,12 @@
 
 #include "name/codemap/codemap.h"
 
-/* What the map has at an address at a time. Any of the three may be NULL. */
+/*
+ * Searches the code map for the JIT code and the mapping at an address of a process, at a given
+ * time.
+ */
+
+/* Any of the three spans may be NULL. @listed is code from a perf map. */
 struct lookup_result {
 	const struct span *code;
 	const struct span *listed;
@@ -13,7 +18,8 @@ struct lookup_result {
 	bool code_is_doubtful;
 	bool listed_is_doubtful; /* another function had the address at about this time */
 	bool is_early; /* @code was loaded a moment later */
-	bool was_replaced; /* at about this time, so which code was there is not known */
+	/* The code was replaced at about this time, so the version that ran is unknown */
+	bool was_replaced;
 };
 
 struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,

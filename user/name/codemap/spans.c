@@ -31,7 +31,7 @@ void spans_exit(struct spans *spans)
 	g_free(spans->lists);
 }
 
-/* All adding comes before any search. The caller may lower @until. */
+/* Add all spans before the first search. The caller may lower the result's @until. */
 struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
 		       const void *value)
 {
@@ -57,7 +57,7 @@ static int compare_pointers(const void *a, const void *b, void *unused)
 			     *(struct span *const *)b);
 }
 
-/* Puts @spans->all in the order in which they hide each other. */
+/* Sorts @spans->all by time, so that each span hides the spans before it. */
 void spans_sort(struct spans *spans)
 {
 	sort_mostly_sorted(spans->all->pdata, spans->all->len, sizeof(void *),
@@ -69,7 +69,7 @@ static int compare_bounds(const void *a, const void *b)
 	return COMPARE(*(const u64 *)a, *(const u64 *)b);
 }
 
-/* Leaf i, at node len + i, is the addresses from bound i up to the next. */
+/* Leaf i is node len + i, and covers the addresses from bound i up to the next bound. */
 static size_t bounds_up_to(const struct spans *spans, u64 addr)
 {
 	const u64 *bounds = (const u64 *)spans->bounds->data;
@@ -107,7 +107,7 @@ static void visit(struct spans *spans, size_t node, const struct span *span)
 		spans->firsts[node]++;
 }
 
-/* Latest first, because lists are filled from their ends. */
+/* Visits the latest span first, because the lists are filled from their ends. */
 static void visit_all(struct spans *spans)
 {
 	size_t base = spans->bounds->len - 1;
@@ -144,9 +144,8 @@ static void build_index(struct spans *spans)
 }
 
 /*
- * Returns the latest span at @addr to have begun by @time, even if it has
- * ended, or NULL. Narrows @same to times for which that, and whether it has
- * ended, are the same.
+ * Returns the latest span at @addr that has begun by @time, even if it has ended, or NULL. Narrows
+ * @same to the times that give the same span, in the same state of having ended or not.
  */
 const struct span *spans_find(struct spans *spans, u64 addr, u64 time,
 			      struct window *same)

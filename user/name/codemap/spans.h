@@ -7,8 +7,9 @@
 #include "base/types.h"
 
 /*
- * What lay at an address at a time. A span begins at @from, and from then on
- * hides every earlier span at its addresses, also after it has ended.
+ * A searchable set of spans, each of which is a range of addresses during a range of time. A span
+ * begins at the time @from. From then on it hides every earlier span at its addresses, even after
+ * it has ended.
  */
 struct span {
 	u64 start;

@@ -11,20 +11,22 @@ const char *module_of_path(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-/* What was said of the code counts before what its name implies. */
+/* The flags and the tier that the runtime gave override what the code's name implies. */
 static void apply_traits(const struct jit_code *jit, struct jit_name *name)
 {
 	if (jit->code.flags & JITPROF_CODE_BASELINE)
 		name->type = FRAME_BASELINE;
 	if (jit->code.flags & JITPROF_CODE_INTERPRETER)
 		name->type = FRAME_INTERPRETED;
-	/* An agent's log tells which methods called, and not how they ran. */
+	/*
+	 * An agent's log has the methods of a stack, but does not say whether they were compiled.
+	 */
 	if (jit->origin == ORIGIN_BYTECODE && !jit->code.flags)
 		name->type = FRAME_UNKNOWN;
 	name->tier = jit->code.tier ?: name->tier ?: "";
 }
 
-/* @frame has a line and a bytecode index, and its type if it is inlined. */
+/* The caller sets @frame's line and bytecode index, and its type if it is inlined. */
 static const struct frame *name_frame(struct profile *profile,
 				      struct jit_code *jit, char *text,
 				      const char *file, struct frame frame,
@@ -92,7 +94,7 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 	return jit->frame;
 }
 
-/* Names frame @number of the tree, and those of its callers that are new. */
+/* Names frame @number of the code's tree, and those of its callers that have no name yet. */
 static struct inlined name_inlined(struct profile *profile,
 				   struct jit_code *jit, u32 number, u32 naming)
 {

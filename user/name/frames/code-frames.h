@@ -4,14 +4,17 @@
 
 #include "name/codemap/codemap.h"
 
-/* The frames of JIT code. */
+/*
+ * Makes the profile's frames for JIT code, from the code's name, line table and tree of inlined
+ * calls.
+ */
 
 #define NAMING_SPLIT_TIERS (1U << 0)
 #define NAMING_KEEP_GLUE (1U << 1)
 /* Leave out the address map, because the output does not need it. */
 #define NAMING_NO_ADDRESSES (1U << 2)
 
-/* That of @jit as a whole, which has no line. */
+/* Returns the frame of @jit as a whole, without a line. */
 const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 			       u32 naming);
 struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,

@@ -13,7 +13,7 @@
 #define CACHE_BITS_MIN 10
 #define CACHE_BITS_MAX 15
 
-/* It fills one line of the processor's cache. Each address has a choice of two. */
+/* An entry fills one line of the processor's cache. Each address can be in one of two entries. */
 struct cached {
 	const struct space *space;
 	u64 addr;
@@ -72,7 +72,7 @@ void namer_destroy(struct namer *namer)
 	g_free(namer);
 }
 
-/* All records come before any naming. */
+/* Apply all records before naming any address. */
 void namer_apply(struct namer *namer, const struct jitprof_record *record)
 {
 	natives_apply(namer->natives, record);
@@ -80,7 +80,7 @@ void namer_apply(struct namer *namer, const struct jitprof_record *record)
 		regions_apply(namer->regions, record);
 }
 
-/* With no @name, the frame is unknown because of @flaw. */
+/* If @name is NULL, the frame is unknown, and @flaw is the reason. */
 static struct named name_plain(struct namer *namer, const char *name,
 			       const char *module, enum frame_type type,
 			       enum flaw flaw)

@@ -5,21 +5,24 @@
 #include "name/frames/code-frames.h"
 #include "name/quality/quality.h"
 
-/* Turns an address into a frame. */
+/* Turns an address of a process or of the kernel into a frame, and caches the results. */
 struct namer;
 
 struct named {
-	struct window valid; /* the times for which the rest is so */
+	struct window valid; /* the times for which the other members hold */
 	const struct frame *frame;
-	const struct inlined *caller; /* that it is inlined into, or NULL */
-	/* The code or mapped file that it is in, or NULL */
+	/* The frame that @frame is inlined into, or NULL */
+	const struct inlined *caller;
+	/* The code or the mapped file that contains the address, or NULL */
 	const struct span *span;
-	enum flaw flaw : 8; /* why it has no name */
-	bool is_code; /* and not a file */
+	enum flaw flaw : 8; /* why the frame has no name */
+	bool is_code; /* @span is code, and not a file */
 	bool is_root; /* threads begin in this function */
 	bool is_listed; /* the name is from a perf map */
-	bool is_contested; /* which has another for the address */
-	bool hides_caller; /* from frame pointers, which lead to its own function's older frame */
+	/* The perf map has another name for the address too */
+	bool is_contested;
+	/* Frame pointers skip the caller, and lead to an older frame of the same function */
+	bool hides_caller;
 	bool is_early; /* its code was loaded a moment later */
 };
 

@@ -2,10 +2,10 @@
 
 #include "name/frames/glue.h"
 
-/* What was inlined into hidden code stands for that. */
-static const struct frame *in_place_of(struct profile *profile,
-				       const struct frame *frame,
-				       const struct frame *hidden)
+/* A frame that was inlined into a hidden frame takes over the hidden frame's type. */
+static const struct frame *with_hidden_type(struct profile *profile,
+					    const struct frame *frame,
+					    const struct frame *hidden)
 {
 	struct frame key = *frame;
 
@@ -15,7 +15,7 @@ static const struct frame *in_place_of(struct profile *profile,
 	return profile_frame(profile, key);
 }
 
-/* Goes inwards from the outermost Ruby frame, moving the rest up against it. */
+/* Works inwards from the outermost Ruby frame, and closes the gaps that hidden frames leave. */
 void glue_hide(struct profile *profile, struct stack *stack)
 {
 	const struct frame **frames = stack->frames, *hidden = NULL;
@@ -28,7 +28,7 @@ void glue_hide(struct profile *profile, struct stack *stack)
 	for (to = from; from--;) {
 		if (frames[from]->function->role != ROLE_GLUE) {
 			frames[--to] =
-				in_place_of(profile, frames[from], hidden);
+				with_hidden_type(profile, frames[from], hidden);
 			hidden = NULL;
 		} else if (frames[from]->type != FRAME_INLINED) {
 			hidden = frames[from];

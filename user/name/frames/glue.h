@@ -4,7 +4,7 @@
 
 #include "profile/profile.h"
 
-/* Drops the frames by which JRuby gets from a Ruby method to what that calls. */
+/* Removes the frames of JRuby's own code that lie between a Ruby method and its callee. */
 void glue_hide(struct profile *profile, struct stack *stack);
 
 #endif

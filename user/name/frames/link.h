@@ -5,9 +5,10 @@
 #include "name/frames/frames.h"
 
 /*
- * arm64's link register holds the caller of a function that has no frame record yet, or
- * never has one. In any other function it repeats the record, or is left from a call that
- * the function has made. Only names tell these apart, so a sample has it on approval.
+ * Decides whether arm64's link register is a frame of a stack. The register holds the caller of a
+ * function that has no frame record yet, or never has one. In any other function it repeats the
+ * frame record, or is left over from a call that the function has made. Only the names of the
+ * addresses tell these cases apart, so a sample includes the register, and naming may drop it.
  */
 
 static inline bool link_is_at(const struct jitprof_sample_record *sample, u32 i)
@@ -20,7 +21,7 @@ static inline bool link_is_at(const struct jitprof_sample_record *sample, u32 i)
 				i == sample->nr_kernel + 1U);
 }
 
-/* Whether the link register, which is the sample's address @i, stands for a frame. */
+/* Whether the link register, which is the sample's address @i, holds a caller. */
 bool link_is_caller(struct namer *namer, struct space *space,
 		    const struct jitprof_sample_record *sample, u32 i);
 

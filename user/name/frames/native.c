@@ -10,7 +10,8 @@
 
 struct scope {
 	const struct journal_scope *record;
-	struct inlined caller; /* where it is inlined; empty until it is named */
+	/* The frame that the scope is inlined into; empty until it is named */
+	struct inlined caller;
 };
 
 struct natives {
@@ -62,7 +63,7 @@ static struct symtab *symtab_of(struct natives *natives, u32 image)
 	return symtab;
 }
 
-/* A kernel symbol without a name takes back an earlier one, and so outranks it. */
+/* A kernel symbol without a name cancels an earlier symbol, and so has the higher rank. */
 static void add_symbol(struct natives *natives,
 		       const struct journal_symbol *symbol)
 {
@@ -118,7 +119,7 @@ const struct symbol *natives_symbol(struct natives *natives, u32 image,
 	return symtab ? symtab_find(symtab, offset) : NULL;
 }
 
-/* @frame has its line, and its type if it is inlined. */
+/* The caller sets @frame's line, and its type if it is inlined. */
 static const struct frame *name_frame(struct profile *profile,
 				      struct function function,
 				      struct frame frame)

@@ -10,10 +10,12 @@ struct regions;
 struct regions *regions_create(struct address_map *map);
 void regions_destroy(struct regions *regions);
 
-/* All of a journal's records come before any naming, and must outlive the address map. */
+/* Apply all of a journal's records before naming any address. They must outlive the address map. */
 void regions_apply(struct regions *regions,
 		   const struct jitprof_record *record);
-/* During @valid, @addr was in @span: in code, in a mapped file or, with NULL, in neither. */
+/*
+ * Records that @addr was in @span during @valid. @span is code, a mapped file, or NULL for neither.
+ */
 void regions_add(struct regions *regions, const struct space *space, u64 addr,
 		 struct window valid, const struct span *span, bool is_code);
 

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Names a sample's frames, and judges whether they are all there.
- *
- * A frame-pointer walk cannot tell by itself: code without frame pointers
- * leaves anything in that register, zero included. So a stack is whole only if
- * it reaches a function in which threads begin, and it ends before the first
- * return address that is not in executable memory. Frames from a copy of the
- * stack have been checked already.
+ * A frame-pointer walk cannot tell whether it has found all frames, because code without frame
+ * pointers may leave any value in that register, including zero. So a stack is whole only if it
+ * reaches a function in which threads begin, and it ends before the first return address that is
+ * not in executable memory. Frames from a copy of the stack have been checked already.
  */
 
 #include "base/clock.h"
@@ -15,7 +12,7 @@
 #include "name/frames/stacks.h"
 #include "profile/sample.h"
 
-/* Far beyond what compilers do. */
+/* Compilers inline far less deeply than this. */
 #define INLINED_MAX 256
 
 static const struct named *name(struct stack_naming *naming,
@@ -38,7 +35,7 @@ static struct cause cause_here(const struct stack_naming *naming,
 		cause.runtime = recognize(naming->space)->runtime;
 		cause.announced = recognize(naming->space)->announced;
 	}
-	/* Whatever the host has announced, the library has announced nothing. */
+	/* A library that generates code has announced none, even if the process's runtime has. */
 	if ((flaw == FLAW_UNANNOUNCED_CODE ||
 	     flaw == FLAW_NO_JIT_UNWIND_DATA) &&
 	    recognize(naming->space)->library) {
@@ -96,7 +93,9 @@ static bool skip_stale_link(struct stack_naming *naming,
 	return true;
 }
 
-/* Returns the interpreter's file if the process has one whose own frames name no script, or else 0. */
+/*
+ * Returns the image of the process's interpreter if it gives no frames for its script, or else 0.
+ */
 static u32 silent_interpreter(struct space *space)
 {
 	const struct recognition *found = recognize(space);
@@ -115,7 +114,7 @@ static bool is_in_file(const struct named *named, u32 image)
 		       image;
 }
 
-/* Returns whether the user's frames reach their root. */
+/* Adds the user-space frames. Returns whether they reach the root of the stack. */
 static bool push_user(struct stack_naming *naming,
 		      const struct jitprof_sample_record *sample)
 {
@@ -130,7 +129,7 @@ static bool push_user(struct stack_naming *naming,
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		u32 at = sample->nr_kernel + i;
 		bool is_stale = skip_stale_link(naming, sample, at);
-		/* A stale link is named too, as its name says for how long it stays so. */
+		/* A stale link is named too, because its name limits how long the result holds. */
 		const struct named *named = name(naming, naming->space,
 						 sample_frame_addr(sample, at),
 						 sample->record.time);

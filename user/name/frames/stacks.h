@@ -4,7 +4,9 @@
 
 #include "name/frames/frames.h"
 
-/* What @stack must have room for: half for addresses, and half for inlined frames. */
+/* Names all frames of a sample, judges whether the stack is whole, and counts its flaws. */
+
+/* The most frames in a stack: half for addresses, and half for inlined frames. */
 #define STACK_DEPTH_MAX (1U << 19)
 
 struct stack_naming {
@@ -12,14 +14,15 @@ struct stack_naming {
 	struct space *space;
 	struct quality *quality;
 	u32 max_frames;
-	u64 count; /* of the samples that this one stands for in @quality */
+	u64 count; /* how many samples this sample counts as in @quality */
 
 	/* The results */
 	struct stack *stack; /* with room for STACK_DEPTH_MAX frames */
 	bool ends_in_jit; /* its outermost frame is in no file */
-	u32 addresses; /* how many of the sample's it has used */
+	u32 addresses; /* how many of the sample's addresses were used */
 	struct used_addresses used; /* the same, as the profile stores it */
-	u64 until; /* a later sample with the same addresses gets the same, before this */
+	/* Before this time, a later sample with the same addresses gets the same stack */
+	u64 until;
 };
 
 void stack_name(struct stack_naming *naming,

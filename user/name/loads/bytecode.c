@@ -20,7 +20,7 @@ static int compare_lines(const void *a, const void *b)
 		       ((const struct jitprof_line *)b)->offset);
 }
 
-/* One without lines gets an entry all the same, to tell its file. */
+/* A method without lines still gets one entry, which gives its file. */
 static void add_lines(struct code *code, const struct agent_method *method,
 		      const char *file)
 {

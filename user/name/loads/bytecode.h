@@ -7,19 +7,20 @@
 #include "protocol/agent-log.h"
 
 /*
- * Frames that have no machine address get one that no process can have, and so go
- * through the map like any other. See JOURNAL_BYTECODE_BASE.
+ * Adds a JVM's bytecode methods and classes to the code map. They have no machine address, so each
+ * gets an address that no process can have, and is then looked up like any other code. See
+ * JOURNAL_BYTECODE_BASE.
  */
 
-/* Returns NULL if @method is malformed. It must outlive the map. */
+/* Returns NULL if @method is malformed. @method must outlive the map. */
 struct jit_code *bytecode_add_method(struct codemap *map, struct space *space,
 				     u64 addr,
 				     const struct agent_method *method);
-/* An object's class, to stand as a leaf. @signature must outlive the map. */
+/* Adds an object's class, for use as a leaf frame. @signature must outlive the map. */
 void bytecode_add_class(struct codemap *map, struct space *space, u64 addr,
 			const char *signature);
 
-/* The methods that unwinding has found. */
+/* Adds the interpreted methods that unwinding has found. */
 void bytecode_add_interpreted(struct codemap *map,
 			      const struct journal *journal);
 

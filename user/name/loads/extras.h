@@ -6,9 +6,14 @@
 #include "name/loads/files.h"
 #include "protocol/extras.h"
 
-/* What libjitprof wrote beside its jitdump. The map points into @file afterwards. */
+/*
+ * Indexes the extras that libjitprof writes beside its jitdump: the notes on each load, and the
+ * unloads.
+ */
+
+/* The map points into @file afterwards. */
 void extras_index(struct codemap *map, const struct code_file *file);
-/* The record of that type for a jitdump's load, or NULL. */
+/* Returns the record of @type that belongs to a jitdump's load, or NULL. */
 const struct extras_record *extras_find(const struct codemap *map,
 					enum extras_type type, u64 load_time,
 					u64 load_index);

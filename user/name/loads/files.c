@@ -47,7 +47,9 @@ static void add_chunk(struct code_file *file, const struct journal_file *chunk)
 				       file->joined->len };
 }
 
-/* The chunks of one look at a file have the same @since. */
+/*
+ * Sets @until for the chunks that capture copied in its last pass, which all have the same @since.
+ */
 static void note_copied(struct code_file *file, u64 time)
 {
 	struct file_growth *growth = (void *)file->growth->data;

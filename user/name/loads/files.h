@@ -5,11 +5,14 @@
 #include "base/cursor.h"
 #include "journal/reader.h"
 
-/* The runtimes' own files, put together again from the journal. */
+/*
+ * Reassembles the runtimes' files, such as jitdumps and perf maps, from their chunks in the
+ * journal.
+ */
 
 struct file_user {
 	u32 pid;
-	u64 time; /* one at which that pid was this process */
+	u64 time; /* a time at which @pid meant this process */
 };
 
 /* The bytes from @offset on were written after @since, and by @until if that is not 0. */
@@ -23,13 +26,14 @@ struct code_file {
 	u32 id;
 	enum journal_format format;
 	struct cursor bytes;
-	GString *joined; /* what holds those; or NULL if they are the file's own mapping */
+	/* The buffer of @bytes, or NULL if @bytes is a mapping of the original file */
+	GString *joined;
 	GArray *users;
 	GArray *growth;
 };
 
 GPtrArray *code_files_gather(const struct journal *journal);
-/* When the byte at @pos of @file, which is joined, was written. */
+/* Returns when the byte at @pos was written. @file must have @joined. */
 const struct file_growth *code_file_growth_at(const struct code_file *file,
 					      const u8 *pos);
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A runtime's own jitdump, repaired and put on the map. */
+/*
+ * A jitdump is read once for each process that had the file, since forked processes may share it.
+ */
 
 #include "base/error.h"
 #include "format/jitdump/repair/order.h"
@@ -13,34 +15,40 @@ struct pass {
 	struct dumpfile *file;
 	const struct counter_rate *rate;
 	struct file_user user;
-	struct space *space; /* the user's, when we found the file */
+	/* @user's address space when capture found the file */
+	struct space *space;
 	u32 author; /* the pid in the first load */
-	/* The user's at that load. It is a later one if the user began the file again after an exec. */
+	/*
+	 * @user's address space at the first load. It is later than @space if the process began the
+	 * file again after an exec.
+	 */
 	struct space *ancestor;
-	bool is_heir; /* the user was forked after that load */
+	bool is_heir; /* @user was forked after the first load */
 	struct jit_code **loaded; /* by item */
-	struct jitdump_record debug; /* these two wait for their load */
+	/* These two records belong to the next load */
+	struct jitdump_record debug;
 	struct jitdump_record unwind;
 };
 
-static u64 our_time(const struct pass *pass, u64 time)
+static u64 journal_time(const struct pass *pass, u64 time)
 {
 	const struct journal_counter *first = pass->rate->first;
 	const struct journal_counter *last = pass->rate->last;
-	__int128 ours = (__int128)time - pass->space->clock_offset;
+	__int128 converted = (__int128)time - pass->space->clock_offset;
 
 	if (pass->file->header.flags & JITDUMP_FLAG_CPU_COUNTER)
-		ours = first->record.time +
-		       ((__int128)time - first->counter) *
-			       (s64)(last->record.time - first->record.time) /
-			       (last->counter - first->counter);
-	return CLAMP(ours, 0, INT64_MAX);
+		converted =
+			first->record.time +
+			((__int128)time - first->counter) *
+				(s64)(last->record.time - first->record.time) /
+				(last->counter - first->counter);
+	return CLAMP(converted, 0, INT64_MAX);
 }
 
 /*
- * Whose code a record tells of, or NULL for a process that we did not follow.
- * Its pid is as the writer saw it, and may be that of a worker that shares the
- * file. A worker that we met on its own has the code from before its birth.
+ * Returns the address space whose code a record describes, or NULL for a process that was not
+ * followed. @pid is in the writer's pid namespace, and may belong to a worker that shares the file.
+ * A worker that capture found by itself also gets the code from before its fork.
  */
 static struct space *owner_of(const struct pass *pass, u32 pid, u64 time)
 {
@@ -62,7 +70,10 @@ static void put_on_map(struct pass *pass, struct space *space,
 	codemap_set_address(space, jit, event.addr, event.time);
 }
 
-/* The preloaded library misses these where threads interleave their records. */
+/*
+ * Adds the unwind data and the lines. The preloaded library misses them if threads interleave their
+ * records.
+ */
 static void describe(struct pass *pass, const struct item *load,
 		     struct code *code)
 {
@@ -81,8 +92,8 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 {
 	struct code code;
 	struct jitdump_load load = dumpfile_load(pass->file, item, &code);
-	struct code_event event = { our_time(pass, item->time), .tid = load.tid,
-				    .addr = load.addr };
+	struct code_event event = { journal_time(pass, item->time),
+				    .tid = load.tid, .addr = load.addr };
 	struct space *space = owner_of(pass, load.pid, event.time);
 	struct jit_code *jit =
 		codemap_twin(pass->map, code.size, item->time, load.index);
@@ -114,8 +125,8 @@ static void add_move(struct pass *pass, const struct item *item)
 	struct jit_code *jit = item->load == NO_LOAD ? NULL :
 						       pass->loaded[item->load];
 	struct jitdump_move move = dumpfile_move(pass->file, item);
-	struct code_event event = { our_time(pass, item->time), .tid = move.tid,
-				    .addr = move.new_addr };
+	struct code_event event = { journal_time(pass, item->time),
+				    .tid = move.tid, .addr = move.new_addr };
 	struct space *space = owner_of(pass, move.pid, event.time);
 
 	if (!jit || !jit->span || !space)
@@ -146,7 +157,7 @@ static void add_item(struct pass *pass, u32 number)
 	dumpfile_shed(pass->file, item->size);
 }
 
-/* After all moves, since it is a code's last place that ends. */
+/* Call this after all moves, because an unload ends the span at the code's last address. */
 static void add_unload(struct pass *pass, u32 number)
 {
 	const struct item *item = &pass->file->items[number];
@@ -156,7 +167,7 @@ static void add_unload(struct pass *pass, u32 number)
 
 	if (unload)
 		span_end(pass->loaded[number]->span,
-			 our_time(pass, unload->record.time));
+			 journal_time(pass, unload->record.time));
 }
 
 static void find_author(struct pass *pass, const struct slot *slots)
@@ -167,12 +178,13 @@ static void find_author(struct pass *pass, const struct slot *slots)
 		if (item->type != JITDUMP_LOAD)
 			continue;
 		pass->author = dumpfile_load(pass->file, item, NULL).pid;
-		pass->ancestor = codemap_space(pass->map, pass->user.pid,
-					       MAX(our_time(pass, item->time),
-						   pass->user.time));
+		pass->ancestor =
+			codemap_space(pass->map, pass->user.pid,
+				      MAX(journal_time(pass, item->time),
+					  pass->user.time));
 		pass->is_heir = pass->space->inner_pid &&
 				pass->author != pass->space->inner_pid &&
-				our_time(pass, item->time) <
+				journal_time(pass, item->time) <
 					pass->space->forked;
 		return;
 	}
@@ -182,7 +194,7 @@ static bool is_broken(const struct dumpfile *file)
 {
 	const struct finding *garbage = &file->findings.of[FOUND_GARBAGE];
 
-	/* Node 26 pads some records by a few bytes too many. Those cannot hide a load. */
+	/* Node 26 pads some records by a few bytes too many. So few bytes cannot hide a load. */
 	return file->findings.of[FOUND_TORN_TAIL].count ||
 	       garbage->bytes > garbage->count * sizeof(struct jitdump_prefix);
 }
@@ -205,7 +217,7 @@ static void add_for_user(struct pass pass, const struct slot *slots)
 
 	if (file->findings.of[FOUND_TORN_TAIL].count && file->count)
 		pass.space->dump_ends =
-			our_time(&pass, file->items[file->count - 1].time);
+			journal_time(&pass, file->items[file->count - 1].time);
 }
 
 static bool has_usable_times(const struct dumpfile *file,
@@ -217,7 +229,7 @@ static bool has_usable_times(const struct dumpfile *file,
 			INT64_MAX / 2);
 }
 
-/* The map has the registered code already, and points into @file afterwards. */
+/* The module's loads must be in the map already. The map points into @file afterwards. */
 void jitdump_loads_add(struct codemap *map, const struct code_file *file,
 		       const struct counter_rate *rate, struct quality *quality)
 {

@@ -6,6 +6,8 @@
 #include "name/loads/files.h"
 #include "name/quality/quality.h"
 
+/* Adds the loads and moves in a runtime's jitdump to the code map, after repairing their order. */
+
 /* The first and last readings of the CPU's counter; NULL if there are none. */
 struct counter_rate {
 	const struct journal_counter *first;

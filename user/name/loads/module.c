@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Adds the module's code events to the code map.
- *
- * A record vouches that its region was at its address from @since to the record's
- * time. The region is taken to stay until an event says otherwise, or until
- * events are lost: one of those may have replaced it.
+ * A record shows that its region was at its address from @since to the record's time. The region is
+ * assumed to stay until an event says otherwise, or until events are lost, because a lost event may
+ * have replaced it.
  */
 
 #include "base/clock.h"
@@ -16,12 +14,13 @@ struct replay {
 	struct codemap *map;
 	u64 skew;
 	GHashTable *regions; /* of struct jit_code, by id */
-	GHashTable *trusted; /* by pid: spans added since its last loss */
+	/* By pid: the spans that were added since the process last lost events */
+	GHashTable *trusted;
 };
 
 /* A record that takes longer than this to reach the module was kept waiting. */
 #define DELAY_MAX (10 * NSEC_PER_MSEC)
-/* The preloaded library passes on none older, unless its clock is another. */
+/* The preloaded library passes on no record this old, so a longer delay means a different clock. */
 #define DELAY_PLAUSIBLE (20 * NSEC_PER_SEC)
 
 static struct jit_code *add_region(struct replay *replay,
@@ -46,8 +45,9 @@ static struct jit_code *add_region(struct replay *replay,
 }
 
 /*
- * Code is at its address by the time in its jitdump's record, give or take the skew.
- * Where the stamp is far later than that, the code may have run meanwhile.
+ * Returns when the code arrived at its address. The code is there by the time in its jitdump
+ * record, give or take the skew. If the module's stamp is far later, the code may have run
+ * meanwhile, so the jitdump's time is used.
  */
 static u64 arrival(const struct replay *replay, const struct space *space,
 		   const struct code *code,
@@ -88,7 +88,7 @@ static void replay_load_or_move(struct replay *replay, struct jit_code *jit,
 		.addr = record->addr,
 	};
 
-	/* A later snapshot of a region that has stayed is no news. */
+	/* A later snapshot of a region that has not moved adds no event. */
 	if (!old || old->start != event.addr || old->from != event.time) {
 		codemap_add_event(replay->map, space, jit, event);
 		jit->stamped_moves += !!old;
@@ -113,8 +113,9 @@ static void replay_code(struct replay *replay,
 		return;
 	}
 	/*
-	 * A jitdump's writer unloads nothing. Its code goes on in the parts that
-	 * a later load leaves uncovered, and when it closes our descriptor.
+	 * A jitdump's writer never unloads code. The module reports an unload when a later load
+	 * overlaps the code, or when the writer closes the module's descriptor. The parts of the
+	 * code that are not covered stay valid.
 	 */
 	if (jit->span && !jit->code.twin.exists)
 		span_end(jit->span, record->record.time);
@@ -133,7 +134,7 @@ static gboolean distrust(void *pid, void *value, void *record)
 	return TRUE;
 }
 
-/* The map has the process events already. */
+/* The process events must be in the map already. */
 void module_loads_add(struct codemap *map, const struct journal *journal,
 		      u64 skew)
 {

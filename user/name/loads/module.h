@@ -5,6 +5,8 @@
 #include "journal/reader.h"
 #include "name/codemap/codemap.h"
 
+/* Adds the code events that the kernel module has stamped to the code map. */
+
 void module_loads_add(struct codemap *map, const struct journal *journal,
 		      u64 skew);
 

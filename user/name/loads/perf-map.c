@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Adds the functions that a perf map lists to the code map.
- *
- * A perf map has no times. All we know is when we last saw the file without a line,
- * and when we first saw the file with it. Between those, an address of several
- * lines has no name. A runtime may have buffered them, so outside that time
- * too such lines are marked as contested.
+ * A perf map has no times. The journal shows only when capture last saw the file without a line,
+ * and when it first saw the file with the line. Between those times, an address that several lines
+ * claim has no name. A runtime may have buffered the lines, so they are marked as contested at all
+ * other times too.
  */
 
 #include "base/lines.h"
@@ -24,7 +22,7 @@ static u64 end_of(const struct jit_code *jit)
 	return jit->code.addr + jit->code.size;
 }
 
-/* Each entry is compared with the one that reaches furthest before it. */
+/* Compares each entry with the entry that ends highest among those that start before it. */
 static void mark_contested(const struct code_file *file, GPtrArray *entries)
 {
 	struct jit_code *reach = NULL;

@@ -6,6 +6,8 @@
 #include "name/loads/files.h"
 #include "name/quality/quality.h"
 
+/* Adds the functions that a perf map lists to the code map. */
+
 void perf_map_loads_add(struct codemap *map, const struct code_file *file,
 			struct quality *quality);
 

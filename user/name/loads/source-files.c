@@ -10,7 +10,10 @@ static const char *file_as_given(const struct code *code)
 	return code->nr_lines ? code->lines->file : "";
 }
 
-/* Returns NULL if the code's name has the file in it. Free it with g_free(). */
+/*
+ * Returns a key for the code's function, or NULL if the code's name includes its file. Free the key
+ * with g_free().
+ */
 static char *function_key(const struct jit_code *jit)
 {
 	g_autofree char *text = g_strndup(jit->code.name, jit->code.name_size);
@@ -20,7 +23,7 @@ static char *function_key(const struct jit_code *jit)
 			   g_strjoin("\n", name.function, name.module, NULL);
 }
 
-/* Functions of one name in several files get "". */
+/* A function name that occurs in several files gets the file "". */
 static void note_file(GHashTable *files, const struct jit_code *jit)
 {
 	char *key = function_key(jit);

@@ -5,8 +5,8 @@
 #include "name/codemap/codemap.h"
 
 /*
- * Sets the source file of all code on @map. Code that came without one gets that of its
- * function's other code, so that the function is not split in two.
+ * Sets the source file of all code in @map. Code that was announced without a file gets the file of
+ * other code of the same function, so that the function is not split in two.
  */
 void source_files_settle(struct codemap *map);
 

@@ -6,7 +6,10 @@
 
 #include "name/quality/recognize.h"
 
-/* How far a recording can be trusted, and what stands in the way. */
+/*
+ * Counts a recording's losses, unnamed frames and cut stacks by cause, so that the summary can say
+ * how far the recording can be trusted.
+ */
 
 enum flaw {
 	FLAW_NONE,
@@ -20,7 +23,7 @@ enum flaw {
 	FLAW_NO_KERNEL_SYMBOL,
 	FLAW_KERNEL_CODE_CHANGED,
 	FLAW_NO_MAPPING,
-	FLAW_NO_STACK, /* this is also why one is cut */
+	FLAW_NO_STACK, /* also a reason why a stack is cut */
 	/* Why a stack is cut */
 	FLAW_NO_FRAME_POINTER,
 	FLAW_NO_UNWIND_DATA,
@@ -39,13 +42,13 @@ enum flaw {
 struct cause {
 	enum flaw flaw;
 	const char *module; /* a string of the profile, or NULL */
-	/* Of the process, for the flaws whose cure depends on these */
+	/* These describe the process, and are set only for flaws whose cure depends on them. */
 	const struct runtime *runtime;
 	enum announced announced;
 	bool is_32_bit;
 
 	u64 count;
-	u64 leaves; /* of the frames among @count, the innermost ones */
+	u64 leaves; /* how many of the @count frames are innermost */
 };
 
 struct tally {
@@ -67,12 +70,12 @@ struct quality {
 	u64 unreadable_dumps;
 	u64 bad_map_lines;
 	u64 unfinished_maps;
-	u64 early_samples; /* that have a name from a load a moment later */
+	u64 early_samples; /* named from a load a moment later */
 	u64 unwound_samples; /* from a copy of the stack */
-	u64 listed_samples; /* that have a name from a perf map */
+	u64 listed_samples; /* named from a perf map */
 	u64 agents;
-	GPtrArray *remarks; /* text that may be another program's */
-	GPtrArray *gaps; /* the journal's records */
+	GPtrArray *remarks; /* strings, which may come from another program */
+	GPtrArray *gaps; /* of struct journal_gap */
 	u64 sampled_threads;
 	u64 frames;
 	struct tally unnamed; /* frames */

@@ -4,10 +4,10 @@
 #include "name/quality/recognize.h"
 #include "process/mapped-file.h"
 
-/* Far more than any program forks in a row without an exec. It bounds the cost. */
+/* No program forks nearly this many generations without an exec. The limit bounds the cost. */
 #define ANCESTORS_MAX 16
 
-/* A JVM's interpreted methods are on the map too, but we have read those ourselves. */
+/* A JVM's bytecode methods are in the map too, but do not count as announced code. */
 static bool has_loads(const struct space *space)
 {
 	for (guint i = 0; i < space->code.all->len; i++) {

@@ -5,6 +5,11 @@
 #include "name/codemap/codemap.h"
 #include "runtime/runtime.h"
 
+/*
+ * Works out which runtime a process ran, and whether the runtime announced its code. The summary's
+ * advice depends on both.
+ */
+
 /* How much of its code a process has announced. */
 enum announced {
 	ANNOUNCED_NOTHING,
@@ -18,8 +23,8 @@ struct recognition {
 	const struct runtime *runtime; /* or NULL */
 	u32 image; /* the file that shows it to be that runtime */
 	enum announced announced;
-	const struct runtime *
-		library; /* another that generates code in the process, or NULL */
+	/* A library that also generates code in the process, or NULL */
+	const struct runtime *library;
 };
 
 /* The code map must be complete. The result lasts as long as @space. */

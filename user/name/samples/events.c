@@ -5,7 +5,7 @@
 
 #include "name/samples/events.h"
 
-/* No journal of ours has more, and each costs a search. */
+/* jitprof never writes more tags. The limit bounds the cost, as each tag takes a search. */
 #define TAGS_MAX 4096
 
 static int kind_of(const struct tep_format_field *field)
@@ -27,7 +27,10 @@ static int kind_of(const struct tep_format_field *field)
 						    FIELD_UNSIGNED;
 }
 
-/* libtraceevent is spared the way of printing, the hardest part, and gives the fields. */
+/*
+ * Has libtraceevent parse the fields. The print format is cut off first, as it is the hardest part
+ * to parse and is not needed.
+ */
 static void add_fields(struct event *event)
 {
 	const char *end = strstr(event->format, "\nprint fmt:");

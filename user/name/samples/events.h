@@ -5,13 +5,15 @@
 #include "journal/reader.h"
 #include "profile/event.h"
 
-/* What the samples of one tag are. */
+/* Makes a profile's events from the journal's descriptions of what was sampled. */
+
+/* The meaning of the tag in a sample record. Several tags may belong to one event. */
 struct tag {
 	const struct event *event;
 	enum journal_event_kind kind;
 };
 
-/* Returns a journal's events, and fills @tags with a struct tag for each. */
+/* Returns a journal's events, and fills @tags with a struct tag for each tag number. */
 GPtrArray *recorded_events(const struct journal *journal, GPtrArray *tags);
 
 #endif

@@ -33,7 +33,10 @@ u64 repeats_hash(const struct jitprof_sample_record *sample);
 void repeats_expect(const struct repeats *repeats, u64 hash);
 void repeats_expect_soon(const struct repeats *repeats, u64 hash);
 
-/* Counts @sample as a repeat of the result, which may be NULL. */
+/*
+ * Returns the cached sample that @sample repeats, and counts the repeat. Returns NULL if there is
+ * none.
+ */
 const struct cached_sample *repeats_find(
 	struct repeats *repeats, u64 hash,
 	const struct jitprof_sample_record *sample);

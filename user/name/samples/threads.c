@@ -29,7 +29,7 @@ static struct task *task_at(struct history *threads, u32 tid, u64 time)
 	return history_at(threads, tid, time) ?: add_task(threads, tid, 0);
 }
 
-/* Takes in a process event, which must outlive @threads. */
+/* Applies a process event. The record must outlive @threads. */
 void threads_apply(struct history *threads, const struct jitprof_record *record)
 {
 	const struct journal_fork *fork = (const void *)record;
@@ -89,7 +89,7 @@ const struct thread *threads_find(struct history *threads,
 	return task->thread;
 }
 
-/* Whether process events told of such a thread. */
+/* Whether the process events show a thread @tid in the process @pid at @time. */
 bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time)
 {
 	const struct task *task = history_at(threads, tid, time);
@@ -97,7 +97,7 @@ bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time)
 	return task && task->pid == pid;
 }
 
-/* The kernel's name for it, or NULL. */
+/* Returns the kernel's name for the thread, or NULL. */
 const char *threads_comm(const struct history *threads, u32 tid, u64 time)
 {
 	const struct task *task = history_at(threads, tid, time);

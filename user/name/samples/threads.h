@@ -6,7 +6,7 @@
 #include "name/codemap/history.h"
 #include "profile/profile.h"
 
-/* Which thread had an id at a time, and the last name that it went by. */
+/* Tracks which thread had a tid at each time, and the last name of each thread. */
 
 void threads_init(struct history *threads);
 void threads_apply(struct history *threads,

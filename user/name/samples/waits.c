@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A sample tells where a thread left its CPU, and a process event when it came back.
+ * A sample shows where a thread left its CPU, and a process event shows when the thread came back.
  *
- * Under skew the return can be stamped before the leaving. It then finds no wait to
- * end, and cancels the one that begins within the skew after it.
+ * With skew between CPUs, the return can be stamped before the departure. Such a return finds no
+ * wait to end, and instead cancels a wait that begins within the skew after it.
  */
 
 #include "name/samples/waits.h"
@@ -51,7 +51,7 @@ static void end_wait(struct search *search, struct wait *wait, u64 time)
 	wait->from = 0;
 }
 
-/* A wait whose end was lost has no known length, and is forgotten here. */
+/* Begins a wait. An earlier wait whose end was lost has no known length, and is dropped. */
 static void take_sample(struct search *search,
 			const struct jitprof_sample_record *sample)
 {
@@ -83,7 +83,7 @@ static void take_switch(struct search *search,
 		waiter->wait.from = time;
 }
 
-/* An exit is moved later by the skew, past the thread's last leaving. */
+/* An exit has been delayed by the skew, so it follows the thread's last departure from a CPU. */
 static void take_exit(struct search *search, const struct journal_task *task)
 {
 	struct waiter *waiter = waiter_of(search, task->pid, task->tid);
@@ -92,7 +92,7 @@ static void take_exit(struct search *search, const struct journal_task *task)
 	waiter->exited = true;
 }
 
-/* The idle task has id 0, and one that has been reaped -1. */
+/* The idle task has the id 0, and a task that has been reaped has -1. */
 static bool is_thread(u32 tid)
 {
 	return tid && tid != UINT32_MAX;

@@ -5,6 +5,8 @@
 #include "journal/reader.h"
 #include "profile/event.h"
 
+/* Finds the times that threads spent off their CPUs, for the wall and off-cpu events. */
+
 /* A time for which a thread was off its CPU. */
 struct wait {
 	u32 pid;
@@ -16,7 +18,7 @@ struct wait {
 		*sample; /* NULL if it began before the recording */
 };
 
-/* Returns those that samples of @tag begin. Any that still last end at @end. */
+/* Returns an array of the waits that begin with samples of @tag. Unfinished waits end at @end. */
 GArray *waits_find(const struct journal *journal, u32 tag, u64 skew, u64 end);
 
 #endif
