@@ -35,7 +35,7 @@ static const char *leaf_of(const char *stack)
 	return separator ? separator + 1 : stack;
 }
 
-/* No count can be in the name of a frame that has a callee. */
+/* Returns the names of all frames that have a callee. Such a name cannot include a count. */
 static GHashTable *find_callers(const GArray *lines)
 {
 	GHashTable *callers = create_set();
@@ -49,7 +49,10 @@ static GHashTable *find_callers(const GArray *lines)
 	return callers;
 }
 
-/* Returns 0 if the file has the line "none 0", with which the user says that those are in names. */
+/*
+ * Counts the stacks that end in a number. Returns 0 if the file has the line "none 0", by which the
+ * user says that those numbers are parts of names.
+ */
 static guint count_ending_in_numbers(const GArray *lines)
 {
 	guint count = 0;
@@ -66,8 +69,9 @@ static guint count_ending_in_numbers(const GArray *lines)
 }
 
 /*
- * They are if a leaf is also a caller, with its number. Failing that, they are if
- * they alone tell stacks apart, since a differential file lists a stack once.
+ * The numbers are parts of names if a leaf, with its number, is also a caller. They are too if some
+ * stacks differ only in their numbers, since a differential file lists each stack once, unless a
+ * leaf is a caller without its number.
  */
 static bool numbers_are_in_names(const GArray *lines)
 {

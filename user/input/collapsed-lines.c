@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/lines.h"
 
-/* So that the counts of any file can be added up. */
+/* This limit prevents an overflow when a file's counts are added up. */
 #define TOTAL_MAX (1ULL << 62)
 
 struct splitting {

@@ -39,7 +39,7 @@ static enum frame_type take_type(char *name)
 	return (enum frame_type)(letter - letters);
 }
 
-/* Cuts the line's stack into pieces. An empty one is a frame with no name. */
+/* Splits the line's stack into frames. An empty name becomes an unknown frame. */
 static int read_frames(struct reading *reading,
 		       const struct collapsed_line *line)
 {
@@ -92,7 +92,10 @@ static long double rounding_error(const GArray *lines, long double scale)
 	return error > 0 ? error / total : 0;
 }
 
-/* A profile's counts are whole. Returns what the file's must be multiplied by, and warns. */
+/*
+ * A profile's counts are integers. Returns the factor for the file's counts, and warns if they have
+ * fractions.
+ */
 static long double choose_scale(const GArray *lines, const char *name)
 {
 	g_autofree char *shown = text_clean(name, strlen(name));
@@ -111,7 +114,7 @@ static long double choose_scale(const GArray *lines, const char *name)
 	return scale;
 }
 
-/* What rounding takes from one line goes to the next, so that the total stays. */
+/* The fraction that rounding takes from a line goes to the next line, so the total is preserved. */
 static int add_samples(struct reading *reading, const GArray *lines)
 {
 	long double scale = choose_scale(lines, reading->name), rest = 0;

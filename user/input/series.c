@@ -17,7 +17,7 @@ static int open_series(struct input *input, u32 naming)
 	g_autoptr(GPtrArray) names = series_list(&input->dir);
 	const char *path = input->dir.path;
 
-	/* A reader that is still recording may have removed them meanwhile. */
+	/* A reader that is still recording may have removed the recordings meanwhile. */
 	if (!names->len)
 		return fail("%s no longer holds a recording; try again", path);
 	return fail(

@@ -92,7 +92,7 @@ static s64 clock_offset(const struct imported_code *code, int fd, u64 mapped)
 	return (s64)(first.time - mapped);
 }
 
-/* The pid in its name is the writer's own, also in a container. */
+/* The pid in a jitdump's name is from the writer's own pid namespace. */
 void imported_code_add_dump(struct imported_code *code,
 			    const struct journal_mmap *map)
 {

@@ -5,7 +5,7 @@
 #include "input/perf/file.h"
 #include "journal/writer.h"
 
-/* Gives a journal the jitdumps and perf maps of a perf.data's processes. */
+/* Adds the jitdumps and perf maps of a perf.data's processes to a journal. */
 struct imported_code {
 	const struct perf_file *file;
 	struct journal_writer *journal;
@@ -20,9 +20,9 @@ struct imported_code {
 	u32 missing_dumps;
 };
 
-/* The fields down to @start_time are the caller's to set. */
+/* The caller sets the members up to @start_time. */
 void imported_code_init(struct imported_code *code);
-/* Returns what struct journal has as @mapped_files. */
+/* Returns the table for the member @mapped_files of struct journal. */
 GHashTable *imported_code_finish(struct imported_code *code);
 
 void imported_code_add_dump(struct imported_code *code,

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a perf.data says of its events. A feature that is damaged counts as absent. */
+/* A feature that is damaged counts as absent. */
 
 #include "base/clock.h"
 #include "input/perf/features.h"
 #include "source/event-names.h"
 #include "source/tracepoints.h"
 
-/* After its size, of 4 or 8 bytes. Free it with g_free(). */
+/* Reads a text that follows its length, which has @size_size bytes. Free it with g_free(). */
 static char *take_text(struct cursor *rest, size_t size_size)
 {
 	const char *text = NULL;
@@ -35,7 +35,7 @@ char *perf_feature_string(const struct perf_file *file,
 	return take_text(&rest, sizeof(u32));
 }
 
-/* In the order of the events. */
+/* Returns the events' names, in the order of the events. */
 static GPtrArray *read_names(struct cursor rest)
 {
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);

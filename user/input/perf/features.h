@@ -4,13 +4,18 @@
 
 #include "input/perf/file.h"
 
-/* A feature that is one string. Free it with g_free(); NULL if it is absent. */
+/*
+ * Reads the feature sections of a perf.data, which have the events' names and the tracepoints'
+ * formats.
+ */
+
+/* Returns a feature that is a single string, or NULL if it is absent. Free it with g_free(). */
 char *perf_feature_string(const struct perf_file *file,
 			  enum perf_feature feature);
 
 /*
- * Returns a counter for each event that samples, and sets @tags to each event's index
- * among them, or to -1. @trace_page is to be freed with g_free().
+ * Returns a counter for each event that takes samples. Fills @tags with the index of each event's
+ * counter, or with UINT32_MAX if it has none. Free @trace_page with g_free().
  */
 GArray *perf_file_counters(const struct perf_file *file, GArray *tags,
 			   char **trace_page);

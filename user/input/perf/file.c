@@ -75,7 +75,7 @@ static int add_event(struct perf_file *file, struct cursor bytes,
 		return refuse(file, "over " G_STRINGIFY(EVENTS_MAX) " events",
 			      "record fewer");
 
-	/* It comes after fields that we do not read. */
+	/* The cgroup field comes after fields that are not parsed, so it is ignored. */
 	attr.sample_type &= ~(u64)PERF_SAMPLE_CGROUP;
 	while (cursor_read(&ids, &id, sizeof(id)))
 		perf_layout_add_id(&file->layout, id, file->layout.attrs->len);
@@ -107,7 +107,7 @@ static void add_build_id(struct perf_file *file,
 			    g_memdup2(&id, sizeof(id)));
 }
 
-/* Returns the start of the next record, or NULL at the end or a broken one. */
+/* Returns the start of the next record, or NULL at the end or if the record is broken. */
 static const u8 *take_record(struct cursor *records)
 {
 	struct cursor peek = *records;
@@ -119,7 +119,10 @@ static const u8 *take_record(struct cursor *records)
 	return cursor_take(records, header.size);
 }
 
-/* Some of perf's own records have more bytes after them, in @rest. */
+/*
+ * Reads a record that the perf tool, and not the kernel, wrote. Some are followed by more bytes, in
+ * @rest.
+ */
 static int read_own_record(struct perf_file *file,
 			   const union perf_event *event, struct cursor body,
 			   struct cursor *rest)
@@ -166,7 +169,7 @@ static int read_own_record(struct perf_file *file,
 	}
 }
 
-static int compare_places(const void *a, const void *b)
+static int compare_times(const void *a, const void *b)
 {
 	return COMPARE(((const struct perf_record_ref *)a)->time,
 		       ((const struct perf_record_ref *)b)->time);
@@ -203,7 +206,7 @@ static int read_records(struct perf_file *file, struct cursor rest)
 				    1);
 	}
 	file->is_cut |= rest.left > 0;
-	sort_array(file->records, compare_places);
+	sort_array(file->records, compare_times);
 	return file->layout.attrs->len ? 0 : fail_damaged(file, "events");
 }
 
@@ -259,7 +262,7 @@ static void read_features(struct perf_file *file, struct cursor all,
 			     (const void *)perf_file_record(file, record));
 }
 
-/* A perf that was killed has left the size of its records at 0. */
+/* If perf was killed, the header gives 0 as the size of the records. */
 static int read_file(struct perf_file *file, struct cursor all)
 {
 	struct perf_file_header header;

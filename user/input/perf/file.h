@@ -4,7 +4,10 @@
 
 #include "source/perf/fields.h"
 
-/* A perf.data, file or pipe, taken apart. It points into the bytes that it was. */
+/*
+ * Parses a perf.data, in its file or its pipe format, into events, features and sorted records. The
+ * result points into the input's bytes.
+ */
 struct perf_file {
 	const char *name;
 	struct perf_layout layout;
@@ -22,11 +25,14 @@ struct perf_record_ref {
 	const u8 *record;
 };
 
-/* Call perf_file_close() whatever it returns. */
+/* Call perf_file_close() even after a failure. */
 int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name);
 void perf_file_close(struct perf_file *file);
 
-/* Returns it aligned and, but for a sample, with zeros after it. That lasts until the next call. */
+/*
+ * Returns @record at an aligned address. Zeros follow every record other than a sample. The result
+ * is valid until the next call.
+ */
 const struct perf_event_header *perf_file_record(struct perf_file *file,
 						 const u8 *record);
 

@@ -24,7 +24,7 @@ static bool same_id(const struct journal_build_id *a,
 	       !memcmp(a->id, b->id, MIN(a->size, b->size));
 }
 
-/* Where perf record has put a copy, and where 'perf archive' unpacks to. */
+/* Returns a path in the build id cache, which 'perf record' and 'perf archive' fill. */
 static char *cached_path(const struct journal_build_id *id, const char *name)
 {
 	GString *path = g_string_new(g_getenv("PERF_BUILDID_DIR"));
@@ -58,7 +58,7 @@ int find_binary(const char *path, const struct journal_build_id *id, u64 inode)
 
 /* Anyone can leave a perf map in /tmp, under any pid. */
 int find_code_file(const struct perf_file *file, const char *path,
-		   bool must_be_ours)
+		   bool check_owner)
 {
 	g_autofree char *dir = g_path_get_dirname(file->name);
 	g_autofree char *name = g_path_get_basename(path);
@@ -66,7 +66,7 @@ int find_code_file(const struct perf_file *file, const char *path,
 	struct stat st;
 	int fd = open_regular(path, &st);
 
-	if (fd >= 0 && must_be_ours && geteuid() && st.st_uid &&
+	if (fd >= 0 && check_owner && geteuid() && st.st_uid &&
 	    st.st_uid != geteuid()) {
 		close(fd);
 		fd = -1;
@@ -74,7 +74,7 @@ int find_code_file(const struct perf_file *file, const char *path,
 	return fd < 0 ? open_regular(beside, &st) : fd;
 }
 
-/* A pipe has no build ids. */
+/* The pipe format has no build ids, so the kernel's release decides then. */
 bool is_from_this_kernel(const struct perf_file *file)
 {
 	const struct journal_build_id *id =

@@ -5,16 +5,22 @@
 #include "input/perf/file.h"
 #include "journal/format.h"
 
-/* Finding the files that a perf.data speaks of. Descriptors are -1 for none. */
+/*
+ * Finds the files that a perf.data refers to. A function that returns a descriptor returns -1 if it
+ * finds none.
+ */
 
-/* @id and @inode, unless NULL and 0, say which version it must be. */
+/*
+ * The file must have the build id @id or, if @id is NULL, the inode @inode. An inode of 0 matches
+ * any file.
+ */
 int find_binary(const char *path, const struct journal_build_id *id, u64 inode);
-/* At @path, or beside the perf.data. */
+/* Opens a jitdump or a perf map at @path, or else beside the perf.data. */
 int find_code_file(const struct perf_file *file, const char *path,
-		   bool must_be_ours);
+		   bool check_owner);
 
 bool is_from_this_kernel(const struct perf_file *file);
-/* Returns the path of its kernel's symbols, or NULL. Free it with g_free(). */
+/* Returns the path of the recorded kernel's symbols, or NULL. Free it with g_free(). */
 char *find_kallsyms(const struct perf_file *file);
 
 #endif

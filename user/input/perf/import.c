@@ -23,14 +23,14 @@
 struct import {
 	struct perf_file file;
 	struct recorder recorder;
-	GHashTable *binaries; /* their images, by path and inode */
+	GHashTable *binaries; /* image numbers, by inode, build id and path */
 	GArray *tags; /* by event */
 	struct imported_code code;
-	const struct perf_event_header *event; /* the one being translated */
+	const struct perf_event_header *event; /* the record being translated */
 	bool is_this_kernel;
 	bool lacks_kernel;
 	u64 kernel_samples;
-	u64 lost_records; /* as the rings told */
+	u64 lost_records; /* from the rings' PERF_RECORD_LOST */
 	u64 lost_samples; /* as perf counted at the end, if it did */
 };
 
@@ -139,7 +139,7 @@ static void write_sample(struct import *import,
 			      sample);
 }
 
-/* perf makes up a fork for each task that it finds running; that copies no code. */
+/* perf synthesizes a fork for each task that is already running. Such a fork copies no code. */
 static bool is_made_up_birth(const struct import *import,
 			     const struct journal_fork *fork)
 {
@@ -200,19 +200,22 @@ static void read_records(struct import *import)
 	}
 }
 
-/* Records that perf made up have no time, and so are at the start. */
+/* Records that perf synthesized have no time, and so are sorted first. */
 static void find_times(const GArray *records, u64 *start, u64 *end)
 {
-	const struct perf_record_ref *places = (const void *)records->data;
+	const struct perf_record_ref *refs = (const void *)records->data;
 	guint first = 0;
 
-	while (first < records->len && !places[first].time)
+	while (first < records->len && !refs[first].time)
 		first++;
-	*start = first < records->len ? places[first].time - 1 : 0;
-	*end = first < records->len ? places[records->len - 1].time : 0;
+	*start = first < records->len ? refs[first].time - 1 : 0;
+	*end = first < records->len ? refs[records->len - 1].time : 0;
 }
 
-/* Without a clock of its choice, perf notes none. Then it ended when its file did. */
+/*
+ * perf records the wall time only if it was told which clock to use. Otherwise the file's
+ * modification time is taken as the end of the recording.
+ */
 static u64 wall_time_of(const struct perf_file *file, u64 start, u64 end)
 {
 	struct cursor feature = file->features[PERF_FEATURE_CLOCK_DATA];
@@ -236,7 +239,7 @@ static u32 start_flags(const struct perf_file *file)
 	       (file->whole_machine ? JOURNAL_START_MACHINE : 0);
 }
 
-/* Two points on the line from the CPU's counter to perf's own clock. */
+/* Writes two readings, from which naming converts the CPU's counter to perf's own clock. */
 static void write_counter_rate(struct import *import)
 {
 	struct cursor rest = import->file.time_conversion;

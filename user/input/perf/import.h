@@ -4,11 +4,15 @@
 
 #include "journal/reader.h"
 
+/*
+ * Translates a perf.data into a journal, so that its samples are named like those of a recording.
+ */
+
 bool perf_has_magic(GBytes *bytes);
 
 /*
- * Makes a journal in memory of a perf.data and the files that it speaks of. @name is its
- * path. Adds to @warnings what the user should know, to be freed with g_free().
+ * Makes a journal in memory from the perf.data at the path @name, and from the files that it refers
+ * to. Adds strings for the user to @warnings; free them with g_free().
  */
 int perf_import(GBytes *bytes, const char *name, GPtrArray *warnings,
 		struct journal *ret);
