@@ -5,7 +5,10 @@
 #include "base/text.h"
 #include "output/output.h"
 
-/* What tables count: samples, or their weight. Time is shown in milliseconds. */
+/*
+ * Formats the amounts in tables, which are counts of samples or sums of weights. Time is shown in
+ * milliseconds.
+ */
 
 static inline bool amount_is_time(const struct profile *profile,
 				  const struct output_options *options)

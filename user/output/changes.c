@@ -12,7 +12,7 @@ struct change {
 	const char *label;
 	u64 self[SIDES];
 	u64 total[SIDES];
-	/* New less old: in percentage points, or in amounts if unscaled */
+	/* New minus old, in percentage points or, if the comparison is unscaled, in amounts */
 	double of_self;
 	double of_total;
 };

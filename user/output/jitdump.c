@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One sorted jit-PID.dump for each process with JIT code. */
+/* The code may come from any source: the module, or a runtime's own jitdump. */
 
 #include "base/error.h"
 #include "base/outfile.h"
@@ -7,7 +7,7 @@
 #include "format/jitdump/write.h"
 #include "output/jitdump.h"
 
-/* perf makes a file per index, so no two loads may share one. */
+/* 'perf inject' makes a file for each index, so no two loads may share an index. */
 static void write_events(struct jitdump_out *out, const struct profile *profile,
 			 const struct code_event *events, size_t count)
 {

@@ -35,7 +35,7 @@ const struct output *output_by_extension(const char *path)
 	return NULL;
 }
 
-/* For messages. Free it with g_free(). */
+/* Returns a list of the formats' names, for messages. Free it with g_free(). */
 char *output_names(void)
 {
 	GString *names = g_string_new(outputs[0]->name);
@@ -77,9 +77,9 @@ int output_write(const struct output *output, const struct profile *profile,
 }
 
 /*
- * Writes what every recording holds, and adds the files' names to @names. perf.data refers to
- * its files by their paths, so it has to know if @dir is to be renamed to @final_dir. @tell,
- * which may be NULL, hears of each file as it is begun.
+ * Writes the files that every recording has, and adds their names to @names. perf.data refers to
+ * other files by path, so @final_dir gives the path that @dir will have in the end. @tell, unless
+ * it is NULL, is called before each file is written.
  */
 int output_write_all(const struct profile *profile, const struct folder *dir,
 		     const char *final_dir, GPtrArray *names,

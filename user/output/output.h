@@ -7,11 +7,16 @@
 #include "base/folder.h"
 #include "profile/profile.h"
 
+/*
+ * Writes a profile in the format that the user chooses. Each format is a struct output, and a row
+ * in the table in output.c.
+ */
+
 /* How to show a profile. Zero is the default throughout. */
 struct output_options {
 	const char *title;
 	enum {
-		AMOUNT_USUAL, /* the weight, where samples differ in that */
+		AMOUNT_USUAL, /* the weight, if the samples differ in weight */
 		AMOUNT_SAMPLES,
 		AMOUNT_WEIGHT,
 	} amount;
@@ -39,23 +44,24 @@ struct destination {
 	const struct folder
 		*folder; /* or NULL, if the names are the user's paths */
 	const char *name;
-	const char *prefix; /* of the names of any further files */
-	const char *
-		final; /* the same, as the path that they will have in the end */
+	const char *prefix; /* the start of the names of any further files */
+	/* @prefix as part of the path that the files will have in the end */
+	const char *final;
 };
 
-/* A format that a profile can be written in. Writers need not check @file. */
+/* A format that a profile can be written in. A writer need not check @file for errors. */
 struct output {
 	const char *name;
 	const char *extensions[4];
 	const char *recorded_as; /* its file in every recording, or NULL */
 	bool binary;
 	bool needs_addresses; /* it reads the profile's address map */
-	u64 repeats_max; /* if it has no counts: how many it will spell out */
+	/* For a format without counts: the most repeats of samples that it will write */
+	u64 repeats_max;
 	u32 takes;
 	void (*write)(FILE *file, const struct profile *profile,
 		      const struct output_options *options);
-	/* Instead, for a format of several files. */
+	/* Replaces write() in a format that has several files. */
 	int (*write_files)(const struct destination *to,
 			   const struct profile *profile);
 };

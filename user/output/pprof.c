@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * pprof: one gzipped protocol buffer. Its repeated fields may come in any order,
- * so each string, function and location is written when it is first needed.
- * A location is a frame together with those that were inlined into it.
+ * Writes pprof's format, which is one gzipped protocol buffer. Repeated fields may come in any
+ * order, so each string, function and location is written when it is first needed. A location is a
+ * frame together with the frames that were inlined into it.
  */
 
 #include "base/pack.h"
@@ -24,7 +24,7 @@ enum {
 	PROFILE_DEFAULT_TYPE = 14,
 };
 
-/* Each table gives numbers, from 1. */
+/* Each table numbers its keys, from 1. */
 struct pprof {
 	GString *out;
 	GHashTable *strings;
@@ -53,7 +53,7 @@ static u64 string_index(struct pprof *pprof, const char *text)
 	return id - 1;
 }
 
-/* Its four flags keep pprof from looking for symbols by itself. */
+/* The mapping's four flags keep pprof from looking for symbols by itself. */
 static u64 mapping_id(struct pprof *pprof, const char *module)
 {
 	u64 id;
@@ -100,7 +100,7 @@ static void put_location(struct pprof *pprof, u64 id,
 			   message->len);
 }
 
-/* @frames outlive @pprof. */
+/* @frames must outlive @pprof. */
 static u64 location_id(struct pprof *pprof, const struct frame *const *frames,
 		       u32 count)
 {
@@ -155,7 +155,10 @@ static void put_labels(struct pprof *pprof, GString *message, u32 field,
 			string_index(pprof, thread_state_names[trace->state]));
 }
 
-/* After its count it has a weight for each event, of which all but one are 0. */
+/*
+ * A sample's values are its count, and then a weight for each event. Only its own event's weight is
+ * not 0.
+ */
 static void put_sample(struct pprof *pprof, const struct profile *profile,
 		       const struct trace *trace)
 {

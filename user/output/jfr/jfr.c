@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * JFR 2.0. A chunk has header, metadata, events, constants. Ticks count from
- * the recording's start, to keep events short.
+ * Writes a profile in the format of Java Flight Recorder, version 2.0. A chunk has a header,
+ * metadata, events and constants. Ticks count from the recording's start, to keep events short.
  */
 
 #include <endian.h>
@@ -84,7 +84,9 @@ static void put_setting(GString *out, enum jfr_type type, const char *name,
 	jfr_end_event(out, event);
 }
 
-/* async-profiler's converter takes the period from these, for its heat map and for OTLP. */
+/*
+ * async-profiler's converter reads the period from these settings, for its heat map and for OTLP.
+ */
 static void put_periods(GString *out, const struct profile *profile)
 {
 	for (guint i = 0; profile->period && i < profile->events->len; i++) {
@@ -98,7 +100,7 @@ static void put_periods(GString *out, const struct profile *profile)
 	}
 }
 
-/* Grafana's parser takes the ticks of a wait for a lock for nanoseconds. */
+/* Grafana's parser assumes that the duration of a wait for a lock is in nanoseconds. */
 static u64 choose_tick(const struct profile *profile)
 {
 	for (guint i = 0; i < profile->events->len; i++) {
@@ -143,8 +145,8 @@ static void write_chunk(FILE *file, const struct profile *profile)
 }
 
 /*
- * The JDK takes a key for what it meant in the chunk before. So the files of a series,
- * which get joined, each end in a chunk that has no keys.
+ * The JDK gives a key the meaning that it had in the previous chunk. Users concatenate the files of
+ * a series, so each such file ends in a chunk that has no keys.
  */
 static void write_jfr(FILE *file, const struct profile *profile,
 		      const struct output_options *options)

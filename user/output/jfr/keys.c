@@ -36,7 +36,10 @@ u32 jfr_key_of(struct jfr_numbering *numbering, const char *string)
 	return GPOINTER_TO_UINT(key);
 }
 
-/* async-profiler's converter shows keys as tids, so a tid's first thread gets that. */
+/*
+ * async-profiler's converter shows keys as tids, so the first thread with a tid gets that tid as
+ * its key.
+ */
 static void number_threads(struct jfr_keys *keys, const GPtrArray *threads)
 {
 	g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
@@ -89,7 +92,7 @@ static gboolean same_method(const void *left, const void *right)
 	return a->function == b->function && a->signature == b->signature;
 }
 
-/* Overloads are one function, and here several methods. */
+/* Overloads are one function in the profile, but separate methods in JFR. */
 static void number_methods(struct jfr_keys *keys, const GPtrArray *frames)
 {
 	g_autoptr(GHashTable) firsts =
@@ -109,11 +112,11 @@ static void number_methods(struct jfr_keys *keys, const GPtrArray *frames)
 }
 
 /*
- * The JDK and Mission Control go by the name of a type. async-profiler's converter goes
- * by its key, and has none for an unknown type. Its nearest is that of native code, for
- * which it adds no suffix to a name. So unknown frames take that key if it is free, and
- * else one that wraps around to it. The converter drops the class of a native frame if
- * the kernel's type is declared, so the key is not free then either.
+ * The JDK and Mission Control identify a frame type by its name. async-profiler's converter uses
+ * the key, and has no key for an unknown type. The closest is the key of native code, for which the
+ * converter adds no suffix to a name. So unknown frames take the native key if it is free, and
+ * otherwise a key that wraps around to it. The converter drops the class of a native frame if the
+ * kernel's type is declared, so the native key is not used either when a class would be lost.
  */
 static void number_types(struct jfr_keys *keys, const GPtrArray *frames)
 {

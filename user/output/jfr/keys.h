@@ -4,7 +4,10 @@
 
 #include "profile/profile.h"
 
-/* The keys by which events refer to constants. Key 0 reads as null. */
+/*
+ * Assigns the keys by which JFR events refer to constants, such as threads and stacks. Key 0 means
+ * null.
+ */
 
 /* Numbers strings in the order of their first use. */
 struct jfr_numbering {
@@ -13,12 +16,12 @@ struct jfr_numbering {
 };
 
 struct jfr_keys {
-	u32 types[FRAME_TYPES]; /* for these, 0 is a key like any other */
-	bool has_type[FRAME_TYPES]; /* whether the file declares it */
+	u32 types[FRAME_TYPES]; /* for frame types, 0 is an ordinary key */
+	bool has_type[FRAME_TYPES]; /* whether the file declares the type */
 	u32 *threads; /* by the thread's id */
 	u32 *stacks; /* by the stack's id */
 	u32 *methods; /* by the frame's id */
-	/* One for each method, in the order of their keys */
+	/* A frame for each method, in the order of the methods' keys */
 	GPtrArray *method_frames;
 	struct jfr_numbering classes;
 	struct jfr_numbering symbols;
@@ -34,8 +37,9 @@ static inline u32 jfr_key(u32 id)
 }
 
 /*
- * async-profiler's heat map fails on a file with both native and unknown frames. Most recordings
- * have a frame without a name, so that one is native here. Its name says that it is unknown.
+ * async-profiler's heat map fails on a file that has both native and unknown frames. Most
+ * recordings have an unnamed frame, so that frame is written as native. Its name still says that it
+ * is unknown.
  */
 static inline enum frame_type jfr_frame_type(const struct frame *frame)
 {

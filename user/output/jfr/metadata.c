@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The event that declares all types. async-profiler's reader hard-codes the
- * JDK's types, so their fields must stay exactly these, in this order.
+ * async-profiler's reader hard-codes the JDK's types, so their fields must stay exactly as they are
+ * here, in this order.
  */
 
 #include "format/jfr/encode.h"
@@ -26,7 +26,7 @@ struct member {
 struct type {
 	const char *name;
 	const char *super;
-	bool simple; /* stands for its one field */
+	bool simple; /* readers show its only field instead of the type */
 	const char *label;
 	const char *category;
 	struct member fields[10];
@@ -190,7 +190,8 @@ struct tree {
 
 struct attribute {
 	const char *key;
-	const char *value; /* NULL leaves it out: presence alone means true */
+	/* NULL omits the attribute, as its mere presence means true */
+	const char *value;
 };
 
 static void put_word(struct tree *tree, const char *word)
@@ -207,7 +208,7 @@ static void put_word(struct tree *tree, const char *word)
 	jfr_put(tree->elements, GPOINTER_TO_UINT(index));
 }
 
-/* Its children must follow. */
+/* The caller must write the element's @children next. */
 static void put_element(struct tree *tree, const char *name,
 			const struct attribute *attributes, size_t count,
 			size_t children)
@@ -259,7 +260,7 @@ static void put_field(struct tree *tree, const struct member *field)
 		put_annotation(tree, field->unit_type, field->unit);
 }
 
-/* Its fields are followed by @more, which the caller puts. */
+/* The caller must write @more further fields next. */
 static void put_type(struct tree *tree, u32 number, const struct type *type,
 		     size_t more)
 {
@@ -345,7 +346,10 @@ static void put_event_type(struct tree *tree, const struct event *event)
 						      struct field, i));
 }
 
-/* Readers add up all samples of a standard type, so only the first event gets it. */
+/*
+ * Returns the JFR type for @event's samples. Readers add up all samples of a standard type, so only
+ * the first suitable event gets that type.
+ */
 u32 jfr_type_of(const struct profile *profile, const struct event *event)
 {
 	if (event->is_allocation)
@@ -401,7 +405,7 @@ void jfr_put_metadata(GString *out, const struct profile *profile)
 	event = jfr_begin_event(out, JFR_METADATA);
 	jfr_put(out, 0); /* start */
 	jfr_put(out, 0); /* duration */
-	/* Its id. The JDK does not read it again while joined chunks have the same. */
+	/* This is the metadata's id. The JDK skips metadata that has the previous chunk's id. */
 	jfr_put(out, profile->wall_time);
 	jfr_put(out, words->len);
 	for (guint i = 0; i < words->len; i++)

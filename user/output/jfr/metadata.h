@@ -4,7 +4,9 @@
 
 #include "profile/profile.h"
 
-/* Readers go by the names of types; the numbers from 2 on are ours. */
+/* Writes JFR's metadata event, which declares all the types in a chunk. */
+
+/* Readers identify types by name. The format fixes only the ids 0 and 1. */
 enum jfr_type {
 	JFR_METADATA,
 	JFR_CHECKPOINT,
@@ -38,7 +40,7 @@ enum jfr_type {
 	JFR_CODE_LOAD,
 	JFR_CLOCK,
 	JFR_SETTING,
-	JFR_TYPES /* and from here on, one for each of the profile's events */
+	JFR_TYPES /* each of the profile's events has an id from here on */
 };
 
 u32 jfr_type_of(const struct profile *profile, const struct event *event);

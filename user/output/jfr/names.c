@@ -7,7 +7,7 @@
 
 #include "output/jfr/names.h"
 
-/* The JVM's limit. Mission Control recurses once for each. */
+/* This is the JVM's limit. Mission Control recurses once for each dimension. */
 #define DIMENSIONS_MAX 255
 
 /* Returns what follows the type at the start of @text, or NULL if there is none. */
@@ -39,7 +39,7 @@ static char *avoid_array(char *name)
 	return name;
 }
 
-/* The class of a method: its own in Java, and elsewhere its library or script. */
+/* Returns the class of a method. Outside Java, the library or the script serves as the class. */
 char *jfr_holder_name(const struct function *function)
 {
 	char *name = g_strdup(function->module);
@@ -50,7 +50,7 @@ char *jfr_holder_name(const struct function *function)
 	return is_type(name) ? name : avoid_array(name);
 }
 
-/* JFR names an array by its signature, and any other class by the inside of that. */
+/* JFR names an array by its signature, and any other class by the part between 'L' and ';'. */
 char *jfr_class_name(const char *signature)
 {
 	if (!is_type(signature))
@@ -62,7 +62,7 @@ char *jfr_class_name(const char *signature)
 	return g_strdup(signature);
 }
 
-/* What has no valid signature is a method without parameters or a result. */
+/* A function without a valid signature becomes a method without parameters or a result. */
 char *jfr_descriptor(const char *signature)
 {
 	const char *close = *signature == '(' ? signature + 1 : NULL;

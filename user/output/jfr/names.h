@@ -4,7 +4,10 @@
 
 #include "profile/profile.h"
 
-/* Each returns text that every reader can parse, whatever it is given. Free it with g_free(). */
+/*
+ * Makes the names of JFR's classes and methods. Each function returns text that every JFR reader
+ * can parse, whatever the input. Free the text with g_free().
+ */
 
 char *jfr_holder_name(const struct function *function);
 char *jfr_class_name(const char *signature);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The checkpoint event, with the constants that samples refer to. A function that is
- * not Java's is a method without arguments, and its library or script is the class.
+ * A function from outside Java is written as a method without arguments, whose class is its library
+ * or script.
  */
 
 #include "format/jfr/encode.h"
@@ -66,7 +66,7 @@ static void put_stacks(struct pools *pools, const GPtrArray *stacks)
 	begin_pool(pools, JFR_STACK_TRACE, stacks->len);
 	for (guint i = 0; i < stacks->len; i++) {
 		const struct stack *stack = stacks->pdata[i];
-		/* An event has the state or the class in a field. */
+		/* A leaf that is a state or a class is omitted, as the event has a field for it. */
 		u32 first = stack->frames[0]->type == FRAME_STATE;
 
 		jfr_put(pools->out, pools->keys->stacks[stack->id]);

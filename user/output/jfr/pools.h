@@ -4,8 +4,11 @@
 
 #include "output/jfr/keys.h"
 
+/* Writes JFR's checkpoint event, which has the pools of constants that samples refer to. */
+
 enum jfr_state {
-	JFR_STATE_DEFAULT, /* the only one that async-profiler's converter takes for CPU time */
+	/* The only state that async-profiler's converter counts as CPU time */
+	JFR_STATE_DEFAULT,
 	JFR_STATE_RUNNABLE,
 	JFR_STATE_SLEEPING,
 	JFR_STATE_PREEMPTED,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An event for each sample, with the fields that metadata.c declares. */
+/* The fields of each event must match those that metadata.c declares. */
 
 #include "base/cursor.h"
 #include "base/text.h"
@@ -26,7 +26,7 @@ static struct cursor part_of(struct cursor raw, u64 offset, u64 size)
 				MIN(size, raw.left - offset) };
 }
 
-/* An array of no size reaches to the end. */
+/* An array of size 0 extends to the end of the raw data. */
 static struct cursor value_of(const struct field *field, struct cursor raw)
 {
 	struct cursor value =
@@ -44,7 +44,7 @@ static struct cursor value_of(const struct field *field, struct cursor raw)
 		       location >> 16);
 }
 
-/* Both of our processors are little-endian. */
+/* x86-64 and arm64 are both little-endian. */
 static u64 number_of(const struct field *field, struct cursor value)
 {
 	u64 number = 0;
@@ -78,8 +78,8 @@ static void put_field(GString *out, const struct field *field,
 }
 
 /*
- * async-profiler's converter weighs by periods. What is left of one is carried on
- * in @rest, so that many short waits of a trace add up.
+ * async-profiler's converter weighs a sample by its count of whole periods. @rest carries the
+ * remaining time over to the trace's next sample, so that many short waits add up.
  */
 static void put_wall(GString *out, const struct sample *sample, u64 period,
 		     u64 *rest)
@@ -165,7 +165,10 @@ static void put_some(GString *out, const struct profile *profile,
 	}
 }
 
-/* Grafana's parser gives the count of a wall sample to the other samples that follow it. */
+/*
+ * Wall samples come last, because Grafana's parser applies their count to any other samples that
+ * follow.
+ */
 void jfr_put_samples(GString *out, const struct profile *profile,
 		     struct jfr_keys *keys, u64 tick)
 {

@@ -4,6 +4,8 @@
 
 #include "output/jfr/keys.h"
 
+/* Writes a JFR event for each of a profile's samples. */
+
 void jfr_put_samples(GString *out, const struct profile *profile,
 		     struct jfr_keys *keys, u64 tick);
 

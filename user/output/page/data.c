@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The page's data, which script/data.js reads: settings and names as JSON,
- * after its size, and then tables of packed numbers, each after its length.
- * Times are microseconds since the recording began.
+ * script/data.js reads this layout. First come the settings and the names, as JSON that is preceded
+ * by its size. Tables of packed numbers follow, each preceded by its length. Times are microseconds
+ * since the recording began.
  */
 
 #include <jansson.h>
@@ -119,7 +119,7 @@ static void put_head(GString *out, const struct profile *profile,
 	json_decref(head);
 }
 
-/* Returns the names of the tiers that they refer to. */
+/* Returns the names of the tiers that the frames refer to. */
 static json_t *put_frames(GString *out, const GPtrArray *frames)
 {
 	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
@@ -149,7 +149,7 @@ static const struct frame *from_root(const struct stack *stack, u32 level)
 	return stack->frames[stack->depth - 1 - level];
 }
 
-/* How many of their outermost frames are one path of a thread's tree. */
+/* Returns how many outermost frames two traces share in the tree of their thread. */
 static u32 shared_levels(const struct trace *left, const struct trace *right)
 {
 	const struct stack *a = left->stack, *b = right->stack;
@@ -179,7 +179,10 @@ static int compare_traces(const void *left, const void *right)
 	return COMPARE(from_root(a, level)->id, from_root(b, level)->id);
 }
 
-/* Sorted, and less what each shares with the last, they are a tree in preorder. */
+/*
+ * The traces are sorted, and each omits the frames that it shares with the previous trace. The
+ * result is a tree in preorder.
+ */
 static void put_traces(GString *out, const GPtrArray *traces)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
@@ -204,7 +207,9 @@ static void put_traces(GString *out, const GPtrArray *traces)
 	}
 }
 
-/* A column at a time, and by differences, since that compresses best. */
+/*
+ * Writes one column at a time, with weights and times as differences, because that compresses best.
+ */
 static void put_samples(GString *out, const struct profile *profile)
 {
 	s64 last_time = 0;

@@ -4,7 +4,9 @@
 
 #include "output/output.h"
 
-/* All that the page shows. @view is the one that it opens on. */
+/* Packs a profile into the data that the HTML page shows. */
+
+/* @view is the view that the page shows first. */
 GString *page_data(const struct profile *profile,
 		   const struct output_options *options, const char *view);
 

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which loads are recompilations. An equal name does not make one: runtimes give one
- * name to hundreds of stubs, and a function of the profile may stand for overloads, for
- * evaluated snippets, or for the copies that processes and workers have.
+ * An equal name does not make a load a recompilation. Runtimes give one name to hundreds of stubs.
+ * One function of the profile may also represent overloads, evaluated snippets, or the copies that
+ * processes and workers have.
  */
 
 #include "output/page/loads.h"
 
-/* What loads of one name have been seen in a process, or in one of its threads. */
+/* The loads of one name that have been seen in a process, or in one of its threads. */
 struct family {
 	const void *name; /* interned */
 	const void *owner; /* a thread, or the id of an address space */
 	u32 subject; /* of the latest load, or 0 */
-	/* The latest of each tier; only a process's family has any */
+	/* The latest load of each tier; empty in a thread's family */
 	GPtrArray *events;
 };
 
@@ -61,8 +61,9 @@ static struct family *family_of(struct classifying *classifying,
 }
 
 /*
- * Where the runtime's own name holds no tier, it tells more apart than the function's:
- * Java's overloads and hidden classes, or an Erlang function and its prologue.
+ * Returns the name of @event's family. If the runtime's own name includes no tier, it is used,
+ * because it distinguishes more than the function's name: Java's overloads and hidden classes, or
+ * an Erlang function and its prologue.
  */
 static const char *name_of(struct classifying *classifying,
 			   const struct code_event *event)
@@ -77,7 +78,7 @@ static const char *name_of(struct classifying *classifying,
 				    event->code->name_size);
 	else
 		g_string_append(name, function->name);
-	/* --tiers has added that. */
+	/* Removes the suffix that --tiers has added. */
 	if (g_str_has_suffix(name->str, split_tier))
 		g_string_truncate(name, name->len - strlen(split_tier));
 	g_string_append_printf(name, "\n%s\n%s\n%u:%u", function->module,
@@ -86,13 +87,13 @@ static const char *name_of(struct classifying *classifying,
 	return g_string_chunk_insert_const(classifying->names, name->str);
 }
 
-/* A compiler that made the code would have left its name, or the lines that it read. */
+/* Compiled code would have a tier or source lines. */
 static bool is_stub(const struct code_event *event)
 {
 	return !*event->frame->tier && !event->code->nr_lines;
 }
 
-/* A function begins in such a tier, so a second load in it is of another function. */
+/* A function begins in such a tier, so a second load in that tier belongs to another function. */
 static bool is_first_tier(const struct frame *frame)
 {
 	static const char *const tiers[] = { "PreJIT",	    "MinOptJitted",
@@ -109,7 +110,10 @@ static bool may_be_per_thread(const struct frame *frame)
 	return !*frame->signature && (frame->function->line || !*frame->tier);
 }
 
-/* A JVM's agent may hear of a method both as it is compiled and in the list of all so far. */
+/*
+ * A JVM's agent may report a method twice: when it is compiled, and in the list of all earlier
+ * code.
+ */
 static bool is_repeat(const struct code_event *event,
 		      const struct code_event *earlier)
 {
@@ -142,7 +146,7 @@ static u32 find_subject(const struct code_event *event,
 
 	if (is_first_tier(event->frame))
 		return 0;
-	/* Another thread may compile for the one that runs the code. */
+	/* A thread may compile code for another thread to run. */
 	return own->subject ?: earlier ? 0 : of_process->subject;
 }
 

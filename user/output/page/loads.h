@@ -4,14 +4,16 @@
 
 #include "profile/profile.h"
 
+/* Decides which loads of code are recompilations, for the page's timeline. */
+
 struct load {
 	const struct code_event *event;
-	/* A first load and its recompilations have the same number, and no other load has. */
+	/* A first load and its recompilations share a number that no other load has. */
 	u32 subject;
 	bool recompiles;
 };
 
-/* Returns an array of the loads within the profile's time. A move is no load. */
+/* Returns an array of the loads within the profile's time. Moves are left out. */
 GArray *loads_classify(const struct profile *profile);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The page: page.html with its style, data and script put where it has MARK.
- * The data is gzipped and in base64, so no name can be taken for markup.
+ * Writes the HTML page, which is page.html with the style, the data and the script inserted at each
+ * MARK. The data is gzipped and in base64, so no name can be mistaken for markup.
  */
 
 #include "base/pack.h"

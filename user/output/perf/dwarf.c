@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * DWARF 4 line tables. Each body that has lines is a unit of its own, so a reader
- * decodes only those that it is asked about.
+ * The tables are DWARF 4. Each body that has lines is a compilation unit of its own, so a reader
+ * decodes only the bodies that it is asked about.
  */
 
 #include <dwarf.h>
@@ -20,7 +20,7 @@ static void put_u16(GString *out, u16 value)
 	perf_put(out, &value, sizeof(value));
 }
 
-/* Both of our processors are little-endian. */
+/* x86-64 and arm64 are both little-endian. */
 static void put_address(GString *out, u64 address, u8 size)
 {
 	perf_put(out, &address, size);
@@ -56,11 +56,11 @@ static void put_name(GString *out, const char *name)
 	perf_put(out, shown, strlen(shown) + 1);
 }
 
-/* @files gets each one's number, from 1. */
+/* Fills @files with the number of each source file, counted from 1. */
 static void put_line_header(GString *out, const struct code *code,
 			    GHashTable *files)
 {
-	/* Only standard opcodes are used; the tail has their counts of operands. */
+	/* Only standard opcodes are used. The last 12 bytes are their counts of operands. */
 	static const u8 fixed[] = { 1, 1, true, 0, 1, 13, 0, 1, 1,
 				    1, 1, 0,	0, 0, 1,  0, 0, 1 };
 	static const u8 no_directory_time_or_size[3];

@@ -4,6 +4,8 @@
 
 #include "output/perf/image.h"
 
+/* Writes the line tables of JIT code as DWARF, so that perf can show source lines. */
+
 struct dwarf_sections {
 	GString *info;
 	GString *abbrev;
@@ -12,7 +14,7 @@ struct dwarf_sections {
 	u8 address_size;
 };
 
-/* Gives the lines of @bodies, an array of struct jit_body. */
+/* Fills @sections with the lines of @bodies, an array of struct jit_body. */
 void dwarf_describe(const struct dwarf_sections *sections,
 		    const GArray *bodies);
 

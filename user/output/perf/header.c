@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The parts of a perf.data around its records. */
+/* input/perf/file.c and input/perf/features.c read the same layout. */
 
 #include <time.h>
 #include <unistd.h>
@@ -15,15 +15,16 @@
 /* Older perf refuses a longer perf_event_attr than it knows. */
 #define ATTR_SIZE 128
 
-/* What perf has no event for goes as a clock, under its own name. */
+/* An event that perf does not have is written as a clock, under its own name. */
 static void put_attr(GString *out, const struct event *event)
 {
-	bool is_ours = event->has_waits || event->is_allocation ||
-		       event->is_contention;
+	bool is_unknown_to_perf = event->has_waits || event->is_allocation ||
+				  event->is_contention;
 	struct perf_event_attr attr = {
-		.type = is_ours ? PERF_TYPE_SOFTWARE : event->type,
+		.type = is_unknown_to_perf ? PERF_TYPE_SOFTWARE : event->type,
 		.size = ATTR_SIZE,
-		.config = is_ours ? PERF_COUNT_SW_CPU_CLOCK : event->config,
+		.config = is_unknown_to_perf ? PERF_COUNT_SW_CPU_CLOCK :
+					       event->config,
 		.sample_period = event->period,
 		.sample_type = PERF_STREAM_FIELDS |
 			       (*event->format ? PERF_SAMPLE_RAW : 0),
@@ -86,7 +87,7 @@ static void put_file(GString *out, const char *text)
 
 #define PUT_WORD(out, word) perf_put(out, word, sizeof(word))
 
-/* Each tracepoint goes as a system of its own, which perf takes as well. */
+/* Each tracepoint is written as a system of its own, which perf accepts. */
 static void put_tracing_data(GString *out, const struct profile *profile)
 {
 	const u8 machine[] = { G_BYTE_ORDER == G_BIG_ENDIAN, sizeof(long) };
@@ -122,7 +123,9 @@ static void put_tracing_data(GString *out, const struct profile *profile)
 	perf_put_u64(out, 0); /* command lines */
 }
 
-/* Without it, perf would silently use the symbols of any kernel that it runs on. */
+/*
+ * Without the kernel's build id, perf would silently use the symbols of the kernel that it runs on.
+ */
 static void put_kernel_id(GString *out, const struct profile *profile)
 {
 	const struct kernel_layout *kernel = &profile->addresses->kernel;
@@ -140,15 +143,15 @@ static void put_kernel_id(GString *out, const struct profile *profile)
 	((struct perf_event_header *)out->str)->size = out->len;
 }
 
-/* perf annotate asks for it. */
+/* perf annotate needs the architecture. */
 static void put_arch(GString *out, const struct profile *profile)
 {
 	put_string(out, profile->is_arm64 ? "aarch64" : "x86_64");
 }
 
 /*
- * perf moves a sample to CPU 0 if its own is beyond this count. A recording does not
- * tell how many the machine had, so the count ends at the highest CPU that was sampled.
+ * perf moves a sample to CPU 0 if the sample's CPU is beyond this count. A recording does not say
+ * how many CPUs the machine had, so the count ends at the highest CPU that was sampled.
  */
 static void put_cpus(GString *out, const struct profile *profile)
 {

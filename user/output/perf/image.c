@@ -10,7 +10,10 @@
 
 #define TEXT_OFFSET 0x1000
 #define BODY_ALIGNMENT 16
-/* Code whose bytes are unknown is zeros. A perf map may claim gigabytes of it. */
+/*
+ * Code whose bytes are unknown is written as zeros. A perf map may claim gigabytes of such code, so
+ * only the sampled parts of this size are written.
+ */
 #define BLANK_PART (1U << 14)
 
 enum section {
@@ -138,7 +141,7 @@ static void fill_symbols(Elf_Data *symbols, GString *strings,
 	}
 }
 
-/* The symbols' names come last, so the strings are whole only after them. */
+/* The symbols' names are added last, so the string table's data is set again at the end. */
 static void add_sections(Elf *elf, GString *contents[SECTIONS],
 			 const struct jit_image *image)
 {

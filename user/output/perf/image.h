@@ -7,7 +7,10 @@
 #include "base/code.h"
 #include "base/folder.h"
 
-/* One process's JIT code as a shared object, in which addresses are offsets. */
+/*
+ * Writes one process's JIT code as a shared object, from which perf reads names, instructions and
+ * lines. Addresses in the object equal file offsets.
+ */
 struct jit_image {
 	char *path; /* at which perf will look for it */
 	u32 machine;

@@ -31,7 +31,7 @@ void perf_map_kernel(struct perf_stream *stream,
 	}
 }
 
-/* A module's size counts its data, which may lie elsewhere; so take the nearest. */
+/* A module's size includes its data, which may lie elsewhere, so the nearest start decides. */
 static const char *module_at(const GArray *texts, u64 addr)
 {
 	const struct kernel_range *best = NULL;
@@ -58,8 +58,9 @@ static void print_symbol(FILE *file, const GArray *texts, u64 addr, char type,
 }
 
 /*
- * perf lets a symbol reach to the next, so each gets a mark at its end, and keeps
- * the last of two at one address. It takes a name with a '[' for a module's.
+ * perf extends each symbol to the next, so a marker symbol is written at the end of each function.
+ * The markers come first, because perf uses the last of two symbols at one address. They are not
+ * called "[unknown]", because perf takes a '[' for the start of a module's name.
  */
 int perf_write_kallsyms(const struct kernel_layout *kernel,
 			const struct folder *folder, const char *name)

@@ -6,7 +6,10 @@
 #include "output/perf/stream.h"
 #include "profile/address-map.h"
 
-/* What perf needs to name the kernel's frames, on this machine or another. */
+/*
+ * Writes the mappings and the symbols that perf needs to name the kernel's frames, on this machine
+ * or another.
+ */
 
 void perf_map_kernel(struct perf_stream *stream,
 		     const struct kernel_layout *kernel);

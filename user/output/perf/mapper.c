@@ -6,11 +6,11 @@
 #include "output/perf/image.h"
 #include "output/perf/mapper.h"
 
-/* Below where Linux lets anything be mapped. */
+/* The stand-in functions for states are below the lowest address that Linux lets a process map. */
 #define STATES_ADDRESS 0x100
 #define STATE_SIZE 16
 
-/* What perf has from @start to @end. */
+/* A mapping that perf knows of, from @start to @end. */
 struct area {
 	u64 start;
 	u64 end;
@@ -109,7 +109,7 @@ static void map(struct mapper *mapper, struct mapped_process *process,
 	perf_put_u32(out, MAP_PRIVATE);
 	perf_put_text(out, path);
 	perf_stream_end_for(mapper->stream, process->pid, process->pid);
-	/* As in perf, what a new mapping does not cover of an old one stays. */
+	/* As in perf, the parts of an old mapping that the new one does not cover remain. */
 	range_map_insert(&process->areas, &area);
 }
 
@@ -130,7 +130,10 @@ static void map_code(struct mapper *mapper, struct mapped_process *process,
 	map(mapper, process, area, body.offset, process->image->path, NULL);
 }
 
-/* Another file may have the path of one that could not be opened, and perf would read that. */
+/*
+ * The path of a file that could not be opened is altered, because perf would read any other file
+ * that has the path now.
+ */
 static void map_file(struct mapper *mapper, struct mapped_process *process,
 		     const struct region *region)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A perf.data that needs no inject step. Each sample is preceded by the threads and
- * mappings that perf lacks for it, with the same time; perf keeps such records in order.
+ * Writes a perf.data that needs no 'perf inject'. Each sample is preceded by records of the threads
+ * and mappings that perf lacks for it. They have the sample's time, and perf keeps records of equal
+ * time in order.
  */
 
 #include <errno.h>
@@ -15,14 +16,15 @@
 #include "output/perf/kernel.h"
 #include "output/perf/mapper.h"
 
-/* perf sorts what lies between such marks, and holds it in memory until then. */
+/* perf sorts the records of each round, and holds them in memory until the round ends. */
 #define SAMPLES_PER_ROUND 10000
 
 struct writing {
 	struct perf_stream stream;
 	struct mapper *mapper;
 	const struct profile *profile;
-	struct sample_address *addresses; /* room for those of one sample */
+	/* Room for the addresses of one sample */
+	struct sample_address *addresses;
 	GHashTable *threads; /* the struct thread that perf has, by tid */
 };
 
@@ -37,7 +39,10 @@ static void put_comm(struct perf_stream *stream, u32 pid, u32 tid,
 	perf_stream_end_for(stream, pid, tid);
 }
 
-/* perf goes by tids alone, so a reused one needs a fork. This kind copies no mappings. */
+/*
+ * perf identifies threads by tid alone, so a reused tid needs a fork. This kind of fork copies no
+ * mappings.
+ */
 static void put_fork(struct perf_stream *stream, const struct thread *thread)
 {
 	GString *out = perf_stream_begin(stream, PERF_RECORD_FORK,
@@ -153,7 +158,9 @@ static void put_records(struct writing *writing)
 		perf_stream_begin(stream, PERF_RECORD_FINISHED_ROUND, 0);
 		perf_stream_end(stream);
 	}
-	/* Also of none, since perf takes a file without records for a broken one. */
+	/*
+	 * This record is written even for 0, because perf takes a file without records for broken.
+	 */
 	perf_put_u64(perf_stream_begin(stream, PERF_RECORD_LOST_SAMPLES, 0),
 		     profile->samples_lost);
 	perf_stream_end_for(stream, 0, 0);
@@ -210,7 +217,7 @@ static int write_perf(const struct destination *to,
 		return outfile_abandon(&out);
 	}
 
-	/* The letter has kept a last slash from being dropped. */
+	/* Removes the "x", which kept g_canonicalize_filename() from dropping a trailing slash. */
 	absolute[strlen(absolute) - 1] = '\0';
 	return write_files(&out, to, absolute, profile) ?
 		       outfile_abandon(&out) :

@@ -19,7 +19,10 @@ void perf_put_u64(GString *out, u64 value)
 	perf_put(out, &value, sizeof(value));
 }
 
-/* With a NUL, and padded to a multiple of 8. perf has no room for a longer one. */
+/*
+ * Appends @text with a NUL, padded to a multiple of 8 bytes. perf has room for only PATH_MAX bytes,
+ * so longer text is cut.
+ */
 void perf_put_text(GString *out, const char *text)
 {
 	static const char zeros[8];

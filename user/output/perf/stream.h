@@ -7,12 +7,12 @@
 #include "format/perf-data/format.h"
 #include "profile/profile.h"
 
-/* Records on their way to a perf.data. Event N has the id N + 1. */
+/* Builds the records of a perf.data and writes them, one at a time. Event N has the id N + 1. */
 struct perf_stream {
 	FILE *file;
 	GString *record;
-	u64 size; /* of those written */
-	u64 time; /* of those that follow */
+	u64 size; /* of the records that have been written */
+	u64 time; /* of the next records */
 };
 
 #define PERF_STREAM_FIELDS                                           \
@@ -25,10 +25,10 @@ void perf_put_u32(GString *out, u32 value);
 void perf_put_u64(GString *out, u64 value);
 void perf_put_text(GString *out, const char *text);
 
-/* Returns where to put its body. */
+/* Begins a record, and returns the buffer for its body. */
 GString *perf_stream_begin(struct perf_stream *stream, u32 type, u16 misc);
 void perf_stream_end(struct perf_stream *stream);
-/* For the kernel's other records than samples, which end in these ids. */
+/* Ends a kernel record that is not a sample. Such a record ends in a pid, a tid and a time. */
 void perf_stream_end_for(struct perf_stream *stream, u32 pid, u32 tid);
 
 #endif
