@@ -15,7 +15,7 @@
 #include "series/closer.h"
 
 #define POLL_US 10000
-/* One that was killed may take any time to die, as on a disk that hangs. */
+/* A killed child may take any time to die, for example on a disk that hangs. */
 #define POLLS_AFTER_KILL 500
 
 /* Free it with g_free(). */

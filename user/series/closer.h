@@ -7,23 +7,26 @@
 #include "base/folder.h"
 
 /*
- * A child process that makes a recording's files from its journal. The reader can stop it at any
- * time, and is still there to say what happened if it runs out of memory or is killed.
+ * The closer is a child process that writes a recording's files from its journal. The reader can
+ * stop the closer at any time, and survives to report the cause if the closer runs out of memory or
+ * is killed.
  */
 struct closer {
 	pid_t pid; /* or 0 */
 	const struct folder *recording;
 };
 
-/* In the child, first. It gets @last_signal if the reader ends before it. */
+/* The child calls this first. The child gets @last_signal if the reader ends before it. */
 void closer_enter(const struct folder *recording, int last_signal);
 
-/* Returns 1 while it is at work, 0 once it has succeeded, and otherwise -1. */
+/* Returns 1 while the child runs, 0 once it has succeeded, and -1 if it has failed. */
 int closer_poll(struct closer *closer);
-/* Until it has ended, or the user interrupts closing. */
+/* Waits until the child has ended. If the user interrupts closing, kills the child and fails. */
 int closer_wait(struct closer *closer);
 
-/* Has a child call @work, and waits for that. */
+/*
+ * Calls @work in a child, and waits for the child. If fork() fails, the reader calls @work itself.
+ */
 int closer_run(const struct folder *recording, int (*work)(void *context),
 	       void *context);
 

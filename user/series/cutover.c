@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Going on in a new journal, while sampling never pauses. The new one is told again of
- * whatever its own samples need. Of processes and their code, its prologue tells.
+ * The new journal gets a fresh copy of the records that its own samples need. The records of
+ * processes and their code are in its prologue instead; see prologue/prologue.h.
  */
 
 #include <errno.h>
@@ -81,7 +81,9 @@ static pid_t fork_at_end(struct capture *capture)
 	return child;
 }
 
-/* Or they would outlast a reader that is killed. */
+/*
+ * Closes the child's copies of the counters, which would otherwise outlast a reader that is killed.
+ */
 static void leave_counters_to_parent(struct capture *capture)
 {
 	locks_leave_to_parent();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Nothing is ever removed here that a recording did not put there. */
+/* This file removes only what a recording has put in a directory. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ void directory_exit(struct directory *dir)
 	spool_exit(&dir->spool);
 	lock_release(&dir->series_lock);
 	folder_close(&dir->folder);
-	g_free(dir->doomed);
+	g_free(dir->discarded);
 	g_free(dir->path);
 }
 
@@ -56,7 +56,10 @@ static bool is_recordings_file(const char *name)
 	       draft_is_temporary(name);
 }
 
-/* Returns the name of some entry that @expected rejects, if it is not NULL. */
+/*
+ * Returns the name of an entry that @expected rejects, or of any entry if @expected is NULL.
+ * Returns NULL if there is none.
+ */
 static char *find_entry(GDir *dir, bool (*expected)(const char *name))
 {
 	const char *name;
@@ -68,11 +71,11 @@ static char *find_entry(GDir *dir, bool (*expected)(const char *name))
 	return NULL;
 }
 
-/* It goes for good only once the new recording has begun. */
+/* Renames an existing DIR.old. directory_commit() removes it once the new recording has begun. */
 static int set_aside(struct directory *dir, const char *old)
 {
 	g_autoptr(GDir) entries = g_dir_open(old, 0, NULL);
-	g_autofree char *stranger = find_entry(entries, is_recordings_file);
+	g_autofree char *users_file = find_entry(entries, is_recordings_file);
 	struct stat st;
 
 	if (lstat(old, &st))
@@ -81,17 +84,17 @@ static int set_aside(struct directory *dir, const char *old)
 		return fail(
 			"%s is in the way of keeping the earlier recording; move it, or choose another directory with -o",
 			old);
-	if (stranger)
+	if (users_file)
 		return fail(
 			"%s would be replaced, but holds your file '%s'; move that, or choose another directory with -o",
-			old, stranger);
+			old, users_file);
 
-	dir->doomed = g_strconcat(old, ".XXXXXX", NULL);
-	if (g_mkdtemp(dir->doomed) && !rename(old, dir->doomed))
+	dir->discarded = g_strconcat(old, ".XXXXXX", NULL);
+	if (g_mkdtemp(dir->discarded) && !rename(old, dir->discarded))
 		return 0;
 	failure_set_write(old, errno);
-	rmdir(dir->doomed);
-	g_clear_pointer(&dir->doomed, g_free);
+	rmdir(dir->discarded);
+	g_clear_pointer(&dir->discarded, g_free);
 	return -1;
 }
 
@@ -102,7 +105,7 @@ static int fail_busy(const struct directory *dir)
 		dir->path);
 }
 
-/* Returns 1 if the directory is there to be used, and 0 if the name is free. */
+/* Returns 1 if the directory exists and can be used, 0 if its name is free, or -1 after fail(). */
 static int make_room(struct directory *dir)
 {
 	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
@@ -163,7 +166,7 @@ int directory_create(struct directory *dir)
 	dir->created = !exists;
 	if (lock_series(dir))
 		return -1;
-	/* A spool that is there is one that a killed reader left. */
+	/* An existing spool was left by a reader that was killed. */
 	if (dir->is_series)
 		remove_tree(dir->folder.fd, SPOOL_NAME);
 	if (spool_create(&dir->spool, &dir->folder, false))
@@ -173,11 +176,11 @@ int directory_create(struct directory *dir)
 
 void directory_commit(const struct directory *dir)
 {
-	if (dir->doomed)
-		remove_tree(AT_FDCWD, dir->doomed);
+	if (dir->discarded)
+		remove_tree(AT_FDCWD, dir->discarded);
 }
 
-/* A runtime shows its jitdump by mapping it executable. */
+/* A runtime announces its jitdump by mapping it executable, which a noexec mount forbids. */
 bool directory_is_noexec(const struct directory *dir)
 {
 	struct statvfs fs;
@@ -185,7 +188,7 @@ bool directory_is_noexec(const struct directory *dir)
 	return !fstatvfs(dir->folder.fd, &fs) && fs.f_flag & ST_NOEXEC;
 }
 
-/* Takes back directory_create(), even a failed one, when nothing was recorded. */
+/* Undoes directory_create(), even a failed call, when nothing was recorded. */
 void directory_abandon(struct directory *dir)
 {
 	g_autofree char *old = g_strconcat(dir->path, ".old", NULL);
@@ -197,11 +200,14 @@ void directory_abandon(struct directory *dir)
 		rmdir(dir->path);
 	if (dir->moved)
 		rename(old, dir->path);
-	if (dir->doomed)
-		rename(dir->doomed, old);
+	if (dir->discarded)
+		rename(dir->discarded, old);
 }
 
-/* Its name may be another recording's by now, and its parent may be gone too. */
+/*
+ * Makes a removed directory again. Another recording may have its name by now, and its parent may
+ * be gone too.
+ */
 static int make_again(struct directory *dir)
 {
 	g_autofree char *parent = g_path_get_dirname(dir->path);

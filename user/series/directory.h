@@ -5,15 +5,20 @@
 #include "journal/writer.h"
 #include "launch/spool.h"
 
-/* The directory that a recording goes to, or a series of them. */
+/*
+ * Manages the directory of a recording or of a series. It preserves an earlier recording as
+ * DIR.old, and recovers if the directory is moved or removed during the recording.
+ */
 struct directory {
-	char *path; /* as the user gave it, less trailing slashes */
+	char *path; /* as the user gave it, without trailing slashes */
 	struct folder
-		folder; /* once it is there; all later work goes through this */
-	struct spool spool; /* where the command's jitdumps go meanwhile */
-	char *doomed; /* what was DIR.old, until the recording has begun */
+		/* Open once the directory exists; all later access goes through this */
+		folder;
+	/* Holds the command's jitdumps during the recording */
+	struct spool spool;
+	char *discarded; /* the temporary name of the previous DIR.old, or NULL */
 	bool created;
-	bool moved; /* an earlier recording, to DIR.old */
+	bool moved; /* an earlier recording was renamed to DIR.old */
 	bool is_series;
 	int series_lock; /* or -1 */
 };
@@ -26,9 +31,12 @@ void directory_commit(const struct directory *dir);
 bool directory_is_noexec(const struct directory *dir);
 void directory_abandon(struct directory *dir);
 
-/* Follows it if it has been moved, and makes it again if it has been removed. Says so. */
+/*
+ * Follows the directory if it was moved, and makes it again if it was removed. Prints a warning in
+ * both cases.
+ */
 int directory_find_again(struct directory *dir);
-/* The same, for one recording, whose journal is put back if that is gone. */
+/* Calls directory_find_again() for a single recording, and restores its journal if that is gone. */
 int directory_secure(struct directory *dir, struct journal_writer *journal);
 
 #endif

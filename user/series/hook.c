@@ -10,7 +10,7 @@
 #include "base/folder.h"
 #include "series/hook.h"
 
-/* The path is an argument of the shell, and so never read as a command. */
+/* The path is passed as an argument of the shell, so it is never parsed as a command. */
 void hook_init(struct hook *hook, const char *command)
 {
 	g_autofree char *copy = g_strdup(command);
@@ -68,7 +68,7 @@ static int start(struct hook *hook, char *path)
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
 						      POSIX_SPAWN_SETSIGDEF |
 						      POSIX_SPAWN_SETSIGMASK);
-	/* Our input and output are the profiled command's. */
+	/* The reader's standard input and output belong to the profiled command. */
 	posix_spawn_file_actions_init(&files);
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null",
 					 O_RDONLY, 0);
@@ -132,7 +132,7 @@ bool hook_step(struct hook *hook)
 	return hook->paths.length;
 }
 
-/* Recordings go in the order in which they came, so only the first can be meant. */
+/* Recordings are removed oldest first, so only the first in the queue can be @path. */
 void hook_give_up(struct hook *hook, const char *path, const char *why)
 {
 	if (g_strcmp0(g_queue_peek_head(&hook->paths), path))

@@ -23,9 +23,12 @@
 
 #define POLL_US 20000
 #define POLLS_UNANNOUNCED 50
-/* How long a seam may be held up before the user hears of it, unless the period is longer. */
+/* How long a rotation may be delayed before the user is warned, unless the period is longer. */
 #define DELAY_UNANNOUNCED (5 * NSEC_PER_SEC)
-/* malloc's first. Left alone it rises, and large tables then leave holes in the heap. */
+/*
+ * This is malloc's initial threshold. Unless it is set, malloc raises it, and large tables then
+ * leave holes in the heap.
+ */
 #define MMAP_THRESHOLD (128 << 10)
 
 /* A recording's directory, and its names in the series. */
@@ -40,13 +43,14 @@ struct rotation {
 	struct directory *dir;
 	struct hook hook;
 
-	u64 number; /* of the latest */
+	u64 number; /* of the latest recording */
 	u64 due;
 	bool is_delay_told;
 	struct part current;
-	int prologue; /* of that, once it is written; or -1 */
-	struct part ended; /* the one before */
-	struct closer closer; /* that is at work on that */
+	/* A descriptor of @current's prologue once that is written, or -1 */
+	int prologue;
+	struct part ended; /* the recording before @current */
+	struct closer closer; /* the child that closes @ended */
 	struct journal_writer *journal;
 	const char *why_not_module;
 };
@@ -157,7 +161,10 @@ int rotation_secure(struct rotation *rotation)
 		       restore_prologue(rotation);
 }
 
-/* Those that --keep has no room for. At a seam, one of the two newest is about to be closed. */
+/*
+ * Returns the names of the recordings that exceed --keep. At a rotation, one of the two newest is
+ * about to be closed.
+ */
 static GPtrArray *choose_surplus(struct rotation *rotation, bool at_rotation)
 {
 	u32 keep = rotation->options.keep;
@@ -189,7 +196,7 @@ static void remove_surplus(const struct rotation *rotation,
 	}
 }
 
-/* @path is the one that @part has once it is closed. */
+/* @path is the path that @part will have once it is closed. */
 static int write_outputs(const struct rotation *rotation,
 			 const struct recording *recording,
 			 const struct part *part, const char *path,
@@ -206,7 +213,7 @@ static int write_outputs(const struct rotation *rotation,
 		       0;
 }
 
-/* The child's whole work. Whatever it holds goes with it. */
+/* Runs in the closer. It frees nothing, because the process exits afterwards. */
 static int close_ended(struct rotation *rotation, struct capture *capture)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
@@ -259,7 +266,10 @@ static void announce(struct rotation *rotation, const struct part *part)
 		hook_add(&rotation->hook, path);
 }
 
-/* Without its prologue no later recording would be whole, so a failure ends the series. */
+/*
+ * The closer writes the prologue that all later recordings depend on, so its failure ends the
+ * series.
+ */
 static int collect_closer(struct rotation *rotation,
 			  int (*collect)(struct closer *))
 {
@@ -301,7 +311,10 @@ int rotation_step(struct rotation *rotation, struct capture *capture,
 	if (collect_closer(rotation, closer_poll))
 		return -1;
 	hook_step(&rotation->hook);
-	/* Seams keep to the beat, but leave no recording less than half a period. */
+	/*
+	 * Rotations are due at multiples of the period, but leave no recording shorter than half a
+	 * period.
+	 */
 	if (time < rotation->due || time_left <= period / 2)
 		return 0;
 	if (rotation->closer.pid) {
@@ -379,7 +392,10 @@ void rotation_end(struct rotation *rotation)
 	}
 	hook_exit(&rotation->hook);
 
-	/* Only now, so that the command has had all the time that it wants. */
+	/*
+	 * Recordings are removed last, so that the --on-rotate command has had all the time it
+	 * needs.
+	 */
 	surplus = choose_surplus(rotation, false);
 	remove_surplus(rotation, surplus);
 	close_prologue(rotation);

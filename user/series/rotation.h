@@ -31,14 +31,14 @@ struct rotation *rotation_create(struct rotation_options options,
 int rotation_begin(struct rotation *rotation, struct journal_writer **ret);
 void rotation_abandon(struct rotation *rotation);
 
-/* After each step of the capture. */
+/* Call this after each step of the capture. It rotates if a rotation is due. */
 int rotation_step(struct rotation *rotation, struct capture *capture,
 		  u64 time_left);
-/* Before the journal is closed: puts back what has been removed of the open recording. */
+/* Restores any removed parts of the open recording. Call this before closing the journal. */
 int rotation_secure(struct rotation *rotation);
-/* Once its journal is closed. */
+/* Writes the files of the last recording. Call this after closing its journal. */
 int rotation_close_last(struct rotation *rotation, const char *why_not_module);
-/* Waits for the user's command, and frees @rotation. */
+/* Waits for the --on-rotate command, and frees @rotation. */
 void rotation_end(struct rotation *rotation);
 
 #endif

@@ -12,7 +12,7 @@ struct carried {
 	struct recording *ended;
 	const struct processes *living;
 	struct live_code live;
-	/* By the record or the line of @ended that announced some code: the code's addresses */
+	/* For each record or line of @ended that announced live code, the code's addresses */
 	GHashTable *sources;
 };
 

@@ -13,7 +13,7 @@ struct log {
 	struct excerpt *excerpt;
 	const struct space *space;
 	u64 end; /* of the recording, on the JVM's clock */
-	GHashTable *blocked; /* the waits that last, by the thread's Java id */
+	GHashTable *blocked; /* the unfinished waits, by the thread's Java id */
 	GHashTable *methods; /* the set of ids that those waits still need */
 };
 

@@ -3,7 +3,7 @@
 #include "series/prologue/excerpt.h"
 
 #define CHUNK_SIZE (1U << 18)
-/* A longer rest cannot be an unfinished record, and is dropped. */
+/* A longer tail of a file cannot be an unfinished record, and is dropped. */
 #define REST_MAX (2L * JITPROF_CODE_MAX)
 
 static struct journal_file *head_of(const struct excerpt *excerpt)
