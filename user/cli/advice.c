@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What the summary says of a flaw. A cure follows a semicolon. It must be one that the user has
- * not tried already, and a test in selftests/e2e/test_advice*.py must follow it and see the flaw go.
+ * In each piece of advice, a cure follows a semicolon. The cure must be one that the user has not
+ * tried already, and a test in selftests/e2e/test_advice*.py must apply it and see the flaw
+ * disappear.
  */
 
 #include "base/text.h"
@@ -28,7 +29,7 @@ static const char *advise_on_agent(const struct recording *recording)
 		       "the recording's notes say why";
 }
 
-/* Returns the note that says why it was, or NULL. */
+/* Returns the note that says why @runtime was left off, or NULL. */
 static const char *find_left_off(const struct recording *recording,
 				 const struct runtime *runtime)
 {
@@ -188,7 +189,7 @@ static char *advise_on_contest(struct cause cause)
 	return g_strconcat(flaw, "; have its JIT write a jitdump", NULL);
 }
 
-/* The user can give unwind data only to code of their own making. */
+/* Users can add unwind data only to code that they build themselves. */
 static char *advise_on_unwind_data(const struct recording *recording,
 				   const struct runtime *runtime,
 				   const char *place)

@@ -4,7 +4,9 @@
 
 #include "name/recording.h"
 
-/* Returns why @cause came about and, if anything does, what cures it. Free it with g_free(). */
+/* Explains the flaws of a recording to the user, for the summary and the warnings. */
+
+/* Returns the reason for @cause, and its cure if there is one. Free the text with g_free(). */
 char *advise(const struct recording *recording, struct cause cause);
 
 #endif

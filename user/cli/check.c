@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* jitprof-read check */
+/* jitprof-read check: lists the faults of a jitdump. */
 
 #include "base/error.h"
 #include "base/infile.h"

@@ -4,6 +4,8 @@
 
 #include <getopt.h>
 
+/* The subcommands of jitprof-read, and the helpers that they share for options and output. */
+
 #define EXIT_USAGE 2
 #define EXIT_UNREADABLE 2
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* jitprof-read clock */
+/* jitprof-read clock: measures the offset of each CPU's clock. */
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* jitprof-read convert */
+/* jitprof-read convert: writes an input in one format, or all the files of a recording again. */
 
 #include <signal.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* jitprof-read diff */
+/* jitprof-read diff: compares two profiles. */
 
 #include <signal.h>
 

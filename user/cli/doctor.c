@@ -73,7 +73,10 @@ static struct source *check_module(GString *out)
 	return NULL;
 }
 
-/* Every recording needs these, also through the module. They stay disabled. */
+/*
+ * Every recording needs process events, even with the module. The events are opened but never
+ * enabled.
+ */
 static bool check_events(GString *out)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));

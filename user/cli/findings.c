@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What was found in a jitdump, for a person and for a program. */
+/* The text is for a person, and the JSON for a program. Both have the same findings. */
 
 #include <jansson.h>
 
@@ -34,7 +34,7 @@ static void print_disorder(FILE *to, const struct dumpfile *file)
 	fprintf(to, "; %s\n", disorder_texts[findings->disorder].what);
 }
 
-/* With @mended, it says what sorting did about each fault. */
+/* With @mended, the text also says how sorting repaired each fault. */
 void findings_print(FILE *to, const struct dumpfile *file, const char *path,
 		    bool mended)
 {

@@ -6,6 +6,8 @@
 
 #include "format/jitdump/repair/dumpfile.h"
 
+/* Prints the faults that check and sort have found in a jitdump, as text or as JSON. */
+
 void findings_print(FILE *to, const struct dumpfile *file, const char *path,
 		    bool mended);
 void findings_print_json(FILE *to, const struct dumpfile *file,

@@ -12,8 +12,8 @@
 
 struct selected_input {
 	struct input whole;
-	struct profile *
-		profile; /* the selected samples; may be @whole's own profile */
+	/* The selected samples; may be @whole's own profile */
+	struct profile *profile;
 };
 
 /* After a failure there is nothing to close. */

@@ -31,7 +31,10 @@ int cli_print(const char *text)
 	return outfile_close(&out) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* getopt_long() with our messages. @letters has a ':' before its first. */
+/*
+ * Calls getopt_long(), with jitprof's own messages. @letters must have a ':' before its first
+ * letter.
+ */
 int cli_next_option(int argc, char **argv, const char *letters,
 		    const struct option *words)
 {
@@ -71,7 +74,7 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	/* Commands write there too, and must not get into the middle of a line. */
+	/* The profiled command shares stderr, and its output must not split the reader's lines. */
 	setlinebuf(stderr);
 	fatal_faults_catch();
 	status = run(argc, argv);

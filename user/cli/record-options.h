@@ -8,6 +8,8 @@
 #include "launch/user.h"
 #include "source/counters.h"
 
+/* Parses the options of "jitprof-read record", and checks that they go together. */
+
 enum unwind_mode {
 	UNWIND_AUTO,
 	UNWIND_FP,
@@ -35,7 +37,7 @@ struct record_options {
 	bool help;
 };
 
-/* Call record_options_exit() whatever it returns. */
+/* Call record_options_exit() even after a failure. */
 int record_options_parse(struct record_options *options, int argc, char **argv);
 void record_options_exit(struct record_options *options);
 

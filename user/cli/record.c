@@ -21,7 +21,7 @@
 #include "series/directory.h"
 #include "series/rotation.h"
 
-/* How often the journal is brought up to date, when no ring asks sooner. */
+/* How often the journal is brought up to date, unless a ring wakes the reader sooner. */
 #define STEP_MS 50
 #define DESCRIPTORS_LEAST 40
 
@@ -52,7 +52,7 @@ static int fork_command(struct run *run)
 	if (start_command(&launch, &run->command))
 		return -1;
 	inherited_leave_streams();
-	/* The command of --on-rotate may be meant to use them. */
+	/* The --on-rotate command may be meant to use the inherited pipes. */
 	if (!run->options.on_rotate)
 		inherited_leave_pipes();
 	if (!run->options.all && !run->options.cgroup) {
@@ -62,7 +62,7 @@ static int fork_command(struct run *run)
 	return 0;
 }
 
-/* A pid that has ended is struck off, since another process may get it. */
+/* Removes the pids that have ended, because other processes may get them. */
 static bool any_is_running(GArray *pids)
 {
 	for (guint i = pids->len; i--;) {
@@ -72,7 +72,7 @@ static bool any_is_running(GArray *pids)
 	return pids->len;
 }
 
-/* A command gets the first Ctrl-C to itself, and is recorded as it ends. */
+/* The first Ctrl-C is for the command alone, and the recording goes on while the command exits. */
 static bool is_over(struct run *run)
 {
 	int stop_requests = signals_stop_requests();
@@ -203,7 +203,9 @@ static void abandon_files(struct run *run, struct capture *capture)
 		leftovers_start(run->leftovers);
 }
 
-/* The directory comes last, so that a refusal leaves an earlier one alone. */
+/*
+ * The directory is created last, so that a failure to start leaves an earlier recording untouched.
+ */
 static int capture_target(struct run *run)
 {
 	struct live_runtimes live;
@@ -246,7 +248,10 @@ static int capture_target(struct run *run)
 	return ret;
 }
 
-/* A command is never killed for our sake, nor left without its parent. */
+/*
+ * Waits for the command, which the reader never kills or orphans, and cleans up. Returns the exit
+ * status.
+ */
 static int finish(struct run *run, bool failed)
 {
 	failure_print();

@@ -15,7 +15,7 @@
 #define WIDTH_MAX 16000
 #define FRAME_HEIGHT_MIN 2
 #define FRAME_HEIGHT_MAX 100
-/* Below this a frame leaves no mark, and costs time all the same. */
+/* A narrower frame is invisible, but would still take time to draw. */
 #define MIN_WIDTH_FLOOR 0.01
 
 enum {

@@ -5,7 +5,7 @@
 #include "output/output.h"
 #include "profile/select.h"
 
-/* The options of convert and diff. */
+/* Parses the options of convert and diff, and checks that they suit the output's format. */
 struct show_options {
 	const char *format;
 	const char *path;
@@ -14,7 +14,7 @@ struct show_options {
 	bool help;
 	struct selection selection;
 	struct output_options output;
-	u32 given; /* a bit for each option that was */
+	u32 given; /* a bit for each option that the user gave */
 };
 
 enum show_command {
@@ -22,7 +22,7 @@ enum show_command {
 	SHOW_DIFF,
 };
 
-/* Leaves optind at the inputs. Call show_options_exit() whatever it returns. */
+/* Leaves optind at the inputs. Call show_options_exit() even after a failure. */
 int show_options_parse(struct show_options *options, enum show_command command,
 		       int argc, char **argv);
 void show_options_exit(struct show_options *options);

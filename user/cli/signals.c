@@ -21,23 +21,28 @@
 #include "cli/signals.h"
 #include "cli/witness.h"
 
-/* Requests this close together are one, and the witness has had time. */
+/*
+ * Requests that are closer together than this count as one. A signal also waits this long before it
+ * is passed on, so that the witness can report it.
+ */
 #define SETTLE (100 * NSEC_PER_MSEC)
 #define WAITING_MAX 64
 
 struct arrival {
 	u64 time;
 	siginfo_t info;
-	bool is_overruled; /* by a SIGCONT since */
+	bool is_overruled; /* a SIGCONT has arrived since */
 };
 
-/* The thread's own, once it has started. */
+/* Once the relay thread has started, no other thread uses this state. */
 static struct {
 	GThread *thread;
 	pthread_t reader;
 	pid_t command;
-	int command_fd; /* unlike its pid, this can never be another process's */
-	int terminal; /* on which we are a shell's job, or -1 */
+	/* A pidfd, which unlike a pid can never refer to another process */
+	int command_fd;
+	/* The terminal on which the reader is a shell's job, or -1 */
+	int terminal;
 	int signals;
 	u64 last_request;
 	struct arrival waiting[WAITING_MAX];
@@ -54,7 +59,7 @@ static bool is_job_control(int number)
 	return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* All but those that tell of the reader's own faults, children and limits. */
+/* Lists all signals except those that report the reader's own faults, children and limits. */
 static void list_passed_on(sigset_t *set)
 {
 	static const int ours[] = { SIGCHLD, SIGPIPE, SIGXFSZ, SIGXCPU, SIGSEGV,
@@ -65,7 +70,10 @@ static void list_passed_on(sigset_t *set)
 		sigdelset(set, ours[i]);
 }
 
-/* Without a command, these end the recording in order. nohup asks us to outlive the terminal. */
+/*
+ * Without a command, these signals end the recording cleanly. An ignored SIGHUP, as under nohup,
+ * stays ignored.
+ */
 static void list_stops(sigset_t *set)
 {
 	static const int stops[] = { SIGINT,  SIGTERM, SIGHUP, SIGQUIT,
@@ -80,12 +88,13 @@ static void list_stops(sigset_t *set)
 }
 
 /*
- * A first request that comes as closing begins is what has ended the target. A terminal that goes
- * away sends several hangups. Neither asks for the closing to stop.
+ * Whether a request to stop interrupts the closing of the recording. A first request that comes
+ * just as closing begins does not, because it is the signal that ended the target. SIGHUP does not
+ * either, because a terminal that goes away sends several.
  */
 static bool interrupts(int number, int count, u64 now)
 {
-	/* SIGNALS-1: the start is set by then. Partner: signals_begin_closing(). */
+	/* SIGNALS-1: closing_start is set by then. Partner: signals_begin_closing(). */
 	if (count < __atomic_load_n(&interrupting_request, __ATOMIC_ACQUIRE))
 		return false;
 	return number != SIGHUP &&
@@ -107,7 +116,10 @@ static void count_request(int number, u64 now)
 	pthread_kill(relay.reader, SIGCHLD);
 }
 
-/* As if we had never caught it, so the shell sees its job stop in the usual way. */
+/*
+ * Stops the reader by the signal's default action, so that the shell sees its job stop in the usual
+ * way.
+ */
 static void stop_with_job(int number)
 {
 	sigset_t set;
@@ -177,7 +189,10 @@ static void receive(u64 now)
 	}
 }
 
-/* A command that tells its parent something, such as that it is ready, must not die of that. */
+/*
+ * A command may signal its parent, for example to say that it is ready. Sending that signal back
+ * must not kill the command.
+ */
 static bool would_backfire(const siginfo_t *info)
 {
 	return info->si_pid == relay.command && info->si_signo != SIGINT &&
@@ -185,7 +200,10 @@ static bool would_backfire(const siginfo_t *info)
 	       !command_has_in("\nSigCgt:", info->si_signo);
 }
 
-/* Services take job control's signals as orders, so only those for the whole group stop us. */
+/*
+ * Services use the job control signals as commands, so the reader stops only for a signal to the
+ * whole process group.
+ */
 static void pass_on(struct arrival *arrival)
 {
 	siginfo_t *info = &arrival->info;
@@ -202,8 +220,9 @@ static void pass_on(struct arrival *arrival)
 }
 
 /*
- * A program that reads Ctrl-Z itself stops only itself, and the shell would wait for us. A command
- * that is a shell has taken the terminal for a group of its own, and must get it back.
+ * A program that reads Ctrl-Z itself stops only itself, and the shell would go on waiting for the
+ * reader. So the reader stops too. A command that is a shell has given the terminal to its own
+ * process group, and must get the terminal back afterwards.
  */
 static void follow_command_into_stop(void)
 {
@@ -231,7 +250,9 @@ static int timeout_ms(void)
 	return relay.terminal < 0 ? -1 : (int)(SETTLE / NSEC_PER_MSEC);
 }
 
-/* The reader forks meanwhile, so this takes no lock and allocates nothing. */
+/*
+ * The main thread forks while this thread runs, so this thread takes no lock and allocates nothing.
+ */
 static void *run_relay(void *unused)
 {
 	for (;;) {
@@ -264,7 +285,10 @@ int signals_catch(pid_t command, char *const *argv)
 {
 	sigset_t set;
 
-	/* This one ends waits early. The next two make writes fail instead, which is reported. */
+	/*
+	 * SIGCHLD ends the reader's waits early. Ignoring SIGPIPE and SIGXFSZ makes a write fail
+	 * instead, and that failure is reported.
+	 */
 	sigaction(SIGCHLD,
 		  &(struct sigaction){ .sa_handler = on_child,
 				       .sa_flags = SA_RESTART },
@@ -302,7 +326,7 @@ int signals_stop_requests(void)
 void signals_begin_closing(bool command_runs)
 {
 	closing_start = monotonic_ns();
-	/* SIGNALS-1: publishes the start. Partner: interrupts(). */
+	/* SIGNALS-1: publishes closing_start. Partner: interrupts(). */
 	__atomic_store_n(&interrupting_request,
 			 MAX(signals_stop_requests(), command_runs) + 1,
 			 __ATOMIC_RELEASE);

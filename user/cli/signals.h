@@ -5,13 +5,15 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* Counts the user's requests to stop a recording, and passes signals on to the profiled command. */
+
 /*
- * From now on, signals go on to @command, unless that is 0. @argv is the command's part of main()'s
- * arguments. Call it before mapping any ring. May fail().
+ * From now on, signals are passed on to @command, unless it is 0. @argv is the command's part of
+ * main()'s arguments. Call this before mapping any ring. May fail().
  */
 int signals_catch(pid_t command, char *const *argv);
 
-/* How often the user has asked us to stop. */
+/* Returns how often the user has asked the reader to stop. */
 int signals_stop_requests(void);
 /* The next request interrupts closing, unless it is the first one for a command that still runs. */
 void signals_begin_closing(bool command_runs);

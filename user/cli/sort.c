@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* jitprof-read sort */
+/* jitprof-read sort: rewrites a jitdump in order of time, and repairs its faults. */
 
 #include <signal.h>
 #include <sys/stat.h>

@@ -24,7 +24,7 @@ static void add_for_library(const struct launch *launch,
 	additions_set(additions, SPARE_LIBRARIES_VARIABLE, spare);
 }
 
-/* @ret gets the hazards for which switches were left out. */
+/* Fills @ret with the hazards because of which runtimes were left off. */
 static int add_settings(const struct launch *launch,
 			struct additions *additions, struct hazards *ret)
 {

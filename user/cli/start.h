@@ -7,7 +7,10 @@
 #include "launch/command.h"
 #include "launch/scratch.h"
 
-/* Preparing the user's command, so that its runtimes announce their code where we will find it. */
+/*
+ * Prepares the user's command, so that its runtimes announce their code where the reader will find
+ * it.
+ */
 struct launch {
 	const struct record_options *options;
 	const struct spool *spool;

@@ -18,9 +18,9 @@ int unwind_option_parse(const char *text, enum unwind_mode *ret)
 }
 
 /*
- * Even a runtime whose own code keeps frame pointers calls libraries that do not. But 32-bit
- * stacks cannot be unwound, and events that are sampled at every hit come in bursts that no
- * ring holds with their stacks.
+ * By default stacks are copied, because even a runtime whose own code keeps frame pointers calls
+ * libraries that do not. There are two exceptions. Copies of 32-bit stacks cannot be unwound.
+ * Events that are sampled at every occurrence come in bursts, whose copies would overflow any ring.
  */
 void unwind_option_apply(const struct record_options *options)
 {

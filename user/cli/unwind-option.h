@@ -4,10 +4,10 @@
 
 #include "cli/record-options.h"
 
-/* --unwind: which counters copy stacks. */
+/* Parses --unwind, and decides which counters copy the stack with each sample. */
 
 int unwind_option_parse(const char *text, enum unwind_mode *ret);
-/* Once the target and the counters are known. */
+/* Call this once the target and the counters are known. */
 void unwind_option_apply(const struct record_options *options);
 
 #endif

@@ -11,8 +11,8 @@
 #include "cli/witness.h"
 
 /*
- * The reader asks with the signal that the kernel delivers last, so the answer follows the reports
- * of all that came before.
+ * The reader asks whether the witness is up to date by sending the signal that the kernel delivers
+ * last. The answer therefore follows the reports of all earlier signals.
  */
 #define QUESTION SIGRTMAX
 #define ANSWER 0
@@ -22,12 +22,13 @@ static pid_t witness;
 static int reports = -1;
 static u32 unanswered;
 static u64 last_report[NSIG];
-/* Real-time signals queue and never merge, so each report answers for one. */
+/* Real-time signals queue and never merge, so each report is matched with one signal. */
 static u32 unmatched[NSIG];
 
 /*
- * A signal for all that match the reader's name or options must not look like one for the group.
- * One for all that match the command's words has reached the command, so those stay.
+ * Renames the witness. Otherwise a signal for all processes that match the reader's name or
+ * options, as from pkill, would look like a signal for the group. The command's words stay in the
+ * witness's arguments, because a signal that matches them has reached the command too.
  */
 static void take_own_name(char *const *command)
 {
