@@ -148,7 +148,7 @@ static bool was_absent(struct space *space, const struct span *next, u64 addr,
 static u64 lateness_of(const struct space *space, const struct span *next)
 {
 	return has_flag(next, JITPROF_CODE_RECENT) ?
-		       MIN(LATENESS_MAX, next->from - space->first_late_load) :
+		       next->from - space->first_late_load :
 		       LATENESS_MAX;
 }
 
