@@ -187,8 +187,7 @@ static void read_records(struct import *import)
 		pages_look_ahead(event);
 		import->event = &event->header;
 		perf_fields_read(&import->file.layout, import->event, &fields);
-		/* These two are for the events that we open. */
-		fields.regs.left = 0;
+		/* The interrupt's link register is read correctly only in jitprof's own events. */
 		fields.link = 0;
 		if (event->header.type == PERF_RECORD_LOST)
 			import->lost_records += event->lost.lost;
