@@ -50,12 +50,12 @@ static const char *const section_names[SECTIONS] = {
 	".debug_aranges",
 };
 
-struct jit_image *jit_image_create(char *path, u32 machine)
+struct jit_image *jit_image_create(char *name, u32 machine)
 {
 	struct jit_image *image = g_new(struct jit_image, 1);
 
 	*image = (struct jit_image){
-		.path = path,
+		.name = name,
 		.machine = machine,
 		.bodies = g_array_new(FALSE, FALSE, sizeof(struct jit_body)),
 		.offsets = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
@@ -70,7 +70,7 @@ void jit_image_destroy(struct jit_image *image)
 {
 	g_hash_table_unref(image->offsets);
 	g_array_unref(image->bodies);
-	g_free(image->path);
+	g_free(image->name);
 	g_free(image);
 }
 

@@ -12,7 +12,7 @@
  * lines. Addresses in the object equal file offsets.
  */
 struct jit_image {
-	char *path; /* at which perf will look for it */
+	char *name; /* of its file, without a directory or a prefix */
 	u32 machine;
 	GArray *bodies;
 	GHashTable *offsets; /* of the bodies, by the code and its part */
@@ -27,8 +27,8 @@ struct jit_body {
 	u64 offset;
 };
 
-/* Takes over @path. */
-struct jit_image *jit_image_create(char *path, u32 machine);
+/* Takes over @name. */
+struct jit_image *jit_image_create(char *name, u32 machine);
 void jit_image_destroy(struct jit_image *image);
 
 /* Returns the body that has the byte of @code at @position. @code must outlive @image. */

@@ -113,6 +113,15 @@ static void map(struct mapper *mapper, struct mapped_process *process,
 	range_map_insert(&process->areas, &area);
 }
 
+static void map_image(struct mapper *mapper, struct mapped_process *process,
+		      struct area area, u64 offset,
+		      const struct jit_image *image)
+{
+	g_autofree char *path = g_strconcat(mapper->prefix, image->name, NULL);
+
+	map(mapper, process, area, offset, path, NULL);
+}
+
 static void map_code(struct mapper *mapper, struct mapped_process *process,
 		     const struct region *region, u64 addr)
 {
@@ -121,13 +130,12 @@ static void map_code(struct mapper *mapper, struct mapped_process *process,
 
 	if (!process->image)
 		process->image = jit_image_create(
-			g_strdup_printf("%sjit-%u.so", mapper->prefix,
-					process->pid),
+			g_strdup_printf("jit-%u.so", process->pid),
 			profile_machine(mapper->profile, region->is_32_bit));
 	body = jit_image_add(process->image, region->code, addr - area.start);
 	area.start += body.skipped;
 	area.end = MIN(area.end, area.start + body.size);
-	map(mapper, process, area, body.offset, process->image->path, NULL);
+	map_image(mapper, process, area, body.offset, process->image);
 }
 
 /*
@@ -187,28 +195,29 @@ u64 mapper_map_state(struct mapper *mapper, const struct trace *trace)
 		return addr;
 
 	if (!mapper->states_image)
-		mapper->states_image = jit_image_create(
-			g_strconcat(mapper->prefix, "states.so", NULL),
-			profile_machine(mapper->profile, false));
+		mapper->states_image =
+			jit_image_create(g_strdup("states.so"),
+					 profile_machine(mapper->profile,
+							 false));
 	/* The innermost frame is the state. */
 	code->name = trace->stack->frames[0]->function->name;
 	code->name_size = strlen(code->name);
 	code->size = STATE_SIZE;
-	map(mapper, process, (struct area){ addr, addr + STATE_SIZE, code },
-	    jit_image_add(mapper->states_image, code, 0).offset,
-	    mapper->states_image->path, NULL);
+	map_image(mapper, process,
+		  (struct area){ addr, addr + STATE_SIZE, code },
+		  jit_image_add(mapper->states_image, code, 0).offset,
+		  mapper->states_image);
 	return addr;
 }
 
-static int write_image(const struct mapper *mapper,
-		       const struct jit_image *image,
+static int write_image(const struct jit_image *image,
 		       const struct folder *folder, const char *prefix)
 {
 	g_autofree char *name = NULL;
 
 	if (!image)
 		return 0;
-	name = g_strconcat(prefix, image->path + strlen(mapper->prefix), NULL);
+	name = g_strconcat(prefix, image->name, NULL);
 	return jit_image_write(image, folder, name);
 }
 
@@ -222,8 +231,8 @@ int mapper_write_images(const struct mapper *mapper,
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct mapped_process *process = value;
 
-		if (write_image(mapper, process->image, folder, prefix))
+		if (write_image(process->image, folder, prefix))
 			return -1;
 	}
-	return write_image(mapper, mapper->states_image, folder, prefix);
+	return write_image(mapper->states_image, folder, prefix);
 }
