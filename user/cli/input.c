@@ -3,7 +3,7 @@
 #include "cli/input.h"
 #include "base/error.h"
 #include "base/outfile.h"
-#include "cli/summary.h"
+#include "cli/warnings.h"
 
 static int refuse_overwriting(const char *input, const char *output)
 {
@@ -69,13 +69,10 @@ void selected_input_warn(const struct selected_input *input)
 
 	for (guint i = 0; i < whole->warnings->len; i++)
 		warning_print("%s", (const char *)whole->warnings->pdata[i]);
-	if (input_has_recording(whole)) {
-		summary_warn_of_names(&whole->recording);
-		summary_warn_of_gaps(&whole->recording);
-		summary_print_warnings(&whole->recording);
-	} else if (!whole->profile->total) {
+	if (input_has_recording(whole))
+		warnings_print_all(&whole->recording);
+	else if (!whole->profile->total)
 		warning_print("the input has NO SAMPLES");
-	}
 	if (whole->profile->total && !input->profile->total)
 		warning_print(
 			"NO SAMPLES are left after --event, --include, --exclude, --from and --to");

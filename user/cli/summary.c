@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a recording holds and what is wrong with it, for a person to read. */
 
 #include <stdio.h>
 
@@ -7,6 +6,7 @@
 #include "base/text.h"
 #include "cli/advice.h"
 #include "cli/summary.h"
+#include "cli/warnings.h"
 #include "profile/heat.h"
 
 #define HOTTEST 8
@@ -17,8 +17,6 @@
 #define MOSTLY "mostly "
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
-/* From one part in this many, it gets a warning. */
-#define ALARMING 20
 
 __attribute__((format(printf, 2, 3))) static void row(const char *title,
 						      const char *format, ...)
@@ -37,16 +35,7 @@ static bool used_module(const struct recording *recording)
 	return recording->journal.start->source == JOURNAL_SOURCE_MODULE;
 }
 
-static bool has_clock(const struct profile *profile)
-{
-	for (guint i = 0; i < profile->events->len; i++) {
-		if (((struct event *)profile->events->pdata[i])->has_clock)
-			return true;
-	}
-	return false;
-}
-
-/* A pattern can make many, so those without samples are only counted. */
+/* A pattern can match many events, so the events without samples are then only counted. */
 static void print_events(const struct profile *profile)
 {
 	guint shown = 0, silent = 0;
@@ -204,24 +193,9 @@ static void print_remarks(const struct recording *recording)
 
 static const char *advise_on_rate(const struct profile *profile)
 {
-	if (!has_clock(profile))
+	if (!profile_has_clock(profile))
 		return "raise -c";
 	return profile->events->len > 1 ? "lower -F, raise -c" : "lower -F";
-}
-
-/* Free it with g_free(). */
-static char *describe_gap(const struct recording *recording,
-			  const struct journal_gap *gap)
-{
-	g_autofree char *cpus = text_clean(gap->cpus, strlen(gap->cpus));
-	u64 start = recording->profile->start_time;
-	bool is_one = !strpbrk(cpus, ",-");
-
-	return g_strdup_printf(
-		"CPU%s %s %s offline or NOT SAMPLED from %.2f to %.2f s",
-		is_one ? "" : "s", cpus, is_one ? "was" : "were",
-		(double)(s64)(gap->since - start) / NSEC_PER_SEC,
-		(double)(s64)(gap->record.time - start) / NSEC_PER_SEC);
 }
 
 static void print_gaps(const struct recording *recording)
@@ -231,7 +205,7 @@ static void print_gaps(const struct recording *recording)
 
 	for (guint i = 0; i < gaps->len; i++) {
 		const struct journal_gap *gap = gaps->pdata[i];
-		g_autofree char *text = describe_gap(recording, gap);
+		g_autofree char *text = warnings_describe_gap(recording, gap);
 
 		pause += gap->pause;
 		if (i < GAPS_LISTED)
@@ -319,8 +293,8 @@ static void print_cut(const struct recording *recording)
 }
 
 /*
- * One frame of a stack, such as a script's function, may matter more than the many of a stripped
- * runtime around it. So a flaw like that is told of even where it is not the main one.
+ * One frame of a stack, such as a script's function, may matter more than the many frames of a
+ * stripped runtime around it. So such a flaw is reported even where it is not the main cause.
  */
 static void print_also(const struct recording *recording, enum flaw flaw)
 {
@@ -412,70 +386,6 @@ static void print_files(const char *dir, const GPtrArray *files)
 	    word);
 }
 
-static void warn_empty(const struct recording *recording)
-{
-	const char *why =
-		"the target used less CPU time than one sampling period. Run it for longer or under load, or raise -F.";
-
-	if (!recording->finished)
-		why = "the reader ended before it had written any. Record again.";
-	else if (recording->quality.samples_lost)
-		why = "all were lost, as the reader fell behind.";
-	else if (recording->quality.escaped_processes)
-		why = "sampling ends where a set-id program is run. Use -a to follow it.";
-	else if (!has_clock(recording->profile))
-		why = "none of the events happened in the target. Run it for longer, or choose others with -e.";
-	else if (recording->journal.start->flags & JOURNAL_START_CGROUP)
-		why = "the cgroup was idle or empty. Record while it is busy.";
-	else if (recording->profile->whole_machine)
-		why = "the machine was idle. Record while it is busy.";
-	fprintf(stderr, "jitprof-read: WARNING: NO SAMPLES were recorded: %s\n",
-		why);
-}
-
-/* For where there is no summary to say it. */
-void summary_warn_of_names(const struct recording *recording)
-{
-	const struct quality *quality = &recording->quality;
-	u64 samples = recording->profile->samples->len;
-	g_autofree char *advice = NULL;
-
-	if (!samples || quality->unannounced.total * ALARMING < samples)
-		return;
-	advice = advise(recording,
-			tally_main_cause(&quality->unannounced, false));
-	fprintf(stderr,
-		"jitprof-read: WARNING: %s of samples have UNNAMED JIT code: %s.\n",
-		SHARE(quality->unannounced.total, samples), advice);
-}
-
-void summary_warn_of_gaps(const struct recording *recording)
-{
-	const GPtrArray *gaps = recording->quality.gaps;
-	g_autofree char *text =
-		gaps->len ? describe_gap(recording, gaps->pdata[0]) : NULL;
-
-	if (text)
-		fprintf(stderr, "jitprof-read: WARNING: %s%s.\n", text,
-			gaps->len > 1 ? ", and there are more gaps" : "");
-}
-
-/* What must be said even where there is no summary. */
-void summary_print_warnings(const struct recording *recording)
-{
-	if (recording->journal.damaged)
-		fputs("jitprof-read: WARNING: the journal is damaged, and was read up to the damage. Copy the recording again.\n",
-		      stderr);
-	else if (!recording->finished)
-		fputs("jitprof-read: WARNING: the recording is unfinished, and was read up to its last flush.\n",
-		      stderr);
-	if (recording->journal.lacks_prologue)
-		fputs("jitprof-read: WARNING: the file 'prologue' is missing or cut short, so what was loaded before this recording is UNNAMED. Copy the whole directory.\n",
-		      stderr);
-	if (!recording->profile->samples->len)
-		warn_empty(recording);
-}
-
 static double seconds_of(const struct profile *profile)
 {
 	return (double)(profile->end_time - profile->start_time) / NSEC_PER_SEC;
@@ -491,7 +401,7 @@ void summary_print(const struct recording *recording, const char *dir,
 	fprintf(stderr, "jitprof-read: %s sample%s of %s thread%s in %.1f s",
 		COUNT(samples), PLURAL(samples), COUNT(threads),
 		PLURAL(threads), seconds_of(profile));
-	if (has_clock(profile))
+	if (profile_has_clock(profile))
 		fprintf(stderr, ", at %s Hz",
 			COUNT(NSEC_PER_SEC / profile->period));
 	fputc('\n', stderr);
@@ -510,10 +420,9 @@ void summary_print(const struct recording *recording, const char *dir,
 		print_hottest(profile);
 	}
 	print_files(dir, files);
-	summary_print_warnings(recording);
+	warnings_print_always(recording);
 }
 
-/* For one of a series. */
 void summary_print_line(const struct recording *recording, const char *dir)
 {
 	g_autofree char *shown = text_clean(dir, strlen(dir));

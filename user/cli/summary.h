@@ -4,11 +4,11 @@
 
 #include "name/recording.h"
 
+/* Prints the summary of a recording: what it holds, what is wrong with it, and its files. */
+
 void summary_print(const struct recording *recording, const char *dir,
 		   const GPtrArray *files, const char *why_not_module);
+/* Prints the short form, for a recording of a series. */
 void summary_print_line(const struct recording *recording, const char *dir);
-void summary_warn_of_names(const struct recording *recording);
-void summary_warn_of_gaps(const struct recording *recording);
-void summary_print_warnings(const struct recording *recording);
 
 #endif /* JITPROF_CLI_SUMMARY_H */

@@ -271,6 +271,15 @@ u64 profile_amount(const struct profile *profile, const struct event *event,
 	return amount;
 }
 
+bool profile_has_clock(const struct profile *profile)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		if (((struct event *)profile->events->pdata[i])->has_clock)
+			return true;
+	}
+	return false;
+}
+
 /* Returns a name for what was profiled: the process of the heaviest trace. It may be "". */
 const char *profile_name(const struct profile *profile)
 {

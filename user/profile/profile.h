@@ -224,6 +224,7 @@ const struct trace *profile_trace(struct profile *profile, struct trace key);
 void profile_add_sample(struct profile *profile, struct sample sample);
 u64 profile_amount(const struct profile *profile, const struct event *event,
 		   bool by_weight);
+bool profile_has_clock(const struct profile *profile);
 const char *profile_name(const struct profile *profile);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): @each is declared here */

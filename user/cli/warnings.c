@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/advice.h"
+#include "cli/warnings.h"
+
+char *warnings_describe_gap(const struct recording *recording,
+			    const struct journal_gap *gap)
+{
+	g_autofree char *cpus = text_clean(gap->cpus, strlen(gap->cpus));
+	u64 start = recording->profile->start_time;
+	bool is_one = !strpbrk(cpus, ",-");
+
+	return g_strdup_printf(
+		"CPU%s %s %s offline or NOT SAMPLED from %.2f to %.2f s",
+		is_one ? "" : "s", cpus, is_one ? "was" : "were",
+		(double)(s64)(gap->since - start) / NSEC_PER_SEC,
+		(double)(s64)(gap->record.time - start) / NSEC_PER_SEC);
+}
+
+static void warn_empty(const struct recording *recording)
+{
+	const char *why =
+		"the target used less CPU time than one sampling period. Run it for longer or under load, or raise -F.";
+
+	if (!recording->finished)
+		why = "the reader ended before it had written any. Record again.";
+	else if (recording->quality.samples_lost)
+		why = "all were lost, as the reader fell behind.";
+	else if (recording->quality.escaped_processes)
+		why = "sampling ends where a set-id program is run. Use -a to follow it.";
+	else if (!profile_has_clock(recording->profile))
+		why = "none of the events happened in the target. Run it for longer, or choose others with -e.";
+	else if (recording->journal.start->flags & JOURNAL_START_CGROUP)
+		why = "the cgroup was idle or empty. Record while it is busy.";
+	else if (recording->profile->whole_machine)
+		why = "the machine was idle. Record while it is busy.";
+	fprintf(stderr, "jitprof-read: WARNING: NO SAMPLES were recorded: %s\n",
+		why);
+}
+
+static void warn_of_names(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+	u64 samples = recording->profile->samples->len;
+	g_autofree char *advice = NULL;
+
+	if (!samples || quality->unannounced.total * ALARMING < samples)
+		return;
+	advice = advise(recording,
+			tally_main_cause(&quality->unannounced, false));
+	fprintf(stderr,
+		"jitprof-read: WARNING: %s of samples have UNNAMED JIT code: %s.\n",
+		SHARE(quality->unannounced.total, samples), advice);
+}
+
+static void warn_of_gaps(const struct recording *recording)
+{
+	const GPtrArray *gaps = recording->quality.gaps;
+	g_autofree char *text =
+		gaps->len ? warnings_describe_gap(recording, gaps->pdata[0]) :
+			    NULL;
+
+	if (text)
+		fprintf(stderr, "jitprof-read: WARNING: %s%s.\n", text,
+			gaps->len > 1 ? ", and there are more gaps" : "");
+}
+
+void warnings_print_always(const struct recording *recording)
+{
+	if (recording->journal.damaged)
+		fputs("jitprof-read: WARNING: the journal is damaged, and was read up to the damage. Copy the recording again.\n",
+		      stderr);
+	else if (!recording->finished)
+		fputs("jitprof-read: WARNING: the recording is unfinished, and was read up to its last flush.\n",
+		      stderr);
+	if (recording->journal.lacks_prologue)
+		fputs("jitprof-read: WARNING: the file 'prologue' is missing or cut short, so what was loaded before this recording is UNNAMED. Copy the whole directory.\n",
+		      stderr);
+	if (!recording->profile->samples->len)
+		warn_empty(recording);
+}
+
+void warnings_print_all(const struct recording *recording)
+{
+	warn_of_names(recording);
+	warn_of_gaps(recording);
+	warnings_print_always(recording);
+}

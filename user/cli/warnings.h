@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_CLI_WARNINGS_H
+#define JITPROF_CLI_WARNINGS_H
+
+#include "name/recording.h"
+
+/* Prints warnings about the flaws of a recording that are serious enough to mislead the user. */
+
+/* A flaw is serious if it affects at least one sample in this many. */
+#define ALARMING 20
+
+/* Prints the warnings that follow a summary too: for a damaged or an empty recording. */
+void warnings_print_always(const struct recording *recording);
+/* For commands that print no summary. Also warns of unnamed JIT code and of gaps. */
+void warnings_print_all(const struct recording *recording);
+/* Returns which CPUs were not sampled, and when. Free the text with g_free(). */
+char *warnings_describe_gap(const struct recording *recording,
+			    const struct journal_gap *gap);
+
+#endif /* JITPROF_CLI_WARNINGS_H */
