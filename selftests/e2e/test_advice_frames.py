@@ -138,7 +138,8 @@ def test_callers_that_on_stack_replacement_hides(host):
     ("where the frame pointers end; use (?P<option>.*)",
      "record --unwind fp -- $PROGRAMS/bare 0.2",
      "record @option@ -- $PROGRAMS/bare 0.2"),
-    ("where neither unwind data nor a frame pointer leads on; if you build",
+    ("where neither unwind data nor a frame pointer leads to the caller; "
+     "if you build",
      "record -- $PROGRAMS/frameless opaque 0.2",
      "record -- $PROGRAMS/frameless told 0.2"),
     ("where the frame pointers end; build 32-bit code with (?P<flag>.*)",

@@ -125,7 +125,7 @@ def test_a_command_that_hangs_stalls_nothing(host):
         for i in $(seq 100); do alive >/dev/null || break; sleep 0.1; done
         alive || echo none""")
     assert len(parts_of(host / "out")) == 2
-    assert result.stdout.count("when --keep removed that") >= 5
+    assert result.stdout.count("when --keep removed that recording") >= 5
     assert "when jitprof-read ended" in result.stdout
     assert result.stdout.endswith("\nnone\n")
 

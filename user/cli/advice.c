@@ -165,7 +165,7 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 	case FLAW_VIRTUAL_THREAD:
 		return "mostly in virtual threads that have been parked, and have their older frames on the heap, but " INNERMOST;
 	case FLAW_CODE_UNREAD:
-		return "mostly in JIT code that could not be read, as its process had ended or is not ours to read";
+		return "mostly in JIT code that could not be read, as its process had ended or jitprof may not read its memory";
 	case FLAW_TOO_DEEP_TO_UNWIND:
 		return "mostly thousands of frames deep, but " INNERMOST;
 	default:
@@ -192,9 +192,9 @@ static char *advise_on_contest(struct cause cause)
 /* Users can add unwind data only to code that they build themselves. */
 static char *advise_on_unwind_data(const struct recording *recording,
 				   const struct runtime *runtime,
-				   const char *place)
+				   const char *module)
 {
-	if (!place)
+	if (!module)
 		return g_strdup(
 			"mostly outside any known mapping, as during exec");
 	if (runtime && runtime->advice.why_cut_on_arm64 &&
@@ -205,24 +205,24 @@ static char *advise_on_unwind_data(const struct recording *recording,
 		return g_strconcat("mostly ", runtime->advice.why_cut, NULL);
 	if (runtime && !runtime->advice.has_no_jit)
 		return g_strdup_printf(
-			"mostly in code that %s has generated, where neither unwind data nor a frame pointer leads on",
+			"mostly in code that %s has generated, where neither unwind data nor a frame pointer leads to the caller",
 			runtime->name);
 	return g_strdup_printf(
-		"mostly at %s, where neither unwind data nor a frame pointer leads on; if you build that code, give it one of them",
-		place);
+		"mostly at %s, where neither unwind data nor a frame pointer leads to the caller; if you build that code, give it one of the two",
+		module);
 }
 
 /* A walk that has come as far as the C library has passed through the user's own code. */
-static char *advise_on_frame_pointers(struct cause cause, const char *place)
+static char *advise_on_frame_pointers(struct cause cause, const char *module)
 {
 	const char *cure = "; use --unwind stack";
 
-	if (cause.is_32_bit && g_str_has_prefix(place, "libc.so"))
-		cure = ", and 32-bit code is unwound by nothing else";
+	if (cause.is_32_bit && g_str_has_prefix(module, "libc.so"))
+		cure = ", and 32-bit code can be unwound only by frame pointers";
 	else if (cause.is_32_bit)
 		cure = "; build 32-bit code with -fno-omit-frame-pointer";
 	return g_strdup_printf("mostly at %s, where the frame pointers end%s",
-			       place, cure);
+			       module, cure);
 }
 
 static char *advise_on_unread_frames(const struct recording *recording,
@@ -252,8 +252,9 @@ char *advise(const struct recording *recording, struct cause cause)
 {
 	const struct journal_start *start = recording->journal.start;
 	bool used_module = start->source == JOURNAL_SOURCE_MODULE;
-	const char *place = cause.module && *cause.module ? cause.module :
-							    "an unknown place";
+	const char *module = cause.module && *cause.module ?
+				     cause.module :
+				     "an unknown address";
 
 	switch (cause.flaw) {
 	case FLAW_UNANNOUNCED_CODE:
@@ -269,13 +270,13 @@ char *advise(const struct recording *recording, struct cause cause)
 	case FLAW_NO_SYMBOL:
 		return g_strdup_printf(
 			"mostly in %s, which is stripped; install its debug symbols and record again",
-			place);
+			module);
 	case FLAW_NO_FILE:
 		return g_strdup_printf(
-			"mostly in %s, which has no symbols or was written over, removed or unreadable when jitprof came to it",
-			place);
+			"mostly in %s, which has no symbols or was written over, removed or unreadable when jitprof tried to read it",
+			module);
 	case FLAW_NO_FRAME_POINTER:
-		return advise_on_frame_pointers(cause, place);
+		return advise_on_frame_pointers(cause, module);
 	case FLAW_RUNTIME_ENDED:
 		return g_strdup_printf(
 			"mostly in a %s that had ended when the reader came to its last samples",
@@ -287,8 +288,8 @@ char *advise(const struct recording *recording, struct cause cause)
 	case FLAW_NO_UNWIND_DATA:
 	case FLAW_NO_JIT_UNWIND_DATA:
 		return advise_on_unwind_data(recording, cause.runtime,
-					     place == cause.module ? place :
-								     NULL);
+					     module == cause.module ? module :
+								      NULL);
 	case FLAW_TOO_DEEP:
 		return g_strdup_printf(
 			"mostly deeper than %u frames%s", start->max_frames,

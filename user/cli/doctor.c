@@ -236,7 +236,7 @@ int doctor_main(int argc, char **argv)
 
 	check_directory(
 		out, ".", "directory",
-		"it is on a noexec mount; change to another, or give -o a place on another");
+		"it is on a noexec mount; change to a directory on another mount, or name such a directory with -o");
 	check_directory(
 		out, "/tmp", "/tmp",
 		"it is noexec, so most runtimes give only a perf map; run 'sudo mount -o remount,exec /tmp'");

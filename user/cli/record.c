@@ -91,7 +91,7 @@ static void print_notices(const struct run *run)
 				" the machine" :
 				"");
 	if (run->options.command && directory_is_noexec(&run->dir))
-		fputs("jitprof-read: JIT code may go unnamed, as the recording is on a noexec mount; choose another place with -o\n",
+		fputs("jitprof-read: JIT code may go unnamed, as the recording is on a noexec mount; choose another directory with -o\n",
 		      stderr);
 }
 

@@ -58,7 +58,7 @@ static void print_events(const struct profile *profile)
 			    event->is_time ? "ms" : event_unit(event),
 			    event == profile->event &&
 					    profile->events->len > 1 ?
-				    "; the hottest below are its" :
+				    "; the hottest functions below are for this event" :
 				    "");
 	}
 	if (silent)
@@ -127,7 +127,8 @@ static void print_code(const struct recording *recording)
 		    PLURAL(quality->early_samples));
 	if (quality->dumped_loads && used_module(recording) &&
 	    recording->profile->clock.skew)
-		row("", "those from files may be MISNAMED under this skew%s",
+		row("",
+		    "code read from files may be MISNAMED under this skew%s",
 		    advise_on_stamping(recording));
 }
 
@@ -215,7 +216,7 @@ static void print_gaps(const struct recording *recording)
 		row("", "and %s more", COUNT(gaps->len - GAPS_LISTED));
 	if (pause)
 		row("",
-		    "sampling paused on all CPUs for at most %s in all, to take those up",
+		    "sampling paused on all CPUs for at most %s in all, to start sampling on those CPUs",
 		    MICROS(pause));
 }
 
@@ -236,7 +237,8 @@ static void print_losses(const struct recording *recording)
 		    advise_on_rate(recording->profile),
 		    copies ? ", or use --unwind fp" : "");
 	else if (quality->code_events_lost || quality->process_events_lost)
-		row("", "the reader fell behind on a burst of those events");
+		row("",
+		    "the reader fell behind on a burst of code or process events");
 	if (quality->throttles)
 		row("",
 		    "the kernel paused sampling %s time%s; %s, or raise kernel.perf_event_max_sample_rate",

@@ -35,7 +35,8 @@ void closer_enter(const struct folder *recording, int last_signal)
 	prctl(PR_SET_PDEATHSIG, last_signal);
 	safe = say_journal_is_safe(recording);
 	fatal_explain_memory(
-		" while closing the recording; %s where there is more", safe);
+		" while closing the recording; %s on a machine with more memory",
+		safe);
 }
 
 static void remove_drafts(const struct folder *recording)
@@ -81,11 +82,10 @@ int closer_poll(struct closer *closer)
 	closer->pid = 0;
 	if (!WIFSIGNALED(status))
 		return status ? -1 : 0;
-	what = g_strdup_printf("the process that closed %s died of signal %d%s",
-			       closer->recording->path, WTERMSIG(status),
-			       WTERMSIG(status) == SIGKILL ?
-				       ", as when memory runs out" :
-				       "");
+	what = g_strdup_printf(
+		"the process that was closing %s died of signal %d%s",
+		closer->recording->path, WTERMSIG(status),
+		WTERMSIG(status) == SIGKILL ? ", as when memory runs out" : "");
 	return fail_unfinished(closer->recording, what);
 }
 

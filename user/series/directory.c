@@ -86,7 +86,7 @@ static int set_aside(struct directory *dir, const char *old)
 			old);
 	if (users_file)
 		return fail(
-			"%s would be replaced, but holds your file '%s'; move that, or choose another directory with -o",
+			"%s would be replaced, but holds your file '%s'; move that file, or choose another directory with -o",
 			old, users_file);
 
 	dir->discarded = g_strconcat(old, ".XXXXXX", NULL);
@@ -221,7 +221,7 @@ static int make_again(struct directory *dir)
 	}
 	if (folder.fd < 0) {
 		failure_set(
-			"%s was removed, and cannot be made again: %s; leave it in place next time",
+			"%s was removed, and cannot be made again: %s; do not remove it during the next recording",
 			dir->path, strerror(errno));
 		folder_close(&folder);
 		return -1;

@@ -138,8 +138,8 @@ void hook_give_up(struct hook *hook, const char *path, const char *why)
 	if (g_strcmp0(g_queue_peek_head(&hook->paths), path))
 		return;
 	warning_print("the --on-rotate command %s %s when %s",
-		      hook->pid ? "was killed, as it was still at" :
-				  "had not come to",
+		      hook->pid ? "was killed, as it was still working on" :
+				  "had not yet started on",
 		      path, why);
 	if (hook->pid) {
 		kill(-hook->pid, SIGKILL);

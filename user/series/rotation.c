@@ -179,7 +179,7 @@ static GPtrArray *choose_surplus(struct rotation *rotation, bool at_rotation)
 
 		hook_give_up(
 			&rotation->hook, path,
-			"--keep removed that; make it faster, or keep more");
+			"--keep removed that recording; make the command faster, or raise --keep");
 	}
 	return names;
 }

@@ -277,7 +277,7 @@ static int read_file(struct perf_file *file, struct cursor all)
 		return refuse_compressed(file);
 	if (header.features[0] & 1ULL << PERF_FEATURE_DIR_FORMAT)
 		return refuse(file, "a part of a recording by --threads",
-			      "record without that");
+			      "record without --threads");
 	if (read_events(file, all, &header))
 		return -1;
 
@@ -312,7 +312,7 @@ int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name)
 		return fail_damaged(file, "header");
 	if (memcmp(header.magic, PERF_MAGIC, sizeof(header.magic)) != 0)
 		return refuse(file, "a recording in the other byte order",
-			      "convert it on a machine like its own");
+			      "convert it on a machine of that byte order");
 	return header.size == PERF_PIPE_HEADER_SIZE ? read_records(file, rest) :
 						      read_file(file, all);
 }

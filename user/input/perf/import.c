@@ -327,7 +327,7 @@ static void end_journal(struct import *import, u64 time)
 		g_ptr_array_add(
 			warnings,
 			g_strdup(
-				"the kernel's frames are UNNAMED, as its symbols are hidden or it was another than runs here. Convert as root on that machine, or bring its symbols with 'perf archive'."));
+				"the kernel's frames are UNNAMED, as its symbols are hidden or the recorded kernel is not the running one. Convert as root on the recorded machine, or bring its symbols with 'perf archive'."));
 }
 
 static int make_journal(struct import *import, size_t likely_size,

@@ -212,7 +212,7 @@ static int write_perf(const struct destination *to,
 		return -1;
 	if (!out.draft.name) {
 		failure_set(
-			"%s is no regular file, and perf's format is several; name one with -o",
+			"%s is not a regular file, and perf's format has several files; name a regular file with -o",
 			to->name);
 		return outfile_abandon(&out);
 	}
