@@ -34,7 +34,7 @@ void lock_release(int *fd)
 	*fd = -1;
 }
 
-void locks_leave_to_parent(void)
+void locks_close_in_child(void)
 {
 	for (const GSList *link = held; link; link = link->next)
 		close(GPOINTER_TO_INT(link->data));

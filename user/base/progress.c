@@ -122,12 +122,12 @@ static void set_stage(char *stage)
 		closing.thread = thread_start("progress", keep_showing, NULL);
 }
 
-void progress_close(const char *stage)
+void progress_set_stage(const char *stage)
 {
 	set_stage(g_strdup(stage));
 }
 
-void progress_close_file(const char *name)
+void progress_set_file(const char *name)
 {
 	set_stage(g_strconcat("writing ", name, NULL));
 }

@@ -13,8 +13,8 @@ void progress_clear(void);
  * Closing may take long, so a thread shows the current stage, even without a terminal. Call
  * progress_stop() before forking, and before printing anything else.
  */
-void progress_close(const char *stage);
-void progress_close_file(const char *name);
+void progress_set_stage(const char *stage);
+void progress_set_file(const char *name);
 void progress_stop(void);
 /* Erases the terminal's whole line. A killed child leaves a progress line of unknown width. */
 void progress_erase(void);

@@ -17,13 +17,13 @@ int convert_all(const struct folder *dir, u32 naming,
 	struct recording recording;
 	int ret;
 
-	progress_close("naming the samples");
+	progress_set_stage("naming the samples");
 	if (recording_open(&recording, dir, naming)) {
 		progress_stop();
 		return -1;
 	}
 	ret = output_write_all(recording.profile, dir, dir->path, files,
-			       progress_close_file);
+			       progress_set_file);
 	progress_stop();
 	if (!ret)
 		summary_print(&recording, dir->path, files, why_not_module);

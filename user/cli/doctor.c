@@ -191,7 +191,7 @@ static void check_runtime(GString *out, const struct runtime *runtime)
 {
 	const struct runtime_switching *switching = &runtime->switching;
 	char *argv[] = { (char *)switching->doctors_command, NULL };
-	g_autofree char *found = g_find_program_in_path(*argv);
+	g_autofree char *found = *argv ? g_find_program_in_path(*argv) : NULL;
 	g_autofree char *path = found ? realpath(found, NULL) : NULL;
 	g_autofree char *text = NULL;
 	u8 hazard;

@@ -51,10 +51,10 @@ static int fork_command(struct run *run)
 
 	if (start_command(&launch, &run->command))
 		return -1;
-	inherited_leave_streams();
+	inherited_close_streams();
 	/* The --on-rotate command may be meant to use the inherited pipes. */
 	if (!run->options.on_rotate)
-		inherited_leave_pipes();
+		inherited_close_pipes();
 	if (!run->options.all && !run->options.cgroup) {
 		g_array_append_val(run->target.pids, run->command.pid);
 		run->target.on_exec = true;
@@ -118,7 +118,7 @@ static int run_capture(struct run *run, struct capture *capture)
 	}
 	progress_clear();
 	signals_begin_closing(!command_has_ended(&run->command));
-	progress_close("reading symbols and lines");
+	progress_set_stage("reading symbols and lines");
 	ret = ret ?: capture_finish(capture);
 	progress_stop();
 	return ret;

@@ -191,7 +191,7 @@ static int parse_option(struct show_options *options, const struct word *word)
 		options->naming |= NAMING_SPLIT_TIERS;
 		return 0;
 	case OPTION_HIDDEN:
-		options->naming |= NAMING_KEEP_GLUE;
+		options->naming |= NAMING_SHOW_HIDDEN;
 		return 0;
 	case OPTION_NO_SCALE:
 		options->unscaled = true;

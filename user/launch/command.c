@@ -115,7 +115,7 @@ int command_fork(struct command *command, char *const *argv,
 	command->pid = fork();
 	if (!command->pid) {
 		close(ends[0]);
-		locks_leave_to_parent();
+		locks_close_in_child();
 		run_when_told(ends[1], argv, additions, user, flags);
 	}
 	close(ends[1]);

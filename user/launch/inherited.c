@@ -7,7 +7,7 @@
 #include "base/folder.h"
 #include "launch/inherited.h"
 
-void inherited_leave_streams(void)
+void inherited_close_streams(void)
 {
 	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
@@ -22,7 +22,7 @@ void inherited_leave_streams(void)
  * The reader's own descriptors are all closed at an exec, so a descriptor without FD_CLOEXEC was
  * inherited.
  */
-void inherited_leave_pipes(void)
+void inherited_close_pipes(void)
 {
 	auto_folder fds = FOLDER_NONE;
 	g_autoptr(GPtrArray) names = NULL;

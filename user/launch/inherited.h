@@ -8,11 +8,11 @@
  */
 
 /* Points the standard input and output at /dev/null. */
-void inherited_leave_streams(void);
+void inherited_close_streams(void);
 /*
  * Closes the other inherited pipes and sockets. A file stays open, as the reader may have inherited
  * a lock on the file.
  */
-void inherited_leave_pipes(void);
+void inherited_close_pipes(void);
 
 #endif

@@ -73,7 +73,7 @@ static void clear_if_abandoned(int parent, const char *name)
 	    st.st_mode & (S_IWGRP | S_IWOTH))
 		return;
 	lock = lock_take(dir.fd, ".", O_RDONLY);
-	if (lock >= 0 && ledger_settle(ledger.fd))
+	if (lock >= 0 && ledger_remove_ended(ledger.fd))
 		remove_tree(parent, name);
 	lock_release(&lock);
 }

@@ -91,7 +91,7 @@ static const struct trace *name_trace(struct naming *naming,
 	struct stack *stack = naming->stacks.stack;
 
 	name_stack(naming, record, time, 1);
-	if (!(recording->naming & NAMING_KEEP_GLUE))
+	if (!(recording->naming & NAMING_SHOW_HIDDEN))
 		glue_hide(profile, stack);
 	if (trace.state != STATE_RUNNING) {
 		memmove(stack->frames + 1, stack->frames,

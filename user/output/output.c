@@ -3,11 +3,11 @@
 
 #include <fnmatch.h>
 
-#include "output/output.h"
 #include "base/error.h"
 #include "base/outfile.h"
 #include "base/text.h"
 #include "output/jitdump.h"
+#include "output/output.h"
 
 static const struct output *const outputs[] = {
 	&output_flamegraph, &output_tree,  &output_top,	      &output_jfr,
@@ -105,7 +105,7 @@ int output_write_all(const struct profile *profile, const struct folder *dir,
 }
 
 /* Whether output_write_all() writes files of this name. */
-bool output_is_ours(const char *name)
+bool output_is_recorded_file(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
 		if (!g_strcmp0(outputs[i]->recorded_as, name))

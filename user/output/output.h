@@ -93,6 +93,6 @@ int output_write(const struct output *output, const struct profile *profile,
 int output_write_all(const struct profile *profile, const struct folder *dir,
 		     const char *final_dir, GPtrArray *names,
 		     void (*tell)(const char *name));
-bool output_is_ours(const char *name);
+bool output_is_recorded_file(const char *name);
 
 #endif /* JITPROF_OUTPUT_OUTPUT_H */

@@ -37,7 +37,7 @@ void ledger_add(int ledger, u32 pid, int dir, const char *name)
 	(void)!symlinkat(text, ledger, entry);
 }
 
-void ledger_strike(int ledger, u32 pid)
+void ledger_remove_process(int ledger, u32 pid)
 {
 	g_autoptr(GPtrArray) entries = folder_list(ledger);
 
@@ -66,7 +66,7 @@ static void remove_listed(int ledger, const char *entry)
 	unlinkat(ledger, entry, 0);
 }
 
-bool ledger_settle(int ledger)
+bool ledger_remove_ended(int ledger)
 {
 	g_autoptr(GPtrArray) entries = folder_list(ledger);
 	bool is_settled = true;

@@ -13,12 +13,12 @@
 
 /* Records that the process @pid writes the file @name in the directory @dir. */
 void ledger_add(int ledger, u32 pid, int dir, const char *name);
-void ledger_strike(int ledger, u32 pid);
+void ledger_remove_process(int ledger, u32 pid);
 
 /*
  * Removes the files of processes that have ended. Returns whether all listed processes have
  * ended.
  */
-bool ledger_settle(int ledger);
+bool ledger_remove_ended(int ledger);
 
 #endif

@@ -33,7 +33,7 @@ bool mapping_has_file(const struct journal_mmap *map)
 }
 
 /* Whether the kernel provides the mapping, such as [vsyscall] or the vDSO of a 32-bit process. */
-bool mapping_is_kernels(const struct journal_mmap *map)
+bool mapping_is_from_kernel(const struct journal_mmap *map)
 {
 	return g_str_has_prefix(map->path, "[v");
 }

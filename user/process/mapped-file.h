@@ -12,7 +12,7 @@
 
 bool path_is_file(const char *path);
 bool mapping_has_file(const struct journal_mmap *map);
-bool mapping_is_kernels(const struct journal_mmap *map);
+bool mapping_is_from_kernel(const struct journal_mmap *map);
 /*
  * A process shows a file in which it announces code by mapping that file executable. Returns the
  * format that the mapping's @path implies, or JOURNAL_FORMATS for any other mapping.

@@ -119,7 +119,7 @@ int closer_run(const struct folder *recording, int (*work)(void *context),
 		return closer.pid < 0 ? work(context) : closer_wait(&closer);
 
 	closer_enter(recording, SIGKILL);
-	locks_leave_to_parent();
+	locks_close_in_child();
 	ret = work(context);
 	failure_print();
 	_exit(ret ? EXIT_FAILURE : EXIT_SUCCESS);

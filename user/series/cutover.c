@@ -19,7 +19,7 @@
 u64 cutover_time(struct capture *capture)
 {
 	if (capture->released <= capture->start.record.time ||
-	    !images_are_settled(capture->recorder.images))
+	    !images_are_idle(capture->recorder.images))
 		return 0;
 	return capture->released - capture->first_start;
 }
@@ -50,9 +50,10 @@ static void begin_again(struct capture *capture)
 	switched_begin_journal(capture->options.switched,
 			       &capture->recorder.processes,
 			       capture->recorder.journal);
-	images_renew(capture->recorder.images, &capture->recorder.processes);
+	images_begin_journal(capture->recorder.images,
+			     &capture->recorder.processes);
 	if (capture->unwinder)
-		unwinder_renew(capture->unwinder, time);
+		unwinder_begin_journal(capture->unwinder, time);
 	if (capture->off_cpu)
 		off_cpu_repeat(capture->off_cpu, &capture->recorder.processes,
 			       time, capture_write_record, capture);
@@ -86,7 +87,7 @@ static pid_t fork_at_end(struct capture *capture)
  */
 static void leave_counters_to_parent(struct capture *capture)
 {
-	locks_leave_to_parent();
+	locks_close_in_child();
 	capture->source->ops->close(capture->source);
 	perf_rings_close(&capture->task_events);
 	hotplug_close_canaries(&capture->hotplug);

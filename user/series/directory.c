@@ -52,7 +52,7 @@ static bool is_recordings_file(const char *name)
 {
 	return !strcmp(name, JOURNAL_NAME) ||
 	       !strcmp(name, JOURNAL_PROLOGUE_NAME) ||
-	       !strcmp(name, SPOOL_NAME) || output_is_ours(name) ||
+	       !strcmp(name, SPOOL_NAME) || output_is_recorded_file(name) ||
 	       draft_is_temporary(name);
 }
 

@@ -205,7 +205,7 @@ static int write_outputs(const struct rotation *rotation,
 	int series = series_of(rotation)->fd;
 
 	if (output_write_all(recording->profile, &part->folder, path, files,
-			     part == &rotation->current ? progress_close_file :
+			     part == &rotation->current ? progress_set_file :
 							  NULL))
 		return -1;
 	return renameat(series, part->open, series, part->closed) ?
@@ -331,7 +331,7 @@ static int await_closer(struct rotation *rotation)
 
 	if (!rotation->closer.pid)
 		return 0;
-	progress_close("waiting for the recording before the last");
+	progress_set_stage("waiting for the recording before the last");
 	ret = collect_closer(rotation, closer_wait);
 	progress_stop();
 	return ret;
@@ -347,7 +347,7 @@ static int close_current(void *context)
 	struct recording recording;
 	int ret;
 
-	progress_close("naming the samples");
+	progress_set_stage("naming the samples");
 	if (recording_open(&recording, &part->folder, 0)) {
 		progress_stop();
 		return -1;

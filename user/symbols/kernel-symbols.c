@@ -167,8 +167,8 @@ static bool is_in_lasting_module(const GArray *before, const GArray *now,
 }
 
 /* kallsyms is read a second time only for an address outside the modules that stayed loaded. */
-void kernel_symbols_take_back(struct kernel_symbols *symbols,
-			      struct journal_writer *journal)
+void kernel_symbols_withdraw_stale(struct kernel_symbols *symbols,
+				   struct journal_writer *journal)
 {
 	g_autoptr(GArray) modules = NULL;
 	struct kernel_symbols *now = NULL;

@@ -35,7 +35,7 @@ void kernel_symbols_write(struct kernel_symbols *symbols,
  * Modules and BPF programs come and go, and take each other's addresses. Call this function
  * after the last sample, to withdraw each name that the kernel no longer gives to its address.
  */
-void kernel_symbols_take_back(struct kernel_symbols *symbols,
-			      struct journal_writer *journal);
+void kernel_symbols_withdraw_stale(struct kernel_symbols *symbols,
+				   struct journal_writer *journal);
 
 #endif /* JITPROF_SYMBOLS_KERNEL_SYMBOLS_H */

@@ -287,7 +287,7 @@ const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time)
 	return rule;
 }
 
-void generated_keep_no_instructions(struct generated *all)
+void generated_stop_copying_code(struct generated *all)
 {
 	all->wants_instructions = false;
 }

@@ -34,7 +34,7 @@ void generated_drop_if_older(struct generated *all, u64 addr, u64 time);
 /* Returns NULL where there is no unwind data. @time must not go far back. */
 const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time);
 /* Stops copying instructions. This is for a JVM, whose code is read in another way. */
-void generated_keep_no_instructions(struct generated *all);
+void generated_stop_copying_code(struct generated *all);
 /* Whether all code from before @time is known to have been announced. */
 bool generated_is_past(const struct generated *all, u64 time);
 /*

@@ -296,16 +296,17 @@ void images_finish(struct images *images, struct journal_writer *journal,
 	}
 	if (images->kernel) {
 		kernel_symbols_write(images->kernel, journal, true);
-		kernel_symbols_take_back(images->kernel, journal);
+		kernel_symbols_withdraw_stale(images->kernel, journal);
 	}
 }
 
-bool images_are_settled(struct images *images)
+bool images_are_idle(struct images *images)
 {
 	return !images->kernel || kernel_symbols_are_read(images->kernel);
 }
 
-void images_renew(struct images *images, const struct processes *processes)
+void images_begin_journal(struct images *images,
+			  const struct processes *processes)
 {
 	g_autofree bool *is_mapped = watch_only_mapped(images, processes);
 	GPtrArray *open = images->open.images;

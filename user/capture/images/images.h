@@ -56,12 +56,13 @@ void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time);
 
 /* Whether the thread that reads the kernel's symbols has finished, or was never needed. */
-bool images_are_settled(struct images *images);
+bool images_are_idle(struct images *images);
 /*
- * Prepares for a new journal, once images_are_settled(). The images that no process maps are
+ * Prepares for a new journal, once images_are_idle(). The images that no process maps are
  * closed, and their ids are reused.
  */
-void images_renew(struct images *images, const struct processes *processes);
+void images_begin_journal(struct images *images,
+			  const struct processes *processes);
 
 /*
  * Returns the image's descriptor, or -1 if the file is not open. The caller must not close the

@@ -29,7 +29,7 @@ int recorder_find_file(struct recorder *recorder, struct journal_mmap *map)
 	if (map->image != JOURNAL_IMAGE_NONE)
 		return images_fd(recorder->images, map->image);
 
-	if (!process->generates_code && !mapping_is_kernels(map)) {
+	if (!process->generates_code && !mapping_is_from_kernel(map)) {
 		process->generates_code = true;
 		ops->watch_for_code(recorder->context, process, map);
 	}

@@ -260,7 +260,7 @@ void unwinder_finish_process(struct unwinder *unwinder,
 	forget(unwinder, process->pid, process);
 }
 
-void unwinder_renew(struct unwinder *unwinder, u64 time)
+void unwinder_begin_journal(struct unwinder *unwinder, u64 time)
 {
 	GHashTableIter iter;
 	struct state *state;
@@ -317,7 +317,7 @@ static void apply_mmap(struct unwinder *unwinder,
 		return;
 
 	state->reader = reader;
-	generated_keep_no_instructions(state->generated);
+	generated_stop_copying_code(state->generated);
 	unwinder->last_birth = kernel_time_ns();
 }
 

@@ -36,6 +36,6 @@ void unwinder_finish_process(struct unwinder *unwinder,
 /*
  * A new journal has begun at @time. The samples of the previous journal can no longer be amended.
  */
-void unwinder_renew(struct unwinder *unwinder, u64 time);
+void unwinder_begin_journal(struct unwinder *unwinder, u64 time);
 
 #endif

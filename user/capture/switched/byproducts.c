@@ -157,5 +157,5 @@ void byproducts_remove(const struct switched *switched,
 
 	visit_all(&(struct pass){ state, process, .removes = true });
 	if (state->is_in_ledger)
-		ledger_strike(switched->ledger, process->pid);
+		ledger_remove_process(switched->ledger, process->pid);
 }

@@ -10,7 +10,7 @@
  */
 
 #define NAMING_SPLIT_TIERS (1U << 0)
-#define NAMING_KEEP_GLUE (1U << 1)
+#define NAMING_SHOW_HIDDEN (1U << 1)
 /* Leave out the address map, because the output does not need it. */
 #define NAMING_NO_ADDRESSES (1U << 2)
 

@@ -141,5 +141,5 @@ void map_requests_remove_map(const struct map_requests *requests,
 		return;
 
 	handle_map(process, MAP_REMOVE, -1);
-	ledger_strike(all->options.ledger, process->pid);
+	ledger_remove_process(all->options.ledger, process->pid);
 }

@@ -47,7 +47,7 @@ static gboolean forget_journalled(void *key, void *blob, void *unused)
 	return FALSE;
 }
 
-void blobs_renew(struct blobs *blobs)
+void blobs_begin_journal(struct blobs *blobs)
 {
 	g_tree_foreach(blobs->by_range, forget_journalled, NULL);
 }

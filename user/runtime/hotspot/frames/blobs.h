@@ -75,7 +75,7 @@ void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
 		struct journal_writer *journal);
 void blobs_exit(struct blobs *blobs);
 /* For a new journal, which has to be told of each compiled method again. */
-void blobs_renew(struct blobs *blobs);
+void blobs_begin_journal(struct blobs *blobs);
 
 /* From now on, each copy is compared with the JVM again before it is used. */
 void blobs_next_round(struct blobs *blobs);

@@ -48,7 +48,7 @@ void methods_exit(struct methods *methods)
 	g_hash_table_unref(methods->by_pointer);
 }
 
-void methods_renew(struct methods *methods)
+void methods_begin_journal(struct methods *methods)
 {
 	GHashTableIter iter;
 	struct method *method;

@@ -40,7 +40,7 @@ void methods_init(struct methods *methods, struct unloading *unloading, u32 pid,
 		  struct journal_writer *journal);
 void methods_exit(struct methods *methods);
 /* For a new journal, which has to be told of each method again. */
-void methods_renew(struct methods *methods);
+void methods_begin_journal(struct methods *methods);
 /*
  * Returns NULL unless @pointer is or was a Method's. @pool_cache is from the same frame, or is
  * 0. A method that cannot be shown to be the sample's has the address JOURNAL_BYTECODE_GONE

@@ -60,8 +60,8 @@ static void begin_journal(struct frame_reader *reader)
 {
 	struct jvm_frames *jvm = jvm_of(reader);
 
-	blobs_renew(&jvm->blobs);
-	methods_renew(&jvm->methods);
+	blobs_begin_journal(&jvm->blobs);
+	methods_begin_journal(&jvm->methods);
 	jvm->tried = jvm->is_usable;
 }
 
