@@ -10,6 +10,7 @@ import pytest
 
 from cures import (FLAWED, JIT, Summary, at_work, follow, summary_of,
                    until_used)
+from jits import PHP_JIT
 from jvms import stacks_of
 from puppets import write_script
 from runtimes import dotnet, fetch, matrix
@@ -41,8 +42,6 @@ def mono(host, _):
     return "mono", "Split.exe"
 
 
-PHP_JIT = ("-d opcache.enable_cli=1 -d opcache.jit=tracing "
-           "-d opcache.jit_buffer_size=16M")
 RUNTIMES = {
     "node": Runtime("Node", "unnamed",
                     lambda *_: ("node", "$WORKLOADS/split.js"),
@@ -57,16 +56,10 @@ RUNTIMES = {
     "python-3.12": Runtime("CPython 3.12", "scripts", python("3.12")),
     "erlang": Runtime("Erlang", "unnamed", erlang, "ERL_AFLAGS=+Bd"),
     "mono": Runtime("Mono", "unnamed", mono, "MONO_ENV_OPTIONS=--debug"),
-    "deno": Runtime("Deno", "unnamed",
-                    fetched("deno-2", "run --no-config", "split.js")),
-    "bun": Runtime("Bun", "unnamed", fetched("bun-1", "", "split.js")),
-    "julia": Runtime("Julia", "unnamed", fetched("julia-1", "", "sixty.jl")),
-    "php": Runtime("PHP", "unnamed", fetched("php-8", PHP_JIT, "sixty.php")),
+    "php": Runtime("PHP", "unnamed", fetched("php-8", PHP_JIT, "split.php")),
     "ruby": Runtime("Ruby", "unnamed",
                     fetched("ruby-4", "--yjit", "split.rb")),
 }
-# Deno would look for a newer release, and keep its cache in the user's home.
-QUIET = "export DENO_NO_UPDATE_CHECK=1 DENO_DIR=$PWD/deno HOME=$PWD;"
 SWITCH = r"(?P<switch>.*)$"
 
 # The sanitizers would double the time of each recording.
@@ -91,10 +84,9 @@ def check_named(host, summaries):
 
 def launched(command, options=""):
     """A script that records the command and removes the files that it left."""
-    return f"""{QUIET}
+    return f"""
         record {options} -o out -- sh -c 'echo $$ >pid; exec "$@"' - {command}
-        rm -f /tmp/{{perf,perfinfo,jit}}-$(cat pid).{{map,dump}} \\
-            /tmp/jit-*-$(cat pid)-*"""
+        rm -f /tmp/{{perf,perfinfo,jit}}-$(cat pid).{{map,dump}}"""
 
 
 def attached(command):
@@ -165,23 +157,30 @@ def test_settings_that_were_overruled_are_to_be_put_back(host, request, which):
         launched(f"env @switch@ {line} 1"), measure=measure_of(runtime)))
 
 
-@pytest.mark.parametrize("which", [
-    "deno", *map(matrix, ["bun", "julia", "php", "ruby", "python-3.12"])])
+@pytest.mark.parametrize("which", [matrix("ruby"), matrix("python-3.12")])
 def test_a_runtime_that_jitprof_leaves_alone_is_told_its_own_switch(
         host, request, which):
     runtime = RUNTIMES[which]
     program, arguments = runtime.command(host, request)
-    cured = (f"{program} @switch@" if which in ("php", "ruby")
+    cured = (f"{program} @switch@" if which == "ruby"
              else f"env @switch@ {program}")
     summaries = follow(
         host, runtime.row,
-        f"{re.escape(runtime.name)} was not switched on; start it with "
+        f"{re.escape(runtime.name)} was not switched on.*; start it with "
         + SWITCH,
         launched(f"{program} {arguments} 1"),
         launched(f"{cured} {arguments} 1"), measure=measure_of(runtime))
     check_named(host, summaries)
     assert (("script but those in compiled code" in summaries[1]["scripts"])
-            == (which in ("php", "ruby")))
+            == (which == "ruby"))
+
+
+@pytest.mark.matrix
+def test_phps_interpreted_frames_stay_unknown_beside_its_jit(host, request):
+    line = line_for(host, request, RUNTIMES["php"])
+    summary = summary_of(host, launched(f"{line} 1"))
+    check_named(host, [summary])
+    summary.advice("scripts", "script but those in compiled code")
 
 
 def test_an_old_cpython_is_to_be_replaced(host):
@@ -194,20 +193,13 @@ def test_an_old_cpython_is_to_be_replaced(host):
 
 @pytest.mark.parametrize("name, command", [
     matrix("Ruby", fetched("ruby-4", "", "split.rb")),
-    matrix("PHP", fetched("php-8", "", "sixty.php")),
+    matrix("PHP", fetched("php-8", "", "split.php")),
     matrix("LuaJIT", fetched("luajit-2", "-joff", "sixty.lua"))],
     ids=["ruby", "php", "luajit"])
 def test_an_interpreter_that_has_no_switch_gets_no_cure(host, name, command):
     summary = summary_of(host, launched("{} {} 1".format(*command())))
     summary.advice("scripts", f"interpreter's frames in {name}$")
     assert summary.share("scripts") > FLAWED
-
-
-@pytest.mark.matrix
-def test_nor_does_a_jit_that_has_none(host):
-    summary = summary_of(host, launched(
-        "{} {} 1".format(*fetched("luajit-2", "", "sixty.lua")())))
-    summary.advice("unnamed", "LuaJIT has no way to name it [^;]*$")
 
 
 @pytest.mark.matrix

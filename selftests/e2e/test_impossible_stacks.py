@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from graphs import is_whole, share
+from jits import program
 from jvms import stacks_of
 from readers import jitdump_loads
 from rig import WORKLOADS
@@ -51,6 +52,14 @@ def javascript(version):
                       "--no-compilation-cache "
                       f"{'--no-maglev-inlining' if version > 20 else ''} "
                       f"{SOURCES}/generations.js 2")
+
+
+def deno(_):
+    """The flags are those of javascript(). The script needs require()."""
+    return (f"env DENO_NO_UPDATE_CHECK=1 DENO_DIR=deno {program('deno')} "
+            "run -A --v8-flags=--expose-gc,--no-turbo-inlining,"
+            "--no-maglev-inlining,--no-compilation-cache "
+            f"--unstable-detect-cjs {SOURCES}/generations.js 4")
 
 
 def csharp(version):
@@ -107,6 +116,7 @@ FURTHER = {
     "node 18": (javascript(18), True),
     "node 22": (javascript(22), True),
     "node 24": (javascript(24), True),
+    "deno": (deno, True),
     ".net 6": (csharp(6), True),
     ".net 8": (csharp(8), True),
     "erlang 29": (erlang(29), True),

@@ -116,6 +116,33 @@ UNIT_TEST(a_library_that_is_mapped_over_code_ends_the_code)
 	build_finish();
 }
 
+UNIT_TEST(a_sibling_replaces_code_in_shared_memory_but_not_in_private_memory)
+{
+	const u32 sibling = OTHER + 1;
+
+	begin();
+	build_shared_mmap(PARENT, A);
+	build_mmap(PARENT, B, "");
+	build_load(PARENT, A, "old_shared");
+	build_load(PARENT, B, "old_private");
+	build_shared_mmap(OTHER, A);
+	build_load(OTHER, A, "unrelated");
+	build_fork(CHILD, PARENT);
+	build_fork(sibling, PARENT);
+	expect_name(CHILD, A, "old_shared");
+
+	build_load(sibling, A, "new_shared");
+	build_load(sibling, B, "new_private");
+	expect_name(CHILD, A, "new_shared");
+	expect_name(PARENT, A, "new_shared");
+	expect_name(sibling, A, "new_shared");
+	expect_name(OTHER, A, "unrelated");
+	expect_name(CHILD, B, "old_private");
+	expect_name(PARENT, B, "old_private");
+	expect_name(sibling, B, "new_private");
+	build_finish();
+}
+
 UNIT_TEST(a_child_has_the_code_that_its_parent_had_at_the_fork)
 {
 	u64 id;

@@ -143,6 +143,15 @@ void build_mmap(u32 pid, u64 addr, const char *path)
 	build_with_text(&map, sizeof(map), path);
 }
 
+void build_shared_mmap(u32 pid, u64 addr)
+{
+	struct journal_mmap map = { RECORD_HEAD(map, JOURNAL_MMAP,
+						build_tick()),
+				    pid, JOURNAL_IMAGE_NONE, addr, CODE_SIZE };
+
+	build_with_text(&map, sizeof(map), "/dev/zero (deleted)");
+}
+
 static void build_code(u32 type, struct jitprof_code_record code,
 		       const char *name)
 {

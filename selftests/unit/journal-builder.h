@@ -26,6 +26,8 @@ void build_thread_name(u32 pid, u32 tid, const char *name);
 void build_exit(u32 pid, u32 tid);
 /* Maps CODE_SIZE bytes of a library without symbols, or of anonymous memory if @path is "". */
 void build_mmap(u32 pid, u64 addr, const char *path);
+/* The same for anonymous memory that a process shares with the children that it forks. */
+void build_shared_mmap(u32 pid, u64 addr);
 
 /* The module's code events. A load returns the id of its region. */
 u64 build_load(u32 pid, u64 addr, const char *name);
