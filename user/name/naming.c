@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/pages.h"
 #include "base/search.h"
 #include "base/sort.h"
 #include "name/frames/glue.h"
@@ -231,7 +232,6 @@ static void find_uneven_events(struct profile *profile, bool also_clocks)
 		u32 id = sample->trace->event->id;
 		struct event *event = profile->events->pdata[id];
 
-		profile_look_ahead(profile, sample);
 		event->is_uneven |= (also_clocks || !event->has_clock) &&
 				    weights[id] &&
 				    weights[id] != sample->weight;

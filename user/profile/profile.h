@@ -235,17 +235,6 @@ const char *profile_name(const struct profile *profile);
 	     each != end_; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* For a pass that reads the trace and the stack of each sample. */
-static inline void profile_look_ahead(const struct profile *profile,
-				      const struct sample *sample)
-{
-	if (sample - (struct sample *)profile->samples->data + 16 <
-	    profile->samples->len) {
-		__builtin_prefetch(sample[16].trace);
-		__builtin_prefetch(sample[8].trace->stack);
-	}
-}
-
 static inline u64 trace_amount(const struct trace *trace, bool by_weight)
 {
 	return by_weight ? trace->weight : trace->count;

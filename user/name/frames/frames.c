@@ -229,12 +229,6 @@ static struct cached *slots_of(const struct namer *namer,
 		->cache[hash_bits(addr + (uintptr_t)space, namer->cache_bits)];
 }
 
-void namer_expect(const struct namer *namer, const struct space *space,
-		  u64 addr)
-{
-	__builtin_prefetch(slots_of(namer, space, addr));
-}
-
 static bool holds(const struct cached *slot, const struct space *space,
 		  u64 addr, u64 time)
 {

@@ -38,8 +38,5 @@ struct named namer_name_hidden(struct namer *namer);
 /* @space is NULL for the kernel. The result lasts until the next call. */
 const struct named *namer_name(struct namer *namer, struct space *space,
 			       u64 addr, u64 time);
-/* For speed, call this for all of a stack's addresses before naming the first. */
-void namer_expect(const struct namer *namer, const struct space *space,
-		  u64 addr);
 
 #endif /* JITPROF_NAME_FRAMES_FRAMES_H */

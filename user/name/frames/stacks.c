@@ -212,10 +212,7 @@ void stack_name(struct stack_naming *naming,
 	naming->used = (struct used_addresses){ 0 };
 	naming->until = TIME_NEVER;
 	naming->ends_in_jit = false;
-	for (u32 i = sample->nr_kernel; i < sample->nr_kernel + sample->nr_user;
-	     i++)
-		namer_expect(naming->namer, naming->space,
-			     sample_frame_addr(sample, i));
+
 	for (u32 i = 0; i < sample->nr_kernel; i++) {
 		if (!skip_stale_link(naming, sample, i))
 			push(naming, name(naming, NULL,

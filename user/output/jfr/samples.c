@@ -139,7 +139,6 @@ static void put_some(GString *out, const struct profile *profile,
 		const struct trace *trace = sample->trace;
 		u32 type = g_array_index(types, u32, trace->event->id);
 
-		profile_look_ahead(profile, sample);
 		if ((type == JFR_WALL_SAMPLE) != of_wall)
 			continue;
 		for (u64 n = 0; n < sample->count; n++) {

@@ -217,7 +217,6 @@ static void put_samples(GString *out, const struct profile *profile)
 
 	pack_number(out, profile->samples->len);
 	profile_for_each_sample(profile, sample) {
-		profile_look_ahead(profile, sample);
 		pack_number(out, sample->trace->id);
 	}
 	profile_for_each_sample(profile, sample)

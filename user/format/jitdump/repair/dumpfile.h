@@ -66,16 +66,6 @@ static inline struct jitdump_record dumpfile_record(const struct dumpfile *file,
 	return record;
 }
 
-/* For a pass that reads the start of each record, and is at item @number. */
-static inline void dumpfile_look_ahead(const struct dumpfile *file, u32 number)
-{
-	const struct item *item =
-		&file->items[MIN(number + 24, file->count - 1)];
-
-	if (item->type == JITDUMP_LOAD)
-		__builtin_prefetch(file->bytes.pos + item->offset + 32);
-}
-
 /* Whether @item describes a load, and so must come directly before the load. */
 static inline bool item_describes(const struct item *item)
 {

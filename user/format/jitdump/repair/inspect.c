@@ -94,7 +94,6 @@ static enum disorder judge_disorder(const struct dumpfile *file)
 		struct jitdump_load load;
 		void *thread;
 
-		dumpfile_look_ahead(file, i);
 		if (item->type != JITDUMP_LOAD)
 			continue;
 		load = dumpfile_load(file, item, NULL);
@@ -117,7 +116,6 @@ static bool indexes_rise(const struct dumpfile *file)
 	u64 least = 0, index;
 
 	for (u32 i = 0; i < file->count; i++) {
-		dumpfile_look_ahead(file, i);
 		if (file->items[i].type != JITDUMP_LOAD)
 			continue;
 		index = dumpfile_load(file, &file->items[i], NULL).index;

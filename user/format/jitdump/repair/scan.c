@@ -343,7 +343,10 @@ bool scan_header_size_is_right(const struct dumpfile *file)
 		  is_full(file, &item)));
 }
 
-/* Each record's place is in the one before, so the processor cannot fetch it early by itself. */
+/*
+ * A record's offset follows from the size of the record before, so the processor cannot fetch the
+ * record early by itself. docs/performance.md has the gain.
+ */
 static void look_ahead(const struct dumpfile *file, u64 from, u64 to)
 {
 	for (u64 at = from; to - from < LOOK_AHEAD && at < to &&
