@@ -62,6 +62,13 @@ def deno(_):
             f"--unstable-detect-cjs {SOURCES}/generations.js 4")
 
 
+def bun(_):
+    """An interpreted function has no name, so each is compiled at once."""
+    return ("env BUN_JSC_useLLInt=0 BUN_JSC_maximumInliningDepth=1 "
+            f"BUN_JSC_useCodeCache=0 {program('bun')} --expose-gc "
+            f"{SOURCES}/generations.js 2")
+
+
 def csharp(version):
     def prepare(directory):
         build_csharp(SOURCES / "Generations.cs", directory)
@@ -117,6 +124,7 @@ FURTHER = {
     "node 22": (javascript(22), True),
     "node 24": (javascript(24), True),
     "deno": (deno, True),
+    "bun": (bun, True),
     ".net 6": (csharp(6), True),
     ".net 8": (csharp(8), True),
     "erlang 29": (erlang(29), True),

@@ -214,6 +214,8 @@ def test_the_disk_of_the_dump_may_fill(host, which, room):
     assert not all(counts[name] for name in SHARES), "the dump had room"
     assert counts[UNKNOWN] > 20
     run.summary.advice("unnamed", "^mostly JIT code")
+    # Neither Bun nor Julia can write a perf map, and a full disk takes none.
+    assert "have it write a perf map" not in run.summary["unnamed"]
 
 
 @each("deno", "bun")
