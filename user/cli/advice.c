@@ -29,16 +29,15 @@ static const char *advise_on_agent(const struct recording *recording)
 		       "the recording's notes say why";
 }
 
-/* Returns the note that says why @runtime was left off, or NULL. */
-static const char *find_left_off(const struct recording *recording,
-				 const struct runtime *runtime)
+/* Returns the recording's first note that begins with @start, to be freed with g_free(); or NULL. */
+static char *find_note(const struct recording *recording, const char *start)
 {
-	g_autofree char *start = g_strconcat(runtime->name, LEFT_OFF, NULL);
 	const GPtrArray *remarks = recording->quality.remarks;
 
 	for (guint i = 0; i < remarks->len; i++) {
 		if (g_str_has_prefix(remarks->pdata[i], start))
-			return remarks->pdata[i];
+			return text_clean(remarks->pdata[i],
+					  strlen(remarks->pdata[i]));
 	}
 	return NULL;
 }
@@ -53,10 +52,11 @@ static char *advise_switching_on(const struct recording *recording,
 	const char *first = runtime->advice.buffers_map ?
 				    "record until it exits, and " :
 				    "";
-	const char *left_off = find_left_off(recording, runtime);
+	g_autofree char *start = g_strconcat(runtime->name, LEFT_OFF, NULL);
+	char *left_off = find_note(recording, start);
 
 	if (left_off)
-		return text_clean(left_off, strlen(left_off));
+		return left_off;
 	if (runtime->agent.library)
 		return g_strdup_printf("a %s had no agent; %s", runtime->name,
 				       advise_on_agent(recording));
@@ -122,6 +122,10 @@ static char *advise_on_code(const struct recording *recording,
 		return g_strdup_printf(
 			"%s had not written all of its jitdump; have it write a perf map, with %s",
 			name, runtime->advice.map_switch);
+	if (cause.announced == ANNOUNCED_UNFLUSHED && runtime &&
+	    runtime_switches_in_process(runtime))
+		return g_strdup_printf("%s had not written all of its jitdump",
+				       name);
 	if (cause.announced == ANNOUNCED_UNFLUSHED)
 		return g_strdup_printf(
 			"%s had not written all of its jitdump; have it write a perf map too",
@@ -239,7 +243,8 @@ static char *advise_on_unread_frames(const struct recording *recording,
 static char *advise_on_unnamed_code(const struct recording *recording,
 				    struct cause cause)
 {
-	g_autofree char *advice = advise_on_code(recording, cause);
+	g_autofree char *advice = find_note(recording, DUMP_FAILED) ?:
+					  advise_on_code(recording, cause);
 	const char *other = cause.runtime ? cause.runtime->advice.other_code :
 					    NULL;
 

@@ -9,12 +9,14 @@
 #include <unistd.h>
 
 #include "preload/abandoned.h"
+#include "preload/late-writer.h"
 #include "preload/own-dump.h"
 #include "preload/self-switch.h"
 #include "preload/v8-files.h"
 #include "process/exec/environment.h"
 #include "process/exec/settings.h"
 #include "protocol/spool.h"
+#include "runtime/report.h"
 
 static int dump_fd = -1;
 static pid_t owner;
@@ -99,10 +101,17 @@ bool own_dump_is(int fd)
 /* After a gap no later record could be read, so the rest of the dump is thrown away. */
 ssize_t own_dump_written(int fd, size_t size, ssize_t written)
 {
-	if (written == (ssize_t)size || !own_dump_is(fd))
+	if (!own_dump_is(fd))
+		return written;
+
+	if (self_switch() && self_switch()->writes_late)
+		late_writer_note_thread();
+	if (written == (ssize_t)size)
 		return written;
 
 	discard_writes(fd);
+	report_send(
+		&(struct report){ .is_about_sender = true, .lost_dump = true });
 	return (ssize_t)size;
 }
 

@@ -11,6 +11,8 @@
 
 /* A journal's note on a runtime that was left off has this between the name and the reason. */
 #define LEFT_OFF " was left off, as "
+/* A journal's note on a jitdump that could not be written begins like this. */
+#define DUMP_FAILED "writing a jitdump failed"
 
 /*
  * Adds the switch of each runtime for which the user has made no choice. @ret gets the hazards for

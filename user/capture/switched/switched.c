@@ -179,6 +179,12 @@ bool switched_take_report(struct switched *switched,
 	if (!state || !process)
 		return true;
 
+	if (report.lost_dump)
+		journal_remark(
+			journal, map->record.time,
+			DUMP_FAILED
+			" in process %u, so its later code is UNNAMED or MISNAMED; record on a disk with more room",
+			map->pid);
 	if (report.has_runtime) {
 		/* The runtime's own process has the last word, whatever its parent found. */
 		state->hazards.of[report.runtime] =
