@@ -72,6 +72,16 @@ def test_jit_debug_in_the_users_ini_file_wins(host, which, setting, option):
     check_named(host)
 
 
+@pytest.mark.parametrize("options", [
+    "-nr 'var_export(getenv(\"PHP_INI_SCAN_DIR\"));'", "-nf /tmp/src/app.php",
+    "-f /tmp/src/app.php -n", "-d a=-n /tmp/src/app.php -n"])
+def test_the_script_never_sees_our_directory(host, options):
+    """PHP's -n, however it is written, keeps PHP from opening our file."""
+    write_source(host, "app.php",
+                 "<?php var_export(getenv('PHP_INI_SCAN_DIR'));")
+    assert check_same_output(host, f"{launcher('php')} {options}") == "false"
+
+
 def test_the_two_jits_are_folded_unless_tiers_are_asked_for(host):
     function_jit = workload("php", options="-d opcache.jit=function")
     isolated(host, f"record -- sh -c '{workload('php')}; {function_jit}'")

@@ -153,3 +153,24 @@ def test_it_needs_only_libc_and_exports_only_its_hooks():
     assert needed.endswith("/libc.so.6")
     assert {"writev", "fputc"} <= symbols(library)
     assert symbols(library) - symbols(needed) == {"JLI_Launch"}
+
+
+def test_a_file_that_gets_the_number_of_our_dump_is_the_programs(host):
+    """The program poses as V8. A failed write to our dump is hidden from it,
+    so a write to the next file of that number must not be."""
+    (host / "app.py").write_text("""if True:
+        import ctypes, errno, os
+        libc = ctypes.CDLL(None)
+        libc.fopen(f"isolate-0x1-{os.getpid()}-v8.log".encode(), b"w+")
+        dump = os.open(f"./jit-{os.getpid()}.dump", os.O_CREAT | os.O_RDWR)
+        assert "/spool/" in os.readlink(f"/proc/self/fd/{dump}")
+        if os.fork():
+            exit(os.wait()[1])
+        os.close(dump)
+        assert os.open("/dev/full", os.O_WRONLY) == dump
+        try:
+            os.write(dump, b"x")
+        except OSError as error:
+            print(errno.errorcode[error.errno])""")
+    result = host.run("record -o out --preload -- /usr/bin/python3 app.py")
+    assert result.stdout == "ENOSPC\n"

@@ -6,14 +6,36 @@
 #include "unit.h"
 
 /* As "function|module|file|line|type|tier". */
-static char *describe(const char *name)
+static char *describe_in(const char *name, const char *file)
 {
 	g_autofree char *copy = g_strdup(name);
-	struct jit_name parts = jit_name_parse(copy, "");
+	struct jit_name parts = jit_name_parse(copy, file);
 
 	return g_strdup_printf("%s|%s|%s|%u|%c|%s", parts.function,
 			       parts.module ?: "", parts.file ?: "", parts.line,
 			       "ICnnnnBnU"[parts.type], parts.tier ?: "");
+}
+
+static char *describe(const char *name)
+{
+	return describe_in(name, "");
+}
+
+UNIT_TEST(julias_names_are_known_by_their_file)
+{
+	static const char *const cases[][3] = {
+		{ "julia_step_2_57", "/a/app.jl", "step_2|||0|C|" },
+		{ "japi1_top-level scope_37", "none",
+		  "top-level scope|||0|C|" },
+		{ "julia_#main##0_63", "REPL[3]", "#main##0|||0|C|" },
+		{ "julia_set_32", "fractal.c", "julia_set|||0|C|" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *found = describe_in(cases[i][0], cases[i][1]);
+
+		ck_assert_str_eq(found, cases[i][2]);
+	}
 }
 
 UNIT_TEST(runtimes_names_are_taken_apart)
@@ -60,9 +82,6 @@ UNIT_TEST(runtimes_names_are_taken_apart)
 		{ "JSC-DFG: grÃ¶Ã\xc2\x9f#AbCdEf", "größ|#AbCdEf||0|C|DFG" },
 		{ "JSC-Thunk: CallTrampoline",
 		  "Thunk: CallTrampoline|JavaScriptCore||0|C|" },
-		{ "julia_step_2_57", "step_2|||0|C|" },
-		{ "japi1_top-level scope_37", "top-level scope|||0|C|" },
-		{ "julia_#main##0_63", "#main##0|||0|C|" },
 		{ "TRACE-5$App\\Foo::bar$4", "App\\Foo::bar|php||0|C|Tracing" },
 		{ "TRACE-6$App\\{closure}$6",
 		  "App\\{closure}:6|php||0|C|Tracing" },

@@ -131,7 +131,9 @@ int capture_step(struct capture *capture, int timeout_ms)
 	if (drain(capture, timeout_ms, &horizon))
 		return -1;
 
-	release(capture, horizon);
+	release(capture, horizon - (capture->unwinder ?
+					    unwinder_delay(capture->unwinder) :
+					    0));
 	if ((capture->wants_rescan || capture->wants_snapshot) &&
 	    horizon - capture->last_repair > REPAIR_INTERVAL &&
 	    repair(capture, horizon))

@@ -19,7 +19,10 @@ static int follow_code_file(void *context, struct process *process,
 	byproducts_list(capture->options.switched, process);
 	if (fd >= 0 && capture->unwinder &&
 	    code_file_format(map->path) == JOURNAL_JITDUMP)
-		unwinder_follow_dump(capture->unwinder, process, fd);
+		unwinder_follow_dump(
+			capture->unwinder, process, fd,
+			switched_writes_late(capture->options.switched,
+					     process->pid));
 	return fd;
 }
 

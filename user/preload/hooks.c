@@ -35,15 +35,8 @@
 		mode_;                                                   \
 	})
 
-static void closing(unsigned int first, unsigned int last)
-{
-	own_dump_closing(first, last);
-	streams_closing(first, last);
-}
-
 static int opened(int fd, const char *path)
 {
-	own_dump_closing(fd, fd);
 	stream_opened(fd, path);
 	return fd;
 }
@@ -139,7 +132,7 @@ HOOK(int, close, int fd)
 	/* The program gets the answer that it would get without us. */
 	if (python_dump_among(fd, fd) >= 0)
 		return NEXT(close)(-1);
-	closing(fd, fd);
+	stream_closing(fd);
 	return NEXT(close)(fd);
 }
 
@@ -147,7 +140,7 @@ static int close_all(int (*next)(unsigned int, unsigned int, int),
 		     unsigned int first, unsigned int last, int flags)
 {
 	if (!(flags & CLOSE_RANGE_CLOEXEC))
-		closing(first, last);
+		streams_closing(first, last);
 	return next(first, last, flags);
 }
 
@@ -173,7 +166,7 @@ HOOK(void, closefrom, int first)
 	kept = python_dump_among(first, ~0U);
 	for (; first <= kept; first++)
 		hook_close(first);
-	closing(first, ~0U);
+	streams_closing(first, ~0U);
 	NEXT(closefrom)(first);
 }
 
@@ -182,7 +175,7 @@ static void replacing(int from, int to)
 	if (from == to)
 		return;
 	python_dump_give_way(to);
-	closing(to, to);
+	stream_closing(to);
 }
 
 HOOK(int, dup2, int from, int to)
@@ -245,7 +238,7 @@ static FILE *open_file(fopen_fn *next, const char *path, const char *mode)
 	}
 
 	file = v8_files_open_log(next, path) ?: next(path, mode);
-	opened(descriptor_of(file), path);
+	stream_opened(descriptor_of(file), path);
 	return file;
 }
 
@@ -262,7 +255,7 @@ HOOK(FILE *, fopen64, const char *path, const char *mode)
 HOOK(int, fclose, FILE *file)
 {
 	python_dump_closed(descriptor_of(file));
-	closing(descriptor_of(file), descriptor_of(file));
+	stream_closing(descriptor_of(file));
 	return NEXT(fclose)(file);
 }
 

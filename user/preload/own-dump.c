@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -8,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/same-file.h"
 #include "preload/abandoned.h"
 #include "preload/late-writer.h"
 #include "preload/own-dump.h"
@@ -19,7 +21,7 @@
 #include "runtime/report.h"
 
 static int dump_fd = -1;
-static pid_t owner;
+static struct stat dump_identity;
 /* "deno test" begins a new dump for each of its files. */
 static unsigned int nr_dumps;
 
@@ -80,8 +82,9 @@ bool own_dump_open(const char *path, int flags, int *fd)
 
 	*fd = create(flags);
 	nr_dumps++;
-	owner = getpid();
-	__atomic_store_n(&dump_fd, *fd, __ATOMIC_RELAXED);
+	fstat(*fd, &dump_identity);
+	/* The identity is set before the number. Partner: the load in own_dump_is(). */
+	__atomic_store_n(&dump_fd, *fd, __ATOMIC_RELEASE);
 	return true;
 }
 
@@ -93,9 +96,18 @@ bool own_dump_skips_directory(const char *path)
 	       runtime->is_dump_directory(path);
 }
 
+/* The program may have closed the descriptor, unseen by us, and got its number for another file. */
 bool own_dump_is(int fd)
 {
-	return fd >= 0 && fd == __atomic_load_n(&dump_fd, __ATOMIC_RELAXED);
+	int saved = errno;
+	struct stat st;
+	/* Partner: the store in own_dump_open(). */
+	bool is_same = fd >= 0 &&
+		       fd == __atomic_load_n(&dump_fd, __ATOMIC_ACQUIRE) &&
+		       !fstat(fd, &st) && is_same_file(&st, &dump_identity);
+
+	errno = saved;
+	return is_same;
 }
 
 /* After a gap no later record could be read, so the rest of the dump is thrown away. */
@@ -113,14 +125,4 @@ ssize_t own_dump_written(int fd, size_t size, ssize_t written)
 	report_send(
 		&(struct report){ .is_about_sender = true, .lost_dump = true });
 	return (ssize_t)size;
-}
-
-/* A child of vfork() shares our memory, but closes descriptors of its own. */
-void own_dump_closing(unsigned int first, unsigned int last)
-{
-	int fd = __atomic_load_n(&dump_fd, __ATOMIC_RELAXED);
-
-	if (fd >= 0 && first <= (unsigned int)fd && (unsigned int)fd <= last &&
-	    getpid() == owner)
-		__atomic_store_n(&dump_fd, -1, __ATOMIC_RELAXED);
 }

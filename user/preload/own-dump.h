@@ -19,7 +19,5 @@ bool own_dump_skips_directory(const char *path);
 bool own_dump_is(int fd);
 /* Returns what the program is told of a write() of @size bytes, which has returned @written. */
 ssize_t own_dump_written(int fd, size_t size, ssize_t written);
-/* The descriptors from @first to @last are about to be closed. */
-void own_dump_closing(unsigned int first, unsigned int last);
 
 #endif /* JITPROF_PRELOAD_OWN_DUMP_H */

@@ -16,6 +16,7 @@
 #include "preload/abandoned.h"
 #include "preload/announce.h"
 #include "preload/streams.h"
+#include "runtime/switch.h"
 
 #define STREAMS_MAX 4
 #define UNCHECKED_MAX (64U << 10)
@@ -124,18 +125,6 @@ static int at_fork_in_child(void (*handler)(void))
 	return add ? add(NULL, NULL, handler, NULL) : ENOSYS;
 }
 
-static bool is_own_dump(const char *path)
-{
-	const char *name = strrchr(path, '/');
-	char own[32];
-
-	name = name ? name + 1 : path;
-	if (strncmp(name, "jit-", 4) != 0)
-		return false;
-	snprintf(own, sizeof(own), "jit-%d.dump", getpid());
-	return !strcmp(name, own);
-}
-
 /* A child of vfork() shares our memory, but closes descriptors of its own. */
 void streams_closing(unsigned int first, unsigned int last)
 {
@@ -183,7 +172,7 @@ void stream_opened_dump(int fd, bool is_stamped)
 /* The descriptor's number may have been closed in a way that we do not see. */
 void stream_opened(int fd, const char *path)
 {
-	if (fd >= 0 && is_own_dump(path))
+	if (fd >= 0 && path_has_own_dump_name(path))
 		stream_opened_dump(fd, true);
 	else
 		stream_closing(fd);

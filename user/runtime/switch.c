@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -76,15 +76,13 @@ bool path_has_own_dump_name(const char *path)
 {
 	const char *slash = strrchr(path, '/'),
 		   *name = slash ? slash + 1 : path;
+	char own[32];
 
 	if (strncmp(name, "jit-", strlen("jit-")) != 0)
 		return false;
 
-	while ((name = strchr(name, '-'))) {
-		if (strtol(++name, NULL, 10) == getpid())
-			return true;
-	}
-	return false;
+	snprintf(own, sizeof(own), "jit-%d.dump", getpid());
+	return !strcmp(name, own);
 }
 
 void hazards_merge(struct hazards *to, const struct hazards *from)

@@ -99,7 +99,7 @@ bool common_hazard_applies(u8 hazard, const struct runtime_switch *runtime);
 bool resource_is_limited(int resource, u64 least);
 /* Whether the calling process may write in one of the reader's spools. */
 bool can_write_in_a_spool(void);
-/* Whether the last part of @path is "jit-" and then has the caller's pid, as jit-TID-PID-XXXXXX does. */
+/* Whether the last part of @path is jit-PID.dump, with the caller's pid. */
 bool path_has_own_dump_name(const char *path);
 /* Adds the hazards of @from for those runtimes that have none in @to. */
 void hazards_merge(struct hazards *to, const struct hazards *from);

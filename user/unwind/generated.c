@@ -7,6 +7,9 @@
 #include "unwind/generated.h"
 #include "unwind/instructions.h"
 
+/* How many newer regions a region may overtake. This bounds the cost of a dump that runs backwards. */
+#define OVERTAKEN_MAX 1024
+
 struct unwind_data {
 	struct code code;
 	GHashTable *rules; /* by offset */
@@ -169,6 +172,21 @@ static void note_table(void *context, const struct code_unwind *table)
 	all->has_data |= has_rules(table);
 }
 
+/*
+ * A dump's records may be out of order, as in Bun and .NET 6. Behind a newer region, @region would
+ * leave its first samples with the instructions of dead code. A move stays behind its load.
+ */
+static void queue_region(struct generated *all, struct region *region)
+{
+	GList *before = all->coming.tail;
+
+	for (int i = 0; before && !region->moved_from && i < OVERTAKEN_MAX &&
+			((struct region *)before->data)->time > region->time;
+	     i++)
+		before = before->prev;
+	g_queue_insert_after(&all->coming, before, region);
+}
+
 static void queue_code(void *context, const struct code *code, u64 time,
 		       u64 moved_from)
 {
@@ -179,7 +197,8 @@ static void queue_code(void *context, const struct code *code, u64 time,
 		return;
 	region.moved_from = moved_from;
 	all->last_time = MAX(all->last_time, time);
-	g_queue_push_tail(&all->coming, g_memdup2(&region, sizeof(region)));
+
+	queue_region(all, g_memdup2(&region, sizeof(region)));
 }
 
 /*

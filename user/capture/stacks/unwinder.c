@@ -15,12 +15,15 @@
 #define WAITING_MAX (256U << 20)
 #define YOUTH (3 * NSEC_PER_SEC)
 #define STEP_MS_IN_YOUTH 20
+/* Bun writes its jitdump from a queue, usually within a few milliseconds. */
+#define LATE_WRITERS_DELAY (40 * NSEC_PER_MSEC)
 
 /* The unwinder's state for a process that has been sampled, or that generates code. */
 struct state {
 	struct generated *generated;
 	/* Owned by the process's runtime; or NULL */
 	struct frame_reader *reader;
+	bool is_written_late; /* its jitdump gets records after their code has begun to run */
 	struct sites sites;
 	struct disk_queue waiting;
 };
@@ -33,6 +36,8 @@ struct unwinder {
 	u64 waiting;
 	/* When the latest frame reader or jitdump appeared, or the unwinder was created */
 	u64 last_birth;
+	bool has_late_writer; /* these two are of any process, as of the last drain */
+	bool has_reader;
 	int readers_patience_ms; /* the least that any frame reader has asked for */
 
 	/* The state of the current walk */
@@ -224,6 +229,7 @@ static void catch_up(void *pid, void *value, void *context)
 		int patience_ms =
 			state->reader->ops->begin_batch(state->reader);
 
+		unwinder->has_reader = true;
 		unwinder->readers_patience_ms =
 			MIN(unwinder->readers_patience_ms, patience_ms);
 	}
@@ -233,11 +239,14 @@ static void catch_up(void *pid, void *value, void *context)
 		      processes_find(&unwinder->recorder->processes,
 				     GPOINTER_TO_UINT(pid)),
 		      state, false);
+	unwinder->has_late_writer |= state->is_written_late;
 }
 
 void unwinder_catch_up(struct unwinder *unwinder)
 {
 	unwinder->readers_patience_ms = INT_MAX;
+	unwinder->has_late_writer = false;
+	unwinder->has_reader = false;
 	g_hash_table_foreach(unwinder->states, catch_up, unwinder);
 }
 
@@ -280,13 +289,14 @@ void unwinder_begin_journal(struct unwinder *unwinder, u64 time)
 }
 
 void unwinder_follow_dump(struct unwinder *unwinder,
-			  const struct process *process, int fd)
+			  const struct process *process, int fd,
+			  bool is_written_late)
 {
-	struct generated *generated =
-		get_state(unwinder, process->pid)->generated;
+	struct state *state = get_state(unwinder, process->pid);
 
-	generated_follow(generated, fd, &process->view);
-	generated_read_dump(generated);
+	state->is_written_late = is_written_late;
+	generated_follow(state->generated, fd, &process->view);
+	generated_read_dump(state->generated);
 	unwinder->last_birth = kernel_time_ns();
 }
 
@@ -331,6 +341,14 @@ int unwinder_patience_ms(const struct unwinder *unwinder)
 
 	return MIN(unwinder->readers_patience_ms,
 		   is_young ? STEP_MS_IN_YOUTH : INT_MAX);
+}
+
+/* A frame reader looks at its process's memory, which changes, so no sample waits if there is one. */
+u64 unwinder_delay(const struct unwinder *unwinder)
+{
+	return unwinder->has_late_writer && !unwinder->has_reader ?
+		       LATE_WRITERS_DELAY :
+		       0;
 }
 
 void unwinder_apply(struct unwinder *unwinder,

@@ -19,6 +19,8 @@ void unwinder_destroy(struct unwinder *unwinder);
 
 /* How long the next drain may wait. */
 int unwinder_patience_ms(const struct unwinder *unwinder);
+/* How old a sample must be, in nanoseconds, for the jitdumps to have all code from before it. */
+u64 unwinder_delay(const struct unwinder *unwinder);
 /* Call this function after a drain, and before the drained records are applied. */
 void unwinder_catch_up(struct unwinder *unwinder);
 /* Call this function for each record, before the record is applied to the processes. */
@@ -26,7 +28,8 @@ void unwinder_apply(struct unwinder *unwinder,
 		    const struct jitprof_record *record);
 /* Follows the jitdump of @fd. The descriptor stays the caller's. */
 void unwinder_follow_dump(struct unwinder *unwinder,
-			  const struct process *process, int fd);
+			  const struct process *process, int fd,
+			  bool is_written_late);
 /* @sample has a copy of its stack. */
 void unwinder_write_sample(struct unwinder *unwinder,
 			   const struct process *process,

@@ -28,6 +28,14 @@ struct switched_process *switched_find(const struct switched *switched, u32 pid)
 	return g_hash_table_lookup(switched->by_pid, GUINT_TO_POINTER(pid));
 }
 
+bool switched_writes_late(const struct switched *switched, u32 pid)
+{
+	const struct switched_process *state = switched_find(switched, pid);
+
+	return state && state->runtime &&
+	       switches[runtime_index(state->runtime)]->in_process.writes_late;
+}
+
 static void add(struct switched *switched, u32 pid,
 		struct switched_process state)
 {

@@ -47,6 +47,8 @@ struct switched_process *switched_find(const struct switched *switched,
 void switched_apply(struct switched *switched,
 		    const struct processes *processes,
 		    const struct jitprof_record *record);
+/* Whether the process has a runtime that writes its jitdump from a queue. */
+bool switched_writes_late(const struct switched *switched, u32 pid);
 void switched_remove(struct switched *switched, u32 pid);
 
 /* Returns whether @map is no real mapping, but a report from the preloaded library. */

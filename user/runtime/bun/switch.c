@@ -5,8 +5,10 @@
  */
 
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/bun/switch.h"
 
@@ -91,6 +93,19 @@ static u8 find_hazard(void)
 						       BUN_LACKS_SWITCH;
 }
 
+/* Some versions give mkostemp() a pattern, such as jit-TID-PID-XXXXXX or jit-PID-XXXXXX.dump. */
+static bool is_dump(const char *path)
+{
+	const char *name = strrchr(path, '/') ?: "";
+	char ending[32];
+
+	if (strncmp(name, "/jit-", strlen("/jit-")) != 0)
+		return false;
+
+	snprintf(ending, sizeof(ending), "-%d-XXXXXX", getpid());
+	return strstr(name, ending) || path_has_own_dump_name(path);
+}
+
 const struct runtime_switch switch_bun = {
 	.commands = { "bun", "bunx" },
 	.in_process = {
@@ -98,7 +113,7 @@ const struct runtime_switch switch_bun = {
 		.is_set_by_user = is_set_by_user,
 		.find_hazard = find_hazard,
 		.setting = "BUN_JSC_" OPTION "=tRUE",
-		.is_dump = path_has_own_dump_name,
+		.is_dump = is_dump,
 		/* A thread of its own writes the records from a queue. */
 		.writes_late = true,
 	},

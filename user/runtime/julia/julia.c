@@ -8,6 +8,13 @@
 
 #include "runtime/runtime.h"
 
+/* Code from the command line or the prompt has no file. Another JIT may well have a julia_set_32. */
+static bool is_julias_file(const char *file)
+{
+	return pattern_matches(
+		"\\.jl$|(^|/)(none|string|REPL\\[\\d+\\]|In\\[\\d+\\])$", file);
+}
+
 /*
  * "julia_sixty_53" and "japi1_sixty_54" are a method's body; the number differs from run to run.
  * The adapters that call a body, such as "jfptr_sixty_55", keep their prefix.
@@ -16,7 +23,7 @@ static bool parse_name(char *name, const char *file, struct jit_name *ret)
 {
 	char *function = strchr(name, '_');
 
-	if (!function || (*name != 'j') ||
+	if (!function || *name != 'j' || !is_julias_file(file) ||
 	    !pattern_matches("^(julia|japi[13])_.+_\\d+$", name))
 		return false;
 

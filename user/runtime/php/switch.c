@@ -16,6 +16,7 @@
 #include "runtime/php/switch.h"
 
 #define SCAN_VARIABLE "PHP_INI_SCAN_DIR"
+#define OPTIONS_WITH_VALUE "BEFRScdfrtz"
 
 /* PHP has exported the first function since 8.0, which brought the JIT. */
 extern void zend_observer_startup(void) __attribute__((weak));
@@ -30,22 +31,49 @@ static bool is_this_process(void)
 	return zend_observer_startup && cfg_get_string;
 }
 
+/* Whether the cluster of short options @word has -n or -i. Sets *@wants_value if its last needs one. */
+static bool cluster_avoids_scan(const char *word, bool *wants_value)
+{
+	size_t flags = strcspn(word, OPTIONS_WITH_VALUE);
+
+	*wants_value = word[flags] && !word[flags + 1];
+	return memchr(word, 'n', flags) || memchr(word, 'i', flags);
+}
+
+static bool is_one_of(const char *word, const char *const *options)
+{
+	for (; *options; options++) {
+		if (!strcmp(word, *options))
+			return true;
+	}
+	return false;
+}
+
 /* Also leaves alone a PHP that reads no ini files, or is asked to list them. */
 static bool is_set_by_user(char *const *argv)
 {
-	static const char *const options[] = { "-n", "--no-php-ini", "-i",
-					       "--info", "--ini" };
+	static const char *const avoid_scan[] = { "--no-php-ini", "--info",
+						  "--ini", NULL };
+	static const char *const with_value[] = { "--define",	  "--php-ini",
+						  "--file",	  "--run",
+						  "--fpm-config", NULL };
 	bool is_value = false;
 
-	for (argv += !!*argv; *argv && (is_value || **argv == '-'); argv++) {
-		for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-			if (!strcmp(*argv, options[i]))
-				return true;
-		}
-		if (strstr(*argv, PHP_SETTING))
+	/* The script's own arguments begin at "--", or at the first word that is no option. */
+	for (argv += !!*argv;
+	     *argv && strcmp(*argv, "--") != 0 && (is_value || **argv == '-');
+	     argv++) {
+		if (strstr(*argv, PHP_SETTING "="))
 			return true;
-		is_value = !strcmp(*argv, "-d") || !strcmp(*argv, "--define") ||
-			   !strcmp(*argv, "-c") || !strcmp(*argv, "--php-ini");
+
+		if (is_value)
+			is_value = false;
+		else if (is_one_of(*argv, avoid_scan))
+			return true;
+		else if ((*argv)[1] == '-')
+			is_value = is_one_of(*argv, with_value);
+		else if (cluster_avoids_scan(*argv, &is_value))
+			return true;
 	}
 	return false;
 }
