@@ -80,3 +80,11 @@ def test_methods_of_one_name_stay_apart_and_a_tasks_stack_is_whole(
     stacks = {stack: count for stack, count in bare_stacks(host).items()
               if stack[-1].startswith("hot")}
     assert share(stacks, lambda s: is_whole(s) and "start_task" in s) > 99
+
+
+def test_functions_that_the_system_image_has_inlined_have_plain_names(host):
+    """Their DWARF names end in a semicolon, which collapsed stacks would show
+    as a colon."""
+    isolated(host, f"record -- {program('julia')} -e 'sum(sin, 1:10^7)'")
+    names = {name for stack in bare_stacks(host) for name in stack}
+    assert "sin_kernel" in names and "sin_kernel:" not in names

@@ -148,6 +148,9 @@ static struct inlined name_scope(struct natives *natives, u32 id, u32 line,
 	bool is_inlined = scope->record->caller;
 
 	outer.file = end + !!*end;
+	/* Julia's system image ends the name of each inlined function with a semicolon. */
+	if (end - text > 1 && end[-1] == ';')
+		name[end - text - 1] = '\0';
 	if (is_inlined)
 		outer.name = *name ? name : NAME_UNKNOWN;
 	return (struct inlined){

@@ -66,13 +66,14 @@ static bool is_set_by_user(char *const *argv)
 		if (strstr(*argv, PHP_SETTING "="))
 			return true;
 
-		if (is_value)
+		if (is_value) {
 			is_value = false;
-		else if (is_one_of(*argv, avoid_scan))
-			return true;
-		else if ((*argv)[1] == '-')
-			is_value = is_one_of(*argv, with_value);
-		else if (cluster_avoids_scan(*argv, &is_value))
+			continue;
+		}
+
+		is_value = is_one_of(*argv, with_value);
+		if ((*argv)[1] == '-' ? is_one_of(*argv, avoid_scan) :
+					cluster_avoids_scan(*argv, &is_value))
 			return true;
 	}
 	return false;
