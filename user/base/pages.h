@@ -33,6 +33,14 @@ static inline void pages_reserve(GArray *array, guint count)
 	g_array_set_size(array, 0);
 }
 
+/* Where each record's size says where the next is, the processor fetches too late by itself. */
+static inline void pages_look_ahead(const void *record)
+{
+	for (size_t ahead = 64; ahead < 68; ahead++)
+		__builtin_prefetch(
+			(const void *)((uintptr_t)record + ahead * CACHE_LINE));
+}
+
 /* Returns zeroed memory for a table that is read at random. Free it with g_aligned_free(). */
 static inline void *pages_alloc_table(size_t size)
 {

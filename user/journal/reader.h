@@ -5,6 +5,7 @@
 /* Opens a journal and its prologue, validates the records, and iterates over them. */
 
 #include "base/folder.h"
+#include "base/pages.h"
 #include "journal/format.h"
 
 /* A journal in memory. Every record before @end is sound. */
@@ -41,6 +42,7 @@ void journal_close(struct journal *journal);
 static inline const struct jitprof_record *journal_next(
 	const struct jitprof_record *record)
 {
+	pages_look_ahead(record);
 	return (const void *)((const u8 *)record + record->size);
 }
 

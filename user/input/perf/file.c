@@ -188,6 +188,7 @@ static int read_records(struct perf_file *file, struct cursor rest)
 				       record->size - sizeof(*record) };
 		struct perf_fields fields;
 
+		pages_look_ahead(start);
 		if (record->type >= PERF_RECORD_USER_TYPE_START) {
 			if (read_own_record(file, (const void *)record, body,
 					    &rest))

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/pages.h"
 #include "capture/recorder/recorder.h"
 #include "input/perf/code.h"
 #include "input/perf/features.h"
@@ -183,6 +184,7 @@ static void read_records(struct import *import)
 				.record);
 		struct perf_fields fields;
 
+		pages_look_ahead(event);
 		import->event = &event->header;
 		perf_fields_read(&import->file.layout, import->event, &fields);
 		/* The interrupt's link register is read correctly only in jitprof's own events. */
