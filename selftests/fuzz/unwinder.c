@@ -28,7 +28,7 @@ struct fake_blob {
 	u64 frame_size;
 	u64 frame_complete;
 	u64 code_start;
-	u64 end;
+	u64 size; /* without the first word, which is the heap's */
 	u64 other; /* every further field */
 	u8 code[72];
 };
@@ -68,8 +68,8 @@ static void describe_jvm(struct hotspot *vm)
 	static const u64 values[HS_ITEMS] = {
 		[HS_SIZEOF_BLOCK] = sizeof(u64),
 		[HS_BLOB_NAME] = BLOB(name),
-		[HS_BLOB_SIZE] = BLOB(end),
-		[HS_BLOB_DATA] = BLOB(end),
+		[HS_BLOB_SIZE] = BLOB(size),
+		[HS_BLOB_DATA] = BLOB(size),
 		[HS_BLOB_FRAME_SIZE] = BLOB(frame_size),
 		[HS_BLOB_FRAME_COMPLETE] = BLOB(frame_complete),
 		[HS_BLOB_CODE] = BLOB(code_start),
@@ -125,17 +125,17 @@ static void build(struct world *world, struct code *jit)
 			    "()V" },
 	};
 	for (u64 i = 0; i < ARRAY_SIZE(world->blobs); i++)
-		world->blobs[i] =
-			(struct fake_blob){ 1,
-					    AT(names[i]),
-					    i ? 0 : 4,
-					    5,
-					    AT(blobs[i].code),
-					    AT(blobs[i + 1]),
-					    0,
-					    { 0x55, 0x48, 0x83, 0xec,
-					      16, [11] = 0xe8, [16] = 0x5d,
-					      0xc3 } };
+		world->blobs[i] = (struct fake_blob){
+			1,
+			AT(names[i]),
+			i ? 0 : 4,
+			5,
+			AT(blobs[i].code),
+			sizeof(struct fake_blob) - sizeof(u64),
+			0,
+			{ 0x55, 0x48, 0x83, 0xec, 16, [11] = 0xe8, [16] = 0x5d,
+			  0xc3 }
+		};
 
 	frames_describe(jit, cfi, sizeof(cfi));
 	memcpy(world->unwind, jit->unwind.data, jit->unwind.size);
