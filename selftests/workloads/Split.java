@@ -3,10 +3,12 @@
 // Usage: Split SECONDS. It prints "ready" once it is warm.
 
 import java.lang.management.ManagementFactory;
+import java.util.Random;
 import java.util.function.IntUnaryOperator;
 
 public class Split {
-    static final int TURNS = 20000;
+    // It varies, or a round of the three could last just as long as the sampling period.
+    static int turns;
     static volatile int sink;
 
     static int mix(int x) {
@@ -14,19 +16,19 @@ public class Split {
     }
 
     static int sixty(int x) {
-        for (int i = 0; i < 6 * TURNS; i++)
+        for (int i = 0; i < 6 * turns; i++)
             x = mix(x); // in sixty
         return x;
     }
 
     static int thirty(int x) {
-        for (int i = 0; i < 3 * TURNS; i++)
+        for (int i = 0; i < 3 * turns; i++)
             x = mix(x); // in thirty
         return x;
     }
 
     static int ten(int x) {
-        for (int i = 0; i < TURNS; i++)
+        for (int i = 0; i < turns; i++)
             x = mix(x); // in ten
         return x;
     }
@@ -37,11 +39,13 @@ public class Split {
         long now = threads.getCurrentThreadCpuTime(), end = now + (long) (seconds * 1e9);
         IntUnaryOperator[] parts = {Split::sixty, Split::thirty, Split::ten};
         long[] shares = {6, 3, 1}, used = new long[3];
+        var random = new Random(1);
 
         while (now < end) {
             int next = 0;
             for (int i = 1; i < parts.length; i++)
                 next = used[i] / shares[i] < used[next] / shares[next] ? i : next;
+            turns = random.nextInt(20000) + 10000;
             sink = parts[next].applyAsInt(sink + 1);
             used[next] -= now;
             now = threads.getCurrentThreadCpuTime();

@@ -21,7 +21,7 @@ static void pin(int cpu)
 
 __attribute__((noinline)) static void spin(void)
 {
-	for (int i = 0; i < 4000000; i++)
+	for (int i = 0; i < 12000000; i++)
 		__asm__ volatile("");
 }
 
