@@ -184,7 +184,8 @@ def test_another_agent_that_samples_allocations_is_to_be_stopped(host,
     host.run(f"cc -shared -I{headers} -I{headers}/linux -o rival.so rival.c")
     script = started(f"{jdk(17)}/java OPTION -cp {classes} Calls 100"
                      ) + f"record -e alloc {ATTACH}"
-    follow(host, "notes", "sample allocations; stop any other agent that does",
+    follow(host, "notes",
+           "sample allocations; stop any other agent that samples them",
            script.replace("OPTION", "-agentpath:$PWD/rival.so"),
            script.replace("OPTION", ""))
 

@@ -216,8 +216,7 @@ def test_the_disk_of_the_dump_may_fill(host, which, room):
     run.summary.advice("unnamed", "^mostly JIT code")
     # Neither Bun nor Julia can write a perf map, and a full disk takes none.
     assert "have it write a perf map" not in run.summary["unnamed"]
-    if which != "deno":
-        run.summary.advice("unnamed", "failed .*; record on a disk with more")
+    run.summary.advice("unnamed", "failed .*; make room on the disk")
 
 
 @each("deno", "bun")

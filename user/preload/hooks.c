@@ -206,6 +206,8 @@ WRITE_HOOK(ssize_t, write, (fd, bytes, size), int fd, const void *bytes,
 	ssize_t ret = NEXT(write)(fd, bytes, size);
 
 	stream_end_write(stream, &(struct iovec){ (void *)bytes, size }, ret);
+	if (stream && ret != (ssize_t)size)
+		streams_report_failure();
 	return own_dump_written(fd, size, ret);
 }
 
@@ -269,6 +271,8 @@ static size_t put_items(size_t (*next)(const void *, size_t, size_t, FILE *),
 	python_dump_written(file, descriptor_of(file));
 	stream_end_write(stream, &(struct iovec){ (void *)items, size * ret },
 			 (ssize_t)(size * ret));
+	if (stream && size && ret < count)
+		streams_report_failure();
 	return ret;
 }
 

@@ -18,7 +18,6 @@
 #include "process/exec/environment.h"
 #include "process/exec/settings.h"
 #include "protocol/spool.h"
-#include "runtime/report.h"
 
 static int dump_fd = -1;
 static struct stat dump_identity;
@@ -122,7 +121,6 @@ ssize_t own_dump_written(int fd, size_t size, ssize_t written)
 		return written;
 
 	discard_writes(fd);
-	report_send(
-		&(struct report){ .is_about_sender = true, .lost_dump = true });
+
 	return (ssize_t)size;
 }

@@ -16,6 +16,7 @@
 #include "preload/abandoned.h"
 #include "preload/announce.h"
 #include "preload/streams.h"
+#include "runtime/report.h"
 #include "runtime/switch.h"
 
 #define STREAMS_MAX 4
@@ -214,6 +215,17 @@ struct stream *stream_begin_write(int fd, FILE *file)
 	return stream;
 }
 
+void streams_report_failure(void)
+{
+	static bool was_reported;
+	int saved = errno;
+
+	if (!__atomic_exchange_n(&was_reported, true, __ATOMIC_RELAXED))
+		report_send(&(struct report){ .is_about_sender = true,
+					      .lost_dump = true });
+	errno = saved;
+}
+
 static off_t count_unseen(const struct stream *stream)
 {
 	off_t position = stream->file ?
@@ -246,8 +258,9 @@ static bool pass_on(struct stream *stream)
 		 * The file is then the only copy of the record, so flush the file in case the
 		 * program is killed.
 		 */
-		if ((late || !announce(&record)) && stream->file)
-			fflush(stream->file);
+		if ((late || !announce(&record)) && stream->file &&
+		    fflush(stream->file))
+			streams_report_failure();
 		if (record.type == JITDUMP_LOAD)
 			free((void *)record.code.lines);
 		if (late && record.more_follows)

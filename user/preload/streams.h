@@ -43,4 +43,7 @@ struct stream *stream_begin_write(int fd, FILE *file);
 void stream_end_write(struct stream *stream, const struct iovec *pieces,
 		      ssize_t written);
 
+/* A write to a jitdump has failed, as on a full disk. The reader is told, once. */
+void streams_report_failure(void);
+
 #endif /* JITPROF_PRELOAD_STREAMS_H */

@@ -14,7 +14,7 @@ struct report {
 	struct hazards hazards; /* why switches were taken out */
 	/* Otherwise the report is about the program that the sender starts next. */
 	u8 is_about_sender;
-	u8 lost_dump; /* the sender could not write to its jitdump, and has given that up */
+	u8 lost_dump; /* the sender could not write to its jitdump */
 	/* The sender embeds a runtime, perhaps in a file of any name, as uWSGI embeds CPython. */
 	u8 has_runtime;
 	u8 runtime; /* an enum runtime_id, if @has_runtime */

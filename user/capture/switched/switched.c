@@ -191,7 +191,7 @@ bool switched_take_report(struct switched *switched,
 		journal_remark(
 			journal, map->record.time,
 			DUMP_FAILED
-			" in process %u, so its later code is UNNAMED or MISNAMED; record on a disk with more room",
+			" in process %u, so its later code is UNNAMED or MISNAMED; make room on the disk of the recording, and in /tmp",
 			map->pid);
 	if (report.has_runtime) {
 		/* The runtime's own process has the last word, whatever its parent found. */
