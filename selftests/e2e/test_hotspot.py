@@ -23,6 +23,9 @@ CALLS = {
     "JVM_CallStackWalk": {"Calls.throughNative"},
     "Calls.calledBack": {"JVM_CallStackWalk"},
 }
+# In JDK 11, StackWalk::walk leaves a page of its frame untouched, where perf's
+# copy of the stack ends. test_impossible_stacks.py has that version's stacks.
+WHOLE_WITH_PERF = [17, 25]
 
 
 def main_thread(recording, *options):
@@ -50,7 +53,7 @@ def check_calls(recording):
     assert max(stack.count("Calls.fib") for stack in stacks) <= 23 + 1
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", WHOLE_WITH_PERF)
 def test_compiled_code_reaches_main(host, classes, version):
     result = host.run(f"""record -o out -- {jdk(version)}/java \\
         -XX:+PrintCommandLineFlags -cp {classes} Calls 4""")
@@ -70,7 +73,7 @@ def test_interpreted_methods_have_names_and_lines(host, classes, version):
         ("fib", line_in("Calls.java", "fib"), "Interpreted")}
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", WHOLE_WITH_PERF)
 def test_an_attached_jvm_reaches_main(host, classes, version):
     host.run(started(f"{jdk(version)}/java -cp {classes} Calls 60")
              + "record -o out -p $jvm -d 2.5")
