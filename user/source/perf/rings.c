@@ -128,6 +128,7 @@ static void create_evlist(struct perf_rings *rings, const GArray *tids)
 	else
 		threads = perf_thread_map__new_dummy();
 	rings->evlist = perf_evlist__new();
+	rings->owner = getpid();
 	if (!cpus || !rings->evlist || !threads)
 		g_error("out of memory");
 
@@ -171,14 +172,20 @@ static u64 read_events(struct perf_rings *rings)
 	return lost;
 }
 
-/* Deleting an evlist unmaps, closes and frees all that it has. */
+/*
+ * Deleting an evlist unmaps, closes and frees all that it has. A forked child has not inherited the
+ * mappings, and may have other memory at their addresses by now, so a child only closes.
+ */
 static void detach(void *context)
 {
 	struct perf_rings *rings = context;
 
 	if (!rings || !rings->evlist)
 		return;
-	perf_evlist__delete(rings->evlist);
+	if (rings->owner == getpid())
+		perf_evlist__delete(rings->evlist);
+	else
+		perf_evlist__close(rings->evlist);
 	perf_layout_exit(&rings->layout);
 	rings->evlist = NULL;
 }

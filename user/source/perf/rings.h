@@ -15,6 +15,7 @@ struct perf_rings {
 	int pages; /* of 4 KiB, per ring; fewer if locked memory is short */
 	struct losses losses;
 	struct perf_evlist *evlist;
+	pid_t owner; /* the process that has mapped the rings */
 	struct perf_layout layout;
 	/* The rings from before perf_rings_reopen(), until they are drained */
 	struct perf_rings *retired;
