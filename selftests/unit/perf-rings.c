@@ -9,6 +9,12 @@
 #include "source/perf/tasks.h"
 #include "unit.h"
 
+/* libperf leaks; the end-to-end tests tell its leaks from ours. Only a sanitized build has these. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer gave these names */
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static void *find_ring(void)
 {
 	g_autofree char *maps = NULL;
@@ -33,7 +39,11 @@ UNIT_TEST(a_child_that_closes_the_rings_keeps_its_own_memory)
 	void *ring;
 
 	g_array_append_val(pids, self);
+	if (__lsan_disable)
+		__lsan_disable();
 	ck_assert_int_eq(task_events_open(&rings, &target, false), 0);
+	if (__lsan_enable)
+		__lsan_enable();
 	ring = find_ring();
 	if (!fork()) {
 		if (mmap(ring, 1, PROT_READ,
