@@ -98,7 +98,8 @@ $(STAGES) $(CLI): | $(LIBPERF_LIBS)
 $(LIBPERF_LIBS):
 	$(error libperf and other libraries are missing; run scripts/setup build)
 
-$(BUILD)/jitprof-read: $(CLI) $(STAGES)
+# AddressSanitizer has allocation functions of its own.
+$(BUILD)/jitprof-read: $(filter-out $(if $(SANITIZE),%/cli/allocator.o),$(CLI)) $(STAGES)
 	$(LINK) $^ $(READER_LIBS)
 
 $(BUILD)/libjitprof.so.1: $(CLIENT) user/lib/libjitprof.map

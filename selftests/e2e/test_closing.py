@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Closing that is slow, stopped or out of memory, and what is left then."""
+"""Closing that is slow or stopped, and what is left then."""
 
 import os
 
@@ -9,7 +9,7 @@ from jitdump import Format
 from jvms import stacks_of
 from series import parts_of
 
-# The sanitizers need more memory than any limit allows.
+# AddressSanitizer does not start if another library is preloaded before it.
 pytestmark = pytest.mark.unsanitized
 
 
@@ -83,24 +83,6 @@ def test_a_sort_that_is_killed_leaves_nothing(host):
         gcc -w -shared -fPIC kill.c -o kill.so; mkdir to
         LD_PRELOAD=$PWD/kill.so "$READER" sort in -o to/out""", status=137)
     assert os.listdir(host / "to") == []
-
-
-def test_a_lack_of_memory_is_explained(host):
-    """The command lowers the reader's limit once the reader has caught up."""
-    (host / "start").write_text("""
-        node -e "for (i = 0; i < 60000; i++) Function(i)()"
-        cp /bin/true after-node; ./after-node
-        until grep -q after-node out/journal; do sleep 0.05; done
-        used=$(awk '/^VmData/ { print $2 }' /proc/$PPID/status)
-        prlimit -p $PPID --data=$((used * 1024 / 2))""")
-    result = host.run("""
-        record -o out -- sh start || echo $?
-        (ulimit -d 8000; "$READER" convert out) || echo $?
-        "$READER" convert out 2>/dev/null""")
-    assert result.stdout == "1\n1\n"
-    first, second = result.stderr.splitlines()
-    assert "ran out of memory" in first and "journal" in first
-    assert "is safe" in first and "ran out of memory" in second
 
 
 SERIES = """

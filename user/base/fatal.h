@@ -8,6 +8,9 @@
  */
 void fatal_faults_catch(void);
 
+/* Says that memory has run out, removes unfinished files, and ends the reader. */
+__attribute__((noreturn)) void fatal_out_of_memory(void);
+
 /* Sets the text that follows "ran out of memory" if memory runs out from now on. */
 __attribute__((format(printf, 1, 2))) void fatal_explain_memory(
 	const char *format, ...);

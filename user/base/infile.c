@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/fatal.h"
 #include "base/infile.h"
 
 #define CHUNK_SIZE (1U << 16)
@@ -38,7 +39,7 @@ static GBytes *read_descriptor(int fd)
 		return read_pipe(fd);
 	file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
 	if (!file && errno == ENOMEM)
-		g_error("out of memory");
+		fatal_out_of_memory();
 	return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 

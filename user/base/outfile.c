@@ -105,8 +105,6 @@ int outfile_open_in(struct outfile *out, const struct folder *folder,
 	}
 
 	out->stream = fopencookie(out, "w", io);
-	if (!out->stream)
-		g_error("out of memory");
 	out->buffer = g_malloc(BUFFER_SIZE);
 	setvbuf(out->stream, out->buffer, _IOFBF, BUFFER_SIZE);
 	__fsetlocking(out->stream, FSETLOCKING_BYCALLER);

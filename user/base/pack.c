@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "base/fatal.h"
 #include "base/pack.h"
 
 #define GZIP_WINDOW (MAX_WBITS + 16)
@@ -16,7 +17,7 @@ GString *pack_gzip(const GString *bytes)
 
 	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
 			 MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-		g_error("out of memory");
+		fatal_out_of_memory();
 	do {
 		left = bytes->len - stream.total_in;
 		g_string_set_size(out, stream.total_out + STEP);

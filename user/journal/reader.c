@@ -7,6 +7,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/fatal.h"
 #include "journal/reader.h"
 #include "journal/table.h"
 
@@ -122,7 +123,7 @@ static int open_file(struct journal *journal, const struct folder *dir,
 	file = g_mapped_file_new_from_fd(fd, FALSE, &error);
 	close(fd);
 	if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOMEM))
-		g_error("out of memory");
+		fatal_out_of_memory();
 	if (!file)
 		return fail(
 			"cannot read %s: %s; copy the recording to a local disk",

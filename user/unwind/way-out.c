@@ -480,8 +480,6 @@ static void open_decoder(void)
 	    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON))
 		g_error("Capstone cannot decode x86-64");
 	instruction = cs_malloc(decoder);
-	if (!instruction)
-		g_error("out of memory");
 }
 
 struct way_out way_out_find(read_code_fn *read, void *context, u64 pc,

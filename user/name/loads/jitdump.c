@@ -4,6 +4,7 @@
  */
 
 #include "base/error.h"
+#include "base/fatal.h"
 #include "format/jitdump/repair/order.h"
 #include "name/loads/extras.h"
 #include "name/loads/jitdump.h"
@@ -85,7 +86,7 @@ static void describe(struct pass *pass, const struct item *load,
 	    jitdump_read_lines(&pass->debug, header,
 			       load->biases_lines ? JITDUMP_LINE_BIAS : 0,
 			       code))
-		g_error("out of memory");
+		fatal_out_of_memory();
 }
 
 static struct jit_code *add_load(struct pass *pass, const struct item *item)
@@ -110,7 +111,7 @@ static struct jit_code *add_load(struct pass *pass, const struct item *item)
 	extras = extras_find(pass->map, EXTRAS_NOTES, item->time, load.index);
 	if (extras && notes_read(&code, extras->notes,
 				 extras->record.size - sizeof(*extras)))
-		g_error("out of memory");
+		fatal_out_of_memory();
 	if (pass->file->sheds)
 		codemap_copy_names(pass->map, &code);
 	jit = codemap_add_code(pass->map, &code);

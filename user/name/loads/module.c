@@ -6,6 +6,7 @@
  */
 
 #include "base/clock.h"
+#include "base/fatal.h"
 #include "journal/record.h"
 #include "name/loads/module.h"
 #include "protocol/notes.h"
@@ -37,7 +38,7 @@ static struct jit_code *add_region(struct replay *replay,
 	struct jit_code *jit;
 
 	if (notes_read(&code, record->data, record->notes_size))
-		g_error("out of memory");
+		fatal_out_of_memory();
 	jit = codemap_add_code(replay->map, &code);
 	jit->source = record;
 	g_hash_table_insert(replay->regions, (void *)&record->id, jit);

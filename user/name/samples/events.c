@@ -37,8 +37,6 @@ static void add_fields(struct event *event)
 	struct tep_handle *tep = tep_alloc();
 	struct tep_event *parsed = NULL;
 
-	if (!tep)
-		g_error("out of memory");
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(tep, sizeof(long));
 	tep_parse_format(tep, &parsed, event->format,

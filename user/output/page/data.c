@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 
+#include "base/fatal.h"
 #include "base/pack.h"
 #include "base/search.h"
 #include "base/text.h"
@@ -112,7 +113,7 @@ static void put_head(GString *out, const struct profile *profile,
 	char *text = json_dumps(head, JSON_COMPACT);
 
 	if (!text)
-		g_error("out of memory");
+		fatal_out_of_memory();
 	pack_number(out, strlen(text));
 	g_string_append(out, text);
 	free(text);

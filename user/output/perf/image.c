@@ -4,6 +4,7 @@
 #include <gelf.h>
 
 #include "base/error.h"
+#include "base/fatal.h"
 #include "base/outfile.h"
 #include "base/text.h"
 #include "output/perf/dwarf.h"
@@ -160,7 +161,7 @@ static void add_sections(Elf *elf, GString *contents[SECTIONS],
 					    strlen(section_names[i]));
 		data[i] = elf_newdata(section);
 		if (!data[i] || !gelf_update_shdr(section, &header))
-			g_error("out of memory");
+			fatal_out_of_memory();
 		*data[i] = (Elf_Data){ contents[i]->str,
 				       i == SECTION_SYMBOLS ? ELF_T_SYM :
 							      ELF_T_BYTE,
@@ -183,7 +184,7 @@ static bool write_elf(int fd, GString *contents[SECTIONS],
 
 	if (!gelf_newehdr(elf, wide ? ELFCLASS64 : ELFCLASS32) ||
 	    !gelf_newphdr(elf, 1) || !gelf_getehdr(elf, &header))
-		g_error("out of memory");
+		fatal_out_of_memory();
 	header.e_type = ET_DYN;
 	header.e_machine = image->machine;
 	header.e_version = EV_CURRENT;

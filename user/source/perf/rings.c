@@ -13,6 +13,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/fatal.h"
 #include "source/cpus.h"
 #include "source/perf/rings.h"
 #include "unwind/frame.h"
@@ -130,7 +131,7 @@ static void create_evlist(struct perf_rings *rings, const GArray *tids)
 	rings->evlist = perf_evlist__new();
 	rings->owner = getpid();
 	if (!cpus || !rings->evlist || !threads)
-		g_error("out of memory");
+		fatal_out_of_memory();
 
 	perf_layout_init(&rings->layout);
 	for (guint i = 0; i < (rings->counters ? rings->counters->len : 1);
@@ -139,7 +140,7 @@ static void create_evlist(struct perf_rings *rings, const GArray *tids)
 		struct perf_evsel *evsel = perf_evsel__new(&attr);
 
 		if (!evsel)
-			g_error("out of memory");
+			fatal_out_of_memory();
 		perf_evlist__add(rings->evlist, evsel);
 		g_array_append_val(rings->layout.attrs, attr);
 	}
