@@ -94,15 +94,16 @@ def test_no_library_hides_a_failed_allocation(host):
     assert result.stdout.splitlines() == len(refused) * [
         "1 jitprof-read: ran out of memory; raise 'ulimit -v', or use a "
         "machine that has more "]
-    for library in "libelf", "libdw", "libjansson", "libglib":
+    # The demangler is linked into the reader.
+    for library in "libelf", "libdw", "libjansson", "libglib", "jitprof-read":
         assert any(library in file for file in refused)
     assert os.listdir(host / "out") == ["page"]
 
 
 def test_a_file_that_claims_a_huge_section_does_not_end_the_recording(host):
-    """The copy is sparse, and its table of symbols claims 6 GiB."""
+    """The copy is sparse, and its table of symbols claims 900 MiB."""
     host.run('cp "$PROGRAMS/bare" huge')
-    claimed = 6 << 30
+    claimed = 900 << 20
     with open(host / "huge", "r+b") as file:
         image = bytearray(file.read())
         start, count = struct.unpack_from("<Q12xH", image, 40)
@@ -112,8 +113,21 @@ def test_a_file_that_claims_a_huge_section_does_not_end_the_recording(host):
         file.seek(0)
         file.write(image)
         file.truncate(len(image) + claimed)
-    host.run("""ulimit -d 2000000
+    result = host.run("""ulimit -d 500000
         record -o out -- sh -c './huge 0.2; "$PROGRAMS/bare" 0.2'""")
     frames = {frame for stack in stacks_of(host / "out") for frame in stack}
-    assert "stir" in frames
+    assert result.stderr.count("900 MiB that does not fit in memory") == 1
+    assert "spin" in frames
     assert any(frame.startswith("huge+0x") for frame in frames)
+
+
+def test_a_thread_that_cannot_start_is_reported(host):
+    """The reader finds libc's unnamed root functions with a thread of its own,
+    whose stack is as large as 'ulimit -s'."""
+    result = host.run("""
+        perf record -qN -e cpu-clock:u -F 499 -g -- "$PROGRAMS/bare" 0.1 \\
+            >/dev/null
+        "$READER" convert perf.data -f collapsed >/dev/null
+        ulimit -s 2000000 -v 1000000
+        "$READER" convert perf.data -f collapsed >/dev/null""")
+    assert result.stderr.count("whole stacks may be shown as CUT") == 1

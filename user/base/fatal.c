@@ -35,15 +35,6 @@ void fatal_out_of_memory(void)
 	end_with(memory_message);
 }
 
-/* GLib logs an error when one of its own allocations fails. */
-static void on_log(const char *domain, GLogLevelFlags level, const char *text,
-		   void *unused)
-{
-	if (level & G_LOG_LEVEL_ERROR && strstr(text, "failed to allocate"))
-		fatal_out_of_memory();
-	g_log_default_handler(domain, level, text, NULL);
-}
-
 void fatal_explain_memory(const char *format, ...)
 {
 	g_autofree char *raw = NULL, *clean = NULL;
@@ -65,7 +56,6 @@ void fatal_faults_catch(void)
 	if (!getrlimit(RLIMIT_AS, &addresses) &&
 	    addresses.rlim_cur != RLIM_INFINITY)
 		mallopt(M_ARENA_MAX, 1);
-	g_log_set_default_handler(on_log, NULL);
 	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_lost_input },
 		  NULL);
 }

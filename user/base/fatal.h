@@ -8,7 +8,10 @@
  */
 void fatal_faults_catch(void);
 
-/* Says that memory has run out, removes unfinished files, and ends the reader. */
+/*
+ * Says that memory has run out, removes unfinished files, and ends the reader. cli/allocator.c calls
+ * this function when malloc() fails, so code that only the reader runs need not check for that.
+ */
 __attribute__((noreturn)) void fatal_out_of_memory(void);
 
 /* Sets the text that follows "ran out of memory" if memory runs out from now on. */

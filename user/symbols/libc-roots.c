@@ -10,6 +10,7 @@
 #include <execinfo.h>
 #include <pthread.h>
 
+#include "base/error.h"
 #include "base/same-file.h"
 #include "symbols/libc-roots.h"
 
@@ -67,9 +68,12 @@ void libc_roots_add_symbols(struct symtab *symtab, const struct stat *file)
 	add_root(symtab, file, &stack, 2, "__libc_start_call_main");
 
 	/* The root, start_thread, the start routine */
-	if (!pthread_create(&thread, NULL, take_stack, &stack) &&
-	    !pthread_join(thread, NULL)) {
-		add_root(symtab, file, &stack, 1, "start_thread");
-		add_root(symtab, file, &stack, 0, THREAD_ROOT);
+	if (!stack.count || pthread_create(&thread, NULL, take_stack, &stack)) {
+		warning_print(
+			"the reader could not find where libc starts a thread, so whole stacks may be shown as CUT. Raise 'ulimit -v' and 'ulimit -u', and check that libgcc_s is installed.");
+		return;
 	}
+	pthread_join(thread, NULL);
+	add_root(symtab, file, &stack, 1, "start_thread");
+	add_root(symtab, file, &stack, 0, THREAD_ROOT);
 }

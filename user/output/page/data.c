@@ -7,7 +7,6 @@
 
 #include <jansson.h>
 
-#include "base/fatal.h"
 #include "base/pack.h"
 #include "base/search.h"
 #include "base/text.h"
@@ -112,8 +111,6 @@ static void put_head(GString *out, const struct profile *profile,
 		describe_threads(profile->threads), "tiers", tiers);
 	char *text = json_dumps(head, JSON_COMPACT);
 
-	if (!text)
-		fatal_out_of_memory();
 	pack_number(out, strlen(text));
 	g_string_append(out, text);
 	free(text);

@@ -139,8 +139,6 @@ static void create_evlist(struct perf_rings *rings, const GArray *tids)
 		struct perf_event_attr attr = attr_of(rings, i);
 		struct perf_evsel *evsel = perf_evsel__new(&attr);
 
-		if (!evsel)
-			fatal_out_of_memory();
 		perf_evlist__add(rings->evlist, evsel);
 		g_array_append_val(rings->layout.attrs, attr);
 	}
