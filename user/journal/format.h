@@ -118,6 +118,12 @@ enum journal_type {
 #define JOURNAL_BYTECODE_GONE (JOURNAL_BYTECODE_BASE + 8)
 /* Addresses from here on are assigned later, to the methods in agents' logs. */
 #define JOURNAL_BYTECODE_LOGGED (1ULL << 57)
+/*
+ * A user address of a sample has this in its top byte if a frame reader has shown that the latest
+ * JOURNAL_SIGHTING of the address held at the sample's time. No other address is named from a
+ * sighting.
+ */
+#define JOURNAL_SIGHTED (1ULL << 58)
 
 enum journal_source {
 	JOURNAL_SOURCE_MODULE = 1,
@@ -308,15 +314,25 @@ struct journal_method {
 };
 
 /*
- * A compiled method that was in a JVM's memory when the sample with the record's time was
- * unwound. The same holds for each later sample at these addresses, until another sighting
- * covers the addresses.
+ * Code that was in a process's memory when the sample with the record's time was unwound. The
+ * sighting lasts until another one covers its addresses. A struct journal_description may follow.
+ * From JOURNAL_BYTECODE_BASE on, @start stands for the bytecode of an interpreted function, and
+ * is never used for another.
  */
 struct journal_sighting {
 	struct jitprof_record record;
 	u32 pid;
 	u32 size;
 	u64 start;
+};
+
+/* What a frame reader has read about the code of a sighting. */
+struct journal_description {
+	u32 notes_size;
+	u32 name_size;
+	u32 bytes_size; /* 0, or the code's size */
+	u32 reserved;
+	u8 data[]; /* the notes, the name and the bytes, as in struct jitprof_code_record */
 };
 
 /*

@@ -33,14 +33,32 @@ static inline bool record_is_exec(const struct jitprof_record *record)
 	       ((const struct journal_comm *)record)->flags & JOURNAL_COMM_EXEC;
 }
 
+static inline bool address_is_sighted(u64 addr)
+{
+	return addr >> 56 == JOURNAL_SIGHTED >> 56;
+}
+
+/* Returns @addr without the mark of JOURNAL_SIGHTED. */
+static inline u64 address_unmarked(u64 addr)
+{
+	return address_is_sighted(addr) ? addr - JOURNAL_SIGHTED : addr;
+}
+
 /*
  * An address inside the instruction that frame @i is at. A return address is
  * past its call, which may be the last instruction of a line or a function.
  */
+static inline u64 sample_marked_addr(const struct jitprof_sample_record *sample,
+				     u32 i)
+{
+	return sample->ips[i] - (i && i != sample->nr_kernel);
+}
+
+/* The same address, as the process knows it. */
 static inline u64 sample_frame_addr(const struct jitprof_sample_record *sample,
 				    u32 i)
 {
-	return sample->ips[i] - (i && i != sample->nr_kernel);
+	return address_unmarked(sample_marked_addr(sample, i));
 }
 
 /* A tracepoint's fields, or NULL. */

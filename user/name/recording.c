@@ -10,6 +10,7 @@
 #include "name/loads/jitdump.h"
 #include "name/loads/module.h"
 #include "name/loads/perf-map.h"
+#include "name/loads/sightings.h"
 #include "name/loads/source-files.h"
 #include "name/loads/transpiled.h"
 #include "name/naming.h"
@@ -224,6 +225,7 @@ void recording_name(struct recording *recording, struct journal journal,
 	module_loads_add(map, &journal, profile_skew_bound(&profile->clock));
 	recording->quality.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
+	sightings_add(map, &journal);
 	module_lost_code = recording->quality.code_events_lost;
 	read_files(recording, tags);
 	codemap_sort_events(map);
@@ -237,6 +239,7 @@ void recording_name(struct recording *recording, struct journal journal,
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
 	samples_name(recording, tags);
+	sightings_add_events(map);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
 	name_code_events(recording);

@@ -136,6 +136,8 @@ struct code_event {
 	/* The id of the address space, which is new after a fork or an exec */
 	u32 space_id;
 	bool is_32_bit;
+	/* The code was first seen at @time, and was loaded at some unknown time before */
+	bool is_sighting;
 	const struct code *code; /* its names are as the JIT gave them */
 	const struct frame *frame; /* the frame that samples in the code get */
 	const struct thread *thread;

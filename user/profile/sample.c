@@ -33,7 +33,7 @@ u32 sample_addresses(const struct sample *sample, const struct address_map *map,
 
 	for (u32 i = 0; record && i < sample->used.count; i++) {
 		struct sample_address address = {
-			.ip = record->ips[i],
+			.ip = address_unmarked(record->ips[i]),
 			.addr = sample_frame_addr(record, i),
 			.is_kernel = i < record->nr_kernel,
 		};
@@ -42,9 +42,10 @@ u32 sample_addresses(const struct sample *sample, const struct address_map *map,
 			continue;
 		/* A selection may have moved the sample's own time. */
 		if (!address.is_kernel)
-			address.region = address_map_find(map, sample->space_id,
-							  address.addr,
-							  record->record.time);
+			address.region =
+				address_map_find(map, sample->space_id,
+						 sample_marked_addr(record, i),
+						 record->record.time);
 		ret[count++] = address;
 	}
 	return count;

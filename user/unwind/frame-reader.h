@@ -21,8 +21,10 @@ struct frame_step {
 	/* The results */
 	bool has_frame; /* the frame was a real one, and belongs in the sample */
 	/*
-	 * The address that stands for the frame. An interpreted function gets one from
-	 * JOURNAL_BYTECODE_BASE on, which a JOURNAL_METHOD record describes.
+	 * The address that stands for the frame. It is marked with JOURNAL_SIGHTED if the reader
+	 * vouches for its sighting of the code; see journal/sighting.h. An interpreted function
+	 * gets an address from JOURNAL_BYTECODE_BASE on, which a sighting or a JOURNAL_METHOD
+	 * record describes.
 	 */
 	u64 addr;
 	u32 flags; /* JOURNAL_SAMPLE_*, to say why the walk ends here */

@@ -189,15 +189,6 @@ static void apply_mmap(struct codemap *map, const struct journal_mmap *mapping)
 		space->is_32_bit = mapping->start <= UINT32_MAX;
 }
 
-static void apply_sighting(struct codemap *map,
-			   const struct journal_sighting *sighting)
-{
-	u64 time = sighting->record.time;
-
-	spans_add(&codemap_space(map, sighting->pid, time)->sighted,
-		  sighting->start, sighting->size, time, sighting);
-}
-
 static void apply_fork(struct codemap *map, const struct journal_fork *fork)
 {
 	u64 time = fork->record.time;
@@ -220,8 +211,6 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 	else if (record->type == JOURNAL_EXIT && task->pid == task->tid)
 		codemap_space(map, task->pid, record->time)->ended =
 			record->time;
-	else if (record->type == JOURNAL_SIGHTING)
-		apply_sighting(map, (const void *)record);
 	else if (record->type == JOURNAL_VIEW)
 		apply_view(map, (const void *)record);
 	else if (record->type == JOURNAL_THREAD_VIEW)

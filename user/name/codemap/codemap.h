@@ -36,7 +36,8 @@ struct space {
 
 	struct spans code; /* of struct jit_code */
 	struct spans listed; /* of struct jit_code, from perf maps */
-	struct spans sighted; /* of struct journal_sighting */
+	/* Of struct jit_code, or NULL for a sighting without a description */
+	struct spans sighted;
 	struct spans mappings; /* of struct journal_mmap */
 };
 
@@ -44,6 +45,7 @@ enum origin {
 	ORIGIN_MODULE,
 	ORIGIN_DUMP,
 	ORIGIN_MAP,
+	ORIGIN_SIGHTING,
 	ORIGIN_BYTECODE,
 	ORIGIN_CLASS,
 };
@@ -68,6 +70,7 @@ struct jit_code {
 	u32 map_id; /* the id of the perf map that lists the code */
 	u64 contested_until; /* another function may have had its address until then; or 0 */
 	u32 stamped_moves;
+	bool has_named; /* a frame of some sample */
 	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */
 	bool is_root; /* these two are as in struct jit_name, once the code is named */

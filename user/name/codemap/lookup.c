@@ -4,6 +4,7 @@
  */
 
 #include "base/clock.h"
+#include "journal/record.h"
 #include "name/codemap/lookup.h"
 #include "name/codemap/shared.h"
 
@@ -208,9 +209,8 @@ static bool is_listed_in_doubt(struct space *space, const struct span *listed,
 	       !code_same_name(&successor->code, &jit->code);
 }
 
-/* Narrows @same to the times for which the result is the same. */
-struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
-				    struct window *same)
+static struct lookup_result find_announced(struct space *space, u64 addr,
+					   u64 time, struct window *same)
 {
 	const struct {
 		struct space *space;
@@ -265,5 +265,42 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 		found.listed_is_doubtful =
 			is_listed_in_doubt(asked.space, found.listed, addr,
 					   asked.time, same);
+	return found;
+}
+
+static const struct code *code_of(const struct span *span)
+{
+	return &((const struct jit_code *)span->value)->code;
+}
+
+/*
+ * A sighting has been shown to hold for the sample, so it outranks a perf map, which has no times,
+ * and settles what a late announcement leaves open. Otherwise announced code comes first, since
+ * that has the module's order.
+ */
+static void consider_sighting(struct lookup_result *found,
+			      const struct span *sighted)
+{
+	if (!found->code)
+		*found = (struct lookup_result){ .code = sighted,
+						 .mapping = found->mapping };
+	else if (found->code->start == sighted->start &&
+		 found->code->end == sighted->end &&
+		 !code_of(found->code)->tree && code_of(sighted)->tree)
+		found->details = sighted;
+}
+
+struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
+				    struct window *same)
+{
+	u64 own = address_unmarked(addr);
+	struct lookup_result found = find_announced(space, own, time, same);
+	const struct span *sighted =
+		address_is_sighted(addr) ?
+			spans_find(&space->sighted, own, time, same) :
+			NULL;
+
+	if (sighted && sighted->value)
+		consider_sighting(&found, sighted);
 	return found;
 }

@@ -9,11 +9,13 @@
  * time.
  */
 
-/* Any of the three spans may be NULL. @listed is code from a perf map. */
+/* Any of the spans may be NULL. @listed is code from a perf map. */
 struct lookup_result {
 	const struct span *code;
 	const struct span *listed;
 	const struct span *mapping;
+	/* A sighting of @code that has the inlined frames that the announcement lacks */
+	const struct span *details;
 	/* A file's mapping was first seen after @code, and may have replaced it. */
 	bool code_is_doubtful;
 	bool listed_is_doubtful; /* another function had the address at about this time */
@@ -22,6 +24,10 @@ struct lookup_result {
 	bool was_replaced;
 };
 
+/*
+ * Narrows @same to the times for which the result is the same. @addr may be marked with
+ * JOURNAL_SIGHTED.
+ */
 struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 				    struct window *same);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/pages.h"
 #include "base/search.h"
+#include "journal/record.h"
 #include "name/codemap/lookup.h"
 #include "name/frames/frames.h"
 #include "name/frames/native.h"
@@ -151,14 +152,17 @@ const struct frame *namer_name_state(struct namer *namer,
 	return namer->states[state];
 }
 
-static struct named name_jit(struct namer *namer, const struct span *span,
-			     u64 addr, bool is_early)
+static struct named name_jit(struct namer *namer,
+			     const struct lookup_result *found, u64 addr)
 {
-	struct jit_code *jit = (struct jit_code *)span->value;
+	const struct span *span = found->code ?: found->listed;
+	struct jit_code *jit =
+		(struct jit_code *)(found->details ?: span)->value;
 	struct inlined innermost = code_frame_at(namer->profile, jit,
 						 addr - span->start,
 						 namer->naming);
 
+	((struct jit_code *)span->value)->has_named = true;
 	return (struct named){
 		.frame = innermost.frame,
 		.caller = innermost.caller,
@@ -171,7 +175,7 @@ static struct named name_jit(struct namer *namer, const struct span *span,
 		.is_listed = jit->origin == ORIGIN_MAP,
 		.is_contested = jit->contested,
 		.hides_caller = !namer->profile->is_arm64 && jit->hides_caller,
-		.is_early = is_early,
+		.is_early = found->is_early,
 	};
 }
 
@@ -194,6 +198,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 		return name_kernel(namer, addr);
 
 	found = codemap_lookup(space, addr, time, same);
+	addr = address_unmarked(addr);
 	mapping = found.mapping ? found.mapping->value : NULL;
 	offset = mapping ? addr - mapping->start + mapping->offset : 0;
 	if (mapping && (!found.code || found.code_is_doubtful))
@@ -210,8 +215,7 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 		return name_plain(namer, NULL, "JIT code", FRAME_COMPILED,
 				  FLAW_CONTESTED);
 	if (found.code || found.listed)
-		return name_jit(namer, found.code ?: found.listed, addr,
-				found.is_early);
+		return name_jit(namer, &found, addr);
 	if (!mapping)
 		return name_plain(namer, NULL, "", FRAME_UNKNOWN,
 				  FLAW_NO_MAPPING);

@@ -35,7 +35,10 @@ const struct frame *namer_name_state(struct namer *namer,
 
 /* Returns the unknown frame that replaces a hidden caller. */
 struct named namer_name_hidden(struct namer *namer);
-/* @space is NULL for the kernel. The result lasts until the next call. */
+/*
+ * @space is NULL for the kernel. @addr may be marked with JOURNAL_SIGHTED. The result lasts until
+ * the next call.
+ */
 const struct named *namer_name(struct namer *namer, struct space *space,
 			       u64 addr, u64 time);
 

@@ -131,7 +131,7 @@ static bool push_user(struct stack_naming *naming,
 		bool is_stale = skip_stale_link(naming, sample, at);
 		/* A stale link is named too, because its name limits how long the result holds. */
 		const struct named *named = name(naming, naming->space,
-						 sample_frame_addr(sample, at),
+						 sample_marked_addr(sample, at),
 						 sample->record.time);
 
 		naming->addresses += is_stale;

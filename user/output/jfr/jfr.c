@@ -42,7 +42,7 @@ static void put_loads(GString *out, const struct profile *profile,
 				       i);
 		size_t event;
 
-		if (load->time < profile->start_time ||
+		if (load->is_sighting || load->time < profile->start_time ||
 		    load->time > profile->end_time)
 			continue;
 		event = jfr_begin_event(out, JFR_CODE_LOAD);

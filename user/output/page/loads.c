@@ -193,7 +193,7 @@ GArray *loads_classify(const struct profile *profile)
 				       i);
 		struct load load;
 
-		if (event->moved_from)
+		if (event->moved_from || event->is_sighting)
 			continue;
 		load = classify(&classifying, event);
 		if (event->time >= profile->start_time &&
