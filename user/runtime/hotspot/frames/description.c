@@ -97,7 +97,7 @@ static u32 append_lines(const struct hotspot *vm,
 	u64 start = method->bytecode + method->bytecode_size;
 	u64 size = method->addr +
 		   field(vm, method, HS_CONST_SIZE) * sizeof(u64) - start;
-	u8 excluded = hotspot_field(vm, 0, HS_VERSION) >= 20, byte;
+	u8 excluded = vm->release >= 20, byte;
 	u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
 	struct cursor rest = { table, size };
 	struct agent_line line = { 0 };

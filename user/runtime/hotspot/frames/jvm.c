@@ -110,7 +110,7 @@ bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
 		jvm->call_stub_return =
 			hotspot_field(&jvm->vm, 0, HS_CALL_STUB_RETURN);
 		hotspot_read_heaps(&jvm->vm);
-		unloading_find_counter(&jvm->unloading, jvm->methods.pid);
+		unloading_find_counter(&jvm->unloading);
 	}
 	jvm->methods.time = time;
 	jvm->blobs.time = time;

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "process/timens.h"
-#include "runtime/hotspot/frames/options.h"
 #include "runtime/hotspot/frames/unloading.h"
 
 #define COUNTERS_SIZE_MAX (2U << 20)
@@ -59,7 +58,7 @@ static void find_counters(struct unloading *unloading)
 }
 
 /* Shenandoah does not count its collections. */
-void unloading_find_counter(struct unloading *unloading, u32 pid)
+void unloading_find_counter(struct unloading *unloading)
 {
 	const struct hotspot *vm = unloading->vm;
 	u64 heap = hotspot_field(vm, 0, HS_HEAP);
@@ -69,7 +68,7 @@ void unloading_find_counter(struct unloading *unloading, u32 pid)
 	unloading->width = sizeof(u64);
 	if (!unloading->counter && heap &&
 	    hotspot_has(vm, HS_HEAP_COLLECTIONS) &&
-	    jvm_flag_of(pid, "UseShenandoahGC") == JVM_FLAG_OFF) {
+	    !hotspot_flag(vm, "UseShenandoahGC")) {
 		unloading->counter =
 			heap + hotspot_value(vm, HS_HEAP_COLLECTIONS);
 		unloading->width = vm->items[HS_HEAP_COLLECTIONS].width;

@@ -36,7 +36,7 @@ struct unloading {
 
 void unloading_init(struct unloading *unloading, const struct hotspot *vm);
 /* Call this function once the JVM runs Java code. */
-void unloading_find_counter(struct unloading *unloading, u32 pid);
+void unloading_find_counter(struct unloading *unloading);
 /* Brings @quiet_since up to now. */
 void unloading_look(struct unloading *unloading);
 

@@ -10,9 +10,11 @@
 
 bool hotspot_read_heaps(struct hotspot *vm)
 {
+	bool has_one = hotspot_has(vm, HS_ONLY_HEAP);
 	u64 array = hotspot_field(vm, 0, HS_HEAPS);
-	u64 count = hotspot_field(vm, array, HS_ARRAY_LENGTH);
-	u64 data = hotspot_field(vm, array, HS_ARRAY_DATA);
+	u64 count = has_one ? 1 : hotspot_field(vm, array, HS_ARRAY_LENGTH);
+	u64 data = has_one ? hotspot_value(vm, HS_ONLY_HEAP) :
+			     hotspot_field(vm, array, HS_ARRAY_DATA);
 
 	vm->nr_heaps = 0;
 	if (count > HOTSPOT_HEAPS_MAX)
@@ -33,6 +35,10 @@ bool hotspot_read_heaps(struct hotspot *vm)
 			return false;
 	}
 	vm->nr_heaps = count;
+	/* Before JDK 9, HotSpot had version numbers of its own, and none for security updates. */
+	vm->release = hotspot_has(vm, HS_VERSION_SECURITY) ?
+			      hotspot_field(vm, 0, HS_VERSION) :
+			      8;
 	return count;
 }
 

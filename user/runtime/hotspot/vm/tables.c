@@ -13,7 +13,7 @@
  * "Type::field", "Type" for its size, or a constant. Versions differ, so some items have several
  * names.
  */
-static const char *const names[HS_ITEMS][3] = {
+static const char *const names[HS_ITEMS][4] = {
 	[HS_THREAD_OS] = { "JavaThread::_osthread", "Thread::_osthread" },
 	[HS_OS_THREAD_ID] = { "OSThread::_thread_id" },
 
@@ -21,6 +21,7 @@ static const char *const names[HS_ITEMS][3] = {
 	[HS_ARRAY_LENGTH] = { "GrowableArrayBase::_len",
 			      "GenericGrowableArray::_len" },
 	[HS_ARRAY_DATA] = { "GrowableArray<int>::_data" },
+	[HS_ONLY_HEAP] = { "CodeCache::_heap" },
 	[HS_HEAP_MEMORY] = { "CodeHeap::_memory" },
 	[HS_HEAP_SEGMAP] = { "CodeHeap::_segmap" },
 	[HS_HEAP_SHIFT] = { "CodeHeap::_log2_segment_size" },
@@ -39,9 +40,11 @@ static const char *const names[HS_ITEMS][3] = {
 	[HS_NMETHOD_ID] = { "nmethod::_compile_id" },
 	[HS_NMETHOD_DEOPT] = { "CompiledMethod::_deopt_handler_begin",
 			       "nmethod::_deopt_handler_offset",
-			       "nmethod::_deopt_handler_entry_offset" },
+			       "nmethod::_deopt_handler_entry_offset",
+			       "nmethod::_deoptimize_offset" },
 	[HS_NMETHOD_DEOPT_HANDLE] = { "CompiledMethod::_deopt_mh_handler_begin",
-				      "nmethod::_deopt_mh_handler_offset" },
+				      "nmethod::_deopt_mh_handler_offset",
+				      "nmethod::_deoptimize_mh_offset" },
 	[HS_NMETHOD_ORIGINAL_PC] = { "nmethod::_orig_pc_offset" },
 	[HS_CALL_STUB_RETURN] = { "StubRoutines::_call_stub_return_address" },
 
@@ -78,6 +81,28 @@ static const char *const names[HS_ITEMS][3] = {
 	[HS_SLOT_SENDER_SP] = { "frame::interpreter_frame_sender_sp_offset" },
 	[HS_SLOT_LAST_SP] = { "frame::interpreter_frame_last_sp_offset" },
 	[HS_VERSION] = { "Abstract_VM_Version::_vm_major_version" },
+	[HS_VERSION_SECURITY] = { "Abstract_VM_Version::_vm_security_version" },
+
+	[HS_FLAGS] = { "JVMFlag::flags", "Flag::flags" },
+	[HS_FLAG_COUNT] = { "JVMFlag::numFlags", "Flag::numFlags" },
+	[HS_SIZEOF_FLAG] = { "JVMFlag", "Flag" },
+	[HS_FLAG_NAME] = { "JVMFlag::_name", "Flag::_name" },
+	[HS_FLAG_ADDRESS] = { "JVMFlag::_addr", "Flag::_addr" },
+
+	[HS_NMETHOD_METHOD] = { "nmethod::_method", "CompiledMethod::_method" },
+	[HS_NMETHOD_ENTRY_BYTECODE] = { "nmethod::_entry_bci" },
+	[HS_NMETHOD_METADATA] = { "nmethod::_metadata_offset" },
+	[HS_NMETHOD_SCOPES] = { "nmethod::_scopes_data_offset",
+				"CompiledMethod::_scopes_data_begin" },
+	[HS_NMETHOD_PLACES] = { "nmethod::_scopes_pcs_offset" },
+	[HS_NMETHOD_DEPENDENCIES] = { "nmethod::_dependencies_offset" },
+	[HS_NMETHOD_IMMUTABLE] = { "nmethod::_immutable_data" },
+	[HS_NMETHOD_IMMUTABLE_SIZE] = { "nmethod::_immutable_data_size" },
+	[HS_BLOB_MUTABLE] = { "CodeBlob::_mutable_data" },
+	[HS_BLOB_RELOCATION_SIZE] = { "CodeBlob::_relocation_size" },
+	[HS_SIZEOF_PLACE] = { "PcDesc" },
+	[HS_PLACE_OFFSET] = { "PcDesc::_pc_offset" },
+	[HS_PLACE_SCOPE] = { "PcDesc::_scope_decode_offset" },
 };
 
 struct reading {
@@ -249,6 +274,15 @@ static void read_constants(const struct reading *reading)
 	}
 }
 
+/* JDK 8's tables lack these two slots, which are where all later versions have them. */
+static void add_slots_of_jdk_8(struct hotspot *vm)
+{
+	vm->items[HS_SLOT_SENDER_SP].found = true;
+	vm->items[HS_SLOT_SENDER_SP].value = -1;
+	vm->items[HS_SLOT_LAST_SP].found = true;
+	vm->items[HS_SLOT_LAST_SP].value = -2;
+}
+
 void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 			 void *context)
 {
@@ -257,13 +291,35 @@ void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 	read_fields(&reading);
 	read_types(&reading);
 	read_constants(&reading);
+	if (hotspot_has(vm, HS_ONLY_HEAP))
+		add_slots_of_jdk_8(vm);
 }
 
 const char *hotspot_lacks(const struct hotspot *vm)
 {
-	for (int item = HS_HEAPS; item < HS_OPTIONAL; item++) {
-		if (!hotspot_has(vm, item))
+	int first = hotspot_has(vm, HS_ONLY_HEAP) ? HS_REQUIRED : HS_HEAPS;
+
+	for (int item = first; item < HS_OPTIONAL; item++) {
+		if (!hotspot_has(vm, item) && item != HS_ONLY_HEAP)
 			return names[item][0];
 	}
 	return NULL;
+}
+
+bool hotspot_flag(const struct hotspot *vm, const char *name)
+{
+	u64 flag = hotspot_field(vm, 0, HS_FLAGS);
+	u64 count = hotspot_field(vm, 0, HS_FLAG_COUNT);
+	char word[WORD_MAX];
+
+	for (u64 i = 0; flag && i < count && i < ENTRIES_MAX; i++) {
+		read_word(vm, flag + hotspot_value(vm, HS_FLAG_NAME), word);
+		if (!strcmp(word, name))
+			return hotspot_number(vm,
+					      hotspot_field(vm, flag,
+							    HS_FLAG_ADDRESS),
+					      1);
+		flag += hotspot_value(vm, HS_SIZEOF_FLAG);
+	}
+	return false;
 }

@@ -16,7 +16,10 @@ enum hotspot_item {
 	HS_HEAPS,
 	HS_ARRAY_LENGTH,
 	HS_ARRAY_DATA,
-	HS_HEAP_MEMORY,
+	HS_ONLY_HEAP, /* JDK 8 has this in place of the three before */
+
+	HS_REQUIRED,
+	HS_HEAP_MEMORY = HS_REQUIRED,
 	HS_HEAP_SEGMAP,
 	HS_HEAP_SHIFT,
 	HS_SPACE_LOW,
@@ -69,6 +72,28 @@ enum hotspot_item {
 	HS_COUNTERS_TOP,
 	HS_HEAP,
 	HS_HEAP_COLLECTIONS,
+	HS_VERSION_SECURITY,
+
+	HS_FLAGS,
+	HS_FLAG_COUNT,
+	HS_SIZEOF_FLAG,
+	HS_FLAG_NAME,
+	HS_FLAG_ADDRESS,
+
+	/* For naming compiled methods. Each version has only some of them. */
+	HS_NMETHOD_METHOD,
+	HS_NMETHOD_ENTRY_BYTECODE,
+	HS_NMETHOD_METADATA,
+	HS_NMETHOD_SCOPES,
+	HS_NMETHOD_PLACES,
+	HS_NMETHOD_DEPENDENCIES,
+	HS_NMETHOD_IMMUTABLE,
+	HS_NMETHOD_IMMUTABLE_SIZE,
+	HS_BLOB_MUTABLE,
+	HS_BLOB_RELOCATION_SIZE,
+	HS_SIZEOF_PLACE,
+	HS_PLACE_OFFSET,
+	HS_PLACE_SCOPE,
 	HS_ITEMS
 };
 
@@ -81,6 +106,7 @@ struct hotspot {
 		u8 width; /* of a field */
 		u64 value; /* an offset, a static field's address, a size or a constant */
 	} items[HS_ITEMS];
+	u32 release; /* of the JDK, such as 8 or 21; 0 until hotspot_read_heaps() has succeeded */
 
 	u32 nr_heaps;
 	struct hotspot_heap {
@@ -100,6 +126,12 @@ void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 
 /* The name of an item that unwinding needs and that was not found, or NULL. */
 const char *hotspot_lacks(const struct hotspot *vm);
+
+/*
+ * Whether the option -XX:+@name is in effect, however it was given. The result is false if this
+ * version lacks the option.
+ */
+bool hotspot_flag(const struct hotspot *vm, const char *name);
 
 bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size);
 /* These give 0 or "" for what cannot be read. A static field's @object is 0. */
