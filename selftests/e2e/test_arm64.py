@@ -10,7 +10,6 @@ import subprocess
 import pytest
 
 from commands import check, reader
-from cures import follow
 from graphs import CUT, check_graph, is_whole, share
 from guests import CLOCK
 from jvms import stacks_of
@@ -260,17 +259,3 @@ def test_no_sample_is_misnamed_under_skew(arm64):
 def test_what_cannot_work_is_refused(tmp_path, options, reason):
     result = Machine(KERNELS[-1], tmp_path, *options.split()).run("true", 125)
     assert reason in result.stderr
-
-
-@pytest.mark.matrix
-def test_a_jvm_is_told_to_keep_frame_pointers(classes, tmp_path):
-    """Without the agent, which would bring that option with it."""
-    machine = Machine(KERNELS[-1], tmp_path, "--arch", "arm64",
-                      "--package", "openjdk-17-jre-headless")
-    shutil.copytree(classes, machine / "classes")
-    script = f"""'{BUILT}/jitprof-read' -F 99 --no-switch -o /tmp/out -- \\
-        /usr/lib/jvm/java-17-openjdk-arm64/bin/java {{}} \\
-        -cp classes Calls 20"""
-    follow(machine, "cut",
-           r"on arm64 is unwound only where it has (?P<flag>\S+)$",
-           script.format(""), script.format("@flag@"), measure="cut")

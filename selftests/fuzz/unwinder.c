@@ -92,6 +92,7 @@ static void describe_jvm(struct hotspot *vm)
 	for (int i = 0; i < HS_ITEMS; i++)
 		vm->items[i] =
 			(typeof(vm->items[i])){ true, sizeof(u64), values[i] };
+	vm->release = 17;
 	vm->nr_heaps = 1;
 	vm->heaps[0] = (struct hotspot_heap){ AT(blobs), AT(slack), AT(segmap),
 					      SEGMENT_SHIFT };

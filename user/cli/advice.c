@@ -194,17 +194,12 @@ static char *advise_on_contest(struct cause cause)
 }
 
 /* Users can add unwind data only to code that they build themselves. */
-static char *advise_on_unwind_data(const struct recording *recording,
-				   const struct runtime *runtime,
+static char *advise_on_unwind_data(const struct runtime *runtime,
 				   const char *module)
 {
 	if (!module)
 		return g_strdup(
 			"mostly outside any known mapping, as during exec");
-	if (runtime && runtime->advice.why_cut_on_arm64 &&
-	    recording->profile->is_arm64)
-		return g_strconcat("mostly ", runtime->advice.why_cut_on_arm64,
-				   NULL);
 	if (runtime && runtime->advice.why_cut)
 		return g_strconcat("mostly ", runtime->advice.why_cut, NULL);
 	if (runtime && !runtime->advice.has_no_jit)
@@ -292,7 +287,7 @@ char *advise(const struct recording *recording, struct cause cause)
 						       cause.runtime));
 	case FLAW_NO_UNWIND_DATA:
 	case FLAW_NO_JIT_UNWIND_DATA:
-		return advise_on_unwind_data(recording, cause.runtime,
+		return advise_on_unwind_data(cause.runtime,
 					     module == cause.module ? module :
 								      NULL);
 	case FLAW_TOO_DEEP:

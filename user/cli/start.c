@@ -43,10 +43,11 @@ static int add_settings(const struct launch *launch,
 		additions_set(additions, "JITPROF_NO_MODULE", "1");
 	if (!options->leave_runtimes)
 		runtimes_switch_on(
-			&(struct runtime_launch){ options->command, preloaded,
-						  launch->agent_options,
-						  launch->scratch->folder.path,
-						  additions },
+			&(struct runtime_launch){
+				options->command, preloaded,
+				launch->agent_options,
+				launch->scratch->folder.path, additions,
+				counters_copy_stacks(options->counters) },
 			ret);
 	if (!preloaded)
 		return 0;

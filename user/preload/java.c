@@ -14,15 +14,6 @@
 #include "protocol/spool.h"
 #include "runtime/hotspot/agent/library.h"
 
-/*
- * On arm64 the reader cannot find compiled frames without this option. The user's own option wins.
- */
-#ifdef __aarch64__
-#define EXTRA_OPTION "-XX:+PreserveFramePointer"
-#else
-#define EXTRA_OPTION ""
-#endif
-
 /* Only @argc, @argv and @is_tool are used. The other parameters are passed on. */
 typedef int launch_fn(int argc, char **argv, long a, long b, long c, long d,
 		      long e, long f, long g, long h, unsigned char is_tool,
@@ -87,8 +78,9 @@ static const char *load_agent(char room[PATH_MAX])
 static void add_agent(int *argc, char ***argv, const char *prefix)
 {
 	const char *options = secure_getenv(JVM_OPTIONS_VARIABLE);
+	const char *flag = secure_getenv(JVM_FLAG_VARIABLE);
 	const char *spool = spool_choose(), *path;
-	int added = *EXTRA_OPTION ? 2 : 1;
+	int added = flag ? 2 : 1;
 	char room[PATH_MAX];
 	char **longer;
 
@@ -102,8 +94,11 @@ static void add_agent(int *argc, char ***argv, const char *prefix)
 		return;
 	}
 	longer[0] = **argv;
-	if (*EXTRA_OPTION)
-		longer[2] = *prefix ? "-J" EXTRA_OPTION : EXTRA_OPTION;
+	if (flag && asprintf(&longer[2], "%s%s", prefix, flag) < 0) {
+		free(longer[1]);
+		free(longer);
+		return;
+	}
 	memcpy(longer + added + 1, *argv + 1, (*argc - 1) * sizeof(*longer));
 	*argv = longer;
 	*argc += added;

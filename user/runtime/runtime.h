@@ -30,6 +30,7 @@ struct runtime_launch {
 	const char *agent_options; /* see protocol/agent-log.h */
 	const char *scratch_dir; /* lasts as long as the command; or NULL */
 	struct additions *additions; /* to the command's environment */
+	bool copies_stacks; /* if false, stacks are found by frame pointers alone */
 };
 
 /* A file that the runtime writes only because we have switched the runtime on. */
@@ -129,7 +130,6 @@ struct runtime_advice {
 		other_code; /* code in the process that the runtime never announces */
 	const char *
 		why_cut; /* where in its generated code stacks are usually cut */
-	const char *why_cut_on_arm64;
 	const char *
 		frame_pointer_switch; /* for a runtime that omits frame pointers */
 	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */

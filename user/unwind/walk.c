@@ -123,8 +123,8 @@ static bool settle_stack_pointer(struct walk *walk, const struct rule *rule)
 
 /*
  * Code without unwind data may not have saved the link register. If the register points into
- * code with unwind data, it is not left over from a call that this function made, so it gives
- * the caller. Otherwise the address is added with JITPROF_SAMPLE_USER_LINK, and the decision is
+ * code with unwind data or a frame reader's code, it is not left over from a call that this function
+ * made, so it gives the caller. Otherwise the address is added with JITPROF_SAMPLE_USER_LINK, and the decision is
  * made when frames are named. Returns whether the frame has been replaced with its caller.
  */
 static bool follow_link(struct walk *walk)
@@ -143,7 +143,7 @@ static bool follow_link(struct walk *walk)
 				 walk->sample->record.time) ?: rule;
 	if (!rule->may_be_call)
 		return false;
-	if (rule->is_default) {
+	if (rule->is_default && !is_for_reader(walk, memory, link - 1)) {
 		if (walk->out->nr_user == 1 &&
 		    add_frame(walk, link - 1, memory == MEMORY_ANONYMOUS))
 			walk->out->flags |= JITPROF_SAMPLE_USER_LINK;

@@ -9,6 +9,7 @@
 #include "runtime/hotspot/live.h"
 #include "runtime/hotspot/names.h"
 #include "runtime/hotspot/agent/library.h"
+#include "unwind/frame.h"
 
 static const char serials[] =
 	/* The JVM's hidden classes: an address, or before JDK 15 a hash */
@@ -29,8 +30,13 @@ static const char serials[] =
 
 static void switch_on(const struct runtime_launch *launch)
 {
-	if (launch->has_library)
-		agent_switch_on(launch->agent_options, launch->additions);
+	if (!launch->has_library)
+		return;
+	agent_switch_on(launch->agent_options, launch->additions);
+	/* On arm64 the native libraries keep frame pointers, so only Java's would be missing. */
+	if (UNWIND_MACHINE == EM_AARCH64 && !launch->copies_stacks)
+		additions_set(launch->additions, JVM_FLAG_VARIABLE,
+			      "-XX:+PreserveFramePointer");
 }
 
 const struct runtime runtime_jvm = {
@@ -59,6 +65,5 @@ const struct runtime runtime_jvm = {
 	.advice = {
 		.why_cut = "in the JVM's stubs for exceptions and deoptimization, or in code that it has unloaded, whose callers cannot be known",
 		.frame_pointer_switch = "-XX:+PreserveFramePointer on its command line",
-		.why_cut_on_arm64 = "in a JVM, which on arm64 is unwound only where it has -XX:+PreserveFramePointer",
 	},
 };

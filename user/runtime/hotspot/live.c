@@ -27,6 +27,7 @@ struct jvm {
 	struct attachment_findings findings;
 	char *refusal; /* why attaching failed, or NULL */
 	bool has_agent;
+	bool keeps_frame_pointers;
 	bool may_redefine_classes;
 	bool updates_class_archive;
 };
@@ -83,6 +84,14 @@ static void add_thread(struct live_process *live, const struct process *process,
 		journal_append(live->all->journal, &view.record);
 }
 
+static void look_for_frame_pointers(struct jvm *jvm)
+{
+	if (jvm_flag_of(jvm->live.pid, "PreserveFramePointer",
+			jvm->has_agent) == JVM_FLAG_ON)
+		jvm->keeps_frame_pointers = true;
+	jvm->live.omits_frame_pointers = !jvm->keeps_frame_pointers;
+}
+
 static void add_agent_log(struct jvm *jvm, const struct process *process,
 			  u64 time)
 {
@@ -90,6 +99,7 @@ static void add_agent_log(struct jvm *jvm, const struct process *process,
 	void *tid;
 
 	jvm->has_agent = true;
+	look_for_frame_pointers(jvm);
 	g_hash_table_iter_init(&iter, process->threads);
 	while (g_hash_table_iter_next(&iter, &tid, NULL))
 		add_thread(&jvm->live, process, GPOINTER_TO_UINT(tid), time);
@@ -112,11 +122,7 @@ static void add_library(struct jvm *jvm, const struct process *process,
 {
 	const struct live_runtimes *all = jvm->live.all;
 
-	/* On arm64 the preloaded library adds the option, which /proc does not show. */
-	jvm->live.omits_frame_pointers =
-		!UNWIND_HAS_LINK &&
-		jvm_flag_of(process->pid, "PreserveFramePointer") !=
-			JVM_FLAG_ON;
+	look_for_frame_pointers(jvm);
 
 	if (all->options.may_attach &&
 	    (process->launched || !all->options.is_whole_machine))

@@ -12,5 +12,7 @@
  */
 #define JVM_AGENT_VARIABLE "JITPROF_JVM_AGENT"
 #define JVM_OPTIONS_VARIABLE "JITPROF_JVM_OPTIONS"
+/* If this variable is set, a JVM gets its value as an option, together with the agent. */
+#define JVM_FLAG_VARIABLE "JITPROF_JVM_FLAG"
 
 #endif /* JITPROF_RUNTIME_HOTSPOT_AGENT_LIBRARY_H */

@@ -4,14 +4,14 @@
 
 /*
  * The JVM's tables give two slots of an interpreter frame, sender_sp and last_sp. The other slots
- * are this many words below last_sp.
+ * are this many words below last_sp in JDK 8.
  */
 #define METHOD_BELOW_LAST_SP 1
-#define POOL_CACHE_BELOW_LAST_SP 4
-#define BYTECODE_BELOW_LAST_SP 6
+#define POOL_CACHE_BELOW_LAST_SP 3
+#define BYTECODE_BELOW_LAST_SP 5
 #define LOOKAHEAD 4
 
-/* Compiled code uses rbp like any register, but always saves it in the same slot. */
+/* Compiled code uses the frame pointer like any register, but always saves it in the same slot. */
 bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
 	       bool saved_bp)
 {
@@ -21,7 +21,7 @@ bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
 	if (!words || !unwind_read(walk->stack, sp - 8, &pc) ||
 	    (saved_bp && !unwind_read(walk->stack, sp - 16, &bp)))
 		return false;
-	frame_jump(frame, pc, sp, bp);
+	frame_jump(frame, unwind_strip(pc), sp, bp);
 	return true;
 }
 
@@ -47,19 +47,29 @@ static u64 slot(struct jvm_walk *walk, const struct unwind_frame *frame,
 		       0;
 }
 
+/* For the slots that later versions have moved down. */
+static u64 low_slot(struct jvm_walk *walk, const struct unwind_frame *frame,
+		    u64 below)
+{
+	if (walk->jvm->vm.release > 8)
+		below += jvm_processor.words_since_jdk_8;
+	return slot(walk, frame, HS_SLOT_LAST_SP, below);
+}
+
 const struct method *frame_method(struct jvm_walk *walk,
 				  const struct unwind_frame *frame)
 {
 	u64 above = slot(walk, frame, HS_SLOT_SENDER_SP, 0) -
 		    unwind_value(frame, UNWIND_BP);
+	bool overlaps = jvm_processor.callee_overlaps_caller &&
+			-above < JITPROF_STACK_MAX;
 
-	if (!above || above > JITPROF_STACK_MAX)
+	if (!overlaps && (!above || above > JITPROF_STACK_MAX))
 		return NULL;
 	return methods_at(&walk->jvm->methods,
 			  slot(walk, frame, HS_SLOT_LAST_SP,
 			       METHOD_BELOW_LAST_SP),
-			  slot(walk, frame, HS_SLOT_LAST_SP,
-			       POOL_CACHE_BELOW_LAST_SP));
+			  low_slot(walk, frame, POOL_CACHE_BELOW_LAST_SP));
 }
 
 /* From JDK 21 on, the slot counts words from the frame pointer. */
@@ -73,17 +83,17 @@ bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
 }
 
 /*
- * The interpreter saves the bytecode pointer in its slot only before a call, so r13 is newer if r13
- * is known.
+ * The interpreter saves the bytecode pointer in its slot only before a call, so its register is
+ * newer if the register is known.
  */
 u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
 		   const struct method *method)
 {
-	u64 index = unwind_value(frame, UNWIND_R13) - method->bytecode;
+	u64 index = unwind_value(frame, jvm_processor.bytecode_register) -
+		    method->bytecode;
 
 	if (index >= method->size)
-		index = slot(walk, frame, HS_SLOT_LAST_SP,
-			     BYTECODE_BELOW_LAST_SP) -
+		index = low_slot(walk, frame, BYTECODE_BELOW_LAST_SP) -
 			method->bytecode;
 	return method->addr + (index < method->size ? index : 0);
 }
@@ -147,7 +157,10 @@ bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 		sender_sp = slot(walk, frame, HS_SLOT_SENDER_SP, 0);
 		if (!frame_method(walk, frame) || !frame_leave(walk, frame))
 			return false;
-		frame->regs[UNWIND_SP] = sender_sp;
+		frame->regs[UNWIND_SP] =
+			jvm_processor.callee_overlaps_caller ?
+				MAX(sender_sp, frame->regs[UNWIND_SP]) :
+				sender_sp;
 		return true;
 	}
 	if (frame->regs[UNWIND_PC] == walk->jvm->call_stub_return)

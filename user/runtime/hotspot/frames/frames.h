@@ -5,18 +5,21 @@
 #include "runtime/hotspot/frames/jvm.h"
 
 /*
- * Steps through HotSpot's complete frames. Every frame that has called a method is complete. step.c
+ * Steps through HotSpot's complete frames. Every frame that has called a method is complete. arch/
  * handles the other frames.
  */
 
-/*
- * The registers are x86-64's, like everything in this folder. No JVM is read on another processor.
- */
-enum {
-	UNWIND_RAX = 0,
-	UNWIND_RBX = 3,
-	UNWIND_R13 = 13,
+/* How the interpreter's frames differ between processors. */
+struct jvm_processor {
+	u32 bytecode_register;
+	/* How many slots later versions have added above the constant pool's cache */
+	u32 words_since_jdk_8;
+	/* A callee's frame may begin in the unused part of its caller's operand stack. */
+	bool callee_overlaps_caller;
 };
+
+/* Each processor's file in arch/ defines this. */
+extern const struct jvm_processor jvm_processor;
 
 struct jvm_walk {
 	struct jvm_frames *jvm;
@@ -35,14 +38,14 @@ const struct blob *frame_settle(struct jvm_walk *walk,
 				struct unwind_frame *frame);
 
 /* The next three functions replace @frame by its caller, and return false if they cannot. */
-/* The return address is the last of @words; with @saved_bp, the caller's rbp is before it. */
+/* The return address is the last of @words; with @saved_bp, the caller's frame pointer is before it. */
 bool frame_pop(struct jvm_walk *walk, struct unwind_frame *frame, u64 words,
 	       bool saved_bp);
 bool frame_leave(struct jvm_walk *walk, struct unwind_frame *frame);
 bool frame_step(struct jvm_walk *walk, const struct blob *blob,
 		struct unwind_frame *frame);
 
-/* Returns the method if rbp points to a frame of the interpreter's, or else NULL. */
+/* Returns the method if the frame pointer points to a frame of the interpreter's, or else NULL. */
 const struct method *frame_method(struct jvm_walk *walk,
 				  const struct unwind_frame *frame);
 /*

@@ -7,7 +7,6 @@
 #include "journal/record.h"
 #include "runtime/hotspot/frames/jvm.h"
 #include "symbols/symbols.h"
-#include "unwind/frame.h"
 
 struct library {
 	struct binary binary;
@@ -66,9 +65,6 @@ static char *read_tables(struct jvm_frames *jvm)
 	struct library library;
 	const char *lacked;
 
-	if (UNWIND_MACHINE != EM_X86_64)
-		return g_strdup(
-			"on arm64 compiled frames need -XX:+PreserveFramePointer, which comes with our agent at a launch, and interpreted methods have no names");
 	if (jvm->error == EACCES || jvm->error == EPERM)
 		return g_strdup("we may not read its memory; use sudo");
 	binary_open(&library.binary, jvm->library);

@@ -13,7 +13,10 @@ enum jvm_flag {
 	JVM_FLAG_UNKNOWN,
 };
 
-/* For a flag that is off by default. @name is what follows "-XX:+". */
-enum jvm_flag jvm_flag_of(u32 pid, const char *name);
+/*
+ * For a flag that is off by default. @name is what follows "-XX:+". A JVM that @has_agent may also
+ * have got a flag from the preloaded library, which the command line in /proc does not show.
+ */
+enum jvm_flag jvm_flag_of(u32 pid, const char *name, bool has_agent);
 
 #endif

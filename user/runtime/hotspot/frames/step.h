@@ -7,7 +7,7 @@
 /*
  * Steps from a frame in the code cache, which frame_settle() has found in @blob, to its caller.
  * *@shown is the address that the profile shows for the frame. For an interpreted frame, *@shown is
- * replaced by the synthetic address of the bytecode.
+ * replaced by the synthetic address of the bytecode. Each processor's file in arch/ defines this.
  */
 bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	      struct unwind_frame *frame, u64 *shown);

@@ -9,6 +9,12 @@
 #define WORD_MAX 96
 #define ENTRIES_MAX 10000
 
+#ifdef __aarch64__
+#define IS_ARM64 true
+#else
+#define IS_ARM64 false
+#endif
+
 /*
  * "Type::field", "Type" for its size, or a constant. Versions differ, so some items have several
  * names.
@@ -274,8 +280,8 @@ static void read_constants(const struct reading *reading)
 	}
 }
 
-/* JDK 8's tables lack these two slots, which are where all later versions have them. */
-static void add_slots_of_jdk_8(struct hotspot *vm)
+/* The tables lack these two slots in JDK 8, and on arm64. No version has moved them. */
+static void add_slots(struct hotspot *vm)
 {
 	vm->items[HS_SLOT_SENDER_SP].found = true;
 	vm->items[HS_SLOT_SENDER_SP].value = -1;
@@ -291,8 +297,8 @@ void hotspot_read_tables(struct hotspot *vm, hotspot_symbol_fn *symbol,
 	read_fields(&reading);
 	read_types(&reading);
 	read_constants(&reading);
-	if (hotspot_has(vm, HS_ONLY_HEAP))
-		add_slots_of_jdk_8(vm);
+	if (IS_ARM64 || hotspot_has(vm, HS_ONLY_HEAP))
+		add_slots(vm);
 }
 
 const char *hotspot_lacks(const struct hotspot *vm)

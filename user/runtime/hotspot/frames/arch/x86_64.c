@@ -7,6 +7,19 @@
 
 #include "runtime/hotspot/frames/step.h"
 
+#ifdef __x86_64__
+
+enum {
+	UNWIND_RAX = 0,
+	UNWIND_RBX = 3,
+	UNWIND_R13 = 13,
+};
+
+const struct jvm_processor jvm_processor = {
+	.bytecode_register = UNWIND_R13,
+	.words_since_jdk_8 = 1,
+};
+
 /* Intrinsics and the slow paths of barriers save registers below a frame. */
 #define EXTRA_WORDS_MAX 40
 /* The size of an interpreter frame once the slots up to the bytecode pointer are pushed. */
@@ -404,3 +417,5 @@ bool jvm_step(struct jvm_walk *walk, const struct blob *blob,
 	walk->stack->ran_out |= stack.ran_out;
 	return false;
 }
+
+#endif /* __x86_64__ */
