@@ -99,6 +99,11 @@ struct jitprof_tree {
  * from before that. Those may be of code that was freed before you began to announce any.
  */
 #define JITPROF_CODE_RECENT (1U << 4)
+/*
+ * Its tree is right only at its calls, each of which ends a range. Anywhere else, the line and
+ * the inlined frames are those of a place nearby, and are shown as approximate.
+ */
+#define JITPROF_CODE_APPROXIMATE (1U << 5)
 
 /**
  * struct jitprof_code - a function, or any other piece of code

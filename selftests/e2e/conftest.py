@@ -116,6 +116,8 @@ def classes(tmp_path_factory):
     subprocess.run([jdk(17) / "javac", "-Xlint:all", "-Werror", "--release",
                     "11", "-d", directory, *WORKLOADS.glob("*.java")],
                    check=True)
+    subprocess.run([jdk(17) / "javac", "--release", "8", "-d", directory,
+                    WORKLOADS / "Split.java"], check=True)
     return directory
 
 

@@ -9,6 +9,7 @@ from rig import WORKLOADS
 from runtimes import matrix
 
 VERSIONS = [matrix(11), 17, 25]
+ALL_VERSIONS = [8, matrix(11), 17, matrix(21), 25, matrix(26), matrix(27)]
 # Without these, code from before an attach is described only at safepoints.
 PRECISE = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints"
 SHARES = {"Split.sixty": 60, "Split.thirty": 30, "Split.ten": 10}
@@ -28,13 +29,13 @@ def stacks_of(recording, *options):
     return collapsed(result.stdout.decode())
 
 
-def check_shares(stacks, expected=SHARES):
+def check_shares(stacks, expected=SHARES, points=5):
     counts = {name: sum(n for stack, n in stacks.items() if name in stack)
               for name in expected}
     total = sum(counts.values())
     shares = {name: 100 * n / max(total, 1) for name, n in counts.items()}
     print(total, shares)
-    assert total > 200 and shares == pytest.approx(expected, abs=5)
+    assert total > 200 and shares == pytest.approx(expected, abs=points)
 
 
 def line_in(file, method):

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from cures import CURED, FLAWED, follow, summary_of
-from graphs import is_whole, share
+from cures import FLAWED, follow, summary_of
+from graphs import share
 from jvms import stacks_of
 from puppets import write_script
 from rig import WORKLOADS
@@ -190,26 +190,3 @@ def test_a_jvm_that_was_unwound_by_frame_pointers(host, classes):
            "record --unwind fp " + line.format(""),
            "record @option@ " + line.format(""),
            "record --unwind fp " + line.format("@flag@"), measure="cut")
-
-
-def test_jdk_8_is_cut_and_says_why(host):
-    (host / "Fib.java").write_text("""
-        public class Fib {
-            static int fib(int n) {
-                return n < 2 ? n : fib(n - 1) + fib(n - 2);
-            }
-            public static void main(String[] arguments) {
-                System.out.println(fib(42));
-            }
-        }""")
-    host.run(f"{jdk(8)}/javac Fib.java")
-    line = f"record -o out -- {jdk(8)}/java {{}} -cp . Fib"
-    before, _ = follow(
-        host, "cut", "unwound by frame pointers, [^;]*; start it with "
-        r"(?P<flag>\S+)", line.format(""), line.format("@flag@"),
-        measure="cut")
-    before.advice("notes", "was unwound by frame pointers: ")
-    stacks = stacks_of(host / "out")
-    assert share({s: n for s, n in stacks.items() if "Fib.fib" in s},
-                 lambda s: is_whole(s) and s.count("Fib.fib") > 5
-                 ) > 100 - CURED

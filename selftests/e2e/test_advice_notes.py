@@ -28,22 +28,35 @@ def java(classes, options="", seconds=100):
 
 
 def check_agent(machine, summary):
-    """Only the agent knows of the helper, which is always inlined."""
+    """Only the agent knows the whole name of the thread."""
     assert "agent" not in summary["notes"] + summary["unnamed"]
-    assert any("Split.mix" in stack for stack in stacks_of(machine / "out"))
+    assert any("Split.mix" in stack and "with a long name" in stack[0]
+               for stack in stacks_of(machine / "out", "--threads"))
 
 
 @pytest.mark.parametrize("script", [
     "record {option} -o out -- {brief}",
     matrix(started("{lasting}") + "record {option} " + ATTACH)],
     ids=["launched", "attached"])
-def test_no_switch_is_to_be_left_out(host, classes, script):
+def test_a_jvm_without_the_agent_needs_copies_of_stacks(host, classes, script):
     lines = {"brief": java(classes, seconds=0.2), "lasting": java(classes)}
-    _, after = follow(
+    follow(host, "unnamed",
+           "a JVM had no agent; use (?P<option>--unwind stack),",
+           script.format(option="--no-switch --unwind fp", **lines),
+           script.format(option="--no-switch @option@", **lines), measure=JIT)
+
+
+@pytest.mark.matrix
+def test_no_switch_is_to_be_left_out_if_a_jvm_cannot_be_read(host, classes):
+    """The tables are unknown, since the library's symbols have new names."""
+    script = f"""
+        mkdir -p jdk; cp -rn {jdk(25).parent}/{{{{bin,lib,conf}}}} jdk
+        sed -i s/gHotSpotVMStructs/gHotSpotVMStructz/ jdk/lib/server/libjvm.so
+        record {{}} -o out -- jdk/bin/java -Xshare:off -cp {classes} Split 1"""
+    before, _ = follow(
         host, "unnamed", "a JVM had no agent; leave out --no-switch$",
-        script.format(option="--no-switch", **lines),
-        script.format(option="", **lines), measure=JIT)
-    check_agent(host, after)
+        script.format("--no-switch"), script.format(""), measure=JIT)
+    before.advice("notes", "it is no HotSpot that we know")
 
 
 def test_a_command_that_hides_its_jvm_needs_preload(host, classes):
@@ -94,12 +107,11 @@ def test_a_jvm_that_began_after_the_recording_is_to_be_named(host, classes):
                                     matrix("-Xrs")])
 def test_a_jvm_that_cannot_be_attached_to_is_to_be_launched(host, classes,
                                                             option):
-    before, after = follow(
+    _, after = follow(
         host, "notes", "has no agent.*; start it under jitprof-read$",
         started(java(classes, option))
         + f"rm -f /tmp/.java_pid$jvm; record {ATTACH}",
         f"record -o out -- {java(classes, option, 0.2)}")
-    before.advice("unnamed", "a JVM had no agent; the recording's notes say")
     check_agent(host, after)
 
 
@@ -205,18 +217,6 @@ def test_perfs_recording_of_a_jvm_is_to_be_made_with_jitprof(host, classes):
         "$READER" convert perf.data -f top""").stderr).advice(
         "warning", "a JVM had no agent; record it with jitprof-read")
     check_agent(host, Summary(host.run(f"record -o out -- {line}").stderr))
-
-
-@pytest.mark.matrix
-@pytest.mark.parametrize("option, advice", [
-    ("", "name it with -p$"),
-    ("--no-switch", "name it with -p, and leave out --no-switch$")])
-def test_a_jvm_on_the_machine_is_to_be_named(guest, classes, option, advice):
-    script = started(java(classes)) + "record -F 199 -o out -d 2 "
-    _, after = follow(guest, "unnamed", f"a JVM had no agent; {advice}",
-                      f"{script} -a {option}", f"{script} -p $jvm",
-                      measure=JIT)
-    check_agent(guest, after)
 
 
 def test_the_modules_limits_are_to_be_raised(guest):

@@ -37,10 +37,11 @@ def test_a_jvm_of_another_user_in_a_container(host, classes):
 
 
 def test_a_jvm_that_refuses_the_agent_gives_its_perf_map(host, classes):
+    """Without copies of stacks, it is not read from outside either."""
     result = host.run(started(f"""{jdk(17)}/java -XX:+PreserveFramePointer \\
         -XX:-EnableDynamicAgentLoading -XX:-Inline \\
         -cp {classes} Split 60""") + """
-        record -F 1999 -o out -p $jvm -d 1
+        record --unwind fp -F 1999 -o out -p $jvm -d 1
         test ! -e /tmp/perf-$jvm.map -a ! -e /tmp/.jitprof-$jvm""")
     assert re.search(r"only its perf map: it said: .*EnableDynamicAgent",
                      result.stderr)
@@ -64,7 +65,7 @@ def test_no_signal_goes_where_it_would_do_harm(host, classes, option, reason):
         rm -f /tmp/.java_pid$jvm
         record -o out -p $jvm -d 0.2
         kill -0 $jvm""")
-    assert re.search(f"no agent, and gave no perf map: .*{reason}",
+    assert re.search(f"no agent, and was read from outside: .*{reason}",
                      result.stderr)
     assert (host / "said").read_text() == "ready\n"
 
@@ -169,7 +170,8 @@ DEAF = """if True:
 def test_a_jvm_that_never_gives_its_map_does_not_hold_up_the_end(host):
     """The program looks like a JVM, takes the request, and stays silent."""
     (host / "deaf.py").write_text(DEAF)
-    result = host.run("record -o out -d 2 -- /usr/bin/python3 deaf.py")
+    result = host.run(
+        "record --unwind fp -o out -d 2 -- /usr/bin/python3 deaf.py")
     assert result.stdout == "closed\n"
     assert "did not give its last perf map in time" in result.stderr
     held = (host / "held").read_text()

@@ -25,7 +25,7 @@ SWEEPING = ["-XX:ReservedCodeCacheSize=3m",
 
 def java(version, *options):
     def prepare(directory):
-        subprocess.run([jdk(17) / "javac", "--release", "11", "-d", directory,
+        subprocess.run([jdk(17) / "javac", "--release", "8", "-d", directory,
                         SOURCES / "Generations.java"], check=True)
         turns = 9000 if "-Xint" in options else 100000
         return (f"{jdk(version)}/java {' '.join(options)} "

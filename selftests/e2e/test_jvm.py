@@ -9,7 +9,8 @@ import subprocess
 import pytest
 
 from commands import output_of
-from jvms import PRECISE, VERSIONS, check_shares, line_in, stacks_of, started
+from jvms import (ALL_VERSIONS, PRECISE, VERSIONS, check_shares, line_in,
+                  stacks_of, started)
 from perf import perf_samples
 from pprof import Pprof
 from readers import jfr, jfr_events, nanoseconds
@@ -69,7 +70,7 @@ def test_a_launched_jvm_has_inlined_frames_and_lines(host, classes, version):
         for e in jfr_events(host / "out/profile.jfr", "jitprof.CodeLoad")}
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", ALL_VERSIONS)
 def test_so_has_one_that_is_attached_to(host, classes, version):
     result = host.run(started(
         f"{jdk(version)}/java {PRECISE} -cp {classes} Split 60") + """
@@ -80,11 +81,11 @@ def test_so_has_one_that_is_attached_to(host, classes, version):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_without_flags_its_old_code_is_called_coarse(host, classes, version):
+def test_without_flags_its_old_code_is_approximate(host, classes, version):
     result = host.run(started(
         f"{jdk(version)}/java -cp {classes} Split 60") + """
         record -F 1999 -o out -p $jvm -d 1""")
-    assert re.search(f"coarse lines .* {re.escape(PRECISE)}", result.stderr)
+    assert re.search(f"APPROXIMATE .*\n.* {re.escape(PRECISE)}", result.stderr)
     check_shares(stacks_of(host / "out"))
 
 

@@ -236,6 +236,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	jvm->tried = true;
 	jvm->unloading =
 		(struct unloading){ &jvm->vm, AT(slack), sizeof(u64), true };
+	jvm->freeing.counters[0] = AT(slack);
+	jvm->freeing.quiet_since = 0;
 	sites_init(&sites, runtimes_is_patchpoint);
 	jvm->call_stub_return = RETURN_INTO(2);
 	space.generated = announce(&jit);

@@ -67,15 +67,16 @@ static void install(struct memory *memory, u8 first, u64 frame_size)
 
 static void check_new_method_in_freed_one(bool seems_used)
 {
-	struct journal_writer *journal = journal_memory_create(0);
 	u64 pc = AT(heap[SEGMENTS - 1].code);
 	struct unloading unloading;
+	struct freeing freeing;
 	struct blobs blobs;
 	struct hotspot vm;
 	struct memory *memory = create_jvm(&vm);
 
 	unloading_init(&unloading, &vm);
-	blobs_init(&blobs, &unloading, 1, journal);
+	freeing_init(&freeing, &vm);
+	blobs_init(&blobs, &unloading, &freeing);
 	install(memory, 0, 10);
 	ck_assert_uint_eq(blobs_at(&blobs, pc)->header.frame_size, 10);
 
@@ -89,7 +90,6 @@ static void check_new_method_in_freed_one(bool seems_used)
 	ck_assert_uint_eq(blobs_at(&blobs, pc)->header.frame_size, 4);
 
 	blobs_exit(&blobs);
-	g_bytes_unref(journal_memory_close(journal));
 	munmap(memory, sizeof(*memory));
 	close(vm.memory);
 }
@@ -107,7 +107,6 @@ UNIT_TEST(a_freed_method_that_seems_in_use_gives_way_to_the_new_one)
 /* Steps from a method that has @word where its return address belongs, and a true one above. */
 static bool finds_caller_above(u64 word)
 {
-	struct journal_writer *journal = journal_memory_create(0);
 	struct jvm_frames jvm = { .call_stub_return = AT(heap[2].code[5]) };
 	struct memory *memory = create_jvm(&jvm.vm);
 	const u64 words[] = { 0, word, 0, jvm.call_stub_return };
@@ -120,7 +119,8 @@ static bool finds_caller_above(u64 word)
 	bool found;
 
 	unloading_init(&jvm.unloading, &jvm.vm);
-	blobs_init(&jvm.blobs, &jvm.unloading, 1, journal);
+	freeing_init(&jvm.freeing, &jvm.vm);
+	blobs_init(&jvm.blobs, &jvm.unloading, &jvm.freeing);
 	install(memory, 2, 2);
 	memory->heap[2].code[0] = 0xe8; /* a call, of 5 bytes */
 	copy->size = sizeof(words);
@@ -132,7 +132,6 @@ static bool finds_caller_above(u64 word)
 		frame.regs[UNWIND_PC] == jvm.call_stub_return;
 
 	blobs_exit(&jvm.blobs);
-	g_bytes_unref(journal_memory_close(journal));
 	munmap(memory, sizeof(*memory));
 	close(jvm.vm.memory);
 	return found;

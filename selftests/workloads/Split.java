@@ -3,6 +3,7 @@
 // Usage: Split SECONDS. It prints "ready" once it is warm.
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.Random;
 import java.util.function.IntUnaryOperator;
 
@@ -35,11 +36,11 @@ public class Split {
 
     // By the clock, since an emulator runs equal loops at unequal speeds.
     static void work(double seconds) {
-        var threads = ManagementFactory.getThreadMXBean();
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long now = threads.getCurrentThreadCpuTime(), end = now + (long) (seconds * 1e9);
         IntUnaryOperator[] parts = {Split::sixty, Split::thirty, Split::ten};
         long[] shares = {6, 3, 1}, used = new long[3];
-        var random = new Random(1);
+        Random random = new Random(1);
 
         while (now < end) {
             int next = 0;

@@ -20,6 +20,8 @@ static const char *advise_on_agent(const struct recording *recording)
 {
 	if (has_flag(recording, JOURNAL_START_IMPORTED))
 		return "record it with jitprof-read";
+	if (!recording->quality.unwound_samples)
+		return "use --unwind stack, with which it is read from outside";
 	if (has_flag(recording, JOURNAL_START_NO_SWITCH))
 		return has_flag(recording, JOURNAL_START_MACHINE) ?
 			       "name it with -p, and leave out --no-switch" :
@@ -102,6 +104,10 @@ static char *advise_on_code(const struct recording *recording,
 
 	if (quality->code_events_lost)
 		return g_strdup("code events were lost");
+	if (cause.announced == ANNOUNCED_NOTHING_BUT_READ)
+		return g_strdup_printf(
+			"%s was read from outside, and this code may have been freed or replaced before the reader came, or its samples have no copy of the stack",
+			name);
 	if (cause.announced == ANNOUNCED_MAP && runtime &&
 	    runtime->agent.library)
 		return advise_switching_on(recording, runtime);
@@ -248,6 +254,16 @@ static char *advise_on_unnamed_code(const struct recording *recording,
 		       g_steal_pointer(&advice);
 }
 
+static char *advise_on_lines(const struct runtime *runtime)
+{
+	if (!runtime || !runtime->advice.exact_lines_switch)
+		return g_strdup(
+			"its runtime describes that code only at calls, but the compiled function is exact");
+	return g_strdup_printf(
+		"the %s describes that code only at calls, but the compiled function is exact; start it with %s",
+		runtime->name, runtime->advice.exact_lines_switch);
+}
+
 char *advise(const struct recording *recording, struct cause cause)
 {
 	const struct journal_start *start = recording->journal.start;
@@ -263,6 +279,8 @@ char *advise(const struct recording *recording, struct cause cause)
 		return advise_on_contest(cause);
 	case FLAW_NO_SCRIPT:
 		return advise_on_script(recording, cause.runtime);
+	case FLAW_APPROXIMATE:
+		return advise_on_lines(cause.runtime);
 	case FLAW_HIDDEN_CALLER:
 		return g_strdup_printf(
 			"mostly callers that on-stack replacement in %s hides from frame pointers; use --unwind stack",

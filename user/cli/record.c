@@ -186,13 +186,21 @@ static void attach_to_runtimes(const struct run *run,
 		.may_attach = !run->options.leave_runtimes,
 		.is_whole_machine = target_is_machine(&run->target),
 		.reads_frames = counters_copy_stacks(run->options.counters),
+		.reads_all_frames =
+			counters_all_copy_stacks(run->options.counters),
 		.agent_options = run->agent_options,
 		.ledger = run->scratch.ledger.fd,
 	};
+	g_autoptr(GArray) pids = g_array_copy(run->running);
 
 	live_init(live, options);
 	for (guint i = 0; i < run->running->len; i++)
 		live_attach(live, g_array_index(run->running, pid_t, i));
+
+	if (options.is_whole_machine)
+		proc_list_processes(pids);
+	for (guint i = 0; i < pids->len; i++)
+		live_look_early(live, g_array_index(pids, pid_t, i));
 }
 
 static void abandon_files(struct run *run, struct capture *capture)

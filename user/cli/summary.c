@@ -354,6 +354,19 @@ static void print_scriptless(const struct recording *recording)
 	print_cause(recording, cause);
 }
 
+static void print_approximate(const struct recording *recording)
+{
+	const struct tally *approximate = &recording->quality.approximate;
+	u64 samples = recording->profile->samples->len;
+
+	if (approximate->total * NEGLIGIBLE < samples)
+		return;
+	row("lines",
+	    "%s of samples have APPROXIMATE leaf lines and inlined frames, marked ~",
+	    SHARE(approximate->total, samples));
+	print_cause(recording, tally_main_cause(approximate, false));
+}
+
 static void print_hottest(const struct profile *profile)
 {
 	bool by_weight = profile->event->is_uneven;
@@ -369,8 +382,9 @@ static void print_hottest(const struct profile *profile)
 			g_utf8_substring(label, 0, MIN(length, LABEL_MAX));
 
 		if (heat->self)
-			row(i ? "" : "hottest", "%6s  %s%s",
-			    SHARE(heat->self, all), shown,
+			row(i ? "" : "hottest", "%6s  %s%s%s",
+			    SHARE(heat->self, all),
+			    heat->is_approximate ? "~ " : "", shown,
 			    length > LABEL_MAX ? "..." : "");
 	}
 }
@@ -419,6 +433,7 @@ void summary_print(const struct recording *recording, const char *dir,
 		print_unnamed(recording);
 		print_scriptless(recording);
 		print_cut(recording);
+		print_approximate(recording);
 		print_hottest(profile);
 	}
 	print_files(dir, files);

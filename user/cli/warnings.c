@@ -57,6 +57,21 @@ static void warn_of_names(const struct recording *recording)
 		SHARE(quality->unannounced.total, samples), advice);
 }
 
+/* Several formats have no room for the mark that the others give to such frames. */
+static void warn_of_lines(const struct recording *recording)
+{
+	const struct tally *approximate = &recording->quality.approximate;
+	u64 samples = recording->profile->samples->len;
+	g_autofree char *advice = NULL;
+
+	if (!samples || approximate->total * ALARMING < samples)
+		return;
+	advice = advise(recording, tally_main_cause(approximate, false));
+	fprintf(stderr,
+		"jitprof-read: WARNING: %s of samples have APPROXIMATE leaf lines and inlined frames: %s.\n",
+		SHARE(approximate->total, samples), advice);
+}
+
 static void warn_of_gaps(const struct recording *recording)
 {
 	const GPtrArray *gaps = recording->quality.gaps;
@@ -87,6 +102,7 @@ void warnings_print_always(const struct recording *recording)
 void warnings_print_all(const struct recording *recording)
 {
 	warn_of_names(recording);
+	warn_of_lines(recording);
 	warn_of_gaps(recording);
 	warnings_print_always(recording);
 }

@@ -11,7 +11,7 @@
 
 /* Prints the warnings that follow a summary too: for a damaged or an empty recording. */
 void warnings_print_always(const struct recording *recording);
-/* For commands that print no summary. Also warns of unnamed JIT code and of gaps. */
+/* For commands that print no summary. Also warns of unnamed JIT code, approximate lines and gaps. */
 void warnings_print_all(const struct recording *recording);
 /* Returns which CPUs were not sampled, and when. Free the text with g_free(). */
 char *warnings_describe_gap(const struct recording *recording,

@@ -21,7 +21,7 @@
 #define KNOWN_FLAGS                                         \
 	(JITPROF_CODE_LATE | JITPROF_CODE_BASELINE |        \
 	 JITPROF_CODE_INTERPRETER | JITPROF_CODE_OVERTOOK | \
-	 JITPROF_CODE_RECENT)
+	 JITPROF_CODE_RECENT | JITPROF_CODE_APPROXIMATE)
 
 struct jitprof {
 	u64 generation; /* of the process that opened @fd or @dump */

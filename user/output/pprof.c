@@ -21,7 +21,8 @@ enum {
 	PROFILE_DURATION,
 	PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD,
-	PROFILE_DEFAULT_TYPE = 14,
+	PROFILE_COMMENT,
+	PROFILE_DEFAULT_TYPE,
 };
 
 /* Each table numbers its keys, from 1. */
@@ -182,6 +183,10 @@ static void put_sample(struct pprof *pprof, const struct profile *profile,
 
 	if (profile->period)
 		put_labels(pprof, message, LABEL, trace);
+	if (stack_is_approximate(trace->stack))
+		PROTOBUF_PUT_MESSAGE(message, LABEL,
+				     string_index(pprof, "lines"),
+				     string_index(pprof, "approximate"));
 	protobuf_put_bytes(pprof->out, PROFILE_SAMPLE, message->str,
 			   message->len);
 }
@@ -221,6 +226,12 @@ static void put_profile(struct pprof *pprof, const struct profile *profile)
 		protobuf_put_number(pprof->out, PROFILE_DURATION,
 				    profile->end_time - profile->start_time);
 	}
+	if (profile_approximate_samples(profile))
+		protobuf_put_number(
+			pprof->out, PROFILE_COMMENT,
+			string_index(
+				pprof,
+				"Samples with the label lines=approximate: " APPROXIMATE_TEXT));
 	/* pprof takes the first mapping for the program. */
 	mapping_id(pprof, profile_name(profile));
 	for (guint i = 0; i < traces->len; i++)

@@ -26,6 +26,8 @@ static void print_row(const struct top *top, const struct heat *heat)
 	print_amount(top, heat->total);
 	if (heat->thread)
 		fprintf(top->file, "%s ", heat->thread->label);
+	if (heat->is_approximate)
+		fputs("~ ", top->file);
 
 	if (heat->line)
 		fprintf(top->file, "%s  %s:%u\n",
@@ -56,6 +58,7 @@ static void write_top(FILE *file, const struct profile *profile,
 	struct top top = { file, profile, options, all,
 			   (int)strlen(total.text) };
 	guint rows = MIN(heats->len, options->rows ?: OUTPUT_ROWS_DEFAULT);
+	bool has_mark = false;
 	u64 rest = all;
 
 	fprintf(file, "%s %s", total.text, amount_unit(profile, options));
@@ -70,12 +73,15 @@ static void write_top(FILE *file, const struct profile *profile,
 
 		print_row(&top, heat);
 		rest -= heat->self;
+		has_mark |= heat->is_approximate;
 	}
 	if (rows < heats->len) {
 		print_amount(&top, rest);
 		fprintf(file, "%*s  in %s more, which --rows all shows\n",
 			top.width + 7, "", COUNT(heats->len - rows));
 	}
+	if (has_mark)
+		fputs("~ approximate: " APPROXIMATE_TEXT "\n", file);
 }
 
 const struct output output_top = {

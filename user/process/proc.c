@@ -148,7 +148,7 @@ bool proc_catches(pid_t pid, int signal)
 		       1;
 }
 
-bool proc_has_thread_named(pid_t pid, const char *name)
+pid_t proc_find_thread(pid_t pid, const char *name)
 {
 	g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 
@@ -159,9 +159,9 @@ bool proc_has_thread_named(pid_t pid, const char *name)
 				       "comm", NULL);
 
 		if (comm && !strcmp(g_strchomp(comm), name))
-			return true;
+			return g_array_index(tids, pid_t, i);
 	}
-	return false;
+	return 0;
 }
 
 /* Returns the thread's tid in its own pid namespace, or 0. */

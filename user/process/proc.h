@@ -26,7 +26,8 @@ bool proc_is_running(pid_t pid);
 bool proc_is_asleep(pid_t pid, pid_t tid);
 bool proc_is_stopped(pid_t pid);
 bool proc_catches(pid_t pid, int signal);
-bool proc_has_thread_named(pid_t pid, const char *name);
+/* Returns the tid of a thread with that name, or 0. */
+pid_t proc_find_thread(pid_t pid, const char *name);
 u32 proc_inner_tid(pid_t pid, pid_t tid);
 char *proc_find_mapping(pid_t pid, const char *part);
 char **proc_strings(pid_t pid, const char *name);

@@ -56,9 +56,12 @@ static void add_trace(struct measuring *measuring, const struct trace *trace)
 	u64 amount = trace_amount(trace, measuring->options.by_weight);
 
 	for (u32 i = 0; i < trace->stack->depth; i++) {
-		struct heat *heat = heat_of(measuring, trace->stack->frames[i],
-					    trace->thread);
+		const struct frame *frame = trace->stack->frames[i];
+		struct heat *heat = heat_of(measuring, frame, trace->thread);
 
+		heat->is_approximate |=
+			frame->is_approximate &&
+			(heat->line || frame->type == FRAME_INLINED);
 		if (!i)
 			heat->self += amount;
 		if (heat->last_added != trace)

@@ -17,6 +17,8 @@ struct heat {
 	const struct thread *thread; /* or NULL, for all threads */
 	u64 self;
 	u64 total; /* includes callees; a recursion counts once */
+	/* Some of the amount is from frames that may belong to another line or function */
+	bool is_approximate;
 	const struct trace *last_added;
 };
 

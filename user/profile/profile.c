@@ -44,6 +44,7 @@ static gboolean same_frame(const void *left, const void *right)
 	       a->type == b->type && a->tier == b->tier &&
 	       a->signature == b->signature &&
 	       a->bytecode_index == b->bytecode_index &&
+	       a->is_approximate == b->is_approximate &&
 	       a->inlined_from.file == b->inlined_from.file &&
 	       a->inlined_from.line == b->inlined_from.line;
 }
@@ -207,6 +208,7 @@ const struct frame *profile_frame(struct profile *profile, struct frame key)
 		key.inlined_from.file =
 			profile_string(profile, key.inlined_from.file,
 				       strlen(key.inlined_from.file));
+	profile->has_approximate_frames |= key.is_approximate;
 	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
 }
@@ -294,4 +296,28 @@ const char *profile_name(const struct profile *profile)
 			heaviest = trace;
 	}
 	return heaviest ? heaviest->thread->process_name : "";
+}
+
+bool stack_is_approximate(const struct stack *stack)
+{
+	for (u32 i = 0; i < stack->depth; i++) {
+		if (stack->frames[i]->is_approximate)
+			return true;
+	}
+	return false;
+}
+
+u64 profile_approximate_samples(const struct profile *profile)
+{
+	u64 count = 0;
+
+	for (guint i = 0;
+	     profile->has_approximate_frames && i < profile->traces.by_id->len;
+	     i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (stack_is_approximate(trace->stack))
+			count += trace->count;
+	}
+	return count;
 }

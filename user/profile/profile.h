@@ -69,6 +69,8 @@ struct frame {
 	u32 bytecode_index;
 	/* Replaces @line for code that was inlined from another file without a frame of its own */
 	struct source_line inlined_from;
+	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
+	bool is_approximate;
 	u32 id;
 };
 
@@ -183,6 +185,7 @@ struct profile {
 	bool is_in_series;
 	bool is_arm64; /* the sampled machine is arm64, and not x86-64 */
 	bool has_guest_language; /* some function has ROLE_GUEST */
+	bool has_approximate_frames;
 	enum comparison comparison;
 	struct profile_clock clock;
 
@@ -199,6 +202,13 @@ struct profile {
 
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_CUT "[cut]"
+/* What the outputs say of frames that are approximate. */
+#define APPROXIMATE_TEXT \
+	"the runtime describes that code only at its calls, so the line and the inlined frames are those of a place nearby; the compiled function is exact"
+
+/* Returns how many samples have a frame that is approximate. */
+u64 profile_approximate_samples(const struct profile *profile);
+bool stack_is_approximate(const struct stack *stack);
 
 /* Returns the ELF machine number of the profile's code. */
 static inline u32 profile_machine(const struct profile *profile, bool is_32_bit)

@@ -58,30 +58,56 @@ static struct live_process *insert(struct live_process *live)
 	return live;
 }
 
-static struct live_process *get(struct live_runtimes *all,
-				const struct live_ops *ops, u32 pid)
+static struct live_process *find(const struct live_runtimes *all,
+				 const struct live_ops *ops, u32 pid)
 {
 	for_each_live(live, all, pid) {
 		if (live->ops == ops)
 			return live;
 	}
-	return insert(create(all, ops, pid));
+	return NULL;
+}
+
+static struct live_process *get(struct live_runtimes *all,
+				const struct live_ops *ops, u32 pid)
+{
+	return find(all, ops, pid) ?: insert(create(all, ops, pid));
+}
+
+/* The process gets a struct for the runtime only if @call says that it has the runtime. */
+static void offer(struct live_runtimes *all, const struct live_ops *ops,
+		  u32 pid, bool (*call)(struct live_process *live))
+{
+	struct live_process *live = find(all, ops, pid);
+
+	if (live) {
+		call(live);
+		return;
+	}
+	live = create(all, ops, pid);
+	if (call(live))
+		insert(live);
+	else
+		destroy_list(live);
 }
 
 void live_attach(struct live_runtimes *all, u32 pid)
 {
 	for_each_runtime(runtime) {
 		const struct live_ops *ops = runtime->live;
-		struct live_process *live;
 
-		if (!all->options.may_attach || !ops || !ops->attach)
-			continue;
+		if (all->options.may_attach && ops && ops->attach)
+			offer(all, ops, pid, ops->attach);
+	}
+}
 
-		live = create(all, ops, pid);
-		if (ops->attach(live))
-			insert(live);
-		else
-			destroy_list(live);
+void live_look_early(struct live_runtimes *all, u32 pid)
+{
+	for_each_runtime(runtime) {
+		const struct live_ops *ops = runtime->live;
+
+		if (all->options.reads_frames && ops && ops->look_early)
+			offer(all, ops, pid, ops->look_early);
 	}
 }
 

@@ -17,6 +17,7 @@ struct live_options {
 	bool may_attach; /* false under --no-switch: runtimes are only read */
 	bool is_whole_machine;
 	bool reads_frames; /* samples have copies of their stacks */
+	bool reads_all_frames; /* the samples of every event have */
 	const char *agent_options; /* see protocol/agent-log.h */
 	int ledger; /* see process/ledger.h */
 };
@@ -58,6 +59,12 @@ struct live_ops {
 	bool (*watches)(const char *path);
 	/* For -p, before sampling begins. Returns false if the process does not have the runtime. */
 	bool (*attach)(struct live_process *live);
+	/*
+	 * Notes what will later show that the first samples' code has stayed in place. This is called
+	 * before sampling begins, for each running process that may be sampled, so it must be quick.
+	 * Returns false if the process does not have the runtime.
+	 */
+	bool (*look_early)(struct live_process *live);
 	void (*add_mapping)(struct live_process *live,
 			    const struct process *process,
 			    const struct live_mapping *mapping);
@@ -85,6 +92,7 @@ void live_exit(struct live_runtimes *all);
 
 /* These pass an event to each runtime of the process. */
 void live_attach(struct live_runtimes *all, u32 pid);
+void live_look_early(struct live_runtimes *all, u32 pid);
 void live_add_mapping(struct live_runtimes *all, const struct process *process,
 		      const struct live_mapping *mapping);
 void live_add_thread(struct live_runtimes *all, const struct process *process,

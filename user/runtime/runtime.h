@@ -132,6 +132,8 @@ struct runtime_advice {
 		why_cut; /* where in its generated code stacks are usually cut */
 	const char *
 		frame_pointer_switch; /* for a runtime that omits frame pointers */
+	const char *
+		exact_lines_switch; /* cures code with JITPROF_CODE_APPROXIMATE */
 	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
 	bool has_no_jit; /* so unnamed code in its process is a library's */
 	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */

@@ -185,6 +185,15 @@ bool counters_copy_stacks(const GArray *counters)
 	return false;
 }
 
+bool counters_all_copy_stacks(const GArray *counters)
+{
+	for (guint i = 0; i < counters->len; i++) {
+		if (!g_array_index(counters, struct counter, i).copies_stack)
+			return false;
+	}
+	return true;
+}
+
 /* Whether the counter would give no samples to a user who may not sample the kernel. */
 bool counter_is_in_kernel(const struct counter *counter)
 {

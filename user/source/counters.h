@@ -35,6 +35,7 @@ void counters_write(const GArray *counters, const char *trace_page, u64 time,
 		    struct journal_writer *journal);
 
 bool counters_copy_stacks(const GArray *counters);
+bool counters_all_copy_stacks(const GArray *counters);
 /* The options of protocol/agent-log.h, without the directory. Free them with g_free(). */
 char *counters_agent_options(const GArray *counters, bool with_module);
 bool counter_is_in_kernel(const struct counter *counter);

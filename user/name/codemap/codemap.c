@@ -27,7 +27,8 @@ static void destroy_code(void *data)
 
 	free((void *)jit->code.lines);
 	free((void *)jit->code.tree);
-	g_free(jit->inlined);
+	g_free(jit->inlined[0]);
+	g_free(jit->inlined[1]);
 	g_free(jit);
 }
 

@@ -75,8 +75,8 @@ struct jit_code {
 	const struct frame *frame; /* NULL until it is named */
 	bool is_root; /* these two are as in struct jit_name, once the code is named */
 	bool hides_caller;
-	/* For each frame of the code's tree; NULL until one is named */
-	struct inlined *inlined;
+	/* For each frame of the code's tree, exact and then approximate; NULL until one is named */
+	struct inlined *inlined[2];
 };
 
 struct codemap {

@@ -274,6 +274,19 @@ static const struct code *code_of(const struct span *span)
 }
 
 /*
+ * A runtime that announces its code late may not yet have said that other code has replaced it.
+ * Only functions are compared, since an announcement may know the parts of a stub better.
+ */
+static bool is_contradicted(const struct span *announced,
+			    const struct span *sighted)
+{
+	return has_flag(announced, JITPROF_CODE_LATE) &&
+	       code_of(sighted)->tree &&
+	       (announced->start != sighted->start ||
+		!code_same_name(code_of(announced), code_of(sighted)));
+}
+
+/*
  * A sighting has been shown to hold for the sample, so it outranks a perf map, which has no times,
  * and settles what a late announcement leaves open. Otherwise announced code comes first, since
  * that has the module's order.
@@ -281,7 +294,7 @@ static const struct code *code_of(const struct span *span)
 static void consider_sighting(struct lookup_result *found,
 			      const struct span *sighted)
 {
-	if (!found->code)
+	if (!found->code || is_contradicted(found->code, sighted))
 		*found = (struct lookup_result){ .code = sighted,
 						 .mapping = found->mapping };
 	else if (found->code->start == sighted->start &&

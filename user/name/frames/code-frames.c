@@ -96,13 +96,16 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 
 /* Names frame @number of the code's tree, and those of its callers that have no name yet. */
 static struct inlined name_inlined(struct profile *profile,
-				   struct jit_code *jit, u32 number, u32 naming)
+				   struct jit_code *jit, u32 number,
+				   bool is_approximate, u32 naming)
 {
 	const struct jitprof_tree *tree = jit->code.tree;
+	struct inlined *named;
 
-	jit->inlined = jit->inlined ?:
-				      g_new0(struct inlined, tree->nr_frames + 1);
-	for (u32 i = number; i && !jit->inlined[i].frame;
+	named = jit->inlined[is_approximate] ?:
+			g_new0(struct inlined, tree->nr_frames + 1);
+	jit->inlined[is_approximate] = named;
+	for (u32 i = number; i && !named[i].frame;
 	     i = tree->frames[i - 1].caller) {
 		const struct jitprof_frame *node = &tree->frames[i - 1];
 		const struct jitprof_function *function =
@@ -114,23 +117,16 @@ static struct inlined name_inlined(struct profile *profile,
 		struct frame frame = { .line = node->line,
 				       .type = node->caller ? FRAME_INLINED :
 							      FRAME_COMPILED,
-				       .bytecode_index = node->bytecode_index };
+				       .bytecode_index = node->bytecode_index,
+				       .is_approximate = is_approximate };
 
-		jit->inlined[i] = (struct inlined){
+		named[i] = (struct inlined){
 			name_frame(profile, jit, text, function->file, frame,
 				   naming),
-			node->caller ? &jit->inlined[node->caller] : NULL,
+			node->caller ? &named[node->caller] : NULL,
 		};
 	}
-	return jit->inlined[number];
-}
-
-static u32 frame_number_at(const struct jitprof_tree *tree, u64 offset)
-{
-	size_t n =
-		COUNT_UP_TO(tree->nr_ranges, i, tree->ranges[i].offset, offset);
-
-	return n ? tree->ranges[n - 1].frame : 0;
+	return named[number];
 }
 
 static void set_line(struct profile *profile, struct frame *frame,
@@ -151,15 +147,29 @@ static void set_line(struct profile *profile, struct frame *frame,
 			(struct source_line){ line->file, line->line };
 }
 
+/* A caller's address is the last byte of its call. */
+static bool is_at_call(const struct jitprof_tree *tree, size_t next_range,
+		       u64 offset)
+{
+	return next_range < tree->nr_ranges &&
+	       tree->ranges[next_range].offset == offset + 1;
+}
+
 struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 			     u64 offset, u32 naming)
 {
-	u32 number = jit->code.tree ? frame_number_at(jit->code.tree, offset) :
-				      0;
+	const struct jitprof_tree *tree = jit->code.tree;
+	size_t n = tree ? COUNT_UP_TO(tree->nr_ranges, i,
+				      tree->ranges[i].offset, offset) :
+			  0;
 	struct frame frame = *code_frame(profile, jit, naming);
 
-	if (number)
-		return name_inlined(profile, jit, number, naming);
+	if (n && tree->ranges[n - 1].frame)
+		return name_inlined(profile, jit, tree->ranges[n - 1].frame,
+				    jit->code.flags &
+						    JITPROF_CODE_APPROXIMATE &&
+					    !is_at_call(tree, n, offset),
+				    naming);
 	set_line(profile, &frame, &jit->code, offset);
 	if (jit->origin == ORIGIN_BYTECODE)
 		frame.bytecode_index = offset;

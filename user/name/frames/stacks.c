@@ -43,7 +43,7 @@ static struct cause cause_here(const struct stack_naming *naming,
 		cause.announced = ANNOUNCED_NOTHING;
 	}
 	if (flaw == FLAW_RUNTIME_ENDED || flaw == FLAW_RUNTIME_UNREAD ||
-	    flaw == FLAW_HIDDEN_CALLER)
+	    flaw == FLAW_HIDDEN_CALLER || flaw == FLAW_APPROXIMATE)
 		cause.runtime = recognize(naming->space)->runtime;
 	cause.is_32_bit = flaw == FLAW_NO_FRAME_POINTER &&
 			  naming->space->is_32_bit;
@@ -123,7 +123,7 @@ static bool push_user(struct stack_naming *naming,
 	bool is_unwound = sample->flags & JOURNAL_SAMPLE_UNWOUND;
 	bool rooted = false, listed = false, contested = false;
 	bool unannounced = false, early = false, scriptless = false;
-	bool is_hidden = false;
+	bool is_hidden = false, approximate = false;
 	u32 interpreter = silent_interpreter(naming->space);
 
 	for (u32 i = 0; i < sample->nr_user; i++) {
@@ -154,6 +154,7 @@ static bool push_user(struct stack_naming *naming,
 		contested |= named->is_contested;
 		unannounced |= named->flaw == FLAW_UNANNOUNCED_CODE;
 		early |= named->is_early;
+		approximate |= named->frame->is_approximate;
 		scriptless |= is_in_file(named, interpreter);
 	}
 	if (contested)
@@ -165,6 +166,9 @@ static bool push_user(struct stack_naming *naming,
 	if (scriptless)
 		tally_add(&quality->scriptless,
 			  cause_here(naming, FLAW_NO_SCRIPT, NULL));
+	if (approximate)
+		tally_add(&quality->approximate,
+			  cause_here(naming, FLAW_APPROXIMATE, NULL));
 	quality->early_samples += early * naming->count;
 	quality->unwound_samples += is_unwound * naming->count;
 	quality->listed_samples += listed * naming->count;

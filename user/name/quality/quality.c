@@ -33,6 +33,7 @@ void quality_init(struct quality *quality)
 		.contested.causes = create_causes(),
 		.unannounced.causes = create_causes(),
 		.scriptless.causes = create_causes(),
+		.approximate.causes = create_causes(),
 	};
 }
 
@@ -45,6 +46,7 @@ void quality_exit(struct quality *quality)
 	g_hash_table_unref(quality->contested.causes);
 	g_hash_table_unref(quality->unannounced.causes);
 	g_hash_table_unref(quality->scriptless.causes);
+	g_hash_table_unref(quality->approximate.causes);
 }
 
 void tally_add(struct tally *tally, struct cause cause)

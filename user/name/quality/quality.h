@@ -37,6 +37,8 @@ enum flaw {
 	FLAW_TOO_DEEP_TO_UNWIND,
 	/* A stack has an interpreter's own functions, and none of the script's */
 	FLAW_NO_SCRIPT,
+	/* A stack has a line or inlined frames of a place nearby */
+	FLAW_APPROXIMATE,
 };
 
 struct cause {
@@ -84,6 +86,7 @@ struct quality {
 	struct tally contested;
 	struct tally unannounced; /* stacks with unnamed JIT code */
 	struct tally scriptless; /* stacks */
+	struct tally approximate; /* stacks */
 };
 
 void quality_init(struct quality *quality);

@@ -20,6 +20,15 @@ static bool has_loads(const struct space *space)
 	return false;
 }
 
+static bool was_read(const struct space *space)
+{
+	for (guint i = 0; i < space->sighted.all->len; i++) {
+		if (((const struct span *)space->sighted.all->pdata[i])->value)
+			return true;
+	}
+	return false;
+}
+
 /* Of several runtimes in one process, the first in the table counts. */
 static void look_at(const struct space *space, struct recognition *found)
 {
@@ -54,6 +63,8 @@ static void look_at(const struct space *space, struct recognition *found)
 	else if (has_dump)
 		found->announced = space->listed.all->len ? ANNOUNCED_CODE :
 							    ANNOUNCED_UNFLUSHED;
+	else if (was_read(space))
+		found->announced = ANNOUNCED_NOTHING_BUT_READ;
 	else if (space->listed.all->len)
 		found->announced = ANNOUNCED_MAP;
 }

@@ -16,6 +16,7 @@ enum announced {
 	ANNOUNCED_UNFLUSHED, /* its jitdump is empty or torn, and it has no perf map */
 	ANNOUNCED_MAP, /* in a perf map, and it has no jitdump */
 	ANNOUNCED_CODE,
+	ANNOUNCED_NOTHING_BUT_READ, /* a frame reader has read its code from its memory */
 };
 
 /* What a process runs, going by the files that it maps. */

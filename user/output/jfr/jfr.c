@@ -71,6 +71,21 @@ static void put_clock(GString *out, const struct profile_clock *clock)
 	jfr_end_event(out, event);
 }
 
+/* A stack frame has no room for a mark, since some readers expect exactly the JDK's fields. */
+static void put_approximation(GString *out, const struct profile *profile)
+{
+	u64 samples = profile_approximate_samples(profile);
+	size_t event;
+
+	if (!samples)
+		return;
+	event = jfr_begin_event(out, JFR_APPROXIMATION);
+	jfr_put(out, 0);
+	jfr_put(out, samples);
+	jfr_put_string(out, APPROXIMATE_TEXT);
+	jfr_end_event(out, event);
+}
+
 static void put_setting(GString *out, enum jfr_type type, const char *name,
 			u64 value)
 {
@@ -132,6 +147,7 @@ static void write_chunk(FILE *file, const struct profile *profile)
 	jfr_put_metadata(body, profile);
 	if (profile->clock.measured)
 		put_clock(body, &profile->clock);
+	put_approximation(body, profile);
 	put_periods(body, profile);
 	put_loads(body, profile, &keys, tick);
 	jfr_put_samples(body, profile, &keys, tick);

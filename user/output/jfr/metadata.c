@@ -171,6 +171,13 @@ static const struct type types[JFR_TYPES] = {
 		{ "clamps", JFR_LONG, INLINE, "Timestamps Raised" },
 		NANOSECONDS("largestClamp", "Largest Raise"),
 	} },
+	[JFR_APPROXIMATION] = { "jitprof.Approximation", EVENT,
+				.label = "Approximate Lines and Inlined Frames",
+				.category = "Profiling", .fields = {
+		START_TIME,
+		{ "samples", JFR_LONG, INLINE, "Samples Affected" },
+		{ "reason", JFR_STRING, INLINE, "Reason" },
+	} },
 	[JFR_SETTING] = { "jdk.ActiveSetting", EVENT, .label = "Recording Setting",
 			  .category = "Flight Recorder", .fields = {
 		START_TIME,

@@ -40,6 +40,7 @@ enum jfr_type {
 	JFR_CODE_LOAD,
 	JFR_CLOCK,
 	JFR_SETTING,
+	JFR_APPROXIMATION,
 	JFR_TYPES /* each of the profile's events has an id from here on */
 };
 

@@ -138,6 +138,7 @@ static json_t *put_frames(GString *out, const GPtrArray *frames)
 		pack_number(out, frame->line);
 		pack_number(out, frame->type);
 		pack_number(out, GPOINTER_TO_SIZE(tier));
+		pack_number(out, frame->is_approximate);
 	}
 	return tiers;
 }

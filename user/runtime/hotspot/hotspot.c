@@ -64,6 +64,7 @@ const struct runtime runtime_jvm = {
 	.naming = { .parse = java_name_parse, .serials = serials },
 	.advice = {
 		.why_cut = "in the JVM's stubs for exceptions and deoptimization, or in code that it has unloaded, whose callers cannot be known",
+		.exact_lines_switch = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",
 		.frame_pointer_switch = "-XX:+PreserveFramePointer on its command line",
 	},
 };

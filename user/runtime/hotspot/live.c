@@ -17,6 +17,7 @@
 struct jvm {
 	struct live_process live;
 	struct jvm_frames *frames; /* or NULL */
+	struct jvm_history early;
 	/*
 	 * Requests begin only for a JVM that the user has singled out, and only if attaching is
 	 * allowed.
@@ -24,7 +25,6 @@ struct jvm {
 	struct map_requests requests;
 	/* The agent that the reader has attached, or NULL */
 	struct attachment *attachment;
-	struct attachment_findings findings;
 	char *refusal; /* why attaching failed, or NULL */
 	bool has_agent;
 	bool keeps_frame_pointers;
@@ -42,17 +42,28 @@ static bool attach(struct live_process *live)
 	struct jvm *jvm = jvm_of(live);
 	g_autofree char *library =
 		proc_find_mapping((pid_t)live->pid, JVM_LIBRARY);
+	bool is_unresponsive;
 
 	if (!library)
 		return false;
 
 	jvm->attachment = attachment_begin((pid_t)live->pid,
 					   live->all->options.agent_options,
-					   &jvm->findings);
+					   &is_unresponsive);
 	if (!jvm->attachment)
 		jvm->refusal = failure_take();
-	map_requests_begin(&jvm->requests, jvm->findings.is_unresponsive);
+	map_requests_begin(&jvm->requests, is_unresponsive);
 	return true;
+}
+
+static bool look_early(struct live_process *live)
+{
+	g_autofree char *library =
+		proc_find_mapping((pid_t)live->pid, JVM_LIBRARY);
+
+	if (library)
+		jvm_of(live)->early = jvm_history_read(live->pid);
+	return library;
 }
 
 /* The JVM's libraries for Java agents and for debuggers. */
@@ -136,6 +147,7 @@ static void add_library(struct jvm *jvm, const struct process *process,
 	    !mapping->is_postponed) {
 		jvm->frames = jvm_frames_create(mapping->map, mapping->fd,
 						all->journal);
+		jvm->frames->early = jvm->early;
 		jvm->live.frames = jvm_frame_reader(jvm->frames);
 	}
 }
@@ -158,13 +170,26 @@ static void add_mapping(struct live_process *live,
 		jvm->frames->unloading.redefines |= jvm->may_redefine_classes;
 }
 
+/* Whether the JVM's code gets its names from its memory, as far as is known yet. */
+static bool is_read(const struct jvm *jvm)
+{
+	return jvm->frames && !jvm->frames->has_failed;
+}
+
+/* A perf map has no times, and is the last resort. */
+static bool wants_map(const struct jvm *jvm)
+{
+	return !jvm->has_agent &&
+	       !(is_read(jvm) && jvm->live.all->options.reads_all_frames);
+}
+
 static void poll_jvm(struct live_process *live, const struct process *process)
 {
 	struct jvm *jvm = jvm_of(live);
 
 	if (jvm->requests.has_begun)
 		map_requests_poll(&jvm->requests, live->all, process,
-				  !jvm->has_agent);
+				  wants_map(jvm));
 }
 
 static void flush(struct live_process *live, const struct process *process)
@@ -173,7 +198,7 @@ static void flush(struct live_process *live, const struct process *process)
 
 	if (jvm->requests.has_begun)
 		map_requests_flush(&jvm->requests, live->all, process,
-				   !jvm->has_agent);
+				   wants_map(jvm));
 }
 
 static const char *why_no_agent(const struct jvm *jvm,
@@ -188,6 +213,14 @@ static const char *why_no_agent(const struct jvm *jvm,
 	return process->launched ?
 		       "the command was not known to start a JVM, or had --no-preload; use --preload" :
 		       "it began after the recording; name it with -p";
+}
+
+static const char *source_of_names(const struct jvm *jvm)
+{
+	if (is_read(jvm))
+		return "was read from outside";
+	return jvm->requests.gave_map ? "gave only its perf map" :
+					"gave no perf map";
 }
 
 /* Writes the notes for the summary. */
@@ -205,21 +238,14 @@ static void explain(const struct jvm *jvm, const struct process *process)
 			process->pid);
 	if (!jvm->has_agent)
 		journal_remark(journal, process->since,
-			       "JVM %u has no agent, and gave %s: %s",
-			       process->pid,
-			       jvm->requests.gave_map ? "only its perf map" :
-							"no perf map",
+			       "JVM %u has no agent, and %s: %s", process->pid,
+			       source_of_names(jvm),
 			       jvm->refusal ?: why_no_agent(jvm, process));
 	else if (jvm->refusal)
 		journal_remark(
 			journal, process->since,
 			"JVM %u gave only what its agent gathers for another recording: %s",
 			process->pid, jvm->refusal);
-	else if (jvm->findings.is_coarse)
-		journal_remark(
-			journal, process->since,
-			"JVM %u may have coarse lines and few inlined frames in code from before the attach; start it with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints, or under jitprof-read",
-			process->pid);
 }
 
 /* A JVM that has only just started may still be about to load its agent. */
@@ -229,6 +255,8 @@ static void end_journal(struct live_process *live,
 	const struct jvm *jvm = jvm_of(live);
 
 	if (jvm->has_agent || jvm->refusal ||
+	    (jvm->frames && jvm->frames->call_stub_return &&
+	     map_requests_are_due(&jvm->requests)) ||
 	    map_requests_were_answered(&jvm->requests))
 		explain(jvm, process);
 }
@@ -253,6 +281,7 @@ const struct live_ops jvm_live_ops = {
 	.size = sizeof(struct jvm),
 	.watches = watches,
 	.attach = attach,
+	.look_early = look_early,
 	.add_mapping = add_mapping,
 	.add_thread = add_thread,
 	.poll = poll_jvm,

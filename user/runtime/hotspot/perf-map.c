@@ -59,6 +59,11 @@ bool map_requests_were_answered(const struct map_requests *requests)
 	return requests->interval > INTERVAL_FIRST;
 }
 
+bool map_requests_are_due(const struct map_requests *requests)
+{
+	return monotonic_ns() >= requests->due;
+}
+
 void map_requests_look_for_map(struct map_requests *requests,
 			       const struct process *process)
 {
@@ -97,7 +102,7 @@ void map_requests_poll(struct map_requests *requests, struct live_runtimes *all,
 {
 	collect_answer(requests, all, process);
 	if (wants_map && !requests->helper && !process_has_exited(process) &&
-	    monotonic_ns() >= requests->due)
+	    map_requests_are_due(requests))
 		requests->helper = map_request_begin((pid_t)process->pid);
 }
 

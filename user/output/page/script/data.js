@@ -46,6 +46,8 @@
  * @property {boolean} again it is a recompilation
  */
 
+const APPROXIMATE_MARK = '~ ';
+const TYPE_INLINED = 2;
 const TYPE_NAMES = [
   'Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU', 'Unknown',
 ];
@@ -100,8 +102,10 @@ class Profile {
     /** @type {number[]} */ this.frameLine = [];
     /** @type {number[]} */ this.frameType = [];
     /** @type {string[]} */ this.frameTier = [];
+    /** @type {boolean[]} the line may be another, and so may the function if inlined */ this.frameApproximate = [];
     for (let left = input.number(); left; left--) {
-      this.addFrame(input.number(), input.number(), input.number(), this.head.tiers[input.number()]);
+      const frame = this.addFrame(input.number(), input.number(), input.number(), this.head.tiers[input.number()]);
+      this.frameApproximate[frame] = input.number() > 0;
     }
     /** @type {Map<string, number>} */
     this.groups = new Map();
@@ -140,6 +144,14 @@ class Profile {
     this.frameType.push(type);
     this.frameTier.push(tier);
     return this.frameFunction.push(fn) - 1;
+  }
+
+  /**
+   * Whether the sample may have been in another function than the frame's.
+   * @param {number} frame
+   */
+  isDoubtful(frame) {
+    return this.frameApproximate[frame] && this.frameType[frame] === TYPE_INLINED;
   }
 
   /** @param {string} label */

@@ -158,6 +158,7 @@ class Flame {
       if (needed <= room || (shorter = label.replace(QUALIFIER, '')) === label) break;
     }
     if (needed > room) label = `${label.slice(0, Math.max(1, label.length * room / needed - 2))}…`;
+    if (call.isApproximate) label = APPROXIMATE_MARK + label;
     pen.fillText(label, this.left(call) + 3, y + this.rowHeight / 2, room);
   }
 

@@ -23,6 +23,7 @@ class Call {
     this.offset = 0; // the amount to its left
     this.total = new Sum();
     this.type = -1;
+    this.isApproximate = false; // some of its samples may have been in another function
     /** @type {number[] | null} the amount of each type, if it has several */
     this.mix = null;
     /** @type {Call[] | null} */
@@ -160,6 +161,7 @@ class Graph {
     call.sources.push(source);
     call.addType(this.profile.frameType[frame], weights.all[source]);
     call.total.add(weights, source);
+    if (this.profile.isDoubtful(frame)) call.isApproximate = true;
   }
 
   /**

@@ -35,6 +35,9 @@ function showLegend({ profile, colours, amounts }) {
     `Widths are old plus new${profile.head.scaled ? ', scaled to equal totals' : ''}`,
   ] : types.map((type) => entry(colours.types[type], amounts.byType[type] ?
     `${profile.typeName(type)} ${shareText(amounts.byType[type], amounts.total.all)}` : profile.typeName(type)));
+  if (profile.frameApproximate.includes(true)) {
+    entries.push(make('span', '', `${APPROXIMATE_MARK}Approximate: inlined frames and leaf lines are of a place nearby`));
+  }
   byId('legend').replaceChildren(...entries);
 }
 

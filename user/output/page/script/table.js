@@ -4,7 +4,7 @@
 
 const TABLE_ROWS = 50;
 
-/** @typedef {{fn: number, self: Sum, total: Sum, loads: number, type: number}} Heat */
+/** @typedef {{fn: number, self: Sum, total: Sum, loads: number, type: number, isApproximate: boolean}} Heat */
 
 /**
  * A recursion counts once in a function's total.
@@ -13,13 +13,15 @@ const TABLE_ROWS = 50;
 function measureHeat({ profile, own, through, loads }) {
   const { nodeFrame, nodeEnd, frameFunction, frameType, labels } = profile;
   /** @type {Heat[]} */
-  const heats = labels.map((_, fn) => ({ fn, self: new Sum(), total: new Sum(), loads: 0, type: 0 }));
+  const heats = labels.map((_, fn) =>
+    ({ fn, self: new Sum(), total: new Sum(), loads: 0, type: 0, isApproximate: false }));
   const countedUpTo = new Uint32Array(labels.length);
   const byFrame = new Float64Array(frameFunction.length);
 
   for (let node = 0; node < nodeFrame.length; node++) {
     const fn = frameFunction[nodeFrame[node]];
     heats[fn].self.add(own, node);
+    if (through.all[node] && profile.isDoubtful(nodeFrame[node])) heats[fn].isApproximate = true;
     if (node < countedUpTo[fn]) continue;
     countedUpTo[fn] = nodeEnd[node];
     heats[fn].total.add(through, node);
@@ -105,14 +107,15 @@ class Table {
   }
 
   /** @param {Heat} heat */
-  makeRow({ fn, self, total, loads, type }) {
+  makeRow({ fn, self, total, loads, type, isApproximate }) {
     const { amounts, colours, profile } = this.page;
     const label = profile.labels[fn];
     const cells = [...amounts.cells(self), ...amounts.cells(total)];
     if (profile.timed) cells.push(loads ? countText(loads) : '');
     const colour = colours.of(profile, type, total);
     const row = make('tr', '', ...cells.map((text) => make('td', 'number', text)),
-      make('td', 'name', swatch(colour), label), make('td', 'faint', profile.place(fn)));
+      make('td', 'name', swatch(colour), (isApproximate ? APPROXIMATE_MARK : '') + label),
+      make('td', 'faint', profile.place(fn)));
 
     const choose = () => this.page.change({ search: label, picked: fn });
     row.tabIndex = 0;

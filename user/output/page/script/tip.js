@@ -58,11 +58,13 @@ function callFacts(graph, call) {
 
   /** @type {Map<string, number>} */ const tiers = new Map();
   /** @type {Map<number, number>} */ const lines = new Map();
+  let approximate = 0;
   call.nodes.forEach((node, i) => {
     const frame = profile.nodeFrame[node];
     const amount = graph.weights.all[call.sources[i]];
     addTo(tiers, profile.tier(frame), amount);
     if (profile.frameLine[frame]) addTo(lines, profile.frameLine[frame], amount);
+    if (profile.frameApproximate[frame]) approximate += amount;
   });
   /** @param {[string | number, number]} entry */
   const withShare = ([name, amount]) => `${name} (${shareText(amount, call.total.all)})`;
@@ -73,6 +75,8 @@ function callFacts(graph, call) {
     ['Tier', largest(tiers, TIP_ITEMS).map(withShare).join(', ')],
     ['In', profile.place(call.fn)],
     ['Lines', largest(lines, TIP_ITEMS).map(withShare).join(', ')],
+    ['Approximate', approximate ?
+      `${shareText(approximate, call.total.all)} may belong to a nearby line${call.isApproximate ? ' or function' : ''}` : ''],
     ['Loaded', listLoads(loads, ({ time, frame }) => `${secondsText(time)}  ${profile.tier(frame)}`)],
   ];
 }

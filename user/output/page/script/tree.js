@@ -102,7 +102,8 @@ class Tree {
     const name = isMore ? make('span', 'faint', `${countText(length - shown)} more`) : make('span', '',
       make('span', 'twist', length ? '▸▾'[Number(shown > 0)] : ''),
       swatch(colours.of(profile, call.type, call.total)),
-      make('span', found && found.functions[call.fn] ? 'name match' : 'name', graph.label(call)));
+      make('span', found && found.functions[call.fn] ? 'name match' : 'name',
+        (call.isApproximate ? APPROXIMATE_MARK : '') + graph.label(call)));
     name.style.paddingLeft = `${depth * TREE_INDENT}px`;
 
     const row = make('div', 'row', ...cells.map((text) => make('span', 'number', isMore ? '' : text)), name);

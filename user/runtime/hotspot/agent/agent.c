@@ -35,6 +35,16 @@ static void switch_usual(jvmtiEventMode mode)
 		switch_event(usual_events[i], mode);
 }
 
+static const char *why_no_allocations(void)
+{
+	jint version = 0;
+
+	(*jvmti)->GetVersionNumber(jvmti, &version);
+	return version < JVMTI_VERSION_11 ?
+		       "it cannot sample allocations; that needs JDK 11 or later" :
+		       "it does not let the agent sample allocations; stop any other agent that samples them";
+}
+
 /* Only one agent at a time may sample allocations, so the capability is released at the end. */
 static void switch_alloc(jvmtiEventMode mode)
 {
@@ -44,8 +54,7 @@ static void switch_alloc(jvmtiEventMode mode)
 
 	if (mode == JVMTI_ENABLE &&
 	    (*jvmti)->AddCapabilities(jvmti, &sampling)) {
-		session_remark(
-			"it does not let the agent sample allocations; stop any other agent that samples them");
+		session_remark(why_no_allocations());
 		return;
 	}
 	if (mode == JVMTI_ENABLE)

@@ -17,6 +17,8 @@ struct stub {
 /* A tsearch() tree of the stubs that this thread's replay has announced, or NULL. */
 static __thread void **replayed_stubs;
 static __thread bool is_replaying;
+/* JITPROF_CODE_APPROXIMATE during a replay of code that is described only at its calls, or 0 */
+static __thread u32 precision_flags;
 
 /* Only a replay reports code from before the agent began to listen. */
 static u32 timing_flags(u64 blob)
@@ -34,7 +36,8 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 
 	size = self_size_of(blob, start, size);
 	overtaking_note_method(blob, start, size);
-	if (inlining_read(&inlining, method, start, size, info))
+	if (inlining_read(&inlining, method, start, size, info,
+			  precision_flags))
 		session_load(&(struct jitprof_code){
 			.size = sizeof(struct jitprof_code),
 			.name = inlining.functions->name,
@@ -44,7 +47,7 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			.nr_lines = inlining.nr_lines,
 			.tree = &inlining.tree,
 			.tier = hotspot_tier(level),
-			.flags = timing_flags(blob) |
+			.flags = timing_flags(blob) | precision_flags |
 				 (hotspot_is_baseline(level) ?
 					  JITPROF_CODE_BASELINE :
 					  0),
@@ -114,6 +117,10 @@ void code_replay(void)
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
 	replayed_stubs = NULL;
 	tdestroy(stubs, free);
+	/* Without this option, HotSpot describes all of a method only while an agent listens. */
+	if (!hotspot_flag(self_tables(), "DebugNonSafepoints"))
+		precision_flags = JITPROF_CODE_APPROXIMATE;
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+	precision_flags = 0;
 	is_replaying = false;
 }

@@ -101,7 +101,8 @@ static u32 add_frames(struct inlining *inlining, const PCStackInfo *stack,
 }
 
 /* perf knows nothing of inlining, and gets the innermost line. */
-static void add_range(struct inlining *inlining, u32 offset, u32 frame)
+static void add_range(struct inlining *inlining, u32 offset, u32 frame,
+		      bool stands_alone)
 {
 	const struct jitprof_frame *innermost =
 		frame ? &inlining->frames[frame - 1] : NULL;
@@ -112,7 +113,8 @@ static void add_range(struct inlining *inlining, u32 offset, u32 frame)
 	u32 ranges = inlining->tree.nr_ranges;
 	size_t lines = inlining->nr_lines;
 
-	if (!ranges || inlining->ranges[ranges - 1].frame != frame)
+	if (!ranges || stands_alone ||
+	    inlining->ranges[ranges - 1].frame != frame)
 		inlining->ranges[inlining->tree.nr_ranges++] =
 			(struct jitprof_range){ offset, frame };
 	if (!lines || inlining->lines[lines - 1].line != line.line ||
@@ -122,7 +124,7 @@ static void add_range(struct inlining *inlining, u32 offset, u32 frame)
 
 /* Each of HotSpot's addresses is the end of the stretch that it describes. */
 bool inlining_read(struct inlining *inlining, jmethodID method, const u8 *start,
-		   jint size, const void *info)
+		   jint size, const void *info, bool is_approximate)
 {
 	const jvmtiCompiledMethodLoadInlineRecord *record = find_record(info);
 	const PCStackInfo *last = NULL;
@@ -139,12 +141,12 @@ bool inlining_read(struct inlining *inlining, jmethodID method, const u8 *start,
 		if (end <= offset || end > size)
 			continue;
 		frame = add_frames(inlining, stack, last, frame);
-		add_range(inlining, offset, frame);
+		add_range(inlining, offset, frame, is_approximate);
 		last = stack;
 		offset = end;
 	}
 	if (offset)
-		add_range(inlining, offset, 0);
+		add_range(inlining, offset, 0, is_approximate);
 	return true;
 }
 

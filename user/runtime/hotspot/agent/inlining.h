@@ -18,9 +18,12 @@ struct inlining {
 	struct jitprof_line *lines;
 };
 
-/* @info is CompiledMethodLoad's argument. Call inlining_free() whatever the result. */
+/*
+ * @info is CompiledMethodLoad's argument. With @is_approximate, each call ends a range. Call
+ * inlining_free() whatever the result.
+ */
 bool inlining_read(struct inlining *inlining, jmethodID method, const u8 *start,
-		   jint size, const void *info);
+		   jint size, const void *info, bool is_approximate);
 void inlining_free(struct inlining *inlining);
 
 #endif

@@ -115,12 +115,16 @@ static int install_library(struct attachment *attachment, const char *name,
 		     0;
 }
 
-/* Some JVM versions report success, and then say in words that the library did not load. */
+/*
+ * Some JVM versions report success, and then say in words that the library did not load. JDK 8
+ * gives the agent's result as a bare number.
+ */
 static int judge_reply(char *reply)
 {
 	int code;
 
-	if (sscanf(reply, "0\nreturn code: %d", &code) != 1)
+	if (sscanf(reply, "0\nreturn code: %d", &code) != 1 &&
+	    sscanf(reply, "0\n%d", &code) != 1)
 		return fail("it said: %s",
 			    g_strstrip(
 				    g_strdelimit(reply + strcspn(reply, "\n"),
@@ -145,22 +149,8 @@ static int load(struct attachment *attachment, const char *name,
 	return ret ?: judge_reply(reply->str);
 }
 
-/*
- * Without DebugNonSafepoints, HotSpot records full debug information only while an agent listens.
- */
-static bool describes_all_code(struct attachment *attachment)
-{
-	static const char *const words[] = { "printflag", "DebugNonSafepoints",
-					     "", "" };
-	g_autoptr(GString) reply = g_string_new(NULL);
-
-	if (jvm_request(&attachment->jvm, words, reply))
-		g_free(failure_take());
-	return strstr(reply->str, "-XX:+DebugNonSafepoints");
-}
-
 static int bring_agent(struct attachment *attachment, const char *options,
-		       struct attachment_findings *findings)
+		       bool *is_unresponsive)
 {
 	g_autofree char *path = library_path(JVM_AGENT_LIBRARY);
 	g_autofree char *library = NULL, *name = NULL;
@@ -180,22 +170,21 @@ static int bring_agent(struct attachment *attachment, const char *options,
 		return -1;
 	ret = install_library(attachment, name, library, size) ?:
 		      load(attachment, name, options);
-	findings->is_coarse = !ret && !describes_all_code(attachment);
-	findings->is_unresponsive = attachment->jvm.is_unresponsive;
+	*is_unresponsive = attachment->jvm.is_unresponsive;
 	jvm_drop_credentials();
 	return ret;
 }
 
 struct attachment *attachment_begin(pid_t pid, const char *options,
-				    struct attachment_findings *findings)
+				    bool *is_unresponsive)
 {
 	struct attachment *attachment = g_new(struct attachment, 1);
 
 	*attachment =
 		(struct attachment){ .parent = -1, .dir = -1, .lock = -1 };
-	*findings = (struct attachment_findings){ 0 };
+	*is_unresponsive = false;
 	if (!jvm_process_init(&attachment->jvm, pid) &&
-	    !bring_agent(attachment, options, findings))
+	    !bring_agent(attachment, options, is_unresponsive))
 		return attachment;
 	attachment_end(attachment);
 	return NULL;

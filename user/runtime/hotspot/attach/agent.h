@@ -18,16 +18,12 @@ bool agent_was_offered(void);
 /* An attachment of the agent to a JVM that was running already. */
 struct attachment;
 
-struct attachment_findings {
-	/* The JVM does not listen, so another request would only mean more waiting */
-	bool is_unresponsive;
-	/* Code from before the attach has lines and inlining only at safepoints */
-	bool is_coarse;
-};
-
-/* Returns NULL after fail(). @findings is filled in either way. */
+/*
+ * Returns NULL after fail(). *@is_unresponsive says whether the JVM does not listen, so that another
+ * request would only mean more waiting.
+ */
 struct attachment *attachment_begin(pid_t pid, const char *options,
-				    struct attachment_findings *findings);
+				    bool *is_unresponsive);
 void attachment_end(struct attachment *attachment);
 
 #endif

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/search.h"
-#include "journal/record.h"
 #include "process/timens.h"
 #include "runtime/hotspot/frames/blobs.h"
 
@@ -27,10 +27,10 @@ static void destroy_blob(void *blob)
 	g_free(blob);
 }
 
-void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
-		struct journal_writer *journal)
+void blobs_init(struct blobs *blobs, struct unloading *unloading,
+		struct freeing *freeing)
 {
-	*blobs = (struct blobs){ unloading->vm, unloading, journal, pid,
+	*blobs = (struct blobs){ unloading->vm, unloading, freeing,
 				 .by_range = g_tree_new_full(compare_blobs,
 							     NULL, NULL,
 							     destroy_blob) };
@@ -41,24 +41,51 @@ void blobs_exit(struct blobs *blobs)
 	g_tree_unref(blobs->by_range);
 }
 
-static gboolean forget_journalled(void *key, void *blob, void *unused)
+static gboolean forget_sighting(void *key, void *blob, void *unused)
 {
-	((struct blob *)blob)->is_journalled = false;
+	((struct blob *)blob)->sighted = TIME_NEVER;
 	return FALSE;
 }
 
 void blobs_begin_journal(struct blobs *blobs)
 {
-	g_tree_foreach(blobs->by_range, forget_journalled, NULL);
+	g_tree_foreach(blobs->by_range, forget_sighting, NULL);
+}
+
+static void remove_blob(struct blobs *blobs, const struct blob *blob)
+{
+	blobs->size -= blob->header.end - blob->header.start;
+	g_tree_remove(blobs->by_range, blob);
+}
+
+static gboolean list_blob(void *key, void *blob, void *list)
+{
+	g_ptr_array_add(list, blob);
+	return FALSE;
+}
+
+static int compare_uses(const void *a, const void *b)
+{
+	return COMPARE((*(struct blob *const *)a)->checked,
+		       (*(struct blob *const *)b)->checked);
+}
+
+/* Drops the copies that have gone unused for longest, until half of the room is free. */
+static void drop_old_copies(struct blobs *blobs)
+{
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
+
+	g_tree_foreach(blobs->by_range, list_blob, all);
+	g_ptr_array_sort(all, compare_uses);
+	for (guint i = 0; blobs->size > COPIES_MAX / 2; i++)
+		remove_blob(blobs, all->pdata[i]);
 }
 
 void blobs_next_round(struct blobs *blobs)
 {
 	blobs->round++;
-	if (blobs->size > COPIES_MAX) {
-		g_tree_remove_all(blobs->by_range);
-		blobs->size = 0;
-	}
+	if (blobs->size > COPIES_MAX)
+		drop_old_copies(blobs);
 }
 
 /* Newer versions have an offset from the blob where older versions have a pointer. */
@@ -101,7 +128,7 @@ static void parse_method(const struct hotspot *vm, const u8 *copy, u64 addr,
 		hotspot_field_in(vm, copy, HEADER_MAX, HS_NMETHOD_ORIGINAL_PC);
 }
 
-static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
+static enum blob_kind kind_of(const char *name)
 {
 	static const struct {
 		const char *part;
@@ -120,9 +147,7 @@ static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 		{ "continuation", BLOB_CONTINUATION },
 		{ "upcall_stub", BLOB_UPCALL },
 	};
-	char name[64];
 
-	hotspot_string(vm, name_addr, name, sizeof(name));
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (strstr(name, names[i].part))
 			return names[i].kind;
@@ -131,19 +156,18 @@ static enum blob_kind kind_of(const struct hotspot *vm, u64 name_addr)
 }
 
 /*
- * Whether the copy @blob still matches the JVM's code at @addr. A JVM that has ended changes no
- * more. A freed blob keeps its header for long, since HotSpot cuts new blobs from the end of a free
+ * Whether the JVM has the code of the copy @blob at @addr. A freed blob keeps its header for long, since HotSpot cuts new blobs from the end of a free
  * block. A new blob may also cover the header and overwrite only the mark that says "free", so the
  * heap's map must lead from @addr to @blob too.
  */
-static bool is_current(const struct hotspot *vm, const struct blob *blob,
-		       u64 addr)
+static bool is_in_place(const struct hotspot *vm, const struct blob *blob,
+			u64 addr)
 {
 	struct blob_header now;
 	u8 copy[HEADER_MAX];
 
 	if (!hotspot_read(vm, blob->addr, copy, sizeof(copy)))
-		return true;
+		return false;
 	parse_header(vm, copy, blob->addr, &now);
 	if (blob->kind == BLOB_METHOD)
 		parse_method(vm, copy, blob->addr, &now);
@@ -154,9 +178,12 @@ static bool is_current(const struct hotspot *vm, const struct blob *blob,
 
 static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
 {
-	struct blob head = { .addr = hotspot_blob_at(vm, pc) }, *blob;
+	struct blob head = { .addr = hotspot_blob_at(vm, pc),
+			     .sighted = TIME_NEVER },
+		    *blob;
 	struct blob_header *header = &head.header;
 	u8 copy[HEADER_MAX];
+	char name[64];
 	size_t size;
 
 	if (!hotspot_blob_is_in_use(vm, head.addr) ||
@@ -166,7 +193,10 @@ static struct blob *copy_blob(const struct hotspot *vm, u64 pc)
 	size = header->end - header->start;
 	if (pc < header->start || pc >= header->end || size > CODE_MAX)
 		return NULL;
-	head.kind = kind_of(vm, header->name);
+	hotspot_string(vm, header->name, name, sizeof(name));
+	head.kind = kind_of(name);
+	head.has_stubs = strstr(name, "StubRoutines") ||
+			 strstr(name, "MethodHandles adapters");
 	if (head.kind == BLOB_METHOD)
 		parse_method(vm, copy, head.addr, header);
 
@@ -190,22 +220,48 @@ static bool make_room(struct blobs *blobs, struct blob *blob)
 			return false;
 		if (old->checked + 1 == blobs->round)
 			blob->since = kernel_time_ns();
-		blobs->size -= old->header.end - old->header.start;
-		g_tree_remove(blobs->by_range, old);
+		remove_blob(blobs, old);
 	}
 	return true;
 }
 
-static void journal_sighting(const struct blobs *blobs, struct blob *blob)
+/* Whether the copy is still good for finding callers. A JVM that has ended changes no more. */
+static bool check_copy(struct blobs *blobs, struct blob *blob, u64 addr)
 {
-	struct journal_sighting sighting = {
-		RECORD_HEAD(sighting, JOURNAL_SIGHTING, blobs->time),
-		blobs->pid, blob->header.end - blob->header.start,
-		blob->header.start
-	};
+	u8 byte;
 
-	blob->is_journalled = true;
-	journal_append(blobs->journal, &sighting.record);
+	blob->is_confirmed = is_in_place(blobs->vm, blob, addr);
+	if (blob->is_confirmed ||
+	    !hotspot_read(blobs->vm, blob->addr, &byte, 1))
+		return true;
+	if (blob->checked + 1 == blobs->round)
+		blobs->last_change = kernel_time_ns();
+	return false;
+}
+
+static struct blob *add_copy(struct blobs *blobs, u64 addr)
+{
+	struct blob *blob = copy_blob(blobs->vm, addr);
+
+	if (!blob || !make_room(blobs, blob)) {
+		g_free(blob);
+		return NULL;
+	}
+	/* The interpreter and the stubs are made when the JVM starts, and replace no other code. */
+	freeing_look(blobs->freeing);
+	if (blob->kind != BLOB_INTERPRETER && !blob->has_stubs)
+		blob->certain_since =
+			MIN(blobs->freeing->quiet_since, kernel_time_ns());
+	/* Unloading a class frees its code at once, also code that was hot a moment ago. */
+	unloading_look(blobs->unloading);
+	if (blob->kind == BLOB_METHOD &&
+	    blobs->unloading->last_seen > blobs->time)
+		blob->since = blob->certain_since;
+	blob->since = MIN(blob->since, blob->certain_since);
+	blob->is_confirmed = true;
+	blobs->size += blob->header.end - blob->header.start;
+	g_tree_insert(blobs->by_range, blob, blob);
+	return blob;
 }
 
 const struct blob *blobs_at(struct blobs *blobs, u64 addr)
@@ -216,25 +272,11 @@ const struct blob *blobs_at(struct blobs *blobs, u64 addr)
 		return NULL;
 	blob = g_tree_lookup(blobs->by_range,
 			     &(struct blob_header){ addr, addr + 1 });
-	if (!blob || (blob->checked != blobs->round &&
-		      !is_current(blobs->vm, blob, addr))) {
-		if (blob && blob->checked + 1 == blobs->round)
-			blobs->last_change = kernel_time_ns();
-		blob = copy_blob(blobs->vm, addr);
-		if (!blob || !make_room(blobs, blob)) {
-			g_free(blob);
-			return NULL;
-		}
-		/* Unloading a class frees its code at once, also code that was hot a moment ago. */
-		unloading_look(blobs->unloading);
-		if (blob->kind == BLOB_METHOD &&
-		    blobs->unloading->last_seen > blobs->time)
-			blob->since = kernel_time_ns();
-		blobs->size += blob->header.end - blob->header.start;
-		g_tree_insert(blobs->by_range, blob, blob);
-	}
-	if (blob->kind == BLOB_METHOD && !blob->is_journalled)
-		journal_sighting(blobs, blob);
+	if (!blob ||
+	    (blob->checked != blobs->round && !check_copy(blobs, blob, addr)))
+		blob = add_copy(blobs, addr);
+	if (!blob)
+		return NULL;
 	blob->checked = blobs->round;
 	return blobs->time >= blob->since ? blob : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "journal/writer.h"
+#include "runtime/hotspot/frames/freeing.h"
 #include "runtime/hotspot/frames/unloading.h"
 #include "runtime/hotspot/vm/heaps.h"
 #include "unwind/way-out.h"
@@ -50,10 +50,16 @@ struct blob {
 	struct blob_header header;
 	u64 addr;
 	enum blob_kind kind;
-	bool is_journalled;
+	bool has_stubs; /* the blob holds several routines, each with a name of its own */
 	u64 checked; /* the last round in which the copy was checked */
 	/* A sample before this time may be of other code at the same address; or 0 */
 	u64 since;
+	/* The blob is shown to have been at its address since this time */
+	u64 certain_since;
+	bool is_confirmed; /* it was still there in the round @checked */
+	/* The time of its sighting in this journal, or TIME_NEVER; see sightings.h */
+	u64 sighted;
+	bool has_name; /* in that sighting */
 	GHashTable *ways_out; /* by address; NULL until one is asked for */
 	u8 code[];
 };
@@ -61,8 +67,7 @@ struct blob {
 struct blobs {
 	const struct hotspot *vm;
 	struct unloading *unloading;
-	struct journal_writer *journal;
-	u32 pid;
+	struct freeing *freeing;
 	u64 time; /* of the sample at hand */
 	GTree *by_range;
 	size_t size;
@@ -71,8 +76,8 @@ struct blobs {
 	u64 last_change;
 };
 
-void blobs_init(struct blobs *blobs, struct unloading *unloading, u32 pid,
-		struct journal_writer *journal);
+void blobs_init(struct blobs *blobs, struct unloading *unloading,
+		struct freeing *freeing);
 void blobs_exit(struct blobs *blobs);
 /* For a new journal, which has to be told of each compiled method again. */
 void blobs_begin_journal(struct blobs *blobs);

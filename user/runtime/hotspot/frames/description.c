@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "base/cursor.h"
 #include "journal/record.h"
 #include "protocol/agent-log.h"
 #include "runtime/hotspot/frames/description.h"
+#include "runtime/hotspot/frames/numbers.h"
 #include "runtime/hotspot/frames/symbol.h"
 
 #define TABLES_MAX (1U << 20)
@@ -76,48 +76,43 @@ bool description_read(const struct hotspot *vm, u64 pointer,
 	return ret->name;
 }
 
-/*
- * Reads a zigzag-encoded number of up to five bytes, each worth six bits. From JDK 20 on, no byte
- * is 0.
- */
-static u32 take_signed(struct cursor *rest, u8 excluded)
-{
-	u8 byte = UINT8_MAX;
-	u32 sum = 0;
-
-	for (int i = 0; i < 5 && byte >= 192 && cursor_read(rest, &byte, 1);
-	     i++)
-		sum += (u32)(byte - excluded) << 6 * i;
-	return sum >> 1 ^ -(sum & 1);
-}
-
-static u32 append_lines(const struct hotspot *vm,
-			const struct description *method, GByteArray *out)
+GArray *description_lines(const struct hotspot *vm,
+			  const struct description *method)
 {
 	u64 start = method->bytecode + method->bytecode_size;
 	u64 size = method->addr +
 		   field(vm, method, HS_CONST_SIZE) * sizeof(u64) - start;
-	u8 excluded = vm->release >= 20, byte;
-	u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct agent_line));
+	g_autofree u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
 	struct cursor rest = { table, size };
 	struct agent_line line = { 0 };
-	u32 count = 0;
+	u8 byte;
 
 	if (!(field(vm, method, HS_CONST_FLAGS) &
 	      hotspot_value(vm, HS_CONST_HAS_LINES)) ||
 	    !table || !hotspot_read(vm, start, table, size))
-		rest.left = 0;
-	for (; cursor_read(&rest, &byte, 1) && byte != LINES_END; count++) {
+		return lines;
+	while (cursor_read(&rest, &byte, 1) && byte != LINES_END) {
 		line.bytecode_index += byte == LINES_ESCAPE ?
-					       take_signed(&rest, excluded) :
+					       number_take_signed(vm, &rest) :
 					       byte >> 3U;
 		line.line += byte == LINES_ESCAPE ?
-				     take_signed(&rest, excluded) :
+				     number_take_signed(vm, &rest) :
 				     byte & 7U;
-		g_byte_array_append(out, (const u8 *)&line, sizeof(line));
+		g_array_append_val(lines, line);
 	}
-	g_free(table);
-	return count;
+	return lines;
+}
+
+char *description_file(const struct hotspot *vm,
+		       const struct description *method)
+{
+	u64 pool = field(vm, method, HS_CONST_POOL);
+
+	return read_constant(vm, pool,
+			     hotspot_field(vm, pool, HS_POOL_SOURCE_FILE) ?:
+				     hotspot_field(vm, method->class,
+						   HS_CLASS_SOURCE_FILE));
 }
 
 void description_write(const struct hotspot *vm,
@@ -127,17 +122,14 @@ void description_write(const struct hotspot *vm,
 {
 	static const u8 zeros[sizeof(struct journal_method) +
 			      sizeof(struct agent_method)];
-	u64 pool = field(vm, method, HS_CONST_POOL);
-	g_autofree char *file =
-		read_constant(vm, pool,
-			      hotspot_field(vm, pool, HS_POOL_SOURCE_FILE) ?:
-				      hotspot_field(vm, method->class,
-						    HS_CLASS_SOURCE_FILE));
+	g_autofree char *file = description_file(vm, method);
+	g_autoptr(GArray) lines = description_lines(vm, method);
 	g_autoptr(GByteArray) out =
 		g_byte_array_append(g_byte_array_new(), zeros, sizeof(zeros));
-	u32 nr_lines = append_lines(vm, method, out);
 	struct journal_method *record;
 
+	g_byte_array_append(out, (const u8 *)lines->data,
+			    lines->len * sizeof(struct agent_line));
 	g_byte_array_append(out, (const u8 *)method->name,
 			    strlen(method->name) + 1);
 	g_byte_array_append(out, (const u8 *)file, strlen(file) + 1);
@@ -149,7 +141,7 @@ void description_write(const struct hotspot *vm,
 	*(struct agent_method *)record->method = (struct agent_method){
 		{ AGENT_METHOD, out->len - sizeof(*record) },
 		.size = method->bytecode_size,
-		.nr_lines = nr_lines
+		.nr_lines = lines->len
 	};
 	journal_append(journal, &record->record);
 }

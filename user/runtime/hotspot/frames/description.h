@@ -28,6 +28,12 @@ struct description {
 /* Returns false unless @pointer is a Method's. Otherwise the caller frees the name. */
 bool description_read(const struct hotspot *vm, u64 pointer,
 		      struct description *ret);
+/* Returns an array of struct agent_line, in the JVM's order. */
+GArray *description_lines(const struct hotspot *vm,
+			  const struct description *method);
+/* Returns the name of the source file, or "", to be freed with g_free(). */
+char *description_file(const struct hotspot *vm,
+		       const struct description *method);
 /* Journals the method with its file and lines, in a record that begins as @head does. */
 void description_write(const struct hotspot *vm,
 		       const struct description *method,

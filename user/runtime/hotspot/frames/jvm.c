@@ -28,7 +28,9 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 	jvm->probe = map->offset + map->size / 2;
 	jvm->probe_addr = map->start + map->size / 2;
 	unloading_init(&jvm->unloading, &jvm->vm);
-	blobs_init(&jvm->blobs, &jvm->unloading, map->pid, journal);
+	freeing_init(&jvm->freeing, &jvm->vm);
+	blobs_init(&jvm->blobs, &jvm->unloading, &jvm->freeing);
+	sightings_init(&jvm->sightings, &jvm->blobs, map->pid, journal);
 	methods_init(&jvm->methods, &jvm->unloading, map->pid, journal);
 	return jvm;
 }
@@ -36,7 +38,9 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 void jvm_frames_destroy(struct jvm_frames *jvm)
 {
 	methods_exit(&jvm->methods);
+	sightings_exit(&jvm->sightings);
 	blobs_exit(&jvm->blobs);
+	freeing_exit(&jvm->freeing);
 	if (jvm->vm.memory >= 0)
 		close(jvm->vm.memory);
 	if (jvm->library >= 0)
@@ -59,6 +63,22 @@ bool jvm_frames_are_gone(const struct jvm_frames *jvm)
 	return !hotspot_read(&jvm->vm, jvm->probe_addr, &byte, 1);
 }
 
+static void find_variables(const struct library *library, struct stubs *stubs)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(library->binary.elf, i, &segment); i++) {
+		u64 start = ALIGN8(segment.p_vaddr + segment.p_filesz);
+
+		if (segment.p_type != PT_LOAD ||
+		    start >= segment.p_vaddr + segment.p_memsz)
+			continue;
+		stubs->variables = library->bias + start;
+		stubs->variables_size =
+			segment.p_vaddr + segment.p_memsz - start;
+	}
+}
+
 /* Returns NULL, or the reason why the JVM cannot be unwound, to be freed with g_free(). */
 static char *read_tables(struct jvm_frames *jvm)
 {
@@ -71,6 +91,7 @@ static char *read_tables(struct jvm_frames *jvm)
 	library.bias =
 		jvm->probe_addr - binary_address(&library.binary, jvm->probe);
 	hotspot_read_tables(&jvm->vm, find_symbol, &library);
+	find_variables(&library, &jvm->sightings.stubs);
 	binary_close(&library.binary);
 
 	lacked = hotspot_lacks(&jvm->vm);
@@ -88,6 +109,7 @@ static void try_tables(struct jvm_frames *jvm, u64 time)
 	g_autofree char *why = read_tables(jvm);
 
 	jvm->tried = true;
+	jvm->has_failed = why;
 	jvm->reader.is_unreadable = why &&
 				    (jvm_frames_are_gone(jvm) ||
 				     hotspot_has(&jvm->vm, HS_BLOB_NAME));
@@ -97,17 +119,24 @@ static void try_tables(struct jvm_frames *jvm, u64 time)
 			       jvm->methods.pid, why);
 }
 
+/* The call stub and the code heaps exist before any Java code runs. */
+static void begin(struct jvm_frames *jvm)
+{
+	struct jvm_counters counters = jvm_counters_find(&jvm->vm);
+
+	jvm->call_stub_return = hotspot_field(&jvm->vm, 0, HS_CALL_STUB_RETURN);
+	hotspot_read_heaps(&jvm->vm);
+	unloading_begin(&jvm->unloading, &counters, &jvm->early);
+	freeing_begin(&jvm->freeing, jvm->methods.pid, &counters, &jvm->early);
+	sightings_begin(&jvm->sightings);
+}
+
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
 {
 	if (!jvm->tried)
 		try_tables(jvm, time);
-	/* The call stub and the code heaps exist before any Java code runs. */
-	if (jvm->is_usable && !jvm->call_stub_return) {
-		jvm->call_stub_return =
-			hotspot_field(&jvm->vm, 0, HS_CALL_STUB_RETURN);
-		hotspot_read_heaps(&jvm->vm);
-		unloading_find_counter(&jvm->unloading);
-	}
+	if (jvm->is_usable && !jvm->call_stub_return)
+		begin(jvm);
 	jvm->methods.time = time;
 	jvm->blobs.time = time;
 	return hotspot_heap_at(&jvm->vm, addr);

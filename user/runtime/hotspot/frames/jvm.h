@@ -4,6 +4,7 @@
 
 #include "runtime/hotspot/frames/blobs.h"
 #include "runtime/hotspot/frames/methods.h"
+#include "runtime/hotspot/frames/sightings.h"
 #include "unwind/frame-reader.h"
 
 /*
@@ -14,8 +15,11 @@ struct jvm_frames {
 	struct frame_reader reader;
 	struct hotspot vm;
 	struct unloading unloading;
+	struct freeing freeing;
 	struct blobs blobs;
 	struct methods methods;
+	struct sightings sightings;
+	struct jvm_history early; /* from before sampling began, or all zeros */
 	u64 call_stub_return; /* where Java returns to the JVM's own code */
 
 	int library; /* libjvm.so, or -1 */
@@ -25,6 +29,7 @@ struct jvm_frames {
 	int error; /* the errno of opening the JVM's memory */
 	bool tried;
 	bool is_usable;
+	bool has_failed; /* the tables were tried, and are not usable */
 };
 
 /* @map is of libjvm.so, and @library a descriptor of that file, or -1. */

@@ -36,6 +36,9 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 	step->has_frame = blob;
 	step->addr = step->frame->regs[UNWIND_PC] - !step->frame->interrupted;
 	has_caller = blob && jvm_step(&walk, blob, step->frame, &step->addr);
+	if (blob)
+		step->addr =
+			sightings_mark(&walk.jvm->sightings, blob, step->addr);
 	step->callee_was_managed = walk.called_java;
 	if (!has_caller && jvm_frames_are_gone(walk.jvm))
 		step->flags |= JOURNAL_SAMPLE_TOO_LATE;
@@ -49,6 +52,7 @@ static int begin_batch(struct frame_reader *reader)
 
 	blobs_next_round(&jvm->blobs);
 	unloading_look(&jvm->unloading);
+	freeing_look(&jvm->freeing);
 	last_unloading = jvm->unloading.last_seen;
 	return last_unloading && kernel_time_ns() <
 					 last_unloading + UNLOADING_AFTERMATH ?

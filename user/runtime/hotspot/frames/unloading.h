@@ -2,7 +2,7 @@
 #ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_UNLOADING_H
 #define JITPROF_RUNTIME_HOTSPOT_FRAMES_UNLOADING_H
 
-#include "runtime/hotspot/vm/tables.h"
+#include "runtime/hotspot/frames/counters.h"
 
 /*
  * Tracks since when a JVM has unloaded no class. A method that a sample found on a stack keeps its
@@ -36,7 +36,9 @@ struct unloading {
 
 void unloading_init(struct unloading *unloading, const struct hotspot *vm);
 /* Call this function once the JVM runs Java code. */
-void unloading_find_counter(struct unloading *unloading);
+void unloading_begin(struct unloading *unloading,
+		     const struct jvm_counters *counters,
+		     const struct jvm_history *early);
 /* Brings @quiet_since up to now. */
 void unloading_look(struct unloading *unloading);
 
