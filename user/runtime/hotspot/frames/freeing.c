@@ -3,7 +3,7 @@
  * HotSpot does not count the methods that it frees. But it frees a method only after it has
  * looked at all stacks and not found the method, and each version shows that in some way:
  *
- *   JDK 8         Stacks are looked at in a safepoint.
+ *   JDK 8         Stacks are looked at in two safepoints, or in a collection of the whole heap.
  *   JDK 9 to 19   A thread of its own, the sweeper, has the stacks looked at, and frees the code.
  *   From JDK 20   A collection of the whole heap does both.
  */
@@ -38,18 +38,22 @@ void freeing_begin(struct freeing *freeing, u32 pid,
 	freeing->width = sizeof(u64);
 	if (vm->release < FIRST_WITH_SWEEPER_THREAD) {
 		freeing->counters[0] = counters->safepoints;
-		freeing->value = early->safepoints;
+		freeing->counters[1] = counters->major_pauses[0];
+		freeing->counters[2] = counters->unloaded_classes;
+		freeing->value = early->safepoints + early->major_pauses +
+				 early->unloaded_classes;
+		freeing->takes_two_steps = true;
 	} else if (vm->release < FIRST_WITHOUT_SWEEPER) {
 		freeing->sweeper = jvm_sweeper_open(pid);
 		freeing->value = early->sweeper_activity;
 	} else if (counters->major_pauses[0] || counters->major_pauses[1]) {
 		memcpy(freeing->counters, counters->major_pauses,
-		       sizeof(freeing->counters));
+		       sizeof(counters->major_pauses));
 		freeing->value = early->major_pauses;
 		/* Shenandoah counts a whole concurrent collection as one pause. */
 		if (!hotspot_flag(vm, "UseShenandoahGC"))
 			memcpy(freeing->pause_ends, counters->major_pause_ends,
-			       sizeof(freeing->pause_ends));
+			       sizeof(counters->major_pause_ends));
 	} else {
 		freeing->counters[0] = jvm_count_of_collections(vm);
 		freeing->width = vm->items[HS_HEAP_COLLECTIONS].width;
@@ -60,10 +64,10 @@ void freeing_begin(struct freeing *freeing, u32 pid,
 	freeing_look(freeing);
 }
 
-static bool read_sum(const struct freeing *freeing, const u64 addresses[2],
-		     u64 *ret)
+static bool read_sum(const struct freeing *freeing,
+		     const u64 addresses[FREEING_COUNTERS], u64 *ret)
 {
-	for (int i = 0; i < 2; i++) {
+	for (int i = 0; i < FREEING_COUNTERS; i++) {
 		u64 value = 0;
 
 		if (addresses[i] && !hotspot_read(freeing->vm, addresses[i],
@@ -72,6 +76,17 @@ static bool read_sum(const struct freeing *freeing, const u64 addresses[2],
 		*ret += value;
 	}
 	return addresses[0] || addresses[1];
+}
+
+static void note_change(struct freeing *freeing, u64 value)
+{
+	u64 now = kernel_time_ns();
+
+	if (freeing->takes_two_steps)
+		freeing->quiet_since = value == freeing->value + 1 ?
+					       freeing->last_change :
+					       now;
+	freeing->last_change = now;
 }
 
 /* The ends are read first, so that each pause that has ended is also seen to have begun. */
@@ -87,8 +102,9 @@ void freeing_look(struct freeing *freeing)
 		return;
 	}
 	if (value != freeing->value)
-		freeing->last_change = kernel_time_ns();
-	if (!has_ends || pause_end != freeing->last_pause_end)
+		note_change(freeing, value);
+	if (!freeing->takes_two_steps &&
+	    (!has_ends || pause_end != freeing->last_pause_end))
 		freeing->quiet_since = freeing->last_change;
 	freeing->value = value;
 	freeing->last_pause_end = pause_end;
