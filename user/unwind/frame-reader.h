@@ -27,6 +27,9 @@ struct frame_step {
 	 * record describes.
 	 */
 	u64 addr;
+	/* Further frames that follow that one, and are not on the stack; valid until the next step */
+	const u64 *callers;
+	u32 nr_callers;
 	u32 flags; /* JOURNAL_SAMPLE_*, to say why the walk ends here */
 };
 

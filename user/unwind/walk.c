@@ -93,8 +93,13 @@ static bool step_by_reader(struct walk *walk)
 
 	walk->out->flags |= step.flags;
 	walk->callee_was_managed = step.callee_was_managed;
-	return step.has_frame && add_frame(walk, step.addr, false) &&
-	       has_caller;
+	if (!step.has_frame || !add_frame(walk, step.addr, false))
+		return false;
+	for (u32 i = 0; i < step.nr_callers; i++) {
+		if (!add_frame(walk, step.callers[i], false))
+			return false;
+	}
+	return has_caller;
 }
 
 /*

@@ -26,29 +26,19 @@ static bool read_header(const struct hotspot *vm, u64 pointer,
 	       hotspot_read(vm, ret->addr, ret->copy, ret->size);
 }
 
-static char *read_constant(const struct hotspot *vm, u64 pool, u64 index)
-{
-	u64 slot =
-		pool + hotspot_value(vm, HS_SIZEOF_POOL) + index * sizeof(u64);
-
-	return symbol_read(vm, index ? hotspot_number(vm, slot, sizeof(u64)) &
-					       ~1ULL :
-				       0);
-}
-
 /* Returns the method's name as the agent spells it, or NULL. */
 static char *read_name(const struct hotspot *vm,
 		       const struct description *method)
 {
 	u64 pool = field(vm, method, HS_CONST_POOL);
 	g_autofree char *signature =
-		read_constant(vm, pool, field(vm, method, HS_CONST_SIGNATURE));
+		symbol_of_pool(vm, pool, field(vm, method, HS_CONST_SIGNATURE));
 	g_autofree char *holder = NULL, *name = NULL;
 	char *hidden;
 
 	if (*signature != '(')
 		return NULL;
-	name = read_constant(vm, pool, field(vm, method, HS_CONST_NAME));
+	name = symbol_of_pool(vm, pool, field(vm, method, HS_CONST_NAME));
 	holder = symbol_read(vm,
 			     hotspot_field(vm, method->class, HS_CLASS_NAME));
 	hidden = g_strrstr(holder, "+0x");
@@ -109,10 +99,10 @@ char *description_file(const struct hotspot *vm,
 {
 	u64 pool = field(vm, method, HS_CONST_POOL);
 
-	return read_constant(vm, pool,
-			     hotspot_field(vm, pool, HS_POOL_SOURCE_FILE) ?:
-				     hotspot_field(vm, method->class,
-						   HS_CLASS_SOURCE_FILE));
+	return symbol_of_pool(vm, pool,
+			      hotspot_field(vm, pool, HS_POOL_SOURCE_FILE) ?:
+				      hotspot_field(vm, method->class,
+						    HS_CLASS_SOURCE_FILE));
 }
 
 void description_write(const struct hotspot *vm,

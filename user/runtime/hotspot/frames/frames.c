@@ -8,6 +8,7 @@
  */
 #define METHOD_BELOW_LAST_SP 1
 #define POOL_CACHE_BELOW_LAST_SP 3
+#define LOCALS_BELOW_LAST_SP 4
 #define BYTECODE_BELOW_LAST_SP 5
 #define LOOKAHEAD 4
 
@@ -70,6 +71,12 @@ const struct method *frame_method(struct jvm_walk *walk,
 			  slot(walk, frame, HS_SLOT_LAST_SP,
 			       METHOD_BELOW_LAST_SP),
 			  low_slot(walk, frame, POOL_CACHE_BELOW_LAST_SP));
+}
+
+u64 frame_locals_end(struct jvm_walk *walk, const struct unwind_frame *frame)
+{
+	return unwind_value(frame, UNWIND_BP) +
+	       (low_slot(walk, frame, LOCALS_BELOW_LAST_SP) + 1) * 8;
 }
 
 /* From JDK 21 on, the slot counts words from the frame pointer. */

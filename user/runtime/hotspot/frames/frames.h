@@ -54,6 +54,8 @@ const struct method *frame_method(struct jvm_walk *walk,
  */
 bool frame_has_passed(struct jvm_walk *walk, const struct unwind_frame *frame,
 		      u64 sp);
+/* From JDK 21 on, returns the address just above the local variables of the interpreted @frame. */
+u64 frame_locals_end(struct jvm_walk *walk, const struct unwind_frame *frame);
 /* Returns the synthetic address of the bytecode of @method that the interpreted @frame is at. */
 u64 frame_bytecode(struct jvm_walk *walk, const struct unwind_frame *frame,
 		   const struct method *method);

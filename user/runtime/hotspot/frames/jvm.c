@@ -30,7 +30,9 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 	unloading_init(&jvm->unloading, &jvm->vm);
 	freeing_init(&jvm->freeing, &jvm->vm);
 	blobs_init(&jvm->blobs, &jvm->unloading, &jvm->freeing);
-	sightings_init(&jvm->sightings, &jvm->blobs, map->pid, journal);
+	sightings_init(&jvm->sightings, &jvm->blobs, &jvm->variables, map->pid,
+		       journal);
+	virtual_threads_init(&jvm->virtual_threads);
 	methods_init(&jvm->methods, &jvm->unloading, map->pid, journal);
 	return jvm;
 }
@@ -38,6 +40,7 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 void jvm_frames_destroy(struct jvm_frames *jvm)
 {
 	methods_exit(&jvm->methods);
+	virtual_threads_exit(&jvm->virtual_threads);
 	sightings_exit(&jvm->sightings);
 	blobs_exit(&jvm->blobs);
 	freeing_exit(&jvm->freeing);
@@ -63,7 +66,8 @@ bool jvm_frames_are_gone(const struct jvm_frames *jvm)
 	return !hotspot_read(&jvm->vm, jvm->probe_addr, &byte, 1);
 }
 
-static void find_variables(const struct library *library, struct stubs *stubs)
+static void find_variables(const struct library *library,
+			   struct variables *variables)
 {
 	GElf_Phdr segment;
 
@@ -73,9 +77,8 @@ static void find_variables(const struct library *library, struct stubs *stubs)
 		if (segment.p_type != PT_LOAD ||
 		    start >= segment.p_vaddr + segment.p_memsz)
 			continue;
-		stubs->variables = library->bias + start;
-		stubs->variables_size =
-			segment.p_vaddr + segment.p_memsz - start;
+		variables->start = library->bias + start;
+		variables->size = segment.p_vaddr + segment.p_memsz - start;
 	}
 }
 
@@ -91,7 +94,7 @@ static char *read_tables(struct jvm_frames *jvm)
 	library.bias =
 		jvm->probe_addr - binary_address(&library.binary, jvm->probe);
 	hotspot_read_tables(&jvm->vm, find_symbol, &library);
-	find_variables(&library, &jvm->sightings.stubs);
+	find_variables(&library, &jvm->variables);
 	binary_close(&library.binary);
 
 	lacked = hotspot_lacks(&jvm->vm);

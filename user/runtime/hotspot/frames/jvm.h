@@ -5,6 +5,7 @@
 #include "runtime/hotspot/frames/blobs.h"
 #include "runtime/hotspot/frames/methods.h"
 #include "runtime/hotspot/frames/sightings.h"
+#include "runtime/hotspot/frames/virtual-threads.h"
 #include "unwind/frame-reader.h"
 
 /*
@@ -19,7 +20,10 @@ struct jvm_frames {
 	struct blobs blobs;
 	struct methods methods;
 	struct sightings sightings;
+	struct variables variables;
+	struct virtual_threads virtual_threads;
 	struct jvm_history early; /* from before sampling began, or all zeros */
+	u64 callee_sp; /* of the frame from which the last step was taken */
 	u64 call_stub_return; /* where Java returns to the JVM's own code */
 
 	int library; /* libjvm.so, or -1 */

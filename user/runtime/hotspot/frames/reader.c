@@ -4,12 +4,16 @@
 
 #include "base/clock.h"
 #include "process/timens.h"
+#include "runtime/hotspot/frames/heap-frames.h"
 #include "runtime/hotspot/frames/reader.h"
 #include "runtime/hotspot/frames/step.h"
 
-/* Each unloading of classes costs the names of one batch's samples, so batches are then short. */
-#define UNLOADING_AFTERMATH NSEC_PER_SEC
-#define BATCH_MS_AFTER_UNLOADING 4
+/*
+ * Each unloading of classes costs the names of one batch's samples, and a virtual thread's frames
+ * on the heap hold only until it is parked again. So batches are short for a while after either.
+ */
+#define AFTERMATH NSEC_PER_SEC
+#define SHORT_BATCH_MS 4
 
 static struct jvm_frames *jvm_of(struct frame_reader *reader)
 {
@@ -21,6 +25,25 @@ static bool has_code(struct frame_reader *reader, u64 addr, u64 time)
 	return jvm_frames_have(jvm_of(reader), addr, time);
 }
 
+static bool step_through_heap(struct jvm_walk *walk, struct frame_step *step)
+{
+	const GArray *addresses =
+		step->callee_was_managed ?
+			heap_frames_read(walk, step->frame,
+					 walk->jvm->callee_sp) :
+			NULL;
+
+	if (!addresses) {
+		step->flags |= JOURNAL_SAMPLE_PARKED;
+		return false;
+	}
+	step->has_frame = true;
+	step->addr = g_array_index(addresses, u64, 0);
+	step->callers = &g_array_index(addresses, u64, 1);
+	step->nr_callers = addresses->len - 1;
+	return true;
+}
+
 static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 {
 	struct jvm_walk walk = { jvm_of(reader), step->stack,
@@ -28,11 +51,10 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 	const struct blob *blob = frame_settle(&walk, step->frame);
 	bool has_caller;
 
-	if (blob && blob->kind == BLOB_CONTINUATION) {
-		step->flags |= JOURNAL_SAMPLE_PARKED;
-		return false;
-	}
+	if (blob && blob->kind == BLOB_CONTINUATION)
+		return step_through_heap(&walk, step);
 
+	walk.jvm->callee_sp = step->frame->regs[UNWIND_SP];
 	step->has_frame = blob;
 	step->addr = step->frame->regs[UNWIND_PC] - !step->frame->interrupted;
 	has_caller = blob && jvm_step(&walk, blob, step->frame, &step->addr);
@@ -48,16 +70,18 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 static int begin_batch(struct frame_reader *reader)
 {
 	struct jvm_frames *jvm = jvm_of(reader);
-	u64 last_unloading;
+	u64 last;
 
 	blobs_next_round(&jvm->blobs);
 	unloading_look(&jvm->unloading);
 	freeing_look(&jvm->freeing);
-	last_unloading = jvm->unloading.last_seen;
-	return last_unloading && kernel_time_ns() <
-					 last_unloading + UNLOADING_AFTERMATH ?
-		       BATCH_MS_AFTER_UNLOADING :
-		       INT_MAX;
+	heap_frames_look(jvm);
+	last = MAX(jvm->unloading.last_seen,
+		   jvm->virtual_threads.can_follow ?
+			   jvm->virtual_threads.last_seen :
+			   0);
+	return last && kernel_time_ns() < last + AFTERMATH ? SHORT_BATCH_MS :
+							     INT_MAX;
 }
 
 static void begin_journal(struct frame_reader *reader)

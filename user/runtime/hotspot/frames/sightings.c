@@ -11,11 +11,12 @@
 /* The bytecode at which a method is entered, unless it replaces a frame on the stack */
 #define USUAL_ENTRY ((u32)-1)
 
-void sightings_init(struct sightings *sightings, struct blobs *blobs, u32 pid,
+void sightings_init(struct sightings *sightings, struct blobs *blobs,
+		    const struct variables *variables, u32 pid,
 		    struct journal_writer *journal)
 {
 	*sightings = (struct sightings){ blobs, journal, pid,
-					 .stubs.vm = blobs->vm };
+					 .stubs = { blobs->vm, variables } };
 	source_methods_init(&sightings->methods, blobs->vm);
 }
 

@@ -19,7 +19,8 @@ struct sightings {
 	bool has_jvmci; /* another compiler has taken the place of C2 */
 };
 
-void sightings_init(struct sightings *sightings, struct blobs *blobs, u32 pid,
+void sightings_init(struct sightings *sightings, struct blobs *blobs,
+		    const struct variables *variables, u32 pid,
 		    struct journal_writer *journal);
 void sightings_exit(struct sightings *sightings);
 /* Call this function once the JVM runs Java code. */

@@ -9,7 +9,6 @@
 #include "runtime/hotspot/vm/heaps.h"
 
 #define STUBS_MAX 4096
-#define VARIABLES_MAX (8U << 20)
 #define POINTER_MIN (1U << 16)
 #define POINTER_MAX (1ULL << 56)
 
@@ -39,10 +38,10 @@ static GArray *read_list(const struct hotspot *vm, u64 first)
 	return stubs;
 }
 
-static bool is_list(const struct hotspot *vm, u64 first, u64 call_stub_return)
+static bool has_call_stub(const struct hotspot *vm, const GArray *stubs)
 {
-	g_autoptr(GArray) stubs = read_list(vm, first);
-	char name[sizeof("call_stub") + 1];
+	u64 call_stub_return = hotspot_field(vm, 0, HS_CALL_STUB_RETURN);
+	char name[sizeof("call_stub")];
 
 	for (guint i = 0; i < stubs->len; i++) {
 		const struct stub *stub = &g_array_index(stubs, struct stub, i);
@@ -50,35 +49,25 @@ static bool is_list(const struct hotspot *vm, u64 first, u64 call_stub_return)
 		if (call_stub_return < stub->start ||
 		    call_stub_return >= stub->end)
 			continue;
+		/* Newer versions add to the name. */
 		hotspot_string(vm, stub->name, name, sizeof(name));
 		return !strcmp(name, "call_stub");
 	}
 	return false;
 }
 
-static bool may_point_to_entry(const struct stubs *stubs, u64 value)
+static bool is_list(void *context, u64 value)
 {
-	return value >= POINTER_MIN && value < POINTER_MAX &&
-	       !(value % sizeof(u64)) &&
-	       value - stubs->variables >= stubs->variables_size &&
-	       !hotspot_heap_at(stubs->vm, value);
-}
+	const struct stubs *stubs = context;
+	g_autoptr(GArray) list = NULL;
 
-static u64 find_list(const struct stubs *stubs)
-{
-	u64 call_stub_return = hotspot_field(stubs->vm, 0, HS_CALL_STUB_RETURN);
-	size_t count = MIN(stubs->variables_size, VARIABLES_MAX) / sizeof(u64);
-	g_autofree u64 *values = g_new(u64, count);
-
-	if (!hotspot_read(stubs->vm, stubs->variables, values,
-			  count * sizeof(u64)))
-		return 0;
-	for (size_t i = count; i--;) {
-		if (may_point_to_entry(stubs, values[i]) &&
-		    is_list(stubs->vm, values[i], call_stub_return))
-			return stubs->variables + i * sizeof(u64);
-	}
-	return 0;
+	if (value < POINTER_MIN || value >= POINTER_MAX ||
+	    value % sizeof(u64) ||
+	    value - stubs->variables->start < stubs->variables->size ||
+	    hotspot_heap_at(stubs->vm, value))
+		return false;
+	list = read_list(stubs->vm, value);
+	return list->len && has_call_stub(stubs->vm, list);
 }
 
 GArray *stubs_within(struct stubs *stubs, u64 start, u64 end)
@@ -86,7 +75,8 @@ GArray *stubs_within(struct stubs *stubs, u64 start, u64 end)
 	GArray *found;
 
 	if (!stubs->was_sought)
-		stubs->list = find_list(stubs);
+		stubs->list = variables_find(stubs->vm, stubs->variables,
+					     is_list, stubs);
 	stubs->was_sought = true;
 
 	found = read_list(stubs->vm,

@@ -2,9 +2,7 @@
 #ifndef JITPROF_RUNTIME_HOTSPOT_FRAMES_STUBS_H
 #define JITPROF_RUNTIME_HOTSPOT_FRAMES_STUBS_H
 
-#include <glib.h>
-
-#include "runtime/hotspot/vm/tables.h"
+#include "runtime/hotspot/frames/variables.h"
 
 /*
  * Finds the names of the routines that HotSpot generates at its start, such as those that copy
@@ -19,9 +17,7 @@ struct stub {
 
 struct stubs {
 	const struct hotspot *vm;
-	/* The variables of libjvm.so that start out as zeros */
-	u64 variables;
-	u64 variables_size;
+	const struct variables *variables;
 	bool was_sought;
 	u64 list; /* the address of the variable that points to the newest stub, or 0 */
 };

@@ -15,3 +15,13 @@ char *symbol_read(const struct hotspot *vm, u64 symbol)
 	hotspot_mend_text(text);
 	return text;
 }
+
+char *symbol_of_pool(const struct hotspot *vm, u64 pool, u64 index)
+{
+	u64 slot =
+		pool + hotspot_value(vm, HS_SIZEOF_POOL) + index * sizeof(u64);
+
+	return symbol_read(vm, index ? hotspot_number(vm, slot, sizeof(u64)) &
+					       ~1ULL :
+				       0);
+}

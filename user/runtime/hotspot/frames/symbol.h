@@ -8,5 +8,7 @@
 
 /* Returns the text of a Symbol, or "" if there is none at @symbol. Free it with g_free(). */
 char *symbol_read(const struct hotspot *vm, u64 symbol);
+/* The same for entry @index of a constant pool. */
+char *symbol_of_pool(const struct hotspot *vm, u64 pool, u64 index);
 
 #endif

@@ -109,6 +109,15 @@ static const char *const names[HS_ITEMS][4] = {
 	[HS_SIZEOF_PLACE] = { "PcDesc" },
 	[HS_PLACE_OFFSET] = { "PcDesc::_pc_offset" },
 	[HS_PLACE_SCOPE] = { "PcDesc::_scope_decode_offset" },
+
+	[HS_KNOWN_CLASSES] = { "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]" },
+	[HS_CLASS_LAYOUT] = { "Klass::_layout_helper" },
+	[HS_CLASS_POOL] = { "InstanceKlass::_constants" },
+	[HS_CLASS_FIELDS] = { "InstanceKlass::_fieldinfo_stream" },
+	[HS_REFERENCE_BASE] = { "CompressedOops::_base",
+				"CompressedOops::_narrow_oop._base" },
+	[HS_REFERENCE_SHIFT] = { "CompressedOops::_shift",
+				 "CompressedOops::_narrow_oop._shift" },
 };
 
 struct reading {

@@ -94,6 +94,14 @@ enum hotspot_item {
 	HS_SIZEOF_PLACE,
 	HS_PLACE_OFFSET,
 	HS_PLACE_SCOPE,
+
+	/* For the frames that a virtual thread has on the heap */
+	HS_KNOWN_CLASSES,
+	HS_CLASS_LAYOUT,
+	HS_CLASS_POOL,
+	HS_CLASS_FIELDS,
+	HS_REFERENCE_BASE,
+	HS_REFERENCE_SHIFT,
 	HS_ITEMS
 };
 
