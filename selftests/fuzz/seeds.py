@@ -74,6 +74,7 @@ def main(directory):
             thinned(gzip.decompress(path.read_bytes()))
             for path in SELFTESTS.glob("recordings/*/*.journal.gz"))],
         "unwinder": [bytes(1024)],
+        "hotspot": [bytes(2048)],
     }
     for target, inputs in seeds.items():
         (directory / target).mkdir(exist_ok=True)

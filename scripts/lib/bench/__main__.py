@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import growth, measure, module, reading, recording, sorting
+from . import attaching, growth, measure, module, reading, recording, sorting
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -21,6 +21,7 @@ BENCHMARKS = {
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,
     "instructions": module.instructions,
+    "attaching": attaching.attaching,
     "memory": recording.memory,
     "true": recording.around_true,
     "growth": growth.growth,
