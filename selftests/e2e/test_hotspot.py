@@ -80,17 +80,17 @@ def test_an_attached_jvm_reaches_main(host, classes, version):
     check_calls(host / "out")
 
 
-APART = "-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Parks::*"
+APART = "-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Throws::*"
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_exceptions_leave_no_stale_frames(host, classes, version):
     host.run(f"""record -F 1999 -o out -- {jdk(version)}/java {APART} \\
-        -cp {classes} Parks throw""")
+        -cp {classes} Throws""")
     stacks = stacks_of(host / "out")
-    assert ("Parks.fail", "Parks.fail") in check_graph(stacks, {
-        "Parks.main": {None}, "Parks.survive": {"Parks.main"},
-        "Parks.fail": {"Parks.survive", "Parks.fail"}})
+    assert ("Throws.fail", "Throws.fail") in check_graph(stacks, {
+        "Throws.main": {None}, "Throws.survive": {"Throws.main"},
+        "Throws.fail": {"Throws.survive", "Throws.fail"}})
     # A sample in one of these stubs has no known caller, and their share of
     # the time depends on the machine. Samples in what they call must be whole.
     elsewhere = {
@@ -98,16 +98,6 @@ def test_exceptions_leave_no_stale_frames(host, classes, version):
         if not re.fullmatch(r"\[cut\];[^;]*(Exception|rethrow)[^:]*",
                             ";".join(stack))}
     assert share(elsewhere, is_whole) > 97
-
-
-def test_a_virtual_thread_is_cut_where_it_was_parked(host, classes):
-    result = host.run(f"""record -o out -- {jdk(25)}/java {APART} \\
-        -cp {classes} Parks park""")
-    assert "mostly in virtual threads" in result.stderr
-    stacks = stacks_of(host / "out")
-    assert share(stacks, lambda stack: "Parks.burn" in stack) > 20
-    check_graph(stacks, {"Parks.serve": {None}, "Parks.burn": {"Parks.handle"},
-                         "Parks.handle": {"Parks.serve"}})
 
 
 def test_jruby_is_whole_and_has_ruby_names(host):

@@ -40,8 +40,8 @@ def test_methods_lines_tiers_and_inlined_frames(host, classes, version):
     stacks = stacks_of(host / "out")
     check_shares(stacks, points=2)
     assert share(stacks, is_named) >= 99 and share(stacks, is_whole) >= 99
-    assert share(stacks, lambda stack: "Split.work" in stack
-                 and "call_stub" in stack) > 90
+    assert share(stacks, lambda stack: "Split.work" in stack and any(
+        "call_stub" in name for name in stack)) > 90
 
     events = jfr_events(host / "out/profile.jfr", "jdk.ExecutionSample", 2)
     inlined = [frames for frames in (e["stackTrace"]["frames"] for e in events)
@@ -59,9 +59,7 @@ def test_methods_lines_tiers_and_inlined_frames(host, classes, version):
 
 @pytest.mark.parametrize("options, tier", [
     ("-XX:TieredStopAtLevel=3", "C1 level 3"),
-    matrix("-XX:TieredStopAtLevel=1", "C1 level 1"),
-    matrix("-XX:-TieredCompilation -XX:CompileThreshold=1000000 "
-           "-XX:OnStackReplacePercentage=34", "C2 OSR")])
+    matrix("-XX:TieredStopAtLevel=1", "C1 level 1")])
 def test_the_tier_and_the_code_reach_the_outputs(host, classes, options, tier):
     host.run(started(f"{jdk(17)}/java {options} {APART} -cp {classes} Split 60"
                      ) + f"{OUTSIDE} -d 0.5")
@@ -74,6 +72,21 @@ def test_the_tier_and_the_code_reach_the_outputs(host, classes, options, tier):
     assert any("sixty" in sample.frames[0].name
                for sample in perf_samples(out / "perf.data"))
     assert not jfr_events(out / "profile.jfr", "jitprof.CodeLoad")
+
+
+@pytest.mark.matrix
+def test_on_stack_replacement_is_told(host):
+    (host / "Spin.java").write_text("""
+        class Spin {
+            static volatile int sink;
+            public static void main(String[] arguments) {
+                for (int i = 0;; i++, sink++)
+                    if (i == 50_000_000)
+                        System.out.println("ready");
+            }
+        }""")
+    host.run("javac Spin.java" + started("java Spin") + f"{OUTSIDE} -d 0.5")
+    assert top(host / "out", "--tiers")[0][0] == "Spin.main [C2 OSR]"
 
 
 def test_every_view_marks_what_is_approximate(host, classes, browser):

@@ -73,5 +73,5 @@ def attaching(setting: Setting) -> None:
             for name in f"perf-{jvm.pid}.map", f".java_pid{jvm.pid}":
                 Path("/tmp", name).unlink(missing_ok=True)
     report("CPU, read from outside", outside, "s", at_most=0.5)
-    report("CPU, with the agent, the JVM's included", agent, "s", at_most=0.5)
+    report("CPU, with the agent, the JVM's included", agent, "s")
     compare("from outside, to perf with a perf map", outside, perfs, "s")

@@ -41,7 +41,7 @@ static GArray *read_list(const struct hotspot *vm, u64 first)
 static bool has_call_stub(const struct hotspot *vm, const GArray *stubs)
 {
 	u64 call_stub_return = hotspot_field(vm, 0, HS_CALL_STUB_RETURN);
-	char name[sizeof("call_stub")];
+	char name[64];
 
 	for (guint i = 0; i < stubs->len; i++) {
 		const struct stub *stub = &g_array_index(stubs, struct stub, i);
@@ -51,7 +51,7 @@ static bool has_call_stub(const struct hotspot *vm, const GArray *stubs)
 			continue;
 		/* Newer versions add to the name. */
 		hotspot_string(vm, stub->name, name, sizeof(name));
-		return !strcmp(name, "call_stub");
+		return strstr(name, "call_stub");
 	}
 	return false;
 }
