@@ -162,10 +162,10 @@ def test_the_agent_gives_the_same_names(host, classes, version):
 
 
 GENERATIONS = {
-    "17": (17, SWEEPING),
     "25": (25, []),
 }
 FURTHER_GENERATIONS = {
+    "17": (17, SWEEPING),
     "8": (8, ["-XX:ReservedCodeCacheSize=3m", "-XX:NmethodSweepFraction=1",
               "-XX:NmethodSweepCheckInterval=1"]),
     "11": (11, SWEEPING),
@@ -176,20 +176,39 @@ FURTHER_GENERATIONS = {
     "25, without counters": (25, ["-XX:-UsePerfData"]),
     "27": (27, []),
 }
+EACH_JVM = [*GENERATIONS, *map(matrix, FURTHER_GENERATIONS)]
 
 
-@pytest.mark.unsanitized
-@pytest.mark.parametrize("jvm", [*GENERATIONS,
-                                 *map(matrix, FURTHER_GENERATIONS)])
-def test_no_stack_is_outside_the_graph(host, jvm):
-    """One thread's generations last 10 ms, and the main thread's a second.
-    The JVM's busy threads must not keep the reader from the two CPUs."""
+def generations(host, jvm, arguments):
+    """The JVM's busy threads must not keep the reader from the two CPUs."""
     version, options = (GENERATIONS | FURTHER_GENERATIONS)[jvm]
     subprocess.run([jdk(17) / "javac", "--release", "8", "-d", host.directory,
                     SOURCES / "Generations.java"], check=True)
-    host.run(started(
-        f"nice -n 10 {jdk(version)}/java {PRECISE} {' '.join(options)} "
-        "Generations 60 100000 1") + f"{OUTSIDE} -F 1999 -d 4")
+    return started(f"nice -n 10 {jdk(version)}/java {PRECISE} "
+                   f"{' '.join(options)} Generations 60 100000 {arguments}")
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("jvm", EACH_JVM)
+def test_a_late_reader_gives_no_name_of_newer_code(host, jvm):
+    host.run(generations(host, jvm, "") + """
+        "$READER" --source perf --no-switch -o out -p $jvm -F 299 & reader=$!
+        until [ -s out/journal ]; do sleep 0.05; done
+        for round in 1 2 3 4; do
+            sleep 0.2; kill -STOP $reader; sleep 0.4; kill -CONT $reader
+        done
+        kill -INT $reader; wait $reader""")
+    stacks = stacks_of(host / "out")
+    assert [stack for stack in stacks if not is_possible(stack)] == []
+    assert share(stacks, lambda stack: None in links_of(stack)) > 2
+    assert share(stacks, lambda stack: "Template.outer" in str(stack)) > 2
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("jvm", EACH_JVM)
+def test_no_stack_is_outside_the_graph(host, jvm):
+    """One thread's generations last 10 ms, and the main thread's a second."""
+    host.run(generations(host, jvm, "1") + f"{OUTSIDE} -F 1999 -d 4")
 
     stacks = stacks_of(host / "out", "--threads")
     assert [stack for stack in stacks if not is_possible(stack[1:])] == []
