@@ -43,8 +43,9 @@ def mono(host, _):
 
 
 RUNTIMES = {
+    # JavaScript is named from Node's memory, and WebAssembly is not.
     "node": Runtime("Node", "unnamed",
-                    lambda *_: ("node", "$WORKLOADS/split.js"),
+                    lambda *_: ("node", "$WORKLOADS/wasm.js sixty"),
                     "NODE_OPTIONS=--no-warnings"),
     "dotnet": Runtime(".NET", "unnamed",
                       lambda _, request: (
@@ -89,8 +90,8 @@ def launched(command, options=""):
         rm -f /tmp/{{perf,perfinfo,jit}}-$(cat pid).{{map,dump}}"""
 
 
-def attached(command):
-    return at_work(command) + "record -o out -p $pid -d 0.4"
+def attached(command, options=""):
+    return at_work(command) + f"record {options} -o out -p $pid -d 0.4"
 
 
 @pytest.mark.parametrize("which", [
@@ -224,7 +225,9 @@ def test_perfs_recording_of_node_gets_nodes_switch(host):
     ids=["node", "python"])
 def test_a_jitdump_that_is_still_in_its_buffer_needs_a_perf_map(
         host, line, flawed, cured):
-    """The end of the last function to be compiled is not yet written."""
+    """The end of the last function to be compiled is not yet written. With
+    copies of its stacks, Node would be named from its memory."""
+    options = "--unwind fp" if line.startswith("node") else ""
     (host / "loop.js").write_text(
         "(function sixty() { for (let x = 0; ;) x = x * 31 + 7 & 255; })();")
     if "PYTHON" in line:
@@ -232,7 +235,8 @@ def test_a_jitdump_that_is_still_in_its_buffer_needs_a_perf_map(
     check_named(host, follow(
         host, "unnamed",
         r"had not written all of its jitdump; .*, with (?P<switch>\S+)",
-        attached(line.format(flawed)), attached(line.format(cured))))
+        attached(line.format(flawed), options),
+        attached(line.format(cured), options)))
 
 
 def test_a_librarys_code_is_not_blamed_on_cpython(host):

@@ -71,8 +71,8 @@ def test_a_runtime_with_a_contested_perf_map_is_told_its_own_switch(host):
           work();
           gc();
         }""")
-    script = """{} record --no-switch -o out -- sh -c 'echo $$ >pid
-            exec node --expose-gc dying.js'
+    script = """{} record --no-switch --unwind fp -o out -- sh -c '
+            echo $$ >pid; exec node --expose-gc dying.js'
         rm -f /tmp/perf-$(cat pid).map"""
     _, after = follow(
         host, "code", "MISNAMED: .*; start Node with (?P<switch>.*)",

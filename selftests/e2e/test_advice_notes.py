@@ -255,7 +255,7 @@ def test_one_without_the_library_can_be_named_all_the_same(host):
 
 def test_so_can_a_node_that_only_mentions_cached_code(host):
     script = """{} record -o out -- node -e '/* createCachedData */
-        process.argv[2] = 0.5; require(process.env.WORKLOADS + "/split")'"""
+        require(process.env.WORKLOADS + "/wasm")'"""
     follow(host, "unnamed", r"left off, .*all the same, set (?P<setting>.*)",
            script.format(""), script.format("@setting@"), measure=JIT)
 
@@ -264,11 +264,11 @@ def test_so_can_a_node_that_only_mentions_cached_code(host):
 def test_a_runtime_needs_somewhere_to_write(host):
     """The mount also hides the recording, but not the reader's library."""
     (host / "start").write_text(f"""
-        mount -t tmpfs none /mnt; cp "$WORKLOADS/split.js" /mnt
+        mount -t tmpfs none /mnt; cp "$WORKLOADS/wasm.js" /mnt
         cp {PLAIN}/jitprof-read {PLAIN}/libjitprof-preload.so /mnt
         mount -t tmpfs none /tmp; cd /mnt
         ./jitprof-read -o /tmp/out -- unshare -m sh -c "
-            mount -t tmpfs -o $1 none /tmp; node split.js 0.5" """)
+            mount -t tmpfs -o $1 none /tmp; node wasm.js" """)
     script = "unshare -m sh -e start {}"
     follow(host, "unnamed", "left off, .*; give it a /tmp that it can write",
            script.format("ro"), script.format("rw"), measure=JIT)
@@ -276,7 +276,7 @@ def test_a_runtime_needs_somewhere_to_write(host):
 
 def test_a_node_that_was_left_off_needs_another_directory(host):
     script = """out=$PWD/out; {}
-        record --no-preload -o $out -- node "$WORKLOADS/split.js" 0.5"""
+        record --no-preload -o $out -- node $WORKLOADS/wasm.js"""
     follow(host, "unnamed",
            "Node was left off, as .*; use a directory that everyone",
            script.format("mkdir gone; cd gone; rmdir ../gone"),

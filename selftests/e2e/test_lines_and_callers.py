@@ -22,13 +22,16 @@ function driver(x) { return ten(thirty(sixty(x))); }
 function batch(x) { for (let i = 0; i < 100; i++) x = driver(x + i | 0); return x; }
 for (let k = 0, r = 0; k < 40000; k++) r = batch(r);
 """  # noqa: E501
+# Without copies of its stacks, Node's memory is not read, and so all lines
+# come from its jitdump.
+DUMP_ALONE = "record --unwind fp -o out --"
 
 
 def lines_of(host, command):
     """The share of each file and line, and of the script's functions."""
     (host / "a-longer-name.js").write_text(LIBRARY)
     (host / "main.js").write_text(MAIN)
-    host.run(f"record -o out -- {command} main.js")
+    host.run(f"{DUMP_ALONE} {command} main.js")
     lines = {}
     for row, own in top(host / "out", "--lines"):
         found = re.search(r"  \S*/(main|a-longer-name)\.js:(\d+)$", row)
@@ -63,7 +66,7 @@ def test_a_line_does_not_go_to_a_file_of_the_same_pattern(host, twin, name):
     (host / "main.js").write_text(MAIN)
     (host / "first.js").write_text(
         f"for (const f of Object.values(require('./{twin}'))) f(1);")
-    host.run("""record -o out -- sh -c '
+    host.run(f"""{DUMP_ALONE} sh -c '
         node --always-sparkplug first.js; node --no-sparkplug main.js'""")
     rows = dict(top(host / "out", "--lines"))
     assert sum(own for row, own in rows.items() if "main.js" in row) > 30
@@ -71,7 +74,7 @@ def test_a_line_does_not_go_to_a_file_of_the_same_pattern(host, twin, name):
 
 
 def test_sparkplugs_offsets_name_no_line(host):
-    host.run("record -o out -- node --max-lazy --no-opt --no-maglev "
+    host.run(f"{DUMP_ALONE} node --max-lazy --no-opt --no-maglev "
              "$WORKLOADS/split.js 0.5")
     assert {frame.line for sample in jfr_samples(host / "out", 2)
             for frame in sample.frames
@@ -84,7 +87,7 @@ def test_node_26_keeps_its_last_names_when_killed(host):
     (host / "main.js").write_text(MAIN + """
         function last() { for (let i = 0; i < 3e8; i++); }
         last(); process.kill(process.pid, 'SIGKILL');""")
-    host.run(f"record -o out -- {node(26)} main.js", status=137)
+    host.run(f"{DUMP_ALONE} {node(26)} main.js", status=137)
     assert dict(top(host / "out")).get("last (main.js:6)", 0) > 2
 
 
@@ -162,7 +165,8 @@ def test_a_stack_goes_on_past_a_deoptimized_frame(host, version):
              "main.js")
     working = {stack: count for stack, count in stacks_of(host / "out").items()
                if "work (main.js:2)" in stack}
-    assert share(working, lambda s: any("EnterAt" in name for name in s)) > 90
+    assert share(working, lambda s: ";outer (main.js:4);inner (main.js:3);work"
+                 in ";".join(s)) > 90
     assert share(working, is_whole) >= 99
 
 

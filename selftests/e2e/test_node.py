@@ -131,7 +131,7 @@ def test_a_directory_that_v8_cannot_write_changes_no_output(host):
         record -o $out -- node -p 42
         record -o $out.2 --no-preload -- node -p 43""")
     assert result.stdout == "42\n43\n"
-    assert result.stderr.count("any Node will go unnamed") == 1
+    assert result.stderr.count("any Node will be named only from its mem") == 1
     assert len(jitdump_loads(only(host.directory.glob("out/*.dump")))) > 1000
 
 

@@ -75,6 +75,7 @@ def main(directory):
             for path in SELFTESTS.glob("recordings/*/*.journal.gz"))],
         "unwinder": [bytes(1024)],
         "hotspot": [bytes(2048)],
+        "v8-heap": [bytes(3)],
     }
     for target, inputs in seeds.items():
         (directory / target).mkdir(exist_ok=True)

@@ -91,6 +91,15 @@ static char *advise_switching_on(const struct recording *recording,
 		runtime->name, unless, first, runtime->advice.own_switch);
 }
 
+static char *advise_on_unread_code(const struct recording *recording,
+				   const struct runtime *runtime)
+{
+	g_autofree char *cure = advise_switching_on(recording, runtime);
+
+	return g_strdup_printf("reading memory does not name %s, and %s",
+			       runtime->advice.unread_code, cure);
+}
+
 static char *advise_on_code(const struct recording *recording,
 			    struct cause cause)
 {
@@ -104,6 +113,9 @@ static char *advise_on_code(const struct recording *recording,
 
 	if (quality->code_events_lost)
 		return g_strdup("code events were lost");
+	if (cause.announced == ANNOUNCED_NOTHING_BUT_READ && runtime &&
+	    runtime->advice.unread_code)
+		return advise_on_unread_code(recording, runtime);
 	if (cause.announced == ANNOUNCED_NOTHING_BUT_READ)
 		return g_strdup_printf(
 			"%s was read from outside, and this code may have been freed or replaced before the reader came, or its samples have no copy of the stack",

@@ -69,11 +69,16 @@ static void tell_of_runtime(const struct launch *launch,
 	bool is_named = switching->is_named_by &&
 			!runtime_is_set_by_user(runtime, argv, environ) &&
 			switching->is_named_by(argv);
+	bool is_read = switching->is_read_if_left_off &&
+		       counters_copy_stacks(launch->options->counters);
 
 	if (hazard && (is_named || (switching->warns_any_command &&
 				    hazard != HAZARD_FILE_LIMITS)))
-		fprintf(stderr, "jitprof-read: any %s will go unnamed, as %s\n",
-			runtime->name, runtime_why_left_off(runtime, hazard));
+		fprintf(stderr, "jitprof-read: any %s will %s, as %s\n",
+			runtime->name,
+			is_read ? "be named only from its memory" :
+				  "go unnamed",
+			runtime_why_left_off(runtime, hazard));
 	if (hazard || !is_named)
 		return;
 

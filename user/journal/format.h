@@ -121,7 +121,7 @@ enum journal_type {
 /*
  * A user address of a sample has this in its top byte if a frame reader has shown that the latest
  * JOURNAL_SIGHTING of the address held at the sample's time. No other address is named from a
- * sighting.
+ * sighting, though announced code may get its inlined frames from one.
  */
 #define JOURNAL_SIGHTED (1ULL << 58)
 

@@ -111,13 +111,20 @@ void live_look_early(struct live_runtimes *all, u32 pid)
 	}
 }
 
+static bool wants(const struct live_ops *ops, const struct journal_mmap *map)
+{
+	return ops->watches(map->path) ||
+	       (ops->watched_size && map->size >= ops->watched_size &&
+		map->image != JOURNAL_IMAGE_NONE);
+}
+
 void live_add_mapping(struct live_runtimes *all, const struct process *process,
 		      const struct live_mapping *mapping)
 {
 	for_each_runtime(runtime) {
 		const struct live_ops *ops = runtime->live;
 
-		if (ops && ops->watches(mapping->map->path))
+		if (ops && wants(ops, mapping->map))
 			ops->add_mapping(get(all, ops, process->pid), process,
 					 mapping);
 	}

@@ -57,6 +57,8 @@ struct live_ops {
 	size_t size; /* of the runtime's own struct, which starts zeroed */
 	/* Whether add_mapping() wants a mapping of @path. This is asked often, so it must be quick. */
 	bool (*watches)(const char *path);
+	/* If not 0, add_mapping() also wants each mapping that has at least this size. */
+	u64 watched_size;
 	/* For -p, before sampling begins. Returns false if the process does not have the runtime. */
 	bool (*attach)(struct live_process *live);
 	/*

@@ -65,6 +65,7 @@ struct runtime_switching {
 	u8 (*find_hazard)(char *const *argv);
 	/* For each of the runtime's own hazards, the reason, and a cure after a semicolon. */
 	const char *why_left_off[NR_HAZARDS];
+	bool is_read_if_left_off; /* its frames are then named from its memory */
 	struct byproduct byproducts[4];
 
 	/* The notices before the command starts. */
@@ -134,6 +135,8 @@ struct runtime_advice {
 		frame_pointer_switch; /* for a runtime that omits frame pointers */
 	const char *
 		exact_lines_switch; /* cures code with JITPROF_CODE_APPROXIMATE */
+	const char *
+		unread_code; /* what reading its memory does not name, and its switch does */
 	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
 	bool has_no_jit; /* so unnamed code in its process is a library's */
 	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */

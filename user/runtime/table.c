@@ -91,11 +91,11 @@ const struct runtime *runtime_with_agent(void)
 
 const struct runtime *runtime_with_frames(const struct runtime *likely)
 {
-	if (likely && likely->live)
+	if (likely && likely->advice.frame_pointer_switch)
 		return likely;
 
 	for_each_runtime(runtime) {
-		if (runtime->live)
+		if (runtime->advice.frame_pointer_switch)
 			return runtime;
 	}
 	g_assert_not_reached();

@@ -190,3 +190,14 @@ u64 symbols_find_export(const struct binary *binary, const char *name)
 	}
 	return 0;
 }
+
+void symbols_for_each(struct binary *binary, symbol_fn *visit, void *context)
+{
+	Elf *unstripped = binary_with_section(binary, ".symtab");
+	struct table table = unstripped ? open_table(unstripped, ".symtab") :
+					  open_table(binary->elf, ".dynsym");
+	GElf_Sym sym;
+
+	for (int i = 0; gelf_getsym(table.data, i, &sym); i++)
+		visit(context, name_of(&table, &sym), &sym);
+}

@@ -12,4 +12,8 @@ void symbols_add(struct symtab *symtab, struct binary *binary);
 /* Returns the address of something that the file exports, or 0. */
 u64 symbols_find_export(const struct binary *binary, const char *name);
 
+typedef void symbol_fn(void *context, const char *name, const GElf_Sym *sym);
+/* Visits the symbols of the file or its debug file. An undefined symbol has the name "". */
+void symbols_for_each(struct binary *binary, symbol_fn *visit, void *context);
+
 #endif

@@ -2,12 +2,14 @@
 #ifndef JITPROF_UNWIND_FRAME_READER_H
 #define JITPROF_UNWIND_FRAME_READER_H
 
+#include "process/processes.h"
 #include "unwind/frame.h"
 
 /*
  * Some runtimes generate code that has neither unwind data nor frame pointers, or interpret
  * functions that have no machine code at all. Such a runtime gives the walk a frame reader, which
- * finds the frames by the runtime's own structures in the process's memory.
+ * finds the frames by the runtime's own structures in the process's memory. A runtime that keeps
+ * frame pointers leaves the steps to the walk, and its reader only names the frames.
  */
 
 /* One step from a frame of the runtime to its caller. */
@@ -33,17 +35,32 @@ struct frame_step {
 	u32 flags; /* JOURNAL_SAMPLE_*, to say why the walk ends here */
 };
 
+/* A frame that the walk has found by itself. */
+struct frame_query {
+	const struct process *process;
+	const struct jitprof_sample_record *sample;
+	u64 addr; /* in the frame's instruction */
+	bool is_leaf; /* the frame is the first of its walk */
+	bool has_frame_pointer; /* that register is the frame's own, and not still its caller's */
+	const struct unwind_stack *stack;
+	/* NULL for a frame that the kernel has found beyond the copy of the stack */
+	const struct unwind_frame *frame;
+};
+
 struct frame_reader {
 	const struct frame_reader_ops *ops;
 	bool is_unreadable; /* reading has failed for good, so walks go by frame pointers */
 };
 
-/* All members are required. */
+/* A reader has either has_code() and step(), or name_frame(). The other members are required. */
 struct frame_reader_ops {
 	/* Whether @addr, in anonymous memory, is code of the runtime. @time is the sample's. */
 	bool (*has_code)(struct frame_reader *reader, u64 addr, u64 time);
 	/* For a frame that has_code() has just accepted. Returns whether a caller was found. */
 	bool (*step)(struct frame_reader *reader, struct frame_step *step);
+	/* Returns the address that stands for any frame of the process; see struct frame_step. */
+	u64 (*name_frame)(struct frame_reader *reader,
+			  const struct frame_query *query);
 	/*
 	 * A batch of samples has been drained, and is about to be unwound. What the reader has
 	 * cached may be out of date. Returns how many milliseconds the next batch may wait.
@@ -52,5 +69,10 @@ struct frame_reader_ops {
 	/* A new journal has begun, to which all functions must be described again. */
 	void (*begin_journal)(struct frame_reader *reader);
 };
+
+static inline bool frame_reader_steps(const struct frame_reader *reader)
+{
+	return reader && reader->ops->step;
+}
 
 #endif /* JITPROF_UNWIND_FRAME_READER_H */

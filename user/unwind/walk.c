@@ -18,6 +18,8 @@ struct walk {
 	bool by_file; /* a file's unwind data led to the current frame */
 	u32 unchecked; /* how many of the last frames are guesses, in generated code */
 	bool chain_has_ended; /* the frame pointers led no further */
+	bool is_frameless; /* the frame pointer is still, or again, the caller's */
+	bool is_in_chain; /* @frame stays behind, while the kernel's frames are added */
 	/* With a link register only; see settle_stack_pointer(). */
 	bool sp_is_bound; /* the frame's stack pointer is only a lower bound */
 	/* If not 0, later frames than this many assume that the bound was exact. */
@@ -26,6 +28,25 @@ struct walk {
 
 /* This many plausible frames in a row do not come about by chance. */
 #define UNCHECKED_MAX 6
+
+/* Returns the address that stands for the current frame, whose instruction is at @addr. */
+static u64 name_frame(const struct walk *walk, u64 addr)
+{
+	struct frame_reader *reader = walk->space->reader;
+	struct frame_query query = {
+		.process = walk->space->process,
+		.sample = walk->sample,
+		.addr = addr,
+		.is_leaf = !walk->out->nr_user,
+		.has_frame_pointer = !walk->is_frameless,
+		.stack = &walk->stack,
+		.frame = walk->is_in_chain ? NULL : &walk->frame,
+	};
+
+	return reader && reader->ops->name_frame ?
+		       reader->ops->name_frame(reader, &query) :
+		       addr;
+}
 
 /*
  * Adds a frame to the sample. All user addresses but the first are stored plus one, like return
@@ -41,7 +62,8 @@ static bool add_frame(struct walk *walk, u64 addr, bool is_guess)
 	}
 	walk->unchecked = is_guess ? MIN(walk->unchecked + 1, UNCHECKED_MAX) :
 				     0;
-	out->ips[out->nr_kernel + out->nr_user] = addr + !!out->nr_user;
+	out->ips[out->nr_kernel + out->nr_user] =
+		name_frame(walk, addr) + !!out->nr_user;
 	out->nr_user++;
 	return true;
 }
@@ -50,7 +72,7 @@ static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
 {
 	struct frame_reader *reader = walk->space->reader;
 
-	return memory == MEMORY_ANONYMOUS && reader &&
+	return memory == MEMORY_ANONYMOUS && frame_reader_steps(reader) &&
 	       reader->ops->has_code(reader, addr, walk->sample->record.time);
 }
 
@@ -71,6 +93,7 @@ static void follow_kernel_chain(struct walk *walk)
 		if (i >= sample->nr_user || !unwind_read(&walk->stack, bp, &bp))
 			return;
 	}
+	walk->is_in_chain = true;
 	for (; i < sample->nr_user; i++) {
 		u64 addr = sample_frame_addr(sample, sample->nr_kernel + i);
 		const struct rule *rule = space->frame_pointer;
@@ -201,6 +224,7 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
 	if (result == NO_DATA_FRAME_POINTER)
 		return step_by_rule(walk, walk->space->frame_pointer, addr,
 				    is_guess);
+	walk->is_frameless = true;
 	if (result == NO_DATA_UNREAD)
 		walk->out->flags |= JOURNAL_SAMPLE_CODE_UNREAD;
 	if (result != NO_DATA_REPLACED && !add_frame(walk, addr, is_guess))
@@ -234,6 +258,7 @@ static bool step(struct walk *walk)
 	bool is_guess = !walk->frame.interrupted && !walk->by_file;
 	const struct rule *own;
 
+	walk->is_frameless = false;
 	walk->by_file = memory == MEMORY_FILE && !rule->by_frame_pointer;
 
 	if (is_for_reader(walk, memory, addr))
@@ -251,7 +276,8 @@ static bool step(struct walk *walk)
 	is_guess &= memory == MEMORY_ANONYMOUS;
 	/* A JVM's interpreter calls within itself, which its instructions would show as frames. */
 	if (!UNWIND_HAS_LINK && rule->is_default &&
-	    (walk->frame.interrupted || (rule->may_be_call && !space->reader)))
+	    (walk->frame.interrupted ||
+	     (rule->may_be_call && !frame_reader_steps(space->reader))))
 		return step_without_data(walk, addr, is_guess);
 	return step_by_rule(walk, rule, addr, is_guess);
 }

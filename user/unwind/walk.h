@@ -26,6 +26,7 @@ struct walk_space {
 	struct frame_reader *reader; /* of the process's runtime, or NULL */
 	const struct rule *frame_pointer;
 	struct sites *sites;
+	const struct process *process; /* for a reader that names frames */
 };
 
 #define WALK_SAMPLE_MAX                                                  \

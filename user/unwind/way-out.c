@@ -457,6 +457,16 @@ static bool decode(struct search *search, u64 *pc)
 	return true;
 }
 
+/*
+ * Two zeros decode as an instruction that no compiler emits. They show that a path has run past a
+ * call that never returns, into data, after which the remains of freed code may follow.
+ */
+static bool is_data(void)
+{
+	return instruction->size == 2 && !instruction->bytes[0] &&
+	       !instruction->bytes[1];
+}
+
 static bool step(struct search *search, struct path *path)
 {
 	bool goes_on;
@@ -465,6 +475,8 @@ static bool step(struct search *search, struct path *path)
 		return false;
 	if (!decode(search, &path->pc))
 		return !search->code_size && jump_away(search, path);
+	if (is_data())
+		return false;
 	if (!path->callee_budget)
 		search->pushed = MAX(search->pushed, path->sp);
 	goes_on = execute(search, path);

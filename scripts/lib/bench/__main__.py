@@ -11,7 +11,8 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import attaching, growth, measure, module, reading, recording, sorting
+from . import (attaching, growth, measure, module, reading, recording, service,
+               sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -20,6 +21,7 @@ BENCHMARKS = {
     "sort": sorting.sort,
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,
+    "node": service.node_service,
     "instructions": module.instructions,
     "attaching": attaching.attaching,
     "memory": recording.memory,

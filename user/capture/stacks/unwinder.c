@@ -172,6 +172,7 @@ static bool unwind(struct unwinder *unwinder, const struct process *process,
 		.reader = state->reader,
 		.frame_pointer = unwinder->frame_pointer,
 		.sites = &state->sites,
+		.process = process,
 	};
 
 	unwinder->process = process;
@@ -229,7 +230,7 @@ static void catch_up(void *pid, void *value, void *context)
 		int patience_ms =
 			state->reader->ops->begin_batch(state->reader);
 
-		unwinder->has_reader = true;
+		unwinder->has_reader |= frame_reader_steps(state->reader);
 		unwinder->readers_patience_ms =
 			MIN(unwinder->readers_patience_ms, patience_ms);
 	}
@@ -327,7 +328,8 @@ static void apply_mmap(struct unwinder *unwinder,
 		return;
 
 	state->reader = reader;
-	generated_stop_copying_code(state->generated);
+	if (frame_reader_steps(reader))
+		generated_stop_copying_code(state->generated);
 	unwinder->last_birth = kernel_time_ns();
 }
 
@@ -343,7 +345,7 @@ int unwinder_patience_ms(const struct unwinder *unwinder)
 		   is_young ? STEP_MS_IN_YOUTH : INT_MAX);
 }
 
-/* A frame reader looks at its process's memory, which changes, so no sample waits if there is one. */
+/* No sample waits if a frame reader needs its process's memory, which changes, to find the frames. */
 u64 unwinder_delay(const struct unwinder *unwinder)
 {
 	return unwinder->has_late_writer && !unwinder->has_reader ?

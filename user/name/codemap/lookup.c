@@ -286,6 +286,13 @@ static bool is_contradicted(const struct span *announced,
 		!code_same_name(code_of(announced), code_of(sighted)));
 }
 
+static bool adds_tree(const struct span *announced, const struct span *sighted)
+{
+	return announced->start == sighted->start &&
+	       announced->end == sighted->end && !code_of(announced)->tree &&
+	       code_of(sighted)->tree;
+}
+
 /*
  * A sighting has been shown to hold for the sample, so it outranks a perf map, which has no times,
  * and settles what a late announcement leaves open. Otherwise announced code comes first, since
@@ -297,9 +304,20 @@ static void consider_sighting(struct lookup_result *found,
 	if (!found->code || is_contradicted(found->code, sighted))
 		*found = (struct lookup_result){ .code = sighted,
 						 .mapping = found->mapping };
-	else if (found->code->start == sighted->start &&
-		 found->code->end == sighted->end &&
-		 !code_of(found->code)->tree && code_of(sighted)->tree)
+	else if (adds_tree(found->code, sighted))
+		found->details = sighted;
+}
+
+/*
+ * A reader cannot vouch for the last samples before a process ends or collects its code. But a
+ * sighting from the lifetime of announced code describes that code, for as long as the code lives.
+ */
+static void consider_earlier_sighting(struct lookup_result *found,
+				      const struct span *sighted)
+{
+	if (!has_flag(found->code, JITPROF_CODE_LATE) &&
+	    found->code->from <= sighted->from &&
+	    adds_tree(found->code, sighted))
 		found->details = sighted;
 }
 
@@ -309,11 +327,15 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 	u64 own = address_unmarked(addr);
 	struct lookup_result found = find_announced(space, own, time, same);
 	const struct span *sighted =
-		address_is_sighted(addr) ?
+		address_is_sighted(addr) || found.code ?
 			spans_find(&space->sighted, own, time, same) :
 			NULL;
 
-	if (sighted && sighted->value)
+	if (!sighted || !sighted->value)
+		return found;
+	if (address_is_sighted(addr))
 		consider_sighting(&found, sighted);
+	else
+		consider_earlier_sighting(&found, sighted);
 	return found;
 }

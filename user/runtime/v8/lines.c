@@ -118,6 +118,9 @@ static bool has_columns(const struct code *code)
 static GArray *kind_of(const struct correcting *all, const struct code *code,
 		       const struct jit_name *name)
 {
+	/* Code that was read from memory has the right lines, and says nothing of the dump. */
+	if (code->tree)
+		return NULL;
 	if (name->line_fault == LINES_SOUND)
 		return name->column ? all->interpreted : NULL;
 	if (!has_columns(code))

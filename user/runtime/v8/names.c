@@ -78,6 +78,28 @@ static bool parse_wasm(char *name, struct jit_name *ret)
 	return true;
 }
 
+/*
+ * Node 22 announces "RegExp:PATTERN", and later versions "RegExp.> src: 'PATTERN' flags: 'g'". The
+ * second form is rewritten to the first, which is also that of code that is read from memory.
+ */
+static bool parse_regexp(char *name)
+{
+	static const char head[] = "RegExp.> src: '";
+	char *pattern, *end;
+
+	if (!g_str_has_prefix(name, head) &&
+	    !g_str_has_prefix(name, "RegExp.< src: '"))
+		return g_str_has_prefix(name, "RegExp:");
+
+	pattern = name + strlen(head);
+	end = g_strrstr(pattern, "' flags: '");
+	if (end)
+		*end = '\0';
+	name[strlen("RegExp")] = ':';
+	memmove(name + strlen("RegExp:"), pattern, strlen(pattern) + 1);
+	return true;
+}
+
 /* Returns the colon of a ":NUMBER" that ends at @end, or NULL. */
 static char *number_before(const char *start, char *end)
 {
@@ -131,8 +153,10 @@ bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 	ret->type = FRAME_COMPILED;
 	if (g_str_has_prefix(name, "Builtin:"))
 		return true;
-	if (!function)
-		return false;
+	if (!function) {
+		ret->file = NULL;
+		return parse_regexp(name);
+	}
 	if (parse_wasm(function, ret))
 		return true;
 

@@ -14,6 +14,7 @@
 #include "runtime/runtime.h"
 #include "runtime/v8/flags.h"
 #include "runtime/v8/lines.h"
+#include "runtime/v8/live.h"
 #include "runtime/v8/names.h"
 #include "runtime/v8/node-switch.h"
 
@@ -64,7 +65,7 @@ const struct runtime runtime_node = {
 		.wrote_dump = wrote_dump,
 	},
 	.switching = {
-		.gives = "names, tiers and lines",
+		.gives = "names, tiers, lines and inlined functions",
 		.doctors_command = "node",
 		.users_choice = "--perf[-_](basic[-_])?prof(?![-_]unwinding)",
 		/* A killed Node loses the end of its dump. The perf map is not buffered, and makes up for that. */
@@ -72,8 +73,9 @@ const struct runtime runtime_node = {
 		.why_left_off = {
 			[NODE_CANNOT_WRITE_HERE] = "it did not get the preloaded library, and may be unable to write in its working directory; use a directory that everyone may write in, and that is not noexec",
 			[NODE_USES_SNAPSHOT] = "V8 takes a snapshot only with the flags that it was made with",
-			[NODE_USES_CODE_CACHE] = "its script mentions cached code, which V8 takes only with the flags that it was made with; to name it all the same, set NODE_OPTIONS='--perf-prof --interpreted-frames-native-stack'",
+			[NODE_USES_CODE_CACHE] = "its script mentions cached code, which V8 takes only with the flags that it was made with; to switch it on all the same, set NODE_OPTIONS='--perf-prof --interpreted-frames-native-stack'",
 		},
+		.is_read_if_left_off = true,
 		.byproducts = {
 			{
 				.name = "perf-PID.map",
@@ -96,10 +98,12 @@ const struct runtime runtime_node = {
 		.warns_any_command = true,
 		.caveat = "switched on, Node rejects code that was cached without jitprof",
 	},
+	.live = &node_live_ops,
 	.naming = { .parse = v8_name_parse, .correct_lines = v8_lines_correct },
 	.advice = {
 		.own_switch = "NODE_OPTIONS='--perf-prof --perf-basic-prof --interpreted-frames-native-stack'",
 		.map_switch = "--perf-basic-prof",
+		.unread_code = "WebAssembly, or code that was freed or moved before the reader came",
 		.switch_gives_dump = true,
 	},
 };
