@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the tests of JVMs share."""
 
+import subprocess
+
 import pytest
 
 from commands import reader
 from readers import collapsed
 from rig import WORKLOADS
-from runtimes import matrix
+from runtimes import jdk, matrix
 
 VERSIONS = [matrix(11), 17, 25]
 ALL_VERSIONS = [8, matrix(11), 17, matrix(21), 25, matrix(26), matrix(27)]
@@ -44,3 +46,15 @@ def line_in(file, method):
     [number] = [i + 1 for i, line in enumerate(lines)
                 if line.endswith(f" in {method}")]
     return number
+
+
+def tomcat(directory, version):
+    """A script that leaves Tomcat running as $jvm, under load from wrk."""
+    jars = ":".join(f"/usr/share/java/tomcat10-{name}.jar"
+                    for name in ("embed-core", "annotations-api"))
+    subprocess.run([jdk(17) / "javac", "--release", "11", "-cp", jars, "-d",
+                    directory, WORKLOADS / "tomcat/Shop.java"], check=True)
+    return started(f"{jdk(version)}/java -cp .:{jars} Shop") + """
+        wrk -t1 -c2 -d1h --timeout 1m \\
+            http://127.0.0.1:$(sed -n 's/^ready //p' said)/ >/dev/null &
+    """

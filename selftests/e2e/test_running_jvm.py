@@ -8,14 +8,15 @@ import subprocess
 import pytest
 
 from commands import output_of, reader
-from cures import Summary
+from cures import Summary, until_used
 from graphs import is_whole, share
 from jvms import (ALL_VERSIONS, PRECISE, check_shares, line_in, stacks_of,
-                  started)
+                  started, tomcat)
 from perf import perf_samples
 from pprof import Pprof
 from readers import jfr_events, jfr_samples, jitdump_loads, only, top
 from runtimes import jdk, matrix
+from series import parts_of
 from test_impossible_stacks import (SOURCES, SWEEPING, is_possible, links_of,
                                     reuses_addresses)
 from test_jvm import calls_of_mix
@@ -122,6 +123,46 @@ def test_every_view_marks_what_is_approximate(host, classes, browser):
     page.keys("3")
     assert "~ Split.thirty" in page.text("#table")
     assert "~ Split.sixty" not in page.text("#table")
+
+
+@pytest.mark.matrix
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("version, option", [
+    (17, "--no-switch"), (17, ""), (25, "--no-switch")])
+def test_tomcat_without_flags(host, version, option):
+    summary = Summary(host.run(tomcat(host.directory, version) + f"""
+        pid=$jvm; {until_used(800)}
+        export JITPROF_DEBUG_PATH=/usr/lib/debug
+        record {option} -o out -p $jvm -d 5""").stderr)
+    stacks = stacks_of(host / "out")
+    assert sum(stacks.values()) > 1000
+    assert summary.share("unnamed") <= 1 and share(stacks, is_whole) >= 99
+    assert share(stacks, lambda stack: "Shop.doGet" in stack) > 10
+
+
+@pytest.mark.matrix
+def test_each_recording_of_a_series_has_the_names(host, classes):
+    host.run(started(f"{jdk(17)}/java -cp {classes} Split 60")
+             + f"{OUTSIDE} --rotate 1 -d 3.5")
+    parts = parts_of(host / "out")
+    assert len(parts) >= 3
+    for part in parts[:3]:
+        check_shares(stacks_of(part))
+        assert share(stacks_of(part), is_named) >= 99
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("field", ["_scopes_pcs_offset", "_immutable_data"])
+def test_an_unknown_form_of_methods_is_told(host, classes, field):
+    """The field has another name in a copy of the JVM's library."""
+    result = host.run(f"""
+        mkdir jdk; cp -rL {jdk(25).parent}/{{bin,lib,conf}} jdk
+        sed -i 's/{field}\\x00/{field[:-1]}X\\x00/g' jdk/lib/server/libjvm.so
+        {started(f"jdk/bin/java -Xshare:off -cp {classes} Split 60")}
+        {OUTSIDE} -d 1; rm -r jdk""")
+    assert "we do not know, which have no lines or inlined" in result.stderr
+    check_shares(stacks_of(host / "out"))
+    assert "Split.sixty  Split.java" not in str(top(host / "out", "--lines"))
 
 
 def without_records(recording, kind, copy):

@@ -90,6 +90,7 @@ static void begin_journal(struct frame_reader *reader)
 
 	blobs_begin_journal(&jvm->blobs);
 	methods_begin_journal(&jvm->methods);
+	jvm->sightings.has_complained = false;
 	jvm->tried = jvm->is_usable;
 }
 

@@ -288,8 +288,10 @@ bool scopes_read(struct scopes *scopes, struct source_methods *methods,
 		return false;
 
 	function_of(&reading, method, own);
-	if (!add_places(&reading, places,
+	if (g_bytes_get_size(places) != tables.places_end - tables.places ||
+	    !add_places(&reading, places,
 			blob->header.end - blob->header.start)) {
+		scopes->is_malformed = true;
 		g_array_set_size(scopes->functions, 1);
 		g_array_set_size(scopes->frames, 0);
 		g_array_set_size(scopes->ranges, 0);

@@ -14,6 +14,7 @@
 
 struct scopes {
 	struct jitprof_tree tree; /* points into the arrays below */
+	bool is_malformed; /* the method's tables make no sense, so the tree has no frames */
 	GArray *functions;
 	GArray *frames;
 	GArray *ranges;

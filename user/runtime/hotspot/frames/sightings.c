@@ -68,6 +68,16 @@ static void spell_tier(const struct sightings *sightings,
 			 osr);
 }
 
+static void complain(struct sightings *sightings, const char *lacked)
+{
+	if (!sightings->has_complained)
+		journal_remark(
+			sightings->journal, sightings->blobs->time,
+			"JVM %u has compiled methods in a form that we do not know, which have no %s unless the agent gives those",
+			sightings->pid, lacked);
+	sightings->has_complained = true;
+}
+
 static bool describe_method(struct sightings *sightings,
 			    const struct blob *blob)
 {
@@ -99,6 +109,11 @@ static bool describe_method(struct sightings *sightings,
 	} else {
 		write_code(sightings, code, "");
 	}
+	if (!hotspot_has(vm, HS_NMETHOD_METHOD))
+		complain(sightings, "names");
+	else if (is_right &&
+		 (scopes.is_malformed || !hotspot_has(vm, HS_NMETHOD_PLACES)))
+		complain(sightings, "lines or inlined frames");
 	scopes_free(&scopes);
 	return is_right;
 }

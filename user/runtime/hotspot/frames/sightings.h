@@ -16,6 +16,7 @@ struct sightings {
 	struct source_methods methods;
 	struct stubs stubs;
 	u32 precision_flags; /* JITPROF_CODE_APPROXIMATE, or 0 */
+	bool has_complained; /* of tables that make no sense, in this journal */
 	bool has_jvmci; /* another compiler has taken the place of C2 */
 };
 
