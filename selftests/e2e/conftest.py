@@ -104,10 +104,20 @@ def everywhere(request, machine_at, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def split_dll(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("dotnet")
-    build_csharp(WORKLOADS / "Split.cs", directory)
-    return directory / "Split.dll"
+def dll(tmp_path_factory):
+    """Gives the C# workload of a name, which is compiled on first use."""
+    @functools.cache
+    def build(name, *framework):
+        directory = tmp_path_factory.mktemp("dotnet")
+        [source] = WORKLOADS.rglob(f"{name}.cs")
+        build_csharp(source, directory, *framework)
+        return directory / f"{name}.dll"
+    return build
+
+
+@pytest.fixture(scope="session")
+def split_dll(dll):
+    return dll("Split")
 
 
 @pytest.fixture(scope="session")

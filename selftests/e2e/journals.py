@@ -7,6 +7,8 @@ START = 1000 * 10**9
 WALL_TIME = 1700000000 * 10**9
 PERIOD = 10**6
 KERNEL = 0xffffffff81000000
+# The flags of a sample that has been unwound to its root
+WHOLE = 3 << 30
 
 
 def encode(name):
@@ -66,11 +68,29 @@ class Journal:
             + notes + name)
         return addr + 1
 
-    def samples(self, times, pid, tid, stack, period=PERIOD):
+    def mapping(self, time, pid, addr):
+        self.add(261, time, struct.pack("<IIQQ24x", pid, 0, addr, 0x1000)
+                 + b"//anon\0")
+
+    def report(self, time, pid, addr, name="", flags=0):
+        self.add(284, time, struct.pack("<IIQIIIIQ", pid, pid, addr, 0x100,
+                                        flags, len(name), 0, 0) + encode(name))
+
+    def reports_whole(self, time, pid):
+        self.add(285, time, struct.pack("<I12x", pid))
+
+    def reports_lost(self, since, time, pid):
+        self.add(286, time, struct.pack("<I4xQ", pid, START + since * 10**6))
+
+    def unwound(self, since, time, pid):
+        self.add(287, time, struct.pack("<I4xQ", pid, START + since * 10**6))
+
+    def samples(self, times, pid, tid, stack, period=PERIOD, flags=0):
         """The stack is root first."""
         kernel = sum(addr > KERNEL for addr in stack)
         body = struct.pack(f"<IIIIQIHH{len(stack)}Q", pid, tid, 0, 0, period,
-                           0, kernel, len(stack) - kernel, *reversed(stack))
+                           flags, kernel, len(stack) - kernel,
+                           *reversed(stack))
         for time in times:
             self.add(1, time, body)
 
@@ -119,6 +139,41 @@ def warm_up(directory):
                     [start, journal.load(800, 10, "hash")], 2 * PERIOD)
     journal.samples(range(920, 1000), 20, 20, [journal.load(900, 20, "hash")])
     return journal.write(directory, 1000)
+
+
+def reported(directory):
+    """
+    Code that a process has reported, with a sample in each piece at each of
+    100 ms. Reports are lost from 40 to 50 ms, and are whole until 80 ms.
+    Returns the recording, and how many samples each name is shown to hold for.
+    """
+    pinned, earlier, unwatched = 1, 2, 4
+    journal = Journal()
+    # A name, the time and flags of its report, when its address is mapped,
+    # and the times for which the name holds.
+    pieces = [
+        ("listed", 10, earlier, [0], range(10, 40)),
+        ("listed and pinned", 10, earlier | pinned, [0], range(50)),
+        ("mapped anew", 10, earlier | pinned, [0, 5, 20, 45], range(5, 45)),
+        ("unloaded", 20, 0, [0], range(20, 30)),
+        ("loaded amid losses", 45, 0, [0], []),
+        ("loaded", 60, 0, [0], range(60, 80)),
+        ("pinned", 60, pinned, [0, 70, 90], range(60, 90)),
+        ("seen", 60, earlier | pinned | unwatched, [55, 70], range(55, 70)),
+        ("listed after the end", 110, earlier | pinned, [0], []),
+    ]
+    for number, (name, time, flags, mapped, _) in enumerate(pieces, 1):
+        addr = number << 16
+        for when in mapped:
+            journal.mapping(when, 1, addr)
+        journal.report(time, 1, addr, name, flags)
+        journal.samples(range(100), 1, 1, [addr])
+        if name == "unloaded":
+            journal.report(30, 1, addr)
+    journal.reports_lost(40, 50, 1)
+    journal.reports_whole(80, 1)
+    return journal.write(directory, 100), {
+        piece[0]: len(piece[-1]) for piece in pieces if piece[-1]}
 
 
 # What each name is shown as.

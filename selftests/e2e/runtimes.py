@@ -34,17 +34,18 @@ def matrix(*values):
     return pytest.param(*values, marks=pytest.mark.matrix)
 
 
-def build_csharp(source, directory):
+def build_csharp(source, directory, framework="Microsoft.NETCore.App"):
     """With the compiler alone: a project would want a package feed."""
     sdk = dotnet(6).parent
-    references = sdk.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")
+    references = [path for pack in {"Microsoft.NETCore.App", framework}
+                  for path in sdk.glob(f"packs/{pack}.Ref/*/ref/*/*.dll")]
     subprocess.run([dotnet(6), only(sdk.glob("sdk/*/Roslyn/bincore/csc.dll")),
                     "-nologo", "-optimize", "-warnaserror", source,
                     *(f"-r:{path}" for path in references),
                     f"-out:{directory}/{source.stem}.dll"], check=True)
     (directory / f"{source.stem}.runtimeconfig.json").write_text(json.dumps(
         {"runtimeOptions": {"rollForward": "Major", "framework": {
-            "name": "Microsoft.NETCore.App", "version": "6.0.0"}}}))
+            "name": framework, "version": "6.0.0"}}}))
 
 
 def jdk(version):

@@ -95,7 +95,7 @@ def attached(command, options=""):
 
 
 @pytest.mark.parametrize("which", [
-    "node", "dotnet", "python-3.13", "erlang", matrix("python-3.14")])
+    "node", "python-3.13", "erlang", matrix("python-3.14")])
 def test_a_running_runtime_is_told_its_own_switch(host, request, which):
     """The other cure, to start it under jitprof-read, is the next test's."""
     runtime = RUNTIMES[which]

@@ -3,6 +3,7 @@
 
 import collections
 import gzip
+import itertools
 import os
 import struct
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 SELFTESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(SELFTESTS / "e2e"), str(SELFTESTS / "workloads")]
 
+import fake_dotnet  # noqa: E402
 import journals  # noqa: E402
 from jitdump import CLOSE, V8, Format  # noqa: E402
 
@@ -44,6 +46,34 @@ def perf_data(directory, *options):
         release, b"x" * len(release))
 
 
+def nettrace():
+    """Changes of each kind, and then a list."""
+    parts, provider = [], fake_dotnet.PROVIDER
+    trace = fake_dotnet.Trace(parts.append, itertools.count(1000).__next__)
+    names = ["<Run>b__0_1", "<Run>g__Ship|0_2", "\ud83d\ude00\ud800"]
+    events = [
+        (152, fake_dotnet.module()), (154, fake_dotnet.assembly()),
+        (15, struct.pack("<IHQQ9x2xI", 1, 0, 7, fake_dotnet.MODULE, 0)),
+        (72, struct.pack("<QQ", 1, 7)),
+        (159, struct.pack("<Q6xQ", 1, 0x1000)),
+        *((kind, fake_dotnet.method(0x1000 + 8 * i, name))
+          for i, name in enumerate(names) for kind in (143, 144)),
+        (153, fake_dotnet.module()), (155, fake_dotnet.assembly())]
+    for event in events:
+        trace.event(provider, *event)
+    trace.list(fake_dotnet.method(0x2000, "MoveNext", 0x100))
+    trace.end()
+    return b"".join(parts)
+
+
+def precompiled():
+    """A PE file whose one section has its code and its table of functions."""
+    return (struct.pack("<60xI4sHH12xHHH134xII", 64, b"PE", 0x8664 ^ 0x7b79, 1,
+                        144, 0, 0x20b, 0x1100, 12)
+            + struct.pack("<8xIIII12xI", 0, 0x1000, 512, 0, 0x20000000)
+            + bytes(256))
+
+
 def thinned(journal):
     """A few small records of each type, since short inputs run faster."""
     seen, kept, at = collections.Counter(), [journal[:16]], 16
@@ -70,9 +100,13 @@ def main(directory):
         "perf-data": [perf_data(directory, "-B", "-e", "cpu-clock:u", *rest)
                       for rest in (["-g", "-k", "mono"],
                                    ["-e", "page-faults:u", "-o", "-"])],
-        "journal": [(made_up / "journal").read_bytes(), *(
+        "journal": [(made_up / "journal").read_bytes(),
+                    (journals.reported(directory / "reported")[0]
+                     / "journal").read_bytes(), *(
             thinned(gzip.decompress(path.read_bytes()))
             for path in SELFTESTS.glob("recordings/*/*.journal.gz"))],
+        "dotnet": [nettrace(), precompiled(),
+                   b"void [A] S`1+<>c__0`1+<<M>b__0_1>d[A,B[]]::MoveNext()"],
         "unwinder": [bytes(1024)],
         "hotspot": [bytes(2048)],
         "v8-heap": [bytes(3)],

@@ -38,6 +38,46 @@ UNIT_TEST(julias_names_are_known_by_their_file)
 	}
 }
 
+UNIT_TEST(methods_of_csharp_are_shown_as_they_were_written)
+{
+	static const char *const cases[][2] = {
+		{ "N.S+<Price>d__1::MoveNext()", "N.S::Price" },
+		{ "S+<Items>d__1::<>m__Finally2()", "S::Items" },
+		{ "S+<Map>d__2`1[System.Int32]::MoveNext()", "S::Map" },
+		{ "S`1+T+<Map>d__2`2[A,L`2[B,C],D[]]::MoveNext()",
+		  "S`1+T[A]::Map" },
+		{ "S+<N-I<K\\,V>-Get>d__3::MoveNext()", "S::N.I<K,V>.Get" },
+		{ "Program+<<Main>$>d__0::MoveNext()", "Program::<Main>$" },
+		{ "S+<>c+<<Run>b__4_1>d::MoveNext()", "S::Run.lambda#1" },
+		{ "S+<>c__DisplayClass4_0`1+<<Run>b__2>d[A]::MoveNext()",
+		  "S::Run.lambda#2" },
+		{ "S+<<Run>g__Ship|5_3>d`1[A]::MoveNext()", "S::Run.Ship" },
+		{ "S::<R>b__0_0(int32)", "S::R.lambda#0(int32)" },
+		{ "S+<>c__3`1[A]::<.ctor>b__3_0(!0)", "S::.ctor.lambda#0(!0)" },
+		/* Only a jitdump has these parts of a signature. */
+		{ "S::F(class [B]N.O/I`1<valuetype 'a/b'/'<>c'>,int32[])",
+		  "S::F(class I`1<valuetype <>c>,int32[])" },
+		{ "S::F(int32& modreq([B]N.In),method unmanaged void *(char))",
+		  "S::F(int32&,method void(char))" },
+		/* These are not the user's code, or not a state machine's. */
+		{ "S+<Items>d__1::.ctor(int32)" },
+		{ "Box`1[S+<Price>d__1]::MoveNext()" },
+		{ "List`1+Enumerator[A]::MoveNext()" },
+		{ "S+<>c::.cctor()" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *name =
+			g_strdup_printf("void [A] %s[PreJIT]", cases[i][0]);
+		g_autofree char *found = describe(name);
+		g_autofree char *expected =
+			g_strconcat(cases[i][1] ?: cases[i][0],
+				    "|A||0|C|PreJIT", NULL);
+
+		ck_assert_str_eq(found, expected);
+	}
+}
+
 UNIT_TEST(runtimes_names_are_taken_apart)
 {
 	static const char *const cases[][2] = {

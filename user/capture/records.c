@@ -132,6 +132,7 @@ static void write_sample(struct capture *capture,
 		capture->wants_snapshot |=
 			!target_is_machine(capture->options.target);
 	}
+	live_add_sample(capture->options.live, process, sample);
 	if (sample_stack(sample)) {
 		unwinder_write_sample(capture->unwinder, process, sample);
 	} else {

@@ -73,7 +73,16 @@ static char *advise_switching_on(const struct recording *recording,
 			runtime->advice.why_not_switched ? ", as " : "",
 			runtime->advice.why_not_switched ?: "",
 			runtime->advice.own_switch);
-	if (!has_flag(recording, JOURNAL_START_COMMAND))
+	if (runtime->advice.unreported &&
+	    !has_flag(recording, JOURNAL_START_COMMAND |
+					 JOURNAL_START_IMPORTED |
+					 JOURNAL_START_NO_SWITCH))
+		return g_strdup_printf(
+			"%s did not report its code when it was asked; see the notes, or start it under jitprof-read, or with %s",
+			runtime->name, runtime->advice.own_switch);
+	if (!has_flag(recording, JOURNAL_START_COMMAND) &&
+	    (!runtime->advice.unreported ||
+	     has_flag(recording, JOURNAL_START_IMPORTED)))
 		return g_strdup_printf(
 			"%s was not switched on%s; %sstart it under jitprof-read, or with %s",
 			runtime->name, unless, first,
@@ -128,7 +137,14 @@ static char *advise_on_code(const struct recording *recording,
 		return g_strdup_printf(
 			"%s had not written all of its perf map; record until it exits",
 			name);
+	if (cause.announced == ANNOUNCED_REPORTS && runtime &&
+	    runtime->advice.unreported)
+		return g_strdup_printf(
+			"a running %s does not report %s, nor all that ran before it was asked; start it under jitprof-read, or with %s",
+			name, runtime->advice.unreported,
+			runtime->advice.own_switch);
 	if (cause.announced == ANNOUNCED_MAP ||
+	    cause.announced == ANNOUNCED_REPORTS ||
 	    cause.announced == ANNOUNCED_CODE)
 		return g_strdup_printf("%s announced other code, but not this",
 				       name);
@@ -187,7 +203,7 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 	case FLAW_VIRTUAL_THREAD:
 		return "mostly in virtual threads that have been parked, and have their older frames on the heap, but " INNERMOST;
 	case FLAW_CODE_UNREAD:
-		return "mostly in JIT code that could not be read, as its process had ended or jitprof may not read its memory";
+		return "mostly in JIT code that could not be read, as its process had ended or freed the code, or jitprof may not read its memory";
 	case FLAW_TOO_DEEP_TO_UNWIND:
 		return "mostly thousands of frames deep, but " INNERMOST;
 	default:

@@ -120,6 +120,10 @@ static void print_code(const struct recording *recording)
 		    COUNT(quality->registered_loads),
 		    PLURAL(quality->registered_loads),
 		    COUNT(quality->dumped_loads));
+	if (quality->reported_loads)
+		row("code", "%s load%s reported by runtimes that were asked",
+		    COUNT(quality->reported_loads),
+		    PLURAL(quality->reported_loads));
 	if (quality->early_samples)
 		row("",
 		    "%s sample%s named early, after the first load at an address, which was stamped up to 10 ms later",

@@ -79,6 +79,10 @@ enum journal_type {
 	JOURNAL_COPIED,
 	JOURNAL_SIGHTING,
 	JOURNAL_GAP,
+	JOURNAL_REPORT,
+	JOURNAL_REPORTS_WHOLE,
+	JOURNAL_REPORTS_LOST,
+	JOURNAL_UNWOUND,
 };
 
 /*
@@ -333,6 +337,45 @@ struct journal_description {
 	u32 bytes_size; /* 0, or the code's size */
 	u32 reserved;
 	u8 data[]; /* the notes, the name and the bytes, as in struct jitprof_code_record */
+};
+
+/* Other code can take the addresses only after they have been mapped anew. */
+#define JOURNAL_REPORT_PINNED (1U << 0)
+/* The code was in place at the record's time, and was loaded at some unknown time before. */
+#define JOURNAL_REPORT_EARLIER (1U << 1)
+/* Capture has seen the code itself, and no report will say when the code goes. */
+#define JOURNAL_REPORT_UNWATCHED (1U << 2)
+
+/*
+ * A running process has reported, through its runtime's channel for tools, that it has this code
+ * from the record's time on. A report without a name says that the code at its addresses has gone.
+ * Reports come late, in any order, and may be repeated. See name/loads/reports.c.
+ */
+struct journal_report {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+	u64 start;
+	u32 size;
+	u32 flags;
+	u32 name_size;
+	u32 bytes_size; /* 0, or @size */
+	u64 read_time; /* by which the bytes had been read; they may be those of later code */
+	u8 data[]; /* the name and the bytes */
+};
+
+/*
+ * JOURNAL_REPORTS_WHOLE: the journal has all of the process's reports up to the record's time,
+ * apart from those that are said to be lost. @since is 0.
+ * JOURNAL_REPORTS_LOST: some reports from @since to the record's time are missing.
+ * JOURNAL_UNWOUND: the process's samples from @since on, up to those of the next such record, had been
+ * unwound by the record's time, with the instructions that were then in its memory.
+ */
+struct journal_reports {
+	struct jitprof_record record;
+	u32 pid;
+	u32 reserved;
+	u64 since;
 };
 
 /*

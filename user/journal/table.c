@@ -57,6 +57,17 @@ static bool check_file(const struct jitprof_record *record, struct cursor rest)
 	return rest.left >= ((const struct journal_file *)record)->size;
 }
 
+static bool check_report(const struct jitprof_record *record,
+			 struct cursor rest)
+{
+	const struct journal_report *report = (const void *)record;
+
+	return rest.left >= (u64)report->name_size + report->bytes_size &&
+	       report->size && report->size <= JITPROF_CODE_MAX &&
+	       report->start < JOURNAL_BYTECODE_BASE &&
+	       (!report->bytes_size || report->bytes_size == report->size);
+}
+
 /* The rest is one record of an agent's log. */
 static bool check_method(const struct jitprof_record *record,
 			 struct cursor rest)
@@ -124,6 +135,10 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_COPIED,      jitprof_record,        ignore_rest,  CARRY_NEVER);
 	ROW(JOURNAL_SIGHTING,    journal_sighting,      ignore_rest,  CARRY_BY_CAPTURE);
 	ROW(JOURNAL_GAP,         journal_gap,           check_text,   CARRY_NEVER);
+	ROW(JOURNAL_REPORT,      journal_report,        check_report, CARRY_REBUILT);
+	ROW(JOURNAL_REPORTS_WHOLE, journal_reports,     ignore_rest,  CARRY_LATEST_OF_PROCESS);
+	ROW(JOURNAL_REPORTS_LOST, journal_reports,      ignore_rest,  CARRY_REBUILT);
+	ROW(JOURNAL_UNWOUND,     journal_reports,       ignore_rest,  CARRY_NEVER);
 	}
 	return UNKNOWN_ROW;
 }

@@ -10,6 +10,7 @@
 #include "name/loads/jitdump.h"
 #include "name/loads/module.h"
 #include "name/loads/perf-map.h"
+#include "name/loads/reports.h"
 #include "name/loads/sightings.h"
 #include "name/loads/source-files.h"
 #include "name/loads/transpiled.h"
@@ -226,6 +227,12 @@ void recording_name(struct recording *recording, struct journal journal,
 	recording->quality.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
 	sightings_add(map, &journal);
+	recording->quality.reported_loads =
+		reports_add(map, &journal,
+			    recording->quality.process_events_lost ?
+				    0 :
+				    profile->end_time,
+			    profile_skew_bound(&profile->clock));
 	module_lost_code = recording->quality.code_events_lost;
 	read_files(recording, tags);
 	codemap_sort_events(map);

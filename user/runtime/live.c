@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "journal/record.h"
 #include "runtime/live.h"
+
+#define COMPLETION_PATIENCE (2 * NSEC_PER_SEC)
 
 static struct live_process *first_of(const struct live_runtimes *all, u32 pid)
 {
@@ -139,6 +142,21 @@ void live_add_thread(struct live_runtimes *all, const struct process *process,
 	}
 }
 
+void live_add_sample(struct live_runtimes *all, const struct process *process,
+		     const struct jitprof_sample_record *sample)
+{
+	const struct jitprof_stack *copy = sample_stack(sample);
+
+	for_each_live(live, all, process->pid) {
+		if (live->ops->add_sample && (copy || sample->nr_user))
+			live->ops->add_sample(
+				live, process,
+				copy ? copy->regs[UNWIND_PC] :
+				       sample->ips[sample->nr_kernel],
+				sample->record.time);
+	}
+}
+
 void live_poll(struct live_runtimes *all, const struct processes *processes)
 {
 	struct live_process *live;
@@ -161,6 +179,21 @@ void live_end_journal(struct live_runtimes *all, const struct process *process)
 	for_each_live(live, all, process->pid) {
 		if (live->ops->end_journal)
 			live->ops->end_journal(live, process);
+	}
+}
+
+void live_complete_journal(struct live_runtimes *all)
+{
+	u64 deadline = monotonic_ns() + COMPLETION_PATIENCE;
+	struct live_process *live;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, all->by_pid);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&live)) {
+		for (; live; live = live->next) {
+			if (live->ops->complete_journal)
+				live->ops->complete_journal(live, deadline);
+		}
 	}
 }
 

@@ -72,11 +72,19 @@ struct live_ops {
 			    const struct live_mapping *mapping);
 	void (*add_thread)(struct live_process *live,
 			   const struct process *process, u32 tid, u64 time);
+	/* A sample has interrupted the process at @addr, in user space. This must be quick. */
+	void (*add_sample)(struct live_process *live,
+			   const struct process *process, u64 addr, u64 time);
 	/* Is called about every 50 ms, and must not wait. */
 	void (*poll)(struct live_process *live, const struct process *process);
 	/* One journal of a series is about to end, while the process goes on. */
 	void (*end_journal)(struct live_process *live,
 			    const struct process *process);
+	/*
+	 * Is called after end_journal(), in the forked process that closes that journal. It may wait
+	 * until @deadline for what the runtime has yet to say of that journal's time.
+	 */
+	void (*complete_journal)(struct live_process *live, u64 deadline);
 	/*
 	 * When the process or the recording ends, flush() has the runtime write what is missing.
 	 * Capture then opens the runtime's files, and finish() may remove them.
@@ -99,8 +107,11 @@ void live_add_mapping(struct live_runtimes *all, const struct process *process,
 		      const struct live_mapping *mapping);
 void live_add_thread(struct live_runtimes *all, const struct process *process,
 		     u32 tid, u64 time);
+void live_add_sample(struct live_runtimes *all, const struct process *process,
+		     const struct jitprof_sample_record *sample);
 void live_poll(struct live_runtimes *all, const struct processes *processes);
 void live_end_journal(struct live_runtimes *all, const struct process *process);
+void live_complete_journal(struct live_runtimes *all);
 void live_flush(struct live_runtimes *all, const struct process *process);
 void live_finish(struct live_runtimes *all, const struct process *process);
 /* Closes the runtimes of a process that has ended, or has executed another program. */

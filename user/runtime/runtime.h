@@ -137,6 +137,8 @@ struct runtime_advice {
 		exact_lines_switch; /* cures code with JITPROF_CODE_APPROXIMATE */
 	const char *
 		unread_code; /* what reading its memory does not name, and its switch does */
+	/* If jitprof asks a running process for its code: the code that the answer leaves out */
+	const char *unreported;
 	bool interprets; /* unless it is switched on, stacks have only the interpreter's functions */
 	bool has_no_jit; /* so unnamed code in its process is a library's */
 	bool switch_is_for_jit; /* @own_switch names compiled code, and no interpreted function */

@@ -110,6 +110,7 @@ pid_t cutover_fork(struct capture *capture, struct journal_writer *next)
 
 const struct processes *cutover_end_journal(struct capture *capture)
 {
+	live_complete_journal(capture->options.live);
 	capture_write_end(capture, capture->released);
 	return &capture->recorder.processes;
 }

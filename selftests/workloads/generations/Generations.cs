@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // As Generations.java, for .NET and Mono. The long loops in driveK are replaced on the stack.
-// Usage: Generations SECONDS
+// Usage: Generations SECONDS [TURNS]
 
 using System;
 using System.Diagnostics;
@@ -8,7 +8,7 @@ using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 
 class Generations {
-    static int sink;
+    static int sink, turns = 100000;
 
     // Returns callee(x) + callee(x + 1) + ..., or does some arithmetic if there is no callee.
     static DynamicMethod Make(string name, DynamicMethod callee, int calls) {
@@ -32,19 +32,19 @@ class Generations {
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void drive0(Func<int, int> code) {
-        for (int i = 0; i < 100000; i++)
+        for (int i = 0; i < turns; i++)
             sink += code(i);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void drive1(Func<int, int> code) {
-        for (int i = 0; i < 100000; i++)
+        for (int i = 0; i < turns; i++)
             sink += code(i);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void drive2(Func<int, int> code) {
-        for (int i = 0; i < 100000; i++)
+        for (int i = 0; i < turns; i++)
             sink += code(i);
     }
 
@@ -63,6 +63,8 @@ class Generations {
     }
 
     static void Main(string[] arguments) {
+        if (arguments.Length > 1)
+            turns = int.Parse(arguments[1]);
         var clock = Stopwatch.StartNew();
         for (int number = 1000; clock.Elapsed.TotalSeconds < int.Parse(arguments[0]); number++) {
             live(number);

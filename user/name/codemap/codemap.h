@@ -46,6 +46,7 @@ enum origin {
 	ORIGIN_DUMP,
 	ORIGIN_MAP,
 	ORIGIN_SIGHTING,
+	ORIGIN_REPORT,
 	ORIGIN_BYTECODE,
 	ORIGIN_CLASS,
 };
@@ -69,6 +70,10 @@ struct jit_code {
 	bool contested;
 	u32 map_id; /* the id of the perf map that lists the code */
 	u64 contested_until; /* another function may have had its address until then; or 0 */
+	/* From then on, reported code may have been replaced without a report. */
+	u64 shown_until;
+	/* Samples from then on were unwound when reported code may have gone from memory. */
+	u64 read_until;
 	u32 stamped_moves;
 	bool has_named; /* a frame of some sample */
 	struct span *span; /* at its latest address */

@@ -106,6 +106,31 @@ static bool has_flag(const struct span *code, u32 flag)
 	return ((const struct jit_code *)code->value)->code.flags & flag;
 }
 
+static bool is_reported(const struct span *code)
+{
+	return ((const struct jit_code *)code->value)->origin == ORIGIN_REPORT;
+}
+
+static bool has_reached(u64 time, u64 limit, struct window *same)
+{
+	if (time < limit)
+		same->until = MIN(same->until, limit);
+	else
+		same->from = MAX(same->from, limit);
+	return time >= limit;
+}
+
+static void check_reported(struct lookup_result *found, u64 time,
+			   struct window *same)
+{
+	const struct jit_code *jit = found->code->value;
+
+	found->is_unread = has_reached(time, jit->read_until, same);
+	found->was_replaced = has_reached(time, jit->shown_until, same);
+	if (found->was_replaced)
+		found->code = NULL;
+}
+
 /* Returns the first of @spans that begins at @addr after @time, or NULL. */
 static const struct span *find_next(struct spans *spans, u64 addr, u64 time)
 {
@@ -165,7 +190,7 @@ static void consider_next(struct lookup_result *found, struct space *space,
 {
 	const struct span *next = find_next(&space->code, addr, time);
 
-	if (!next)
+	if (!next || is_reported(next))
 		return;
 	if (has_flag(next, JITPROF_CODE_LATE)) {
 		if (!is_just_before(next, LATENESS_MAX, time, same))
@@ -249,6 +274,8 @@ static struct lookup_result find_announced(struct space *space, u64 addr,
 	was_occupied = found.code;
 	if (found.code && time >= found.code->until)
 		found.code = NULL;
+	if (found.code && is_reported(found.code))
+		check_reported(&found, time, same);
 	if (!(found.mapping && is_file(found.mapping)))
 		consider_next(&found, loader, addr, asked.time, was_occupied,
 			      same);

@@ -22,6 +22,7 @@ struct lookup_result {
 	bool is_early; /* @code was loaded a moment later */
 	/* The code was replaced at about this time, so the version that ran is unknown */
 	bool was_replaced;
+	bool is_unread; /* unwinding may have seen other instructions than those of @code */
 };
 
 /*

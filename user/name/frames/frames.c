@@ -175,6 +175,10 @@ static struct named name_jit(struct namer *namer,
 		.is_listed = jit->origin == ORIGIN_MAP,
 		.is_contested = jit->contested,
 		.hides_caller = !namer->profile->is_arm64 && jit->hides_caller,
+		.is_unread = !namer->profile->is_arm64 &&
+			     (found->is_unread ||
+			      (jit->origin == ORIGIN_REPORT &&
+			       jit->hides_caller && !jit->code.bytes)),
 		.is_early = found->is_early,
 	};
 }

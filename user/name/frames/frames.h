@@ -23,7 +23,8 @@ struct named {
 	bool is_contested;
 	/* Frame pointers skip the caller, and lead to an older frame of the same function */
 	bool hides_caller;
-	bool is_early; /* its code was loaded a moment later */
+	bool is_unread : 1; /* unwinding lacked its instructions, so its callers may be wrong */
+	bool is_early : 1; /* its code was loaded a moment later */
 };
 
 struct namer *namer_create(struct profile *profile, u32 naming, size_t samples);

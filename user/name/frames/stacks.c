@@ -126,7 +126,7 @@ static bool push_user(struct stack_naming *naming,
 	bool is_hidden = false, approximate = false;
 	u32 interpreter = silent_interpreter(naming->space);
 
-	for (u32 i = 0; i < sample->nr_user; i++) {
+	for (u32 i = 0; i < sample->nr_user && !naming->ends_unread; i++) {
 		u32 at = sample->nr_kernel + i;
 		bool is_stale = skip_stale_link(naming, sample, at);
 		/* A stale link is named too, because its name limits how long the result holds. */
@@ -150,6 +150,7 @@ static bool push_user(struct stack_naming *naming,
 		naming->addresses++;
 		rooted = named->is_root;
 		naming->ends_in_jit = named->is_code || !named->span;
+		naming->ends_unread = is_unwound && named->is_unread;
 		listed |= named->is_listed;
 		contested |= named->is_contested;
 		unannounced |= named->flaw == FLAW_UNANNOUNCED_CODE;
@@ -172,6 +173,8 @@ static bool push_user(struct stack_naming *naming,
 	quality->early_samples += early * naming->count;
 	quality->unwound_samples += is_unwound * naming->count;
 	quality->listed_samples += listed * naming->count;
+	if (naming->ends_unread)
+		return false;
 	return sample->flags & JOURNAL_SAMPLE_WHOLE || rooted ||
 	       is_main(stack->frames[stack->depth - 1]);
 }
@@ -184,7 +187,7 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 		return FLAW_NO_STACK;
 	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD)
 		return FLAW_RUNTIME_UNREAD;
-	if (flags & JOURNAL_SAMPLE_CODE_UNREAD)
+	if (flags & JOURNAL_SAMPLE_CODE_UNREAD || naming->ends_unread)
 		return FLAW_CODE_UNREAD;
 	if (!(flags & JOURNAL_SAMPLE_UNWOUND))
 		return is_full || flags & JITPROF_SAMPLE_TRUNCATED ?
@@ -216,6 +219,7 @@ void stack_name(struct stack_naming *naming,
 	naming->used = (struct used_addresses){ 0 };
 	naming->until = TIME_NEVER;
 	naming->ends_in_jit = false;
+	naming->ends_unread = false;
 
 	for (u32 i = 0; i < sample->nr_kernel; i++) {
 		if (!skip_stale_link(naming, sample, i))

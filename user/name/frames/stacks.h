@@ -19,6 +19,7 @@ struct stack_naming {
 	/* The results */
 	struct stack *stack; /* with room for STACK_DEPTH_MAX frames */
 	bool ends_in_jit; /* its outermost frame is in no file */
+	bool ends_unread; /* see struct named */
 	u32 addresses; /* how many of the sample's addresses were used */
 	struct used_addresses used; /* the same, as the profile stores it */
 	/* Before this time, a later sample with the same addresses gets the same stack */

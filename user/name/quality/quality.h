@@ -67,6 +67,7 @@ struct quality {
 	u64 escaped_processes;
 	u64 registered_loads;
 	u64 dumped_loads;
+	u64 reported_loads;
 	u64 listed_functions;
 	u64 broken_dumps;
 	u64 unreadable_dumps;

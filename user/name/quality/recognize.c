@@ -8,13 +8,15 @@
 #define ANCESTORS_MAX 16
 
 /* A JVM's bytecode methods are in the map too, but do not count as announced code. */
-static bool has_loads(const struct space *space)
+static bool has_loads(const struct space *space, bool reported)
 {
 	for (guint i = 0; i < space->code.all->len; i++) {
 		const struct span *span = space->code.all->pdata[i];
+		enum origin origin =
+			((const struct jit_code *)span->value)->origin;
 
-		if (((const struct jit_code *)span->value)->origin !=
-		    ORIGIN_BYTECODE)
+		if (origin != ORIGIN_BYTECODE &&
+		    (origin == ORIGIN_REPORT) == reported)
 			return true;
 	}
 	return false;
@@ -55,11 +57,13 @@ static void look_at(const struct space *space, struct recognition *found)
 
 	if (found->announced)
 		return;
-	if (has_loads(space))
+	if (has_loads(space, false))
 		found->announced = space->dump_ends == TIME_NEVER ||
 						   space->listed.all->len ?
 					   ANNOUNCED_CODE :
 					   ANNOUNCED_UNFLUSHED;
+	else if (has_loads(space, true))
+		found->announced = ANNOUNCED_REPORTS;
 	else if (has_dump)
 		found->announced = space->listed.all->len ? ANNOUNCED_CODE :
 							    ANNOUNCED_UNFLUSHED;

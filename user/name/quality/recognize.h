@@ -15,6 +15,7 @@ enum announced {
 	ANNOUNCED_NOTHING,
 	ANNOUNCED_UNFLUSHED, /* its jitdump is empty or torn, and it has no perf map */
 	ANNOUNCED_MAP, /* in a perf map, and it has no jitdump */
+	ANNOUNCED_REPORTS, /* when it was asked, and it has no jitdump */
 	ANNOUNCED_CODE,
 	ANNOUNCED_NOTHING_BUT_READ, /* a frame reader has read its code from its memory */
 };

@@ -161,6 +161,24 @@ static void write_region(struct prologue *prologue, const struct space *space,
 	journal_append(prologue->out, &code->record);
 }
 
+/* Reported code that has gone is followed by a report of that, as in write_region(). */
+static void write_report(struct prologue *prologue, const struct span *span)
+{
+	const struct journal_report *load =
+		((const struct jit_code *)span->value)->source;
+	struct journal_report unload = {
+		RECORD_HEAD(unload, JOURNAL_REPORT, span->until),
+		load->pid,
+		load->tid,
+		load->start,
+		load->size,
+	};
+
+	journal_append(prologue->out, &load->record);
+	if (span->until != TIME_NEVER)
+		journal_append(prologue->out, &unload.record);
+}
+
 /* Code from a runtime's file is only marked as carried here. The file's excerpt writes it. */
 static void write_code(struct prologue *prologue, const struct space *space,
 		       struct spans *spans)
@@ -177,6 +195,8 @@ static void write_code(struct prologue *prologue, const struct space *space,
 		carried_add(&prologue->carried, jit->source, span->start);
 		if (jit->origin == ORIGIN_MODULE)
 			write_region(prologue, space, span);
+		else if (jit->origin == ORIGIN_REPORT)
+			write_report(prologue, span);
 	}
 }
 

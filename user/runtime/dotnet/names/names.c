@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <string.h>
+
+#include "runtime/dotnet/names/as-written.h"
+#include "runtime/dotnet/names/names.h"
+#include "runtime/dotnet/names/signature.h"
+
+static enum frame_type type_of_tier(const char *tier)
+{
+	static const char *const quick[] = { "QuickJitted", "MinOptJitted",
+					     "Tier0", "InstrumentedTier",
+					     NULL };
+
+	return g_strv_contains(quick, tier) ? FRAME_BASELINE : FRAME_COMPILED;
+}
+
+/* "instance void [Assembly] Name.Space.Class::Method(int32)[OptimizedTier1]" */
+bool dotnet_parse_name(char *name, const char *file, struct jit_name *ret)
+{
+	char *colons = strstr(name, "::"), *open, *close, *end, *tier,
+	     *function;
+	g_autofree char *as_written = NULL;
+
+	close = colons ? g_strrstr_len(name, colons - name, "] ") : NULL;
+	open = close ? memrchr(name, '[', close - name) : NULL;
+	end = open ? strrchr(colons, ')') : NULL;
+	if (!end || open == name || open[-1] != ' ' || open + 1 == close)
+		return false;
+
+	tier = end + 1;
+	if (*tier && (*tier++ != '[' || !g_str_has_suffix(tier, "]")))
+		return false;
+
+	tier[strcspn(tier, "]")] = '\0';
+	end[1] = '\0';
+	*close = '\0';
+	signature_simplify(strchrnul(colons, '('));
+	jit_name_remove_serials(close + 2);
+
+	/* The function's name may grow into the room of the result's type. */
+	memmove(name, open + 1, close - open);
+	function = name + (close - open);
+	as_written = name_as_written(close + 2);
+	if (as_written && strlen(as_written) <= (size_t)(end + 1 - function))
+		stpcpy(function, as_written);
+	else
+		function = close + 2;
+	*ret = (struct jit_name){
+		function,     name,
+		"",	      .type = type_of_tier(tier),
+		.tier = tier, .hides_caller = !strcmp(tier, "OptimizedTier1OSR")
+	};
+	return true;
+}
