@@ -48,7 +48,8 @@ public class Edges {
     // Some of the arguments go on the stack, so the adapters move the stack pointer.
     static long slowWide(long a, long b, long c, long d, long e, long f, long g, long h, long i,
                          long j, long k) {
-        return slowLocked(a + k); // in slowWide
+        long sum = a + k;
+        return slowLocked(sum); // in slowWide
     }
 
     static long wide(long a, long b, long c, long d, long e, long f, long g, long h, long i,

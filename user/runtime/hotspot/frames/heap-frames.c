@@ -83,11 +83,10 @@ static void begin(struct jvm_frames *jvm)
 					   variables_find(vm, &jvm->variables,
 							  is_entry_pc, jvm),
 					   sizeof(u64));
-	threads->can_follow = !UNWIND_HAS_LINK && layout.newest &&
-			      layout.older && layout.top && layout.bottom &&
-			      layout.frames && threads->entry_pc &&
-			      jvm_count_of_collections(vm) &&
-			      !hotspot_flag(vm, "UseZGC");
+	threads->can_follow =
+		layout.newest && layout.older && layout.top && layout.bottom &&
+		layout.frames && threads->entry_pc &&
+		jvm_count_of_collections(vm) && !hotspot_flag(vm, "UseZGC");
 }
 
 void heap_frames_look(struct jvm_frames *jvm)
@@ -321,7 +320,9 @@ const GArray *heap_frames_read(struct jvm_walk *walk,
 		return NULL;
 
 	end = find_carriers_end(walk, carrier);
-	if (!end || !is_unchanged(walk, callee_sp, end) ||
+	/* On arm64 the callee may have nothing on the stack that would show its return. */
+	if (!end || callee_sp == frame->regs[UNWIND_SP] ||
+	    !is_unchanged(walk, callee_sp, end) ||
 	    !add_chunks(jvm, entry.continuation) ||
 	    !is_unchanged(walk, callee_sp, end))
 		return NULL;

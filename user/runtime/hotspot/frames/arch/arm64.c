@@ -10,9 +10,12 @@
 
 #ifdef __aarch64__
 
-/* A method has the size of its frame to fall back on. Most stubs have to be followed to the end. */
-#define METHOD_BUDGET 256
-#define STUB_BUDGET 4096
+/*
+ * Most stubs have to be followed to the end. A method has the size of its frame to fall back on, as
+ * soon as it comes to a branch.
+ */
+#define SHORT_BUDGET 256
+#define LONG_BUDGET 4096
 
 const struct jvm_processor jvm_processor = {
 	.bytecode_register = 22,
@@ -33,16 +36,21 @@ static struct arm64_outcome follow(struct jvm_walk *walk,
 		.end = header->end,
 		.frame_complete = header->frame_complete,
 		.frame_size = header->frame_size * 8,
-		.budget = blob->kind == BLOB_METHOD ? METHOD_BUDGET :
-						      STUB_BUDGET,
+		.budget = blob->kind == BLOB_METHOD ? SHORT_BUDGET :
+						      LONG_BUDGET,
 	};
 	struct arm64_registers regs = { .known = (u32)frame->known };
+	struct arm64_outcome outcome;
 
 	if (blob->kind == BLOB_ADAPTER)
 		code.sender_register = walk->jvm->vm.release < 20 ? 13 : 19;
 	if (blob->kind == BLOB_INTERPRETER)
 		code.pool_cache_slot = is_jdk_8 ? 40 : 56;
 	memcpy(regs.x, frame->regs, sizeof(regs.x));
+	outcome = arm64_follow(&code, frame->regs[UNWIND_PC], &regs, stack);
+	if (outcome.evidence || code.budget == LONG_BUDGET)
+		return outcome;
+	code.budget = LONG_BUDGET;
 	return arm64_follow(&code, frame->regs[UNWIND_PC], &regs, stack);
 }
 
