@@ -320,9 +320,7 @@ const GArray *heap_frames_read(struct jvm_walk *walk,
 		return NULL;
 
 	end = find_carriers_end(walk, carrier);
-	/* On arm64 the callee may have nothing on the stack that would show its return. */
-	if (!end || callee_sp == frame->regs[UNWIND_SP] ||
-	    !is_unchanged(walk, callee_sp, end) ||
+	if (!end || !is_unchanged(walk, callee_sp, end) ||
 	    !add_chunks(jvm, entry.continuation) ||
 	    !is_unchanged(walk, callee_sp, end))
 		return NULL;

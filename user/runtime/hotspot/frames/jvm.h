@@ -23,7 +23,8 @@ struct jvm_frames {
 	struct variables variables;
 	struct virtual_threads virtual_threads;
 	struct jvm_history early; /* from before sampling began, or all zeros */
-	u64 callee_sp; /* of the frame from which the last step was taken */
+	/* Of the frame from which the last step was taken, or 0 if that frame was not complete */
+	u64 callee_sp;
 	u64 call_stub_return; /* where Java returns to the JVM's own code */
 
 	int library; /* libjvm.so, or -1 */

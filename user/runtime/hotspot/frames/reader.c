@@ -14,6 +14,7 @@
  */
 #define AFTERMATH NSEC_PER_SEC
 #define SHORT_BATCH_MS 4
+#define INTERPRETED_FRAME_MIN (10 * sizeof(u64))
 
 static struct jvm_frames *jvm_of(struct frame_reader *reader)
 {
@@ -28,7 +29,7 @@ static bool has_code(struct frame_reader *reader, u64 addr, u64 time)
 static bool step_through_heap(struct jvm_walk *walk, struct frame_step *step)
 {
 	const GArray *addresses =
-		step->callee_was_managed ?
+		step->callee_was_managed && walk->jvm->callee_sp ?
 			heap_frames_read(walk, step->frame,
 					 walk->jvm->callee_sp) :
 			NULL;
@@ -44,20 +45,35 @@ static bool step_through_heap(struct jvm_walk *walk, struct frame_step *step)
 	return true;
 }
 
+/* Whether a frame of @size bytes, for which @addr stands, was neither half built nor half removed. */
+static bool was_complete(const struct blob *blob, u64 addr, u64 size)
+{
+	if (blob->kind == BLOB_INTERPRETER)
+		return addr >= JOURNAL_BYTECODE_BASE &&
+		       size >= INTERPRETED_FRAME_MIN;
+	return blob->header.frame_size &&
+	       size >= blob->header.frame_size * sizeof(u64);
+}
+
 static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 {
 	struct jvm_walk walk = { jvm_of(reader), step->stack,
 				 step->callee_was_managed };
 	const struct blob *blob = frame_settle(&walk, step->frame);
+	u64 sp = step->frame->regs[UNWIND_SP];
 	bool has_caller;
 
 	if (blob && blob->kind == BLOB_CONTINUATION)
 		return step_through_heap(&walk, step);
 
-	walk.jvm->callee_sp = step->frame->regs[UNWIND_SP];
 	step->has_frame = blob;
 	step->addr = step->frame->regs[UNWIND_PC] - !step->frame->interrupted;
 	has_caller = blob && jvm_step(&walk, blob, step->frame, &step->addr);
+	walk.jvm->callee_sp =
+		has_caller && was_complete(blob, step->addr,
+					   step->frame->regs[UNWIND_SP] - sp) ?
+			sp :
+			0;
 	if (blob)
 		step->addr =
 			sightings_mark(&walk.jvm->sightings, blob, step->addr);
