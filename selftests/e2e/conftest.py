@@ -127,7 +127,8 @@ def classes(tmp_path_factory):
                     "11", "-d", directory, *WORKLOADS.glob("*.java")],
                    check=True)
     subprocess.run([jdk(17) / "javac", "--release", "8", "-d", directory,
-                    WORKLOADS / "Split.java"], check=True)
+                    WORKLOADS / "Split.java", WORKLOADS / "Inlines.java"],
+                   check=True)
     return directory
 
 

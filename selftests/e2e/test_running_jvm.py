@@ -75,6 +75,33 @@ def test_the_tier_and_the_code_reach_the_outputs(host, classes, options, tier):
     assert not jfr_events(out / "profile.jfr", "jitprof.CodeLoad")
 
 
+@pytest.mark.parametrize("record", [
+    "@started@ record --no-switch -o out -p $jvm -d 0.5",
+    matrix("@started@ record -o out -p $jvm -d 0.5"),
+    matrix("record -o out -- @java@ -XX:+UnlockDiagnosticVMOptions "
+           "-XX:-DebugNonSafepoints Inlines 1")],
+    ids=["outside", "attached", "refused"])
+def test_code_without_any_described_place_is_approximate(host, classes,
+                                                         record):
+    java = (f"{jdk(17)}/java -cp {classes} "
+            "-XX:CompileCommand=dontinline,Inlines::outer")
+    summary = Summary(host.run(record.replace("@java@", java).replace(
+        "@started@", started(f"{java} Inlines 60"))).stderr)
+    assert summary.share("lines") > 50
+    assert b"~ approximate" in reader("convert", host / "out", "-f",
+                                      "top").stdout
+
+
+@pytest.mark.parametrize("version", [8, matrix(11), matrix(25)])
+def test_a_launched_jvms_lambdas_are_exact(host, classes, version):
+    """The JVM's memory and its agent spell their classes differently."""
+    summary = Summary(host.run(
+        f"record -o out -- {jdk(version)}/java -cp {classes} Inlines 1 lambdas"
+    ).stderr)
+    assert share(stacks_of(host / "out"), lambda s: "Inlines.mix" in s) > 30
+    assert summary.share("lines") < 10
+
+
 @pytest.mark.matrix
 def test_on_stack_replacement_is_told(host):
     (host / "Spin.java").write_text("""

@@ -58,7 +58,6 @@ static void write_top(FILE *file, const struct profile *profile,
 	struct top top = { file, profile, options, all,
 			   (int)strlen(total.text) };
 	guint rows = MIN(heats->len, options->rows ?: OUTPUT_ROWS_DEFAULT);
-	bool has_mark = false;
 	u64 rest = all;
 
 	fprintf(file, "%s %s", total.text, amount_unit(profile, options));
@@ -73,14 +72,13 @@ static void write_top(FILE *file, const struct profile *profile,
 
 		print_row(&top, heat);
 		rest -= heat->self;
-		has_mark |= heat->is_approximate;
 	}
 	if (rows < heats->len) {
 		print_amount(&top, rest);
 		fprintf(file, "%*s  in %s more, which --rows all shows\n",
 			top.width + 7, "", COUNT(heats->len - rows));
 	}
-	if (has_mark)
+	if (profile_approximate_samples(profile))
 		fputs("~ approximate: " APPROXIMATE_TEXT "\n", file);
 }
 

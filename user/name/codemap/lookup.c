@@ -7,6 +7,7 @@
 #include "journal/record.h"
 #include "name/codemap/lookup.h"
 #include "name/codemap/shared.h"
+#include "runtime/jit-name.h"
 
 /* How long code may have run before its load: with JITPROF_CODE_LATE, and without. */
 #define LATENESS_MAX (10 * NSEC_PER_SEC)
@@ -300,6 +301,22 @@ static const struct code *code_of(const struct span *span)
 	return &((const struct jit_code *)span->value)->code;
 }
 
+/* Two sources may spell the serial number of a generated class differently. */
+static bool is_same_function(const struct code *a, const struct code *b)
+{
+	g_autofree char *a_text = g_strndup(a->name, a->name_size);
+	g_autofree char *b_text = g_strndup(b->name, b->name_size);
+	struct jit_name one, other;
+
+	if (code_same_name(a, b))
+		return true;
+	one = jit_name_parse(a_text, "");
+	other = jit_name_parse(b_text, "");
+	return !strcmp(one.function, other.function) &&
+	       !g_strcmp0(one.module, other.module) &&
+	       !g_strcmp0(one.signature, other.signature);
+}
+
 /*
  * A runtime that announces its code late may not yet have said that other code has replaced it.
  * Only functions are compared, since an announcement may know the parts of a stub better.
@@ -310,7 +327,7 @@ static bool is_contradicted(const struct span *announced,
 	return has_flag(announced, JITPROF_CODE_LATE) &&
 	       code_of(sighted)->tree &&
 	       (announced->start != sighted->start ||
-		!code_same_name(code_of(announced), code_of(sighted)));
+		!is_same_function(code_of(announced), code_of(sighted)));
 }
 
 static bool adds_tree(const struct span *announced, const struct span *sighted)

@@ -170,6 +170,7 @@ struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 						    JITPROF_CODE_APPROXIMATE &&
 					    !is_at_call(tree, n, offset),
 				    naming);
+	frame.is_approximate = jit->code.flags & JITPROF_CODE_APPROXIMATE;
 	set_line(profile, &frame, &jit->code, offset);
 	if (jit->origin == ORIGIN_BYTECODE)
 		frame.bytecode_index = offset;

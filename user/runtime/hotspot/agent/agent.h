@@ -60,6 +60,8 @@ void events_forget_methods(void);
 void self_open(void);
 const struct hotspot *self_tables(void);
 u64 self_blob_at(const void *code);
+/* Whether HotSpot has described all of a method, and not only its calls. */
+bool self_describes_all_code(bool is_from_before_agent);
 u64 self_level_of(u64 blob);
 /* JDK 11 reports a @size that leaves out the stubs at the end of a method. */
 jint self_size_of(u64 blob, const void *code, jint size);

@@ -17,8 +17,6 @@ struct stub {
 /* A tsearch() tree of the stubs that this thread's replay has announced, or NULL. */
 static __thread void **replayed_stubs;
 static __thread bool is_replaying;
-/* JITPROF_CODE_APPROXIMATE during a replay of code that is described only at its calls, or 0 */
-static __thread u32 precision_flags;
 
 /* Only a replay reports code from before the agent began to listen. */
 static u32 timing_flags(u64 blob)
@@ -32,12 +30,12 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			    const jvmtiAddrLocationMap *map, const void *info)
 {
 	u64 blob = self_blob_at(start), level = self_level_of(blob);
+	bool is_approximate = level && !self_describes_all_code(is_replaying);
 	struct inlining inlining;
 
 	size = self_size_of(blob, start, size);
 	overtaking_note_method(blob, start, size);
-	if (inlining_read(&inlining, method, start, size, info,
-			  precision_flags))
+	if (inlining_read(&inlining, method, start, size, info, is_approximate))
 		session_load(&(struct jitprof_code){
 			.size = sizeof(struct jitprof_code),
 			.name = inlining.functions->name,
@@ -47,7 +45,9 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 			.nr_lines = inlining.nr_lines,
 			.tree = &inlining.tree,
 			.tier = hotspot_tier(level),
-			.flags = timing_flags(blob) | precision_flags |
+			.flags = timing_flags(blob) |
+				 (is_approximate ? JITPROF_CODE_APPROXIMATE :
+						   0) |
 				 (hotspot_is_baseline(level) ?
 					  JITPROF_CODE_BASELINE :
 					  0),
@@ -117,10 +117,6 @@ void code_replay(void)
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
 	replayed_stubs = NULL;
 	tdestroy(stubs, free);
-	/* Without this option, HotSpot describes all of a method only while an agent listens. */
-	if (!hotspot_flag(self_tables(), "DebugNonSafepoints"))
-		precision_flags = JITPROF_CODE_APPROXIMATE;
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
-	precision_flags = 0;
 	is_replaying = false;
 }

@@ -39,6 +39,7 @@ void method_free(struct method *method)
 	release(method->lines);
 }
 
+/* Of several entries for one bytecode, the JVM takes the first there, and the last further on. */
 u32 method_line_at(const struct method *method, jint bytecode_index)
 {
 	const jvmtiLineNumberEntry *best = NULL;
@@ -46,8 +47,10 @@ u32 method_line_at(const struct method *method, jint bytecode_index)
 	for (jint i = 0; i < method->nr_lines; i++) {
 		const jvmtiLineNumberEntry *entry = &method->lines[i];
 
-		if (entry->start_location <= bytecode_index &&
-		    (!best || entry->start_location > best->start_location))
+		if (entry->start_location == bytecode_index)
+			return entry->line_number;
+		if (entry->start_location < bytecode_index &&
+		    (!best || entry->start_location >= best->start_location))
 			best = entry;
 	}
 	return best ? best->line_number : 0;

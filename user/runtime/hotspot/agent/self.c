@@ -9,6 +9,7 @@
 
 /* Set up before any callback runs, and constant from then on. */
 static struct hotspot self = { .memory = -1 };
+static bool describes_always, describes_never;
 
 static u64 find_symbol(void *library, const char *name)
 {
@@ -26,6 +27,9 @@ void self_open(void)
 	self.memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
 	hotspot_read_tables(&self, find_symbol, library);
 	hotspot_read_heaps(&self);
+	describes_always = hotspot_flag(&self, "DebugNonSafepoints");
+	describes_never = !describes_always &&
+			  hotspot_flag_was_set(&self, "DebugNonSafepoints");
 	dlclose(library);
 }
 
@@ -37,6 +41,12 @@ const struct hotspot *self_tables(void)
 u64 self_blob_at(const void *code)
 {
 	return hotspot_blob_at(&self, (uintptr_t)code);
+}
+
+/* If nobody has set its option, HotSpot describes all of a method while an agent listens. */
+bool self_describes_all_code(bool is_from_before_agent)
+{
+	return describes_always || (!describes_never && !is_from_before_agent);
 }
 
 u64 self_level_of(u64 blob)

@@ -156,9 +156,9 @@ static enum blob_kind kind_of(const char *name)
 }
 
 /*
- * Whether the JVM has the code of the copy @blob at @addr. A freed blob keeps its header for long, since HotSpot cuts new blobs from the end of a free
- * block. A new blob may also cover the header and overwrite only the mark that says "free", so the
- * heap's map must lead from @addr to @blob too.
+ * Whether the JVM has the code of the copy @blob at @addr. A freed blob keeps its header for long,
+ * since HotSpot cuts new blobs from the end of a free block. A new blob may also cover the header
+ * and overwrite only the mark that says "free", so the heap's map must lead from @addr to @blob too.
  */
 static bool is_in_place(const struct hotspot *vm, const struct blob *blob,
 			u64 addr)

@@ -59,7 +59,8 @@ struct blob {
 	bool is_confirmed; /* it was still there in the round @checked */
 	/* The time of its sighting in this journal, or TIME_NEVER; see sightings.h */
 	u64 sighted;
-	bool has_name; /* in that sighting */
+	bool is_described; /* the blob was read for that sighting */
+	bool has_name; /* and the reading succeeded */
 	GHashTable *ways_out; /* by address; NULL until one is asked for */
 	u8 code[];
 };

@@ -7,6 +7,7 @@
 #include "runtime/hotspot/frames/symbol.h"
 
 #define TABLES_MAX (1U << 20)
+#define LINES_MAX UINT16_MAX
 #define LINES_END 0
 #define LINES_ESCAPE 0xff
 
@@ -82,7 +83,8 @@ GArray *description_lines(const struct hotspot *vm,
 	      hotspot_value(vm, HS_CONST_HAS_LINES)) ||
 	    !table || !hotspot_read(vm, start, table, size))
 		return lines;
-	while (cursor_read(&rest, &byte, 1) && byte != LINES_END) {
+	while (lines->len < LINES_MAX && cursor_read(&rest, &byte, 1) &&
+	       byte != LINES_END) {
 		line.bytecode_index += byte == LINES_ESCAPE ?
 					       number_take_signed(vm, &rest) :
 					       byte >> 3U;

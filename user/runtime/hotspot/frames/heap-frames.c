@@ -9,6 +9,7 @@
  *   - The frame that returns to the barrier is the same too, so it has not returned.
  */
 
+#include "base/clock.h"
 #include "process/timens.h"
 #include "runtime/hotspot/frames/classes.h"
 #include "runtime/hotspot/frames/description.h"
@@ -58,6 +59,7 @@ static void begin(struct jvm_frames *jvm)
 	struct virtual_threads *threads = &jvm->virtual_threads;
 	const struct hotspot *vm = &jvm->vm;
 	u64 chunk = class_find(vm, "jdk/internal/vm/StackChunk");
+	u64 time = jvm->blobs.time;
 	bool is_compressed = hotspot_flag(vm, "UseCompressedOops");
 	struct chunk_layout layout = {
 		.newest = class_field(
@@ -79,10 +81,13 @@ static void begin(struct jvm_frames *jvm)
 	};
 
 	threads->layout = layout;
+	/* The method is never freed, so the time of the sample at hand must not rule it out. */
+	jvm->blobs.time = TIME_NEVER;
 	threads->entry_pc = hotspot_number(vm,
 					   variables_find(vm, &jvm->variables,
 							  is_entry_pc, jvm),
 					   sizeof(u64));
+	jvm->blobs.time = time;
 	threads->can_follow =
 		layout.newest && layout.older && layout.top && layout.bottom &&
 		layout.frames && threads->entry_pc &&

@@ -112,7 +112,7 @@ static void try_tables(struct jvm_frames *jvm, u64 time)
 	g_autofree char *why = read_tables(jvm);
 
 	jvm->tried = true;
-	jvm->has_failed = why;
+	jvm->has_failed = why || !hotspot_has(&jvm->vm, HS_NMETHOD_METHOD);
 	jvm->reader.is_unreadable = why &&
 				    (jvm_frames_are_gone(jvm) ||
 				     hotspot_has(&jvm->vm, HS_BLOB_NAME));

@@ -34,7 +34,7 @@ struct jvm_frames {
 	int error; /* the errno of opening the JVM's memory */
 	bool tried;
 	bool is_usable;
-	bool has_failed; /* the tables were tried, and are not usable */
+	bool has_failed; /* the tables were tried, and give no names of compiled methods */
 };
 
 /* @map is of libjvm.so, and @library a descriptor of that file, or -1. */

@@ -101,7 +101,7 @@ static bool describe_method(struct sightings *sightings,
 		code.lines = (const void *)scopes.lines->data;
 		code.nr_lines = scopes.lines->len;
 		code.tier = *tier ? tier : NULL;
-		code.flags = sightings->precision_flags |
+		code.flags = (level ? sightings->precision_flags : 0) |
 			     (hotspot_is_baseline(level) ?
 				      JITPROF_CODE_BASELINE :
 				      0);
@@ -152,22 +152,28 @@ static bool describe_other(struct sightings *sightings, const struct blob *blob)
 	return *name;
 }
 
+/* Code that may be newer than the sample may also be unfinished, and is not yet described. */
 u64 sightings_mark(struct sightings *sightings, const struct blob *known,
 		   u64 addr)
 {
 	struct blob *blob = (struct blob *)known;
 	u64 time = sightings->blobs->time;
+	bool is_certain = blob->is_confirmed && time >= blob->certain_since;
 
 	if (addr < blob->header.start || addr >= blob->header.end)
 		return addr;
-	if (time < blob->sighted) {
-		blob->has_name = blob->kind == BLOB_METHOD ?
-					 describe_method(sightings, blob) :
-					 describe_other(sightings, blob);
+	if (time < blob->sighted || (is_certain && !blob->is_described)) {
+		if (!is_certain)
+			write_code(sightings,
+				   part_of(blob, blob->header.start,
+					   blob->header.end),
+				   "");
+		else if (blob->kind == BLOB_METHOD)
+			blob->has_name = describe_method(sightings, blob);
+		else
+			blob->has_name = describe_other(sightings, blob);
+		blob->is_described = is_certain;
 		blob->sighted = time;
 	}
-	return blob->has_name && blob->is_confirmed &&
-			       time >= blob->certain_since ?
-		       addr | JOURNAL_SIGHTED :
-		       addr;
+	return is_certain && blob->has_name ? addr | JOURNAL_SIGHTED : addr;
 }

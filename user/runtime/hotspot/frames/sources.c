@@ -6,7 +6,8 @@
 #include "runtime/hotspot/frames/sources.h"
 #include "runtime/hotspot/vm/heaps.h"
 
-#define METHODS_MAX (1U << 15)
+/* The cache is emptied at half of this size, which leaves the other half for one compiled method. */
+#define SIZE_MAX_CACHED (32U << 20)
 
 static void destroy_method(void *data)
 {
@@ -35,8 +36,10 @@ void source_methods_turn_to(struct source_methods *methods,
 			    struct witness witness)
 {
 	methods->witness = witness;
-	if (g_hash_table_size(methods->by_pointer) >= METHODS_MAX)
-		g_hash_table_remove_all(methods->by_pointer);
+	if (methods->size < SIZE_MAX_CACHED / 2)
+		return;
+	g_hash_table_remove_all(methods->by_pointer);
+	methods->size = 0;
 }
 
 /* A freed blob keeps its header for long, so the heap must have the blob too. */
@@ -70,7 +73,8 @@ const struct source_method *source_methods_at(struct source_methods *methods,
 		method->witness = methods->witness;
 		return method;
 	}
-	if (!description_read(methods->vm, pointer, &now))
+	if (methods->size >= SIZE_MAX_CACHED ||
+	    !description_read(methods->vm, pointer, &now))
 		return NULL;
 
 	method = g_new(struct source_method, 1);
@@ -78,21 +82,23 @@ const struct source_method *source_methods_at(struct source_methods *methods,
 					  description_file(methods->vm, &now),
 					  description_lines(methods->vm, &now),
 					  methods->witness };
+	methods->size += sizeof(*method) + strlen(method->name) +
+			 strlen(method->file) +
+			 method->lines->len * sizeof(struct agent_line);
 	g_array_sort(method->lines, compare_lines);
 	g_hash_table_insert(methods->by_pointer, GSIZE_TO_POINTER(pointer),
 			    method);
 	return method;
 }
 
-/* Of several entries for one bytecode, the JVM takes the first. */
+/* Of several entries for one bytecode, the JVM takes the first there, and the last further on. */
 u32 source_method_line(const struct source_method *method, u32 bytecode_index)
 {
 	const struct agent_line *lines = (const void *)method->lines->data;
 	size_t n = COUNT_UP_TO(method->lines->len, i, lines[i].bytecode_index,
 			       bytecode_index);
 
-	while (n > 1 &&
-	       lines[n - 2].bytecode_index == lines[n - 1].bytecode_index)
+	while (n > 1 && lines[n - 2].bytecode_index == bytecode_index)
 		n--;
 	return n ? lines[n - 1].line : 0;
 }

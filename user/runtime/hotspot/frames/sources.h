@@ -28,6 +28,7 @@ struct source_method {
 struct source_methods {
 	const struct hotspot *vm;
 	GHashTable *by_pointer;
+	size_t size; /* of all that has been read since the cache was empty */
 	struct witness witness; /* the compiled method at hand */
 };
 

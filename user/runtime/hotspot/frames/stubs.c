@@ -9,6 +9,8 @@
 #include "runtime/hotspot/vm/heaps.h"
 
 #define STUBS_MAX 4096
+/* The search gives up once it has read this many entries in all. */
+#define SEARCHED_MAX (1U << 17)
 #define POINTER_MIN (1U << 16)
 #define POINTER_MAX (1ULL << 56)
 
@@ -58,15 +60,16 @@ static bool has_call_stub(const struct hotspot *vm, const GArray *stubs)
 
 static bool is_list(void *context, u64 value)
 {
-	const struct stubs *stubs = context;
+	struct stubs *stubs = context;
 	g_autoptr(GArray) list = NULL;
 
-	if (value < POINTER_MIN || value >= POINTER_MAX ||
-	    value % sizeof(u64) ||
+	if (stubs->searched > SEARCHED_MAX || value < POINTER_MIN ||
+	    value >= POINTER_MAX || value % sizeof(u64) ||
 	    value - stubs->variables->start < stubs->variables->size ||
 	    hotspot_heap_at(stubs->vm, value))
 		return false;
 	list = read_list(stubs->vm, value);
+	stubs->searched += list->len + 1;
 	return list->len && has_call_stub(stubs->vm, list);
 }
 

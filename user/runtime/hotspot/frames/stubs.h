@@ -19,6 +19,7 @@ struct stubs {
 	const struct hotspot *vm;
 	const struct variables *variables;
 	bool was_sought;
+	u32 searched; /* how many entries the search has read */
 	u64 list; /* the address of the variable that points to the newest stub, or 0 */
 };
 

@@ -8,6 +8,8 @@
 
 #define WORD_MAX 96
 #define ENTRIES_MAX 10000
+/* These bits of a flag's traits say where its value came from, and are 0 for the default. */
+#define FLAG_ORIGIN 0xf
 
 #ifdef __aarch64__
 #define IS_ARM64 true
@@ -94,6 +96,7 @@ static const char *const names[HS_ITEMS][4] = {
 	[HS_SIZEOF_FLAG] = { "JVMFlag", "Flag" },
 	[HS_FLAG_NAME] = { "JVMFlag::_name", "Flag::_name" },
 	[HS_FLAG_ADDRESS] = { "JVMFlag::_addr", "Flag::_addr" },
+	[HS_FLAG_TRAITS] = { "JVMFlag::_flags", "Flag::_flags" },
 
 	[HS_NMETHOD_METHOD] = { "nmethod::_method", "CompiledMethod::_method" },
 	[HS_NMETHOD_ENTRY_BYTECODE] = { "nmethod::_entry_bci" },
@@ -321,7 +324,8 @@ const char *hotspot_lacks(const struct hotspot *vm)
 	return NULL;
 }
 
-bool hotspot_flag(const struct hotspot *vm, const char *name)
+/* Returns the address of the flag's entry, or 0. */
+static u64 find_flag(const struct hotspot *vm, const char *name)
 {
 	u64 flag = hotspot_field(vm, 0, HS_FLAGS);
 	u64 count = hotspot_field(vm, 0, HS_FLAG_COUNT);
@@ -330,11 +334,23 @@ bool hotspot_flag(const struct hotspot *vm, const char *name)
 	for (u64 i = 0; flag && i < count && i < ENTRIES_MAX; i++) {
 		read_word(vm, flag + hotspot_value(vm, HS_FLAG_NAME), word);
 		if (!strcmp(word, name))
-			return hotspot_number(vm,
-					      hotspot_field(vm, flag,
-							    HS_FLAG_ADDRESS),
-					      1);
+			return flag;
 		flag += hotspot_value(vm, HS_SIZEOF_FLAG);
 	}
-	return false;
+	return 0;
+}
+
+bool hotspot_flag(const struct hotspot *vm, const char *name)
+{
+	u64 flag = find_flag(vm, name);
+
+	return flag &&
+	       hotspot_number(vm, hotspot_field(vm, flag, HS_FLAG_ADDRESS), 1);
+}
+
+bool hotspot_flag_was_set(const struct hotspot *vm, const char *name)
+{
+	u64 flag = find_flag(vm, name);
+
+	return flag && hotspot_field(vm, flag, HS_FLAG_TRAITS) & FLAG_ORIGIN;
 }

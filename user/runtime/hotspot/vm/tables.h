@@ -79,6 +79,7 @@ enum hotspot_item {
 	HS_SIZEOF_FLAG,
 	HS_FLAG_NAME,
 	HS_FLAG_ADDRESS,
+	HS_FLAG_TRAITS,
 
 	/* For naming compiled methods. Each version has only some of them. */
 	HS_NMETHOD_METHOD,
@@ -140,6 +141,8 @@ const char *hotspot_lacks(const struct hotspot *vm);
  * version lacks the option.
  */
 bool hotspot_flag(const struct hotspot *vm, const char *name);
+/* Whether anything has set that option, to either value. */
+bool hotspot_flag_was_set(const struct hotspot *vm, const char *name);
 
 bool hotspot_read(const struct hotspot *vm, u64 addr, void *ret, size_t size);
 /* These give 0 or "" for what cannot be read. A static field's @object is 0. */

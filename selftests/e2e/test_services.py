@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A machine whose services were started with no flags, before the reader."""
+
+import re
+import shutil
+
+import pytest
+
+import nodes
+import test_running_dotnet as dotnet
+from cures import until_used
+from graphs import is_whole, share
+from jvms import stacks_of, tomcat
+from rig import KERNELS, Machine
+
+# Each service's process, and a function of the service's own.
+SERVICES = {"java": "Shop.doGet", "node": "handle (service.js:37)",
+            "dotnet": "Service::PriceAsync"}
+
+
+@pytest.mark.matrix
+@pytest.mark.guest
+@pytest.mark.parametrize("source", ["module", "perf"])
+def test_a_bare_reader_names_them_all(tmp_path, dll, source):
+    """With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
+    guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap",
+                    "--timeout", 1200)
+    shutil.copytree(dll("Service", dotnet.WEB).parent, guest / "dotnet")
+    for name in "java", "node":
+        (guest / name).mkdir()
+    result = guest.run(f"""
+        busybox ip link set lo up
+        cd java; {tomcat(guest / "java", 17)}
+        cd ../node; {nodes.serving("node")}
+        cd ../dotnet; {dotnet.serving("Service.dll", 10, 1000)}
+        cd ..; pid=$jvm; {until_used(1000)}
+        {"rmmod jitprof" if source == "perf" else ""}
+        "$READER" 2>summary & reader=$!
+        sleep 60; kill $reader; wait $reader; cat summary >&2""")
+    assert f"source    {source}" in result.stderr
+
+    machine = stacks_of(guest / "jitprof.out")
+    failed = []
+    for process, function in SERVICES.items():
+        stacks = {stack[1:]: count for stack, count in machine.items()
+                  if stack[0].startswith(f"[{process} ")}
+        print(f"{process}: in stripped libraries, unnamed, whole")
+        share(stacks, lambda stack: re.match(dotnet.STRIPPED, stack[-1]))
+        unnamed = share(stacks, lambda stack: (
+            re.search(r"^\[unknown|\+0x", stack[-1])
+            and not re.match(dotnet.STRIPPED, stack[-1])))
+        if unnamed > 1 or share(stacks, is_whole) < 99:
+            failed.append(process)
+        assert sum(stacks.values()) > 1000
+        assert any(function in stack for stack in stacks)
+    assert failed == []
