@@ -148,16 +148,20 @@ def check_service(stacks):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("version", VERSIONS)
-def test_a_service_without_flags(host, version):
-    host.run(serving(node(version)) + until_used(50) + while_working(200))
-    check_service(stacks_of(host / "out"))
+@pytest.mark.parametrize("version, ticks, start", [
+    (20, 200, 0.3), *(matrix(v, 800, 0) for v in (20, 22, 24, 26))])
+def test_a_service_without_flags(host, version, ticks, start):
+    """A collection while the reader starts would weigh too much in a short
+    recording, so that one's start is left out."""
+    host.run(serving(node(version)) + until_used(50) + while_working(ticks))
+    check_service(stacks_of(host / "out", "--from", str(start)))
 
 
 @pytest.mark.matrix
 @pytest.mark.parametrize("source", ["module", "perf"])
 def test_a_service_under_a_bare_reader(own_guest, source):
-    result = own_guest.run(serving("node") + until_used(1000) + f"""
+    result = own_guest.run("busybox ip link set lo up" + serving("node")
+                           + until_used(1000) + f"""
         {"rmmod jitprof" if source == "perf" else ""}
         "$READER" -o out & reader=$!
         {until_used(2000)}
@@ -165,7 +169,7 @@ def test_a_service_under_a_bare_reader(own_guest, source):
     assert f"source    {source}" in result.stderr
     check_service({stack: count for stack, count in stacks_of(
         own_guest / "out", "--threads").items()
-        if stack[0].startswith("[node")})
+        if stack[0] == "node"})
 
 
 @pytest.mark.matrix

@@ -39,7 +39,7 @@ def serve(requests: int, *flags: str,
 
 
 def node_service(setting: Setting) -> None:
-    requests = setting.size(200_000)
+    requests = setting.size(40_000)
     print("A Node service's CPU for the same requests, sampled at 1 kHz")
     alone, ours, theirs = alternate(
         setting.rounds, lambda: serve(requests),

@@ -28,15 +28,21 @@ const [lifetime, pause] = process.argv.slice(2).map(Number);
 const returning = new Map();
 let deoptimizeAt = 0, collectAt = 0;
 
+// In CPU time, so that a busy machine does not shorten the lives.
+function now() {
+  const {user, system} = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 // A full collection with the generation on the stack, and a deoptimization once in its life.
 function disturb(settings) {
-  if (Date.now() >= deoptimizeAt) {
+  if (now() >= deoptimizeAt) {
     Object.setPrototypeOf(settings, {step: 1});
     deoptimizeAt = Infinity;
   }
-  if (Date.now() >= collectAt) {
+  if (now() >= collectAt) {
     global.gc();
-    collectAt = Date.now() + pause;
+    collectAt = now() + pause;
   }
 }
 
@@ -57,10 +63,10 @@ function make(number) {
 }
 
 function live(number, code) {
-  const end = Date.now() + 2 * lifetime;
+  const end = now() + 2 * lifetime;
 
-  deoptimizeAt = Date.now() + lifetime;
-  do [drive0, drive1, drive2][number % 3](code); while (Date.now() < end);
+  deoptimizeAt = now() + lifetime;
+  do [drive0, drive1, drive2][number % 3](code); while (now() < end);
 }
 
 console.log('ready');

@@ -7,6 +7,8 @@
 #define NAMED_SIZE_MIN (1 << 20)
 /* A file of another name may have Node in it, as a single executable application has. */
 #define ANY_SIZE_MIN (16 << 20)
+/* Finding the main thread's isolate takes a millisecond, so only the first processes get that. */
+#define SEARCHED_PROCESSES_MAX 64
 
 struct node {
 	struct live_process live;
@@ -44,7 +46,8 @@ static void add_mapping(struct live_process *live,
 					v8_image_get(map->image, mapping->fd),
 					live->all->journal);
 	live->frames = &node->reader->reader;
-	if (!process->launched)
+	if (!process->launched &&
+	    g_hash_table_size(live->all->by_pid) <= SEARCHED_PROCESSES_MAX)
 		v8_reader_find_main_thread(node->reader);
 }
 

@@ -10,6 +10,9 @@
 /* In the deoptimization data, the offset of the exits follows the table of inlinings. */
 #define DEOPT_EXITS_AFTER_INLININGS 1
 #define LITERALS_MAX 65536
+/* A description takes from the heap's budget, so that a process cannot fill the journal at will. */
+#define BYTES_PER_UNIT 32
+#define KEPT_BYTES_MAX (1 << 20)
 /* A function that is inlined into itself has this in place of a literal. */
 #define OWN_FUNCTION UINT32_MAX
 
@@ -196,12 +199,17 @@ static bool read_bytes(struct v8_description *out, const struct v8_code *code)
 	return v8_read(heap, id->start, bytes, id->size);
 }
 
-static bool set_digest(struct v8_description *out)
+static bool finish(struct v8_description *out)
 {
 	size_t size = notes_size(&out->code);
 	g_autoptr(GBytes) notes = NULL;
 	u8 *data;
 
+	if (out->code.size > KEPT_BYTES_MAX)
+		out->code.bytes = NULL;
+	out->tree.sources.heap->budget -=
+		(s64)(size + (out->code.bytes ? out->code.size : 0)) /
+		BYTES_PER_UNIT;
 	if (size > JITPROF_NOTES_MAX)
 		return false;
 	data = g_malloc0(size + 1);
@@ -228,7 +236,7 @@ struct v8_description *v8_describe(struct v8_sources sources,
 	if (read_bytes(out, code) &&
 	    (code->id.tier == V8_REGEXP ? describe_regexp(out, code, clues) :
 					  describe_function(out, code)) &&
-	    set_digest(out))
+	    finish(out))
 		return out;
 	v8_description_free(out);
 	return NULL;

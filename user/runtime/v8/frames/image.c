@@ -7,6 +7,7 @@
 #include "symbols/symbols.h"
 
 #define BUILTIN_PREFIX "Builtins_"
+#define BUILTIN_SIZE_MAX (1 << 20)
 /* The interpreter's handlers are the last builtins, and this one is the first of them. */
 #define FIRST_HANDLER BUILTIN_PREFIX "WideHandler"
 #define BYTECODE_SIZES "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE"
@@ -35,7 +36,7 @@ bool v8_image_has_v8(u32 id, int fd)
 		return verdict;
 	binary_open(&binary, fd);
 	verdict = GSIZE_TO_POINTER(
-		symbols_find_export(&binary, V8_VERSION_SYMBOL("major")));
+		symbols_find_export(&binary, "v8dbg_TaggedSize"));
 	binary_close(&binary);
 	g_hash_table_insert(verdicts, GUINT_TO_POINTER(id), verdict);
 	return verdict;
@@ -117,7 +118,7 @@ static void take_symbol(void *context, const char *name, const GElf_Sym *sym)
 	if (g_str_has_prefix(name, BUILTIN_PREFIX)) {
 		u64 offset = binary_offset(&reading->binary, sym->st_value);
 
-		if (offset && sym->st_size && sym->st_size <= JITPROF_CODE_MAX)
+		if (offset && sym->st_size && sym->st_size <= BUILTIN_SIZE_MAX)
 			symtab_add(reading->image->builtins, offset,
 				   sym->st_size, name + strlen(BUILTIN_PREFIX),
 				   0);

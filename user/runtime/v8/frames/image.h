@@ -24,7 +24,7 @@ struct v8_image {
 	GBytes *bytecode_sizes; /* or NULL */
 };
 
-/* Whether the file of @fd exports V8's version. The answer for @id is remembered. */
+/* Whether the file of @fd exports V8's layout symbols. The answer for @id is remembered. */
 bool v8_image_has_v8(u32 id, int fd);
 /* @fd stays the caller's. */
 struct v8_image *v8_image_get(u32 id, int fd);

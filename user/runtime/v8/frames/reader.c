@@ -9,7 +9,7 @@
 #include "runtime/v8/frames/reader.h"
 #include "runtime/v8/heap/tables.h"
 
-#define ISOLATES_MAX 1024
+#define ISOLATES_MAX 256
 /* Samples of an isolate that has ended may still come for this long. */
 #define ISOLATE_AFTERMATH NSEC_PER_SEC
 /*
@@ -154,6 +154,15 @@ static const struct v8_sighted *ask(struct v8_reader *reader,
 	return sighted;
 }
 
+/* A frame that is not JavaScript's has twice the number of its type in place of a context. */
+static bool is_wasm(const struct v8_reader *reader,
+		    const struct frame_query *query)
+{
+	return query->has_frame_pointer &&
+	       slot(query, SLOT_CONTEXT) ==
+		       2ULL * reader->image->layout.of[V8_FRAME_WASM];
+}
+
 /*
  * When V8 discards optimized code, it changes the return addresses into that code to exits at the
  * code's end. The original address tells which inlined function made the call.
@@ -161,8 +170,9 @@ static const struct v8_sighted *ask(struct v8_reader *reader,
 static u64 name_machine_code(struct v8_reader *reader,
 			     const struct frame_query *query)
 {
+	struct v8_question question = { .addr = query->addr };
 	const struct v8_sighted *sighted =
-		ask(reader, query, (struct v8_question){ .addr = query->addr });
+		is_wasm(reader, query) ? NULL : ask(reader, query, question);
 	u64 returns_to;
 
 	if (!sighted || sighted->tier == V8_OTHER_CODE)

@@ -4,7 +4,7 @@
 #include "runtime/v8/heap/functions.h"
 #include "runtime/v8/heap/strings.h"
 
-#define SCRIPTS_BYTES_MAX (32 << 20)
+#define SCRIPTS_BYTES_MAX (32UL << 20)
 
 /* These fields are at a fixed distance from fields that have symbols. */
 #define SHARED_ID_AFTER_FLAGS 4
@@ -123,7 +123,7 @@ static const struct v8_script *script_of(struct v8_heap *heap,
 	struct v8_script *script =
 		g_hash_table_lookup(scripts->by_id, GUINT_TO_POINTER(id));
 
-	if (script || !id)
+	if (script || !id || scripts->bytes > 2 * SCRIPTS_BYTES_MAX)
 		return script;
 	script = read_script(heap, object);
 	if (script &&

@@ -62,6 +62,7 @@ static const struct {
 } constants[NR_V8_CONSTANTS] = {
 	[V8_TAGGED_SIZE] = { { "TaggedSize" } },
 	[V8_KIND_BASELINE] = { { "CodeKindBaseline" } },
+	[V8_FRAME_WASM] = { { "frametype_WasmFrame" } },
 	[V8_MAP_TYPE] = { { "class_Map__instance_type__uint16_t" } },
 	[V8_FUNCTION_SHARED] = { { "class_JSFunction__shared__SharedFunctionInfo" } },
 	[V8_SHARED_NAME] = { {

@@ -28,6 +28,7 @@ struct v8_version {
 enum v8_constant {
 	V8_TAGGED_SIZE,
 	V8_KIND_BASELINE,
+	V8_FRAME_WASM,
 	V8_MAP_TYPE,
 	V8_FUNCTION_SHARED,
 	V8_SHARED_NAME,
