@@ -145,14 +145,17 @@ def test_functions_are_those_of_a_launched_process(host, dll, version):
                for frame in sample.frames[:1])
 
 
-def unloads_in(recording):
-    """Counts the journal's reports that have no name."""
-    journal, at, count = (recording / "journal").read_bytes(), 16, 0
+def reports_in(recording):
+    """For each of the journal's reports, its seconds after the start, and the
+    length of its name."""
+    journal, at = (recording / "journal").read_bytes(), 16
+    [start] = struct.unpack_from("<Q", journal, 24)
     while at < len(journal):
-        kind, size = struct.unpack_from("<II", journal, at)
-        count += (kind, size) == (284, 56)
+        kind, size, time = struct.unpack_from("<IIQ", journal, at)
+        if kind == 284:
+            [name] = struct.unpack_from("<I", journal, at + 40)
+            yield (time - start) / 1e9, name
         at += size
-    return count
 
 
 def check_generations(stacks):
@@ -179,7 +182,7 @@ def test_no_stack_is_outside_the_graph(host, dll, version, workload):
                       + "record -F 2999 -o out -p $pid -d 1.5")
     assert "  notes" not in result.stderr
     assert check_generations(stacks_of(host / "out")) < 10
-    assert unloads_in(host / "out") > 10
+    assert sum(not name for _, name in reports_in(host / "out")) > 10
     assert workload == "Collectible" or reuses_addresses(host / "out")
     for load in loads_of(host / "out"):
         found = re.search(rb"\[Born(\d+)\] Born::\D+(\d+)", load.name)
@@ -241,10 +244,11 @@ def test_a_process_of_another_user_in_a_container(host, dll):
     assert check_generations(stacks_of(host / "out")) < 10
 
 
-def serving(service, version, requests):
+def serving(service, version, requests, rest=0):
     program = fetch(f"aspnetcore-{version}") / "lib/dotnet/dotnet"
     return running(f"{program} {service} $tmp/socket") + f"""
-        /usr/bin/python3 -B {WORKLOADS}/dotnet/customer.py $tmp/socket >count &
+        /usr/bin/python3 -B {WORKLOADS}/dotnet/customer.py $tmp/socket \\
+            {rest} >count &
         export JITPROF_DEBUG_PATH=/usr/lib/debug
         until grep -qsx {requests} count; do kill -0 $pid; sleep 0.1; done
     """
@@ -277,14 +281,27 @@ def test_a_service(host, dll, version):
 @pytest.mark.matrix
 @pytest.mark.guest
 def test_a_service_on_a_whole_machine(tmp_path, dll):
-    """With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
+    """Under emulation, the session takes many seconds to begin, and the
+    service is still compiling, so its code heap is mapped again and again.
+    Many earlier samples are therefore unknown, and their share is only
+    printed. The customer rests, so that the reader can keep up.
+
+    With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
     guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap",
                     "--timeout", 500)
     shutil.copytree(dll("Service", WEB).parent, guest / "app")
-    result = guest.run(serving("app/Service.dll", 10, 1000) + """
+    result = guest.run(serving("app/Service.dll", 10, 1000, rest=3) + """
         "$READER" 2>summary & reader=$!
         sleep 40; kill $reader; wait $reader; cat summary >&2""")
     assert "source    module" in result.stderr
-    check_service({stack[1:]: count for stack, count
-                   in stacks_of(guest / "jitprof.out").items()
-                   if "dotnet" in stack[0] and "jitprof" not in stack[0]})
+    recording = guest / "jitprof.out"
+
+    def service(*options):
+        return {stack[1:]: count for stack, count
+                in stacks_of(recording, *options).items()
+                if "dotnet" in stack[0] and "jitprof" not in stack[0]}
+
+    began = min(time for time, _ in reports_in(recording))
+    print(f"the session began at {began:.1f} s; unknown leaves in all:")
+    share(service(), lambda stack: stack[-1] == UNKNOWN)
+    check_service(service("--from", f"{began:.3f}"))

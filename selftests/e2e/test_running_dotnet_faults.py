@@ -34,8 +34,10 @@ def test_nothing_stays_on_when_the_reader_is_killed(host, dll, version):
         {START_READER}
         {UNTIL_LISTED}
         helper=$(pgrep -P $reader jitprof-dotnet)
-        kill -STOP $pid; (($(sockets) > before))
-        kill -KILL $reader; kill -CONT $pid
+        loads() {{ grep -ao :: out/journal | wc -l; }}
+        until seen=$(loads); sleep 0.8; [ $seen = $(loads) ]; do :; done
+        (($(sockets) > before))
+        kill -KILL $reader
         for i in $(seq 100); do
             ps -o stat= -p $helper | grep -qv Z || (($(sockets) > before)) ||
                 exit 0

@@ -9,6 +9,9 @@
 /* A word ends at any of these. A name that the compiler has made up may have them too. */
 #define DELIMITERS " ,()<>[]&*"
 
+/* A longer list of parameters is left alone, which bounds the work of the pattern. */
+#define PARAMETERS_MAX 8192
+
 /* The first that fits counts. */
 static const char *const words[][2] = {
 	{ "class System.Object", "object" },
@@ -69,6 +72,8 @@ void signature_simplify(char *parameters)
 	static GRegex *extras;
 	g_autofree char *rest = NULL;
 
+	if (strlen(parameters) > PARAMETERS_MAX)
+		return;
 	if (!strpbrk(parameters, "[/'") && !strstr(parameters, " mod") &&
 	    !strstr(parameters, "method "))
 		return;
