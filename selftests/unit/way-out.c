@@ -68,6 +68,8 @@ UNIT_TEST(instructions_tell_where_the_caller_is)
 		{ "41 56 ff d0 c3", "frame pointer" },
 		/* push rax; call rax; pop rcx; ret */
 		{ "50 ff d0 59 c3", "sp+0 r6" },
+		/* The same, but the call never returns, and zeros lie before the remains of freed code */
+		{ "50 ff d0 00 00 59 c3", "frame pointer" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
