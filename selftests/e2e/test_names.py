@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from commands import output_of
-from journals import Journal
+from jitdump import Format
+from journals import START, Journal
 from jvm_journals import JvmJournal
 from jvms import stacks_of
 from puppets import record
@@ -19,6 +20,7 @@ from runtimes import jdk, matrix, node
 
 LATE, OVERTOOK, RECENT = 1, 8, 16
 JVM_CODE_LOST = 9
+SIGHTED = 1 << 58
 
 UNKNOWN = "[unknown in JIT code]"
 
@@ -218,6 +220,23 @@ def test_code_that_overtook_an_unload_casts_doubt(tmp_path, flags, sighted,
         journal.add(282, 19000, struct.pack("<IIQ", 1, 0x100, old - 1))
     journal.samples([5000, 19000, 20001], 1, 1, [old + 32])
     assert leaves_of(journal.write(tmp_path, 21000)) == names
+
+
+@pytest.mark.parametrize("seen, names", [
+    ("old", {"old": 3}), ("new", {"old": 1, "new": 1, UNKNOWN: 1})])
+def test_memory_shows_what_replaced_an_unflushed_dumps_code(tmp_path, seen,
+                                                            names):
+    """The reader vouches for the second sample, and not for the third."""
+    journal, f, addr = Journal(), Format(pid=1), 0x10000
+    dump = (f.header() + f.load(START + 10**6, addr, b"old", 1)
+            + f.load(START + 20 * 10**6, addr, b"new", 2)[:-1])
+    journal.mapping(0, 1, addr)
+    journal.add(263, 0, struct.pack("<IIIIQ", 1, 1, len(dump), 0, 0) + dump)
+    journal.add(282, 30, struct.pack("<IIQIIII", 1, 16, addr, 0, 3, 0, 0)
+                + seen.encode())
+    journal.samples([10, 40], 1, 1, [addr + 1])
+    journal.samples([30], 1, 1, [addr + 1 + SIGHTED])
+    assert leaves_of(journal.write(tmp_path, 50)) == names
 
 
 @pytest.mark.parametrize("flags, doubt, names", [

@@ -330,6 +330,19 @@ static bool is_contradicted(const struct span *announced,
 		!is_same_function(code_of(announced), code_of(sighted)));
 }
 
+/* A jitdump that has broken off does not say what replaced its code after that. */
+static bool is_outdated(const struct space *space, const struct span *announced,
+			const struct span *sighted)
+{
+	const struct jit_code *jit = announced->value;
+
+	return jit->origin == ORIGIN_DUMP && sighted->from > space->dump_ends &&
+	       sighted->from >= announced->from &&
+	       (announced->start != sighted->start ||
+		(code_of(sighted)->tree && announced->end != sighted->end) ||
+		!is_same_function(code_of(announced), code_of(sighted)));
+}
+
 static bool adds_tree(const struct span *announced, const struct span *sighted)
 {
 	return announced->start == sighted->start &&
@@ -377,9 +390,13 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 
 	if (!sighted || !sighted->value)
 		return found;
+	if (found.code && is_outdated(space, found.code, sighted)) {
+		found.code = NULL;
+		found.was_replaced = true;
+	}
 	if (address_is_sighted(addr))
 		consider_sighting(&found, sighted);
-	else
+	else if (found.code)
 		consider_earlier_sighting(&found, sighted);
 	return found;
 }
