@@ -92,6 +92,7 @@ fuzzers:
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-14 SANITIZE=1 WARNINGS=-w \
 		CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' fuzzers-here
 fuzzers-here: $(FUZZERS)
+$(TESTS)/fuzz/v8-heap: $(TESTS)/unit/v8-builder.o
 
 $(FUZZERS): %: %.o $(TESTS)/fuzz/lib/harness.o $(STAGES) \
 	$(call objects,preload/assembler.c lib/frames.c)

@@ -11,7 +11,7 @@
  *     the frame's closure must also lead to the same function.
  *
  * A reading that follows a collection may be of dead code, whose tables have been overwritten. Its
- * description counts only if an earlier reading gave the same description.
+ * description counts only if a reading of the living code gave the same description.
  */
 
 #include "base/clock.h"
@@ -39,6 +39,7 @@ struct known {
 	u64 first_read; /* by this time, the code was at its address */
 	u64 last_read; /* and at this time, it still was */
 	u32 digest; /* of the last description, or 0 */
+	u64 described; /* that description is right if the code was alive at this time or later */
 	u32 journal; /* the one that has the sighting, or 0 */
 	u64 written; /* the sighting's time */
 	bool lacks_lines;
@@ -256,12 +257,16 @@ static struct known *read_again(struct v8_isolate *isolate, struct known *known,
 
 	if (description) {
 		bool is_same = description->digest == known->digest;
+		bool is_confirmed = is_quiet ||
+				    (is_same && known->described <= time);
 
 		if (is_held &&
-		    (was_written ? is_quiet && !is_same : is_quiet || is_same))
+		    (was_written ? is_quiet && !is_same : is_confirmed))
 			write_sighting(isolate, known, description, time);
-		if (!was_written || is_quiet)
+		if (is_quiet || (!was_written && !is_same)) {
 			known->digest = description->digest;
+			known->described = is_quiet ? 0 : kernel_time_ns();
+		}
 		v8_description_free(description);
 	}
 	return is_held && is_in_journal(isolate, known, time) ? known : NULL;

@@ -33,8 +33,8 @@ struct v8_isolate {
 	struct v8_scripts scripts;
 	struct range_map code;
 	size_t bytes; /* that @code has taken since it was last empty */
-	GHashTable *
-		failures; /* the frames that could not be named in this batch */
+	/* The frames that could not be named in this batch */
+	GHashTable *failures;
 };
 
 /* A piece of code or of bytecode, as the journal has it. */
