@@ -139,6 +139,34 @@ def test_workers(host, version):
     assert unknown_share(stacks) < 1
 
 
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_worker_in_the_place_of_one_that_has_ended(host, version):
+    """The reader is stopped for all of the first two workers' lives."""
+    host.run(f"""
+        "$READER" --source perf --no-switch -F 99 -o out -- sh -c '
+            echo $$ >pid
+            exec {node(version)} {SOURCES}/successors.js $PPID' >said &
+        reader=$!
+        until grep -qs ready said; do kill -0 $reader; sleep 0.02; done
+        pid=$(cat pid)
+        {until_used(100)}
+        kill $pid; wait $reader || true""")
+    samples = jfr_samples(host / "out", depth=4)
+    assert len({s.tid for s in samples if "third" in names(s)}) == 1
+    assert len({s.tid for s in samples if "[unknown]" in names(s)}) >= 2
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("version", [20, 22, 24, 26])
+def test_the_top_level_of_a_module(host, version):
+    host.run(started(f"{node(version)} {SOURCES}/top-level.mjs")
+             + while_working(30))
+    loads = jitdump_loads(only((host / "out").glob("jit-*.dump")))
+    assert {load.name.decode().split("/")[-1] for load in loads
+            if b"top-level" in load.name} == {"top-level.mjs:1:1"}
+
+
 def check_service(stacks):
     assert sum(stacks.values()) > 1000
     assert share(stacks, lambda s: s[-1].startswith("[unknown")) < 1

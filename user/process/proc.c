@@ -23,7 +23,7 @@ static char *read_task_file(pid_t pid, pid_t tid, const char *name, gsize *size)
 								  NULL;
 }
 
-static bool thread_is_running(pid_t pid, pid_t tid)
+bool proc_thread_is_running(pid_t pid, pid_t tid)
 {
 	g_autofree char *stat = read_task_file(pid, tid, "stat", NULL);
 	const char *after_name = stat ? strrchr(stat, ')') : NULL;
@@ -61,7 +61,7 @@ void proc_list_threads(pid_t pid, GArray *tids)
 
 	list_numbers(path, tids);
 	if (tids->len > first && g_array_index(tids, pid_t, first) == pid &&
-	    !thread_is_running(pid, pid))
+	    !proc_thread_is_running(pid, pid))
 		g_array_remove_index_fast(tids, first);
 }
 
@@ -106,13 +106,13 @@ bool proc_is_running(pid_t pid)
 {
 	g_autoptr(GArray) tids = NULL;
 
-	if (thread_is_running(pid, pid))
+	if (proc_thread_is_running(pid, pid))
 		return true;
 
 	tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	proc_list_threads(pid, tids);
 	for (guint i = 0; i < tids->len; i++) {
-		if (thread_is_running(pid, g_array_index(tids, pid_t, i)))
+		if (proc_thread_is_running(pid, g_array_index(tids, pid_t, i)))
 			return true;
 	}
 	return false;

@@ -23,6 +23,7 @@ void proc_list_processes(GArray *pids);
 void proc_list_threads(pid_t pid, GArray *tids);
 pid_t proc_process_of(pid_t tid);
 bool proc_is_running(pid_t pid);
+bool proc_thread_is_running(pid_t pid, pid_t tid);
 bool proc_is_asleep(pid_t pid, pid_t tid);
 bool proc_is_stopped(pid_t pid);
 bool proc_catches(pid_t pid, int signal);

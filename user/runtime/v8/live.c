@@ -48,7 +48,7 @@ static void add_mapping(struct live_process *live,
 	live->frames = &node->reader->reader;
 	if (!process->launched &&
 	    g_hash_table_size(live->all->by_pid) <= SEARCHED_PROCESSES_MAX)
-		v8_reader_find_main_thread(node->reader);
+		v8_isolates_find_main_thread(&node->reader->isolates);
 }
 
 /* Writes the notes for the summary. A Node that has a jitdump needs its memory for less. */

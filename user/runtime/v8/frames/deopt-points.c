@@ -33,8 +33,8 @@ struct describing {
 	u32 nr_entries;
 	GBytes *translations;
 	const GArray *bytecodes;
-	GHashTable *
-		positions; /* of each bytecode; an array of struct v8_position, or NULL */
+	/* For each bytecode, an array of struct v8_position, or NULL */
+	GHashTable *positions;
 };
 
 static int compare_points(const void *a, const void *b)

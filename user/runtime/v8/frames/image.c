@@ -20,8 +20,8 @@ static GHashTable *verdicts;
 struct reading {
 	struct v8_image *image;
 	struct binary binary;
-	GHashTable *
-		variables; /* the addresses of the symbols that the layout may want */
+	/* The addresses of the symbols that the layout may want */
+	GHashTable *variables;
 	u64 first_handler;
 };
 

@@ -19,8 +19,8 @@ struct v8_image {
 	struct v8_layout layout;
 	/* By offset in the file, under the names that V8 announces. Empty if the file is stripped. */
 	struct symtab *builtins;
-	const struct symbol *
-		first_handler; /* of the interpreter's, which go by opcode; or NULL */
+	/* The first of the interpreter's handlers, which are in the order of their opcodes; or NULL */
+	const struct symbol *first_handler;
 	GBytes *bytecode_sizes; /* or NULL */
 };
 

@@ -2,25 +2,11 @@
 
 #include <errno.h>
 
-#include "base/clock.h"
 #include "base/search.h"
 #include "journal/sighting.h"
 #include "process/timens.h"
 #include "runtime/v8/frames/reader.h"
 #include "runtime/v8/heap/tables.h"
-
-#define ISOLATES_MAX 256
-/* Samples of an isolate that has ended may still come for this long. */
-#define ISOLATE_AFTERMATH NSEC_PER_SEC
-/*
- * A full collection costs the names of the code that its batch is the first to show. So batches are
- * short after a collection, if new code is appearing or collections are frequent.
- */
-#define NEW_CODE_AFTERMATH (NSEC_PER_SEC / 4)
-#define COLLECTION_AFTERMATH (3 * NSEC_PER_SEC)
-#define SHORT_BATCH_MS 5
-#define FREQUENT_COLLECTIONS (NSEC_PER_SEC / 5)
-#define SHORTEST_BATCH_MS 1
 
 /* V8's use of x86-64's registers, by their numbers in DWARF */
 enum {
@@ -36,86 +22,14 @@ enum {
 	SLOT_CONTEXT = -1,
 	SLOT_CLOSURE = -2,
 	SLOT_BYTECODE = -4,
-	SLOT_BYTECODE_OFFSET =
-		-5, /* in Node 20, Sparkplug has the feedback vector here */
+	/* In Node 20, Sparkplug has the feedback vector here. */
+	SLOT_BYTECODE_OFFSET = -5,
 	SLOT_FEEDBACK_VECTOR = -6,
 };
 
 static struct v8_reader *v8_of(struct frame_reader *reader)
 {
 	return container_of(reader, struct v8_reader, reader);
-}
-
-static struct v8_isolate *add_isolate(struct v8_reader *reader, u64 counters)
-{
-	struct v8_isolate *isolate;
-
-	if (!counters || reader->isolates->len >= ISOLATES_MAX)
-		return NULL;
-	for (guint i = 0; i < reader->isolates->len; i++) {
-		isolate = reader->isolates->pdata[i];
-		if (isolate->collections.addr == counters &&
-		    !isolate->collections.is_gone)
-			return isolate;
-	}
-	isolate = v8_isolate_create(&reader->process, counters);
-	g_ptr_array_add(reader->isolates, isolate);
-	return isolate;
-}
-
-void v8_reader_find_main_thread(struct v8_reader *reader)
-{
-	add_isolate(reader, v8_counters_of_main_thread(&reader->process.heap));
-}
-
-/* A new worker may get the addresses of one that has ended. */
-static struct v8_isolate *isolate_at(struct v8_reader *reader, u64 root,
-				     u64 time)
-{
-	struct v8_isolate *isolate;
-
-	for (guint i = 0; i < reader->isolates->len; i++) {
-		isolate = reader->isolates->pdata[i];
-		if (isolate->root == root &&
-		    (!isolate->collections.is_gone ||
-		     time <= isolate->collections.looked))
-			return isolate;
-	}
-	if (root == reader->bad_root)
-		return NULL;
-
-	isolate = add_isolate(reader,
-			      v8_counters_of_root(&reader->process.heap, root));
-	if (isolate)
-		isolate->root = root;
-	else
-		reader->bad_root = root;
-	return isolate;
-}
-
-/*
- * A regular expression that C++ has called runs with any value in the root register. Each of Node's
- * isolates has one thread, so that thread's earlier samples tell the isolate.
- */
-static struct v8_isolate *find_isolate(
-	struct v8_reader *reader, const struct jitprof_sample_record *sample)
-{
-	struct v8_walk *walk = &reader->walk;
-
-	if (walk->root && !walk->isolate)
-		walk->isolate =
-			isolate_at(reader, walk->root, sample->record.time);
-	if (walk->isolate) {
-		walk->isolate->tid = sample->tid;
-		return walk->isolate;
-	}
-	for (guint i = reader->isolates->len; i--;) {
-		struct v8_isolate *isolate = reader->isolates->pdata[i];
-
-		if (isolate->tid == sample->tid)
-			return isolate;
-	}
-	return NULL;
 }
 
 /* Returns V8_UNREAD for a word that the sample does not have. */
@@ -133,9 +47,12 @@ static const struct v8_sighted *ask(struct v8_reader *reader,
 				    const struct frame_query *query,
 				    struct v8_question question)
 {
-	struct v8_isolate *isolate = find_isolate(reader, query->sample);
+	struct v8_walk *walk = &reader->walk;
 	const struct v8_sighted *sighted = NULL;
 
+	if (!walk->isolate)
+		walk->isolate = v8_isolates_find(&reader->isolates, walk->root,
+						 query->sample);
 	question.time = query->sample->record.time;
 	question.clues = (struct v8_clues){
 		{ slot(query, SLOT_CLOSURE),
@@ -146,8 +63,8 @@ static const struct v8_sighted *ask(struct v8_reader *reader,
 	for (int i = 0; i < (int)ARRAY_SIZE(question.clues.arguments); i++)
 		question.clues.arguments[i] = slot(query, SLOT_ARGUMENTS + i);
 
-	if (isolate)
-		sighted = v8_isolate_ask(isolate, &question);
+	if (walk->isolate)
+		sighted = v8_isolate_ask(walk->isolate, &question);
 	if (!sighted && !question.needs_clue)
 		reader->ended_too_soon |= reader->process.heap.memory.error ==
 					  ESRCH;
@@ -348,37 +265,14 @@ static u64 name_frame(struct frame_reader *base,
 	return addr;
 }
 
-static int patience_ms(const struct v8_isolate *isolate, u64 now)
-{
-	const struct v8_quiet *last = &isolate->collections.previous;
-	bool has_new_code = now < isolate->last_new_code + NEW_CODE_AFTERMATH;
-
-	if (!last->serial || now > last->until + COLLECTION_AFTERMATH)
-		return INT_MAX;
-	if (now < last->from + FREQUENT_COLLECTIONS)
-		return has_new_code ? SHORTEST_BATCH_MS : SHORT_BATCH_MS;
-	return has_new_code ? SHORT_BATCH_MS : INT_MAX;
-}
-
 static int begin_batch(struct frame_reader *base)
 {
 	struct v8_reader *reader = v8_of(base);
 	u64 now = kernel_time_ns();
-	int patience = INT_MAX;
 
 	v8_heap_refill(&reader->process.heap, now);
-	reader->bad_root = 0;
 	reader->walk = (struct v8_walk){ 0 };
-	for (guint i = reader->isolates->len; i--;) {
-		struct v8_isolate *isolate = reader->isolates->pdata[i];
-
-		patience = MIN(patience, patience_ms(isolate, now));
-		if (!isolate->collections.is_gone)
-			v8_isolate_begin_batch(isolate, now);
-		else if (now > isolate->collections.looked + ISOLATE_AFTERMATH)
-			g_ptr_array_remove_index(reader->isolates, i);
-	}
-	return patience;
+	return v8_isolates_begin_batch(&reader->isolates, now);
 }
 
 static void begin_journal(struct frame_reader *base)
@@ -386,6 +280,7 @@ static void begin_journal(struct frame_reader *base)
 	struct v8_reader *reader = v8_of(base);
 
 	reader->process.journals++;
+	reader->process.heap.was_exhausted = false;
 	g_hash_table_remove_all(reader->builtins);
 }
 
@@ -403,10 +298,9 @@ struct v8_reader *v8_reader_create(u32 pid, struct v8_image *image,
 		{ &ops },
 		{ .image = image, .journal = journal, .journals = 1 },
 		image,
-		g_ptr_array_new_with_free_func(
-			(GDestroyNotify)v8_isolate_destroy),
 		g_hash_table_new(NULL, NULL),
 	};
+	v8_isolates_init(&reader->isolates, &reader->process);
 	v8_heap_init(&reader->process.heap, pid);
 	reader->process.heap.layout = &image->layout;
 	return reader;
@@ -414,7 +308,7 @@ struct v8_reader *v8_reader_create(u32 pid, struct v8_image *image,
 
 void v8_reader_destroy(struct v8_reader *reader)
 {
-	g_ptr_array_unref(reader->isolates);
+	v8_isolates_exit(&reader->isolates);
 	g_hash_table_unref(reader->builtins);
 	v8_heap_exit(&reader->process.heap);
 	v8_image_put(reader->image);

@@ -2,7 +2,7 @@
 #ifndef JITPROF_RUNTIME_V8_FRAMES_READER_H
 #define JITPROF_RUNTIME_V8_FRAMES_READER_H
 
-#include "runtime/v8/frames/isolate.h"
+#include "runtime/v8/frames/isolates.h"
 #include "unwind/frame-reader.h"
 
 /*
@@ -14,10 +14,9 @@ struct v8_reader {
 	struct frame_reader reader;
 	struct v8_process process;
 	struct v8_image *image;
-	GPtrArray *isolates;
-	GHashTable *
-		builtins; /* the time of each builtin's sighting, by its address */
-	u64 bad_root; /* a value that was no isolate's root in this batch */
+	/* The time of each builtin's sighting, by its address */
+	GHashTable *builtins;
+	struct v8_isolates isolates;
 	bool was_sampled;
 	bool ended_too_soon; /* a frame was not named because the process had ended */
 
@@ -37,11 +36,6 @@ struct v8_reader {
 struct v8_reader *v8_reader_create(u32 pid, struct v8_image *image,
 				   struct journal_writer *journal);
 void v8_reader_destroy(struct v8_reader *reader);
-/*
- * Begins to follow the main thread's collections, in a process that is already running. Otherwise
- * that begins at the first sample, and the samples until then stay unknown.
- */
-void v8_reader_find_main_thread(struct v8_reader *reader);
 /* Returns why nothing could be read, or NULL. */
 const char *v8_reader_refusal(const struct v8_reader *reader);
 

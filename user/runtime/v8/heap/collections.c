@@ -53,20 +53,18 @@ static bool are_counters(const struct counters *counters)
 
 /*
  * The pages are a ring that fills from its start. V8 marks a null page when it makes the Heap, so
- * the ring is never empty.
+ * the ring is never empty. Node 20 does not clear the rest, so that may hold anything.
  */
 static bool is_pattern(const struct pattern *pattern)
 {
-	u32 next = pattern->counters.next_page;
-	bool has_wrapped;
+	u32 filled = pattern->pages[0] == PAGE_DIED ?
+			     pattern->counters.next_page :
+			     REMEMBERED_PAGES;
 
 	if (!are_counters(&pattern->counters))
 		return false;
-	has_wrapped = pattern->pages[0] != PAGE_DIED;
-	for (u32 i = 0; i < REMEMBERED_PAGES; i++) {
-		u64 page = pattern->pages[i];
-
-		if (page ? (page & MARK_MASK) != MARK : has_wrapped || i < next)
+	for (u32 i = 0; i < filled; i++) {
+		if ((pattern->pages[i] & MARK_MASK) != MARK)
 			return false;
 	}
 	return true;

@@ -20,7 +20,6 @@
 #define SCOPE_NAMES_INLINE_MAX 74
 
 #define SCOPE_TYPE(flags) ((flags)&15)
-#define SCOPE_TYPE_MODULE 5 /* if the positions come first */
 #define SCOPE_HAS_CLASS_VARIABLE (1U << 10)
 #define SCOPE_HAS_NAME (3U << 12)
 #define SCOPE_HAS_INFERRED_NAME (1U << 14)
@@ -173,7 +172,8 @@ static u64 slot(struct v8_heap *heap, u64 scope, u64 index)
 /* Returns the function's name, or NULL. Sets *@start to its position. */
 static char *read_scope(struct v8_heap *heap, u64 scope, s32 *start)
 {
-	bool is_new = heap->layout->version->scope_has_positions_first;
+	const struct v8_version *version = heap->layout->version;
+	bool is_new = version->scope_has_positions_first;
 	u64 word = slot(heap, scope, SCOPE_FLAGS), name = 0, inferred = 0;
 	u64 count = slot(heap, scope, SCOPE_NR_VARIABLES);
 	u64 at = heap->layout->of[V8_SCOPE_VARIABLES];
@@ -183,7 +183,8 @@ static char *read_scope(struct v8_heap *heap, u64 scope, s32 *start)
 
 	if (word == V8_UNREAD || !v8_is_smi(count))
 		return NULL;
-	at += is_new && SCOPE_TYPE(flags) == SCOPE_TYPE_MODULE;
+	at += version->module_scope_type &&
+	      SCOPE_TYPE(flags) == version->module_scope_type;
 	/* The variables' names, or one table of them, and then the variables' properties */
 	at += variables <= SCOPE_NAMES_INLINE_MAX ? variables : 1;
 	at += variables;

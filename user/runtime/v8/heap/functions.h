@@ -25,8 +25,8 @@ struct v8_scripts {
 struct v8_function {
 	/* As V8 announces the function, without the tag and the tier: "parse /app/main.js:12:7" */
 	char *text;
-	const struct v8_script
-		*script; /* NULL if the function is not in JavaScript */
+	/* NULL if the function is not in JavaScript */
+	const struct v8_script *script;
 };
 
 void v8_scripts_init(struct v8_scripts *scripts);

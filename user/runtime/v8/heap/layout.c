@@ -27,6 +27,7 @@ static const struct v8_version versions[] = {
 		.code_positions = 16,
 		.bytecode_positions = 24,
 		.regexp_kind = 3,
+		.module_scope_type = 3,
 		.maglev_counts_untagged_slots = true,
 	},
 	/* Node 24 */
@@ -37,6 +38,7 @@ static const struct v8_version versions[] = {
 		.code_positions = 16,
 		.bytecode_positions = 24,
 		.regexp_kind = 3,
+		.module_scope_type = 5,
 		.scope_has_positions_first = true,
 		.safepoints_have_slot_count = true,
 		.has_known_translations = true,
@@ -49,6 +51,7 @@ static const struct v8_version versions[] = {
 		.code_positions = 16,
 		.bytecode_positions = 24,
 		.regexp_kind = 4,
+		.module_scope_type = 5,
 		.scope_has_positions_first = true,
 		.positions_have_two_flags = true,
 		.safepoints_have_slot_count = true,

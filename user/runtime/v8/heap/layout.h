@@ -17,6 +17,8 @@ struct v8_version {
 	u32 code_positions; /* its table of source positions, or of bytecode offsets */
 	u32 bytecode_positions;
 	u32 regexp_kind;
+	/* The type of a module's scope, if such a scope has one more slot before its variables; or 0 */
+	u32 module_scope_type;
 	bool scope_has_positions_first; /* and its flags are a plain integer */
 	bool positions_have_two_flags;
 	bool safepoints_have_slot_count;
