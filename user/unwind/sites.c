@@ -96,8 +96,11 @@ const struct site *sites_at(struct sites *sites, read_code_fn *read,
 	struct site *site = g_hash_table_lookup(sites->by_address, key);
 	u8 first;
 
-	if (site && is_current(site, read, context))
+	if (site && ((sites->period && site->checked == sites->period) ||
+		     is_current(site, read, context))) {
+		site->checked = sites->period;
 		return site;
+	}
 	if (!read(context, pc, &first, 1))
 		return NULL;
 

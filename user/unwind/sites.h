@@ -21,11 +21,14 @@ struct site {
 	bool is_patchpoint; /* this call may have moved its function to optimized code */
 	GArray *ranges; /* the address ranges that were read */
 	u32 checksum; /* of the bytes in those ranges */
+	u64 checked; /* the period of the last check */
 };
 
 struct sites {
 	GHashTable *by_address;
 	is_patchpoint_fn *is_patchpoint; /* or NULL */
+	/* If not 0, readings of code give the same bytes for as long as this number stays. */
+	u64 period;
 };
 
 void sites_init(struct sites *sites, is_patchpoint_fn *is_patchpoint);

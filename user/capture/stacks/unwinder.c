@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <sys/uio.h>
-
 #include "base/clock.h"
+#include "capture/stacks/code-pages.h"
 #include "capture/stacks/disk-queue.h"
 #include "capture/stacks/unwinder.h"
 #include "journal/record.h"
@@ -33,6 +32,7 @@ struct unwinder {
 	const struct live_runtimes *live;
 	GHashTable *states; /* by pid */
 	struct rule *frame_pointer;
+	struct code_pages *pages;
 	u64 waiting;
 	/* When the latest frame reader or jitdump appeared, or the unwinder was created */
 	u64 last_birth;
@@ -70,6 +70,7 @@ struct unwinder *unwinder_create(struct recorder *recorder,
 		.states =
 			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
 		.frame_pointer = rule_from_frame_pointer(),
+		.pages = code_pages_create(),
 		.last_birth = kernel_time_ns(),
 		.unwound = g_malloc(WALK_SAMPLE_MAX),
 	};
@@ -80,6 +81,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 {
 	g_hash_table_unref(unwinder->states);
 	g_free(unwinder->frame_pointer);
+	g_free(unwinder->pages);
 	g_free(unwinder->unwound);
 	g_free(unwinder);
 }
@@ -138,8 +140,6 @@ static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 {
 	const struct unwinder *unwinder = context;
 	const struct mapping *map = process_mapping_at(unwinder->process, addr);
-	struct iovec ours = { ret, size },
-		     theirs = { GSIZE_TO_POINTER(addr), size };
 	size_t announced =
 		generated_read_code(unwinder->generated, addr, ret, size);
 	ssize_t got;
@@ -147,13 +147,13 @@ static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 	if (!map || (announced &&
 		     generated_is_past(unwinder->generated, unwinder->time)))
 		return announced;
-	got = process_vm_readv((pid_t)unwinder->process->pid, &ours, 1, &theirs,
-			       1, 0);
-	if (got < 0 && map->image != JOURNAL_IMAGE_NONE)
+	got = (ssize_t)code_pages_read(unwinder->pages, unwinder->process->pid,
+				       addr, ret, size);
+	if (!got && map->image != JOURNAL_IMAGE_NONE)
 		got = pread(images_fd(unwinder->recorder->images, map->image),
 			    ret, MIN(size, map->end - addr),
 			    (off_t)(addr - map->start + map->offset));
-	if (got < 0)
+	if (got <= 0)
 		return announced;
 	return announced ? MIN(announced, (size_t)got) : (size_t)got;
 }
@@ -178,6 +178,10 @@ static bool unwind(struct unwinder *unwinder, const struct process *process,
 	unwinder->process = process;
 	unwinder->generated = state->generated;
 	unwinder->time = sample->record.time;
+	/* Announced code can change from one sample of a batch to the next. */
+	state->sites.period = generated_has_code(state->generated) ?
+				      0 :
+				      unwinder->pages->batch;
 	walk_sample(&space, sample, unwinder->unwound);
 	live_cut_unreliable_frames(unwinder->live, process, unwinder->unwound);
 	return unwinder->unwound->flags & JOURNAL_SAMPLE_AWAITS;
@@ -248,6 +252,7 @@ void unwinder_catch_up(struct unwinder *unwinder)
 	unwinder->readers_patience_ms = INT_MAX;
 	unwinder->has_late_writer = false;
 	unwinder->has_reader = false;
+	code_pages_next_batch(unwinder->pages);
 	g_hash_table_foreach(unwinder->states, catch_up, unwinder);
 }
 
