@@ -23,6 +23,8 @@
 
 /* How often the journal is brought up to date, unless a ring wakes the reader sooner. */
 #define STEP_MS 50
+/* Steps can be far shorter, and each look at a process reads a file in /proc. */
+#define LOOK_INTERVAL (40 * NSEC_PER_MSEC)
 #define DESCRIPTORS_LEAST 40
 
 struct run {
@@ -38,6 +40,7 @@ struct run {
 	struct switched switched;
 	struct leftovers *leftovers; /* or NULL */
 	GArray *running; /* those of the target's pids that have not ended */
+	u64 next_look; /* when to see again whether they have */
 };
 
 static int fork_command(struct run *run)
@@ -79,8 +82,11 @@ static bool is_over(struct run *run)
 
 	if (run->options.command)
 		return command_has_ended(&run->command) || stop_requests > 1;
-	return stop_requests || (!target_is_machine(&run->target) &&
-				 !any_is_running(run->running));
+	if (stop_requests || target_is_machine(&run->target) ||
+	    monotonic_ns() < run->next_look)
+		return stop_requests;
+	run->next_look = monotonic_ns() + LOOK_INTERVAL;
+	return !any_is_running(run->running);
 }
 
 static void print_notices(const struct run *run)
