@@ -17,11 +17,13 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
     {"inject": 2}, {"sort": 7}, {"true": 2, "floor": 4},
     {"unwinding": 2, "memory": 2},
     matrix({"convert": 7, "slowdown": 6, "growth": 5}),
-    matrix({"attaching": 3}), matrix({"node": 4}),
+    matrix({"attaching": 3}), matrix({"node": [4, 4]}),
     matrix({"instructions": 3})], ids="-".join)
 def test_each_gives_its_figures(host, figures):
     table = subprocess.check_output(
         [ROOT / "scripts/bench", "--scale", "0.01", "--rounds", "1", *figures],
         env=ENV, text=True, timeout=300)
     blocks = re.findall(rf"(?:{FIGURE}.*\n)+", table, re.M)
-    assert [b.count("\n") for b in blocks] == list(figures.values()), table
+    assert [b.count("\n") for b in blocks] == [
+        count for counts in figures.values()
+        for count in (counts if isinstance(counts, list) else [counts])], table

@@ -15,6 +15,7 @@ def write_program(methods: int) -> None:
     """The program calls each of its methods in turn, for ever."""
     classes = range(max(methods // METHODS_IN_A_CLASS, 1))
     numbers = range(METHODS_IN_A_CLASS)
+    calls = "".join(f"x = Many{c}.all(x);" for c in classes)
     Path("Many.java").write_text("".join(
         f"class Many{c} {{" + "".join(
             f"static int m{n}(int x) {{ for (int i = 0; i < 99; i++) "
@@ -24,7 +25,7 @@ def write_program(methods: int) -> None:
         public class Many {
             public static void main(String[] arguments) {
                 for (int x = 1, round = 0;; round++) {
-                    """ + "".join(f"x = Many{c}.all(x);" for c in classes) + """
+                    """ + calls + """
                     if (round == 0)
                         System.out.println("ready " + x);
                 }

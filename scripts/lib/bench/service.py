@@ -23,7 +23,7 @@ def spawn(*words: Word) -> subprocess.Popen[str]:
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
-def serve(requests: int, *flags: str,
+def serve(requests: int, rest: int, *flags: str,
           is_recorded: bool = False) -> tuple[float, float]:
     """Returns the CPU time of the service, and that of the reader."""
     service = spawn("node", *flags, WORKLOAD / "service.js")
@@ -31,20 +31,19 @@ def serve(requests: int, *flags: str,
         assert service.stdout
         port = service.stdout.readline().split()[1]
         reader = spawn(*RECORD, "-p", service.pid) if is_recorded else None
-        cpu_of(spawn(sys.executable, WORKLOAD / "client.py", port, requests))
+        cpu_of(spawn(sys.executable, WORKLOAD / "client.py", port, requests,
+                     rest))
         return cpu_of(service), cpu_of(reader) if reader else 0
     finally:
         if service.returncode is None:
             service.kill()
 
 
-def node_service(setting: Setting) -> None:
-    requests = setting.size(40_000)
-    print("A Node service's CPU for the same requests, sampled at 1 kHz")
+def compare_profilers(rounds: int, requests: int, rest: int) -> None:
     alone, ours, theirs = alternate(
-        setting.rounds, lambda: serve(requests),
-        lambda: serve(requests, is_recorded=True),
-        lambda: serve(requests, "--cpu-prof"))
+        rounds, lambda: serve(requests, rest),
+        lambda: serve(requests, rest, is_recorded=True),
+        lambda: serve(requests, rest, "--cpu-prof"))
     unprofiled, with_reader, with_cpu_prof = (
         [sum(cost) for cost in side] for side in (alone, ours, theirs))
     compare("under -p, with the reader, to alone", with_reader, unprofiled,
@@ -53,3 +52,10 @@ def node_service(setting: Setting) -> None:
     compare("ours to --cpu-prof's", with_reader, with_cpu_prof, "s", at_most=1)
     report("the reader's share, outputs included",
            [100 * cost[1] / sum(cost) for cost in ours], "%")
+
+
+def node_service(setting: Setting) -> None:
+    """--cpu-prof samples by the clock, also while the service is idle."""
+    for load, rest in ("a third of the time", 2), ("all the time", 0):
+        print(f"The CPU of a Node service that is busy {load}, at 1 kHz")
+        compare_profilers(setting.rounds, setting.size(100_000), rest)

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Keeps service.js busy. Usage: client.py PORT [REQUESTS]
+"""Keeps service.js busy. Usage: client.py PORT [REQUESTS [REST]]
 
-With a number of requests, the service is told to quit after them."""
+With a number of requests, the service is told to quit after them; 0 is no end.
+The client rests REST times as long as it has waited for each batch."""
 
 import itertools
 import socket
 import sys
+import time
 
 AT_ONCE = 20
 
@@ -16,10 +18,11 @@ def request(number):
             f"Content-Length: {len(body)}\r\n\r\n{body}").encode()
 
 
-def main(port, requests=None):
+def main(port, requests=0, rest=0):
     connection = socket.create_connection(("127.0.0.1", port))
     for first in itertools.islice(itertools.count(step=AT_ONCE),
-                                  requests and requests // AT_ONCE):
+                                  requests // AT_ONCE or None):
+        start = time.monotonic()
         connection.sendall(b"".join(map(request,
                                         range(first, first + AT_ONCE))))
         answers = b""
@@ -28,6 +31,7 @@ def main(port, requests=None):
             if not more:
                 return
             answers += more
+        time.sleep(rest * (time.monotonic() - start))
     connection.sendall(b"GET /quit HTTP/1.1\r\nHost: shop\r\n\r\n")
     connection.recv(1 << 20)
 
