@@ -72,9 +72,10 @@ class Journal:
         self.add(261, time, struct.pack("<IIQQ24x", pid, 0, addr, 0x1000)
                  + b"//anon\0")
 
-    def report(self, time, pid, addr, name="", flags=0):
-        self.add(284, time, struct.pack("<IIQIIIIQ", pid, pid, addr, 0x100,
-                                        flags, len(name), 0, 0) + encode(name))
+    def report(self, time, pid, addr, name="", flags=0, read=0):
+        self.add(284, time, struct.pack(
+            "<IIQIIIIQ8x", pid, pid, addr, 0x100, flags, len(name), 0,
+            read and START + read * 10**6) + encode(name))
 
     def reports_whole(self, time, pid):
         self.add(285, time, struct.pack("<I12x", pid))

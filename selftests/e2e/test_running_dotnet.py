@@ -9,6 +9,7 @@ import struct
 
 import pytest
 
+from commands import output_of
 from cures import until_used
 from dotnets import UNKNOWN, UNTIL_RECORDING, running, with_frame
 from graphs import is_whole, share
@@ -25,8 +26,6 @@ SHARES = {"Split::Sixty(int32)": 60, "Split::Thirty(int32)": 30,
           "Split::Ten(int32)": 10}
 AS_WRITTEN = [
     "Shop::PriceAsync", "Shop::Items", "Shop::Orders",
-    "Shop::Checkout.lambda#0(int32)", "Shop::Checkout.lambda#1",
-    "Shop::Checkout.Round(int32)", "Shop::Checkout.Ship",
     "Shelf`1[System.Int64]::CountAsync",
     "Shelf`1[System.Int32]::System.Collections.Generic.IEnumerable<T>"
     ".GetEnumerator"]
@@ -46,8 +45,9 @@ def check_shares(stacks):
     assert with_frame(stacks, UNKNOWN) < 1
 
 
+@pytest.mark.matrix
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("version", [matrix(6), matrix(8), 10])
+@pytest.mark.parametrize("version", [6, 8, 10])
 def test_shares(host, split_dll, version):
     result = host.run(running(f"{dotnet(version)} {split_dll} 100", 30) + f"""
         "$READER" --source perf -F 2999 -o out -p $pid & reader=$!
@@ -72,20 +72,36 @@ def loads_of(recording):
     return jitdump_loads(only(recording.glob("jit-*.dump")))
 
 
-def functions_of(host, names):
-    """The function, the tier and the assembly that each name is shown with."""
-    journal = Journal()
-    for number, name in enumerate(names):
-        journal.samples([1], 1, 1, [journal.load(0, 1, name),
-                                    journal.load(0, 1, str(number))])
-    stacks = stacks_of(journal.write(host / "names", 2), "--tiers")
-    shown = {int(stack[-1]): stack[-2] for stack in stacks}
-    return [(shown[number], re.search(rb" \[([^ ]+)\] ", name)[1])
-            for number, name in enumerate(names)]
+def are_matched_by_diff(directory, ours, theirs):
+    """Whether the names in each pair are the same function and tier to diff.
+    The assemblies have to be the same too."""
+    def assemblies(names):
+        return [re.search(rb" \[([^ ]+)\] ", name)[1] for name in names]
+
+    def write(names, side):
+        journal = Journal()
+        for number, name in enumerate(names):
+            # The number keeps apart the overloads that events spell alike.
+            numbered = name.replace(b"::", b"::n%d_" % number, 1)
+            journal.samples([1], 1, 1, [journal.load(
+                0, 1, name if b"::MoveNext(" in name else numbered)])
+        return journal.write(directory / side, 2)
+
+    changes = output_of("diff", "--tiers", write(ours, "ours"),
+                        write(theirs, "theirs"))
+    print(changes)
+    return assemblies(ours) == assemblies(theirs) and "::" not in changes
 
 
 def callers_of_spin(stacks):
     return {stack[-2] for stack in stacks if stack[-1] == "Shop::Spin()"}
+
+
+def check_callers(stacks):
+    callers = callers_of_spin(stacks)
+    assert callers >= set(AS_WRITTEN)
+    for overloaded in "Shop::TaxAsync#", "Shop::Pack(":
+        assert sum(name.startswith(overloaded) for name in callers) == 2
 
 
 @pytest.mark.parametrize("version", [6, matrix(8), matrix(10)])
@@ -96,7 +112,7 @@ def test_earlier_and_later_methods_with_their_tiers(host, dll, version):
                          "$tmp DOTNET_PerfMapShowOptimizationTiers=1")
     assert "  notes" not in result.stderr
     stacks = stacks_of(host / "out")
-    assert callers_of_spin(stacks) >= set(AS_WRITTEN)
+    check_callers(stacks)
     assert with_frame(stacks, UNKNOWN) < 1
 
     frames = {frame for stack in stacks_of(host / "out", "--tiers")
@@ -115,8 +131,8 @@ def test_earlier_and_later_methods_with_their_tiers(host, dll, version):
                 or b"method " not in theirs[load.addr][1]]
     assert len(ours) > 50
     assert all(len(load.code) == theirs[load.addr][0] for load in ours)
-    assert (functions_of(host, [load.name for load in ours])
-            == functions_of(host, [theirs[load.addr][1] for load in ours]))
+    assert are_matched_by_diff(host, [load.name for load in ours],
+                               [theirs[load.addr][1] for load in ours])
 
 
 @pytest.mark.matrix
@@ -128,21 +144,35 @@ def test_functions_are_those_of_a_launched_process(host, dll, version):
         {dotnet(version)} {dll("Shop")} >said & pid=$!
         until grep -qs done said; do sleep 0.02; done; kill $pid'""")
     assert "reported" not in result.stderr
-    assert callers_of_spin(stacks_of(host / "launched")) >= set(AS_WRITTEN)
+    check_callers(stacks_of(host / "launched"))
 
     def precompiled(recording):
-        loads = [load for load in loads_of(host / recording)
-                 if re.search(rb"BigInteger\w*::.*PreJIT", load.name)]
-        return dict(zip(functions_of(host, [load.name for load in loads]),
-                        (load.code for load in loads)))
+        return [load for load in loads_of(host / recording)
+                if re.search(rb"BigInteger\w*::.*PreJIT", load.name)]
+
+    def twin_of(load):
+        method = re.search(rb"\S+::[^(]+\(", load.name)[0]
+        return only({other.name for other in launched if method in other.name
+                     and other.code.startswith(load.code)})
 
     asked, launched = precompiled("out"), precompiled("launched")
-    assert len(asked) > 10
-    for function, code in asked.items():
-        assert code and launched[function].startswith(code), function
+    assert len(asked) > 10 and all(load.code for load in asked)
+    assert are_matched_by_diff(host, [load.name for load in asked],
+                               [twin_of(load) for load in asked])
     assert any("Shop::Spin()" in frame.name
                for sample in perf_samples(host / "out/perf.data")
                for frame in sample.frames[:1])
+
+
+def test_diff_matches_a_short_signature_only_with_a_single_long_one(tmp_path):
+    (tmp_path / "launched").write_text(
+        "S::One(class [A]N.O/I) 100\n"
+        "S::Two(class [A]X/I) 100\nS::Two(class [A]Y/I) 100\n")
+    (tmp_path / "asked").write_text(
+        "S::One(class I) 100\nS::Two(class I) 200\n")
+    changes = output_of("diff", tmp_path / "launched", tmp_path / "asked")
+    assert set(re.findall(r"S::.*\)", changes)) == {
+        "S::Two(class [A]X/I)", "S::Two(class [A]Y/I)", "S::Two(class I)"}
 
 
 def reports_in(recording):
@@ -171,10 +201,10 @@ def check_generations(stacks):
     return share(driven, lambda stack: not all(links_of(stack)))
 
 
+@pytest.mark.matrix
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("version, workload", [
-    (10, "Generations"), matrix(6, "Generations"), matrix(8, "Generations"),
-    *(matrix(version, "Collectible") for version in (6, 8, 10))])
+@pytest.mark.parametrize("workload", ["Generations", "Collectible"])
+@pytest.mark.parametrize("version", [6, 8, 10])
 def test_no_stack_is_outside_the_graph(host, dll, version, workload):
     """Code lives for some tens of milliseconds. A collectible assembly's
     addresses are not used again so soon, so only its unloads are seen."""

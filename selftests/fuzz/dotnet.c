@@ -10,6 +10,7 @@
 #include "lib/harness.h"
 #include "runtime/dotnet/diagnostics/request.h"
 #include "runtime/dotnet/helper/history.h"
+#include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
 #include "runtime/dotnet/names/signature.h"
 #include "runtime/dotnet/stubs.h"
@@ -20,6 +21,8 @@ static void parse_name(const void *text, size_t size)
 	struct jit_name parts;
 
 	g_free(signature_translate(name));
+	signature_shorten(name);
+	state_machine_number(text, size, &(u32){ 0 });
 	if (dotnet_parse_name(name, "", &parts))
 		g_assert(strlen(parts.function) + strlen(parts.module) +
 				 strlen(parts.tier) <

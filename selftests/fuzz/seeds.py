@@ -54,7 +54,7 @@ def nettrace():
     events = [
         (152, fake_dotnet.module()), (154, fake_dotnet.assembly()),
         (15, struct.pack("<IHQQ9x2xI", 1, 0, 7, fake_dotnet.MODULE, 0)),
-        (72, struct.pack("<QQ", 1, 7)),
+        (72, struct.pack("<QQI", 1, 7, 0x6000001)),
         (159, struct.pack("<Q6xQ", 1, 0x1000)),
         *((kind, fake_dotnet.method(0x1000 + 8 * i, name))
           for i, name in enumerate(names) for kind in (143, 144)),

@@ -38,7 +38,7 @@ UNIT_TEST(julias_names_are_known_by_their_file)
 	}
 }
 
-UNIT_TEST(methods_of_csharp_are_shown_as_they_were_written)
+UNIT_TEST(only_state_machines_of_csharp_are_renamed)
 {
 	static const char *const cases[][2] = {
 		{ "N.S+<Price>d__1::MoveNext()", "N.S::Price" },
@@ -48,17 +48,14 @@ UNIT_TEST(methods_of_csharp_are_shown_as_they_were_written)
 		  "S`1+T[A]::Map" },
 		{ "S+<N-I<K\\,V>-Get>d__3::MoveNext()", "S::N.I<K,V>.Get" },
 		{ "Program+<<Main>$>d__0::MoveNext()", "Program::<Main>$" },
-		{ "S+<>c+<<Run>b__4_1>d::MoveNext()", "S::Run.lambda#1" },
-		{ "S+<>c__DisplayClass4_0`1+<<Run>b__2>d[A]::MoveNext()",
-		  "S::Run.lambda#2" },
-		{ "S+<<Run>g__Ship|5_3>d`1[A]::MoveNext()", "S::Run.Ship" },
-		{ "S::<R>b__0_0(int32)", "S::R.lambda#0(int32)" },
-		{ "S+<>c__3`1[A]::<.ctor>b__3_0(!0)", "S::.ctor.lambda#0(!0)" },
-		/* Only a jitdump has these parts of a signature. */
-		{ "S::F(class [B]N.O/I`1<valuetype 'a/b'/'<>c'>,int32[])",
-		  "S::F(class I`1<valuetype <>c>,int32[])" },
-		{ "S::F(int32& modreq([B]N.In),method unmanaged void *(char))",
-		  "S::F(int32&,method void(char))" },
+		{ "S+<>c+<<Run>b__4_1>d::MoveNext()", "S+<>c::<Run>b__4_1" },
+		{ "S+<<Run>g__Ship|5_3>d`1[A]::MoveNext()",
+		  "S::<Run>g__Ship|5_3" },
+		/* The numbers and the types' homes tell overloads apart. */
+		{ "S+<>c::<Run>b__2_0(int32)" },
+		{ "S::<Run>g__Round|2_1(int32)" },
+		{ "S::F(class [B]N.O/I`1<valuetype 'a/b'/'<>c'>,int32[])" },
+		{ "S::F(int32& modreq([B]N.In),method unmanaged void *(char))" },
 		/* These are not the user's code, or not a state machine's. */
 		{ "S+<Items>d__1::.ctor(int32)" },
 		{ "Box`1[S+<Price>d__1]::MoveNext()" },

@@ -58,7 +58,8 @@ static int write_comparison(const struct selected_input inputs[SIDES],
 	both = compare_profiles(profiles, names,
 				options->unscaled ? COMPARISON_UNSCALED :
 						    COMPARISON_SCALED,
-				jit_name_remove_serials);
+				(struct label_ops){ jit_name_remove_serials,
+						    jit_name_shorten });
 	ret = output_write(output, both, &options->output, options->path);
 	profile_destroy(both);
 	return ret;

@@ -9,6 +9,7 @@
 #include "name/loads/extras.h"
 #include "name/loads/jitdump.h"
 #include "name/loads/module.h"
+#include "name/loads/overloads.h"
 #include "name/loads/perf-map.h"
 #include "name/loads/reports.h"
 #include "name/loads/sightings.h"
@@ -241,6 +242,7 @@ void recording_name(struct recording *recording, struct journal journal,
 			runtime->naming.correct_lines(map->codes, map->names);
 	}
 	transpiled_code_mark(map);
+	overloads_mark(map);
 	source_files_settle(map);
 	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =

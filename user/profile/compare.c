@@ -16,7 +16,9 @@ struct comparing {
 	struct copy copy;
 	GHashTable *families; /* by the label without its position */
 	enum side side;
-	void (*remove_serials)(char *label);
+	struct label_ops ops;
+	/* By a short label: the only label that shortens to it, or NULL if there are several */
+	GHashTable *long_labels;
 };
 
 /* Where a function is defined in its file. A line or column of 0 is unknown. */
@@ -64,7 +66,7 @@ static char *take_position(const struct comparing *comparing,
 
 	*ret = first ? (struct position){ first, last } :
 		       (struct position){ last, function->column };
-	comparing->remove_serials(bare);
+	comparing->ops.remove_serials(bare);
 	return bare;
 }
 
@@ -105,6 +107,42 @@ static void add_member(const struct comparing *comparing, enum side side,
 		g_array_insert_val(members, at, position);
 }
 
+static void add_long_label(void *label, void *family, void *context)
+{
+	const struct comparing *comparing = context;
+	g_autofree char *shorter = g_strdup(label);
+	bool is_first;
+
+	comparing->ops.shorten(shorter);
+	if (!strcmp(shorter, label))
+		return;
+	is_first = !g_hash_table_contains(comparing->long_labels, shorter);
+	g_hash_table_insert(comparing->long_labels, g_steal_pointer(&shorter),
+			    is_first ? label : NULL);
+}
+
+static bool is_on(const struct comparing *comparing, const char *label,
+		  enum side side)
+{
+	const struct family *family =
+		g_hash_table_lookup(comparing->families, label);
+
+	return family->members[side]->len;
+}
+
+/* A label that only one profile has is matched with its long form, if only the other has that. */
+static const char *lengthen(const struct comparing *comparing,
+			    const char *label)
+{
+	const char *longer = g_hash_table_lookup(comparing->long_labels, label);
+	enum side other = comparing->side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+
+	return longer && !is_on(comparing, label, other) &&
+			       !is_on(comparing, longer, comparing->side) ?
+		       longer :
+		       label;
+}
+
 static bool has_several_on(const GArray *members, u32 line)
 {
 	size_t end = rank(members, (struct position){ line, UINT32_MAX });
@@ -136,7 +174,9 @@ static const struct function *rename_function(struct copy *copy,
 	else if (at.line && MAX(old->len, new->len) > 1)
 		whole = g_strdup_printf("%.*s:%u)", length, bare, at.line);
 	return profile_function(copy->to,
-				(struct function){ whole ?: bare, "", "" });
+				(struct function){
+					whole ?: lengthen(comparing, bare), "",
+					"" });
 }
 
 static void add_side(struct copy *copy, const struct profile *profile,
@@ -165,13 +205,16 @@ static void add_side(struct copy *copy, const struct profile *profile,
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],
 				 enum comparison comparison,
-				 void (*remove_serials)(char *label))
+				 struct label_ops ops)
 {
 	g_autoptr(GHashTable) families =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 				      destroy_family);
+	g_autoptr(GHashTable) long_labels =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct comparing comparing = { .families = families,
-				       .remove_serials = remove_serials };
+				       .ops = ops,
+				       .long_labels = long_labels };
 	struct profile *both =
 		profile_create(g_ptr_array_ref(profiles[SIDE_NEW]->events));
 
@@ -187,6 +230,7 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 		for (guint i = 0; i < functions->len; i++)
 			add_member(&comparing, side, functions->pdata[i]);
 	}
+	g_hash_table_foreach(families, add_long_label, &comparing);
 	for (int side = 0; side < SIDES; side++) {
 		comparing.side = side;
 		add_side(&comparing.copy, profiles[side], names[side]);

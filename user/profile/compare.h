@@ -16,13 +16,18 @@ enum side {
 	SIDES
 };
 
-/*
- * Returns a profile with a thread for each side, named by @names. @remove_serials removes the parts
- * of a label that differ from run to run.
- */
+/* Both functions change a label in place. */
+struct label_ops {
+	/* Removes the parts that differ from run to run. */
+	void (*remove_serials)(char *label);
+	/* Removes the parts that some recordings lack. */
+	void (*shorten)(char *label);
+};
+
+/* Returns a profile with a thread for each side, named by @names. */
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],
 				 enum comparison comparison,
-				 void (*remove_serials)(char *label));
+				 struct label_ops ops);
 
 #endif

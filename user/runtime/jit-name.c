@@ -46,3 +46,11 @@ void jit_name_remove_serials(char *name)
 	if (rest)
 		stpcpy(name, rest);
 }
+
+void jit_name_shorten(char *function)
+{
+	for_each_runtime(runtime) {
+		if (runtime->naming.shorten)
+			runtime->naming.shorten(function);
+	}
+}

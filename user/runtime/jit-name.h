@@ -44,4 +44,7 @@ struct jit_name jit_name_parse(char *name, const char *file);
  */
 void jit_name_remove_serials(char *name);
 
+/* Applies each runtime's shorten() to @function; see struct runtime_naming. */
+void jit_name_shorten(char *function);
+
 #endif

@@ -102,6 +102,13 @@ struct runtime_naming {
 	 * file that the code's lines give, or "".
 	 */
 	bool (*parse)(char *name, const char *file, struct jit_name *ret);
+	/*
+	 * Returns true if parse() may give several overloads the function of this @name, which has no
+	 * NUL. *@ret is then the number that tells them apart. See name/loads/overloads.h.
+	 */
+	bool (*find_overload)(const char *name, size_t size, u32 *ret);
+	/* Cuts a function's name to the form that it has where the runtime tells less of it. */
+	void (*shorten)(char *function);
 	/* A pattern for the serial numbers in names. It may match what stays, before a \K. */
 	const char *serials;
 	/*

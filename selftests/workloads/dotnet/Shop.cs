@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Works in old code until the file "go" exists, and then in code that has not run before: precompiled
-// methods, and each kind of method that the C# compiler rewrites. It never ends.
+// methods, overloads, and each kind of method that the C# compiler rewrites. It never ends.
 
 using System;
 using System.Collections.Generic;
@@ -27,6 +27,10 @@ class Shelf<T> : IEnumerable<T>
     System.Collections.IEnumerator System.Collections.IEnumerable.GetEnumerator() => null;
 }
 
+// The runtime's events call both of these just "Order".
+class Retail { public class Order { } }
+class Trade { public class Order { } }
+
 static class Shop
 {
     static int sink;
@@ -44,6 +48,14 @@ static class Shop
         await Task.Yield();
         return Spin() + item;
     }
+
+    static async Task<int> TaxAsync(int item) { await Task.Yield(); return Spin(); }
+    static async Task<int> TaxAsync(string item) { await Task.Yield(); return Spin(); }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Pack(Retail.Order order) => Spin() + 1;
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Pack(Trade.Order order) => Spin() + 2;
 
     static IEnumerable<int> Items()
     {
@@ -66,6 +78,7 @@ static class Shop
 
         sink += await PriceAsync(item) + plain(1) + await awaited() + Round(2) + await Ship();
         sink += Items().Sum() + await new Shelf<long>().CountAsync(1.5) + new Shelf<int>().First();
+        sink += await TaxAsync(1) + await TaxAsync("") + Pack(new Retail.Order()) + Pack(new Trade.Order());
         await foreach (int order in Orders())
             sink += order;
     }

@@ -75,6 +75,8 @@ struct jit_code {
 	/* Samples from then on were unwound when reported code may have gone from memory. */
 	u64 read_until;
 	u32 stamped_moves;
+	u32 overload; /* for these two, see name/loads/overloads.h */
+	bool shows_overload;
 	bool has_named; /* a frame of some sample */
 	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */

@@ -33,7 +33,8 @@ static const struct frame *name_frame(struct profile *profile,
 				      u32 naming)
 {
 	struct jit_name name = jit_name_parse(text, file);
-	g_autofree char *with_tier = NULL, *marked_file = NULL;
+	g_autofree char *with_tier = NULL, *marked_file = NULL,
+			*numbered = NULL;
 
 	if (frame.type != FRAME_INLINED) {
 		jit->is_root = name.is_root;
@@ -49,6 +50,11 @@ static const struct frame *name_frame(struct profile *profile,
 		name.line = jit->code.lines->line;
 	if (!name.module)
 		name.module = *name.file ? module_of_path(name.file) : "jit";
+	if (jit->shows_overload && frame.type != FRAME_INLINED) {
+		numbered =
+			g_strdup_printf("%s#%u", name.function, jit->overload);
+		name.function = numbered;
+	}
 	if (naming & NAMING_SPLIT_TIERS && *name.tier)
 		with_tier =
 			g_strdup_printf("%s [%s]", name.function, name.tier);

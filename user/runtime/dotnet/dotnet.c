@@ -8,7 +8,9 @@
 
 #include "runtime/dotnet/helper/helper.h"
 #include "runtime/dotnet/live.h"
+#include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
+#include "runtime/dotnet/names/signature.h"
 
 /* If an instruction of @size bytes that begins with @start ends at *@end, moves *@end before it. */
 static bool follows(const u8 **end, const char *start, size_t size)
@@ -44,6 +46,8 @@ const struct runtime runtime_dotnet = {
 	.is_patchpoint = is_patchpoint,
 	.naming = {
 		.parse = dotnet_parse_name,
+		.find_overload = state_machine_number,
+		.shorten = signature_shorten,
 		/* Of types, proxies, stubs, compiled expressions and regular expressions */
 		.serials = " /\\* MT: 0x[0-9a-f]+ \\*/|\\bgeneratedProxy\\K_\\d+\\b"
 			   "|^stub\\K<\\d+>|::(?:lambda_method|Regex(?=\\d+_))\\K\\d+",

@@ -29,8 +29,10 @@ enum rundown_event {
 #define METHOD_IS_JITTED 0x8
 #define METHOD_IS_STUB 0x10
 #define METHOD_TIER_SHIFT 7
+/* These bits of a method's token number the methods of its module, from 1. */
+#define TOKEN_ROW 0xffffff
 
-/* A type and its method are described just before each use, so the table can be emptied. */
+/* A type and its method are described just before each use, so the tables can be emptied. */
 #define DESCRIBED_MAX (1U << 18)
 
 /* These are the words of the runtime's own jitdump. */
@@ -49,13 +51,15 @@ static const char *const tiers[8] = {
 void decoder_init(struct decoder *decoder,
 		  void (*emit)(void *context, struct fact *fact), void *context)
 {
-	*decoder =
-		(struct decoder){ emit, context, g_hash_table_new(NULL, NULL) };
+	*decoder = (struct decoder){ emit, context,
+				     g_hash_table_new(NULL, NULL),
+				     g_hash_table_new(NULL, NULL) };
 }
 
 void decoder_exit(struct decoder *decoder)
 {
 	g_hash_table_unref(decoder->modules);
+	g_hash_table_unref(decoder->tokens);
 }
 
 void fact_destroy(struct fact *fact)
@@ -66,18 +70,18 @@ void fact_destroy(struct fact *fact)
 	g_free(fact);
 }
 
-static u64 module_of(const struct decoder *decoder, u64 id)
+static u64 recall(GHashTable *table, u64 id)
 {
 	return GPOINTER_TO_SIZE(
-		g_hash_table_lookup(decoder->modules, GSIZE_TO_POINTER(id)));
+		g_hash_table_lookup(table, GSIZE_TO_POINTER(id)));
 }
 
-static void set_module(struct decoder *decoder, u64 id, u64 module)
+static void describe(GHashTable *table, u64 id, u64 value)
 {
-	if (g_hash_table_size(decoder->modules) >= DESCRIBED_MAX)
-		g_hash_table_remove_all(decoder->modules);
-	g_hash_table_insert(decoder->modules, GSIZE_TO_POINTER(id),
-			    GSIZE_TO_POINTER(module));
+	if (g_hash_table_size(table) >= DESCRIBED_MAX)
+		g_hash_table_remove_all(table);
+	g_hash_table_insert(table, GSIZE_TO_POINTER(id),
+			    GSIZE_TO_POINTER(value));
 }
 
 static bool read_types(struct decoder *decoder, struct cursor in)
@@ -98,7 +102,7 @@ static bool read_types(struct decoder *decoder, struct cursor in)
 		    !cursor_read(&in, &nr_arguments, sizeof(nr_arguments)) ||
 		    !cursor_take(&in, sizeof(u64) * nr_arguments))
 			return false;
-		set_module(decoder, type.id, type.module);
+		describe(decoder->modules, type.id, type.module);
 	}
 	return true;
 }
@@ -108,11 +112,14 @@ static bool read_details(struct decoder *decoder, struct cursor in)
 	struct {
 		u64 id;
 		u64 type;
-	} method;
+		u32 token;
+	} __attribute__((packed)) method;
 
 	if (!cursor_read(&in, &method, sizeof(method)))
 		return false;
-	set_module(decoder, method.id, module_of(decoder, method.type));
+	describe(decoder->modules, method.id,
+		 recall(decoder->modules, method.type));
+	describe(decoder->tokens, method.id, method.token);
 	return true;
 }
 
@@ -120,7 +127,8 @@ static bool read_details(struct decoder *decoder, struct cursor in)
  * A signature has a space where the method's name belongs, as in "instance void  (int32)". .NET 6
  * garbles a signature that has a function pointer, and the parameters are then unknown.
  */
-static bool take_name(struct cursor *in, struct fact *fact, const char *tier)
+static bool take_name(struct cursor *in, struct fact *fact, const char *tier,
+		      u32 token)
 {
 	g_autofree char *class = nettrace_take_text(in);
 	g_autofree char *method = nettrace_take_text(in);
@@ -139,6 +147,8 @@ static bool take_name(struct cursor *in, struct fact *fact, const char *tier)
 			     g_strdup("?");
 	fact->name = g_strdup_printf("%s::%s%s[%s]", class, method,
 				     gap ? gap + 2 : "(?)", tier);
+	if (!gap || signature_is_ambiguous(gap))
+		fact->overload = token & TOKEN_ROW;
 	return true;
 }
 
@@ -164,8 +174,8 @@ static bool read_method(struct cursor in, struct fact *fact)
 		tier = tiers[(method.flags >> METHOD_TIER_SHIFT) %
 			     ARRAY_SIZE(tiers)];
 	return fact->change == CHANGE_UNLOADED ||
-	       take_name(&in, fact,
-			 method.flags & METHOD_IS_STUB ? NULL : tier);
+	       take_name(&in, fact, method.flags & METHOD_IS_STUB ? NULL : tier,
+			 method.token);
 }
 
 /* The address is 0 if the method turned out not to be precompiled. */
@@ -176,8 +186,9 @@ static bool read_entry_point(struct decoder *decoder, struct cursor in,
 
 	if (!cursor_read(&in, &method, sizeof(method)))
 		return false;
-	fact->owner = module_of(decoder, method);
-	return take_name(&in, fact, TIER_PRECOMPILED) &&
+	fact->owner = recall(decoder->modules, method);
+	return take_name(&in, fact, TIER_PRECOMPILED,
+			 recall(decoder->tokens, method)) &&
 	       cursor_read(&in, &fact->id, sizeof(fact->id));
 }
 

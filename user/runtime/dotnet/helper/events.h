@@ -49,6 +49,7 @@ struct fact {
 	/* Only for code */
 	char *result; /* what precedes the assembly in the method's name, or NULL */
 	u32 size; /* 0 for a precompiled method at its first use */
+	u32 overload; /* as in struct journal_report */
 	bool is_dynamic; /* its memory is used again as soon as it has been freed */
 	GBytes *bytes; /* or NULL */
 	u64 read_time;
@@ -58,8 +59,9 @@ struct decoder {
 	/* Takes over @fact. */
 	void (*emit)(void *context, struct fact *fact);
 	void *context;
-	GHashTable *
-		modules; /* of the types and methods that were described lately, by id */
+	/* Of the types and methods that were described lately, by id */
+	GHashTable *modules;
+	GHashTable *tokens; /* only methods have one */
 };
 
 void decoder_init(struct decoder *decoder,

@@ -211,6 +211,7 @@ static void report(struct code_history *history, const struct fact *fact,
 				  JOURNAL_REPORT_EARLIER :
 				  0),
 		.read_time = fact->read_time,
+		.overload = fact->overload,
 	};
 	g_autofree struct journal_report *record =
 		report_create(&head, name,

@@ -11,21 +11,15 @@
 enum pattern {
 	FUNCTION,
 	STATE_MACHINE,
-	CLOSURE,
-	LAMBDA,
-	LOCAL,
 	PATTERNS
 };
 
 /* A made-up class's own type parameters, which are its method's, are counted after a backquote. */
 static const char *const patterns[PATTERNS] = {
-	/* The class, its type arguments, the method and the parameters */
+	/* The class and its type arguments. An iterator's finally blocks are beside MoveNext(). */
 	[FUNCTION] =
-		"^((?:\\\\.|[^\\[:\\\\])+)(?:\\[([^:]*)\\])?::([^(]+)(\\(.*)$",
+		"^((?:\\\\.|[^\\[:\\\\])+)(?:\\[([^:]*)\\])?::(MoveNext|<>m__Finally\\d*)\\(",
 	[STATE_MACHINE] = "^(.+)\\+<([^+]+)>d(?:__\\d+)?(?:`(\\d+))?$",
-	[CLOSURE] = "^(.+)\\+(<>c)(?:__(?:DisplayClass)?[\\d_]+)?(?:`(\\d+))?$",
-	[LAMBDA] = "^<(.+)>b__(?:\\d+_)?(\\d+)$",
-	[LOCAL] = "^<(.+)>g__([^|]+)\\|[\\d_]+$",
 };
 
 /* Returns the whole match and its groups, which end at the last that took part; or NULL. */
@@ -72,53 +66,36 @@ static char *restore_method(const char *text)
 	return g_strdelimit(g_strjoinv("", parts), "-", '.');
 }
 
-/* Returns NULL unless @method is a lambda or a local function. */
-static char *name_inner(const char *method)
-{
-	g_auto(GStrv) lambda = match(LAMBDA, method);
-	g_auto(GStrv) local = match(LOCAL, method);
-
-	if (lambda)
-		return g_strconcat(lambda[1], ".lambda#", lambda[2], NULL);
-	return local ? g_strconcat(local[1], ".", local[2], NULL) : NULL;
-}
-
 char *name_as_written(const char *function)
 {
 	g_auto(GStrv) parts = NULL;
 	g_auto(GStrv) machine = NULL;
-	g_auto(GStrv) closure = NULL;
-	g_autofree char *resumed = NULL, *inner = NULL;
-	const char *class;
+	g_autofree char *method = NULL;
 	char *arguments;
 
-	if (!strchr(function, '<') || strlen(function) > FUNCTION_MAX)
+	if (!strstr(function, "+<") || strlen(function) > FUNCTION_MAX)
 		return NULL;
 	parts = match(FUNCTION, function);
-	if (!parts)
+	machine = parts ? match(STATE_MACHINE, parts[1]) : NULL;
+	if (!machine)
 		return NULL;
-	class = parts[1];
+
 	arguments = parts[2];
+	drop_arguments(arguments, machine[3]);
+	method = restore_method(machine[2]);
+	return g_strconcat(machine[1], *arguments ? "[" : "", arguments,
+			   *arguments ? "]::" : "::", method, NULL);
+}
 
-	/* An iterator's finally blocks are methods beside MoveNext(). */
-	if (!strcmp(parts[3], "MoveNext") ||
-	    g_str_has_prefix(parts[3], "<>m__Finally"))
-		machine = match(STATE_MACHINE, class);
-	if (machine) {
-		class = machine[1];
-		resumed = restore_method(machine[2]);
-		drop_arguments(arguments, machine[3]);
-	}
+bool state_machine_number(const char *name, size_t size, u32 *ret)
+{
+	static const char mark[] = ">d__";
+	const char *at = memmem(name, size, mark, strlen(mark));
 
-	inner = name_inner(resumed ?: parts[3]);
-	if (!inner && !resumed)
-		return NULL;
-	closure = inner ? match(CLOSURE, class) : NULL;
-	if (closure) {
-		class = closure[1];
-		drop_arguments(arguments, closure[3]);
-	}
-	return g_strconcat(class, *arguments ? "[" : "", arguments,
-			   *arguments ? "]::" : "::", inner ?: resumed,
-			   machine ? "" : parts[4], NULL);
+	if (!at)
+		return false;
+	*ret = 0;
+	for (at += strlen(mark); at < name + size && g_ascii_isdigit(*at); at++)
+		*ret = *ret * 10 + (*at - '0');
+	return true;
 }

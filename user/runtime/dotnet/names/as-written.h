@@ -2,22 +2,27 @@
 #ifndef JITPROF_RUNTIME_DOTNET_NAMES_AS_WRITTEN_H
 #define JITPROF_RUNTIME_DOTNET_NAMES_AS_WRITTEN_H
 
+#include "base/types.h"
+
 /*
- * The C# compiler moves the bodies of async methods, iterators, lambdas and local functions into
- * methods and classes that it makes up. Their names tell where the user wrote them:
+ * The C# compiler moves the body of an async method or an iterator into a state machine, which is a
+ * class that the compiler makes up. The name of that class tells which method the user wrote:
  *
- *   Shop+<PriceAsync>d__1::MoveNext()                   Shop::PriceAsync
- *   Shop+<>c::<Total>b__2_0(int32)                      Shop::Total.lambda#0(int32)
- *   Shop::<Total>g__Round|2_1(int32)                    Shop::Total.Round(int32)
- *   Shop+<>c__DisplayClass2_0+<<Total>b__3>d::MoveNext()    Shop::Total.lambda#3
+ *   Shop+<PriceAsync>d__1::MoveNext()    Shop::PriceAsync
  *
- * A state machine's name does not tell the method's parameters, so none are shown.
+ * The name does not tell the method's parameters, so none are shown.
  */
 
 /*
- * @function is "Class::Method(parameters)". Returns NULL if that is how the user wrote it. Free
- * the result with g_free().
+ * @function is "Class::Method(parameters)". Returns NULL unless that is the body of a state
+ * machine. Free the result with g_free().
  */
 char *name_as_written(const char *function);
+
+/*
+ * Finds the 1 of "<PriceAsync>d__1" in @name, which need not end in a NUL. The state machines of
+ * overloads differ only in that number.
+ */
+bool state_machine_number(const char *name, size_t size, u32 *ret);
 
 #endif /* JITPROF_RUNTIME_DOTNET_NAMES_AS_WRITTEN_H */

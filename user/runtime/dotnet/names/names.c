@@ -4,7 +4,6 @@
 
 #include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
-#include "runtime/dotnet/names/signature.h"
 
 static enum frame_type type_of_tier(const char *tier)
 {
@@ -18,8 +17,7 @@ static enum frame_type type_of_tier(const char *tier)
 /* "instance void [Assembly] Name.Space.Class::Method(int32)[OptimizedTier1]" */
 bool dotnet_parse_name(char *name, const char *file, struct jit_name *ret)
 {
-	char *colons = strstr(name, "::"), *open, *close, *end, *tier,
-	     *function;
+	char *colons = strstr(name, "::"), *open, *close, *end, *tier;
 	g_autofree char *as_written = NULL;
 
 	close = colons ? g_strrstr_len(name, colons - name, "] ") : NULL;
@@ -35,19 +33,14 @@ bool dotnet_parse_name(char *name, const char *file, struct jit_name *ret)
 	tier[strcspn(tier, "]")] = '\0';
 	end[1] = '\0';
 	*close = '\0';
-	signature_simplify(strchrnul(colons, '('));
 	jit_name_remove_serials(close + 2);
 
-	/* The function's name may grow into the room of the result's type. */
-	memmove(name, open + 1, close - open);
-	function = name + (close - open);
+	/* The name as it was written is always the shorter one. */
 	as_written = name_as_written(close + 2);
-	if (as_written && strlen(as_written) <= (size_t)(end + 1 - function))
-		stpcpy(function, as_written);
-	else
-		function = close + 2;
+	if (as_written)
+		g_strlcpy(close + 2, as_written, strlen(close + 2) + 1);
 	*ret = (struct jit_name){
-		function,     name,
+		close + 2,    open + 1,
 		"",	      .type = type_of_tier(tier),
 		.tier = tier, .hides_caller = !strcmp(tier, "OptimizedTier1OSR")
 	};

@@ -67,8 +67,9 @@ char *signature_translate(const char *signature)
 	return g_string_free(out, FALSE);
 }
 
-void signature_simplify(char *parameters)
+void signature_shorten(char *function)
 {
+	char *parameters = strchrnul(strstr(function, "::") ?: "", '(');
 	static GRegex *extras;
 	g_autofree char *rest = NULL;
 
@@ -88,4 +89,11 @@ void signature_simplify(char *parameters)
 	rest = g_regex_replace_literal(extras, parameters, -1, 0, "", 0, NULL);
 	if (rest)
 		stpcpy(parameters, rest);
+}
+
+bool signature_is_ambiguous(const char *parameters)
+{
+	return strstr(parameters, "class ") ||
+	       strstr(parameters, "valuetype ") ||
+	       strstr(parameters, "method ") || strchr(parameters, '?');
 }
