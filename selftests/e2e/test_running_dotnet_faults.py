@@ -92,6 +92,34 @@ def test_reported_code_holds_only_where_that_is_shown(tmp_path):
             if not stack[-1].startswith("[unknown")} == expected
 
 
+def test_a_late_loss_takes_back_a_listed_method_in_a_new_mapping(tmp_path):
+    """The list is read at 30 ms and dated back to 10. A loss shows later."""
+    listed_and_pinned = 3
+    journal = journals.Journal()
+    for addr, name in (0x1000, "stayed"), (0x2000, "successor"):
+        journal.mapping(0, 1, addr)
+        journal.report(10, 1, addr, name, listed_and_pinned, read=30)
+        journal.samples(range(20), 1, 1, [addr])
+    journal.mapping(20, 1, 0x2000)
+    journal.reports_lost(15, 50, 1)
+    journal.reports_whole(50, 1)
+    assert [(stack[-1], count) for stack, count
+            in stacks_of(journal.write(tmp_path / "out", 50)).items()
+            if not stack[-1].startswith("[unknown")] == [("stayed", 20)]
+
+
+def test_bytes_in_a_reported_method_are_not_taken_for_a_stub(tmp_path):
+    pinned, seen = 1, 7
+    journal = journals.Journal()
+    journal.mapping(0, 1, 0x1000)
+    journal.report(0, 1, 0x1000, "method", pinned)
+    journal.report(5, 1, 0x1080, "stub", seen)
+    journal.samples(range(10), 1, 1, [0x1001], flags=journals.WHOLE)
+    journal.samples(range(10), 1, 1, [0x1081], flags=journals.WHOLE)
+    journal.reports_whole(10, 1)
+    assert stacks_of(journal.write(tmp_path / "out", 10)) == {("method",): 20}
+
+
 def test_callers_are_cut_if_the_code_had_gone_before_unwinding(tmp_path):
     """Samples are unwound at 20 and at 30 ms, and the leaf goes between."""
     journal = journals.Journal()
@@ -106,17 +134,50 @@ def test_callers_are_cut_if_the_code_had_gone_before_unwinding(tmp_path):
         ("caller", "leaf"): 20, ("[cut]", "leaf"): 5}
 
 
-def test_a_listed_method_does_not_get_its_predecessors_samples(host):
+def replace_method(host, manner, script=""):
+    """Returns the summary, and each thread's leaves in the one method."""
     host.sanitized = True
-    result = host.run(running(f"{FAKE} reusing") + START_READER + f"""
+    result = host.run(running(f"{FAKE} {manner}") + START_READER + f"""
         {until_used(15)}
-        touch $tmp/go; {until_used(15)}
+        touch $tmp/go
+        {script}
+        until grep -q replaced said; do kill -0 $pid; sleep 0.02; done
+        {until_used(15)}
         kill $reader; wait $reader""")
-    leaves = {(stack[0].split()[0], stack[-1])
-              for stack in stacks_of(host / "out", "--threads")
-              if stack[-1] in (UNKNOWN, "Fake::second()")}
+    return result.stderr, {(stack[0].split()[0], stack[-1])
+                           for stack in stacks_of(host / "out", "--threads")
+                           if stack[-1] in (UNKNOWN, "Fake::second()")}
+
+
+def test_a_listed_method_does_not_get_its_predecessors_samples(host):
+    summary, leaves = replace_method(host, "reusing")
     assert leaves == {("[first", UNKNOWN), ("[second", "Fake::second()")}
-    assert "nor all that ran before it was asked" in result.stderr
+    assert "nor all that ran before it was asked" in summary
+
+
+def test_events_that_come_after_a_silence_take_back_the_list(host):
+    summary, leaves = replace_method(host, "late", """
+        until grep -qa Fake::second out/journal; do sleep 0.05; done
+        touch $tmp/send""")
+    assert ("[first", UNKNOWN) in leaves
+    assert ("[first", "Fake::second()") not in leaves
+    assert "sent them too late" in summary
+
+
+@pytest.mark.matrix
+def test_a_series_of_short_recordings_frees_the_helpers_reports(host):
+    """The reports are in a file in memory, whose freed parts read as zeros."""
+    host.run(running(f"{FAKE} idle") + """
+        "$READER" --source perf -o out -p $pid --rotate 1 & reader=$!
+        until [ $(find out -name journal | wc -l) -gt 1 ]; do sleep 0.1; done
+        spool=$(find /proc/$reader/fd -lname '*jitprof-dotnet*' || true)
+        next=$(stat -Lc %s $spool)
+        for i in $(seq 45); do
+            cmp -sn 8 -i $next:0 $spool /dev/zero && kill $reader &&
+                wait $reader && exit
+            sleep 1
+        done
+        false""")
 
 
 @pytest.mark.parametrize("manner, cause", [

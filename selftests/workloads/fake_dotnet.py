@@ -92,11 +92,14 @@ class Trace:
 class Runtime:
     """The manners: "deaf" never answers, "future" has version 99, "refusing"
     starts no session, "garbled" sends no nettrace, and "ahead" has a wrong
-    clock. "reusing" replaces its one method before it lists its code."""
+    clock. "reusing" replaces its one method before it lists its code. "late"
+    does so too, but holds back the events of that until the file "send"
+    exists. "idle" has no fault, and reports no code."""
 
     def __init__(self, manner):
         self.manner, self.sessions = manner, []
         self.is_replaced = threading.Event()
+        self.replaces = manner in ("reusing", "late")
         self.code = mmap.mmap(-1, 4096, mmap.MAP_PRIVATE, 7)
         self.code.write(COUNT_DOWN)
         self.addr = ctypes.addressof(ctypes.c_char.from_buffer(self.code))
@@ -115,7 +118,8 @@ class Runtime:
             Trace(peer.sendall, lambda: time.monotonic_ns() + shift))
 
     def stop(self, session):
-        if session and self.manner == "reusing":
+        is_list = session % 2
+        if is_list and self.replaces:
             self.is_replaced.wait()
             self.sessions[session].list(method(self.addr, "second"))
         self.sessions[session].end()
@@ -141,14 +145,23 @@ class Runtime:
         count_down = ctypes.CFUNCTYPE(None, ctypes.c_int)(self.addr)
         while not until():
             count_down(10**6)
-            time.sleep(0 if self.manner == "reusing" else 0.01)
+            time.sleep(0 if self.replaces else 0.01)
 
     def run(self):
-        self.work(b"first", lambda: self.manner == "reusing"
+        self.work(b"first", lambda: self.replaces and len(self.sessions) > 1
                   and os.path.exists("go"))
-        self.sessions[0].event(PROVIDER, 144, method(self.addr, "first"))
-        self.sessions[0].event(PROVIDER, 143, method(self.addr, "second"))
+        changes, events = self.sessions[0], []
+        changes.write, send = events.append, changes.write
+        changes.event(PROVIDER, 144, method(self.addr, "first"))
+        changes.event(PROVIDER, 143, method(self.addr, "second"))
+        changes.write = send
+        if self.manner == "late":
+            self.is_replaced.set()
+            while not os.path.exists("send"):
+                time.sleep(0.05)
+        send(b"".join(events))
         self.is_replaced.set()
+        print("replaced", flush=True)
         threading.Thread(target=self.work, args=[b"second", bool]).start()
         threading.Event().wait()
 

@@ -360,7 +360,8 @@ struct journal_report {
 	u32 flags;
 	u32 name_size;
 	u32 bytes_size; /* 0, or @size */
-	u64 read_time; /* by which the bytes had been read; they may be those of later code */
+	/* By then the report had come and its bytes had been read; they may be those of later code. */
+	u64 read_time;
 	u32 overload; /* a number for the method, if its overloads may have the same name; or 0 */
 	u32 reserved;
 	u8 data[]; /* the name and the bytes */

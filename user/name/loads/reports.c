@@ -62,6 +62,22 @@ static void unload(struct replay *replay, const struct journal_report *report)
 	}
 }
 
+/* Capture knows a stub by its instructions, and some bytes of a method may look the same. */
+static bool is_mistaken(const struct replay *replay,
+			const struct journal_report *report)
+{
+	const struct loaded *old;
+
+	if (!(report->flags & JOURNAL_REPORT_UNWATCHED))
+		return false;
+	range_map_for_each_in(&replay->loaded, old, report->start,
+			      report->start + report->size) {
+		if (!(report_of(old->span)->flags & JOURNAL_REPORT_UNWATCHED))
+			return true;
+	}
+	return false;
+}
+
 static void load(struct replay *replay, const struct journal_report *report)
 {
 	bool is_earlier = report->flags & JOURNAL_REPORT_EARLIER;
@@ -106,6 +122,20 @@ static u64 holds_until(const struct replay *replay, const struct span *span,
 }
 
 /*
+ * Listed code is dated back on the word that nothing had changed. If reports from before the list
+ * turn out to be missing, a new mapping in between shows that other code may have been there.
+ */
+static bool is_misdated(const struct replay *replay, const struct span *span,
+			u64 lost_since)
+{
+	const struct journal_report *report = report_of(span);
+
+	return report->flags & JOURNAL_REPORT_EARLIER &&
+	       lost_since < report->read_time &&
+	       holds_until(replay, span, 0) <= report->read_time;
+}
+
+/*
  * No code outlasts a loss; the process has to report its code anew. Code whose unload did arrive
  * is in doubt too, since the unload may have been that of a successor.
  */
@@ -115,6 +145,8 @@ static void lose(struct replay *replay, const struct journal_reports *lost)
 		struct span *span =
 			((struct jit_code *)replay->codes->pdata[i])->span;
 
+		if (is_misdated(replay, span, lost->since))
+			span_end(span, span->from);
 		span_end(span, MIN(holds_until(replay, span, lost->since),
 				   lost->record.time));
 	}
@@ -189,6 +221,7 @@ static void replay_records(struct replay *replay, GPtrArray *records)
 			lose(replay, records->pdata[i]);
 			settle(replay);
 		} else if (report->record.type == JOURNAL_REPORT &&
+			   !is_mistaken(replay, report) &&
 			   (!i || compare_records(&records->pdata[i - 1],
 						  &records->pdata[i]))) {
 			unload(replay, report);

@@ -19,6 +19,8 @@
 
 /* The most that is taken at once. The helper's records are smaller. */
 #define TAKE_MAX (4U << 20)
+/* The process that closes a journal reads on in the spool, so records stay for this long. */
+#define KEEP_FOR_CLOSER (10 * NSEC_PER_SEC)
 
 static int spawn_helper(struct channel *channel, u32 pid, int control)
 {
@@ -132,8 +134,16 @@ bool channel_take(struct channel *channel, record_fn *take, void *context)
 	return channel->taken > before;
 }
 
-void channel_trim(const struct channel *channel)
+void channel_trim(struct channel *channel)
 {
-	fallocate(channel->spool, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-		  channel->taken);
+	u64 now = monotonic_ns();
+
+	if (now < channel->mark_time + KEEP_FOR_CLOSER)
+		return;
+	if (channel->mark)
+		fallocate(channel->spool,
+			  FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+			  channel->mark);
+	channel->mark = channel->taken;
+	channel->mark_time = now;
 }

@@ -12,6 +12,8 @@ struct channel {
 	int control;
 	int spool;
 	off_t taken; /* how much of the spool has been passed on */
+	off_t mark; /* what @taken was at @mark_time */
+	u64 mark_time;
 };
 
 /* Starts a helper for the process @pid. Returns an errno. */
@@ -33,7 +35,7 @@ bool channel_reap(struct channel *channel, int options);
 
 /* Passes on some of the helper's records. Returns whether there were any. */
 bool channel_take(struct channel *channel, record_fn *take, void *context);
-/* Frees the memory of the records that have been passed on. */
-void channel_trim(const struct channel *channel);
+/* Frees the memory of the records that were passed on a while ago. */
+void channel_trim(struct channel *channel);
 
 #endif /* JITPROF_RUNTIME_DOTNET_CHANNEL_H */

@@ -22,8 +22,6 @@
 #define STARTS_MAX 8
 #define STARTS_INTERVAL (40 * NSEC_PER_MSEC)
 #define COMPLETION_POLL_US 20000
-/* The process that closes a journal reads on in the spool, so nothing is freed for this long. */
-#define KEEP_FOR_CLOSER (10 * NSEC_PER_SEC)
 
 struct dotnet {
 	struct live_process live;
@@ -210,10 +208,8 @@ static void poll_dotnet(struct live_process *live,
 	begin_if_wanted(dotnet, process);
 	end_batch(dotnet);
 	reap_helper(dotnet, WNOHANG);
-	if (channel_take(&dotnet->channel, copy_record, dotnet) &&
-	    (!dotnet->rotated ||
-	     kernel_time_ns() > dotnet->rotated + KEEP_FOR_CLOSER))
-		channel_trim(&dotnet->channel);
+	channel_take(&dotnet->channel, copy_record, dotnet);
+	channel_trim(&dotnet->channel);
 }
 
 /* The note of a helper that has ended holds for every later journal too. */

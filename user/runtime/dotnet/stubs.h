@@ -7,8 +7,8 @@
 
 /*
  * No event tells of the runtime's stubs, in which a service spends a few percent of its time. The
- * common stubs are copies of fixed templates that no compiled method resembles, so the instructions
- * around a sample show what the stub is. Only x86-64's templates are known.
+ * common stubs are copies of fixed templates, so the instructions around a sample show what the stub
+ * is. Naming ignores a match within a reported method. Only x86-64's templates are known.
  */
 
 #define STUBS_SEEN_BITS 12

@@ -22,8 +22,8 @@ struct session_options {
 };
 
 struct session {
-	struct request
-		start; /* its descriptor is -1 once the session has ended */
+	/* Its descriptor is -1 once the session has ended. */
+	struct request start;
 	struct request stop;
 	struct nettrace *trace; /* or NULL, before session_begin() */
 	u64 id;

@@ -244,7 +244,7 @@ static void note_flaws(struct helper *helper)
 
 	if (history->lost_since != TIME_NEVER || history->list_has_gaps)
 		note(helper,
-		     ".NET %u dropped some events, so some of its code is unknown; start it under jitprof-read",
+		     ".NET %u dropped some events or sent them too late, so some of its code is unknown; start it under jitprof-read",
 		     pid);
 	if (history->is_unreadable && !helper->has_told_of_bytes)
 		note(helper,

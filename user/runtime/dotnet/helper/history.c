@@ -20,7 +20,7 @@
 
 #define HELD_MAX (512U << 20)
 #define IDS_MAX (1U << 18)
-#define ASSEMBLY_NAME_MAX 1024
+#define ASSEMBLY_NAME_MAX 256
 #define BYTES_MAX (1U << 20) /* of one method */
 
 void code_history_exit(struct code_history *history)
@@ -33,9 +33,10 @@ void code_history_exit(struct code_history *history)
 	decoder_exit(&history->decoder);
 }
 
+/* The weight covers the fact's report too, which has the name of an assembly. */
 static size_t weight_of(const struct fact *fact)
 {
-	return sizeof(*fact) + strlen(fact->name ?: "") +
+	return sizeof(*fact) + ASSEMBLY_NAME_MAX + strlen(fact->name ?: "") +
 	       strlen(fact->result ?: "") + (fact->bytes ? fact->size : 0);
 }
 
@@ -48,10 +49,9 @@ static void read_bytes(struct code_history *history, struct fact *fact)
 		process_vm_readv(history->target->pid, &ours, 1, &theirs, 1, 0);
 
 	history->is_unreadable |= got < 0 && errno == EPERM;
-	if (got != fact->size)
-		return;
-	fact->bytes = g_bytes_new_take(g_steal_pointer(&bytes), fact->size);
-	fact->read_time = kernel_time_ns();
+	if (got == fact->size)
+		fact->bytes =
+			g_bytes_new_take(g_steal_pointer(&bytes), fact->size);
 }
 
 /* Returns whether the fact can be reported. */
@@ -64,6 +64,7 @@ static bool complete_code(struct code_history *history, struct fact *fact)
 		return false;
 	if (fact->name && fact->size <= BYTES_MAX)
 		read_bytes(history, fact);
+	fact->read_time = kernel_time_ns();
 	return true;
 }
 
@@ -79,6 +80,10 @@ static void hold(void *context, struct fact *fact)
 		fact_destroy(fact);
 		return;
 	}
+	/* A silence was taken for the absence of changes, so the list was reported without this one. */
+	if (!is_listed && history->has_merged &&
+	    fact->time <= history->listed_by)
+		history->lost_since = history->asked;
 	if (is_listed)
 		history->listed_by = MAX(history->listed_by, fact->time);
 	g_ptr_array_add(is_listed ? history->listed : history->changes, fact);

@@ -13,6 +13,8 @@
 #define MACHINE_X86_64 (0x8664 ^ 0x7b79)
 #define SECTIONS_MAX 96
 #define TABLE_MAX (64U << 20)
+/* Beyond this many bytes, all tables are forgotten, and are read again when they are needed. */
+#define HELD_MAX (128U << 20)
 
 struct pe_header {
 	char signature[4];
@@ -71,6 +73,7 @@ void precompiled_init(struct precompiled *all, pid_t pid,
 void precompiled_forget(struct precompiled *all)
 {
 	range_map_clear(&all->sections);
+	all->held = 0;
 }
 
 void precompiled_exit(struct precompiled *all)
@@ -133,6 +136,7 @@ static void consider_mapping(void *context, struct jitprof_record *record)
 	const struct journal_mmap *map = (const void *)record;
 	const struct search *search = context;
 	struct section section;
+	size_t size;
 	u32 rva = 0;
 	int fd;
 
@@ -149,6 +153,10 @@ static void consider_mapping(void *context, struct jitprof_record *record)
 		close(fd);
 	}
 	section.base = search->addr - rva;
+	size = section.table ? g_bytes_get_size(section.table) : 0;
+	if (search->all->held + size > HELD_MAX)
+		precompiled_forget(search->all);
+	search->all->held += size;
 	range_map_replace(&search->all->sections, &section);
 }
 

@@ -15,8 +15,9 @@
 struct precompiled {
 	pid_t pid;
 	const struct view *view;
-	struct range_map
-		sections; /* the executable mappings that have been looked at */
+	/* The executable mappings that have been looked at */
+	struct range_map sections;
+	size_t held; /* the bytes of their tables */
 };
 
 void precompiled_init(struct precompiled *all, pid_t pid,
