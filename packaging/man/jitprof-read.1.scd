@@ -23,7 +23,8 @@ jitprof-read - profile JIT-compiled code
 default, the machine until Ctrl-C. It writes a directory with a flame graph, JFR,
 perf.data and sorted jitdump files. Node, Deno, Bun, Java, JRuby, .NET, CPython,
 Julia, PHP with its JIT on, Erlang and
-Mono need no flags.
+Mono need no flags. The JVM, Node and .NET are named even if they are already
+running.
 
 With the module, which *modprobe jitprof* loads, samples and code loads share one
 ordered clock. Without it, perf events are used.
@@ -91,7 +92,8 @@ this machine, and how to mend the rest.
 	Load no library into _COMMAND_.
 
 *--no-switch*
-	Do not have runtimes announce their code, and attach to no JVM.
+	Do not have runtimes announce their code, and attach to none. JVMs and Nodes
+	are still named from their memory.
 
 *--rotate* _SECONDS_
 	Close a recording in _DIR_ this often, and go on in the next without a gap.

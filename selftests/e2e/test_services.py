@@ -22,7 +22,9 @@ SERVICES = {"java": "Shop.doGet", "node": "handle (service.js:37)",
 @pytest.mark.guest
 @pytest.mark.parametrize("source", ["module", "perf"])
 def test_a_bare_reader_names_them_all(tmp_path, dll, source):
-    """With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
+    """Emulated, the reader needs most of a CPU, so the services get the rest.
+
+    With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
     guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap",
                     "--timeout", 1200)
     shutil.copytree(dll("Service", dotnet.WEB).parent, guest / "dotnet")
@@ -30,20 +32,21 @@ def test_a_bare_reader_names_them_all(tmp_path, dll, source):
         (guest / name).mkdir()
     result = guest.run(f"""
         busybox ip link set lo up
+        renice -n 19 $$
         cd java; {tomcat(guest / "java", 17)}
         cd ../node; {nodes.serving("node")}
         cd ../dotnet; {dotnet.serving("Service.dll", 10, 1000)}
         cd ..; pid=$jvm; {until_used(1000)}
         {"rmmod jitprof" if source == "perf" else ""}
-        "$READER" 2>summary & reader=$!
-        sleep 60; kill $reader; wait $reader; cat summary >&2""")
+        nice -n -19 "$READER" 2>summary & reader=$!
+        sleep 90; kill $reader; wait $reader; cat summary >&2""")
     assert f"source    {source}" in result.stderr
 
     machine = stacks_of(guest / "jitprof.out")
     failed = []
     for process, function in SERVICES.items():
         stacks = {stack[1:]: count for stack, count in machine.items()
-                  if stack[0].startswith(f"[{process} ")}
+                  if stack[0] == process}
         print(f"{process}: in stripped libraries, unnamed, whole")
         share(stacks, lambda stack: re.match(dotnet.STRIPPED, stack[-1]))
         unnamed = share(stacks, lambda stack: (

@@ -37,7 +37,7 @@ static const char help[] =
 	"                         for runtimes and for programs that start others\n"
 	"      --no-preload       load no library into COMMAND\n"
 	"      --no-switch        do not have runtimes announce their code, and\n"
-	"                         attach to no JVM\n"
+	"                         attach to none\n"
 	"      --rotate SECONDS   close a recording in DIR this often, and go on in\n"
 	"                         the next without a gap\n"
 	"      --keep N           remove all but the newest N of those\n"
