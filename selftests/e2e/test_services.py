@@ -24,7 +24,8 @@ SERVICES = {"java": "Shop.doGet", "node": "handle (service.js:37)",
 def test_a_bare_reader_names_them_all(tmp_path, dll, source):
     """Emulated, the reader needs most of a CPU, so the services get the rest.
 
-    With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
+    With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions. It can also
+    crash a JVM that patches code while another CPU runs that code."""
     guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap",
                     "--timeout", 1200)
     shutil.copytree(dll("Service", dotnet.WEB).parent, guest / "dotnet")
@@ -33,7 +34,7 @@ def test_a_bare_reader_names_them_all(tmp_path, dll, source):
     result = guest.run(f"""
         busybox ip link set lo up
         renice -n 19 $$
-        cd java; {tomcat(guest / "java", 17)}
+        cd java; taskset -p 1 $$; {tomcat(guest / "java", 17)} taskset -p 3 $$
         cd ../node; {nodes.serving("node")}
         cd ../dotnet; {dotnet.serving("Service.dll", 10, 1000)}
         cd ..; pid=$jvm; {until_used(1000)}
