@@ -87,6 +87,30 @@ def test_tiers_and_their_lines(host, version, tier):
             assert counts[marked_line(*place)] > 0.99 * counts.total()
 
 
+@pytest.mark.matrix
+@pytest.mark.parametrize("version", [24, 26])
+def test_a_call_in_a_loop_that_maglev_has_peeled(host, version):
+    """V8's own table gives all iterations but the first the loop's line."""
+    (host / "loop.js").write_text("""function each(list, work) {
+          for (let i = 0; i < list.length; i++) {
+            work(list[i]);
+          }
+        }
+        const works = [0, 1, 2].map((n) => new Function('x',
+          `for (let k = ${n}; k < 2000; k++) x = x * k | 1; return x;`));
+        for (let n = 0; ; n++) {
+          each([1, 2, 3, 4, 5, 6, 7, 8], works[n % 3]);
+          if (n === 10000) console.log('ready');
+        }""")
+    host.run(started(f"{node(version)} --no-turbofan --no-maglev-inlining "
+                     "loop.js") + while_working(40))
+    assert share(stacks_of(host / "out", "--tiers"),
+                 lambda s: "each [Maglev] (loop.js:1)" in s) > 90
+    assert {frame.line for sample in jfr_samples(host / "out", depth=2)
+            for frame in sample.frames[1:] if frame.name == "each"
+            and sample.frames[0].name == "(anonymous)"} == {3}
+
+
 @pytest.mark.parametrize("version", VERSIONS)
 def test_names_are_those_that_v8_announces(host, version):
     command = (f"{node(version)} --always-sparkplug --no-opt --no-maglev "

@@ -22,7 +22,7 @@ void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
 	};
 	size_t size = sizeof(struct journal_sighting) +
 		      (code->name_size ? ALIGN8(description_size(&head)) : 0);
-	g_autofree struct journal_sighting *sighting = g_malloc0(size);
+	struct journal_sighting *sighting = g_malloc0(size);
 
 	*sighting = (struct journal_sighting){
 		{ JOURNAL_SIGHTING, size, time }, pid, code->size, code->addr
@@ -39,6 +39,7 @@ void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
 			memcpy(name + head.name_size, code->bytes, code->size);
 	}
 	journal_append(journal, &sighting->record);
+	g_free(sighting);
 }
 
 bool sighting_read(const struct journal_sighting *sighting, struct code *ret)

@@ -54,7 +54,7 @@ const struct runtime runtime_dotnet = {
 	},
 	.advice = {
 		.own_switch = "DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
-		.unreported = "its rarer stubs",
+		.unreported = "some of its stubs",
 		.switch_gives_dump = true,
 	},
 };

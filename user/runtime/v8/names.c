@@ -95,8 +95,8 @@ static bool parse_regexp(char *name)
 	end = g_strrstr(pattern, "' flags: '");
 	if (end)
 		*end = '\0';
-	name[strlen("RegExp")] = ':';
 	memmove(name + strlen("RegExp:"), pattern, strlen(pattern) + 1);
+	memcpy(name, "RegExp:", sizeof("RegExp:") - 1);
 	return true;
 }
 

@@ -36,7 +36,8 @@ function showLegend({ profile, colours, amounts }) {
   ] : types.map((type) => entry(colours.types[type], amounts.byType[type] ?
     `${profile.typeName(type)} ${shareText(amounts.byType[type], amounts.total.all)}` : profile.typeName(type)));
   if (profile.frameApproximate.includes(true)) {
-    entries.push(make('span', '', `${APPROXIMATE_MARK}Approximate: inlined frames and leaf lines are of a place nearby`));
+    entries.push(make('span', '',
+      `${APPROXIMATE_MARK}Approximate: inlined frames and leaf lines are of a place nearby`));
   }
   byId('legend').replaceChildren(...entries);
 }

@@ -68,6 +68,7 @@ function callFacts(graph, call) {
   });
   /** @param {[string | number, number]} entry */
   const withShare = ([name, amount]) => `${name} (${shareText(amount, call.total.all)})`;
+  const nearby = call.isApproximate ? 'line or function' : 'line';
   const loads = amounts.loadsAtAnyTime.filter(({ frame }) => profile.frameFunction[frame] === call.fn);
 
   return [
@@ -75,8 +76,7 @@ function callFacts(graph, call) {
     ['Tier', largest(tiers, TIP_ITEMS).map(withShare).join(', ')],
     ['In', profile.place(call.fn)],
     ['Lines', largest(lines, TIP_ITEMS).map(withShare).join(', ')],
-    ['Approximate', approximate ?
-      `${shareText(approximate, call.total.all)} may belong to a nearby line${call.isApproximate ? ' or function' : ''}` : ''],
+    ['Approximate', approximate ? `${shareText(approximate, call.total.all)} may belong to a nearby ${nearby}` : ''],
     ['Loaded', listLoads(loads, ({ time, frame }) => `${secondsText(time)}  ${profile.tier(frame)}`)],
   ];
 }

@@ -74,7 +74,7 @@ GArray *description_lines(const struct hotspot *vm,
 	u64 size = method->addr +
 		   field(vm, method, HS_CONST_SIZE) * sizeof(u64) - start;
 	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct agent_line));
-	g_autofree u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
+	u8 *table = size <= TABLES_MAX ? g_malloc(size) : NULL;
 	struct cursor rest = { table, size };
 	struct agent_line line = { 0 };
 	u8 byte;
@@ -82,7 +82,7 @@ GArray *description_lines(const struct hotspot *vm,
 	if (!(field(vm, method, HS_CONST_FLAGS) &
 	      hotspot_value(vm, HS_CONST_HAS_LINES)) ||
 	    !table || !hotspot_read(vm, start, table, size))
-		return lines;
+		rest.left = 0;
 	while (lines->len < LINES_MAX && cursor_read(&rest, &byte, 1) &&
 	       byte != LINES_END) {
 		line.bytecode_index += byte == LINES_ESCAPE ?
@@ -93,6 +93,7 @@ GArray *description_lines(const struct hotspot *vm,
 				     byte & 7U;
 		g_array_append_val(lines, line);
 	}
+	g_free(table);
 	return lines;
 }
 

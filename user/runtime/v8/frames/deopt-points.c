@@ -6,7 +6,7 @@
 #include "runtime/v8/heap/tables.h"
 #include "runtime/v8/heap/translations.h"
 
-/* The words of the deoptimization data, in the one version whose translations are known */
+/* The words of the deoptimization data, in the versions whose translations are known */
 #define DATA_TRANSLATIONS 0
 #define DATA_PROTECTED_LITERALS 2
 #define DATA_FIRST_ENTRY 12

@@ -5,7 +5,7 @@
 #include "runtime/v8/frames/tree.h"
 
 /*
- * Describes optimized code that has no source positions, by the points at which it can be
+ * Describes optimized code that has no reliable source positions, by the points at which it can be
  * deoptimized: its calls, and its checks. An instruction gets the frames of the next such point.
  * That is exact for a call, and approximate elsewhere.
  */

@@ -116,7 +116,8 @@ static bool describe_optimized(struct v8_description *out,
 			    LITERALS_MAX);
 	if (!out->calls || !literals)
 		return false;
-	if (!positions->len)
+	/* Maglev gives a whole loop the position of its head, once it has peeled off an iteration. */
+	if (!positions->len || code->id.tier == V8_MAGLEV)
 		return describe_without_positions(out, code, literals);
 
 	table = v8_bytes(heap,

@@ -55,6 +55,7 @@ static const struct v8_version versions[] = {
 		.scope_has_positions_first = true,
 		.positions_have_two_flags = true,
 		.safepoints_have_slot_count = true,
+		.has_known_translations = true,
 	},
 };
 

@@ -8,7 +8,7 @@
 
 /*
  * A translation tells the deoptimizer which interpreted frames one point in optimized code stands
- * for. Node 24's Maglev records no source positions, so its inlined frames come from here. The
+ * for. Maglev's source positions are missing or wrong, so its inlined frames come from here. The
  * format changes often, and this module knows only that version's.
  */
 
