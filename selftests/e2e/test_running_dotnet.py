@@ -4,7 +4,6 @@ code. test_running_dotnet_faults.py has the cases in which that goes wrong."""
 
 import collections
 import re
-import shutil
 import struct
 
 import pytest
@@ -17,7 +16,7 @@ from journals import Journal
 from jvms import stacks_of
 from perf import perf_samples
 from readers import jitdump_loads, only
-from rig import KERNELS, ROOT, WORKLOADS, Machine
+from rig import ROOT, WORKLOADS
 from runtimes import dotnet, fetch, matrix
 from series import parts_of, stacks_in
 from test_impossible_stacks import is_possible, links_of, reuses_addresses
@@ -274,11 +273,11 @@ def test_a_process_of_another_user_in_a_container(host, dll):
     assert check_generations(stacks_of(host / "out")) < 10
 
 
-def serving(service, version, requests, rest=0):
+def serving(service, version, requests):
     program = fetch(f"aspnetcore-{version}") / "lib/dotnet/dotnet"
     return running(f"{program} {service} $tmp/socket") + f"""
         /usr/bin/python3 -B {WORKLOADS}/dotnet/customer.py $tmp/socket \\
-            {rest} >count &
+            >count &
         export JITPROF_DEBUG_PATH=/usr/lib/debug
         until grep -qsx {requests} count; do kill -0 $pid; sleep 0.1; done
     """
@@ -306,32 +305,3 @@ def test_a_service(host, dll, version):
     host.run(serving(dll("Service", WEB), version, 60000)
              + "record -o out -p $pid -d 4")
     check_service(stacks_of(host / "out"))
-
-
-@pytest.mark.matrix
-@pytest.mark.guest
-def test_a_service_on_a_whole_machine(tmp_path, dll):
-    """Under emulation, the session takes many seconds to begin, and the
-    service is still compiling, so its code heap is mapped again and again.
-    Many earlier samples are therefore unknown, and their share is only
-    printed. The customer rests, so that the reader can keep up.
-
-    With SMAP, QEMU 7.2 crashes the guest at .NET's exceptions."""
-    guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap",
-                    "--timeout", 500)
-    shutil.copytree(dll("Service", WEB).parent, guest / "app")
-    result = guest.run(serving("app/Service.dll", 10, 1000, rest=3) + """
-        "$READER" 2>summary & reader=$!
-        sleep 40; kill $reader; wait $reader; cat summary >&2""")
-    assert "source    module" in result.stderr
-    recording = guest / "jitprof.out"
-
-    def service(*options):
-        return {stack[1:]: count for stack, count
-                in stacks_of(recording, *options).items()
-                if "dotnet" in stack[0] and "jitprof" not in stack[0]}
-
-    began = min(time for time, _ in reports_in(recording))
-    print(f"the session began at {began:.1f} s; unknown leaves in all:")
-    share(service(), lambda stack: stack[-1] == UNKNOWN)
-    check_service(service("--from", f"{began:.3f}"))

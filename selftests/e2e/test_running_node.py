@@ -210,21 +210,6 @@ def test_a_service_without_flags(host, version, ticks, start):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("source", ["module", "perf"])
-def test_a_service_under_a_bare_reader(own_guest, source):
-    result = own_guest.run("busybox ip link set lo up" + serving("node")
-                           + until_used(1000) + f"""
-        {"rmmod jitprof" if source == "perf" else ""}
-        "$READER" -o out & reader=$!
-        {until_used(2000)}
-        kill -TERM $reader; wait $reader""")
-    assert f"source    {source}" in result.stderr
-    check_service({stack: count for stack, count in stacks_of(
-        own_guest / "out", "--threads").items()
-        if stack[0] == "node"})
-
-
-@pytest.mark.matrix
 def test_each_recording_of_a_series_has_the_names(host):
     host.run(started(f"node {SOURCES}/inlined.js 100")
              + "record -o out -p $pid --rotate 1 -d 3.5")

@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""customer.py SOCKET REST: keeps Service.cs busy, and prints a line for each
-thousand answers. After the first line, it rests REST times as long as it has
-waited for each batch."""
+"""customer.py SOCKET: keeps Service.cs busy, and prints a line for each
+thousand answers."""
 
 import itertools
 import socket
 import sys
-import time
 
 BATCH = 50
 LAST_CHUNK = b"\r\n0\r\n\r\n"
@@ -14,7 +12,6 @@ LAST_CHUNK = b"\r\n0\r\n\r\n"
 with socket.socket(socket.AF_UNIX) as service:
     service.connect(sys.argv[1])
     for count in itertools.count(BATCH, BATCH):
-        start = time.monotonic()
         service.sendall(BATCH * b"GET /basket/300 HTTP/1.1\r\nHost: a\r\n\r\n")
         answers = b""
         while answers.count(LAST_CHUNK) < BATCH:
@@ -22,5 +19,3 @@ with socket.socket(socket.AF_UNIX) as service:
         assert answers.count(b" 200 OK\r\n") == BATCH
         if count % 1000 == 0:
             print(count, flush=True)
-        if count >= 1000:
-            time.sleep(int(sys.argv[2]) * (time.monotonic() - start))
