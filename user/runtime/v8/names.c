@@ -15,13 +15,14 @@ static const char *const script_starts[] = {
 	" https://", " [worker eval]", " data:",
 };
 
+/* Returns @name itself if that is no function's. */
 static char *skip_tag(char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(function_tags); i++) {
 		if (g_str_has_prefix(name, function_tags[i]))
 			return name + strlen(function_tags[i]);
 	}
-	return NULL;
+	return name;
 }
 
 static const struct tier {
@@ -96,7 +97,7 @@ static bool parse_regexp(char *name)
 	if (end)
 		*end = '\0';
 	memmove(name + strlen("RegExp:"), pattern, strlen(pattern) + 1);
-	memcpy(name, "RegExp:", sizeof("RegExp:") - 1);
+	name[strlen("RegExp")] = ':';
 	return true;
 }
 
@@ -153,7 +154,7 @@ bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 	ret->type = FRAME_COMPILED;
 	if (g_str_has_prefix(name, "Builtin:"))
 		return true;
-	if (!function) {
+	if (function == name) {
 		ret->file = NULL;
 		return parse_regexp(name);
 	}
