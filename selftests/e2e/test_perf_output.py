@@ -37,12 +37,11 @@ def function_of(frame):
     return (found[1] or "(anonymous)") if found else frame.name
 
 
-def jfr_names(dump):
+def jfr_names(names):
     """Maps V8's names to JFR's. Where functions share a name and a script, JFR
     adds the line, and where they share the line too, the column."""
     places = {found[0]: (found[1] or "(anonymous)", *found.group(2, 3, 4))
-              for load in jitdump_loads(dump)
-              if (found := V8_NAME.fullmatch(load.name.decode()))}
+              for name in names if (found := V8_NAME.fullmatch(name))}
     distinct = set(places.values())
     in_script = collections.Counter(place[:2] for place in distinct)
     on_line = collections.Counter(place[:3] for place in distinct)
@@ -56,7 +55,10 @@ def test_perf_and_jfr_agree_on_node(host):
     pairs = by_time(host / "out")
     frames = [pair for theirs, ours in pairs
               for pair in zip(theirs.frames, ours.frames)]
-    expected = jfr_names(only((host / "out").glob("jit-*.dump")))
+    # A function that only V8's memory has named has no load if it is bytecode.
+    loads = jitdump_loads(only((host / "out").glob("jit-*.dump")))
+    expected = jfr_names({load.name.decode() for load in loads}
+                         | {theirs.name for theirs, _ in frames})
     jit = [(expected.get(theirs.name, theirs.name), ours.name)
            for theirs, ours in frames if is_jit(theirs)]
     assert len(jit) > 5000

@@ -58,9 +58,10 @@ def test_methods_lines_tiers_and_inlined_frames(host, classes, version):
                for name, _ in top(host / "out", "--tiers"))
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("options, tier", [
     ("-XX:TieredStopAtLevel=3", "C1 level 3"),
-    matrix("-XX:TieredStopAtLevel=1", "C1 level 1")])
+    ("-XX:TieredStopAtLevel=1", "C1 level 1")])
 def test_the_tier_and_the_code_reach_the_outputs(host, classes, options, tier):
     host.run(started(f"{jdk(17)}/java {options} {APART} -cp {classes} Split 60"
                      ) + f"{OUTSIDE} -d 0.5")
@@ -244,7 +245,6 @@ FURTHER_GENERATIONS = {
     "25, without counters": (25, ["-XX:-UsePerfData"]),
     "27": (27, []),
 }
-EACH_JVM = [*GENERATIONS, *map(matrix, FURTHER_GENERATIONS)]
 
 
 def generations(host, jvm, arguments):
@@ -257,7 +257,8 @@ def generations(host, jvm, arguments):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("jvm", EACH_JVM)
+@pytest.mark.parametrize("jvm", [*GENERATIONS,
+                                 *map(matrix, FURTHER_GENERATIONS)])
 def test_a_late_reader_gives_no_name_of_newer_code(host, jvm):
     host.run(generations(host, jvm, "") + """
         "$READER" --source perf --no-switch -o out -p $jvm -F 299 & reader=$!
@@ -272,8 +273,9 @@ def test_a_late_reader_gives_no_name_of_newer_code(host, jvm):
     assert share(stacks, lambda stack: "Template.outer" in str(stack)) > 2
 
 
+@pytest.mark.matrix
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("jvm", EACH_JVM)
+@pytest.mark.parametrize("jvm", GENERATIONS | FURTHER_GENERATIONS)
 def test_no_stack_is_outside_the_graph(host, jvm):
     """One thread's generations last 10 ms, and the main thread's a second."""
     host.run(generations(host, jvm, "1") + f"{OUTSIDE} -F 1999 -d 4")

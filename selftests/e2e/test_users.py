@@ -94,7 +94,7 @@ def test_without_the_library_node_is_left_off(host, command):
     build_launchers(host)
     result = in_private_place(host, f"record {command}")
     assert result.stdout == "42\n"
-    assert "any Node will go unnamed" in result.stderr
+    assert "any Node will be named only from its memory" in result.stderr
 
 
 @pytest.mark.parametrize("drop, mode", [("runuser", 755), ("user", 777)])
