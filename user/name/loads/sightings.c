@@ -2,6 +2,7 @@
 
 #include "journal/sighting.h"
 #include "name/loads/sightings.h"
+#include "name/quality/recognize.h"
 
 static void add(struct codemap *map, const struct journal_sighting *sighting)
 {
@@ -33,8 +34,13 @@ void sightings_add(struct codemap *map, const struct journal *journal)
 	}
 }
 
-static void add_events(struct codemap *map, const struct space *space)
+/* The jitdump of a process that announces its code has just what the process has announced. */
+static void add_events(struct codemap *map, struct space *space)
 {
+	if (!space->sighted.all->len ||
+	    recognize(space)->announced == ANNOUNCED_CODE)
+		return;
+
 	for (guint i = 0; i < space->sighted.all->len; i++) {
 		const struct span *span = space->sighted.all->pdata[i];
 		const struct jit_code *jit = span->value;

@@ -11,7 +11,8 @@
 void sightings_add(struct codemap *map, const struct journal *journal);
 /*
  * Once the samples are named, adds an event for each piece of code that only its sighting has
- * named, so that the outputs with machine code have that code too.
+ * named, so that the outputs with machine code have that code too. A process that announces code
+ * gets no such events.
  */
 void sightings_add_events(struct codemap *map);
 
