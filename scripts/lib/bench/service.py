@@ -1,57 +1,92 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What a Node service pays for being profiled while it runs."""
+"""What a Node service pays for being profiled while it runs.
+
+The profilers differ by a few percent, and a shared machine's speed drifts by
+more than that within a minute. So the services of a round all exist at once,
+and take short turns in running, each with its client and its profiler."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
+from contextlib import ExitStack
 
-from .measure import ROOT, Setting, Word, alternate, compare, report
+from .measure import ROOT, Setting, Word, compare, report
 from .recording import RECORD
 
 WORKLOAD = ROOT / "selftests/workloads/node"
+TURN_SECONDS = 0.25
 
 
-def cpu_of(process: subprocess.Popen[str]) -> float:
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise ChildProcessError(f"{process.args!r} failed")
-    return float(usage.ru_utime + usage.ru_stime)
+class Side:
+    """A service, its client and perhaps a reader, which are stopped together."""
+
+    def __init__(self, stack: ExitStack, client: tuple[int, int], *flags: str,
+                 is_recorded: bool = False) -> None:
+        self.stack = stack
+        self.running: list[subprocess.Popen[str]] = []
+        self.cpu: dict[subprocess.Popen[str] | None, float] = {None: 0}
+        self.service = self.spawn("node", *flags, WORKLOAD / "service.js")
+        assert self.service.stdout
+        port = self.service.stdout.readline().split()[1]
+        self.reader = (self.spawn(*RECORD, "-p", self.service.pid)
+                       if is_recorded else None)
+        self.spawn(sys.executable, WORKLOAD / "client.py", port, *client)
+        self.send(signal.SIGSTOP)
+
+    def spawn(self, *words: Word) -> subprocess.Popen[str]:
+        process = subprocess.Popen(list(map(str, words)), text=True,
+                                   stdout=subprocess.PIPE,
+                                   stderr=subprocess.STDOUT)
+        self.stack.callback(process.kill)
+        self.running.append(process)
+        return process
+
+    def send(self, number: signal.Signals) -> None:
+        for process in self.running:
+            os.kill(process.pid, number)
+
+    def take_turn(self) -> None:
+        self.send(signal.SIGCONT)
+        time.sleep(TURN_SECONDS)
+        self.send(signal.SIGSTOP)
+        for process in list(self.running):
+            pid, status, usage = os.wait4(process.pid, os.WNOHANG)
+            if not pid:
+                continue
+            process.returncode = status
+            if status:
+                raise ChildProcessError(f"{process.args!r} failed")
+            self.running.remove(process)
+            self.cpu[process] = usage.ru_utime + usage.ru_stime
+
+    def total(self) -> float:
+        return self.cpu[self.service] + self.cpu[self.reader]
 
 
-def spawn(*words: Word) -> subprocess.Popen[str]:
-    return subprocess.Popen(list(map(str, words)), text=True,
-                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+def run_round(requests: int, rest: int) -> list[Side]:
+    """Returns the service alone, under -p and under --cpu-prof."""
+    with ExitStack() as stack:
+        sides = [Side(stack, (requests, rest)),
+                 Side(stack, (requests, rest), is_recorded=True),
+                 Side(stack, (requests, rest), "--cpu-prof")]
+        while busy := [side for side in sides if side.running]:
+            for side in busy:
+                side.take_turn()
+    return sides
 
 
-def serve(requests: int, rest: int, *flags: str,
-          is_recorded: bool = False) -> tuple[float, float]:
-    """Returns the CPU time of the service, and that of the reader."""
-    service = spawn("node", *flags, WORKLOAD / "service.js")
-    try:
-        assert service.stdout
-        port = service.stdout.readline().split()[1]
-        reader = spawn(*RECORD, "-p", service.pid) if is_recorded else None
-        cpu_of(spawn(sys.executable, WORKLOAD / "client.py", port, requests,
-                     rest))
-        return cpu_of(service), cpu_of(reader) if reader else 0
-    finally:
-        if service.returncode is None:
-            service.kill()
-
-
-def compare_profilers(rounds: int, requests: int, rest: int) -> None:
-    alone, ours, theirs = alternate(
-        rounds, lambda: serve(requests, rest),
-        lambda: serve(requests, rest, is_recorded=True),
-        lambda: serve(requests, rest, "--cpu-prof"))
-    unprofiled, with_reader, with_cpu_prof = (
-        [sum(cost) for cost in side] for side in (alone, ours, theirs))
-    compare("under -p, with the reader, to alone", with_reader, unprofiled,
-            "s")
-    compare("under --cpu-prof to alone", with_cpu_prof, unprofiled, "s")
-    compare("ours to --cpu-prof's", with_reader, with_cpu_prof, "s", at_most=1)
+def compare_profilers(count: int, requests: int, rest: int) -> None:
+    rounds = [run_round(requests, rest) for _ in range(count)]
+    alone, ours, theirs = ([side.total() for side in sides]
+                           for sides in zip(*rounds))
+    compare("under -p, with the reader, to alone", ours, alone, "s")
+    compare("under --cpu-prof to alone", theirs, alone, "s")
+    compare("ours to --cpu-prof's", ours, theirs, "s", at_most=1)
     report("the reader's share, outputs included",
-           [100 * cost[1] / sum(cost) for cost in ours], "%")
+           [100 * side.cpu[side.reader] / side.total()
+            for _, side, _ in rounds], "%")
 
 
 def node_service(setting: Setting) -> None:
