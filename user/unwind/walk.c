@@ -151,9 +151,10 @@ static bool settle_stack_pointer(struct walk *walk, const struct rule *rule)
 
 /*
  * Code without unwind data may not have saved the link register. If the register points into
- * code with unwind data or a frame reader's code, it is not left over from a call that this function
- * made, so it gives the caller. Otherwise the address is added with JITPROF_SAMPLE_USER_LINK, and the decision is
- * made when frames are named. Returns whether the frame has been replaced with its caller.
+ * code with unwind data or a frame reader's code, it is not left over from a call that this
+ * function made, so it gives the caller. Otherwise the address is added with
+ * JITPROF_SAMPLE_USER_LINK, and the decision is made when frames are named. Returns whether the
+ * frame has been replaced with its caller.
  */
 static bool follow_link(struct walk *walk)
 {

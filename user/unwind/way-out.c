@@ -13,6 +13,8 @@
  *   ret, a tail call   The return address is on top of the stack.
  */
 
+#include <stdlib.h>
+
 #include "unwind/way-out.h"
 
 static bool fetch(struct unwind_stack *stack, const struct unwind_frame *frame,
@@ -39,11 +41,10 @@ bool way_out_take(const struct way_out *way, struct unwind_stack *stack,
 
 #ifdef __x86_64__
 
-#include <capstone/capstone.h>
 #include <glib.h>
 
-#define REGISTERS 16
-#define INSTRUCTION_SIZE_MAX 15
+#include "unwind/x86-decoder.h"
+
 /* Limits: of all paths together, of a path into a callee, and of what a path has stored */
 #define INSTRUCTIONS_MAX 400
 #define CALLEE_INSTRUCTIONS_MAX 48
@@ -64,7 +65,7 @@ struct store {
 struct path {
 	u64 pc;
 	s32 sp; /* relative to the stack pointer at the first instruction */
-	struct whereabouts regs[REGISTERS];
+	struct whereabouts regs[X86_REGISTERS];
 	struct store stores[STORES_MAX]; /* the latest ones, in a ring */
 	u32 nr_stores;
 	bool has_called;
@@ -94,52 +95,18 @@ struct search {
 	bool needs_frame; /* some path has made a call or used a jump table */
 };
 
-static csh decoder;
-static cs_insn *instruction;
-
-/* Returns DWARF's number for any part of a general register, or -1. */
-static int number_of(unsigned int reg)
-{
-	static const u16 names[8][5] = {
-		{ X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL,
-		  X86_REG_AH },
-		{ X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL,
-		  X86_REG_DH },
-		{ X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL,
-		  X86_REG_CH },
-		{ X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL,
-		  X86_REG_BH },
-		{ X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL },
-		{ X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL },
-		{ X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL },
-		{ X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL },
-	};
-	static const u16 eighths[] = { X86_REG_R8, X86_REG_R8D, X86_REG_R8W,
-				       X86_REG_R8B };
-
-	for (size_t i = 0; reg && i < 8 * ARRAY_SIZE(*names); i++) {
-		if (names[i % 8][i / 8] == reg)
-			return (int)(i % 8);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(eighths); i++) {
-		if (reg - eighths[i] < 8)
-			return (int)(8 + reg - eighths[i]);
-	}
-	return -1;
-}
-
 /* Returns -1 unless @operand is a whole general register. */
-static int register_in(const cs_x86_op *operand)
+static int register_in(const struct x86_operand *operand)
 {
-	return operand->type == X86_OP_REG && operand->size == 8 ?
-		       number_of(operand->reg) :
+	return operand->type == X86_REGISTER && operand->size == 8 ?
+		       operand->reg :
 		       -1;
 }
 
-static bool is_offset_from(const cs_x86_op *operand, unsigned int base)
+static bool is_offset_from(const struct x86_operand *operand, int base)
 {
-	return operand->type == X86_OP_MEM && operand->mem.base == base &&
-	       !operand->mem.index && llabs(operand->mem.disp) < OFFSET_MAX;
+	return operand->type == X86_MEMORY && operand->reg == base &&
+	       !operand->has_index && llabs(operand->value) < OFFSET_MAX;
 }
 
 static struct whereabouts load(const struct path *path, s32 at)
@@ -167,12 +134,12 @@ static void push(struct path *path, struct whereabouts value)
 }
 
 static struct whereabouts value_of(const struct path *path,
-				   const cs_x86_op *operand)
+				   const struct x86_operand *operand)
 {
 	if (register_in(operand) >= 0)
 		return path->regs[register_in(operand)];
-	if (operand->size == 8 && is_offset_from(operand, X86_REG_RSP))
-		return load(path, path->sp + (s32)operand->mem.disp);
+	if (operand->size == 8 && is_offset_from(operand, UNWIND_SP))
+		return load(path, path->sp + (s32)operand->value);
 	return (struct whereabouts){ VALUE_LOST };
 }
 
@@ -254,14 +221,14 @@ static bool jump_away(struct search *search, const struct path *path)
 }
 
 static bool jump_indirectly(struct search *search, const struct path *path,
-			    const cs_x86_op *target)
+			    const struct x86_operand *target)
 {
 	struct way_out way = leaving_by(path, path->sp, path->regs[UNWIND_BP]);
 
 	if (path->callee_budget)
 		return false;
 	if (path->has_added ||
-	    (target->type == X86_OP_MEM && target->mem.index))
+	    (target->type == X86_MEMORY && target->has_index))
 		search->needs_frame = true;
 	else if (way.frame_size > 8)
 		return conclude(search, way);
@@ -280,11 +247,12 @@ static bool is_new_target(struct search *search, u64 target)
 	return true;
 }
 
-static void follow_later(struct search *search, struct path path, u64 pc)
+static void follow_later(struct search *search, const struct path *path, u64 pc)
 {
-	path.pc = pc;
-	if (search->nr_waiting < PATHS_MAX)
-		search->waiting[search->nr_waiting++] = path;
+	if (search->nr_waiting == PATHS_MAX)
+		return;
+	search->waiting[search->nr_waiting] = *path;
+	search->waiting[search->nr_waiting++].pc = pc;
 }
 
 /*
@@ -292,7 +260,7 @@ static void follow_later(struct search *search, struct path path, u64 pc)
  * is followed first.
  */
 static bool call(struct search *search, struct path *path,
-		 const cs_x86_op *target)
+		 const struct x86_operand *target)
 {
 	struct path after = *path;
 
@@ -302,71 +270,66 @@ static bool call(struct search *search, struct path *path,
 	after.has_called = true;
 	after.call_sp = path->has_called ? MAX(path->call_sp, path->sp) :
 					   path->sp;
-	for (int i = 0; i < REGISTERS; i++) {
+	for (int i = 0; i < X86_REGISTERS; i++) {
 		if (i != UNWIND_BP)
 			after.regs[i].kind = VALUE_LOST;
 	}
-	follow_later(search, after, after.pc);
-	if (path->has_called || target->type != X86_OP_IMM)
+	follow_later(search, &after, after.pc);
+	if (path->has_called || target->type != X86_IMMEDIATE)
 		return false;
 
 	push(path, (struct whereabouts){ VALUE_LOST });
-	path->pc = target->imm;
+	path->pc = target->value;
 	path->callee_budget = CALLEE_INSTRUCTIONS_MAX;
 	return true;
 }
 
-static bool move(struct search *search, struct path *path, const cs_x86_op *to,
-		 const cs_x86_op *from)
+static bool move(struct search *search, struct path *path,
+		 const struct x86_operand *to, const struct x86_operand *from)
 {
 	if (register_in(to) == UNWIND_BP && register_in(from) == UNWIND_SP)
 		return enter_frame(search, path, path->sp);
 	if (register_in(to) == UNWIND_SP && register_in(from) == UNWIND_BP)
 		return leave_frame(search, path);
 
-	if (to->type == X86_OP_REG)
-		set_register(path, number_of(to->reg), value_of(path, from));
-	else if (is_offset_from(to, X86_REG_RSP))
-		store(path, path->sp + (s32)to->mem.disp, value_of(path, from));
+	if (to->type == X86_REGISTER)
+		set_register(path, to->reg, value_of(path, from));
+	else if (is_offset_from(to, UNWIND_SP))
+		store(path, path->sp + (s32)to->value, value_of(path, from));
 	return true;
 }
 
 static bool load_address(struct search *search, struct path *path,
-			 const cs_x86_op *to, const cs_x86_op *from)
+			 const struct x86_operand *to,
+			 const struct x86_operand *from)
 {
-	bool is_from_sp = is_offset_from(from, X86_REG_RSP);
+	bool is_from_sp = is_offset_from(from, UNWIND_SP);
 
 	/* Adding nothing to a register is padding, as in Mono's code. */
 	if (register_in(to) >= 0 && is_offset_from(from, to->reg) &&
-	    !from->mem.disp)
+	    !from->value)
 		return true;
 	if (register_in(to) == UNWIND_BP && is_from_sp)
-		return enter_frame(search, path,
-				   path->sp + (s32)from->mem.disp);
-	if (register_in(to) == UNWIND_SP && is_offset_from(from, X86_REG_RBP))
+		return enter_frame(search, path, path->sp + (s32)from->value);
+	if (register_in(to) == UNWIND_SP && is_offset_from(from, UNWIND_BP))
 		return leave_frame(search, path);
 
 	if (register_in(to) == UNWIND_SP && is_from_sp)
-		path->sp += (s32)from->mem.disp;
+		path->sp += (s32)from->value;
 	else
-		set_register(path, number_of(to->reg),
-			     (struct whereabouts){ VALUE_LOST });
+		set_register(path, to->reg, (struct whereabouts){ VALUE_LOST });
 	return true;
 }
 
-static void forget_written(struct path *path)
+static void forget_written(struct path *path,
+			   const struct x86_instruction *instruction)
 {
-	cs_regs read, written;
-	u8 nr_read, nr_written = 0;
-
-	cs_regs_access(decoder, instruction, read, &nr_read, written,
-		       &nr_written);
-	for (u8 i = 0; i < nr_written; i++)
-		set_register(path, number_of(written[i]),
+	for (u32 left = instruction->written; left; left &= left - 1)
+		set_register(path, __builtin_ctz(left),
 			     (struct whereabouts){ VALUE_LOST });
 }
 
-static void pop(struct path *path, const cs_x86_op *to)
+static void pop(struct path *path, const struct x86_operand *to)
 {
 	struct whereabouts value = load(path, path->sp);
 
@@ -374,124 +337,111 @@ static void pop(struct path *path, const cs_x86_op *to)
 	set_register(path, register_in(to), value);
 }
 
-static void add(struct path *path, const cs_x86_op *to, const cs_x86_op *amount,
-		int sign)
+static void add(struct path *path, const struct x86_instruction *instruction)
 {
-	if (register_in(to) == UNWIND_SP && amount->type == X86_OP_IMM &&
-	    amount->imm > -OFFSET_MAX && amount->imm < OFFSET_MAX)
-		path->sp += sign * (s32)amount->imm;
+	const struct x86_operand *to = instruction->operands, *amount = to + 1;
+	int sign = instruction->operation == X86_ADD ? 1 : -1;
+
+	if (register_in(to) == UNWIND_SP && amount->type == X86_IMMEDIATE &&
+	    amount->value > -OFFSET_MAX && amount->value < OFFSET_MAX)
+		path->sp += sign * (s32)amount->value;
 	else
-		forget_written(path);
+		forget_written(path, instruction);
 }
 
-/* Applies the decoded instruction to @path, and returns whether the path goes on. */
-static bool execute(struct search *search, struct path *path)
+/* Applies @instruction to @path, and returns whether the path goes on. */
+static bool execute(struct search *search, struct path *path,
+		    const struct x86_instruction *instruction)
 {
-	const cs_x86_op *first = instruction->detail->x86.operands,
-			*second = first + 1;
+	const struct x86_operand *first = instruction->operands,
+				 *second = first + 1;
 
-	switch (instruction->id) {
-	case X86_INS_PUSH:
+	switch (instruction->operation) {
+	case X86_PUSH:
 		push(path, value_of(path, first));
 		return true;
-	case X86_INS_POP:
+	case X86_POP:
 		pop(path, first);
 		return true;
-	case X86_INS_ADD:
-	case X86_INS_SUB:
-		add(path, first, second,
-		    instruction->id == X86_INS_ADD ? 1 : -1);
+	case X86_ADD:
+	case X86_SUB:
+		add(path, instruction);
 		return true;
-	case X86_INS_MOV:
+	case X86_MOV:
 		return move(search, path, first, second);
-	case X86_INS_LEA:
+	case X86_LEA:
 		return load_address(search, path, first, second);
-	case X86_INS_LEAVE:
+	case X86_LEAVE:
 		return leave_frame(search, path);
-	case X86_INS_RET:
+	case X86_RET:
 		return !path->callee_budget &&
 		       conclude(search, leaving_by(path, path->sp,
 						   path->regs[UNWIND_BP]));
-	case X86_INS_CALL:
+	case X86_CALL:
 		return call(search, path, first);
-	case X86_INS_JMP:
-		if (first->type != X86_OP_IMM)
+	case X86_JMP:
+		if (first->type != X86_IMMEDIATE)
 			return jump_indirectly(search, path, first);
-		path->pc = first->imm;
+		path->pc = first->value;
 		return is_new_target(search, path->pc);
-	case X86_INS_INT3:
-	case X86_INS_HLT:
-	case X86_INS_UD2:
+	case X86_TRAP:
 		return false;
 	default:
-		forget_written(path);
-		if (cs_insn_group(decoder, instruction, X86_GRP_JUMP) &&
-		    first->type == X86_OP_IMM &&
-		    is_new_target(search, first->imm))
-			follow_later(search, *path, first->imm);
+		forget_written(path, instruction);
+		if (instruction->operation == X86_BRANCH &&
+		    first->type == X86_IMMEDIATE &&
+		    is_new_target(search, first->value))
+			follow_later(search, path, first->value);
 		return true;
 	}
-}
-
-/* Decodes the instruction at *@pc, and advances *@pc past the instruction. */
-static bool decode(struct search *search, u64 *pc)
-{
-	u64 offset = *pc - search->code_addr;
-	uint64_t addr = *pc;
-	const u8 *code;
-	size_t left;
-
-	if (offset >= search->code_size ||
-	    search->code_size - offset < INSTRUCTION_SIZE_MAX) {
-		search->code_addr = *pc;
-		search->code_size = search->read(search->context, *pc,
-						 search->code,
-						 sizeof(search->code));
-		offset = 0;
-	}
-	code = search->code + offset;
-	left = search->code_size - offset;
-	if (!cs_disasm_iter(decoder, &code, &left, &addr, instruction))
-		return false;
-	*pc = addr;
-	return true;
 }
 
 /*
  * Two zeros decode as an instruction that no compiler emits. They show that a path has run past a
  * call that never returns, into data, after which the remains of freed code may follow.
  */
-static bool is_data(void)
+static bool is_data(const u8 *code, size_t size)
 {
-	return instruction->size == 2 && !instruction->bytes[0] &&
-	       !instruction->bytes[1];
+	return size >= 2 && !code[0] && !code[1];
+}
+
+/* Returns NULL if @pc has no instruction, or cannot be read. */
+static const struct x86_instruction *decode(struct search *search, u64 pc)
+{
+	u64 offset = pc - search->code_addr;
+	size_t left;
+
+	if (offset >= search->code_size ||
+	    search->code_size - offset < X86_INSTRUCTION_SIZE_MAX) {
+		search->code_addr = pc;
+		search->code_size = search->read(search->context, pc,
+						 search->code,
+						 sizeof(search->code));
+		offset = 0;
+	}
+	left = search->code_size - offset;
+	return is_data(search->code + offset, left) ?
+		       NULL :
+		       x86_decode(search->code + offset, left, pc);
 }
 
 static bool step(struct search *search, struct path *path)
 {
+	const struct x86_instruction *instruction;
 	bool goes_on;
 
 	if (path->callee_budget && !--path->callee_budget)
 		return false;
-	if (!decode(search, &path->pc))
+	instruction = decode(search, path->pc);
+	if (!instruction)
 		return !search->code_size && jump_away(search, path);
-	if (is_data())
-		return false;
+	path->pc += instruction->size;
 	if (!path->callee_budget)
 		search->pushed = MAX(search->pushed, path->sp);
-	goes_on = execute(search, path);
-	path->has_added = instruction->id == X86_INS_ADD &&
-			  instruction->detail->x86.operands[1].type ==
-				  X86_OP_REG;
+	goes_on = execute(search, path, instruction);
+	path->has_added = instruction->operation == X86_ADD &&
+			  instruction->operands[1].type == X86_REGISTER;
 	return goes_on;
-}
-
-static void open_decoder(void)
-{
-	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) ||
-	    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON))
-		g_error("Capstone cannot decode x86-64");
-	instruction = cs_malloc(decoder);
 }
 
 struct way_out way_out_find(read_code_fn *read, void *context, u64 pc,
@@ -500,9 +450,7 @@ struct way_out way_out_find(read_code_fn *read, void *context, u64 pc,
 	struct search search = { read, context, .needs_frame = !interrupted };
 	struct path path = { pc, .has_called = !interrupted };
 
-	if (!decoder)
-		open_decoder();
-	for (int i = 0; i < REGISTERS; i++) {
+	for (int i = 0; i < X86_REGISTERS; i++) {
 		if (i == UNWIND_BP || (interrupted && i != UNWIND_SP))
 			path.regs[i] =
 				(struct whereabouts){ VALUE_IN_REGISTER, i };
