@@ -152,13 +152,7 @@ static const struct span *find_next(struct spans *spans, u64 addr, u64 time)
 static bool is_just_before(const struct span *next, u64 reach, u64 time,
 			   struct window *same)
 {
-	u64 earliest = next->from - MIN(next->from, reach);
-
-	if (time < earliest)
-		same->until = MIN(same->until, earliest);
-	else
-		same->from = MAX(same->from, earliest);
-	return time >= earliest;
+	return has_reached(time, next->from - MIN(next->from, reach), same);
 }
 
 /* Whether unwinding has found other code than @next at @addr, after a sample at @time. */
@@ -224,11 +218,8 @@ static bool is_listed_in_doubt(struct space *space, const struct span *listed,
 	const struct jit_code *jit = listed->value, *successor;
 	const struct span *next;
 
-	if (time < jit->contested_until) {
-		same->until = MIN(same->until, jit->contested_until);
+	if (!has_reached(time, jit->contested_until, same))
 		return true;
-	}
-	same->from = MAX(same->from, jit->contested_until);
 	next = find_next(&space->listed, addr, time);
 	successor = next ? next->value : jit;
 	return successor->map_id != jit->map_id &&
@@ -304,12 +295,13 @@ static const struct code *code_of(const struct span *span)
 /* Two sources may spell the serial number of a generated class differently. */
 static bool is_same_function(const struct code *a, const struct code *b)
 {
-	g_autofree char *a_text = g_strndup(a->name, a->name_size);
-	g_autofree char *b_text = g_strndup(b->name, b->name_size);
+	g_autofree char *a_text = NULL, *b_text = NULL;
 	struct jit_name one, other;
 
 	if (code_same_name(a, b))
 		return true;
+	a_text = g_strndup(a->name, a->name_size);
+	b_text = g_strndup(b->name, b->name_size);
 	one = jit_name_parse(a_text, "");
 	other = jit_name_parse(b_text, "");
 	return !strcmp(one.function, other.function) &&

@@ -17,8 +17,8 @@ struct map_requests {
 
 /* @is_unresponsive: the JVM has ignored another request, so no map is requested. */
 void map_requests_begin(struct map_requests *requests, bool is_unresponsive);
-/* Whether any request has had its answer. */
 bool map_requests_are_due(const struct map_requests *requests);
+/* Whether any request has had its answer. */
 bool map_requests_were_answered(const struct map_requests *requests);
 /* Call this function once the process's files can be reached. */
 void map_requests_look_for_map(struct map_requests *requests,
