@@ -11,6 +11,7 @@
 #define SCRIPT_LINE_AFTER_NAME 8
 #define SCRIPT_COLUMN_AFTER_NAME 16
 #define SCRIPT_ID_AFTER_LINE_ENDS 8
+#define SCRIPT_URL_AFTER_LINE_ENDS 56
 #define DEBUG_INFO_SCRIPT 24
 
 /* The slots of a ScopeInfo. Each part after the variables is there only if a flag says so. */
@@ -88,10 +89,23 @@ u64 v8_function_id(struct v8_heap *heap, u64 shared)
 	return (u64)script_id << 32 | number;
 }
 
+/* Returns the offset of the field that names the script. Evaluated code has only its sourceURL. */
+static u32 naming_field(struct v8_heap *heap, u64 script)
+{
+	const u32 *of = heap->layout->of;
+	g_autofree char *name =
+		v8_text(heap, v8_field(heap, script, of[V8_SCRIPT_NAME]));
+
+	return name && !*name ?
+		       of[V8_SCRIPT_LINE_ENDS] + SCRIPT_URL_AFTER_LINE_ENDS :
+		       of[V8_SCRIPT_NAME];
+}
+
 static struct v8_script *read_script(struct v8_heap *heap, u64 object)
 {
 	const u32 *of = heap->layout->of;
-	u64 name = v8_field(heap, object, of[V8_SCRIPT_NAME]);
+	u32 name_at = naming_field(heap, object);
+	u64 name = v8_field(heap, object, name_at);
 	u64 source = v8_field(heap, object, of[V8_SCRIPT_SOURCE]);
 	u64 line = v8_field(heap, object,
 			    of[V8_SCRIPT_NAME] + SCRIPT_LINE_AFTER_NAME);
@@ -103,7 +117,7 @@ static struct v8_script *read_script(struct v8_heap *heap, u64 object)
 
 	/* If a young string has moved, another may have been read in its place. */
 	if (!ends || !v8_is_smi(line) || !v8_is_smi(column) ||
-	    v8_field(heap, object, of[V8_SCRIPT_NAME]) != name ||
+	    v8_field(heap, object, name_at) != name ||
 	    v8_field(heap, object, of[V8_SCRIPT_SOURCE]) != source)
 		return NULL;
 
