@@ -11,6 +11,7 @@ enum line_fault {
 	LINES_SOUND,
 	LINES_OF_BYTECODE, /* its offsets are not those of the machine code */
 	LINES_MISFILED, /* the lines of inlined functions have the wrong file */
+	LINES_ROUGH, /* the same, and some instructions have the line of a place nearby */
 };
 
 /* What a runtime packs into the name of a piece of code. */

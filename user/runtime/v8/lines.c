@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * V8's line tables are wrong in two ways.
+ * V8's line tables are wrong in three ways.
+ *
+ * Maglev gives much of a loop the line of the loop's head. Nothing in a jitdump can correct that,
+ * so such code is marked as approximate.
  *
  * Sparkplug's code comes with the table of the function's bytecode. The offsets mean nothing in
  * machine code, so that table gives no sample a line. The table does list every position, a line
@@ -142,6 +145,8 @@ static void sort_out(struct correcting *all, GStringChunk *strings,
 						NULL;
 	if (!kind)
 		return;
+	if (name.line_fault == LINES_ROUGH)
+		code->flags |= JITPROF_CODE_APPROXIMATE;
 	directory = g_path_get_dirname(name.file);
 	table = (struct line_table){
 		code,

@@ -33,7 +33,7 @@ static const struct tier {
 } tiers[] = {
 	{ '~', "Ignition", FRAME_INTERPRETED },
 	{ '^', "Sparkplug", FRAME_BASELINE, LINES_OF_BYTECODE },
-	{ '+', "Maglev", FRAME_COMPILED, LINES_MISFILED },
+	{ '+', "Maglev", FRAME_COMPILED, LINES_ROUGH },
 	{ '*', "Turbofan", FRAME_COMPILED, LINES_MISFILED },
 };
 
