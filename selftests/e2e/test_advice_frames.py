@@ -27,6 +27,7 @@ NARROW = """#include <time.h>
     }
     int main(void) { while (clock() < CLOCKS_PER_SEC / 5) spin(); }"""
 DUMPED = 'dump()(f.load(now(), a, b"one", 1)); run(a, 0.2)'
+TORN = 'dump()(f.load(now(), a, b"one", 1), f.load(now(), 1, b"two", 2)[:-1])'
 
 
 @pytest.mark.parametrize("row, advice, flawed, cures", [
@@ -42,8 +43,10 @@ DUMPED = 'dump()(f.load(now(), a, b"one", 1)); run(a, 0.2)'
      "run(a, 0.2)", [DUMPED, LISTED]),
     ("unnamed", "had not written all of its jitdump; have it write a perf map",
      "dump(); run(a, 0.2)", [f"dump(); {LISTED}"]),
+    ("code", "MISNAMED: a jitdump had broken off .*; have .* write a perf map",
+     f"{TORN}; run(a, 0.2)", [f"{TORN}; {LISTED}"]),
 ], ids=["bad line", "unfinished line", "reused address", "unannounced",
-        "buffered"])
+        "buffered", "broken off"])
 def test_a_jit_of_ones_own(host, row, advice, flawed, cures):
     host.sanitized = False
     for number, script in enumerate([flawed, *cures]):

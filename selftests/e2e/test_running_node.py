@@ -111,6 +111,43 @@ def test_a_call_in_a_loop_that_maglev_has_peeled(host, version):
             and sample.frames[0].name == "(anonymous)"} == {3}
 
 
+@pytest.mark.matrix
+def test_maglevs_lines_from_a_jitdump_alone_are_approximate(host):
+    """Node 24 gives that tier no lines."""
+    def approximate(flags):
+        return "APPROXIMATE" in host.run(f"""record --unwind fp -o out -- \\
+            {node(26)} {flags} {SOURCES}/inlined.js 0.5""").stderr
+
+    assert approximate(TIERS["Maglev"])
+    assert not approximate(TIERS["Turbofan"])
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_evaluated_code_is_named_by_its_source_url(host, version):
+    """Bundlers evaluate each module in that way while a program is developed."""
+    (host / "bundle.js").write_text("""
+        const works = ['\\n//# sourceURL=webpack://shop/cart.js',
+                       '\\n//# sourceURL=tax.js', ''].map((url) => eval(
+          '(function work(x) { for (let k = 0; k < 1e5; k++) x = x * k | 1;' +
+          ' return x; })' + url));
+        console.log('ready');
+        for (let n = 0; ; n++) works[n % 3](n);""")
+    host.run(started(f"{node(version)} bundle.js") + while_working(40))
+    stacks = stacks_of(host / "out")
+    for file in "cart.js", "tax.js", "[eval]":
+        assert share(stacks, lambda s: f"work ({file}:1)" in s) > 20
+
+
+@pytest.mark.matrix
+def test_memory_confirms_a_jitdump_that_lags(host):
+    """V8 buffers its own jitdump, so the file ends long before the samples."""
+    script = started(f"node --perf-prof {SOURCES}/inlined.js 100")
+    assert "MISNAMED: a jitdump had broken off" in host.run(
+        script + while_working(40, "--unwind fp") + "kill $pid").stderr
+    assert "MISNAMED" not in host.run(
+        "rm -r out said" + script + until_used(40) + while_working(40)).stderr
+
+
 @pytest.mark.parametrize("version", VERSIONS)
 def test_names_are_those_that_v8_announces(host, version):
     command = (f"{node(version)} --always-sparkplug --no-opt --no-maglev "

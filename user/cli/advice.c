@@ -227,6 +227,15 @@ static char *advise_on_contest(struct cause cause)
 	return g_strconcat(flaw, "; have its JIT write a jitdump", NULL);
 }
 
+static char *advise_on_torn_dump(const struct runtime *runtime)
+{
+	const char *option = runtime ? runtime->advice.map_switch : NULL;
+
+	return g_strdup_printf(
+		"a jitdump had broken off before them, so newer code may have had their addresses; have its runtime write a perf map too%s%s",
+		option ? ", with " : "", option ?: "");
+}
+
 /* Users can add unwind data only to code that they build themselves. */
 static char *advise_on_unwind_data(const struct runtime *runtime,
 				   const char *module)
@@ -286,7 +295,7 @@ static char *advise_on_lines(const struct runtime *runtime)
 {
 	if (!runtime || !runtime->advice.exact_lines_switch)
 		return g_strdup(
-			"its runtime describes that code only at calls, but the compiled function is exact");
+			"its runtime does not record the place of every instruction, but the compiled function is exact");
 	return g_strdup_printf(
 		"the %s describes that code only at calls, but the compiled function is exact; start it with %s",
 		runtime->name, runtime->advice.exact_lines_switch);
@@ -305,6 +314,8 @@ char *advise(const struct recording *recording, struct cause cause)
 		return advise_on_unnamed_code(recording, cause);
 	case FLAW_CONTESTED:
 		return advise_on_contest(cause);
+	case FLAW_UNCONFIRMED:
+		return advise_on_torn_dump(cause.runtime);
 	case FLAW_NO_SCRIPT:
 		return advise_on_script(recording, cause.runtime);
 	case FLAW_APPROXIMATE:

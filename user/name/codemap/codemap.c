@@ -85,6 +85,7 @@ static struct space *add_space(struct codemap *map, u32 pid, u64 born,
 		.is_32_bit = parent && parent->is_32_bit,
 		.inner_pid = pid,
 		.dump_ends = TIME_NEVER,
+		.dump_torn = TIME_NEVER,
 	};
 	spans_init(&space->code);
 	spans_init(&space->listed);

@@ -33,6 +33,7 @@ struct space {
 	s64 clock_offset;
 	GHashTable *tids; /* the reader's tids by the process's own, or NULL */
 	u64 dump_ends; /* the last time in a torn jitdump, or TIME_NEVER */
+	u64 dump_torn; /* the time of its torn record, before which no load is missing */
 
 	struct spans code; /* of struct jit_code */
 	struct spans listed; /* of struct jit_code, from perf maps */

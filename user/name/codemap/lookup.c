@@ -226,6 +226,19 @@ static bool is_listed_in_doubt(struct space *space, const struct span *listed,
 	       !code_same_name(&successor->code, &jit->code);
 }
 
+/* After a jitdump has broken off, only the perf map shows what replaced the dump's code. */
+static void check_dumped(struct lookup_result *found, const struct space *home,
+			 u64 time, struct window *same)
+{
+	if (!found->listed)
+		found->is_unconfirmed =
+			!(found->mapping && is_file(found->mapping)) &&
+			has_reached(time, home->dump_torn, same);
+	else if (found->listed->from > home->dump_ends &&
+		 found->listed->from <= time)
+		found->code = NULL;
+}
+
 static struct lookup_result find_announced(struct space *space, u64 addr,
 					   u64 time, struct window *same)
 {
@@ -272,12 +285,9 @@ static struct lookup_result find_announced(struct space *space, u64 addr,
 		consider_next(&found, loader, addr, asked.time, was_occupied,
 			      same);
 
-	/* After a jitdump has broken off, only the perf map shows what replaced the dump's code. */
-	if (found.code && found.listed &&
-	    found.listed->from > home->dump_ends &&
-	    found.listed->from <= time &&
+	if (found.code &&
 	    ((const struct jit_code *)found.code->value)->origin == ORIGIN_DUMP)
-		found.code = NULL;
+		check_dumped(&found, home, time, same);
 	if (found.code && found.mapping)
 		check_mapping(&found, home, addr);
 	if (!found.code && found.listed)
@@ -355,6 +365,7 @@ static void consider_sighting(struct lookup_result *found,
 						 .mapping = found->mapping };
 	else if (adds_tree(found->code, sighted))
 		found->details = sighted;
+	found->is_unconfirmed = false;
 }
 
 /*

@@ -19,6 +19,8 @@ struct lookup_result {
 	/* A file's mapping was first seen after @code, and may have replaced it. */
 	bool code_is_doubtful;
 	bool listed_is_doubtful; /* another function had the address at about this time */
+	/* @code is from a jitdump that had broken off, and nothing shows that it was still there. */
+	bool is_unconfirmed;
 	bool is_early; /* @code was loaded a moment later */
 	/* The code was replaced at about this time, so the version that ran is unknown */
 	bool was_replaced;

@@ -179,6 +179,7 @@ static struct named name_jit(struct namer *namer,
 			     (found->is_unread ||
 			      (jit->origin == ORIGIN_REPORT &&
 			       jit->hides_caller && !jit->code.bytes)),
+		.is_unconfirmed = found->code && found->is_unconfirmed,
 		.is_early = found->is_early,
 	};
 }

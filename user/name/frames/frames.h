@@ -24,6 +24,7 @@ struct named {
 	/* Frame pointers skip the caller, and lead to an older frame of the same function */
 	bool hides_caller;
 	bool is_unread : 1; /* unwinding lacked its instructions, so its callers may be wrong */
+	bool is_unconfirmed : 1; /* its jitdump had broken off before the sample */
 	bool is_early : 1; /* its code was loaded a moment later */
 };
 

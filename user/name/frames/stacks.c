@@ -43,7 +43,8 @@ static struct cause cause_here(const struct stack_naming *naming,
 		cause.announced = ANNOUNCED_NOTHING;
 	}
 	if (flaw == FLAW_RUNTIME_ENDED || flaw == FLAW_RUNTIME_UNREAD ||
-	    flaw == FLAW_HIDDEN_CALLER || flaw == FLAW_APPROXIMATE)
+	    flaw == FLAW_HIDDEN_CALLER || flaw == FLAW_APPROXIMATE ||
+	    flaw == FLAW_UNCONFIRMED)
 		cause.runtime = recognize(naming->space)->runtime;
 	cause.is_32_bit = flaw == FLAW_NO_FRAME_POINTER &&
 			  naming->space->is_32_bit;
@@ -123,7 +124,7 @@ static bool push_user(struct stack_naming *naming,
 	bool is_unwound = sample->flags & JOURNAL_SAMPLE_UNWOUND;
 	bool rooted = false, listed = false, contested = false;
 	bool unannounced = false, early = false, scriptless = false;
-	bool is_hidden = false, approximate = false;
+	bool is_hidden = false, approximate = false, unconfirmed = false;
 	u32 interpreter = silent_interpreter(naming->space);
 
 	for (u32 i = 0; i < sample->nr_user && !naming->ends_unread; i++) {
@@ -153,14 +154,18 @@ static bool push_user(struct stack_naming *naming,
 		naming->ends_unread = is_unwound && named->is_unread;
 		listed |= named->is_listed;
 		contested |= named->is_contested;
+		unconfirmed |= named->is_unconfirmed;
 		unannounced |= named->flaw == FLAW_UNANNOUNCED_CODE;
 		early |= named->is_early;
 		approximate |= named->frame->is_approximate;
 		scriptless |= is_in_file(named, interpreter);
 	}
-	if (contested)
+	if (contested || unconfirmed)
 		tally_add(&quality->contested,
-			  cause_here(naming, FLAW_CONTESTED, NULL));
+			  cause_here(naming,
+				     contested ? FLAW_CONTESTED :
+						 FLAW_UNCONFIRMED,
+				     NULL));
 	if (unannounced)
 		tally_add(&quality->unannounced,
 			  cause_here(naming, FLAW_UNANNOUNCED_CODE, NULL));

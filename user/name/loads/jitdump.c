@@ -200,6 +200,15 @@ static bool is_broken(const struct dumpfile *file)
 	       garbage->bytes > garbage->count * sizeof(struct jitdump_prefix);
 }
 
+static void note_tear(const struct pass *pass)
+{
+	const struct dumpfile *file = pass->file;
+	u64 time = file->items[file->count - 1].time;
+
+	pass->space->dump_ends = journal_time(pass, time);
+	pass->space->dump_torn = journal_time(pass, MAX(time, file->torn_time));
+}
+
 static void add_for_user(struct pass pass, const struct slot *slots)
 {
 	const struct dumpfile *file = pass.file;
@@ -217,8 +226,7 @@ static void add_for_user(struct pass pass, const struct slot *slots)
 	g_free(pass.loaded);
 
 	if (file->findings.of[FOUND_TORN_TAIL].count && file->count)
-		pass.space->dump_ends =
-			journal_time(&pass, file->items[file->count - 1].time);
+		note_tear(&pass);
 }
 
 static bool has_usable_times(const struct dumpfile *file,

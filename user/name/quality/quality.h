@@ -39,6 +39,8 @@ enum flaw {
 	FLAW_NO_SCRIPT,
 	/* A stack has a line or inlined frames of a place nearby */
 	FLAW_APPROXIMATE,
+	/* A stack has a name from a jitdump that had broken off */
+	FLAW_UNCONFIRMED,
 };
 
 struct cause {
@@ -83,7 +85,7 @@ struct quality {
 	u64 frames;
 	struct tally unnamed; /* frames */
 	struct tally cut; /* stacks */
-	/* Stacks with a name that a perf map contradicts */
+	/* Stacks with a name that a perf map contradicts, or that may be out of date */
 	struct tally contested;
 	struct tally unannounced; /* stacks with unnamed JIT code */
 	struct tally scriptless; /* stacks */

@@ -39,6 +39,7 @@ struct dumpfile {
 	struct item *items; /* in the file's order */
 	u32 count;
 	u32 last_load;
+	u64 torn_time; /* of the record in which the file ends, or 0 */
 	u32 unpaired[JITDUMP_UNWIND + 1]; /* by type */
 	struct findings findings;
 };

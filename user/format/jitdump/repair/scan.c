@@ -326,6 +326,8 @@ static u64 scan_one(struct scan *scan, u64 offset)
 
 	torn = landmark == file->bytes.left && item.size > landmark - offset &&
 	       is_known(&item);
+	if (torn)
+		file->torn_time = item.time;
 	return skip(file, torn ? FOUND_TORN_TAIL : FOUND_GARBAGE, offset,
 		    landmark);
 }
