@@ -16,7 +16,7 @@ WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shape
 	bare bare++)
 
 .PHONY: tests kselftests benchmarks narrow
-tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run \
+tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run $(TESTS)/e2e/plain-journal \
 	$(if $(SANITIZE),,$(if $(filter x86_64,$(shell uname -m)),narrow) benchmarks $(STRESS))
 kselftests: $(KSELFTESTS)
 benchmarks: $(BENCHMARKS)
@@ -38,6 +38,9 @@ $(UNIT_OBJECTS) $(TESTS)/e2e/libperf-leaks.o: | $(LIBPERF_LIBS)
 $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) \
 	$(call objects,preload/assembler.c lib/frames.c)
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
+
+$(TESTS)/e2e/plain-journal: %: %.o $(STAGES)
+	$(LINK) $^ $(READER_LIBS)
 
 $(KSELFTESTS) $(BENCHMARKS): %: %.o $(KSELFTEST_LIB)
 	$(LINK) $^

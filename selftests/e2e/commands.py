@@ -30,3 +30,8 @@ def sort(data, *options):
     result = reader("sort", *options, "-", "-o", "-", data=data)
     assert result.returncode == 0, result.stderr
     return result.stdout
+
+
+def unpacked(path):
+    """The bytes of a journal or a prologue, in format 1."""
+    return subprocess.check_output([ENV["UNPACK"], path])

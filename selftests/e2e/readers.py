@@ -8,7 +8,7 @@ import re
 import struct
 import subprocess
 
-from commands import reader
+from commands import reader, unpacked
 from jitdump import Format
 
 Frame = collections.namedtuple("Frame", "name module line type")
@@ -43,8 +43,8 @@ def jfr_events(path, name, depth=64):
 
 def jfr_samples(recording, depth=64):
     """Times are put back on CLOCK_MONOTONIC, by the journal's first record."""
-    with open(recording / "journal", "rb") as journal:
-        monotonic, wall = struct.unpack_from("<QQ", journal.read(40), 24)
+    monotonic, wall = struct.unpack_from(
+        "<QQ", unpacked(recording / "journal"), 24)
     return [
         Sample(epoch_ns(event["startTime"]) - wall + monotonic,
                event["sampledThread"]["osName"],

@@ -25,6 +25,8 @@ ENV = {
     "PROGRAMS": str(PLAIN / "selftests" / "workloads"),
     "SANITIZED": str(BUILD / "selftests" / "workloads"),
     "NARROW": str(PLAIN / "32" / "selftests" / "workloads"),
+    # Prints journals, which are compressed, in a form that can be searched.
+    "UNPACK": str(PLAIN / "selftests" / "e2e" / "plain-journal"),
     "WORKLOADS": str(WORKLOADS),
     "PUPPET": f"/usr/bin/python3 -B {WORKLOADS}/puppet.py",
     # Reading the C library's takes seconds in a guest, so tests ask for it.

@@ -5,6 +5,7 @@ import collections
 import struct
 import subprocess
 
+from commands import unpacked
 from readers import collapsed
 from rig import ENV, PLAIN
 
@@ -34,7 +35,7 @@ def leaves_in(parts, *options):
 
 def span_of(part):
     """The times of the journal's first and last records."""
-    journal = (part / "journal").read_bytes()
+    journal = unpacked(part / "journal")
     assert struct.unpack_from("<I", journal, len(journal) - 32) == (257,)
     return (*struct.unpack_from("<Q", journal, 24),
             *struct.unpack_from("<Q", journal, len(journal) - 24))

@@ -14,8 +14,8 @@ from rig import PLAIN, ROOT
 
 ABI = ROOT / "selftests/abi"
 HEADERS = ["include/uapi/linux/jitprof.h", "include/jitprof.h",
-           "user/journal/format.h", "user/protocol/agent-log.h",
-           "user/protocol/extras.h"]
+           "user/journal/format.h", "user/journal/blocks.h",
+           "user/protocol/agent-log.h", "user/protocol/extras.h"]
 RECORDINGS = sorted(ROOT.glob("selftests/recordings/*/*.journal.gz"))
 
 
@@ -33,7 +33,7 @@ def expressions():
         yield from re.findall(r"^\t([A-Z_]+)(?: = \d+)?,", text, re.M)
         for name, body in re.findall(r"^struct (\w+) {(.*?)^}", text,
                                      re.M | re.S):
-            for field, array in re.findall(r"(\w+)(\[\d*\])?;", body):
+            for field, array in re.findall(r"(\w+)(\[[^]]*\])?;", body):
                 kind = "AT" if array == "[]" else "FIELD"
                 yield f"{kind}({name}, {field})"
 

@@ -153,12 +153,16 @@ def test_no_samples_from_a_reader_that_was_killed(host):
            f"record -o out -- {SPIN}")
 
 
-def test_a_damaged_copy_is_to_be_made_again(host):
-    host.run(f"record -o out -- {SPIN}")
+@pytest.mark.parametrize("pages, cost", [
+    (1, ", but nothing is lost"),
+    (4, r", and was read up to the damage, and at least [\d,]+ samples are LOST")])
+def test_a_damaged_copy_is_to_be_made_again(host, pages, cost):
+    """Node's loads take many more pages than are damaged."""
+    host.run("record -o out -- node $WORKLOADS/split.js 0.2")
     shutil.copytree(host / "out", host / "copy")
     with open(host / "copy/journal", "r+b") as journal:
         journal.seek(os.path.getsize(host / "copy/journal") // 2)
-        journal.write(b"\1" * 4096)
-    follow(host, "warning", "journal is damaged.* Copy the recording again",
+        journal.write(bytes(pages * 4096))
+    follow(host, "warning", f"journal is damaged{cost}. Copy the recording ag",
            '"$READER" convert copy',
            'cp -r out/. copy; "$READER" convert copy')

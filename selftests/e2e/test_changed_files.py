@@ -46,11 +46,12 @@ def test_a_file_is_named_while_its_contents_stay(host, early_ms, build_id,
     (host / "app.c").write_text(WAITS_THEN_WORKS)
     (host / "start").write_text(f"""
         LD_PRELOAD=./app.so /bin/true <go >said & exec 3>go
-        until grep -qs ready said && grep -q {awaited} out/journal; do
+        until grep -qs ready said &&
+              $UNPACK out/journal | grep -q {awaited}; do
             sleep 0.05
         done
         {change}; echo >&3
-        until grep -q '{name or "was modified"}' out/journal; do
+        until $UNPACK out/journal | grep -q '{name or "was modified"}'; do
             sleep 0.05
         done
         echo >&3; wait""")
@@ -148,7 +149,7 @@ def test_a_build_that_came_and_went_has_no_names_of_the_other(host):
     (host / "app.c").write_text(WAITS_THEN_WORKS + "int main(void) {}")
     (host / "start").write_text("""
         ./app </dev/null
-        until grep -q newer out/journal; do sleep 0.05; done
+        until $UNPACK out/journal | grep -q newer; do sleep 0.05; done
         kill -STOP $PPID
         cp older app; ./app </dev/null
         sleep 0.02; cp newer app

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from commands import unpacked
 from readers import collapsed, jfr, jfr_samples
 from rig import HOST, Machine
 
@@ -168,7 +169,7 @@ def test_a_recording_in_progress_is_left_alone(host):
 def test_a_signal_reaches_the_command_and_the_profile_is_written(host):
     host.run(f"""
         "$READER" -o out -- {BUSY} 100 &
-        until [ "$(wc -c <out/journal)" -gt 20000 ]; do sleep 0.1; done
+        until [ $($UNPACK out/journal | wc -c) -gt 20000 ]; do sleep 0.1; done
         kill -TERM $!
         wait $!""", status=143)
     assert len(jfr_samples(host / "out", depth=1)) > 50
@@ -210,8 +211,9 @@ def test_progress_shows_on_a_terminal_only(host):
 
 
 def test_any_part_of_a_journal_converts_or_is_refused(host):
+    """In format 1. The unit tests cut and damage format 2."""
     host.run('record -F 499 -o out -- "$EXAMPLE" 0.2')
-    journal = (host / "out/journal").read_bytes()
+    journal = unpacked(host / "out/journal")
     counts = []
     for size in [*range(100, len(journal), 397), len(journal)]:
         (host / "out/journal").write_bytes(journal[:size])
@@ -231,6 +233,8 @@ def test_any_part_of_a_journal_converts_or_is_refused(host):
     (b"", "not a jitprof journal"),
     (b"jitprof\n\x63\0\0\0\0\0\0\0", "has format 99"),
     (b"jitprof\n\x01\0\0\0\0\0\0\0", "before its first record"),
+    (b"jitprof\n\x02\0\0\0\0\0\0\0", "before its first record"),
+    (b"jitprof\n\x02" + bytes(999), "damaged at its start"),
 ])
 def test_a_foreign_journal_is_refused(tmp_path, contents, phrase):
     (tmp_path / "journal").write_bytes(contents)

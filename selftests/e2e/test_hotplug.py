@@ -27,8 +27,8 @@ def until_sampled(recording):
     size is 40."""
     return rf"""
         for i in $(seq 300); do
-            LC_ALL=C /usr/bin/grep -qaP '\x1b\x01\0\0\x28\0\0\0' \
-                {recording}/journal && break
+            $UNPACK {recording}/journal |
+                LC_ALL=C /usr/bin/grep -qaP '\x1b\x01\0\0\x28\0\0\0' && break
             sleep 0.1
         done
     """
@@ -77,7 +77,7 @@ def test_so_is_one_after_a_suspend(tmp_path):
     result = Machine(KERNELS[-1], tmp_path, "--timeout", 120).run("""
         mkdir -p /tmp/root/{proc,sys,dev}
         cp suspend command /tmp/root; cd /tmp/root
-        cp "$READER" "$PROGRAMS/bare" .
+        cp "$READER" "$PROGRAMS/bare" $UNPACK .; export UNPACK=/plain-journal
         cp --parents -L /bin/busybox /usr/bin/grep $(
             ldd "$READER" /usr/bin/grep | grep -o '/[^ ]* ' | sort -u) .
         for name in proc sys dev; do mount --bind /$name $name; done

@@ -170,7 +170,7 @@ def test_a_jvm_that_an_agent_would_upset_gets_none(host, classes):
             -cp split.jar Split 2
         record -o tool -- javac -version
         test -s a.jsa
-        jvm=$(grep -ao 'JVM [0-9]*' out/journal)
+        jvm=$($UNPACK out/journal | grep -ao 'JVM [0-9]*')
         test ! -e /tmp/perf-${{jvm#JVM }}.map""")
     assert re.fullmatch(r"ready\njavac \S+\n", result.stdout)
     assert result.stderr.count("has no agent") == 1

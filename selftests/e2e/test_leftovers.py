@@ -145,7 +145,9 @@ def test_a_file_that_was_let_go_is_read_again_when_a_sample_hits_it(host):
         int main(void) { char go; read(0, &go, 1); touch(); }""")
     (host / "start").write_text("""
         for i in $(seq 150); do cp wait wait$i; ./wait$i <gate & done
-        mapped() { grep -aoE '/wait[0-9]+' out/journal | sort -u | wc -l; }
+        mapped() {
+            $UNPACK out/journal | grep -aoE '/wait[0-9]+' | sort -u | wc -l
+        }
         until [ $(mapped) -ge 150 ]; do sleep 0.05; done
         for i in $(seq 150); do printf x; sleep 0.005; done >gate; wait""")
     host.run("""

@@ -86,13 +86,13 @@ def test_after_lost_code_events_only_proven_code_is_named(guest):
         # At this rate the sample rings outlast the flood, however slow it is.
         record -F 149 -o /tmp/out -- "$PROGRAMS/library" flood &
         # This name was lost, so only a snapshot can bring it.
-        until tail -c 1200000 /tmp/out/journal | grep -qa latest; do
+        until $UNPACK /tmp/out/journal | grep -qa latest; do
             sleep 2
         done 2>/dev/null
         touch caught-up
         wait $!
         mkdir out
-        head -c 100 /tmp/out/journal >out/journal
+        cp /tmp/out/journal out
         cp /tmp/out/profile.jfr out""")
     assert re.search(r", [1-9][\d,]* code events.*\n.*fell behind",
                      result.stderr)

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from commands import output_of
+from commands import output_of, unpacked
 from jitdump import Format
 from journals import START, Journal
 from jvm_journals import JvmJournal
@@ -270,7 +270,7 @@ def test_jdk_11s_methods_are_announced_with_their_stubs(host):
     sighted = {(start, size) for size, start in (
         struct.unpack("<IQ", found) for found in re.findall(
             re.escape(struct.pack("<II", 282, 32)) + b".{12}(.{12})",
-            (host / "out/journal").read_bytes(), re.DOTALL))}
+            unpacked(host / "out/journal"), re.DOTALL))}
     sizes = {load.addr: len(load.code) for load in jitdump_loads(
         only((host / "out").glob("jit-*.dump")))}
     whole = [sizes[start] == size for start, size in sighted if start in sizes]
@@ -312,7 +312,7 @@ def test_a_kernel_module_does_not_name_its_successor(guest, successor):
         record -o lasting -- bash -c 'spin first'
         record -o out -- bash -c '
             for i in {{1..60}}; do
-                grep -qs spin_in_first out/journal || spin first
+                $UNPACK out/journal | grep -qs spin_in_first || spin first
             done
             rmmod jitprof_first
             insmod next.ko; place >after

@@ -64,7 +64,7 @@ def test_a_lack_of_memory_is_explained(host):
     (host / "start").write_text("""
         node -e "for (i = 0; i < 60000; i++) Function(i)()"
         cp /bin/true after-node; ./after-node
-        until grep -q after-node out/journal; do sleep 0.05; done
+        until $UNPACK out/journal | grep -q after-node; do sleep 0.05; done
         used=$(awk '/^VmData/ { print $2 }' /proc/$PPID/status)
         prlimit -p $PPID --data=$((used * 1024 / 2))""")
     result = host.run("""

@@ -15,8 +15,7 @@ BOTH_KINDS = """
     write = dump(directory="/tmp")
     perf_map(f"{a + 16:x} 10 listed\\n")
     write(f.load(now(), a, b"first", 1)); run(a)
-    while b" listed\\n" not in open("out/journal", "rb").read():
-        time.sleep(0.05)
+    await_reader(b" listed\\n")
     in_child(lambda: (write(f.load(now(), a, b"child", 1)), run(a)))
     write(f.load(now(), a, b"second", 2)); run(a)
     run(a + 16)"""

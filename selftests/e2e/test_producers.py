@@ -53,8 +53,7 @@ DUMPS = {
     run(a)""",
     "begun again": """
     dump()(f.load(now(), a, b"first", 1)); run(a)
-    while b"first\\0" + b"\\xc3" * 16 not in open("out/journal", "rb").read():
-        time.sleep(0.05)
+    await_reader(b"first\\0" + b"\\xc3" * 16)
     dump()(f.load(now(), a, b"second", 1), f.load(now(), 1, b"more", 2))
     run(a)""",
     "begun again, with the same size and ending": """

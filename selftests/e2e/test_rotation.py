@@ -9,7 +9,7 @@ import statistics
 
 import pytest
 
-from commands import check, reader
+from commands import check, reader, unpacked
 from jvms import check_shares
 from perf import perf_samples
 from puppets import write_script
@@ -50,7 +50,7 @@ def record_endless(machine, count, style, options=""):
 def check_flat(machine, parts):
     """The last fifth, against the second."""
     held = [[int(word) for word in line.split() if word.isdigit()]
-            + [(part / "prologue").stat().st_size]
+            + [len(unpacked(part / "prologue"))]
             for line, part in zip((machine / "held").read_text().splitlines(),
                                   parts[1:101])]
     for (what, growth), column in zip(GROWTH.items(), zip(*held), strict=True):
@@ -131,7 +131,7 @@ def test_files_go_on_across_rotations(host):
         run(a + offset)""") == {
         "stays", "moves", "narrow", "wide", "moves later", "listed",
         "half a line", "torn"}
-    assert b"stays" in (parts_of(host / "out")[-1] / "prologue").read_bytes()
+    assert b"stays" in unpacked(parts_of(host / "out")[-1] / "prologue")
 
 
 def test_a_child_keeps_what_its_ancestors_had(host):
@@ -205,7 +205,7 @@ def test_only_methods_in_use_are_carried_on(host, classes):
         record -o out --rotate 0.2 -e alloc -e lock -- \\
             {jdk(17)}/java -cp {classes} Patient""")
     parts = parts_of(host / "out")
-    assert [b"onlyAtFirst" in (part / "prologue").read_bytes()
+    assert [b"onlyAtFirst" in unpacked(part / "prologue")
             for part in (parts[5], parts[-1])] == [True, False]
     assert any("Patient.waitsThroughout" in stack
                for stack in stacks_in(parts[-3], "-e", "lock"))

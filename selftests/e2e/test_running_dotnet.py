@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from commands import output_of
+from commands import output_of, unpacked
 from cures import until_used
 from dotnets import UNKNOWN, UNTIL_RECORDING, running, with_frame
 from graphs import is_whole, share
@@ -177,7 +177,7 @@ def test_diff_matches_a_short_signature_only_with_a_single_long_one(tmp_path):
 def reports_in(recording):
     """For each of the journal's reports, its seconds after the start, and the
     length of its name."""
-    journal, at = (recording / "journal").read_bytes(), 16
+    journal, at = unpacked(recording / "journal"), 16
     [start] = struct.unpack_from("<Q", journal, 24)
     while at < len(journal):
         kind, size, time = struct.unpack_from("<IIQ", journal, at)

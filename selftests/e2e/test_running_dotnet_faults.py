@@ -19,7 +19,8 @@ START_READER = f"""
     "$READER" --source perf -o out -p $pid & reader=$!
     {UNTIL_RECORDING}
 """
-UNTIL_LISTED = "until grep -qa PreJIT out/journal; do sleep 0.05; done"
+UNTIL_LISTED = """
+    until $UNPACK out/journal | grep -qa PreJIT; do sleep 0.05; done"""
 
 pytestmark = pytest.mark.unsanitized
 
@@ -34,7 +35,7 @@ def test_nothing_stays_on_when_the_reader_is_killed(host, dll, version):
         {START_READER}
         {UNTIL_LISTED}
         helper=$(pgrep -P $reader jitprof-dotnet)
-        loads() {{ grep -ao :: out/journal | wc -l; }}
+        loads() {{ $UNPACK out/journal | grep -ao :: | wc -l; }}
         until seen=$(loads); sleep 0.8; [ $seen = $(loads) ]; do :; done
         (($(sockets) > before))
         kill -KILL $reader
@@ -157,7 +158,9 @@ def test_a_listed_method_does_not_get_its_predecessors_samples(host):
 
 def test_events_that_come_after_a_silence_take_back_the_list(host):
     summary, leaves = replace_method(host, "late", """
-        until grep -qa Fake::second out/journal; do sleep 0.05; done
+        until $UNPACK out/journal | grep -qa Fake::second; do
+            sleep 0.05
+        done
         touch $tmp/send""")
     assert ("[first", UNKNOWN) in leaves
     assert ("[first", "Fake::second()") not in leaves

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from commands import output_of, reader
+from commands import output_of, reader, unpacked
 from cures import Summary, until_used
 from graphs import is_whole, share
 from jvms import (ALL_VERSIONS, PRECISE, check_shares, line_in, stacks_of,
@@ -195,7 +195,7 @@ def test_an_unknown_form_of_methods_is_told(host, classes, field):
 
 def without_records(recording, kind, copy):
     """Converts a copy of the recording whose journal lacks one kind."""
-    data, at = (recording / "journal").read_bytes(), 16
+    data, at = unpacked(recording / "journal"), 16
     kept = [data[:at]]
     while at < len(data):
         its_kind, size = struct.unpack_from("<II", data, at)

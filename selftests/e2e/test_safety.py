@@ -9,7 +9,7 @@ from jvms import stacks_of
 
 # The journal is a second behind at the most, once the reader has got going.
 BEFORE = """
-    until LC_ALL=C grep -q descend $out/journal; do
+    until $UNPACK $out/journal | LC_ALL=C grep -q descend; do
         "$PROGRAMS/bare" 0.4 1; sleep 0.4
     done
     "$EXAMPLE" 1 0.1 >ran

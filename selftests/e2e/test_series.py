@@ -44,7 +44,7 @@ def test_a_killed_reader_leaves_what_converts(host):
         until [ -s pid ]; do sleep 0.05; done
         record -o out --rotate 1 -- true || echo $?
         until [ -e out/000001-*/profile.jfr ]; do sleep 0.05; done
-        until [ $(cat out/*.part/journal | wc -c) -gt 20000 ]; do
+        until [ $($UNPACK out/*.part/journal | wc -c) -gt 20000 ]; do
             sleep 0.05
         done
         kill -9 $reader $(cat pid); wait $reader || true

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from commands import reader
+from commands import reader, unpacked
 from graphs import CUT, check_graph, is_whole, share
 from jvms import check_shares, stacks_of
 from readers import jfr_samples, names
@@ -40,7 +40,7 @@ def line_of(function):
 
 
 def flags_of_samples(recording):
-    data, at, flags = (recording / "journal").read_bytes(), 16, []
+    data, at, flags = unpacked(recording / "journal"), 16, []
     while at < len(data):
         kind, size = struct.unpack_from("<II", data, at)
         if kind == 1:

@@ -199,7 +199,7 @@ static u32 walk(const struct world *world, const struct walk_space *space)
 			  sizeof(world->stack));
 	struct jitprof_stack *copy = (void *)sample->ips;
 	g_autofree struct jitprof_sample_record *out =
-		g_malloc(WALK_SAMPLE_MAX);
+		g_malloc(SAMPLE_SIZE_MAX);
 
 	sample->flags = JITPROF_SAMPLE_STACK;
 	copy->size = sizeof(world->stack);

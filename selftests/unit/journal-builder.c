@@ -383,6 +383,13 @@ const struct recording *build_rotate(void)
 
 bool prologue_has(const char *text)
 {
-	return memmem(g_bytes_get_data(builder.prologue, NULL),
-		      g_bytes_get_size(builder.prologue), text, strlen(text));
+	struct journal prologue;
+	bool has;
+
+	ck_assert(!journal_open_bytes(&prologue, g_bytes_ref(builder.prologue),
+				      JOURNAL_PROLOGUE_NAME));
+	has = memmem(prologue.start, prologue.end - (const u8 *)prologue.start,
+		     text, strlen(text));
+	journal_close(&prologue);
+	return has;
 }

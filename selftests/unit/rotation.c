@@ -332,14 +332,14 @@ static u64 log_monitor_event(enum agent_record_type type, u64 waiter,
 	return event.record.time;
 }
 
-static void check_wait(const struct sample *wait, const char *method, u64 from,
+static void check_wait(struct sample wait, const char *method, u64 from,
 		       u64 until)
 {
-	ck_assert(wait->trace->event->is_contention);
-	ck_assert_uint_eq(wait->trace->stack->depth, 2);
-	ck_assert_str_eq(wait->trace->stack->frames[1]->function->name, method);
-	ck_assert_uint_eq(wait->time, from);
-	ck_assert_uint_eq(wait->weight, until - from);
+	ck_assert(wait.trace->event->is_contention);
+	ck_assert_uint_eq(wait.trace->stack->depth, 2);
+	ck_assert_str_eq(wait.trace->stack->frames[1]->function->name, method);
+	ck_assert_uint_eq(wait.time, from);
+	ck_assert_uint_eq(wait.weight, until - from);
 }
 
 UNIT_TEST(each_recording_has_its_own_part_of_a_wait_for_a_monitor)
@@ -355,19 +355,19 @@ UNIT_TEST(each_recording_has_its_own_part_of_a_wait_for_a_monitor)
 	blocked = log_monitor_event(AGENT_BLOCKED, 2, 2);
 	profile = build_rotate()->profile;
 	ck_assert_uint_eq(profile->samples->len, 2);
-	check_wait(&g_array_index(profile->samples, struct sample, 1),
-		   "still_waiting", blocked, profile->end_time);
+	check_wait(profile_sample_at(profile, 1), "still_waiting", blocked,
+		   profile->end_time);
 	ck_assert(!prologue_has("done_waiting"));
 
 	profile = build_rotate()->profile;
 	ck_assert_uint_eq(profile->samples->len, 1);
-	check_wait((const void *)profile->samples->data, "still_waiting",
+	check_wait(profile_sample_at(profile, 0), "still_waiting",
 		   profile->start_time, profile->end_time);
 
 	entered = log_monitor_event(AGENT_ENTERED, 2, 2);
 	profile = build_rotate()->profile;
 	ck_assert_uint_eq(profile->samples->len, 1);
-	check_wait((const void *)profile->samples->data, "still_waiting",
+	check_wait(profile_sample_at(profile, 0), "still_waiting",
 		   profile->start_time, entered);
 
 	ck_assert_uint_eq(build_finish()->profile->samples->len, 0);

@@ -259,7 +259,7 @@ static struct jitprof_sample_record *unwind(struct fake_process *process)
 		g_malloc0(sizeof(*sample) + nr_frames * sizeof(u64) +
 			  sizeof(struct jitprof_stack) + size);
 	struct jitprof_stack *copy = (void *)(sample->ips + nr_frames);
-	struct jitprof_sample_record *unwound = g_malloc(WALK_SAMPLE_MAX);
+	struct jitprof_sample_record *unwound = g_malloc(SAMPLE_SIZE_MAX);
 
 	sample->flags = JITPROF_SAMPLE_STACK;
 	sample->nr_user = nr_frames;

@@ -4,6 +4,7 @@
 import ctypes
 import mmap
 import os
+import subprocess
 import sys
 import time
 
@@ -56,7 +57,8 @@ def perf_map(text, mode="ab"):
 
 def await_reader(text):
     """Returns once the recording in out has it."""
-    while text not in open("out/journal", "rb").read():
+    while text not in subprocess.check_output(
+            [os.environ["UNPACK"], "out/journal"]):
         time.sleep(0.02)
 
 

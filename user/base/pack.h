@@ -4,9 +4,9 @@
 
 #include <glib.h>
 
-#include "base/types.h"
+#include "base/cursor.h"
 
-/* Compact encodings that several output formats use: variable-length numbers and gzip. */
+/* Compact encodings that several formats use: variable-length numbers and gzip. */
 
 /* LEB128: seven bits a byte, low bits first. */
 static inline void pack_number(GString *out, u64 value)
@@ -20,6 +20,30 @@ static inline void pack_number(GString *out, u64 value)
 static inline void pack_signed(GString *out, s64 value)
 {
 	pack_number(out, (u64)value << 1 ^ (u64)(value >> 63));
+}
+
+/* These two return false if @bytes do not begin with such a number. */
+static inline bool unpack_number(struct cursor *bytes, u64 *ret)
+{
+	u64 value = 0;
+
+	for (size_t i = 0; i < MIN(bytes->left, 10); i++) {
+		value |= (u64)(bytes->pos[i] & 0x7f) << 7 * i;
+		if (bytes->pos[i] < 0x80) {
+			*ret = value;
+			return cursor_take(bytes, i + 1);
+		}
+	}
+	return false;
+}
+
+/* A negative number is given in two's complement. */
+static inline bool unpack_signed(struct cursor *bytes, u64 *ret)
+{
+	if (!unpack_number(bytes, ret))
+		return false;
+	*ret = *ret >> 1 ^ -(*ret & 1);
+	return true;
 }
 
 /* Returns @bytes as a gzip file. */

@@ -150,7 +150,7 @@ int capture_step(struct capture *capture, int timeout_ms)
 		return -1;
 	if (horizon > capture->last_counter + COUNTER_INTERVAL)
 		capture_write_counter(capture);
-	return journal_flush(capture->recorder.journal);
+	return journal_flush_if_due(capture->recorder.journal);
 }
 
 int capture_finish(struct capture *capture)

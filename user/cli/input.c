@@ -33,6 +33,7 @@ static int read_and_select(struct selected_input *input,
 		return fail(
 			"there are neither tiers nor lines in %s; leave out --tiers and --lines, or name a recording",
 			format->name);
+	input->whole.range = options->selection.range;
 	if (input_read(&input->whole, options->naming))
 		return -1;
 	if (selection_is_all(&options->selection))
@@ -73,7 +74,8 @@ void selected_input_warn(const struct selected_input *input)
 		warnings_print_all(&whole->recording);
 	else if (!whole->profile->total)
 		warning_print("the input has NO SAMPLES");
-	if (whole->profile->total && !input->profile->total)
+	if ((whole->profile->total || whole->recording.is_partial) &&
+	    !input->profile->total)
 		warning_print(
 			"NO SAMPLES are left after --event, --include, --exclude, --from and --to");
 }

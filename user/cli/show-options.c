@@ -205,10 +205,10 @@ static int parse_option(struct show_options *options, const struct word *word)
 		return parse_pattern(options->selection.exclude, optarg);
 	case OPTION_FROM:
 		return parse_seconds(word->name, optarg,
-				     &options->selection.from);
+				     &options->selection.range.from);
 	case OPTION_TO:
 		return parse_seconds(word->name, optarg,
-				     &options->selection.until);
+				     &options->selection.range.until);
 	default:
 		return parse_output_option(&options->output, word);
 	}

@@ -84,18 +84,35 @@ static void warn_of_gaps(const struct recording *recording)
 			gaps->len > 1 ? ", and there are more gaps" : "");
 }
 
+static void warn_of_damage(const struct journal *journal)
+{
+	u64 lost = journal->samples_damaged;
+	g_autofree char *cost = NULL;
+
+	if (lost)
+		cost = g_strdup_printf(", and %s%s sample%s LOST",
+				       journal->damaged ? "at least " : "",
+				       COUNT(lost),
+				       lost == 1 ? " is" : "s are");
+	else if (!journal->damaged)
+		cost = g_strdup(", but nothing is lost");
+	fprintf(stderr,
+		"jitprof-read: WARNING: the journal is damaged%s%s. Copy the recording again.\n",
+		journal->damaged ? ", and was read up to the damage" : "",
+		cost ?: "");
+}
+
 void warnings_print_always(const struct recording *recording)
 {
-	if (recording->journal.damaged)
-		fputs("jitprof-read: WARNING: the journal is damaged, and was read up to the damage. Copy the recording again.\n",
-		      stderr);
-	else if (!recording->finished)
+	if (recording->journal.damaged || recording->journal.had_damage)
+		warn_of_damage(&recording->journal);
+	if (!recording->journal.damaged && !recording->finished)
 		fputs("jitprof-read: WARNING: the recording is unfinished, and was read up to its last flush.\n",
 		      stderr);
 	if (recording->journal.lacks_prologue)
 		fputs("jitprof-read: WARNING: the file 'prologue' is missing or cut short, so what was loaded before this recording is UNNAMED. Copy the whole directory.\n",
 		      stderr);
-	if (!recording->profile->samples->len)
+	if (!recording->profile->samples->len && !recording->is_partial)
 		warn_empty(recording);
 }
 

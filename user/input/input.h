@@ -22,6 +22,7 @@ struct input {
 	struct profile *profile;
 	/* If the input has or becomes a journal, @profile belongs to this recording. */
 	struct recording recording;
+	struct time_range range; /* only the samples in this need be read */
 	GPtrArray *warnings; /* strings for the user, freed with g_free() */
 };
 

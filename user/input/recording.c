@@ -20,7 +20,12 @@ static enum input_match recognize_recording(const struct input *input)
 
 static int open_recording(struct input *input, u32 naming)
 {
-	return recording_open(&input->recording, &input->dir, naming);
+	struct journal journal;
+
+	if (journal_open(&journal, &input->dir))
+		return -1;
+	recording_name_range(&input->recording, journal, naming, input->range);
+	return 0;
 }
 
 const struct input_format input_recording = {

@@ -10,9 +10,10 @@
  * The journal: all the data of a recording, in the byte order of its machine.
  *
  * A header is followed by records, each a struct jitprof_record and a body,
- * padded with zeros to a multiple of 8. The file is only appended to, and is
- * valid up to its last whole record. Records are in order of time, except those
- * that capture adds itself: symbols, files and what it learns from /proc.
+ * padded with zeros to a multiple of 8. Format 1 has them as they are, and
+ * format 2 in the blocks of blocks.h. The file is only appended to, and is valid
+ * up to its last whole record or block. Records are in order of time, except
+ * those that capture adds itself: symbols, files and what it learns from /proc.
  *
  * Under skew, the times of process events have been moved; see capture/order/causal-order.c.
  *
@@ -31,7 +32,8 @@
  */
 #define JOURNAL_PROLOGUE_NAME "prologue"
 #define JOURNAL_MAGIC "jitprof\n"
-#define JOURNAL_VERSION 1
+#define JOURNAL_VERSION_PLAIN 1
+#define JOURNAL_VERSION_BLOCKS 2
 
 struct journal_header {
 	char magic[8];

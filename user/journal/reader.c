@@ -8,7 +8,10 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/fatal.h"
+#include "base/pages.h"
+#include "journal/decompress.h"
 #include "journal/reader.h"
+#include "journal/record.h"
 #include "journal/table.h"
 
 static bool has_magic(const struct journal_header *header)
@@ -42,18 +45,22 @@ static void take_in(struct journal *journal,
 {
 	if (record->type == JITPROF_RECORD_SAMPLE) {
 		journal->nr_samples++;
+		journal->sampled_tags |= sample_tag_bit(
+			((const struct jitprof_sample_record *)record)->tag);
 		journal->latest_sample =
 			MAX(journal->latest_sample, record->time);
 	} else {
 		g_ptr_array_add(journal->others, (void *)record);
 	}
-	journal->end = (const u8 *)journal_next(record);
+	pages_look_ahead(record);
+	journal->end = (const u8 *)record + record->size;
 }
 
 static void find_end(struct journal *journal, struct cursor cursor)
 {
 	const struct jitprof_record *record;
 
+	journal->start = (const void *)cursor.pos;
 	journal->end = cursor.pos;
 	while ((record = cursor_take(&cursor, sizeof(*record)))) {
 		journal->damaged = record->size < sizeof(*record) ||
@@ -68,36 +75,120 @@ static void find_end(struct journal *journal, struct cursor cursor)
 	}
 }
 
-static int check(struct journal *journal, const char *path)
+static bool has_end(const struct journal *journal)
 {
-	struct cursor cursor = { g_bytes_get_data(journal->bytes, NULL),
-				 g_bytes_get_size(journal->bytes) };
-	const struct journal_header *header;
+	const GPtrArray *records = journal->others;
 
-	header = cursor_take(&cursor, sizeof(*header));
-	if (!header || !has_magic(header))
+	return records->len &&
+	       ((struct jitprof_record *)records->pdata[records->len - 1])
+			       ->type == JOURNAL_END;
+}
+
+/* Returns the records of @blocks. Sets *@is_whole if all of them could be decompressed. */
+static GBytes *decompress_records(const GPtrArray *blocks, bool *is_whole)
+{
+	ZSTD_DCtx *decompressor = decompressor_create();
+	size_t size = 0, done = 0;
+	u8 *records;
+
+	for (guint i = 0; i < blocks->len; i++)
+		size += ((struct journal_block *)blocks->pdata[i])
+				->unpacked_size;
+	records = g_malloc(size + 1);
+	pages_prefer_huge(records, size);
+	for (guint i = 0; i < blocks->len; i++) {
+		const struct journal_block *block = blocks->pdata[i];
+
+		if (!block_decompress(decompressor, block, records + done))
+			break;
+		done += block->unpacked_size;
+	}
+	ZSTD_freeDCtx(decompressor);
+	*is_whole = done == size;
+	return g_bytes_new_take(records, done);
+}
+
+static struct cursor contents_of(GBytes *bytes)
+{
+	return (struct cursor){ g_bytes_get_data(bytes, NULL),
+				g_bytes_get_size(bytes) };
+}
+
+static void read_blocks(struct journal *journal)
+{
+	const struct block_index *blocks = &journal->blocks;
+	u64 packed = 0;
+	bool is_whole;
+
+	journal->bytes = decompress_records(blocks->records, &is_whole);
+	find_end(journal, contents_of(journal->bytes));
+	for (guint i = 0; i < blocks->samples->len; i++) {
+		const struct journal_block *block = blocks->samples->pdata[i];
+
+		packed += block->count;
+		journal->sampled_tags |= block->tags;
+		journal->latest_sample =
+			MAX(journal->latest_sample, block->latest);
+	}
+	journal->nr_samples += packed;
+	journal->samples_damaged =
+		blocks->samples_written - MIN(packed, blocks->samples_written);
+	journal->had_damage = blocks->had_damage || journal->samples_damaged;
+	journal->damaged |= !is_whole || blocks->lacks_records ||
+			    (blocks->ends_in_damage && !has_end(journal));
+}
+
+/* Returns 0 if @bytes do not begin with a journal's header. */
+static u32 version_of(GBytes *bytes)
+{
+	struct cursor cursor = contents_of(bytes);
+	const struct journal_header *header =
+		cursor_take(&cursor, sizeof(*header));
+
+	return header && has_magic(header) ? header->version : 0;
+}
+
+/* A header that is not a journal's may be a damaged one, which the blocks can restore. */
+static int read_file(struct journal *journal, const char *path)
+{
+	struct cursor records = contents_of(journal->bytes);
+	u32 version = version_of(journal->bytes);
+
+	if (!version || version == JOURNAL_VERSION_BLOCKS) {
+		block_index_init(&journal->blocks,
+				 g_steal_pointer(&journal->bytes));
+		version = version_of(journal->blocks.file);
+	}
+	if (!version)
 		return fail(
 			"%s is not a jitprof journal; name a directory that jitprof-read recorded into",
 			path);
-	if (header->version != JOURNAL_VERSION)
+	if (version > JOURNAL_VERSION_BLOCKS)
 		return fail(
 			"%s has format %u and this jitprof-read knows %d; use a newer one",
-			path, header->version, JOURNAL_VERSION);
+			path, version, JOURNAL_VERSION_BLOCKS);
 
-	journal->start = (const void *)cursor.pos;
-	find_end(journal, cursor);
-	if (journal->end == cursor.pos ||
-	    journal->start->record.type != JOURNAL_START)
-		return fail("%s ends before its first record; record again",
-			    path);
-	return 0;
+	if (journal->blocks.file) {
+		read_blocks(journal);
+	} else {
+		cursor_take(&records, sizeof(struct journal_header));
+		find_end(journal, records);
+	}
+	if (journal->end != (const u8 *)journal->start &&
+	    journal->start->record.type == JOURNAL_START)
+		return 0;
+	return fail(
+		journal->damaged ?
+			"%s is damaged at its start; copy the recording again" :
+			"%s ends before its first record; record again",
+		path);
 }
 
 /* Takes over @bytes. @name is for messages. */
 int journal_open_bytes(struct journal *journal, GBytes *bytes, const char *name)
 {
 	*journal = (struct journal){ bytes, .others = g_ptr_array_new() };
-	if (check(journal, name)) {
+	if (read_file(journal, name)) {
 		journal_close(journal);
 		return -1;
 	}
@@ -134,22 +225,24 @@ static int open_file(struct journal *journal, const struct folder *dir,
 /* Puts the prologue's records before the journal's. Returns whether the prologue is whole. */
 static bool add_prologue(struct journal *journal, const struct folder *dir)
 {
-	const struct jitprof_record *last;
 	struct journal prologue;
 	GPtrArray *records;
+	bool is_whole;
 
 	if (open_file(&prologue, dir, JOURNAL_PROLOGUE_NAME)) {
 		g_free(failure_take());
 		return false;
 	}
 	records = prologue.others;
-	last = records->pdata[records->len - 1];
-	if (last->type == JOURNAL_END)
+	is_whole = has_end(&prologue);
+	if (is_whole)
 		g_ptr_array_remove_index(records, records->len - 1);
 	g_ptr_array_extend_and_steal(records, journal->others);
 	journal->others = records;
 	journal->prologue = prologue.bytes;
-	return last->type == JOURNAL_END;
+	journal->had_damage |= prologue.had_damage;
+	block_index_exit(&prologue.blocks);
+	return is_whole;
 }
 
 int journal_open(struct journal *journal, const struct folder *dir)
@@ -166,5 +259,6 @@ void journal_close(struct journal *journal)
 	g_clear_pointer(&journal->prologue, g_bytes_unref);
 	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
 	g_ptr_array_unref(journal->others);
-	g_bytes_unref(journal->bytes);
+	g_clear_pointer(&journal->bytes, g_bytes_unref);
+	block_index_exit(&journal->blocks);
 }

@@ -2,15 +2,16 @@
 #ifndef JITPROF_JOURNAL_READER_H
 #define JITPROF_JOURNAL_READER_H
 
-/* Opens a journal and its prologue, validates the records, and iterates over them. */
+/* Opens a journal and its prologue, and validates the records. */
 
 #include "base/folder.h"
-#include "base/pages.h"
+#include "journal/block-index.h"
 #include "journal/format.h"
 
 /* A journal in memory. Every record before @end is sound. */
 struct journal {
-	GBytes *bytes;
+	GBytes *bytes; /* the file in format 1; in format 2, what its blocks of records hold */
+	struct block_index blocks; /* all zeros in format 1 */
 	const struct journal_start *start;
 	const u8 *end;
 	GBytes *prologue; /* or NULL */
@@ -18,12 +19,16 @@ struct journal {
 	GPtrArray *others;
 	size_t nr_samples;
 	u64 latest_sample; /* the time of the latest sample, or 0 */
+	u32 sampled_tags; /* see sample_tag_bit() */
 	/*
 	 * By file number, the mappings that replace the bytes of some JOURNAL_FILE records; or
 	 * NULL.
 	 */
 	GHashTable *mapped_files;
-	bool damaged; /* something other than a torn record follows @end */
+	bool damaged; /* it could be read only up to some damage, which is not just a torn end */
+	bool had_damage; /* its file or its prologue's, even if all of that could be repaired */
+	/* How many samples the damage has cost. If @damaged, those after the damage may be uncounted. */
+	u64 samples_damaged;
 	bool lacks_prologue; /* the prologue is missing or incomplete */
 };
 
@@ -39,18 +44,7 @@ int journal_open_bytes(struct journal *journal, GBytes *bytes,
 		       const char *name);
 void journal_close(struct journal *journal);
 
-static inline const struct jitprof_record *journal_next(
-	const struct jitprof_record *record)
-{
-	pages_look_ahead(record);
-	return (const void *)((const u8 *)record + record->size);
-}
-
-#define journal_for_each(journal, pos)          \
-	for ((pos) = &(journal)->start->record; \
-	     (const u8 *)(pos) < (journal)->end; (pos) = journal_next(pos))
-
-/* Passes over the samples, which are nearly all of a long journal. */
+/* Leaves out the samples, which are nearly all of a long journal; replay.h gives those. */
 #define journal_for_each_other(journal, pos)                       \
 	for (guint i_ = 0; i_ < (journal)->others->len &&          \
 			   ((pos) = (journal)->others->pdata[i_]); \

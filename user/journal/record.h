@@ -7,6 +7,12 @@
 #include "base/cursor.h"
 #include "journal/format.h"
 
+/* The largest sample that capture writes */
+#define SAMPLE_SIZE_MAX                                                  \
+	(sizeof(struct jitprof_sample_record) +                          \
+	 sizeof(u64) * JITPROF_FRAMES_MAX + sizeof(struct jitprof_raw) + \
+	 ALIGN8(JITPROF_RAW_MAX))
+
 void *record_with_text(const void *head, size_t head_size, const char *text);
 bool record_holds_text(const struct jitprof_record *record, size_t head_size);
 const struct jitprof_record *record_take(struct cursor *rest);
@@ -59,6 +65,12 @@ static inline u64 sample_frame_addr(const struct jitprof_sample_record *sample,
 				    u32 i)
 {
 	return address_unmarked(sample_marked_addr(sample, i));
+}
+
+/* Returns the bit for @tag in a set of tags. The highest bit stands for all higher tags too. */
+static inline u32 sample_tag_bit(u32 tag)
+{
+	return 1U << (tag < 31 ? tag : 31);
 }
 
 /* A tracepoint's fields, or NULL. */

@@ -5,17 +5,23 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/outfile.h"
 #include "base/pages.h"
+#include "journal/block-writer.h"
 #include "journal/record.h"
 #include "journal/writer.h"
 
-#define BUFFER_SIZE (1U << 18)
+/* Shorter blocks would compress worse, and each has a header. */
+#define FLUSH_INTERVAL (NSEC_PER_SEC / 4)
 
 struct journal_writer {
 	GString *unwritten;
-	int fd; /* or -1, for a journal in memory */
+	/* The rest is for a file. A journal in memory has format 1, which needs no unpacking. */
+	struct block_writer *blocks;
+	u64 next_flush;
+	int fd;
 	char *path;
 	int error;
 };
@@ -33,8 +39,8 @@ static void write_out(struct journal_writer *writer)
 
 struct journal_writer *journal_memory_create(size_t likely_size)
 {
-	struct journal_header header = { JOURNAL_MAGIC, JOURNAL_VERSION, 0 };
-	struct journal_writer writer = { g_string_sized_new(likely_size), -1 };
+	struct journal_header header = { JOURNAL_MAGIC, JOURNAL_VERSION_PLAIN };
+	struct journal_writer writer = { g_string_sized_new(likely_size) };
 
 	pages_prefer_huge(writer.unwritten->str, likely_size);
 	g_string_append_len(writer.unwritten, (char *)&header, sizeof(header));
@@ -71,9 +77,10 @@ int journal_writer_create(const struct folder *dir, const char *name,
 
 	if (fd < 0)
 		return fail_write(path, errno);
-	*ret = journal_memory_create(BUFFER_SIZE);
-	(*ret)->fd = fd;
-	(*ret)->path = g_steal_pointer(&path);
+	*ret = g_new(struct journal_writer, 1);
+	**ret = (struct journal_writer){ g_string_new(NULL), .fd = fd,
+					 .path = g_steal_pointer(&path) };
+	(*ret)->blocks = block_writer_create((*ret)->unwritten);
 	return 0;
 }
 
@@ -109,30 +116,48 @@ void journal_writer_swap(struct journal_writer *a, struct journal_writer *b)
 	*b = first;
 }
 
+static int check_writing(const struct journal_writer *writer)
+{
+	return writer->error ? fail_write(writer->path, writer->error) : 0;
+}
+
+static void destroy(struct journal_writer *writer)
+{
+	block_writer_destroy(writer->blocks);
+	g_string_free(writer->unwritten, TRUE);
+	g_free(writer->path);
+	g_free(writer);
+}
+
 void journal_writer_discard(struct journal_writer *writer)
 {
-	g_string_truncate(writer->unwritten, 0);
-	journal_writer_close(writer);
+	close(writer->fd);
+	destroy(writer);
 }
 
 int journal_writer_close(struct journal_writer *writer)
 {
-	int ret = journal_flush(writer);
+	int ret;
 
+	block_writer_finish(writer->blocks);
+	write_out(writer);
 	if (close(writer->fd))
-		ret = fail_write(writer->path, errno);
-	g_string_free(writer->unwritten, TRUE);
-	g_free(writer->path);
-	g_free(writer);
+		writer->error = writer->error ?: errno;
+	ret = check_writing(writer);
+	destroy(writer);
 	return ret;
 }
 
 void journal_append(struct journal_writer *writer,
 		    const struct jitprof_record *record)
 {
-	g_string_append_len(writer->unwritten, (const char *)record,
-			    record->size);
-	if (writer->fd >= 0 && writer->unwritten->len >= BUFFER_SIZE)
+	if (!writer->blocks) {
+		g_string_append_len(writer->unwritten, (const char *)record,
+				    record->size);
+		return;
+	}
+	block_writer_add(writer->blocks, record);
+	if (writer->unwritten->len > sizeof(struct journal_header))
 		write_out(writer);
 }
 
@@ -161,6 +186,16 @@ void journal_remark(struct journal_writer *writer, u64 time, const char *format,
 
 int journal_flush(struct journal_writer *writer)
 {
-	write_out(writer);
-	return writer->error ? fail_write(writer->path, writer->error) : 0;
+	if (writer->blocks) {
+		block_writer_flush(writer->blocks);
+		write_out(writer);
+	}
+	writer->next_flush = monotonic_ns() + FLUSH_INTERVAL;
+	return check_writing(writer);
+}
+
+int journal_flush_if_due(struct journal_writer *writer)
+{
+	return monotonic_ns() < writer->next_flush ? check_writing(writer) :
+						     journal_flush(writer);
 }

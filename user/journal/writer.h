@@ -38,5 +38,7 @@ void journal_append_text(struct journal_writer *writer, const void *head,
 __attribute__((format(printf, 3, 4))) void journal_remark(
 	struct journal_writer *writer, u64 time, const char *format, ...);
 int journal_flush(struct journal_writer *writer);
+/* Flushes unless the last flush was less than a quarter of a second ago. */
+int journal_flush_if_due(struct journal_writer *writer);
 
 #endif /* JITPROF_JOURNAL_WRITER_H */

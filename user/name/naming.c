@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/clock.h"
 #include "base/pages.h"
-#include "base/search.h"
-#include "base/sort.h"
+#include "journal/record.h"
+#include "journal/replay.h"
 #include "name/frames/glue.h"
 #include "name/frames/stacks.h"
 #include "name/naming.h"
@@ -23,8 +24,10 @@ struct naming {
 	/* A set; NULL until a sample needs an amendment */
 	GHashTable *amendments;
 
-	const struct jitprof_sample_record *batch[BATCH];
+	GString *batch; /* copies of records, one after another */
 	u32 batched;
+	size_t replayed; /* samples of the journal */
+	const struct event *waits_event;
 };
 
 /* An amendment is found by the sample that it replaces. */
@@ -118,55 +121,99 @@ static u64 names_hold_until(const struct naming *naming,
 	return MIN(naming->stacks.until, MIN(space, thread));
 }
 
-static void add_to_profile(struct naming *naming, struct sample sample)
+/* Only the outputs that have addresses or tracepoints' data need a sample's record. */
+static bool needs_record(const struct naming *naming,
+			 const struct jitprof_sample_record *record)
+{
+	return naming->recording->profile->addresses ||
+	       record->flags & JITPROF_SAMPLE_RAW;
+}
+
+static struct jitprof_sample_record *copy_of(
+	const struct jitprof_sample_record *record)
+{
+	return g_rc_box_dup(record->record.size, (void *)record);
+}
+
+/* Takes over a reference to @copy, which then lasts as long as the recording. */
+static const struct jitprof_sample_record *keep(
+	struct naming *naming, struct jitprof_sample_record *copy)
+{
+	g_ptr_array_add(naming->recording->kept_samples, copy);
+	return copy;
+}
+
+static void add_to_profile(struct naming *naming, struct sample sample,
+			   const struct jitprof_sample_record *record,
+			   struct used_addresses used)
 {
 	struct recording *recording = naming->recording;
 
-	if (recording->profile->addresses && sample.record)
+	if (recording->profile->addresses && record) {
 		sample.space_id = codemap_space(&recording->codemap,
-						sample.record->pid,
-						sample.record->record.time)
+						record->pid,
+						record->record.time)
 					  ->id;
+		sample.cpu = record->cpu;
+		sample.used = used;
+	}
 	profile_add_sample(recording->profile, sample);
 }
 
+static struct cached_sample name_sample(
+	struct naming *naming, const struct jitprof_sample_record *record,
+	u64 hash)
+{
+	const struct tag *tag = naming->tags->pdata[record->tag];
+	struct cached_sample named = { copy_of(record) };
+
+	named.trace = name_trace(naming, record, record->record.time,
+				 (struct trace){ .event = tag->event });
+	named.until = names_hold_until(naming, record);
+	named.used = naming->stacks.used;
+	if (needs_record(naming, record))
+		keep(naming, g_rc_box_acquire(named.sample));
+	repeats_add(naming->repeats, hash, named);
+	return named;
+}
+
+/* A repeat shares the record of the sample that it repeats, unless it has data of its own. */
 static void add_sample(struct naming *naming,
 		       const struct jitprof_sample_record *record, u64 hash)
 {
 	const struct cached_sample *cached =
 		repeats_find(naming->repeats, hash, record);
-	const struct tag *tag = naming->tags->pdata[record->tag];
+	struct cached_sample named = cached ? *cached :
+					      name_sample(naming, record, hash);
 	struct sample sample = { record->record.time, 1, record->period,
-				 .record = record };
+				 named.trace };
 
-	sample.trace =
-		cached ? cached->trace :
-			 name_trace(naming, record, sample.time,
-				    (struct trace){ .event = tag->event });
-	sample.used = cached ? cached->used : naming->stacks.used;
-	add_to_profile(naming, sample);
-	if (!cached)
-		repeats_add(naming->repeats, hash,
-			    (struct cached_sample){
-				    record, sample.trace,
-				    names_hold_until(naming, record),
-				    .used = sample.used });
+	if (cached && record->flags & JITPROF_SAMPLE_RAW)
+		sample.record = keep(naming, copy_of(record));
+	else if (needs_record(naming, record))
+		sample.record = named.sample;
+	add_to_profile(naming, sample, record, named.used);
 }
 
 static void add_batch(struct naming *naming)
 {
+	const struct jitprof_sample_record *batch[BATCH];
+	const char *next = naming->batch->str;
 	u32 count = naming->batched;
 	u64 hashes[BATCH];
 
 	for (u32 i = 0; i < count; i++) {
-		hashes[i] = repeats_hash(naming->batch[i]);
+		batch[i] = (const void *)next;
+		next += batch[i]->record.size;
+		hashes[i] = repeats_hash(batch[i]);
 		repeats_expect(naming->repeats, hashes[i]);
 	}
 	for (u32 i = 0; i < count; i++)
 		repeats_expect_soon(naming->repeats, hashes[i]);
 	for (u32 i = 0; i < count; i++)
-		add_sample(naming, naming->batch[i], hashes[i]);
+		add_sample(naming, batch[i], hashes[i]);
 	naming->batched = 0;
+	g_string_truncate(naming->batch, 0);
 }
 
 static void take_sample(struct naming *naming,
@@ -178,46 +225,57 @@ static void take_sample(struct naming *naming,
 
 	if (tag && sample->flags & JITPROF_SAMPLE_THROTTLED)
 		naming->recording->quality.throttles++;
-	if (tag && tag->kind != JOURNAL_EVENT_LEAVE)
-		naming->batch[naming->batched++] = amended(naming, sample);
-	if (naming->batched == BATCH)
+	if (!tag || tag->kind == JOURNAL_EVENT_LEAVE)
+		return;
+	sample = amended(naming, sample);
+	g_string_append_len(naming->batch, (const char *)sample,
+			    sample->record.size);
+	if (++naming->batched == BATCH)
 		add_batch(naming);
 }
 
-/* A wait that began before the recording has no stack, and gets a single unknown frame. */
-static void add_waits(struct naming *naming, u32 tag, const struct event *event)
+static void take_replayed(void *context, const struct jitprof_record *record)
 {
-	struct profile *profile = naming->recording->profile;
-	g_autoptr(GArray) waits =
-		waits_find(&naming->recording->journal, tag,
-			   profile->clock.skew ?
-				   profile_skew_bound(&profile->clock) :
-				   profile->clock.largest_clamp,
-			   profile->end_time);
+	struct naming *naming = context;
 
-	for (guint i = 0; i < waits->len; i++) {
-		const struct wait *wait = &g_array_index(waits, struct wait, i);
-		struct jitprof_sample_record unknown = { .record.time =
-								 wait->from,
-							 .pid = wait->pid,
-							 .tid = wait->tid };
-		struct sample sample = { wait->from, 1,
-					 wait->until - wait->from };
-
-		sample.record = wait->sample ? amended(naming, wait->sample) :
-					       NULL;
-		sample.trace = name_trace(
-			naming, sample.record ?: &unknown, wait->from,
-			(struct trace){ .event = event, .state = wait->state });
-		sample.used = naming->stacks.used;
-		add_to_profile(naming, sample);
-	}
+	naming->replayed++;
+	take_sample(naming, (const void *)record);
 }
 
-static int compare_times(const void *a, const void *b)
+/* A wait that began before the recording has no stack, and gets a single unknown frame. */
+static void add_wait(void *context, const struct wait *wait)
 {
-	return COMPARE(((const struct sample *)a)->time,
-		       ((const struct sample *)b)->time);
+	struct naming *naming = context;
+	const struct jitprof_sample_record *record =
+		wait->sample ? amended(naming, wait->sample) : NULL;
+	struct jitprof_sample_record unknown = { .record.time = wait->from,
+						 .pid = wait->pid,
+						 .tid = wait->tid };
+	struct sample sample = { wait->from, 1, wait->until - wait->from };
+
+	sample.trace = name_trace(naming, record ?: &unknown, wait->from,
+				  (struct trace){ .event = naming->waits_event,
+						  .state = wait->state });
+	if (record && needs_record(naming, record))
+		sample.record = keep(naming, copy_of(record));
+	add_to_profile(naming, sample, record, naming->stacks.used);
+}
+
+static void add_waits(struct naming *naming, u32 tag, const struct event *event)
+{
+	struct recording *recording = naming->recording;
+	const struct profile_clock *clock = &recording->profile->clock;
+	struct wait_search search = {
+		tag,
+		clock->skew ? profile_skew_bound(clock) : clock->largest_clamp,
+		recording->profile->end_time,
+		add_wait,
+		naming,
+	};
+
+	naming->waits_event = event;
+	if (!waits_find(&recording->journal, search))
+		recording->journal.damaged = true;
 }
 
 /*
@@ -228,7 +286,9 @@ static void find_uneven_events(struct profile *profile, bool also_clocks)
 {
 	u64 *weights = g_new0(u64, profile->events->len);
 
-	profile_for_each_sample(profile, sample) {
+	for (guint i = 0; i < profile->models->len; i++) {
+		const struct sample *sample =
+			&g_array_index(profile->models, struct sample, i);
 		u32 id = sample->trace->event->id;
 		struct event *event = profile->events->pdata[id];
 
@@ -240,21 +300,48 @@ static void find_uneven_events(struct profile *profile, bool also_clocks)
 	g_free(weights);
 }
 
-/* Makes the first event that has samples the profile's default event. */
-static void choose_event(struct profile *profile)
+/* Makes the first event that has samples the profile's default event, even if the range has none. */
+static void choose_event(struct recording *recording, const GPtrArray *tags)
 {
+	struct profile *profile = recording->profile;
 	const GPtrArray *traces = profile->traces.by_id;
+	u32 first = UINT32_MAX;
 
-	for (guint i = 0; i < traces->len; i++) {
-		const struct event *event =
-			((struct trace *)traces->pdata[i])->event;
+	for (guint i = 0; i < traces->len; i++)
+		first = MIN(first,
+			    ((struct trace *)traces->pdata[i])->event->id);
+	for (guint i = 0; recording->is_partial && i < tags->len; i++) {
+		const struct tag *tag = tags->pdata[i];
 
-		if (!i || event->id < profile->event->id)
-			profile->event = event;
+		if (tag->kind != JOURNAL_EVENT_LEAVE &&
+		    recording->journal.sampled_tags & sample_tag_bit(i))
+			first = MIN(first, tag->event->id);
 	}
+	if (first != UINT32_MAX)
+		profile->event = profile->events->pdata[first];
 }
 
-void samples_name(struct recording *recording, const GPtrArray *tags)
+/* Waits and the samples from agents' logs last for a time, so @range does not apply to them. */
+static void add_samples(struct naming *naming, struct time_range range)
+{
+	struct recording *recording = naming->recording;
+	struct journal *journal = &recording->journal;
+	u64 from, until;
+
+	time_range_resolve(range, recording->profile, &from, &until);
+	pages_reserve(recording->profile->samples, journal->nr_samples);
+	if (!journal_replay_samples(journal, from, until, take_replayed,
+				    naming))
+		journal->damaged = true;
+	recording->is_partial = naming->replayed < journal->nr_samples &&
+				(from || until != TIME_NEVER);
+	for (guint i = 0; i < recording->made_samples->len; i++)
+		take_sample(naming, recording->made_samples->pdata[i]);
+	add_batch(naming);
+}
+
+void samples_name(struct recording *recording, const GPtrArray *tags,
+		  struct time_range range)
 {
 	const struct journal *journal = &recording->journal;
 	struct naming naming = {
@@ -266,17 +353,10 @@ void samples_name(struct recording *recording, const GPtrArray *tags)
 			    .stack = g_malloc0(stack_size(STACK_DEPTH_MAX)) },
 		.repeats = repeats_create(journal->nr_samples,
 					  count_repeated_flaws, &naming),
+		.batch = g_string_new(NULL),
 	};
-	const struct jitprof_record *record;
 
-	pages_reserve(recording->profile->samples, journal->nr_samples);
-	journal_for_each(journal, record) {
-		if (record->type == JITPROF_RECORD_SAMPLE)
-			take_sample(&naming, (const void *)record);
-	}
-	for (guint i = 0; i < recording->made_samples->len; i++)
-		take_sample(&naming, recording->made_samples->pdata[i]);
-	add_batch(&naming);
+	add_samples(&naming, range);
 	repeats_destroy(naming.repeats);
 	for (guint i = 0; i < tags->len; i++) {
 		const struct tag *tag = tags->pdata[i];
@@ -284,12 +364,13 @@ void samples_name(struct recording *recording, const GPtrArray *tags)
 		if (tag->kind == JOURNAL_EVENT_LEAVE)
 			add_waits(&naming, i, tag->event);
 	}
+	g_string_free(naming.batch, TRUE);
 	g_free(naming.stacks.stack);
 	g_clear_pointer(&naming.amendments, g_hash_table_unref);
 
-	sort_array(recording->profile->samples, compare_times);
-	find_uneven_events(recording->profile, recording->journal.start->flags &
-						       JOURNAL_START_IMPORTED);
-	choose_event(recording->profile);
+	profile_sort_samples(recording->profile);
+	find_uneven_events(recording->profile,
+			   journal->start->flags & JOURNAL_START_IMPORTED);
+	choose_event(recording, tags);
 	recording->quality.sampled_threads = recording->profile->threads->len;
 }

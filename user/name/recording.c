@@ -203,8 +203,8 @@ static struct profile *create_profile(struct recording *recording,
 	return profile;
 }
 
-void recording_name(struct recording *recording, struct journal journal,
-		    u32 naming)
+void recording_name_range(struct recording *recording, struct journal journal,
+			  u32 naming, struct time_range range)
 {
 	g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
 	struct codemap *map = &recording->codemap;
@@ -214,7 +214,9 @@ void recording_name(struct recording *recording, struct journal journal,
 	*recording = (struct recording){
 		.journal = journal,
 		.naming = naming,
-		.made_samples = g_ptr_array_new_with_free_func(g_free)
+		.made_samples = g_ptr_array_new_with_free_func(g_free),
+		.kept_samples =
+			g_ptr_array_new_with_free_func(g_rc_box_release),
 	};
 	profile = create_profile(recording, tags);
 	recording->profile = profile;
@@ -247,13 +249,19 @@ void recording_name(struct recording *recording, struct journal journal,
 	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
-	samples_name(recording, tags);
+	samples_name(recording, tags, range);
 	sightings_add_events(map);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
 	name_code_events(recording);
 	namesakes_tell_apart(profile);
 	profile->samples_lost = recording->quality.samples_lost;
+}
+
+void recording_name(struct recording *recording, struct journal journal,
+		    u32 naming)
+{
+	recording_name_range(recording, journal, naming, TIME_RANGE_ALL);
 }
 
 int recording_open(struct recording *recording, const struct folder *dir,
@@ -274,6 +282,7 @@ void recording_close(struct recording *recording)
 	quality_exit(&recording->quality);
 	history_exit(&recording->threads);
 	codemap_exit(&recording->codemap);
+	g_ptr_array_unref(recording->kept_samples);
 	g_ptr_array_unref(recording->made_samples);
 	g_ptr_array_unref(recording->files);
 	journal_close(&recording->journal);

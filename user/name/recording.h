@@ -4,6 +4,7 @@
 
 #include "journal/reader.h"
 #include "name/frames/frames.h"
+#include "profile/select.h"
 
 /*
  * The entry to the second half of the reader: opens a journal, builds its code map, and names every
@@ -20,6 +21,9 @@ struct recording {
 	struct history threads; /* see name/samples/threads.h */
 	/* Sample records that were made from agents' logs */
 	GPtrArray *made_samples;
+	GPtrArray *
+		kept_samples; /* the records that the profile's samples point to */
+	bool is_partial; /* some samples were outside the range, and are not in the profile */
 	struct namer *namer;
 	u32 naming; /* NAMING_* */
 };
@@ -29,6 +33,9 @@ int recording_open(struct recording *recording, const struct folder *dir,
 /* Takes over @journal. */
 void recording_name(struct recording *recording, struct journal journal,
 		    u32 naming);
+/* The same, but may leave out the samples outside @range. The counts of flaws then do so too. */
+void recording_name_range(struct recording *recording, struct journal journal,
+			  u32 naming, struct time_range range);
 void recording_close(struct recording *recording);
 
 #endif /* JITPROF_NAME_RECORDING_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/search.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "profile/address-map.h"
 #include "profile/profile.h"
@@ -119,7 +121,9 @@ struct profile *profile_create(GPtrArray *events)
 	table_init(&profile->stacks, hash_stack, same_stack);
 	table_init(&profile->traces, hash_trace, same_trace);
 	profile->threads = g_ptr_array_new_with_free_func(g_free);
-	profile->samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
+	profile->samples =
+		g_array_new(FALSE, FALSE, sizeof(struct stored_sample));
+	profile->models = g_array_new(FALSE, FALSE, sizeof(struct sample));
 	profile->code_events =
 		g_array_new(FALSE, FALSE, sizeof(struct code_event));
 	return profile;
@@ -129,6 +133,7 @@ void profile_destroy(struct profile *profile)
 {
 	g_clear_pointer(&profile->addresses, address_map_unref);
 	g_array_unref(profile->code_events);
+	g_array_unref(profile->models);
 	g_array_unref(profile->samples);
 	g_ptr_array_unref(profile->threads);
 	table_exit(&profile->traces);
@@ -246,17 +251,48 @@ const struct trace *profile_trace(struct profile *profile, struct trace key)
 	key.id = profile->traces.by_id->len;
 	key.count = 0;
 	key.weight = 0;
+	key.last_model = 0;
 	return table_intern(&profile->traces, &key, sizeof(key));
+}
+
+static bool is_model_of(const struct sample *model, const struct sample *sample)
+{
+	return model->count == sample->count &&
+	       model->weight == sample->weight &&
+	       model->record == sample->record &&
+	       model->space_id == sample->space_id &&
+	       model->cpu == sample->cpu &&
+	       !memcmp(&model->used, &sample->used, sizeof(model->used));
 }
 
 void profile_add_sample(struct profile *profile, struct sample sample)
 {
 	struct trace *trace = (struct trace *)sample.trace;
+	struct stored_sample stored = { sample.time };
 
 	trace->count += sample.count;
 	trace->weight += sample.weight;
 	profile->total += sample.count;
-	g_array_append_val(profile->samples, sample);
+	if (!trace->last_model ||
+	    !is_model_of(&g_array_index(profile->models, struct sample,
+					trace->last_model - 1),
+			 &sample)) {
+		g_array_append_val(profile->models, sample);
+		trace->last_model = profile->models->len;
+	}
+	stored.model = trace->last_model - 1;
+	g_array_append_val(profile->samples, stored);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(((const struct stored_sample *)a)->time,
+		       ((const struct stored_sample *)b)->time);
+}
+
+void profile_sort_samples(struct profile *profile)
+{
+	sort_array(profile->samples, compare_times);
 }
 
 u64 profile_amount(const struct profile *profile, const struct event *event,

@@ -104,6 +104,7 @@ struct trace {
 	const struct event *event;
 	enum thread_state state;
 	u32 id;
+	u32 last_model; /* that of its latest sample, plus one; see struct stored_sample */
 	u64 count;
 	u64 weight;
 };
@@ -123,10 +124,22 @@ struct sample {
 	const struct trace *trace;
 
 	/* Outputs read these through profile/sample.h. */
-	const struct jitprof_sample_record *record; /* or NULL */
-	u32 space_id; /* its address space in the profile's address map, if there is a map */
+	/* A record with the sample's addresses and tracepoint's data, if outputs need either; or NULL */
+	const struct jitprof_sample_record *record;
+	/* These three are set only if the profile has an address map. */
+	u32 space_id;
+	u32 cpu;
 	struct used_addresses used;
 };
+
+/*
+ * Most samples differ from an earlier sample only in their time. So the profile stores the time,
+ * and the index of a model that has the rest.
+ */
+struct stored_sample {
+	u64 time;
+	u32 model;
+} __attribute__((packed, aligned(4)));
 
 /* A load of code at an address, or a move if @moved_from is not 0. */
 struct code_event {
@@ -195,7 +208,8 @@ struct profile {
 	struct table stacks;
 	struct table traces;
 	GPtrArray *threads;
-	GArray *samples;
+	GArray *samples; /* of struct stored_sample */
+	GArray *models; /* of struct sample, whose times mean nothing */
 	u64 total; /* the sum of the samples' counts */
 	GArray *code_events; /* by time */
 };
@@ -239,12 +253,41 @@ u64 profile_amount(const struct profile *profile, const struct event *event,
 bool profile_has_clock(const struct profile *profile);
 const char *profile_name(const struct profile *profile);
 
+/* Puts the samples in order of time. Those of one time keep their order. */
+void profile_sort_samples(struct profile *profile);
+
+static inline struct sample profile_sample_at(const struct profile *profile,
+					      guint index)
+{
+	const struct stored_sample *stored =
+		&g_array_index(profile->samples, struct stored_sample, index);
+	struct sample sample =
+		g_array_index(profile->models, struct sample, stored->model);
+
+	sample.time = stored->time;
+	return sample;
+}
+
+struct sample_walk {
+	struct sample current;
+	const struct profile *profile;
+	guint next;
+};
+
+static inline const struct sample *sample_walk_on(struct sample_walk *walk)
+{
+	if (walk->next == walk->profile->samples->len)
+		return NULL;
+	walk->current = profile_sample_at(walk->profile, walk->next++);
+	return &walk->current;
+}
+
+/* @each points to a copy, which lasts for one turn of the loop. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): @each is declared here */
-#define profile_for_each_sample(profile, each)                            \
-	for (const struct sample *                                        \
-		     each = (void *)(profile)->samples->data,             \
-		    *end_ = each ? each + (profile)->samples->len : NULL; \
-	     each != end_; each++)
+#define profile_for_each_sample(of, each)                                      \
+	for (const struct sample *each =                                       \
+		     sample_walk_on(&(struct sample_walk){ .profile = (of) }); \
+	     each; each = sample_walk_on((struct sample_walk *)each))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline u64 trace_amount(const struct trace *trace, bool by_weight)

@@ -5,7 +5,7 @@
 
 u32 sample_cpu(const struct sample *sample)
 {
-	return sample->record ? sample->record->cpu : 0;
+	return sample->cpu;
 }
 
 struct cursor sample_tracepoint_data(const struct sample *sample)
@@ -40,7 +40,7 @@ u32 sample_addresses(const struct sample *sample, const struct address_map *map,
 
 		if (is_stale_link(sample, i))
 			continue;
-		/* A selection may have moved the sample's own time. */
+		/* The record may be that of an earlier sample, whose names this one shares. */
 		if (!address.is_kernel)
 			address.region =
 				address_map_find(map, sample->space_id,

@@ -18,7 +18,7 @@ void selection_init(struct selection *selection)
 			(GDestroyNotify)g_regex_unref),
 		.exclude = g_ptr_array_new_with_free_func(
 			(GDestroyNotify)g_regex_unref),
-		.until = INT64_MAX,
+		.range = TIME_RANGE_ALL,
 	};
 }
 
@@ -35,7 +35,24 @@ static bool has_patterns(const struct selection *selection)
 
 static bool has_range(const struct selection *selection)
 {
-	return selection->from || selection->until != INT64_MAX;
+	return selection->range.from || selection->range.until != INT64_MAX;
+}
+
+static u64 offset_in(u64 length, s64 time)
+{
+	return time < 0 ? length - MIN(length, (u64)-time) :
+			  MIN(length, (u64)time);
+}
+
+void time_range_resolve(struct time_range range, const struct profile *profile,
+			u64 *from, u64 *until)
+{
+	u64 length = profile->end_time - profile->start_time;
+	u64 first = offset_in(length, range.from);
+	u64 last = offset_in(length, range.until);
+
+	*from = first ? profile->start_time + first : 0;
+	*until = last < length ? profile->start_time + last : TIME_NEVER;
 }
 
 bool selection_is_all(const struct selection *selection)
@@ -118,10 +135,9 @@ static void copy_samples(struct copy *copy, const struct selection *selection,
 {
 	g_autoptr(GArray) kept = judge_traces(selection, profile);
 	const struct profile *to = copy->to;
-	u64 from = to->start_time > profile->start_time ? to->start_time : 0;
-	u64 until = to->end_time < profile->end_time ? to->end_time :
-						       TIME_NEVER;
+	u64 from, until;
 
+	time_range_resolve(selection->range, profile, &from, &until);
 	profile_for_each_sample(profile, sample) {
 		struct sample made = *sample;
 
@@ -156,18 +172,12 @@ static void copy_code_events(struct copy *copy,
 	}
 }
 
-static u64 offset_in(u64 length, s64 time)
-{
-	return time < 0 ? length - MIN(length, (u64)-time) :
-			  MIN(length, (u64)time);
-}
-
 struct profile *selection_apply(const struct selection *selection,
 				const struct profile *profile)
 {
 	u64 length = profile->end_time - profile->start_time;
-	u64 from = offset_in(length, selection->from);
-	u64 until = offset_in(length, selection->until);
+	u64 from = offset_in(length, selection->range.from);
+	u64 until = offset_in(length, selection->range.until);
 	const struct event *event =
 		selection->event ?
 			events_find(profile->events, selection->event) :

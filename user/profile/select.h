@@ -9,6 +9,14 @@
  * frames.
  */
 
+/* Nanoseconds after a recording's start or, if negative, before its end. */
+struct time_range {
+	s64 from;
+	s64 until;
+};
+
+#define TIME_RANGE_ALL ((struct time_range){ 0, INT64_MAX })
+
 /* Which samples of a profile to keep. */
 struct selection {
 	const char *event; /* or NULL, for all */
@@ -16,10 +24,12 @@ struct selection {
 	GPtrArray *include;
 	GPtrArray *exclude; /* no pattern may match a frame */
 	bool per_thread; /* a thread's label is one of the frames */
-	/* Nanoseconds after the start or, if negative, before the end */
-	s64 from;
-	s64 until;
+	struct time_range range;
 };
+
+/* Gives @range as times of @profile. An end that is the profile's own is left open. */
+void time_range_resolve(struct time_range range, const struct profile *profile,
+			u64 *from, u64 *until);
 
 void selection_init(struct selection *selection);
 void selection_exit(struct selection *selection);

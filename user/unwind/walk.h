@@ -2,6 +2,7 @@
 #ifndef JITPROF_UNWIND_WALK_H
 #define JITPROF_UNWIND_WALK_H
 
+#include "journal/record.h"
 #include "unwind/frame-reader.h"
 #include "unwind/generated.h"
 #include "unwind/sites.h"
@@ -29,12 +30,7 @@ struct walk_space {
 	const struct process *process; /* for a reader that names frames */
 };
 
-#define WALK_SAMPLE_MAX                                                  \
-	(sizeof(struct jitprof_sample_record) +                          \
-	 sizeof(u64) * JITPROF_FRAMES_MAX + sizeof(struct jitprof_raw) + \
-	 ALIGN8(JITPROF_RAW_MAX))
-
-/* Writes @sample in the journal's form to @ret, which has room for WALK_SAMPLE_MAX bytes. */
+/* Writes @sample in the journal's form to @ret, which has room for SAMPLE_SIZE_MAX bytes. */
 void walk_sample(const struct walk_space *space,
 		 const struct jitprof_sample_record *sample,
 		 struct jitprof_sample_record *ret);

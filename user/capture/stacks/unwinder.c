@@ -72,7 +72,7 @@ struct unwinder *unwinder_create(struct recorder *recorder,
 		.frame_pointer = rule_from_frame_pointer(),
 		.pages = code_pages_create(),
 		.last_birth = kernel_time_ns(),
-		.unwound = g_malloc(WALK_SAMPLE_MAX),
+		.unwound = g_malloc(SAMPLE_SIZE_MAX),
 	};
 	return unwinder;
 }

@@ -29,6 +29,8 @@ static void evict(const struct repeats *repeats,
 {
 	if (cached->repeats)
 		repeats->on_evict(repeats->context, cached);
+	if (cached->sample)
+		g_rc_box_release(cached->sample);
 }
 
 void repeats_destroy(struct repeats *repeats)
@@ -114,6 +116,8 @@ void repeats_add(struct repeats *repeats, u64 hash, struct cached_sample cached)
 	if (set[0].repeats || !set[1].repeats) {
 		evict(repeats, &set[1]);
 		set[1] = set[0];
+	} else {
+		evict(repeats, &set[0]);
 	}
 	cached.hash = hash;
 	set[0] = cached;

@@ -13,7 +13,8 @@
 struct repeats;
 
 struct cached_sample {
-	const struct jitprof_sample_record *sample; /* NULL in an empty slot */
+	/* From g_rc_box_alloc(); NULL in an empty slot */
+	struct jitprof_sample_record *sample;
 	const struct trace *trace;
 	u64 until; /* the names are valid from the sample's time until then */
 	u32 repeats;
@@ -40,6 +41,7 @@ void repeats_expect_soon(const struct repeats *repeats, u64 hash);
 const struct cached_sample *repeats_find(
 	struct repeats *repeats, u64 hash,
 	const struct jitprof_sample_record *sample);
+/* Takes over a reference to @cached.sample. */
 void repeats_add(struct repeats *repeats, u64 hash,
 		 struct cached_sample cached);
 

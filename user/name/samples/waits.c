@@ -6,6 +6,7 @@
  * wait to end, and instead cancels a wait that begins within the skew after it.
  */
 
+#include "journal/replay.h"
 #include "name/samples/waits.h"
 
 struct waiter {
@@ -16,9 +17,14 @@ struct waiter {
 
 struct search {
 	GHashTable *waiters; /* by tid */
-	GArray *waits;
-	u64 skew;
+	struct wait_search options;
 };
+
+static void destroy_waiter(void *waiter)
+{
+	g_free(((struct waiter *)waiter)->wait.sample);
+	g_free(waiter);
+}
 
 static struct waiter *waiter_of(struct search *search, u32 pid, u32 tid)
 {
@@ -47,7 +53,7 @@ static void end_wait(struct search *search, struct wait *wait, u64 time)
 				STATE_UNINTERRUPTIBLE :
 				STATE_SLEEPING;
 	if (wait->from && time > wait->from)
-		g_array_append_val(search->waits, ended);
+		search->options.take(search->options.context, &ended);
 	wait->from = 0;
 }
 
@@ -58,10 +64,11 @@ static void take_sample(struct search *search,
 	struct waiter *waiter = waiter_of(search, sample->pid, sample->tid);
 	u64 time = sample->record.time;
 	bool is_over = waiter->early_return &&
-		       time - waiter->early_return <= search->skew;
+		       time - waiter->early_return <= search->options.skew;
 
 	waiter->wait.from = is_over || waiter->exited ? 0 : time;
-	waiter->wait.sample = sample;
+	g_free(waiter->wait.sample);
+	waiter->wait.sample = g_memdup2(sample, sample->record.size);
 	waiter->early_return = 0;
 }
 
@@ -98,15 +105,15 @@ static bool is_thread(u32 tid)
 	return tid && tid != UINT32_MAX;
 }
 
-static void take_record(struct search *search,
-			const struct jitprof_record *record, u32 tag)
+static void take_record(void *context, const struct jitprof_record *record)
 {
+	struct search *search = context;
 	const struct jitprof_sample_record *sample = (const void *)record;
 	const struct journal_fork *fork = (const void *)record;
 	const struct journal_comm *comm = (const void *)record;
 
-	if (record->type == JITPROF_RECORD_SAMPLE && sample->tag == tag &&
-	    is_thread(sample->tid))
+	if (record->type == JITPROF_RECORD_SAMPLE &&
+	    sample->tag == search->options.tag && is_thread(sample->tid))
 		take_sample(search, sample);
 	else if (record->type == JOURNAL_SWITCH)
 		take_switch(search, (const void *)record);
@@ -120,22 +127,18 @@ static void take_record(struct search *search,
 		waiter_of(search, comm->pid, comm->tid)->exited = false;
 }
 
-GArray *waits_find(const struct journal *journal, u32 tag, u64 skew, u64 end)
+bool waits_find(const struct journal *journal, struct wait_search options)
 {
 	g_autoptr(GHashTable) waiters =
-		g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	struct search search = { waiters,
-				 g_array_new(FALSE, FALSE, sizeof(struct wait)),
-				 skew };
-	const struct jitprof_record *record;
+		g_hash_table_new_full(NULL, NULL, NULL, destroy_waiter);
+	struct search search = { waiters, options };
+	bool is_whole = journal_replay(journal, take_record, &search);
 	GHashTableIter iter;
 	void *waiter;
 
-	journal_for_each(journal, record)
-		take_record(&search, record, tag);
-
 	g_hash_table_iter_init(&iter, waiters);
 	while (g_hash_table_iter_next(&iter, NULL, &waiter))
-		end_wait(&search, &((struct waiter *)waiter)->wait, end);
-	return search.waits;
+		end_wait(&search, &((struct waiter *)waiter)->wait,
+			 options.end);
+	return is_whole;
 }

@@ -14,11 +14,20 @@ struct wait {
 	u64 from;
 	u64 until;
 	enum thread_state state;
-	const struct jitprof_sample_record
-		*sample; /* NULL if it began before the recording */
+	/* NULL if it began before the recording */
+	struct jitprof_sample_record *sample;
 };
 
-/* Returns an array of the waits that begin with samples of @tag. Unfinished waits end at @end. */
-GArray *waits_find(const struct journal *journal, u32 tag, u64 skew, u64 end);
+struct wait_search {
+	u32 tag; /* of the samples with which waits begin */
+	u64 skew;
+	u64 end; /* unfinished waits end here */
+	/* Gets each wait, which lasts only until the function returns. */
+	void (*take)(void *context, const struct wait *wait);
+	void *context;
+};
+
+/* Returns what journal_replay() does. */
+bool waits_find(const struct journal *journal, struct wait_search options);
 
 #endif
