@@ -39,10 +39,13 @@ $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) \
 	$(call objects,preload/assembler.c lib/frames.c)
 	$(LINK) $^ $(READER_LIBS) $(shell pkg-config --libs check)
 
-$(TESTS)/e2e/plain-journal: %: %.o $(STAGES)
+# These two use the reader's code.
+JOURNAL_TOOLS := $(TESTS)/e2e/plain-journal $(TESTS)/bench/lengthen
+
+$(JOURNAL_TOOLS): %: %.o $(STAGES)
 	$(LINK) $^ $(READER_LIBS)
 
-$(KSELFTESTS) $(BENCHMARKS): %: %.o $(KSELFTEST_LIB)
+$(KSELFTESTS) $(filter-out $(JOURNAL_TOOLS),$(BENCHMARKS)): %: %.o $(KSELFTEST_LIB)
 	$(LINK) $^
 
 $(STRESS): %: %.o $(STRESS_LIB) $(KSELFTEST_LIB)

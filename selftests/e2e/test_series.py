@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The directory that --rotate fills, --keep and --on-rotate."""
 
+import gzip
 import http.server
 import os
 import re
@@ -56,6 +57,21 @@ def test_a_killed_reader_leaves_what_converts(host):
     assert left.suffix == ".part" and not (host / "out/spool").exists()
     assert any(stack[-1].startswith("times_") and "main" in stack
                for stack in stacks_in(left))
+
+
+def test_a_series_goes_on_after_an_upgrade(host):
+    """The earlier release was killed in its second recording."""
+    old = ["000001-20260101T000000Z", "000002-20260101T000001Z.part"]
+    for name in old:
+        (host / "out" / name).mkdir(parents=True)
+        for file in "journal", "prologue":
+            (host / "out" / name / file).write_bytes(gzip.decompress(
+                (ROOT / f"selftests/recordings/1/series.{file}.gz").read_bytes()))
+    before = [stacks_in(host / "out" / name) for name in old]
+    host.run('record -o out --rotate 1 -- "$EXAMPLE" 0.2')
+    *kept, new = parts_of(host / "out")
+    assert numbers_in(host / "out") == [1, 2, 3] and stacks_in(new)
+    assert all(before) and [stacks_in(part) for part in kept] == before
 
 
 def test_a_full_disk_ends_the_series(host):

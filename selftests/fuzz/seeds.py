@@ -33,6 +33,21 @@ def jitdump(f, **header):
         CLOSE, 99)
 
 
+def blocks(journal):
+    """For blocks.c: the records of a journal in format 1, two checkpoints with
+    a sample that has a tracepoint's data, parity, and damage."""
+    def block(kind, count, payload):
+        return struct.pack("<B3xHH", kind, count, len(payload)) + payload
+
+    records = journal[16:]
+    first = bytes([0b11100011, 1, 1, 1, 1, 3, 4, 0, 2, 0x80, 0x40, 8])
+    samples = first + bytes([0b10000, 4, 2, 1, 1, 6, 3]) + b"raw"
+    return (block(1, 3, records) + block(2, 2, samples) + block(2, 1, first)
+            + block(3, 1, bytes([0, 2, 2, 0]))
+            + block(4, 0, struct.pack("<QQ", 0, 200).ljust(8464, b"\0"))
+            + block(6, 9999, bytes(8)))
+
+
 def perf_data(directory, *options):
     """Under another kernel's name, so that no input reads its symbols."""
     path = directory / "recorded"
@@ -104,7 +119,8 @@ def main(directory):
                     (journals.reported(directory / "reported")[0]
                      / "journal").read_bytes(), *(
             thinned(gzip.decompress(path.read_bytes()))
-            for path in SELFTESTS.glob("recordings/*/*.journal.gz"))],
+            for path in SELFTESTS.glob("recordings/1/*.journal.gz"))],
+        "blocks": [blocks((made_up / "journal").read_bytes())],
         "dotnet": [nettrace(), precompiled(),
                    b"void [A] S`1+<>c__0`1+<<M>b__0_1>d[A,B[]]::MoveNext()"],
         "unwinder": [bytes(1024)],

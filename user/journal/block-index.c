@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <sys/mman.h>
+
 #include "journal/block-index.h"
 #include "journal/block-writer.h"
 #include "journal/parity.h"
@@ -135,8 +137,8 @@ void block_index_init(struct block_index *index, GBytes *file)
 {
 	struct scan scan = scan_file(file);
 
-	*index = (struct block_index){ file, g_ptr_array_new(),
-				       g_ptr_array_new(),
+	*index = (struct block_index){ file, .records = g_ptr_array_new(),
+				       .samples = g_ptr_array_new(),
 				       .had_damage = shows_damage(&scan) };
 	if (index->had_damage && scan.sound->len) {
 		index->file = repair(&scan);
@@ -147,6 +149,13 @@ void block_index_init(struct block_index *index, GBytes *file)
 	index->ends_in_damage = scan.has_bad_end;
 	choose_blocks(index, scan.sound);
 	g_ptr_array_unref(scan.sound);
+}
+
+void block_index_shed(const struct block_index *index)
+{
+	if (index->is_mapped)
+		madvise((void *)g_bytes_get_data(index->file, NULL),
+			g_bytes_get_size(index->file), MADV_DONTNEED);
 }
 
 void block_index_exit(struct block_index *index)

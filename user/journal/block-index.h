@@ -10,6 +10,7 @@
 
 struct block_index {
 	GBytes *file; /* a repaired copy, if there was damage */
+	bool is_mapped; /* @file is a mapping of a file, whose pages can be given back */
 	/* Pointers into @file. All blocks on which one of these depends are here too. */
 	GPtrArray *records;
 	GPtrArray *samples;
@@ -21,6 +22,8 @@ struct block_index {
 
 /* Takes over @file, whose header may be damaged too. */
 void block_index_init(struct block_index *index, GBytes *file);
+/* Gives back the memory of a mapped file. Its pages are read again if they are needed. */
+void block_index_shed(const struct block_index *index);
 /* Accepts an index that is all zeros. */
 void block_index_exit(struct block_index *index);
 

@@ -219,7 +219,12 @@ static int open_file(struct journal *journal, const struct folder *dir,
 		return fail(
 			"cannot read %s: %s; copy the recording to a local disk",
 			path, error->message);
-	return journal_open_bytes(journal, g_mapped_file_get_bytes(file), path);
+	if (journal_open_bytes(journal, g_mapped_file_get_bytes(file), path))
+		return -1;
+	journal->blocks.is_mapped = journal->blocks.file &&
+				    !journal->blocks.had_damage;
+	block_index_shed(&journal->blocks);
+	return 0;
 }
 
 /* Puts the prologue's records before the journal's. Returns whether the prologue is whole. */

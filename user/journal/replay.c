@@ -109,6 +109,7 @@ static bool run(struct replay replay)
 		is_whole = replay_blocks(&replay, blocks);
 		ZSTD_freeDCtx(replay.decompressor);
 		sample_unpacker_destroy(replay.unpacker);
+		block_index_shed(&replay.journal->blocks);
 	}
 	replay_up_to(&replay, UINT64_MAX);
 	return is_whole;

@@ -11,13 +11,15 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, growth, measure, module, reading, recording, service,
-               sorting)
+from . import (attaching, growth, journal, measure, module, reading, recording,
+               service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
     "inject": reading.inject,
     "convert": reading.convert,
+    "long": journal.long_recording,
+    "sizes": journal.sizes,
     "sort": sorting.sort,
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,
