@@ -25,28 +25,33 @@ static bool is_stale_link(const struct sample *sample, u32 i)
 		i == sample->record->nr_kernel + 1U);
 }
 
-u32 sample_addresses(const struct sample *sample, const struct address_map *map,
-		     struct sample_address *ret)
+u32 sample_addresses(const struct sample *sample, struct sample_address *ret)
 {
 	const struct jitprof_sample_record *record = sample->record;
-	u32 count = 0;
+	bool has_stale_link = sample->used.skips_kernel_link ||
+			      sample->used.skips_user_link;
+	u32 used = record ? sample->used.count : 0, count = 0;
 
-	for (u32 i = 0; record && i < sample->used.count; i++) {
-		struct sample_address address = {
-			.ip = address_unmarked(record->ips[i]),
-			.addr = sample_frame_addr(record, i),
-			.is_kernel = i < record->nr_kernel,
-		};
-
-		if (is_stale_link(sample, i))
-			continue;
-		/* The record may be that of an earlier sample, whose names this one shares. */
-		if (!address.is_kernel)
-			address.region =
-				address_map_find(map, sample->space_id,
-						 sample_marked_addr(record, i),
-						 record->record.time);
-		ret[count++] = address;
+	for (u32 i = 0; i < used; i++) {
+		if (!has_stale_link || !is_stale_link(sample, i))
+			ret[count++] = (struct sample_address){
+				address_unmarked(record->ips[i]),
+				i < record->nr_kernel, i
+			};
 	}
 	return count;
+}
+
+/* The record may be that of an earlier sample, whose names this one shares. */
+const struct region *sample_region(const struct sample *sample,
+				   const struct address_map *map,
+				   const struct sample_address *address,
+				   u64 *addr)
+{
+	const struct jitprof_sample_record *record = sample->record;
+
+	*addr = sample_frame_addr(record, address->index);
+	return address_map_find(map, sample->space_id,
+				sample_marked_addr(record, address->index),
+				record->record.time);
 }

@@ -15,9 +15,8 @@
 
 struct sample_address {
 	u64 ip; /* as it was sampled; for a caller, the return address */
-	u64 addr; /* inside the instruction that the frame is at */
 	bool is_kernel;
-	const struct region *region; /* NULL in the kernel, or if none is known */
+	u32 index; /* in the sample's record */
 };
 
 /* Returns 0 if the CPU is unknown. */
@@ -28,7 +27,14 @@ struct cursor sample_tracepoint_data(const struct sample *sample);
  * Stores the addresses from which the sample's stack was named, innermost first, and
  * returns their count. @ret has room for SAMPLE_ADDRESSES_MAX.
  */
-u32 sample_addresses(const struct sample *sample, const struct address_map *map,
-		     struct sample_address *ret);
+u32 sample_addresses(const struct sample *sample, struct sample_address *ret);
+/*
+ * For one of those addresses outside the kernel. Sets *@addr to an address inside the instruction
+ * that the frame is at, and returns the region there, or NULL if none is known.
+ */
+const struct region *sample_region(const struct sample *sample,
+				   const struct address_map *map,
+				   const struct sample_address *address,
+				   u64 *addr);
 
 #endif

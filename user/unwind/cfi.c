@@ -17,6 +17,8 @@ struct cfi {
 	GHashTable *rules; /* by offset */
 };
 
+u64 cfi_generation;
+
 static Dwarf_CFI *open_eh_frame(Elf *elf)
 {
 	return cfi_is_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) :
@@ -39,6 +41,7 @@ struct cfi *cfi_open(int fd)
 
 void cfi_close(struct cfi *cfi)
 {
+	cfi_generation++;
 	g_hash_table_unref(cfi->rules);
 	dwarf_end(cfi->dwarf);
 	dwarf_cfi_end(cfi->eh_frame);
@@ -147,8 +150,10 @@ const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset)
 		g_hash_table_lookup(cfi->rules, GSIZE_TO_POINTER(offset));
 
 	if (!rule) {
-		if (g_hash_table_size(cfi->rules) >= RULES_MAX)
+		if (g_hash_table_size(cfi->rules) >= RULES_MAX) {
 			g_hash_table_remove_all(cfi->rules);
+			cfi_generation++;
+		}
 		rule = make_rule(cfi, offset);
 		g_hash_table_insert(cfi->rules, GSIZE_TO_POINTER(offset), rule);
 	}

@@ -13,10 +13,12 @@ struct cfi *cfi_open(int fd);
 void cfi_close(struct cfi *cfi);
 
 /*
- * Returns the frame pointer's rule where the file has no CFI. The rule is valid until the next
- * call.
+ * Returns the frame pointer's rule where the file has no CFI. The rule is valid for as long as
+ * cfi_generation stays the same.
  */
 const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset);
+/* Rises whenever rules of any file are freed. */
+extern u64 cfi_generation;
 
 /* Returns a rule from the unwind data of generated code. Free the rule with g_free(). */
 struct rule *cfi_rule_in_code(const struct code *code, u64 offset);

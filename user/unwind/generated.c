@@ -289,7 +289,8 @@ const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time)
 	struct rule *rule;
 	void *offset;
 
-	generated_advance(all, time);
+	if (all->coming.length)
+		generated_advance(all, time);
 	region = all->has_data ? region_at(all, addr) : NULL;
 	data = region && region->time <= time ? region->data : NULL;
 	if (!data || data->is_recalled)

@@ -70,6 +70,10 @@ static void add_register(struct program *program, u32 reg, const Dwarf_Op *ops,
 		add(program, STEP_SAVED, reg, ops[1].number);
 		return;
 	}
+	/* libdw spells out that the caller's stack pointer is the CFA, which every rule says already. */
+	if (reg == UNWIND_SP && count == 2 &&
+	    ops->atom == DW_OP_call_frame_cfa && last == DW_OP_stack_value)
+		return;
 	for (size_t i = 0; i < count; i++)
 		add_operation(program, &ops[i]);
 	add(program,
@@ -112,6 +116,31 @@ static void mend_stack_pointer(struct program *program)
 	add(program, STEP_IS_VALUE, UNWIND_SP, 0);
 }
 
+static void note_if_plain(struct rule *rule)
+{
+	const struct rule_step *steps = rule->steps;
+	s64 lowest = 0, highest = INT32_MIN;
+	unwind_set saved = 0;
+
+	if (rule->nr_steps < 3 || steps[0].code != DW_OP_bregx ||
+	    steps[0].reg >= JITPROF_STACK_REGS || steps[1].code != STEP_IS_CFA)
+		return;
+	for (u32 i = 2; i < rule->nr_steps; i++) {
+		if (steps[i].code != STEP_SAVED)
+			return;
+		saved |= UNWIND_BIT(steps[i].reg);
+		lowest = MIN(lowest, steps[i].number);
+		highest = MAX(highest, steps[i].number);
+	}
+	if (!(saved & UNWIND_BIT(UNWIND_PC)) ||
+	    lowest < -(s64)JITPROF_STACK_MAX ||
+	    highest > (s64)JITPROF_STACK_MAX)
+		return;
+	rule->saved = saved;
+	rule->lowest = (s32)lowest;
+	rule->highest = (s32)highest;
+}
+
 static struct rule *finish(const struct program *program)
 {
 	u32 count = program->count <= STEPS_MAX ? program->count : 0;
@@ -129,6 +158,7 @@ static struct rule *finish(const struct program *program)
 	memcpy(rule->steps, program->steps, count * sizeof(*rule->steps));
 	if (UNWIND_HAS_LINK && count)
 		find_record(rule, program);
+	note_if_plain(rule);
 	return rule;
 }
 
@@ -315,8 +345,9 @@ static bool run(struct machine *machine, const struct rule_step *step)
 	}
 }
 
-bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
-		struct unwind_frame *frame)
+static __attribute__((noinline)) bool apply_any(const struct rule *rule,
+						struct unwind_stack *stack,
+						struct unwind_frame *frame)
 {
 	struct machine machine = { stack, frame, *frame };
 
@@ -331,6 +362,39 @@ bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
 	*frame = machine.caller;
 	frame->regs[UNWIND_PC] = unwind_strip(frame->regs[UNWIND_PC]);
 	return true;
+}
+
+/* Returns false, and changes nothing, unless all that the rule loads is in the frame's part of the copy. */
+static bool apply_plain(const struct rule *rule,
+			const struct jitprof_stack *copy,
+			struct unwind_frame *frame)
+{
+	const struct rule_step *steps = rule->steps;
+	u64 cfa = frame->regs[steps->reg] + steps->number;
+	u64 first = cfa + rule->lowest - copy->regs[UNWIND_SP];
+
+	if (!(frame->known & UNWIND_BIT(steps->reg)) ||
+	    cfa + rule->lowest < frame->regs[UNWIND_SP] || first > copy->size ||
+	    copy->size - first < (u64)(rule->highest - rule->lowest) + 8)
+		return false;
+
+	frame->regs[UNWIND_SP] = cfa;
+	for (u32 i = 2; i < rule->nr_steps; i++)
+		memcpy(&frame->regs[steps[i].reg],
+		       copy->data + first + (steps[i].number - rule->lowest),
+		       sizeof(u64));
+	frame->regs[UNWIND_PC] = unwind_strip(frame->regs[UNWIND_PC]);
+	frame->known = (frame->known & UNWIND_PRESERVED) |
+		       UNWIND_BIT(UNWIND_SP) | rule->saved;
+	frame->interrupted = rule->is_signal;
+	return true;
+}
+
+bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
+		struct unwind_frame *frame)
+{
+	return (rule->saved && apply_plain(rule, stack->copy, frame)) ||
+	       apply_any(rule, stack, frame);
 }
 
 u64 rule_stack_pointer(const struct rule *rule,

@@ -21,6 +21,13 @@ struct rule {
 	bool is_default; /* the frame pointer's rule, for lack of unwind data */
 	bool may_be_call; /* a call may end here, so a return address may follow */
 	u32 record_depth; /* of arm64's frame record below the CFA, or 0 for none */
+	/*
+	 * Most rules are plain: the CFA is at an offset from a register, and the other steps only load
+	 * @saved registers from offsets @lowest to @highest of the CFA. @saved is 0 for any other rule.
+	 */
+	unwind_set saved;
+	s32 lowest;
+	s32 highest;
 	u32 nr_steps;
 	struct rule_step steps[];
 };

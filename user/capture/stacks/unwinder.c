@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
+#include "base/search.h"
 #include "capture/stacks/code-pages.h"
 #include "capture/stacks/disk-queue.h"
 #include "capture/stacks/unwinder.h"
 #include "journal/record.h"
 #include "process/timens.h"
+#include "unwind/cfi.h"
 #include "unwind/walk.h"
 
 /*
@@ -16,6 +18,16 @@
 #define STEP_MS_IN_YOUTH 20
 /* Bun writes its jitdump from a queue, usually within a few milliseconds. */
 #define LATE_WRITERS_DELAY (40 * NSEC_PER_MSEC)
+
+#define PLACE_BITS 12
+
+/* What find_memory() has found at an address. It holds for one layout of a process's mappings. */
+struct place {
+	u64 addr;
+	u64 layout;
+	u64 generation; /* cfi_generation */
+	const struct rule *rule; /* or NULL, in anonymous memory */
+};
 
 /* The unwinder's state for a process that has been sampled, or that generates code. */
 struct state {
@@ -33,6 +45,7 @@ struct unwinder {
 	GHashTable *states; /* by pid */
 	struct rule *frame_pointer;
 	struct code_pages *pages;
+	struct place *places; /* a cache, by address and layout */
 	u64 waiting;
 	/* When the latest frame reader or jitdump appeared, or the unwinder was created */
 	u64 last_birth;
@@ -71,6 +84,7 @@ struct unwinder *unwinder_create(struct recorder *recorder,
 			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
 		.frame_pointer = rule_from_frame_pointer(),
 		.pages = code_pages_create(),
+		.places = g_new0(struct place, 1U << PLACE_BITS),
 		.last_birth = kernel_time_ns(),
 		.unwound = g_malloc(SAMPLE_SIZE_MAX),
 	};
@@ -81,6 +95,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 {
 	g_hash_table_unref(unwinder->states);
 	g_free(unwinder->frame_pointer);
+	g_free(unwinder->places);
 	g_free(unwinder->pages);
 	g_free(unwinder->unwound);
 	g_free(unwinder);
@@ -108,20 +123,44 @@ static struct state *get_state(struct unwinder *unwinder, u32 pid)
 		       add_state(unwinder, pid, generated_create());
 }
 
+/* A file that has taken the place of other code is not cached, since each use may drop such code. */
+static __attribute__((noinline)) enum memory look_up_place(
+	const struct unwinder *unwinder, struct place *place, u64 addr,
+	const struct rule **rule)
+{
+	const struct process *process = unwinder->process;
+	const struct mapping *map = process_mapping_at(process, addr);
+
+	if (!map)
+		return MEMORY_NONE;
+	if (map->image == JOURNAL_IMAGE_NONE) {
+		*place =
+			(struct place){ addr, process->layout, cfi_generation };
+		return MEMORY_ANONYMOUS;
+	}
+	*rule = images_rule_at(unwinder->recorder->images, process, map, addr);
+	if (map->since)
+		generated_drop_if_older(unwinder->generated, addr, map->since);
+	else
+		*place = (struct place){ addr, process->layout, cfi_generation,
+					 *rule };
+	return MEMORY_FILE;
+}
+
 static enum memory find_memory(void *context, u64 addr,
 			       const struct rule **rule)
 {
 	const struct unwinder *unwinder = context;
-	const struct mapping *map = process_mapping_at(unwinder->process, addr);
+	u64 layout = unwinder->process->layout;
+	struct place *place =
+		&unwinder->places[hash_bits(addr + (layout << 32), PLACE_BITS)];
 
-	if (!map)
-		return MEMORY_NONE;
-	if (map->image == JOURNAL_IMAGE_NONE)
+	if (place->addr != addr || place->layout != layout ||
+	    place->generation != cfi_generation)
+		return look_up_place(unwinder, place, addr, rule);
+	if (!place->rule)
 		return MEMORY_ANONYMOUS;
-	if (map->since)
-		generated_drop_if_older(unwinder->generated, addr, map->since);
-	*rule = images_rule_at(unwinder->recorder->images, unwinder->process,
-			       map, addr);
+	*rule = place->rule;
 	return MEMORY_FILE;
 }
 

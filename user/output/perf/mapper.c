@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/range-map.h"
+#include "base/search.h"
 #include "output/perf/image.h"
 #include "output/perf/mapper.h"
 
@@ -25,6 +26,14 @@ struct mapped_process {
 	struct jit_image *image; /* or NULL */
 };
 
+#define MAPPED_BITS 14
+
+/* A record whose addresses needed no new mapping, when there had been so many changes. */
+struct mapped_record {
+	const struct jitprof_sample_record *record;
+	u64 changes;
+};
+
 struct mapper {
 	const struct profile *profile;
 	struct perf_stream *stream;
@@ -32,6 +41,9 @@ struct mapper {
 	GHashTable *processes; /* by pid */
 	struct code states[STATES];
 	struct jit_image *states_image; /* all processes share it; or NULL */
+	u64 changes; /* to any process's mappings */
+	struct mapped_record
+		*mapped; /* a cache, for the samples that share a record */
 };
 
 static void destroy_process(void *data)
@@ -53,6 +65,7 @@ struct mapper *mapper_create(const struct profile *profile,
 		stream,
 		g_strdup(prefix),
 		g_hash_table_new_full(NULL, NULL, NULL, destroy_process),
+		.mapped = g_new0(struct mapped_record, 1U << MAPPED_BITS),
 	};
 	return mapper;
 }
@@ -61,6 +74,7 @@ void mapper_destroy(struct mapper *mapper)
 {
 	g_hash_table_unref(mapper->processes);
 	g_clear_pointer(&mapper->states_image, jit_image_destroy);
+	g_free(mapper->mapped);
 	g_free(mapper->prefix);
 	g_free(mapper);
 }
@@ -83,6 +97,7 @@ static struct mapped_process *process_of(struct mapper *mapper, u32 pid)
 void mapper_forget(struct mapper *mapper, u32 pid)
 {
 	range_map_clear(&process_of(mapper, pid)->areas);
+	mapper->changes++;
 }
 
 /* With a build id, perf notices if the file has changed since. @id may be NULL. */
@@ -111,6 +126,7 @@ static void map(struct mapper *mapper, struct mapped_process *process,
 	perf_stream_end_for(mapper->stream, process->pid, process->pid);
 	/* As in perf, the parts of an old mapping that the new one does not cover remain. */
 	range_map_insert(&process->areas, &area);
+	mapper->changes++;
 }
 
 static void map_image(struct mapper *mapper, struct mapped_process *process,
@@ -170,17 +186,30 @@ static void map_address(struct mapper *mapper, struct mapped_process *process,
 		    NAME_UNKNOWN, NULL);
 }
 
-void mapper_map(struct mapper *mapper, u32 pid,
+void mapper_map(struct mapper *mapper, const struct sample *sample,
 		const struct sample_address *addresses, u32 count)
 {
+	struct mapped_record *known =
+		&mapper->mapped[hash_bits((uintptr_t)sample->record,
+					  MAPPED_BITS)];
 	struct mapped_process *process = NULL;
 
+	if (known->record == sample->record &&
+	    known->changes == mapper->changes)
+		return;
+	*known = (struct mapped_record){ sample->record, mapper->changes };
 	for (u32 i = 0; i < count; i++) {
+		const struct region *region;
+		u64 addr;
+
 		if (addresses[i].is_kernel)
 			continue;
-		process = process ?: process_of(mapper, pid);
-		map_address(mapper, process, addresses[i].addr,
-			    addresses[i].region);
+		process =
+			process ?:
+				  process_of(mapper, sample->trace->thread->pid);
+		region = sample_region(sample, mapper->profile->addresses,
+				       &addresses[i], &addr);
+		map_address(mapper, process, addr, region);
 	}
 }
 

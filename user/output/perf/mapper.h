@@ -20,7 +20,7 @@ struct mapper *mapper_create(const struct profile *profile,
 void mapper_destroy(struct mapper *mapper);
 
 /* Maps the regions of a sample's addresses, apart from the kernel's. */
-void mapper_map(struct mapper *mapper, u32 pid,
+void mapper_map(struct mapper *mapper, const struct sample *sample,
 		const struct sample_address *addresses, u32 count);
 /* Returns the address of a stand-in function for the state of a trace that is not running. */
 u64 mapper_map_state(struct mapper *mapper, const struct trace *trace);

@@ -82,8 +82,7 @@ static u32 chain_of(struct writing *writing, const struct sample *sample,
 		    u64 *chain)
 {
 	const struct sample_address *addresses = writing->addresses;
-	u32 depth = sample_addresses(sample, writing->profile->addresses,
-				     writing->addresses);
+	u32 depth = sample_addresses(sample, writing->addresses);
 	const struct trace *trace = sample->trace;
 	u32 count = 0;
 
@@ -100,7 +99,7 @@ static u32 chain_of(struct writing *writing, const struct sample *sample,
 						     PERF_CONTEXT_USER;
 		chain[count++] = addresses[i].ip;
 	}
-	mapper_map(writing->mapper, trace->thread->pid, addresses, depth);
+	mapper_map(writing->mapper, sample, addresses, depth);
 	return count;
 }
 
