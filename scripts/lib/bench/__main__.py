@@ -12,17 +12,19 @@ import tempfile
 from collections.abc import Iterable
 
 from . import (attaching, growth, journal, measure, module, reading, recording,
-               service, sorting)
+               samply, service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
     "inject": reading.inject,
+    "import": samply.importing,
     "convert": reading.convert,
     "long": journal.long_recording,
     "sizes": journal.sizes,
     "sort": sorting.sort,
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,
+    "copies": samply.copies,
     "node": service.node_service,
     "instructions": module.instructions,
     "attaching": attaching.attaching,
