@@ -17,7 +17,8 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
     {"inject": 2}, {"sort": 7}, {"true": 2, "floor": 4},
     {"unwinding": 2, "memory": 2},
     matrix({"convert": 7, "slowdown": 6, "growth": 5}),
-    matrix({"long": 4, "sizes": 1}), matrix({"import": 1, "copies": 2}),
+    matrix({"long": 4, "sizes": 1, "closing": 1}),
+    matrix({"import": 1, "copies": 2}),
     matrix({"attaching": 3}), matrix({"node": [4, 4]}),
     matrix({"instructions": 3})], ids="-".join)
 def test_each_gives_its_figures(host, figures):

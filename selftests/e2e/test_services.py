@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import nodes
+import runtimes
 import test_running_dotnet as dotnet
 from cures import until_used
 from graphs import is_whole, share
@@ -58,3 +59,24 @@ def test_a_bare_reader_names_them_all(tmp_path, dll, source):
         assert sum(stacks.values()) > 1000
         assert any(function in stack for stack in stacks)
     assert failed == []
+
+
+@pytest.mark.matrix
+@pytest.mark.guest
+def test_a_cgroup_has_its_own_runtimes_named(tmp_path, split_dll):
+    """The second Node is outside the cgroup."""
+    guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap")
+    guest.run(f"""
+        mount -t cgroup2 none /sys/fs/cgroup
+        group=/sys/fs/cgroup/shop; mkdir $group
+        inside() {{ echo 0 >$group/cgroup.procs; exec nice "$@"; }}
+        nice node {nodes.SOURCES}/inlined.js 1000 >/dev/null &
+        inside node "$WORKLOADS/split.js" 1000 >/dev/null &
+        inside {runtimes.dotnet(10)} {split_dll} 1000 >/dev/null & pid=$!
+        {until_used(800)}
+        record -F 199 -o out -G $group -d 25""")
+    stacks = stacks_of(guest / "out", "--from", "10")
+    for function in "sixty (split.js:9)", "Split::Sixty(int32)":
+        assert share(stacks, lambda stack: function in stack) > 15
+    assert share(stacks, lambda stack: nodes.UNKNOWN in stack) < 1
+    assert not any("helpers.js" in name for stack in stacks for name in stack)

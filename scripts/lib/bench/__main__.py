@@ -21,6 +21,7 @@ BENCHMARKS = {
     "convert": reading.convert,
     "long": journal.long_recording,
     "sizes": journal.sizes,
+    "closing": journal.closing,
     "sort": sorting.sort,
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,

@@ -52,3 +52,12 @@ def long_recording(setting: Setting) -> None:
                 [cost.cpu for cost, _ in part],
                 [cost.cpu for cost, _ in whole], "s", at_most=0.1)
     assert 0 < jfr_samples("part-long.jfr")[0] / samples < 0.03
+
+
+def closing(setting: Setting) -> None:
+    loads = setting.size(500_000)
+    print(f"Closing a recording with {loads:,} loads of 64 bytes")
+    run(*RECORD, "--", PROGRAMS.parent / "workloads/loads", loads)
+    report("peak memory, with the default outputs",
+           [run_for_peak(READER, "convert", "out")[1] / MB
+            for _ in range(setting.rounds)], "MB", at_most=200)
