@@ -173,6 +173,7 @@ int capture_finish(struct capture *capture)
 		release(capture, TIME_NEVER);
 	}
 
+	priority_restore();
 	capture_finish_processes(capture);
 	codefiles_copy(capture->codefiles);
 	capture_write_counter(capture);
@@ -270,6 +271,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 	capture->merge = merge_create();
 	recorder_init(&capture->recorder, &capture_recorder_ops, capture);
 
+	capture->priority = priority_raise();
 	hotplug_init(&capture->hotplug, target_is_machine(options->target));
 	prepare_start(capture);
 	if (task_events_open(&capture->task_events, options->target,
@@ -279,7 +281,8 @@ int capture_start(struct source *source, const struct capture_options *options,
 		return -1;
 	}
 	capture->drainer =
-		drainer_create(source, counters_copy_stacks(options->counters));
+		drainer_create(source, counters_copy_stacks(options->counters),
+			       capture->priority == PRIORITY_RAISED);
 	if (UNWIND_MACHINE == EM_AARCH64)
 		start->flags |= JOURNAL_START_ARM64;
 	if (target_is_machine(options->target))
@@ -307,6 +310,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 void capture_destroy(struct capture *capture)
 {
 	g_clear_pointer(&capture->drainer, drainer_destroy);
+	priority_restore();
 	g_clear_pointer(&capture->unwinder, unwinder_destroy);
 	g_clear_pointer(&capture->off_cpu, off_cpu_destroy);
 	perf_rings_close(&capture->task_events);

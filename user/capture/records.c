@@ -132,6 +132,8 @@ static void write_sample(struct capture *capture,
 		capture->wants_snapshot |=
 			!target_is_machine(capture->options.target);
 	}
+	if (sample->flags & JOURNAL_SAMPLE_SHORTENED)
+		capture_explain_delay(capture, sample->record.time);
 	live_add_sample(capture->options.live, process, sample);
 	if (sample_stack(sample)) {
 		unwinder_write_sample(capture->unwinder, process, sample);
@@ -220,6 +222,7 @@ void capture_write_record(void *context, struct jitprof_record *record)
 	case JITPROF_RECORD_SAMPLES_LOST:
 		capture->counts.lost +=
 			((struct jitprof_lost_record *)record)->count;
+		capture_explain_delay(capture, record->time);
 		break;
 	case JITPROF_RECORD_CODE_LOST:
 		capture->wants_snapshot = true;

@@ -11,6 +11,7 @@
 #include "capture/order/merge.h"
 #include "capture/recorder/recorder.h"
 #include "capture/stacks/unwinder.h"
+#include "launch/priority.h"
 #include "source/perf/tasks.h"
 
 /* The state of a capture, which this folder's files and series/cutover.c share. */
@@ -29,6 +30,7 @@ struct capture {
 	struct off_cpu *off_cpu; /* or NULL, if no wait can cross a rotation */
 
 	struct hotplug hotplug;
+	enum priority priority;
 	struct capture_counts counts;
 	struct journal_start start;
 	struct journal_skew skew;
@@ -40,12 +42,17 @@ struct capture {
 	bool wants_rescan;
 	u64 last_repair;
 	u64 last_counter;
+	u64 delay_explained_in; /* the start of the last journal that says why the reader is behind */
+	u64 next_delay_check;
 };
 
 /* records.c */
 extern const struct recorder_ops capture_recorder_ops;
 void capture_write_record(void *capture, struct jitprof_record *record);
 void capture_follow_process(struct capture *capture, u32 pid, u64 time);
+
+/* behind.c */
+void capture_explain_delay(struct capture *capture, u64 time);
 
 /* exits.c */
 void capture_find_lost_exits(struct capture *capture);

@@ -200,6 +200,8 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 		return used_module ?
 			       "mostly where the copy of the stack ends, but " INNERMOST :
 			       "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
+	case FLAW_COPY_SHORTENED:
+		return "mostly where the reader shortened the copy of the stack to keep up, but " INNERMOST;
 	case FLAW_VIRTUAL_THREAD:
 		return "mostly in virtual threads that have been parked, and have their older frames on the heap, but " INNERMOST;
 	case FLAW_CODE_UNREAD:

@@ -235,7 +235,13 @@ static void print_losses(const struct recording *recording)
 	    COUNT(quality->samples_lost), SHARE(quality->samples_lost, taken),
 	    COUNT(quality->code_events_lost),
 	    COUNT(quality->process_events_lost));
-	if (quality->samples_lost)
+	if (quality->stacks_shortened)
+		row("", "%s stack%s (%s) CUT SHORT, so as to keep the samples",
+		    COUNT(quality->stacks_shortened),
+		    PLURAL(quality->stacks_shortened),
+		    SHARE(quality->stacks_shortened,
+			  recording->profile->samples->len));
+	if (quality->samples_lost || quality->stacks_shortened)
 		row("", "the reader fell behind%s; %s%s",
 		    copies ? " on the copies of stacks" : "",
 		    advise_on_rate(recording->profile),
@@ -455,5 +461,7 @@ void summary_print_line(const struct recording *recording, const char *dir)
 		shown, COUNT(samples), PLURAL(samples),
 		seconds_of(recording->profile), COUNT(quality->samples_lost),
 		SHARE(quality->unnamed.total, quality->frames));
+	if (quality->stacks_shortened)
+		print_losses(recording);
 	print_gaps(recording);
 }

@@ -113,6 +113,8 @@ enum journal_type {
  * not be read.
  */
 #define JOURNAL_SAMPLE_CODE_UNREAD (1U << 24)
+/* The reader was behind, and gave up some or all of the copy of the stack. */
+#define JOURNAL_SAMPLE_SHORTENED (1U << 23)
 
 /*
  * No process has memory at this address or above, so these addresses stand for bytecode. Each

@@ -22,8 +22,10 @@ struct source_ops {
 	 * Returns 1 if a CPU went offline meanwhile, and restart() then has to be called again.
 	 */
 	int (*restart)(struct source *source);
-	/* Sleeps until there is much to drain, or a signal comes. */
+	/* Sleeps until there is much to drain, or a signal comes. Another thread may drain meanwhile. */
 	void (*wait)(struct source *source, int timeout_ms);
+	/* Follows each wait(), at a time when no thread drains. May be NULL. */
+	void (*end_wait)(struct source *source);
 	/* Emits all pending records. No record older than *@horizon is still to come. */
 	int (*drain)(struct source *source, record_fn *emit, void *context,
 		     u64 *horizon);

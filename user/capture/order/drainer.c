@@ -1,48 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <pthread.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/thread.h"
+#include "capture/order/backlog.h"
 #include "capture/order/drainer.h"
-#include "journal/record.h"
+#include "launch/priority.h"
 
 #define PATIENCE (10 * NSEC_PER_MSEC)
-/*
- * Past this size the helper stops draining, so the rings fill and count the records that they lose.
- */
-#define BACKLOG_MAX (32U << 20)
 
 struct drainer {
 	struct source *source;
 	GThread *helper; /* or NULL */
 	/* A timer that wakes the helper while the caller is busy; or -1 */
 	int alarm;
+	bool is_urgent;
 	struct source_counts counts;
+	struct backlog taken; /* what the caller is emitting */
 
 	/* Guards the draining of the source, and the fields below */
-	GMutex lock;
-	GByteArray *backlog;
+	pthread_mutex_t lock;
+	struct backlog backlog;
 	char *failure;
 	bool is_stopping;
 };
 
-static void add_to_backlog(void *backlog, struct jitprof_record *record)
+static void set_alarm(const struct drainer *drainer, u64 first, long interval)
 {
-	g_byte_array_append(backlog, (const u8 *)record, record->size);
-}
-
-/* An @interval of 0 stops the timer. */
-static void set_alarm(const struct drainer *drainer, long interval)
-{
-	struct itimerspec times = { { 0, interval }, { 0, interval } };
+	struct itimerspec times = { { 0, interval },
+				    { (time_t)(first / NSEC_PER_SEC),
+				      (long)(first % NSEC_PER_SEC) } };
 
 	if (drainer->helper)
 		timerfd_settime(drainer->alarm, 0, &times, NULL);
 }
 
+/* While the backlog is full, the rings fill too, and count the records that they lose. */
 static void *run_helper(void *context)
 {
 	struct drainer *drainer = context;
@@ -50,40 +47,62 @@ static void *run_helper(void *context)
 	bool goes_on = true;
 	u64 horizon, alarms;
 
+	if (drainer->is_urgent)
+		priority_make_urgent();
 	while (goes_on && TEMP_FAILURE_RETRY(read(drainer->alarm, &alarms,
 						  sizeof(alarms))) > 0) {
-		g_mutex_lock(&drainer->lock);
+		pthread_mutex_lock(&drainer->lock);
 		goes_on = !drainer->is_stopping && !drainer->failure;
-		if (goes_on && drainer->backlog->len < BACKLOG_MAX &&
-		    source->ops->drain(source, add_to_backlog, drainer->backlog,
+		if (goes_on && !backlog_is_full(&drainer->backlog) &&
+		    source->ops->drain(source, backlog_add, &drainer->backlog,
 				       &horizon))
 			drainer->failure = failure_take();
-		g_mutex_unlock(&drainer->lock);
+		pthread_mutex_unlock(&drainer->lock);
 	}
 	return NULL;
 }
 
-struct drainer *drainer_create(struct source *source, bool with_helper)
+/* A caller that holds the lock gets an urgent helper's priority while the helper waits for it. */
+static void init_lock(pthread_mutex_t *lock)
 {
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+	if (pthread_mutex_init(lock, &attributes))
+		pthread_mutex_init(lock, NULL);
+	pthread_mutexattr_destroy(&attributes);
+}
+
+struct drainer *drainer_create(struct source *source, bool with_helper,
+			       bool is_urgent)
+{
+	size_t room = backlog_room_for(sysconf(_SC_NPROCESSORS_ONLN));
 	struct drainer *drainer = g_new0(struct drainer, 1);
 
 	drainer->source = source;
-	drainer->backlog = g_byte_array_new();
-	g_mutex_init(&drainer->lock);
+	drainer->is_urgent = is_urgent;
+	backlog_init(&drainer->backlog, room);
+	backlog_init(&drainer->taken, room);
+	if (with_helper && is_urgent) {
+		backlog_reserve(&drainer->backlog);
+		backlog_reserve(&drainer->taken);
+	}
+	init_lock(&drainer->lock);
 	drainer->alarm =
 		with_helper ? timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC) : -1;
 	if (drainer->alarm >= 0)
 		drainer->helper = thread_start("drainer", run_helper, drainer);
-	set_alarm(drainer, PATIENCE);
+	set_alarm(drainer, PATIENCE, PATIENCE);
 	return drainer;
 }
 
 void drainer_stop_helper(struct drainer *drainer)
 {
-	g_mutex_lock(&drainer->lock);
+	pthread_mutex_lock(&drainer->lock);
 	drainer->is_stopping = true;
-	g_mutex_unlock(&drainer->lock);
-	set_alarm(drainer, 100 * NSEC_PER_USEC);
+	pthread_mutex_unlock(&drainer->lock);
+	set_alarm(drainer, 1, 100 * NSEC_PER_USEC);
 	g_clear_pointer(&drainer->helper, g_thread_join);
 	if (drainer->alarm >= 0)
 		close(drainer->alarm);
@@ -93,41 +112,72 @@ void drainer_stop_helper(struct drainer *drainer)
 void drainer_destroy(struct drainer *drainer)
 {
 	drainer_stop_helper(drainer);
-	g_mutex_clear(&drainer->lock);
-	g_byte_array_unref(drainer->backlog);
+	pthread_mutex_destroy(&drainer->lock);
+	backlog_exit(&drainer->backlog);
+	backlog_exit(&drainer->taken);
 	g_free(drainer->failure);
 	g_free(drainer);
+}
+
+/*
+ * On a crowded CPU, the caller may get to run long after it has been woken. So it waits without the
+ * lock, and the helper takes over if the wait lasts longer than it should.
+ */
+static void wait_for_records(struct drainer *drainer, int timeout_ms)
+{
+	set_alarm(drainer, timeout_ms * NSEC_PER_MSEC + PATIENCE, PATIENCE);
+	pthread_mutex_unlock(&drainer->lock);
+	drainer->source->ops->wait(drainer->source, timeout_ms);
+	pthread_mutex_lock(&drainer->lock);
+	if (drainer->source->ops->end_wait)
+		drainer->source->ops->end_wait(drainer->source);
+}
+
+/* The caller holds the lock. If there is a backlog, the records go to @drainer->taken instead. */
+static int drain_source(struct drainer *drainer, record_fn *emit, void *context,
+			u64 *horizon)
+{
+	struct source *source = drainer->source;
+	int ret;
+
+	if (drainer->failure)
+		return fail("%s", drainer->failure);
+	set_alarm(drainer, PATIENCE, PATIENCE);
+	if (backlog_is_empty(&drainer->backlog)) {
+		ret = source->ops->drain(source, emit, context, horizon);
+	} else {
+		ret = source->ops->drain(source, backlog_add, &drainer->backlog,
+					 horizon);
+		backlog_swap(&drainer->backlog, &drainer->taken);
+	}
+	drainer->counts = source->counts;
+	return ret;
 }
 
 int drainer_drain(struct drainer *drainer, int timeout_ms, record_fn *emit,
 		  void *context, u64 *horizon)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&drainer->lock);
-	struct cursor rest = { drainer->backlog->data, drainer->backlog->len };
-	struct source *source = drainer->source;
-	const struct jitprof_record *record;
 	int ret;
 
-	if (drainer->failure)
-		return fail("%s", drainer->failure);
-	set_alarm(drainer, 0);
-	if (timeout_ms && !rest.left)
-		source->ops->wait(source, timeout_ms);
-	while ((record = record_take(&rest)))
-		emit(context, (struct jitprof_record *)record);
-	g_free(g_byte_array_steal(drainer->backlog, NULL));
+	pthread_mutex_lock(&drainer->lock);
+	if (timeout_ms && backlog_is_empty(&drainer->backlog))
+		wait_for_records(drainer, timeout_ms);
+	ret = drain_source(drainer, emit, context, horizon);
+	pthread_mutex_unlock(&drainer->lock);
 
-	ret = source->ops->drain(source, emit, context, horizon);
-	drainer->counts = source->counts;
-	set_alarm(drainer, PATIENCE);
+	/* Emitting a large backlog can take longer than the rings last, so the helper goes on. */
+	backlog_flush(&drainer->taken, emit, context);
 	return ret;
 }
 
 int drainer_restart(struct drainer *drainer)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&drainer->lock);
+	int ret;
 
-	return drainer->source->ops->restart(drainer->source);
+	pthread_mutex_lock(&drainer->lock);
+	ret = drainer->source->ops->restart(drainer->source);
+	pthread_mutex_unlock(&drainer->lock);
+	return ret;
 }
 
 struct source_counts drainer_counts(const struct drainer *drainer)
@@ -139,9 +189,9 @@ pid_t drainer_fork(struct drainer *drainer)
 {
 	pid_t child;
 
-	g_mutex_lock(&drainer->lock);
+	pthread_mutex_lock(&drainer->lock);
 	child = fork();
 	if (child)
-		g_mutex_unlock(&drainer->lock);
+		pthread_mutex_unlock(&drainer->lock);
 	return child;
 }

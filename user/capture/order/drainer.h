@@ -11,8 +11,9 @@
  */
 struct drainer;
 
-/* @source must have been started. */
-struct drainer *drainer_create(struct source *source, bool with_helper);
+/* @source must have been started. With @is_urgent, the helper asks for priority_make_urgent(). */
+struct drainer *drainer_create(struct source *source, bool with_helper,
+			       bool is_urgent);
 void drainer_destroy(struct drainer *drainer);
 
 /*

@@ -184,10 +184,22 @@ static bool push_user(struct stack_naming *naming,
 	       is_main(stack->frames[stack->depth - 1]);
 }
 
+/*
+ * A walk may not have needed the part of the copy that was given up. If it did, frame pointers may
+ * still have led it to a root, but they can skip callers on the way.
+ */
+static bool is_shortened(u32 flags)
+{
+	return flags & JOURNAL_SAMPLE_SHORTENED &&
+	       !(flags & JOURNAL_SAMPLE_WHOLE);
+}
+
 static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 {
 	bool is_full = naming->addresses >= naming->max_frames;
 
+	if (is_shortened(flags))
+		return FLAW_COPY_SHORTENED;
 	if (!naming->addresses)
 		return FLAW_NO_STACK;
 	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD)
@@ -243,8 +255,10 @@ void stack_name(struct stack_naming *naming,
 	}
 
 	naming->used.count = MIN(naming->addresses, SAMPLE_ADDRESSES_MAX);
-	stack->cut = !whole;
+	stack->cut = !whole || is_shortened(sample->flags);
 	flaw = why_cut(naming, sample->flags);
+	if (flaw == FLAW_COPY_SHORTENED)
+		naming->quality->stacks_shortened += naming->count;
 	if (flaw == FLAW_NO_FRAME_POINTER || flaw == FLAW_NO_UNWIND_DATA ||
 	    flaw == FLAW_NO_JIT_UNWIND_DATA)
 		module = stack->frames[stack->depth - 1]->function->module;

@@ -29,6 +29,7 @@ enum flaw {
 	FLAW_NO_UNWIND_DATA,
 	FLAW_NO_JIT_UNWIND_DATA,
 	FLAW_COPY_ENDED,
+	FLAW_COPY_SHORTENED,
 	FLAW_RUNTIME_ENDED,
 	FLAW_RUNTIME_UNREAD,
 	FLAW_CODE_UNREAD,
@@ -63,6 +64,7 @@ struct tally {
 
 struct quality {
 	u64 samples_lost;
+	u64 stacks_shortened; /* cut, as the reader was behind */
 	u64 code_events_lost;
 	u64 process_events_lost;
 	u64 throttles;

@@ -88,6 +88,11 @@ static void perf_wait(struct source *source, int timeout_ms)
 	perf_rings_wait(rings_of(source), timeout_ms);
 }
 
+static void perf_end_wait(struct source *source)
+{
+	perf_rings_end_wait(rings_of(source));
+}
+
 static void decode(struct perf_rings *rings,
 		   const struct perf_event_header *event,
 		   const struct perf_fields *fields, record_fn *emit,
@@ -147,6 +152,7 @@ static const struct source_ops perf_ops = {
 	.start = perf_start,
 	.restart = perf_restart,
 	.wait = perf_wait,
+	.end_wait = perf_end_wait,
 	.drain = perf_drain,
 	.stop = perf_stop,
 	.probe = perf_probe,

@@ -353,8 +353,13 @@ int perf_rings_explain(int err, const struct target *target)
 
 void perf_rings_wait(struct perf_rings *rings, int timeout_ms)
 {
-	/* A thread that has exited would end every wait at once. */
-	if (perf_evlist__poll(rings->evlist, timeout_ms) > 0)
+	rings->was_woken = perf_evlist__poll(rings->evlist, timeout_ms) > 0;
+}
+
+/* A thread that has exited would end every wait at once. Forgetting it may unmap a ring. */
+void perf_rings_end_wait(struct perf_rings *rings)
+{
+	if (rings->was_woken)
 		perf_evlist__filter_pollfd(rings->evlist, POLLERR | POLLHUP);
 }
 

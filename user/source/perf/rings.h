@@ -17,6 +17,7 @@ struct perf_rings {
 	struct perf_evlist *evlist;
 	pid_t owner; /* the process that has mapped the rings */
 	struct perf_layout layout;
+	bool was_woken; /* an event ended the last wait */
 	/* The rings from before perf_rings_reopen(), until they are drained */
 	struct perf_rings *retired;
 };
@@ -33,6 +34,7 @@ int perf_rings_reopen(struct perf_rings *rings);
 void perf_rings_close(struct perf_rings *rings);
 
 void perf_rings_wait(struct perf_rings *rings, int timeout_ms);
+void perf_rings_end_wait(struct perf_rings *rings);
 void perf_rings_drain(struct perf_rings *rings, perf_decode_fn *decode,
 		      record_fn *emit, void *context);
 void perf_rings_stop(struct perf_rings *rings);
