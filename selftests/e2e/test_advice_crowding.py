@@ -40,6 +40,7 @@ def test_only_the_reader_gets_a_higher_priority(host, prefix, readers, others):
     assert int((host / "command.nice").read_text()) == others
 
 
+@pytest.mark.matrix
 def test_a_lack_of_priority_is_cured_by_rights_or_by_nice(host):
     follow(host, "notes", "kept waiting for a CPU, and may not raise its "
            "priority; use sudo, or run the program under nice",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells the summary what capture knows of why it has fallen behind. */
+/* Tells the summary what capture knows of why it has fallen behind, and of what that cost. */
 
 #include "base/clock.h"
 #include "capture/state.h"
@@ -28,4 +28,19 @@ void capture_explain_delay(struct capture *capture, u64 time)
 	journal_remark(capture->recorder.journal, time,
 		       "the reader was kept waiting for a CPU, and %s",
 		       starvation_cures[capture->priority]);
+}
+
+/* A ring does not say whose records it has lost. */
+void capture_explain_loss(struct capture *capture,
+			  const struct jitprof_record *loss)
+{
+	if (!capture->family ||
+	    capture->loss_explained_in == capture->start.record.time ||
+	    (loss->type == JITPROF_RECORD_SAMPLES_LOST &&
+	     capture->source->kind == JOURNAL_SOURCE_MODULE))
+		return;
+	capture->loss_explained_in = capture->start.record.time;
+	journal_remark(
+		capture->recorder.journal, loss->time,
+		"the target has so many threads that whole CPUs were watched, so the losses include other processes' records, and a child whose fork was lost may be missing");
 }

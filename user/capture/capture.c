@@ -5,6 +5,7 @@
 #include "capture/switched/byproducts.h"
 #include "journal/record.h"
 #include "process/timens.h"
+#include "source/perf/breadth.h"
 #include "source/skew.h"
 #include "unwind/frame.h"
 
@@ -31,20 +32,34 @@ static void hold_task_event(void *context, struct jitprof_record *record)
 				 record);
 }
 
+static void rescan(struct capture *capture, u64 now)
+{
+	g_autoptr(GList) pids =
+		g_hash_table_get_keys(capture->recorder.processes.by_pid);
+	g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	struct family *family = capture->family;
+
+	if (family)
+		family_rescan(family, children);
+	for (GList *pid = pids; pid; pid = pid->next) {
+		if (!family || family_has(family, GPOINTER_TO_UINT(pid->data)))
+			capture_follow_process(capture,
+					       GPOINTER_TO_UINT(pid->data),
+					       now);
+	}
+	for (guint i = 0; i < children->len; i++)
+		capture_follow_process(capture,
+				       g_array_index(children, pid_t, i), now);
+	capture->wants_snapshot |= children->len;
+	capture_find_lost_exits(capture);
+}
+
 static int repair(struct capture *capture, u64 now)
 {
 	struct source *source = capture->source;
 
-	if (capture->wants_rescan) {
-		g_autoptr(GList) pids = g_hash_table_get_keys(
-			capture->recorder.processes.by_pid);
-
-		for (GList *pid = pids; pid; pid = pid->next)
-			capture_follow_process(capture,
-					       GPOINTER_TO_UINT(pid->data),
-					       now);
-		capture_find_lost_exits(capture);
-	}
+	if (capture->wants_rescan)
+		rescan(capture, now);
 	if (capture->wants_snapshot && source->ops->snapshot &&
 	    source->ops->snapshot(source))
 		return -1;
@@ -86,6 +101,14 @@ static u64 skew_bound(const struct capture *capture)
 	return MIN(MAX(measured, clamp), SKEW_MAX);
 }
 
+static void write_if_ours(void *context, struct jitprof_record *record)
+{
+	struct capture *capture = context;
+
+	if (!capture->family || family_admits(capture->family, record))
+		capture_write_record(capture, record);
+}
+
 /* Writes to the journal the records that no future record can precede. */
 static void release(struct capture *capture, u64 horizon)
 {
@@ -99,7 +122,7 @@ static void release(struct capture *capture, u64 horizon)
 	horizon = causal_order_release(capture->causal_order, horizon,
 				       skew_bound(capture), hold_record,
 				       capture);
-	merge_release(capture->merge, horizon, capture_write_record, capture);
+	merge_release(capture->merge, horizon, write_if_ours, capture);
 	capture->released = MAX(capture->released, horizon);
 }
 
@@ -264,6 +287,7 @@ int capture_start(struct source *source, const struct capture_options *options,
 {
 	struct capture *capture = g_new0(struct capture, 1);
 	struct journal_start *start = &capture->start;
+	struct target watched = *options->target;
 
 	capture->options = *options;
 	capture->source = source;
@@ -272,11 +296,16 @@ int capture_start(struct source *source, const struct capture_options *options,
 	recorder_init(&capture->recorder, &capture_recorder_ops, capture);
 
 	capture->priority = priority_raise();
-	hotplug_init(&capture->hotplug, target_is_machine(options->target));
+	watched.by_cpu = breadth_wants_cpus(&watched);
+	hotplug_init(&capture->hotplug, target_takes_cpus(&watched));
 	prepare_start(capture);
-	if (task_events_open(&capture->task_events, options->target,
+	if (watched.by_cpu)
+		capture->family =
+			family_create(watched.pids,
+				      source->kind == JOURNAL_SOURCE_MODULE);
+	if (task_events_open(&capture->task_events, &watched,
 			     follows_switches(capture)) ||
-	    source->ops->start(source, options->target, options->counters)) {
+	    source->ops->start(source, &watched, options->counters)) {
 		capture_destroy(capture);
 		return -1;
 	}
@@ -312,6 +341,7 @@ void capture_destroy(struct capture *capture)
 	g_clear_pointer(&capture->drainer, drainer_destroy);
 	priority_restore();
 	g_clear_pointer(&capture->unwinder, unwinder_destroy);
+	g_clear_pointer(&capture->family, family_destroy);
 	g_clear_pointer(&capture->off_cpu, off_cpu_destroy);
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);

@@ -65,6 +65,9 @@ void capture_finish_exited(struct capture *capture, u64 before)
 		byproducts_remove(capture->options.switched, process);
 		switched_remove(capture->options.switched, process->pid);
 		live_close(capture->options.live, process->pid);
+		/* After lost events, a process may have threads that were never seen. */
+		if (capture->family && !proc_is_running((pid_t)process->pid))
+			family_remove(capture->family, process->pid);
 		process_destroy(process);
 	}
 }

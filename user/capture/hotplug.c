@@ -32,7 +32,7 @@ static guint count_possible(void)
 		      (guint)sysconf(_SC_NPROCESSORS_CONF);
 }
 
-void hotplug_init(struct hotplug *hotplug, bool of_machine)
+void hotplug_init(struct hotplug *hotplug, bool by_cpu)
 {
 	u64 now = kernel_time_ns();
 
@@ -40,7 +40,7 @@ void hotplug_init(struct hotplug *hotplug, bool of_machine)
 		(struct hotplug){ g_array_new(FALSE, TRUE, sizeof(struct cpu)),
 				  cpus_list("online"), cpus_list("present"),
 				  now, now };
-	g_array_set_size(hotplug->cpus, of_machine ? count_possible() : 0);
+	g_array_set_size(hotplug->cpus, by_cpu ? count_possible() : 0);
 	for (guint i = 0; i < hotplug->cpus->len; i++)
 		canary_open(&cpu_at(hotplug, i)->canary, (int)i);
 }

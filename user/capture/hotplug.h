@@ -7,11 +7,11 @@
 
 /*
  * Notices CPUs that go offline and come online. Per-thread counters are not affected. The counters
- * for the whole machine have to be opened again, and the journal records the gap. See source/cpus.h
+ * for whole CPUs have to be opened again, and the journal records the gap. See source/cpus.h
  * for the canaries.
  */
 struct hotplug {
-	GArray *cpus; /* by number; empty unless the machine is sampled */
+	GArray *cpus; /* by number; empty unless events watch whole CPUs */
 	char *online;
 	char *present; /* at the start */
 	u64 last_look;
@@ -20,7 +20,7 @@ struct hotplug {
 };
 
 /* Call it before the counters are opened. */
-void hotplug_init(struct hotplug *hotplug, bool of_machine);
+void hotplug_init(struct hotplug *hotplug, bool by_cpu);
 void hotplug_close_canaries(struct hotplug *hotplug);
 void hotplug_exit(struct hotplug *hotplug);
 

@@ -175,9 +175,12 @@ static void write_escape(struct capture *capture,
 		RECORD_HEAD(task, JOURNAL_ESCAPED, exit->record.time), exit->pid
 	};
 
-	if (process && process->is_in_exec &&
-	    !target_is_machine(capture->options.target))
-		journal_append(capture->recorder.journal, &task.record);
+	if (!process || !process->is_in_exec ||
+	    target_is_machine(capture->options.target))
+		return;
+	journal_append(capture->recorder.journal, &task.record);
+	if (capture->family)
+		family_remove(capture->family, exit->pid);
 }
 
 static void write_event(struct capture *capture,
@@ -223,12 +226,14 @@ void capture_write_record(void *context, struct jitprof_record *record)
 		capture->counts.lost +=
 			((struct jitprof_lost_record *)record)->count;
 		capture_explain_delay(capture, record->time);
+		capture_explain_loss(capture, record);
 		break;
 	case JITPROF_RECORD_CODE_LOST:
 		capture->wants_snapshot = true;
 		break;
 	case JOURNAL_EVENTS_LOST:
 		capture->wants_rescan = true;
+		capture_explain_loss(capture, record);
 		break;
 	}
 	write_event(capture, record);

@@ -4,6 +4,7 @@
 
 #include "capture/capture.h"
 #include "capture/codefiles/codefiles.h"
+#include "capture/family.h"
 #include "capture/hotplug.h"
 #include "capture/off-cpu.h"
 #include "capture/order/causal-order.h"
@@ -21,6 +22,7 @@ struct capture {
 	struct source *source;
 	struct drainer *drainer;
 	struct perf_rings task_events;
+	struct family *family; /* or NULL, if the events see only the target */
 	struct causal_order *causal_order;
 	struct merge *merge;
 	struct recorder recorder;
@@ -44,6 +46,7 @@ struct capture {
 	u64 last_counter;
 	u64 delay_explained_in; /* the start of the last journal that says why the reader is behind */
 	u64 next_delay_check;
+	u64 loss_explained_in; /* the same, for what a loss means to the family */
 };
 
 /* records.c */
@@ -53,6 +56,8 @@ void capture_follow_process(struct capture *capture, u32 pid, u64 time);
 
 /* behind.c */
 void capture_explain_delay(struct capture *capture, u64 time);
+void capture_explain_loss(struct capture *capture,
+			  const struct jitprof_record *loss);
 
 /* exits.c */
 void capture_find_lost_exits(struct capture *capture);

@@ -94,6 +94,7 @@ bool proc_identify(pid_t pid, struct proc_identity *ret)
 		return false;
 
 	ret->inner_pid = last_number_of(status, "\nNStgid:\t") ?: (u32)pid;
+	ret->parent = (pid_t)last_number_of(status, "\nPPid:\t");
 	ret->uid = last_number_of(status, "\nUid:\t");
 	ret->gid = last_number_of(status, "\nGid:\t");
 	ret->age = clock_ns(CLOCK_BOOTTIME) -

@@ -13,6 +13,7 @@ typedef void record_fn(void *context, struct jitprof_record *record);
 
 struct proc_identity {
 	u32 inner_pid; /* in its own pid namespace */
+	pid_t parent;
 	uid_t uid; /* the owner of the files that the process creates */
 	gid_t gid;
 	u64 age; /* in nanoseconds, rounded up to a tick */

@@ -166,6 +166,8 @@ static int module_restart(struct source *source)
 	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	int err;
 
+	if (!(to_module(source)->request.flags & JITPROF_COUNTER_CPU))
+		return 0;
 	stop_counters(to_module(source));
 	err = -start_counters(to_module(source), no_tids);
 	errno = err;

@@ -18,7 +18,7 @@ struct source_ops {
 	int (*start)(struct source *source, const struct target *target,
 		     const GArray *counters);
 	/*
-	 * When the whole machine is sampled, opens new counters on each CPU that is online now.
+	 * If the counters are for whole CPUs, opens new ones on each CPU that is online now.
 	 * Returns 1 if a CPU went offline meanwhile, and restart() then has to be called again.
 	 */
 	int (*restart)(struct source *source);

@@ -14,11 +14,19 @@ struct target {
 	bool on_exec;
 	/* Restricts the machine to the cgroup in this directory; or NULL */
 	const char *cgroup;
+	/* perf's events watch whole CPUs, and their reader picks out the processes' records */
+	bool by_cpu;
 };
 
 static inline bool target_is_machine(const struct target *target)
 {
 	return !target->pids->len;
+}
+
+/* Whether perf's events are opened for each CPU, and not for each thread. */
+static inline bool target_takes_cpus(const struct target *target)
+{
+	return target->by_cpu || target_is_machine(target);
 }
 
 /* @attach returns 0 or a negative errno, and leaves nothing attached if it fails. */

@@ -248,6 +248,7 @@ static int attach(void *context, const GArray *tids)
  */
 int perf_rings_open(struct perf_rings *rings, const struct target *target)
 {
+	g_autoptr(GArray) no_tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	struct attacher attacher = { attach, detach, rings };
 	struct perf_event_attr *attr = &rings->attr;
 	int ret;
@@ -262,11 +263,12 @@ int perf_rings_open(struct perf_rings *rings, const struct target *target)
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	attr->watermark = 1;
-	attr->inherit = !target_is_machine(target);
+	attr->inherit = !target_takes_cpus(target);
 	attr->disabled = 1;
 	attr->enable_on_exec = target->on_exec;
 
-	ret = target_attach(target, &attacher);
+	ret = target_takes_cpus(target) ? attach(rings, no_tids) :
+					  target_attach(target, &attacher);
 	if (!ret && !target->on_exec)
 		perf_evlist__enable(rings->evlist);
 	return ret;
