@@ -19,7 +19,7 @@ WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shape
 tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run $(TESTS)/e2e/plain-journal \
 	$(if $(SANITIZE),,$(if $(filter x86_64,$(shell uname -m)),narrow) benchmarks $(STRESS))
 kselftests: $(KSELFTESTS)
-benchmarks: $(BENCHMARKS) $(addprefix $(TESTS)/workloads/,bare loads)
+benchmarks: $(BENCHMARKS) $(addprefix $(TESTS)/workloads/,bare crowd loads)
 
 # A 32-bit libjitprof, and a JIT on it. The kernel's headers serve both sizes.
 narrow:

@@ -11,8 +11,8 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, growth, journal, measure, module, reading, recording,
-               samply, service, sorting)
+from . import (attaching, crowding, growth, journal, measure, module, reading,
+               recording, samply, service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -32,6 +32,7 @@ BENCHMARKS = {
     "memory": recording.memory,
     "true": recording.around_true,
     "growth": growth.growth,
+    "crowd": crowding.crowd,
     "floor": module.floor,
 }
 
