@@ -115,6 +115,13 @@ static bool is_in_file(const struct named *named, u32 image)
 		       image;
 }
 
+static void tally_if(bool has_flaw, const struct stack_naming *naming,
+		     struct tally *tally, enum flaw flaw)
+{
+	if (has_flaw)
+		tally_add(tally, cause_here(naming, flaw, NULL));
+}
+
 /* Adds the user-space frames. Returns whether they reach the root of the stack. */
 static bool push_user(struct stack_naming *naming,
 		      const struct jitprof_sample_record *sample)
@@ -160,21 +167,12 @@ static bool push_user(struct stack_naming *naming,
 		approximate |= named->frame->is_approximate;
 		scriptless |= is_in_file(named, interpreter);
 	}
-	if (contested || unconfirmed)
-		tally_add(&quality->contested,
-			  cause_here(naming,
-				     contested ? FLAW_CONTESTED :
-						 FLAW_UNCONFIRMED,
-				     NULL));
-	if (unannounced)
-		tally_add(&quality->unannounced,
-			  cause_here(naming, FLAW_UNANNOUNCED_CODE, NULL));
-	if (scriptless)
-		tally_add(&quality->scriptless,
-			  cause_here(naming, FLAW_NO_SCRIPT, NULL));
-	if (approximate)
-		tally_add(&quality->approximate,
-			  cause_here(naming, FLAW_APPROXIMATE, NULL));
+	tally_if(contested || unconfirmed, naming, &quality->contested,
+		 contested ? FLAW_CONTESTED : FLAW_UNCONFIRMED);
+	tally_if(unannounced, naming, &quality->unannounced,
+		 FLAW_UNANNOUNCED_CODE);
+	tally_if(scriptless, naming, &quality->scriptless, FLAW_NO_SCRIPT);
+	tally_if(approximate, naming, &quality->approximate, FLAW_APPROXIMATE);
 	quality->early_samples += early * naming->count;
 	quality->unwound_samples += is_unwound * naming->count;
 	quality->listed_samples += listed * naming->count;
