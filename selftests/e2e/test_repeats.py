@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A stack is named once for all its repeats, but only while that is right."""
 
+import struct
+
 import pytest
 
 from commands import output_of, reader
-from journals import Journal
+from journals import WHOLE, Journal
 from readers import collapsed
 
 
@@ -52,3 +54,27 @@ def test_repeats_count_in_the_summary(journal, tmp_path):
     summary = reader("convert", journal.write(tmp_path, 200)).stderr.decode()
     assert "unnamed   50.0% of frames, 75.0% of leaves" in summary
     assert "cut       75.0% of stacks" in summary
+
+
+def test_a_range_has_the_labels_of_the_whole(tmp_path):
+    """Only a sample shows that code from a sighting ran."""
+    made = Journal()
+    for time, folder in (10, "a"), (60, "b"):
+        name = f"JS:*handle /src/{folder}/index.js:1:1".encode()
+        made.add(282, time, struct.pack("<IIQIIII", 1, 16, 0x1000, 0, len(name),
+                                        0, 0) + name)
+        made.samples(range(time, time + 5), 1, 1, [0x1000 | 1 << 58],
+                     flags=WHOLE)
+    text = output_of("convert", made.write(tmp_path, 100), "-f", "collapsed",
+                     "--from", "0.05")
+    assert text == "handle (b/index.js:1) 5\n"
+
+
+def test_and_the_unit_of_the_whole(tmp_path):
+    made = Journal()
+    made.add(270, 0, struct.pack("<IIIIQQ", 0, 1, 1, 0, 2, 1) + b"faults\n\0")
+    stack = [made.load(0, 1, "f")]
+    made.samples([10], 1, 1, stack, period=3, flags=WHOLE)
+    made.samples([60], 1, 1, stack, period=7, flags=WHOLE)
+    assert output_of("convert", made.write(tmp_path, 100), "-f", "collapsed",
+                     "--from", "0.05") == "f 7\n"

@@ -185,6 +185,22 @@ UNIT_TEST(a_page_of_zeros_anywhere_in_a_journal_costs_nothing)
 	destroy(large);
 }
 
+UNIT_TEST(nor_do_a_wrong_version_or_damage_to_a_group_and_its_parity)
+{
+	struct written written = write_samples(MANY_SAMPLES);
+	char *file = written.file->str;
+	size_t at = sizeof(struct journal_header);
+	const struct journal_block *block;
+
+	file[offsetof(struct journal_header, version)] ^= 1;
+	check_whole(&written, written.file->len - 1, 1);
+	while ((block = (void *)(file + at))->kind != JOURNAL_BLOCK_PARITY)
+		at += block->size;
+	file[at + sizeof(*block)] ^= 1;
+	check_whole(&written, written.file->len - 1, 1);
+	destroy(written);
+}
+
 static const struct journal_block *block_of(const GPtrArray *blocks, guint i)
 {
 	return blocks->pdata[i];

@@ -94,7 +94,7 @@ static void warn_of_damage(const struct journal *journal)
 				       journal->damaged ? "at least " : "",
 				       COUNT(lost),
 				       lost == 1 ? " is" : "s are");
-	else if (!journal->damaged)
+	else if (!journal->damaged && !journal->lacks_prologue)
 		cost = g_strdup(", but nothing is lost");
 	fprintf(stderr,
 		"jitprof-read: WARNING: the journal is damaged%s%s. Copy the recording again.\n",

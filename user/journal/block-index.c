@@ -6,6 +6,9 @@
 #include "journal/block-writer.h"
 #include "journal/parity.h"
 
+/* A repair can restore the parity that another needs. */
+#define REPAIR_ROUNDS 4
+
 struct scan {
 	const u8 *file;
 	size_t size;
@@ -140,11 +143,14 @@ void block_index_init(struct block_index *index, GBytes *file)
 	*index = (struct block_index){ file, .records = g_ptr_array_new(),
 				       .samples = g_ptr_array_new(),
 				       .had_damage = shows_damage(&scan) };
-	if (index->had_damage && scan.sound->len) {
-		index->file = repair(&scan);
-		g_bytes_unref(file);
+	for (int i = 0;
+	     i < REPAIR_ROUNDS && shows_damage(&scan) && scan.sound->len; i++) {
+		GBytes *repaired = repair(&scan);
+
+		g_bytes_unref(index->file);
 		g_ptr_array_unref(scan.sound);
-		scan = scan_file(index->file);
+		index->file = repaired;
+		scan = scan_file(repaired);
 	}
 	index->ends_in_damage = scan.has_bad_end;
 	choose_blocks(index, scan.sound);

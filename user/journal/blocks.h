@@ -40,7 +40,7 @@ struct journal_block {
 	u8 payload[];
 };
 
-/* The writer pads a block that compresses better, so a small file cannot ask for much memory. */
+/* The writer pads a block that compresses better, which bounds what a small file unpacks to. */
 #define JOURNAL_EXPANSION_MAX 1024
 /* The largest window of a Zstandard stream, as a power of two */
 #define JOURNAL_WINDOW_LOG_MAX 23

@@ -148,13 +148,13 @@ static u32 version_of(GBytes *bytes)
 	return header && has_magic(header) ? header->version : 0;
 }
 
-/* A header that is not a journal's may be a damaged one, which the blocks can restore. */
+/* A header that is not known may be a damaged one, which the blocks can restore. */
 static int read_file(struct journal *journal, const char *path)
 {
 	struct cursor records = contents_of(journal->bytes);
 	u32 version = version_of(journal->bytes);
 
-	if (!version || version == JOURNAL_VERSION_BLOCKS) {
+	if (version != JOURNAL_VERSION_PLAIN) {
 		block_index_init(&journal->blocks,
 				 g_steal_pointer(&journal->bytes));
 		version = version_of(journal->blocks.file);

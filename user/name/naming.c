@@ -121,14 +121,6 @@ static u64 names_hold_until(const struct naming *naming,
 	return MIN(naming->stacks.until, MIN(space, thread));
 }
 
-/* Only the outputs that have addresses or tracepoints' data need a sample's record. */
-static bool needs_record(const struct naming *naming,
-			 const struct jitprof_sample_record *record)
-{
-	return naming->recording->profile->addresses ||
-	       record->flags & JITPROF_SAMPLE_RAW;
-}
-
 static struct jitprof_sample_record *copy_of(
 	const struct jitprof_sample_record *record)
 {
@@ -143,12 +135,24 @@ static const struct jitprof_sample_record *keep(
 	return copy;
 }
 
+static const struct jitprof_raw *keep_raw(struct naming *naming,
+					  const struct jitprof_raw *raw)
+{
+	struct jitprof_raw *copy =
+		g_rc_box_dup(sizeof(*raw) + raw->size, (void *)raw);
+
+	g_ptr_array_add(naming->recording->kept_samples, copy);
+	return copy;
+}
+
 static void add_to_profile(struct naming *naming, struct sample sample,
 			   const struct jitprof_sample_record *record,
 			   struct used_addresses used)
 {
 	struct recording *recording = naming->recording;
 
+	if (record && sample_raw(record))
+		sample.raw = keep_raw(naming, sample_raw(record));
 	if (recording->profile->addresses && record) {
 		sample.space_id = codemap_space(&recording->codemap,
 						record->pid,
@@ -171,13 +175,13 @@ static struct cached_sample name_sample(
 				 (struct trace){ .event = tag->event });
 	named.until = names_hold_until(naming, record);
 	named.used = naming->stacks.used;
-	if (needs_record(naming, record))
+	if (naming->recording->profile->addresses)
 		keep(naming, g_rc_box_acquire(named.sample));
 	repeats_add(naming->repeats, hash, named);
 	return named;
 }
 
-/* A repeat shares the record of the sample that it repeats, unless it has data of its own. */
+/* A repeat shares the record of the sample that it repeats. */
 static void add_sample(struct naming *naming,
 		       const struct jitprof_sample_record *record, u64 hash)
 {
@@ -188,9 +192,7 @@ static void add_sample(struct naming *naming,
 	struct sample sample = { record->record.time, 1, record->period,
 				 named.trace };
 
-	if (cached && record->flags & JITPROF_SAMPLE_RAW)
-		sample.record = keep(naming, copy_of(record));
-	else if (needs_record(naming, record))
+	if (naming->recording->profile->addresses)
 		sample.record = named.sample;
 	add_to_profile(naming, sample, record, named.used);
 }
@@ -256,7 +258,7 @@ static void add_wait(void *context, const struct wait *wait)
 	sample.trace = name_trace(naming, record ?: &unknown, wait->from,
 				  (struct trace){ .event = naming->waits_event,
 						  .state = wait->state });
-	if (record && needs_record(naming, record))
+	if (record && naming->recording->profile->addresses)
 		sample.record = keep(naming, copy_of(record));
 	add_to_profile(naming, sample, record, naming->stacks.used);
 }
@@ -321,6 +323,19 @@ static void choose_event(struct recording *recording, const GPtrArray *tags)
 		profile->event = profile->events->pdata[first];
 }
 
+/* Whether the journal may have samples of an event that find_uneven_events() must see whole. */
+static bool may_be_uneven(const struct journal *journal, const GPtrArray *tags)
+{
+	for (guint i = 0; i < tags->len; i++) {
+		const struct tag *tag = tags->pdata[i];
+
+		if (journal->sampled_tags & sample_tag_bit(i) &&
+		    tag->kind != JOURNAL_EVENT_LEAVE && !tag->event->has_clock)
+			return true;
+	}
+	return journal->start->flags & JOURNAL_START_IMPORTED;
+}
+
 /* Waits and the samples from agents' logs last for a time, so @range does not apply to them. */
 static void add_samples(struct naming *naming, struct time_range range)
 {
@@ -328,6 +343,8 @@ static void add_samples(struct naming *naming, struct time_range range)
 	struct journal *journal = &recording->journal;
 	u64 from, until;
 
+	if (may_be_uneven(journal, naming->tags))
+		range = TIME_RANGE_ALL;
 	time_range_resolve(range, recording->profile, &from, &until);
 	pages_reserve(recording->profile->samples, journal->nr_samples);
 	if (!journal_replay_samples(journal, from, until, take_replayed,

@@ -182,6 +182,26 @@ static void name_code_events(struct recording *recording)
 	}
 }
 
+/*
+ * A function's label depends on its namesakes. So that labels do not depend on the range, the
+ * profile gets every function that the samples outside the range may have hit.
+ */
+static void add_all_functions(struct recording *recording)
+{
+	const GPtrArray *codes = recording->codemap.codes;
+
+	for (guint i = 0; i < codes->len; i++) {
+		struct jit_code *jit = codes->pdata[i];
+		const struct jitprof_tree *tree = jit->code.tree;
+
+		code_frame(recording->profile, jit, recording->naming);
+		for (size_t j = 0; tree && j < tree->nr_ranges; j++)
+			code_frame_at(recording->profile, jit,
+				      tree->ranges[j].offset,
+				      recording->naming);
+	}
+}
+
 static struct profile *create_profile(struct recording *recording,
 				      GPtrArray *tags)
 {
@@ -254,6 +274,8 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
 	name_code_events(recording);
+	if (recording->is_partial)
+		add_all_functions(recording);
 	namesakes_tell_apart(profile);
 	profile->samples_lost = recording->quality.samples_lost;
 }

@@ -22,7 +22,7 @@ struct recording {
 	/* Sample records that were made from agents' logs */
 	GPtrArray *made_samples;
 	GPtrArray *
-		kept_samples; /* the records that the profile's samples point to */
+		kept_samples; /* the records and the data that the profile's samples point to */
 	bool is_partial; /* some samples were outside the range, and are not in the profile */
 	struct namer *namer;
 	u32 naming; /* NAMING_* */

@@ -258,7 +258,7 @@ const struct trace *profile_trace(struct profile *profile, struct trace key)
 static bool is_model_of(const struct sample *model, const struct sample *sample)
 {
 	return model->count == sample->count &&
-	       model->weight == sample->weight &&
+	       model->weight == sample->weight && model->raw == sample->raw &&
 	       model->record == sample->record &&
 	       model->space_id == sample->space_id &&
 	       model->cpu == sample->cpu &&

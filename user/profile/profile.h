@@ -95,6 +95,7 @@ struct thread {
 };
 
 struct address_map;
+struct jitprof_raw;
 struct jitprof_sample_record;
 
 /* The sum of the samples that differ only in time and weight. */
@@ -124,9 +125,10 @@ struct sample {
 	const struct trace *trace;
 
 	/* Outputs read these through profile/sample.h. */
-	/* A record with the sample's addresses and tracepoint's data, if outputs need either; or NULL */
-	const struct jitprof_sample_record *record;
-	/* These three are set only if the profile has an address map. */
+	const struct jitprof_raw *raw; /* a tracepoint's data, or NULL */
+	/* The rest is set only if the profile has an address map. */
+	const struct jitprof_sample_record
+		*record; /* has the sample's addresses; or NULL */
 	u32 space_id;
 	u32 cpu;
 	struct used_addresses used;

@@ -10,8 +10,7 @@ u32 sample_cpu(const struct sample *sample)
 
 struct cursor sample_tracepoint_data(const struct sample *sample)
 {
-	const struct jitprof_raw *raw =
-		sample->record ? sample_raw(sample->record) : NULL;
+	const struct jitprof_raw *raw = sample->raw;
 
 	return raw ? (struct cursor){ raw->data, raw->size } :
 		     (struct cursor){ (const u8 *)"", 0 };

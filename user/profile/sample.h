@@ -8,7 +8,7 @@
 
 /*
  * The details of a sample that few outputs need: its CPU, its addresses and a tracepoint's
- * data. The profile leaves them in the recorded sample, and these functions read them there.
+ * data. The profile keeps them as they were recorded, and these functions read them there.
  */
 
 #define SAMPLE_ADDRESSES_MAX 4096

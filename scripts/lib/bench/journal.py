@@ -5,8 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
-from .measure import (MB, PROGRAMS, READER, Setting, alternate, compare,
-                      report, run, run_for_peak)
+from .measure import (MB, PROGRAMS, READER, Setting, Word, alternate,
+                      compare, report, run, run_for_peak)
 from .programs import TREE_RATE, java, tree_for
 from .reading import jfr_samples
 from .recording import RECORD
@@ -37,7 +37,7 @@ def make_long_recording(setting: Setting) -> float:
 
 def long_recording(setting: Setting) -> None:
     seconds = make_long_recording(setting)
-    convert = [READER, "convert", "long", "-o"]
+    convert: list[Word] = [READER, "convert", "long", "-o"]
     run(*convert, "long.jfr")
     samples, _ = jfr_samples("long.jfr")
     print(f"A recording of {samples:,} samples")

@@ -15,7 +15,7 @@ static int open_perf_data(struct input *input, u32 naming)
 
 	if (perf_import(input->bytes, input->path, input->warnings, &journal))
 		return -1;
-	recording_name_range(&input->recording, journal, naming, input->range);
+	recording_name(&input->recording, journal, naming);
 	return 0;
 }
 
