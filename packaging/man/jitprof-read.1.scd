@@ -30,7 +30,7 @@ With the module, which *modprobe jitprof* loads, samples and code loads share on
 ordered clock. Without it, perf events are used.
 
 *convert* writes a recording, a perf.data or collapsed stacks in one format. With
-neither *-f* nor *-o*, it writes a recording's files again. *diff* shows what grew
+neither *-f* nor *-o*, it writes again the files that *--write* chose. *diff* shows what grew
 and what shrank between two of them.
 
 *check* lists a jitdump's faults, and *sort* writes it in order of time and mended.
@@ -95,11 +95,21 @@ this machine, and how to mend the rest.
 	Do not have runtimes announce their code, and attach to none. JVMs and Nodes
 	are still named from their memory.
 
+*--write* *flamegraph*|*jfr*|*perf*|*jitdump*|*pprof*|*none*
+	The files that a recording gets beside its journal, with commas between
+	them. The default is the first four. Without *jitdump*, the recording is
+	lean: its journal keeps machine code only where samples hit it, so every
+	format but a jitdump can still be written from it.
+
 *--rotate* _SECONDS_
 	Close a recording in _DIR_ this often, and go on in the next without a gap.
 
 *--keep* _N_
 	Remove all but the newest _N_ of those.
+
+*--max-size* _BYTES_
+	Remove the oldest of those until the closed ones take no more than this.
+	*K*, *M* and *G* are powers of 1,024. The newest is always kept.
 
 *--on-rotate* _SCRIPT_
 	Run this shell command with the path of each as its last argument. Recording

@@ -38,6 +38,45 @@ def test_a_series_keeps_the_newest_and_goes_on(host):
     assert numbers_in(host / "out") == [last, last + 1]
 
 
+def plant(directory, number, size, suffix=""):
+    """A recording of an earlier run."""
+    part = directory / f"{number:06}-20260101T000000Z{suffix}"
+    part.mkdir(parents=True)
+    (part / "journal").write_bytes(bytes(size))
+
+
+@pytest.mark.parametrize("options, earlier", [
+    ("--max-size 7M", [3, 4]), ("--max-size 7168k --keep 2", [4]),
+    ("--max-size 10000000 --keep 9", [2, 3, 4])])
+def test_the_oldest_go_beyond_the_size(host, options, earlier):
+    for number in range(1, 5):
+        plant(host / "out", number, 3 << 20, ".part" * (number == 2))
+    result = host.run(f"record -o out --rotate 60 {options} -- true")
+    assert numbers_in(host / "out") == [*earlier, 5]
+    assert "--max-size" not in result.stderr
+
+
+def test_the_size_holds_at_each_rotation(host):
+    result = host.run("""
+        record -o out --rotate 0.1 --max-size 1 -- sh -c '
+            until [ -d out/000005-*t ]; do sleep 0.02; done; ls out'""")
+    assert "000001-" not in result.stdout and "000002-" not in result.stdout
+    [newest] = parts_of(host / "out")
+    assert (newest / "profile.jfr").exists()
+    assert result.stderr.count("is kept although --max-size is 1;") >= 5
+
+
+def test_the_size_ends_a_command_that_hangs(host):
+    result = host.run(f"""
+        record -o out --rotate 0.1 --max-size 1 --on-rotate '
+            case $1 in */000001-*) sleep 600;; esac; test -d' \\
+            -- {UNTIL.format(6)}""")
+    assert re.search("was killed, as it was still working on out/000001-.* "
+                     "when --max-size removed that", result.stderr)
+    assert "failed with status" not in result.stderr
+    assert len(parts_of(host / "out")) == 1
+
+
 def test_a_killed_reader_leaves_what_converts(host):
     result = host.run("""
         "$READER" -o out --rotate 2 -- sh -c '
@@ -181,6 +220,9 @@ def test_the_example_sends_pprof_as_pyroscope_asks(host):
 @pytest.mark.parametrize("options, phrase", [
     (["--keep", "3"], "add --rotate"),
     (["--on-rotate", "true"], "add --rotate"),
+    (["--max-size", "1G"], "add --rotate"),
+    *((["--rotate", "1", "--max-size", size], "is not a size")
+      for size in ("", "0", "G", "1.5G", "1T", "1KB", "-1", "8589934592G")),
     (["--rotate", "1m"], "give --rotate a number of seconds"),
     (["--rotate", "1", "--keep", "0"], "whole number above 0"),
     (["--rotate", "1", "--on-rotate", " "], "has no command")])

@@ -22,6 +22,7 @@ struct capture_options {
 	pid_t command; /* the process that we started, or 0 */
 	struct switched *switched;
 	struct live_runtimes *live;
+	const char *outputs; /* the list that --write gave, or NULL */
 	bool preloaded; /* the command got the preloaded library */
 	bool rotates;
 };

@@ -24,11 +24,17 @@ void capture_write_counter(struct capture *capture)
 
 void capture_write_head(struct capture *capture)
 {
+	struct journal_text outputs = { RECORD_HEAD(
+		outputs, JOURNAL_OUTPUTS, capture->start.record.time) };
+
 	journal_append(capture->recorder.journal, &capture->start.record);
 	journal_append(capture->recorder.journal, &capture->skew.record);
 	counters_write(capture->options.counters, NULL,
 		       capture->start.record.time, capture->recorder.journal);
 	capture_write_counter(capture);
+	if (capture->options.outputs)
+		journal_append_text(capture->recorder.journal, &outputs,
+				    sizeof(outputs), capture->options.outputs);
 }
 
 void capture_write_end(struct capture *capture, u64 time)

@@ -9,24 +9,74 @@
 #include "cli/convert.h"
 #include "cli/input.h"
 #include "cli/summary.h"
+#include "output/recorded.h"
+#include "series/closing.h"
 
-int convert_all(const struct folder *dir, u32 naming,
-		const char *why_not_module)
+int convert_ended(const struct folder *dir, u32 files,
+		  const char *why_not_module)
 {
-	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	struct recording recording;
 	int ret;
 
 	progress_set_stage("naming the samples");
-	if (recording_open(&recording, dir, naming)) {
+	if (recording_open(&recording, dir, closing_naming(files))) {
 		progress_stop();
 		return -1;
 	}
-	ret = output_write_all(recording.profile, dir, dir->path, files,
-			       progress_set_file);
+	ret = closing_write(&recording, files, dir, dir->path, names,
+			    progress_set_file);
 	progress_stop();
 	if (!ret)
-		summary_print(&recording, dir->path, files, why_not_module);
+		summary_print(&recording, dir->path, names, why_not_module);
+	recording_close(&recording);
+	return ret;
+}
+
+/*
+ * Returns the files that --write chose. If that was none, whoever converts the recording wants
+ * files all the same, and gets the default ones.
+ */
+static u32 files_of(const struct journal *journal)
+{
+	const struct jitprof_record *record;
+	u32 files;
+
+	journal_for_each_other(journal, record) {
+		if (record->type != JOURNAL_OUTPUTS)
+			continue;
+		/* A later release may have listed a format that this one lacks. */
+		if (recorded_parse(((const struct journal_text *)record)->text,
+				   &files))
+			g_free(failure_take());
+		else if (files)
+			return files;
+	}
+	return RECORDED_DEFAULT;
+}
+
+static int write_again(const struct folder *dir, u32 naming)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	struct recording recording;
+	struct journal journal;
+	u32 files;
+	int ret;
+
+	progress_set_stage("naming the samples");
+	if (journal_open(&journal, dir)) {
+		progress_stop();
+		return -1;
+	}
+	files = files_of(&journal);
+	if (!recorded_needs_addresses(files))
+		naming |= NAMING_NO_ADDRESSES;
+	recording_name(&recording, journal, naming);
+	ret = recorded_write(files, recording.profile, dir, dir->path, names,
+			     progress_set_file);
+	progress_stop();
+	if (!ret)
+		summary_print(&recording, dir->path, names, NULL);
 	recording_close(&recording);
 	return ret;
 }
@@ -43,7 +93,7 @@ static int convert_again(const char *path, u32 naming)
 			      fail("%s is not one recording; choose an output with -f or -o",
 				   path);
 	if (!ret)
-		ret = convert_all(&input.dir, naming, NULL);
+		ret = write_again(&input.dir, naming);
 	input_close(&input);
 	return ret;
 }

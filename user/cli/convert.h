@@ -7,8 +7,8 @@
 #include "base/folder.h"
 #include "base/types.h"
 
-/* Writes all the files of the recording in @dir from its journal, and prints the summary. */
-int convert_all(const struct folder *dir, u32 naming,
-		const char *why_not_module);
+/* Gives the recording that has just ended in @dir its @files, and prints the summary. */
+int convert_ended(const struct folder *dir, u32 files,
+		  const char *why_not_module);
 
 #endif /* JITPROF_CLI_CONVERT_H */

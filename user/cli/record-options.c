@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/record-options.h"
 #include "cli/unwind-option.h"
+#include "output/recorded.h"
 #include "process/own-proc.h"
 #include "runtime/runtime.h"
 #include "source/cgroups.h"
@@ -23,6 +24,8 @@ enum {
 	OPTION_KEEP,
 	OPTION_ON_ROTATE,
 	OPTION_USER,
+	OPTION_WRITE,
+	OPTION_MAX_SIZE,
 };
 
 static const struct option words[] = {
@@ -43,6 +46,8 @@ static const struct option words[] = {
 	{ "keep", required_argument, NULL, OPTION_KEEP },
 	{ "on-rotate", required_argument, NULL, OPTION_ON_ROTATE },
 	{ "user", required_argument, NULL, OPTION_USER },
+	{ "write", required_argument, NULL, OPTION_WRITE },
+	{ "max-size", required_argument, NULL, OPTION_MAX_SIZE },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -131,6 +136,27 @@ static int parse_keep(const char *text, u32 *ret)
 			"cannot keep '%s' recordings; give --keep a whole number above 0",
 			text);
 	*ret = count;
+	return 0;
+}
+
+static int parse_size(const char *text, u64 *ret)
+{
+	static const char units[] = "KMG";
+	size_t length = strspn(text, G_CSET_DIGITS);
+	const char *suffix = text + length;
+	const char *unit = *suffix ? strchr(units, g_ascii_toupper(*suffix)) :
+				     NULL;
+	int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+	g_autofree char *digits = g_strndup(text, length);
+	guint64 count;
+
+	if (suffix[!!unit] ||
+	    !g_ascii_string_to_unsigned(digits, 10, 1, INT64_MAX >> shift,
+					&count, NULL))
+		return fail(
+			"'%s' is not a size; give --max-size a whole number of bytes above 0, or one with K, M or G, such as 500M",
+			text);
+	*ret = count << shift;
 	return 0;
 }
 
@@ -224,6 +250,11 @@ static int parse_option(struct record_options *options, int option)
 			       fail("--on-rotate has no command; name one, or leave it out");
 	case OPTION_USER:
 		return user_find(&options->user, optarg);
+	case OPTION_WRITE:
+		options->write_list = optarg;
+		return recorded_parse(optarg, &options->files);
+	case OPTION_MAX_SIZE:
+		return parse_size(optarg, &options->max_size);
 	case 'h':
 		options->help = true;
 		return 0;
@@ -246,9 +277,10 @@ static int check_together(const struct record_options *options)
 	if (options->cgroup && (options->all || options->pids->len))
 		return fail(
 			"-G goes with neither -a nor -p; choose one target");
-	if ((options->keep || options->on_rotate) && !options->rotate)
+	if ((options->keep || options->max_size || options->on_rotate) &&
+	    !options->rotate)
 		return fail(
-			"--keep and --on-rotate are for a series of recordings; add --rotate SECONDS");
+			"--keep, --max-size and --on-rotate are for a series of recordings; add --rotate SECONDS");
 	return 0;
 }
 
@@ -261,6 +293,7 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 		.dir = "jitprof.out",
 		.pids = g_array_new(FALSE, FALSE, sizeof(pid_t)),
 		.duration = TIME_NEVER,
+		.files = RECORDED_DEFAULT,
 		.event_lists = g_ptr_array_new(),
 		.periods.clock = NSEC_PER_SEC / DEFAULT_HZ,
 		.counters = counters_create(),

@@ -24,7 +24,10 @@ struct record_options {
 	u64 duration; /* or TIME_NEVER */
 	u64 rotate; /* or 0, for one recording */
 	u32 keep; /* or 0, for all */
+	u64 max_size; /* in bytes, or 0 for no limit */
 	const char *on_rotate; /* or NULL */
+	const char *write_list; /* as --write gave it, or NULL */
+	u32 files; /* RECORDED_* */
 	GPtrArray *event_lists;
 	struct periods periods;
 	GArray *counters;

@@ -135,6 +135,8 @@ static int create_journal(struct run *run, struct journal_writer **ret)
 	struct rotation_options options = {
 		.period = run->options.rotate,
 		.keep = run->options.keep,
+		.max_size = run->options.max_size,
+		.files = run->options.files,
 		.command = run->options.on_rotate,
 		.print_line = summary_print_line,
 		.print_summary = summary_print,
@@ -229,6 +231,7 @@ static int capture_target(struct run *run)
 		.period = run->options.periods.clock,
 		.switched = &run->switched,
 		.live = &live,
+		.outputs = run->options.write_list,
 		.rotates = run->options.rotate,
 	};
 	struct capture *capture;
@@ -288,7 +291,8 @@ static int close_recording(void *context)
 {
 	const struct run *run = context;
 
-	return convert_all(&run->dir.folder, 0, run->why_not_module);
+	return convert_ended(&run->dir.folder, run->options.files,
+			     run->why_not_module);
 }
 
 static int check_file_limit(void)

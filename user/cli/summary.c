@@ -408,7 +408,8 @@ static void print_files(const char *dir, const GPtrArray *files)
 		row(i ? "" : "files", "%s/%s", shown, (char *)files->pdata[i]);
 	if (files->len > FILES_LISTED)
 		row("", "and %s more", COUNT(files->len - FILES_LISTED));
-	row("", "for the hottest lines: jitprof-read convert %s -f top --lines",
+	row(files->len ? "" : "files",
+	    "for the hottest lines: jitprof-read convert %s -f top --lines",
 	    word);
 }
 

@@ -85,6 +85,8 @@ enum journal_type {
 	JOURNAL_REPORTS_WHOLE,
 	JOURNAL_REPORTS_LOST,
 	JOURNAL_UNWOUND,
+	/* A struct journal_text: the list that --write gave. */
+	JOURNAL_OUTPUTS = 300,
 };
 
 /*

@@ -139,6 +139,7 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_REPORTS_WHOLE, journal_reports,     ignore_rest,  CARRY_LATEST_OF_PROCESS);
 	ROW(JOURNAL_REPORTS_LOST, journal_reports,      ignore_rest,  CARRY_REBUILT);
 	ROW(JOURNAL_UNWOUND,     journal_reports,       ignore_rest,  CARRY_NEVER);
+	ROW(JOURNAL_OUTPUTS,     journal_text,          check_text,   CARRY_BY_CAPTURE);
 	}
 	return UNKNOWN_ROW;
 }

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of formats, and the files of a recording's directory. */
-
-#include <fnmatch.h>
+/* The table of formats. */
 
 #include "base/error.h"
 #include "base/outfile.h"
 #include "base/text.h"
-#include "output/jitdump.h"
 #include "output/output.h"
 
 static const struct output *const outputs[] = {
@@ -48,7 +45,7 @@ char *output_names(void)
 	return g_string_free(names, FALSE);
 }
 
-static int write_as(const struct output *output, const struct profile *profile,
+int output_write_to(const struct output *output, const struct profile *profile,
 		    const struct output_options *options,
 		    const struct destination *to)
 {
@@ -72,46 +69,7 @@ int output_write(const struct output *output, const struct profile *profile,
 {
 	g_autofree char *prefix = g_strconcat(path, ".", NULL);
 
-	return write_as(output, profile, options,
-			&(struct destination){ NULL, path, prefix, prefix });
-}
-
-/*
- * Writes the files that every recording has, and adds their names to @names. perf.data refers to
- * other files by path, so @final_dir gives the path that @dir will have in the end. @tell, unless
- * it is NULL, is called before each file is written.
- */
-int output_write_all(const struct profile *profile, const struct folder *dir,
-		     const char *final_dir, GPtrArray *names,
-		     void (*tell)(const char *name))
-{
-	g_autofree char *final = g_strconcat(final_dir, "/", NULL);
-
-	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
-		const char *name = outputs[i]->recorded_as;
-
-		if (!name)
-			continue;
-		if (tell)
-			tell(name);
-		if (write_as(outputs[i], profile, &(struct output_options){ 0 },
-			     &(struct destination){ dir, name, "", final }))
-			return -1;
-		g_ptr_array_add(names, g_strdup(name));
-	}
-	if (tell)
-		tell("the jitdumps");
-	return jitdumps_write(profile, dir, names);
-}
-
-/* Whether output_write_all() writes files of this name. */
-bool output_is_recorded_file(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
-		if (!g_strcmp0(outputs[i]->recorded_as, name))
-			return true;
-	}
-	return !fnmatch("jit-*.dump", name, 0) ||
-	       !fnmatch("jit-*.so", name, 0) || !strcmp(name, "states.so") ||
-	       !strcmp(name, "kallsyms");
+	return output_write_to(output, profile, options,
+			       &(struct destination){ NULL, path, prefix,
+						      prefix });
 }

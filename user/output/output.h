@@ -53,7 +53,7 @@ struct destination {
 struct output {
 	const char *name;
 	const char *extensions[4];
-	const char *recorded_as; /* its file in every recording, or NULL */
+	const char *recorded_as; /* its file in a recording; see recorded.h */
 	bool binary;
 	bool needs_addresses; /* it reads the profile's address map */
 	/* For a format without counts: the most repeats of samples that it will write */
@@ -90,9 +90,8 @@ char *output_names(void);
 
 int output_write(const struct output *output, const struct profile *profile,
 		 const struct output_options *options, const char *path);
-int output_write_all(const struct profile *profile, const struct folder *dir,
-		     const char *final_dir, GPtrArray *names,
-		     void (*tell)(const char *name));
-bool output_is_recorded_file(const char *name);
+int output_write_to(const struct output *output, const struct profile *profile,
+		    const struct output_options *options,
+		    const struct destination *to);
 
 #endif /* JITPROF_OUTPUT_OUTPUT_H */

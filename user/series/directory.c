@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include "base/lock.h"
 #include "base/remove.h"
 #include "journal/reader.h"
-#include "output/output.h"
+#include "output/recorded.h"
 #include "series/directory.h"
 #include "series/series.h"
 
@@ -52,7 +53,7 @@ static bool is_recordings_file(const char *name)
 {
 	return !strcmp(name, JOURNAL_NAME) ||
 	       !strcmp(name, JOURNAL_PROLOGUE_NAME) ||
-	       !strcmp(name, SPOOL_NAME) || output_is_recorded_file(name) ||
+	       !strcmp(name, SPOOL_NAME) || recorded_has_file(name) ||
 	       draft_is_temporary(name);
 }
 

@@ -33,6 +33,11 @@ void hook_add(struct hook *hook, const char *path)
 	g_queue_push_tail(&hook->paths, g_strdup(path));
 }
 
+bool hook_has(const struct hook *hook, const char *path)
+{
+	return g_list_find_custom(hook->paths.head, path, (GCompareFunc)strcmp);
+}
+
 /* libperf's descriptors stay open across exec, and would keep the sampling alive. */
 static void spare_counters(posix_spawn_file_actions_t *files)
 {

@@ -21,6 +21,8 @@ void hook_init(struct hook *hook, const char *command);
 void hook_exit(struct hook *hook);
 
 void hook_add(struct hook *hook, const char *path);
+/* Whether the command is at work on @path, or has yet to come to it. */
+bool hook_has(const struct hook *hook, const char *path);
 /* Kills or skips the command for @path, and prints a warning that ends in "when @why". */
 void hook_give_up(struct hook *hook, const char *path, const char *why);
 /* Reaps and starts commands, so call it often. Returns whether any recording is still queued. */

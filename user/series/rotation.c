@@ -13,8 +13,9 @@
 #include "base/outfile.h"
 #include "base/progress.h"
 #include "base/remove.h"
-#include "output/output.h"
+#include "base/text.h"
 #include "series/closer.h"
+#include "series/closing.h"
 #include "series/cutover.h"
 #include "series/hook.h"
 #include "series/prologue/prologue.h"
@@ -123,6 +124,7 @@ void rotation_abandon(struct rotation *rotation)
 {
 	remove_tree(series_of(rotation)->fd, rotation->current.open);
 	rotation->options.keep = 0;
+	rotation->options.max_size = 0;
 }
 
 static int restore_prologue(const struct rotation *rotation)
@@ -161,6 +163,17 @@ int rotation_secure(struct rotation *rotation)
 		       restore_prologue(rotation);
 }
 
+static void give_up_on(struct rotation *rotation, const GPtrArray *names,
+		       const char *why)
+{
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path =
+			folder_path_of(series_of(rotation), names->pdata[i]);
+
+		hook_give_up(&rotation->hook, path, why);
+	}
+}
+
 /*
  * Returns the names of the recordings that exceed --keep. At a rotation, one of the two newest is
  * about to be closed.
@@ -173,14 +186,9 @@ static GPtrArray *choose_surplus(struct rotation *rotation, bool at_rotation)
 						 keep - at_rotation) :
 				  g_ptr_array_new();
 
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path =
-			folder_path_of(series_of(rotation), names->pdata[i]);
-
-		hook_give_up(
-			&rotation->hook, path,
-			"--keep removed that recording; make the command faster, or raise --keep");
-	}
+	give_up_on(
+		rotation, names,
+		"--keep removed that recording; make the command faster, or raise --keep");
 	return names;
 }
 
@@ -196,17 +204,59 @@ static void remove_surplus(const struct rotation *rotation,
 	}
 }
 
+/*
+ * Only the reader can end the --on-rotate command, so it does that here for the recordings that
+ * exceed --max-size. The @spared newest recordings are not counted. Measuring takes time from
+ * capture, and is left out unless the command has work.
+ */
+static void give_up_on_oversize(struct rotation *rotation, u32 spared)
+{
+	g_autoptr(GPtrArray) names = NULL;
+	u64 size;
+
+	if (!rotation->options.max_size || !rotation->hook.paths.length)
+		return;
+	names = series_oversize(series_of(rotation), spared,
+				rotation->options.max_size, &size);
+	give_up_on(
+		rotation, names,
+		"--max-size removed that recording; make the command faster, or raise --max-size");
+}
+
+/* A recording that the --on-rotate command still needs stays until the next rotation. */
+static void remove_oversize(const struct rotation *rotation, u32 spared)
+{
+	u64 size, limit = rotation->options.max_size;
+	g_autoptr(GPtrArray) names = NULL;
+
+	if (!limit)
+		return;
+	names = series_oversize(series_of(rotation), spared, limit, &size);
+	for (guint i = names->len; i--;) {
+		g_autofree char *path =
+			folder_path_of(series_of(rotation), names->pdata[i]);
+
+		if (hook_has(&rotation->hook, path))
+			g_ptr_array_remove_index(names, i);
+	}
+	remove_surplus(rotation, names);
+	if (size > limit)
+		warning_print(
+			"the newest recording in %s takes %s bytes by itself, and is kept although --max-size is %s; raise that, lower --rotate, or choose fewer files with --write",
+			series_of(rotation)->path, COUNT(size), COUNT(limit));
+}
+
 /* @path is the path that @part will have once it is closed. */
 static int write_outputs(const struct rotation *rotation,
-			 const struct recording *recording,
-			 const struct part *part, const char *path,
-			 GPtrArray *files)
+			 struct recording *recording, const struct part *part,
+			 const char *path, GPtrArray *files)
 {
 	int series = series_of(rotation)->fd;
 
-	if (output_write_all(recording->profile, &part->folder, path, files,
-			     part == &rotation->current ? progress_set_file :
-							  NULL))
+	if (closing_write(recording, rotation->options.files, &part->folder,
+			  path, files,
+			  part == &rotation->current ? progress_set_file :
+						       NULL))
 		return -1;
 	return renameat(series, part->open, series, part->closed) ?
 		       fail_write(path, errno) :
@@ -223,7 +273,8 @@ static int close_ended(struct rotation *rotation, struct capture *capture)
 	struct recording recording;
 
 	if (journal_writer_close(rotation->journal) ||
-	    recording_open(&recording, &rotation->ended.folder, 0) ||
+	    recording_open(&recording, &rotation->ended.folder,
+			   closing_naming(rotation->options.files)) ||
 	    prologue_write(&recording, living, &rotation->current.folder) ||
 	    write_outputs(rotation, &recording, &rotation->ended, path, files))
 		return -1;
@@ -241,6 +292,7 @@ static int rotate(struct rotation *rotation, struct capture *capture)
 		return -1;
 	progress_clear();
 	surplus = choose_surplus(rotation, true);
+	give_up_on_oversize(rotation, 2);
 	ret = cutover_fork(capture, next);
 	rotation->closer =
 		(struct closer){ MAX(ret, 0), &rotation->ended.folder };
@@ -252,8 +304,10 @@ static int rotate(struct rotation *rotation, struct capture *capture)
 	closer_enter(&rotation->ended.folder, SIGCONT);
 	ret = close_ended(rotation, capture);
 	failure_print();
-	if (!ret)
+	if (!ret) {
 		remove_surplus(rotation, surplus);
+		remove_oversize(rotation, 1);
+	}
 	_exit(ret ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
@@ -348,7 +402,8 @@ static int close_current(void *context)
 	int ret;
 
 	progress_set_stage("naming the samples");
-	if (recording_open(&recording, &part->folder, 0)) {
+	if (recording_open(&recording, &part->folder,
+			   closing_naming(rotation->options.files))) {
 		progress_stop();
 		return -1;
 	}
@@ -398,6 +453,7 @@ void rotation_end(struct rotation *rotation)
 	 */
 	surplus = choose_surplus(rotation, false);
 	remove_surplus(rotation, surplus);
+	remove_oversize(rotation, 0);
 	close_prologue(rotation);
 	clear_part(&rotation->ended);
 	clear_part(&rotation->current);

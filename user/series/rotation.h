@@ -15,6 +15,8 @@ struct rotation;
 struct rotation_options {
 	u64 period;
 	u32 keep; /* how many recordings to keep, or 0 for all */
+	u64 max_size; /* how many bytes of them to keep, or 0 for no limit */
+	u32 files; /* RECORDED_* */
 	const char *command; /* of --on-rotate, or NULL */
 
 	/* These print the summary of a closed recording: in one line, and in full for the last. */

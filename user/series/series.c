@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "series/series.h"
 
 GPtrArray *series_surplus(const struct folder *dir, u32 spared, u32 count)
@@ -16,6 +20,56 @@ GPtrArray *series_surplus(const struct folder *dir, u32 spared, u32 count)
 		if (!is_open || ++open <= count)
 			g_ptr_array_remove_index(names, i);
 	}
+	return names;
+}
+
+/* A file system that compresses, or that allocates late, has fewer blocks than a file has bytes. */
+static u64 size_of_file(int dir, const char *name)
+{
+	struct stat st;
+
+	return fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) ?
+		       0 :
+		       MAX(st.st_size, st.st_blocks * S_BLKSIZE);
+}
+
+static u64 size_of_recording(const struct folder *dir, const char *name)
+{
+	int fd = openat(dir->fd, name,
+			O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	g_autoptr(GPtrArray) files = NULL;
+	u64 size = size_of_file(dir->fd, name);
+
+	if (fd < 0)
+		return size;
+	files = folder_list(fd);
+	for (guint i = 0; i < files->len; i++)
+		size += size_of_file(fd, files->pdata[i]);
+	close(fd);
+	return size;
+}
+
+GPtrArray *series_oversize(const struct folder *dir, u32 spared, u64 limit,
+			   u64 *newest)
+{
+	GPtrArray *names = series_list(dir);
+	guint count = names->len - MIN(names->len, spared);
+	bool has_closed = false;
+
+	*newest = 0;
+	for (u64 total = 0; count; count--) {
+		const char *name = names->pdata[count - 1];
+		u64 size = size_of_recording(dir, name);
+
+		total += size;
+		if (has_closed && total > limit)
+			break;
+		if (!has_closed && !g_str_has_suffix(name, SERIES_OPEN)) {
+			has_closed = true;
+			*newest = size;
+		}
+	}
+	g_ptr_array_set_size(names, (int)count);
 	return names;
 }
 

@@ -15,5 +15,12 @@ u64 series_last_number(const struct folder *dir);
  * so that a run of failures does not push out the good recordings.
  */
 GPtrArray *series_surplus(const struct folder *dir, u32 spared, u32 count);
+/*
+ * Returns the names of the oldest recordings, without which the others take at most @limit bytes.
+ * The newest @spared are neither counted nor named. The newest closed one is never named, and nor
+ * is any after it. @newest gets that recording's size.
+ */
+GPtrArray *series_oversize(const struct folder *dir, u32 spared, u64 limit,
+			   u64 *newest);
 
 #endif

@@ -9,6 +9,7 @@
 #include "journal/record.h"
 #include "journal/writer.h"
 #include "output/output.h"
+#include "output/recorded.h"
 #include "series/prologue/prologue.h"
 
 #define PID 7
@@ -53,7 +54,8 @@ static void write_files(struct recording *recording)
 
 	folder_open(&dir, path);
 	write_prologue(recording, &dir);
-	output_write_all(recording->profile, &dir, path, names, NULL);
+	recorded_write(RECORDED_DEFAULT, recording->profile, &dir, path, names,
+		       NULL);
 	remove_tree(AT_FDCWD, path);
 	g_free(failure_take());
 }

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_SERIES_CLOSING_H
+#define JITPROF_SERIES_CLOSING_H
+
+#include "name/recording.h"
+
+/* What closing does to a recording's directory, in a series or alone. @files is of RECORDED_*. */
+
+/* Returns the NAMING_* flags with which to open the recording for closing_write(). */
+u32 closing_naming(u32 files);
+/* Takes the arguments of recorded_write(). */
+int closing_write(struct recording *recording, u32 files,
+		  const struct folder *dir, const char *final_dir,
+		  GPtrArray *names, void (*tell)(const char *name));
+
+#endif
