@@ -7,6 +7,9 @@
 #include "journal-builder.h"
 #include "journal/record.h"
 #include "journal/writer.h"
+#include "same-names.h"
+#include "series/lean/lean.h"
+#include "series/lean/stock.h"
 #include "series/prologue/prologue.h"
 #include "unit.h"
 
@@ -26,6 +29,9 @@ static struct {
 	struct processes living;
 	GBytes *prologue; /* of the journal that is being built, or NULL */
 	struct recording recording; /* of the last journal that was ended */
+	struct recording lean; /* of the same journal */
+	GBytes *stock; /* that came with @prologue, or NULL */
+	bool used_stock;
 } builder;
 
 u64 build_tick(void)
@@ -344,6 +350,59 @@ static void open_journal(struct journal *journal, GBytes *bytes)
 	ck_assert(!journal->damaged && !journal->lacks_prologue);
 }
 
+static void take_stock(const struct folder *dir)
+{
+	g_autofree char *path = folder_path_of(dir, "stock");
+	size_t size;
+	char *bytes;
+
+	g_clear_pointer(&builder.stock, g_bytes_unref);
+	if (g_file_get_contents(path, &bytes, &size, NULL))
+		builder.stock = g_bytes_new_take(bytes, size);
+}
+
+static void close_lean(GBytes *journal)
+{
+	auto_folder dir = FOLDER_NONE;
+	auto_folder next = FOLDER_NONE;
+	struct recording named;
+
+	make_directory(&dir);
+	make_directory(&next);
+	save(&dir, JOURNAL_NAME, journal);
+	if (builder.prologue)
+		save(&dir, JOURNAL_PROLOGUE_NAME, builder.prologue);
+	if (builder.stock)
+		save(&dir, "stock", builder.stock);
+
+	builder.used_stock =
+		stock_open(&named, &dir, NAMING_LIST_ADDRESSES, &next);
+	if (!builder.used_stock) {
+		ck_assert(!recording_open(&named, &dir, NAMING_LIST_ADDRESSES));
+		stock_hand_on(&named, &dir, &next);
+	}
+	take_stock(&next);
+	ck_assert(!lean_replace_journal(&named, &dir));
+	recording_close(&named);
+
+	if (builder.lean.profile)
+		recording_close(&builder.lean);
+	ck_assert(!recording_open(&builder.lean, &dir, 0));
+	remove_tree(AT_FDCWD, dir.path);
+	remove_tree(AT_FDCWD, next.path);
+	check_same_names(&builder.recording, &builder.lean);
+}
+
+const struct recording *build_lean(void)
+{
+	return &builder.lean;
+}
+
+bool build_used_stock(void)
+{
+	return builder.used_stock;
+}
+
 const struct recording *build_finish(void)
 {
 	struct journal_end end = { RECORD_HEAD(end, JOURNAL_END,
@@ -358,6 +417,7 @@ const struct recording *build_finish(void)
 		recording_close(&builder.recording);
 	recording_name(&builder.recording, journal, 0);
 	check_expectations(builder.recording.profile);
+	close_lean(bytes);
 	return &builder.recording;
 }
 

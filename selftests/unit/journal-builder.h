@@ -64,4 +64,11 @@ const struct recording *build_rotate(void);
 /* Whether the prologue that was written last has @text anywhere in it. */
 bool prologue_has(const char *text);
 
+/*
+ * Each journal that is ended is also closed as a lean series would close it, and must give the same
+ * names. These two return the lean recording of the last one, and whether a stock was used for it.
+ */
+const struct recording *build_lean(void);
+bool build_used_stock(void);
+
 #endif /* JITPROF_UNIT_JOURNAL_BUILDER_H */

@@ -38,6 +38,8 @@ struct code {
 	const struct jitprof_tree *tree; /* or NULL */
 	const char *tier; /* or NULL */
 	u32 flags; /* JITPROF_CODE_* */
+	/* Its lines and its file have been compared with other code's, and must not change again */
+	bool is_settled;
 	struct code_unwind unwind;
 	struct code_twin twin;
 };

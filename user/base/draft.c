@@ -41,10 +41,15 @@ static void catch_fatal_signals(void)
 	}
 }
 
+char *draft_temporary_name(void)
+{
+	return g_strdup_printf(TEMPORARY_PREFIX "%d-%08x", getpid(),
+			       g_random_int());
+}
+
 static void choose_temporary(struct draft *draft)
 {
-	draft->temporary = g_strdup_printf(TEMPORARY_PREFIX "%d-%08x", getpid(),
-					   g_random_int());
+	draft->temporary = draft_temporary_name();
 	draft->next = named;
 	named = draft;
 	catch_fatal_signals();

@@ -23,6 +23,8 @@ int draft_link(struct draft *draft, int fd);
 int draft_publish(struct draft *draft);
 void draft_end(struct draft *draft);
 
+/* Returns a new temporary name. Free it with g_free(). */
+char *draft_temporary_name(void);
 bool draft_is_temporary(const char *name);
 /* Removes all temporary names, for a process that must end at once. Safe in a signal handler. */
 void drafts_remove(void);

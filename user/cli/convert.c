@@ -11,6 +11,7 @@
 #include "cli/summary.h"
 #include "output/recorded.h"
 #include "series/closing.h"
+#include "series/lean/lean.h"
 
 int convert_ended(const struct folder *dir, u32 files,
 		  const char *why_not_module)
@@ -60,6 +61,7 @@ static int write_again(const struct folder *dir, u32 naming)
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	struct recording recording;
 	struct journal journal;
+	bool lacks_code;
 	u32 files;
 	int ret;
 
@@ -69,14 +71,22 @@ static int write_again(const struct folder *dir, u32 naming)
 		return -1;
 	}
 	files = files_of(&journal);
+	lacks_code = files & RECORDED_JITDUMP && journal_is_lean(&journal);
+	if (lacks_code)
+		files &= ~RECORDED_JITDUMP;
 	if (!recorded_needs_addresses(files))
 		naming |= NAMING_NO_ADDRESSES;
 	recording_name(&recording, journal, naming);
+	lean_restore_counts(&recording);
 	ret = recorded_write(files, recording.profile, dir, dir->path, names,
 			     progress_set_file);
 	progress_stop();
 	if (!ret)
 		summary_print(&recording, dir->path, names, NULL);
+	if (!ret && lacks_code)
+		warning_print(
+			"no jitdump was written, as %s is lean and lacks the code that no sample hit; record again with jitdump in --write",
+			dir->path);
 	recording_close(&recording);
 	return ret;
 }

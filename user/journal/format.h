@@ -87,6 +87,9 @@ enum journal_type {
 	JOURNAL_UNWOUND,
 	/* A struct journal_text: the list that --write gave. */
 	JOURNAL_OUTPUTS = 300,
+	JOURNAL_LEAN,
+	JOURNAL_SAVED_SPACE,
+	JOURNAL_SAVED_CODE,
 };
 
 /*
@@ -150,6 +153,8 @@ enum journal_source {
 #define JOURNAL_START_COMMAND (1U << 7) /* all processes are the command's */
 #define JOURNAL_START_NO_SWITCH (1U << 8) /* runtimes were left alone */
 #define JOURNAL_START_PRELOADED (1U << 9) /* the command got our library */
+/* The journal follows another, and has the records of its prologue itself. */
+#define JOURNAL_START_MERGED (1U << 10)
 
 /* The first record. */
 struct journal_start {
@@ -452,6 +457,92 @@ struct journal_thread_view {
 struct journal_counter {
 	struct jitprof_record record;
 	u64 counter;
+};
+
+/*
+ * The journal is lean: it has saved code in place of the announcements that these numbers count.
+ * See series/lean/lean.h.
+ */
+struct journal_lean {
+	struct jitprof_record record;
+	u64 registered_loads;
+	u64 dumped_loads;
+	u64 reported_loads;
+	u64 listed_functions;
+	u64 broken_dumps;
+	u64 unreadable_dumps;
+	u64 bad_map_lines;
+	u64 unfinished_maps;
+};
+
+/* Of the address space that @pid had at the record's time. The times are as in struct space. */
+struct journal_saved_space {
+	struct jitprof_record record;
+	u32 pid;
+	u32 reserved;
+	u64 first_late_load;
+	u64 dump_ends;
+	u64 dump_torn;
+};
+
+/* The code was at @start from @from until @until, in the address space that @pid had at @space_time. */
+struct journal_saved_span {
+	u32 pid;
+	u32 rank; /* of two spans that begin at the same time, the higher hides the lower */
+	u64 space_time;
+	u64 start;
+	u64 from;
+	u64 until;
+};
+
+#define JOURNAL_SAVED_32_BIT (1U << 0)
+#define JOURNAL_SAVED_EARLIER (1U << 1) /* as JOURNAL_REPORT_EARLIER */
+
+/* A load of the code, or a move if @moved_from is not 0. */
+struct journal_saved_event {
+	u64 time;
+	u64 addr;
+	u64 moved_from;
+	u32 pid;
+	u32 tid;
+	u32 flags;
+	u32 reserved;
+};
+
+enum journal_origin {
+	JOURNAL_ORIGIN_MODULE,
+	JOURNAL_ORIGIN_JITDUMP,
+	JOURNAL_ORIGIN_PERF_MAP,
+	JOURNAL_ORIGIN_REPORT,
+	JOURNAL_ORIGINS
+};
+
+#define JOURNAL_SAVED_CONTESTED (1U << 0)
+#define JOURNAL_SAVED_SHOWS_OVERLOAD (1U << 1)
+
+/*
+ * A piece of announced code as naming has found it, with the members of struct jit_code. These
+ * records follow all process events, and their own time is 0. See name/codemap/saved.h.
+ */
+struct journal_saved_code {
+	struct jitprof_record record;
+	u64 addr;
+	u64 contested_until;
+	u64 shown_until;
+	u64 read_until;
+	u32 size;
+	u32 origin;
+	u32 flags;
+	u32 map_id;
+	u32 overload;
+	u32 nr_spans;
+	u32 nr_events;
+	u32 notes_size;
+	u32 file_size; /* with its NUL */
+	u32 name_size;
+	u32 bytes_size; /* 0, or @size */
+	u32 reserved;
+	u8 data[]; /* the spans, the events, the notes, the source file, the name and the bytes */
 };
 
 #endif /* JITPROF_JOURNAL_FORMAT_H */

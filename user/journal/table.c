@@ -68,6 +68,26 @@ static bool check_report(const struct jitprof_record *record,
 	       (!report->bytes_size || report->bytes_size == report->size);
 }
 
+/* Only a perf map may claim more than JITPROF_CODE_MAX, and its code has no events. */
+static bool check_saved(const struct jitprof_record *record, struct cursor rest)
+{
+	const struct journal_saved_code *code = (const void *)record;
+	const char *file = NULL;
+
+	if (cursor_take(&rest,
+			code->nr_spans * sizeof(struct journal_saved_span) +
+				code->nr_events *
+					sizeof(struct journal_saved_event) +
+				code->notes_size))
+		file = cursor_take(&rest, code->file_size);
+	return file && code->file_size && !file[code->file_size - 1] &&
+	       rest.left >= (u64)code->name_size + code->bytes_size &&
+	       code->origin < JOURNAL_ORIGINS &&
+	       (code->size <= JITPROF_CODE_MAX ||
+		(!code->nr_events && !code->notes_size)) &&
+	       (!code->bytes_size || code->bytes_size == code->size);
+}
+
 /* The rest is one record of an agent's log. */
 static bool check_method(const struct jitprof_record *record,
 			 struct cursor rest)
@@ -140,6 +160,10 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_REPORTS_LOST, journal_reports,      ignore_rest,  CARRY_REBUILT);
 	ROW(JOURNAL_UNWOUND,     journal_reports,       ignore_rest,  CARRY_NEVER);
 	ROW(JOURNAL_OUTPUTS,     journal_text,          check_text,   CARRY_BY_CAPTURE);
+	/* No journal continues a lean one. */
+	ROW(JOURNAL_LEAN,        journal_lean,          ignore_rest,  CARRY_NEVER);
+	ROW(JOURNAL_SAVED_SPACE, journal_saved_space,   ignore_rest,  CARRY_NEVER);
+	ROW(JOURNAL_SAVED_CODE,  journal_saved_code,    check_saved,  CARRY_NEVER);
 	}
 	return UNKNOWN_ROW;
 }

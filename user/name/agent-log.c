@@ -152,7 +152,8 @@ static struct jitprof_sample_record *add_sample(struct reading *reading,
 	struct jitprof_sample_record *sample;
 
 	/* An event from just before a rotation was logged too late for the previous journal. */
-	if (reading->recording->journal.prologue &&
+	if (reading->recording->journal.start->flags &
+		    (JOURNAL_START_CONTINUES | JOURNAL_START_MERGED) &&
 	    profile->start_time - time < DELAY_MAX)
 		time = profile->start_time;
 	if (tag == NO_TAG || time < profile->start_time ||

@@ -1,17 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/error.h"
 #include "output/recorded.h"
 #include "series/closing.h"
+#include "series/lean/lean.h"
+
+bool closing_is_lean(u32 files)
+{
+	return !(files & RECORDED_JITDUMP);
+}
 
 u32 closing_naming(u32 files)
 {
-	return recorded_needs_addresses(files) ? 0 : NAMING_NO_ADDRESSES;
+	return (recorded_needs_addresses(files) ? 0 : NAMING_NO_ADDRESSES) |
+	       (closing_is_lean(files) ? NAMING_LIST_ADDRESSES : 0);
 }
 
-int closing_write(struct recording *recording, u32 files,
+/* A journal that stays whole is only larger, so that is no reason to fail the recording. */
+static bool make_lean(const struct recording *recording,
+		      const struct folder *dir, const char *final_dir)
+{
+	g_autofree char *why = NULL;
+
+	if (!lean_replace_journal(recording, dir))
+		return true;
+	why = failure_take();
+	warning_print("the journal of %s keeps all its code: %s", final_dir,
+		      why);
+	return false;
+}
+
+/*
+ * A file lists all the functions of its profile, even those without a sample or a load. Where those
+ * may be most of it, naming the samples again from the lean journal costs less than writing them.
+ */
+static bool is_mostly_code(const struct recording *recording)
+{
+	return recording->journal.nr_samples < recording->codemap.codes->len &&
+	       !journal_is_lean(&recording->journal);
+}
+
+int closing_write(const struct recording *recording, u32 files,
 		  const struct folder *dir, const char *final_dir,
 		  GPtrArray *names, void (*tell)(const char *name))
 {
-	return recorded_write(files, recording->profile, dir, final_dir, names,
-			      tell);
+	struct recording lean;
+	int ret;
+
+	if (closing_is_lean(files) && tell)
+		tell("the lean journal");
+	if (!closing_is_lean(files) || !make_lean(recording, dir, final_dir) ||
+	    !files || !is_mostly_code(recording))
+		return recorded_write(files, recording->profile, dir, final_dir,
+				      names, tell);
+
+	if (recording_open(&lean, dir, recording->naming))
+		return -1;
+	ret = recorded_write(files, lean.profile, dir, final_dir, names, tell);
+	recording_close(&lean);
+	return ret;
 }

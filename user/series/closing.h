@@ -6,10 +6,11 @@
 
 /* What closing does to a recording's directory, in a series or alone. @files is of RECORDED_*. */
 
+bool closing_is_lean(u32 files);
 /* Returns the NAMING_* flags with which to open the recording for closing_write(). */
 u32 closing_naming(u32 files);
-/* Takes the arguments of recorded_write(). */
-int closing_write(struct recording *recording, u32 files,
+/* Makes the journal lean if it is to be, and writes the files as recorded_write() does. */
+int closing_write(const struct recording *recording, u32 files,
 		  const struct folder *dir, const char *final_dir,
 		  GPtrArray *names, void (*tell)(const char *name));
 

@@ -18,6 +18,7 @@
 #include "series/closing.h"
 #include "series/cutover.h"
 #include "series/hook.h"
+#include "series/lean/stock.h"
 #include "series/prologue/prologue.h"
 #include "series/rotation.h"
 #include "series/series.h"
@@ -248,11 +249,13 @@ static void remove_oversize(const struct rotation *rotation, u32 spared)
 
 /* @path is the path that @part will have once it is closed. */
 static int write_outputs(const struct rotation *rotation,
-			 struct recording *recording, const struct part *part,
-			 const char *path, GPtrArray *files)
+			 const struct recording *recording,
+			 const struct part *part, const char *path,
+			 GPtrArray *files)
 {
 	int series = series_of(rotation)->fd;
 
+	stock_remove(&part->folder);
 	if (closing_write(recording, rotation->options.files, &part->folder,
 			  path, files,
 			  part == &rotation->current ? progress_set_file :
@@ -261,6 +264,25 @@ static int write_outputs(const struct rotation *rotation,
 	return renameat(series, part->open, series, part->closed) ?
 		       fail_write(path, errno) :
 		       0;
+}
+
+/* Opens the recording that has ended, and gives the current one its prologue. */
+static int open_ended(const struct rotation *rotation,
+		      const struct processes *living,
+		      struct recording *recording)
+{
+	const struct folder *dir = &rotation->ended.folder,
+			    *next = &rotation->current.folder;
+	bool is_lean = closing_is_lean(rotation->options.files);
+	u32 naming = closing_naming(rotation->options.files);
+
+	if (is_lean && stock_open(recording, dir, naming, next))
+		return 0;
+	if (recording_open(recording, dir, naming))
+		return -1;
+	if (is_lean && stock_hand_on(recording, dir, next))
+		return 0;
+	return prologue_write(recording, living, next);
 }
 
 /* Runs in the closer. It frees nothing, because the process exits afterwards. */
@@ -273,9 +295,7 @@ static int close_ended(struct rotation *rotation, struct capture *capture)
 	struct recording recording;
 
 	if (journal_writer_close(rotation->journal) ||
-	    recording_open(&recording, &rotation->ended.folder,
-			   closing_naming(rotation->options.files)) ||
-	    prologue_write(&recording, living, &rotation->current.folder) ||
+	    open_ended(rotation, living, &recording) ||
 	    write_outputs(rotation, &recording, &rotation->ended, path, files))
 		return -1;
 	rotation->options.print_line(&recording, path);

@@ -4,6 +4,7 @@
 #include "base/search.h"
 #include "base/sort.h"
 #include "name/codemap/codemap.h"
+#include "name/codemap/saved.h"
 #include "name/codemap/shared.h"
 
 #define CANDIDATES_MAX 256
@@ -200,7 +201,7 @@ static void apply_fork(struct codemap *map, const struct journal_fork *fork)
 		add_space(map, fork->pid, time, parent)->doubt = fork->doubt;
 }
 
-/* Applies a process event to the map. The record must outlive the map. */
+/* Applies a process event or a saved record to the map. The record must outlive the map. */
 void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 {
 	const struct journal_comm *comm = (const void *)record;
@@ -217,6 +218,10 @@ void codemap_apply(struct codemap *map, const struct jitprof_record *record)
 		apply_view(map, (const void *)record);
 	else if (record->type == JOURNAL_THREAD_VIEW)
 		apply_thread_view(map, (const void *)record);
+	else if (record->type == JOURNAL_SAVED_CODE)
+		saved_add_code(map, (const void *)record);
+	else if (record->type == JOURNAL_SAVED_SPACE)
+		saved_add_space(map, (const void *)record);
 	else if (record->type == JOURNAL_COMM &&
 		 comm->flags & JOURNAL_COMM_EXEC)
 		add_space(map, comm->pid, record->time, NULL);
@@ -249,6 +254,7 @@ struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 	struct jit_code *jit = g_new0(struct jit_code, 1);
 
 	jit->code = *code;
+	jit->number = map->codes->len;
 	g_ptr_array_add(map->codes, jit);
 	if (code->twin.exists)
 		g_hash_table_insert(map->twinned, &jit->code, jit);

@@ -66,6 +66,7 @@ struct jit_code {
 		/* The source file, or ""; see name/loads/source-files.h */
 		*file;
 	const char *transpiled_files; /* see name/loads/transpiled.h; or NULL */
+	u32 number; /* its index in the map's codes */
 	enum origin origin;
 	/* A perf map has another name for some of the code's addresses */
 	bool contested;

@@ -44,6 +44,12 @@ struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
 	return &entry->span;
 }
 
+/* Has @span break ties in time as if it had been added after @rank others. */
+void span_set_rank(struct span *span, u32 rank)
+{
+	((struct entry *)span)->order = rank;
+}
+
 static int compare_spans(const struct span *a, const struct span *b)
 {
 	return COMPARE(a->from, b->from) ?:

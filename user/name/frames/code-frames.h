@@ -13,6 +13,8 @@
 #define NAMING_SHOW_HIDDEN (1U << 1)
 /* Leave out the address map, because the output does not need it. */
 #define NAMING_NO_ADDRESSES (1U << 2)
+/* Remember the addresses that were looked up, for namer_addresses(). */
+#define NAMING_LIST_ADDRESSES (1U << 3)
 
 /* Returns the frame of @jit as a whole, without a line. */
 const struct frame *code_frame(struct profile *profile, struct jit_code *jit,

@@ -25,6 +25,7 @@ struct namer {
 	struct profile *profile;
 	struct natives *natives;
 	struct regions *regions; /* NULL if the profile has no address map */
+	GHashTable *addresses; /* a set; NULL without NAMING_LIST_ADDRESSES */
 	u32 naming;
 	const struct frame *states[STATES];
 	int cache_bits;
@@ -62,12 +63,15 @@ struct namer *namer_create(struct profile *profile, u32 naming, size_t samples)
 	namer->natives = natives_create(profile);
 	if (profile->addresses)
 		namer->regions = regions_create(profile->addresses);
+	if (naming & NAMING_LIST_ADDRESSES)
+		namer->addresses = g_hash_table_new(NULL, NULL);
 	return namer;
 }
 
 void namer_destroy(struct namer *namer)
 {
 	g_clear_pointer(&namer->regions, regions_destroy);
+	g_clear_pointer(&namer->addresses, g_hash_table_unref);
 	natives_destroy(namer->natives);
 	g_aligned_free(namer->cache);
 	g_free(namer);
@@ -204,6 +208,8 @@ static struct named look_up(struct namer *namer, struct space *space, u64 addr,
 
 	found = codemap_lookup(space, addr, time, same);
 	addr = address_unmarked(addr);
+	if (namer->addresses)
+		g_hash_table_add(namer->addresses, GSIZE_TO_POINTER(addr));
 	mapping = found.mapping ? found.mapping->value : NULL;
 	offset = mapping ? addr - mapping->start + mapping->offset : 0;
 	if (mapping && (!found.code || found.code_is_doubtful))
@@ -272,4 +278,25 @@ const struct named *namer_name(struct namer *namer, struct space *space,
 	slots[1] = slots[0];
 	fill(namer, slots, space, addr, time);
 	return &slots[0].named;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+GArray *namer_addresses(const struct namer *namer)
+{
+	GArray *addresses = g_array_new(FALSE, FALSE, sizeof(u64));
+	GHashTableIter iter;
+	void *key;
+
+	g_hash_table_iter_init(&iter, namer->addresses);
+	while (g_hash_table_iter_next(&iter, &key, NULL)) {
+		u64 addr = GPOINTER_TO_SIZE(key);
+
+		g_array_append_val(addresses, addr);
+	}
+	g_array_sort(addresses, compare_addresses);
+	return addresses;
 }

@@ -43,5 +43,7 @@ struct named namer_name_hidden(struct namer *namer);
  */
 const struct named *namer_name(struct namer *namer, struct space *space,
 			       u64 addr, u64 time);
+/* Returns the addresses of all processes that have been named, sorted. Needs NAMING_LIST_ADDRESSES. */
+GArray *namer_addresses(const struct namer *namer);
 
 #endif /* JITPROF_NAME_FRAMES_FRAMES_H */

@@ -6,6 +6,8 @@
 /* Sets the code's number, if it has one. */
 static bool find_number(struct jit_code *jit)
 {
+	if (jit->code.is_settled)
+		return jit->overload;
 	for_each_runtime(runtime) {
 		if (runtime->naming.find_overload &&
 		    runtime->naming.find_overload(jit->code.name,

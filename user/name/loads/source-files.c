@@ -45,7 +45,8 @@ void source_files_settle(struct codemap *map)
 	for (guint i = 0; i < map->codes->len; i++) {
 		struct jit_code *jit = map->codes->pdata[i];
 
-		jit->file = file_as_given(&jit->code);
+		if (!jit->code.is_settled)
+			jit->file = file_as_given(&jit->code);
 		if (*jit->file)
 			note_file(files, jit);
 	}
@@ -53,7 +54,9 @@ void source_files_settle(struct codemap *map)
 	for (guint i = 0; g_hash_table_size(files) && i < map->codes->len;
 	     i++) {
 		struct jit_code *jit = map->codes->pdata[i];
-		g_autofree char *key = *jit->file ? NULL : function_key(jit);
+		g_autofree char *key = *jit->file || jit->code.is_settled ?
+					       NULL :
+					       function_key(jit);
 
 		if (key)
 			jit->file = g_hash_table_lookup(files, key) ?: "";

@@ -122,7 +122,7 @@ static GArray *kind_of(const struct correcting *all, const struct code *code,
 		       const struct jit_name *name)
 {
 	/* Code that was read from memory has the right lines, and says nothing of the dump. */
-	if (code->tree)
+	if (code->tree || code->is_settled)
 		return NULL;
 	if (name->line_fault == LINES_SOUND)
 		return name->column ? all->interpreted : NULL;

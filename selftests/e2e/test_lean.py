@@ -1,0 +1,161 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The files that --write chooses, and the lean journal without jitdump.
+
+A hard link that is made during a recording keeps the whole journal when
+closing replaces it, so the two can be compared."""
+
+import os
+import re
+
+import pytest
+
+from commands import reader
+from pprof import Pprof
+from readers import jfr_events, only
+from runtimes import matrix
+from series import leaves_in, parts_of
+
+# Links each open recording's journal and prologue into whole/, for as long as
+# the process $1 lives.
+KEEP_WHOLE = """keep_whole() {
+    while kill -0 $1 2>/dev/null; do
+        for file in out/*.part/{journal,prologue,stock}; do
+            part=${file%.part/*}; part=whole/${part#out/}
+            [ -e $part/${file##*/} -o ! -e $file ] ||
+                { mkdir -p $part; ln $file $part || true; }
+        done
+        sleep 0.02
+    done
+}
+"""
+
+
+def shown(recording, *options):
+    result = reader("convert", recording, *options)
+    assert result.returncode == 0
+    return result.stdout, result.stderr
+
+
+def check_same(lean, whole):
+    assert (lean / "journal").stat().st_ino != (whole / "journal").stat().st_ino
+    for options in (["-f", "collapsed", "--tiers", "--threads"],
+                    ["-f", "top", "--lines", "--rows", "all"]):
+        assert shown(lean, *options) == shown(whole, *options)
+
+
+def listed(stderr):
+    return re.findall(r"^  (?:files)? +\S*out/(\S+)$", stderr, re.M)
+
+
+@pytest.mark.parametrize("chosen, files", [
+    ("pprof,jfr,jfr", ["profile.jfr", "profile.pprof"]),
+    ("jitdump", ["jit-PID.dump"])])
+def test_a_recording_gets_the_chosen_files(host, chosen, files):
+    said = host.run(f'record -o out --write {chosen} -- "$EXAMPLE" 0.1').stderr
+    names = listed(said)
+    assert [re.sub(r"\d+", "PID", name) for name in names] == files
+    assert sorted(os.listdir(host / "out")) == sorted([*names, "journal"])
+
+    for name in names:
+        (host / "out" / name).unlink()
+    again = shown(host / "out")[1].decode()
+    assert listed(again) == names and "WARNING" not in again
+    assert sorted(os.listdir(host / "out")) == sorted([*names, "journal"])
+
+
+@pytest.mark.parametrize("chosen", ["", "otlp", "jfr,", "top", "none,jfr"])
+def test_other_names_are_refused(chosen):
+    result = reader("--write", chosen, "--", "true")
+    assert result.returncode == 2 and b"give --write some of" in result.stderr
+
+
+def test_a_lean_journal_gives_all_but_a_jitdump(each_source):
+    said = each_source.run("""mkdir whole
+        record -o out --write none -- sh -c '
+            ln out/journal whole; exec "$EXAMPLE" 0.3'""").stderr
+    lean, whole = each_source / "out", each_source / "whole"
+    assert os.listdir(lean) == ["journal"] and not listed(said)
+    check_same(lean, whole)
+
+    again = shown(lean)[1].decode()
+    assert listed(again) == ["flamegraph.html", "profile.jfr", "perf.data"]
+    assert "no jitdump was written, as" in again and "is lean" in again
+    assert re.search("  code .*", said)[0] in again
+    shown(whole)
+    assert only(lean.glob("jit-*.so")).read_bytes() == only(
+        whole.glob("jit-*.so")).read_bytes()
+
+
+def test_a_series_names_code_that_is_first_hit_long_after_its_load(host):
+    (host / "late.js").write_text("""
+        const fs = require('fs');
+        const stocks = new Set();
+        function late(turns) {
+          let x = 1;
+          for (let i = 0; i < turns; i++) x = Math.imul(x, 31) + i | 0;
+          return x;
+        }
+        function look() {
+          for (const name of fs.readdirSync('out'))
+            if (fs.existsSync(`out/${name}/stock`)) stocks.add(name);
+        }
+        function until(count, turns) {
+          return () => { look(); late(turns); return stocks.size >= count; };
+        }
+        const steps = [until(1, 0), until(3, 3e5)];
+        setInterval(() => {
+          if (steps[0]()) steps.shift();
+          if (!steps.length) process.exit();
+        }, 50);""")
+    host.run(KEEP_WHOLE + """
+        record -o out --rotate 0.25 --write pprof -- \\
+            node --no-lazy --no-opt --no-sparkplug late.js &
+        keep_whole $!; wait $!""")
+    *parts, _ = parts_of(host / "out")
+    for part in parts:
+        assert sorted(os.listdir(part)) == ["journal", "profile.pprof"]
+    part, whole = parts[-1], host / "whole" / parts[-1].name
+    assert (whole / "stock").exists()
+    check_same(part, whole)
+    assert b";late (late.js:4)" in shown(part, "-f", "collapsed")[0]
+    assert Pprof(part / "profile.pprof").total("samples") == leaves_in(
+        [whole]).total()
+    assert 10 * (part / "journal").stat().st_size < (
+        whole / "prologue").stat().st_size
+
+
+def test_a_killed_reader_leaves_a_lean_series_that_converts(host):
+    host.run("""
+        "$READER" -o out --rotate 0.3 --write jfr -- sh -c '
+            echo $$ >pid; exec "$EXAMPLE" 60 >/dev/null' & reader=$!
+        until [ -d out/000002-*Z ]; do sleep 0.02; done
+        kill -STOP $reader; sleep 0.3
+        kill -9 $reader $(cat pid); wait $reader || true
+        until [ $(ls -d out/*.part | wc -l) = 1 ]; do sleep 0.02; done""")
+    *closed, left = parts_of(host / "out")
+    assert any(name.startswith("times_") for name in leaves_in(closed[1:]))
+    assert b"UNNAMED" not in shown(left)[1]
+    assert sorted(os.listdir(left)) == ["journal", "profile.jfr", "prologue"]
+
+
+@pytest.mark.parametrize("command", [
+    matrix("node $WORKLOADS/../bench/functions.js 20000"),
+    matrix("java $WORKLOADS/Calls.java 3"),
+    matrix("node --perf-basic-prof $WORKLOADS/../bench/functions.js 20000")])
+def test_each_period_of_a_runtime_is_as_its_whole_journal(host, command):
+    host.run(KEEP_WHOLE + f"""
+        record -o out --rotate 0.5 -d 3 --write jfr -- timeout 4 {command} &
+        keep_whole $!; wait $! || true""")
+    parts = parts_of(host / "out")[:-1]
+    assert parts
+    for part in parts:
+        whole = host / "whole" / part.name
+        check_same(part, whole)
+        shown(whole)
+        assert loads_in(part) == loads_in(whole)
+
+
+def loads_in(recording):
+    return sorted(
+        (load["startTime"], load["method"]["name"], load["tier"])
+        for load in jfr_events(recording / "profile.jfr", "jitprof.CodeLoad"))

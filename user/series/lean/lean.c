@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/draft.h"
+#include "base/error.h"
+#include "journal/record.h"
+#include "journal/replay.h"
+#include "journal/table.h"
+#include "journal/writer.h"
+#include "name/codemap/saved.h"
+#include "series/lean/catalog.h"
+#include "series/lean/lean.h"
+
+static const struct journal_lean *counts_in(const struct journal *journal)
+{
+	const struct jitprof_record *record;
+
+	journal_for_each_other(journal, record) {
+		if (record->type == JOURNAL_LEAN)
+			return (const void *)record;
+	}
+	return NULL;
+}
+
+bool journal_is_lean(const struct journal *journal)
+{
+	return counts_in(journal);
+}
+
+struct journal_lean *lean_save_counts(const struct recording *recording)
+{
+	const struct quality *quality = &recording->quality;
+	struct journal_lean counts = {
+		RECORD_HEAD(counts, JOURNAL_LEAN, recording->profile->end_time),
+		quality->registered_loads,
+		quality->dumped_loads,
+		quality->reported_loads,
+		quality->listed_functions,
+		quality->broken_dumps,
+		quality->unreadable_dumps,
+		quality->bad_map_lines,
+		quality->unfinished_maps,
+	};
+
+	return g_memdup2(&counts, sizeof(counts));
+}
+
+void lean_restore_counts(struct recording *recording)
+{
+	const struct journal_lean *counts = counts_in(&recording->journal);
+	struct quality *quality = &recording->quality;
+
+	if (!counts)
+		return;
+	quality->registered_loads = counts->registered_loads;
+	quality->dumped_loads = counts->dumped_loads;
+	quality->reported_loads = counts->reported_loads;
+	quality->listed_functions = counts->listed_functions;
+	quality->broken_dumps = counts->broken_dumps;
+	quality->unreadable_dumps = counts->unreadable_dumps;
+	quality->bad_map_lines = counts->bad_map_lines;
+	quality->unfinished_maps = counts->unfinished_maps;
+}
+
+static void save_chosen_code(const struct recording *recording,
+			     const struct saver *saver, GPtrArray *records)
+{
+	g_autoptr(GArray) addresses = namer_addresses(recording->namer);
+	const GPtrArray *codes = recording->codemap.codes;
+	bool *chosen = g_new0(bool, codes->len);
+	struct catalog catalog;
+
+	catalog_init(&catalog, recording);
+	catalog_choose(&catalog, addresses, chosen);
+	for (guint i = 0; i < codes->len; i++) {
+		const struct jit_code *jit = codes->pdata[i];
+
+		if (chosen[i] && saved_takes(jit))
+			g_ptr_array_add(records,
+					saver_code(saver, jit, jit->has_named));
+	}
+	catalog_exit(&catalog);
+	g_free(chosen);
+}
+
+/* The saved code comes after all process events, since it refers to their address spaces. */
+static int write_records(const struct journal *journal, const GPtrArray *saved,
+			 struct journal_writer *out)
+{
+	g_autofree struct journal_start *start =
+		g_memdup2(journal->start, journal->start->record.size);
+	g_autoptr(GPtrArray) records = g_ptr_array_new();
+	const struct jitprof_record *record, *end = NULL;
+
+	if (start->flags & JOURNAL_START_CONTINUES)
+		start->flags ^= JOURNAL_START_CONTINUES | JOURNAL_START_MERGED;
+	g_ptr_array_add(records, start);
+	journal_for_each_other(journal, record) {
+		if (record->type == JOURNAL_END)
+			end = record;
+		else if (record->type != JOURNAL_START &&
+			 record->type != JOURNAL_LEAN &&
+			 !saved_replaces(record))
+			g_ptr_array_add(records, (void *)record);
+	}
+	g_ptr_array_extend(records, (GPtrArray *)saved, NULL, NULL);
+	if (end)
+		g_ptr_array_add(records, (void *)end);
+	return journal_rewrite(journal, records, out);
+}
+
+/* The draft replaces the only copy of the samples, so it is synced first. */
+static int publish(const struct folder *dir, const char *draft)
+{
+	g_autofree char *path = folder_path_of(dir, JOURNAL_NAME);
+	int fd = openat(dir->fd, draft, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+	int err = fd < 0 || fdatasync(fd) ||
+				  renameat(dir->fd, draft, dir->fd,
+					   JOURNAL_NAME) ?
+			  errno :
+			  0;
+
+	if (fd >= 0)
+		close(fd);
+	return err ? fail_write(path, err) : 0;
+}
+
+static int replace(const struct journal *journal, const GPtrArray *saved,
+		   const struct folder *dir)
+{
+	g_autofree char *draft = draft_temporary_name();
+	struct journal_writer *out;
+	int ret;
+
+	if (journal_writer_create(dir, draft, &out))
+		return -1;
+	ret = write_records(journal, saved, out);
+	if (journal_writer_close(out) || ret || publish(dir, draft)) {
+		unlinkat(dir->fd, draft, 0);
+		return -1;
+	}
+	if (journal->start->flags & JOURNAL_START_CONTINUES)
+		unlinkat(dir->fd, JOURNAL_PROLOGUE_NAME, 0);
+	return 0;
+}
+
+int lean_replace_journal(const struct recording *recording,
+			 const struct folder *dir)
+{
+	g_autoptr(GPtrArray) saved = g_ptr_array_new_with_free_func(g_free);
+	const struct journal *journal = &recording->journal;
+	struct saver *saver;
+
+	/* A journal that was written anew would no longer show that a part is missing. */
+	if (journal->damaged || journal->samples_damaged ||
+	    journal->lacks_prologue)
+		return fail("a part of it is damaged or missing");
+	saver = saver_create(&recording->codemap);
+	if (!saver)
+		return fail(
+			"two programs of one process began at the same instant");
+
+	g_ptr_array_add(saved, lean_save_counts(recording));
+	saver_spaces(saver, saved);
+	save_chosen_code(recording, saver, saved);
+	saver_destroy(saver);
+	for (guint i = 0; i < saved->len; i++) {
+		if (!record_is_sound(saved->pdata[i]))
+			return fail("a piece of that code cannot be saved");
+	}
+	return replace(journal, saved, dir);
+}
