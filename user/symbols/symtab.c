@@ -85,9 +85,13 @@ struct symbol *symtab_find(const struct symtab *symtab, u64 addr)
 	return &symbols[n - 1];
 }
 
+/* This follows a fork, after which each page that is written to has to be copied. */
 void symtab_forget_written(struct symtab *symtab)
 {
-	for (guint i = 0; i < symtab->symbols->len; i++)
-		g_array_index(symtab->symbols, struct symbol, i).is_written =
-			false;
+	struct symbol *symbols = (struct symbol *)symtab->symbols->data;
+
+	for (guint i = 0; i < symtab->symbols->len; i++) {
+		if (symbols[i].is_written)
+			symbols[i].is_written = false;
+	}
 }
