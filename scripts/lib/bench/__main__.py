@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterable
 
 from . import (attaching, crowding, growth, journal, measure, module, reading,
-               recording, samply, service, sorting)
+               recording, rotating, samply, service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -29,6 +29,7 @@ BENCHMARKS = {
     "node": service.node_service,
     "instructions": module.instructions,
     "attaching": attaching.attaching,
+    "rotation": rotating.rotation,
     "memory": recording.memory,
     "true": recording.around_true,
     "growth": growth.growth,
