@@ -12,6 +12,7 @@ import pytest
 from commands import reader
 from pprof import Pprof
 from readers import jfr_events, only
+from rig import HOST, KERNELS
 from runtimes import matrix
 from series import leaves_in, parts_of
 
@@ -69,6 +70,8 @@ def test_other_names_are_refused(chosen):
     assert result.returncode == 2 and b"give --write some of" in result.stderr
 
 
+@pytest.mark.parametrize("each_source", [HOST, matrix(KERNELS[-1])],
+                         indirect=True)
 def test_a_lean_journal_gives_all_but_a_jitdump(each_source):
     said = each_source.run("""mkdir whole
         record -o out --write none -- sh -c '
