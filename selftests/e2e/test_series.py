@@ -12,6 +12,7 @@ import pytest
 
 from commands import reader
 from pprof import Pprof
+from readers import top
 from rig import ROOT
 from series import leaves_in, numbers_in, parts_of, stacks_in
 
@@ -75,6 +76,13 @@ def test_the_size_ends_a_command_that_hangs(host):
                      "when --max-size removed that", result.stderr)
     assert "failed with status" not in result.stderr
     assert len(parts_of(host / "out")) == 1
+
+
+def test_later_recordings_have_lines_from_a_debug_file_that_is_kept(host):
+    host.run("""JITPROF_DEBUG_PATH=/usr/lib/debug record -o out --rotate 0.15 \\
+        -- sh -c 'until [ -d out/000002-*Z ]; do :; done'""")
+    assert any(re.search(r"\.[cS]:\d", name)
+               for name, _ in top(parts_of(host / "out")[1], "--lines"))
 
 
 def test_a_killed_reader_leaves_what_converts(host):

@@ -182,6 +182,22 @@ Elf *binary_with_section(struct binary *binary, const char *section)
 							 NULL;
 }
 
+u64 binary_inflated_size(struct binary *binary)
+{
+	Elf *elf = binary_with_section(binary, ".debug_info");
+	Elf_Scn *section = NULL;
+	GElf_Chdr packed;
+	u64 size = 0;
+
+	if (!elf || elf == binary->elf || elf_section(elf, ".gnu_debugaltlink"))
+		return 0;
+	while ((section = elf_nextscn(elf, section))) {
+		if (gelf_getchdr(section, &packed))
+			size += MIN(packed.ch_size, UINT32_MAX);
+	}
+	return size;
+}
+
 static Dwarf *begin_dwarf(Elf *elf)
 {
 	Elf_Scn *section = elf_section(elf, ".debug_info");

@@ -65,6 +65,11 @@ Elf *binary_with_section(struct binary *binary, const char *section);
  * binary_close().
  */
 Dwarf *binary_begin_dwarf(struct binary *binary, const char *section);
+/*
+ * Returns how much memory the compressed sections of the separate debug file take once they are
+ * inflated. Returns 0 if there are none, or if the DWARF needs a further file.
+ */
+u64 binary_inflated_size(struct binary *binary);
 
 /* Sets the build id and its size, which is 0 if the file has no build id. */
 void elf_build_id(int fd, struct journal_build_id *ret);

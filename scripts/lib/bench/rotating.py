@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from .measure import (MB, READER, SOURCES, Setting, alternate, finish, report,
@@ -44,11 +44,11 @@ def cpu_after(reader: subprocess.Popen[bytes], count: int) -> float:
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def rotation_cost(setting: Setting, files: str, *arguments: str,
-                  variables: Sequence[str] = ()) -> tuple[float, float]:
+def rotation_cost(setting: Setting, files: str,
+                  *arguments: str) -> tuple[float, float]:
     """Returns a recording's MB, and the milliseconds of CPU for its period."""
     periods = setting.size(10)
-    reader = start("env", *variables, READER, "-o", SERIES, "--source", "perf",
+    reader = start(READER, "-o", SERIES, "--source", "perf",
                    "--rotate", 1, "--write", files, "--", "node",
                    SOURCES / "idle.js", setting.size(20_000), *arguments)
     wait_for(reader, IDLE.exists)
@@ -67,14 +67,12 @@ def rotation(setting: Setting) -> None:
     print(f"One second of an idle Node with {setting.size(20_000):,} functions, "
           "and its rotation")
     cost = functools.partial(rotation_cost, setting)
-    lean, bare, compiling, usual = alternate(
+    lean, compiling, usual = alternate(
         min(setting.rounds, 3), lambda: cost(LEAN),
-        lambda: cost(LEAN, variables=["JITPROF_DEBUG_PATH="]),
         lambda: cost(LEAN, "compile"),
         lambda: cost("flamegraph,jfr,perf,jitdump"))
     for name, costs, most_mb, most_ms in (
             (f"--write {LEAN}", lean, 1, 30),
-            ("without libc's debug file", bare, 1, 30),
             ("if it compiles in each period", compiling, None, None),
             ("the default files", usual, None, None)):
         report(f"{name}: size", [size for size, _ in costs], "MB",

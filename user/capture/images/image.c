@@ -29,8 +29,18 @@ struct image *image_create(u32 id, int fd)
 	return image;
 }
 
+static void drop_debug_file(struct image *image)
+{
+	if (image->kept)
+		binary_close(image->kept);
+	g_clear_pointer(&image->kept, g_free);
+	image->kept_size = 0;
+}
+
 void image_close(struct image *image)
 {
+	drop_debug_file(image);
+	image->was_offered_room = false;
 	g_clear_pointer(&image->cfi, cfi_close);
 	g_clear_pointer(&image->hits, g_hash_table_unref);
 	g_clear_pointer(&image->symtab, symtab_destroy);
@@ -129,9 +139,29 @@ void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 
 	if (!image->hits || !image_is_readable(image))
 		return;
+	if (image->kept) {
+		source_lines_write(image->kept, image->hits, head, scopes,
+				   journal);
+		return;
+	}
 	binary_open(&binary, image->fd);
 	source_lines_write(&binary, image->hits, head, scopes, journal);
 	binary_close(&binary);
+}
+
+void image_keep_debug_file(struct image *image, u64 room)
+{
+	if (image->was_offered_room || !image_is_readable(image))
+		return;
+	image->was_offered_room = true;
+	image->kept = g_new(struct binary, 1);
+	binary_open(image->kept, image->fd);
+	image->kept_size = binary_inflated_size(image->kept);
+	/* libdw leaves the inflated sections with the ELF file. */
+	if (image->kept_size && image->kept_size <= room)
+		dwarf_end(binary_begin_dwarf(image->kept, ".debug_info"));
+	else
+		drop_debug_file(image);
 }
 
 const struct rule *image_rule_at(struct image *image, u64 offset)

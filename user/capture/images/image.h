@@ -24,6 +24,10 @@ struct image {
 	struct symtab *symtab;
 	struct cfi *cfi;
 	GHashTable *hits; /* the set of offsets that samples have */
+	/* The file with its debug file inflated, or NULL; see image_keep_debug_file() */
+	struct binary *kept;
+	u64 kept_size;
+	bool was_offered_room;
 
 	/* For images.c */
 	/* The device and the inode, as the file's mappings report them */
@@ -48,6 +52,11 @@ void image_write_symbol(struct image *image, u64 offset, u64 time,
  */
 void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 			      struct journal_writer *journal);
+/*
+ * Inflates the image's debug file and keeps it, if that takes at most @room bytes. Each child that
+ * closes a recording of a series then inherits it, where it would otherwise inflate the file anew.
+ */
+void image_keep_debug_file(struct image *image, u64 room);
 /* The rule is valid until the next call. */
 const struct rule *image_rule_at(struct image *image, u64 offset);
 

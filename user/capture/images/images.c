@@ -13,6 +13,8 @@
 
 #define IMAGE_VDSO (JOURNAL_IMAGE_KERNEL + 1)
 #define SEEN_BITS 17
+/* In a series, this much memory is spent on inflated debug files. glibc's takes 10 MB. */
+#define DEBUG_FILES_MAX (16U << 20)
 #define LAYOUT_KERNEL UINT64_MAX
 
 /* A cache entry for an address whose symbol has been looked up already. */
@@ -305,6 +307,23 @@ bool images_are_idle(struct images *images)
 	return !images->kernel || kernel_symbols_are_read(images->kernel);
 }
 
+/* A file that samples have hit in one recording is likely to be hit in the next. */
+static void keep_debug_files(const GPtrArray *open)
+{
+	u64 room = DEBUG_FILES_MAX;
+
+	for (guint i = 0; i < open->len; i++)
+		room -= ((const struct image *)open->pdata[i])->kept_size;
+	for (guint i = 0; i < open->len; i++) {
+		struct image *image = open->pdata[i];
+
+		if (!image->hits || image->kept)
+			continue;
+		image_keep_debug_file(image, room);
+		room -= image->kept_size;
+	}
+}
+
 void images_begin_journal(struct images *images,
 			  const struct processes *processes)
 {
@@ -316,6 +335,7 @@ void images_begin_journal(struct images *images,
 		if (is_unmapped(NULL, open->pdata[i], is_mapped))
 			g_ptr_array_remove_index_fast(open, i);
 	}
+	keep_debug_files(open);
 	images->scopes = 0;
 	for (u32 id = IMAGE_VDSO; id < images->by_id->len; id++) {
 		struct image *image = images->by_id->pdata[id];
