@@ -38,7 +38,7 @@ def shown(recording, *options):
 
 
 def check_same(lean, whole):
-    assert (lean / "journal").stat().st_ino != (whole / "journal").stat().st_ino
+    assert not (lean / "journal").samefile(whole / "journal")
     for options in (["-f", "collapsed", "--tiers", "--threads"],
                     ["-f", "top", "--lines", "--rows", "all"]):
         assert shown(lean, *options) == shown(whole, *options)

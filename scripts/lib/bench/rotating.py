@@ -64,8 +64,8 @@ def rotation_cost(setting: Setting, files: str,
 
 
 def rotation(setting: Setting) -> None:
-    print(f"One second of an idle Node with {setting.size(20_000):,} functions, "
-          "and its rotation")
+    print(f"One second of an idle Node with {setting.size(20_000):,} "
+          "functions, and its rotation")
     cost = functools.partial(rotation_cost, setting)
     lean, compiling, usual = alternate(
         min(setting.rounds, 3), lambda: cost(LEAN),
