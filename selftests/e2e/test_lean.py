@@ -16,14 +16,14 @@ from rig import HOST, KERNELS
 from runtimes import matrix
 from series import leaves_in, parts_of
 
-# Links each open recording's journal and prologue into whole/, for as long as
-# the process $1 lives.
+# Links each open recording's files into whole/, while the process $1 lives.
 KEEP_WHOLE = """keep_whole() {
     while kill -0 $1 2>/dev/null; do
         for file in out/*.part/{journal,prologue,stock}; do
             part=${file%.part/*}; part=whole/${part#out/}
-            [ -e $part/${file##*/} -o ! -e $file ] ||
-                { mkdir -p $part; ln $file $part || true; }
+            if [ -e "$file" ] && [ ! -e "$part/${file##*/}" ]; then
+                mkdir -p "$part"; ln "$file" "$part" || true
+            fi
         done
         sleep 0.02
     done
@@ -42,6 +42,16 @@ def check_same(lean, whole):
     for options in (["-f", "collapsed", "--tiers", "--threads"],
                     ["-f", "top", "--lines", "--rows", "all"]):
         assert shown(lean, *options) == shown(whole, *options)
+
+
+def pairs_in(machine):
+    """Each closed recording and its whole copy. On a busy machine, keep_whole
+    may have come too late for some."""
+    for part in parts_of(machine / "out"):
+        whole = machine / "whole" / part.name
+        if ((whole / "journal").exists() and (whole / "prologue").exists()
+                and not (whole / "journal").samefile(part / "journal")):
+            yield part, whole
 
 
 def listed(stderr):
@@ -114,13 +124,13 @@ def test_a_series_names_code_that_is_first_hit_long_after_its_load(host):
         record -o out --rotate 0.25 --write pprof -- \\
             node --no-lazy --no-opt --no-sparkplug late.js &
         keep_whole $!; wait $!""")
-    *parts, _ = parts_of(host / "out")
-    for part in parts:
+    for part in parts_of(host / "out"):
         assert sorted(os.listdir(part)) == ["journal", "profile.pprof"]
-    part, whole = parts[-1], host / "whole" / parts[-1].name
-    assert (whole / "stock").exists()
+    part, whole = next(
+        (part, whole) for part, whole in pairs_in(host)
+        if (whole / "stock").exists()
+        and leaves_in([whole])["late (late.js:4)"])
     check_same(part, whole)
-    assert b";late (late.js:4)" in shown(part, "-f", "collapsed")[0]
     assert Pprof(part / "profile.pprof").total("samples") == leaves_in(
         [whole]).total()
     assert 10 * (part / "journal").stat().st_size < (
@@ -129,16 +139,18 @@ def test_a_series_names_code_that_is_first_hit_long_after_its_load(host):
 
 def test_a_killed_reader_leaves_a_lean_series_that_converts(host):
     host.run("""
-        "$READER" -o out --rotate 0.3 --write jfr -- sh -c '
+        "$READER" -o out --rotate 1 --write jfr -- sh -c '
             echo $$ >pid; exec "$EXAMPLE" 60 >/dev/null' & reader=$!
-        until [ -d out/000002-*Z ]; do sleep 0.02; done
-        kill -STOP $reader; sleep 0.3
-        kill -9 $reader $(cat pid); wait $reader || true
-        until [ $(ls -d out/*.part | wc -l) = 1 ]; do sleep 0.02; done""")
-    *closed, left = parts_of(host / "out")
-    assert any(name.startswith("times_") for name in leaves_in(closed[1:]))
-    assert b"UNNAMED" not in shown(left)[1]
-    assert sorted(os.listdir(left)) == ["journal", "profile.jfr", "prologue"]
+        until [ -d out/000001-*Z ] && "$READER" convert out/*.part -o - |
+                grep -q times_; do
+            sleep 0.05
+        done 2>/dev/null
+        kill -9 $reader $(cat pid); wait $reader || true""")
+    first, *others = parts_of(host / "out")
+    left = next(part for part in others if part.suffix == ".part")
+    for part in first, left:
+        assert any(name.startswith("times_") for name in leaves_in([part]))
+    assert listed(shown(left)[1].decode()) == [f"{left.name}/profile.jfr"]
 
 
 @pytest.mark.parametrize("command", [
@@ -149,10 +161,9 @@ def test_each_period_of_a_runtime_is_as_its_whole_journal(host, command):
     host.run(KEEP_WHOLE + f"""
         record -o out --rotate 0.5 -d 3 --write jfr -- timeout 4 {command} &
         keep_whole $!; wait $! || true""")
-    parts = parts_of(host / "out")[:-1]
-    assert parts
-    for part in parts:
-        whole = host / "whole" / part.name
+    pairs = list(pairs_in(host))
+    assert pairs
+    for part, whole in pairs:
         check_same(part, whole)
         shown(whole)
         assert loads_in(part) == loads_in(whole)

@@ -70,7 +70,7 @@ def test_the_size_holds_at_each_rotation(host):
 def test_the_size_ends_a_command_that_hangs(host):
     result = host.run(f"""
         record -o out --rotate 0.1 --max-size 1 --on-rotate '
-            case $1 in */000001-*) sleep 600;; esac; test -d' \\
+            case $1 in */000001-*) sleep 30;; esac; test -d' \\
             -- {UNTIL.format(6)}""")
     assert re.search("was killed, as it was still working on out/000001-.* "
                      "when --max-size removed that", result.stderr)
@@ -79,8 +79,9 @@ def test_the_size_ends_a_command_that_hangs(host):
 
 
 def test_later_recordings_have_lines_from_a_debug_file_that_is_kept(host):
-    host.run("""JITPROF_DEBUG_PATH=/usr/lib/debug record -o out --rotate 0.15 \\
-        -- sh -c 'until [ -d out/000002-*Z ]; do :; done'""")
+    host.run("""export JITPROF_DEBUG_PATH=/usr/lib/debug
+        record -o out --rotate 0.15 -- sh -c '
+            until [ -d out/000002-*Z ]; do :; done'""")
     assert any(re.search(r"\.[cS]:\d", name)
                for name, _ in top(parts_of(host / "out")[1], "--lines"))
 

@@ -186,3 +186,38 @@ UNIT_TEST(a_stock_is_not_used_once_code_has_changed)
 	build_finish();
 	ck_assert(!build_used_stock());
 }
+
+static void report(u64 addr, const char *name, u32 overload)
+{
+	struct journal_report head = { RECORD_HEAD(head, JOURNAL_REPORT,
+						   build_tick()),
+				       PID,
+				       PID,
+				       addr,
+				       CODE_SIZE,
+				       .name_size = strlen(name),
+				       .overload = overload };
+	g_autofree void *record = record_with_text(&head, sizeof(head), name);
+
+	build_record(record);
+}
+
+UNIT_TEST(reported_code_keeps_its_number_and_its_doubt_in_a_lean_journal)
+{
+	struct journal_reports whole = { .pid = PID };
+
+	build_begin();
+	build_exec(PID, "program");
+	report(FIRST, "first", 0);
+	report(A, "method", 1);
+	report(B, "method", 2);
+	build_rotate();
+	expect_name(PID, B, "method#2");
+	whole.record = (struct jitprof_record)RECORD_HEAD(whole,
+							  JOURNAL_REPORTS_WHOLE,
+							  build_tick());
+	build_record(&whole);
+	expect_name(PID, B, NAME_UNKNOWN);
+	build_finish();
+	ck_assert(!build_used_stock());
+}
