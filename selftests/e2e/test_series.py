@@ -113,8 +113,9 @@ def test_a_series_goes_on_after_an_upgrade(host):
     for name in old:
         (host / "out" / name).mkdir(parents=True)
         for file in "journal", "prologue":
-            (host / "out" / name / file).write_bytes(gzip.decompress(
-                (ROOT / f"selftests/recordings/1/series.{file}.gz").read_bytes()))
+            packed = ROOT / f"selftests/recordings/1/series.{file}.gz"
+            (host / "out" / name / file).write_bytes(
+                gzip.decompress(packed.read_bytes()))
     before = [stacks_in(host / "out" / name) for name in old]
     host.run('record -o out --rotate 1 -- "$EXAMPLE" 0.2')
     *kept, new = parts_of(host / "out")

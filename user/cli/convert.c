@@ -77,7 +77,6 @@ static int write_again(const struct folder *dir, u32 naming)
 	if (!recorded_needs_addresses(files))
 		naming |= NAMING_NO_ADDRESSES;
 	recording_name(&recording, journal, naming);
-	lean_restore_counts(&recording);
 	ret = recorded_write(files, recording.profile, dir, dir->path, names,
 			     progress_set_file);
 	progress_stop();

@@ -37,8 +37,6 @@ static int read_and_select(struct selected_input *input,
 	input->whole.range = options->selection.range;
 	if (input_read(&input->whole, options->naming))
 		return -1;
-	if (input_has_recording(&input->whole))
-		lean_restore_counts(&input->whole.recording);
 	if (selection_is_all(&options->selection))
 		input->profile = input->whole.profile;
 	else

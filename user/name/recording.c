@@ -96,6 +96,29 @@ static void read_events(struct recording *recording)
 	}
 }
 
+/* A lean journal no longer has the announcements that these numbers count. */
+static void read_lean_counts(struct recording *recording)
+{
+	struct quality *quality = &recording->quality;
+	const struct jitprof_record *record;
+
+	journal_for_each_other(&recording->journal, record) {
+		const struct journal_lean *counts = (const void *)record;
+
+		if (record->type != JOURNAL_LEAN)
+			continue;
+		quality->registered_loads = counts->registered_loads;
+		quality->dumped_loads = counts->dumped_loads;
+		quality->reported_loads = counts->reported_loads;
+		quality->listed_functions = counts->listed_functions;
+		quality->broken_dumps = counts->broken_dumps;
+		quality->unreadable_dumps = counts->unreadable_dumps;
+		quality->bad_map_lines = counts->bad_map_lines;
+		quality->unfinished_maps = counts->unfinished_maps;
+		return;
+	}
+}
+
 static void read_files(struct recording *recording, const GPtrArray *tags)
 {
 	struct counter_rate rate = { 0 };
@@ -277,6 +300,7 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	if (recording->is_partial)
 		add_all_functions(recording);
 	namesakes_tell_apart(profile);
+	read_lean_counts(recording);
 	profile->samples_lost = recording->quality.samples_lost;
 }
 

@@ -262,6 +262,7 @@ static void write_pprof(FILE *file, const struct profile *profile,
 const struct output output_pprof = {
 	.name = "pprof",
 	.extensions = { ".pprof", ".pprof.gz", ".pb.gz" },
+	.recorded_as = "profile.pprof",
 	.binary = true,
 	.write = write_pprof,
 };

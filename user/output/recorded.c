@@ -18,11 +18,6 @@ static const struct {
 	{ RECORDED_PPROF, &output_pprof },
 };
 
-static const char *file_of(const struct output *output)
-{
-	return output == &output_pprof ? "profile.pprof" : output->recorded_as;
-}
-
 /* Returns 0 for an unknown name. */
 static u32 bit_of(const char *name)
 {
@@ -66,7 +61,7 @@ int recorded_write(u32 chosen, const struct profile *profile,
 	g_autofree char *final = g_strconcat(final_dir, "/", NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		const char *name = file_of(rows[i].output);
+		const char *name = rows[i].output->recorded_as;
 
 		if (!(chosen & rows[i].bit))
 			continue;
@@ -89,7 +84,7 @@ int recorded_write(u32 chosen, const struct profile *profile,
 bool recorded_has_file(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		if (!strcmp(file_of(rows[i].output), name))
+		if (!strcmp(rows[i].output->recorded_as, name))
 			return true;
 	}
 	return !fnmatch("jit-*.dump", name, 0) ||

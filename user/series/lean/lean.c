@@ -15,20 +15,15 @@
 #include "series/lean/catalog.h"
 #include "series/lean/lean.h"
 
-static const struct journal_lean *counts_in(const struct journal *journal)
+bool journal_is_lean(const struct journal *journal)
 {
 	const struct jitprof_record *record;
 
 	journal_for_each_other(journal, record) {
 		if (record->type == JOURNAL_LEAN)
-			return (const void *)record;
+			return true;
 	}
-	return NULL;
-}
-
-bool journal_is_lean(const struct journal *journal)
-{
-	return counts_in(journal);
+	return false;
 }
 
 struct journal_lean *lean_save_counts(const struct recording *recording)
@@ -47,23 +42,6 @@ struct journal_lean *lean_save_counts(const struct recording *recording)
 	};
 
 	return g_memdup2(&counts, sizeof(counts));
-}
-
-void lean_restore_counts(struct recording *recording)
-{
-	const struct journal_lean *counts = counts_in(&recording->journal);
-	struct quality *quality = &recording->quality;
-
-	if (!counts)
-		return;
-	quality->registered_loads = counts->registered_loads;
-	quality->dumped_loads = counts->dumped_loads;
-	quality->reported_loads = counts->reported_loads;
-	quality->listed_functions = counts->listed_functions;
-	quality->broken_dumps = counts->broken_dumps;
-	quality->unreadable_dumps = counts->unreadable_dumps;
-	quality->bad_map_lines = counts->bad_map_lines;
-	quality->unfinished_maps = counts->unfinished_maps;
 }
 
 static void save_chosen_code(const struct recording *recording,

@@ -20,7 +20,5 @@ int lean_replace_journal(const struct recording *recording,
 bool journal_is_lean(const struct journal *journal);
 /* Returns the counts of @recording's announcements. Free the record with g_free(). */
 struct journal_lean *lean_save_counts(const struct recording *recording);
-/* If the journal is lean, gives @recording the counts of the announcements that it had. */
-void lean_restore_counts(struct recording *recording);
 
 #endif

@@ -307,10 +307,8 @@ static bool name_from_stock(struct recording *recording,
 		recording_name(recording, journal, naming);
 		g_array_unref(addresses);
 		addresses = namer_addresses(recording->namer);
-		if (!catalog_choose(&stock->catalog, addresses, chosen)) {
-			lean_restore_counts(recording);
+		if (!catalog_choose(&stock->catalog, addresses, chosen))
 			return true;
-		}
 		recording_close(recording);
 	}
 	return false;
