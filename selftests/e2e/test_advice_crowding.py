@@ -7,7 +7,7 @@ import pytest
 
 from cures import Summary, follow, summary_of, without
 from readers import collapsed
-from runtimes import matrix
+from runtimes import dotnet, matrix
 
 pytestmark = [pytest.mark.needs_root, pytest.mark.unsanitized]
 
@@ -38,6 +38,21 @@ def test_only_the_reader_gets_a_higher_priority(host, prefix, readers, others):
             --on-rotate 'nice >>hook; :' -- sh command {readers}""")
     assert set((host / "hook").read_text().split()) == {str(others)}
     assert int((host / "command.nice").read_text()) == others
+
+
+@pytest.mark.matrix
+def test_nor_does_a_helper_that_starts_during_capture(host, split_dll):
+    result = host.run(f"""{RESET}
+        export TMPDIR=$(mktemp -d /tmp/XXXXXX)
+        trap 'kill -KILL $(jobs -p) || true; rm -r $TMPDIR' EXIT
+        (until [ -s out/journal ]; do sleep 0.05; done
+         exec {dotnet(10)} {split_dll} 100 >/dev/null) &
+        "$READER" --source perf -o out -p $! & reader=$!
+        until ps --ppid $reader -o comm,ni | grep jitprof-dotnet; do
+            kill -0 $reader; sleep 0.05
+        done
+        ps -p $reader -o ni=; kill $reader; wait $reader""")
+    assert result.stdout.split() == ["jitprof-dotnet", "0", "-20"]
 
 
 @pytest.mark.matrix

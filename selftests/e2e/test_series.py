@@ -47,14 +47,24 @@ def plant(directory, number, size, suffix=""):
 
 
 @pytest.mark.parametrize("options, earlier", [
-    ("--max-size 7M", [3, 4]), ("--max-size 7168k --keep 2", [4]),
-    ("--max-size 10000000 --keep 9", [2, 3, 4])])
+    ("--max-size 4M", [4]), ("--max-size 7168k --keep 2", [4]),
+    ("--max-size 7000000 --keep 9", [2, 3, 4])])
 def test_the_oldest_go_beyond_the_size(host, options, earlier):
     for number in range(1, 5):
         plant(host / "out", number, 3 << 20, ".part" * (number == 2))
     result = host.run(f"record -o out --rotate 60 {options} -- true")
     assert numbers_in(host / "out") == [*earlier, 5]
     assert "--max-size" not in result.stderr
+
+
+def test_what_a_crash_left_pushes_out_no_closed_recording(host):
+    plant(host / "out", 1, 1000)
+    for number in 2, 3:
+        plant(host / "out", number, 3 << 20, ".part")
+    stock = parts_of(host / "out")[-1] / "stock"
+    stock.touch()
+    host.run("record -o out --rotate 60 --write none --max-size 1M -- true")
+    assert numbers_in(host / "out") == [1, 3, 4] and not stock.exists()
 
 
 def test_the_size_holds_at_each_rotation(host):

@@ -29,16 +29,10 @@ static void begin(void)
 	build_load(PID, FIRST, "first");
 }
 
-/* The code gets bytes, unwind data and a tier, and has the given lines. */
-static void load_described(u64 addr, const char *name,
-			   const struct jitprof_line *lines, size_t nr_lines)
+static const u8 bytes[CODE_SIZE] = { 1, 2, 3 };
+
+static void load_with_notes(u64 addr, const char *name, struct code code)
 {
-	static const u8 bytes[CODE_SIZE] = { 1, 2, 3 };
-	struct code code = { .size = CODE_SIZE,
-			     .lines = lines,
-			     .nr_lines = nr_lines,
-			     .tier = "hot",
-			     .unwind = { bytes, 16 } };
 	size_t notes = notes_size(&code), length = strlen(name);
 	size_t size = ALIGN8(sizeof(struct jitprof_code_record) + notes +
 			     length + CODE_SIZE);
@@ -60,6 +54,18 @@ static void load_described(u64 addr, const char *name,
 	memcpy(mempcpy(load->data + notes, name, length), bytes, CODE_SIZE);
 	build_record(load);
 	g_free(load);
+}
+
+/* The code gets bytes, unwind data and a tier, and has the given lines. */
+static void load_described(u64 addr, const char *name,
+			   const struct jitprof_line *lines, size_t nr_lines)
+{
+	load_with_notes(addr, name,
+			(struct code){ .size = CODE_SIZE,
+				       .lines = lines,
+				       .nr_lines = nr_lines,
+				       .tier = "hot",
+				       .unwind = { bytes, 16 } });
 }
 
 static const struct code *kept(const char *name)
@@ -220,4 +226,36 @@ UNIT_TEST(reported_code_keeps_its_number_and_its_doubt_in_a_lean_journal)
 	expect_name(PID, B, NAME_UNKNOWN);
 	build_finish();
 	ck_assert(!build_used_stock());
+}
+
+UNIT_TEST(a_lean_journal_keeps_the_namesake_of_an_inlined_function)
+{
+	static const struct jitprof_function functions[] = {
+		{ "JS:*outer /main.js:1:1", "" },
+		{ "JS:*work /a/index.js:1:1", "" },
+	};
+	static const struct jitprof_frame frames[] = {
+		{ .function = 0 }, { .function = 1, .caller = 1 }
+	};
+	static const struct jitprof_range range = { .frame = 2 };
+	static const struct jitprof_tree tree = {
+		.functions = functions,
+		.nr_functions = ARRAY_SIZE(functions),
+		.frames = frames,
+		.nr_frames = ARRAY_SIZE(frames),
+		.ranges = &range,
+		.nr_ranges = 1,
+	};
+
+	begin();
+	load_with_notes(A, functions[0].name,
+			(struct code){ .size = CODE_SIZE, .tree = &tree });
+	build_load(PID, B, "JS:~work /b/index.js:1:1");
+	build_rotate();
+	for (int period = 0; period < 3; period++) {
+		expect_name(PID, A, "work");
+		build_rotate();
+		ck_assert(kept("JS:~work /b/index.js:1:1"));
+	}
+	ck_assert(build_used_stock());
 }

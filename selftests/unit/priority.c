@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "launch/priority.h"
+#include "process/priority.h"
 #include "unit.h"
 
 static int own_nice(void)

@@ -12,7 +12,7 @@
 #include "capture/order/merge.h"
 #include "capture/recorder/recorder.h"
 #include "capture/stacks/unwinder.h"
-#include "launch/priority.h"
+#include "process/priority.h"
 #include "source/perf/tasks.h"
 
 /* The state of a capture, which this folder's files and series/cutover.c share. */

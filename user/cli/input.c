@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/outfile.h"
 #include "cli/warnings.h"
-#include "series/lean/lean.h"
 
 static int refuse_overwriting(const char *input, const char *output)
 {

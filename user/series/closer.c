@@ -12,6 +12,7 @@
 #include "base/lock.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "base/remove.h"
 #include "series/closer.h"
 
 #define POLL_US 10000
@@ -45,7 +46,7 @@ static void remove_drafts(const struct folder *recording)
 
 	for (guint i = 0; i < names->len; i++) {
 		if (draft_is_temporary(names->pdata[i]))
-			unlinkat(recording->fd, names->pdata[i], 0);
+			remove_tree(recording->fd, names->pdata[i]);
 	}
 }
 

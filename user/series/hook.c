@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
-#include "launch/priority.h"
+#include "process/priority.h"
 #include "series/hook.h"
 
 /* The path is passed as an argument of the shell, so it is never parsed as a command. */
@@ -64,7 +64,6 @@ static int start(struct hook *hook, char *path)
 	posix_spawn_file_actions_t files;
 	posix_spawnattr_t attributes;
 	sigset_t all, none;
-	bool was_raised;
 	int err;
 
 	sigfillset(&all);
@@ -82,11 +81,7 @@ static int start(struct hook *hook, char *path)
 	posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
 	spare_counters(&files);
 
-	was_raised = priority_restore();
-	err = posix_spawn(&hook->pid, "/bin/sh", &files, &attributes, argv,
-			  environ);
-	if (was_raised)
-		priority_raise();
+	err = priority_spawn(&hook->pid, "/bin/sh", &files, &attributes, argv);
 	posix_spawn_file_actions_destroy(&files);
 	posix_spawnattr_destroy(&attributes);
 	return err;

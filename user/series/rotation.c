@@ -115,8 +115,10 @@ static int begin_part(struct rotation *rotation, struct journal_writer **ret)
 
 int rotation_begin(struct rotation *rotation, struct journal_writer **ret)
 {
-	int err = begin_part(rotation, ret);
+	int err;
 
+	stock_remove_all(series_of(rotation));
+	err = begin_part(rotation, ret);
 	rotation->journal = *ret;
 	return err;
 }

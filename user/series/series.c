@@ -53,23 +53,25 @@ GPtrArray *series_oversize(const struct folder *dir, u32 spared, u64 limit,
 			   u64 *newest)
 {
 	GPtrArray *names = series_list(dir);
-	guint count = names->len - MIN(names->len, spared);
-	bool has_closed = false;
+	u64 closed = 0, open = 0;
 
 	*newest = 0;
-	for (u64 total = 0; count; count--) {
-		const char *name = names->pdata[count - 1];
-		u64 size = size_of_recording(dir, name);
+	g_ptr_array_set_size(names,
+			     (int)(names->len - MIN(names->len, spared)));
+	for (guint i = names->len; i--;) {
+		bool is_open = g_str_has_suffix(names->pdata[i], SERIES_OPEN);
+		u64 size = MAX(size_of_recording(dir, names->pdata[i]), 1);
+		u64 *total = is_open ? &open : &closed;
+		bool stays = !*total || *total + size <= limit;
 
-		total += size;
-		if (has_closed && total > limit)
+		if (!is_open && !stays)
 			break;
-		if (!has_closed && !g_str_has_suffix(name, SERIES_OPEN)) {
-			has_closed = true;
+		if (!is_open && !closed)
 			*newest = size;
-		}
+		*total += size;
+		if (stays)
+			g_ptr_array_remove_index(names, i);
 	}
-	g_ptr_array_set_size(names, (int)count);
 	return names;
 }
 

@@ -16,9 +16,10 @@ u64 series_last_number(const struct folder *dir);
  */
 GPtrArray *series_surplus(const struct folder *dir, u32 spared, u32 count);
 /*
- * Returns the names of the oldest recordings, without which the others take at most @limit bytes.
- * The newest @spared are neither counted nor named. The newest closed one is never named, and nor
- * is any after it. @newest gets that recording's size.
+ * Returns the names of the oldest recordings, without which the closed ones take at most @limit
+ * bytes. The newest @spared are neither counted nor named. Recordings that were left open are never
+ * lean, so they have a total of their own, and do not push out the others. The newest of each kind
+ * is not named for its size. @newest gets the size of the newest closed one.
  */
 GPtrArray *series_oversize(const struct folder *dir, u32 spared, u64 limit,
 			   u64 *newest);

@@ -9,7 +9,7 @@
 #include "base/thread.h"
 #include "capture/order/backlog.h"
 #include "capture/order/drainer.h"
-#include "launch/priority.h"
+#include "process/priority.h"
 
 #define PATIENCE (10 * NSEC_PER_MSEC)
 

@@ -14,6 +14,7 @@
 #include "base/clock.h"
 #include "journal/record.h"
 #include "journal/table.h"
+#include "process/priority.h"
 #include "runtime/dotnet/channel.h"
 #include "runtime/dotnet/helper/helper.h"
 
@@ -38,8 +39,8 @@ static int spawn_helper(struct channel *channel, u32 pid, int control)
 							 channel->spool,
 							 HELPER_SPOOL_FD);
 	if (!error)
-		error = posix_spawn(&helper, "/proc/self/exe", &actions, NULL,
-				    argv, environ);
+		error = priority_spawn(&helper, "/proc/self/exe", &actions,
+				       NULL, argv);
 	posix_spawn_file_actions_destroy(&actions);
 	channel->helper = error ? 0 : helper;
 	return error;

@@ -4,37 +4,21 @@
 #include "name/codemap/saved.h"
 #include "series/lean/catalog.h"
 
-static const struct function *function_of(const void *jit)
+/* Families that share a hash only keep more code than they need. */
+static u32 family_of(const struct function *function)
 {
-	return ((const struct jit_code *)jit)->frame->function;
+	return (g_str_hash(function->name) * 0x9e3779b1U + g_str_hash(function->module)) ?:
+		       1;
 }
 
-static guint hash_family(const void *jit)
-{
-	return g_direct_hash(function_of(jit)->name) +
-	       31 * g_direct_hash(function_of(jit)->module);
-}
-
-static gboolean same_family(const void *a, const void *b)
-{
-	return function_of(a)->name == function_of(b)->name &&
-	       function_of(a)->module == function_of(b)->module;
-}
-
-/* Code without a frame has no function in the profile, and is a family by itself. */
 static void find_families(struct catalog *catalog, const GPtrArray *codes)
 {
-	g_autoptr(GHashTable) firsts =
-		g_hash_table_new(hash_family, same_family);
-
 	for (guint i = 0; i < codes->len; i++) {
-		struct jit_code *jit = codes->pdata[i];
-		const struct jit_code *first =
-			jit->frame ? g_hash_table_lookup(firsts, jit) : jit;
+		const struct jit_code *jit = codes->pdata[i];
 
-		if (!first)
-			g_hash_table_add(firsts, jit);
-		catalog->entries[i].family = first ? first->number : i;
+		if (jit->frame)
+			catalog->entries[i].family =
+				family_of(jit->frame->function);
 	}
 }
 
@@ -108,25 +92,62 @@ static bool covers_any(const struct catalog_range *range, const GArray *sorted)
 	return below_end && addresses[below_end - 1] >= range->start;
 }
 
-bool catalog_choose(const struct catalog *catalog, const GArray *addresses,
-		    bool *chosen)
+/* A function that is sampled only where it was inlined has no code at a sample's address. */
+static void add_sampled_families(GHashTable *families,
+				 const struct profile *profile)
 {
+	g_autofree bool *is_seen = g_new0(bool, profile->functions.by_id->len);
+
+	for (guint i = 0; i < profile->stacks.by_id->len; i++) {
+		const struct stack *stack = profile->stacks.by_id->pdata[i];
+
+		for (u32 j = 0; j < stack->depth; j++) {
+			const struct function *function =
+				stack->frames[j]->function;
+
+			if (!is_seen[function->id])
+				g_hash_table_add(families,
+						 GUINT_TO_POINTER(
+							 family_of(function)));
+			is_seen[function->id] = true;
+		}
+	}
+}
+
+static void find_hit_code(const struct catalog *catalog,
+			  const struct recording *recording, bool *wanted)
+{
+	g_autoptr(GArray) addresses = namer_addresses(recording->namer);
+
+	for (u32 i = 0; i < catalog->nr_ranges; i++)
+		wanted[catalog->ranges[i].entry] |=
+			covers_any(&catalog->ranges[i], addresses);
+}
+
+bool catalog_choose(const struct catalog *catalog,
+		    const struct recording *recording, bool *chosen)
+{
+	g_autoptr(GHashTable) families = g_hash_table_new(NULL, NULL);
+	g_autofree bool *wanted = g_new0(bool, catalog->nr_entries);
 	const struct catalog_entry *entries = catalog->entries;
-	bool *families = g_new0(bool, catalog->nr_entries);
 	bool has_more = false;
 
-	for (u32 i = 0; i < catalog->nr_entries; i++)
-		families[entries[i].family] |= entries[i].is_needed;
-	for (u32 i = 0; i < catalog->nr_ranges; i++) {
-		const struct catalog_range *range = &catalog->ranges[i];
-
-		if (covers_any(range, addresses))
-			families[entries[range->entry].family] = true;
+	if (recording) {
+		find_hit_code(catalog, recording, wanted);
+		add_sampled_families(families, recording->profile);
 	}
 	for (u32 i = 0; i < catalog->nr_entries; i++) {
-		has_more |= families[entries[i].family] && !chosen[i];
-		chosen[i] |= families[entries[i].family];
+		wanted[i] |= !!entries[i].is_needed;
+		if (wanted[i] && entries[i].family)
+			g_hash_table_add(families,
+					 GUINT_TO_POINTER(entries[i].family));
 	}
-	g_free(families);
+	for (u32 i = 0; i < catalog->nr_entries; i++) {
+		wanted[i] |= g_hash_table_contains(families,
+						   GUINT_TO_POINTER(
+							   entries[i].family));
+		has_more |= wanted[i] && !chosen[i];
+		chosen[i] |= wanted[i];
+	}
 	return has_more;
 }

@@ -11,15 +11,15 @@
  *   older code, or leave in doubt which code ran.
  * - Code that was loaded or moved during the recording.
  * - The first code of each origin in each process, which shows how that announces its code.
- * - Other code of the same functions, which shows that a load is a recompilation, and that a
- *   function needs a longer label than its name.
+ * - Other code of the same functions, or of those in the samples' stacks. That code shows that a
+ *   load is a recompilation, and that a function needs a longer label than its name.
  *
  * A catalog has no pointers inside its arrays, so those can be kept in a file.
  */
 
 /* There is an entry for each piece of code on the map, in the same order. */
 struct catalog_entry {
-	u32 family; /* the first entry that has the same function's name and module */
+	u32 family; /* a hash of its function's name and module, or 0 if it has no function */
 	u32 is_needed; /* whatever the samples are */
 };
 
@@ -40,10 +40,10 @@ void catalog_init(struct catalog *catalog, const struct recording *recording);
 void catalog_exit(struct catalog *catalog);
 
 /*
- * Sets the flags in @chosen, which has one for each entry, that the sorted @addresses call for.
- * Returns whether any of those was not yet set.
+ * Sets the flags in @chosen, which has one for each entry, that the samples of @recording call
+ * for. @recording is NULL for no samples. Returns whether any of those was not yet set.
  */
-bool catalog_choose(const struct catalog *catalog, const GArray *addresses,
-		    bool *chosen);
+bool catalog_choose(const struct catalog *catalog,
+		    const struct recording *recording, bool *chosen);
 
 #endif

@@ -47,13 +47,12 @@ struct journal_lean *lean_save_counts(const struct recording *recording)
 static void save_chosen_code(const struct recording *recording,
 			     const struct saver *saver, GPtrArray *records)
 {
-	g_autoptr(GArray) addresses = namer_addresses(recording->namer);
 	const GPtrArray *codes = recording->codemap.codes;
 	bool *chosen = g_new0(bool, codes->len);
 	struct catalog catalog;
 
 	catalog_init(&catalog, recording);
-	catalog_choose(&catalog, addresses, chosen);
+	catalog_choose(&catalog, recording, chosen);
 	for (guint i = 0; i < codes->len; i++) {
 		const struct jit_code *jit = codes->pdata[i];
 

@@ -12,6 +12,7 @@
 #include "base/outfile.h"
 #include "base/remove.h"
 #include "journal/record.h"
+#include "journal/series-names.h"
 #include "journal/table.h"
 #include "journal/writer.h"
 #include "name/codemap/saved.h"
@@ -192,6 +193,24 @@ void stock_remove(const struct folder *dir)
 	unlinkat(dir->fd, STOCK_NAME, 0);
 }
 
+void stock_remove_all(const struct folder *series)
+{
+	g_autoptr(GPtrArray) names = series_list(series);
+
+	for (guint i = 0; i < names->len; i++) {
+		int fd = g_str_has_suffix(names->pdata[i], SERIES_OPEN) ?
+				 openat(series->fd, names->pdata[i],
+					O_PATH | O_DIRECTORY | O_NOFOLLOW |
+						O_CLOEXEC) :
+				 -1;
+
+		if (fd < 0)
+			continue;
+		unlinkat(fd, STOCK_NAME, 0);
+		close(fd);
+	}
+}
+
 static GMappedFile *map_stock(const struct folder *dir)
 {
 	int fd = openat(dir->fd, STOCK_NAME,
@@ -207,10 +226,6 @@ static GMappedFile *map_stock(const struct folder *dir)
 
 static bool catalog_is_sound(const struct catalog *catalog)
 {
-	for (u32 i = 0; i < catalog->nr_entries; i++) {
-		if (catalog->entries[i].family >= catalog->nr_entries)
-			return false;
-	}
 	for (u32 i = 0; i < catalog->nr_ranges; i++) {
 		if (catalog->ranges[i].entry >= catalog->nr_entries)
 			return false;
@@ -291,11 +306,10 @@ static bool name_from_stock(struct recording *recording,
 			    const struct stock *stock, const struct folder *dir,
 			    u32 naming)
 {
-	g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(u64));
 	g_autofree bool *chosen = g_new0(bool, stock->catalog.nr_entries);
 	struct journal journal;
 
-	catalog_choose(&stock->catalog, addresses, chosen);
+	catalog_choose(&stock->catalog, NULL, chosen);
 	for (int pass = 0; pass < PASSES_MAX; pass++) {
 		if (!write_prologue(stock, chosen, dir) ||
 		    journal_open(&journal, dir))
@@ -305,9 +319,7 @@ static bool name_from_stock(struct recording *recording,
 			return false;
 		}
 		recording_name(recording, journal, naming);
-		g_array_unref(addresses);
-		addresses = namer_addresses(recording->namer);
-		if (!catalog_choose(&stock->catalog, addresses, chosen))
+		if (!catalog_choose(&stock->catalog, recording, chosen))
 			return true;
 		recording_close(recording);
 	}

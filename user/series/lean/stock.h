@@ -28,5 +28,7 @@ bool stock_open(struct recording *recording, const struct folder *dir,
 bool stock_hand_on(const struct recording *recording, const struct folder *dir,
 		   const struct folder *next);
 void stock_remove(const struct folder *dir);
+/* Removes the stocks that earlier runs have left in the directory of a series. */
+void stock_remove_all(const struct folder *series);
 
 #endif

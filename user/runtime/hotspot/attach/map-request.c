@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "process/priority.h"
 #include "runtime/hotspot/attach/map-request.h"
 #include "runtime/hotspot/attach/request.h"
 
@@ -14,8 +14,7 @@ pid_t map_request_begin(pid_t jvm)
 	char *argv[] = { MAP_REQUEST_PROGRAM, number, NULL };
 	pid_t helper;
 
-	return posix_spawn(&helper, "/proc/self/exe", NULL, NULL, argv,
-			   environ) ?
+	return priority_spawn(&helper, "/proc/self/exe", NULL, NULL, argv) ?
 		       0 :
 		       helper;
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "launch/priority.h"
+#include "process/priority.h"
 
 #define NICE_BEST (-20)
 /*
@@ -103,6 +103,18 @@ bool priority_restore(void)
 		return false;
 	is_changed = false;
 	return set_scheduling(own, own.nice == raised_nice ? 0 : own.nice, 0);
+}
+
+int priority_spawn(pid_t *ret, const char *path,
+		   const posix_spawn_file_actions_t *files,
+		   const posix_spawnattr_t *attributes, char *const *argv)
+{
+	bool was_raised = priority_restore();
+	int err = posix_spawn(ret, path, files, attributes, argv, environ);
+
+	if (was_raised)
+		priority_raise();
+	return err;
 }
 
 void priority_make_urgent(void)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_LAUNCH_PRIORITY_H
-#define JITPROF_LAUNCH_PRIORITY_H
+#ifndef JITPROF_PROCESS_PRIORITY_H
+#define JITPROF_PROCESS_PRIORITY_H
+
+#include <spawn.h>
 
 #include "base/types.h"
 
@@ -22,9 +24,13 @@ enum priority {
 enum priority priority_raise(void);
 /*
  * Undoes priority_raise(), and returns whether there was anything to undo. The child of a fork()
- * does so by itself, but that of posix_spawn() does not.
+ * does so by itself.
  */
 bool priority_restore(void);
+/* posix_spawn(), for a child that has the reader's environment and its first priority. */
+int priority_spawn(pid_t *ret, const char *path,
+		   const posix_spawn_file_actions_t *files,
+		   const posix_spawnattr_t *attributes, char *const *argv);
 /*
  * Even at the best nice value, a thread can wait for longer than a ring lasts. This makes the calling
  * thread a real-time one of the lowest rank, if that is allowed. The thread's work must be bounded,
@@ -34,4 +40,4 @@ void priority_make_urgent(void);
 /* Whether the thread has waited for a CPU for longer than it has run, and for long in all. */
 bool priority_is_starved(void);
 
-#endif /* JITPROF_LAUNCH_PRIORITY_H */
+#endif /* JITPROF_PROCESS_PRIORITY_H */
