@@ -141,9 +141,10 @@ def test_a_killed_reader_leaves_a_lean_series_that_converts(host):
     host.run("""
         "$READER" -o out --rotate 1 --write jfr -- sh -c '
             echo $$ >pid; exec "$EXAMPLE" 60 >/dev/null' & reader=$!
-        until [ -d out/000001-*Z ] && "$READER" convert out/*.part -o - |
-                grep -q times_; do
-            sleep 0.05
+        # The reader is stopped for each look, so that no rotation can follow.
+        until [ -d out/000001-*Z ] && kill -STOP $reader &&
+                "$READER" convert out/*.part -o - | grep -q times_; do
+            kill -CONT $reader; sleep 0.05
         done 2>/dev/null
         kill -9 $reader $(cat pid); wait $reader || true""")
     first, *others = parts_of(host / "out")
