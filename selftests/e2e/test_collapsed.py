@@ -3,6 +3,7 @@
 
 import pytest
 
+from journals import Journal
 from readers import jfr_samples
 from commands import output_of, reader
 
@@ -68,7 +69,7 @@ def test_a_refusal_of_two_counts_has_a_cure_for_names():
 def test_it_becomes_jfr(tmp_path):
     reader("convert", "-", "-o", tmp_path / "profile.jfr",
            data=b"[cut];f_[j];read_[k] 3\n")
-    (tmp_path / "journal").write_bytes(bytes(40))
+    Journal().write(tmp_path, 1)
     assert [([(f.name, f.type) for f in s.frames], s.cut)
             for s in jfr_samples(tmp_path)] == 3 * [
         ([("read", "Kernel"), ("f", "JIT compiled")], True)]

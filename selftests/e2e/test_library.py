@@ -94,8 +94,8 @@ def test_after_lost_code_events_only_proven_code_is_named(guest):
         mkdir out
         cp /tmp/out/journal out
         cp /tmp/out/profile.jfr out""")
-    assert re.search(r", [1-9][\d,]* code events.*\n.*fell behind",
-                     result.stderr)
+    assert re.search(r", [1-9][\d,]* code events.*\n(.* CUT SHORT.*\n)?"
+                     r".*fell behind", result.stderr)
     counts = leaves(s for s in jfr_samples(guest / "out", depth=1)
                     if s.frames[0].type == "JIT compiled")
     assert set(counts) == {"[unknown]", "latest", "steady"}
