@@ -31,8 +31,7 @@ struct sealing {
 static void seal(struct sealing *sealing, struct plan plan, const u8 *bytes)
 {
 	size_t room = ZSTD_compressBound(plan.size);
-	g_autofree struct journal_block *block =
-		g_malloc0(sizeof(*block) + ALIGN8(room));
+	struct journal_block *block = g_malloc0(sizeof(*block) + ALIGN8(room));
 	size_t size = plan.size;
 
 	if (plan.kind == JOURNAL_BLOCK_PARITY)
@@ -56,6 +55,7 @@ static void seal(struct sealing *sealing, struct plan plan, const u8 *bytes)
 	};
 	block->checksum = block_checksum(block);
 	g_string_append_len(sealing->file, (char *)block, block->size);
+	g_free(block);
 	if (plan.kind == JOURNAL_BLOCK_RECORDS)
 		sealing->records += plan.count;
 	else if (plan.kind < JOURNAL_BLOCK_PARITY)

@@ -17,7 +17,7 @@
 struct stream {
 	ZSTD_CCtx *compressor;
 	GString *unpacked;
-	struct journal_block head;
+	struct journal_block *head;
 };
 
 struct block_writer {
@@ -144,12 +144,12 @@ static void put_stream(struct block_writer *writer, struct stream *stream,
 		return;
 	at = begin_block(writer);
 	compress_into(writer->out, stream);
-	stream->head.unpacked_size = size;
-	commit(writer, end_block(writer, at, stream->head,
+	stream->head->unpacked_size = size;
+	commit(writer, end_block(writer, at, *stream->head,
 				 size / JOURNAL_EXPANSION_MAX + 1));
-	*total += stream->head.count;
+	*total += stream->head->count;
 	g_string_truncate(stream->unpacked, 0);
-	stream->head = (struct journal_block){ 0 };
+	*stream->head = (struct journal_block){ 0 };
 
 	while (is_parity_due(writer))
 		commit(writer, put_parity(writer));
@@ -177,7 +177,7 @@ static void add_sample(struct block_writer *writer,
 		       const struct jitprof_sample_record *sample)
 {
 	struct stream *stream = &writer->samples;
-	struct journal_block *head = &stream->head;
+	struct journal_block *head = stream->head;
 	u64 time = sample->record.time;
 
 	if (!head->count)
@@ -190,7 +190,7 @@ static void add_sample(struct block_writer *writer,
 		head->kind = JOURNAL_BLOCK_CHECKPOINT;
 	}
 	sample_pack(writer->packer, sample,
-		    writer->nr_records + writer->records.head.count,
+		    writer->nr_records + writer->records.head->count,
 		    stream->unpacked);
 	head->count++;
 	head->tags |= sample_tag_bit(sample->tag);
@@ -209,8 +209,8 @@ static void add_record(struct block_writer *writer,
 {
 	struct stream *stream = &writer->records;
 
-	stream->head.kind = JOURNAL_BLOCK_RECORDS;
-	stream->head.count++;
+	stream->head->kind = JOURNAL_BLOCK_RECORDS;
+	stream->head->count++;
 	g_string_append_len(stream->unpacked, (const char *)record,
 			    record->size);
 	if (stream->unpacked->len >= UNPACKED_SIZE)
@@ -234,7 +234,8 @@ void block_writer_add(struct block_writer *writer,
 
 static struct stream create_stream(void)
 {
-	struct stream stream = { ZSTD_createCCtx(), g_string_new(NULL) };
+	struct stream stream = { ZSTD_createCCtx(), g_string_new(NULL),
+				 g_new0(struct journal_block, 1) };
 
 	ZSTD_CCtx_setParameter(stream.compressor, ZSTD_c_compressionLevel,
 			       COMPRESSION_LEVEL);
@@ -245,6 +246,7 @@ static void destroy_stream(struct stream stream)
 {
 	ZSTD_freeCCtx(stream.compressor);
 	g_string_free(stream.unpacked, TRUE);
+	g_free(stream.head);
 }
 
 struct block_writer *block_writer_create(GString *out)

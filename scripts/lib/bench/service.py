@@ -20,7 +20,7 @@ TURN_SECONDS = 0.25
 
 
 class Side:
-    """A service, its client and perhaps a reader, which are stopped together."""
+    """A service, its client and perhaps a reader, which take turns as one."""
 
     def __init__(self, stack: ExitStack, client: tuple[int, int], *flags: str,
                  is_recorded: bool = False) -> None:
