@@ -11,7 +11,7 @@
 /* A block ends once it has this many bytes to compress. */
 #define UNPACKED_SIZE (1U << 18)
 #define CHECKPOINT_SAMPLES (1U << 16)
-#define COMPRESSION_LEVEL 1
+#define COMPRESSION_LEVEL 3
 
 /* The records or the samples that are not yet in a block. */
 struct stream {
