@@ -52,7 +52,7 @@ def inject(setting: Setting) -> None:
         *node(functions, *NODE_FLAGS))
     ours, perfs = alternate(min(setting.rounds, 3), by_convert, by_perf_inject)
     compare("CPU, perf's to ours", [cpu for cpu, _ in perfs],
-            [cpu for cpu, _ in ours], "s", at_least=50)
+            [cpu for cpu, _ in ours], "s", at_least=100)
     compare("peak memory, perf's to ours", [peak / MB for _, peak in perfs],
             [peak / MB for _, peak in ours], "MB", at_least=10)
 
@@ -99,7 +99,7 @@ def convert(setting: Setting) -> None:
         compare(f"ours to {name}: speed, to perf script's",
                 speeds[f"own.{kind}"], speeds["perf"], SPEED, at_least=15)
         compare(f"perf's to {name}: the same", speeds[f"plain.{kind}"],
-                speeds["perf"], SPEED, at_least=15)
+                speeds["perf"], SPEED, at_least=20)
         compare(f"perf's to {name}: no lines, to lines",
                 speeds[f"plain.{kind}"], speeds[f"lines.{kind}"], SPEED,
                 at_most=2)
