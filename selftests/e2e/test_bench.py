@@ -15,11 +15,11 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
 # Those that profile the same program run together, and it is built once.
 @pytest.mark.parametrize("figures", [
     {"inject": 2}, {"sort": 7}, {"true": 2, "floor": 4},
-    {"unwinding": 2, "memory": 2},
+    matrix({"unwinding": 2, "memory": 2}),
     matrix({"convert": 7, "slowdown": 6, "growth": 5}),
     matrix({"long": 4, "sizes": 1, "closing": 1}),
     matrix({"import": 1, "copies": 2}),
-    matrix({"attaching": 3}), matrix({"node": [4, 4]}),
+    matrix({"attaching": 3}), matrix({"node": [4, 4, 4]}),
     matrix({"rotation": 6}),
     matrix({"instructions": 3}), matrix({"crowd": [2, 4, 2]})], ids="-".join)
 def test_each_gives_its_figures(host, figures):

@@ -91,6 +91,7 @@ def compare_profilers(count: int, requests: int, rest: int) -> None:
 
 def node_service(setting: Setting) -> None:
     """--cpu-prof samples by the clock, also while the service is idle."""
-    for load, rest in ("a third of the time", 2), ("all the time", 0):
+    for load, rest in (("a third of the time", 2), ("half of the time", 1),
+                       ("all the time", 0)):
         print(f"The CPU of a Node service that is busy {load}, at 1 kHz")
         compare_profilers(setting.rounds, setting.size(100_000), rest)
