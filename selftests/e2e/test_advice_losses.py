@@ -155,7 +155,8 @@ def test_no_samples_from_a_reader_that_was_killed(host):
 
 @pytest.mark.parametrize("pages, cost", [
     (1, ", but nothing is lost"),
-    (4, r", and was read up to the damage, and at least [\d,]+ samples are LOST")])
+    (4, r", and was read up to the damage, "
+        r"and at least [\d,]+ samples are LOST")])
 def test_a_damaged_copy_is_to_be_made_again(host, pages, cost):
     """Node's loads take many more pages than are damaged."""
     host.run("record -o out -- node $WORKLOADS/split.js 0.2")

@@ -61,8 +61,8 @@ def test_a_range_has_the_labels_of_the_whole(tmp_path):
     made = Journal()
     for time, folder in (10, "a"), (60, "b"):
         name = f"JS:*handle /src/{folder}/index.js:1:1".encode()
-        made.add(282, time, struct.pack("<IIQIIII", 1, 16, 0x1000, 0, len(name),
-                                        0, 0) + name)
+        made.add(282, time, struct.pack(
+            "<IIQIIII", 1, 16, 0x1000, 0, len(name), 0, 0) + name)
         made.samples(range(time, time + 5), 1, 1, [0x1000 | 1 << 58],
                      flags=WHOLE)
     text = output_of("convert", made.write(tmp_path, 100), "-f", "collapsed",

@@ -124,7 +124,7 @@ def test_maglevs_lines_from_a_jitdump_alone_are_approximate(host):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_evaluated_code_is_named_by_its_source_url(host, version):
-    """Bundlers evaluate each module in that way while a program is developed."""
+    """Bundlers evaluate each module in that way during development."""
     (host / "bundle.js").write_text("""
         const works = ['\\n//# sourceURL=webpack://shop/cart.js',
                        '\\n//# sourceURL=tax.js', ''].map((url) => eval(

@@ -96,7 +96,7 @@ static bool covers_any(const struct catalog_range *range, const GArray *sorted)
 static void add_sampled_families(GHashTable *families,
 				 const struct profile *profile)
 {
-	g_autofree bool *is_seen = g_new0(bool, profile->functions.by_id->len);
+	bool *is_seen = g_new0(bool, profile->functions.by_id->len);
 
 	for (guint i = 0; i < profile->stacks.by_id->len; i++) {
 		const struct stack *stack = profile->stacks.by_id->pdata[i];
@@ -112,6 +112,7 @@ static void add_sampled_families(GHashTable *families,
 			is_seen[function->id] = true;
 		}
 	}
+	g_free(is_seen);
 }
 
 static void find_hit_code(const struct catalog *catalog,
@@ -128,7 +129,7 @@ bool catalog_choose(const struct catalog *catalog,
 		    const struct recording *recording, bool *chosen)
 {
 	g_autoptr(GHashTable) families = g_hash_table_new(NULL, NULL);
-	g_autofree bool *wanted = g_new0(bool, catalog->nr_entries);
+	bool *wanted = g_new0(bool, catalog->nr_entries);
 	const struct catalog_entry *entries = catalog->entries;
 	bool has_more = false;
 
@@ -149,5 +150,6 @@ bool catalog_choose(const struct catalog *catalog,
 		has_more |= wanted[i] && !chosen[i];
 		chosen[i] |= wanted[i];
 	}
+	g_free(wanted);
 	return has_more;
 }
