@@ -66,13 +66,14 @@ def test_a_bare_reader_names_them_all(tmp_path, dll, source):
 def test_a_cgroup_has_its_own_runtimes_named(tmp_path, split_dll):
     """The second Node is outside the cgroup."""
     guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap")
+    shutil.copytree(split_dll.parent, guest / "dotnet")
     guest.run(f"""
         mount -t cgroup2 none /sys/fs/cgroup
         group=/sys/fs/cgroup/shop; mkdir $group
         inside() {{ echo 0 >$group/cgroup.procs; exec nice "$@"; }}
         nice node {nodes.SOURCES}/inlined.js 1000 >/dev/null &
         inside node "$WORKLOADS/split.js" 1000 >/dev/null &
-        inside {runtimes.dotnet(10)} {split_dll} 1000 >/dev/null & pid=$!
+        inside {runtimes.dotnet(10)} dotnet/Split.dll 1000 >/dev/null & pid=$!
         {until_used(800)}
         record -F 199 -o out -G $group -d 25""")
     stacks = stacks_of(guest / "out", "--from", "10")
