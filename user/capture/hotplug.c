@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <perf/cpumap.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -60,6 +61,24 @@ void hotplug_exit(struct hotplug *hotplug)
 }
 
 /*
+ * perf accepts events for a CPU that is coming up before the CPU is listed as online. Counters are
+ * opened for the listed CPUs, so a canary that was opened so early would outlive their absence.
+ */
+static bool is_listed(const struct hotplug *hotplug, guint number)
+{
+	struct perf_cpu_map *online;
+	bool has;
+
+	if (!hotplug->online)
+		return true;
+	online = perf_cpu_map__new(hotplug->online);
+	has = !online ||
+	      perf_cpu_map__has(online, (struct perf_cpu){ (int)number });
+	perf_cpu_map__put(online);
+	return has;
+}
+
+/*
  * A CPU's canary is opened before its counters, so the counters cannot die while the canary lives.
  */
 static void look_at(struct hotplug *hotplug, guint number, u64 now)
@@ -72,6 +91,7 @@ static void look_at(struct hotplug *hotplug, guint number, u64 now)
 		hotplug->last_change = now;
 	}
 	if (cpu->canary.fd < 0 && now - hotplug->last_change < SETTLING_TIME &&
+	    is_listed(hotplug, number) &&
 	    canary_open(&cpu->canary, (int)number)) {
 		cpu->gap_start = cpu->gap_start ?: hotplug->last_look;
 		hotplug->has_newcomers = true;
