@@ -128,19 +128,8 @@ static struct jitprof_sample_record *copy_of(
 }
 
 /* Takes over a reference to @copy, which then lasts as long as the recording. */
-static const struct jitprof_sample_record *keep(
-	struct naming *naming, struct jitprof_sample_record *copy)
+static const void *keep(struct naming *naming, void *copy)
 {
-	g_ptr_array_add(naming->recording->kept_samples, copy);
-	return copy;
-}
-
-static const struct jitprof_raw *keep_raw(struct naming *naming,
-					  const struct jitprof_raw *raw)
-{
-	struct jitprof_raw *copy =
-		g_rc_box_dup(sizeof(*raw) + raw->size, (void *)raw);
-
 	g_ptr_array_add(naming->recording->kept_samples, copy);
 	return copy;
 }
@@ -149,10 +138,12 @@ static void add_to_profile(struct naming *naming, struct sample sample,
 			   const struct jitprof_sample_record *record,
 			   struct used_addresses used)
 {
+	const struct jitprof_raw *raw = record ? sample_raw(record) : NULL;
 	struct recording *recording = naming->recording;
 
-	if (record && sample_raw(record))
-		sample.raw = keep_raw(naming, sample_raw(record));
+	if (raw)
+		sample.raw = keep(naming, g_rc_box_dup(sizeof(*raw) + raw->size,
+						       (void *)raw));
 	if (recording->profile->addresses && record) {
 		sample.space_id = codemap_space(&recording->codemap,
 						record->pid,
