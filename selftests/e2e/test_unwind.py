@@ -179,7 +179,8 @@ def check_nothing_invented(stacks, leaf, *callers):
     for stack in stacks:
         real = iter([CUT, "_start", "__libc_start_main",
                      "__libc_start_call_main", "main", *callers])
-        assert stack[-1] != leaf or all(name in real for name in stack[:-1])
+        if stack[-1] == leaf:
+            assert all(name in real for name in stack[:-1]), stack
 
 
 def test_wrong_unwind_data_invents_no_frame(host):

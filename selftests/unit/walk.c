@@ -35,6 +35,8 @@ enum function {
 	/* No call precedes the addresses in these two. */
 	CFI_NO_CALL,
 	JIT_NO_CALL,
+	/* A file's code without unwind data. A call ends one byte after its address. */
+	CONTINUATION,
 	NR_FUNCTIONS,
 };
 
@@ -77,6 +79,9 @@ static const struct {
 	[JIT_NO_CALL] = { .name = "jit-no-call",
 			  .is_generated = true,
 			  .has_no_call = true },
+	[CONTINUATION] = { .name = "continuation",
+			   .has_frame_pointer = true,
+			   .has_no_call = true },
 };
 
 struct fake_process {
@@ -163,6 +168,8 @@ static void load(struct fake_process *process, enum function function)
 	memset(process->code[function], 0xcc, FUNCTION_SIZE);
 	if (!about->has_no_call)
 		memcpy(after_call - (sizeof(CALL) - 1), CALL, sizeof(CALL) - 1);
+	if (function == CONTINUATION)
+		memcpy(after_call - (sizeof(CALL) - 2), CALL, sizeof(CALL) - 1);
 	if (about->epilogue)
 		g_strlcpy((char *)after_call, about->epilogue, RETURN_OFFSET);
 	if (about->has_cfi)
@@ -389,6 +396,33 @@ UNIT_TEST(a_return_address_that_follows_no_call_is_no_frame)
 		call(process, FRAMED);
 		expect(process, "framed jit-framed", 0);
 	}
+}
+
+UNIT_TEST(a_made_up_return_address_counts_only_if_the_walk_goes_on)
+{
+	auto_process *process = start();
+	g_autofree struct jitprof_sample_record *whole = NULL;
+	u64 its_frame;
+
+	call(process, CONTINUATION);
+	its_frame = process->regs[UNWIND_BP];
+	call(process, FRAMED);
+	whole = unwind(process);
+	ck_assert_uint_eq(whole->nr_user, 3);
+	ck_assert_uint_eq(function_at(whole->ips[1]), CONTINUATION);
+
+	*word_at(process, its_frame + 8) = NOT_A_POINTER;
+	expect(process, "framed", 0);
+}
+
+UNIT_TEST(a_files_data_is_no_frame_even_if_the_walk_would_go_on)
+{
+	auto_process *process = start();
+
+	process->rules[CONTINUATION]->is_in_data = true;
+	call(process, CONTINUATION);
+	call(process, FRAMED);
+	expect(process, "framed", 0);
 }
 
 UNIT_TEST(a_loop_in_the_chain_ends_the_walk)

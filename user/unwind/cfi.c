@@ -120,6 +120,25 @@ static struct rule *from_past_landing_pad(struct cfi *cfi, u64 offset,
 	return rule_from_cfi(cfi->eh_frame, address + sizeof(word));
 }
 
+/*
+ * arm64's files begin with code, so the loader's first mapping makes their data look executable
+ * too.
+ */
+static bool is_in_data(const struct cfi *cfi, u64 offset)
+{
+	const GArray *segments = cfi->binary.segments;
+
+	for (guint i = 0; i < segments->len; i++) {
+		const GElf_Phdr *segment =
+			&g_array_index(segments, GElf_Phdr, i);
+
+		if (segment->p_flags & PF_X &&
+		    offset - segment->p_offset < segment->p_filesz)
+			return false;
+	}
+	return UNWIND_HAS_LINK && segments->len;
+}
+
 static struct rule *make_rule(struct cfi *cfi, u64 offset)
 {
 	u64 address = binary_address(&cfi->binary, offset);
@@ -134,13 +153,9 @@ static struct rule *make_rule(struct cfi *cfi, u64 offset)
 		rule->is_root = cfi->entry &&
 				address - cfi->entry < BINARY_ENTRY_SIZE;
 	}
-	rule->may_be_call = rule->is_signal || may_be_call(cfi, offset);
-	/*
-	 * arm64's files begin with code, so the loader's first mapping makes their data look
-	 * executable too.
-	 */
-	if (UNWIND_HAS_LINK && !address && cfi->binary.segments->len)
-		rule->may_be_call = false;
+	rule->is_in_data = is_in_data(cfi, offset);
+	rule->may_be_call = !rule->is_in_data &&
+			    (rule->is_signal || may_be_call(cfi, offset));
 	return rule;
 }
 

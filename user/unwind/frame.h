@@ -11,6 +11,7 @@
  *
  *   UNWIND_MACHINE         the processor's number in ELF
  *   UNWIND_HAS_LINK        a call leaves its return address in a register, UNWIND_RETURN
+ *   UNWIND_CODE_ALIGNMENT  every instruction's address is a multiple of this
  *   enum unwind_register   the registers of struct jitprof_stack that we need by name
  *   unwind_set             a set of registers, with a bit for each
  *   UNWIND_PRESERVED       the registers that a call preserves

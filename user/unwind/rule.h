@@ -20,6 +20,7 @@ struct rule {
 	bool by_frame_pointer;
 	bool is_default; /* the frame pointer's rule, for lack of unwind data */
 	bool may_be_call; /* a call may end here, so a return address may follow */
+	bool is_in_data; /* the address only looks executable */
 	u32 record_depth; /* of arm64's frame record below the CFA, or 0 for none */
 	/*
 	 * Most rules are plain: the CFA is at an offset from a register, and the other steps only load

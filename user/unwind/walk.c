@@ -17,6 +17,7 @@ struct walk {
 	bool callee_was_managed; /* see struct frame_step */
 	bool by_file; /* a file's unwind data led to the current frame */
 	u32 unchecked; /* how many of the last frames are guesses, in generated code */
+	u32 continuations; /* a bit for each such frame, with the last frame's lowest */
 	bool chain_has_ended; /* the frame pointers led no further */
 	bool is_frameless; /* the frame pointer is still, or again, the caller's */
 	bool is_in_chain; /* @frame stays behind, while the kernel's frames are added */
@@ -62,10 +63,20 @@ static bool add_frame(struct walk *walk, u64 addr, bool is_guess)
 	}
 	walk->unchecked = is_guess ? MIN(walk->unchecked + 1, UNCHECKED_MAX) :
 				     0;
+	walk->continuations <<= 1;
 	out->ips[out->nr_kernel + out->nr_user] =
 		name_frame(walk, addr) + !!out->nr_user;
 	out->nr_user++;
 	return true;
+}
+
+/* Classifies the instruction that ends at @return_address. */
+static enum memory find_call(const struct walk_space *space, u64 return_address,
+			     const struct rule **rule)
+{
+	return return_address % UNWIND_CODE_ALIGNMENT ?
+		       MEMORY_NONE :
+		       space->find(space->context, return_address - 1, rule);
 }
 
 static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
@@ -97,7 +108,7 @@ static void follow_kernel_chain(struct walk *walk)
 	for (; i < sample->nr_user; i++) {
 		u64 addr = sample_frame_addr(sample, sample->nr_kernel + i);
 		const struct rule *rule = space->frame_pointer;
-		enum memory memory = space->find(space->context, addr, &rule);
+		enum memory memory = find_call(space, addr + 1, &rule);
 
 		if (is_for_reader(walk, memory, addr) || !memory ||
 		    !rule->may_be_call ||
@@ -162,7 +173,7 @@ static bool follow_link(struct walk *walk)
 	struct unwind_frame *frame = &walk->frame;
 	u64 link = unwind_strip(unwind_value(frame, UNWIND_RETURN)), saved;
 	const struct rule *rule = space->frame_pointer;
-	enum memory memory = space->find(space->context, link - 1, &rule);
+	enum memory memory = find_call(space, link, &rule);
 
 	if (!memory ||
 	    (unwind_read(&walk->stack, frame->regs[UNWIND_BP] + 8, &saved) &&
@@ -243,8 +254,10 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
 static bool step_from_continuation(struct walk *walk)
 {
 	walk->callee_was_managed = false;
-	return add_frame(walk, walk->frame.regs[UNWIND_PC], true) &&
-	       rule_apply(walk->space->frame_pointer, &walk->stack,
+	if (!add_frame(walk, walk->frame.regs[UNWIND_PC], true))
+		return false;
+	walk->continuations |= 1;
+	return rule_apply(walk->space->frame_pointer, &walk->stack,
 			  &walk->frame);
 }
 
@@ -255,7 +268,9 @@ static bool step(struct walk *walk)
 	u64 addr = walk->frame.regs[UNWIND_PC] - !walk->frame.interrupted;
 	u64 time = walk->sample->record.time;
 	const struct rule *rule = space->frame_pointer;
-	enum memory memory = space->find(space->context, addr, &rule);
+	enum memory memory = walk->frame.interrupted ?
+				     space->find(space->context, addr, &rule) :
+				     find_call(space, addr + 1, &rule);
 	bool is_guess = !walk->frame.interrupted && !walk->by_file;
 	const struct rule *own;
 
@@ -273,7 +288,7 @@ static bool step(struct walk *walk)
 
 	rule = own ?: rule;
 	if (is_guess && rule->is_default && !rule->may_be_call)
-		return step_from_continuation(walk);
+		return !rule->is_in_data && step_from_continuation(walk);
 	is_guess &= memory == MEMORY_ANONYMOUS;
 	/* A JVM's interpreter calls within itself, which its instructions would show as frames. */
 	if (!UNWIND_HAS_LINK && rule->is_default &&
@@ -292,7 +307,8 @@ static bool follows_call(const struct walk *walk, u32 skipped)
 						  skipped);
 	u8 code[UNWIND_CALL_MAX];
 
-	return space->read_code(space->context, addr + 1 - sizeof(code), code,
+	return !(walk->continuations >> skipped & 1) &&
+	       space->read_code(space->context, addr + 1 - sizeof(code), code,
 				sizeof(code)) == sizeof(code) &&
 	       unwind_call_ends_at(code + sizeof(code));
 }
@@ -307,8 +323,10 @@ static void check_last(struct walk *walk)
 	if (walk->chain_has_ended && walk->unchecked > 1 &&
 	    follows_call(walk, 1))
 		return;
-	while (walk->unchecked-- && !follows_call(walk, 0))
+	while (walk->unchecked-- && !follows_call(walk, 0)) {
 		walk->out->nr_user--;
+		walk->continuations >>= 1;
+	}
 }
 
 /* Code that was interrupted may have its return address in a register. */

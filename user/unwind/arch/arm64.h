@@ -11,6 +11,7 @@
 
 #define UNWIND_MACHINE EM_AARCH64
 #define UNWIND_HAS_LINK true
+#define UNWIND_CODE_ALIGNMENT 4
 
 enum unwind_register {
 	UNWIND_BP = 29,

@@ -10,6 +10,7 @@
 
 #define UNWIND_MACHINE EM_X86_64
 #define UNWIND_HAS_LINK false
+#define UNWIND_CODE_ALIGNMENT 1
 
 enum unwind_register {
 	UNWIND_BP = 6,
