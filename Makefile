@@ -99,7 +99,9 @@ $(LIBPERF_LIBS):
 	$(error libperf and other libraries are missing; run scripts/setup build)
 
 # AddressSanitizer has allocation functions of its own.
-$(BUILD)/jitprof-read: $(filter-out $(if $(SANITIZE),%/cli/allocator.o),$(CLI)) $(STAGES)
+READER := $(filter-out $(if $(SANITIZE),%/cli/allocator.o),$(CLI)) $(STAGES)
+
+$(BUILD)/jitprof-read: $(READER)
 	$(LINK) $^ $(READER_LIBS)
 
 $(BUILD)/libjitprof.so.1: $(CLIENT) user/lib/libjitprof.map

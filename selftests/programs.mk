@@ -4,6 +4,7 @@
 TESTS := $(BUILD)/selftests
 
 programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/$(1)/*.c))
+wrap = $(patsubst %,-Xlinker --wrap=%,$(1))
 
 UNIT_OBJECTS := $(addsuffix .o,$(call programs_in,unit))
 KSELFTESTS := $(call programs_in,kernel)
@@ -11,12 +12,14 @@ KSELFTEST_LIB := $(addsuffix .o,$(call programs_in,kernel/lib))
 STRESS := $(call programs_in,stress)
 STRESS_LIB := $(addsuffix .o,$(call programs_in,stress/lib))
 BENCHMARKS := $(call programs_in,bench)
+REPLAY := $(TESTS)/bench/replay
 WORKLOAD_LIB := $(addsuffix .o,$(call programs_in,workloads/lib))
 WORKLOADS := $(call programs_in,workloads) $(addprefix $(TESTS)/workloads/,shapes \
 	bare bare++)
 
 .PHONY: tests kselftests benchmarks narrow
 tests: user kselftests $(WORKLOADS) $(TESTS)/unit/run $(TESTS)/e2e/plain-journal \
+	$(REPLAY) \
 	$(if $(SANITIZE),,$(if $(filter x86_64,$(shell uname -m)),narrow) benchmarks $(STRESS))
 kselftests: $(KSELFTESTS)
 benchmarks: $(BENCHMARKS) $(addprefix $(TESTS)/workloads/,bare crowd loads)
@@ -27,13 +30,18 @@ narrow:
 		CC='$(CC) -m32 -idirafter /usr/include/x86_64-linux-gnu'
 
 ifneq ($(SANITIZE),)
-$(BUILD)/jitprof-read: $(TESTS)/e2e/libperf-leaks.o
-$(BUILD)/jitprof-read: private LINK += $(patsubst %,-Xlinker --wrap=%, \
+$(BUILD)/jitprof-read $(REPLAY): $(TESTS)/e2e/libperf-leaks.o
+$(BUILD)/jitprof-read $(REPLAY): private LINK += $(call wrap, \
 	perf_cpu_map__new perf_cpu_map__new_online_cpus perf_thread_map__new_dummy \
 	perf_thread_map__new_array perf_evlist__mmap)
 endif
 
-$(UNIT_OBJECTS) $(TESTS)/e2e/libperf-leaks.o: | $(LIBPERF_LIBS)
+$(REPLAY): private LINK += $(call wrap,source_open capture_step backlog_room_for \
+	crew_useful_size crew_help crew_finish walker_walk)
+$(REPLAY): $(REPLAY).o $(READER)
+	$(LINK) $^ $(READER_LIBS)
+
+$(UNIT_OBJECTS) $(REPLAY).o $(TESTS)/e2e/libperf-leaks.o: | $(LIBPERF_LIBS)
 
 $(TESTS)/unit/run: $(UNIT_OBJECTS) $(STAGES) \
 	$(call objects,preload/assembler.c lib/frames.c)
@@ -45,7 +53,7 @@ JOURNAL_TOOLS := $(TESTS)/e2e/plain-journal $(TESTS)/bench/lengthen
 $(JOURNAL_TOOLS): %: %.o $(STAGES)
 	$(LINK) $^ $(READER_LIBS)
 
-$(KSELFTESTS) $(filter-out $(JOURNAL_TOOLS),$(BENCHMARKS)): %: %.o $(KSELFTEST_LIB)
+$(KSELFTESTS) $(filter-out $(JOURNAL_TOOLS) $(REPLAY),$(BENCHMARKS)): %: %.o $(KSELFTEST_LIB)
 	$(LINK) $^
 
 $(STRESS): %: %.o $(STRESS_LIB) $(KSELFTEST_LIB)

@@ -219,6 +219,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		jvm_frames_create(&(struct journal_mmap){ 0 }, -1, journal);
 	g_autofree struct rule *frame_pointer = rule_from_frame_pointer();
 	struct code jit = { JIT, 32 };
+	struct generated *generated;
 	struct world world;
 	struct sites sites;
 	struct walk_space space = { find,	   is_code,
@@ -240,12 +241,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	jvm->freeing.quiet_since = 0;
 	sites_init(&sites, runtimes_is_patchpoint);
 	jvm->call_stub_return = RETURN_INTO(2);
-	space.generated = announce(&jit);
+	generated = announce(&jit);
+	space.generated = generated;
 
 	if (walk(&world, &space) != FRAMES && !size)
 		abort();
 	sites_exit(&sites);
-	generated_destroy(space.generated);
+	generated_destroy(generated);
 	jvm_frames_destroy(jvm);
 	g_bytes_unref(journal_memory_close(journal));
 	return 0;

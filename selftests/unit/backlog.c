@@ -70,11 +70,12 @@ UNIT_TEST(a_backlog_shortens_copies_then_drops_them_and_keeps_every_sample)
 	while (!backlog_is_full(&backlog))
 		add_sample(&backlog, count++, COPY);
 	backlog_add(&backlog, &(struct jitprof_record){ JOURNAL_COPIED, 16 });
-	backlog_flush(&backlog, check_record, &seen);
+	backlog_for_each(&backlog, check_record, &seen);
+	backlog_clear(&backlog);
 	ck_assert(backlog_is_empty(&backlog));
 
 	add_sample(&backlog, count++, COPY);
-	backlog_flush(&backlog, check_record, &seen);
+	backlog_for_each(&backlog, check_record, &seen);
 	ck_assert_str_eq(sizes->str, "8192 512 1024! 0! 8192 ");
 	ck_assert_uint_eq(seen.samples, count);
 	ck_assert_uint_eq(seen.others, 1);

@@ -8,14 +8,16 @@
 #include "symbols/kallsyms.h"
 #include "unit.h"
 
-static void note_type(void *seen, struct jitprof_record *record)
+static void note_types(void *seen, struct jitprof_record **records,
+		       size_t count)
 {
-	g_string_append_c(seen, (char)record->type);
+	for (size_t i = 0; i < count; i++)
+		g_string_append_c(seen, (char)records[i]->type);
 }
 
 UNIT_TEST(merge_holds_back_from_the_horizon_on)
 {
-	static const struct jitprof_record records[] = {
+	struct jitprof_record records[] = {
 		{ 'd', 16, 30 }, { 'b', 16, 20 }, { 'a', 16, 10 },
 		{ 'c', 16, 20 }, { 'f', 16, 50 },
 	};
@@ -23,12 +25,13 @@ UNIT_TEST(merge_holds_back_from_the_horizon_on)
 	struct merge *merge = merge_create();
 
 	for (size_t i = 0; i < ARRAY_SIZE(records); i++)
-		merge_add(merge, &records[i]);
-	merge_release(merge, 30, note_type, seen);
+		merge_borrow(merge, &records[i]);
+	merge_release(merge, 30, note_types, seen);
 	ck_assert_str_eq(seen->str, "abc");
 
+	memset(records, 0, sizeof(records));
 	merge_add(merge, &(struct jitprof_record){ 'e', 16, 30 });
-	merge_release(merge, 51, note_type, seen);
+	merge_release(merge, 51, note_types, seen);
 	ck_assert_str_eq(seen->str, "abcdef");
 	merge_destroy(merge);
 }

@@ -161,6 +161,7 @@ static char *unwound(const char *script, bool live)
 		if (live)
 			generated_advance(all, 1000);
 	}
+	generated_advance(all, 1000);
 	for (; *script; script++) {
 		u64 addr = code_of(g_ascii_toupper(*script)).addr;
 

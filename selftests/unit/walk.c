@@ -94,6 +94,7 @@ struct fake_process {
 		[8]; /* what the kernel's walk of the frame pointers found */
 	u32 nr_kernel_frames;
 	struct sites sites;
+	struct generated *generated;
 	struct walk_space space;
 };
 
@@ -176,7 +177,7 @@ static void load(struct fake_process *process, enum function function)
 		ck_assert(!frames_describe(&code, cfi, sizeof(cfi)));
 
 	if (about->is_generated) {
-		announce(process->space.generated, &code);
+		announce(process->generated, &code);
 	} else if (function == SIGNAL_RETURN) {
 		process->rules[function] = rule_from_signal_frame();
 	} else {
@@ -202,12 +203,13 @@ static struct fake_process *start(void)
 	process->regs[UNWIND_SP] = STACK_TOP;
 	process->copy_end = STACK_TOP;
 	sites_init(&process->sites, NULL);
+	process->generated = generated_create();
 	process->space = (struct walk_space){
 		.find = find,
 		.is_code = is_code,
 		.read_code = read_code,
 		.context = process,
-		.generated = generated_create(),
+		.generated = process->generated,
 		.frame_pointer = rule_from_frame_pointer(),
 		.sites = &process->sites,
 	};
@@ -221,7 +223,7 @@ static void destroy(struct fake_process **process)
 	for (enum function each = ROOT; each < NR_FUNCTIONS; each++)
 		g_free((*process)->rules[each]);
 	g_free((void *)(*process)->space.frame_pointer);
-	generated_destroy((*process)->space.generated);
+	generated_destroy((*process)->generated);
 	sites_exit(&(*process)->sites);
 	g_free(*process);
 }

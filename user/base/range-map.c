@@ -8,7 +8,10 @@ struct range_tree {
 	GTree *entries; /* a set */
 	const struct range_ops *ops;
 	unsigned int users; /* how many maps share the tree */
-	/* The entry found last, or NULL. Most frames of a stack lie in the same few entries. */
+	/*
+	 * The entry found last, or NULL. Most frames of a stack lie in the same few entries. Lookups
+	 * on several threads may change it at once, and any of their values will do.
+	 */
 	const struct range *recent;
 };
 
@@ -189,12 +192,12 @@ const void *range_map_find(const struct range_map *map, u64 addr)
 
 	if (!tree)
 		return NULL;
-	entry = tree->recent;
+	entry = __atomic_load_n(&tree->recent, __ATOMIC_RELAXED);
 	if (entry && addr - entry->start < entry->end - entry->start)
 		return entry;
 	entry = entry_at(tree, addr);
 	if (entry)
-		tree->recent = entry;
+		__atomic_store_n(&tree->recent, entry, __ATOMIC_RELAXED);
 	return entry;
 }
 

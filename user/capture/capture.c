@@ -23,6 +23,11 @@ static void hold_record(void *context, struct jitprof_record *record)
 	merge_add(((struct capture *)context)->merge, record);
 }
 
+static void hold_drained(void *context, struct jitprof_record *record)
+{
+	merge_borrow(((struct capture *)context)->merge, record);
+}
+
 static void hold_task_event(void *context, struct jitprof_record *record)
 {
 	if (record->type == JOURNAL_SWITCH)
@@ -76,7 +81,7 @@ static int repair(struct capture *capture, u64 now)
  */
 static int drain(struct capture *capture, int timeout_ms, u64 *horizon)
 {
-	if (drainer_drain(capture->drainer, timeout_ms, hold_record, capture,
+	if (drainer_drain(capture->drainer, timeout_ms, hold_drained, capture,
 			  horizon))
 		return -1;
 	task_events_drain(&capture->task_events, hold_task_event, capture);
@@ -109,6 +114,22 @@ static void write_if_ours(void *context, struct jitprof_record *record)
 		capture_write_record(capture, record);
 }
 
+/* A sample from before the journal's start gets another time, so it cannot be unwound ahead. */
+static void write_batch(void *context, struct jitprof_record **records,
+			size_t count)
+{
+	struct capture *capture = context;
+
+	while (count && (!capture->unwinder ||
+			 (*records)->time < capture->start.record.time)) {
+		write_if_ours(capture, *records++);
+		count--;
+	}
+	if (count)
+		unwinder_write_batch(capture->unwinder, records, count,
+				     write_if_ours, capture);
+}
+
 /* Writes to the journal the records that no future record can precede. */
 static void release(struct capture *capture, u64 horizon)
 {
@@ -122,7 +143,7 @@ static void release(struct capture *capture, u64 horizon)
 	horizon = causal_order_release(capture->causal_order, horizon,
 				       skew_bound(capture), hold_record,
 				       capture);
-	merge_release(capture->merge, horizon, write_if_ours, capture);
+	merge_release(capture->merge, horizon, write_batch, capture);
 	capture->released = MAX(capture->released, horizon);
 }
 
@@ -235,8 +256,10 @@ int capture_begin_journal(struct capture *capture,
 		codefiles_create(journal, &capture->recorder.processes, spools,
 				 capture->options.switched);
 	if (counters_copy_stacks(capture->options.counters))
-		capture->unwinder = unwinder_create(&capture->recorder,
-						    capture->options.live);
+		capture->unwinder =
+			unwinder_create(&capture->recorder,
+					capture->options.live,
+					capture->options.max_threads);
 	if (capture->options.rotates && follows_switches(capture))
 		capture->off_cpu = off_cpu_create(capture->options.counters);
 	capture_write_head(capture);

@@ -23,6 +23,7 @@ struct capture_options {
 	struct switched *switched;
 	struct live_runtimes *live;
 	const char *outputs; /* the list that --write gave, or NULL */
+	u32 max_threads; /* that unwind at once */
 	bool preloaded; /* the command got the preloaded library */
 	bool rotates;
 };

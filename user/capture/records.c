@@ -207,6 +207,10 @@ void capture_write_record(void *context, struct jitprof_record *record)
 {
 	struct capture *capture = context;
 
+	/* Neither of these two changes what a walk sees. */
+	if (capture->unwinder && record->type != JITPROF_RECORD_SAMPLE &&
+	    record->type != JOURNAL_SWITCH)
+		unwinder_pause(capture->unwinder);
 	capture_write_postponed(capture, record->time);
 	if (is_foreign_code(capture, record))
 		return;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/crew.h"
 #include "base/error.h"
 #include "base/fatal.h"
 #include "base/progress.h"
@@ -232,6 +233,7 @@ static int capture_target(struct run *run)
 		.switched = &run->switched,
 		.live = &live,
 		.outputs = run->options.write_list,
+		.max_threads = crew_useful_size(),
 		.rotates = run->options.rotate,
 	};
 	struct capture *capture;

@@ -55,6 +55,19 @@ GBytes *journal_memory_close(struct journal_writer *writer)
 	return bytes;
 }
 
+GBytes *journal_memory_take(struct journal_writer *writer)
+{
+	size_t start = sizeof(struct journal_header);
+	GString *all = writer->unwritten;
+	GBytes *records;
+
+	if (all->len == start)
+		return NULL;
+	records = g_bytes_new(all->str + start, all->len - start);
+	g_string_truncate(all, start);
+	return records;
+}
+
 static int create_file(const struct folder *dir, const char *name)
 {
 	int fd = openat(dir->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,

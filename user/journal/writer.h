@@ -28,6 +28,8 @@ void journal_writer_discard(struct journal_writer *writer);
 /* A journal in memory, to which writing cannot fail. Closing the writer returns the bytes. */
 struct journal_writer *journal_memory_create(size_t likely_size);
 GBytes *journal_memory_close(struct journal_writer *writer);
+/* Removes the records from a journal in memory, and returns them; or NULL if there are none. */
+GBytes *journal_memory_take(struct journal_writer *writer);
 
 /* A failure to append is reported by the next flush. */
 void journal_append(struct journal_writer *writer,

@@ -181,30 +181,39 @@ static void module_wait(struct source *source, int timeout_ms)
 	poll(&fd, 1, timeout_ms);
 }
 
+/* A record that wraps around the end of the ring is put together in the buffer. */
+static struct jitprof_record *record_at(const struct module_source *module,
+					const struct ring *ring, u64 position)
+{
+	u8 *data = (u8 *)ring->status + module->page_size;
+	size_t offset = position & (module->ring_size - 1);
+	size_t first = module->ring_size - offset;
+	/* Records are 8-aligned, so the size field never wraps. */
+	struct jitprof_record *record = (void *)(data + offset);
+
+	g_assert(record->size && record->size <= BUFFER_SIZE);
+	if (record->size <= first)
+		return record;
+	memcpy(module->buffer, record, first);
+	memcpy(module->buffer + first, data, record->size - first);
+	return (void *)module->buffer;
+}
+
 static void drain_ring(struct module_source *module, struct ring *ring,
 		       record_fn *emit, void *context)
 {
-	const u8 *data = (const u8 *)ring->status + module->page_size;
-	struct jitprof_record *record = (void *)module->buffer;
 	u64 tail = ring->cursor->tail, head;
 
 	/* RING-1: records are whole. Partner: RING-1 in kernel/ring.c. */
 	head = __atomic_load_n(&ring->status->head, __ATOMIC_ACQUIRE);
 
-	for (; tail != head; tail += record->size) {
-		size_t offset = tail & (module->ring_size - 1), first;
-
-		/* Records are 8-aligned, so the size field never wraps. */
-		record->size = ((const typeof(*record) *)&data[offset])->size;
-		g_assert(record->size && record->size <= BUFFER_SIZE);
-
-		first = MIN(record->size, module->ring_size - offset);
-		memcpy(module->buffer, data + offset, first);
-		memcpy(module->buffer + first, data, record->size - first);
+	while (tail != head) {
+		struct jitprof_record *record = record_at(module, ring, tail);
 
 		if (record->type == JITPROF_RECORD_SAMPLES_LOST)
 			module->losses.told +=
 				((struct jitprof_lost_record *)record)->count;
+		tail += record->size;
 		emit(context, record);
 	}
 

@@ -26,7 +26,10 @@ struct source_ops {
 	void (*wait)(struct source *source, int timeout_ms);
 	/* Follows each wait(), at a time when no thread drains. May be NULL. */
 	void (*end_wait)(struct source *source);
-	/* Emits all pending records. No record older than *@horizon is still to come. */
+	/*
+	 * Emits all pending records, which @emit must not change. No record older than *@horizon is
+	 * still to come.
+	 */
 	int (*drain)(struct source *source, record_fn *emit, void *context,
 		     u64 *horizon);
 	/* Asks for the registered code to be announced again. May be NULL. */

@@ -165,14 +165,18 @@ const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset)
 		g_hash_table_lookup(cfi->rules, GSIZE_TO_POINTER(offset));
 
 	if (!rule) {
-		if (g_hash_table_size(cfi->rules) >= RULES_MAX) {
-			g_hash_table_remove_all(cfi->rules);
-			cfi_generation++;
-		}
 		rule = make_rule(cfi, offset);
 		g_hash_table_insert(cfi->rules, GSIZE_TO_POINTER(offset), rule);
 	}
 	return rule;
+}
+
+void cfi_trim(struct cfi *cfi)
+{
+	if (g_hash_table_size(cfi->rules) < RULES_MAX)
+		return;
+	g_hash_table_remove_all(cfi->rules);
+	cfi_generation++;
 }
 
 /* libdw reads only ELF files, so the unwind data is wrapped in a minimal ELF file. */

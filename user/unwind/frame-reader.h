@@ -2,6 +2,7 @@
 #ifndef JITPROF_UNWIND_FRAME_READER_H
 #define JITPROF_UNWIND_FRAME_READER_H
 
+#include "journal/writer.h"
 #include "process/processes.h"
 #include "unwind/frame.h"
 
@@ -38,6 +39,8 @@ struct frame_step {
 /* A frame that the walk has found by itself. */
 struct frame_query {
 	const struct process *process;
+	struct journal_writer
+		*journal; /* for the sightings that the frame needs */
 	const struct jitprof_sample_record *sample;
 	u64 addr; /* in the frame's instruction */
 	bool is_leaf; /* the frame is the first of its walk */
@@ -50,9 +53,13 @@ struct frame_query {
 struct frame_reader {
 	const struct frame_reader_ops *ops;
 	bool is_unreadable; /* reading has failed for good, so walks go by frame pointers */
+	bool has_given_up; /* of a view: the walk's result is not to be used */
 };
 
-/* A reader has either has_code() and step(), or name_frame(). The other members are required. */
+/*
+ * A reader has either has_code() and step(), or name_frame(). The two members that begin something are
+ * required. The readers of different processes may run at the same time.
+ */
 struct frame_reader_ops {
 	/* Whether @addr, in anonymous memory, is code of the runtime. @time is the sample's. */
 	bool (*has_code)(struct frame_reader *reader, u64 addr, u64 time);
@@ -61,6 +68,13 @@ struct frame_reader_ops {
 	/* Returns the address that stands for any frame of the process; see struct frame_step. */
 	u64 (*name_frame)(struct frame_reader *reader,
 			  const struct frame_query *query);
+	/*
+	 * Returns a reader for one walk, to be freed with g_free(). Many such views may be in use at
+	 * once, while @reader itself is not. A view finds the same frames as @reader, or gives up where
+	 * that would take learning something new. Without this member, one thread walks all stacks of
+	 * the process.
+	 */
+	struct frame_reader *(*create_view)(const struct frame_reader *reader);
 	/*
 	 * A batch of samples has been drained, and is about to be unwound. What the reader has
 	 * cached may be out of date. Returns how many milliseconds the next batch may wait.

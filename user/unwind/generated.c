@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <pthread.h>
+
 #include "base/range-map.h"
 #include "protocol/notes.h"
 #include "unwind/cfi.h"
@@ -12,6 +14,7 @@
 
 struct unwind_data {
 	struct code code;
+	pthread_mutex_t lock; /* guards @rules */
 	GHashTable *rules; /* by offset */
 	bool is_recalled; /* the table has turned out to be for other code */
 	u8 bytes[];
@@ -90,14 +93,20 @@ static void add_region(struct generated *all, struct region region)
 	range_map_replace(&all->regions, &region);
 }
 
+bool generated_is_due(const struct generated *all, u64 time)
+{
+	const GList *first = all->coming.head;
+
+	return first && ((const struct region *)first->data)->time <= time;
+}
+
 void generated_advance(struct generated *all, u64 time)
 {
-	const struct region *region;
+	while (generated_is_due(all, time)) {
+		g_autofree struct region *region =
+			g_queue_pop_head(&all->coming);
 
-	while ((region = g_queue_peek_head(&all->coming)) &&
-	       region->time <= time) {
 		add_region(all, *region);
-		g_free(g_queue_pop_head(&all->coming));
 	}
 }
 
@@ -132,6 +141,7 @@ static bool make_region(struct generated *all, const struct code *code,
 		return false;
 	if (has_data) {
 		data = g_rc_box_alloc0(sizeof(*data) + code->unwind.size);
+		pthread_mutex_init(&data->lock, NULL);
 		data->code = (struct code){ code->addr, code->size,
 					    .unwind = code->unwind };
 		data->code.unwind.data = memcpy(data->bytes, code->unwind.data,
@@ -272,31 +282,28 @@ bool generated_read_dump(struct generated *all)
 	return !all->is_stamped && dump_follower_read(&all->follower);
 }
 
-void generated_drop_if_older(struct generated *all, u64 addr, u64 time)
+bool generated_is_older(const struct generated *all, u64 addr, u64 time)
 {
-	const struct region *region;
+	const struct region *region = region_at(all, addr);
 
-	generated_advance(all, time);
-	region = region_at(all, addr);
-	if (region && region->time < time)
-		range_map_remove(&all->regions, addr);
+	return region && region->time < time;
 }
 
-const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time)
+const struct rule *generated_rule_at(const struct generated *all, u64 addr,
+				     u64 time)
 {
 	const struct region *region;
 	struct unwind_data *data;
 	struct rule *rule;
 	void *offset;
 
-	if (all->coming.length)
-		generated_advance(all, time);
 	region = all->has_data ? region_at(all, addr) : NULL;
 	data = region && region->time <= time ? region->data : NULL;
 	if (!data || data->is_recalled)
 		return NULL;
 
 	offset = GSIZE_TO_POINTER(addr - region->start);
+	pthread_mutex_lock(&data->lock);
 	data->rules = data->rules ?:
 			      g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	rule = g_hash_table_lookup(data->rules, offset);
@@ -304,6 +311,7 @@ const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time)
 		rule = cfi_rule_in_code(&data->code, addr - region->start);
 		g_hash_table_insert(data->rules, offset, rule);
 	}
+	pthread_mutex_unlock(&data->lock);
 	return rule;
 }
 

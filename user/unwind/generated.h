@@ -28,19 +28,21 @@ bool generated_read_dump(struct generated *all);
 /* Applies the dump's loads and moves up to @time, and frees the code that they replace. */
 void generated_advance(struct generated *all, u64 time);
 
-/* Drops older code at @addr, because a file was mapped there at @time. */
-void generated_drop_if_older(struct generated *all, u64 addr, u64 time);
-
-/* Returns NULL where there is no unwind data. @time must not go far back. */
-const struct rule *generated_rule_at(struct generated *all, u64 addr, u64 time);
 /* Stops copying instructions. This is for a JVM, whose code is read in another way. */
 void generated_stop_copying_code(struct generated *all);
+
+/* Several threads may call the functions below at once. They see the code as of the last advance. */
+
+/* Whether generated_advance() would change anything. */
+bool generated_is_due(const struct generated *all, u64 time);
+/* Whether @addr has code that was loaded before @time. */
+bool generated_is_older(const struct generated *all, u64 addr, u64 time);
+/* Returns NULL where there is no unwind data. @time must not go far back. */
+const struct rule *generated_rule_at(const struct generated *all, u64 addr,
+				     u64 time);
 /* Whether all code from before @time is known to have been announced. */
 bool generated_is_past(const struct generated *all, u64 time);
-/*
- * Copies the code that was at @addr when generated_rule_at() last ran. Returns the number of
- * bytes.
- */
+/* Copies the code at @addr. Returns the number of bytes. */
 size_t generated_read_code(const struct generated *all, u64 addr, void *ret,
 			   size_t size);
 /* Whether the dump may yet bring unwind data for @addr, at @time. */

@@ -36,6 +36,7 @@ static u64 name_frame(const struct walk *walk, u64 addr)
 	struct frame_reader *reader = walk->space->reader;
 	struct frame_query query = {
 		.process = walk->space->process,
+		.journal = walk->space->journal,
 		.sample = walk->sample,
 		.addr = addr,
 		.is_leaf = !walk->out->nr_user,
@@ -77,6 +78,16 @@ static enum memory find_call(const struct walk_space *space, u64 return_address,
 	return return_address % UNWIND_CODE_ALIGNMENT ?
 		       MEMORY_NONE :
 		       space->find(space->context, return_address - 1, rule);
+}
+
+/* Returns the rule that generated code at @addr has announced, or NULL. */
+static const struct rule *own_rule(const struct walk *walk, enum memory memory,
+				   u64 addr)
+{
+	return memory && memory != MEMORY_FILE_OVER_CODE ?
+		       generated_rule_at(walk->space->generated, addr,
+					 walk->sample->record.time) :
+		       NULL;
 }
 
 static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
@@ -179,8 +190,7 @@ static bool follow_link(struct walk *walk)
 	    (unwind_read(&walk->stack, frame->regs[UNWIND_BP] + 8, &saved) &&
 	     unwind_strip(saved) == link))
 		return false;
-	rule = generated_rule_at(space->generated, link - 1,
-				 walk->sample->record.time) ?: rule;
+	rule = own_rule(walk, memory, link - 1) ?: rule;
 	if (!rule->may_be_call)
 		return false;
 	if (rule->is_default && !is_for_reader(walk, memory, link - 1)) {
@@ -275,11 +285,11 @@ static bool step(struct walk *walk)
 	const struct rule *own;
 
 	walk->is_frameless = false;
-	walk->by_file = memory == MEMORY_FILE && !rule->by_frame_pointer;
+	walk->by_file = memory >= MEMORY_FILE && !rule->by_frame_pointer;
 
 	if (is_for_reader(walk, memory, addr))
 		return step_by_reader(walk);
-	own = memory ? generated_rule_at(space->generated, addr, time) : NULL;
+	own = own_rule(walk, memory, addr);
 	if (!own && memory == MEMORY_ANONYMOUS &&
 	    generated_may_come(space->generated, addr, time))
 		walk->out->flags |= JOURNAL_SAMPLE_AWAITS;

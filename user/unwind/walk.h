@@ -13,21 +13,24 @@ enum memory {
 	MEMORY_NONE, /* the address is not executable */
 	MEMORY_ANONYMOUS,
 	MEMORY_FILE,
+	MEMORY_FILE_OVER_CODE, /* the file has replaced the generated code that was there */
 };
 
 /* A process, as a walk sees it. */
 struct walk_space {
-	/* Classifies @addr. For a file, also sets *@rule, which is valid until the next call. */
+	/* Classifies @addr. For a file, also sets *@rule, which is valid during the walk. */
 	enum memory (*find)(void *context, u64 addr, const struct rule **rule);
 	/* Whether find() would return other than MEMORY_NONE, but faster. */
 	bool (*is_code)(void *context, u64 addr);
 	read_code_fn *read_code; /* which may be slow */
 	void *context;
-	struct generated *generated;
+	const struct generated *generated; /* advanced to the sample's time */
 	struct frame_reader *reader; /* of the process's runtime, or NULL */
 	const struct rule *frame_pointer;
 	struct sites *sites;
-	const struct process *process; /* for a reader that names frames */
+	/* These two are for a reader that names frames. */
+	const struct process *process;
+	struct journal_writer *journal;
 };
 
 /* Writes @sample in the journal's form to @ret, which has room for SAMPLE_SIZE_MAX bytes. */

@@ -11,6 +11,7 @@
 
 #include <capstone/capstone.h>
 #include <glib.h>
+#include <pthread.h>
 
 #include "base/search.h"
 
@@ -24,9 +25,14 @@ struct slot {
 	u8 bytes[X86_INSTRUCTION_SIZE_MAX];
 };
 
+/* Capstone sorts tables of its own at their first use, so only one thread at a time may call it. */
+static pthread_mutex_t decoder_lock = PTHREAD_MUTEX_INITIALIZER;
 static csh decoder;
 static cs_insn *decoded;
-static struct slot cache[1 << CACHE_BITS];
+
+/* Each thread has a cache. The key frees it when the thread ends, and the pointer is faster. */
+static GPrivate cache_key = G_PRIVATE_INIT(g_free);
+static __thread struct slot *cache;
 
 /* In DWARF's order, each with its parts. The parts of r8 to r15 have numbers in a row. */
 static const u16 registers[8][5] = {
@@ -139,9 +145,13 @@ static void open_decoder(void)
 
 static struct slot *slot_for(u64 addr)
 {
+	if (!cache) {
+		cache = g_new0(struct slot, 1U << CACHE_BITS);
+		g_private_set(&cache_key, cache);
+	}
 	return &cache[(hash_bits(addr / BLOCK_SIZE, CACHE_BITS) +
 		       addr % BLOCK_SIZE / 2) %
-		      ARRAY_SIZE(cache)];
+		      (1U << CACHE_BITS)];
 }
 
 static bool holds(const struct slot *slot, const u8 *code, size_t size,
@@ -152,18 +162,16 @@ static bool holds(const struct slot *slot, const u8 *code, size_t size,
 	       !memcmp(slot->bytes, code, slot->instruction.size);
 }
 
-const struct x86_instruction *x86_decode(const u8 *code, size_t size, u64 addr)
+static bool decode_into(struct slot *slot, const u8 *code, size_t size,
+			u64 addr)
 {
-	struct slot *slot = slot_for(addr);
 	uint64_t next = addr;
 
-	if (holds(slot, code, size, addr))
-		return &slot->instruction;
 	if (!decoder)
 		open_decoder();
 	size = MIN(size, sizeof(slot->bytes));
 	if (!cs_disasm_iter(decoder, &code, &size, &next, decoded))
-		return NULL;
+		return false;
 
 	*slot = (struct slot){ { { operand_at(0), operand_at(1) },
 				 written_registers(),
@@ -171,7 +179,20 @@ const struct x86_instruction *x86_decode(const u8 *code, size_t size, u64 addr)
 				 decoded->size },
 			       addr };
 	memcpy(slot->bytes, decoded->bytes, decoded->size);
-	return &slot->instruction;
+	return true;
+}
+
+const struct x86_instruction *x86_decode(const u8 *code, size_t size, u64 addr)
+{
+	struct slot *slot = slot_for(addr);
+	bool is_valid;
+
+	if (holds(slot, code, size, addr))
+		return &slot->instruction;
+	pthread_mutex_lock(&decoder_lock);
+	is_valid = decode_into(slot, code, size, addr);
+	pthread_mutex_unlock(&decoder_lock);
+	return is_valid ? &slot->instruction : NULL;
 }
 
 #endif

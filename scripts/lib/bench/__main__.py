@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterable
 
 from . import (attaching, crowding, growth, journal, measure, module, reading,
-               recording, rotating, samply, service, sorting)
+               recording, replaying, rotating, samply, service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -26,6 +26,7 @@ BENCHMARKS = {
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,
     "copies": samply.copies,
+    "replay": replaying.many_cpus,
     "node": service.node_service,
     "instructions": module.instructions,
     "attaching": attaching.attaching,

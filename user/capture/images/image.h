@@ -57,7 +57,7 @@ void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
  * closes a recording of a series then inherits it, where it would otherwise inflate the file anew.
  */
 void image_keep_debug_file(struct image *image, u64 room);
-/* The rule is valid until the next call. */
+/* See cfi_rule_at(). */
 const struct rule *image_rule_at(struct image *image, u64 offset);
 
 /* Closes the file, and frees all that was read from the file. */

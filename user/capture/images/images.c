@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -10,6 +11,7 @@
 #include "journal/record.h"
 #include "process/mapped-file.h"
 #include "symbols/binary.h"
+#include "unwind/cfi.h"
 
 #define IMAGE_VDSO (JOURNAL_IMAGE_KERNEL + 1)
 #define SEEN_BITS 17
@@ -33,6 +35,8 @@ struct images {
 	struct seen *seen;
 	struct open_images open; /* the open images among @by_inode */
 	u32 scopes; /* in the journal so far */
+	/* Guards the images and @open while stacks are walked on several threads */
+	pthread_mutex_t lock;
 };
 
 static struct image *add_image(struct images *images, int fd)
@@ -52,6 +56,7 @@ struct images *images_create(void)
 
 	images->by_id =
 		g_ptr_array_new_with_free_func((GDestroyNotify)image_destroy);
+	pthread_mutex_init(&images->lock, NULL);
 	open_images_init(&images->open);
 	images->by_inode =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -274,10 +279,13 @@ void images_write_symbols(struct images *images, struct journal_writer *journal,
 				process_mapping_at(process, addr) :
 				NULL;
 
-		if (map && map->image != JOURNAL_IMAGE_NONE)
-			image_write_symbol(image_of(images, process, map),
-					   addr - map->start + map->offset,
-					   time, journal);
+		if (!map || map->image == JOURNAL_IMAGE_NONE)
+			continue;
+		pthread_mutex_lock(&images->lock);
+		image_write_symbol(image_of(images, process, map),
+				   addr - map->start + map->offset, time,
+				   journal);
+		pthread_mutex_unlock(&images->lock);
 	}
 }
 
@@ -363,6 +371,36 @@ const struct rule *images_rule_at(struct images *images,
 				  const struct process *process,
 				  const struct mapping *map, u64 addr)
 {
-	return image_rule_at(image_of(images, process, map),
+	const struct rule *rule;
+
+	pthread_mutex_lock(&images->lock);
+	rule = image_rule_at(image_of(images, process, map),
 			     addr - map->start + map->offset);
+	pthread_mutex_unlock(&images->lock);
+	return rule;
+}
+
+size_t images_read(struct images *images, const struct mapping *map, u64 addr,
+		   void *ret, size_t size)
+{
+	ssize_t got;
+
+	pthread_mutex_lock(&images->lock);
+	got = pread(images_fd(images, map->image), ret,
+		    MIN(size, map->end - addr),
+		    (off_t)(addr - map->start + map->offset));
+	pthread_mutex_unlock(&images->lock);
+	return MAX(got, 0);
+}
+
+void images_trim_rules(struct images *images)
+{
+	const struct image *image;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, images->watched);
+	while (g_hash_table_iter_next(&iter, (void **)&image, NULL)) {
+		if (image->cfi)
+			cfi_trim(image->cfi);
+	}
 }

@@ -69,9 +69,18 @@ void images_begin_journal(struct images *images,
  * descriptor, which is valid until images_close_surplus().
  */
 int images_fd(const struct images *images, u32 id);
-/* The rule is valid until the next call. */
+
+/*
+ * Several threads may call the next two functions at once, and beside images_write_symbols(). A rule
+ * is valid for as long as cfi_generation stays the same, which none of the three changes.
+ */
 const struct rule *images_rule_at(struct images *images,
 				  const struct process *process,
 				  const struct mapping *map, u64 addr);
+/* Copies bytes of the file that @map has at @addr. Returns their number. */
+size_t images_read(struct images *images, const struct mapping *map, u64 addr,
+		   void *ret, size_t size);
+/* Bounds the memory of the rules. Call this function between batches of samples. */
+void images_trim_rules(struct images *images);
 
 #endif /* JITPROF_CAPTURE_IMAGES_IMAGES_H */

@@ -10,8 +10,7 @@
 #define ROOM_LEAST (32ULL << 20)
 #define ROOM_PER_CPU (8ULL << 20)
 #define ROOM_MOST (512ULL << 20)
-/* Touching new memory takes longer than copying a record, so this much is kept for reuse. */
-#define REUSED_MOST (2U << 20)
+#define SIZE_LEAST (2U << 20)
 
 size_t backlog_room_for(u32 cpus)
 {
@@ -62,7 +61,7 @@ static void *append(struct backlog *backlog, const void *bytes, size_t size)
 
 	backlog->used += size;
 	if (backlog->used > backlog->size &&
-	    !resize(backlog, MAX(2 * backlog->used, REUSED_MOST)))
+	    !resize(backlog, MAX(2 * backlog->used, SIZE_LEAST)))
 		fatal_out_of_memory();
 	return memcpy(backlog->records + at, bytes, size);
 }
@@ -122,15 +121,29 @@ void backlog_swap(struct backlog *a, struct backlog *b)
 	*b = old;
 }
 
-void backlog_flush(struct backlog *backlog, record_fn *emit, void *context)
+void backlog_for_each(const struct backlog *backlog, record_fn *emit,
+		      void *context)
 {
 	struct cursor rest = { backlog->records, backlog->used };
 	const struct jitprof_record *record;
 
 	while ((record = record_take(&rest)))
 		emit(context, (struct jitprof_record *)record);
-	if (backlog->used > REUSED_MOST)
-		madvise(backlog->records + REUSED_MOST,
-			backlog->used - REUSED_MOST, MADV_DONTNEED);
+}
+
+/*
+ * Touching new memory takes longer than copying a record. So memory is kept while at least half of
+ * it is in use, and otherwise goes back by a quarter at a time.
+ */
+void backlog_clear(struct backlog *backlog)
+{
+	size_t touched = MAX(backlog->touched, backlog->used);
+	size_t kept = MAX(touched / 4 * 3 & -(size_t)SIZE_LEAST, SIZE_LEAST);
+
+	if (touched > kept && backlog->used < touched / 2) {
+		madvise(backlog->records + kept, touched - kept, MADV_DONTNEED);
+		touched = kept;
+	}
+	backlog->touched = touched;
 	backlog->used = 0;
 }

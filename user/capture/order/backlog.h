@@ -14,6 +14,7 @@ struct backlog {
 	u8 *records; /* a mapping of @size bytes, or NULL */
 	size_t size;
 	size_t used;
+	size_t touched; /* so many bytes may have memory behind them */
 	size_t room; /* the bytes up to which records are kept as they are */
 };
 
@@ -33,8 +34,10 @@ void backlog_reserve(struct backlog *backlog);
 void backlog_add(void *backlog, struct jitprof_record *record);
 bool backlog_is_full(const struct backlog *backlog);
 void backlog_swap(struct backlog *a, struct backlog *b);
-/* Emits the records in the order in which they were added, and leaves the backlog empty. */
-void backlog_flush(struct backlog *backlog, record_fn *emit, void *context);
+/* Emits the records in the order in which they were added. */
+void backlog_for_each(const struct backlog *backlog, record_fn *emit,
+		      void *context);
+void backlog_clear(struct backlog *backlog);
 
 static inline bool backlog_is_empty(const struct backlog *backlog)
 {

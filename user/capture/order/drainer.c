@@ -20,7 +20,7 @@ struct drainer {
 	int alarm;
 	bool is_urgent;
 	struct source_counts counts;
-	struct backlog taken; /* what the caller is emitting */
+	struct backlog taken; /* the records of the last drainer_drain() */
 
 	/* Guards the draining of the source, and the fields below */
 	pthread_mutex_t lock;
@@ -133,23 +133,23 @@ static void wait_for_records(struct drainer *drainer, int timeout_ms)
 		drainer->source->ops->end_wait(drainer->source);
 }
 
-/* The caller holds the lock. If there is a backlog, the records go to @drainer->taken instead. */
-static int drain_source(struct drainer *drainer, record_fn *emit, void *context,
-			u64 *horizon)
+/* Moves all pending records to @drainer->taken. The caller holds the lock. */
+static int drain_source(struct drainer *drainer, u64 *horizon)
 {
 	struct source *source = drainer->source;
+	struct backlog *into = backlog_is_empty(&drainer->backlog) ?
+				       &drainer->taken :
+				       &drainer->backlog;
 	int ret;
 
 	if (drainer->failure)
 		return fail("%s", drainer->failure);
 	set_alarm(drainer, PATIENCE, PATIENCE);
-	if (backlog_is_empty(&drainer->backlog)) {
-		ret = source->ops->drain(source, emit, context, horizon);
-	} else {
-		ret = source->ops->drain(source, backlog_add, &drainer->backlog,
-					 horizon);
+	ret = source->ops->drain(source, backlog_add, into, horizon);
+	if (into == &drainer->backlog)
 		backlog_swap(&drainer->backlog, &drainer->taken);
-	}
+	else
+		backlog_clear(&drainer->backlog);
 	drainer->counts = source->counts;
 	return ret;
 }
@@ -159,14 +159,14 @@ int drainer_drain(struct drainer *drainer, int timeout_ms, record_fn *emit,
 {
 	int ret;
 
+	backlog_clear(&drainer->taken);
 	pthread_mutex_lock(&drainer->lock);
 	if (timeout_ms && backlog_is_empty(&drainer->backlog))
 		wait_for_records(drainer, timeout_ms);
-	ret = drain_source(drainer, emit, context, horizon);
+	ret = drain_source(drainer, horizon);
 	pthread_mutex_unlock(&drainer->lock);
 
-	/* Emitting a large backlog can take longer than the rings last, so the helper goes on. */
-	backlog_flush(&drainer->taken, emit, context);
+	backlog_for_each(&drainer->taken, emit, context);
 	return ret;
 }
 

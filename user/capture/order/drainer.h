@@ -17,7 +17,8 @@ struct drainer *drainer_create(struct source *source, bool with_helper,
 void drainer_destroy(struct drainer *drainer);
 
 /*
- * Waits for records as the source's wait() does, and then emits the backlog and drains the source.
+ * Waits for records as the source's wait() does, and then emits the backlog and the source's pending
+ * records. They stay in place until the next call.
  */
 int drainer_drain(struct drainer *drainer, int timeout_ms, record_fn *emit,
 		  void *context, u64 *horizon);

@@ -6,55 +6,54 @@
 
 struct entry {
 	u64 time;
-	guint offset;
+	struct jitprof_record *record;
+	bool is_ours;
 };
 
-struct batch {
-	GByteArray *records;
-	GArray *entries;
-};
-
-/* The two batches swap roles at each release, so that their memory is reused. */
 struct merge {
-	struct batch held;
-	struct batch spare;
+	GArray *entries;
+	GPtrArray *released;
 };
 
-static struct batch create_batch(void)
+static void clear_entry(void *data)
 {
-	return (struct batch){ g_byte_array_new(),
-			       g_array_new(FALSE, FALSE,
-					   sizeof(struct entry)) };
-}
+	const struct entry *entry = data;
 
-static void destroy_batch(struct batch batch)
-{
-	g_byte_array_unref(batch.records);
-	g_array_unref(batch.entries);
+	if (entry->is_ours)
+		g_free(entry->record);
 }
 
 struct merge *merge_create(void)
 {
 	struct merge *merge = g_new(struct merge, 1);
 
-	*merge = (struct merge){ create_batch(), create_batch() };
+	*merge =
+		(struct merge){ g_array_new(FALSE, FALSE, sizeof(struct entry)),
+				g_ptr_array_new() };
+	g_array_set_clear_func(merge->entries, clear_entry);
 	return merge;
 }
 
 void merge_destroy(struct merge *merge)
 {
-	destroy_batch(merge->held);
-	destroy_batch(merge->spare);
+	g_array_unref(merge->entries);
+	g_ptr_array_unref(merge->released);
 	g_free(merge);
 }
 
 void merge_add(struct merge *merge, const struct jitprof_record *record)
 {
-	struct entry entry = { record->time, merge->held.records->len };
+	struct entry entry = { record->time, g_memdup2(record, record->size),
+			       true };
 
-	g_array_append_val(merge->held.entries, entry);
-	g_byte_array_append(merge->held.records, (const u8 *)record,
-			    record->size);
+	g_array_append_val(merge->entries, entry);
+}
+
+void merge_borrow(struct merge *merge, struct jitprof_record *record)
+{
+	struct entry entry = { record->time, record };
+
+	g_array_append_val(merge->entries, entry);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -63,26 +62,25 @@ static int compare_entries(const void *a, const void *b)
 		       ((const struct entry *)b)->time);
 }
 
-/* Emits the records older than @horizon by time; ties keep their order. */
-void merge_release(struct merge *merge, u64 horizon, record_fn *emit,
+void merge_release(struct merge *merge, u64 horizon, batch_fn *emit,
 		   void *context)
 {
-	struct batch all = merge->held;
+	GPtrArray *released = merge->released;
 
-	merge->held = merge->spare;
-	merge->spare = all;
-
-	sort_array(all.entries, compare_entries);
-	for (guint i = 0; i < all.entries->len; i++) {
+	sort_array(merge->entries, compare_entries);
+	for (guint i = 0; i < merge->entries->len; i++) {
 		struct entry *entry =
-			&g_array_index(all.entries, struct entry, i);
-		void *record = all.records->data + entry->offset;
+			&g_array_index(merge->entries, struct entry, i);
 
-		if (entry->time < horizon)
-			emit(context, record);
-		else
-			merge_add(merge, record);
+		if (entry->time < horizon) {
+			g_ptr_array_add(released, entry->record);
+		} else if (!entry->is_ours) {
+			entry->record =
+				g_memdup2(entry->record, entry->record->size);
+			entry->is_ours = true;
+		}
 	}
-	g_byte_array_set_size(all.records, 0);
-	g_array_set_size(all.entries, 0);
+	emit(context, (struct jitprof_record **)released->pdata, released->len);
+	g_array_remove_range(merge->entries, 0, released->len);
+	g_ptr_array_set_size(released, 0);
 }

@@ -6,14 +6,6 @@
 
 #include "capture/stacks/code-pages.h"
 
-struct code_pages *code_pages_create(void)
-{
-	struct code_pages *cache = g_new0(struct code_pages, 1);
-
-	cache->batch = 1;
-	return cache;
-}
-
 /* Returns NULL if the page at @addr cannot be read. */
 static const u8 *page_at(struct code_pages *cache, u32 pid, u64 addr)
 {

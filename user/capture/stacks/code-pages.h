@@ -13,7 +13,7 @@
 #define CODE_PAGES 256
 
 struct code_pages {
-	u64 batch; /* counts from 1 */
+	u64 batch; /* the caller sets this, to 1 or more */
 	struct code_page {
 		u64 batch;
 		u64 addr;
@@ -23,15 +23,8 @@ struct code_pages {
 	u8 bytes[CODE_PAGES][CODE_PAGE_SIZE];
 };
 
-/* Free the result with g_free(). */
-struct code_pages *code_pages_create(void);
 /* Returns how many bytes were read, which is less than @size where readable memory ends. */
 size_t code_pages_read(struct code_pages *cache, u32 pid, u64 addr, void *ret,
 		       size_t size);
-
-static inline void code_pages_next_batch(struct code_pages *cache)
-{
-	cache->batch++;
-}
 
 #endif

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
-#include "base/search.h"
-#include "capture/stacks/code-pages.h"
-#include "capture/stacks/disk-queue.h"
+#include "capture/stacks/lookahead.h"
 #include "capture/stacks/unwinder.h"
 #include "journal/record.h"
 #include "process/timens.h"
-#include "unwind/cfi.h"
-#include "unwind/walk.h"
 
 /*
  * The limit on the bytes of stack copies that wait to be unwound again, in all processes together.
@@ -19,244 +15,111 @@
 /* Bun writes its jitdump from a queue, usually within a few milliseconds. */
 #define LATE_WRITERS_DELAY (40 * NSEC_PER_MSEC)
 
-#define PLACE_BITS 12
-
-/* What find_memory() has found at an address. It holds for one layout of a process's mappings. */
-struct place {
-	u64 addr;
-	u64 layout;
-	u64 generation; /* cfi_generation */
-	const struct rule *rule; /* or NULL, in anonymous memory */
-};
-
-/* The unwinder's state for a process that has been sampled, or that generates code. */
-struct state {
-	struct generated *generated;
-	/* Owned by the process's runtime; or NULL */
-	struct frame_reader *reader;
-	bool is_written_late; /* its jitdump gets records after their code has begun to run */
-	struct sites sites;
-	struct disk_queue waiting;
-};
-
 struct unwinder {
 	struct recorder *recorder;
 	const struct live_runtimes *live;
 	GHashTable *states; /* by pid */
-	struct rule *frame_pointer;
-	struct code_pages *pages;
-	struct place *places; /* a cache, by address and layout */
+	struct lookahead *lookahead;
+	u64 batch; /* counts from 1 */
 	u64 waiting;
 	/* When the latest frame reader or jitdump appeared, or the unwinder was created */
 	u64 last_birth;
 	bool has_late_writer; /* these two are of any process, as of the last drain */
 	bool has_reader;
 	int readers_patience_ms; /* the least that any frame reader has asked for */
-
-	/* The state of the current walk */
-	const struct process *process;
-	struct generated *generated;
-	u64 time;
-	struct jitprof_sample_record *unwound; /* the walk's result */
 };
 
-static void destroy_state(void *data)
-{
-	struct state *state = data;
-
-	generated_destroy(state->generated);
-
-	sites_exit(&state->sites);
-	disk_queue_clear(&state->waiting);
-	g_free(state);
-}
-
 struct unwinder *unwinder_create(struct recorder *recorder,
-				 const struct live_runtimes *live)
+				 const struct live_runtimes *live,
+				 u32 max_threads)
 {
 	struct unwinder *unwinder = g_new(struct unwinder, 1);
+	GHashTable *states = unwind_states_create();
 
 	*unwinder = (struct unwinder){
 		.recorder = recorder,
 		.live = live,
-		.readers_patience_ms = INT_MAX,
-		.states =
-			g_hash_table_new_full(NULL, NULL, NULL, destroy_state),
-		.frame_pointer = rule_from_frame_pointer(),
-		.pages = code_pages_create(),
-		.places = g_new0(struct place, 1U << PLACE_BITS),
+		.states = states,
+		.lookahead = lookahead_create(recorder, states, max_threads),
+		.batch = 1,
 		.last_birth = kernel_time_ns(),
-		.unwound = g_malloc(SAMPLE_SIZE_MAX),
+		.readers_patience_ms = INT_MAX,
 	};
 	return unwinder;
 }
 
 void unwinder_destroy(struct unwinder *unwinder)
 {
+	lookahead_destroy(unwinder->lookahead);
 	g_hash_table_unref(unwinder->states);
-	g_free(unwinder->frame_pointer);
-	g_free(unwinder->places);
-	g_free(unwinder->pages);
-	g_free(unwinder->unwound);
 	g_free(unwinder);
 }
 
-static struct state *find_state(const struct unwinder *unwinder, u32 pid)
+void unwinder_write_batch(struct unwinder *unwinder,
+			  struct jitprof_record **records, size_t count,
+			  record_fn *write, void *context)
 {
-	return g_hash_table_lookup(unwinder->states, GUINT_TO_POINTER(pid));
+	lookahead_write_batch(unwinder->lookahead, records, count,
+			      unwinder->batch, write, context);
 }
 
-static struct state *add_state(struct unwinder *unwinder, u32 pid,
-			       struct generated *generated)
+void unwinder_pause(struct unwinder *unwinder)
 {
-	struct state *state = g_new0(struct state, 1);
-
-	state->generated = generated;
-	sites_init(&state->sites, runtimes_is_patchpoint);
-	g_hash_table_insert(unwinder->states, GUINT_TO_POINTER(pid), state);
-	return state;
+	lookahead_pause(unwinder->lookahead);
 }
 
-static struct state *get_state(struct unwinder *unwinder, u32 pid)
+/* The result has JOURNAL_SAMPLE_AWAITS if code that has not been announced yet may change it. */
+static struct jitprof_sample_record *unwind(
+	struct unwinder *unwinder, const struct process *process,
+	struct unwind_state *state, const struct jitprof_sample_record *sample)
 {
-	return find_state(unwinder, pid) ?:
-		       add_state(unwinder, pid, generated_create());
-}
-
-/* A file that has taken the place of other code is not cached, since each use may drop such code. */
-static __attribute__((noinline)) enum memory look_up_place(
-	const struct unwinder *unwinder, struct place *place, u64 addr,
-	const struct rule **rule)
-{
-	const struct process *process = unwinder->process;
-	const struct mapping *map = process_mapping_at(process, addr);
-
-	if (!map)
-		return MEMORY_NONE;
-	if (map->image == JOURNAL_IMAGE_NONE) {
-		*place =
-			(struct place){ addr, process->layout, cfi_generation };
-		return MEMORY_ANONYMOUS;
-	}
-	*rule = images_rule_at(unwinder->recorder->images, process, map, addr);
-	if (map->since)
-		generated_drop_if_older(unwinder->generated, addr, map->since);
-	else
-		*place = (struct place){ addr, process->layout, cfi_generation,
-					 *rule };
-	return MEMORY_FILE;
-}
-
-static enum memory find_memory(void *context, u64 addr,
-			       const struct rule **rule)
-{
-	const struct unwinder *unwinder = context;
-	u64 layout = unwinder->process->layout;
-	struct place *place =
-		&unwinder->places[hash_bits(addr + (layout << 32), PLACE_BITS)];
-
-	if (place->addr != addr || place->layout != layout ||
-	    place->generation != cfi_generation)
-		return look_up_place(unwinder, place, addr, rule);
-	if (!place->rule)
-		return MEMORY_ANONYMOUS;
-	*rule = place->rule;
-	return MEMORY_FILE;
-}
-
-static bool is_code(void *context, u64 addr)
-{
-	return process_mapping_at(((const struct unwinder *)context)->process,
-				  addr);
-}
-
-/*
- * The process's memory may have changed since the sample, and is gone once the process has ended.
- * The code that the process has announced is right for the time of the sample, unless an
- * announcement is still in a buffer.
- */
-static size_t read_code(void *context, u64 addr, void *ret, size_t size)
-{
-	const struct unwinder *unwinder = context;
-	const struct mapping *map = process_mapping_at(unwinder->process, addr);
-	size_t announced =
-		generated_read_code(unwinder->generated, addr, ret, size);
-	ssize_t got;
-
-	if (!map || (announced &&
-		     generated_is_past(unwinder->generated, unwinder->time)))
-		return announced;
-	got = (ssize_t)code_pages_read(unwinder->pages, unwinder->process->pid,
-				       addr, ret, size);
-	if (!got && map->image != JOURNAL_IMAGE_NONE)
-		got = pread(images_fd(unwinder->recorder->images, map->image),
-			    ret, MIN(size, map->end - addr),
-			    (off_t)(addr - map->start + map->offset));
-	if (got <= 0)
-		return announced;
-	return announced ? MIN(announced, (size_t)got) : (size_t)got;
-}
-
-/* Returns whether code that has not been announced yet may change the result. */
-static bool unwind(struct unwinder *unwinder, const struct process *process,
-		   struct state *state,
-		   const struct jitprof_sample_record *sample)
-{
-	struct walk_space space = {
-		.find = find_memory,
-		.is_code = is_code,
-		.read_code = read_code,
-		.context = unwinder,
-		.generated = state->generated,
-		.reader = state->reader,
-		.frame_pointer = unwinder->frame_pointer,
-		.sites = &state->sites,
+	struct walk_order order = {
 		.process = process,
+		.sample = sample,
+		.state = state,
+		.reader = state->reader,
+		.journal = unwinder->recorder->journal,
+		.batch = unwinder->batch,
 	};
+	struct jitprof_sample_record *unwound =
+		lookahead_walk(unwinder->lookahead, &order);
 
-	unwinder->process = process;
-	unwinder->generated = state->generated;
-	unwinder->time = sample->record.time;
-	/* Announced code can change from one sample of a batch to the next. */
-	state->sites.period = generated_has_code(state->generated) ?
-				      0 :
-				      unwinder->pages->batch;
-	walk_sample(&space, sample, unwinder->unwound);
-	live_cut_unreliable_frames(unwinder->live, process, unwinder->unwound);
-	return unwinder->unwound->flags & JOURNAL_SAMPLE_AWAITS;
-}
-
-static void write_unwound(struct unwinder *unwinder, enum journal_type type)
-{
-	unwinder->unwound->record.type = type;
-	recorder_write_sample(unwinder->recorder, unwinder->process,
-			      unwinder->unwound);
+	live_cut_unreliable_frames(unwinder->live, process, unwound);
+	return unwound;
 }
 
 void unwinder_write_sample(struct unwinder *unwinder,
 			   const struct process *process,
 			   const struct jitprof_sample_record *sample)
 {
-	struct state *state = get_state(unwinder, process->pid);
+	struct unwind_state *state =
+		unwind_states_get(unwinder->states, process->pid);
+	const struct jitprof_sample_record *unwound =
+		unwind(unwinder, process, state, sample);
 
-	if (unwind(unwinder, process, state, sample) &&
+	if (unwound->flags & JOURNAL_SAMPLE_AWAITS &&
 	    unwinder->waiting < WAITING_MAX &&
 	    disk_queue_push(&state->waiting, &sample->record))
 		unwinder->waiting += sample->record.size;
-	write_unwound(unwinder, sample->record.type);
+	recorder_write_sample(unwinder->recorder, process, unwound);
 }
 
 static void amend(struct unwinder *unwinder, const struct process *process,
-		  struct state *state, bool is_last)
+		  struct unwind_state *state, bool is_last)
 {
 	struct jitprof_sample_record *sample;
 
 	unwinder->waiting -= disk_queue_size(&state->waiting);
 	if (!process || !generated_has_data(state->generated))
 		disk_queue_clear(&state->waiting);
-	while ((sample = disk_queue_peek(&state->waiting)) &&
-	       (!unwind(unwinder, process, state, sample) || is_last)) {
-		write_unwound(unwinder, JOURNAL_AMENDMENT);
+	while ((sample = disk_queue_peek(&state->waiting))) {
+		struct jitprof_sample_record *unwound =
+			unwind(unwinder, process, state, sample);
+
+		if (unwound->flags & JOURNAL_SAMPLE_AWAITS && !is_last)
+			break;
+		unwound->record.type = JOURNAL_AMENDMENT;
+		recorder_write_sample(unwinder->recorder, process, unwound);
 		disk_queue_pop(&state->waiting, &sample->record);
 		g_free(sample);
 	}
@@ -267,7 +130,7 @@ static void amend(struct unwinder *unwinder, const struct process *process,
 static void catch_up(void *pid, void *value, void *context)
 {
 	struct unwinder *unwinder = context;
-	struct state *state = value;
+	struct unwind_state *state = value;
 
 	if (state->reader) {
 		int patience_ms =
@@ -291,14 +154,15 @@ void unwinder_catch_up(struct unwinder *unwinder)
 	unwinder->readers_patience_ms = INT_MAX;
 	unwinder->has_late_writer = false;
 	unwinder->has_reader = false;
-	code_pages_next_batch(unwinder->pages);
+	unwinder->batch++;
+	images_trim_rules(unwinder->recorder->images);
 	g_hash_table_foreach(unwinder->states, catch_up, unwinder);
 }
 
 static void forget(struct unwinder *unwinder, u32 pid,
 		   const struct process *process)
 {
-	struct state *state = find_state(unwinder, pid);
+	struct unwind_state *state = unwind_states_find(unwinder->states, pid);
 
 	if (!state)
 		return;
@@ -317,7 +181,7 @@ void unwinder_finish_process(struct unwinder *unwinder,
 void unwinder_begin_journal(struct unwinder *unwinder, u64 time)
 {
 	GHashTableIter iter;
-	struct state *state;
+	struct unwind_state *state;
 	void *pid;
 
 	unwinder->waiting = 0;
@@ -337,7 +201,8 @@ void unwinder_follow_dump(struct unwinder *unwinder,
 			  const struct process *process, int fd,
 			  bool is_written_late)
 {
-	struct state *state = get_state(unwinder, process->pid);
+	struct unwind_state *state =
+		unwind_states_get(unwinder->states, process->pid);
 
 	state->is_written_late = is_written_late;
 	generated_follow(state->generated, fd, &process->view);
@@ -348,16 +213,17 @@ void unwinder_follow_dump(struct unwinder *unwinder,
 static void apply_fork(struct unwinder *unwinder,
 		       const struct journal_fork *fork)
 {
-	struct state *parent = find_state(unwinder, fork->parent_pid);
+	struct unwind_state *parent =
+		unwind_states_find(unwinder->states, fork->parent_pid);
 
 	if (fork->pid == fork->parent_pid)
 		return;
 	forget(unwinder, fork->pid,
 	       processes_find(&unwinder->recorder->processes, fork->pid));
 	if (parent && generated_has_data(parent->generated))
-		add_state(unwinder, fork->pid,
-			  generated_inherit(parent->generated,
-					    fork->record.time));
+		unwind_states_add(unwinder->states, fork->pid,
+				  generated_inherit(parent->generated,
+						    fork->record.time));
 }
 
 /* A new mapping may have given the process a frame reader. */
@@ -366,7 +232,8 @@ static void apply_mmap(struct unwinder *unwinder,
 {
 	struct frame_reader *reader =
 		live_frame_reader(unwinder->live, map->pid);
-	struct state *state = reader ? get_state(unwinder, map->pid) : NULL;
+	struct unwind_state *state =
+		reader ? unwind_states_get(unwinder->states, map->pid) : NULL;
 
 	if (!state || state->reader)
 		return;
@@ -404,7 +271,8 @@ void unwinder_apply(struct unwinder *unwinder,
 	const struct journal_comm *comm = (const void *)record;
 
 	if (record_is_code(record))
-		generated_apply(get_state(unwinder, code->pid)->generated,
+		generated_apply(unwind_states_get(unwinder->states, code->pid)
+					->generated,
 				code);
 	else if (record->type == JOURNAL_FORK)
 		apply_fork(unwinder, (const void *)record);

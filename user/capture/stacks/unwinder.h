@@ -3,6 +3,7 @@
 #define JITPROF_CAPTURE_STACKS_UNWINDER_H
 
 #include "capture/recorder/recorder.h"
+#include "process/proc.h"
 #include "runtime/live.h"
 
 /*
@@ -13,8 +14,10 @@
  */
 struct unwinder;
 
+/* At most @max_threads unwind at once, the caller among them. */
 struct unwinder *unwinder_create(struct recorder *recorder,
-				 const struct live_runtimes *live);
+				 const struct live_runtimes *live,
+				 u32 max_threads);
 void unwinder_destroy(struct unwinder *unwinder);
 
 /* How long the next drain may wait. */
@@ -23,6 +26,15 @@ int unwinder_patience_ms(const struct unwinder *unwinder);
 u64 unwinder_delay(const struct unwinder *unwinder);
 /* Call this function after a drain, and before the drained records are applied. */
 void unwinder_catch_up(struct unwinder *unwinder);
+/*
+ * Calls @write for each of @records, which are in order of time, while other threads may unwind the
+ * samples that are still to come. @write must call unwinder_pause() before it changes a process or
+ * a runtime.
+ */
+void unwinder_write_batch(struct unwinder *unwinder,
+			  struct jitprof_record **records, size_t count,
+			  record_fn *write, void *context);
+void unwinder_pause(struct unwinder *unwinder);
 /* Call this function for each record, before the record is applied to the processes. */
 void unwinder_apply(struct unwinder *unwinder,
 		    const struct jitprof_record *record);

@@ -39,12 +39,11 @@ static void add_mapping(struct live_process *live,
 	if (node->reader || !live->all->options.reads_frames ||
 	    mapping->is_postponed || mapping->fd < 0 ||
 	    map->size < NAMED_SIZE_MIN ||
-	    (!watches(map->path) && !v8_image_has_v8(map->image, mapping->fd)))
+	    (!watches(map->path) && !v8_image_has_v8(mapping->fd)))
 		return;
 
-	node->reader = v8_reader_create(live->pid,
-					v8_image_get(map->image, mapping->fd),
-					live->all->journal);
+	node->reader = v8_reader_create(live->pid, v8_image_get(mapping->fd),
+					map->image);
 	live->frames = &node->reader->reader;
 	if (!process->launched &&
 	    g_hash_table_size(live->all->by_pid) <= SEARCHED_PROCESSES_MAX)

@@ -264,6 +264,38 @@ static struct blob *add_copy(struct blobs *blobs, u64 addr)
 	return blob;
 }
 
+/*
+ * A view changes only the round of a copy that is still right. Views on other threads may store the
+ * same number at the same time.
+ */
+static bool confirm_in_view(const struct blobs *blobs, struct blob *blob,
+			    u64 addr)
+{
+	if (__atomic_load_n(&blob->checked, __ATOMIC_RELAXED) == blobs->round)
+		return true;
+	if (!blob->is_confirmed || !is_in_place(blobs->vm, blob, addr))
+		return false;
+	__atomic_store_n(&blob->checked, blobs->round, __ATOMIC_RELAXED);
+	return true;
+}
+
+/* Returns @blob, which may be NULL, or a new copy if the JVM has other code at @addr. */
+static struct blob *bring_up_to_date(struct blobs *blobs, struct blob *blob,
+				     u64 addr)
+{
+	if (blobs->has_given_up) {
+		*blobs->has_given_up = *blobs->has_given_up || !blob ||
+				       !confirm_in_view(blobs, blob, addr);
+		return *blobs->has_given_up ? NULL : blob;
+	}
+	if (!blob ||
+	    (blob->checked != blobs->round && !check_copy(blobs, blob, addr)))
+		blob = add_copy(blobs, addr);
+	if (blob)
+		blob->checked = blobs->round;
+	return blob;
+}
+
 const struct blob *blobs_at(struct blobs *blobs, u64 addr)
 {
 	struct blob *blob;
@@ -272,13 +304,8 @@ const struct blob *blobs_at(struct blobs *blobs, u64 addr)
 		return NULL;
 	blob = g_tree_lookup(blobs->by_range,
 			     &(struct blob_header){ addr, addr + 1 });
-	if (!blob ||
-	    (blob->checked != blobs->round && !check_copy(blobs, blob, addr)))
-		blob = add_copy(blobs, addr);
-	if (!blob)
-		return NULL;
-	blob->checked = blobs->round;
-	return blobs->time >= blob->since ? blob : NULL;
+	blob = bring_up_to_date(blobs, blob, addr);
+	return blob && blobs->time >= blob->since ? blob : NULL;
 }
 
 static size_t read_blob(void *context, u64 addr, void *ret, size_t size)
@@ -292,22 +319,29 @@ static size_t read_blob(void *context, u64 addr, void *ret, size_t size)
 	return size;
 }
 
-const struct way_out *blob_way_out(const struct blob *known,
+const struct way_out *blob_way_out(const struct blobs *blobs,
+				   const struct blob *known,
 				   const struct unwind_frame *frame)
 {
+	static const struct way_out unknown;
 	struct blob *blob = (struct blob *)known;
 	void *key = hash_key(2 * frame->regs[UNWIND_PC] + frame->interrupted);
-	struct way_out *way;
+	struct way_out *way = blob->ways_out ?
+				      g_hash_table_lookup(blob->ways_out, key) :
+				      NULL;
 
-	blob->ways_out =
-		blob->ways_out ?:
-				 g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	way = g_hash_table_lookup(blob->ways_out, key);
-	if (!way) {
-		way = g_new(struct way_out, 1);
-		*way = way_out_find(read_blob, blob, frame->regs[UNWIND_PC],
-				    frame->interrupted);
-		g_hash_table_insert(blob->ways_out, key, way);
+	if (way)
+		return way;
+	if (blobs->has_given_up) {
+		*blobs->has_given_up = true;
+		return &unknown;
 	}
+	way = g_new(struct way_out, 1);
+	*way = way_out_find(read_blob, blob, frame->regs[UNWIND_PC],
+			    frame->interrupted);
+	if (!blob->ways_out)
+		blob->ways_out =
+			g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_hash_table_insert(blob->ways_out, key, way);
 	return way;
 }

@@ -75,6 +75,7 @@ struct blobs {
 	u64 round;
 	/* When a blob of the previous round was last found to have gone */
 	u64 last_change;
+	bool *has_given_up; /* NULL unless this is part of a view; see create_view() in reader.c */
 };
 
 void blobs_init(struct blobs *blobs, struct unloading *unloading,
@@ -95,7 +96,8 @@ const struct blob *blobs_at(struct blobs *blobs, u64 addr);
  * Returns how the code returns from the instruction of @frame, which is in @blob. The result is
  * valid as long as @blob.
  */
-const struct way_out *blob_way_out(const struct blob *blob,
+const struct way_out *blob_way_out(const struct blobs *blobs,
+				   const struct blob *blob,
 				   const struct unwind_frame *frame);
 
 /* Whether code has been freed since the sample at hand, or may have been. */

@@ -125,8 +125,17 @@ static struct method *read_again(struct methods *methods, u64 pointer,
 	struct method *method;
 	struct loader loader;
 
+	if (methods->has_given_up && (known || *methods->has_given_up)) {
+		*methods->has_given_up = true;
+		return NULL;
+	}
 	if (!description_read(unloading->vm, pointer, &now))
 		return known;
+	if (methods->has_given_up) {
+		*methods->has_given_up = true;
+		g_free(now.name);
+		return NULL;
+	}
 	loader = loader_of(unloading->vm, now.class);
 	if (known && !is_same(known, &now, loader))
 		note_replacement(unloading, known);

@@ -34,6 +34,7 @@ struct methods {
 	u64 time; /* of the sample at hand */
 	u64 count;
 	GHashTable *by_pointer;
+	bool *has_given_up; /* NULL unless this is part of a view; see create_view() in reader.c */
 };
 
 void methods_init(struct methods *methods, struct unloading *unloading, u32 pid,

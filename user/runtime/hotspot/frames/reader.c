@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <assert.h>
 #include <limits.h>
 
 #include "base/clock.h"
@@ -63,8 +64,10 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 	u64 sp = step->frame->regs[UNWIND_SP];
 	bool has_caller;
 
-	if (blob && blob->kind == BLOB_CONTINUATION)
-		return step_through_heap(&walk, step);
+	if (blob && blob->kind == BLOB_CONTINUATION) {
+		reader->has_given_up = walk.jvm->blobs.has_given_up;
+		return !reader->has_given_up && step_through_heap(&walk, step);
+	}
 
 	step->has_frame = blob;
 	step->addr = step->frame->regs[UNWIND_PC] - !step->frame->interrupted;
@@ -81,6 +84,25 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 	if (!has_caller && jvm_frames_are_gone(walk.jvm))
 		step->flags |= JOURNAL_SAMPLE_TOO_LATE;
 	return has_caller;
+}
+
+/*
+ * A view has its own copy of the fields that belong to one walk, such as the sample's time, and
+ * shares the JVM's tables of blobs and methods. It gives up where it would have to add to those, to
+ * write to the journal, or to follow a virtual thread's frames on the heap.
+ */
+static struct frame_reader *create_view(const struct frame_reader *reader)
+{
+	struct jvm_frames *view = g_memdup2(reader, sizeof(*view));
+
+	static_assert(!offsetof(struct jvm_frames, reader),
+		      "a view is freed by its reader");
+	view->reader.has_given_up =
+		!view->tried || (view->is_usable && !view->call_stub_return);
+	view->blobs.has_given_up = &view->reader.has_given_up;
+	view->methods.has_given_up = &view->reader.has_given_up;
+	view->sightings.blobs = &view->blobs;
+	return &view->reader;
 }
 
 static int begin_batch(struct frame_reader *reader)
@@ -115,6 +137,7 @@ struct frame_reader *jvm_frame_reader(struct jvm_frames *jvm)
 	static const struct frame_reader_ops ops = {
 		.has_code = has_code,
 		.step = step_to_caller,
+		.create_view = create_view,
 		.begin_batch = begin_batch,
 		.begin_journal = begin_journal,
 	};

@@ -163,6 +163,10 @@ u64 sightings_mark(struct sightings *sightings, const struct blob *known,
 	if (addr < blob->header.start || addr >= blob->header.end)
 		return addr;
 	if (time < blob->sighted || (is_certain && !blob->is_described)) {
+		if (sightings->blobs->has_given_up) {
+			*sightings->blobs->has_given_up = true;
+			return addr;
+		}
 		if (!is_certain)
 			write_code(sightings,
 				   part_of(blob, blob->header.start,

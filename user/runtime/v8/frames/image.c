@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/v8/frames/image.h"
@@ -13,7 +15,7 @@
 #define BYTECODE_SIZES "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE"
 #define BYTECODE_SIZES_MAX (3ULL * 256)
 
-/* Both tables go by the file's number, and last as long as the reader. */
+/* Both tables go by key_of(), and last as long as the reader. */
 static GHashTable *images;
 static GHashTable *verdicts;
 
@@ -25,33 +27,45 @@ struct reading {
 	u64 first_handler;
 };
 
-bool v8_image_has_v8(u32 id, int fd)
+/* The journal's number for a file will not do, since a series gives that to other files later. */
+static char *key_of(int fd)
 {
+	struct stat st = { 0 };
+
+	fstat(fd, &st);
+	return g_strdup_printf("%llx %llx %llx %llx.%llx", (u64)st.st_dev,
+			       (u64)st.st_ino, (u64)st.st_size,
+			       (u64)st.st_ctim.tv_sec, (u64)st.st_ctim.tv_nsec);
+}
+
+bool v8_image_has_v8(int fd)
+{
+	g_autofree char *key = key_of(fd);
 	struct binary binary;
 	void *verdict;
 
-	verdicts = verdicts ?: g_hash_table_new(NULL, NULL);
-	if (g_hash_table_lookup_extended(verdicts, GUINT_TO_POINTER(id), NULL,
-					 &verdict))
+	verdicts = verdicts ?: g_hash_table_new(g_str_hash, g_str_equal);
+	if (g_hash_table_lookup_extended(verdicts, key, NULL, &verdict))
 		return verdict;
 	binary_open(&binary, fd);
 	verdict = GSIZE_TO_POINTER(
 		symbols_find_export(&binary, "v8dbg_TaggedSize"));
 	binary_close(&binary);
-	g_hash_table_insert(verdicts, GUINT_TO_POINTER(id), verdict);
+	g_hash_table_insert(verdicts, g_steal_pointer(&key), verdict);
 	return verdict;
 }
 
-struct v8_image *v8_image_get(u32 id, int fd)
+struct v8_image *v8_image_get(int fd)
 {
+	g_autofree char *key = key_of(fd);
 	struct v8_image *image;
 
-	images = images ?: g_hash_table_new(NULL, NULL);
-	image = g_hash_table_lookup(images, GUINT_TO_POINTER(id));
+	images = images ?: g_hash_table_new(g_str_hash, g_str_equal);
+	image = g_hash_table_lookup(images, key);
 	if (!image) {
 		image = g_new(struct v8_image, 1);
-		*image = (struct v8_image){ id, .fd = -1 };
-		g_hash_table_insert(images, GUINT_TO_POINTER(id), image);
+		*image = (struct v8_image){ .fd = -1 };
+		g_hash_table_insert(images, g_steal_pointer(&key), image);
 	}
 	if (!image->builtins && image->fd < 0)
 		image->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -175,12 +189,10 @@ static void name_builtins(struct v8_image *image, u64 first_handler)
 	}
 }
 
-void v8_image_read(struct v8_image *image)
+static void read_file(struct v8_image *image)
 {
 	struct reading reading = { image };
 
-	if (image->builtins)
-		return;
 	image->builtins = symtab_create();
 	if (image->fd < 0) {
 		image->refusal = g_strdup("its file could not be opened");
@@ -197,4 +209,19 @@ void v8_image_read(struct v8_image *image)
 	binary_close(&reading.binary);
 	g_hash_table_unref(reading.variables);
 	close_file(image);
+}
+
+void v8_image_read(struct v8_image *image)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	/* IMAGE-1: the image is complete. Partner: IMAGE-1 below. */
+	if (__atomic_load_n(&image->is_read, __ATOMIC_ACQUIRE))
+		return;
+	pthread_mutex_lock(&lock);
+	if (!image->builtins)
+		read_file(image);
+	/* IMAGE-1: the image is complete. Partner: IMAGE-1 above. */
+	__atomic_store_n(&image->is_read, true, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&lock);
 }

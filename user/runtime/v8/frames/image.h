@@ -11,9 +11,9 @@
  */
 
 struct v8_image {
-	u32 id; /* the journal's number for the file */
 	u32 users;
 	int fd; /* -1 once the file has been read */
+	bool is_read;
 
 	char *refusal; /* why this V8 cannot be read, or NULL */
 	struct v8_layout layout;
@@ -24,12 +24,12 @@ struct v8_image {
 	GBytes *bytecode_sizes; /* or NULL */
 };
 
-/* Whether the file of @fd exports V8's layout symbols. The answer for @id is remembered. */
-bool v8_image_has_v8(u32 id, int fd);
+/* Whether the file of @fd exports V8's layout symbols. The answer is remembered. */
+bool v8_image_has_v8(int fd);
 /* @fd stays the caller's. */
-struct v8_image *v8_image_get(u32 id, int fd);
+struct v8_image *v8_image_get(int fd);
 void v8_image_put(struct v8_image *image);
-/* Reads the file, unless that has been done. */
+/* Reads the file, unless that has been done. Several threads may call this function at once. */
 void v8_image_read(struct v8_image *image);
 
 #endif /* JITPROF_RUNTIME_V8_FRAMES_IMAGE_H */

@@ -18,7 +18,7 @@
 struct v8_process {
 	struct v8_heap heap;
 	const struct v8_image *image;
-	struct journal_writer *journal;
+	struct journal_writer *journal; /* of the current walk */
 	u32 journals; /* counts from 1 */
 	u64 bytecode_ranges; /* how many made-up ranges of addresses have been given out */
 };

@@ -250,9 +250,10 @@ static u64 name_frame(struct frame_reader *base,
 
 	if (query->is_leaf)
 		reader->walk = (struct v8_walk){ 0 };
+	reader->process.journal = query->journal;
 	follow_root(&reader->walk, query);
 
-	if (map && (map->image == reader->image->id ||
+	if (map && (map->image == reader->image_id ||
 		    map->image == JOURNAL_IMAGE_NONE)) {
 		reader->was_sampled = true;
 		v8_image_read(reader->image);
@@ -285,7 +286,7 @@ static void begin_journal(struct frame_reader *base)
 }
 
 struct v8_reader *v8_reader_create(u32 pid, struct v8_image *image,
-				   struct journal_writer *journal)
+				   u32 image_id)
 {
 	static const struct frame_reader_ops ops = {
 		.name_frame = name_frame,
@@ -295,10 +296,8 @@ struct v8_reader *v8_reader_create(u32 pid, struct v8_image *image,
 	struct v8_reader *reader = g_new(struct v8_reader, 1);
 
 	*reader = (struct v8_reader){
-		{ &ops },
-		{ .image = image, .journal = journal, .journals = 1 },
-		image,
-		g_hash_table_new(NULL, NULL),
+		{ &ops }, { .image = image, .journals = 1 }, image,
+		image_id, g_hash_table_new(NULL, NULL),
 	};
 	v8_isolates_init(&reader->isolates, &reader->process);
 	v8_heap_init(&reader->process.heap, pid);

@@ -14,6 +14,7 @@ struct v8_reader {
 	struct frame_reader reader;
 	struct v8_process process;
 	struct v8_image *image;
+	u32 image_id; /* the journal's number for that file */
 	/* The time of each builtin's sighting, by its address */
 	GHashTable *builtins;
 	struct v8_isolates isolates;
@@ -34,7 +35,7 @@ struct v8_reader {
 
 /* The reader takes over the reference to @image. */
 struct v8_reader *v8_reader_create(u32 pid, struct v8_image *image,
-				   struct journal_writer *journal);
+				   u32 image_id);
 void v8_reader_destroy(struct v8_reader *reader);
 /* Returns why nothing could be read, or NULL. */
 const char *v8_reader_refusal(const struct v8_reader *reader);

@@ -266,7 +266,8 @@ static bool try_leave(struct jvm_walk *walk, struct unwind_frame *frame)
 static bool try_way_out(struct jvm_walk *walk, const struct blob *blob,
 			struct unwind_frame *frame)
 {
-	const struct way_out *way = blob_way_out(blob, frame);
+	const struct way_out *way =
+		blob_way_out(&walk->jvm->blobs, blob, frame);
 	struct unwind_frame caller = *frame;
 
 	if (!way->is_known && blob->kind == BLOB_METHOD)

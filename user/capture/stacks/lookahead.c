@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A batch is cut into windows. No sample of a window follows a record in that window which changes
+ * the sample's process, so all of its samples can be walked before any record is written. Each such
+ * sample is a job. How jobs are shared out depends on the process's frame reader:
+ *
+ *   - Without a reader, a walk changes only its own thread's caches, so any thread takes any job.
+ *   - If the reader offers views, any thread takes any job too. A view gives up where the reader
+ *     would have to change, and the main thread then walks that sample again in its turn.
+ *   - Any other reader's jobs all go to one thread, in their order. What the reader has to say is
+ *     kept with the job, and goes to the journal in the sample's turn.
+ */
+
+#include "capture/stacks/lookahead.h"
+#include "journal/record.h"
+
+/* A batch gets one more thread for each time that it has this many records. */
+#define RECORDS_PER_THREAD 512
+#define JOBS_MAX 2048
+/* Waking a thread takes about as long as walking this many stacks. */
+#define JOBS_MIN 32
+#define JOBS_PER_TASK 16
+#define NO_JOB UINT32_MAX
+
+enum outcome {
+	JOB_PENDING,
+	JOB_WALKED,
+	JOB_GIVEN_UP,
+};
+
+struct job {
+	const struct jitprof_sample_record *sample;
+	const struct process *process;
+	struct unwind_state *state;
+	u64 layout; /* the process's, when the job was handed out */
+	u32 next; /* in the same task, or NO_JOB */
+	enum outcome outcome;
+	GBytes *records; /* that the frame reader has written, or NULL */
+};
+
+struct worker {
+	struct walker *walker;
+	struct journal_writer *journal; /* in memory */
+};
+
+struct lookahead {
+	struct recorder *recorder;
+	GHashTable *states;
+	struct crew *crew;
+	struct worker workers[CREW_MAX];
+	struct jitprof_sample_record *own_result;
+	u32 max_threads;
+	u32 nr_threads; /* for this batch */
+	u64 batch;
+
+	u64 window; /* counts from 1 */
+	GHashTable
+		*changed; /* the set of pids that the window's records change */
+	struct job jobs[JOBS_MAX];
+	u32 nr_jobs;
+	u8 *results; /* SAMPLE_SIZE_MAX bytes for each job; NULL until the first window */
+	u32 tasks[JOBS_MAX]; /* the first job of each */
+	u32 nr_tasks;
+	/* The task that takes the next job which any thread may do */
+	u32 open_task_end;
+	u32 open_task_size;
+
+	struct job *current; /* of the record that is being written, or NULL */
+	/* How many jobs have been given up since the last try, and at how many the next is due */
+	u32 nr_given_up;
+	u32 retry_at;
+};
+
+static struct jitprof_sample_record *result_of(const struct lookahead *ahead,
+					       const struct job *job)
+{
+	return (void *)(ahead->results + (job - ahead->jobs) * SAMPLE_SIZE_MAX);
+}
+
+static struct worker *get_worker(struct lookahead *ahead, u32 member)
+{
+	struct worker *worker = &ahead->workers[member];
+
+	if (!worker->walker)
+		*worker =
+			(struct worker){ walker_create(ahead->recorder->images),
+					 journal_memory_create(0) };
+	return worker;
+}
+
+static bool needs_one_thread(const struct unwind_state *state)
+{
+	return state->reader && !state->reader->ops->create_view;
+}
+
+static enum outcome run_job(struct lookahead *ahead, u32 member,
+			    struct job *job)
+{
+	struct worker *worker = get_worker(ahead, member);
+	struct frame_reader *reader = job->state->reader;
+	g_autofree struct frame_reader *view = NULL;
+	struct walk_order order = {
+		.process = job->process,
+		.sample = job->sample,
+		.state = job->state,
+		.sites = needs_one_thread(job->state) ? 0 : member,
+		.reader = reader,
+		.journal = worker->journal,
+		.batch = ahead->batch,
+	};
+
+	if (reader && reader->ops->create_view)
+		order.reader = view = reader->ops->create_view(reader);
+	if (!view || !view->has_given_up)
+		walker_walk(worker->walker, &order, result_of(ahead, job));
+	job->records = journal_memory_take(worker->journal);
+	return view && view->has_given_up ? JOB_GIVEN_UP : JOB_WALKED;
+}
+
+static void run_task(void *context, u32 member, u32 task)
+{
+	struct lookahead *ahead = context;
+
+	for (u32 i = ahead->tasks[task]; i != NO_JOB; i = ahead->jobs[i].next) {
+		enum outcome outcome = run_job(ahead, member, &ahead->jobs[i]);
+
+		/* JOB-1: the job's result is complete. Partner: JOB-1 in await_job(). */
+		__atomic_store_n(&ahead->jobs[i].outcome, outcome,
+				 __ATOMIC_RELEASE);
+	}
+}
+
+static void await_job(struct lookahead *ahead, const struct job *job)
+{
+	/* JOB-1: the job's result is complete. Partner: JOB-1 in run_task(). */
+	while (__atomic_load_n(&job->outcome, __ATOMIC_ACQUIRE) ==
+	       JOB_PENDING) {
+		if (!crew_help(ahead->crew))
+			crew_finish(ahead->crew);
+	}
+}
+
+struct lookahead *lookahead_create(struct recorder *recorder,
+				   GHashTable *states, u32 max_threads)
+{
+	struct lookahead *ahead = g_new0(struct lookahead, 1);
+
+	ahead->recorder = recorder;
+	ahead->states = states;
+	ahead->crew = crew_create(run_task, ahead);
+	ahead->own_result = g_malloc(SAMPLE_SIZE_MAX);
+	ahead->max_threads = max_threads;
+	ahead->changed = g_hash_table_new(NULL, NULL);
+	return ahead;
+}
+
+void lookahead_destroy(struct lookahead *ahead)
+{
+	crew_destroy(ahead->crew);
+	for (u32 i = 0; i < CREW_MAX; i++) {
+		struct worker *worker = &ahead->workers[i];
+
+		if (!worker->walker)
+			continue;
+		walker_destroy(worker->walker);
+		g_bytes_unref(journal_memory_close(worker->journal));
+	}
+	g_hash_table_unref(ahead->changed);
+	g_free(ahead->own_result);
+	g_free(ahead->results);
+	g_free(ahead);
+}
+
+static void clear_tasks(struct lookahead *ahead)
+{
+	ahead->nr_tasks = 0;
+	ahead->open_task_size = 0;
+}
+
+/* Puts job @index after the job @previous, or into a task of its own if that is NO_JOB. */
+static void link_job(struct lookahead *ahead, u32 index, u32 previous)
+{
+	struct job *job = &ahead->jobs[index];
+
+	job->layout = job->process->layout;
+	job->next = NO_JOB;
+	job->outcome = JOB_PENDING;
+	if (previous == NO_JOB)
+		ahead->tasks[ahead->nr_tasks++] = index;
+	else
+		ahead->jobs[previous].next = index;
+}
+
+static void link_for_any_thread(struct lookahead *ahead, u32 index)
+{
+	link_job(ahead, index,
+		 ahead->open_task_size ? ahead->open_task_end : NO_JOB);
+	ahead->open_task_end = index;
+	ahead->open_task_size = (ahead->open_task_size + 1) % JOBS_PER_TASK;
+}
+
+/* Returns false if the window has to end before @sample. */
+static bool plan_sample(struct lookahead *ahead,
+			const struct jitprof_sample_record *sample)
+{
+	const struct process *process =
+		processes_find(&ahead->recorder->processes, sample->pid);
+	u32 index = ahead->nr_jobs;
+	struct unwind_state *state;
+	bool is_first;
+
+	if (index == JOBS_MAX ||
+	    g_hash_table_contains(ahead->changed,
+				  GUINT_TO_POINTER(sample->pid)))
+		return false;
+	if (!process || !sample_stack(sample))
+		return true;
+
+	state = unwind_states_get(ahead->states, sample->pid);
+	is_first = state->window != ahead->window;
+	if (is_first)
+		generated_advance(state->generated, sample->record.time);
+	else if (generated_is_due(state->generated, sample->record.time))
+		return false;
+
+	ahead->jobs[ahead->nr_jobs++] = (struct job){ sample, process, state };
+	if (needs_one_thread(state))
+		link_job(ahead, index, is_first ? NO_JOB : state->last_job);
+	else
+		link_for_any_thread(ahead, index);
+	state->window = ahead->window;
+	state->last_job = index;
+	return true;
+}
+
+static void note_change(struct lookahead *ahead, u32 pid)
+{
+	g_hash_table_add(ahead->changed, GUINT_TO_POINTER(pid));
+}
+
+/* A child inherits its parent's code as of the fork, so the parent must not get ahead of that. */
+static void plan_event(struct lookahead *ahead,
+		       const struct jitprof_record *record)
+{
+	const void *body = record;
+
+	if (record_is_code(record)) {
+		note_change(ahead,
+			    ((const struct jitprof_code_record *)body)->pid);
+	} else if (record->type == JOURNAL_MMAP) {
+		note_change(ahead, ((const struct journal_mmap *)body)->pid);
+	} else if (record_is_exec(record)) {
+		note_change(ahead, ((const struct journal_comm *)body)->pid);
+	} else if (record_is_new_process(record)) {
+		note_change(ahead, ((const struct journal_fork *)body)->pid);
+		note_change(ahead,
+			    ((const struct journal_fork *)body)->parent_pid);
+	}
+}
+
+/* Makes the jobs of the window that begins at @records. Returns how many records it has. */
+static size_t plan_window(struct lookahead *ahead,
+			  struct jitprof_record **records, size_t count)
+{
+	size_t size;
+
+	ahead->window++;
+	ahead->nr_jobs = 0;
+	clear_tasks(ahead);
+	g_hash_table_remove_all(ahead->changed);
+	for (size = 0; size < count; size++) {
+		if (records[size]->type != JITPROF_RECORD_SAMPLE)
+			plan_event(ahead, records[size]);
+		else if (!plan_sample(ahead, (const void *)records[size]))
+			break;
+	}
+	return size;
+}
+
+/*
+ * Many jobs may have been given up for one reason, which the main thread's walks have now removed.
+ * The tries get rarer, since each costs the jobs that are given up again.
+ */
+static void retry_from(struct lookahead *ahead, u32 first)
+{
+	u32 count = 0;
+
+	if (++ahead->nr_given_up < ahead->retry_at)
+		return;
+	ahead->nr_given_up = 0;
+	ahead->retry_at *= 4;
+
+	crew_finish(ahead->crew);
+	for (u32 i = first; i < ahead->nr_jobs; i++)
+		count += ahead->jobs[i].outcome == JOB_GIVEN_UP;
+	if (count < JOBS_MIN)
+		return;
+	clear_tasks(ahead);
+	for (u32 i = first; i < ahead->nr_jobs; i++) {
+		if (ahead->jobs[i].outcome == JOB_GIVEN_UP)
+			link_for_any_thread(ahead, i);
+	}
+	crew_begin(ahead->crew, ahead->nr_threads, ahead->nr_tasks);
+}
+
+static void write_readers_records(struct lookahead *ahead, struct job *job)
+{
+	g_autoptr(GBytes) bytes = g_steal_pointer(&job->records);
+	struct cursor rest = { g_bytes_get_data(bytes, NULL),
+			       g_bytes_get_size(bytes) };
+	const struct jitprof_record *record;
+
+	while ((record = record_take(&rest)))
+		journal_append(ahead->recorder->journal, record);
+}
+
+static void write_window(struct lookahead *ahead,
+			 struct jitprof_record **records, size_t count,
+			 record_fn *write, void *context)
+{
+	u32 next = 0;
+
+	ahead->results = ahead->results ?: g_malloc(JOBS_MAX * SAMPLE_SIZE_MAX);
+	ahead->nr_given_up = 0;
+	ahead->retry_at = 1;
+	crew_begin(ahead->crew, ahead->nr_threads, ahead->nr_tasks);
+
+	for (size_t i = 0; i < count; i++) {
+		struct job *job = &ahead->jobs[next];
+
+		if (next == ahead->nr_jobs ||
+		    &job->sample->record != records[i]) {
+			write(context, records[i]);
+			continue;
+		}
+		await_job(ahead, job);
+		if (job->records)
+			write_readers_records(ahead, job);
+		ahead->current = job;
+		write(context, records[i]);
+		ahead->current = NULL;
+		next++;
+		if (job->outcome == JOB_GIVEN_UP)
+			retry_from(ahead, next);
+	}
+	crew_finish(ahead->crew);
+}
+
+void lookahead_write_batch(struct lookahead *ahead,
+			   struct jitprof_record **records, size_t count,
+			   u64 batch, record_fn *write, void *context)
+{
+	ahead->batch = batch;
+	ahead->nr_threads =
+		MIN(1 + count / RECORDS_PER_THREAD, ahead->max_threads);
+
+	for (size_t size; count; records += size, count -= size) {
+		size = ahead->nr_threads > 1 ?
+			       plan_window(ahead, records, count) :
+			       count;
+		if (ahead->nr_threads > 1 && ahead->nr_jobs >= JOBS_MIN) {
+			write_window(ahead, records, size, write, context);
+			continue;
+		}
+		for (size_t i = 0; i < size; i++)
+			write(context, records[i]);
+	}
+}
+
+void lookahead_pause(struct lookahead *ahead)
+{
+	crew_finish(ahead->crew);
+}
+
+/* A postponed mapping is in no window, and shows only by the change of the layout. */
+struct jitprof_sample_record *lookahead_walk(struct lookahead *ahead,
+					     const struct walk_order *order)
+{
+	const struct job *job = ahead->current;
+
+	if (job && job->sample == order->sample && job->outcome == JOB_WALKED &&
+	    job->layout == order->process->layout)
+		return result_of(ahead, job);
+
+	crew_finish(ahead->crew);
+	generated_advance(order->state->generated, order->sample->record.time);
+	walker_walk(get_worker(ahead, 0)->walker, order, ahead->own_result);
+	return ahead->own_result;
+}

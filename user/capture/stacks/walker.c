@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "base/search.h"
+#include "capture/stacks/code-pages.h"
+#include "capture/stacks/walker.h"
+#include "runtime/runtime.h"
+#include "unwind/cfi.h"
+#include "unwind/walk.h"
+
+#define PLACE_BITS 13
+
+/* What find_memory() has found at an address. It holds for one layout of a process's mappings. */
+struct place {
+	u64 addr;
+	u64 layout;
+	const struct rule *rule; /* or NULL, in anonymous memory */
+	u64 since; /* the mapping's */
+};
+
+struct walker {
+	struct images *images;
+	struct rule *frame_pointer;
+	struct code_pages *pages;
+	u64 generation; /* the cfi_generation of the rules in @places */
+	struct place
+		places[1U << PLACE_BITS]; /* a cache, by address and layout */
+
+	/* Of the current walk */
+	const struct process *process;
+	const struct generated *generated;
+	u64 time;
+};
+
+struct walker *walker_create(struct images *images)
+{
+	struct walker *walker = g_new0(struct walker, 1);
+
+	walker->images = images;
+	walker->frame_pointer = rule_from_frame_pointer();
+	walker->pages = g_new0(struct code_pages, 1);
+	return walker;
+}
+
+void walker_destroy(struct walker *walker)
+{
+	g_free(walker->frame_pointer);
+	g_free(walker->pages);
+	g_free(walker);
+}
+
+/* Returns false if @addr is not executable. */
+static __attribute__((noinline)) bool look_up_place(const struct walker *walker,
+						    struct place *place,
+						    u64 addr)
+{
+	const struct process *process = walker->process;
+	const struct mapping *map = process_mapping_at(process, addr);
+
+	if (!map)
+		return false;
+	*place = (struct place){ addr, process->layout };
+	if (map->image != JOURNAL_IMAGE_NONE) {
+		place->rule =
+			images_rule_at(walker->images, process, map, addr);
+		place->since = map->since;
+	}
+	return true;
+}
+
+static enum memory find_memory(void *context, u64 addr,
+			       const struct rule **rule)
+{
+	struct walker *walker = context;
+	u64 layout = walker->process->layout;
+	struct place *place =
+		&walker->places[hash_bits(addr + (layout << 32), PLACE_BITS)];
+
+	if ((place->addr != addr || place->layout != layout || !addr) &&
+	    !look_up_place(walker, place, addr))
+		return MEMORY_NONE;
+	if (!place->rule)
+		return MEMORY_ANONYMOUS;
+	*rule = place->rule;
+	return place->since && generated_is_older(walker->generated, addr,
+						  place->since) ?
+		       MEMORY_FILE_OVER_CODE :
+		       MEMORY_FILE;
+}
+
+static bool is_code(void *context, u64 addr)
+{
+	return process_mapping_at(((const struct walker *)context)->process,
+				  addr);
+}
+
+static size_t read_announced(const struct walker *walker,
+			     const struct mapping *map, u64 addr, void *ret,
+			     size_t size)
+{
+	if (map && map->image != JOURNAL_IMAGE_NONE && map->since &&
+	    generated_is_older(walker->generated, addr, map->since))
+		return 0;
+	return generated_read_code(walker->generated, addr, ret, size);
+}
+
+/*
+ * The process's memory may have changed since the sample, and is gone once the process has ended.
+ * The code that the process has announced is right for the time of the sample, unless an
+ * announcement is still in a buffer.
+ */
+static size_t read_code(void *context, u64 addr, void *ret, size_t size)
+{
+	const struct walker *walker = context;
+	const struct mapping *map = process_mapping_at(walker->process, addr);
+	size_t announced = read_announced(walker, map, addr, ret, size), got;
+
+	if (!map ||
+	    (announced && generated_is_past(walker->generated, walker->time)))
+		return announced;
+	got = code_pages_read(walker->pages, walker->process->pid, addr, ret,
+			      size);
+	if (!got && map->image != JOURNAL_IMAGE_NONE)
+		got = images_read(walker->images, map, addr, ret, size);
+	return got && announced ? MIN(announced, got) : got ?: announced;
+}
+
+static struct sites *sites_of(const struct walk_order *order)
+{
+	struct sites **sites = &order->state->sites[order->sites];
+
+	if (!*sites) {
+		*sites = g_new(struct sites, 1);
+		sites_init(*sites, runtimes_is_patchpoint);
+	}
+	/* Announced code can change from one sample of a batch to the next. */
+	(*sites)->period =
+		generated_has_code(order->state->generated) ? 0 : order->batch;
+	return *sites;
+}
+
+void walker_walk(struct walker *walker, const struct walk_order *order,
+		 struct jitprof_sample_record *ret)
+{
+	struct walk_space space = {
+		.find = find_memory,
+		.is_code = is_code,
+		.read_code = read_code,
+		.context = walker,
+		.generated = order->state->generated,
+		.reader = order->reader,
+		.frame_pointer = walker->frame_pointer,
+		.sites = sites_of(order),
+		.process = order->process,
+		.journal = order->journal,
+	};
+
+	if (walker->generation != cfi_generation)
+		memset(walker->places, 0, sizeof(walker->places));
+	walker->generation = cfi_generation;
+	walker->pages->batch = order->batch;
+	walker->process = order->process;
+	walker->generated = space.generated;
+	walker->time = order->sample->record.time;
+	walk_sample(&space, order->sample, ret);
+}
