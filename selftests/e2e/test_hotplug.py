@@ -96,6 +96,17 @@ def test_and_one_that_was_offline_at_the_start(guest, options):
     assert samples_of(guest / "out", "new") > 30
 
 
+@pytest.mark.matrix
+def test_and_one_that_took_events_before_it_was_listed(guest):
+    """A CPU that is coming up is in that state for a moment."""
+    online = "/sys/devices/system/cpu/online"
+    record(guest, "-a --source perf",
+           f"echo 0-1 >/tmp/online {until_sampled('/tmp/out')} spin new",
+           before=f"""echo 0 >/tmp/online; mount --bind /tmp/online {online}
+               trap 'umount -l {online}' EXIT""")
+    assert samples_of(guest / "out", "new") > 30
+
+
 def test_each_recording_of_a_series_tells_of_its_own_gap(guest):
     record(guest, "-a --unwind fp --rotate 0.5", """
         until_part() { until [ -e /tmp/out/*0$1-* ]; do sleep 0.2; done; }

@@ -33,33 +33,6 @@ static guint count_possible(void)
 		      (guint)sysconf(_SC_NPROCESSORS_CONF);
 }
 
-void hotplug_init(struct hotplug *hotplug, bool by_cpu)
-{
-	u64 now = kernel_time_ns();
-
-	*hotplug =
-		(struct hotplug){ g_array_new(FALSE, TRUE, sizeof(struct cpu)),
-				  cpus_list("online"), cpus_list("present"),
-				  now, now };
-	g_array_set_size(hotplug->cpus, by_cpu ? count_possible() : 0);
-	for (guint i = 0; i < hotplug->cpus->len; i++)
-		canary_open(&cpu_at(hotplug, i)->canary, (int)i);
-}
-
-void hotplug_close_canaries(struct hotplug *hotplug)
-{
-	for (guint i = 0; i < hotplug->cpus->len; i++)
-		canary_close(&cpu_at(hotplug, i)->canary);
-}
-
-void hotplug_exit(struct hotplug *hotplug)
-{
-	hotplug_close_canaries(hotplug);
-	g_array_unref(hotplug->cpus);
-	g_free(hotplug->online);
-	g_free(hotplug->present);
-}
-
 /*
  * perf accepts events for a CPU that is coming up before the CPU is listed as online. Counters are
  * opened for the listed CPUs, so a canary that was opened so early would outlive their absence.
@@ -76,6 +49,36 @@ static bool is_listed(const struct hotplug *hotplug, guint number)
 	      perf_cpu_map__has(online, (struct perf_cpu){ (int)number });
 	perf_cpu_map__put(online);
 	return has;
+}
+
+void hotplug_init(struct hotplug *hotplug, bool by_cpu)
+{
+	u64 now = kernel_time_ns();
+
+	*hotplug =
+		(struct hotplug){ g_array_new(FALSE, TRUE, sizeof(struct cpu)),
+				  cpus_list("online"), cpus_list("present"),
+				  now, now };
+	g_array_set_size(hotplug->cpus, by_cpu ? count_possible() : 0);
+	for (guint i = 0; i < hotplug->cpus->len; i++) {
+		cpu_at(hotplug, i)->canary.fd = -1;
+		if (is_listed(hotplug, i))
+			canary_open(&cpu_at(hotplug, i)->canary, (int)i);
+	}
+}
+
+void hotplug_close_canaries(struct hotplug *hotplug)
+{
+	for (guint i = 0; i < hotplug->cpus->len; i++)
+		canary_close(&cpu_at(hotplug, i)->canary);
+}
+
+void hotplug_exit(struct hotplug *hotplug)
+{
+	hotplug_close_canaries(hotplug);
+	g_array_unref(hotplug->cpus);
+	g_free(hotplug->online);
+	g_free(hotplug->present);
 }
 
 /*
