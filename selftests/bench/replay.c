@@ -4,7 +4,8 @@
  * reader's options, and one of these variables:
  *
  * REPLAY_SAVE=FILE
- *	Records as usual, and also writes the samples to FILE, with their copies of stacks.
+ *	Records in batches of 0.2 s, which are as large as a busier machine's, and also writes the
+ *	samples to FILE, with their copies of stacks.
  * REPLAY="CPUS BATCHES THREADS FILE"
  *	Delivers those samples again and again, in the batches that so many busy CPUs would fill in
  *	50 ms at 999 Hz, and unwinds them on so many threads. Their processes must be the target, and
@@ -87,6 +88,11 @@ static int drain_and_save(struct source *source, record_fn *emit, void *context,
 	return ret;
 }
 
+static void wait_long(struct source *source, int timeout_ms)
+{
+	g_usleep(4 * BATCH_TIME / NSEC_PER_USEC);
+}
+
 static void wait_for_batch(struct source *source, int timeout_ms)
 {
 	u64 now = kernel_time_ns();
@@ -162,6 +168,7 @@ int __wrap_source_open(enum journal_source wanted, bool for_stacks,
 	(*ret)->ops = &ops;
 	saved = path ? fopen(path, "we") : NULL;
 	if (saved) {
+		ops.wait = wait_long;
 		ops.drain = drain_and_save;
 		return 0;
 	}

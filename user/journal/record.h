@@ -8,10 +8,10 @@
 #include "journal/format.h"
 
 /* The largest sample that capture writes */
-#define SAMPLE_SIZE_MAX                                                  \
-	(sizeof(struct jitprof_sample_record) +                          \
-	 sizeof(u64) * JITPROF_FRAMES_MAX + sizeof(struct jitprof_raw) + \
-	 ALIGN8(JITPROF_RAW_MAX))
+#define SAMPLE_SIZE_MAX                         \
+	(sizeof(struct jitprof_sample_record) + \
+	 sizeof(u64) * JITPROF_FRAMES_MAX +     \
+	 ALIGN8(sizeof(struct jitprof_raw) + JITPROF_RAW_MAX))
 
 void *record_with_text(const void *head, size_t head_size, const char *text);
 bool record_holds_text(const struct jitprof_record *record, size_t head_size);
