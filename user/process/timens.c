@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -36,13 +37,17 @@ bool timens_read(pid_t pid, s64 *childrens_offset, bool *is_own_too)
 	return read_offset(path, childrens_offset);
 }
 
+static s64 own_offset;
+
+static void read_own_offset(void)
+{
+	read_offset("/proc/self/timens_offsets", &own_offset);
+}
+
 u64 kernel_time_ns(void)
 {
-	static bool known;
-	static s64 offset;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if (!known)
-		read_offset("/proc/self/timens_offsets", &offset);
-	known = true;
-	return monotonic_ns() - offset;
+	pthread_once(&once, read_own_offset);
+	return monotonic_ns() - own_offset;
 }

@@ -14,6 +14,8 @@ struct walk {
 	struct jitprof_sample_record *out;
 	struct unwind_stack stack;
 	struct unwind_frame frame;
+	bool has_namer; /* the process's frame reader names frames */
+	bool has_own_rules; /* some of its generated code has unwind data */
 	bool callee_was_managed; /* see struct frame_step */
 	bool by_file; /* a file's unwind data led to the current frame */
 	u32 unchecked; /* how many of the last frames are guesses, in generated code */
@@ -31,7 +33,8 @@ struct walk {
 #define UNCHECKED_MAX 6
 
 /* Returns the address that stands for the current frame, whose instruction is at @addr. */
-static u64 name_frame(const struct walk *walk, u64 addr)
+static __attribute__((noinline)) u64 name_frame(const struct walk *walk,
+						u64 addr)
 {
 	struct frame_reader *reader = walk->space->reader;
 	struct frame_query query = {
@@ -45,29 +48,28 @@ static u64 name_frame(const struct walk *walk, u64 addr)
 		.frame = walk->is_in_chain ? NULL : &walk->frame,
 	};
 
-	return reader && reader->ops->name_frame ?
-		       reader->ops->name_frame(reader, &query) :
-		       addr;
+	return reader->ops->name_frame(reader, &query);
 }
 
 /*
  * Adds a frame to the sample. All user addresses but the first are stored plus one, like return
  * addresses.
  */
-static bool add_frame(struct walk *walk, u64 addr, bool is_guess)
+static inline bool add_frame(struct walk *walk, u64 addr, bool is_guess)
 {
 	struct jitprof_sample_record *out = walk->out;
+	u32 index = out->nr_kernel + out->nr_user;
 
-	if (out->nr_kernel + out->nr_user >= JITPROF_FRAMES_MAX) {
+	if (index >= JITPROF_FRAMES_MAX) {
 		out->flags |= JITPROF_SAMPLE_TRUNCATED;
 		return false;
 	}
 	walk->unchecked = is_guess ? MIN(walk->unchecked + 1, UNCHECKED_MAX) :
 				     0;
 	walk->continuations <<= 1;
-	out->ips[out->nr_kernel + out->nr_user] =
-		name_frame(walk, addr) + !!out->nr_user;
-	out->nr_user++;
+	if (walk->has_namer)
+		addr = name_frame(walk, addr);
+	out->ips[index] = addr + !!out->nr_user++;
 	return true;
 }
 
@@ -84,13 +86,15 @@ static enum memory find_call(const struct walk_space *space, u64 return_address,
 static const struct rule *own_rule(const struct walk *walk, enum memory memory,
 				   u64 addr)
 {
-	return memory && memory != MEMORY_FILE_OVER_CODE ?
+	return walk->has_own_rules && memory &&
+			       memory != MEMORY_FILE_OVER_CODE ?
 		       generated_rule_at(walk->space->generated, addr,
 					 walk->sample->record.time) :
 		       NULL;
 }
 
-static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
+static inline bool is_for_reader(const struct walk *walk, enum memory memory,
+				 u64 addr)
 {
 	struct frame_reader *reader = walk->space->reader;
 
@@ -206,8 +210,8 @@ static bool follow_link(struct walk *walk)
 	return true;
 }
 
-static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
-			 bool is_guess)
+static inline __attribute__((always_inline)) bool step_by_rule(
+	struct walk *walk, const struct rule *rule, u64 addr, bool is_guess)
 {
 	walk->callee_was_managed = false;
 	/* A signal's handler returns to the start of a function. */
@@ -377,6 +381,8 @@ void walk_sample(const struct walk_space *space,
 	const struct jitprof_raw *raw = sample_raw(sample);
 
 	g_assert(walk.stack.copy);
+	walk.has_namer = space->reader && space->reader->ops->name_frame;
+	walk.has_own_rules = generated_has_data(space->generated);
 	memcpy(ret, sample, sizeof(*ret) + sample->nr_kernel * sizeof(u64));
 	ret->flags &= ~(JITPROF_SAMPLE_STACK | JITPROF_SAMPLE_TRUNCATED |
 			JITPROF_SAMPLE_USER_LINK);

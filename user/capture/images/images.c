@@ -259,12 +259,26 @@ static bool is_news(struct images *images, u64 layout, u64 addr)
 	return true;
 }
 
+static __attribute__((noinline)) void write_symbol(
+	struct images *images, struct journal_writer *journal,
+	const struct process *process, u64 addr, u64 time)
+{
+	const struct mapping *map = process_mapping_at(process, addr);
+
+	if (!map || map->image == JOURNAL_IMAGE_NONE)
+		return;
+	pthread_mutex_lock(&images->lock);
+	image_write_symbol(image_of(images, process, map),
+			   addr - map->start + map->offset, time, journal);
+	pthread_mutex_unlock(&images->lock);
+}
+
 void images_write_symbols(struct images *images, struct journal_writer *journal,
 			  const struct process *process,
 			  const struct jitprof_sample_record *sample)
 {
-	u32 count = sample->nr_kernel + sample->nr_user;
-	u64 time = sample->record.time;
+	u32 first = sample->nr_kernel, count = first + sample->nr_user;
+	u64 time = sample->record.time, layout = process->layout;
 
 	for (u32 i = 0; images->kernel && i < sample->nr_kernel; i++) {
 		if (is_news(images, LAYOUT_KERNEL,
@@ -272,20 +286,12 @@ void images_write_symbols(struct images *images, struct journal_writer *journal,
 			kernel_symbols_hit(images->kernel,
 					   sample_frame_addr(sample, i), time);
 	}
-	for (u32 i = sample->nr_kernel; i < count; i++) {
-		u64 addr = sample_frame_addr(sample, i);
-		const struct mapping *map =
-			is_news(images, process->layout, addr) ?
-				process_mapping_at(process, addr) :
-				NULL;
+	for (u32 i = first; i < count; i++) {
+		u64 addr = sample->ips[i] - (i != first);
 
-		if (!map || map->image == JOURNAL_IMAGE_NONE)
-			continue;
-		pthread_mutex_lock(&images->lock);
-		image_write_symbol(image_of(images, process, map),
-				   addr - map->start + map->offset, time,
-				   journal);
-		pthread_mutex_unlock(&images->lock);
+		if (is_news(images, layout, addr))
+			write_symbol(images, journal, process,
+				     address_unmarked(addr), time);
 	}
 }
 

@@ -13,8 +13,9 @@
 struct place {
 	u64 addr;
 	u64 layout;
-	const struct rule *rule; /* or NULL, in anonymous memory */
-	u64 since; /* the mapping's */
+	const struct rule *rule; /* the frame pointer's, in anonymous memory */
+	u64 since; /* of a file's mapping */
+	enum memory memory;
 };
 
 struct walker {
@@ -27,6 +28,7 @@ struct walker {
 
 	/* Of the current walk */
 	const struct process *process;
+	u64 layout;
 	const struct generated *generated;
 	u64 time;
 };
@@ -48,43 +50,49 @@ void walker_destroy(struct walker *walker)
 	g_free(walker);
 }
 
-/* Returns false if @addr is not executable. */
-static __attribute__((noinline)) bool look_up_place(const struct walker *walker,
-						    struct place *place,
-						    u64 addr)
+/* Takes the cases that find_memory() leaves out so as to be quick. */
+static __attribute__((noinline)) enum memory look_up_place(
+	const struct walker *walker, struct place *place, u64 addr,
+	const struct rule **rule)
 {
 	const struct process *process = walker->process;
-	const struct mapping *map = process_mapping_at(process, addr);
 
-	if (!map)
-		return false;
-	*place = (struct place){ addr, process->layout };
-	if (map->image != JOURNAL_IMAGE_NONE) {
-		place->rule =
-			images_rule_at(walker->images, process, map, addr);
-		place->since = map->since;
+	if (place->addr != addr || place->layout != walker->layout ||
+	    !place->memory) {
+		const struct mapping *map = process_mapping_at(process, addr);
+
+		if (!map)
+			return MEMORY_NONE;
+		*place = (struct place){ addr, walker->layout,
+					 walker->frame_pointer, 0,
+					 MEMORY_ANONYMOUS };
+		if (map->image != JOURNAL_IMAGE_NONE) {
+			place->rule = images_rule_at(walker->images, process,
+						     map, addr);
+			place->since = map->since;
+			place->memory = MEMORY_FILE;
+		}
 	}
-	return true;
+	*rule = place->rule;
+	return place->since && generated_is_older(walker->generated, addr,
+						  place->since) ?
+		       MEMORY_FILE_OVER_CODE :
+		       place->memory;
 }
 
 static enum memory find_memory(void *context, u64 addr,
 			       const struct rule **rule)
 {
 	struct walker *walker = context;
-	u64 layout = walker->process->layout;
 	struct place *place =
-		&walker->places[hash_bits(addr + (layout << 32), PLACE_BITS)];
+		&walker->places[hash_bits(addr + (walker->layout << 32),
+					  PLACE_BITS)];
 
-	if ((place->addr != addr || place->layout != layout || !addr) &&
-	    !look_up_place(walker, place, addr))
-		return MEMORY_NONE;
-	if (!place->rule)
-		return MEMORY_ANONYMOUS;
+	if (place->addr != addr || place->layout != walker->layout ||
+	    place->since)
+		return look_up_place(walker, place, addr, rule);
 	*rule = place->rule;
-	return place->since && generated_is_older(walker->generated, addr,
-						  place->since) ?
-		       MEMORY_FILE_OVER_CODE :
-		       MEMORY_FILE;
+	return place->memory;
 }
 
 static bool is_code(void *context, u64 addr)
@@ -159,6 +167,7 @@ void walker_walk(struct walker *walker, const struct walk_order *order,
 	walker->generation = cfi_generation;
 	walker->pages->batch = order->batch;
 	walker->process = order->process;
+	walker->layout = order->process->layout;
 	walker->generated = space.generated;
 	walker->time = order->sample->record.time;
 	walk_sample(&space, order->sample, ret);

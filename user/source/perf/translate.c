@@ -77,13 +77,15 @@ static u32 bytes_in_use(struct cursor copy, u64 sp)
 {
 	u64 words[3];
 
-	if (UNWIND_MACHINE != EM_X86_64)
+	if (UNWIND_MACHINE != EM_X86_64 || copy.left < sizeof(words))
 		return copy.left;
 	for (u64 at = -sp % CONTROL_BLOCK_ALIGNMENT;
-	     at + sizeof(words) <= copy.left; at += CONTROL_BLOCK_ALIGNMENT) {
+	     at <= copy.left - sizeof(words); at += CONTROL_BLOCK_ALIGNMENT) {
+		memcpy(words, copy.pos + at, sizeof(*words));
+		if (*words != sp + at)
+			continue;
 		memcpy(words, copy.pos + at, sizeof(words));
-		if (words[0] == sp + at && words[2] == words[0] && words[1] &&
-		    words[1] != words[0])
+		if (words[2] == words[0] && words[1] && words[1] != words[0])
 			return at & ~7ULL;
 	}
 	return copy.left;
