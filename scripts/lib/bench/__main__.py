@@ -11,8 +11,9 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, crowding, growth, journal, measure, module, reading,
-               recording, replaying, rotating, samply, service, sorting)
+from . import (attaching, crowding, growth, journal, lean, measure, module,
+               reading, recording, replaying, rotating, samply, service,
+               sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -21,6 +22,7 @@ BENCHMARKS = {
     "convert": reading.convert,
     "long": journal.long_recording,
     "sizes": journal.sizes,
+    "lean": lean.lean,
     "closing": journal.closing,
     "sort": sorting.sort,
     "slowdown": recording.slowdown,

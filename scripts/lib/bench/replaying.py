@@ -5,22 +5,18 @@ again as a large machine would."""
 
 import os
 import signal
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from .measure import (PROGRAMS, ROOT, Setting, Word, alternate, compare,
-                      finish, report, run, start)
+from .measure import (PROGRAMS, Setting, Word, alternate, compare, finish,
+                      report, run, start)
 from .programs import java
 from .samply import BARE, DEPTH
+from .servers import nodes, spawn, tomcat
 
-WORKLOADS = ROOT / "selftests/workloads"
-TOMCAT = ":".join(f"/usr/share/java/tomcat10-{name}.jar"
-                  for name in ("embed-core", "annotations-api"))
 NODES = 8
 RATE = 999
 
@@ -33,42 +29,12 @@ class Replay:
     serial_time: float
 
 
-def spawn(stack: ExitStack, *words: Word) -> subprocess.Popen[str]:
-    process = stack.enter_context(subprocess.Popen(
-        list(map(str, words)), text=True, stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL))
-    stack.callback(process.kill)
-    return process
-
-
-def port_of(server: subprocess.Popen[str]) -> str:
-    assert server.stdout
-    return server.stdout.readline().split()[1]
-
-
 def native(stack: ExitStack) -> list[int]:
     return [spawn(stack, BARE, 3600, DEPTH).pid]
 
 
 def calls(stack: ExitStack) -> list[int]:
     return [spawn(stack, *java(10**9)).pid]
-
-
-def tomcat(stack: ExitStack) -> list[int]:
-    run("javac", "-cp", TOMCAT, "-d", "shop", WORKLOADS / "tomcat/Shop.java")
-    server = spawn(stack, "java", "-cp", f"shop:{TOMCAT}", "Shop")
-    spawn(stack, "wrk", "-t1", "-c8", "-d1h", "--timeout", "1h",
-          f"http://127.0.0.1:{port_of(server)}/")
-    return [server.pid]
-
-
-def nodes(stack: ExitStack) -> list[int]:
-    servers = [spawn(stack, "node", WORKLOADS / "node/service.js")
-               for _ in range(NODES)]
-    for server in servers:
-        spawn(stack, sys.executable, WORKLOADS / "node/client.py",
-              port_of(server))
-    return [server.pid for server in servers]
 
 
 def reader(variable: str, pids: list[int]) -> list[Word]:
@@ -113,7 +79,8 @@ def measure(setting: Setting, pids: list[int], cpus: int) -> None:
 def many_cpus(setting: Setting) -> None:
     programs: dict[str, Callable[[ExitStack], list[int]]] = {
         "40 native frames": native, "call-heavy Java": calls,
-        "Tomcat": tomcat, f"{NODES} Node services": nodes}
+        "Tomcat": tomcat,
+        f"{NODES} Node services": lambda stack: nodes(stack, NODES)}
     for name, program in programs.items():
         print(f"Samples of {name}, as many busy CPUs deliver them at 999 Hz")
         with ExitStack() as stack:
