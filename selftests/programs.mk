@@ -37,7 +37,7 @@ $(BUILD)/jitprof-read $(REPLAY): private LINK += $(call wrap, \
 endif
 
 $(REPLAY): private LINK += $(call wrap,source_open capture_step backlog_room_for \
-	crew_useful_size crew_help crew_finish walker_walk)
+	crew_useful_size crew_help crew_pause crew_finish walker_walk)
 $(REPLAY): $(REPLAY).o $(READER)
 	$(LINK) $^ $(READER_LIBS)
 

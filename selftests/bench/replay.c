@@ -41,6 +41,7 @@ WRAPPED(capture_step);
 WRAPPED(backlog_room_for);
 WRAPPED(crew_useful_size);
 WRAPPED(crew_help);
+WRAPPED(crew_pause);
 WRAPPED(crew_finish);
 WRAPPED(walker_walk);
 
@@ -223,13 +224,21 @@ bool __wrap_crew_help(struct crew *crew)
 }
 
 /* On one thread, each walk calls this function and has nothing to wait for. */
-void __wrap_crew_finish(struct crew *crew)
+void __wrap_crew_pause(struct crew *crew)
 {
 	u64 start = threads > 1 ? monotonic_ns() : 0;
 
-	__real_crew_finish(crew);
+	__real_crew_pause(crew);
 	if (start)
 		cost.shared += monotonic_ns() - start;
+}
+
+void __wrap_crew_finish(struct crew *crew)
+{
+	u64 start = monotonic_ns();
+
+	__real_crew_finish(crew);
+	cost.shared += monotonic_ns() - start;
 }
 
 void __wrap_walker_walk(struct walker *walker, const struct walk_order *order,

@@ -17,9 +17,10 @@ struct crew {
 	crew_task_fn *run;
 	void *context;
 	u32 nr_members; /* the owner, and those that have a thread */
-	u32 nr_called; /* for the present tasks, with the owner; or 0 */
+	u32 nr_called; /* for the present tasks, with the owner */
 	u32 nr_tasks;
 	u32 next_task; /* taken with an atomic addition */
+	bool is_working; /* the owner changes this, and the other members read it between tasks */
 
 	/* Guards the fields below */
 	pthread_mutex_t lock;
@@ -53,7 +54,8 @@ static void *run_member(void *argument)
 		member->is_wanted = false;
 		crew->nr_busy++;
 		pthread_mutex_unlock(&crew->lock);
-		while (run_task(crew, member - crew->members))
+		while (__atomic_load_n(&crew->is_working, __ATOMIC_RELAXED) &&
+		       run_task(crew, member - crew->members))
 			;
 		pthread_mutex_lock(&crew->lock);
 		if (!--crew->nr_busy)
@@ -113,7 +115,14 @@ void crew_begin(struct crew *crew, u32 members, u32 nr_tasks)
 	crew->nr_called = MIN(members, crew->nr_members);
 	crew->nr_tasks = nr_tasks;
 	crew->next_task = 0;
+	crew_resume(crew);
+}
 
+void crew_resume(struct crew *crew)
+{
+	if (crew->is_working || crew->next_task >= crew->nr_tasks)
+		return;
+	crew->is_working = true;
 	pthread_mutex_lock(&crew->lock);
 	for (u32 i = 1; i < crew->nr_called; i++)
 		crew->members[i].is_wanted = true;
@@ -124,21 +133,27 @@ void crew_begin(struct crew *crew, u32 members, u32 nr_tasks)
 
 bool crew_help(struct crew *crew)
 {
-	return crew->nr_called && run_task(crew, 0);
+	return run_task(crew, 0);
 }
 
 /* A member that has not got a CPU by now is not waited for. */
-void crew_finish(struct crew *crew)
+void crew_pause(struct crew *crew)
 {
-	if (!crew->nr_called)
+	if (!crew->is_working)
 		return;
-	while (crew_help(crew))
-		;
+	__atomic_store_n(&crew->is_working, false, __ATOMIC_RELAXED);
 	pthread_mutex_lock(&crew->lock);
 	for (u32 i = 1; i < crew->nr_called; i++)
 		crew->members[i].is_wanted = false;
 	while (crew->nr_busy)
 		pthread_cond_wait(&crew->all_are_idle, &crew->lock);
 	pthread_mutex_unlock(&crew->lock);
-	crew->nr_called = 0;
+}
+
+void crew_finish(struct crew *crew)
+{
+	crew_resume(crew);
+	while (crew_help(crew))
+		;
+	crew_pause(crew);
 }

@@ -6,8 +6,8 @@
 
 /*
  * Threads that share a list of tasks with the thread that owns them. The owner is member 0. Another
- * member's thread starts when it is first wanted. Between crew_finish() and the next crew_begin()
- * no member runs a task or holds a library's lock, so the owner may fork.
+ * member's thread starts when it is first wanted. After crew_pause() or crew_finish() no member runs
+ * a task or holds a library's lock, so the owner may fork.
  */
 struct crew;
 
@@ -28,10 +28,11 @@ u32 crew_useful_size(void);
 void crew_begin(struct crew *crew, u32 members, u32 nr_tasks);
 /* The owner runs one task. Returns false if none was left to take. */
 bool crew_help(struct crew *crew);
-/*
- * Helps and waits until all tasks are done, if there are any. The owner then sees all that the tasks
- * have written.
- */
+/* Waits for the tasks that have been taken. The owner then sees all that those have written. */
+void crew_pause(struct crew *crew);
+/* Hands out the remaining tasks again, if the crew has been paused. */
+void crew_resume(struct crew *crew);
+/* Helps with the remaining tasks, and then waits as crew_pause() does. */
 void crew_finish(struct crew *crew);
 
 #endif /* JITPROF_BASE_CREW_H */

@@ -12,6 +12,15 @@
 #define ROOM_MOST (512ULL << 20)
 #define SIZE_LEAST (2U << 20)
 
+/*
+ * Copies of stacks put the records far apart, so that reading each one's size would wait for memory.
+ * An entry therefore tells where a later entry begins, which can be fetched meanwhile.
+ */
+struct entry {
+	size_t later;
+	struct jitprof_record record[];
+};
+
 size_t backlog_room_for(u32 cpus)
 {
 	return MIN(ROOM_LEAST + cpus * ROOM_PER_CPU, ROOM_MOST);
@@ -58,12 +67,19 @@ void backlog_reserve(struct backlog *backlog)
 static void *append(struct backlog *backlog, const void *bytes, size_t size)
 {
 	size_t at = backlog->used;
+	size_t *earlier = &backlog->latest[backlog->count % BACKLOG_FORESIGHT];
+	struct entry *entry;
 
-	backlog->used += size;
+	backlog->used += sizeof(*entry) + size;
 	if (backlog->used > backlog->size &&
 	    !resize(backlog, MAX(2 * backlog->used, SIZE_LEAST)))
 		fatal_out_of_memory();
-	return memcpy(backlog->records + at, bytes, size);
+	if (backlog->count++ >= BACKLOG_FORESIGHT)
+		((struct entry *)(backlog->records + *earlier))->later = at;
+	*earlier = at;
+	entry = (void *)(backlog->records + at);
+	entry->later = at;
+	return memcpy(entry->record, bytes, size);
 }
 
 /* Shortened copies may take a further quarter of the room, and samples without copies another. */
@@ -124,11 +140,15 @@ void backlog_swap(struct backlog *a, struct backlog *b)
 void backlog_for_each(const struct backlog *backlog, record_fn *emit,
 		      void *context)
 {
-	struct cursor rest = { backlog->records, backlog->used };
-	const struct jitprof_record *record;
+	for (size_t at = 0; at < backlog->used;) {
+		struct entry *entry = (void *)(backlog->records + at);
 
-	while ((record = record_take(&rest)))
-		emit(context, (struct jitprof_record *)record);
+		__builtin_prefetch(backlog->records + entry->later);
+		__builtin_prefetch(backlog->records + entry->later +
+				   sizeof(*entry) + sizeof(*entry->record));
+		at += sizeof(*entry) + entry->record->size;
+		emit(context, entry->record);
+	}
 }
 
 /*
@@ -145,5 +165,6 @@ void backlog_clear(struct backlog *backlog)
 		touched = kept;
 	}
 	backlog->touched = touched;
+	backlog->count = 0;
 	backlog->used = 0;
 }

@@ -4,6 +4,8 @@
 
 #include "process/proc.h"
 
+#define BACKLOG_FORESIGHT 16
+
 /*
  * Records that have left the rings, and wait for a busy reader. Copies of stacks take most of their
  * memory and of the reader's time, so a backlog that grows too large gives up copies to keep the
@@ -16,6 +18,9 @@ struct backlog {
 	size_t used;
 	size_t touched; /* so many bytes may have memory behind them */
 	size_t room; /* the bytes up to which records are kept as they are */
+	/* Where the latest entries begin, by their numbers; see struct entry in backlog.c */
+	size_t latest[BACKLOG_FORESIGHT];
+	size_t count;
 };
 
 #define BACKLOG_SHORT_COPY 1024

@@ -20,6 +20,7 @@
 /* Waking a thread takes about as long as walking this many stacks. */
 #define JOBS_MIN 32
 #define JOBS_PER_TASK 16
+#define PREFETCH_DISTANCE 8
 #define NO_JOB UINT32_MAX
 
 enum outcome {
@@ -135,8 +136,9 @@ static void await_job(struct lookahead *ahead, const struct job *job)
 	/* JOB-1: the job's result is complete. Partner: JOB-1 in run_task(). */
 	while (__atomic_load_n(&job->outcome, __ATOMIC_ACQUIRE) ==
 	       JOB_PENDING) {
+		crew_resume(ahead->crew);
 		if (!crew_help(ahead->crew))
-			crew_finish(ahead->crew);
+			crew_pause(ahead->crew);
 	}
 }
 
@@ -258,6 +260,16 @@ static void plan_event(struct lookahead *ahead,
 	}
 }
 
+static void prefetch_head(struct jitprof_record **records, size_t index,
+			  size_t count)
+{
+	const struct jitprof_sample_record *sample =
+		(const void *)records[MIN(index, count - 1)];
+
+	__builtin_prefetch(sample);
+	__builtin_prefetch(&sample->flags);
+}
+
 /* Makes the jobs of the window that begins at @records. Returns how many records it has. */
 static size_t plan_window(struct lookahead *ahead,
 			  struct jitprof_record **records, size_t count)
@@ -269,6 +281,7 @@ static size_t plan_window(struct lookahead *ahead,
 	clear_tasks(ahead);
 	g_hash_table_remove_all(ahead->changed);
 	for (size = 0; size < count; size++) {
+		prefetch_head(records, size + PREFETCH_DISTANCE, count);
 		if (records[size]->type != JITPROF_RECORD_SAMPLE)
 			plan_event(ahead, records[size]);
 		else if (!plan_sample(ahead, (const void *)records[size]))
@@ -290,11 +303,12 @@ static void retry_from(struct lookahead *ahead, u32 first)
 	ahead->nr_given_up = 0;
 	ahead->retry_at *= 4;
 
-	crew_finish(ahead->crew);
+	crew_pause(ahead->crew);
 	for (u32 i = first; i < ahead->nr_jobs; i++)
 		count += ahead->jobs[i].outcome == JOB_GIVEN_UP;
 	if (count < JOBS_MIN)
 		return;
+	crew_finish(ahead->crew);
 	clear_tasks(ahead);
 	for (u32 i = first; i < ahead->nr_jobs; i++) {
 		if (ahead->jobs[i].outcome == JOB_GIVEN_UP)
@@ -343,7 +357,7 @@ static void write_window(struct lookahead *ahead,
 		if (job->outcome == JOB_GIVEN_UP)
 			retry_from(ahead, next);
 	}
-	crew_finish(ahead->crew);
+	crew_pause(ahead->crew);
 }
 
 void lookahead_write_batch(struct lookahead *ahead,
@@ -369,7 +383,7 @@ void lookahead_write_batch(struct lookahead *ahead,
 
 void lookahead_pause(struct lookahead *ahead)
 {
-	crew_finish(ahead->crew);
+	crew_pause(ahead->crew);
 }
 
 /* A postponed mapping is in no window, and shows only by the change of the layout. */
@@ -382,7 +396,7 @@ struct jitprof_sample_record *lookahead_walk(struct lookahead *ahead,
 	    job->layout == order->process->layout)
 		return result_of(ahead, job);
 
-	crew_finish(ahead->crew);
+	crew_pause(ahead->crew);
 	generated_advance(order->state->generated, order->sample->record.time);
 	walker_walk(get_worker(ahead, 0)->walker, order, ahead->own_result);
 	return ahead->own_result;
