@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Speeds up access to large arrays, with huge pages and prefetching. */
 
@@ -22,6 +23,16 @@ static inline void pages_prefer_huge(void *start, size_t size)
 	if (size >= before + HUGE_PAGE_SIZE)
 		madvise((char *)start + before,
 			(size - before) & -HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+}
+
+/* Gives the whole pages within a range back to the kernel. Their contents are lost. */
+static inline void pages_discard(const void *start, size_t size)
+{
+	size_t page = getpagesize(), before = -(uintptr_t)start % page;
+
+	if (size >= before + page)
+		madvise((char *)start + before, (size - before) & -page,
+			MADV_DONTNEED);
 }
 
 /* Reserves room for @count elements in an empty array, in huge pages if possible. */

@@ -259,6 +259,14 @@ int journal_open(struct journal *journal, const struct folder *dir)
 	return 0;
 }
 
+/* Only the records of format 2 are in memory of the reader's own. */
+void journal_discard(const struct journal *journal, const void *part,
+		     size_t size)
+{
+	if (journal->blocks.file)
+		pages_discard(part, size);
+}
+
 void journal_close(struct journal *journal)
 {
 	g_clear_pointer(&journal->prologue, g_bytes_unref);

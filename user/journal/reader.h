@@ -43,6 +43,9 @@ int journal_open(struct journal *journal, const struct folder *dir);
 int journal_open_bytes(struct journal *journal, GBytes *bytes,
 		       const char *name);
 void journal_close(struct journal *journal);
+/* Gives back the memory of a part of a record. Nothing may read that part afterwards. */
+void journal_discard(const struct journal *journal, const void *part,
+		     size_t size);
 
 /* Leaves out the samples, which are nearly all of a long journal; replay.h gives those. */
 #define journal_for_each_other(journal, pos)                       \

@@ -4,46 +4,46 @@
 #include "base/error.h"
 #include "base/outfile.h"
 #include "base/search.h"
+#include "base/sort.h"
 #include "format/jitdump/write.h"
 #include "output/jitdump.h"
 
 /* 'perf inject' makes a file for each index, so no two loads may share an index. */
 static void write_events(struct jitdump_out *out, const struct profile *profile,
-			 const struct code_event *events, size_t count)
+			 const struct code_event *const *events, size_t count)
 {
-	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+	struct table loaded;
 
-	jitdump_write_header(out, profile_machine(profile, events->is_32_bit),
-			     events->pid, events->time);
+	table_init(&loaded, g_direct_hash, g_direct_equal);
+	jitdump_write_header(out,
+			     profile_machine(profile, events[0]->is_32_bit),
+			     events[0]->pid, events[0]->time);
 	for (size_t i = 0; i < count; i++) {
-		const struct code_event *event = &events[i];
+		const struct code_event *event = events[i];
+		u32 loads_before = loaded.by_id->len;
 		struct code code = *event->code;
 		struct jitdump_origin origin = {
 			event->time,
 			event->pid,
 			event->tid,
-			GPOINTER_TO_SIZE(
-				g_hash_table_lookup(indexes, event->code)),
+			table_add(&loaded, event->code) + 1,
 		};
 
-		if (origin.index) {
+		code.addr = event->addr;
+		if (origin.index > loads_before)
+			jitdump_write_load(out, &origin, &code);
+		else
 			jitdump_write_move(out, &origin, event->moved_from,
 					   event->addr, code.size);
-			continue;
-		}
-		origin.index = g_hash_table_size(indexes) + 1;
-		g_hash_table_insert(indexes, (void *)event->code,
-				    GSIZE_TO_POINTER(origin.index));
-		code.addr = event->addr;
-		jitdump_write_load(out, &origin, &code);
 	}
+	table_exit(&loaded);
 }
 
 static int write_process(const struct profile *profile,
-			 const struct code_event *events, size_t count,
+			 const struct code_event *const *events, size_t count,
 			 const struct folder *dir, GPtrArray *names)
 {
-	char *name = g_strdup_printf("jit-%u.dump", events->pid);
+	char *name = g_strdup_printf("jit-%u.dump", events[0]->pid);
 	struct jitdump_out dump = { 0 };
 	struct outfile out;
 
@@ -61,25 +61,27 @@ static int write_process(const struct profile *profile,
 	return outfile_close(&out);
 }
 
-static int compare_pids(const void *a, const void *b)
+static int compare_pids(const void *a, const void *b, void *unused)
 {
-	return COMPARE(((const struct code_event *)a)->pid,
-		       ((const struct code_event *)b)->pid);
+	return COMPARE((*(const struct code_event *const *)a)->pid,
+		       (*(const struct code_event *const *)b)->pid);
 }
 
 int jitdumps_write(const struct profile *profile, const struct folder *dir,
 		   GPtrArray *names)
 {
-	g_autoptr(GArray) sorted = g_array_copy(profile->code_events);
-	const struct code_event *events;
+	guint count = profile->code_events->len;
+	g_autofree const struct code_event **events =
+		g_new(const struct code_event *, count);
 
+	for (guint i = 0; i < count; i++)
+		events[i] = &g_array_index(profile->code_events,
+					   struct code_event, i);
 	/* The sort is stable, so each process's events stay in order. */
-	g_array_sort(sorted, compare_pids);
-	events = (const struct code_event *)sorted->data;
+	sort_mostly_sorted(events, count, sizeof(void *), compare_pids, NULL);
 
-	for (size_t first = 0, end; first < sorted->len; first = end) {
-		end = COUNT_UP_TO(sorted->len, i, events[i].pid,
-				  events[first].pid);
+	for (size_t first = 0, end; first < count; first = end) {
+		end = COUNT_UP_TO(count, i, events[i]->pid, events[first]->pid);
 		if (write_process(profile, events + first, end - first, dir,
 				  names))
 			return -1;

@@ -6,18 +6,14 @@
 #include "profile/address-map.h"
 #include "profile/profile.h"
 
-static guint mix(guint hash, uintptr_t value)
-{
-	return ((hash + (u64)value) * 0x9e3779b97f4a7c15ULL) >> 32;
-}
-
 static guint hash_function(const void *key)
 {
 	const struct function *f = key;
 
-	return mix(mix(mix(mix(f->line, f->column), (uintptr_t)f->name),
-		       (uintptr_t)f->module),
-		   (uintptr_t)f->file);
+	return hash_mix(hash_mix(hash_mix(hash_mix(f->line, f->column),
+					  (uintptr_t)f->name),
+				 (uintptr_t)f->module),
+			(uintptr_t)f->file);
 }
 
 static gboolean same_function(const void *left, const void *right)
@@ -33,9 +29,11 @@ static guint hash_frame(const void *key)
 {
 	const struct frame *frame = key;
 
-	return mix(mix(mix(frame->type, frame->line + frame->inlined_from.line),
-		       frame->bytecode_index),
-		   frame->function->id);
+	return hash_mix(hash_mix(hash_mix(frame->type,
+					  frame->line +
+						  frame->inlined_from.line),
+				 frame->bytecode_index),
+			frame->function->id);
 }
 
 static gboolean same_frame(const void *left, const void *right)
@@ -68,8 +66,8 @@ static guint hash_trace(const void *key)
 {
 	const struct trace *trace = key;
 
-	return mix(mix(trace->stack->hash, trace->thread->id),
-		   trace->event->id);
+	return hash_mix(hash_mix(trace->stack->hash, trace->thread->id),
+			trace->event->id);
 }
 
 static gboolean same_trace(const void *left, const void *right)
@@ -80,32 +78,13 @@ static gboolean same_trace(const void *left, const void *right)
 	       a->event == b->event && a->state == b->state;
 }
 
-static void table_init(struct table *table, GHashFunc hash, GEqualFunc same)
-{
-	table->by_id = g_ptr_array_new_with_free_func(g_free);
-	table->index = g_hash_table_new(hash, same);
-}
-
-static void table_exit(struct table *table)
-{
-	g_hash_table_unref(table->index);
-	g_ptr_array_unref(table->by_id);
-}
-
 /*
  * Returns the entry that equals @item, and adds a copy of @item if there is none. The caller must
  * have set @item's id to the table's length.
  */
 static void *table_intern(struct table *table, const void *item, size_t size)
 {
-	void *found = g_hash_table_lookup(table->index, item);
-
-	if (!found) {
-		found = g_memdup2(item, size);
-		g_ptr_array_add(table->by_id, found);
-		g_hash_table_add(table->index, found);
-	}
-	return found;
+	return table_at(table, table_add_copy(table, item, size));
 }
 
 /* Takes over a reference to @events. */
@@ -115,7 +94,7 @@ struct profile *profile_create(GPtrArray *events)
 
 	profile->events = events;
 	profile->event = events->pdata[0];
-	profile->strings = g_string_chunk_new(1 << 16);
+	table_init_for_strings(&profile->strings);
 	table_init(&profile->functions, hash_function, same_function);
 	table_init(&profile->frames, hash_frame, same_frame);
 	table_init(&profile->stacks, hash_stack, same_stack);
@@ -140,7 +119,7 @@ void profile_destroy(struct profile *profile)
 	table_exit(&profile->stacks);
 	table_exit(&profile->frames);
 	table_exit(&profile->functions);
-	g_string_chunk_free(profile->strings);
+	table_exit(&profile->strings);
 	g_ptr_array_unref(profile->events);
 	g_free(profile);
 }
@@ -151,7 +130,17 @@ const char *profile_string(struct profile *profile, const char *bytes,
 {
 	g_autofree char *clean = text_clean(bytes, size);
 
-	return g_string_chunk_insert_const(profile->strings, clean);
+	return table_intern(&profile->strings, clean, strlen(clean) + 1);
+}
+
+/* Text that equals an interned string is clean already. */
+static const char *intern_text(struct profile *profile, const char *text)
+{
+	u32 id = table_find(&profile->strings, text);
+
+	return id == TABLE_ABSENT ?
+		       profile_string(profile, text, strlen(text)) :
+		       table_at(&profile->strings, id);
 }
 
 /* @location is the file or module that the label shows after the function's name. */
@@ -176,7 +165,7 @@ const char *profile_label(struct profile *profile,
 		label = g_strdup_printf("[unknown in %s]", function->module);
 	else
 		return function->name;
-	return g_string_chunk_insert(profile->strings, label);
+	return arena_copy(&profile->strings.copies, label, strlen(label) + 1);
 }
 
 /* Interns a function. @key needs no id and may lack a label. Its strings are copied. */
@@ -185,13 +174,12 @@ const struct function *profile_function(struct profile *profile,
 {
 	struct function *function;
 
-	key.name = profile_string(profile, key.name, strlen(key.name));
-	key.module = profile_string(profile, key.module, strlen(key.module));
-	key.file = profile_string(profile, key.file, strlen(key.file));
+	key.name = intern_text(profile, key.name);
+	key.module = intern_text(profile, key.module);
+	key.file = intern_text(profile, key.file);
 	key.id = profile->functions.by_id->len;
 	if (key.label)
-		key.label =
-			profile_string(profile, key.label, strlen(key.label));
+		key.label = intern_text(profile, key.label);
 
 	profile->has_guest_language |= key.role == ROLE_GUEST;
 	function = table_intern(&profile->functions, &key, sizeof(key));
@@ -204,15 +192,11 @@ const struct function *profile_function(struct profile *profile,
 /* Interns a frame. @key's tier and signature may be NULL. Its strings are copied. */
 const struct frame *profile_frame(struct profile *profile, struct frame key)
 {
-	key.tier = key.tier ?: "";
-	key.tier = profile_string(profile, key.tier, strlen(key.tier));
-	key.signature = key.signature ?: "";
-	key.signature =
-		profile_string(profile, key.signature, strlen(key.signature));
+	key.tier = intern_text(profile, key.tier ?: "");
+	key.signature = intern_text(profile, key.signature ?: "");
 	if (key.inlined_from.file)
 		key.inlined_from.file =
-			profile_string(profile, key.inlined_from.file,
-				       strlen(key.inlined_from.file));
+			intern_text(profile, key.inlined_from.file);
 	profile->has_approximate_frames |= key.is_approximate;
 	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
@@ -227,10 +211,9 @@ const struct thread *profile_add_thread(struct profile *profile,
 			  g_strdup_printf("[%s]", key.name);
 
 	key.id = profile->threads->len;
-	key.name = profile_string(profile, key.name, strlen(key.name));
-	key.process_name = profile_string(profile, key.process_name,
-					  strlen(key.process_name));
-	key.label = profile_string(profile, label, strlen(label));
+	key.name = intern_text(profile, key.name);
+	key.process_name = intern_text(profile, key.process_name);
+	key.label = intern_text(profile, label);
 	g_ptr_array_add(profile->threads, g_memdup2(&key, sizeof(key)));
 	return profile->threads->pdata[key.id];
 }
@@ -241,7 +224,7 @@ const struct stack *profile_stack(struct profile *profile, struct stack *key)
 	key->id = profile->stacks.by_id->len;
 	key->hash = key->cut;
 	for (u32 i = 0; i < key->depth; i++)
-		key->hash = mix(key->hash, (uintptr_t)key->frames[i]);
+		key->hash = hash_mix(key->hash, (uintptr_t)key->frames[i]);
 	return table_intern(&profile->stacks, key, stack_size(key->depth));
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/code.h"
 #include "profile/event.h"
+#include "profile/table.h"
 
 /*
  * A profile whose samples have been named, which is all that an output needs. Functions, frames,
@@ -42,13 +43,13 @@ struct function {
 	u32 line; /* where it is defined, or 0 */
 	bool is_local; /* other modules may have functions of its name */
 	bool is_member; /* its module is a Java class */
-	enum role role;
-	u32 column; /* where on @line it is defined, or 0 */
+	enum role role : 8;
 	/*
 	 * Whether another function of the same name has the same module, or the same file and line
 	 */
-	bool shares_module;
-	bool shares_line;
+	bool shares_module : 1;
+	bool shares_line : 1;
+	u32 column; /* where on @line it is defined, or 0 */
 	u32 id;
 	/* The text that tells the function from others of its name */
 	const char *label;
@@ -62,16 +63,16 @@ struct source_line {
 struct frame {
 	const struct function *function;
 	u32 line; /* or 0 */
-	enum frame_type type;
+	enum frame_type type : 8;
+	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
+	bool is_approximate;
 	const char *tier; /* the compiler that made its code, or "" */
 	/* The JVM's signature of the method or class, or "" */
 	const char *signature;
 	u32 bytecode_index;
+	u32 id;
 	/* Replaces @line for code that was inlined from another file without a frame of its own */
 	struct source_line inlined_from;
-	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
-	bool is_approximate;
-	u32 id;
 };
 
 struct stack {
@@ -178,11 +179,6 @@ enum comparison {
 	COMPARISON_UNSCALED,
 };
 
-struct table {
-	GPtrArray *by_id;
-	GHashTable *index;
-};
-
 struct profile {
 	u64 start_time; /* CLOCK_MONOTONIC, as are all times */
 	u64 end_time;
@@ -204,7 +200,7 @@ struct profile {
 	enum comparison comparison;
 	struct profile_clock clock;
 
-	GStringChunk *strings;
+	struct table strings;
 	struct table functions;
 	struct table frames;
 	struct table stacks;

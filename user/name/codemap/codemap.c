@@ -28,9 +28,7 @@ static void destroy_code(void *data)
 
 	free((void *)jit->code.lines);
 	free((void *)jit->code.tree);
-	g_free(jit->inlined[0]);
-	g_free(jit->inlined[1]);
-	g_free(jit);
+	g_free(jit->inlined);
 }
 
 static guint hash_twin(const void *key)
@@ -57,6 +55,7 @@ void codemap_init(struct codemap *map, GArray *events)
 	map->codes = g_ptr_array_new_with_free_func(destroy_code);
 	map->twinned = g_hash_table_new(hash_twin, same_twin);
 	map->names = g_string_chunk_new(1 << 16);
+	map->arena = (struct arena){ 0 };
 	map->extras = NULL;
 	map->events = events;
 }
@@ -67,6 +66,7 @@ void codemap_exit(struct codemap *map)
 	g_hash_table_unref(map->twinned);
 	g_hash_table_unref(map->by_inner_pid);
 	g_ptr_array_unref(map->codes);
+	arena_exit(&map->arena);
 	g_string_chunk_free(map->names);
 	history_exit(&map->spaces);
 }
@@ -251,7 +251,7 @@ void codemap_copy_names(struct codemap *map, struct code *code)
 /* Takes over @code's lines and tree. All other data that @code points to must outlive the map. */
 struct jit_code *codemap_add_code(struct codemap *map, const struct code *code)
 {
-	struct jit_code *jit = g_new0(struct jit_code, 1);
+	struct jit_code *jit = arena_alloc(&map->arena, sizeof(*jit));
 
 	jit->code = *code;
 	jit->number = map->codes->len;

@@ -62,30 +62,38 @@ struct jit_code {
 	struct code code; /* owns its lines and its tree */
 	/* The record or the line that announced the code, or NULL */
 	const void *source;
-	const char
-		/* The source file, or ""; see name/loads/source-files.h */
-		*file;
+	const char *file; /* or ""; see name/loads/source-files.h */
 	const char *transpiled_files; /* see name/loads/transpiled.h; or NULL */
-	u32 number; /* its index in the map's codes */
-	enum origin origin;
-	/* A perf map has another name for some of the code's addresses */
-	bool contested;
-	u32 map_id; /* the id of the perf map that lists the code */
-	u64 contested_until; /* another function may have had its address until then; or 0 */
-	/* From then on, reported code may have been replaced without a report. */
-	u64 shown_until;
-	/* Samples from then on were unwound when reported code may have gone from memory. */
-	u64 read_until;
-	u32 stamped_moves;
-	u32 overload; /* for these two, see name/loads/overloads.h */
-	bool shows_overload;
-	bool has_named; /* a frame of some sample */
 	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */
-	bool is_root; /* these two are as in struct jit_name, once the code is named */
-	bool hides_caller;
-	/* For each frame of the code's tree, exact and then approximate; NULL until one is named */
-	struct inlined *inlined[2];
+	/* The frames of the code's tree, all exact and then all approximate; NULL until one is named */
+	struct inlined *inlined;
+	union {
+		/* With ORIGIN_MAP */
+		struct {
+			/* Another function may have had its address until then; or 0 */
+			u64 contested_until;
+			u32 map_id; /* of the perf map that lists the code */
+		};
+		/* With ORIGIN_REPORT */
+		struct {
+			/* From then on, the code may have been replaced without a report. */
+			u64 shown_until;
+			/* Samples from then on were unwound when the code may have gone from memory. */
+			u64 read_until;
+		};
+	};
+	u32 number; /* its index in the map's codes */
+	u32 stamped_moves;
+	u32 overload; /* for these two, see name/loads/overloads.h */
+	bool shows_overload : 1;
+	/* A perf map has another name for some of the code's addresses */
+	bool contested : 1;
+	bool has_named : 1; /* a frame of some sample */
+	/* These two are as in struct jit_name, once the code is named */
+	bool is_root : 1;
+	bool hides_caller : 1;
+	enum origin origin : 8;
 };
 
 struct codemap {
@@ -93,6 +101,7 @@ struct codemap {
 	GHashTable *by_inner_pid; /* arrays of spaces, oldest first */
 	/* Of struct jit_code, which begins with its struct code */
 	GPtrArray *codes;
+	struct arena arena; /* holds the codes */
 	GStringChunk *names;
 	GHashTable *twinned; /* struct jit_code, by the twin of its code */
 	GHashTable *extras; /* see name/loads/extras.h; or NULL */

@@ -184,20 +184,19 @@ struct jitprof_record *saver_code(const struct saver *saver,
 	GByteArray *record = g_byte_array_new();
 	struct code code = jit->code;
 	struct journal_saved_code head = {
-		{ JOURNAL_SAVED_CODE },
-		.addr = code.addr,
-		.contested_until = jit->contested_until,
-		.shown_until = jit->shown_until,
-		.read_until = jit->read_until,
-		.size = code.size,
-		.origin = origin_of(jit),
-		.flags = flags_of(jit),
-		.map_id = jit->map_id,
-		.overload = jit->overload,
-		.name_size = code.name_size,
-		.file_size = strlen(jit->file) + 1,
+		{ JOURNAL_SAVED_CODE },	     .addr = code.addr,
+		.size = code.size,	     .origin = origin_of(jit),
+		.flags = flags_of(jit),	     .overload = jit->overload,
+		.name_size = code.name_size, .file_size = strlen(jit->file) + 1,
 	};
 
+	if (jit->origin == ORIGIN_MAP) {
+		head.contested_until = jit->contested_until;
+		head.map_id = jit->map_id;
+	} else if (jit->origin == ORIGIN_REPORT) {
+		head.shown_until = jit->shown_until;
+		head.read_until = jit->read_until;
+	}
 	code.twin.exists = false;
 	if (!is_whole) {
 		/* The first line may be where the function is defined. */
@@ -304,11 +303,14 @@ void saved_add_code(struct codemap *map, const struct journal_saved_code *saved)
 	jit->origin = origins[saved->origin];
 	jit->contested = saved->flags & JOURNAL_SAVED_CONTESTED;
 	jit->shows_overload = saved->flags & JOURNAL_SAVED_SHOWS_OVERLOAD;
-	jit->map_id = saved->map_id;
 	jit->overload = saved->overload;
-	jit->contested_until = saved->contested_until;
-	jit->shown_until = saved->shown_until;
-	jit->read_until = saved->read_until;
+	if (jit->origin == ORIGIN_MAP) {
+		jit->contested_until = saved->contested_until;
+		jit->map_id = saved->map_id;
+	} else if (jit->origin == ORIGIN_REPORT) {
+		jit->shown_until = saved->shown_until;
+		jit->read_until = saved->read_until;
+	}
 
 	for (u32 i = 0; i < saved->nr_spans; i++)
 		add_span(map, jit, &spans[i]);

@@ -18,13 +18,13 @@ struct entry {
 
 void spans_init(struct spans *spans)
 {
-	*spans =
-		(struct spans){ .all = g_ptr_array_new_with_free_func(g_free) };
+	*spans = (struct spans){ .all = g_ptr_array_new() };
 }
 
 void spans_exit(struct spans *spans)
 {
 	g_ptr_array_unref(spans->all);
+	arena_exit(&spans->arena);
 	if (spans->bounds)
 		g_array_unref(spans->bounds);
 	g_free(spans->firsts);
@@ -35,7 +35,7 @@ void spans_exit(struct spans *spans)
 struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
 		       const void *value)
 {
-	struct entry *entry = g_new(struct entry, 1);
+	struct entry *entry = arena_alloc(&spans->arena, sizeof(*entry));
 
 	entry->span =
 		(struct span){ start, start + size, from, TIME_NEVER, value };

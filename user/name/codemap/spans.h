@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "base/types.h"
+#include "base/arena.h"
 
 /*
  * A searchable set of spans, each of which is a range of addresses during a range of time. A span
@@ -21,6 +21,7 @@ struct span {
 
 struct spans {
 	GPtrArray *all;
+	struct arena arena; /* holds the spans */
 	/* The index, built by the first search */
 	GArray *bounds;
 	guint *firsts;

@@ -60,10 +60,10 @@ static const struct frame *name_frame(struct profile *profile,
 			g_strdup_printf("%s [%s]", name.function, name.tier);
 
 	frame.function = profile_function(
-		profile,
-		(struct function){ with_tier ?: name.function, name.module,
-				   name.file, name.line, name.is_local,
-				   name.is_member, name.role, name.column });
+		profile, (struct function){ with_tier ?: name.function,
+					    name.module, name.file, name.line,
+					    name.is_local, name.is_member,
+					    name.role, .column = name.column });
 	frame.type = frame.type == FRAME_INLINED ? frame.type : name.type;
 	frame.tier = name.tier;
 	frame.signature = name.signature;
@@ -108,9 +108,10 @@ static struct inlined name_inlined(struct profile *profile,
 	const struct jitprof_tree *tree = jit->code.tree;
 	struct inlined *named;
 
-	named = jit->inlined[is_approximate] ?:
-			g_new0(struct inlined, tree->nr_frames + 1);
-	jit->inlined[is_approximate] = named;
+	jit->inlined =
+		jit->inlined ?:
+			       g_new0(struct inlined, 2 * (tree->nr_frames + 1));
+	named = jit->inlined + is_approximate * (tree->nr_frames + 1);
 	for (u32 i = number; i && !named[i].frame;
 	     i = tree->frames[i - 1].caller) {
 		const struct jitprof_frame *node = &tree->frames[i - 1];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/search.h"
+#include "name/codemap/saved.h"
 #include "name/loads/files.h"
 
 static struct code_file *create_file(const struct journal_file *chunk,
@@ -92,6 +93,8 @@ GPtrArray *code_files_gather(const struct journal *journal)
 					    file);
 		}
 		add_chunk(file, chunk);
+		if (saved_replaces(record))
+			journal_discard(journal, chunk->bytes, chunk->size);
 	}
 	return files;
 }

@@ -32,6 +32,10 @@ struct code_file {
 	GArray *growth;
 };
 
+/*
+ * Call this only once for a journal. The files take the bytes out of their chunks, so that a large
+ * jitdump is not in memory twice. Only the chunks that a lean journal keeps stay whole.
+ */
 GPtrArray *code_files_gather(const struct journal *journal);
 /* Returns when the byte at @pos was written. @file must have @joined. */
 const struct file_growth *code_file_growth_at(const struct code_file *file,

@@ -9,31 +9,9 @@
 /* async-profiler's flame graphs keep the low four bits of a frame type's key. */
 #define TYPE_KEYS_WRAP 16
 
-static struct jfr_numbering create_numbering(void)
+u32 jfr_key_of(struct table *strings, const char *string)
 {
-	return (struct jfr_numbering){ g_hash_table_new(g_str_hash,
-							g_str_equal),
-				       g_ptr_array_new_with_free_func(g_free) };
-}
-
-static void destroy_numbering(struct jfr_numbering *numbering)
-{
-	g_hash_table_unref(numbering->keys);
-	g_ptr_array_unref(numbering->strings);
-}
-
-u32 jfr_key_of(struct jfr_numbering *numbering, const char *string)
-{
-	void *key = g_hash_table_lookup(numbering->keys, string);
-
-	if (!key) {
-		char *copy = g_strdup(string);
-
-		key = GUINT_TO_POINTER(jfr_key(numbering->strings->len));
-		g_ptr_array_add(numbering->strings, copy);
-		g_hash_table_insert(numbering->keys, copy, key);
-	}
-	return GPOINTER_TO_UINT(key);
+	return jfr_key(table_add_copy(strings, string, strlen(string) + 1));
 }
 
 /*
@@ -95,20 +73,14 @@ static gboolean same_method(const void *left, const void *right)
 /* Overloads are one function in the profile, but separate methods in JFR. */
 static void number_methods(struct jfr_keys *keys, const GPtrArray *frames)
 {
-	g_autoptr(GHashTable) firsts =
-		g_hash_table_new(hash_method, same_method);
+	struct table methods;
 
-	for (guint i = 0; i < frames->len; i++) {
-		const struct frame *first =
-			g_hash_table_lookup(firsts, frames->pdata[i]);
-
-		keys->methods[i] = first ? keys->methods[first->id] :
-					   jfr_key(keys->method_frames->len);
-		if (first)
-			continue;
-		g_hash_table_add(firsts, frames->pdata[i]);
-		g_ptr_array_add(keys->method_frames, frames->pdata[i]);
-	}
+	table_init(&methods, hash_method, same_method);
+	for (guint i = 0; i < frames->len; i++)
+		keys->methods[i] =
+			jfr_key(table_add(&methods, frames->pdata[i]));
+	keys->method_frames = g_ptr_array_ref(methods.by_id);
+	table_exit(&methods);
 }
 
 /*
@@ -145,10 +117,9 @@ void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
 		.threads = g_new(u32, profile->threads->len),
 		.stacks = g_new(u32, profile->stacks.by_id->len),
 		.methods = g_new(u32, profile->frames.by_id->len),
-		.method_frames = g_ptr_array_new(),
-		.classes = create_numbering(),
-		.symbols = create_numbering(),
 	};
+	table_init_for_strings(&keys->classes);
+	table_init_for_strings(&keys->symbols);
 	number_types(keys, profile->frames.by_id);
 	number_threads(keys, profile->threads);
 	number_stacks(keys, profile);
@@ -157,8 +128,8 @@ void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
 
 void jfr_keys_exit(struct jfr_keys *keys)
 {
-	destroy_numbering(&keys->symbols);
-	destroy_numbering(&keys->classes);
+	table_exit(&keys->symbols);
+	table_exit(&keys->classes);
 	g_ptr_array_unref(keys->method_frames);
 	g_free(keys->methods);
 	g_free(keys->stacks);

@@ -9,27 +9,21 @@
  * null.
  */
 
-/* Numbers strings in the order of their first use. */
-struct jfr_numbering {
-	GHashTable *keys;
-	GPtrArray *strings;
-};
-
 struct jfr_keys {
 	u32 types[FRAME_TYPES]; /* for frame types, 0 is an ordinary key */
 	bool has_type[FRAME_TYPES]; /* whether the file declares the type */
 	u32 *threads; /* by the thread's id */
 	u32 *stacks; /* by the stack's id */
 	u32 *methods; /* by the frame's id */
-	/* A frame for each method, in the order of the methods' keys */
+	/* In the order of their keys: a frame for each method, and two tables of strings */
 	GPtrArray *method_frames;
-	struct jfr_numbering classes;
-	struct jfr_numbering symbols;
+	struct table classes;
+	struct table symbols;
 };
 
 void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile);
 void jfr_keys_exit(struct jfr_keys *keys);
-u32 jfr_key_of(struct jfr_numbering *numbering, const char *string);
+u32 jfr_key_of(struct table *strings, const char *string);
 
 static inline u32 jfr_key(u32 id)
 {

@@ -107,7 +107,7 @@ static void put_methods(struct pools *pools)
 
 static void put_classes(struct pools *pools)
 {
-	const GPtrArray *names = pools->keys->classes.strings;
+	const GPtrArray *names = pools->keys->classes.by_id;
 
 	begin_pool(pools, JFR_CLASS, names->len);
 	for (guint i = 0; i < names->len; i++) {
@@ -148,7 +148,7 @@ static void put_frame_types(struct pools *pools)
 
 static void put_all(struct pools *pools, const struct profile *profile)
 {
-	const GPtrArray *symbols = pools->keys->symbols.strings;
+	const GPtrArray *symbols = pools->keys->symbols.by_id;
 
 	put_frame_types(pools);
 	put_strings(pools, JFR_THREAD_STATE, states, JFR_STATES, 0);
@@ -163,18 +163,17 @@ static void put_all(struct pools *pools, const struct profile *profile)
 void jfr_put_pools(GString *out, const struct profile *profile,
 		   struct jfr_keys *keys)
 {
-	g_autoptr(GString) body = g_string_new(NULL);
-	struct pools pools = { .out = body, .keys = keys };
-	size_t event;
+	struct pools pools = { .out = out, .keys = keys };
+	size_t event = jfr_begin_event(out, JFR_CHECKPOINT), count_at;
 
-	put_all(&pools, profile);
-
-	event = jfr_begin_event(out, JFR_CHECKPOINT);
 	jfr_put(out, 0); /* start */
 	jfr_put(out, 0); /* duration */
 	jfr_put(out, 0); /* no checkpoint comes before */
 	jfr_put(out, 0); /* flags */
-	jfr_put(out, pools.count);
-	g_string_append_len(out, body->str, (gssize)body->len);
+	/* The count of pools is not known yet, but is small enough for one byte. */
+	count_at = out->len;
+	jfr_put(out, 0);
+	put_all(&pools, profile);
+	out->str[count_at] = (char)pools.count;
 	jfr_end_event(out, event);
 }

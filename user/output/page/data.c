@@ -36,18 +36,49 @@ static json_t *describe_options(const struct profile *profile,
 			 "minWidthIsPercent", options->min_width_is_percent);
 }
 
-static json_t *describe_functions(const GPtrArray *functions)
+/* A profile's strings are valid UTF-8 without control characters, so little needs an escape. */
+static void put_json_string(GString *out, const char *text)
 {
-	json_t *all = json_array();
+	g_string_append_c(out, '"');
+	for (;;) {
+		size_t plain = strcspn(text, "\"\\");
 
+		g_string_append_len(out, text, (gssize)plain);
+		text += plain;
+		if (!*text)
+			break;
+		g_string_append_c(out, '\\');
+		g_string_append_c(out, *text++);
+	}
+	g_string_append_c(out, '"');
+}
+
+/* Every load may have a function of its own, and Jansson would take 400 bytes for each. */
+static void put_functions(GString *out, const GPtrArray *functions)
+{
+	g_string_append(out, "\"functions\":[");
 	for (guint i = 0; i < functions->len; i++) {
 		const struct function *function = functions->pdata[i];
 
-		json_array_append_new(all, json_pack("[sss]", function->label,
-						     function->module,
-						     function->file));
+		g_string_append(out, i ? ",[" : "[");
+		put_json_string(out, function->label);
+		g_string_append_c(out, ',');
+		put_json_string(out, function->module);
+		g_string_append_c(out, ',');
+		put_json_string(out, function->file);
+		g_string_append_c(out, ']');
 	}
-	return all;
+	g_string_append_c(out, ']');
+}
+
+/* Puts @object without its braces, and frees it. */
+static void put_members(GString *out, json_t *object)
+{
+	char *text = json_dumps(object, JSON_COMPACT | JSON_EMBED);
+
+	g_string_append(out, text);
+	free(text);
+	json_decref(object);
 }
 
 static json_t *describe_events(const GPtrArray *events)
@@ -89,32 +120,38 @@ static json_t *describe_threads(const GPtrArray *threads)
 	return all;
 }
 
+/* @out must be empty. */
 static void put_head(GString *out, const struct profile *profile,
 		     const struct output_options *options, const char *view,
 		     json_t *tiers)
 {
 	const char *raw = options->title ?: profile_name(profile);
 	g_autofree char *title = text_clean(raw, strlen(raw));
-	json_t *head = json_pack(
-		"{ss so sb sb sb sb sI sI sI sI so so so so}", "title", title,
-		"options", describe_options(profile, options, view),
-		"wholeMachine", profile->whole_machine, "ordered",
-		profile->clock.ordered, "compared",
-		profile->comparison != COMPARISON_NONE, "scaled",
+	json_t *settings = json_pack(
+		"{ss so sb sb sb sb sI sI sI sI}", "title", title, "options",
+		describe_options(profile, options, view), "wholeMachine",
+		profile->whole_machine, "ordered", profile->clock.ordered,
+		"compared", profile->comparison != COMPARISON_NONE, "scaled",
 		profile->comparison == COMPARISON_SCALED, "period",
 		(json_int_t)profile->period, "wallTime",
 		(json_int_t)((profile->wall_time - profile->skipped) / 1000000),
 		"start", (json_int_t)page_time(profile, profile->start_time),
-		"end", (json_int_t)page_time(profile, profile->end_time),
-		"functions", describe_functions(profile->functions.by_id),
-		"events", describe_events(profile->events), "threads",
-		describe_threads(profile->threads), "tiers", tiers);
-	char *text = json_dumps(head, JSON_COMPACT);
+		"end", (json_int_t)page_time(profile, profile->end_time));
+	g_autoptr(GString) size = g_string_new(NULL);
 
-	pack_number(out, strlen(text));
-	g_string_append(out, text);
-	free(text);
-	json_decref(head);
+	g_string_append_c(out, '{');
+	put_members(out, settings);
+	g_string_append_c(out, ',');
+	put_functions(out, profile->functions.by_id);
+	g_string_append_c(out, ',');
+	put_members(out, json_pack("{so so so}", "events",
+				   describe_events(profile->events), "threads",
+				   describe_threads(profile->threads), "tiers",
+				   tiers));
+	g_string_append_c(out, '}');
+
+	pack_number(size, out->len);
+	g_string_prepend_len(out, size->str, (gssize)size->len);
 }
 
 /* Returns the names of the tiers that the frames refer to. */

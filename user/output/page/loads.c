@@ -5,20 +5,28 @@
  * processes and workers have.
  */
 
+#include "base/cursor.h"
 #include "output/page/loads.h"
+
+#define NO_FAMILY UINT32_MAX
+
+/* The latest load of a tier. */
+struct latest {
+	const struct code_event *event;
+	struct latest *next;
+};
 
 /* The loads of one name that have been seen in a process, or in one of its threads. */
 struct family {
-	const void *name; /* interned */
-	const void *owner; /* a thread, or the id of an address space */
+	u32 name; /* its id in the table of names */
 	u32 subject; /* of the latest load, or 0 */
-	/* The latest load of each tier; empty in a thread's family */
-	GPtrArray *events;
+	const void *owner; /* a thread, or the id of an address space */
+	struct latest *tiers; /* a list; empty in a thread's family */
 };
 
 struct classifying {
-	GStringChunk *names;
-	GHashTable *families; /* a set */
+	struct table families;
+	struct arena tiers;
 	u32 subjects;
 };
 
@@ -26,8 +34,7 @@ static guint hash_family(const void *key)
 {
 	const struct family *family = key;
 
-	return g_direct_hash(family->name) * 65599 +
-	       g_direct_hash(family->owner);
+	return hash_mix(family->name * 65599, (uintptr_t)family->owner);
 }
 
 static gboolean same_family(const void *left, const void *right)
@@ -37,54 +44,69 @@ static gboolean same_family(const void *left, const void *right)
 	return a->name == b->name && a->owner == b->owner;
 }
 
-static void destroy_family(void *data)
+static struct family *family_of(struct classifying *classifying, u32 name,
+				const void *owner)
 {
-	struct family *family = data;
+	struct family key = { name, .owner = owner };
 
-	g_ptr_array_unref(family->events);
-	g_free(family);
+	return table_at(&classifying->families,
+			table_add_copy(&classifying->families, &key,
+				       sizeof(key)));
 }
 
-static struct family *family_of(struct classifying *classifying,
-				const void *name, const void *owner)
+/* Removes the suffix that --tiers has added, such as " [C1]". */
+static struct cursor without_tier(struct cursor name, const char *tier)
 {
-	struct family key = { name, owner };
-	struct family *family =
-		g_hash_table_lookup(classifying->families, &key);
+	size_t size = strlen(tier) + strlen(" []");
+	const u8 *suffix = name.pos + name.left - MIN(size, name.left);
 
-	if (!family) {
-		key.events = g_ptr_array_new();
-		family = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(classifying->families, family);
-	}
-	return family;
+	if (size <= name.left && !memcmp(suffix, " [", 2) &&
+	    !memcmp(suffix + 2, tier, strlen(tier)) && suffix[size - 1] == ']')
+		name.left -= size;
+	return name;
 }
 
 /*
- * Returns the name of @event's family. If the runtime's own name includes no tier, it is used,
- * because it distinguishes more than the function's name: Java's overloads and hidden classes, or
- * an Erlang function and its prologue.
+ * If the runtime's own name includes no tier, it is used, because it distinguishes more than the
+ * function's name: Java's overloads and hidden classes, or an Erlang function and its prologue.
  */
-static const char *name_of(struct classifying *classifying,
-			   const struct code_event *event)
+static struct cursor text_of(const struct code_event *event)
 {
 	const struct frame *frame = event->frame;
-	const struct function *function = frame->function;
-	g_autofree char *split_tier = g_strdup_printf(" [%s]", frame->tier);
-	g_autoptr(GString) name = g_string_new(NULL);
+	struct cursor text = { (const u8 *)event->code->name,
+			       event->code->name_size };
 
-	if (*frame->signature || !*frame->tier)
-		g_string_append_len(name, event->code->name,
-				    event->code->name_size);
-	else
-		g_string_append(name, function->name);
-	/* Removes the suffix that --tiers has added. */
-	if (g_str_has_suffix(name->str, split_tier))
-		g_string_truncate(name, name->len - strlen(split_tier));
-	g_string_append_printf(name, "\n%s\n%s\n%u:%u", function->module,
-			       function->file, function->line,
-			       function->column);
-	return g_string_chunk_insert_const(classifying->names, name->str);
+	if (!*frame->signature && *frame->tier)
+		text = (struct cursor){ (const u8 *)frame->function->name,
+					strlen(frame->function->name) };
+	return without_tier(text, frame->tier);
+}
+
+/* The name of an event's family is its text, and the place where its function is defined. */
+static guint hash_name(const void *key)
+{
+	const struct function *function =
+		((const struct code_event *)key)->frame->function;
+	struct cursor text = text_of(key);
+	guint hash = hash_bytes(text.pos, text.left);
+
+	hash = hash_mix(hash, (uintptr_t)function->module);
+	hash = hash_mix(hash, (uintptr_t)function->file);
+	return hash_mix(hash, (u64)function->line << 32 | function->column);
+}
+
+static gboolean same_name(const void *left, const void *right)
+{
+	const struct function *a =
+		((const struct code_event *)left)->frame->function;
+	const struct function *b =
+		((const struct code_event *)right)->frame->function;
+	struct cursor a_text = text_of(left), b_text = text_of(right);
+
+	return a->module == b->module && a->file == b->file &&
+	       a->line == b->line && a->column == b->column &&
+	       a_text.left == b_text.left &&
+	       !memcmp(a_text.pos, b_text.pos, a_text.left);
 }
 
 /* Compiled code would have a tier or source lines. */
@@ -123,26 +145,33 @@ static bool is_repeat(const struct code_event *event,
 }
 
 /* Makes @event the process's last load in its tier. Returns the previous one, or NULL. */
-static const struct code_event *replace_in_tier(struct family *family,
+static const struct code_event *replace_in_tier(struct classifying *classifying,
+						struct family *family,
 						const struct code_event *event)
 {
-	for (guint i = 0; i < family->events->len; i++) {
-		const struct code_event *earlier = family->events->pdata[i];
+	struct latest *latest;
+
+	for (latest = family->tiers; latest; latest = latest->next) {
+		const struct code_event *earlier = latest->event;
 
 		if (earlier->frame->tier == event->frame->tier) {
-			family->events->pdata[i] = (void *)event;
+			latest->event = event;
 			return earlier;
 		}
 	}
-	g_ptr_array_add(family->events, (void *)event);
+	latest = arena_alloc(&classifying->tiers, sizeof(*latest));
+	*latest = (struct latest){ event, family->tiers };
+	family->tiers = latest;
 	return NULL;
 }
 
 /* Returns the subject that @event recompiles, or 0. */
-static u32 find_subject(const struct code_event *event,
+static u32 find_subject(struct classifying *classifying,
+			const struct code_event *event,
 			struct family *of_process, const struct family *own)
 {
-	const struct code_event *earlier = replace_in_tier(of_process, event);
+	const struct code_event *earlier =
+		replace_in_tier(classifying, of_process, event);
 
 	if (is_first_tier(event->frame))
 		return 0;
@@ -151,54 +180,86 @@ static u32 find_subject(const struct code_event *event,
 }
 
 static struct load classify(struct classifying *classifying,
-			    const struct code_event *event)
+			    const struct code_event *event, u32 name)
 {
 	struct family *of_process, *own;
-	const char *name;
 	u32 subject;
 
-	if (is_stub(event))
+	if (name == NO_FAMILY)
 		return (struct load){ event, ++classifying->subjects };
 
 	/* A pid would not do: exec keeps it, and a later process may get it. */
-	name = name_of(classifying, event);
 	of_process =
 		family_of(classifying, name, GUINT_TO_POINTER(event->space_id));
 	own = may_be_per_thread(event->frame) ?
 		      family_of(classifying, name, event->thread) :
 		      of_process;
-	for (guint i = 0; i < of_process->events->len; i++) {
-		if (is_repeat(event, of_process->events->pdata[i]))
+	for (const struct latest *latest = of_process->tiers; latest;
+	     latest = latest->next) {
+		if (is_repeat(event, latest->event))
 			return (struct load){ event, ++classifying->subjects };
 	}
 
-	subject = find_subject(event, of_process, own);
+	subject = find_subject(classifying, event, of_process, own);
 	own->subject = subject ?: ++classifying->subjects;
 	of_process->subject = own->subject;
 	return (struct load){ event, own->subject, subject };
 }
 
+static bool is_load(const struct code_event *event)
+{
+	return !event->moved_from && !event->is_sighting;
+}
+
+/*
+ * Returns the id of each event's name, or NO_FAMILY for a stub and for a load whose name no other has.
+ * Free the array with g_free().
+ */
+static u32 *number_names(const struct code_event *events, guint count)
+{
+	g_autofree bool *is_shared = g_new0(bool, count);
+	u32 *ids = g_new(u32, count);
+	struct table names;
+
+	table_init(&names, hash_name, same_name);
+	for (guint i = 0; i < count; i++) {
+		u32 known = names.by_id->len;
+
+		ids[i] = is_load(&events[i]) && !is_stub(&events[i]) ?
+				 table_add(&names, &events[i]) :
+				 NO_FAMILY;
+		if (ids[i] < known)
+			is_shared[ids[i]] = true;
+	}
+	table_exit(&names);
+
+	for (guint i = 0; i < count; i++) {
+		if (ids[i] != NO_FAMILY && !is_shared[ids[i]])
+			ids[i] = NO_FAMILY;
+	}
+	return ids;
+}
+
 GArray *loads_classify(const struct profile *profile)
 {
-	g_autoptr(GStringChunk) names = g_string_chunk_new(1 << 16);
-	g_autoptr(GHashTable) families =
-		g_hash_table_new_full(hash_family, same_family, destroy_family,
-				      NULL);
-	struct classifying classifying = { names, families };
+	const struct code_event *events =
+		(const void *)profile->code_events->data;
+	g_autofree u32 *names = number_names(events, profile->code_events->len);
 	GArray *loads = g_array_new(FALSE, FALSE, sizeof(struct load));
+	struct classifying classifying = { 0 };
 
+	table_init(&classifying.families, hash_family, same_family);
 	for (guint i = 0; i < profile->code_events->len; i++) {
-		const struct code_event *event =
-			&g_array_index(profile->code_events, struct code_event,
-				       i);
 		struct load load;
 
-		if (event->moved_from || event->is_sighting)
+		if (!is_load(&events[i]))
 			continue;
-		load = classify(&classifying, event);
-		if (event->time >= profile->start_time &&
-		    event->time <= profile->end_time)
+		load = classify(&classifying, &events[i], names[i]);
+		if (events[i].time >= profile->start_time &&
+		    events[i].time <= profile->end_time)
 			g_array_append_val(loads, load);
 	}
+	arena_exit(&classifying.tiers);
+	table_exit(&classifying.families);
 	return loads;
 }
