@@ -119,15 +119,16 @@ static char *number_before(const char *start, char *end)
  */
 static char *find_separator(char *name)
 {
-	char *last = NULL;
+	char *last = strrchr(name, ' ');
 
-	for (size_t i = 0; i < ARRAY_SIZE(script_starts); i++) {
-		char *found = g_strrstr(name, script_starts[i]);
-
-		if (found && (!last || found > last))
-			last = found;
+	for (char *space = last; space;
+	     space = memrchr(name, ' ', space - name)) {
+		for (size_t i = 0; i < ARRAY_SIZE(script_starts); i++) {
+			if (g_str_has_prefix(space, script_starts[i]))
+				return space;
+		}
 	}
-	return last ?: strrchr(name, ' ');
+	return last;
 }
 
 /*
