@@ -205,6 +205,21 @@ static void name_code_events(struct recording *recording)
 	}
 }
 
+/* The labels come out as they would after name_code_events(). */
+static void drop_code_events(struct recording *recording)
+{
+	GArray *events = recording->profile->code_events;
+
+	for (guint i = 0; i < events->len; i++)
+		code_add_if_namesake(
+			recording->profile,
+			container_of(g_array_index(events, struct code_event, i)
+					     .code,
+				     struct jit_code, code),
+			recording->naming);
+	g_array_set_size(events, 0);
+}
+
 /*
  * A function's label depends on its namesakes. So that labels do not depend on the range, the
  * profile gets every function that the samples outside the range may have hit.
@@ -296,7 +311,10 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	sightings_add_events(map);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
-	name_code_events(recording);
+	if (naming & NAMING_NO_LOADS)
+		drop_code_events(recording);
+	else
+		name_code_events(recording);
 	if (recording->is_partial)
 		add_all_functions(recording);
 	namesakes_tell_apart(profile);

@@ -133,6 +133,14 @@ const char *profile_string(struct profile *profile, const char *bytes,
 	return table_intern(&profile->strings, clean, strlen(clean) + 1);
 }
 
+/* Whether profile_string() has been given @text, or other text that is the same once it is clean. */
+bool profile_has_string(const struct profile *profile, const char *text)
+{
+	g_autofree char *clean = text_clean(text, strlen(text));
+
+	return table_find(&profile->strings, clean) != TABLE_ABSENT;
+}
+
 /* Text that equals an interned string is clean already. */
 static const char *intern_text(struct profile *profile, const char *text)
 {

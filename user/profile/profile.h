@@ -235,6 +235,7 @@ void profile_destroy(struct profile *profile);
 
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size);
+bool profile_has_string(const struct profile *profile, const char *text);
 const char *profile_label(struct profile *profile,
 			  const struct function *function,
 			  const char *location);

@@ -113,17 +113,48 @@ static void visit(struct spans *spans, size_t node, const struct span *span)
 		spans->firsts[node]++;
 }
 
-/* Visits the latest span first, because the lists are filled from their ends. */
-static void visit_all(struct spans *spans)
-{
-	size_t base = spans->bounds->len - 1;
+/* A span covers the leaves from node @low to just before node @high. */
+struct leaves {
+	guint low;
+	guint high;
+};
 
+/* Code mostly lies directly after the code before it, so a bound is first sought at @hint and next to that. */
+static guint leaf_at(const struct spans *spans, u64 bound, guint hint)
+{
+	const u64 *bounds = (const u64 *)spans->bounds->data;
+	guint len = spans->bounds->len;
+
+	for (guint i = hint - len; i < len && i <= hint - len + 1; i++) {
+		if (bounds[i] == bound)
+			return len + i;
+	}
+	return len + bounds_up_to(spans, bound) - 1;
+}
+
+static struct leaves *find_leaves(const struct spans *spans)
+{
+	struct leaves *leaves = g_new(struct leaves, spans->all->len);
+	guint last = spans->bounds->len;
+
+	for (guint i = 0; i < spans->all->len; i++) {
+		const struct span *span = spans->all->pdata[i];
+
+		leaves[i].low = leaf_at(spans, span->start, last);
+		leaves[i].high = leaf_at(spans, span->end, leaves[i].low);
+		last = leaves[i].high;
+	}
+	return leaves;
+}
+
+/* Visits the latest span first, because the lists are filled from their ends. */
+static void visit_all(struct spans *spans, const struct leaves *leaves)
+{
 	for (guint i = spans->all->len; i--;) {
 		const struct span *span = spans->all->pdata[i];
-		size_t low = base + bounds_up_to(spans, span->start);
-		size_t high = base + bounds_up_to(spans, span->end);
 
-		for (; low < high; low /= 2, high /= 2) {
+		for (size_t low = leaves[i].low, high = leaves[i].high;
+		     low < high; low /= 2, high /= 2) {
 			if (low % 2)
 				visit(spans, low++, span);
 			if (high % 2)
@@ -135,18 +166,20 @@ static void visit_all(struct spans *spans)
 /* Counts the lists' lengths, then fills them, leaving @firsts at their starts. */
 static void build_index(struct spans *spans)
 {
+	g_autofree struct leaves *leaves = NULL;
 	size_t nodes;
 
 	spans_sort(spans);
 	collect_bounds(spans);
+	leaves = find_leaves(spans);
 	nodes = 2 * (size_t)spans->bounds->len;
 	spans->firsts = g_new0(guint, nodes + 1);
 
-	visit_all(spans);
+	visit_all(spans, leaves);
 	for (size_t node = 1; node <= nodes; node++)
 		spans->firsts[node] += spans->firsts[node - 1];
 	spans->lists = g_new(const struct span *, spans->firsts[nodes] + 1);
-	visit_all(spans);
+	visit_all(spans, leaves);
 }
 
 /*

@@ -4,6 +4,9 @@
 #include "name/frames/code-frames.h"
 #include "runtime/runtime.h"
 
+/* Has name_frame() return NULL for a function whose name is new to the profile. */
+#define NAMING_ONLY_NAMESAKES (1U << 31)
+
 const char *module_of_path(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -58,6 +61,9 @@ static const struct frame *name_frame(struct profile *profile,
 	if (naming & NAMING_SPLIT_TIERS && *name.tier)
 		with_tier =
 			g_strdup_printf("%s [%s]", name.function, name.tier);
+	if (naming & NAMING_ONLY_NAMESAKES &&
+	    !profile_has_string(profile, with_tier ?: name.function))
+		return NULL;
 
 	frame.function = profile_function(
 		profile, (struct function){ with_tier ?: name.function,
@@ -98,6 +104,12 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 		jit->frame = name_frame(profile, jit, text, jit->file,
 					(struct frame){ 0 }, naming);
 	return jit->frame;
+}
+
+void code_add_if_namesake(struct profile *profile, struct jit_code *jit,
+			  u32 naming)
+{
+	code_frame(profile, jit, naming | NAMING_ONLY_NAMESAKES);
 }
 
 /* Names frame @number of the code's tree, and those of its callers that have no name yet. */

@@ -15,7 +15,15 @@
 #define NAMING_NO_ADDRESSES (1U << 2)
 /* Remember the addresses that were looked up, for namer_addresses(). */
 #define NAMING_LIST_ADDRESSES (1U << 3)
+/* Leave out the code events, because the output does not show them. */
+#define NAMING_NO_LOADS (1U << 4)
 
+/*
+ * A function's label depends on the other functions of its name. This gives the profile the
+ * function of @jit if it may be one of those, and otherwise costs no memory.
+ */
+void code_add_if_namesake(struct profile *profile, struct jit_code *jit,
+			  u32 naming);
 /* Returns the frame of @jit as a whole, without a line. */
 const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 			       u32 naming);
