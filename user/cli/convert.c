@@ -174,6 +174,8 @@ static int convert(struct show_options *options, int count, char **inputs)
 		return EXIT_USAGE;
 	if (!output->needs_addresses)
 		options->naming |= NAMING_NO_ADDRESSES;
+	if (!output->needs_loads)
+		options->naming |= NAMING_NO_LOADS;
 	return convert_one(*inputs, output, options) ? EXIT_FAILURE : 0;
 }
 
