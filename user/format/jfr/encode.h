@@ -8,6 +8,7 @@
 
 /* JFR's numbers, strings and event framing, appended to a buffer. */
 
+#define JFR_NUMBER_MAX 9 /* bytes */
 #define JFR_TICK_MAX 1000
 #define JFR_FIVE_BYTES (1ULL << 35)
 
@@ -24,9 +25,17 @@ static inline u64 jfr_tick_for(u64 duration)
 /* Seven bits a byte, low bits first; a ninth byte holds eight. */
 static inline void jfr_put(GString *out, u64 value)
 {
-	for (int i = 0; i < 8 && value >= 0x80; i++, value >>= 7)
-		g_string_append_c(out, (char)(value | 0x80));
-	g_string_append_c(out, (char)value);
+	size_t len = out->len;
+	char *next;
+
+	if (out->allocated_len - len <= JFR_NUMBER_MAX)
+		g_string_set_size(out, len + JFR_NUMBER_MAX);
+	next = out->str + len;
+	for (int i = 1; i < JFR_NUMBER_MAX && value >= 0x80; i++, value >>= 7)
+		*next++ = (char)(value | 0x80);
+	*next++ = (char)value;
+	*next = '\0';
+	out->len = next - out->str;
 }
 
 static inline void jfr_put_ticks(GString *out, u64 nanoseconds, u64 tick)
