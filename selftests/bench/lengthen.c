@@ -28,6 +28,14 @@ static void copy(void *context, const struct jitprof_record *record)
 	journal_append(copying->to, later);
 }
 
+static void copy_samples(void *context,
+			 const struct jitprof_sample_record *const *samples,
+			 u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		copy(context, &samples[i]->record);
+}
+
 static void lengthen(const struct journal *journal, struct journal_writer *to,
 		     u64 samples)
 {
@@ -41,7 +49,8 @@ static void lengthen(const struct journal *journal, struct journal_writer *to,
 	for (u64 done = 0; done < samples;
 	     done += MAX(journal->nr_samples, 1)) {
 		copying.delay += done ? length : 0;
-		journal_replay_samples(journal, 0, UINT64_MAX, copy, &copying);
+		journal_replay_samples(journal, 0, UINT64_MAX, copy_samples,
+				       &copying);
 	}
 	copy(&copying, end);
 	printf("%f\n", (double)(copying.delay + length) / NSEC_PER_SEC);

@@ -118,6 +118,14 @@ static void count_sample(void *count, const struct jitprof_record *record)
 	*(u64 *)count += record->type == JITPROF_RECORD_SAMPLE;
 }
 
+static void collect_samples(void *context,
+			    const struct jitprof_sample_record *const *samples,
+			    u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		collect(context, &samples[i]->record);
+}
+
 /* Opens the first @size bytes of the file, of which @zeroed from @at on are zeros. */
 static int open_harmed(struct journal *journal, const GString *file,
 		       size_t size, size_t at, size_t zeroed)
@@ -290,7 +298,8 @@ UNIT_TEST(a_range_has_the_samples_of_its_times)
 				collect(wanted, record);
 		}
 		ck_assert(journal_replay_samples(&journal, ranges[i][0],
-						 ranges[i][1], collect, got));
+						 ranges[i][1], collect_samples,
+						 got));
 		ck_assert(got->len && g_string_equal(got, wanted));
 	}
 	journal_close(&journal);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/pages.h"
 #include "journal/decompress.h"
+#include "journal/record.h"
 #include "journal/replay.h"
 #include "journal/sample-unpacker.h"
 
@@ -10,9 +11,14 @@ struct replay {
 	const struct journal *journal;
 	u64 from;
 	u64 until;
-	bool with_others;
-	replay_fn *take;
+	replay_fn *take; /* gets every record; or NULL */
+	replay_batch_fn *take_batch; /* gets only samples; or NULL */
 	void *context;
+
+	const struct jitprof_sample_record *batch[REPLAY_BATCH];
+	u32 batched;
+	u8 *unpacked; /* has room for a batch */
+	size_t unpacked_size;
 
 	/* The next of the records that are not packed, and how many came before that one */
 	const u8 *next;
@@ -23,8 +29,36 @@ struct replay {
 
 static bool is_wanted(const struct replay *replay, u64 time)
 {
-	return replay->with_others ||
-	       (time >= replay->from && time < replay->until);
+	return replay->take || (time >= replay->from && time < replay->until);
+}
+
+static void end_batch(struct replay *replay)
+{
+	if (replay->batched)
+		replay->take_batch(replay->context, replay->batch,
+				   replay->batched);
+	replay->batched = 0;
+	replay->unpacked_size = 0;
+}
+
+static void give(struct replay *replay, const void *record)
+{
+	if (replay->take)
+		replay->take(replay->context, record);
+	else
+		replay->batch[replay->batched++] = record;
+	if (replay->take || replay->batched == REPLAY_BATCH)
+		end_batch(replay);
+}
+
+static void give_unpacked(struct replay *replay)
+{
+	struct jitprof_sample_record *sample =
+		(void *)(replay->unpacked + replay->unpacked_size);
+
+	sample_unpacked(replay->unpacker, sample);
+	replay->unpacked_size += sample->record.size;
+	give(replay, sample);
 }
 
 /* Returns whether the journal has so many records. */
@@ -40,8 +74,8 @@ static bool replay_up_to(struct replay *replay, u64 position)
 		replay->next += record->size;
 		if (record->type == JITPROF_RECORD_SAMPLE ?
 			    is_wanted(replay, record->time) :
-			    replay->with_others)
-			replay->take(replay->context, record);
+			    !!replay->take)
+			give(replay, record);
 	}
 	return replay->position >= position;
 }
@@ -70,8 +104,7 @@ static bool replay_block(struct replay *replay,
 		if (time < block->earliest || time > block->latest)
 			return false;
 		if (is_wanted(replay, time))
-			replay->take(replay->context,
-				     &sample_unpacked(unpacker)->record);
+			give_unpacked(replay);
 	}
 	return true;
 }
@@ -86,8 +119,8 @@ static bool replay_blocks(struct replay *replay, const GPtrArray *blocks)
 
 		if (block->kind == JOURNAL_BLOCK_CHECKPOINT)
 			next = i;
-		if (!replay->with_others && (block->latest < replay->from ||
-					     block->earliest >= replay->until))
+		if (!replay->take && (block->latest < replay->from ||
+				      block->earliest >= replay->until))
 			continue;
 		while (next <= i) {
 			if (!replay_block(replay, blocks->pdata[next++]))
@@ -105,6 +138,7 @@ static bool run(struct replay replay)
 	replay.next = (const u8 *)replay.journal->start;
 	if (blocks) {
 		replay.unpacker = sample_unpacker_create();
+		replay.unpacked = g_malloc(REPLAY_BATCH * SAMPLE_SIZE_MAX);
 		replay.decompressor = decompressor_create();
 		is_whole = replay_blocks(&replay, blocks);
 		ZSTD_freeDCtx(replay.decompressor);
@@ -112,20 +146,23 @@ static bool run(struct replay replay)
 		block_index_shed(&replay.journal->blocks);
 	}
 	replay_up_to(&replay, UINT64_MAX);
+	end_batch(&replay);
+	g_free(replay.unpacked);
 	return is_whole;
 }
 
 bool journal_replay(const struct journal *journal, replay_fn *take,
 		    void *context)
 {
-	return run((struct replay){ journal, 0, 0, true, take, context });
+	return run(
+		(struct replay){ journal, .take = take, .context = context });
 }
 
 bool journal_replay_samples(const struct journal *journal, u64 from, u64 until,
-			    replay_fn *take, void *context)
+			    replay_batch_fn *take, void *context)
 {
-	return run(
-		(struct replay){ journal, from, until, false, take, context });
+	return run((struct replay){ journal, from, until, .take_batch = take,
+				    .context = context });
 }
 
 struct rewriting {

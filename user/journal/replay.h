@@ -14,11 +14,17 @@
 
 typedef void replay_fn(void *context, const struct jitprof_record *record);
 
+#define REPLAY_BATCH 32
+/* @count is from 1 to REPLAY_BATCH. */
+typedef void replay_batch_fn(void *context,
+			     const struct jitprof_sample_record *const *samples,
+			     u32 count);
+
 bool journal_replay(const struct journal *journal, replay_fn *take,
 		    void *context);
 /* Gives only the samples whose times are at least @from and less than @until. */
 bool journal_replay_samples(const struct journal *journal, u64 from, u64 until,
-			    replay_fn *take, void *context);
+			    replay_batch_fn *take, void *context);
 
 /*
  * Writes @others, which begin with the start record, and all of the journal's samples to @to. Those

@@ -19,14 +19,12 @@ struct sample_unpacker {
 	u64 time;
 	u32 leaf;
 	struct cursor raw;
-	struct jitprof_sample_record *record;
 };
 
 struct sample_unpacker *sample_unpacker_create(void)
 {
 	struct sample_unpacker unpacker = {
 		g_new0(struct table_frame, JOURNAL_TABLE_MAX + 1),
-		.record = g_malloc(SAMPLE_SIZE_MAX),
 	};
 
 	return g_memdup2(&unpacker, sizeof(unpacker));
@@ -35,14 +33,12 @@ struct sample_unpacker *sample_unpacker_create(void)
 void sample_unpacker_destroy(struct sample_unpacker *unpacker)
 {
 	g_free(unpacker->frames);
-	g_free(unpacker->record);
 	g_free(unpacker);
 }
 
 void sample_unpacker_restart(struct sample_unpacker *unpacker)
 {
-	*unpacker = (struct sample_unpacker){ unpacker->frames,
-					      .record = unpacker->record };
+	*unpacker = (struct sample_unpacker){ unpacker->frames };
 }
 
 static bool unpack_fields(struct sample_unpacker *unpacker,
@@ -126,11 +122,10 @@ static void put_raw(struct jitprof_raw *raw, struct cursor data)
 	memcpy(raw->data, data.pos, data.left);
 }
 
-const struct jitprof_sample_record *sample_unpacked(
-	struct sample_unpacker *unpacker)
+void sample_unpacked(const struct sample_unpacker *unpacker,
+		     struct jitprof_sample_record *sample)
 {
 	const struct table_frame *frames = unpacker->frames;
-	struct jitprof_sample_record *sample = unpacker->record;
 	const u64 *fields = unpacker->fields;
 	u64 *ip = sample->ips;
 
@@ -146,10 +141,11 @@ const struct jitprof_sample_record *sample_unpacked(
 		.nr_user = frames[unpacker->leaf].depth -
 			   fields[JOURNAL_FIELD_NR_KERNEL],
 	};
-	for (u32 at = unpacker->leaf; at; at = frames[at].caller)
+	/* The loop counts, so that the processor can go on to the next sample while it waits for callers. */
+	for (u32 at = unpacker->leaf, left = frames[at].depth; left;
+	     left--, at = frames[at].caller)
 		*ip++ = frames[at].addr;
 	if (sample->flags & JITPROF_SAMPLE_RAW)
 		put_raw((void *)ip, unpacker->raw);
 	sample->record.size = sample_size_without_stack(sample);
-	return sample;
 }

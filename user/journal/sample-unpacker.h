@@ -16,10 +16,11 @@ void sample_unpacker_restart(struct sample_unpacker *unpacker);
 /* Reads the next sample from @bytes. Returns false if they hold none. */
 bool sample_unpack(struct sample_unpacker *unpacker, struct cursor *bytes);
 
-/* These describe the sample that was just read. Its record lasts until the next is read. */
+/* These describe the sample that was just read. */
 u64 sample_unpacked_time(const struct sample_unpacker *unpacker);
 u64 sample_unpacked_records_before(const struct sample_unpacker *unpacker);
-const struct jitprof_sample_record *sample_unpacked(
-	struct sample_unpacker *unpacker);
+/* @sample has room for SAMPLE_SIZE_MAX bytes. */
+void sample_unpacked(const struct sample_unpacker *unpacker,
+		     struct jitprof_sample_record *sample);
 
 #endif

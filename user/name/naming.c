@@ -12,9 +12,6 @@
 #include "name/samples/threads.h"
 #include "name/samples/waits.h"
 
-/* Samples go through each step this many at a time, so that their waits for memory overlap. */
-#define BATCH 32
-
 struct naming {
 	struct recording *recording;
 	const GPtrArray *tags;
@@ -24,8 +21,6 @@ struct naming {
 	/* A set; NULL until a sample needs an amendment */
 	GHashTable *amendments;
 
-	GString *batch; /* copies of records, one after another */
-	u32 batched;
 	size_t replayed; /* samples of the journal */
 	const struct event *waits_event;
 };
@@ -121,17 +116,10 @@ static u64 names_hold_until(const struct naming *naming,
 	return MIN(naming->stacks.until, MIN(space, thread));
 }
 
-static struct jitprof_sample_record *copy_of(
-	const struct jitprof_sample_record *record)
+/* Returns a copy that lasts as long as the recording. */
+static const void *keep(struct naming *naming, const void *bytes, size_t size)
 {
-	return g_rc_box_dup(record->record.size, (void *)record);
-}
-
-/* Takes over a reference to @copy, which then lasts as long as the recording. */
-static const void *keep(struct naming *naming, void *copy)
-{
-	g_ptr_array_add(naming->recording->kept_samples, copy);
-	return copy;
+	return arena_copy(&naming->recording->kept_samples, bytes, size);
 }
 
 static void add_to_profile(struct naming *naming, struct sample sample,
@@ -142,8 +130,7 @@ static void add_to_profile(struct naming *naming, struct sample sample,
 	struct recording *recording = naming->recording;
 
 	if (raw)
-		sample.raw = keep(naming, g_rc_box_dup(sizeof(*raw) + raw->size,
-						       (void *)raw));
+		sample.raw = keep(naming, raw, sizeof(*raw) + raw->size);
 	if (recording->profile->addresses && record) {
 		sample.space_id = codemap_space(&recording->codemap,
 						record->pid,
@@ -160,14 +147,16 @@ static struct cached_sample name_sample(
 	u64 hash)
 {
 	const struct tag *tag = naming->tags->pdata[record->tag];
-	struct cached_sample named = { copy_of(record) };
+	struct cached_sample named = {
+		naming->recording->profile->addresses ?
+			keep(naming, record, record->record.size) :
+			repeats_copy(naming->repeats, record)
+	};
 
 	named.trace = name_trace(naming, record, record->record.time,
 				 (struct trace){ .event = tag->event });
 	named.until = names_hold_until(naming, record);
 	named.used = naming->stacks.used;
-	if (naming->recording->profile->addresses)
-		keep(naming, g_rc_box_acquire(named.sample));
 	repeats_add(naming->repeats, hash, named);
 	return named;
 }
@@ -188,51 +177,50 @@ static void add_sample(struct naming *naming,
 	add_to_profile(naming, sample, record, named.used);
 }
 
-static void add_batch(struct naming *naming)
+/* The samples go through each step together, so that their waits for memory overlap. */
+static void add_batch(struct naming *naming,
+		      const struct jitprof_sample_record *const *samples,
+		      u32 count)
 {
-	const struct jitprof_sample_record *batch[BATCH];
-	const char *next = naming->batch->str;
-	u32 count = naming->batched;
-	u64 hashes[BATCH];
+	const struct jitprof_sample_record *batch[REPLAY_BATCH];
+	const struct trace *likely[REPLAY_BATCH];
+	u64 hashes[REPLAY_BATCH];
+	u32 kept = 0;
 
 	for (u32 i = 0; i < count; i++) {
-		batch[i] = (const void *)next;
-		next += batch[i]->record.size;
-		hashes[i] = repeats_hash(batch[i]);
-		repeats_expect(naming->repeats, hashes[i]);
+		const struct jitprof_sample_record *sample = samples[i];
+		const struct tag *tag =
+			sample->tag < naming->tags->len ?
+				naming->tags->pdata[sample->tag] :
+				NULL;
+
+		if (tag && sample->flags & JITPROF_SAMPLE_THROTTLED)
+			naming->recording->quality.throttles++;
+		if (!tag || tag->kind == JOURNAL_EVENT_LEAVE)
+			continue;
+		batch[kept] = amended(naming, sample);
+		hashes[kept] = repeats_hash(batch[kept]);
+		repeats_expect(naming->repeats, hashes[kept++]);
 	}
-	for (u32 i = 0; i < count; i++)
-		repeats_expect_soon(naming->repeats, hashes[i]);
-	for (u32 i = 0; i < count; i++)
+	for (u32 i = 0; i < kept; i++)
+		likely[i] = repeats_expect_soon(naming->repeats, hashes[i]);
+	for (u32 i = 0; i < kept; i++) {
+		if (likely[i])
+			profile_expect_sample(naming->recording->profile,
+					      likely[i]);
+	}
+	for (u32 i = 0; i < kept; i++)
 		add_sample(naming, batch[i], hashes[i]);
-	naming->batched = 0;
-	g_string_truncate(naming->batch, 0);
 }
 
-static void take_sample(struct naming *naming,
-			const struct jitprof_sample_record *sample)
-{
-	const struct tag *tag = sample->tag < naming->tags->len ?
-					naming->tags->pdata[sample->tag] :
-					NULL;
-
-	if (tag && sample->flags & JITPROF_SAMPLE_THROTTLED)
-		naming->recording->quality.throttles++;
-	if (!tag || tag->kind == JOURNAL_EVENT_LEAVE)
-		return;
-	sample = amended(naming, sample);
-	g_string_append_len(naming->batch, (const char *)sample,
-			    sample->record.size);
-	if (++naming->batched == BATCH)
-		add_batch(naming);
-}
-
-static void take_replayed(void *context, const struct jitprof_record *record)
+static void take_replayed(void *context,
+			  const struct jitprof_sample_record *const *samples,
+			  u32 count)
 {
 	struct naming *naming = context;
 
-	naming->replayed++;
-	take_sample(naming, (const void *)record);
+	naming->replayed += count;
+	add_batch(naming, samples, count);
 }
 
 /* A wait that began before the recording has no stack, and gets a single unknown frame. */
@@ -250,7 +238,7 @@ static void add_wait(void *context, const struct wait *wait)
 				  (struct trace){ .event = naming->waits_event,
 						  .state = wait->state });
 	if (record && naming->recording->profile->addresses)
-		sample.record = keep(naming, copy_of(record));
+		sample.record = keep(naming, record, record->record.size);
 	add_to_profile(naming, sample, record, naming->stacks.used);
 }
 
@@ -344,8 +332,8 @@ static void add_samples(struct naming *naming, struct time_range range)
 	recording->is_partial = naming->replayed < journal->nr_samples &&
 				(from || until != TIME_NEVER);
 	for (guint i = 0; i < recording->made_samples->len; i++)
-		take_sample(naming, recording->made_samples->pdata[i]);
-	add_batch(naming);
+		add_batch(naming,
+			  (const void *)&recording->made_samples->pdata[i], 1);
 }
 
 void samples_name(struct recording *recording, const GPtrArray *tags,
@@ -361,7 +349,6 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 			    .stack = g_malloc0(stack_size(STACK_DEPTH_MAX)) },
 		.repeats = repeats_create(journal->nr_samples,
 					  count_repeated_flaws, &naming),
-		.batch = g_string_new(NULL),
 	};
 
 	add_samples(&naming, range);
@@ -372,7 +359,6 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 		if (tag->kind == JOURNAL_EVENT_LEAVE)
 			add_waits(&naming, i, tag->event);
 	}
-	g_string_free(naming.batch, TRUE);
 	g_free(naming.stacks.stack);
 	g_clear_pointer(&naming.amendments, g_hash_table_unref);
 

@@ -273,8 +273,6 @@ void recording_name_range(struct recording *recording, struct journal journal,
 		.journal = journal,
 		.naming = naming,
 		.made_samples = g_ptr_array_new_with_free_func(g_free),
-		.kept_samples =
-			g_ptr_array_new_with_free_func(g_rc_box_release),
 	};
 	profile = create_profile(recording, tags);
 	recording->profile = profile;
@@ -346,7 +344,7 @@ void recording_close(struct recording *recording)
 	quality_exit(&recording->quality);
 	history_exit(&recording->threads);
 	codemap_exit(&recording->codemap);
-	g_ptr_array_unref(recording->kept_samples);
+	arena_exit(&recording->kept_samples);
 	g_ptr_array_unref(recording->made_samples);
 	g_ptr_array_unref(recording->files);
 	journal_close(&recording->journal);

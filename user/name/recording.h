@@ -21,8 +21,8 @@ struct recording {
 	struct history threads; /* see name/samples/threads.h */
 	/* Sample records that were made from agents' logs */
 	GPtrArray *made_samples;
-	GPtrArray *
-		kept_samples; /* the records and the data that the profile's samples point to */
+	/* The records and the data that the profile's samples point to */
+	struct arena kept_samples;
 	bool is_partial; /* some samples were outside the range, and are not in the profile */
 	struct namer *namer;
 	u32 naming; /* NAMING_* */

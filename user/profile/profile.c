@@ -256,6 +256,17 @@ static bool is_model_of(const struct sample *model, const struct sample *sample)
 	       !memcmp(&model->used, &sample->used, sizeof(model->used));
 }
 
+void profile_expect_sample(const struct profile *profile,
+			   const struct trace *trace)
+{
+	const struct sample *model =
+		&g_array_index(profile->models, struct sample,
+			       MAX(trace->last_model, 1) - 1);
+
+	__builtin_prefetch(&model->count);
+	__builtin_prefetch(&model->used);
+}
+
 void profile_add_sample(struct profile *profile, struct sample sample)
 {
 	struct trace *trace = (struct trace *)sample.trace;

@@ -125,13 +125,13 @@ struct sample {
 	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
 
-	/* Outputs read these through profile/sample.h. */
+	/* Outputs read the data and the addresses through profile/sample.h. */
 	const struct jitprof_raw *raw; /* a tracepoint's data, or NULL */
 	/* The rest is set only if the profile has an address map. */
 	const struct jitprof_sample_record
 		*record; /* has the sample's addresses; or NULL */
 	u32 space_id;
-	u32 cpu;
+	u32 cpu; /* 0 if it is unknown */
 	struct used_addresses used;
 };
 
@@ -246,6 +246,9 @@ const struct thread *profile_add_thread(struct profile *profile,
 					struct thread key);
 const struct stack *profile_stack(struct profile *profile, struct stack *key);
 const struct trace *profile_trace(struct profile *profile, struct trace key);
+/* For speed, call this a while before adding a sample to @trace. */
+void profile_expect_sample(const struct profile *profile,
+			   const struct trace *trace);
 void profile_add_sample(struct profile *profile, struct sample sample);
 u64 profile_amount(const struct profile *profile, const struct event *event,
 		   bool by_weight);
@@ -273,10 +276,30 @@ struct sample_walk {
 	guint next;
 };
 
+#define SAMPLES_AHEAD 8
+
+/* A sample's model and its trace lie anywhere in memory, so they are fetched in two steps, early. */
+static inline __attribute__((always_inline)) void sample_walk_look_ahead(
+	const struct sample_walk *walk)
+{
+	const struct stored_sample *stored =
+		(const void *)walk->profile->samples->data;
+	const struct sample *models = (const void *)walk->profile->models->data;
+	guint last = walk->profile->samples->len - 1;
+
+	__builtin_prefetch(
+		&models[stored[MIN(walk->next + 2 * SAMPLES_AHEAD, last)].model]
+			 .trace);
+	__builtin_prefetch(
+		models[stored[MIN(walk->next + SAMPLES_AHEAD, last)].model]
+			.trace);
+}
+
 static inline const struct sample *sample_walk_on(struct sample_walk *walk)
 {
 	if (walk->next == walk->profile->samples->len)
 		return NULL;
+	sample_walk_look_ahead(walk);
 	walk->current = profile_sample_at(walk->profile, walk->next++);
 	return &walk->current;
 }

@@ -3,11 +3,6 @@
 #include "journal/record.h"
 #include "profile/sample.h"
 
-u32 sample_cpu(const struct sample *sample)
-{
-	return sample->cpu;
-}
-
 struct cursor sample_tracepoint_data(const struct sample *sample)
 {
 	const struct jitprof_raw *raw = sample->raw;

@@ -7,7 +7,7 @@
 #include "profile/profile.h"
 
 /*
- * The details of a sample that few outputs need: its CPU, its addresses and a tracepoint's
+ * The details of a sample that few outputs need: its addresses and a tracepoint's
  * data. The profile keeps them as they were recorded, and these functions read them there.
  */
 
@@ -19,8 +19,6 @@ struct sample_address {
 	u32 index; /* in the sample's record */
 };
 
-/* Returns 0 if the CPU is unknown. */
-u32 sample_cpu(const struct sample *sample);
 /* Returns the raw data that holds a tracepoint's fields. It is empty for other events. */
 struct cursor sample_tracepoint_data(const struct sample *sample);
 /*

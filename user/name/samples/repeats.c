@@ -6,12 +6,16 @@
 
 #define BITS_MAX 17
 #define WAYS 2
+/* The copies can be freed only all at once, which happens when they take this many bytes. */
+#define COPIES_MAX (64U << 20)
 
 struct repeats {
 	struct cached_sample (*sets)[WAYS];
 	int bits;
 	evict_fn *on_evict;
 	void *context;
+	struct arena copies;
+	size_t copies_size;
 };
 
 struct repeats *repeats_create(size_t samples, evict_fn *on_evict,
@@ -29,14 +33,24 @@ static void evict(const struct repeats *repeats,
 {
 	if (cached->repeats)
 		repeats->on_evict(repeats->context, cached);
-	if (cached->sample)
-		g_rc_box_release(cached->sample);
+}
+
+static void evict_all(struct repeats *repeats)
+{
+	for (size_t i = 0; i < (size_t)WAYS << repeats->bits; i++) {
+		struct cached_sample *cached =
+			&repeats->sets[i / WAYS][i % WAYS];
+
+		evict(repeats, cached);
+		*cached = (struct cached_sample){ 0 };
+	}
+	arena_exit(&repeats->copies);
+	repeats->copies_size = 0;
 }
 
 void repeats_destroy(struct repeats *repeats)
 {
-	for (size_t i = 0; i < (size_t)WAYS << repeats->bits; i++)
-		evict(repeats, &repeats->sets[i / WAYS][i % WAYS]);
+	evict_all(repeats);
 	g_aligned_free(repeats->sets);
 	g_free(repeats);
 }
@@ -65,7 +79,7 @@ void repeats_expect(const struct repeats *repeats, u64 hash)
 	__builtin_prefetch(set_of(repeats, hash));
 }
 
-void repeats_expect_soon(const struct repeats *repeats, u64 hash)
+const struct trace *repeats_expect_soon(const struct repeats *repeats, u64 hash)
 {
 	const struct cached_sample *set = set_of(repeats, hash);
 	const struct cached_sample *cached = &set[set->hash != (u16)hash];
@@ -74,6 +88,7 @@ void repeats_expect_soon(const struct repeats *repeats, u64 hash)
 	for (size_t at = 0; at < 4 * CACHE_LINE; at += CACHE_LINE)
 		__builtin_prefetch(
 			(const void *)((uintptr_t)cached->sample + at));
+	return cached->trace;
 }
 
 static bool is_repeated_by(const struct cached_sample *cached,
@@ -106,6 +121,15 @@ const struct cached_sample *repeats_find(
 		}
 	}
 	return NULL;
+}
+
+const struct jitprof_sample_record *repeats_copy(
+	struct repeats *repeats, const struct jitprof_sample_record *sample)
+{
+	if (repeats->copies_size >= COPIES_MAX)
+		evict_all(repeats);
+	repeats->copies_size += sample->record.size;
+	return arena_copy(&repeats->copies, sample, sample->record.size);
 }
 
 /* A sample that was never repeated is evicted first. */

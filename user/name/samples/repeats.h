@@ -13,8 +13,7 @@
 struct repeats;
 
 struct cached_sample {
-	/* From g_rc_box_alloc(); NULL in an empty slot */
-	struct jitprof_sample_record *sample;
+	const struct jitprof_sample_record *sample; /* NULL in an empty slot */
 	const struct trace *trace;
 	u64 until; /* the names are valid from the sample's time until then */
 	u32 repeats;
@@ -30,9 +29,13 @@ struct repeats *repeats_create(size_t samples, evict_fn *on_evict,
 void repeats_destroy(struct repeats *repeats);
 
 u64 repeats_hash(const struct jitprof_sample_record *sample);
-/* For speed, call these two in turn some samples before the search. */
+/*
+ * For speed, call these two in turn some samples before the search. The second returns the trace that
+ * the search will probably find, or NULL.
+ */
 void repeats_expect(const struct repeats *repeats, u64 hash);
-void repeats_expect_soon(const struct repeats *repeats, u64 hash);
+const struct trace *repeats_expect_soon(const struct repeats *repeats,
+					u64 hash);
 
 /*
  * Returns the cached sample that @sample repeats, and counts the repeat. Returns NULL if there is
@@ -41,7 +44,13 @@ void repeats_expect_soon(const struct repeats *repeats, u64 hash);
 const struct cached_sample *repeats_find(
 	struct repeats *repeats, u64 hash,
 	const struct jitprof_sample_record *sample);
-/* Takes over a reference to @cached.sample. */
+/*
+ * Returns a copy of @sample for repeats_add(), which lasts for as long as it is in the cache. May
+ * empty the cache.
+ */
+const struct jitprof_sample_record *repeats_copy(
+	struct repeats *repeats, const struct jitprof_sample_record *sample);
+/* @cached.sample comes from repeats_copy(), or else lasts as long as the cache. */
 void repeats_add(struct repeats *repeats, u64 hash,
 		 struct cached_sample cached);
 

@@ -54,6 +54,11 @@ static void number_stacks(struct jfr_keys *keys, const struct profile *profile)
 	g_qsort_with_data(ids, (int)count, sizeof(*ids), busier_first, samples);
 	for (guint i = 0; i < count; i++)
 		keys->stacks[ids[i]] = jfr_key(i);
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		keys->traces[i] = keys->stacks[trace->stack->id];
+	}
 }
 
 static guint hash_method(const void *key)
@@ -116,6 +121,7 @@ void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile)
 	*keys = (struct jfr_keys){
 		.threads = g_new(u32, profile->threads->len),
 		.stacks = g_new(u32, profile->stacks.by_id->len),
+		.traces = g_new(u32, profile->traces.by_id->len),
 		.methods = g_new(u32, profile->frames.by_id->len),
 	};
 	table_init_for_strings(&keys->classes);
@@ -132,6 +138,7 @@ void jfr_keys_exit(struct jfr_keys *keys)
 	table_exit(&keys->classes);
 	g_ptr_array_unref(keys->method_frames);
 	g_free(keys->methods);
+	g_free(keys->traces);
 	g_free(keys->stacks);
 	g_free(keys->threads);
 }

@@ -14,6 +14,7 @@ struct jfr_keys {
 	bool has_type[FRAME_TYPES]; /* whether the file declares the type */
 	u32 *threads; /* by the thread's id */
 	u32 *stacks; /* by the stack's id */
+	u32 *traces; /* the key of a trace's stack, by the trace's id */
 	u32 *methods; /* by the frame's id */
 	/* In the order of their keys: a frame for each method, and two tables of strings */
 	GPtrArray *method_frames;

@@ -149,7 +149,7 @@ static void put_some(GString *out, const struct profile *profile,
 			if (type == JFR_MONITOR_ENTER)
 				jfr_put_ticks(out, sample->weight, tick);
 			jfr_put(out, keys->threads[trace->thread->id]);
-			jfr_put(out, keys->stacks[trace->stack->id]);
+			jfr_put(out, keys->traces[trace->id]);
 			if (type == JFR_EXECUTION_SAMPLE)
 				jfr_put(out, JFR_STATE_DEFAULT);
 			else if (type == JFR_WALL_SAMPLE)

@@ -158,7 +158,7 @@ static void put_cpus(GString *out, const struct profile *profile)
 	u32 highest = 0;
 
 	profile_for_each_sample(profile, sample) {
-		u32 cpu = sample_cpu(sample);
+		u32 cpu = sample->cpu;
 
 		if (cpu < PERF_CPUS_MAX)
 			highest = MAX(highest, cpu);

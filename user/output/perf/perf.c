@@ -133,7 +133,7 @@ static void put_sample(struct writing *writing, const struct sample *sample)
 	perf_put_u32(out, trace->thread->pid);
 	perf_put_u32(out, trace->thread->tid);
 	perf_put_u64(out, sample->time);
-	perf_put_u32(out, sample_cpu(sample));
+	perf_put_u32(out, sample->cpu);
 	perf_put_u32(out, 0);
 	perf_put_u64(out, sample->weight);
 	perf_put_u64(out, count);
