@@ -229,7 +229,7 @@ static void check_torn_jitdump(u32 written)
 	expect_name(PARENT, B, "successor");
 	expect_name(PARENT, C, "torn");
 	expect_name(PARENT, D, "next");
-	ck_assert_uint_eq(build_finish()->quality.broken_dumps, 0);
+	ck_assert_uint_eq(build_finish()->quality.announced.broken_dumps, 0);
 }
 
 UNIT_TEST(a_jitdump_goes_on_in_the_middle_of_a_records_prefix)

@@ -148,7 +148,8 @@ static char *advise_on_code(const struct recording *recording,
 	    cause.announced == ANNOUNCED_CODE)
 		return g_strdup_printf("%s announced other code, but not this",
 				       name);
-	if (cause.announced == ANNOUNCED_UNFLUSHED && quality->unreadable_dumps)
+	if (cause.announced == ANNOUNCED_UNFLUSHED &&
+	    quality->announced.unreadable_dumps)
 		return g_strdup(
 			"a jitdump has no valid header; see what 'jitprof-read check' says of it");
 	if (cause.announced == ANNOUNCED_UNFLUSHED && runtime &&

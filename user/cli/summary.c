@@ -113,23 +113,24 @@ static void print_code(const struct recording *recording)
 {
 	const struct quality *quality = &recording->quality;
 
-	if (quality->registered_loads || quality->dumped_loads ||
-	    quality->listed_functions)
+	if (quality->announced.registered_loads ||
+	    quality->announced.dumped_loads ||
+	    quality->announced.listed_functions)
 		row("code",
 		    "%s load%s stamped by the module, %s read from jitdump files",
-		    COUNT(quality->registered_loads),
-		    PLURAL(quality->registered_loads),
-		    COUNT(quality->dumped_loads));
-	if (quality->reported_loads)
+		    COUNT(quality->announced.registered_loads),
+		    PLURAL(quality->announced.registered_loads),
+		    COUNT(quality->announced.dumped_loads));
+	if (quality->announced.reported_loads)
 		row("code", "%s load%s reported by runtimes that were asked",
-		    COUNT(quality->reported_loads),
-		    PLURAL(quality->reported_loads));
+		    COUNT(quality->announced.reported_loads),
+		    PLURAL(quality->announced.reported_loads));
 	if (quality->early_samples)
 		row("",
 		    "%s sample%s named early, after the first load at an address, which was stamped up to 10 ms later",
 		    COUNT(quality->early_samples),
 		    PLURAL(quality->early_samples));
-	if (quality->dumped_loads && used_module(recording) &&
+	if (quality->announced.dumped_loads && used_module(recording) &&
 	    recording->profile->clock.skew)
 		row("",
 		    "code read from files may be MISNAMED under this skew%s",
@@ -144,7 +145,8 @@ static void print_maps(const struct recording *recording)
 	if (quality->listed_samples)
 		row("", "%s of samples have names from a perf map, since %s",
 		    SHARE(quality->listed_samples, samples),
-		    quality->broken_dumps || quality->unreadable_dumps ?
+		    quality->announced.broken_dumps ||
+				    quality->announced.unreadable_dumps ?
 			    "a jitdump is broken or cut short" :
 			    "no jitdump has their code");
 	if (quality->contested.total) {
@@ -155,16 +157,16 @@ static void print_maps(const struct recording *recording)
 		row("", "%s of samples may be MISNAMED: %s",
 		    SHARE(quality->contested.total, samples), advice);
 	}
-	if (quality->bad_map_lines)
+	if (quality->announced.bad_map_lines)
 		row("code",
 		    "%s line%s of perf maps skipped; each must be 'START SIZE NAME', in hex and UTF-8",
-		    COUNT(quality->bad_map_lines),
-		    PLURAL(quality->bad_map_lines));
-	if (quality->unfinished_maps)
+		    COUNT(quality->announced.bad_map_lines),
+		    PLURAL(quality->announced.bad_map_lines));
+	if (quality->announced.unfinished_maps)
 		row("code",
 		    "%s unfinished last line%s of perf maps skipped, as a name may be cut short; end each line with a newline",
-		    COUNT(quality->unfinished_maps),
-		    PLURAL(quality->unfinished_maps));
+		    COUNT(quality->announced.unfinished_maps),
+		    PLURAL(quality->announced.unfinished_maps));
 }
 
 static bool awaits_agent(const struct profile *profile)

@@ -99,23 +99,14 @@ static void read_events(struct recording *recording)
 /* A lean journal no longer has the announcements that these numbers count. */
 static void read_lean_counts(struct recording *recording)
 {
-	struct quality *quality = &recording->quality;
 	const struct jitprof_record *record;
 
 	journal_for_each_other(&recording->journal, record) {
-		const struct journal_lean *counts = (const void *)record;
-
-		if (record->type != JOURNAL_LEAN)
-			continue;
-		quality->registered_loads = counts->registered_loads;
-		quality->dumped_loads = counts->dumped_loads;
-		quality->reported_loads = counts->reported_loads;
-		quality->listed_functions = counts->listed_functions;
-		quality->broken_dumps = counts->broken_dumps;
-		quality->unreadable_dumps = counts->unreadable_dumps;
-		quality->bad_map_lines = counts->bad_map_lines;
-		quality->unfinished_maps = counts->unfinished_maps;
-		return;
+		if (record->type == JOURNAL_LEAN) {
+			recording->quality.announced =
+				*(const struct journal_lean *)record;
+			return;
+		}
 	}
 }
 
@@ -283,10 +274,10 @@ void recording_name_range(struct recording *recording, struct journal journal,
 
 	read_events(recording);
 	module_loads_add(map, &journal, profile_skew_bound(&profile->clock));
-	recording->quality.registered_loads = map->codes->len;
+	recording->quality.announced.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
 	sightings_add(map, &journal);
-	recording->quality.reported_loads =
+	recording->quality.announced.reported_loads =
 		reports_add(map, &journal,
 			    recording->quality.process_events_lost ?
 				    0 :

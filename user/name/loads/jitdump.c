@@ -252,7 +252,7 @@ void jitdump_loads_add(struct codemap *map, const struct code_file *file,
 			    dumpfile_open_shedding(&dump, bytes)) ||
 	    !has_usable_times(&dump, rate)) {
 		g_free(failure_take());
-		quality->unreadable_dumps++;
+		quality->announced.unreadable_dumps++;
 	} else {
 		slots = order_records(&dump);
 		for (guint i = 0; i < file->users->len; i++)
@@ -262,8 +262,8 @@ void jitdump_loads_add(struct codemap *map, const struct code_file *file,
 							     struct file_user,
 							     i) },
 				slots);
-		quality->broken_dumps += is_broken(&dump);
-		quality->dumped_loads += map->codes->len - known;
+		quality->announced.broken_dumps += is_broken(&dump);
+		quality->announced.dumped_loads += map->codes->len - known;
 	}
 	dumpfile_close(&dump);
 }

@@ -75,11 +75,11 @@ void perf_map_loads_add(struct codemap *map, const struct code_file *file,
 
 		/* A line without its newline may stop anywhere, also inside the name. */
 		if (lines.unfinished) {
-			quality->unfinished_maps++;
+			quality->announced.unfinished_maps++;
 			continue;
 		}
 		if (!perf_map_parse_line(line, &code)) {
-			quality->bad_map_lines++;
+			quality->announced.bad_map_lines++;
 			continue;
 		}
 		if (!code.size)
@@ -92,6 +92,6 @@ void perf_map_loads_add(struct codemap *map, const struct code_file *file,
 		add_to_spaces(map, file, jit,
 			      code_file_growth_at(file, line.pos)->since);
 	}
-	quality->listed_functions += entries->len;
+	quality->announced.listed_functions += entries->len;
 	mark_contested(file, entries);
 }

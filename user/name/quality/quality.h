@@ -69,14 +69,7 @@ struct quality {
 	u64 process_events_lost;
 	u64 throttles;
 	u64 escaped_processes;
-	u64 registered_loads;
-	u64 dumped_loads;
-	u64 reported_loads;
-	u64 listed_functions;
-	u64 broken_dumps;
-	u64 unreadable_dumps;
-	u64 bad_map_lines;
-	u64 unfinished_maps;
+	struct journal_lean announced; /* only its counts are used */
 	u64 early_samples; /* named from a load a moment later */
 	u64 unwound_samples; /* from a copy of the stack */
 	u64 listed_samples; /* named from a perf map */

@@ -28,19 +28,10 @@ bool journal_is_lean(const struct journal *journal)
 
 struct journal_lean *lean_save_counts(const struct recording *recording)
 {
-	const struct quality *quality = &recording->quality;
-	struct journal_lean counts = {
-		RECORD_HEAD(counts, JOURNAL_LEAN, recording->profile->end_time),
-		quality->registered_loads,
-		quality->dumped_loads,
-		quality->reported_loads,
-		quality->listed_functions,
-		quality->broken_dumps,
-		quality->unreadable_dumps,
-		quality->bad_map_lines,
-		quality->unfinished_maps,
-	};
+	struct journal_lean counts = recording->quality.announced;
 
+	counts.record = (struct jitprof_record)
+		RECORD_HEAD(counts, JOURNAL_LEAN, recording->profile->end_time);
 	return g_memdup2(&counts, sizeof(counts));
 }
 

@@ -83,7 +83,7 @@ static bool depends_on_period(const struct recording *recording)
 			    ->format == JOURNAL_AGENT_LOG)
 			return true;
 	}
-	return recording->quality.reported_loads;
+	return recording->quality.announced.reported_loads;
 }
 
 static bool link_file(const struct folder *from, const char *name,
