@@ -90,19 +90,22 @@ static bool shows_damage(const struct scan *scan)
 	return scan->has_gap || scan->has_bad_end || !has_sound_header(scan);
 }
 
+/* Returns NULL if no page could be restored. */
 static GBytes *repair(const struct scan *scan)
 {
-	u8 *copy = g_memdup2(scan->file, scan->size);
+	g_autofree u8 *copy = g_memdup2(scan->file, scan->size);
+	bool repaired = false;
 
 	for (guint i = 0; i < scan->sound->len; i++) {
 		const struct journal_block *block = scan->sound->pdata[i];
 
 		if (block->kind == JOURNAL_BLOCK_PARITY &&
 		    block->payload_size >= sizeof(struct journal_parity))
-			parity_repair((const void *)block->payload, copy,
-				      scan->size);
+			repaired |= parity_repair((const void *)block->payload,
+						  copy, scan->size);
 	}
-	return g_bytes_new_take(copy, scan->size);
+	return repaired ? g_bytes_new_take(g_steal_pointer(&copy), scan->size) :
+			  NULL;
 }
 
 /*
@@ -147,6 +150,8 @@ void block_index_init(struct block_index *index, GBytes *file)
 	     i < REPAIR_ROUNDS && shows_damage(&scan) && scan.sound->len; i++) {
 		GBytes *repaired = repair(&scan);
 
+		if (!repaired)
+			break;
 		g_bytes_unref(index->file);
 		g_ptr_array_unref(scan.sound);
 		index->file = repaired;

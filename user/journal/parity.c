@@ -52,7 +52,7 @@ static bool is_right(const struct journal_parity *parity, size_t page,
 }
 
 /* With all sound pages taken out of a stripe, what remains is the damaged page, if that is the only one. */
-static void repair_stripe(const struct journal_parity *parity, u8 *group,
+static bool repair_stripe(const struct journal_parity *parity, u8 *group,
 			  size_t first)
 {
 	u8 rest[JOURNAL_PAGE_SIZE];
@@ -68,16 +68,20 @@ static void repair_stripe(const struct journal_parity *parity, u8 *group,
 		else
 			damaged = page;
 	}
-	if (damaged != SIZE_MAX && is_right(parity, damaged, rest))
-		memcpy(group + damaged * JOURNAL_PAGE_SIZE, rest,
-		       size_of_page(parity, damaged));
+	if (damaged == SIZE_MAX || !is_right(parity, damaged, rest))
+		return false;
+	memcpy(group + damaged * JOURNAL_PAGE_SIZE, rest,
+	       size_of_page(parity, damaged));
+	return true;
 }
 
-void parity_repair(const struct journal_parity *parity, u8 *file, size_t size)
+bool parity_repair(const struct journal_parity *parity, u8 *file, size_t size)
 {
+	bool repaired;
+
 	if (parity->start > size ||
 	    parity->size > MIN(size - parity->start, PARITY_GROUP_SIZE))
-		return;
-	repair_stripe(parity, file + parity->start, 0);
-	repair_stripe(parity, file + parity->start, 1);
+		return false;
+	repaired = repair_stripe(parity, file + parity->start, 0);
+	return repair_stripe(parity, file + parity->start, 1) || repaired;
 }

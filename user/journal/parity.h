@@ -10,7 +10,7 @@
 
 /* Adds the group's next bytes to @parity. Returns how many of them the group had room for. */
 size_t parity_add(struct journal_parity *parity, const u8 *bytes, size_t size);
-/* Restores what it can of the group's pages among the @size bytes of @file. */
-void parity_repair(const struct journal_parity *parity, u8 *file, size_t size);
+/* Restores what it can of the group's pages among the @size bytes of @file. Returns whether it restored any. */
+bool parity_repair(const struct journal_parity *parity, u8 *file, size_t size);
 
 #endif
