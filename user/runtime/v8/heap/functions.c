@@ -89,35 +89,47 @@ u64 v8_function_id(struct v8_heap *heap, u64 shared)
 	return (u64)script_id << 32 | number;
 }
 
-/* Returns the offset of the field that names the script. Evaluated code has only its sourceURL. */
-static u32 naming_field(struct v8_heap *heap, u64 script)
+/* The field of a script that names it, and what the field held. */
+struct script_name {
+	u32 offset;
+	u64 string;
+};
+
+/* Returns the name's text, or NULL. Evaluated code has only its sourceURL. */
+static char *read_name(struct v8_heap *heap, u64 script,
+		       struct script_name *name)
 {
 	const u32 *of = heap->layout->of;
-	g_autofree char *name =
-		v8_text(heap, v8_field(heap, script, of[V8_SCRIPT_NAME]));
+	char *text;
 
-	return name && !*name ?
-		       of[V8_SCRIPT_LINE_ENDS] + SCRIPT_URL_AFTER_LINE_ENDS :
-		       of[V8_SCRIPT_NAME];
+	name->offset = of[V8_SCRIPT_NAME];
+	name->string = v8_field(heap, script, name->offset);
+	text = v8_text(heap, name->string);
+	if (!text || *text)
+		return text;
+
+	g_free(text);
+	name->offset = of[V8_SCRIPT_LINE_ENDS] + SCRIPT_URL_AFTER_LINE_ENDS;
+	name->string = v8_field(heap, script, name->offset);
+	return v8_text(heap, name->string);
 }
 
 static struct v8_script *read_script(struct v8_heap *heap, u64 object)
 {
 	const u32 *of = heap->layout->of;
-	u32 name_at = naming_field(heap, object);
-	u64 name = v8_field(heap, object, name_at);
+	struct script_name name;
+	g_autofree char *text = read_name(heap, object, &name);
 	u64 source = v8_field(heap, object, of[V8_SCRIPT_SOURCE]);
 	u64 line = v8_field(heap, object,
 			    of[V8_SCRIPT_NAME] + SCRIPT_LINE_AFTER_NAME);
 	u64 column = v8_field(heap, object,
 			      of[V8_SCRIPT_NAME] + SCRIPT_COLUMN_AFTER_NAME);
-	g_autofree char *text = v8_text(heap, name);
 	g_autoptr(GArray) ends = text ? v8_line_ends(heap, source) : NULL;
 	struct v8_script *script;
 
 	/* If a young string has moved, another may have been read in its place. */
 	if (!ends || !v8_is_smi(line) || !v8_is_smi(column) ||
-	    v8_field(heap, object, name_at) != name ||
+	    v8_field(heap, object, name.offset) != name.string ||
 	    v8_field(heap, object, of[V8_SCRIPT_SOURCE]) != source)
 		return NULL;
 
