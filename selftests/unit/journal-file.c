@@ -315,7 +315,7 @@ UNIT_TEST(a_rewritten_journal_keeps_the_places_of_its_records)
 
 	ck_assert(
 		!open_harmed(&journal, written.file, written.file->len, 0, 0));
-	ck_assert(!journal_rewrite(&journal, journal.others, to));
+	ck_assert(!journal_rewrite(&journal, journal.others, NULL, to));
 	bytes = journal_memory_close(to);
 	ck_assert_uint_eq(g_bytes_get_size(bytes),
 			  sizeof(struct journal_header) + written.records->len);

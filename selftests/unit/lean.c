@@ -6,6 +6,7 @@
 
 #include "journal-builder.h"
 #include "journal/record.h"
+#include "journal/sighting.h"
 #include "protocol/notes.h"
 #include "unit.h"
 
@@ -93,6 +94,44 @@ UNIT_TEST(a_lean_journal_has_the_bytes_of_code_that_was_hit_and_no_others)
 	ck_assert(kept("hit")->bytes[2] == 3 && kept("hit")->unwind.size == 16);
 	ck_assert(!kept("missed")->bytes && !kept("missed")->unwind.size);
 	ck_assert_str_eq(kept("missed")->tier, "hot");
+}
+
+/* The function "inlined" covers all of the code. */
+static void sight(u64 addr, const char *name)
+{
+	const struct jitprof_function functions[] = { { name, "a.src" },
+						      { "inlined", "b.src" } };
+	const struct jitprof_frame frames[] = {
+		{ .line = 1 }, { .function = 1, .caller = 1, .line = 2 }
+	};
+	const struct jitprof_range range = { .frame = 2 };
+	const struct jitprof_tree tree = { functions, frames, &range, 2, 2, 1 };
+	struct code code = { addr, CODE_SIZE, strlen(name),
+			     name, bytes,     .tree = &tree };
+	g_autofree struct journal_sighting *sighting =
+		sighting_create(PID, build_tick(), &code);
+
+	build_record(sighting);
+}
+
+UNIT_TEST(a_lean_journal_keeps_of_a_sighting_what_samples_are_named_from)
+{
+	begin();
+	build_load_sized(PID, A, CODE_SIZE / 2, "announced");
+	build_load(PID, B, "announced_without_a_tree");
+	sight(A, "overruled");
+	sight(B, "adding");
+	sight(C, "naming");
+	expect_name(PID, A | JOURNAL_SIGHTED, "announced");
+	expect_name(PID, B | JOURNAL_SIGHTED, "inlined");
+	expect_name(PID, C | JOURNAL_SIGHTED, "inlined");
+	build_finish();
+	ck_assert(!kept("overruled")->bytes &&
+		  !kept("overruled")->tree->nr_frames);
+	ck_assert(!kept("adding")->bytes &&
+		  kept("adding")->tree->nr_frames == 2);
+	ck_assert(kept("naming")->bytes[2] == 3 &&
+		  kept("naming")->tree->nr_frames == 2);
 }
 
 UNIT_TEST(a_lean_journal_leaves_out_earlier_code_that_a_later_one_still_names)

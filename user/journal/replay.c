@@ -171,13 +171,21 @@ struct rewriting {
 		ranks; /* for each of @others, how many lie up to and with that one */
 	guint written;
 	struct journal_writer *to;
+	GHashTable *substitutes;
 };
 
 static void write_others(struct rewriting *rewriting, guint count)
 {
-	while (rewriting->written < count)
-		journal_append(rewriting->to,
-			       rewriting->others->pdata[rewriting->written++]);
+	while (rewriting->written < count) {
+		const void *record =
+			rewriting->others->pdata[rewriting->written++];
+
+		if (rewriting->substitutes)
+			record =
+				g_hash_table_lookup(rewriting->substitutes, record) ?:
+					record;
+		journal_append(rewriting->to, record);
+	}
 }
 
 static void rewrite(void *context, const struct jitprof_record *record)
@@ -192,10 +200,10 @@ static void rewrite(void *context, const struct jitprof_record *record)
 }
 
 int journal_rewrite(const struct journal *journal, const GPtrArray *others,
-		    struct journal_writer *to)
+		    GHashTable *substitutes, struct journal_writer *to)
 {
 	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
-	struct rewriting rewriting = { others, ranks, 0, to };
+	struct rewriting rewriting = { others, ranks, 0, to, substitutes };
 
 	for (guint i = 0; i < others->len; i++)
 		g_hash_table_insert(ranks, others->pdata[i],

@@ -28,9 +28,10 @@ bool journal_replay_samples(const struct journal *journal, u64 from, u64 until,
 
 /*
  * Writes @others, which begin with the start record, and all of the journal's samples to @to. Those
- * of @others that are the journal's own keep their places among the samples. Returns -1 after fail().
+ * of @others that are the journal's own keep their places among the samples. @substitutes may be NULL,
+ * or maps some of @others to the records to write in their places. Returns -1 after fail().
  */
 int journal_rewrite(const struct journal *journal, const GPtrArray *others,
-		    struct journal_writer *to);
+		    GHashTable *substitutes, struct journal_writer *to);
 
 #endif

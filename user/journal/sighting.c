@@ -12,8 +12,8 @@ static size_t description_size(const struct journal_description *description)
 	       description->name_size + description->bytes_size;
 }
 
-void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
-		    const struct code *code)
+struct journal_sighting *sighting_create(u32 pid, u64 time,
+					 const struct code *code)
 {
 	struct journal_description head = {
 		.notes_size = notes_size(code),
@@ -38,8 +38,16 @@ void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
 		if (code->bytes)
 			memcpy(name + head.name_size, code->bytes, code->size);
 	}
+	return sighting;
+}
+
+void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
+		    const struct code *code)
+{
+	g_autofree struct journal_sighting *sighting =
+		sighting_create(pid, time, code);
+
 	journal_append(journal, &sighting->record);
-	g_free(sighting);
 }
 
 bool sighting_read(const struct journal_sighting *sighting, struct code *ret)

@@ -16,6 +16,9 @@
  */
 void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
 		    const struct code *code);
+/* Returns the record that sighting_write() would write. Free it with g_free(). */
+struct journal_sighting *sighting_create(u32 pid, u64 time,
+					 const struct code *code);
 
 /*
  * Returns false if the record has no description, or a malformed one. Otherwise @ret points into

@@ -60,7 +60,7 @@ struct inlined {
 
 struct jit_code {
 	struct code code; /* owns its lines and its tree */
-	/* The record or the line that announced the code, or NULL */
+	/* The record or the line that announced the code, the record of its sighting, or NULL */
 	const void *source;
 	const char *file; /* or ""; see name/loads/source-files.h */
 	const char *transpiled_files; /* see name/loads/transpiled.h; or NULL */

@@ -14,8 +14,10 @@ static void add(struct codemap *map, const struct journal_sighting *sighting)
 	if (sighting_read(sighting, &code))
 		jit = codemap_add_code(map, &code);
 	if (sighting->start < JOURNAL_BYTECODE_BASE) {
-		if (jit)
+		if (jit) {
 			jit->origin = ORIGIN_SIGHTING;
+			jit->source = sighting;
+		}
 		spans_add(&space->sighted, sighting->start, sighting->size,
 			  time, jit);
 	} else if (jit) {

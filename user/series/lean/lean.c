@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "journal/record.h"
 #include "journal/replay.h"
+#include "journal/sighting.h"
 #include "journal/table.h"
 #include "journal/writer.h"
 #include "name/codemap/saved.h"
@@ -55,10 +56,54 @@ static void save_chosen_code(const struct recording *recording,
 	g_free(chosen);
 }
 
-/* The saved code comes after all process events, since it refers to their address spaces. */
-static int write_records(const struct journal *journal, const GPtrArray *saved,
-			 struct journal_writer *out)
+/*
+ * A sighting of announced code only confirms the announcement, or adds its inlined frames. No output has
+ * the bytes of such a sighting. If it has given no frames either, all that counts of its tree is
+ * that it has one, and the file of its own function.
+ */
+static struct journal_sighting *strip_sighting(const struct jit_code *jit)
 {
+	const struct journal_sighting *original = jit->source;
+	struct journal_sighting *stripped;
+	struct jitprof_tree bare;
+	struct code read, code;
+
+	/* Naming may have corrected the map's copy. */
+	sighting_read(original, &read);
+	code = read;
+	code.bytes = NULL;
+	if (code.tree && !jit->frame) {
+		bare = (struct jitprof_tree){ code.tree->functions,
+					      .nr_functions = 1 };
+		code.tree = &bare;
+	}
+	stripped = sighting_create(original->pid, original->record.time, &code);
+	free((void *)read.lines);
+	free((void *)read.tree);
+	return stripped;
+}
+
+/* Returns the smaller copies of the sightings that name no sample, by the original records. */
+static GHashTable *strip_sightings(const struct codemap *map)
+{
+	GHashTable *stripped = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	for (guint i = 0; i < map->codes->len; i++) {
+		const struct jit_code *jit = map->codes->pdata[i];
+
+		if (jit->origin == ORIGIN_SIGHTING && !jit->has_named)
+			g_hash_table_insert(stripped, (void *)jit->source,
+					    strip_sighting(jit));
+	}
+	return stripped;
+}
+
+/* The saved code comes after all process events, since it refers to their address spaces. */
+static int write_records(const struct recording *recording,
+			 const GPtrArray *saved, struct journal_writer *out)
+{
+	g_autoptr(GHashTable) stripped = strip_sightings(&recording->codemap);
+	const struct journal *journal = &recording->journal;
 	g_autofree struct journal_start *start =
 		g_memdup2(journal->start, journal->start->record.size);
 	g_autoptr(GPtrArray) records = g_ptr_array_new();
@@ -78,7 +123,7 @@ static int write_records(const struct journal *journal, const GPtrArray *saved,
 	g_ptr_array_extend(records, (GPtrArray *)saved, NULL, NULL);
 	if (end)
 		g_ptr_array_add(records, (void *)end);
-	return journal_rewrite(journal, records, out);
+	return journal_rewrite(journal, records, stripped, out);
 }
 
 /* The draft replaces the only copy of the samples, so it is synced first. */
@@ -97,7 +142,7 @@ static int publish(const struct folder *dir, const char *draft)
 	return err ? fail_write(path, err) : 0;
 }
 
-static int replace(const struct journal *journal, const GPtrArray *saved,
+static int replace(const struct recording *recording, const GPtrArray *saved,
 		   const struct folder *dir)
 {
 	g_autofree char *draft = draft_temporary_name();
@@ -106,12 +151,12 @@ static int replace(const struct journal *journal, const GPtrArray *saved,
 
 	if (journal_writer_create(dir, draft, &out))
 		return -1;
-	ret = write_records(journal, saved, out);
+	ret = write_records(recording, saved, out);
 	if (journal_writer_close(out) || ret || publish(dir, draft)) {
 		unlinkat(dir->fd, draft, 0);
 		return -1;
 	}
-	if (journal->start->flags & JOURNAL_START_CONTINUES)
+	if (recording->journal.start->flags & JOURNAL_START_CONTINUES)
 		unlinkat(dir->fd, JOURNAL_PROLOGUE_NAME, 0);
 	return 0;
 }
@@ -140,5 +185,5 @@ int lean_replace_journal(const struct recording *recording,
 		if (!record_is_sound(saved->pdata[i]))
 			return fail("a piece of that code cannot be saved");
 	}
-	return replace(journal, saved, dir);
+	return replace(recording, saved, dir);
 }
