@@ -297,6 +297,9 @@ void recording_name_range(struct recording *recording, struct journal journal,
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
 	samples_name(recording, tags, range);
+	for (guint i = 0; i < map->spaces.values->len; i++)
+		spans_drop_index(
+			&((struct space *)map->spaces.values->pdata[i])->code);
 	sightings_add_events(map);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);

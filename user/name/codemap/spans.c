@@ -21,14 +21,18 @@ void spans_init(struct spans *spans)
 	*spans = (struct spans){ .all = g_ptr_array_new() };
 }
 
+void spans_drop_index(struct spans *spans)
+{
+	g_clear_pointer(&spans->bounds, g_array_unref);
+	g_clear_pointer(&spans->firsts, g_free);
+	g_clear_pointer(&spans->lists, g_free);
+}
+
 void spans_exit(struct spans *spans)
 {
+	spans_drop_index(spans);
 	g_ptr_array_unref(spans->all);
 	arena_exit(&spans->arena);
-	if (spans->bounds)
-		g_array_unref(spans->bounds);
-	g_free(spans->firsts);
-	g_free(spans->lists);
 }
 
 /* Add all spans before the first search. The caller may lower the result's @until. */

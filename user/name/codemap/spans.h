@@ -45,6 +45,8 @@ void spans_exit(struct spans *spans);
 struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
 		       const void *value);
 void span_set_rank(struct span *span, u32 rank);
+/* Frees the index. A later search builds it again. */
+void spans_drop_index(struct spans *spans);
 void spans_sort(struct spans *spans);
 const struct span *spans_find(struct spans *spans, u64 addr, u64 time,
 			      struct window *same);
