@@ -366,6 +366,7 @@ static void close_lean(GBytes *journal)
 	auto_folder dir = FOLDER_NONE;
 	auto_folder next = FOLDER_NONE;
 	struct recording named;
+	size_t dropped;
 
 	make_directory(&dir);
 	make_directory(&next);
@@ -382,7 +383,7 @@ static void close_lean(GBytes *journal)
 		stock_hand_on(&named, &dir, &next);
 	}
 	take_stock(&next);
-	ck_assert(!lean_replace_journal(&named, &dir));
+	ck_assert(!lean_replace_journal(&named, &dir, &dropped));
 	recording_close(&named);
 
 	if (builder.lean.profile)

@@ -36,24 +36,35 @@ struct journal_lean *lean_save_counts(const struct recording *recording)
 	return g_memdup2(&counts, sizeof(counts));
 }
 
-static void save_chosen_code(const struct recording *recording,
-			     const struct saver *saver, GPtrArray *records)
-{
-	const GPtrArray *codes = recording->codemap.codes;
-	bool *chosen = g_new0(bool, codes->len);
-	struct catalog catalog;
+/* What a lean journal is made of. */
+struct making {
+	const struct recording *recording;
+	struct saver *saver;
+	bool *chosen; /* by the code's number */
+};
 
-	catalog_init(&catalog, recording);
-	catalog_choose(&catalog, recording, chosen);
+static int write_saved(const struct making *making, struct journal_writer *out)
+{
+	g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free);
+	const GPtrArray *codes = making->recording->codemap.codes;
+
+	g_ptr_array_add(heads, lean_save_counts(making->recording));
+	saver_spaces(making->saver, heads);
+	for (guint i = 0; i < heads->len; i++)
+		journal_append(out, heads->pdata[i]);
+
 	for (guint i = 0; i < codes->len; i++) {
 		const struct jit_code *jit = codes->pdata[i];
+		g_autofree struct jitprof_record *record = NULL;
 
-		if (chosen[i] && saved_takes(jit))
-			g_ptr_array_add(records,
-					saver_code(saver, jit, jit->has_named));
+		if (!making->chosen[i] || !saved_takes(jit))
+			continue;
+		record = saver_code(making->saver, jit, jit->has_named);
+		if (!record_is_sound(record))
+			return fail("a piece of that code cannot be saved");
+		journal_append(out, record);
 	}
-	catalog_exit(&catalog);
-	g_free(chosen);
+	return 0;
 }
 
 /*
@@ -99,9 +110,10 @@ static GHashTable *strip_sightings(const struct codemap *map)
 }
 
 /* The saved code comes after all process events, since it refers to their address spaces. */
-static int write_records(const struct recording *recording,
-			 const GPtrArray *saved, struct journal_writer *out)
+static int write_records(const struct making *making,
+			 struct journal_writer *out)
 {
+	const struct recording *recording = making->recording;
 	g_autoptr(GHashTable) stripped = strip_sightings(&recording->codemap);
 	const struct journal *journal = &recording->journal;
 	g_autofree struct journal_start *start =
@@ -120,10 +132,12 @@ static int write_records(const struct recording *recording,
 			 !saved_replaces(record))
 			g_ptr_array_add(records, (void *)record);
 	}
-	g_ptr_array_extend(records, (GPtrArray *)saved, NULL, NULL);
+	if (journal_rewrite(journal, records, stripped, out) ||
+	    write_saved(making, out))
+		return -1;
 	if (end)
-		g_ptr_array_add(records, (void *)end);
-	return journal_rewrite(journal, records, stripped, out);
+		journal_append(out, end);
+	return 0;
 }
 
 /* The draft replaces the only copy of the samples, so it is synced first. */
@@ -142,8 +156,7 @@ static int publish(const struct folder *dir, const char *draft)
 	return err ? fail_write(path, err) : 0;
 }
 
-static int replace(const struct recording *recording, const GPtrArray *saved,
-		   const struct folder *dir)
+static int replace(const struct making *making, const struct folder *dir)
 {
 	g_autofree char *draft = draft_temporary_name();
 	struct journal_writer *out;
@@ -151,39 +164,50 @@ static int replace(const struct recording *recording, const GPtrArray *saved,
 
 	if (journal_writer_create(dir, draft, &out))
 		return -1;
-	ret = write_records(recording, saved, out);
+	ret = write_records(making, out);
 	if (journal_writer_close(out) || ret || publish(dir, draft)) {
 		unlinkat(dir->fd, draft, 0);
 		return -1;
 	}
-	if (recording->journal.start->flags & JOURNAL_START_CONTINUES)
+	if (making->recording->journal.start->flags & JOURNAL_START_CONTINUES)
 		unlinkat(dir->fd, JOURNAL_PROLOGUE_NAME, 0);
 	return 0;
 }
 
-int lean_replace_journal(const struct recording *recording,
-			 const struct folder *dir)
+static bool *choose_code(const struct recording *recording, size_t *dropped)
 {
-	g_autoptr(GPtrArray) saved = g_ptr_array_new_with_free_func(g_free);
+	const GPtrArray *codes = recording->codemap.codes;
+	bool *chosen = g_new0(bool, codes->len);
+	struct catalog catalog;
+
+	catalog_init(&catalog, recording);
+	catalog_choose(&catalog, recording, chosen);
+	catalog_exit(&catalog);
+	*dropped = 0;
+	for (guint i = 0; i < codes->len; i++)
+		*dropped += !chosen[i] && saved_takes(codes->pdata[i]);
+	return chosen;
+}
+
+int lean_replace_journal(const struct recording *recording,
+			 const struct folder *dir, size_t *dropped)
+{
 	const struct journal *journal = &recording->journal;
-	struct saver *saver;
+	struct making making = { recording };
+	int ret;
 
 	/* A journal that was written anew would no longer show that a part is missing. */
 	if (journal->damaged || journal->samples_damaged ||
 	    journal->lacks_prologue)
 		return fail("a part of it is damaged or missing");
-	saver = saver_create(&recording->codemap);
-	if (!saver)
+	making.saver = saver_create(&recording->codemap);
+	if (!making.saver)
 		return fail(
 			"two programs of one process began at the same instant");
 
-	g_ptr_array_add(saved, lean_save_counts(recording));
-	saver_spaces(saver, saved);
-	save_chosen_code(recording, saver, saved);
-	saver_destroy(saver);
-	for (guint i = 0; i < saved->len; i++) {
-		if (!record_is_sound(saved->pdata[i]))
-			return fail("a piece of that code cannot be saved");
-	}
-	return replace(recording, saved, dir);
+	making.chosen = choose_code(recording, dropped);
+	ret = replace(&making, dir);
+	g_free(making.chosen);
+	saver_destroy(making.saver);
+	return ret;
 }

@@ -12,10 +12,10 @@
 
 /*
  * Replaces the journal in @dir, from which @recording was named with NAMING_LIST_ADDRESSES. After a
- * failure, the directory is as it was.
+ * failure, the directory is as it was. Otherwise *@dropped is how many pieces of code were left out.
  */
 int lean_replace_journal(const struct recording *recording,
-			 const struct folder *dir);
+			 const struct folder *dir, size_t *dropped);
 
 bool journal_is_lean(const struct journal *journal);
 /* Returns the counts of @recording's announcements. Free the record with g_free(). */
