@@ -78,3 +78,16 @@ def test_and_the_unit_of_the_whole(tmp_path):
     made.samples([60], 1, 1, stack, period=7, flags=WHOLE)
     assert output_of("convert", made.write(tmp_path, 100), "-f", "collapsed",
                      "--from", "0.05") == "f 7\n"
+
+
+@pytest.mark.parametrize("options, name", [
+    ((), "h\\x01"), (("--tiers",), "h\\x01 [Turbofan]")])
+def test_a_load_without_samples_still_counts_for_labels(tmp_path, options,
+                                                        name):
+    """Collapsed stacks show no loads, so only namesakes get named."""
+    made = Journal()
+    made.load(0, 1, "JS:*h\x01 /src/a/index.js:1:1")
+    stack = [made.load(1, 1, "JS:*h\x01 /src/b/index.js:1:1")]
+    made.samples([10], 1, 1, stack, flags=WHOLE)
+    assert output_of("convert", made.write(tmp_path, 100), "-f", "collapsed",
+                     *options) == f"{name} (b/index.js:1) 1\n"

@@ -44,10 +44,10 @@ struct journal_sighting *sighting_create(u32 pid, u64 time,
 void sighting_write(struct journal_writer *journal, u32 pid, u64 time,
 		    const struct code *code)
 {
-	g_autofree struct journal_sighting *sighting =
-		sighting_create(pid, time, code);
+	struct journal_sighting *sighting = sighting_create(pid, time, code);
 
 	journal_append(journal, &sighting->record);
+	g_free(sighting);
 }
 
 bool sighting_read(const struct journal_sighting *sighting, struct code *ret)

@@ -170,7 +170,7 @@ static void visit_all(struct spans *spans, const struct leaves *leaves)
 /* Counts the lists' lengths, then fills them, leaving @firsts at their starts. */
 static void build_index(struct spans *spans)
 {
-	g_autofree struct leaves *leaves = NULL;
+	struct leaves *leaves;
 	size_t nodes;
 
 	spans_sort(spans);
@@ -184,6 +184,7 @@ static void build_index(struct spans *spans)
 		spans->firsts[node] += spans->firsts[node - 1];
 	spans->lists = g_new(const struct span *, spans->firsts[nodes] + 1);
 	visit_all(spans, leaves);
+	g_free(leaves);
 }
 
 /*

@@ -217,7 +217,7 @@ static bool is_load(const struct code_event *event)
  */
 static u32 *number_names(const struct code_event *events, guint count)
 {
-	g_autofree bool *is_shared = g_new0(bool, count);
+	bool *is_shared = g_new0(bool, count);
 	u32 *ids = g_new(u32, count);
 	struct table names;
 
@@ -237,6 +237,7 @@ static u32 *number_names(const struct code_event *events, guint count)
 		if (ids[i] != NO_FAMILY && !is_shared[ids[i]])
 			ids[i] = NO_FAMILY;
 	}
+	g_free(is_shared);
 	return ids;
 }
 
@@ -244,7 +245,7 @@ GArray *loads_classify(const struct profile *profile)
 {
 	const struct code_event *events =
 		(const void *)profile->code_events->data;
-	g_autofree u32 *names = number_names(events, profile->code_events->len);
+	u32 *names = number_names(events, profile->code_events->len);
 	GArray *loads = g_array_new(FALSE, FALSE, sizeof(struct load));
 	struct classifying classifying = { 0 };
 
@@ -261,5 +262,6 @@ GArray *loads_classify(const struct profile *profile)
 	}
 	arena_exit(&classifying.tiers);
 	table_exit(&classifying.families);
+	g_free(names);
 	return loads;
 }
