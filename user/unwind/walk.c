@@ -14,9 +14,12 @@ struct walk {
 	struct jitprof_sample_record *out;
 	struct unwind_stack stack;
 	struct unwind_frame frame;
+	bool has_namer; /* the process's frame reader names frames */
+	bool has_own_rules; /* some of its generated code has unwind data */
 	bool callee_was_managed; /* see struct frame_step */
 	bool by_file; /* a file's unwind data led to the current frame */
 	u32 unchecked; /* how many of the last frames are guesses, in generated code */
+	u32 continuations; /* a bit for each such frame, with the last frame's lowest */
 	bool chain_has_ended; /* the frame pointers led no further */
 	bool is_frameless; /* the frame pointer is still, or again, the caller's */
 	bool is_in_chain; /* @frame stays behind, while the kernel's frames are added */
@@ -30,11 +33,13 @@ struct walk {
 #define UNCHECKED_MAX 6
 
 /* Returns the address that stands for the current frame, whose instruction is at @addr. */
-static u64 name_frame(const struct walk *walk, u64 addr)
+static __attribute__((noinline)) u64 name_frame(const struct walk *walk,
+						u64 addr)
 {
 	struct frame_reader *reader = walk->space->reader;
 	struct frame_query query = {
 		.process = walk->space->process,
+		.journal = walk->space->journal,
 		.sample = walk->sample,
 		.addr = addr,
 		.is_leaf = !walk->out->nr_user,
@@ -43,32 +48,53 @@ static u64 name_frame(const struct walk *walk, u64 addr)
 		.frame = walk->is_in_chain ? NULL : &walk->frame,
 	};
 
-	return reader && reader->ops->name_frame ?
-		       reader->ops->name_frame(reader, &query) :
-		       addr;
+	return reader->ops->name_frame(reader, &query);
 }
 
 /*
  * Adds a frame to the sample. All user addresses but the first are stored plus one, like return
  * addresses.
  */
-static bool add_frame(struct walk *walk, u64 addr, bool is_guess)
+static inline bool add_frame(struct walk *walk, u64 addr, bool is_guess)
 {
 	struct jitprof_sample_record *out = walk->out;
+	u32 index = out->nr_kernel + out->nr_user;
 
-	if (out->nr_kernel + out->nr_user >= JITPROF_FRAMES_MAX) {
+	if (index >= JITPROF_FRAMES_MAX) {
 		out->flags |= JITPROF_SAMPLE_TRUNCATED;
 		return false;
 	}
 	walk->unchecked = is_guess ? MIN(walk->unchecked + 1, UNCHECKED_MAX) :
 				     0;
-	out->ips[out->nr_kernel + out->nr_user] =
-		name_frame(walk, addr) + !!out->nr_user;
-	out->nr_user++;
+	walk->continuations <<= 1;
+	if (walk->has_namer)
+		addr = name_frame(walk, addr);
+	out->ips[index] = addr + !!out->nr_user++;
 	return true;
 }
 
-static bool is_for_reader(const struct walk *walk, enum memory memory, u64 addr)
+/* Classifies the instruction that ends at @return_address. */
+static enum memory find_call(const struct walk_space *space, u64 return_address,
+			     const struct rule **rule)
+{
+	return return_address % UNWIND_CODE_ALIGNMENT ?
+		       MEMORY_NONE :
+		       space->find(space->context, return_address - 1, rule);
+}
+
+/* Returns the rule that generated code at @addr has announced, or NULL. */
+static const struct rule *own_rule(const struct walk *walk, enum memory memory,
+				   u64 addr)
+{
+	return walk->has_own_rules && memory &&
+			       memory != MEMORY_FILE_OVER_CODE ?
+		       generated_rule_at(walk->space->generated, addr,
+					 walk->sample->record.time) :
+		       NULL;
+}
+
+static inline bool is_for_reader(const struct walk *walk, enum memory memory,
+				 u64 addr)
 {
 	struct frame_reader *reader = walk->space->reader;
 
@@ -97,7 +123,7 @@ static void follow_kernel_chain(struct walk *walk)
 	for (; i < sample->nr_user; i++) {
 		u64 addr = sample_frame_addr(sample, sample->nr_kernel + i);
 		const struct rule *rule = space->frame_pointer;
-		enum memory memory = space->find(space->context, addr, &rule);
+		enum memory memory = find_call(space, addr + 1, &rule);
 
 		if (is_for_reader(walk, memory, addr) || !memory ||
 		    !rule->may_be_call ||
@@ -162,14 +188,13 @@ static bool follow_link(struct walk *walk)
 	struct unwind_frame *frame = &walk->frame;
 	u64 link = unwind_strip(unwind_value(frame, UNWIND_RETURN)), saved;
 	const struct rule *rule = space->frame_pointer;
-	enum memory memory = space->find(space->context, link - 1, &rule);
+	enum memory memory = find_call(space, link, &rule);
 
 	if (!memory ||
 	    (unwind_read(&walk->stack, frame->regs[UNWIND_BP] + 8, &saved) &&
 	     unwind_strip(saved) == link))
 		return false;
-	rule = generated_rule_at(space->generated, link - 1,
-				 walk->sample->record.time) ?: rule;
+	rule = own_rule(walk, memory, link - 1) ?: rule;
 	if (!rule->may_be_call)
 		return false;
 	if (rule->is_default && !is_for_reader(walk, memory, link - 1)) {
@@ -185,8 +210,8 @@ static bool follow_link(struct walk *walk)
 	return true;
 }
 
-static bool step_by_rule(struct walk *walk, const struct rule *rule, u64 addr,
-			 bool is_guess)
+static inline __attribute__((always_inline)) bool step_by_rule(
+	struct walk *walk, const struct rule *rule, u64 addr, bool is_guess)
 {
 	walk->callee_was_managed = false;
 	/* A signal's handler returns to the start of a function. */
@@ -243,8 +268,10 @@ static bool step_without_data(struct walk *walk, u64 addr, bool is_guess)
 static bool step_from_continuation(struct walk *walk)
 {
 	walk->callee_was_managed = false;
-	return add_frame(walk, walk->frame.regs[UNWIND_PC], true) &&
-	       rule_apply(walk->space->frame_pointer, &walk->stack,
+	if (!add_frame(walk, walk->frame.regs[UNWIND_PC], true))
+		return false;
+	walk->continuations |= 1;
+	return rule_apply(walk->space->frame_pointer, &walk->stack,
 			  &walk->frame);
 }
 
@@ -255,16 +282,18 @@ static bool step(struct walk *walk)
 	u64 addr = walk->frame.regs[UNWIND_PC] - !walk->frame.interrupted;
 	u64 time = walk->sample->record.time;
 	const struct rule *rule = space->frame_pointer;
-	enum memory memory = space->find(space->context, addr, &rule);
+	enum memory memory = walk->frame.interrupted ?
+				     space->find(space->context, addr, &rule) :
+				     find_call(space, addr + 1, &rule);
 	bool is_guess = !walk->frame.interrupted && !walk->by_file;
 	const struct rule *own;
 
 	walk->is_frameless = false;
-	walk->by_file = memory == MEMORY_FILE && !rule->by_frame_pointer;
+	walk->by_file = memory >= MEMORY_FILE && !rule->by_frame_pointer;
 
 	if (is_for_reader(walk, memory, addr))
 		return step_by_reader(walk);
-	own = memory ? generated_rule_at(space->generated, addr, time) : NULL;
+	own = own_rule(walk, memory, addr);
 	if (!own && memory == MEMORY_ANONYMOUS &&
 	    generated_may_come(space->generated, addr, time))
 		walk->out->flags |= JOURNAL_SAMPLE_AWAITS;
@@ -273,7 +302,7 @@ static bool step(struct walk *walk)
 
 	rule = own ?: rule;
 	if (is_guess && rule->is_default && !rule->may_be_call)
-		return step_from_continuation(walk);
+		return !rule->is_in_data && step_from_continuation(walk);
 	is_guess &= memory == MEMORY_ANONYMOUS;
 	/* A JVM's interpreter calls within itself, which its instructions would show as frames. */
 	if (!UNWIND_HAS_LINK && rule->is_default &&
@@ -292,7 +321,8 @@ static bool follows_call(const struct walk *walk, u32 skipped)
 						  skipped);
 	u8 code[UNWIND_CALL_MAX];
 
-	return space->read_code(space->context, addr + 1 - sizeof(code), code,
+	return !(walk->continuations >> skipped & 1) &&
+	       space->read_code(space->context, addr + 1 - sizeof(code), code,
 				sizeof(code)) == sizeof(code) &&
 	       unwind_call_ends_at(code + sizeof(code));
 }
@@ -307,8 +337,10 @@ static void check_last(struct walk *walk)
 	if (walk->chain_has_ended && walk->unchecked > 1 &&
 	    follows_call(walk, 1))
 		return;
-	while (walk->unchecked-- && !follows_call(walk, 0))
+	while (walk->unchecked-- && !follows_call(walk, 0)) {
 		walk->out->nr_user--;
+		walk->continuations >>= 1;
+	}
 }
 
 /* Code that was interrupted may have its return address in a register. */
@@ -349,6 +381,8 @@ void walk_sample(const struct walk_space *space,
 	const struct jitprof_raw *raw = sample_raw(sample);
 
 	g_assert(walk.stack.copy);
+	walk.has_namer = space->reader && space->reader->ops->name_frame;
+	walk.has_own_rules = generated_has_data(space->generated);
 	memcpy(ret, sample, sizeof(*ret) + sample->nr_kernel * sizeof(u64));
 	ret->flags &= ~(JITPROF_SAMPLE_STACK | JITPROF_SAMPLE_TRUNCATED |
 			JITPROF_SAMPLE_USER_LINK);

@@ -11,8 +11,9 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, crowding, growth, journal, measure, module, reading,
-               recording, rotating, samply, service, sorting)
+from . import (attaching, crowding, growth, journal, lean, measure, module,
+               reading, recording, replaying, rotating, samply, service,
+               sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -21,11 +22,13 @@ BENCHMARKS = {
     "convert": reading.convert,
     "long": journal.long_recording,
     "sizes": journal.sizes,
+    "lean": lean.lean,
     "closing": journal.closing,
     "sort": sorting.sort,
     "slowdown": recording.slowdown,
     "unwinding": recording.unwinding,
     "copies": samply.copies,
+    "replay": replaying.many_cpus,
     "node": service.node_service,
     "instructions": module.instructions,
     "attaching": attaching.attaching,
