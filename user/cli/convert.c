@@ -13,25 +13,46 @@
 #include "series/closing.h"
 #include "series/lean/lean.h"
 
-int convert_ended(const struct folder *dir, u32 files,
-		  const char *why_not_module)
+typedef typeof(closing_write) write_fn;
+
+/* Takes over @journal, names its samples, has @write write @files, and prints the summary. */
+static int write_files(struct journal journal, u32 naming, write_fn *write,
+		       u32 files, const struct folder *dir,
+		       const char *why_not_module)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	struct recording recording;
 	int ret;
 
-	progress_set_stage("naming the samples");
-	if (recording_open(&recording, dir, closing_naming(files))) {
-		progress_stop();
-		return -1;
-	}
-	ret = closing_write(&recording, files, dir, dir->path, names,
-			    progress_set_file);
+	recording_name(&recording, journal, naming);
+	ret = write(&recording, files, dir, dir->path, names,
+		    progress_set_file);
 	progress_stop();
 	if (!ret)
 		summary_print(&recording, dir->path, names, why_not_module);
 	recording_close(&recording);
 	return ret;
+}
+
+/* Starts the progress line, which write_files() ends. */
+static int open_journal(struct journal *journal, const struct folder *dir)
+{
+	progress_set_stage("naming the samples");
+	if (!journal_open(journal, dir))
+		return 0;
+	progress_stop();
+	return -1;
+}
+
+int convert_ended(const struct folder *dir, u32 files,
+		  const char *why_not_module)
+{
+	struct journal journal;
+
+	if (open_journal(&journal, dir))
+		return -1;
+	return write_files(journal, closing_naming(files), closing_write, files,
+			   dir, why_not_module);
 }
 
 /*
@@ -56,38 +77,35 @@ static u32 files_of(const struct journal *journal)
 	return RECORDED_DEFAULT;
 }
 
+/* Unlike closing_write(), this leaves the journal as it is. */
+static int write_only(const struct recording *recording, u32 files,
+		      const struct folder *dir, const char *final_dir,
+		      GPtrArray *names, void (*tell)(const char *name))
+{
+	return recorded_write(files, recording->profile, dir, final_dir, names,
+			      tell);
+}
+
 static int write_again(const struct folder *dir, u32 naming)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	struct recording recording;
 	struct journal journal;
 	bool lacks_code;
 	u32 files;
-	int ret;
 
-	progress_set_stage("naming the samples");
-	if (journal_open(&journal, dir)) {
-		progress_stop();
+	if (open_journal(&journal, dir))
 		return -1;
-	}
 	files = files_of(&journal);
 	lacks_code = files & RECORDED_JITDUMP && journal_is_lean(&journal);
 	if (lacks_code)
 		files &= ~RECORDED_JITDUMP;
-	if (!recorded_needs_addresses(files))
-		naming |= NAMING_NO_ADDRESSES;
-	recording_name(&recording, journal, naming);
-	ret = recorded_write(files, recording.profile, dir, dir->path, names,
-			     progress_set_file);
-	progress_stop();
-	if (!ret)
-		summary_print(&recording, dir->path, names, NULL);
-	if (!ret && lacks_code)
+	if (write_files(journal, naming | closing_naming_of_files(files),
+			write_only, files, dir, NULL))
+		return -1;
+	if (lacks_code)
 		warning_print(
 			"no jitdump was written, as %s is lean and lacks the code that no sample hit; record again with jitdump in --write",
 			dir->path);
-	recording_close(&recording);
-	return ret;
+	return 0;
 }
 
 /* Writes a recording's own files again. */

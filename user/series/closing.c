@@ -10,9 +10,14 @@ bool closing_is_lean(u32 files)
 	return !(files & RECORDED_JITDUMP);
 }
 
+u32 closing_naming_of_files(u32 files)
+{
+	return recorded_needs_addresses(files) ? 0 : NAMING_NO_ADDRESSES;
+}
+
 u32 closing_naming(u32 files)
 {
-	return (recorded_needs_addresses(files) ? 0 : NAMING_NO_ADDRESSES) |
+	return closing_naming_of_files(files) |
 	       (closing_is_lean(files) ? NAMING_LIST_ADDRESSES : 0);
 }
 

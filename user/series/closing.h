@@ -7,6 +7,8 @@
 /* What closing does to a recording's directory, in a series or alone. @files is of RECORDED_*. */
 
 bool closing_is_lean(u32 files);
+/* Returns the NAMING_* flags that suit @files alone, where the journal stays as it is. */
+u32 closing_naming_of_files(u32 files);
 /* Returns the NAMING_* flags with which to open the recording for closing_write(). */
 u32 closing_naming(u32 files);
 /* Makes the journal lean if it is to be, and writes the files as recorded_write() does. */
