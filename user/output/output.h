@@ -56,6 +56,8 @@ struct output {
 	const char *recorded_as; /* its file in a recording; see recorded.h */
 	bool binary;
 	bool needs_addresses; /* it reads the profile's address map */
+	bool shows_loads; /* it reads the profile's code events */
+	bool ignores_frames; /* it writes addresses, and so no native lines or inlined frames */
 	/* For a format without counts: the most repeats of samples that it will write */
 	u64 repeats_max;
 	u32 takes;

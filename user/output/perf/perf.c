@@ -229,5 +229,6 @@ const struct output output_perf = {
 	.recorded_as = "perf.data",
 	.binary = true,
 	.needs_addresses = true,
+	.ignores_frames = true,
 	.write_files = write_perf,
 };
