@@ -261,6 +261,8 @@ int journal_open(struct journal *journal, const struct folder *dir)
 
 void journal_close(struct journal *journal)
 {
+	if (journal->outside)
+		journal->outside->destroy(journal->outside);
 	g_clear_pointer(&journal->prologue, g_bytes_unref);
 	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
 	g_ptr_array_unref(journal->others);

@@ -8,6 +8,16 @@
 #include "journal/block-index.h"
 #include "journal/format.h"
 
+/* The samples of an imported file, which stay in that file and are translated when they are replayed. */
+struct outside_samples {
+	/* Gives all the samples, in order of time. */
+	void (*replay)(struct outside_samples *samples,
+		       void (*take)(void *context,
+				    struct jitprof_record *record),
+		       void *context);
+	void (*destroy)(struct outside_samples *samples);
+};
+
 /* A journal in memory. Every record before @end is sound. */
 struct journal {
 	GBytes *bytes; /* the file in format 1; in format 2, what its blocks of records hold */
@@ -25,6 +35,8 @@ struct journal {
 	 * NULL.
 	 */
 	GHashTable *mapped_files;
+	struct outside_samples
+		*outside; /* or NULL; @nr_samples and the like include them */
 	bool damaged; /* it could be read only up to some damage, which is not just a torn end */
 	bool had_damage; /* its file or its prologue's, even if all of that could be repaired */
 	/* How many samples the damage has cost. If @damaged, those after the damage may be uncounted. */

@@ -97,6 +97,14 @@ static bool replay_blocks(struct replay *replay, const GPtrArray *blocks)
 	return true;
 }
 
+static void take_outside(void *context, struct jitprof_record *record)
+{
+	const struct replay *replay = context;
+
+	if (is_wanted(replay, record->time))
+		replay->take(replay->context, record);
+}
+
 static bool run(struct replay replay)
 {
 	const GPtrArray *blocks = replay.journal->blocks.samples;
@@ -112,6 +120,9 @@ static bool run(struct replay replay)
 		block_index_shed(&replay.journal->blocks);
 	}
 	replay_up_to(&replay, UINT64_MAX);
+	if (replay.journal->outside)
+		replay.journal->outside->replay(replay.journal->outside,
+						take_outside, &replay);
 	return is_whole;
 }
 

@@ -7,7 +7,8 @@
 
 /*
  * Passes over a journal's own records in the order in which they were written, without those of its
- * prologue. A sample's record lasts only until the function that gets it returns.
+ * prologue. Outside samples come last. A sample's record lasts only until the function that gets it
+ * returns.
  *
  * The first two return false if they came to samples that cannot be unpacked, and stopped there.
  */
