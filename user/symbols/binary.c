@@ -98,6 +98,33 @@ Elf_Scn *elf_section(Elf *elf, const char *name)
 	return section;
 }
 
+char *binary_read_string(const struct binary *binary, Elf *elf, size_t section,
+			 u64 offset)
+{
+	int fd = elf == binary->elf ? binary->fd : binary->debug.fd;
+	g_autoptr(GString) text = g_string_new(NULL);
+	GElf_Shdr header;
+	char chunk[256];
+
+	if (!gelf_getshdr(elf_getscn(elf, section), &header) ||
+	    header.sh_type != SHT_STRTAB || header.sh_flags & SHF_COMPRESSED)
+		return NULL;
+	while (offset < header.sh_size) {
+		ssize_t size =
+			pread(fd, chunk,
+			      MIN(sizeof(chunk), header.sh_size - offset),
+			      (off_t)(header.sh_offset + offset));
+
+		if (size <= 0)
+			break;
+		g_string_append_len(text, chunk, size);
+		if (memchr(chunk, 0, size))
+			return g_string_free(g_steal_pointer(&text), FALSE);
+		offset += size;
+	}
+	return NULL;
+}
+
 static void read_build_id(Elf *elf, struct journal_build_id *ret)
 {
 	const void *id;

@@ -57,6 +57,12 @@ u64 binary_address(const struct binary *binary, u64 offset);
 u64 binary_offset(const struct binary *binary, u64 address);
 
 Elf_Scn *elf_section(Elf *elf, const char *name);
+/*
+ * Reads one string of a section of @elf, which is the file itself or its debug file. elf_strptr()
+ * would read the whole section. Returns NULL if that fails. Free the string with g_free().
+ */
+char *binary_read_string(const struct binary *binary, Elf *elf, size_t section,
+			 u64 offset);
 /* Returns the file itself or its separate debug file, if one of them has @section. */
 Elf *binary_with_section(struct binary *binary, const char *section);
 

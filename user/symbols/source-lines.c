@@ -44,10 +44,10 @@ static int add_ranges(Dwarf_Die *die, void *ranges)
 	return DWARF_CB_OK;
 }
 
-/* Also compares ranges, since a range begins with its start address. */
-static int compare_addresses(const void *a, const void *b)
+static int compare_starts(const void *a, const void *b)
 {
-	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+	return COMPARE(((const struct range *)a)->start,
+		       ((const struct range *)b)->start);
 }
 
 static Dwarf_Die *entry_at(const GArray *ranges, u64 address)
@@ -66,7 +66,7 @@ static void index_units(GArray *units, Dwarf *dwarf)
 
 	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		add_ranges(&die, units);
-	g_array_sort(units, compare_addresses);
+	g_array_sort(units, compare_starts);
 }
 
 static Dwarf_Die *function_at(struct reading *reading, u64 address)
@@ -79,7 +79,7 @@ static Dwarf_Die *function_at(struct reading *reading, u64 address)
 		reading->unit = *unit;
 		g_array_set_size(reading->functions, 0);
 		dwarf_getfuncs(unit, add_ranges, reading->functions, 0);
-		g_array_sort(reading->functions, compare_addresses);
+		g_array_sort(reading->functions, compare_starts);
 	}
 	return entry_at(reading->functions, address);
 }
@@ -203,7 +203,7 @@ static void write_source_line(struct reading *reading, u64 offset, u64 address)
 }
 
 /* The offsets are sorted, so that each unit is indexed about once. */
-void source_lines_write(struct binary *binary, GHashTable *offsets,
+void source_lines_write(struct binary *binary, const GArray *offsets,
 			struct journal_source_line head, u32 *scopes,
 			struct journal_writer *journal)
 {
@@ -214,17 +214,13 @@ void source_lines_write(struct binary *binary, GHashTable *offsets,
 	g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
 	struct reading reading = { journal, head,  scopes,
 				   ids,	    units, .functions = functions };
-	guint count;
-	g_autofree gpointer *sorted =
-		g_hash_table_get_keys_as_array(offsets, &count);
+	const u64 *sorted = (const void *)offsets->data;
 
 	if (!dwarf)
 		return;
 	index_units(units, dwarf);
-	qsort(sorted, count, sizeof(*sorted), compare_addresses);
-	for (guint i = 0; i < count && !interrupted(); i++)
-		write_source_line(&reading, GPOINTER_TO_SIZE(sorted[i]),
-				  binary_address(binary,
-						 GPOINTER_TO_SIZE(sorted[i])));
+	for (guint i = 0; i < offsets->len && !interrupted(); i++)
+		write_source_line(&reading, sorted[i],
+				  binary_address(binary, sorted[i]));
 	dwarf_end(dwarf);
 }

@@ -7,11 +7,8 @@
 
 /* Finds the source lines and the inlined functions of a file's instructions, from DWARF. */
 
-/*
- * Writes a source line for each offset in the set @offsets. *@scopes counts the journal's
- * scopes.
- */
-void source_lines_write(struct binary *binary, GHashTable *offsets,
+/* Writes a source line for each of the sorted @offsets. *@scopes counts the journal's scopes. */
+void source_lines_write(struct binary *binary, const GArray *offsets,
 			struct journal_source_line head, u32 *scopes,
 			struct journal_writer *journal);
 

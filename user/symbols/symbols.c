@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include "symbols/plt.h"
+#include "symbols/sieve.h"
 #include "symbols/symbols.h"
 
 #define VDSO_SYMBOLS_MAX 64
+/* A system call for each name costs less than reading all names, if each offset has this many. */
+#define SYMBOLS_PER_OFFSET_MIN 8
 
 /* The only form of .eh_frame_hdr that linkers write. Offsets count from its start. */
 struct frame_index {
@@ -59,24 +62,87 @@ static bool is_function(const GElf_Sym *sym)
 	       (type == STT_NOTYPE && sym->st_size);
 }
 
+/* Returns where the symbol's code is in the file, or 0 if the symbol is not of a function. */
+static u64 offset_of(const struct binary *binary, const GElf_Sym *sym)
+{
+	return is_function(sym) && sym->st_shndx != SHN_UNDEF ?
+		       binary_offset(binary, sym->st_value) :
+		       0;
+}
+
+/* A name with a symbol version also exists without the version, and the plain name is preferred. */
+static void add_function(struct symtab *symtab, u64 offset, const GElf_Sym *sym,
+			 const char *name)
+{
+	symtab_add(symtab, offset, MAX(sym->st_size, 1), name,
+		   GELF_ST_BIND(sym->st_info) != STB_LOCAL &&
+			   !strchr(name, '@'));
+}
+
 static void add_table(struct symtab *symtab, const struct binary *binary,
 		      struct table table)
 {
 	GElf_Sym sym;
 
 	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
-		u64 offset = binary_offset(binary, sym.st_value);
-		const char *name = name_of(&table, &sym);
+		u64 offset = offset_of(binary, &sym);
+		const char *name = offset ? name_of(&table, &sym) : "";
 
-		/*
-		 * A name with a symbol version also exists without the version, and the plain
-		 * name is preferred.
-		 */
-		if (offset && *name && is_function(&sym))
-			symtab_add(symtab, offset, MAX(sym.st_size, 1), name,
-				   GELF_ST_BIND(sym.st_info) != STB_LOCAL &&
-					   !strchr(name, '@'));
+		if (*name)
+			add_function(symtab, offset, &sym, name);
 	}
+}
+
+static u64 entry_of(const struct binary *binary)
+{
+	GElf_Ehdr header;
+
+	return gelf_getehdr(binary->elf, &header) ?
+		       binary_offset(binary, header.e_entry) :
+		       0;
+}
+
+/*
+ * Adds only the functions that decide the names of @offsets and of the entry point. Returns false,
+ * and adds nothing, if the whole table has to be read or is cheaper to read.
+ */
+static bool add_table_around(struct symtab *symtab, const struct binary *binary,
+			     struct table table, const GArray *offsets)
+{
+	guint known = symtab->symbols->len;
+	bool has_names = true;
+	struct sieve sieve;
+	GElf_Sym sym;
+
+	if (!table.data ||
+	    table.data->d_size / sizeof(sym) / SYMBOLS_PER_OFFSET_MIN <
+		    MAX(offsets->len, VDSO_SYMBOLS_MAX))
+		return false;
+
+	sieve_init(&sieve, offsets, entry_of(binary) + 1);
+	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
+		u64 offset = offset_of(binary, &sym);
+
+		if (offset)
+			sieve_note(&sieve, offset);
+	}
+	for (int i = 0; has_names && gelf_getsym(table.data, i, &sym); i++) {
+		u64 offset = offset_of(binary, &sym);
+		g_autofree char *name = NULL;
+
+		if (!offset || !sieve_keeps(&sieve, offset))
+			continue;
+		/* A symbol without a name does not count, but has hidden its neighbour from the sieve. */
+		name = binary_read_string(binary, table.elf, table.strings,
+					  sym.st_name);
+		has_names = name && *name;
+		if (has_names)
+			add_function(symtab, offset, &sym, name);
+	}
+	sieve_exit(&sieve);
+	if (!has_names)
+		g_array_set_size(symtab->symbols, known);
+	return has_names;
 }
 
 /* Unwind tables outlive stripping, and tell where each function is. */
@@ -116,10 +182,7 @@ static void find_nameless(const struct symtab *named,
 
 static void add_entry(struct symtab *symtab, const struct binary *binary)
 {
-	GElf_Ehdr header;
-	u64 offset = gelf_getehdr(binary->elf, &header) ?
-			     binary_offset(binary, header.e_entry) :
-			     0;
+	u64 offset = entry_of(binary);
 
 	if (offset && !symtab_find(symtab, offset + 1)) {
 		symtab_add(symtab, offset, BINARY_ENTRY_SIZE, "_start", 2);
@@ -153,15 +216,18 @@ static void widen_signal_return(struct symtab *symtab)
 	symbol->size += 2;
 }
 
-void symbols_add(struct symtab *symtab, struct binary *binary)
+void symbols_add(struct symtab *symtab, struct binary *binary,
+		 const GArray *offsets)
 {
 	g_autoptr(GArray) nameless =
 		g_array_new(FALSE, FALSE, sizeof(struct symbol));
 	Elf *unstripped = binary_with_section(binary, ".symtab");
+	struct table table = open_table(unstripped, ".symtab");
 
 	if (unstripped != binary->elf)
 		add_table(symtab, binary, open_table(binary->elf, ".dynsym"));
-	add_table(symtab, binary, open_table(unstripped, ".symtab"));
+	if (!offsets || !add_table_around(symtab, binary, table, offsets))
+		add_table(symtab, binary, table);
 	plt_add_symbols(symtab, binary->elf);
 	symtab_sort(symtab);
 	add_entry(symtab, binary);

@@ -7,8 +7,12 @@
 
 /* Reads the symbols of an ELF file. */
 
-/* Adds a file's functions, by their offsets in it. Sorts @symtab. */
-void symbols_add(struct symtab *symtab, struct binary *binary);
+/*
+ * Adds a file's functions, by their offsets in it. Sorts @symtab. If @offsets is not NULL, then
+ * @symtab may be right only for those offsets, which must be sorted.
+ */
+void symbols_add(struct symtab *symtab, struct binary *binary,
+		 const GArray *offsets);
 /* Returns the address of something that the file exports, or 0. */
 u64 symbols_find_export(const struct binary *binary, const char *name);
 

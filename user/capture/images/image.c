@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <unistd.h>
 
+#include "base/search.h"
 #include "capture/images/image.h"
 #include "symbols/libc-roots.h"
 #include "symbols/source-lines.h"
@@ -82,17 +83,17 @@ bool image_is_deleted(const struct image *image)
 	return fstat(image->fd, &st) || !st.st_nlink;
 }
 
-static void read_symbols(struct image *image)
+/* @offsets is as for symbols_add(). */
+static void read_symbols(struct image *image, const GArray *offsets)
 {
 	image->symtab = symtab_create();
 	if (image_is_readable(image)) {
 		struct binary binary;
 
 		binary_open(&binary, image->fd);
-		symbols_add(image->symtab, &binary);
+		symbols_add(image->symtab, &binary, offsets);
 		binary_close(&binary);
 	}
-	symtab_sort(image->symtab);
 	if (image->path && strstr(image->path, "/libc.so.6"))
 		libc_roots_add_symbols(image->symtab,
 				       &image->fingerprint.status);
@@ -113,8 +114,8 @@ static void introduce(struct image *image, struct journal_writer *journal,
 	image->hits = g_hash_table_new(NULL, NULL);
 	if (image->symtab)
 		symtab_forget_written(image->symtab);
-	else
-		read_symbols(image);
+	else if (!image->defers_symbols)
+		read_symbols(image, NULL);
 	if (image->path && (id.size || image->fd < 0))
 		journal_append(journal, &id.record);
 }
@@ -124,9 +125,44 @@ void image_write_symbol(struct image *image, u64 offset, u64 time,
 {
 	if (!image->hits)
 		introduce(image, journal, time);
-	if (g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)))
+	if (g_hash_table_add(image->hits, GSIZE_TO_POINTER(offset)) &&
+	    !image->defers_symbols)
 		symbol_write(symtab_find(image->symtab, offset), image->id,
 			     time, journal);
+}
+
+static int compare_offsets(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+static GArray *sort_hits(const struct image *image)
+{
+	GArray *offsets = g_array_new(FALSE, FALSE, sizeof(u64));
+	GHashTableIter iter;
+	void *key;
+
+	g_hash_table_iter_init(&iter, image->hits);
+	while (g_hash_table_iter_next(&iter, &key, NULL))
+		g_array_append_vals(offsets, &(u64){ GPOINTER_TO_SIZE(key) },
+				    1);
+	g_array_sort(offsets, compare_offsets);
+	return offsets;
+}
+
+void image_write_deferred_symbols(struct image *image, u64 time,
+				  struct journal_writer *journal)
+{
+	g_autoptr(GArray) offsets = NULL;
+
+	if (!image->hits || !image->defers_symbols)
+		return;
+	offsets = sort_hits(image);
+	read_symbols(image, offsets);
+	for (guint i = 0; i < offsets->len; i++)
+		symbol_write(symtab_find(image->symtab,
+					 g_array_index(offsets, u64, i)),
+			     image->id, time, journal);
 }
 
 void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
@@ -135,17 +171,18 @@ void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 	struct journal_source_line head = {
 		RECORD_HEAD(head, JOURNAL_SOURCE_LINE, time), image->id
 	};
+	g_autoptr(GArray) offsets = NULL;
 	struct binary binary;
 
 	if (!image->hits || !image_is_readable(image))
 		return;
+	offsets = sort_hits(image);
 	if (image->kept) {
-		source_lines_write(image->kept, image->hits, head, scopes,
-				   journal);
+		source_lines_write(image->kept, offsets, head, scopes, journal);
 		return;
 	}
 	binary_open(&binary, image->fd);
-	source_lines_write(&binary, image->hits, head, scopes, journal);
+	source_lines_write(&binary, offsets, head, scopes, journal);
 	binary_close(&binary);
 }
 

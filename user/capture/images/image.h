@@ -17,6 +17,7 @@ struct image {
 	char *path; /* NULL for the kernel, the vDSO and a blank image */
 	bool is_elf;
 	bool is_rewritten;
+	bool defers_symbols; /* until image_write_deferred_symbols() */
 	/* Image_close() has closed the file, which may be opened again */
 	bool is_closed;
 	struct fingerprint fingerprint;
@@ -46,6 +47,9 @@ bool image_is_deleted(const struct image *image);
 
 void image_write_symbol(struct image *image, u64 offset, u64 time,
 			struct journal_writer *journal);
+/* Once all hits are known, only the symbols around them have to be read and sorted. */
+void image_write_deferred_symbols(struct image *image, u64 time,
+				  struct journal_writer *journal);
 /*
  * Writes the source lines and inlined functions of the sampled offsets. @scopes counts the
  * journal's scopes.

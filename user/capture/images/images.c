@@ -81,6 +81,7 @@ u32 images_add(struct images *images, int fd, const char *path,
 	struct image *image = add_image(images, fd);
 
 	image->path = g_strdup(path);
+	image->defers_symbols = true;
 	if (fd < 0 && id)
 		image->fingerprint.build_id = *id;
 	return image->id;
@@ -287,6 +288,20 @@ void images_catch_up(struct images *images, struct journal_writer *journal)
 		kernel_symbols_write(images->kernel, journal, false);
 }
 
+void images_finish_symbols(struct images *images,
+			   struct journal_writer *journal, u64 time)
+{
+	for (u32 id = 0; id < images->by_id->len && !interrupted(); id++) {
+		if (images->by_id->pdata[id])
+			image_write_deferred_symbols(images->by_id->pdata[id],
+						     time, journal);
+	}
+	if (images->kernel) {
+		kernel_symbols_write(images->kernel, journal, true);
+		kernel_symbols_withdraw_stale(images->kernel, journal);
+	}
+}
+
 /* DWARF is slow to read, so the source lines of the files that are still open are read only now. */
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time)
@@ -296,10 +311,7 @@ void images_finish(struct images *images, struct journal_writer *journal,
 			image_write_source_lines(images->by_id->pdata[id], time,
 						 &images->scopes, journal);
 	}
-	if (images->kernel) {
-		kernel_symbols_write(images->kernel, journal, true);
-		kernel_symbols_withdraw_stale(images->kernel, journal);
-	}
+	images_finish_symbols(images, journal, time);
 }
 
 bool images_are_idle(struct images *images)

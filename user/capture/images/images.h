@@ -19,7 +19,7 @@ void images_destroy(struct images *images);
 
 /*
  * Adds an image of another tool's recording. Takes over @fd, which may be -1. @id is the build id
- * that the tool recorded, or NULL.
+ * that the tool recorded, or NULL. The symbols are read only after the last sample.
  */
 u32 images_add(struct images *images, int fd, const char *path,
 	       const struct journal_build_id *id);
@@ -54,6 +54,9 @@ u64 images_known_since(const struct images *images, u32 id);
 void images_catch_up(struct images *images, struct journal_writer *journal);
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time);
+/* The same as images_finish(), but without the lines and inlined functions from DWARF. */
+void images_finish_symbols(struct images *images,
+			   struct journal_writer *journal, u64 time);
 
 /* Whether the thread that reads the kernel's symbols has finished, or was never needed. */
 bool images_are_idle(struct images *images);
