@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct journal journal;
 
 	if (perf_has_magic(bytes) &&
-	    !perf_import(bytes, "/none/perf.data", warnings, &journal))
+	    !perf_import(bytes, "/none/perf.data", &INPUT_NEEDS_ALL, warnings,
+			 &journal))
 		show_journal(journal, size);
 	g_free(failure_take());
 	return 0;

@@ -131,7 +131,7 @@ static int convert_one(const char *path, const struct output *output,
 	struct selected_input input;
 	int ret;
 
-	if (selected_input_open(&input, path, options))
+	if (selected_input_open(&input, path, options, output))
 		return -1;
 	ret = output_write(output, input.profile, &options->output,
 			   options->path);

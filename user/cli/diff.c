@@ -71,9 +71,11 @@ static int compare(char **paths, const struct output *output,
 	struct selected_input inputs[SIDES];
 	int ret;
 
-	if (selected_input_open(&inputs[SIDE_OLD], paths[SIDE_OLD], options))
+	if (selected_input_open(&inputs[SIDE_OLD], paths[SIDE_OLD], options,
+				NULL))
 		return -1;
-	ret = selected_input_open(&inputs[SIDE_NEW], paths[SIDE_NEW], options);
+	ret = selected_input_open(&inputs[SIDE_NEW], paths[SIDE_NEW], options,
+				  NULL);
 	if (!ret) {
 		ret = write_comparison(inputs, output, options);
 		selected_input_close(&inputs[SIDE_NEW]);

@@ -23,8 +23,23 @@ static int refuse_overwriting(const char *input, const char *output)
 	return 0;
 }
 
+/* A pattern may match an inlined frame, even if the output does not show that frame. */
+static struct input_needs needs_of(const struct selection *selection,
+				   const struct output *output)
+{
+	return (struct input_needs){
+		selection->event,
+		selection->range,
+		.source_lines = !output || !output->ignores_frames ||
+				selection->include->len ||
+				selection->exclude->len,
+		.loads = output && output->shows_loads,
+	};
+}
+
 static int read_and_select(struct selected_input *input,
-			   const struct show_options *options)
+			   const struct show_options *options,
+			   const struct output *output)
 {
 	const struct input_format *format = input->whole.format;
 
@@ -33,7 +48,7 @@ static int read_and_select(struct selected_input *input,
 		return fail(
 			"there are neither tiers nor lines in %s; leave out --tiers and --lines, or name a recording",
 			format->name);
-	input->whole.range = options->selection.range;
+	input->whole.needs = needs_of(&options->selection, output);
 	if (input_read(&input->whole, options->naming))
 		return -1;
 	if (selection_is_all(&options->selection))
@@ -45,12 +60,13 @@ static int read_and_select(struct selected_input *input,
 }
 
 int selected_input_open(struct selected_input *input, const char *path,
-			const struct show_options *options)
+			const struct show_options *options,
+			const struct output *output)
 {
 	if (refuse_overwriting(path, options->path))
 		return -1;
 	if (input_identify(&input->whole, path) ||
-	    read_and_select(input, options)) {
+	    read_and_select(input, options, output)) {
 		input_close(&input->whole);
 		return -1;
 	}

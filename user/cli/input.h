@@ -16,9 +16,13 @@ struct selected_input {
 	struct profile *profile;
 };
 
-/* After a failure there is nothing to close. */
+/*
+ * @output is the format that the profile is for, or NULL if the profile is for a comparison. After a
+ * failure there is nothing to close.
+ */
 int selected_input_open(struct selected_input *input, const char *path,
-			const struct show_options *options);
+			const struct show_options *options,
+			const struct output *output);
 void selected_input_close(struct selected_input *input);
 void selected_input_warn(const struct selected_input *input);
 

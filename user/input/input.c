@@ -99,7 +99,7 @@ int input_identify(struct input *input, const char *path)
 	*input = (struct input){
 		.path = path,
 		.dir = FOLDER_NONE,
-		.range = TIME_RANGE_ALL,
+		.needs = INPUT_NEEDS_ALL,
 		.warnings = g_ptr_array_new_with_free_func(g_free),
 	};
 	if (open_contents(input))

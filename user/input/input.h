@@ -9,6 +9,7 @@
  */
 
 #include "base/folder.h"
+#include "input/needs.h"
 #include "name/recording.h"
 
 struct input {
@@ -22,7 +23,8 @@ struct input {
 	struct profile *profile;
 	/* If the input has or becomes a journal, @profile belongs to this recording. */
 	struct recording recording;
-	struct time_range range; /* only the samples in this need be read */
+	struct input_needs
+		needs; /* the caller may lower these before input_read() */
 	GPtrArray *warnings; /* strings for the user, freed with g_free() */
 };
 

@@ -24,7 +24,8 @@ static int open_recording(struct input *input, u32 naming)
 
 	if (journal_open(&journal, &input->dir))
 		return -1;
-	recording_name_range(&input->recording, journal, naming, input->range);
+	recording_name_range(&input->recording, journal, naming,
+			     input->needs.range);
 	return 0;
 }
 

@@ -11,6 +11,12 @@
 
 #define MISSING_NAMED 3
 
+struct use {
+	struct tail *tail;
+	struct tail_user user;
+	const struct lineage *lineage;
+};
+
 static void destroy_tail(void *tail)
 {
 	if (tail)
@@ -21,6 +27,7 @@ void imported_code_init(struct imported_code *code)
 {
 	code->tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					    destroy_tail);
+	code->uses = g_array_new(FALSE, FALSE, sizeof(struct use));
 	code->mapped_files =
 		g_hash_table_new_full(NULL, NULL, NULL,
 				      (GDestroyNotify)g_bytes_unref);
@@ -28,7 +35,7 @@ void imported_code_init(struct imported_code *code)
 
 GHashTable *imported_code_finish(struct imported_code *code)
 {
-	if (code->dumps && !code->is_monotonic)
+	if (code->dumps && !code->file->is_monotonic)
 		g_ptr_array_add(
 			code->warnings,
 			g_strdup(
@@ -38,6 +45,7 @@ GHashTable *imported_code_finish(struct imported_code *code)
 				g_strdup_printf("%u more jitdumps are missing.",
 						code->missing_dumps -
 							MISSING_NAMED));
+	g_array_unref(code->uses);
 	g_hash_table_unref(code->tails);
 	return code->mapped_files;
 }
@@ -64,8 +72,8 @@ static struct tail *tail_at(struct imported_code *code, const char *path,
 	return tail;
 }
 
-static void copy(struct imported_code *code, struct tail *tail, u32 pid,
-		 u64 time)
+static void copy(struct imported_code *code, struct tail *tail,
+		 struct tail_user user)
 {
 	GBytes *mapped = tail->format == JOURNAL_JITDUMP ?
 				 tail_map(tail, &code->ids) :
@@ -74,8 +82,33 @@ static void copy(struct imported_code *code, struct tail *tail, u32 pid,
 	if (mapped)
 		g_hash_table_insert(code->mapped_files,
 				    GUINT_TO_POINTER(tail->id), mapped);
-	tail_add_user(tail, (struct tail_user){ pid, time });
+	tail_add_user(tail, user);
 	tail_copy(tail, code->journal, &code->ids);
+}
+
+void imported_code_read(struct imported_code *code, bool only_sampled)
+{
+	for (guint i = 0; i < code->uses->len; i++) {
+		const struct use *use =
+			&g_array_index(code->uses, struct use, i);
+
+		if (!only_sampled || use->lineage->is_sampled)
+			copy(code, use->tail, use->user);
+	}
+}
+
+/* @tail is NULL if the file is missing. */
+static void add_use(struct imported_code *code, struct tail *tail, u32 pid,
+		    u64 time)
+{
+	struct lineage *lineage = lineages_get(code->lineages, pid);
+	struct use use = { tail, { pid, time }, lineage };
+
+	lineage->has_code = true;
+	if (!tail)
+		return;
+	lineages_add_announcer(code->lineages, pid);
+	g_array_append_val(code->uses, use);
 }
 
 /* A runtime maps its jitdump just before it writes the first record. */
@@ -84,7 +117,7 @@ static s64 clock_offset(const struct imported_code *code, int fd, u64 mapped)
 	struct jitdump_header header;
 	struct jitdump_prefix first;
 
-	if (code->is_monotonic || mapped <= code->start_time ||
+	if (code->file->is_monotonic || mapped <= code->file->start_time ||
 	    pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
 	    header.flags & JITDUMP_FLAG_CPU_COUNTER ||
 	    pread(fd, &first, sizeof(first), sizeof(header)) != sizeof(first))
@@ -108,23 +141,19 @@ void imported_code_add_dump(struct imported_code *code,
 
 	if (strcmp(dir, "/tmp") != 0)
 		imported_code_add_map(code, map->pid, map->record.time, dir);
-	if (!tail)
-		return;
-	if (tail->format == JOURNAL_JITDUMP) {
+	if (tail && tail->format == JOURNAL_JITDUMP) {
 		view.clock_offset =
 			clock_offset(code, tail->fd, map->record.time);
 		journal_append(code->journal, &view.record);
 		code->dumps++;
 	}
-	copy(code, tail, map->pid, map->record.time);
+	add_use(code, tail, map->pid, map->record.time);
 }
 
 void imported_code_add_map(struct imported_code *code, u32 pid, u64 time,
 			   const char *dir)
 {
 	g_autofree char *path = g_strdup_printf("%s/perf-%u.map", dir, pid);
-	struct tail *tail = tail_at(code, path, JOURNAL_PERF_MAP);
 
-	if (tail)
-		copy(code, tail, pid, time);
+	add_use(code, tail_at(code, path, JOURNAL_PERF_MAP), pid, time);
 }

@@ -3,25 +3,31 @@
 #define JITPROF_INPUT_PERF_CODE_H
 
 #include "input/perf/file.h"
+#include "input/perf/lineages.h"
 #include "journal/writer.h"
 
-/* Adds the jitdumps and perf maps of a perf.data's processes to a journal. */
+/*
+ * Adds the jitdumps and perf maps of a perf.data's processes to a journal. A file is opened when its
+ * process shows it, and read at the end, when it is known whether the output needs the file.
+ */
 struct imported_code {
 	const struct perf_file *file;
 	struct journal_writer *journal;
 	GPtrArray *warnings;
-	bool is_monotonic; /* the perf.data's clock is that of jitdumps */
-	u64 start_time;
+	struct lineages *lineages;
 
 	GHashTable *tails; /* by path; NULL for a file that is missing */
+	GArray *uses; /* which process had which file */
 	GHashTable *mapped_files; /* jitdumps are large, and are not copied */
 	u32 ids;
 	u32 dumps;
 	u32 missing_dumps;
 };
 
-/* The caller sets the members up to @start_time. */
+/* The caller sets the members up to @lineages. */
 void imported_code_init(struct imported_code *code);
+/* Reads the files of all processes, or only of those whose lineage has a sample. */
+void imported_code_read(struct imported_code *code, bool only_sampled);
 /* Returns the table for the member @mapped_files of struct journal. */
 GHashTable *imported_code_finish(struct imported_code *code);
 

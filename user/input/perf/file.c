@@ -52,6 +52,23 @@ const struct perf_event_header *perf_file_record(struct perf_file *file,
 	return (const void *)file->buffer;
 }
 
+const struct perf_event_header *perf_file_read(struct perf_file *file,
+					       guint index,
+					       struct perf_fields *ret)
+{
+	const u8 *start =
+		g_array_index(file->records, struct perf_record_ref, index)
+			.record;
+	const struct perf_event_header *record = perf_file_record(file, start);
+
+	pages_look_ahead(start);
+	perf_fields_read(&file->layout, record, ret);
+	ret->time = MAX(ret->time, file->start_time);
+	/* The interrupt's link register is read correctly only in jitprof's own events. */
+	ret->link = 0;
+	return record;
+}
+
 static int add_event(struct perf_file *file, struct cursor bytes,
 		     struct cursor ids)
 {
@@ -175,6 +192,24 @@ static int compare_times(const void *a, const void *b)
 		       ((const struct perf_record_ref *)b)->time);
 }
 
+/* Records that perf synthesized have no time, and so are sorted first. */
+static void find_times(struct perf_file *file)
+{
+	const struct perf_event_attr *attr =
+		(const void *)file->layout.attrs->data;
+	const struct perf_record_ref *refs = (const void *)file->records->data;
+	guint first = 0, count = file->records->len;
+
+	while (first < count && !refs[first].time)
+		first++;
+	if (first < count) {
+		file->start_time = refs[first].time - 1;
+		file->end_time = refs[count - 1].time;
+	}
+	file->is_monotonic = attr->use_clockid &&
+			     attr->clockid == CLOCK_MONOTONIC;
+}
+
 static int read_records(struct perf_file *file, struct cursor rest)
 {
 	guint likely = MIN(rest.left / LIKELY_SIZE, 1U << 24);
@@ -206,8 +241,11 @@ static int read_records(struct perf_file *file, struct cursor rest)
 				    1);
 	}
 	file->is_cut |= rest.left > 0;
+	if (!file->layout.attrs->len)
+		return fail_damaged(file, "events");
 	sort_array(file->records, compare_times);
-	return file->layout.attrs->len ? 0 : fail_damaged(file, "events");
+	find_times(file);
+	return 0;
 }
 
 static bool section_of(struct cursor all, struct perf_section section,
@@ -300,6 +338,7 @@ int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name)
 
 	*file = (struct perf_file){
 		.name = name,
+		.bytes = g_bytes_ref(bytes),
 		.records = g_array_new(FALSE, FALSE,
 				       sizeof(struct perf_record_ref)),
 		.build_ids = g_hash_table_new_full(g_str_hash, g_str_equal,
@@ -323,4 +362,5 @@ void perf_file_close(struct perf_file *file)
 	g_hash_table_unref(file->build_ids);
 	g_array_unref(file->records);
 	g_free(file->buffer);
+	g_bytes_unref(file->bytes);
 }

@@ -6,15 +6,19 @@
 
 /*
  * Parses a perf.data, in its file or its pipe format, into events, features and sorted records. The
- * result points into the input's bytes.
+ * result holds a reference to the input's bytes, and points into them.
  */
 struct perf_file {
 	const char *name;
+	GBytes *bytes;
 	struct perf_layout layout;
 	struct cursor features[PERF_FEATURES];
 	GArray *records; /* of struct perf_record_ref: the kernel's, in order of time */
 	GHashTable *build_ids; /* struct journal_build_id, by path */
 	struct cursor time_conversion;
+	u64 start_time;
+	u64 end_time;
+	bool is_monotonic; /* its clock is that of jitdumps */
 	bool whole_machine;
 	bool is_cut;
 	u64 *buffer;
@@ -35,5 +39,9 @@ void perf_file_close(struct perf_file *file);
  */
 const struct perf_event_header *perf_file_record(struct perf_file *file,
 						 const u8 *record);
+/* The same for the record at @index in order of time, whose fields go to @ret. */
+const struct perf_event_header *perf_file_read(struct perf_file *file,
+					       guint index,
+					       struct perf_fields *ret);
 
 #endif

@@ -3,33 +3,32 @@
 
 #include <perf/event.h>
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "base/pages.h"
 #include "capture/recorder/recorder.h"
 #include "input/perf/code.h"
-#include "input/perf/features.h"
 #include "input/perf/find.h"
+#include "input/perf/head.h"
 #include "input/perf/import.h"
+#include "input/perf/samples.h"
 #include "journal/record.h"
 #include "process/mapped-file.h"
-#include "source/counters.h"
 #include "source/perf/translate.h"
 #include "symbols/kernel.h"
 
-#define FRAMES_DEFAULT 127
-#define PERIOD_DEFAULT (NSEC_PER_SEC / 4000)
-
 struct import {
-	struct perf_file file;
+	struct imported_samples *samples;
+	struct perf_file *file; /* that of @samples */
 	struct recorder recorder;
 	GHashTable *binaries; /* image numbers, by inode, build id and path */
-	GArray *tags; /* by event */
+	struct lineages lineages;
 	struct imported_code code;
 	const struct perf_event_header *event; /* the record being translated */
 	bool is_this_kernel;
-	bool lacks_kernel;
-	u64 kernel_samples;
+	bool has_kernel_text;
+	u64 kernel_start; /* where _text was, or 0 */
+	bool needs_kernel; /* a selected sample has a frame in the kernel */
+	bool has_sought_kernel;
+	bool has_kernel_symbols;
 	u64 lost_records; /* from the rings' PERF_RECORD_LOST */
 	u64 lost_samples; /* as perf counted at the end, if it did */
 };
@@ -50,7 +49,7 @@ static u32 identify(void *context, struct process *process,
 	struct import *import = context;
 	const struct perf_record_mmap2 *event = (const void *)import->event;
 	const struct journal_build_id *id =
-		g_hash_table_lookup(import->file.build_ids, map->path);
+		g_hash_table_lookup(import->file->build_ids, map->path);
 	struct journal_build_id own = { .size = MIN(event->build_id_size,
 						    sizeof(own.id)) };
 	g_autofree char *key = NULL;
@@ -107,19 +106,10 @@ static void write_kernel_text(struct import *import,
 	char *module = name + (*name == '[');
 
 	if (g_str_has_prefix(map->path, PERF_KERNEL_NAME)) {
-		char *kallsyms = import->lacks_kernel ?
-					 find_kallsyms(&import->file) :
-					 NULL;
-
-		import->lacks_kernel &= !kallsyms;
-		if (kallsyms)
-			images_set_kernel(import->recorder.images,
-					  kernel_symbols_of_another(
-						  kallsyms,
-						  g_str_has_suffix(map->path,
-								   "]_text") ?
-							  map->offset :
-							  0));
+		if (!import->has_kernel_text &&
+		    g_str_has_suffix(map->path, "]_text"))
+			import->kernel_start = map->offset;
+		import->has_kernel_text = true;
 		*module = '\0';
 	}
 	module[strcspn(module, "].")] = '\0';
@@ -128,15 +118,46 @@ static void write_kernel_text(struct import *import,
 			  map->record.time);
 }
 
-static void write_sample(struct import *import,
-			 struct jitprof_sample_record *sample)
+/* Starts reading the kernel's symbols, the first time that it is known where they belong. */
+static void need_kernel(struct import *import)
 {
-	sample->tag = g_array_index(import->tags, u32, sample->tag);
-	import->kernel_samples += !!sample->nr_kernel;
-	recorder_write_sample(&import->recorder,
-			      processes_get(&import->recorder.processes,
-					    sample->pid),
-			      sample);
+	char *kallsyms;
+
+	import->needs_kernel = true;
+	if (import->has_sought_kernel || !import->has_kernel_text)
+		return;
+	import->has_sought_kernel = true;
+	kallsyms = find_kallsyms(import->file);
+	import->has_kernel_symbols = kallsyms;
+	if (kallsyms)
+		images_set_kernel(import->recorder.images,
+				  kernel_symbols_of_another(
+					  kallsyms, import->kernel_start));
+}
+
+static void write_symbols(void *context, struct jitprof_record *record)
+{
+	const struct jitprof_sample_record *sample = (const void *)record;
+	struct import *import = context;
+	struct recorder *recorder = &import->recorder;
+
+	if (sample->nr_kernel)
+		need_kernel(import);
+	images_write_symbols(recorder->images, recorder->journal,
+			     processes_get(&recorder->processes, sample->pid),
+			     sample);
+}
+
+static void note_sample(struct import *import, const struct perf_fields *fields)
+{
+	struct lineage *lineage = lineages_get(&import->lineages, fields->pid);
+
+	imported_samples_count(import->samples, fields);
+	lineage->is_sampled = true;
+	if (!imported_samples_select(import->samples, fields))
+		return;
+	lineage->is_selected = true;
+	perf_translate(import->event, fields, write_symbols, import);
 }
 
 /* perf synthesizes a fork for each task that is already running. Such a fork copies no code. */
@@ -155,7 +176,6 @@ static void write_record(void *context, struct jitprof_record *record)
 		(import->event->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
 		PERF_RECORD_MISC_KERNEL;
 
-	record->time = MAX(record->time, import->code.start_time);
 	if (record->type == JOURNAL_SWITCH ||
 	    is_made_up_birth(import, (void *)record))
 		return;
@@ -163,33 +183,24 @@ static void write_record(void *context, struct jitprof_record *record)
 		write_kernel_text(import, (void *)record);
 		return;
 	}
-	if (record->type == JITPROF_RECORD_SAMPLE) {
-		write_sample(import, (void *)record);
-		return;
-	}
 
 	if (record->type == JOURNAL_MMAP)
 		recorder_find_file(&import->recorder, (void *)record);
+	lineages_apply(&import->lineages, record);
 	recorder_write_event(&import->recorder, record);
 }
 
 static void read_records(struct import *import)
 {
-	const GArray *records = import->file.records;
-
-	for (guint i = 0; i < records->len; i++) {
-		const union perf_event *event = (const void *)perf_file_record(
-			&import->file,
-			g_array_index(records, struct perf_record_ref, i)
-				.record);
+	for (guint i = 0; i < import->file->records->len; i++) {
 		struct perf_fields fields;
+		const union perf_event *event =
+			(const void *)perf_file_read(import->file, i, &fields);
 
-		pages_look_ahead(event);
 		import->event = &event->header;
-		perf_fields_read(&import->file.layout, import->event, &fields);
-		/* The interrupt's link register is read correctly only in jitprof's own events. */
-		fields.link = 0;
-		if (event->header.type == PERF_RECORD_LOST)
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			note_sample(import, &fields);
+		else if (event->header.type == PERF_RECORD_LOST)
 			import->lost_records += event->lost.lost;
 		else if (event->header.type == PERF_RECORD_LOST_SAMPLES)
 			import->lost_samples += event->lost_samples.lost;
@@ -199,109 +210,27 @@ static void read_records(struct import *import)
 	}
 }
 
-/* Records that perf synthesized have no time, and so are sorted first. */
-static void find_times(const GArray *records, u64 *start, u64 *end)
-{
-	const struct perf_record_ref *refs = (const void *)records->data;
-	guint first = 0;
-
-	while (first < records->len && !refs[first].time)
-		first++;
-	*start = first < records->len ? refs[first].time - 1 : 0;
-	*end = first < records->len ? refs[records->len - 1].time : 0;
-}
-
 /*
- * perf records the wall time only if it was told which clock to use. Otherwise the file's
- * modification time is taken as the end of the recording.
+ * A function's label depends on its namesakes in all sampled processes, and must not depend on the
+ * selection. So once any generated code may be shown, the files of all those processes are read.
  */
-static u64 wall_time_of(const struct perf_file *file, u64 start, u64 end)
+static void read_files(struct import *import, const struct input_needs *needs)
 {
-	struct cursor feature = file->features[PERF_FEATURE_CLOCK_DATA];
-	struct perf_clock_data clock;
-	struct stat st;
+	struct recorder *recorder = &import->recorder;
 
-	if (feature.left && cursor_read(&feature, &clock, sizeof(clock)))
-		return clock.wall_time + start - clock.clock_time;
-	return (stat(file->name, &st) ? clock_ns(CLOCK_REALTIME) :
-					st.st_mtime * NSEC_PER_SEC) -
-	       (end - start);
+	(needs->source_lines ? images_finish :
+			       images_finish_symbols)(recorder->images,
+						      recorder->journal,
+						      import->file->end_time);
+	if (needs->loads || lineages_select_code(&import->lineages))
+		imported_code_read(&import->code, !needs->loads);
+	else
+		import->samples->strips_others = true;
 }
 
-static u32 start_flags(const struct perf_file *file)
+static void end_journal(struct import *import)
 {
-	struct cursor arch = file->features[PERF_FEATURE_ARCH];
-	bool is_arm64 = cursor_take(&arch, sizeof(u32)) &&
-			!g_strcmp0(cursor_string(&arch), "aarch64");
-
-	return JOURNAL_START_IMPORTED | (is_arm64 ? JOURNAL_START_ARM64 : 0) |
-	       (file->whole_machine ? JOURNAL_START_MACHINE : 0);
-}
-
-/* Writes two readings, from which naming converts the CPU's counter to perf's own clock. */
-static void write_counter_rate(struct import *import)
-{
-	struct cursor rest = import->file.time_conversion;
-	u64 shift_mult_zero[3];
-
-	if (import->code.is_monotonic || !rest.left ||
-	    !cursor_read(&rest, shift_mult_zero, sizeof(shift_mult_zero)) ||
-	    shift_mult_zero[0] >= 64 || !shift_mult_zero[1])
-		return;
-	for (u64 time = import->code.start_time, i = 0; i < 2;
-	     i++, time += 1000 * NSEC_PER_SEC) {
-		struct journal_counter counter = {
-			RECORD_HEAD(counter, JOURNAL_COUNTER, time),
-			((unsigned __int128)(time - shift_mult_zero[2])
-			 << shift_mult_zero[0]) /
-				shift_mult_zero[1],
-		};
-
-		journal_append(import->recorder.journal, &counter.record);
-	}
-}
-
-static void begin_journal(struct import *import, u64 end_time)
-{
-	const struct perf_event_attr *attr =
-		(const void *)import->file.layout.attrs->data;
-	const struct journal_build_id *kernel =
-		g_hash_table_lookup(import->file.build_ids, PERF_KERNEL_NAME);
-	g_autofree char *trace_page = NULL;
-	g_autoptr(GArray) counters =
-		perf_file_counters(&import->file, import->tags, &trace_page);
-	const struct counter *first = (const void *)counters->data;
-	u64 time = import->code.start_time;
-	struct journal_start start = {
-		.record = RECORD_HEAD(start, JOURNAL_START, time),
-		.wall_time = wall_time_of(&import->file, time, end_time),
-		.period = counters->len && first->kind == JOURNAL_EVENT_CLOCK ?
-				  first->period :
-				  PERIOD_DEFAULT,
-		.source = JOURNAL_SOURCE_PERF,
-		.flags = start_flags(&import->file),
-		.max_frames = attr->sample_max_stack ?: FRAMES_DEFAULT,
-	};
-
-	import->code.is_monotonic = attr->use_clockid &&
-				    attr->clockid == CLOCK_MONOTONIC;
-	journal_append(import->recorder.journal, &start.record);
-	counters_write(counters, trace_page ?: "", time,
-		       import->recorder.journal);
-	write_counter_rate(import);
-	if (kernel) {
-		struct journal_build_id id = *kernel;
-
-		id.record = (struct jitprof_record)RECORD_HEAD(id,
-							       JOURNAL_BUILD_ID,
-							       time);
-		id.image = JOURNAL_IMAGE_KERNEL;
-		journal_append(import->recorder.journal, &id.record);
-	}
-}
-
-static void end_journal(struct import *import, u64 time)
-{
+	u64 time = import->file->end_time;
 	struct jitprof_lost_record lost = {
 		RECORD_HEAD(lost, JITPROF_RECORD_SAMPLES_LOST, time),
 		MAX(import->lost_records, import->lost_samples),
@@ -317,68 +246,78 @@ static void end_journal(struct import *import, u64 time)
 			g_strdup_printf(
 				"perf lost %llu records. Record with a lower -F, or a larger -m.",
 				lost.count));
-	if (import->file.is_cut)
+	if (import->file->is_cut)
 		g_ptr_array_add(
 			warnings,
 			g_strdup_printf(
 				"%s is cut short, and was read up to there. Let perf end by itself, or with Ctrl-C.",
-				import->file.name));
-	if (import->kernel_samples && import->lacks_kernel)
+				import->file->name));
+	if (import->needs_kernel && !import->has_kernel_symbols)
 		g_ptr_array_add(
 			warnings,
 			g_strdup(
 				"the kernel's frames are UNNAMED, as its symbols are hidden or the recorded kernel is not the running one. Convert as root on the recorded machine, or bring its symbols with 'perf archive'."));
 }
 
-static int make_journal(struct import *import, size_t likely_size,
-			struct journal *ret)
+static void import_init(struct import *import, struct perf_file file,
+			const struct input_needs *needs, GPtrArray *warnings)
 {
-	GHashTable *mapped_files;
-	u64 end_time;
-	int err;
+	struct journal_writer *journal = journal_memory_create(0);
+	struct imported_samples *samples =
+		imported_samples_create(file,
+					imported_head_write(&file, journal),
+					needs);
 
+	*import = (struct import){
+		samples,
+		&samples->file,
+		.binaries = g_hash_table_new_full(g_str_hash, g_str_equal,
+						  g_free, NULL),
+		.code = { &samples->file, journal, warnings,
+			  &import->lineages },
+		.is_this_kernel = is_from_this_kernel(&file),
+	};
 	recorder_init(&import->recorder, &recorder_ops, import);
-	import->recorder.journal = journal_memory_create(likely_size);
-	import->is_this_kernel = is_from_this_kernel(&import->file);
-	import->lacks_kernel = true;
-	import->code.journal = import->recorder.journal;
-
+	import->recorder.journal = journal;
+	lineages_init(&import->lineages);
 	imported_code_init(&import->code);
-
-	find_times(import->file.records, &import->code.start_time, &end_time);
-	begin_journal(import, end_time);
-	read_records(import);
-	images_finish(import->recorder.images, import->recorder.journal,
-		      end_time);
-	end_journal(import, end_time);
-
-	mapped_files = imported_code_finish(&import->code);
-	recorder_exit(&import->recorder);
-	err = journal_open_bytes(ret,
-				 journal_memory_close(import->recorder.journal),
-				 import->file.name);
-	if (err)
-		g_hash_table_unref(mapped_files);
-	else
-		ret->mapped_files = mapped_files;
-	return err;
 }
 
-int perf_import(GBytes *bytes, const char *name, GPtrArray *warnings,
+/* Frees @import, apart from what the journal @ret takes over. */
+static int import_finish(struct import *import, struct journal *ret)
+{
+	GHashTable *mapped_files = imported_code_finish(&import->code);
+
+	lineages_exit(&import->lineages);
+	g_hash_table_unref(import->binaries);
+	recorder_exit(&import->recorder);
+	if (journal_open_bytes(ret,
+			       journal_memory_close(import->recorder.journal),
+			       import->file->name)) {
+		g_hash_table_unref(mapped_files);
+		imported_samples_destroy(import->samples);
+		return -1;
+	}
+	ret->mapped_files = mapped_files;
+	imported_samples_attach(import->samples, ret);
+	return 0;
+}
+
+int perf_import(GBytes *bytes, const char *name,
+		const struct input_needs *needs, GPtrArray *warnings,
 		struct journal *ret)
 {
-	g_autoptr(GHashTable) binaries =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(u32));
-	struct import import = { .binaries = binaries,
-				 .tags = tags,
-				 .code = { &import.file,
-					   .warnings = warnings } };
-	int err;
+	struct perf_file file;
+	struct import import;
 
 	proc_raise_file_limit();
-	err = perf_file_open(&import.file, bytes, name) ?:
-		      make_journal(&import, g_bytes_get_size(bytes), ret);
-	perf_file_close(&import.file);
-	return err;
+	if (perf_file_open(&file, bytes, name)) {
+		perf_file_close(&file);
+		return -1;
+	}
+	import_init(&import, file, needs, warnings);
+	read_records(&import);
+	read_files(&import, needs);
+	end_journal(&import);
+	return import_finish(&import, ret);
 }

@@ -2,6 +2,7 @@
 #ifndef JITPROF_INPUT_PERF_IMPORT_H
 #define JITPROF_INPUT_PERF_IMPORT_H
 
+#include "input/needs.h"
 #include "journal/reader.h"
 
 /*
@@ -12,9 +13,11 @@ bool perf_has_magic(GBytes *bytes);
 
 /*
  * Makes a journal in memory from the perf.data at the path @name, and from the files that it refers
- * to. Adds strings for the user to @warnings; free them with g_free().
+ * to as far as @needs go. Adds strings for the user to @warnings; free them with g_free(). The
+ * journal holds a reference to @bytes, in which its samples stay.
  */
-int perf_import(GBytes *bytes, const char *name, GPtrArray *warnings,
+int perf_import(GBytes *bytes, const char *name,
+		const struct input_needs *needs, GPtrArray *warnings,
 		struct journal *ret);
 
 #endif

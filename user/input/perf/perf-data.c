@@ -13,7 +13,8 @@ static int open_perf_data(struct input *input, u32 naming)
 {
 	struct journal journal;
 
-	if (perf_import(input->bytes, input->path, input->warnings, &journal))
+	if (perf_import(input->bytes, input->path, &input->needs,
+			input->warnings, &journal))
 		return -1;
 	recording_name(&input->recording, journal, naming);
 	return 0;
