@@ -33,7 +33,7 @@ static struct input_needs needs_of(const struct selection *selection,
 		.source_lines = !output || !output->ignores_frames ||
 				selection->include->len ||
 				selection->exclude->len,
-		.loads = output && output->shows_loads,
+		.loads = output && output->needs_loads,
 	};
 }
 

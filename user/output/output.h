@@ -54,10 +54,11 @@ struct output {
 	const char *name;
 	const char *extensions[4];
 	const char *recorded_as; /* its file in a recording; see recorded.h */
+	/* It writes addresses, and so none of the lines and inlined frames of native code */
+	bool ignores_frames;
 	bool binary;
 	bool needs_addresses; /* it reads the profile's address map */
-	bool shows_loads; /* it reads the profile's code events */
-	bool ignores_frames; /* it writes addresses, and so no native lines or inlined frames */
+	bool needs_loads; /* it reads the profile's code events */
 	/* For a format without counts: the most repeats of samples that it will write */
 	u64 repeats_max;
 	u32 takes;

@@ -184,7 +184,7 @@ const struct output output_jfr = {
 	.extensions = { ".jfr" },
 	.recorded_as = "profile.jfr",
 	.binary = true,
-	.shows_loads = true,
+	.needs_loads = true,
 	.repeats_max = 100000000,
 	.write = write_jfr,
 };

@@ -69,7 +69,7 @@ const struct output output_flamegraph = {
 	.extensions = { ".html", ".htm" },
 	.recorded_as = "flamegraph.html",
 	.binary = true,
-	.shows_loads = true,
+	.needs_loads = true,
 	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_REVERSE |
 		 OUTPUT_TAKES_PAGE,
 	.write = write_flamegraph,
@@ -78,7 +78,7 @@ const struct output output_flamegraph = {
 const struct output output_tree = {
 	.name = "tree",
 	.binary = true,
-	.shows_loads = true,
+	.needs_loads = true,
 	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_REVERSE |
 		 OUTPUT_TAKES_PAGE,
 	.write = write_tree,
