@@ -36,7 +36,8 @@ static bool take(struct cursor *body, u64 type, u64 field, void *ret)
 }
 
 /* Reads the fields of fixed size, which a trailer has in the same order as a sample. */
-static bool read_fixed(struct cursor *body, u64 type, struct perf_fields *ret)
+static inline bool read_fixed(struct cursor *body, u64 type,
+			      struct perf_fields *ret)
 {
 	u32 task[2] = { 0 }, cpu[2] = { 0 };
 	u64 ignored;
@@ -112,8 +113,9 @@ static bool read_registers(struct cursor *body,
 	       read_link(body, interrupt, &ret->link);
 }
 
-static bool read_sample(struct cursor body, const struct perf_event_attr *attr,
-			struct perf_fields *ret)
+static inline bool read_sample(struct cursor body,
+			       const struct perf_event_attr *attr,
+			       struct perf_fields *ret)
 {
 	u64 type = attr->sample_type, frames = 0;
 	u32 size = 0;
@@ -142,36 +144,54 @@ static bool read_trailer(struct cursor body, const struct perf_event_attr *attr,
 	       take(&body, type, PERF_SAMPLE_IDENTIFIER, &ret->id);
 }
 
+static bool read_record(const struct perf_event_header *record,
+			const struct perf_event_attr *attr,
+			struct perf_fields *ret)
+{
+	/* GCC would clear the struct with "rep stos", which takes longer than all the parsing. */
+	static const volatile struct perf_fields none;
+	struct cursor body = { (const u8 *)(record + 1),
+			       record->size - sizeof(*record) };
+
+	*ret = none;
+	return record->type == PERF_RECORD_SAMPLE ?
+		       read_sample(body, attr, ret) :
+		       read_trailer(body, attr, ret);
+}
+
 /*
  * If events have different layouts, the id is first in a sample and last in any other record. The
- * records that the perf tool synthesizes have no id, and have the first event's layout. Returns
- * whether the record is whole.
+ * records that the perf tool synthesizes have no id, and have the first event's layout.
  */
+static u32 event_of(const struct perf_layout *layout,
+		    const struct perf_event_header *record)
+{
+	const struct perf_event_attr *first = (const void *)layout->attrs->data;
+	struct perf_fields fields;
+
+	if (first->sample_type & PERF_SAMPLE_IDENTIFIER &&
+	    record->size >= sizeof(*record) + sizeof(u64))
+		memcpy(&fields.id,
+		       (const u8 *)record +
+			       (record->type == PERF_RECORD_SAMPLE ?
+					sizeof(*record) :
+					record->size - sizeof(u64)),
+		       sizeof(u64));
+	else
+		read_record(record, first, &fields);
+	return GPOINTER_TO_UINT(
+		g_hash_table_lookup(layout->indexes, hash_key(fields.id)));
+}
+
+/* Returns whether the record is whole. */
 bool perf_fields_read(const struct perf_layout *layout,
 		      const struct perf_event_header *record,
 		      struct perf_fields *ret)
 {
-	struct cursor body = { (const u8 *)(record + 1),
-			       record->size - sizeof(*record) };
 	const struct perf_event_attr *attrs = (const void *)layout->attrs->data;
-	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	typeof(read_sample) *read = is_sample ? read_sample : read_trailer;
-	u32 index = 0;
+	u32 index = layout->attrs->len > 1 ? event_of(layout, record) : 0;
+	bool is_whole = read_record(record, &attrs[index], ret);
 
-	*ret = (struct perf_fields){ 0 };
-	if (layout->attrs->len > 1) {
-		if (attrs->sample_type & PERF_SAMPLE_IDENTIFIER &&
-		    body.left >= sizeof(u64))
-			memcpy(&ret->id,
-			       body.pos + (is_sample ? 0 :
-						       body.left - sizeof(u64)),
-			       sizeof(u64));
-		else
-			read(body, attrs, ret);
-		index = GPOINTER_TO_UINT(
-			g_hash_table_lookup(layout->indexes,
-					    hash_key(ret->id)));
-	}
-	*ret = (struct perf_fields){ index };
-	return read(body, &attrs[index], ret);
+	ret->index = index;
+	return is_whole;
 }
