@@ -10,7 +10,49 @@
  */
 #define FUNCTION_SIZE_MAX 0x10000
 
-/* Lines are "ADDRESS TYPE NAME\t[MODULE]"; without rights, addresses are 0. */
+/* strtoull() takes several times as long, and the list has over 100,000 lines. */
+static char *parse_address(char *text, u64 *ret)
+{
+	u64 addr = 0;
+
+	for (; g_ascii_isxdigit(*text); text++)
+		addr = addr << 4 | ((*text & 0xf) + (*text > '9') * 9);
+	*ret = addr;
+	return text;
+}
+
+/* A line is "ADDRESS TYPE NAME\t[MODULE]"; without rights, addresses are 0. */
+static void add_line(struct symtab *symtab, char *line, const char *end,
+		     struct kernel_text *text)
+{
+	char *rest, *name;
+	bool is_code;
+	u64 addr;
+
+	rest = parse_address(line, &addr);
+	if (!addr || end - rest < 4)
+		return;
+	name = rest + 3;
+	/* arm64's modules mark code and data with $x and $d. */
+	if (*name == '$')
+		return;
+	*strchrnul(name, '\t') = '\0';
+
+	/* Data and end markers name nothing, but end a function. */
+	is_code = rest[1] == 't' || rest[1] == 'T' || rest[1] == 'w' ||
+		  rest[1] == 'W';
+	if (name[0] == '_' && name[1] != '_') {
+		if (!strcmp(name, "_text"))
+			text->start = addr;
+		if (!strcmp(name, "_etext"))
+			text->end = addr;
+		is_code &= strcmp(name, "_etext") != 0 &&
+			   strcmp(name, "_einittext") != 0;
+	}
+	symtab_add(symtab, addr, is_code ? FUNCTION_SIZE_MAX : 0, name,
+		   is_code + g_ascii_isupper(rest[1]) * is_code);
+}
+
 struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
 					const atomic_bool *give_up)
 {
@@ -21,30 +63,11 @@ struct kernel_text kallsyms_add_symbols(struct symtab *symtab, const char *path,
 	if (!file)
 		return text;
 	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
-	while (!*give_up && fgets(line, sizeof(line), file)) {
-		char *rest, *name;
-		u64 addr = strtoull(line, &rest, 16);
-		bool is_code;
+	while (!*give_up && fgets_unlocked(line, sizeof(line), file)) {
+		char *end = strchrnul(line, '\n');
 
-		if (!addr || strlen(rest) < 4)
-			continue;
-		name = rest + 3;
-		name[strcspn(name, "\t\n")] = '\0';
-		/* arm64's modules mark code and data with $x and $d. */
-		if (*name == '$')
-			continue;
-
-		if (!strcmp(name, "_text"))
-			text.start = addr;
-		if (!strcmp(name, "_etext"))
-			text.end = addr;
-
-		/* Data and end markers name nothing, but end a function. */
-		is_code = strchr("TtWw", rest[1]) &&
-			  strcmp(name, "_etext") != 0 &&
-			  strcmp(name, "_einittext") != 0;
-		symtab_add(symtab, addr, is_code ? FUNCTION_SIZE_MAX : 0, name,
-			   is_code + g_ascii_isupper(rest[1]) * is_code);
+		*end = '\0';
+		add_line(symtab, line, end, &text);
 	}
 	fclose(file);
 	return text;
