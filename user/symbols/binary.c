@@ -225,6 +225,28 @@ u64 binary_inflated_size(struct binary *binary)
 	return size;
 }
 
+/*
+ * libdw reads and inflates every section that it knows, at once. It skips a section that has no
+ * contents, so the sections about variables and macros are marked like that in libelf's memory.
+ */
+static void hide_unused_sections(Elf *elf)
+{
+	static const char *const unused[] = {
+		".debug_loc",	".debug_loclists", ".debug_macinfo",
+		".debug_macro", ".debug_pubnames",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(unused); i++) {
+		Elf_Scn *section = elf_section(elf, unused[i]);
+		GElf_Shdr header;
+
+		if (!gelf_getshdr(section, &header))
+			continue;
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+}
+
 static Dwarf *begin_dwarf(Elf *elf)
 {
 	Elf_Scn *section = elf_section(elf, ".debug_info");
@@ -236,6 +258,7 @@ static Dwarf *begin_dwarf(Elf *elf)
 	    (gelf_getchdr(section, &packed) ? packed.ch_size : header.sh_size) >
 		    INFO_MAX)
 		return NULL;
+	hide_unused_sections(elf);
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 
