@@ -63,25 +63,24 @@ static size_t true_length(struct jitdump_entries *entries, size_t first_nul)
 static bool take_repeat(struct jitdump_entries *entries)
 {
 	struct cursor *body = &entries->record.body;
-	struct jitdump_record rest = entries->record;
-	size_t size = entries->file_size + 1;
-	struct jitdump_debug_entry entry, next;
-	const char *file;
+	size_t head = sizeof(entries->entry), size = entries->file_size + 1;
+	u64 next;
 
 	if (!entries->taken || entries->astray ||
 	    entries->taken + 1 >= entries->debug.count ||
-	    !jitdump_take(&rest, &entry))
+	    body->left < head + size + head)
 		return false;
-	file = cursor_take(&rest.body, size);
-	if (!file || !jitdump_take(&rest, &next) ||
-	    next.addr - entries->debug.addr > JITPROF_CODE_MAX ||
-	    memcmp(file, entries->file, size) != 0)
+	/* An entry begins with its address. */
+	memcpy(&next, body->pos + head + size, sizeof(next));
+	if (entries->record.swapped)
+		next = __builtin_bswap64(next);
+	if (next - entries->debug.addr > JITPROF_CODE_MAX ||
+	    memcmp(body->pos + head, entries->file, size) != 0)
 		return false;
 
-	cursor_take(body, sizeof(entry) + size);
+	jitdump_take(&entries->record, &entries->entry);
+	entries->file = cursor_take(body, size);
 	entries->taken++;
-	entries->entry = entry;
-	entries->file = file;
 	entries->repeats = true;
 	return true;
 }
@@ -89,6 +88,7 @@ static bool take_repeat(struct jitdump_entries *entries)
 static bool take_entry(struct jitdump_entries *entries)
 {
 	struct jitdump_record rest = entries->record;
+	bool garbled = false;
 	size_t length;
 
 	if (entries->taken == entries->debug.count ||
@@ -105,10 +105,10 @@ static bool take_entry(struct jitdump_entries *entries)
 		cursor_take(&entries->record.body, entries->file_size + 1);
 
 	entries->repeats = false;
-	entries->garbled = false;
-	for (size_t i = 0; i < entries->file_size; i++)
-		entries->garbled |= (u8)entries->file[i] < ' ';
-	entries->suspect |= entries->garbled;
+	for (size_t i = 0; !garbled && i < entries->file_size; i++)
+		garbled = (u8)entries->file[i] < ' ';
+	entries->garbled = garbled;
+	entries->suspect |= garbled;
 	return true;
 }
 

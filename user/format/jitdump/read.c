@@ -59,7 +59,7 @@ bool jitdump_read_load(struct jitdump_record record, struct jitdump_load *load,
 		.addr = load->addr,
 		.size = load->code_size,
 		.name = name,
-		.name_size = strlen(name),
+		.name_size = (const char *)record.body.pos - name - 1,
 	};
 	/* perf's JVMTI agent may leave the code out. */
 	if (record.body.left >= code->size)

@@ -13,6 +13,8 @@
 #define PREFIX_SIZE sizeof(struct jitdump_prefix)
 /* Three days, in nanoseconds. */
 #define PLAUSIBLE_GAP (1ULL << 48)
+/* With the type and the size at the last of so many offsets, there are 64 bytes. */
+#define CANDIDATES_MAX 57
 #define LOOK_AHEAD 4096
 /* Few producers' records are smaller on average. */
 #define LIKELY_SIZE 256
@@ -127,13 +129,14 @@ static bool is_followed_by_known(const struct dumpfile *file,
 	       (is_known(&next) && next.size >= PREFIX_SIZE);
 }
 
-/* As is_full(), in a time that does not depend on the record's size. */
+/* As is_full() for a known record that fits, in a time that does not depend on its size. */
 static bool looks_full(const struct dumpfile *file, const struct item *item)
 {
 	struct jitdump_record record = dumpfile_record(file, item);
 	struct jitdump_debug_entry entry;
 	struct jitdump_debug debug;
 	struct jitdump_load load;
+	s64 spare;
 
 	if (item->type == JITDUMP_DEBUG)
 		return jitdump_take(&record, &debug) && debug.count &&
@@ -142,15 +145,18 @@ static bool looks_full(const struct dumpfile *file, const struct item *item)
 		       MAX(entry.addr, debug.addr) -
 				       MIN(entry.addr, debug.addr) <=
 			       UINT32_MAX;
+	if (item->type != JITDUMP_LOAD)
+		return is_full(file, item);
+
 	/*
 	 * The search for the name's end is short, as it stops at the zeros in the next
 	 * plausible prefix.
 	 */
-	if (item->type == JITDUMP_LOAD && jitdump_take(&record, &load) &&
-	    load.code_size && load.code_size <= INT64_MAX && load.addr &&
-	    slack(file, item) == -(s64)load.code_size)
-		return true;
-	return is_full(file, item);
+	if (!jitdump_take(&record, &load) || load.code_size > UINT32_MAX)
+		return false;
+	spare = slack(file, item);
+	return (u64)spare <= PADDING_MAX ||
+	       (load.code_size && load.addr && spare == -(s64)load.code_size);
 }
 
 static bool is_unmistakable(const struct scan *scan, struct item item)
@@ -174,23 +180,33 @@ static bool is_unmistakable(const struct scan *scan, struct item item)
 	return is_followed_by_known(file, &item);
 }
 
-/* A bit for each of up to 64 offsets: whether a known type and a size that fits are there. */
+/* Returns a bit for each of the 8 bytes at @bytes: whether the byte is 0. */
+static u64 find_zeros(const u8 *bytes)
+{
+	const u64 lows = 0x7f7f7f7f7f7f7f7fULL;
+	u64 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	word = GUINT64_FROM_LE(word);
+	word = ~(((word & lows) + lows) | word | lows);
+	/* The multiplication gathers the top bits of all bytes in the highest byte. */
+	return (word >> 7) * 0x0102040810204080ULL >> 56;
+}
+
+/*
+ * Returns a bit for each of up to CANDIDATES_MAX offsets: whether a record of a known type could begin
+ * there. Such a type has three bytes that are 0, and a size that is not 0 follows it. A whole prefix
+ * must fit the file at each offset before @end.
+ */
 static u64 find_candidates(const struct dumpfile *file, u64 offset, u64 end)
 {
-	bool swapped = jitdump_is_swapped(&file->header);
-	u64 bits = 0;
+	u64 count = MIN(end - offset, CANDIDATES_MAX), zeros = 0, threes;
 
-	for (u64 at = MIN(offset + 64, end); at-- > offset;) {
-		u32 words[2];
-
-		memcpy(words, file->bytes.pos + at, sizeof(words));
-		for (int i = 0; swapped && i < 2; i++)
-			words[i] = GUINT32_SWAP_LE_BE(words[i]);
-		bits = bits * 2 + ((words[0] <= JITDUMP_UNWIND) &
-				   (words[1] - PREFIX_SIZE <=
-				    file->bytes.left - at - PREFIX_SIZE));
-	}
-	return bits;
+	for (u64 at = 0; at < count + 7; at += 8)
+		zeros |= find_zeros(file->bytes.pos + offset + at) << at;
+	threes = zeros & zeros >> 1 & zeros >> 2;
+	return threes >> !jitdump_is_swapped(&file->header) &
+	       ~(threes >> 4 & zeros >> 7) & ((1ULL << count) - 1);
 }
 
 /* Returns the offset of the first unmistakable record, or @end. */
@@ -200,10 +216,11 @@ static u64 find_landmark(const struct scan *scan, u64 offset, u64 end)
 	u64 stop = MIN(end, file->bytes.left - PREFIX_SIZE + 1);
 	struct item item;
 
-	for (; offset < stop; offset += 64) {
+	for (; offset < stop; offset += CANDIDATES_MAX) {
 		for (u64 bits = find_candidates(file, offset, stop); bits;
 		     bits &= bits - 1) {
 			if (peek(file, offset + __builtin_ctzll(bits), &item) &&
+			    is_known(&item) && fits(file, &item) &&
 			    is_unmistakable(scan, item))
 				return item.offset;
 		}
