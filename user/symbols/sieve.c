@@ -47,12 +47,13 @@ static struct gap *gap_of(struct sieve *sieve, u64 start)
 	return gaps + sieve->last;
 }
 
-void sieve_note(struct sieve *sieve, u64 start)
+bool sieve_note(struct sieve *sieve, u64 start)
 {
 	struct gap *gap = gap_of(sieve, start);
 
 	gap->first = MIN(gap->first, start);
 	gap->last = MAX(gap->last, start);
+	return start == gap->first || start == gap->last;
 }
 
 bool sieve_keeps(struct sieve *sieve, u64 start)

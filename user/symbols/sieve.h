@@ -20,7 +20,8 @@ struct sieve {
 void sieve_init(struct sieve *sieve, const GArray *offsets, u64 extra);
 void sieve_exit(struct sieve *sieve);
 
-void sieve_note(struct sieve *sieve, u64 start);
+/* Returns false if it is clear already that the sieve will not keep @start. */
+bool sieve_note(struct sieve *sieve, u64 start);
 bool sieve_keeps(struct sieve *sieve, u64 start);
 
 #endif

@@ -109,6 +109,7 @@ static u64 entry_of(const struct binary *binary)
 static bool add_table_around(struct symtab *symtab, const struct binary *binary,
 			     struct table table, const GArray *offsets)
 {
+	g_autoptr(GArray) likely = g_array_new(FALSE, FALSE, sizeof(int));
 	guint known = symtab->symbols->len;
 	bool has_names = true;
 	struct sieve sieve;
@@ -123,14 +124,16 @@ static bool add_table_around(struct symtab *symtab, const struct binary *binary,
 	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
 		u64 offset = offset_of(binary, &sym);
 
-		if (offset)
-			sieve_note(&sieve, offset);
+		if (offset && sieve_note(&sieve, offset))
+			g_array_append_val(likely, i);
 	}
-	for (int i = 0; has_names && gelf_getsym(table.data, i, &sym); i++) {
-		u64 offset = offset_of(binary, &sym);
+	for (guint i = 0; has_names && i < likely->len; i++) {
 		g_autofree char *name = NULL;
+		u64 offset;
 
-		if (!offset || !sieve_keeps(&sieve, offset))
+		gelf_getsym(table.data, g_array_index(likely, int, i), &sym);
+		offset = offset_of(binary, &sym);
+		if (!sieve_keeps(&sieve, offset))
 			continue;
 		/* A symbol without a name does not count, but has hidden its neighbour from the sieve. */
 		name = binary_read_string(binary, table.elf, table.strings,
