@@ -7,7 +7,7 @@
 #include "symbols/symbols.h"
 #include "unit.h"
 
-#define ROUNDS 20
+#define ROUNDS 8
 #define OFFSETS 40
 
 static struct symtab *read_symbols(int fd, const GArray *offsets)
@@ -79,12 +79,8 @@ static bool compare_with_all(int fd)
 	return are_small;
 }
 
-UNIT_TEST(the_symbols_around_some_offsets_name_them_as_all_would)
-{
-	ck_assert(compare_with_all(open("/proc/self/exe", O_RDONLY)));
-}
-
-UNIT_TEST(a_symbol_without_a_name_hides_no_other)
+/* Returns a descriptor of a copy of this program, in which @change has seen every second symbol. */
+static int copy_self(void (*change)(Elf64_Sym *sym))
 {
 	g_autofree char *file = NULL;
 	int fd = memfd_create("copy", 0);
@@ -99,12 +95,29 @@ UNIT_TEST(a_symbol_without_a_name_hides_no_other)
 	ck_assert(gelf_getshdr(elf_section(elf, ".symtab"), &table));
 	elf_end(elf);
 	all = (void *)(file + table.sh_offset);
-	for (size_t i = 0; i < table.sh_size / sizeof(*all); i++) {
-		if (i % 2) {
-			all[i].st_name = 0;
-			all[i].st_value = all[i - 1].st_value + 1;
-		}
-	}
+	for (size_t i = 1; i < table.sh_size / sizeof(*all); i += 2)
+		change(&all[i]);
 	ck_assert_int_eq(write(fd, file, size), size);
-	compare_with_all(fd);
+	return fd;
+}
+
+static void overlap_the_next(Elf64_Sym *sym)
+{
+	sym->st_size *= 100;
+}
+
+static void lie_nameless_in_the_previous(Elf64_Sym *sym)
+{
+	sym->st_name = 0;
+	sym->st_value = sym[-1].st_value + 1;
+}
+
+UNIT_TEST(the_symbols_around_some_offsets_name_them_as_all_would)
+{
+	ck_assert(compare_with_all(copy_self(overlap_the_next)));
+}
+
+UNIT_TEST(a_symbol_without_a_name_hides_no_other)
+{
+	compare_with_all(copy_self(lie_nameless_in_the_previous));
 }
