@@ -9,6 +9,21 @@
 
 #define CONTROL_BLOCK_ALIGNMENT 64
 
+/* Takes the addresses up to the next mark of a context, or to the end of the chain. */
+static struct cursor take_addresses(struct cursor *callchain)
+{
+	size_t size = 0;
+	u64 ip;
+
+	for (; size + sizeof(ip) <= callchain->left; size += sizeof(ip)) {
+		memcpy(&ip, callchain->pos + size, sizeof(ip));
+		if (ip >= PERF_CONTEXT_MAX)
+			break;
+	}
+	return (struct cursor){ size ? cursor_take(callchain, size) : NULL,
+				size };
+}
+
 /* A guest's or a hypervisor's addresses mean nothing in the host's map. */
 static void add_frames(struct jitprof_sample_record *sample,
 		       const struct perf_event_header *event,
@@ -16,20 +31,22 @@ static void add_frames(struct jitprof_sample_record *sample,
 {
 	u16 mode = event->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct cursor callchain = fields->callchain;
-	u64 part = PERF_CONTEXT_USER, ip;
+	u64 part = PERF_CONTEXT_USER;
 	u32 count = 0, in_kernel = 0;
 
-	while (count < JITPROF_FRAMES_MAX &&
-	       cursor_read(&callchain, &ip, sizeof(ip))) {
-		if (ip >= PERF_CONTEXT_MAX) {
-			part = ip;
-		} else if (part == PERF_CONTEXT_USER) {
-			sample->ips[count++] = ip;
-		} else if (part == PERF_CONTEXT_KERNEL) {
-			in_kernel += in_kernel == count;
-			sample->ips[count++] = ip;
-		}
-	}
+	do {
+		struct cursor ips = take_addresses(&callchain);
+		u32 more =
+			MIN(ips.left / sizeof(u64), JITPROF_FRAMES_MAX - count);
+
+		if (!more ||
+		    (part != PERF_CONTEXT_USER && part != PERF_CONTEXT_KERNEL))
+			continue;
+		memcpy(sample->ips + count, ips.pos, more * sizeof(u64));
+		if (part == PERF_CONTEXT_KERNEL && in_kernel == count)
+			in_kernel += more;
+		count += more;
+	} while (cursor_read(&callchain, &part, sizeof(part)));
 	if (!count && fields->ip &&
 	    (mode == PERF_RECORD_MISC_KERNEL ||
 	     mode == PERF_RECORD_MISC_USER)) {
