@@ -257,7 +257,7 @@ static u32 count_described(GBytes *journal)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct journal_writer *journal = journal_memory_create(0);
+	struct journal_writer *journal = journal_memory_create();
 	g_autoptr(GBytes) written = NULL;
 	struct jvm_frames *jvm;
 	u32 on_heap, offset, described;

@@ -214,7 +214,7 @@ static u32 walk(const struct world *world, const struct walk_space *space)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct journal_writer *journal = journal_memory_create(0);
+	struct journal_writer *journal = journal_memory_create();
 	struct jvm_frames *jvm =
 		jvm_frames_create(&(struct journal_mmap){ 0 }, -1, journal);
 	g_autofree struct rule *frame_pointer = rule_from_frame_pointer();

@@ -71,7 +71,7 @@ static void begin_journal(u32 flags)
 		.max_frames = 127
 	};
 
-	builder.writer = journal_memory_create(0);
+	builder.writer = journal_memory_create();
 	build_record(&start);
 	build_event(0, JOURNAL_EVENT_CLOCK, "cpu");
 	build_event(1, JOURNAL_EVENT_LOCK, "lock");

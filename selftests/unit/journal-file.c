@@ -300,7 +300,7 @@ UNIT_TEST(a_range_has_the_samples_of_its_times)
 UNIT_TEST(a_rewritten_journal_keeps_the_places_of_its_records)
 {
 	struct written written = write_samples(200);
-	struct journal_writer *to = journal_memory_create(0);
+	struct journal_writer *to = journal_memory_create();
 	g_autoptr(GBytes) bytes = NULL;
 	struct journal journal;
 

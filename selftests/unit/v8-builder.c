@@ -200,7 +200,7 @@ void built_process_init(struct built_process *built,
 	*built = (struct built_process){
 		{ .bytecode_sizes = g_bytes_new("\1\1\1\1\1\1\1\1\1", 9) },
 		{ .image = &built->image,
-		  .journal = journal_memory_create(0),
+		  .journal = journal_memory_create(),
 		  .journals = 1 },
 	};
 	g_assert(!v8_layout_read(&built->image.layout, find_symbol,

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/outfile.h"
-#include "base/pages.h"
 #include "journal/block-writer.h"
 #include "journal/record.h"
 #include "journal/writer.h"
@@ -37,12 +36,11 @@ static void write_out(struct journal_writer *writer)
 	g_string_truncate(bytes, 0);
 }
 
-struct journal_writer *journal_memory_create(size_t likely_size)
+struct journal_writer *journal_memory_create(void)
 {
 	struct journal_header header = { JOURNAL_MAGIC, JOURNAL_VERSION_PLAIN };
-	struct journal_writer writer = { g_string_sized_new(likely_size) };
+	struct journal_writer writer = { g_string_new(NULL) };
 
-	pages_prefer_huge(writer.unwritten->str, likely_size);
 	g_string_append_len(writer.unwritten, (char *)&header, sizeof(header));
 	return g_memdup2(&writer, sizeof(writer));
 }

@@ -26,7 +26,7 @@ int journal_writer_close(struct journal_writer *writer);
 void journal_writer_discard(struct journal_writer *writer);
 
 /* A journal in memory, to which writing cannot fail. Closing the writer returns the bytes. */
-struct journal_writer *journal_memory_create(size_t likely_size);
+struct journal_writer *journal_memory_create(void);
 GBytes *journal_memory_close(struct journal_writer *writer);
 
 /* A failure to append is reported by the next flush. */

@@ -99,7 +99,7 @@ void show_code_file(enum journal_format format, const u8 *data, size_t size)
 				       .source = JOURNAL_SOURCE_PERF,
 				       .max_frames = 127 };
 	struct journal_file *file = g_malloc0(sizeof(*file) + ALIGN8(size));
-	struct journal_writer *writer = journal_memory_create(0);
+	struct journal_writer *writer = journal_memory_create();
 	struct journal journal;
 
 	*file = (struct journal_file){ { JOURNAL_FILE,

@@ -262,7 +262,7 @@ static void end_journal(struct import *import)
 static void import_init(struct import *import, struct perf_file file,
 			const struct input_needs *needs, GPtrArray *warnings)
 {
-	struct journal_writer *journal = journal_memory_create(0);
+	struct journal_writer *journal = journal_memory_create();
 	struct imported_samples *samples =
 		imported_samples_create(file,
 					imported_head_write(&file, journal),

@@ -14,7 +14,7 @@
 static void select_event(struct imported_samples *samples, const char *name)
 {
 	g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
-	struct journal_writer *writer = journal_memory_create(0);
+	struct journal_writer *writer = journal_memory_create();
 	g_autoptr(GPtrArray) events = NULL;
 	const struct event *event;
 	struct journal head;
