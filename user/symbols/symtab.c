@@ -4,12 +4,15 @@
 #include "base/sort.h"
 #include "symbols/symtab.h"
 
+/* In a thread, glibc grows its heap by each chunk with a system call, so chunks are large. */
+#define NAMES_CHUNK (1 << 16)
+
 struct symtab *symtab_create(void)
 {
 	struct symtab *symtab = g_new(struct symtab, 1);
 
 	symtab->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-	symtab->names = g_string_chunk_new(4096);
+	symtab->names = g_string_chunk_new(NAMES_CHUNK);
 	return symtab;
 }
 
