@@ -269,6 +269,8 @@ void journal_discard(const struct journal *journal, const void *part,
 
 void journal_close(struct journal *journal)
 {
+	if (journal->outside)
+		journal->outside->destroy(journal->outside);
 	g_clear_pointer(&journal->prologue, g_bytes_unref);
 	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
 	g_ptr_array_unref(journal->others);

@@ -130,15 +130,30 @@ static bool replay_blocks(struct replay *replay, const GPtrArray *blocks)
 	return true;
 }
 
+/* @record does not last until the end of the batch, so it is copied. */
+static void take_outside(void *context, struct jitprof_record *record)
+{
+	struct replay *replay = context;
+	size_t size = sample_size_without_stack((const void *)record);
+	struct jitprof_record *copy;
+
+	if (!is_wanted(replay, record->time))
+		return;
+	copy = memcpy(replay->unpacked + replay->unpacked_size, record, size);
+	copy->size = size;
+	replay->unpacked_size += size;
+	give(replay, copy);
+}
+
 static bool run(struct replay replay)
 {
 	const GPtrArray *blocks = replay.journal->blocks.samples;
 	bool is_whole = true;
 
 	replay.next = (const u8 *)replay.journal->start;
+	replay.unpacked = g_malloc(REPLAY_BATCH * SAMPLE_SIZE_MAX);
 	if (blocks) {
 		replay.unpacker = sample_unpacker_create();
-		replay.unpacked = g_malloc(REPLAY_BATCH * SAMPLE_SIZE_MAX);
 		replay.decompressor = decompressor_create();
 		is_whole = replay_blocks(&replay, blocks);
 		ZSTD_freeDCtx(replay.decompressor);
@@ -146,6 +161,9 @@ static bool run(struct replay replay)
 		block_index_shed(&replay.journal->blocks);
 	}
 	replay_up_to(&replay, UINT64_MAX);
+	if (replay.journal->outside)
+		replay.journal->outside->replay(replay.journal->outside,
+						take_outside, &replay);
 	end_batch(&replay);
 	g_free(replay.unpacked);
 	return is_whole;
