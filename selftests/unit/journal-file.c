@@ -118,6 +118,14 @@ static void count_sample(void *count, const struct jitprof_record *record)
 	*(u64 *)count += record->type == JITPROF_RECORD_SAMPLE;
 }
 
+static void collect_samples(void *context,
+			    const struct jitprof_sample_record *const *samples,
+			    u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		collect(context, &samples[i]->record);
+}
+
 /* Opens the first @size bytes of the file, of which @zeroed from @at on are zeros. */
 static int open_harmed(struct journal *journal, const GString *file,
 		       size_t size, size_t at, size_t zeroed)
@@ -290,7 +298,8 @@ UNIT_TEST(a_range_has_the_samples_of_its_times)
 				collect(wanted, record);
 		}
 		ck_assert(journal_replay_samples(&journal, ranges[i][0],
-						 ranges[i][1], collect, got));
+						 ranges[i][1], collect_samples,
+						 got));
 		ck_assert(got->len && g_string_equal(got, wanted));
 	}
 	journal_close(&journal);
@@ -300,13 +309,13 @@ UNIT_TEST(a_range_has_the_samples_of_its_times)
 UNIT_TEST(a_rewritten_journal_keeps_the_places_of_its_records)
 {
 	struct written written = write_samples(200);
-	struct journal_writer *to = journal_memory_create(0);
+	struct journal_writer *to = journal_memory_create();
 	g_autoptr(GBytes) bytes = NULL;
 	struct journal journal;
 
 	ck_assert(
 		!open_harmed(&journal, written.file, written.file->len, 0, 0));
-	ck_assert(!journal_rewrite(&journal, journal.others, to));
+	ck_assert(!journal_rewrite(&journal, journal.others, NULL, to));
 	bytes = journal_memory_close(to);
 	ck_assert_uint_eq(g_bytes_get_size(bytes),
 			  sizeof(struct journal_header) + written.records->len);

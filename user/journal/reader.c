@@ -259,8 +259,18 @@ int journal_open(struct journal *journal, const struct folder *dir)
 	return 0;
 }
 
+/* Only the records of format 2 are in memory of the reader's own. */
+void journal_discard(const struct journal *journal, const void *part,
+		     size_t size)
+{
+	if (journal->blocks.file)
+		pages_discard(part, size);
+}
+
 void journal_close(struct journal *journal)
 {
+	if (journal->outside)
+		journal->outside->destroy(journal->outside);
 	g_clear_pointer(&journal->prologue, g_bytes_unref);
 	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
 	g_ptr_array_unref(journal->others);

@@ -99,23 +99,14 @@ static void read_events(struct recording *recording)
 /* A lean journal no longer has the announcements that these numbers count. */
 static void read_lean_counts(struct recording *recording)
 {
-	struct quality *quality = &recording->quality;
 	const struct jitprof_record *record;
 
 	journal_for_each_other(&recording->journal, record) {
-		const struct journal_lean *counts = (const void *)record;
-
-		if (record->type != JOURNAL_LEAN)
-			continue;
-		quality->registered_loads = counts->registered_loads;
-		quality->dumped_loads = counts->dumped_loads;
-		quality->reported_loads = counts->reported_loads;
-		quality->listed_functions = counts->listed_functions;
-		quality->broken_dumps = counts->broken_dumps;
-		quality->unreadable_dumps = counts->unreadable_dumps;
-		quality->bad_map_lines = counts->bad_map_lines;
-		quality->unfinished_maps = counts->unfinished_maps;
-		return;
+		if (record->type == JOURNAL_LEAN) {
+			recording->quality.announced =
+				*(const struct journal_lean *)record;
+			return;
+		}
 	}
 }
 
@@ -205,6 +196,21 @@ static void name_code_events(struct recording *recording)
 	}
 }
 
+/* The labels come out as they would after name_code_events(). */
+static void drop_code_events(struct recording *recording)
+{
+	GArray *events = recording->profile->code_events;
+
+	for (guint i = 0; i < events->len; i++)
+		code_add_if_namesake(
+			recording->profile,
+			container_of(g_array_index(events, struct code_event, i)
+					     .code,
+				     struct jit_code, code),
+			recording->naming);
+	g_array_set_size(events, 0);
+}
+
 /*
  * A function's label depends on its namesakes. So that labels do not depend on the range, the
  * profile gets every function that the samples outside the range may have hit.
@@ -258,8 +264,6 @@ void recording_name_range(struct recording *recording, struct journal journal,
 		.journal = journal,
 		.naming = naming,
 		.made_samples = g_ptr_array_new_with_free_func(g_free),
-		.kept_samples =
-			g_ptr_array_new_with_free_func(g_rc_box_release),
 	};
 	profile = create_profile(recording, tags);
 	recording->profile = profile;
@@ -270,10 +274,10 @@ void recording_name_range(struct recording *recording, struct journal journal,
 
 	read_events(recording);
 	module_loads_add(map, &journal, profile_skew_bound(&profile->clock));
-	recording->quality.registered_loads = map->codes->len;
+	recording->quality.announced.registered_loads = map->codes->len;
 	bytecode_add_interpreted(map, &journal);
 	sightings_add(map, &journal);
-	recording->quality.reported_loads =
+	recording->quality.announced.reported_loads =
 		reports_add(map, &journal,
 			    recording->quality.process_events_lost ?
 				    0 :
@@ -293,10 +297,16 @@ void recording_name_range(struct recording *recording, struct journal journal,
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
 	samples_name(recording, tags, range);
+	for (guint i = 0; i < map->spaces.values->len; i++)
+		spans_drop_index(
+			&((struct space *)map->spaces.values->pdata[i])->code);
 	sightings_add_events(map);
 	if (journal.start->flags & JOURNAL_START_CGROUP)
 		drop_foreign_code(profile);
-	name_code_events(recording);
+	if (naming & NAMING_NO_LOADS)
+		drop_code_events(recording);
+	else
+		name_code_events(recording);
 	if (recording->is_partial)
 		add_all_functions(recording);
 	namesakes_tell_apart(profile);
@@ -328,7 +338,7 @@ void recording_close(struct recording *recording)
 	quality_exit(&recording->quality);
 	history_exit(&recording->threads);
 	codemap_exit(&recording->codemap);
-	g_ptr_array_unref(recording->kept_samples);
+	arena_exit(&recording->kept_samples);
 	g_ptr_array_unref(recording->made_samples);
 	g_ptr_array_unref(recording->files);
 	journal_close(&recording->journal);

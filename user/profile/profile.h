@@ -7,6 +7,7 @@
 
 #include "base/code.h"
 #include "profile/event.h"
+#include "profile/table.h"
 
 /*
  * A profile whose samples have been named, which is all that an output needs. Functions, frames,
@@ -42,13 +43,13 @@ struct function {
 	u32 line; /* where it is defined, or 0 */
 	bool is_local; /* other modules may have functions of its name */
 	bool is_member; /* its module is a Java class */
-	enum role role;
-	u32 column; /* where on @line it is defined, or 0 */
+	enum role role : 8;
 	/*
 	 * Whether another function of the same name has the same module, or the same file and line
 	 */
-	bool shares_module;
-	bool shares_line;
+	bool shares_module : 1;
+	bool shares_line : 1;
+	u32 column; /* where on @line it is defined, or 0 */
 	u32 id;
 	/* The text that tells the function from others of its name */
 	const char *label;
@@ -62,16 +63,16 @@ struct source_line {
 struct frame {
 	const struct function *function;
 	u32 line; /* or 0 */
-	enum frame_type type;
+	enum frame_type type : 8;
+	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
+	bool is_approximate;
 	const char *tier; /* the compiler that made its code, or "" */
 	/* The JVM's signature of the method or class, or "" */
 	const char *signature;
 	u32 bytecode_index;
+	u32 id;
 	/* Replaces @line for code that was inlined from another file without a frame of its own */
 	struct source_line inlined_from;
-	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
-	bool is_approximate;
-	u32 id;
 };
 
 struct stack {
@@ -124,13 +125,13 @@ struct sample {
 	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
 
-	/* Outputs read these through profile/sample.h. */
+	/* Outputs read the data and the addresses through profile/sample.h. */
 	const struct jitprof_raw *raw; /* a tracepoint's data, or NULL */
 	/* The rest is set only if the profile has an address map. */
 	const struct jitprof_sample_record
 		*record; /* has the sample's addresses; or NULL */
 	u32 space_id;
-	u32 cpu;
+	u32 cpu; /* 0 if it is unknown */
 	struct used_addresses used;
 };
 
@@ -178,11 +179,6 @@ enum comparison {
 	COMPARISON_UNSCALED,
 };
 
-struct table {
-	GPtrArray *by_id;
-	GHashTable *index;
-};
-
 struct profile {
 	u64 start_time; /* CLOCK_MONOTONIC, as are all times */
 	u64 end_time;
@@ -204,7 +200,7 @@ struct profile {
 	enum comparison comparison;
 	struct profile_clock clock;
 
-	GStringChunk *strings;
+	struct table strings;
 	struct table functions;
 	struct table frames;
 	struct table stacks;
@@ -239,6 +235,7 @@ void profile_destroy(struct profile *profile);
 
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size);
+bool profile_has_string(const struct profile *profile, const char *text);
 const char *profile_label(struct profile *profile,
 			  const struct function *function,
 			  const char *location);
@@ -249,6 +246,9 @@ const struct thread *profile_add_thread(struct profile *profile,
 					struct thread key);
 const struct stack *profile_stack(struct profile *profile, struct stack *key);
 const struct trace *profile_trace(struct profile *profile, struct trace key);
+/* For speed, call this a while before adding a sample to @trace. */
+void profile_expect_sample(const struct profile *profile,
+			   const struct trace *trace);
 void profile_add_sample(struct profile *profile, struct sample sample);
 u64 profile_amount(const struct profile *profile, const struct event *event,
 		   bool by_weight);
@@ -276,10 +276,30 @@ struct sample_walk {
 	guint next;
 };
 
+#define SAMPLES_AHEAD 8
+
+/* A sample's model and its trace lie anywhere in memory, so they are fetched in two steps, early. */
+static inline __attribute__((always_inline)) void sample_walk_look_ahead(
+	const struct sample_walk *walk)
+{
+	const struct stored_sample *stored =
+		(const void *)walk->profile->samples->data;
+	const struct sample *models = (const void *)walk->profile->models->data;
+	guint last = walk->profile->samples->len - 1;
+
+	__builtin_prefetch(
+		&models[stored[MIN(walk->next + 2 * SAMPLES_AHEAD, last)].model]
+			 .trace);
+	__builtin_prefetch(
+		models[stored[MIN(walk->next + SAMPLES_AHEAD, last)].model]
+			.trace);
+}
+
 static inline const struct sample *sample_walk_on(struct sample_walk *walk)
 {
 	if (walk->next == walk->profile->samples->len)
 		return NULL;
+	sample_walk_look_ahead(walk);
 	walk->current = profile_sample_at(walk->profile, walk->next++);
 	return &walk->current;
 }

@@ -98,6 +98,33 @@ Elf_Scn *elf_section(Elf *elf, const char *name)
 	return section;
 }
 
+char *binary_read_string(const struct binary *binary, Elf *elf, size_t section,
+			 u64 offset)
+{
+	int fd = elf == binary->elf ? binary->fd : binary->debug.fd;
+	g_autoptr(GString) text = g_string_new(NULL);
+	GElf_Shdr header;
+	char chunk[256];
+
+	if (!gelf_getshdr(elf_getscn(elf, section), &header) ||
+	    header.sh_type != SHT_STRTAB || header.sh_flags & SHF_COMPRESSED)
+		return NULL;
+	while (offset < header.sh_size) {
+		ssize_t size =
+			pread(fd, chunk,
+			      MIN(sizeof(chunk), header.sh_size - offset),
+			      (off_t)(header.sh_offset + offset));
+
+		if (size <= 0)
+			break;
+		g_string_append_len(text, chunk, size);
+		if (memchr(chunk, 0, size))
+			return g_string_free(g_steal_pointer(&text), FALSE);
+		offset += size;
+	}
+	return NULL;
+}
+
 static void read_build_id(Elf *elf, struct journal_build_id *ret)
 {
 	const void *id;
@@ -198,6 +225,28 @@ u64 binary_inflated_size(struct binary *binary)
 	return size;
 }
 
+/*
+ * libdw reads and inflates every section that it knows, at once. It skips a section that has no
+ * contents, so the sections about variables and macros are marked like that in libelf's memory.
+ */
+static void hide_unused_sections(Elf *elf)
+{
+	static const char *const unused[] = {
+		".debug_loc",	".debug_loclists", ".debug_macinfo",
+		".debug_macro", ".debug_pubnames",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(unused); i++) {
+		Elf_Scn *section = elf_section(elf, unused[i]);
+		GElf_Shdr header;
+
+		if (!gelf_getshdr(section, &header))
+			continue;
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+}
+
 static Dwarf *begin_dwarf(Elf *elf)
 {
 	Elf_Scn *section = elf_section(elf, ".debug_info");
@@ -209,6 +258,7 @@ static Dwarf *begin_dwarf(Elf *elf)
 	    (gelf_getchdr(section, &packed) ? packed.ch_size : header.sh_size) >
 		    INFO_MAX)
 		return NULL;
+	hide_unused_sections(elf);
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 

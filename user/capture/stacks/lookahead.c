@@ -85,7 +85,7 @@ static struct worker *get_worker(struct lookahead *ahead, u32 member)
 	if (!worker->walker)
 		*worker =
 			(struct worker){ walker_create(ahead->recorder->images),
-					 journal_memory_create(0) };
+					 journal_memory_create() };
 	return worker;
 }
 

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "base/types.h"
+#include "base/arena.h"
 
 /*
  * A searchable set of spans, each of which is a range of addresses during a range of time. A span
@@ -21,6 +21,7 @@ struct span {
 
 struct spans {
 	GPtrArray *all;
+	struct arena arena; /* holds the spans */
 	/* The index, built by the first search */
 	GArray *bounds;
 	guint *firsts;
@@ -44,6 +45,8 @@ void spans_exit(struct spans *spans);
 struct span *spans_add(struct spans *spans, u64 start, u64 size, u64 from,
 		       const void *value);
 void span_set_rank(struct span *span, u32 rank);
+/* Frees the index. A later search builds it again. */
+void spans_drop_index(struct spans *spans);
 void spans_sort(struct spans *spans);
 const struct span *spans_find(struct spans *spans, u64 addr, u64 time,
 			      struct window *same);

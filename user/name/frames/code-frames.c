@@ -4,6 +4,9 @@
 #include "name/frames/code-frames.h"
 #include "runtime/runtime.h"
 
+/* Has name_frame() return NULL for a function whose name is new to the profile. */
+#define NAMING_ONLY_NAMESAKES (1U << 31)
+
 const char *module_of_path(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -58,12 +61,15 @@ static const struct frame *name_frame(struct profile *profile,
 	if (naming & NAMING_SPLIT_TIERS && *name.tier)
 		with_tier =
 			g_strdup_printf("%s [%s]", name.function, name.tier);
+	if (naming & NAMING_ONLY_NAMESAKES &&
+	    !profile_has_string(profile, with_tier ?: name.function))
+		return NULL;
 
 	frame.function = profile_function(
-		profile,
-		(struct function){ with_tier ?: name.function, name.module,
-				   name.file, name.line, name.is_local,
-				   name.is_member, name.role, name.column });
+		profile, (struct function){ with_tier ?: name.function,
+					    name.module, name.file, name.line,
+					    name.is_local, name.is_member,
+					    name.role, .column = name.column });
 	frame.type = frame.type == FRAME_INLINED ? frame.type : name.type;
 	frame.tier = name.tier;
 	frame.signature = name.signature;
@@ -100,6 +106,12 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 	return jit->frame;
 }
 
+void code_add_if_namesake(struct profile *profile, struct jit_code *jit,
+			  u32 naming)
+{
+	code_frame(profile, jit, naming | NAMING_ONLY_NAMESAKES);
+}
+
 /* Names frame @number of the code's tree, and those of its callers that have no name yet. */
 static struct inlined name_inlined(struct profile *profile,
 				   struct jit_code *jit, u32 number,
@@ -108,9 +120,10 @@ static struct inlined name_inlined(struct profile *profile,
 	const struct jitprof_tree *tree = jit->code.tree;
 	struct inlined *named;
 
-	named = jit->inlined[is_approximate] ?:
-			g_new0(struct inlined, tree->nr_frames + 1);
-	jit->inlined[is_approximate] = named;
+	jit->inlined =
+		jit->inlined ?:
+			       g_new0(struct inlined, 2 * (tree->nr_frames + 1));
+	named = jit->inlined + is_approximate * (tree->nr_frames + 1);
 	for (u32 i = number; i && !named[i].frame;
 	     i = tree->frames[i - 1].caller) {
 		const struct jitprof_frame *node = &tree->frames[i - 1];

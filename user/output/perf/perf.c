@@ -133,7 +133,7 @@ static void put_sample(struct writing *writing, const struct sample *sample)
 	perf_put_u32(out, trace->thread->pid);
 	perf_put_u32(out, trace->thread->tid);
 	perf_put_u64(out, sample->time);
-	perf_put_u32(out, sample_cpu(sample));
+	perf_put_u32(out, sample->cpu);
 	perf_put_u32(out, 0);
 	perf_put_u64(out, sample->weight);
 	perf_put_u64(out, count);
@@ -229,5 +229,6 @@ const struct output output_perf = {
 	.recorded_as = "perf.data",
 	.binary = true,
 	.needs_addresses = true,
+	.ignores_frames = true,
 	.write_files = write_perf,
 };
