@@ -51,7 +51,6 @@ struct cost {
 	u64 time;
 	u64 waiting; /* the part of @time between batches */
 	u64 shared; /* the part of @time in which the main thread walked for the crew, or waited for it */
-	u64 others_walks;
 };
 
 static const struct source_ops *real_ops;
@@ -63,6 +62,8 @@ static GPtrArray *samples;
 static u64 delivered, last_delivery;
 static sem_t batch_is_due, batch_is_copied;
 static struct cost cost;
+/* The walks of each other thread, which lie a cache line apart */
+static u64 others_walks[CREW_MAX][16];
 
 struct sink {
 	record_fn *emit;
@@ -181,6 +182,18 @@ int __wrap_source_open(enum journal_source wanted, bool for_stacks,
 	return 0;
 }
 
+static void print_cost(void)
+{
+	u64 work = cost.time - cost.waiting, walks = 0;
+
+	for (u32 i = 0; i < CREW_MAX; i++)
+		walks += *others_walks[i];
+	printf("%llu %f %f %f %llu\n", cost.samples,
+	       (double)cost.copying / NSEC_PER_SEC, (double)work / NSEC_PER_SEC,
+	       (double)(work - cost.shared) / NSEC_PER_SEC, walks);
+	fflush(stdout);
+}
+
 /* With a short timeout, the helper soon comes for the batch. */
 int __wrap_capture_step(struct capture *capture, int timeout_ms)
 {
@@ -191,14 +204,9 @@ int __wrap_capture_step(struct capture *capture, int timeout_ms)
 	cost.time += monotonic_ns() - start;
 	if (!counts) {
 		cost = (struct cost){ 0 };
+		memset(others_walks, 0, sizeof(others_walks));
 	} else if (batches && !--batches) {
-		printf("%llu %f %f %f %llu\n", cost.samples,
-		       (double)cost.copying / NSEC_PER_SEC,
-		       (double)(cost.time - cost.waiting) / NSEC_PER_SEC,
-		       (double)(cost.time - cost.waiting - cost.shared) /
-			       NSEC_PER_SEC,
-		       cost.others_walks);
-		fflush(stdout);
+		print_cost();
 		kill(getpid(), SIGINT);
 	}
 	return ret;
@@ -244,8 +252,15 @@ void __wrap_crew_finish(struct crew *crew)
 void __wrap_walker_walk(struct walker *walker, const struct walk_order *order,
 			struct jitprof_sample_record *ret)
 {
+	static __thread u64 *count;
+	static u32 nr_others;
+
 	__real_walker_walk(walker, order, ret);
-	if (!is_main_thread)
-		__atomic_fetch_add(&cost.others_walks, 1, __ATOMIC_RELAXED);
+	if (is_main_thread)
+		return;
+	count = count ?:
+			others_walks[__atomic_fetch_add(&nr_others, 1,
+							__ATOMIC_RELAXED)];
+	++*count;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

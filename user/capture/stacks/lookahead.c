@@ -12,14 +12,14 @@
  */
 
 #include "capture/stacks/lookahead.h"
-#include "journal/record.h"
+#include "capture/stacks/results.h"
 
 /* A batch gets one more thread for each time that it has this many records. */
 #define RECORDS_PER_THREAD 512
-#define JOBS_MAX 2048
+#define JOBS_MAX 8192
 /* Waking a thread takes about as long as walking this many stacks. */
 #define JOBS_MIN 32
-#define JOBS_PER_TASK 16
+#define JOBS_PER_TASK 32
 #define PREFETCH_DISTANCE 8
 #define NO_JOB UINT32_MAX
 
@@ -36,20 +36,22 @@ struct job {
 	u64 layout; /* the process's, when the job was handed out */
 	u32 next; /* in the same task, or NO_JOB */
 	enum outcome outcome;
+	struct jitprof_sample_record *result;
 	GBytes *records; /* that the frame reader has written, or NULL */
 };
 
 struct worker {
 	struct walker *walker;
 	struct journal_writer *journal; /* in memory */
+	struct results results;
 };
 
 struct lookahead {
 	struct recorder *recorder;
 	GHashTable *states;
 	struct crew *crew;
-	struct worker workers[CREW_MAX];
-	struct jitprof_sample_record *own_result;
+	struct worker *workers
+		[CREW_MAX]; /* each is made by its own thread, when it is needed */
 	u32 max_threads;
 	u32 nr_threads; /* for this batch */
 	u64 batch;
@@ -59,7 +61,6 @@ struct lookahead {
 		*changed; /* the set of pids that the window's records change */
 	struct job jobs[JOBS_MAX];
 	u32 nr_jobs;
-	u8 *results; /* SAMPLE_SIZE_MAX bytes for each job; NULL until the first window */
 	u32 tasks[JOBS_MAX]; /* the first job of each */
 	u32 nr_tasks;
 	/* The task that takes the next job which any thread may do */
@@ -72,21 +73,25 @@ struct lookahead {
 	u32 retry_at;
 };
 
-static struct jitprof_sample_record *result_of(const struct lookahead *ahead,
-					       const struct job *job)
-{
-	return (void *)(ahead->results + (job - ahead->jobs) * SAMPLE_SIZE_MAX);
-}
-
 static struct worker *get_worker(struct lookahead *ahead, u32 member)
 {
-	struct worker *worker = &ahead->workers[member];
+	struct worker **worker = &ahead->workers[member];
 
-	if (!worker->walker)
-		*worker =
+	if (!*worker) {
+		*worker = g_new(struct worker, 1);
+		**worker =
 			(struct worker){ walker_create(ahead->recorder->images),
 					 journal_memory_create() };
-	return worker;
+	}
+	return *worker;
+}
+
+static void destroy_worker(struct worker *worker)
+{
+	walker_destroy(worker->walker);
+	g_bytes_unref(journal_memory_close(worker->journal));
+	results_exit(&worker->results);
+	g_free(worker);
 }
 
 static bool needs_one_thread(const struct unwind_state *state)
@@ -112,10 +117,14 @@ static enum outcome run_job(struct lookahead *ahead, u32 member,
 
 	if (reader && reader->ops->create_view)
 		order.reader = view = reader->ops->create_view(reader);
+	job->result = results_next(&worker->results);
 	if (!view || !view->has_given_up)
-		walker_walk(worker->walker, &order, result_of(ahead, job));
+		walker_walk(worker->walker, &order, job->result);
+	if (view && view->has_given_up)
+		return JOB_GIVEN_UP;
+	results_keep(&worker->results, job->result);
 	job->records = journal_memory_take(worker->journal);
-	return view && view->has_given_up ? JOB_GIVEN_UP : JOB_WALKED;
+	return JOB_WALKED;
 }
 
 static void run_task(void *context, u32 member, u32 task)
@@ -150,7 +159,6 @@ struct lookahead *lookahead_create(struct recorder *recorder,
 	ahead->recorder = recorder;
 	ahead->states = states;
 	ahead->crew = crew_create(run_task, ahead);
-	ahead->own_result = g_malloc(SAMPLE_SIZE_MAX);
 	ahead->max_threads = max_threads;
 	ahead->changed = g_hash_table_new(NULL, NULL);
 	return ahead;
@@ -159,17 +167,9 @@ struct lookahead *lookahead_create(struct recorder *recorder,
 void lookahead_destroy(struct lookahead *ahead)
 {
 	crew_destroy(ahead->crew);
-	for (u32 i = 0; i < CREW_MAX; i++) {
-		struct worker *worker = &ahead->workers[i];
-
-		if (!worker->walker)
-			continue;
-		walker_destroy(worker->walker);
-		g_bytes_unref(journal_memory_close(worker->journal));
-	}
+	for (u32 i = 0; i < CREW_MAX; i++)
+		g_clear_pointer(&ahead->workers[i], destroy_worker);
 	g_hash_table_unref(ahead->changed);
-	g_free(ahead->own_result);
-	g_free(ahead->results);
 	g_free(ahead);
 }
 
@@ -334,7 +334,10 @@ static void write_window(struct lookahead *ahead,
 {
 	u32 next = 0;
 
-	ahead->results = ahead->results ?: g_malloc(JOBS_MAX * SAMPLE_SIZE_MAX);
+	for (u32 i = 0; i < CREW_MAX; i++) {
+		if (ahead->workers[i])
+			results_clear(&ahead->workers[i]->results);
+	}
 	ahead->nr_given_up = 0;
 	ahead->retry_at = 1;
 	crew_begin(ahead->crew, ahead->nr_threads, ahead->nr_tasks);
@@ -391,13 +394,17 @@ struct jitprof_sample_record *lookahead_walk(struct lookahead *ahead,
 					     const struct walk_order *order)
 {
 	const struct job *job = ahead->current;
+	struct jitprof_sample_record *result;
+	struct worker *own;
 
 	if (job && job->sample == order->sample && job->outcome == JOB_WALKED &&
 	    job->layout == order->process->layout)
-		return result_of(ahead, job);
+		return job->result;
 
 	crew_pause(ahead->crew);
 	generated_advance(order->state->generated, order->sample->record.time);
-	walker_walk(get_worker(ahead, 0)->walker, order, ahead->own_result);
-	return ahead->own_result;
+	own = get_worker(ahead, 0);
+	result = results_next(&own->results);
+	walker_walk(own->walker, order, result);
+	return result;
 }
