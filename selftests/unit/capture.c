@@ -36,6 +36,35 @@ UNIT_TEST(merge_holds_back_from_the_horizon_on)
 	merge_destroy(merge);
 }
 
+static void check_order(void *count, struct jitprof_record **records,
+			size_t size)
+{
+	for (size_t i = 1; i < size; i++)
+		g_assert(records[i - 1]->time < records[i]->time ||
+			 (records[i - 1]->time == records[i]->time &&
+			  records[i - 1]->type < records[i]->type));
+	*(size_t *)count += size;
+}
+
+UNIT_TEST(merge_sorts_times_that_are_any_distance_apart_and_keeps_ties)
+{
+	struct merge *merge = merge_create();
+	size_t count = 0;
+
+	for (int bits = 1; bits <= 64; bits++) {
+		for (u32 i = 0; i < 100; i++) {
+			u64 time = (i % 50 * 0x9e3779b97f4a7c15ULL) >>
+				   (64 - bits);
+
+			merge_add(merge, &(struct jitprof_record){
+						 i, 16, time + 500 });
+		}
+		merge_release(merge, UINT64_MAX, check_order, &count);
+	}
+	ck_assert_uint_eq(count, 6400);
+	merge_destroy(merge);
+}
+
 static void map(struct processes *all, u32 image, u64 start, u64 size)
 {
 	struct journal_mmap record = { RECORD_HEAD(record, JOURNAL_MMAP, 1), 7,

@@ -142,7 +142,9 @@ static void write_sample(struct capture *capture,
 					   sample);
 		recorder_write_sample(&capture->recorder, process, sample);
 	}
-	process->sampled = true;
+	/* A needless store would take the cache line from the threads that unwind. */
+	if (!process->sampled)
+		process->sampled = true;
 	capture->counts.samples++;
 }
 

@@ -69,8 +69,8 @@ struct frame_reader_ops {
 	u64 (*name_frame)(struct frame_reader *reader,
 			  const struct frame_query *query);
 	/*
-	 * Returns a reader for one walk, to be freed with g_free(). Many such views may be in use at
-	 * once, while @reader itself is not. A view finds the same frames as @reader, or gives up where
+	 * Returns a reader for one thread, to be freed with g_free() before @reader is used again.
+	 * Many such views may be in use at once. A view finds the same frames as @reader, or gives up where
 	 * that would take learning something new. Without this member, one thread walks all stacks of
 	 * the process.
 	 */

@@ -21,6 +21,8 @@
 #define JOBS_MIN 32
 #define JOBS_PER_TASK 32
 #define PREFETCH_DISTANCE 8
+#define PREFETCHED_RESULT 512
+#define CACHE_LINE 64
 #define NO_JOB UINT32_MAX
 
 enum outcome {
@@ -99,12 +101,11 @@ static bool needs_one_thread(const struct unwind_state *state)
 	return state->reader && !state->reader->ops->create_view;
 }
 
+/* @reader is that of the job's process, or a view of it. */
 static enum outcome run_job(struct lookahead *ahead, u32 member,
-			    struct job *job)
+			    struct job *job, struct frame_reader *reader)
 {
 	struct worker *worker = get_worker(ahead, member);
-	struct frame_reader *reader = job->state->reader;
-	g_autofree struct frame_reader *view = NULL;
 	struct walk_order order = {
 		.process = job->process,
 		.sample = job->sample,
@@ -115,12 +116,10 @@ static enum outcome run_job(struct lookahead *ahead, u32 member,
 		.batch = ahead->batch,
 	};
 
-	if (reader && reader->ops->create_view)
-		order.reader = view = reader->ops->create_view(reader);
 	job->result = results_next(&worker->results);
-	if (!view || !view->has_given_up)
+	if (!reader || !reader->has_given_up)
 		walker_walk(worker->walker, &order, job->result);
-	if (view && view->has_given_up)
+	if (reader && reader->has_given_up)
 		return JOB_GIVEN_UP;
 	results_keep(&worker->results, job->result);
 	job->records = journal_memory_take(worker->journal);
@@ -130,21 +129,50 @@ static enum outcome run_job(struct lookahead *ahead, u32 member,
 static void run_task(void *context, u32 member, u32 task)
 {
 	struct lookahead *ahead = context;
+	const struct frame_reader *viewed = NULL;
+	g_autofree struct frame_reader *view = NULL;
 
 	for (u32 i = ahead->tasks[task]; i != NO_JOB; i = ahead->jobs[i].next) {
-		enum outcome outcome = run_job(ahead, member, &ahead->jobs[i]);
+		struct job *job = &ahead->jobs[i];
+		struct frame_reader *reader = job->state->reader;
 
-		/* JOB-1: the job's result is complete. Partner: JOB-1 in await_job(). */
-		__atomic_store_n(&ahead->jobs[i].outcome, outcome,
+		if (reader && reader->ops->create_view) {
+			if (reader != viewed || view->has_given_up) {
+				g_free(view);
+				view = reader->ops->create_view(reader);
+				viewed = reader;
+			}
+			reader = view;
+		}
+		/* JOB-1: the job's result is complete. Partner: JOB-1 in outcome_of(). */
+		__atomic_store_n(&job->outcome,
+				 run_job(ahead, member, job, reader),
 				 __ATOMIC_RELEASE);
 	}
 }
 
-static void await_job(struct lookahead *ahead, const struct job *job)
+static enum outcome outcome_of(const struct job *job)
 {
 	/* JOB-1: the job's result is complete. Partner: JOB-1 in run_task(). */
-	while (__atomic_load_n(&job->outcome, __ATOMIC_ACQUIRE) ==
-	       JOB_PENDING) {
+	return __atomic_load_n(&job->outcome, __ATOMIC_ACQUIRE);
+}
+
+/* Another CPU has written the job and its result, so the main thread would wait for each line. */
+static void prefetch_result(const struct lookahead *ahead, u32 index)
+{
+	const struct job *job = &ahead->jobs[MIN(index, ahead->nr_jobs - 1)];
+
+	__builtin_prefetch(job + PREFETCH_DISTANCE);
+	__builtin_prefetch(job->sample);
+	if (outcome_of(job) != JOB_WALKED)
+		return;
+	for (size_t at = 0; at < PREFETCHED_RESULT; at += CACHE_LINE)
+		__builtin_prefetch((const u8 *)job->result + at);
+}
+
+static void await_job(struct lookahead *ahead, const struct job *job)
+{
+	while (outcome_of(job) == JOB_PENDING) {
 		crew_resume(ahead->crew);
 		if (!crew_help(ahead->crew))
 			crew_pause(ahead->crew);
@@ -350,6 +378,7 @@ static void write_window(struct lookahead *ahead,
 			write(context, records[i]);
 			continue;
 		}
+		prefetch_result(ahead, next + PREFETCH_DISTANCE / 2);
 		await_job(ahead, job);
 		if (job->records)
 			write_readers_records(ahead, job);

@@ -87,7 +87,7 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 }
 
 /*
- * A view has its own copy of the fields that belong to one walk, such as the sample's time, and
+ * A view has its own copy of the fields that belong to a walk, such as the sample's time, and
  * shares the JVM's tables of blobs and methods. It gives up where it would have to add to those, to
  * write to the journal, or to follow a virtual thread's frames on the heap.
  */
