@@ -49,6 +49,8 @@ static bool resize(struct backlog *backlog, size_t size)
 
 	if (records == MAP_FAILED)
 		return false;
+	/* After the fork of a rotation, each page would otherwise be copied at its next use. */
+	madvise(records, size, MADV_DONTFORK);
 	backlog->records = records;
 	backlog->size = size;
 	return true;

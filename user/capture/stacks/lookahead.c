@@ -11,6 +11,7 @@
  *     kept with the job, and goes to the journal in the sample's turn.
  */
 
+#include "base/pages.h"
 #include "capture/stacks/lookahead.h"
 #include "capture/stacks/results.h"
 
@@ -22,7 +23,6 @@
 #define JOBS_PER_TASK 32
 #define PREFETCH_DISTANCE 8
 #define PREFETCHED_RESULT 512
-#define CACHE_LINE 64
 #define NO_JOB UINT32_MAX
 
 enum outcome {
@@ -309,7 +309,7 @@ static size_t plan_window(struct lookahead *ahead,
 	clear_tasks(ahead);
 	g_hash_table_remove_all(ahead->changed);
 	for (size = 0; size < count; size++) {
-		prefetch_head(records, size + PREFETCH_DISTANCE, count);
+		prefetch_head(records, size + 4 * PREFETCH_DISTANCE, count);
 		if (records[size]->type != JITPROF_RECORD_SAMPLE)
 			plan_event(ahead, records[size]);
 		else if (!plan_sample(ahead, (const void *)records[size]))
