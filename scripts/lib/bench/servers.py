@@ -14,11 +14,19 @@ TOMCAT = ":".join(f"/usr/share/java/tomcat10-{name}.jar"
                   for name in ("embed-core", "annotations-api"))
 
 
+def end(process: subprocess.Popen[str]) -> None:
+    """A client that has ended early has left its server idle."""
+    has_ended = process.poll() is not None
+    process.kill()
+    if has_ended:
+        raise ChildProcessError(f"{process.args!r} ended too soon")
+
+
 def spawn(stack: ExitStack, *words: Word) -> subprocess.Popen[str]:
     process = stack.enter_context(subprocess.Popen(
         list(map(str, words)), text=True, stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL))
-    stack.callback(process.kill)
+    stack.callback(end, process)
     return process
 
 
@@ -35,7 +43,7 @@ def shop() -> str:
 
 def tomcat(stack: ExitStack) -> list[int]:
     server = spawn(stack, "java", "-cp", shop(), "Shop")
-    spawn(stack, "wrk", "-t1", "-c2", "-d1h", "--timeout", "1h",
+    spawn(stack, "wrk", "-t1", "-c2", "-d1h", "--timeout", "1m",
           f"http://127.0.0.1:{port_of(server)}/")
     return [server.pid]
 
