@@ -22,6 +22,7 @@
 #define JOBS_MIN 32
 #define JOBS_PER_TASK 32
 #define PREFETCH_DISTANCE 8
+#define PREFETCHED_SAMPLE 1536
 #define PREFETCHED_RESULT 512
 #define NO_JOB UINT32_MAX
 
@@ -126,6 +127,13 @@ static enum outcome run_job(struct lookahead *ahead, u32 member,
 	return JOB_WALKED;
 }
 
+/* A large batch does not fit in the caches. The registers and the first frames are needed first. */
+static void prefetch_sample(const struct jitprof_record *record)
+{
+	for (size_t at = 0; at < PREFETCHED_SAMPLE; at += CACHE_LINE)
+		__builtin_prefetch((const u8 *)record + at);
+}
+
 static void run_task(void *context, u32 member, u32 task)
 {
 	struct lookahead *ahead = context;
@@ -136,6 +144,8 @@ static void run_task(void *context, u32 member, u32 task)
 		struct job *job = &ahead->jobs[i];
 		struct frame_reader *reader = job->state->reader;
 
+		if (job->next != NO_JOB)
+			prefetch_sample(&ahead->jobs[job->next].sample->record);
 		if (reader && reader->ops->create_view) {
 			if (reader != viewed || view->has_given_up) {
 				g_free(view);
@@ -408,8 +418,11 @@ void lookahead_write_batch(struct lookahead *ahead,
 			write_window(ahead, records, size, write, context);
 			continue;
 		}
-		for (size_t i = 0; i < size; i++)
+		for (size_t i = 0; i < size; i++) {
+			if (size >= RECORDS_PER_THREAD && i + 1 < size)
+				prefetch_sample(records[i + 1]);
 			write(context, records[i]);
+		}
 	}
 }
 
