@@ -202,25 +202,48 @@ static void write_source_line(struct reading *reading, u64 offset, u64 address)
 	journal_append(reading->journal, &source_line.record);
 }
 
-/* The offsets are sorted, so that each unit is indexed about once. */
-void source_lines_write(struct binary *binary, const GArray *offsets,
+struct source_lines *source_lines_open(int fd)
+{
+	struct source_lines *lines = g_new0(struct source_lines, 1);
+
+	binary_open(&lines->binary, fd);
+	return lines;
+}
+
+void source_lines_close(struct source_lines *lines)
+{
+	g_clear_pointer(&lines->units, g_array_unref);
+	dwarf_end(lines->dwarf);
+	binary_close(&lines->binary);
+	g_free(lines);
+}
+
+void source_lines_index(struct source_lines *lines)
+{
+	if (lines->units)
+		return;
+	lines->units = g_array_new(FALSE, FALSE, sizeof(struct range));
+	lines->dwarf = binary_begin_dwarf(&lines->binary, ".debug_info");
+	if (lines->dwarf)
+		index_units(lines->units, lines->dwarf);
+}
+
+/* The offsets are sorted, so that each unit's functions are indexed about once. */
+void source_lines_write(struct source_lines *lines, const GArray *offsets,
 			struct journal_source_line head, u32 *scopes,
 			struct journal_writer *journal)
 {
-	Dwarf *dwarf = binary_begin_dwarf(binary, ".debug_info");
-	g_autoptr(GArray) units =
+	g_autoptr(GArray) functions =
 		g_array_new(FALSE, FALSE, sizeof(struct range));
-	g_autoptr(GArray) functions = g_array_copy(units);
 	g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-	struct reading reading = { journal, head,  scopes,
-				   ids,	    units, .functions = functions };
+	struct reading reading = { journal, head, scopes, ids,
+				   .functions = functions };
 	const u64 *sorted = (const void *)offsets->data;
 
-	if (!dwarf)
-		return;
-	index_units(units, dwarf);
-	for (guint i = 0; i < offsets->len && !interrupted(); i++)
+	source_lines_index(lines);
+	reading.units = lines->units;
+	for (guint i = 0; lines->dwarf && i < offsets->len && !interrupted();
+	     i++)
 		write_source_line(&reading, sorted[i],
-				  binary_address(binary, sorted[i]));
-	dwarf_end(dwarf);
+				  binary_address(&lines->binary, sorted[i]));
 }

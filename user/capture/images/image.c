@@ -32,9 +32,7 @@ struct image *image_create(u32 id, int fd)
 
 static void drop_debug_file(struct image *image)
 {
-	if (image->kept)
-		binary_close(image->kept);
-	g_clear_pointer(&image->kept, g_free);
+	g_clear_pointer(&image->kept, source_lines_close);
 	image->kept_size = 0;
 }
 
@@ -172,18 +170,15 @@ void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 		RECORD_HEAD(head, JOURNAL_SOURCE_LINE, time), image->id
 	};
 	g_autoptr(GArray) offsets = NULL;
-	struct binary binary;
+	struct source_lines *lines;
 
 	if (!image->hits || !image_is_readable(image))
 		return;
 	offsets = sort_hits(image);
-	if (image->kept) {
-		source_lines_write(image->kept, offsets, head, scopes, journal);
-		return;
-	}
-	binary_open(&binary, image->fd);
-	source_lines_write(&binary, offsets, head, scopes, journal);
-	binary_close(&binary);
+	lines = image->kept ?: source_lines_open(image->fd);
+	source_lines_write(lines, offsets, head, scopes, journal);
+	if (!image->kept)
+		source_lines_close(lines);
 }
 
 void image_keep_debug_file(struct image *image, u64 room)
@@ -191,12 +186,10 @@ void image_keep_debug_file(struct image *image, u64 room)
 	if (image->was_offered_room || !image_is_readable(image))
 		return;
 	image->was_offered_room = true;
-	image->kept = g_new(struct binary, 1);
-	binary_open(image->kept, image->fd);
-	image->kept_size = binary_inflated_size(image->kept);
-	/* libdw leaves the inflated sections with the ELF file. */
+	image->kept = source_lines_open(image->fd);
+	image->kept_size = binary_inflated_size(&image->kept->binary);
 	if (image->kept_size && image->kept_size <= room)
-		dwarf_end(binary_begin_dwarf(image->kept, ".debug_info"));
+		source_lines_index(image->kept);
 	else
 		drop_debug_file(image);
 }

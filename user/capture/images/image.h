@@ -25,8 +25,8 @@ struct image {
 	struct symtab *symtab;
 	struct cfi *cfi;
 	GHashTable *hits; /* the set of offsets that samples have */
-	/* The file with its debug file inflated, or NULL; see image_keep_debug_file() */
-	struct binary *kept;
+	/* The file's DWARF, inflated and indexed, or NULL; see image_keep_debug_file() */
+	struct source_lines *kept;
 	u64 kept_size;
 	bool was_offered_room;
 
@@ -57,8 +57,8 @@ void image_write_deferred_symbols(struct image *image, u64 time,
 void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 			      struct journal_writer *journal);
 /*
- * Inflates the image's debug file and keeps it, if that takes at most @room bytes. Each child that
- * closes a recording of a series then inherits it, where it would otherwise inflate the file anew.
+ * Inflates and indexes the image's debug file and keeps it, if it inflates to at most @room bytes. Each child that
+ * closes a recording of a series then inherits it, where it would otherwise do both anew.
  */
 void image_keep_debug_file(struct image *image, u64 room);
 /* See cfi_rule_at(). */
