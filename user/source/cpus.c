@@ -28,7 +28,7 @@ static u64 read_canary(struct canary *canary)
 	return canary->count - before;
 }
 
-bool canary_open(struct canary *canary, int cpu)
+int dummy_event_open(pid_t tid, int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -38,9 +38,14 @@ bool canary_open(struct canary *canary, int cpu)
 		.exclude_kernel = 1,
 	};
 
+	return (int)syscall(SYS_perf_event_open, &attr, tid, cpu, -1,
+			    PERF_FLAG_FD_CLOEXEC);
+}
+
+bool canary_open(struct canary *canary, int cpu)
+{
 	*canary = (struct canary){ .seen_alive = kernel_time_ns() };
-	canary->fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1,
-				  PERF_FLAG_FD_CLOEXEC);
+	canary->fd = dummy_event_open(-1, cpu);
 	return canary->fd >= 0;
 }
 

@@ -2,12 +2,17 @@
 #ifndef JITPROF_SOURCE_CPUS_H
 #define JITPROF_SOURCE_CPUS_H
 
+#include <sys/types.h>
+
 #include "base/types.h"
 
 /* Tells which CPUs are online, and whether a CPU has been offline. */
 
 /* The kernel's list of the CPUs that are "online" or "present", or NULL. Free it with g_free(). */
 char *cpus_list(const char *which);
+
+/* Opens a perf event that counts only the time for which it is enabled. Returns a descriptor, or -1. */
+int dummy_event_open(pid_t tid, int cpu);
 
 /*
  * A CPU that goes offline loses its perf events for good, and nothing reports the loss. A suspend

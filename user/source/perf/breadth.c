@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/perf_event.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "process/proc.h"
+#include "source/cpus.h"
 #include "source/perf/breadth.h"
 
 /* The most descriptors for one event. Opening this many takes some tens of milliseconds. */
@@ -13,15 +12,7 @@
 
 static bool may_open(pid_t tid, int cpu)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-		.exclude_kernel = 1,
-	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr, tid, cpu, -1,
-			      PERF_FLAG_FD_CLOEXEC);
+	int fd = dummy_event_open(tid, cpu);
 
 	return fd >= 0 && !close(fd);
 }
