@@ -276,30 +276,10 @@ struct sample_walk {
 	guint next;
 };
 
-#define SAMPLES_AHEAD 8
-
-/* A sample's model and its trace lie anywhere in memory, so they are fetched in two steps, early. */
-static inline __attribute__((always_inline)) void sample_walk_look_ahead(
-	const struct sample_walk *walk)
-{
-	const struct stored_sample *stored =
-		(const void *)walk->profile->samples->data;
-	const struct sample *models = (const void *)walk->profile->models->data;
-	guint last = walk->profile->samples->len - 1;
-
-	__builtin_prefetch(
-		&models[stored[MIN(walk->next + 2 * SAMPLES_AHEAD, last)].model]
-			 .trace);
-	__builtin_prefetch(
-		models[stored[MIN(walk->next + SAMPLES_AHEAD, last)].model]
-			.trace);
-}
-
 static inline const struct sample *sample_walk_on(struct sample_walk *walk)
 {
 	if (walk->next == walk->profile->samples->len)
 		return NULL;
-	sample_walk_look_ahead(walk);
 	walk->current = profile_sample_at(walk->profile, walk->next++);
 	return &walk->current;
 }
