@@ -2,11 +2,13 @@
 
 #include <unistd.h>
 
+#include "capture/images/images.h"
 #include "capture/order/merge.h"
 #include "journal/record.h"
 #include "process/processes.h"
 #include "symbols/kallsyms.h"
 #include "unit.h"
+#include "unwind/cfi.h"
 
 static void note_types(void *seen, struct jitprof_record **records,
 		       size_t count)
@@ -101,4 +103,17 @@ UNIT_TEST(kernel_functions_end_at_the_next_symbol)
 			 "probe");
 	ck_assert_ptr_null(symtab_find(symtab, 0xffffffffc1000000));
 	symtab_destroy(symtab);
+}
+
+UNIT_TEST(the_rules_of_a_modified_file_are_bounded_too)
+{
+	struct images *images = images_create();
+	struct mapping map = { 0, 1 << 16, .image = images_add_blank(images) };
+	u64 generation = cfi_generation;
+
+	for (u64 addr = map.start; addr < map.end; addr++)
+		images_rule_at(images, &(struct process){ 0 }, &map, addr);
+	images_trim_rules(images);
+	ck_assert_uint_gt(cfi_generation, generation);
+	images_destroy(images);
 }

@@ -413,12 +413,10 @@ size_t images_read(struct images *images, const struct mapping *map, u64 addr,
 
 void images_trim_rules(struct images *images)
 {
-	const struct image *image;
-	GHashTableIter iter;
+	for (u32 id = 0; id < images->by_id->len; id++) {
+		const struct image *image = images->by_id->pdata[id];
 
-	g_hash_table_iter_init(&iter, images->watched);
-	while (g_hash_table_iter_next(&iter, (void **)&image, NULL)) {
-		if (image->cfi)
+		if (image && image->cfi)
 			cfi_trim(image->cfi);
 	}
 }
