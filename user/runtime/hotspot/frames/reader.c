@@ -27,14 +27,22 @@ static bool has_code(struct frame_reader *reader, u64 addr, u64 time)
 	return jvm_frames_have(jvm_of(reader), addr, time);
 }
 
+static bool is_view(const struct jvm_frames *jvm)
+{
+	return jvm->blobs.has_given_up != NULL;
+}
+
 static bool step_through_heap(struct jvm_walk *walk, struct frame_step *step)
 {
-	const GArray *addresses =
-		step->callee_was_managed && walk->jvm->callee_sp ?
-			heap_frames_read(walk, step->frame,
-					 walk->jvm->callee_sp) :
-			NULL;
+	struct jvm_frames *jvm = walk->jvm;
+	const GArray *addresses = NULL;
 
+	if (is_view(jvm)) {
+		jvm->reader.has_given_up = true;
+		return false;
+	}
+	if (step->callee_was_managed && jvm->callee_sp)
+		addresses = heap_frames_read(walk, step->frame, jvm->callee_sp);
 	if (!addresses) {
 		step->flags |= JOURNAL_SAMPLE_PARKED;
 		return false;
@@ -64,10 +72,8 @@ static bool step_to_caller(struct frame_reader *reader, struct frame_step *step)
 	u64 sp = step->frame->regs[UNWIND_SP];
 	bool has_caller;
 
-	if (blob && blob->kind == BLOB_CONTINUATION) {
-		reader->has_given_up = walk.jvm->blobs.has_given_up;
-		return !reader->has_given_up && step_through_heap(&walk, step);
-	}
+	if (blob && blob->kind == BLOB_CONTINUATION)
+		return step_through_heap(&walk, step);
 
 	step->has_frame = blob;
 	step->addr = step->frame->regs[UNWIND_PC] - !step->frame->interrupted;
