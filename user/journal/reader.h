@@ -10,7 +10,7 @@
 
 /* The samples of an imported file, which stay in that file and are translated when they are replayed. */
 struct outside_samples {
-	/* Gives all the samples, in order of time. */
+	/* Gives all the samples, in order of time. None has a copy of its stack. */
 	void (*replay)(struct outside_samples *samples,
 		       void (*take)(void *context,
 				    struct jitprof_record *record),

@@ -134,15 +134,13 @@ static bool replay_blocks(struct replay *replay, const GPtrArray *blocks)
 static void take_outside(void *context, struct jitprof_record *record)
 {
 	struct replay *replay = context;
-	size_t size = sample_size_without_stack((const void *)record);
-	struct jitprof_record *copy;
+	u8 *copy = replay->unpacked + replay->unpacked_size;
 
 	if (!is_wanted(replay, record->time))
 		return;
-	copy = memcpy(replay->unpacked + replay->unpacked_size, record, size);
-	copy->size = size;
-	replay->unpacked_size += size;
-	give(replay, copy);
+	g_assert(record->size <= SAMPLE_SIZE_MAX);
+	replay->unpacked_size += record->size;
+	give(replay, memcpy(copy, record, record->size));
 }
 
 static bool run(struct replay replay)
