@@ -18,6 +18,7 @@
  * samples, in which files and tables are read, is left out.
  */
 
+#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
@@ -249,13 +250,31 @@ void __wrap_crew_finish(struct crew *crew)
 	cost.shared += monotonic_ns() - start;
 }
 
+/* While samples are saved, this checks that each frame reader or view has one thread at a time. */
+static void claim(struct frame_reader *reader, bool is_taken)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static GSList *in_use;
+
+	if (!saved || !reader)
+		return;
+	pthread_mutex_lock(&lock);
+	if (is_taken && g_slist_find(in_use, reader))
+		g_error("two threads walk with one frame reader");
+	in_use = is_taken ? g_slist_prepend(in_use, reader) :
+			    g_slist_remove(in_use, reader);
+	pthread_mutex_unlock(&lock);
+}
+
 void __wrap_walker_walk(struct walker *walker, const struct walk_order *order,
 			struct jitprof_sample_record *ret)
 {
 	static __thread u64 *count;
 	static u32 nr_others;
 
+	claim(order->reader, true);
 	__real_walker_walk(walker, order, ret);
+	claim(order->reader, false);
 	if (is_main_thread)
 		return;
 	count = count ?:

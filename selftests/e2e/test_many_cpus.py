@@ -4,6 +4,8 @@
 import collections
 import struct
 
+import pytest
+
 from commands import unpacked
 from graphs import check_graph, is_whole, share
 from jvms import stacks_of
@@ -76,3 +78,18 @@ def test_code_and_processes_come_and_go_within_a_batch(host):
     assert sum(stacks.values()) > 4000 and share(stacks, is_whole) == 100
     assert check_graph(stacks, FRAMELESS) >= {("small", "spin"),
                                               ("large", "spin")}
+
+
+@pytest.mark.matrix
+def test_a_frame_reader_that_appears_within_a_batch_gets_one_thread(host):
+    """A file that changes just after it is mapped is taken up only from then
+    on. The replaying reader aborts if two threads share a frame reader."""
+    host.run(f"""
+        cp -L $(which node) node
+        REPLAY_SAVE=/dev/null {REPLAY} --source perf --no-preload \\
+            --no-switch -F 12000 -o out -- sh -c 'for i in $(seq 12); do
+                ./node $WORKLOADS/split.js 0.3 & sleep 0.08
+                chmod +x node; wait
+            done'""")
+    assert "sixty" in {
+        plain(name) for stack in stacks_of(host / "out") for name in stack}

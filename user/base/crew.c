@@ -2,9 +2,16 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "base/crew.h"
 #include "base/thread.h"
+
+/*
+ * A thread's stack and its arena in malloc() take about 100 MB of addresses. Under a limit, that leaves
+ * nine tenths to the rest of the reader.
+ */
+#define ADDRESSES_PER_MEMBER (1ULL << 30)
 
 struct member {
 	struct crew *crew;
@@ -87,14 +94,17 @@ void crew_destroy(struct crew *crew)
 	g_free(crew);
 }
 
-/* The call fails on a machine with more CPUs than a cpu_set_t holds. */
+/* sched_getaffinity() fails on a machine with more CPUs than a cpu_set_t holds. */
 u32 crew_useful_size(void)
 {
+	struct rlimit limit = { RLIM_INFINITY };
+	u64 size = CREW_MAX;
 	cpu_set_t cpus;
 
-	return sched_getaffinity(0, sizeof(cpus), &cpus) ?
-		       CREW_MAX :
-		       MIN(CPU_COUNT(&cpus), CREW_MAX);
+	if (!sched_getaffinity(0, sizeof(cpus), &cpus))
+		size = MIN(size, (u64)CPU_COUNT(&cpus));
+	getrlimit(RLIMIT_AS, &limit);
+	return MIN(size, 1 + limit.rlim_cur / ADDRESSES_PER_MEMBER);
 }
 
 static bool add_member(struct crew *crew)

@@ -18,7 +18,7 @@ typedef void crew_task_fn(void *context, u32 member, u32 task);
 struct crew *crew_create(crew_task_fn *run, void *context);
 void crew_destroy(struct crew *crew);
 
-/* How many members can run at once: the CPUs that the caller may use, up to CREW_MAX. */
+/* How many members can run at once: at most CREW_MAX, the caller's CPUs, and what its address space has room for. */
 u32 crew_useful_size(void);
 
 /*

@@ -30,6 +30,7 @@ enum outcome {
 	JOB_PENDING,
 	JOB_WALKED,
 	JOB_GIVEN_UP,
+	JOB_STALE, /* the process has got a postponed mapping since the job was handed out */
 };
 
 struct job {
@@ -117,6 +118,9 @@ static enum outcome run_job(struct lookahead *ahead, u32 member,
 		.batch = ahead->batch,
 	};
 
+	/* Such a mapping may have brought a reader that only one thread may use. */
+	if (job->layout != job->process->layout)
+		return JOB_STALE;
 	job->result = results_next(&worker->results);
 	if (!reader || !reader->has_given_up)
 		walker_walk(worker->walker, &order, job->result);
