@@ -193,3 +193,9 @@ def test_a_jvm_that_was_unwound_by_frame_pointers(host, classes):
            "record --unwind fp " + line.format(""),
            "record @option@ " + line.format(""),
            "record --unwind fp " + line.format("@flag@"), measure="cut")
+
+
+def test_copies_that_a_high_rate_has_shortened(host):
+    line = 'record -F {} -o out -- "$PROGRAMS/bare" 0.2 300'
+    follow(host, "cut", r"shorter above 4,000 Hz; use -F (?P<rate>\d+) or",
+           line.format(20000), line.format("@rate@"), measure="cut")

@@ -164,6 +164,7 @@ def test_a_damaged_copy_is_to_be_made_again(host, pages, cost):
     with open(host / "copy/journal", "r+b") as journal:
         journal.seek(os.path.getsize(host / "copy/journal") // 2)
         journal.write(bytes(pages * 4096))
-    follow(host, "warning", f"journal is damaged{cost}. Copy the recording ag",
-           '"$READER" convert copy',
-           'cp -r out/. copy; "$READER" convert copy')
+    damaged, _ = follow(
+        host, "warning", f"journal is damaged{cost}. Copy the recording ag",
+        '"$READER" convert copy', 'cp -r out/. copy; "$READER" convert copy')
+    assert "Record again" not in damaged.text

@@ -9,7 +9,7 @@ import pytest
 from commands import output_of, reader
 from perf import is_jit, perf, perf_samples
 from readers import collapsed, jfr_events
-from runtimes import dotnet, matrix
+from runtimes import dotnet, jdk, matrix
 
 RECORD = "HOME=$PWD perf record -q -N -e cpu-clock -F 499 -g"
 
@@ -92,6 +92,16 @@ def test_without_the_monotonic_clock_it_warns(host):
     counts, warnings = leaf_counts(record_jit(host, '"$EXAMPLE" 0.3 1', ""))
     assert "without '-k mono'" in warnings and "MISNAMED" in warnings
     assert counts["times_2"] > 0.8 * counts.total()
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("sign", "-+")
+def test_a_jvm_without_frame_pointers_gets_a_warning(host, classes, sign):
+    data = record_jit(host, f"{jdk(17)}/java -XX:{sign}PreserveFramePointer "
+                            f"-cp {classes} Calls 2")
+    said = reader("convert", data, "-f", "top").stderr.decode()
+    assert ("WRONG CALLERS" in said) == (sign == "-")
+    assert ("start it with -XX:+PreserveFramePointer" in said) == (sign == "-")
 
 
 def test_periods_that_differ_are_added_up(host):

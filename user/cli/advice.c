@@ -9,6 +9,9 @@
 #include "cli/advice.h"
 #include "runtime/switch-on.h"
 
+/* Below this period, perf copies less of a stack; see stack_size_of() in source/perf/rings.c. */
+#define FULL_COPY_PERIOD 250000
+
 #define INNERMOST "their innermost frames are right"
 
 static bool has_flag(const struct recording *recording, u32 flags)
@@ -184,7 +187,7 @@ static char *advise_on_script(const struct recording *recording,
 }
 
 /* For the flaws whose advice has nothing to fill in. */
-static const char *fixed_advice(enum flaw flaw, bool used_module)
+static const char *fixed_advice(enum flaw flaw)
 {
 	switch (flaw) {
 	case FLAW_CODE_GONE:
@@ -197,10 +200,6 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 		return "mostly outside any known mapping, as during exec or after lost process events";
 	case FLAW_NO_STACK:
 		return "mostly samples without a stack, such as waits that began before the recording";
-	case FLAW_COPY_ENDED:
-		return used_module ?
-			       "mostly where the copy of the stack ends, but " INNERMOST :
-			       "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
 	case FLAW_COPY_SHORTENED:
 		return "mostly where the reader shortened the copy of the stack to keep up, but " INNERMOST;
 	case FLAW_VIRTUAL_THREAD:
@@ -212,6 +211,15 @@ static const char *fixed_advice(enum flaw flaw, bool used_module)
 	default:
 		return NULL;
 	}
+}
+
+static const char *advise_on_copy(const struct journal_start *start)
+{
+	if (start->source == JOURNAL_SOURCE_MODULE)
+		return "mostly where the copy of the stack ends, but " INNERMOST;
+	if (start->period && start->period < FULL_COPY_PERIOD)
+		return "mostly where the copy of the stack ends, which is shorter above 4,000 Hz; use -F 4000 or less";
+	return "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
 }
 
 static char *advise_on_contest(struct cause cause)
@@ -273,11 +281,15 @@ static char *advise_on_frame_pointers(struct cause cause, const char *module)
 static char *advise_on_unread_frames(const struct recording *recording,
 				     const struct runtime *runtime)
 {
+	const char *other_cure = "use --unwind stack, or ";
+
+	if (has_flag(recording, JOURNAL_START_IMPORTED))
+		other_cure = "record it with jitprof-read, or ";
+	else if (recording->quality.unwound_samples)
+		other_cure = "";
 	return g_strdup_printf(
 		"mostly in a %s that was unwound by frame pointers, which its compiled code does not keep; %sstart it with %s",
-		runtime->name,
-		recording->quality.unwound_samples ? "" :
-						     "use --unwind stack, or ",
+		runtime->name, other_cure,
 		runtime->advice.frame_pointer_switch);
 }
 
@@ -350,6 +362,8 @@ char *advise(const struct recording *recording, struct cause cause)
 		return advise_on_unwind_data(cause.runtime,
 					     module == cause.module ? module :
 								      NULL);
+	case FLAW_COPY_ENDED:
+		return g_strdup(advise_on_copy(start));
 	case FLAW_TOO_DEEP:
 		return g_strdup_printf(
 			"mostly deeper than %u frames%s", start->max_frames,
@@ -357,6 +371,6 @@ char *advise(const struct recording *recording, struct cause cause)
 				", but " INNERMOST :
 				"; raise kernel.perf_event_max_stack, or use the module");
 	default:
-		return g_strdup(fixed_advice(cause.flaw, used_module));
+		return g_strdup(fixed_advice(cause.flaw));
 	}
 }

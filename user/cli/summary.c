@@ -312,15 +312,10 @@ static void print_cut(const struct recording *recording)
  */
 static void print_also(const struct recording *recording, enum flaw flaw)
 {
-	struct cause top = { 0 }, *cause;
+	struct cause top =
+		tally_main_cause_of(&recording->quality.unnamed, flaw);
 	g_autofree char *advice = NULL;
-	GHashTableIter iter;
 
-	g_hash_table_iter_init(&iter, recording->quality.unnamed.causes);
-	while (g_hash_table_iter_next(&iter, (void **)&cause, NULL)) {
-		if (cause->flaw == flaw && cause->count > top.count)
-			top = *cause;
-	}
 	if (top.count * ALARMING < recording->profile->samples->len)
 		return;
 	advice = advise(recording, top);

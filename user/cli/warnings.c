@@ -7,6 +7,9 @@
 #include "cli/advice.h"
 #include "cli/warnings.h"
 
+/* A runtime that keeps its frame pointers breaks the chain in fewer than one sample of this many. */
+#define BROKEN_CHAINS 200
+
 char *warnings_describe_gap(const struct recording *recording,
 			    const struct journal_gap *gap)
 {
@@ -26,8 +29,10 @@ static void warn_empty(const struct recording *recording)
 	const char *why =
 		"the target used less CPU time than one sampling period. Run it for longer or under load, or raise -F.";
 
+	if (recording->journal.damaged || recording->journal.samples_damaged)
+		return;
 	if (!recording->finished)
-		why = "the reader ended before it had written any. Record again.";
+		why = "the reader ended before it had written any. Record again, unless this is a copy of the journal that was cut short.";
 	else if (recording->quality.samples_lost)
 		why = "all were lost, as the reader fell behind.";
 	else if (recording->quality.escaped_processes)
@@ -70,6 +75,26 @@ static void warn_of_lines(const struct recording *recording)
 	fprintf(stderr,
 		"jitprof-read: WARNING: %s of samples have APPROXIMATE leaf lines and inlined frames: %s.\n",
 		SHARE(approximate->total, samples), advice);
+}
+
+/*
+ * Code without frame pointers hides its callers also in stacks that look whole. jitprof cuts those
+ * while it records. In another tool's recording, only the stacks that break off give them away.
+ */
+static void warn_of_callers(const struct recording *recording)
+{
+	struct cause top = tally_main_cause_of(&recording->quality.cut,
+					       FLAW_RUNTIME_UNREAD);
+	u64 samples = recording->profile->samples->len;
+	g_autofree char *advice = NULL;
+
+	if (!(recording->journal.start->flags & JOURNAL_START_IMPORTED) ||
+	    !top.count || top.count * BROKEN_CHAINS < samples)
+		return;
+	advice = advise(recording, top);
+	fprintf(stderr,
+		"jitprof-read: WARNING: stacks that look whole may have WRONG CALLERS, as %s of stacks break off %s.\n",
+		SHARE(top.count, samples), advice);
 }
 
 static void warn_of_gaps(const struct recording *recording)
@@ -120,6 +145,7 @@ void warnings_print_all(const struct recording *recording)
 {
 	warn_of_names(recording);
 	warn_of_lines(recording);
+	warn_of_callers(recording);
 	warn_of_gaps(recording);
 	warnings_print_always(recording);
 }

@@ -346,6 +346,8 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 		&recording->threads,
 		.stacks = { recording->namer, .quality = &recording->quality,
 			    .max_frames = journal->start->max_frames,
+			    .is_imported = journal->start->flags &
+					   JOURNAL_START_IMPORTED,
 			    .stack = g_malloc0(stack_size(STACK_DEPTH_MAX)) },
 		.repeats = repeats_create(journal->nr_samples,
 					  count_repeated_flaws, &naming),

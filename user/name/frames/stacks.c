@@ -192,6 +192,17 @@ static bool is_shortened(u32 flags)
 	       !(flags & JOURNAL_SAMPLE_WHOLE);
 }
 
+/* Whether another tool's chain has broken off in code that keeps frame pointers only on request. */
+static bool may_lack_switch(const struct stack_naming *naming)
+{
+	const struct runtime *runtime =
+		naming->is_imported && naming->ends_in_jit ?
+			recognize(naming->space)->runtime :
+			NULL;
+
+	return runtime && runtime->advice.frame_pointer_switch;
+}
+
 static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 {
 	bool is_full = naming->addresses >= naming->max_frames;
@@ -204,10 +215,12 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 		return FLAW_RUNTIME_UNREAD;
 	if (flags & JOURNAL_SAMPLE_CODE_UNREAD || naming->ends_unread)
 		return FLAW_CODE_UNREAD;
+	if (!(flags & JOURNAL_SAMPLE_UNWOUND) &&
+	    (is_full || flags & JITPROF_SAMPLE_TRUNCATED))
+		return FLAW_TOO_DEEP;
 	if (!(flags & JOURNAL_SAMPLE_UNWOUND))
-		return is_full || flags & JITPROF_SAMPLE_TRUNCATED ?
-			       FLAW_TOO_DEEP :
-			       FLAW_NO_FRAME_POINTER;
+		return may_lack_switch(naming) ? FLAW_RUNTIME_UNREAD :
+						 FLAW_NO_FRAME_POINTER;
 	if (flags & JITPROF_SAMPLE_TRUNCATED)
 		return FLAW_TOO_DEEP_TO_UNWIND;
 	if (flags & JOURNAL_SAMPLE_PARKED)

@@ -14,6 +14,7 @@ struct stack_naming {
 	struct space *space;
 	struct quality *quality;
 	u32 max_frames;
+	bool is_imported; /* so nobody has looked whether a runtime keeps frame pointers */
 	u64 count; /* how many samples this sample counts as in @quality */
 
 	/* The results */

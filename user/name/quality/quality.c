@@ -77,3 +77,16 @@ struct cause tally_main_cause(const struct tally *tally, bool by_leaves)
 	}
 	return top;
 }
+
+struct cause tally_main_cause_of(const struct tally *tally, enum flaw flaw)
+{
+	struct cause top = { 0 }, *cause;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, tally->causes);
+	while (g_hash_table_iter_next(&iter, (void **)&cause, NULL)) {
+		if (cause->flaw == flaw && cause->count > top.count)
+			top = *cause;
+	}
+	return top;
+}

@@ -93,5 +93,7 @@ void quality_exit(struct quality *quality);
 void tally_add(struct tally *tally, struct cause cause);
 /* Returns the cause with the highest count, or with the most leaves. */
 struct cause tally_main_cause(const struct tally *tally, bool by_leaves);
+/* Returns the cause with the highest count among those of @flaw. Its count is 0 if there is none. */
+struct cause tally_main_cause_of(const struct tally *tally, enum flaw flaw);
 
 #endif /* JITPROF_NAME_QUALITY_QUALITY_H */
