@@ -7,7 +7,6 @@ $ASYNC_PROFILER names a directory with its bin/ and lib/."""
 import functools
 import os
 import signal
-import subprocess
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -43,15 +42,13 @@ def cpu_in_turns(commands: list[list[Word]]) -> list[float]:
     all exist at once and take short turns in running."""
     cpu: dict[int, float] = {}
     pids = []
-    with ExitStack() as stack:
+    try:
         for words in commands:
-            process = subprocess.Popen(
-                list(map(str, words)), stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL, process_group=0)
-            stack.callback(lambda each=process: each.pid in cpu or os.killpg(
-                each.pid, signal.SIGKILL))
-            os.killpg(process.pid, signal.SIGSTOP)
-            pids.append(process.pid)
+            pids.append(os.posix_spawnp(
+                str(words[0]), list(map(str, words)), os.environ, setpgroup=0,
+                file_actions=[(os.POSIX_SPAWN_OPEN, fd, os.devnull,
+                               os.O_WRONLY, 0) for fd in (1, 2)]))
+            os.killpg(pids[-1], signal.SIGSTOP)
         while len(cpu) < len(pids):
             for pid in [pid for pid in pids if pid not in cpu]:
                 os.killpg(pid, signal.SIGCONT)
@@ -63,6 +60,9 @@ def cpu_in_turns(commands: list[list[Word]]) -> list[float]:
                 if status:
                     raise ChildProcessError(
                         f"{commands[pids.index(pid)]!r} failed")
+    finally:
+        for pid in set(pids) - set(cpu):
+            os.killpg(pid, signal.SIGKILL)
     return [cpu[pid] for pid in pids]
 
 
@@ -95,9 +95,9 @@ def size_for_tomcat(setting: Setting, by_peer: bool) -> float:
         if by_peer:
             run(f"{PEER}/bin/asprof", "-d", seconds, "-e", "cpu", "-i", PERIOD,
                 "-f", Path("peer.jfr").resolve(), pid)
-            return peers_size()
-        run(*LEAN, "-d", seconds, "-p", pid)
-        return our_size()
+        else:
+            run(*LEAN, "-d", seconds, "-p", pid)
+    return peers_size() if by_peer else our_size()
 
 
 def lean(setting: Setting) -> None:
