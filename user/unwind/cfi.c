@@ -128,6 +128,8 @@ static bool is_in_data(const struct cfi *cfi, u64 offset)
 {
 	const GArray *segments = cfi->binary.segments;
 
+	if (!segments->len || !UNWIND_HAS_LINK)
+		return false;
 	for (guint i = 0; i < segments->len; i++) {
 		const GElf_Phdr *segment =
 			&g_array_index(segments, GElf_Phdr, i);
@@ -136,7 +138,7 @@ static bool is_in_data(const struct cfi *cfi, u64 offset)
 		    offset - segment->p_offset < segment->p_filesz)
 			return false;
 	}
-	return UNWIND_HAS_LINK && segments->len;
+	return true;
 }
 
 static struct rule *make_rule(struct cfi *cfi, u64 offset)

@@ -19,7 +19,8 @@ struct walk {
 	bool callee_was_managed; /* see struct frame_step */
 	bool by_file; /* a file's unwind data led to the current frame */
 	u32 unchecked; /* how many of the last frames are guesses, in generated code */
-	u32 continuations; /* a bit for each such frame, with the last frame's lowest */
+	/* A bit for each frame from step_from_continuation(); the last frame has the lowest. */
+	u32 continuations;
 	bool chain_has_ended; /* the frame pointers led no further */
 	bool is_frameless; /* the frame pointer is still, or again, the caller's */
 	bool is_in_chain; /* @frame stays behind, while the kernel's frames are added */

@@ -118,7 +118,7 @@ static enum outcome run_job(struct lookahead *ahead, u32 member,
 		.batch = ahead->batch,
 	};
 
-	/* Such a mapping may have brought a reader that only one thread may use. */
+	/* A postponed mapping may have brought a reader that only one thread may use. */
 	if (job->layout != job->process->layout)
 		return JOB_STALE;
 	job->result = results_next(&worker->results);

@@ -57,8 +57,7 @@ static __attribute__((noinline)) enum memory look_up_place(
 {
 	const struct process *process = walker->process;
 
-	if (place->addr != addr || place->layout != walker->layout ||
-	    !place->memory) {
+	if (place->addr != addr || place->layout != walker->layout) {
 		const struct mapping *map = process_mapping_at(process, addr);
 
 		if (!map)
