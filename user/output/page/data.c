@@ -12,14 +12,10 @@
 #include "base/text.h"
 #include "output/page/data.h"
 #include "output/page/loads.h"
+#include "output/page/samples.h"
 
 #define FRAME_HEIGHT_DEFAULT 18
 #define MIN_WIDTH_DEFAULT 0.5
-
-static s64 page_time(const struct profile *profile, u64 time)
-{
-	return (s64)(time - profile->start_time + profile->skipped) / 1000;
-}
 
 static json_t *describe_options(const struct profile *profile,
 				const struct output_options *options,
@@ -243,30 +239,6 @@ static void put_traces(GString *out, const GPtrArray *traces)
 	}
 }
 
-/*
- * Writes one column at a time, with weights and times as differences, because that compresses best.
- */
-static void put_samples(GString *out, const struct profile *profile)
-{
-	s64 last_time = 0;
-	u64 last_weight = 0;
-
-	pack_number(out, profile->samples->len);
-	profile_for_each_sample(profile, sample) {
-		pack_number(out, sample->trace->id);
-	}
-	profile_for_each_sample(profile, sample)
-		pack_number(out, sample->count);
-	profile_for_each_sample(profile, sample) {
-		pack_signed(out, (s64)(sample->weight - last_weight));
-		last_weight = sample->weight;
-	}
-	profile_for_each_sample(profile, sample) {
-		pack_signed(out, page_time(profile, sample->time) - last_time);
-		last_time = page_time(profile, sample->time);
-	}
-}
-
 static void put_loads(GString *out, const struct profile *profile)
 {
 	g_autoptr(GArray) loads = loads_classify(profile);
@@ -296,7 +268,7 @@ GString *page_data(const struct profile *profile,
 		 put_frames(frames, profile->frames.by_id));
 	g_string_append_len(out, frames->str, (gssize)frames->len);
 	put_traces(out, profile->traces.by_id);
-	put_samples(out, profile);
+	page_put_samples(out, profile);
 	put_loads(out, profile);
 	return out;
 }

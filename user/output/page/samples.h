@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_OUTPUT_PAGE_SAMPLES_H
+#define JITPROF_OUTPUT_PAGE_SAMPLES_H
+
+#include "profile/profile.h"
+
+/* The page's table of samples. */
+
+/* The page's times are microseconds since the recording began. */
+static inline s64 page_time(const struct profile *profile, u64 time)
+{
+	return (s64)(time - profile->start_time + profile->skipped) / 1000;
+}
+
+void page_put_samples(GString *out, const struct profile *profile);
+
+#endif
