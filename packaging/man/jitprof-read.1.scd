@@ -128,6 +128,15 @@ this machine, and how to mend the rest.
 *--threads*
 	Keep the threads apart.
 
+*--pools*
+	The same, but threads whose names differ only in a last number are one.
+
+*--processes*
+	Keep the processes apart, as a page always does.
+
+*--embed-source*
+	For a page: include the text of the sampled lines, from the files that are here.
+
 *--lines*
 	For *top*: count by source line.
 
@@ -147,6 +156,12 @@ this machine, and how to mend the rest.
 *-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|_EVENT_
 	Only this of the events that were recorded.
 
+*--pid* _PID_[,_PID_]
+	Only these processes.
+
+*--thread* _REGEX_
+	Only threads whose name matches, or whose id this is. It may be repeated.
+
 *-I*, *--include* _REGEX_
 	Only stacks with a frame that matches. It may be repeated.
 
@@ -163,7 +178,14 @@ this machine, and how to mend the rest.
 	Count each tier of a function by itself.
 
 *--hidden*
-	Keep the frames that JRuby puts between Ruby's.
+	Keep the frames that JRuby and Clojure call through.
+
+*--own*
+	Fold the runtime's, native and kernel frames into the nearest frame of the
+	program's language.
+
+*--no-source-maps*
+	Leave JavaScript at its generated places.
 
 *--reverse*
 	Begin at the leaves, and show their callers.
@@ -173,6 +195,9 @@ this machine, and how to mend the rest.
 
 *--min-width* _PIXELS_|_PERCENT_%
 	Draw no frame that is narrower.
+
+*--sort* *self*|*total*
+	For *top* and *table*: the column to sort by.
 
 *--rows* _N_|*all*
 	For *top* and *table*: how many to show; 30 by default.

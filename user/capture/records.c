@@ -7,6 +7,7 @@
 #include "journal/record.h"
 #include "process/exec/settings.h"
 #include "process/mapped-file.h"
+#include "runtime/title.h"
 
 static int follow_code_file(void *context, struct process *process,
 			    const struct journal_mmap *map)
@@ -24,6 +25,25 @@ static int follow_code_file(void *context, struct process *process,
 			switched_writes_late(capture->options.switched,
 					     process->pid));
 	return fd;
+}
+
+/* The command line is read as a runtime is mapped, before the program may write over it. */
+static void write_title(struct journal_writer *journal,
+			const struct journal_mmap *map)
+{
+	const struct runtime *runtime = runtime_of_image(map->path);
+	struct journal_title title = {
+		RECORD_HEAD(title, JOURNAL_TITLE, map->record.time), map->pid
+	};
+	g_auto(GStrv) argv = NULL;
+	g_autofree char *text = NULL;
+
+	if (!runtime || !runtime->command.program)
+		return;
+	argv = proc_strings((pid_t)map->pid, "cmdline");
+	text = title_of_command(runtime, argv);
+	if (text)
+		journal_append_text(journal, &title, sizeof(title), text);
 }
 
 static u32 identify(void *context, struct process *process,
@@ -44,6 +64,7 @@ static u32 identify(void *context, struct process *process,
 		g_str_has_suffix(map->path, "/" PRELOAD_LIBRARY);
 	switched_add_image(capture->options.switched, process, map->path,
 			   recorder->journal);
+	write_title(recorder->journal, map);
 	return image;
 }
 

@@ -146,7 +146,7 @@ static int convert_one(const char *path, const struct output *output,
 	return ret;
 }
 
-static int choose_output(const struct show_options *options,
+static int choose_output(struct show_options *options,
 			 const struct output **ret)
 {
 	g_autofree char *names = output_names();
@@ -164,7 +164,7 @@ static int choose_output(const struct show_options *options,
 	if (!*ret)
 		return fail("the name '%s' implies no format; choose %s with -f",
 			    options->path, names);
-	return show_options_check(options, *ret);
+	return show_options_fit(options, *ret);
 }
 
 static int convert(struct show_options *options, int count, char **inputs)

@@ -84,7 +84,7 @@ static int compare(char **paths, const struct output *output,
 	return ret;
 }
 
-static int choose_output(const struct show_options *options,
+static int choose_output(struct show_options *options,
 			 const struct output **ret)
 {
 	*ret = options->format ? output_by_name(options->format) :
@@ -102,7 +102,7 @@ static int choose_output(const struct show_options *options,
 				options->path);
 		*ret = &output_changes;
 	}
-	return show_options_check(options, *ret);
+	return show_options_fit(options, *ret);
 }
 
 static int diff(struct show_options *options, int count, char **paths)

@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "base/error.h"
 #include "base/outfile.h"
+#include "cli/tasks.h"
 #include "cli/warnings.h"
 
 static int refuse_overwriting(const char *input, const char *output)
@@ -37,19 +38,43 @@ static struct input_needs needs_of(const struct selection *selection,
 	};
 }
 
-static int read_and_select(struct selected_input *input,
-			   const struct show_options *options,
-			   const struct output *output)
+static int check_format(const struct input_format *format,
+			const struct show_options *options)
 {
-	const struct input_format *format = input->whole.format;
+	const struct output_options *shown = &options->output;
 
+	if (!format->has_tasks && shown->own)
+		return fail(
+			"%s do not tell which frames are the program's own; leave out --own, or name a recording",
+			format->name);
+	if (!format->has_tasks &&
+	    (options->selection.pids->len || options->selection.threads->len ||
+	     shown->pools || shown->per_process))
+		return fail(
+			"there are neither processes nor threads in %s; leave out --pid, --thread, --pools and --processes, or name a recording",
+			format->name);
+	if (!format->has_tiers_and_lines && shown->embed_source)
+		return fail(
+			"there are no lines in %s; leave out --embed-source, or name a recording",
+			format->name);
 	if (!format->has_tiers_and_lines &&
 	    (options->naming & NAMING_SPLIT_TIERS || options->output.by_line))
 		return fail(
 			"there are neither tiers nor lines in %s; leave out --tiers and --lines, or name a recording",
 			format->name);
+	return 0;
+}
+
+static int read_and_select(struct selected_input *input,
+			   const struct show_options *options,
+			   const struct output *output)
+{
+	if (check_format(input->whole.format, options))
+		return -1;
 	input->whole.needs = needs_of(&options->selection, output);
-	if (input_read(&input->whole, options->naming))
+	if (input_read(&input->whole, options->naming) ||
+	    tasks_check(&options->selection, input->whole.profile,
+			input->whole.path))
 		return -1;
 	if (selection_is_all(&options->selection))
 		input->profile = input->whole.profile;
@@ -93,5 +118,5 @@ void selected_input_warn(const struct selected_input *input)
 	if ((whole->profile->total || whole->recording.is_partial) &&
 	    !input->profile->total)
 		warning_print(
-			"NO SAMPLES are left after --event, --include, --exclude, --from and --to");
+			"NO SAMPLES are left after --event, --pid, --thread, --include, --exclude, --from and --to");
 }

@@ -35,6 +35,14 @@ enum {
 	OPTION_MIN_WIDTH,
 	OPTION_LINES,
 	OPTION_ROWS,
+	OPTION_NO_SOURCE_MAPS,
+	OPTION_OWN,
+	OPTION_PID,
+	OPTION_THREAD,
+	OPTION_POOLS,
+	OPTION_PROCESSES,
+	OPTION_SORT,
+	OPTION_EMBED_SOURCE,
 };
 
 #define ANY_FORMAT 0
@@ -54,6 +62,8 @@ static const struct word {
 	{ "help", no_argument, 'h' },
 	{ "tiers", no_argument, OPTION_TIERS, ALL_FILES },
 	{ "hidden", no_argument, OPTION_HIDDEN, ALL_FILES },
+	{ "no-source-maps", no_argument, OPTION_NO_SOURCE_MAPS, ALL_FILES },
+	{ "own", no_argument, OPTION_OWN },
 	{ "no-scale", no_argument, OPTION_NO_SCALE, ANY_FORMAT,
 	  NOT_IN(SHOW_CONVERT) },
 	{ "event", required_argument, 'e' },
@@ -61,9 +71,15 @@ static const struct word {
 	{ "exclude", required_argument, 'X' },
 	{ "from", required_argument, OPTION_FROM },
 	{ "to", required_argument, OPTION_TO },
+	{ "pid", required_argument, OPTION_PID },
+	{ "thread", required_argument, OPTION_THREAD },
 	{ "samples", no_argument, OPTION_SAMPLES, OUTPUT_TAKES_AMOUNTS },
 	{ "total", no_argument, OPTION_TOTAL, OUTPUT_TAKES_AMOUNTS },
 	{ "threads", no_argument, OPTION_THREADS, OUTPUT_TAKES_AMOUNTS,
+	  NOT_IN(SHOW_DIFF) },
+	{ "pools", no_argument, OPTION_POOLS, OUTPUT_TAKES_AMOUNTS,
+	  NOT_IN(SHOW_DIFF) },
+	{ "processes", no_argument, OPTION_PROCESSES, OUTPUT_TAKES_AMOUNTS,
 	  NOT_IN(SHOW_DIFF) },
 	{ "reverse", no_argument, OPTION_REVERSE, OUTPUT_TAKES_REVERSE },
 	{ "title", required_argument, OPTION_TITLE, OUTPUT_TAKES_PAGE },
@@ -72,6 +88,9 @@ static const struct word {
 	{ "frame-height", required_argument, OPTION_FRAME_HEIGHT,
 	  OUTPUT_TAKES_PAGE },
 	{ "min-width", required_argument, OPTION_MIN_WIDTH, OUTPUT_TAKES_PAGE },
+	{ "embed-source", no_argument, OPTION_EMBED_SOURCE, OUTPUT_TAKES_PAGE,
+	  NOT_IN(SHOW_DIFF) },
+	{ "sort", required_argument, OPTION_SORT, OUTPUT_TAKES_TABLE },
 	{ "lines", no_argument, OPTION_LINES, OUTPUT_TAKES_TABLE,
 	  NOT_IN(SHOW_DIFF) },
 	{ "rows", required_argument, OPTION_ROWS, OUTPUT_TAKES_TABLE },
@@ -116,6 +135,29 @@ static int parse_whole(const char *name, const char *text, u32 min, u32 max,
 	return 0;
 }
 
+static int parse_pids(GArray *pids, const char *text)
+{
+	g_auto(GStrv) numbers = g_strsplit(*text ? text : ",", ",", -1);
+
+	for (char **number = numbers; *number; number++) {
+		u32 pid;
+
+		if (parse_whole("pid", *number, 0, INT32_MAX, &pid))
+			return -1;
+		g_array_append_val(pids, pid);
+	}
+	return 0;
+}
+
+static int parse_sort(struct output_options *output, const char *text)
+{
+	output->sorts_by_total = !strcmp(text, "total");
+	if (!output->sorts_by_total && strcmp(text, "self") != 0)
+		return fail("--sort cannot be '%s'; give it self or total",
+			    text);
+	return 0;
+}
+
 static int parse_min_width(struct output_options *output, const char *text)
 {
 	char *end;
@@ -146,6 +188,21 @@ static int parse_output_option(struct output_options *output,
 	case OPTION_THREADS:
 		output->per_thread = true;
 		return 0;
+	case OPTION_POOLS:
+		output->per_thread = true;
+		output->pools = true;
+		return 0;
+	case OPTION_PROCESSES:
+		output->per_process = true;
+		return 0;
+	case OPTION_OWN:
+		output->own = true;
+		return 0;
+	case OPTION_EMBED_SOURCE:
+		output->embed_source = true;
+		return 0;
+	case OPTION_SORT:
+		return parse_sort(output, optarg);
 	case OPTION_REVERSE:
 		output->reverse = true;
 		return 0;
@@ -193,6 +250,9 @@ static int parse_option(struct show_options *options, const struct word *word)
 	case OPTION_HIDDEN:
 		options->naming |= NAMING_SHOW_HIDDEN;
 		return 0;
+	case OPTION_NO_SOURCE_MAPS:
+		options->naming |= NAMING_NO_SOURCE_MAPS;
+		return 0;
 	case OPTION_NO_SCALE:
 		options->unscaled = true;
 		return 0;
@@ -203,6 +263,10 @@ static int parse_option(struct show_options *options, const struct word *word)
 		return parse_pattern(options->selection.include, optarg);
 	case 'X':
 		return parse_pattern(options->selection.exclude, optarg);
+	case OPTION_PID:
+		return parse_pids(options->selection.pids, optarg);
+	case OPTION_THREAD:
+		return parse_pattern(options->selection.threads, optarg);
 	case OPTION_FROM:
 		return parse_seconds(word->name, optarg,
 				     &options->selection.range.from);
@@ -238,11 +302,10 @@ int show_options_parse(struct show_options *options, enum show_command command,
 			return -1;
 		while (words[i].option != option)
 			i++;
-		options->given |= 1U << i;
+		options->given |= 1ULL << i;
 		if (parse_option(options, &words[i]))
 			return -1;
 	}
-	options->selection.per_thread = options->output.per_thread;
 	return 0;
 }
 
@@ -251,16 +314,20 @@ void show_options_exit(struct show_options *options)
 	selection_exit(&options->selection);
 }
 
-int show_options_check(const struct show_options *options,
-		       const struct output *output)
+static int check(const struct show_options *options,
+		 const struct output *output)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (options->given & 1U << i &&
+		if (options->given & 1ULL << i &&
 		    words[i].needs & ~(output->takes | ALL_FILES))
 			return fail(
 				"--%s has no effect on the format %s; leave it out, or choose another with -f",
 				words[i].name, output->name);
 	}
+	if (options->output.own && output->ignores_frames)
+		return fail(
+			"--own has no effect on the format %s, which has addresses and no frames; leave it out, or choose another with -f",
+			output->name);
 	if (output->write_files && !strcmp(options->path, "-"))
 		return fail("%s is several files; name the main one with -o",
 			    output->name);
@@ -272,10 +339,25 @@ int show_options_check(const struct show_options *options,
 	return 0;
 }
 
+/* A page gets all frames, since it has a switch for --own. */
+int show_options_fit(struct show_options *options, const struct output *output)
+{
+	struct selection *selection = &options->selection;
+	bool is_page = output->takes & OUTPUT_TAKES_PAGE;
+
+	selection->grouping = output_grouping(&options->output);
+	selection->shows_stand_ins = options->output.own;
+	selection->folds = options->output.own && !is_page;
+	if (!options->output.own && !is_page &&
+	    !(output->takes & OUTPUT_TAKES_TABLE))
+		options->naming |= NAMING_NO_PLACES;
+	return check(options, output);
+}
+
 int show_options_check_none(const struct show_options *options)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (options->given & 1U << i && words[i].needs != ALL_FILES)
+		if (options->given & 1ULL << i && words[i].needs != ALL_FILES)
 			return fail(
 				"--%s is for a single output; choose one with -f or -o",
 				words[i].name);

@@ -14,7 +14,7 @@ struct show_options {
 	bool help;
 	struct selection selection;
 	struct output_options output;
-	u32 given; /* a bit for each option that the user gave */
+	u64 given; /* a bit for each option that the user gave */
 };
 
 enum show_command {
@@ -27,9 +27,11 @@ int show_options_parse(struct show_options *options, enum show_command command,
 		       int argc, char **argv);
 void show_options_exit(struct show_options *options);
 
-/* These fail() if an option was given that would have no effect. */
-int show_options_check(const struct show_options *options,
-		       const struct output *output);
+/*
+ * These fail() if an option was given that would have no effect. The first also completes the
+ * selection and the naming for @output.
+ */
+int show_options_fit(struct show_options *options, const struct output *output);
 int show_options_check_none(const struct show_options *options);
 
 #endif

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "cli/advice.h"
 #include "cli/summary.h"
+#include "cli/tasks.h"
 #include "cli/warnings.h"
 #include "profile/heat.h"
+#include "profile/own.h"
 
 #define HOTTEST 8
 #define FILES_LISTED 6
@@ -63,6 +65,16 @@ static void print_events(const struct profile *profile)
 	}
 	if (silent)
 		row(shown ? "" : "events", "%s had no samples", COUNT(silent));
+}
+
+static void print_processes(const struct profile *profile)
+{
+	g_autofree char *list = NULL;
+
+	if (!profile_has_several_processes(profile))
+		return;
+	list = tasks_list_processes(profile);
+	row("processes", "%s", list);
 }
 
 static void print_source(const struct recording *recording,
@@ -276,25 +288,13 @@ static void print_cause(const struct recording *recording, struct cause cause)
 		    advice);
 }
 
-static u64 cut_weight(const struct profile *profile)
-{
-	u64 weight = 0;
-
-	for (guint i = 0; i < profile->traces.by_id->len; i++) {
-		const struct trace *trace = profile->traces.by_id->pdata[i];
-
-		if (trace->event == profile->event && trace->stack->cut)
-			weight += trace->weight;
-	}
-	return weight;
-}
-
 static void print_cut(const struct recording *recording)
 {
 	const struct profile *profile = recording->profile;
 	const struct tally *cut = &recording->quality.cut;
 	u64 all = profile_amount(profile, profile->event, true);
-	u64 weight = cut_weight(profile), samples = profile->samples->len;
+	u64 weight = profile_cut_amount(profile, true),
+	    samples = profile->samples->len;
 
 	if (profile->event->is_uneven)
 		row("cut", "%s of stacks, and %s of %s by weight",
@@ -374,16 +374,33 @@ static void print_approximate(const struct recording *recording)
 	print_cause(recording, tally_main_cause(approximate, false));
 }
 
+/* Returns how much of the profile's event ran in frames that are folded into the program's. */
+static u64 folded_amount(const struct profile *profile, bool by_weight)
+{
+	u64 amount = 0;
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (trace->event == profile->event &&
+		    !own_keeps(trace, trace->stack->frames[0]))
+			amount += trace_amount(trace, by_weight);
+	}
+	return amount;
+}
+
 static void print_hottest(const struct profile *profile)
 {
 	bool by_weight = profile->event->is_uneven;
 	g_autoptr(GPtrArray) heats =
-		heat_measure(profile, (struct heat_options){ by_weight });
+		heat_measure(profile, (struct heat_options){
+					      by_weight, .places_only = true });
 	u64 all = profile_amount(profile, profile->event, by_weight);
+	u64 folded = folded_amount(profile, by_weight);
 
 	for (guint i = 0; i < MIN(heats->len, HOTTEST); i++) {
 		const struct heat *heat = heats->pdata[i];
-		const char *label = heat->function->label;
+		g_autofree char *label = heat_label(heat);
 		glong length = g_utf8_strlen(label, -1);
 		g_autofree char *shown =
 			g_utf8_substring(label, 0, MIN(length, LABEL_MAX));
@@ -394,6 +411,10 @@ static void print_hottest(const struct profile *profile)
 			    heat->is_approximate ? "~ " : "", shown,
 			    length > LABEL_MAX ? "..." : "");
 	}
+	if (folded > all / NEGLIGIBLE)
+		row("folded",
+		    "%s ran in the kernel or below the program's language, and counts above for its caller; top without --own shows that code",
+		    SHARE(folded, all));
 }
 
 static void print_files(const char *dir, const GPtrArray *files)
@@ -406,7 +427,7 @@ static void print_files(const char *dir, const GPtrArray *files)
 	if (files->len > FILES_LISTED)
 		row("", "and %s more", COUNT(files->len - FILES_LISTED));
 	row(files->len ? "" : "files",
-	    "for the hottest lines: jitprof-read convert %s -f top --lines",
+	    "for the hottest lines: jitprof-read convert %s -f top --lines --own",
 	    word);
 }
 
@@ -430,6 +451,7 @@ void summary_print(const struct recording *recording, const char *dir,
 			COUNT(NSEC_PER_SEC / profile->period));
 	fputc('\n', stderr);
 	print_events(profile);
+	print_processes(profile);
 	print_source(recording, why_not_module);
 	print_clock(&profile->clock);
 	print_code(recording);

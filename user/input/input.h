@@ -40,6 +40,7 @@ struct input_format {
 	const char *syntax; /* for a format that people write by hand, or NULL */
 	bool is_directory; /* the two functions get @dir, and not @bytes */
 	bool has_tiers_and_lines;
+	bool has_tasks; /* its processes and threads are known, and so is whose code a frame is */
 	bool has_events; /* samples have a weight, and their event has a name */
 
 	/* Looks for a positive sign of the format, and does not call fail(). */

@@ -33,6 +33,7 @@ const struct input_format input_recording = {
 	.name = "a recording's directory",
 	.is_directory = true,
 	.has_tiers_and_lines = true,
+	.has_tasks = true,
 	.has_events = true,
 	.recognize = recognize_recording,
 	.open = open_recording,

@@ -29,6 +29,7 @@ const struct input_format input_series = {
 	.name = "one recording of a series",
 	.is_directory = true,
 	.has_tiers_and_lines = true,
+	.has_tasks = true,
 	.has_events = true,
 	.recognize = recognize_series,
 	.open = open_series,

@@ -90,6 +90,7 @@ enum journal_type {
 	JOURNAL_LEAN,
 	JOURNAL_SAVED_SPACE,
 	JOURNAL_SAVED_CODE,
+	JOURNAL_TITLE,
 };
 
 /*
@@ -264,6 +265,14 @@ struct journal_comm {
 	u32 flags;
 	u32 reserved;
 	char name[];
+};
+
+/* What the process that had @pid at the record's time runs; see runtime/title.h. */
+struct journal_title {
+	struct jitprof_record record;
+	u32 pid;
+	u32 reserved;
+	char text[];
 };
 
 /* An image is a file with code in it. Capture numbers them. */

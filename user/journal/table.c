@@ -164,6 +164,7 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_LEAN,        journal_lean,          ignore_rest,  CARRY_NEVER);
 	ROW(JOURNAL_SAVED_SPACE, journal_saved_space,   ignore_rest,  CARRY_NEVER);
 	ROW(JOURNAL_SAVED_CODE,  journal_saved_code,    check_saved,  CARRY_NEVER);
+	ROW(JOURNAL_TITLE,       journal_title,         check_text,   CARRY_LATEST_OF_PROCESS);
 	}
 	return UNKNOWN_ROW;
 }

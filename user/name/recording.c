@@ -16,6 +16,7 @@
 #include "name/loads/source-files.h"
 #include "name/loads/transpiled.h"
 #include "name/naming.h"
+#include "name/places.h"
 #include "name/recording.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
@@ -252,6 +253,29 @@ static struct profile *create_profile(struct recording *recording,
 	return profile;
 }
 
+/* Adds what can be known only once all samples have been named. */
+static void finish_profile(struct recording *recording)
+{
+	struct profile *profile = recording->profile;
+	struct codemap *map = &recording->codemap;
+
+	sightings_add_events(map);
+	if (recording->journal.start->flags & JOURNAL_START_CGROUP)
+		drop_foreign_code(profile);
+	if (recording->naming & NAMING_NO_LOADS)
+		drop_code_events(recording);
+	else
+		name_code_events(recording);
+	if (recording->is_partial)
+		add_all_functions(recording);
+	namesakes_tell_apart(profile);
+	groups_label(profile);
+	if (!(recording->naming & NAMING_NO_PLACES))
+		places_find(profile, map);
+	read_lean_counts(recording);
+	profile->samples_lost = recording->quality.samples_lost;
+}
+
 void recording_name_range(struct recording *recording, struct journal journal,
 			  u32 naming, struct time_range range)
 {
@@ -300,18 +324,7 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	for (guint i = 0; i < map->spaces.values->len; i++)
 		spans_drop_index(
 			&((struct space *)map->spaces.values->pdata[i])->code);
-	sightings_add_events(map);
-	if (journal.start->flags & JOURNAL_START_CGROUP)
-		drop_foreign_code(profile);
-	if (naming & NAMING_NO_LOADS)
-		drop_code_events(recording);
-	else
-		name_code_events(recording);
-	if (recording->is_partial)
-		add_all_functions(recording);
-	namesakes_tell_apart(profile);
-	read_lean_counts(recording);
-	profile->samples_lost = recording->quality.samples_lost;
+	finish_profile(recording);
 }
 
 void recording_name(struct recording *recording, struct journal journal,

@@ -9,7 +9,7 @@
 #include "profile/heat.h"
 
 struct change {
-	const char *label;
+	char *label;
 	u64 self[SIDES];
 	u64 total[SIDES];
 	/* New minus old, in percentage points or, if the comparison is unscaled, in amounts */
@@ -22,7 +22,7 @@ struct changes {
 	const struct profile *profile;
 	const struct output_options *options;
 	u64 all[SIDES];
-	GArray *rows;
+	GPtrArray *rows;
 };
 
 static bool is_scaled(const struct changes *changes)
@@ -41,43 +41,68 @@ static double difference(const struct changes *changes,
 		      old / (double)changes->all[SIDE_OLD]);
 }
 
-static int larger_first(const void *left, const void *right)
+static double change_of(const struct changes *changes, const struct change *row)
 {
-	const struct change *a = left, *b = right;
+	return changes->options->sorts_by_total ? row->of_total : row->of_self;
+}
 
-	if (fabs(a->of_self) != fabs(b->of_self))
-		return COMPARE(fabs(b->of_self), fabs(a->of_self));
-	return g_strcmp0(a->label, b->label);
+static int larger_first(const void *left, const void *right, void *changes)
+{
+	const struct change *a = *(struct change *const *)left,
+			    *b = *(struct change *const *)right;
+	double of_a = fabs(change_of(changes, a));
+	double of_b = fabs(change_of(changes, b));
+
+	return of_a != of_b ? COMPARE(of_b, of_a) : strcmp(a->label, b->label);
+}
+
+static void free_change(void *change)
+{
+	g_free(((struct change *)change)->label);
+	g_free(change);
+}
+
+static struct change *row_of(struct changes *changes, GHashTable *by_label,
+			     const struct heat *heat)
+{
+	g_autofree char *label = heat_label(heat);
+	struct change *row = g_hash_table_lookup(by_label, label);
+
+	if (row)
+		return row;
+	row = g_new0(struct change, 1);
+	row->label = g_steal_pointer(&label);
+	g_hash_table_insert(by_label, row->label, row);
+	g_ptr_array_add(changes->rows, row);
+	return row;
 }
 
 static void measure(struct changes *changes)
 {
+	g_autoptr(GHashTable) by_label =
+		g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) heats =
 		heat_measure(changes->profile,
 			     (struct heat_options){
 				     output_by_weight(changes->options,
 						      changes->profile->event),
-				     .per_thread = true });
-	GArray *rows = changes->rows;
+				     .grouping.threads = true });
 
-	g_array_set_size(rows, changes->profile->functions.by_id->len);
 	for (guint i = 0; i < heats->len; i++) {
 		const struct heat *heat = heats->pdata[i];
-		struct change *row =
-			&g_array_index(rows, struct change, heat->function->id);
+		struct change *row = row_of(changes, by_label, heat);
 
-		row->label = heat->function->label;
-		row->self[heat->thread->id] = heat->self;
-		row->total[heat->thread->id] = heat->total;
+		row->self[heat->thread->id] += heat->self;
+		row->total[heat->thread->id] += heat->total;
 		changes->all[heat->thread->id] += heat->self;
 	}
-	for (guint i = 0; i < rows->len; i++) {
-		struct change *row = &g_array_index(rows, struct change, i);
+	for (guint i = 0; i < changes->rows->len; i++) {
+		struct change *row = changes->rows->pdata[i];
 
 		row->of_self = difference(changes, row->self);
 		row->of_total = difference(changes, row->total);
 	}
-	g_array_sort(rows, larger_first);
+	g_ptr_array_sort_with_data(changes->rows, larger_first, changes);
 }
 
 static struct text_number amount(const struct changes *changes, u64 value)
@@ -115,10 +140,9 @@ static void print_section(const struct changes *changes, const char *title,
 	    count = 0;
 
 	for (guint i = 0; i < changes->rows->len; i++) {
-		const struct change *row =
-			&g_array_index(changes->rows, struct change, i);
+		const struct change *row = changes->rows->pdata[i];
 
-		if (row->of_self * sign <= 0 || count++ >= limit)
+		if (change_of(changes, row) * sign <= 0 || count++ >= limit)
 			continue;
 		if (count == 1)
 			fprintf(changes->file,
@@ -139,8 +163,7 @@ static void print_section(const struct changes *changes, const char *title,
 static void write_changes(FILE *file, const struct profile *profile,
 			  const struct output_options *options)
 {
-	g_autoptr(GArray) rows =
-		g_array_new(FALSE, TRUE, sizeof(struct change));
+	g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_change);
 	struct changes changes = { file, profile, options, .rows = rows };
 	const char *unit = amount_unit(profile, options);
 

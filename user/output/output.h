@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/folder.h"
-#include "profile/profile.h"
+#include "profile/groups.h"
 
 /*
  * Writes a profile in the format that the user chooses. Each format is a struct output, and a row
@@ -21,6 +21,11 @@ struct output_options {
 		AMOUNT_WEIGHT,
 	} amount;
 	bool per_thread;
+	bool pools; /* only with @per_thread */
+	bool per_process;
+	bool own; /* a page folds by itself; the other formats get a folded profile */
+	bool embed_source;
+	bool sorts_by_total;
 	bool reverse;
 	bool icicle;
 	bool by_line;
@@ -32,10 +37,11 @@ struct output_options {
 };
 
 /* The groups of options that a format heeds. */
-#define OUTPUT_TAKES_AMOUNTS (1U << 0) /* amount, per_thread */
+#define OUTPUT_TAKES_AMOUNTS (1U << 0) /* amount, and the grouping */
 #define OUTPUT_TAKES_REVERSE (1U << 1)
-#define OUTPUT_TAKES_PAGE (1U << 2) /* title, icicle and the sizes */
-#define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, rows */
+#define OUTPUT_TAKES_PAGE \
+	(1U << 2) /* title, icicle, embed_source and the sizes */
+#define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, sorts_by_total, rows */
 
 #define OUTPUT_ROWS_DEFAULT 30
 
@@ -85,6 +91,13 @@ static inline bool output_by_weight(const struct output_options *options,
 	return options->amount == AMOUNT_USUAL ?
 		       event->is_uneven :
 		       options->amount == AMOUNT_WEIGHT;
+}
+
+static inline struct grouping output_grouping(
+	const struct output_options *options)
+{
+	return (struct grouping){ options->per_process, options->per_thread,
+				  options->pools };
 }
 
 const struct output *output_by_name(const char *name);

@@ -4,6 +4,9 @@
 #include "output/amount.h"
 #include "profile/heat.h"
 
+/* A share of cut stacks below one part in this many is not mentioned. */
+#define NEGLIGIBLE 100
+
 struct top {
 	FILE *file;
 	const struct profile *profile;
@@ -18,19 +21,14 @@ static void print_amount(const struct top *top, u64 amount)
 		amount_text(top->profile, top->options, amount).text);
 }
 
-static void print_row(const struct top *top, const struct heat *heat)
+static void print_place(FILE *file, const struct heat *heat)
 {
 	const struct function *function = heat->function;
 
-	print_amount(top, heat->self);
-	print_amount(top, heat->total);
-	if (heat->thread)
-		fprintf(top->file, "%s ", heat->thread->label);
-	if (heat->is_approximate)
-		fputs("~ ", top->file);
-
-	if (heat->line)
-		fprintf(top->file, "%s  %s:%u\n",
+	if (heat->stand_in)
+		fputs(heat->stand_in, file);
+	else if (heat->line)
+		fprintf(file, "%s  %s:%u",
 			function->is_member || function->shares_line ?
 				function->label :
 				function->name,
@@ -39,10 +37,41 @@ static void print_row(const struct top *top, const struct heat *heat)
 						  function->module,
 			heat->line);
 	else if (*function->module && function->label == function->name)
-		fprintf(top->file, "%s (%s)\n", function->name,
-			function->module);
+		fprintf(file, "%s (%s)", function->name, function->module);
 	else
-		fprintf(top->file, "%s\n", function->label);
+		fputs(function->label, file);
+}
+
+static void print_row(const struct top *top, const struct heat *heat)
+{
+	struct grouping grouping = output_grouping(top->options);
+
+	print_amount(top, heat->self);
+	print_amount(top, heat->total);
+	if (grouping.processes)
+		fprintf(top->file, "[%s] ", heat->thread->process_label);
+	if (grouping.threads)
+		fprintf(top->file, "%s ",
+			groups_thread_label(heat->thread, grouping));
+	if (heat->is_approximate)
+		fputs("~ ", top->file);
+	print_place(top->file, heat);
+	if (heat->state)
+		fprintf(top->file, HEAT_STATE_SEPARATOR "%s",
+			heat->state->label);
+	fputc('\n', top->file);
+}
+
+static void print_caveats(const struct top *top, bool by_weight)
+{
+	u64 cut = profile_cut_amount(top->profile, by_weight);
+
+	if (profile_approximate_samples(top->profile))
+		fputs("~ approximate: " APPROXIMATE_TEXT "\n", top->file);
+	if (top->options->sorts_by_total && cut > top->all / NEGLIGIBLE)
+		fprintf(top->file,
+			"totals may be too low by up to %s, which is in stacks that are cut and lack their outer callers\n",
+			SHARE(cut, top->all));
 }
 
 static void write_top(FILE *file, const struct profile *profile,
@@ -51,8 +80,10 @@ static void write_top(FILE *file, const struct profile *profile,
 	bool by_weight = output_by_weight(options, profile->event);
 	g_autoptr(GPtrArray) heats =
 		heat_measure(profile,
-			     (struct heat_options){ by_weight, options->by_line,
-						    options->per_thread });
+			     (struct heat_options){
+				     by_weight, options->by_line,
+				     options->sorts_by_total,
+				     .grouping = output_grouping(options) });
 	u64 all = profile_amount(profile, profile->event, by_weight);
 	struct text_number total = amount_text(profile, options, all);
 	struct top top = { file, profile, options, all,
@@ -78,8 +109,7 @@ static void write_top(FILE *file, const struct profile *profile,
 		fprintf(file, "%*s  in %s more, which --rows all shows\n",
 			top.width + 7, "", COUNT(heats->len - rows));
 	}
-	if (profile_approximate_samples(profile))
-		fputs("~ approximate: " APPROXIMATE_TEXT "\n", file);
+	print_caveats(&top, by_weight);
 }
 
 const struct output output_top = {

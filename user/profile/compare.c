@@ -176,11 +176,29 @@ static const struct function *rename_function(struct copy *copy,
 	return profile_function(copy->to,
 				(struct function){
 					whole ?: lengthen(comparing, bare), "",
-					"" });
+					"", .layer = function->layer });
+}
+
+/* Frames for processes help only if they match. Titles do not when, say, a script was renamed. */
+static bool have_same_processes(const struct profile *const profiles[SIDES])
+{
+	return profile_has_several_processes(profiles[SIDE_OLD]) &&
+	       profile_has_several_processes(profiles[SIDE_NEW]) &&
+	       !strcmp(profile_name(profiles[SIDE_OLD]),
+		       profile_name(profiles[SIDE_NEW]));
+}
+
+/* Returns the name of the root frame for @thread's process, or NULL. Pids differ from run to run. */
+static const char *root_of(const struct profile *profile,
+			   const struct thread *thread, bool by_title)
+{
+	if (profile->whole_machine)
+		return thread->process_name;
+	return by_title ? thread->process_title : NULL;
 }
 
 static void add_side(struct copy *copy, const struct profile *profile,
-		     const char *name)
+		     const char *name, bool by_title)
 {
 	struct profile *to = copy->to;
 	struct trace key = { profile_add_thread(
@@ -188,14 +206,16 @@ static void add_side(struct copy *copy, const struct profile *profile,
 
 	for (guint i = 0; i < profile->traces.by_id->len; i++) {
 		const struct trace *trace = profile->traces.by_id->pdata[i];
-		const char *root = profile->whole_machine ?
-					   trace->thread->process_name :
-					   NULL;
 
 		if (trace->event != profile->event)
 			continue;
 		key.event = to->event;
-		key.stack = copy_stack(copy, trace->stack, root);
+		key.stack =
+			copy_stack(copy, trace->stack,
+				   root_of(profile, trace->thread, by_title));
+		/* Collapsed stacks have neither times nor places, so then neither side gets places. */
+		if (to->period)
+			key.own = trace->own;
 		profile_add_sample(to, (struct sample){
 					       0, trace->count, trace->weight,
 					       profile_trace(to, key) });
@@ -233,7 +253,8 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 	g_hash_table_foreach(families, add_long_label, &comparing);
 	for (int side = 0; side < SIDES; side++) {
 		comparing.side = side;
-		add_side(&comparing.copy, profiles[side], names[side]);
+		add_side(&comparing.copy, profiles[side], names[side],
+			 have_same_processes(profiles));
 	}
 	copy_exit(&comparing.copy);
 	return both;

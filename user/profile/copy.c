@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "profile/copy.h"
+#include "profile/own.h"
 
 void copy_init(struct copy *copy, struct profile *to)
 {
@@ -51,17 +52,6 @@ const struct thread *copy_thread(struct copy *copy, const struct thread *thread)
 				profile_add_thread(copy->to, *thread));
 }
 
-static const struct frame *frame_named(struct profile *profile,
-				       const char *name)
-{
-	struct frame key = {
-		profile_function(profile, (struct function){ name, "", "" }),
-		.type = FRAME_UNKNOWN
-	};
-
-	return profile_frame(profile, key);
-}
-
 /* If @root is not NULL, the copy gets an additional outermost frame of that name. */
 const struct stack *copy_stack(struct copy *copy, const struct stack *stack,
 			       const char *root)
@@ -74,12 +64,40 @@ const struct stack *copy_stack(struct copy *copy, const struct stack *stack,
 	for (u32 i = 0; i < stack->depth; i++)
 		key->frames[i] = copy_frame(copy, stack->frames[i]);
 	if (root && stack->cut)
-		key->frames[key->depth++] = frame_named(copy->to, NAME_CUT);
+		key->frames[key->depth++] = profile_marker(copy->to, NAME_CUT);
 	if (root)
-		key->frames[key->depth++] = frame_named(copy->to, root);
+		key->frames[key->depth++] = profile_marker(copy->to, root);
 	made = profile_stack(copy->to, key);
 	g_free(key);
 	return made;
+}
+
+/* Gives @key the folded stack of @trace, and the place in that stack. */
+static void fold(struct copy *copy, const struct trace *trace,
+		 struct trace *key)
+{
+	const struct stack *stack = trace->stack;
+	struct stack *folded = g_malloc(stack_size(stack->depth + 1));
+	u32 next = 0;
+
+	*folded = (struct stack){ .cut = stack->cut };
+	if (own_placed_state(trace))
+		folded->frames[folded->depth++] =
+			copy_frame(copy, stack->frames[next++]);
+	key->own = (struct own_part){ LAYER_KERNEL, folded->depth };
+	if (own_stand_in(trace))
+		folded->frames[folded->depth++] =
+			profile_marker(copy->to, own_stand_in(trace));
+	for (; next < stack->depth; next++) {
+		if (!own_keeps(trace, stack->frames[next]))
+			continue;
+		if (next == trace->own.place)
+			key->own.place = folded->depth;
+		folded->frames[folded->depth++] =
+			copy_frame(copy, stack->frames[next]);
+	}
+	key->stack = profile_stack(copy->to, folded);
+	g_free(folded);
 }
 
 const struct trace *copy_trace(struct copy *copy, const struct trace *trace)
@@ -90,6 +108,9 @@ const struct trace *copy_trace(struct copy *copy, const struct trace *trace)
 	if (made)
 		return made;
 	key.thread = copy_thread(copy, trace->thread);
-	key.stack = copy_stack(copy, trace->stack, NULL);
+	if (copy->folds)
+		fold(copy, trace, &key);
+	else
+		key.stack = copy_stack(copy, trace->stack, NULL);
 	return remember(copy, trace, profile_trace(copy->to, key));
 }

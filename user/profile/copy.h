@@ -11,6 +11,7 @@
 struct copy {
 	struct profile *to;
 	GHashTable *done; /* the copies, by the addresses of their originals */
+	bool folds; /* traces keep only the program's own frames; see own.h */
 	/* If set, this returns the function of @to that replaces an original function. */
 	const struct function *(*rename)(struct copy *copy,
 					 const struct function *function);

@@ -2,67 +2,97 @@
 
 #include "profile/heat.h"
 #include "base/search.h"
+#include "profile/own.h"
 
 struct measuring {
 	struct heat_options options;
 	GPtrArray *heats;
 	GHashTable *index;
 	GPtrArray *by_frame; /* the heat that each frame was last added to */
+	const struct thread **leaders;
 };
 
 static guint hash_heat(const void *key)
 {
 	const struct heat *heat = key;
+	guint hash = hash_mix(heat->line, (uintptr_t)heat->function);
 
-	return (heat->function->id * 65599 + heat->line) * 65599 +
-	       (heat->thread ? heat->thread->id : 0);
+	return hash_mix(hash_mix(hash, (uintptr_t)heat->state),
+			heat->thread->id);
 }
 
 static gboolean same_heat(const void *left, const void *right)
 {
 	const struct heat *a = left, *b = right;
 
-	return a->function == b->function && a->line == b->line &&
+	return a->function == b->function && a->stand_in == b->stand_in &&
+	       a->state == b->state && a->line == b->line &&
 	       a->file == b->file && a->thread == b->thread;
 }
 
+/* @key has the heat's thread and state, and its stand-in if @frame is NULL. */
 static struct heat *heat_of(struct measuring *measuring,
-			    const struct frame *frame,
-			    const struct thread *thread)
+			    const struct frame *frame, struct heat key)
 {
-	struct heat *heat = measuring->by_frame->pdata[frame->id];
-	struct heat key = { frame->function,
-			    .thread = measuring->options.per_thread ? thread :
-								      NULL };
+	struct heat *heat;
 
-	if (measuring->options.by_line) {
+	if (frame)
+		key.function = frame->function;
+	if (frame && measuring->options.by_line) {
 		key.line = frame->line ?: frame->inlined_from.line;
 		key.file = frame->inlined_from.file;
 	}
 
-	if (!heat || heat->thread != key.thread)
-		heat = g_hash_table_lookup(measuring->index, &key);
+	heat = g_hash_table_lookup(measuring->index, &key);
 	if (!heat) {
 		heat = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(measuring->index, heat);
 		g_ptr_array_add(measuring->heats, heat);
 	}
-	measuring->by_frame->pdata[frame->id] = heat;
+	heat->is_approximate |= frame && frame->is_approximate &&
+				(heat->line || frame->type == FRAME_INLINED);
 	return heat;
+}
+
+static void add_to_place(struct measuring *measuring, const struct trace *trace,
+			 u64 amount)
+{
+	const struct frame *state = own_placed_state(trace);
+	struct heat key = { .stand_in = own_stand_in(trace),
+			    .state = state ? state->function : NULL,
+			    .thread = measuring->leaders[trace->thread->id] };
+	struct heat *heat =
+		heat_of(measuring,
+			key.stand_in ? NULL :
+				       trace->stack->frames[trace->own.place],
+			key);
+
+	heat->self += amount;
+	heat->total += amount;
 }
 
 static void add_trace(struct measuring *measuring, const struct trace *trace)
 {
+	const struct thread *leader = measuring->leaders[trace->thread->id];
 	u64 amount = trace_amount(trace, measuring->options.by_weight);
+	bool is_placed = measuring->options.places_only ||
+			 own_placed_state(trace);
+
+	if (is_placed)
+		add_to_place(measuring, trace, amount);
+	if (measuring->options.places_only)
+		return;
 
 	for (u32 i = 0; i < trace->stack->depth; i++) {
 		const struct frame *frame = trace->stack->frames[i];
-		struct heat *heat = heat_of(measuring, frame, trace->thread);
+		struct heat *heat = measuring->by_frame->pdata[frame->id];
 
-		heat->is_approximate |=
-			frame->is_approximate &&
-			(heat->line || frame->type == FRAME_INLINED);
-		if (!i)
+		if (!heat || heat->thread != leader) {
+			heat = heat_of(measuring, frame,
+				       (struct heat){ .thread = leader });
+			measuring->by_frame->pdata[frame->id] = heat;
+		}
+		if (!i && !is_placed)
 			heat->self += amount;
 		if (heat->last_added != trace)
 			heat->total += amount;
@@ -70,16 +100,21 @@ static void add_trace(struct measuring *measuring, const struct trace *trace)
 	}
 }
 
-static int hotter_first(const void *left, const void *right)
+static const char *name_of(const struct heat *heat)
+{
+	return heat->stand_in ?: heat->function->label;
+}
+
+static int hotter_first(const void *left, const void *right, void *by_total)
 {
 	const struct heat *a = *(struct heat *const *)left;
 	const struct heat *b = *(struct heat *const *)right;
 
-	if (a->self != b->self)
+	if (a->self != b->self && (!by_total || a->total == b->total))
 		return COMPARE(b->self, a->self);
 	if (a->total != b->total)
 		return COMPARE(b->total, a->total);
-	return strcmp(a->function->label, b->function->label);
+	return strcmp(name_of(a), name_of(b));
 }
 
 GPtrArray *heat_measure(const struct profile *profile,
@@ -87,9 +122,11 @@ GPtrArray *heat_measure(const struct profile *profile,
 {
 	g_autoptr(GHashTable) index = g_hash_table_new(hash_heat, same_heat);
 	g_autoptr(GPtrArray) by_frame = g_ptr_array_new();
+	g_autofree const struct thread **leaders =
+		groups_find_leaders(profile, options.grouping);
 	struct measuring measuring = { options,
 				       g_ptr_array_new_with_free_func(g_free),
-				       index, by_frame };
+				       index, by_frame, leaders };
 
 	g_ptr_array_set_size(by_frame, (gint)profile->frames.by_id->len);
 	for (guint i = 0; i < profile->traces.by_id->len; i++) {
@@ -98,6 +135,13 @@ GPtrArray *heat_measure(const struct profile *profile,
 		if (trace->event == profile->event)
 			add_trace(&measuring, trace);
 	}
-	g_ptr_array_sort(measuring.heats, hotter_first);
+	g_ptr_array_sort_with_data(measuring.heats, hotter_first,
+				   GINT_TO_POINTER(options.sorts_by_total));
 	return measuring.heats;
+}
+
+char *heat_label(const struct heat *heat)
+{
+	return g_strjoin(HEAT_STATE_SEPARATOR, name_of(heat),
+			 heat->state ? heat->state->label : NULL, NULL);
 }

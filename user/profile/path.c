@@ -3,20 +3,24 @@
 #include "profile/path.h"
 
 /*
- * In a profile of the whole machine, the process's name is the root of each stack. A reversed path
- * has that name last, unless threads are shown separately. The page's script does the same.
+ * A profile of the whole machine always has a root for each process. A reversed path has that root
+ * last, unless threads are shown separately. The page's script does the same.
  */
 void path_of(const struct profile *profile, const struct trace *trace,
-	     bool per_thread, bool reverse, GPtrArray *labels)
+	     struct grouping grouping, bool reverse, GPtrArray *labels)
 {
 	const struct stack *stack = trace->stack;
 	guint first = 0;
 
 	g_ptr_array_set_size(labels, 0);
-	if (profile->whole_machine)
+	if (grouping.processes)
+		g_ptr_array_add(labels, (void *)trace->thread->process_label);
+	else if (profile->whole_machine)
 		g_ptr_array_add(labels, (void *)trace->thread->process_name);
-	if (per_thread) {
-		g_ptr_array_add(labels, (void *)trace->thread->label);
+	if (grouping.threads) {
+		g_ptr_array_add(labels,
+				(void *)groups_thread_label(trace->thread,
+							    grouping));
 		first = labels->len;
 	}
 	if (stack->cut)

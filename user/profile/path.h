@@ -2,7 +2,7 @@
 #ifndef JITPROF_PROFILE_PATH_H
 #define JITPROF_PROFILE_PATH_H
 
-#include "profile/profile.h"
+#include "profile/groups.h"
 
 /*
  * Turns a trace into the list of labels that the user sees, and that --include and --exclude match.
@@ -10,6 +10,6 @@
 
 /* Fills @labels with the labels of @trace's frames, root first unless @reverse is set. */
 void path_of(const struct profile *profile, const struct trace *trace,
-	     bool per_thread, bool reverse, GPtrArray *labels);
+	     struct grouping grouping, bool reverse, GPtrArray *labels);
 
 #endif

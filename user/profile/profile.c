@@ -45,6 +45,7 @@ static gboolean same_frame(const void *left, const void *right)
 	       a->signature == b->signature &&
 	       a->bytecode_index == b->bytecode_index &&
 	       a->is_approximate == b->is_approximate &&
+	       a->has_entry == b->has_entry &&
 	       a->inlined_from.file == b->inlined_from.file &&
 	       a->inlined_from.line == b->inlined_from.line;
 }
@@ -75,7 +76,9 @@ static gboolean same_trace(const void *left, const void *right)
 	const struct trace *a = left, *b = right;
 
 	return a->stack == b->stack && a->thread == b->thread &&
-	       a->event == b->event && a->state == b->state;
+	       a->event == b->event && a->state == b->state &&
+	       a->own.layer == b->own.layer &&
+	       a->own.stand_in == b->own.stand_in;
 }
 
 /*
@@ -210,7 +213,17 @@ const struct frame *profile_frame(struct profile *profile, struct frame key)
 	return table_intern(&profile->frames, &key, sizeof(key));
 }
 
-/* @key needs neither an id nor a label. Its strings are copied. */
+const struct frame *profile_marker(struct profile *profile, const char *name)
+{
+	struct frame key = {
+		profile_function(profile, (struct function){ name, "", "" }),
+		.type = FRAME_UNKNOWN
+	};
+
+	return profile_frame(profile, key);
+}
+
+/* @key needs no id, and may lack the title and the labels. Its strings are copied. */
 const struct thread *profile_add_thread(struct profile *profile,
 					struct thread key)
 {
@@ -221,7 +234,12 @@ const struct thread *profile_add_thread(struct profile *profile,
 	key.id = profile->threads->len;
 	key.name = intern_text(profile, key.name);
 	key.process_name = intern_text(profile, key.process_name);
+	key.process_title =
+		intern_text(profile, key.process_title ?: key.process_name);
 	key.label = intern_text(profile, label);
+	key.pool_label = intern_text(profile, key.pool_label ?: label);
+	key.process_label =
+		intern_text(profile, key.process_label ?: key.process_title);
 	g_ptr_array_add(profile->threads, g_memdup2(&key, sizeof(key)));
 	return profile->threads->pdata[key.id];
 }
@@ -243,6 +261,8 @@ const struct trace *profile_trace(struct profile *profile, struct trace key)
 	key.count = 0;
 	key.weight = 0;
 	key.last_model = 0;
+	if (key.own.stand_in)
+		key.own.stand_in = intern_text(profile, key.own.stand_in);
 	return table_intern(&profile->traces, &key, sizeof(key));
 }
 
@@ -311,6 +331,20 @@ u64 profile_amount(const struct profile *profile, const struct event *event,
 	return amount;
 }
 
+/* Returns how much of the profile's event is in stacks that are cut. */
+u64 profile_cut_amount(const struct profile *profile, bool by_weight)
+{
+	u64 amount = 0;
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (trace->event == profile->event && trace->stack->cut)
+			amount += trace_amount(trace, by_weight);
+	}
+	return amount;
+}
+
 bool profile_has_clock(const struct profile *profile)
 {
 	for (guint i = 0; i < profile->events->len; i++) {
@@ -320,20 +354,48 @@ bool profile_has_clock(const struct profile *profile)
 	return false;
 }
 
-/* Returns a name for what was profiled: the process of the heaviest trace. It may be "". */
-const char *profile_name(const struct profile *profile)
+/*
+ * Returns the thread that ran for the most samples or, if none ran, any thread with samples. A
+ * launcher that waits for the whole recording thus does not count. Without samples it returns NULL.
+ */
+static const struct thread *busiest_thread(const struct profile *profile)
 {
-	const struct trace *heaviest = NULL;
+	u64 *counts = g_new0(u64, profile->threads->len + 1);
+	const struct thread *busiest = NULL;
 
-	if (profile->whole_machine)
-		return "whole machine";
 	for (guint i = 0; i < profile->traces.by_id->len; i++) {
 		const struct trace *trace = profile->traces.by_id->pdata[i];
 
-		if (!heaviest || trace->weight > heaviest->weight)
-			heaviest = trace;
+		if (trace->state == STATE_RUNNING)
+			counts[trace->thread->id] += trace->count;
+		if (!busiest || counts[trace->thread->id] > counts[busiest->id])
+			busiest = trace->thread;
 	}
-	return heaviest ? heaviest->thread->process_name : "";
+	g_free(counts);
+	return busiest;
+}
+
+/* Returns a name for what was profiled. It may be "". */
+const char *profile_name(const struct profile *profile)
+{
+	const struct thread *thread = busiest_thread(profile);
+
+	if (profile->whole_machine)
+		return "whole machine";
+	return thread ? thread->process_title : "";
+}
+
+bool profile_has_several_processes(const struct profile *profile)
+{
+	const GPtrArray *traces = profile->traces.by_id;
+
+	for (guint i = 1; i < traces->len; i++) {
+		const struct trace *a = traces->pdata[0], *b = traces->pdata[i];
+
+		if (a->thread->pid != b->thread->pid)
+			return true;
+	}
+	return false;
 }
 
 bool stack_is_approximate(const struct stack *stack)

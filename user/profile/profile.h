@@ -32,8 +32,20 @@ enum frame_type {
 
 enum role {
 	ROLE_NONE,
-	ROLE_GUEST, /* a Ruby method, or a function that interprets one */
-	ROLE_GLUE, /* a function that JRuby calls through */
+	/* A function of a language that runs on another's runtime, or one that interprets such */
+	ROLE_GUEST,
+	ROLE_GLUE, /* a function that such a language calls through */
+};
+
+/* Whose code a function is. Each layer runs on those before it. See profile/own.h. */
+enum layer {
+	/* A state, a class, or an unnamed function that may be of any layer */
+	LAYER_NONE,
+	LAYER_KERNEL,
+	LAYER_NATIVE, /* native code, and the stubs that a runtime is known to generate */
+	LAYER_GENERATED, /* JIT code whose name has no known form */
+	LAYER_LANGUAGE, /* the functions of a runtime's language, such as Java */
+	LAYER_GUEST, /* those with ROLE_GUEST */
 };
 
 struct function {
@@ -49,6 +61,7 @@ struct function {
 	 */
 	bool shares_module : 1;
 	bool shares_line : 1;
+	enum layer layer : 8;
 	u32 column; /* where on @line it is defined, or 0 */
 	u32 id;
 	/* The text that tells the function from others of its name */
@@ -66,6 +79,8 @@ struct frame {
 	enum frame_type type : 8;
 	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
 	bool is_approximate;
+	/* Its caller, if that has the same function, is only an entry that passes the call on */
+	bool has_entry;
 	const char *tier; /* the compiler that made its code, or "" */
 	/* The JVM's signature of the method or class, or "" */
 	const char *signature;
@@ -91,13 +106,27 @@ struct thread {
 	/* The thread's Java id, or 0; with an id, @name is the Java name */
 	u64 runtime_id;
 	const char *process_name;
-	/* The name of the root frame that represents the thread */
+	/* The process's name, with the script or the class that it runs if that is known */
+	const char *process_title;
+	u64 time; /* a time at which the thread had its ids */
+	/* The names of the root frames for the thread, its pool and its process; see groups.h */
 	const char *label;
+	const char *pool_label;
+	const char *process_label;
 };
 
 struct address_map;
 struct jitprof_raw;
 struct jitprof_sample_record;
+
+/* Where the program's own code is in a trace. profile/own.h has the rules. */
+struct own_part {
+	enum layer
+		layer : 8; /* the lowest that is the program's; LAYER_NONE if that is unknown */
+	u32 place; /* the index of the frame that the sample is charged to, without a @stand_in */
+	const char *
+		stand_in; /* the name for a stack that has none of the program's frames, or NULL */
+};
 
 /* The sum of the samples that differ only in time and weight. */
 struct trace {
@@ -109,6 +138,7 @@ struct trace {
 	u32 last_model; /* that of its latest sample, plus one; see struct stored_sample */
 	u64 count;
 	u64 weight;
+	struct own_part own;
 };
 
 /* Which of a recorded sample's addresses its stack was named from. */
@@ -242,6 +272,8 @@ const char *profile_label(struct profile *profile,
 const struct function *profile_function(struct profile *profile,
 					struct function key);
 const struct frame *profile_frame(struct profile *profile, struct frame key);
+/* Returns a frame of no code, such as a root frame for a process. */
+const struct frame *profile_marker(struct profile *profile, const char *name);
 const struct thread *profile_add_thread(struct profile *profile,
 					struct thread key);
 const struct stack *profile_stack(struct profile *profile, struct stack *key);
@@ -252,8 +284,10 @@ void profile_expect_sample(const struct profile *profile,
 void profile_add_sample(struct profile *profile, struct sample sample);
 u64 profile_amount(const struct profile *profile, const struct event *event,
 		   bool by_weight);
+u64 profile_cut_amount(const struct profile *profile, bool by_weight);
 bool profile_has_clock(const struct profile *profile);
 const char *profile_name(const struct profile *profile);
+bool profile_has_several_processes(const struct profile *profile);
 
 /* Puts the samples in order of time. Those of one time keep their order. */
 void profile_sort_samples(struct profile *profile);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "profile/address-map.h"
 #include "profile/copy.h"
+#include "profile/own.h"
 #include "profile/path.h"
 #include "profile/select.h"
 
@@ -11,21 +12,33 @@
 #define LABEL_INCLUDED (1U << 1)
 #define LABEL_EXCLUDED (1U << 2)
 
+static GPtrArray *create_patterns(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+}
+
 void selection_init(struct selection *selection)
 {
 	*selection = (struct selection){
-		.include = g_ptr_array_new_with_free_func(
-			(GDestroyNotify)g_regex_unref),
-		.exclude = g_ptr_array_new_with_free_func(
-			(GDestroyNotify)g_regex_unref),
+		.include = create_patterns(),
+		.exclude = create_patterns(),
 		.range = TIME_RANGE_ALL,
+		.pids = g_array_new(FALSE, FALSE, sizeof(u32)),
+		.threads = create_patterns(),
 	};
 }
 
 void selection_exit(struct selection *selection)
 {
+	g_ptr_array_unref(selection->threads);
+	g_array_unref(selection->pids);
 	g_ptr_array_unref(selection->exclude);
 	g_ptr_array_unref(selection->include);
+}
+
+static bool has_tasks(const struct selection *selection)
+{
+	return selection->pids->len || selection->threads->len;
 }
 
 static bool has_patterns(const struct selection *selection)
@@ -58,7 +71,8 @@ void time_range_resolve(struct time_range range, const struct profile *profile,
 bool selection_is_all(const struct selection *selection)
 {
 	return !selection->event && !has_patterns(selection) &&
-	       !has_range(selection);
+	       !has_range(selection) && !has_tasks(selection) &&
+	       !selection->folds;
 }
 
 static bool any_matches(const GPtrArray *patterns, const char *label)
@@ -86,24 +100,67 @@ static u32 judge_label(const struct selection *selection, GHashTable *verdicts,
 	return verdict;
 }
 
+static bool has_pid(const struct selection *selection, u32 pid)
+{
+	for (guint i = 0; i < selection->pids->len; i++) {
+		if (g_array_index(selection->pids, u32, i) == pid)
+			return true;
+	}
+	return !selection->pids->len;
+}
+
+bool selection_has_thread(const struct selection *selection,
+			  const struct thread *thread)
+{
+	g_autofree char *tid = g_strdup_printf("%u", thread->tid);
+
+	for (guint i = 0; i < selection->threads->len; i++) {
+		if (!strcmp(g_regex_get_pattern(selection->threads->pdata[i]),
+			    tid))
+			return true;
+	}
+	return !selection->threads->len ||
+	       any_matches(selection->threads, thread->name);
+}
+
+static bool passes_patterns(const struct selection *selection,
+			    GHashTable *verdicts, const GPtrArray *labels)
+{
+	u32 verdict = 0;
+
+	for (guint i = 0; i < labels->len; i++)
+		verdict |= judge_label(selection, verdicts, labels->pdata[i]);
+	return verdict & LABEL_INCLUDED && !(verdict & LABEL_EXCLUDED);
+}
+
 /* Returns whether to keep each trace, by its id. */
 static GArray *judge_traces(const struct selection *selection,
 			    const struct profile *profile)
 {
 	g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) labels = g_ptr_array_new();
 	GArray *kept = g_array_new(FALSE, FALSE, sizeof(bool));
 
-	for (guint i = 0; i < profile->traces.by_id->len; i++) {
-		u32 verdict = 0;
-		bool keep;
+	for (guint i = 0; i < profile->threads->len; i++) {
+		struct thread *thread = profile->threads->pdata[i];
 
-		path_of(profile, profile->traces.by_id->pdata[i],
-			selection->per_thread, false, labels);
-		for (guint j = 0; j < labels->len; j++)
-			verdict |= judge_label(selection, verdicts,
-					       labels->pdata[j]);
-		keep = verdict & LABEL_INCLUDED && !(verdict & LABEL_EXCLUDED);
+		if (has_pid(selection, thread->pid) &&
+		    selection_has_thread(selection, thread))
+			g_hash_table_add(threads, thread);
+	}
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+		bool keep = g_hash_table_contains(threads, trace->thread);
+
+		if (keep && has_patterns(selection)) {
+			path_of(profile, trace, selection->grouping, false,
+				labels);
+			if (selection->shows_stand_ins && own_stand_in(trace))
+				g_ptr_array_add(labels,
+						(void *)own_stand_in(trace));
+			keep = passes_patterns(selection, verdicts, labels);
+		}
 		g_array_append_val(kept, keep);
 	}
 	return kept;
@@ -152,17 +209,28 @@ static void copy_samples(struct copy *copy, const struct selection *selection,
 
 /*
  * Loads from before the range are copied too, because they show which later loads are
- * recompilations.
+ * recompilations. Runtimes compile in threads of their own, so a thread that is selected brings all
+ * the loads of its process.
  */
 static void copy_code_events(struct copy *copy,
 			     const struct selection *selection,
 			     const struct profile *profile)
 {
+	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < copy->to->threads->len; i++) {
+		const struct thread *thread = copy->to->threads->pdata[i];
+
+		g_hash_table_add(pids, GUINT_TO_POINTER(thread->pid));
+	}
 	for (guint i = 0; i < profile->code_events->len; i++) {
 		struct code_event event = g_array_index(profile->code_events,
 							struct code_event, i);
 
 		if (event.time > copy->to->end_time ||
+		    (has_tasks(selection) &&
+		     !g_hash_table_contains(pids,
+					    GUINT_TO_POINTER(event.pid))) ||
 		    (has_patterns(selection) &&
 		     !copy_has(copy, event.frame->function)))
 			continue;
@@ -216,6 +284,7 @@ struct profile *selection_apply(const struct selection *selection,
 	to->clock = profile->clock;
 
 	copy_init(&copy, to);
+	copy.folds = selection->folds;
 	copy_samples(&copy, selection, profile);
 	copy_code_events(&copy, selection, profile);
 	copy_exit(&copy);

@@ -2,11 +2,11 @@
 #ifndef JITPROF_PROFILE_SELECT_H
 #define JITPROF_PROFILE_SELECT_H
 
-#include "profile/profile.h"
+#include "profile/groups.h"
 
 /*
- * Makes a smaller profile from the samples that match an event, a range of time and patterns for
- * frames.
+ * Makes a smaller profile from the samples that match an event, a range of time, processes, threads
+ * and patterns for frames.
  */
 
 /* Nanoseconds after a recording's start or, if negative, before its end. */
@@ -23,8 +23,13 @@ struct selection {
 	/* Of GRegex; if there are any patterns, one of them must match a frame */
 	GPtrArray *include;
 	GPtrArray *exclude; /* no pattern may match a frame */
-	bool per_thread; /* a thread's label is one of the frames */
+	struct grouping grouping; /* its root frames are matched too */
 	struct time_range range;
+	GArray *pids; /* of u32; or empty, for all */
+	GPtrArray *
+		threads; /* of GRegex, for a thread's name or its whole tid; or empty, for all */
+	bool shows_stand_ins; /* those of profile/own.h, which patterns then match too */
+	bool folds; /* the stacks keep only the program's own frames; patterns see all */
 };
 
 /* Gives @range as times of @profile. An end that is the profile's own is left open. */
@@ -34,6 +39,9 @@ void time_range_resolve(struct time_range range, const struct profile *profile,
 void selection_init(struct selection *selection);
 void selection_exit(struct selection *selection);
 bool selection_is_all(const struct selection *selection);
+/* Whether @thread matches the patterns for threads. */
+bool selection_has_thread(const struct selection *selection,
+			  const struct thread *thread);
 
 /*
  * Returns a new profile, or NULL after fail(). Its code events point to the same code as those of

@@ -9,14 +9,19 @@ struct jit_name jit_name_parse(char *name, const char *file)
 	struct jit_name parts;
 
 	for_each_runtime(runtime) {
-		if (runtime->naming.parse &&
-		    runtime->naming.parse(name, file, &parts))
-			return parts;
+		if (!runtime->naming.parse ||
+		    !runtime->naming.parse(name, file, &parts))
+			continue;
+		if (!parts.layer)
+			parts.layer = parts.role == ROLE_GUEST ? LAYER_GUEST :
+								 LAYER_LANGUAGE;
+		return parts;
 	}
 
 	jit_name_remove_serials(name);
 	return (struct jit_name){ *name ? name : "(anonymous)",
-				  .type = FRAME_COMPILED };
+				  .type = FRAME_COMPILED,
+				  .layer = LAYER_GENERATED };
 }
 
 static GRegex *compile_serials(void)

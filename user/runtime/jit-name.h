@@ -28,6 +28,9 @@ struct jit_name {
 	const char *signature; /* or NULL */
 	u32 column; /* where on @line it is defined, or 0 */
 	enum line_fault line_fault;
+	/* A parser sets this only for a stub of the runtime's own, to LAYER_NATIVE. */
+	enum layer layer;
+	bool has_entry; /* see struct frame */
 	bool starts_at_first_line; /* the line table begins where the function is defined */
 	bool is_root; /* the runtime's stacks begin here */
 	bool hides_caller; /* on x86-64, the frame pointers lead past the true caller */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The runtimes that jitprof recognizes and does not switch on. The summary tells what can be done. */
 
+#include "runtime/cpython-rows.h"
 #include "runtime/runtime.h"
 
 const struct runtime other_runtimes[] = {
@@ -23,6 +24,8 @@ const struct runtime other_runtimes[] = {
 	{
 		.name = "CPython 3.12",
 		.detect.image = "/(lib)?python3\\.12[a-z]*(\\.so[.\\d]*)?$",
+		.frames = CPYTHON_FRAMES,
+		.command = CPYTHON_COMMAND,
 		.advice.own_switch = "PYTHONPERFSUPPORT=1",
 		.advice.interprets = true,
 		.advice.has_no_jit = true,
@@ -31,6 +34,7 @@ const struct runtime other_runtimes[] = {
 		.name = "CPython before 3.12",
 		.detect.image =
 			"/(lib)?python[23]\\.\\d+[a-z]*(\\.so[.\\d]*)?$",
+		.command = CPYTHON_COMMAND,
 		.advice.for_interpreter = "use CPython 3.13 or later",
 		.advice.interprets = true,
 		.advice.has_no_jit = true,

@@ -123,6 +123,35 @@ struct runtime_naming {
 	const char *root_image;
 };
 
+/*
+ * What a stack's frames say about what its thread was doing. The patterns are for a function's
+ * label, except where they say otherwise.
+ */
+struct runtime_frames {
+	/* Once the runtime has named any code, all the functions of a program have frames. */
+	bool are_complete;
+	/* These three are also tried on a native frame's file, and on a thread's label. */
+	const char *compiler;
+	const char *collector;
+	const char *
+		housekeeping; /* its other threads, which run nothing of the program's */
+	const char *
+		interpreter; /* a frame of it stands for a function that has no name */
+	const char *
+		waiting; /* the library's functions that only wait, on behalf of their callers */
+};
+
+/* How to find, in a command line, what the runtime runs. Each member is a pattern for a word. */
+struct runtime_command {
+	const char *program; /* for the base name of the first word */
+	const char *with_value; /* the options whose value may be the next word */
+	const char *
+		without_script; /* the options after which no word is a script */
+	const char *subcommands; /* the words that come before the script */
+	const char *
+		main_thread; /* a name that the runtime gives to the first thread of any program */
+};
+
 /* What the summary says when the runtime's frames are unnamed or cut. */
 struct runtime_advice {
 	const char *
@@ -166,6 +195,8 @@ struct runtime {
 	 */
 	bool (*is_patchpoint)(const u8 *end);
 	struct runtime_naming naming;
+	struct runtime_frames frames;
+	struct runtime_command command;
 	struct runtime_advice advice;
 };
 

@@ -23,6 +23,7 @@ static int open_perf_data(struct input *input, u32 naming)
 const struct input_format input_perf_data = {
 	.name = "a perf.data",
 	.has_tiers_and_lines = true,
+	.has_tasks = true,
 	.has_events = true,
 	.recognize = recognize_perf_data,
 	.open = open_perf_data,

@@ -69,10 +69,12 @@ static const struct frame *name_frame(struct profile *profile,
 		profile, (struct function){ with_tier ?: name.function,
 					    name.module, name.file, name.line,
 					    name.is_local, name.is_member,
-					    name.role, .column = name.column });
+					    name.role, .layer = name.layer,
+					    .column = name.column });
 	frame.type = frame.type == FRAME_INLINED ? frame.type : name.type;
 	frame.tier = name.tier;
 	frame.signature = name.signature;
+	frame.has_entry = name.has_entry;
 	return profile_frame(profile, frame);
 }
 

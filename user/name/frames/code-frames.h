@@ -17,6 +17,10 @@
 #define NAMING_LIST_ADDRESSES (1U << 3)
 /* Leave out the code events, because the output does not show them. */
 #define NAMING_NO_LOADS (1U << 4)
+/* Leave JavaScript at its generated places. */
+#define NAMING_NO_SOURCE_MAPS (1U << 5)
+/* Do not look for the program's own frames in each trace; see name/places.h. */
+#define NAMING_NO_PLACES (1U << 6)
 
 /*
  * A function's label depends on the other functions of its name. This gives the profile the

@@ -92,8 +92,11 @@ static struct named name_plain(struct namer *namer, const char *name,
 {
 	const struct function *function =
 		profile_function(namer->profile,
-				 (struct function){ name ?: NAME_UNKNOWN,
-						    module, "" });
+				 (struct function){
+					 name ?: NAME_UNKNOWN, module, "",
+					 .layer = type == FRAME_KERNEL ?
+							  LAYER_KERNEL :
+							  LAYER_NONE });
 
 	return (struct named){
 		.frame =

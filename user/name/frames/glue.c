@@ -15,7 +15,18 @@ static const struct frame *with_hidden_type(struct profile *profile,
 	return profile_frame(profile, key);
 }
 
-/* Works inwards from the outermost Ruby frame, and closes the gaps that hidden frames leave. */
+/* Whether the frame at @index is glue, or an entry that only calls its own function's body. */
+static bool is_hidden(const struct frame *const *frames, u32 index)
+{
+	const struct frame *frame = frames[index];
+	const struct frame *callee = index ? frames[index - 1] : NULL;
+
+	return frame->function->role == ROLE_GLUE ||
+	       (callee && callee->has_entry && !frame->has_entry &&
+		callee->function == frame->function);
+}
+
+/* Works inwards from the outermost frame of a guest language, and closes the gaps that hidden frames leave. */
 void glue_hide(struct profile *profile, struct stack *stack)
 {
 	const struct frame **frames = stack->frames, *hidden = NULL;
@@ -26,7 +37,7 @@ void glue_hide(struct profile *profile, struct stack *stack)
 	while (from && frames[from - 1]->function->role != ROLE_GUEST)
 		from--;
 	for (to = from; from--;) {
-		if (frames[from]->function->role != ROLE_GLUE) {
+		if (!is_hidden(frames, from)) {
 			frames[--to] =
 				with_hidden_type(profile, frames[from], hidden);
 			hidden = NULL;

@@ -170,7 +170,8 @@ struct inlined natives_frame(struct natives *natives,
 		g_hash_table_lookup(natives->source_lines,
 				    instruction_key(mapping->image, offset));
 	struct function outer = { symbol ? symbol->name : "",
-				  module_of_path(mapping->path), "" };
+				  module_of_path(mapping->path), "",
+				  .layer = LAYER_NATIVE };
 	g_autofree char *by_offset = NULL;
 
 	if (!*outer.name) {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "name/samples/threads.h"
-#include "runtime/runtime.h"
+#include "runtime/title.h"
 
 struct task {
 	const char *name; /* in the journal, or NULL */
+	/* For a process's first thread: its name at the exec, and its title; or NULL */
+	const char *program;
+	const char *title;
 	const char *runtime_name; /* or NULL */
 	u64 runtime_id;
 	u32 pid; /* or 0 */
@@ -34,22 +37,31 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 {
 	const struct journal_fork *fork = (const void *)record;
 	const struct journal_comm *comm = (const void *)record;
+	const struct journal_title *title = (const void *)record;
 	u64 time = record->time;
 	struct task *task;
 
 	if (record->type == JOURNAL_FORK) {
 		const char *name =
 			task_at(threads, fork->parent_tid, time)->name;
+		const struct task *process =
+			task_at(threads, fork->parent_pid, time);
 
 		task = add_task(threads, fork->tid, time);
 		task->name = name;
+		task->program = process->program;
+		task->title = process->title;
 		task->pid = fork->pid;
 	} else if (record->type == JOURNAL_COMM) {
 		if (comm->flags & JOURNAL_COMM_EXEC)
-			add_task(threads, comm->tid, time);
+			add_task(threads, comm->tid, time)->program =
+				comm->name;
 		task = task_at(threads, comm->tid, time);
 		task->name = comm->name;
 		task->pid = comm->pid;
+	} else if (record->type == JOURNAL_TITLE) {
+		task = task_at(threads, title->pid, time);
+		task->title = task->title ?: title->text;
 	}
 }
 
@@ -66,26 +78,44 @@ void threads_name_by_runtime(struct history *threads, u32 pid, u32 tid,
 	task->runtime_id = id;
 }
 
+/* Returns the name of the process whose first thread is @first. Free it with g_free(). */
+static char *name_process(const struct task *first)
+{
+	if (!first->name)
+		return g_strdup(NAME_UNKNOWN);
+	if (!title_is_generic(first->name))
+		return g_strdup(first->name);
+	if (first->title && !first->program)
+		return g_strndup(first->title, strcspn(first->title, " "));
+	return g_strdup(first->program ?: first->name);
+}
+
 const struct thread *threads_find(struct history *threads,
 				  struct profile *profile, u32 pid, u32 tid,
 				  u64 time)
 {
 	struct task *task = task_at(threads, tid, time);
+	g_autofree char *process_name = NULL;
+	const struct task *first;
 
-	if (!task->thread)
-		task->thread = profile_add_thread(
-			profile,
-			(struct thread){
-				.pid = pid,
-				.tid = tid,
-				.name = task->runtime_name ?:
-						task->name ?:
-							     NAME_UNKNOWN,
-				.runtime_id = task->runtime_id,
-				.process_name =
-					task_at(threads, pid, time)->name ?:
-						NAME_UNKNOWN,
-			});
+	if (task->thread)
+		return task->thread;
+
+	first = task_at(threads, pid, time);
+	process_name = name_process(first);
+	task->thread =
+		profile_add_thread(profile,
+				   (struct thread){
+					   .pid = pid,
+					   .tid = tid,
+					   .name = task->runtime_name ?:
+							   task->name ?:
+							   NAME_UNKNOWN,
+					   .runtime_id = task->runtime_id,
+					   .process_name = process_name,
+					   .process_title = first->title,
+					   .time = time,
+				   });
 	return task->thread;
 }
 

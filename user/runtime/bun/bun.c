@@ -60,7 +60,8 @@ static bool parse_name(char *name, const char *file, struct jit_name *ret)
 
 	if (!hash || strlen(hash) != 1 + HASH_LENGTH) {
 		*ret = (struct jit_name){ text, "JavaScriptCore",
-					  .type = FRAME_COMPILED };
+					  .type = FRAME_COMPILED,
+					  .layer = LAYER_NATIVE };
 		return has_prefix && strstr(text, ": ");
 	}
 
@@ -90,6 +91,12 @@ const struct runtime runtime_bun = {
 		.why_left_off[BUN_LACKS_SWITCH] = "it is too old to announce its code; install Bun 1.3 or later",
 	},
 	.naming.parse = parse_name,
+	.command = {
+		.program = "^bun(\\.exe)?$",
+		.with_value = "^(-[rcdlF]|--(preload|require|import|config|cwd|define|loader|env-file|filter|port|conditions|title))$",
+		.without_script = "^(-[ep]|--(eval|print))(=|$)",
+		.subcommands = "^(run|test)$",
+	},
 	.advice = {
 		.own_switch = "BUN_JSC_useJITDump=1",
 		.switch_gives_dump = true,

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/cpython-rows.h"
 #include "runtime/cpython/switch.h"
 #include "runtime/runtime.h"
 
@@ -116,6 +117,8 @@ const struct runtime runtime_cpython = {
 		.caveat = "switched on, CPython recurses only about 5,000 calls deep, and needs executable memory",
 	},
 	.naming.parse = parse_name,
+	.frames = CPYTHON_FRAMES,
+	.command = CPYTHON_COMMAND,
 	.advice = {
 		/* The jitdump is buffered, so only the perf map names a process that still runs. */
 		.own_switch = "PYTHONPERFSUPPORT=1",

@@ -52,6 +52,18 @@ const struct runtime runtime_dotnet = {
 		.serials = " /\\* MT: 0x[0-9a-f]+ \\*/|\\bgeneratedProxy\\K_\\d+\\b"
 			   "|^stub\\K<\\d+>|::(?:lambda_method|Regex(?=\\d+_))\\K\\d+",
 	},
+	.frames = {
+		.are_complete = true,
+		.compiler = "^(libclrjit\\.so|\\[\\.NET Tiered)",
+		.collector = "^((WKS|SVR)::|libclrgc\\w*\\.so|\\[\\.NET (BGC|Server GC))",
+		.housekeeping = "^\\[\\.NET (EventPipe|Debug|Finalizer|SynchManag|SigHandler)",
+		.waiting = "^(System\\.Threading\\.(Thread::(Sleep|Join)|(Monitor|Lock|WaitHandle|WaitSubsystem|LowLevel\\w+|ManualResetEventSlim|SemaphoreSlim|SpinWait)[:+]|Tasks\\.Task(`1\\[.*\\])?::(\\w*Wait|GetResultCore|get_Result))|Interop\\+Sys::LowLevelMonitor)",
+	},
+	.command = {
+		.program = "^dotnet$",
+		.with_value = "^--(runtimeconfig|depsfile|additionalprobingpath|additional-deps|fx-version|roll-forward)$",
+		.subcommands = "^exec$",
+	},
 	.advice = {
 		.own_switch = "DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
 		.unreported = "some of its stubs",

@@ -46,6 +46,9 @@ static bool parse_name(char *name, const char *file, struct jit_name *ret)
 
 	*ret = (struct jit_name){ name + (*name == '$'),
 				  .type = FRAME_COMPILED };
+	if (g_str_has_prefix(ret->function, "global::") ||
+	    g_str_has_prefix(ret->function, "erts_beamasm:"))
+		ret->layer = LAYER_NATIVE;
 	ret->is_root = !strcmp(ret->function, "erts_beamasm:normal_exit/0");
 	return true;
 }
@@ -63,6 +66,7 @@ const struct runtime runtime_erlang = {
 		.byproducts = { { "jit-PID.dump" }, { "perf-PID.map" } },
 	},
 	.naming.parse = parse_name,
+	.frames = { .are_complete = true, .collector = "^erts_garbage_collect" },
 	.advice = {
 		.own_switch = "ERL_AFLAGS='+JPperf true'",
 		.why_cut = "in Erlang's built-in functions, which run on another stack than their callers",

@@ -62,6 +62,21 @@ const struct runtime runtime_jvm = {
 	},
 	.live = &jvm_live_ops,
 	.naming = { .parse = java_name_parse, .serials = serials },
+	.frames = {
+		.are_complete = true,
+		.compiler = "^(CompileBroker::compiler_thread_loop|\\[(C[12]|JVMCI\\S*) Compil)",
+		.collector = "^(VM_(G1|GenCollect|SerialGC|SerialCollect|ParallelGC|ParallelCollect|CMS|Z|X|Shenandoah)|ConcurrentGCThread::run|\\[(GC |G1 |ParGC |CMS |Gang worker|Shenandoah|[XZ](Worker|Driver|Director|Stat|Uncommit|Unmap)))",
+		.housekeeping = "^(JLI_Launch$|\\[(VM |Signal Dispatch|Service Thread|Monitor Deflati|Sweeper thread|Notification Th|Attach Listener|JFR |jitprof ))",
+		.interpreter = "^Interpreter$",
+		.waiting = "^(java\\.lang\\.(Object\\.wait|(Virtual)?Thread\\.(sleep|join|park)|System\\$\\d+\\.park)|(sun|jdk\\.internal)\\.misc\\.(Unsafe|VirtualThreads)\\.park"
+			   "|java\\.util\\.concurrent\\.(locks\\.|TimeUnit\\.|CountDownLatch\\.|Semaphore\\.|CyclicBarrier\\.|\\w+(Queue|Deque)[.$]|FutureTask\\.(get|await)|CompletableFuture(\\$Signaller\\.|\\.(get|join|\\w+Get)$)|ForkJoinPool\\.\\w*anagedBlock))",
+	},
+	.command = {
+		.program = "^java$",
+		.with_value = "^(-cp|-classpath|-p|--(class-path|(upgrade-)?module-path|add-(modules|reads|exports|opens)|limit-modules|patch-module|enable-native-access|source))$",
+		/* The class may be in a file of arguments, and the next word would be the program's. */
+		.without_script = "^@|^--module=",
+	},
 	.advice = {
 		.why_cut = "in the JVM's stubs for exceptions and deoptimization, or in code that it has unloaded, whose callers cannot be known",
 		.exact_lines_switch = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",

@@ -98,6 +98,7 @@ bool java_name_parse(char *name, const char *file, struct jit_name *ret)
 		return false;
 	ret->type = FRAME_COMPILED;
 	ret->is_member = true;
-	jruby_name_refine(ret, file);
+	if (!clojure_name_refine(ret, file))
+		jruby_name_refine(ret, file);
 	return true;
 }

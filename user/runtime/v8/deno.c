@@ -2,6 +2,7 @@
 /* Deno has V8 inside, so Node's row parses its names and corrects its lines. */
 
 #include "runtime/runtime.h"
+#include "runtime/v8/activities.h"
 
 const struct runtime runtime_deno = {
 	.name = "Deno",
@@ -12,6 +13,13 @@ const struct runtime runtime_deno = {
 		.caveat = "switched on, Deno's node:vm rejects code that was cached without jitprof",
 	},
 	.naming.transpiled_files = "\\.([cm]?ts|[jt]sx)$",
+	.frames = V8_FRAMES,
+	.command = {
+		.program = "^deno$",
+		.with_value = "^(-[cL]|--(config|import-map|cert|location|seed|log-level|ext|port|host|preload))$",
+		.without_script = "^(eval|repl)$",
+		.subcommands = "^(run|serve|test|bench)$",
+	},
 	.advice = {
 		.own_switch = "DENO_V8_FLAGS=--perf-prof,--perf-basic-prof,--interpreted-frames-native-stack",
 		.map_switch = "--v8-flags=--perf-basic-prof",

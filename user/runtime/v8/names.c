@@ -148,8 +148,8 @@ bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 	char *function = skip_tag(name), *column, *line, *separator;
 	const struct tier *tier;
 
-	*ret = (struct jit_name){ name, .file = "v8",
-				  .type = FRAME_INTERPRETED };
+	*ret = (struct jit_name){ name, .file = "v8", .type = FRAME_INTERPRETED,
+				  .layer = LAYER_NATIVE };
 	if (g_str_has_prefix(name, "BytecodeHandler:"))
 		return true;
 	ret->type = FRAME_COMPILED;

@@ -12,6 +12,7 @@
 
 #include "format/jitdump/format.h"
 #include "runtime/runtime.h"
+#include "runtime/v8/activities.h"
 #include "runtime/v8/flags.h"
 #include "runtime/v8/lines.h"
 #include "runtime/v8/live.h"
@@ -100,6 +101,14 @@ const struct runtime runtime_node = {
 	},
 	.live = &node_live_ops,
 	.naming = { .parse = v8_name_parse, .correct_lines = v8_lines_correct },
+	.frames = V8_FRAMES,
+	.command = {
+		.program = "^node(js)?$",
+		.with_value = "^(-[rC]|--(require|import|(experimental-)?loader|conditions|title|run|env-file[-a-z]*|input-type|allow-fs-[a-z]+|disable-(proto|warning)|secure-heap(-min)?|unhandled-rejections|redirect-warnings|use-largepages|test-(?!only|force|update)[-a-z]+"
+			      "|[-a-z0-9]+-(dir|directory|path|file|filename|name|pattern|blob|config|size|limit|interval|timeout|signal|port|order|list|keylog|categories|percentage|default-type|policy)))$",
+		.without_script = "^(-[epi]|-pe|--(eval|print|test|run))(=|$)",
+		.main_thread = "^(node-)?MainThread$",
+	},
 	.advice = {
 		.own_switch = "NODE_OPTIONS='--perf-prof --perf-basic-prof --interpreted-frames-native-stack'",
 		.map_switch = "--perf-basic-prof",

@@ -44,5 +44,7 @@ bool dotnet_parse_name(char *name, const char *file, struct jit_name *ret)
 		"",	      .type = type_of_tier(tier),
 		.tier = tier, .hides_caller = !strcmp(tier, "OptimizedTier1OSR")
 	};
+	if (strstr(ret->function, "::IL_STUB_"))
+		ret->layer = LAYER_NATIVE;
 	return true;
 }

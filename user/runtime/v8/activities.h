@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_V8_ACTIVITIES_H
+#define JITPROF_RUNTIME_V8_ACTIVITIES_H
+
+/* V8's part of struct runtime_frames, which Node and Deno share. */
+
+#define V8_FRAMES                                                                                                                                                                                                                                                        \
+	{                                                                                                                                                                                                                                                                \
+		.are_complete = true,                                                                                                                                                                                                                                    \
+		.compiler =                                                                                                                                                                                                                                              \
+			"^v8::internal::(compiler::|maglev::|baseline::|Optimiz\\w*Compil|BackgroundCompile|LazyCompile|wasm::.*Compil)",                                                                                                                                \
+		.collector =                                                                                                                                                                                                                                             \
+			"^(cppgc::|heap::base::|v8::internal::(Scaveng|ConcurrentMark|(Minor)?Mark(Compact|Sweep)|YoungGenerationMark|Sweeper|ArrayBufferSweeper|\\w*Evacuat|PointersUpdating|IncrementalMarking|MinorGC|Heap::\\w*Garbage|MemoryAllocator::Unmapper))", \
+		.housekeeping =                                                                                                                                                                                                                                          \
+			"^node::.*(PlatformWorkerThread|DelayedTaskScheduler|StartIoThreadMain)",                                                                                                                                                                        \
+		.interpreter = "^Builtin(:|s_)InterpreterEntryTrampoline$",                                                                                                                                                                                              \
+	}
+
+#endif
