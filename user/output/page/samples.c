@@ -3,6 +3,50 @@
 #include "output/page/samples.h"
 #include "base/pack.h"
 
+/* Up to this many samples, a page has the time of each. */
+#define EXACT_MAX (1U << 20)
+/* In microseconds. Steps are this times a power of two, and so include a second. */
+#define STEP_MIN 15625
+#define STEPS_MIN 16
+/* What the merged rows may cost in all. One row costs one, and takes about a byte of the page. */
+#define COST_MAX 3000000
+/* The cost of a row whose weight does not follow from its count */
+#define COST_OF_UNEVEN_ROW 3
+
+u64 page_time_step(const struct profile *profile)
+{
+	u64 length = (profile->end_time - profile->start_time) / 1000;
+	/* costs[n] is that of the rows which the nth step needs, and the next larger step does not */
+	u64 costs[65] = { 0 }, cost = 0, *last;
+	int level = 64;
+
+	if (profile->samples->len <= EXACT_MAX || !profile->period ||
+	    profile->comparison)
+		return 0;
+
+	last = g_new(u64, profile->traces.by_id->len);
+	memset(last, 0xff, sizeof(*last) * profile->traces.by_id->len);
+	profile_for_each_sample(profile, sample) {
+		const struct trace *trace = sample->trace;
+		u64 step = page_time(profile, sample->time) / STEP_MIN;
+
+		if (step != last[trace->id])
+			costs[g_bit_storage(step ^ last[trace->id]) - 1] +=
+				trace->event->is_uneven ? COST_OF_UNEVEN_ROW :
+							  1;
+		last[trace->id] = step;
+	}
+	g_free(last);
+
+	for (; level; level--) {
+		cost += costs[level - 1];
+		if (cost > COST_MAX &&
+		    (length / STEP_MIN >> MIN(level, 63)) >= STEPS_MIN)
+			break;
+	}
+	return (u64)STEP_MIN << level;
+}
+
 /*
  * Writes one column at a time, with weights and times as differences, because that compresses best.
  */

@@ -26,6 +26,7 @@ static const char serials[] =
 	"|(?:\\$jnr\\$ffi|\\bScript\\$Recompilation)\\K\\$\\d+"
 	/* Clojure's functions and Rhino's scripts */
 	"|(?:\\$[a-z_]\\w*?|\\G__auto__)\\K__\\d+(?=__auto__|[.$]|$)|\\$eval\\K\\d+\\b"
+	"|\\$G\\K(?:__\\d+)+\\b"
 	"|^(?:org\\.mozilla\\.javascript\\.)?gen\\.\\w+\\K_\\d+(?=\\.|$)";
 
 static void switch_on(const struct runtime_launch *launch)
