@@ -173,6 +173,29 @@ UNIT_TEST(other_names_are_left_alone)
 	}
 }
 
+UNIT_TEST(clojures_functions_have_their_own_names)
+{
+	static const char *const cases[][3] = {
+		{ "Lmy_shop/core$in_stock_QMARK_;invokeStatic(J)J", "core.clj",
+		  "my-shop.core/in-stock?|||0|C|" },
+		{ "Lshop$a__GT_b_BANG_$fn__123;invoke()V", "shop.cljc",
+		  "shop/a->b!/fn|||0|C|" },
+		{ "Lshop$_PLUS_;doInvoke()V", "shop.clj", "shop/+|||0|C|" },
+		{ "Lshop$eval12$fn__3$G__4__5;invoke()V", "NO_SOURCE_FILE",
+		  "shop/eval/fn/G|||0|C|" },
+		{ "Lshop/Cart;add_item_BANG_()V", "shop.clj",
+		  "shop.Cart/add-item!|||0|C|" },
+		{ "Lshop/Cart$my_class;invoke()V", "Cart.java",
+		  "invoke|shop.Cart$my_class||0|C|" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *found = describe_in(cases[i][0], cases[i][1]);
+
+		ck_assert_str_eq(found, cases[i][2]);
+	}
+}
+
 UNIT_TEST(java_types_are_spelled_out)
 {
 	g_autofree char *array = java_type_name("[[J");
