@@ -16,6 +16,7 @@ pytest.register_assert_rewrite("rig", "readers", "guests", "commands", "perf",
 
 from browser import chromium  # noqa: E402
 from guests import Server, SharedGuest  # noqa: E402
+from pages import show, shown_pages  # noqa: E402, F401
 from rig import HOST, KERNELS, WORKLOADS, Machine  # noqa: E402
 
 sys.path.append(str(WORKLOADS))

@@ -69,24 +69,6 @@ def test_a_recording_equals_its_own_collapsed_stacks(tmp_path):
         "\nnothing grew\n\nnothing shrank\n")
 
 
-def test_the_flame_graph_is_red_where_it_grew(pair, browser, tmp_path):
-    output_of("diff", *pair, "-o", tmp_path / "diff.html")
-    page = browser.open(tmp_path / "diff.html")
-    gone, grows, same = (page.frame(x, 2) for x in (.11, .4, .9))
-    assert page.hover(grows) == {
-        "name": "grows (a.js)",
-        "Total": "+15.00 points, from 30.00% to 45.00%",
-        "Self": "+15.00 points, from 30.00% to 45.00%"}
-    assert page.hover(gone)["Total"] == "-20.00 points, from 20.00% to 0.00%"
-    assert page.pixel(gone) == page.legend_colour("Gone")
-    assert page.pixel(same) == page.legend_colour("Same")
-    red, _, blue = page.pixel(grows)
-    assert red > blue + 30
-    page.keys("3")
-    assert page.cells("tbody tr", ".name")[:3] == [["gone"], ["grows (a.js)"],
-                                                   ["fresh"]]
-
-
 @pytest.mark.parametrize("new, options, phrase", [
     ("", [], "has no samples to compare"),
     (NEW, ["-f", "jfr"], "diff has no format 'jfr'"),

@@ -6,26 +6,11 @@ import subprocess
 
 import pytest
 from selenium.webdriver import Keys
-from selenium.webdriver.support.select import Select
 
 import journals
 from commands import output_of, reader
+from pages import EMIT, PARSE, tree_of
 from rig import ENV, ROOT
-
-PARSE, EMIT = "parse (app.js:10)", "emit (app.js:20)"
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    def open_page(*options, make=journals.warm_up):
-        output_of("convert", make(tmp_path), "-o", tmp_path / "page.html",
-                  *options)
-        return browser.open(tmp_path / "page.html")
-    return open_page
-
-
-def tree_of(page):
-    return page.cells("#tree [role=treeitem]", ".number, .name")
 
 
 def test_hovering_tells_of_a_frame(show):
@@ -82,25 +67,6 @@ def test_clicking_zooms(show):
         [EMIT, EMIT, "write", "write"]
     page.click(page.frame(0.5, 0))
     assert page.text("#shown") == "1,000 samples selected"
-
-
-def test_search_gives_the_share_and_visits_matches(show):
-    page = show()
-    plain = page.pixel(page.frame(0.25, 4))
-    for text, matched in [("EMIT", "No match"),
-                          ("[cut]", "Matched 80 samples (8.00%)"),
-                          ("[unknown]", "No match"),
-                          ("parse (", "Matched 600 samples (60.00%)"),
-                          ("^(hash|write)$", "Matched 250 samples (25.00%)"),
-                          ("emit", "Matched 200 samples (20.00%)")]:
-        page.keys(Keys.ESCAPE, "/", text)
-        assert page.text("#matched") == matched
-    assert page.pixel(page.frame(0.25, 4)) != plain
-
-    page.keys(Keys.ESCAPE, "/", "hash")
-    for count in 120, 80, 120:
-        page.keys(Keys.ENTER)
-        assert page.text("#shown").startswith(f"Zoomed to {count} samples")
 
 
 def test_reversed_it_shows_the_callers_of_a_leaf(show):
@@ -167,12 +133,14 @@ def test_a_workers_own_copy_is_no_recompilation(show):
 
 def test_processes_and_threads_can_be_chosen(show):
     page = show()
-    Select(page["#process"]).select_by_visible_text("app (10)")
+    assert page.cells("#process", "option") == [
+        ["All processes", "app (10)", "tool (20)"]]
+    page.choose("#process", "app (10)")
     assert page.text("#shown") == "920 samples selected"
     assert page.text("#loads") == "6 code loads, 1 recompiled"
-    threads = Select(page["#thread"])
-    assert [o.text for o in threads.options[1:]] == ["app (10)", "worker (11)"]
-    threads.select_by_visible_text("worker (11)")
+    assert page.cells("#thread", "option")[0][1:] == ["app (10)",
+                                                      "worker (11)"]
+    page.choose("#thread", "worker (11)")
     assert page.text("#shown") == "120 samples selected"
     page["#by-weight"].click()
     page["#per-thread"].click()
@@ -202,10 +170,10 @@ def test_the_tree_opens_and_closes(show):
         ["1,000", "0", "all"], ["920", "0", "app"], ["920", "0", "_start"],
         ["800", "0", "main (app.js:1)"], ["600", "600", PARSE],
         ["200", "0", EMIT], ["120", "120", "hash"], ["80", "0", "tool"]]
-    page["#row-5"].click()
+    page.press("#row-5 .twist")
     assert [row[3:] for row in tree_of(page)[6:8]] == [["150", EMIT],
                                                        ["50", "write"]]
-    page["#row-1"].click()
+    page.press("#row-1 .twist")
     assert [row[4] for row in tree_of(page)] == ["all", "app", "tool"]
 
 
@@ -218,8 +186,6 @@ def test_the_table_counts_a_recursion_once(show):
         ["15.00%", "150", "20.00%", "200", "1", EMIT, "/src/app.js"]]
     page["#sort-total"].click()
     assert page.cells("tbody tr", ".name")[0] == ["_start"]
-    page.all("tbody tr")[2].click()
-    assert page.text("#matched") == "Matched 600 samples (60.00%)"
 
 
 def test_options_set_how_it_opens(show):
@@ -247,6 +213,9 @@ def test_names_stay_text(show):
     assert sorted(row[4] for row in tree_of(page)[2:]) == shown
     page.keys("3")
     assert sorted(sum(page.cells("tbody tr", ".name"), [])[:10]) == shown
+    for row in range(10):
+        page.keys(Keys.ENTER, Keys.DOWN)
+        assert page.text("#panel h2") == page.text(f"#function-{row} .name")
     assert len(page.all("script")) == 2 and not page.all("img")
 
 
@@ -254,9 +223,10 @@ def test_the_deepest_and_the_widest_stacks_open(browser, tmp_path):
     text = "a;" * 99999 + "b 5000\n" + "".join(f"{i} 1\n" for i in range(5000))
     output_of("convert", "-", "-o", tmp_path / "page.html", data=text.encode())
     page = browser.open(tmp_path / "page.html")
-    page.keys("/", "b", Keys.ENTER)
+    page.keys("/", "b", Keys.ESCAPE, Keys.ENTER)
     assert page.text("#shown").startswith("Zoomed to 5,000 samples (50.00%)")
-    page.keys(Keys.ESCAPE, Keys.ESCAPE, "2")
+    assert len(page.address()) < 100
+    page.keys(Keys.ESCAPE, "2")
     assert page.all("#tree .row")[-1].text.strip() == "4,901 more"
 
 

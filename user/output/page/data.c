@@ -13,19 +13,43 @@
 #include "output/page/data.h"
 #include "output/page/loads.h"
 #include "output/page/samples.h"
+#include "output/page/sources.h"
+#include "profile/own.h"
 
 #define FRAME_HEIGHT_DEFAULT 18
 #define MIN_WIDTH_DEFAULT 0.5
+
+/* The strings that frames and traces refer to by number. Number 0 is the empty string. */
+struct texts {
+	GHashTable *numbers;
+	json_t *list;
+};
+
+static void put_text(GString *out, struct texts *texts, const char *text)
+{
+	size_t number = GPOINTER_TO_SIZE(
+		text && *text ? g_hash_table_lookup(texts->numbers, text) :
+				NULL);
+
+	if (text && *text && !number) {
+		number = json_array_size(texts->list);
+		g_hash_table_insert(texts->numbers, g_strdup(text),
+				    GSIZE_TO_POINTER(number));
+		json_array_append_new(texts->list, json_string_nocheck(text));
+	}
+	pack_number(out, number);
+}
 
 static json_t *describe_options(const struct profile *profile,
 				const struct output_options *options,
 				const char *view)
 {
-	return json_pack("{ss si sb sb sb sb si si sf sb}", "view", view,
+	return json_pack("{ss si sb sb sb sb sb sb si si sf sb}", "view", view,
 			 "event", profile->event->id, "byWeight",
 			 output_by_weight(options, profile->event), "perThread",
-			 options->per_thread, "reverse", options->reverse,
-			 "icicle", options->icicle, "width", options->width,
+			 options->per_thread, "pools", options->pools, "own",
+			 options->own, "reverse", options->reverse, "icicle",
+			 options->icicle, "width", options->width,
 			 "frameHeight",
 			 options->frame_height ?: FRAME_HEIGHT_DEFAULT,
 			 "minWidth", options->min_width ?: MIN_WIDTH_DEFAULT,
@@ -62,7 +86,7 @@ static void put_functions(GString *out, const GPtrArray *functions)
 		put_json_string(out, function->module);
 		g_string_append_c(out, ',');
 		put_json_string(out, function->file);
-		g_string_append_c(out, ']');
+		g_string_append_printf(out, ",%u]", function->line);
 	}
 	g_string_append_c(out, ']');
 }
@@ -106,10 +130,13 @@ static json_t *describe_threads(const GPtrArray *threads)
 		const struct thread *thread = threads->pdata[i];
 
 		json_array_append_new(all,
-				      json_pack("{ss ss ss sI sI}", "name",
-						thread->name, "label",
-						thread->label, "process",
-						thread->process_name, "pid",
+				      json_pack("{ss ss ss ss ss sI sI}",
+						"name", thread->name, "process",
+						thread->process_title, "label",
+						thread->label, "poolLabel",
+						thread->pool_label,
+						"processLabel",
+						thread->process_label, "pid",
 						(json_int_t)thread->pid, "tid",
 						(json_int_t)thread->tid));
 	}
@@ -119,20 +146,25 @@ static json_t *describe_threads(const GPtrArray *threads)
 /* @out must be empty. */
 static void put_head(GString *out, const struct profile *profile,
 		     const struct output_options *options, const char *view,
-		     json_t *tiers)
+		     json_t *texts)
 {
 	const char *raw = options->title ?: profile_name(profile);
 	g_autofree char *title = text_clean(raw, strlen(raw));
 	json_t *settings = json_pack(
-		"{ss so sb sb sb sb sI sI sI sI}", "title", title, "options",
-		describe_options(profile, options, view), "wholeMachine",
-		profile->whole_machine, "ordered", profile->clock.ordered,
-		"compared", profile->comparison != COMPARISON_NONE, "scaled",
+		"{ss so sb sb sb sb sb sI sI sI sI sI}", "title", title,
+		"options", describe_options(profile, options, view),
+		"showsProcesses",
+		profile->whole_machine ||
+			profile_has_several_processes(profile),
+		"embedsSource", options->embed_source, "ordered",
+		profile->clock.ordered, "compared",
+		profile->comparison != COMPARISON_NONE, "scaled",
 		profile->comparison == COMPARISON_SCALED, "period",
 		(json_int_t)profile->period, "wallTime",
 		(json_int_t)((profile->wall_time - profile->skipped) / 1000000),
-		"start", (json_int_t)page_time(profile, profile->start_time),
-		"end", (json_int_t)page_time(profile, profile->end_time));
+		"timeStep", (json_int_t)page_time_step(profile), "start",
+		(json_int_t)page_time(profile, profile->start_time), "end",
+		(json_int_t)page_time(profile, profile->end_time));
 	g_autoptr(GString) size = g_string_new(NULL);
 
 	g_string_append_c(out, '{');
@@ -142,38 +174,35 @@ static void put_head(GString *out, const struct profile *profile,
 	g_string_append_c(out, ',');
 	put_members(out, json_pack("{so so so}", "events",
 				   describe_events(profile->events), "threads",
-				   describe_threads(profile->threads), "tiers",
-				   tiers));
+				   describe_threads(profile->threads), "texts",
+				   texts));
 	g_string_append_c(out, '}');
 
 	pack_number(size, out->len);
 	g_string_prepend_len(out, size->str, (gssize)size->len);
 }
 
-/* Returns the names of the tiers that the frames refer to. */
-static json_t *put_frames(GString *out, const GPtrArray *frames)
+/* Without @sources, no source text is written. */
+static void put_frames(GString *out, const GPtrArray *frames,
+		       struct texts *texts, struct sources *sources)
 {
-	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-	json_t *tiers = json_array();
-
 	pack_number(out, frames->len);
 	for (guint i = 0; i < frames->len; i++) {
 		const struct frame *frame = frames->pdata[i];
-		void *tier;
 
-		if (!g_hash_table_lookup_extended(numbers, frame->tier, NULL,
-						  &tier)) {
-			tier = GSIZE_TO_POINTER(json_array_size(tiers));
-			g_hash_table_insert(numbers, (void *)frame->tier, tier);
-			json_array_append_new(tiers, json_string(frame->tier));
-		}
 		pack_number(out, frame->function->id);
-		pack_number(out, frame->line);
 		pack_number(out, frame->type);
-		pack_number(out, GPOINTER_TO_SIZE(tier));
+		put_text(out, texts, frame->tier);
 		pack_number(out, frame->is_approximate);
+		pack_number(out, frame->function->layer);
+		pack_number(out, frame->line ?: frame->inlined_from.line);
+		put_text(out, texts,
+			 frame->line ? NULL : frame->inlined_from.file);
+		put_text(out, texts,
+			 sources ? sources_line(sources, frame) : NULL);
+		put_text(out, texts,
+			 sources ? sources_why_missing(sources, frame) : NULL);
 	}
-	return tiers;
 }
 
 static const struct frame *from_root(const struct stack *stack, u32 level)
@@ -212,10 +241,27 @@ static int compare_traces(const void *left, const void *right)
 }
 
 /*
+ * Writes what the script needs to fold @trace by the rule of profile/own.h. The last number is that
+ * of the frame that a state or a class is charged to, plus one, or 0 for another leaf.
+ */
+static void put_own_part(GString *out, const struct trace *trace,
+			 struct texts *texts)
+{
+	u32 place = own_stand_in(trace) ? 0 : trace->own.place;
+
+	pack_number(out, trace->own.layer);
+	put_text(out, texts, own_stand_in(trace));
+	pack_number(out, own_placed_state(trace) ?
+				 trace->stack->frames[place]->id + 1 :
+				 0);
+}
+
+/*
  * The traces are sorted, and each omits the frames that it shares with the previous trace. The
  * result is a tree in preorder.
  */
-static void put_traces(GString *out, const GPtrArray *traces)
+static void put_traces(GString *out, const GPtrArray *traces,
+		       struct texts *texts)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 
@@ -230,6 +276,7 @@ static void put_traces(GString *out, const GPtrArray *traces)
 
 		pack_number(out, trace->id);
 		pack_number(out, trace->event->id);
+		put_own_part(out, trace, texts);
 		pack_number(out, trace->thread->id);
 		pack_number(out, stack->cut);
 		pack_number(out, level);
@@ -261,13 +308,21 @@ static void put_loads(GString *out, const struct profile *profile)
 GString *page_data(const struct profile *profile,
 		   const struct output_options *options, const char *view)
 {
-	g_autoptr(GString) frames = g_string_new(NULL);
+	g_autoptr(GHashTable) numbers =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GString) stacks = g_string_new(NULL);
+	struct texts texts = { numbers, json_pack("[s]", "") };
+	struct sources *sources =
+		options->embed_source ? sources_create(profile) : NULL;
 	GString *out = g_string_new(NULL);
 
-	put_head(out, profile, options, view,
-		 put_frames(frames, profile->frames.by_id));
-	g_string_append_len(out, frames->str, (gssize)frames->len);
-	put_traces(out, profile->traces.by_id);
+	put_frames(stacks, profile->frames.by_id, &texts, sources);
+	put_traces(stacks, profile->traces.by_id, &texts);
+	if (sources)
+		sources_destroy(sources);
+
+	put_head(out, profile, options, view, texts.list);
+	g_string_append_len(out, stacks->str, (gssize)stacks->len);
 	page_put_samples(out, profile);
 	put_loads(out, profile);
 	return out;

@@ -6,11 +6,14 @@
  * @typedef {object} Choice
  * @property {number} event
  * @property {boolean} byWeight
+ * @property {boolean} own
+ * @property {boolean} pools
  * @property {number} pid or -1
  * @property {number} thread or -1
  * @property {[number, number] | null} range
  *
  * @typedef {{all: Float64Array, old: Float64Array}} Weights the two parts of a Sum, by node
+ * @typedef {{heading: string, className: string}} Column
  */
 
 // In a comparison `old` is the part of `all` that the old profile has.
@@ -29,9 +32,21 @@ class Sum {
     this.old += weights.old[node];
   }
 
+  /** @param {Sum} part of this sum */
+  subtract(part) {
+    const isAll = this.all - part.all <= this.all * 1e-9;
+    this.all = isAll ? 0 : this.all - part.all;
+    this.old = isAll ? 0 : Math.max(0, this.old - part.old);
+  }
+
   // Rounding may leave a speck of what is all old.
   get new() {
     return this.all - this.old > this.all * 1e-12 ? this.all - this.old : 0;
+  }
+
+  // Outside a comparison, this is the whole amount.
+  get change() {
+    return this.new - this.old;
   }
 }
 
@@ -41,64 +56,63 @@ class Amounts {
    * @param {Choice} choice
    */
   constructor(profile, choice) {
+    const { head, frameType } = profile;
     this.profile = profile;
-    this.byWeight = choice.byWeight;
-    this.isTime = choice.byWeight && profile.head.events[choice.event].isTime;
-    this.noun = choice.byWeight && profile.head.period ? profile.head.events[choice.event].unit.slice(0, -1) : 'sample';
-    this.unit = this.isTime ? 'ms' : `${this.noun}s`;
-    const { values, waits } = profile.valuesOf(choice.event, choice.byWeight);
-    this.values = values;
-    this.waits = waits;
-    this.from = choice.range ? choice.range[0] : -Infinity;
-    this.to = choice.range ? choice.range[1] : Infinity;
-    this.threads = profile.head.threads.map(({ pid }, thread) =>
+    this.choice = choice;
+    this.stacks = profile.stacksFor(choice);
+    this.event = head.events[choice.event];
+    this.unit = unitOf(head, choice.event, choice.byWeight);
+    this.threads = head.threads.map(({ pid }, thread) =>
       (choice.pid < 0 || pid === choice.pid) && (choice.thread < 0 || thread === choice.thread));
 
-    const nodes = profile.nodeFrame.length;
+    const { nodeFrame } = this.stacks;
+    this.byTrace = profile.samples.byTrace(choice.byWeight, choice.range);
     /** @type {Weights} of the stacks that end at each node */
-    this.own = { all: new Float64Array(nodes), old: new Float64Array(nodes) };
-    this.addSamples();
-    if (profile.head.compared) this.scaleOld();
-
+    this.own = { all: this.weighLeaves(), old: new Float64Array(nodeFrame.length) };
+    this.oldScale = head.compared ? this.scaleOld() : 1;
     /** @type {Weights} of those that pass through it */
-    this.through = { all: this.addUp(this.own.all), old: this.own.old };
-    if (profile.head.compared) this.through.old = this.addUp(this.own.old);
+    this.through = { all: this.addUp(this.own.all), old: head.compared ? this.addUp(this.own.old) : this.own.old };
     this.total = new Sum();
     this.byType = new Array(TYPES).fill(0);
-    for (let node = 0; node < nodes; node++) {
+    for (let node = 0; node < nodeFrame.length; node++) {
       this.total.add(this.own, node);
-      this.byType[profile.frameType[profile.nodeFrame[node]]] += this.own.all[node];
+      this.byType[frameType[nodeFrame[node]]] += this.own.all[node];
     }
 
-    const pids = new Set(profile.head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
+    const [from, to] = choice.range || [-Infinity, Infinity];
+    const pids = new Set(head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
     this.loadsAtAnyTime = profile.loads.filter(({ pid }) => pids.has(pid));
-    this.loads = this.loadsAtAnyTime.filter(({ time }) => time >= this.from && time < this.to);
+    this.loads = this.loadsAtAnyTime.filter(({ time }) => time >= from && time < to);
   }
 
-  addSamples() {
-    const { sampleTime, sampleNode, threadNodes, nodeEnd } = this.profile;
-    const { own: { all }, values, from, to } = this;
-    for (let i = 0; i < values.length; i++) {
-      if (sampleTime[i] >= from && sampleTime[i] < to) all[sampleNode[i]] += values[i];
-    }
-    for (const i of this.waits) {
-      const overlap = this.profile.overlap(i, from, to);
-      // As a sample, a wait also counts in a range that begins while it lasts.
-      all[sampleNode[i]] += this.byWeight ? overlap : Number(overlap > 0 && sampleTime[i] < from);
-    }
-    threadNodes.forEach((node, thread) => node < 0 || this.threads[thread] || all.fill(0, node, nodeEnd[node]));
+  /** @param {number} trace */
+  selects(trace) {
+    const { traceNode, nodeThread } = this.stacks;
+    return this.profile.traceEvent[trace] === this.choice.event && this.threads[nodeThread[traceNode[trace]]];
   }
 
+  weighLeaves() {
+    const { byTrace, stacks: { traceNode, nodeFrame } } = this;
+    const byNode = new Float64Array(nodeFrame.length);
+    for (let trace = 0; trace < byTrace.length; trace++) {
+      if (this.selects(trace)) byNode[traceNode[trace]] += byTrace[trace];
+    }
+    return byNode;
+  }
+
+  // Returns the factor by which the old profile's amounts are multiplied.
   scaleOld() {
-    const { own: { all, old }, profile: { threadNodes: [, firstNew], head } } = this;
+    const { own: { all, old }, stacks: { threadNodes: [, firstNew] } } = this;
     const [before, after] = [all.subarray(0, firstNew), all.subarray(firstNew)].map((side) =>
-      side.reduce((a, b) => a + b));
-    for (let node = 0; node < firstNew; node++) old[node] = all[node] *= head.scaled ? after / before : 1;
+      side.reduce((a, b) => a + b, 0));
+    const scale = this.profile.head.scaled && before && after ? after / before : 1;
+    for (let node = 0; node < firstNew; node++) old[node] = all[node] *= scale;
+    return scale;
   }
 
   /** @param {Float64Array} own */
   addUp(own) {
-    const { nodeParent } = this.profile;
+    const { nodeParent } = this.stacks;
     const sums = own.slice();
     for (let node = sums.length - 1; node >= 0; node--) {
       if (nodeParent[node] >= 0) sums[nodeParent[node]] += sums[node];
@@ -106,24 +120,20 @@ class Amounts {
     return sums;
   }
 
-  /** @param {number} amount */
-  number(amount) {
-    return countText(this.isTime ? amount / 1e6 : amount);
-  }
-
-  /** @param {number} amount */
-  text(amount) {
-    return this.isTime ? `${this.number(amount)} ms` : countOf(Math.round(amount), this.noun);
+  /** @param {number} type */
+  typeName(type) {
+    return type === TYPE_STATE && this.event.hasClasses ? 'Class' : TYPE_NAMES[type];
   }
 
   /**
    * New less old: in percentage points, or in amounts if unscaled.
-   * @param {Sum} sum
+   * @param {number} change
+   * @param {boolean} withUnit
    */
-  change(sum) {
-    const change = sum.new - sum.old;
+  changeText(change, withUnit) {
     const size = Math.abs(change);
-    const text = this.profile.head.scaled ? (100 * size / this.total.new).toFixed(2) : this.number(size);
+    const text = !this.profile.head.scaled ? (withUnit ? this.unit.text : this.unit.number)(size) :
+      `${(100 * size / this.total.new).toFixed(2)}${withUnit ? ' points' : ''}`;
     return /[1-9]/.test(text) ? (change < 0 ? '-' : '+') + text : text;
   }
 
@@ -132,22 +142,37 @@ class Amounts {
    * @param {Sum} sum
    */
   cells(sum) {
-    const { head } = this.profile;
-    if (!head.compared) return [shareText(sum.all, this.total.all), this.number(sum.all)];
-    return [this.change(sum), ...[sum.old, sum.new].map((part) =>
-      head.scaled ? shareText(part, this.total.new) : this.number(part))];
+    const { profile: { head }, unit: { number }, total } = this;
+    if (!head.compared) return [shareText(sum.all, total.all), number(sum.all)];
+    const change = this.changeText(sum.change, false);
+    if (!head.scaled) return [change, number(sum.old), number(sum.new)];
+    return [
+      change,
+      shareText(sum.old, total.old), number(sum.old / this.oldScale),
+      shareText(sum.new, total.new), number(sum.new),
+    ];
   }
 
-  /** @param {string} title of the sum */
-  headings(title) {
-    return this.profile.head.compared ? [title, 'old', 'new'] : [title, this.unit];
+  /**
+   * The columns of those cells. The style sheet gives each class a width.
+   * @param {string} title of the sum
+   * @returns {Column[]}
+   */
+  columns(title) {
+    const { profile: { head }, unit: { name } } = this;
+    const amount = { heading: name, className: 'amount' };
+    if (!head.compared) return [{ heading: title, className: 'share' }, amount];
+    const change = { heading: `${title} ±${head.scaled ? 'points' : name}`, className: 'change' };
+    return [change, ...['old', 'new'].flatMap((heading) =>
+      head.scaled ? [{ heading, className: 'share' }, amount] : [{ heading, className: 'amount' }])];
   }
 
   /** @param {Sum} sum */
   describe(sum) {
-    const { head } = this.profile;
-    if (!head.compared) return `${this.text(sum.all)} (${shareText(sum.all, this.total.all)})`;
-    const [change, old, now] = this.cells(sum);
-    return `${change} ${head.scaled ? 'points' : this.unit}, from ${old} to ${now}`;
+    const { profile: { head }, unit: { text }, total } = this;
+    if (!head.compared) return `${text(sum.all)} (${shareText(sum.all, total.all)})`;
+    return `${this.changeText(sum.change, true)}, ` +
+      `from ${text(sum.old / this.oldScale)} (${shareText(sum.old, total.old)}) ` +
+      `to ${text(sum.new)} (${shareText(sum.new, total.new)})`;
   }
 }

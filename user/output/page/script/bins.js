@@ -52,12 +52,16 @@ class Bins {
     const { profile } = amounts;
     // With few samples in a bin, its height would be noise.
     const fitting = Math.floor((to - from) / (4 * profile.head.period / 1000));
-    this.count = Math.max(1, Math.min(most, Math.max(fitting, Math.floor(most / 8))));
+    const wanted = Math.max(1, Math.min(most, Math.max(fitting, Math.floor(most / 8))));
+    // Merged samples lie on a grid, and each bin must have equally many of its steps.
+    const grid = profile.head.timeStep;
+    this.step = grid ? Math.ceil((to - from) / wanted / grid) * grid : (to - from) / wanted;
+    this.origin = grid ? Math.floor(from / grid) * grid : from;
+    this.count = grid ? Math.ceil((to - this.origin) / this.step) : wanted;
     this.from = from;
     this.to = to;
-    this.step = (to - from) / this.count;
 
-    this.samples = new Lane('Samples', this.count);
+    this.samples = new Lane(amounts.unit.title, this.count);
     this.addSamples(amounts, focus);
 
     this.fresh = new Lane('New code', this.count);
@@ -71,35 +75,53 @@ class Bins {
 
   /** @param {number} time */
   at(time) {
-    return Math.min(this.count - 1, Math.floor((time - this.from) / this.step));
+    return Math.min(this.count - 1, Math.floor((time - this.origin) / this.step));
+  }
+
+  /** @param {number} bin */
+  startOf(bin) {
+    return Math.min(this.to, Math.max(this.from, this.origin + bin * this.step));
   }
 
   /**
+   * The layer of each trace, or -1 if it is not selected.
    * @param {Amounts} amounts
    * @param {Match | null} focus
    */
-  addSamples({ profile, threads, values, waits, byWeight }, focus) {
-    const { sampleTime, sampleNode, nodeThread, nodeFrame, frameType } = profile;
-    const layers = new Int8Array(nodeFrame.length);
-    for (let node = 0; node < layers.length; node++) {
+  layersOf(amounts, focus) {
+    const { profile: { frameType }, stacks: { traceNode, nodeFrame } } = amounts;
+    const layers = new Int8Array(traceNode.length);
+    for (let trace = 0; trace < layers.length; trace++) {
+      const node = traceNode[trace];
       const type = focus ? focus.types[node] : frameType[nodeFrame[node]];
-      if (!threads[nodeThread[node]]) layers[node] = -1;
-      else layers[node] = type < 0 ? LAYER_ALL : type;
+      if (!amounts.selects(trace)) layers[trace] = -1;
+      else layers[trace] = type < 0 ? LAYER_ALL : type;
     }
+    return layers;
+  }
 
-    const { from, to, count, samples, samples: { cells } } = this;
-    const rate = 1 / this.step;
+  /**
+   * By weight, a wait is spread over the bins that it lasts through.
+   * @param {Amounts} amounts
+   * @param {Match | null} focus
+   */
+  addSamples(amounts, focus) {
+    const { profile: { samples: rows }, choice: { byWeight } } = amounts;
+    const { from, to, origin, step, count, samples, samples: { cells } } = this;
+    const { trace, time, isWait } = rows;
+    const values = byWeight ? rows.weight : rows.count;
+    const layers = this.layersOf(amounts, focus);
+
     for (let i = 0; i < values.length; i++) {
-      const time = sampleTime[i];
-      const layer = layers[sampleNode[i]];
-      if (layer < 0 || time < from || time > to) continue;
-      cells[Math.min(count - 1, (time - from) * rate | 0) * LAYERS + layer] += values[i];
-    }
-    for (const i of byWeight ? waits : []) {
-      const layer = layers[sampleNode[i]];
-      const last = layer < 0 ? -1 : this.at(sampleTime[i] + profile.sampleWeight[i] / 1000);
-      for (let bin = Math.max(0, this.at(sampleTime[i])); bin <= last; bin++) {
-        cells[bin * LAYERS + layer] += profile.overlap(i, from + bin * this.step, from + (bin + 1) * this.step);
+      const layer = layers[trace[i]];
+      if (layer < 0 || time[i] >= to) continue;
+      if (byWeight && isWait[trace[i]]) {
+        const last = this.at(time[i] + values[i] / 1000);
+        for (let bin = Math.max(0, this.at(time[i])); bin <= last; bin++) {
+          cells[bin * LAYERS + layer] += rows.overlap(i, this.startOf(bin), this.startOf(bin + 1));
+        }
+      } else if (time[i] >= from) {
+        cells[Math.min(count - 1, (time[i] - origin) / step | 0) * LAYERS + layer] += values[i];
       }
     }
     for (let bin = 0; bin < count; bin++) cells[bin * LAYERS + LAYER_ALL] += samples.sum(bin, TYPE_LAYERS);

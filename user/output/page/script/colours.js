@@ -3,6 +3,7 @@
 'use strict';
 
 const CHANGE_STEPS = 8;
+const PREFERS_DARK = matchMedia('(prefers-color-scheme: dark)');
 
 class Colours {
   constructor() {
@@ -19,22 +20,30 @@ class Colours {
     this.rest = named('rest');
     this.match = named('match');
     this.types = Array.from({ length: TYPES }, (_, type) => named(`type-${type}`));
-    // From gone, through unchanged, to new.
+    // From the largest loss, through no change, to the largest gain.
     this.changes = Array.from({ length: 2 * CHANGE_STEPS + 1 }, (_, step) => blend(
       named('same'), named(step < CHANGE_STEPS ? 'shrank' : 'grew'), Math.abs(step / CHANGE_STEPS - 1)));
   }
 
   /**
-   * In a comparison, twice or half as much is half of the full colour.
-   * @param {Profile} profile
-   * @param {number} type
-   * @param {Sum} sum
+   * @param {number} change
+   * @param {number} full the size of change that has the full colour
    */
-  of(profile, type, sum) {
-    if (!profile.head.compared) return this.types[type];
-    const change = sum.all ? (sum.new - sum.old) / Math.max(sum.new, sum.old) : 0;
-    return this.changes[CHANGE_STEPS + Math.round(change * CHANGE_STEPS)];
+  ofChange(change, full) {
+    const steps = Math.min(CHANGE_STEPS, Math.round(CHANGE_STEPS * Math.abs(change) / full));
+    return this.changes[CHANGE_STEPS + Math.sign(change) * steps];
   }
+}
+
+/** @param {string} theme or '' for the system's */
+function isDark(theme) {
+  return theme ? theme === 'dark' : PREFERS_DARK.matches;
+}
+
+/** @param {string} theme */
+function applyTheme(theme) {
+  document.documentElement.classList.toggle('dark', isDark(theme));
+  return new Colours();
 }
 
 /**

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The profile, read from what ../data.c wrote. Functions, frames, threads,
-// nodes and samples are known by their numbers; times are in microseconds.
-//
-// Each thread's stacks are a tree of frames, under a node for its process and one
-// for itself. Nodes are numbered in preorder, so a subtree is a run of them.
+// The profile, read from what ../data.c wrote. Functions, frames, threads, traces and nodes
+// are known by their numbers; times are in microseconds.
 'use strict';
 
 /**
@@ -12,6 +9,8 @@
  * @property {number} event
  * @property {boolean} byWeight
  * @property {boolean} perThread
+ * @property {boolean} pools
+ * @property {boolean} own
  * @property {boolean} reverse
  * @property {boolean} icicle
  * @property {number} width 0 for the window's
@@ -19,12 +18,20 @@
  * @property {number} minWidth
  * @property {boolean} minWidthIsPercent
  *
- * @typedef {{name: string, label: string, process: string, pid: number, tid: number}} Thread
+ * @typedef {object} Thread
+ * @property {string} name
+ * @property {string} process its process's name
+ * @property {string} label the text of its frame
+ * @property {string} poolLabel
+ * @property {string} processLabel
+ * @property {number} pid
+ * @property {number} tid
  *
  * @typedef {object} Head
  * @property {string} title
  * @property {Options} options
- * @property {boolean} wholeMachine
+ * @property {boolean} showsProcesses each stack begins with a frame for its process
+ * @property {boolean} embedsSource
  * @property {boolean} ordered
  * @property {boolean} compared its threads are the old profile and the new one
  * @property {boolean} scaled
@@ -32,11 +39,12 @@
  * @property {number} wallTime
  * @property {number} start
  * @property {number} end
- * @property {[string, string, string][]} functions label, module and file
+ * @property {number} timeStep samples were merged within steps of this length; or 0
+ * @property {[string, string, string, number][]} functions label, module, file and first line
  * @property {{name: string, unit: string, isTime: boolean, hasWaits: boolean, isLock: boolean,
  *   isUneven: boolean, hasClasses: boolean, isPlain: boolean}[]} events
  * @property {Thread[]} threads
- * @property {string[]} tiers
+ * @property {string[]} texts what frames and traces refer to; the first is empty
  *
  * @typedef {object} Load
  * @property {number} time
@@ -46,20 +54,23 @@
  * @property {boolean} again it is a recompilation
  */
 
-const APPROXIMATE_MARK = '~ ';
+const TYPE_COMPILED = 1;
 const TYPE_INLINED = 2;
 const TYPE_NAMES = [
   'Interpreted', 'JIT compiled', 'Inlined', 'Native', 'C++', 'Kernel', 'Baseline JIT', 'Off CPU', 'Unknown',
+  'No own code',
 ];
 // A leaf of this type is a thread's state if its event has waits, and else an object's class.
 const TYPE_STATE = 7;
 // The input does not tell how the code ran.
 const TYPE_UNKNOWN = 8;
+// The one frame, such as [compiler], that replaces a stack without any of the program's own.
+const TYPE_STAND_IN = 9;
 // The type of frames that stand for no code: processes, threads and [cut].
 const TYPE_GROUP = TYPE_NAMES.length;
 const TYPES = TYPE_GROUP + 1;
 // From the slowest kind of JIT code to the kernel, then what is unknown or off the CPU.
-const TYPE_ORDER = [0, 6, 1, 2, 4, 3, 5, TYPE_UNKNOWN, TYPE_STATE];
+const TYPE_ORDER = [0, 6, 1, 2, 4, 3, 5, TYPE_STAND_IN, TYPE_UNKNOWN, TYPE_STATE];
 
 class Unpacker {
   /** @param {Uint8Array} bytes */
@@ -99,129 +110,108 @@ class Profile {
     this.labels = this.head.functions.map(([label]) => label);
 
     /** @type {number[]} */ this.frameFunction = [];
-    /** @type {number[]} */ this.frameLine = [];
     /** @type {number[]} */ this.frameType = [];
+    // The frames of groups and stand-ins come last, and have no entries in the following.
     /** @type {string[]} */ this.frameTier = [];
     /** @type {boolean[]} the line may be another, and so may the function if inlined */ this.frameApproximate = [];
-    for (let left = input.number(); left; left--) {
-      const frame = this.addFrame(input.number(), input.number(), input.number(), this.head.tiers[input.number()]);
-      this.frameApproximate[frame] = input.number() > 0;
-    }
-    /** @type {Map<string, number>} */
-    this.groups = new Map();
+    /** @type {number[]} see ../../../profile/own.h */ this.frameLayer = [];
+    /** @type {number[]} */ this.frameLine = [];
+    /** @type {string[]} the line's file, if it is not the function's */ this.frameInlinedFrom = [];
+    /** @type {string[]} the line's text */ this.frameSource = [];
+    /** @type {string[]} why the page lacks that text */ this.frameSourceMissing = [];
+    this.readFrames(input);
+    /** @type {Map<string, number>} the frames of groups and stand-ins, by type and label */
+    this.markers = new Map();
+    /** @type {Set<number>} their functions, for groups */
+    this.groups = new Set();
+    this.poolFrames = this.head.threads.map(({ poolLabel }) => this.marker(poolLabel, TYPE_GROUP));
 
-    /** @type {number[]} */ this.nodeFrame = [];
-    /** @type {number[]} or -1 */ this.nodeParent = [];
-    /** @type {number[]} the first node after its subtree */ this.nodeEnd = [];
-    /** @type {number[]} */ this.nodeThread = [];
-    // The node of each thread's process, which its own follows; or -1 without samples.
-    this.threadNodes = this.head.threads.map(() => -1);
-    const traces = this.readTraces(input);
-
-    const samples = input.number();
-    this.sampleNode = new Uint32Array(samples);
-    this.sampleEvent = new Uint16Array(samples);
-    this.sampleCount = new Float64Array(samples);
-    this.sampleWeight = new Float64Array(samples);
-    this.sampleTime = new Float64Array(samples);
-    this.readSamples(input, traces);
-    /** @type {{key: string, values: Float64Array, waits: number[]} | null} */
-    this.lastValues = null;
+    const traces = input.number();
+    this.traceEvent = new Uint16Array(traces);
+    // The lowest layer of frames that are the program's own.
+    this.traceLayer = new Uint8Array(traces);
+    // The frame that stands in for a stack that has none of those, or -1.
+    this.traceStandIn = new Int32Array(traces);
+    // If the leaf is a state or a class, the frame that the samples are charged to; or else -1.
+    this.tracePlace = new Int32Array(traces);
+    this.stacks = this.readTraces(input);
+    /** @type {Stacks | null} */
+    this.ownStacks = null;
+    this.samples = new Samples(input, this);
 
     /** @type {Load[]} */
     this.loads = [];
     this.readLoads(input);
   }
 
+  /** @param {Unpacker} input */
+  readFrames(input) {
+    const { texts } = this.head;
+    for (let left = input.number(); left; left--) {
+      this.frameFunction.push(input.number());
+      this.frameType.push(input.number());
+      this.frameTier.push(texts[input.number()]);
+      this.frameApproximate.push(input.number() > 0);
+      this.frameLayer.push(input.number());
+      this.frameLine.push(input.number());
+      this.frameInlinedFrom.push(texts[input.number()]);
+      this.frameSource.push(texts[input.number()]);
+      this.frameSourceMissing.push(texts[input.number()]);
+    }
+  }
+
   /**
-   * @param {number} fn
-   * @param {number} line
+   * Returns a frame that stands for no one piece of code.
+   * @param {string} label
    * @param {number} type
-   * @param {string} tier
    */
-  addFrame(fn, line, type, tier) {
-    this.frameLine.push(line);
-    this.frameType.push(type);
-    this.frameTier.push(tier);
-    return this.frameFunction.push(fn) - 1;
-  }
-
-  /**
-   * Whether the sample may have been in another function than the frame's.
-   * @param {number} frame
-   */
-  isDoubtful(frame) {
-    return this.frameApproximate[frame] && this.frameType[frame] === TYPE_INLINED;
-  }
-
-  /** @param {string} label */
-  groupFrame(label) {
-    let frame = this.groups.get(label);
+  marker(label, type) {
+    let frame = this.markers.get(`${type} ${label}`);
     if (frame === undefined) {
-      frame = this.addFrame(this.labels.push(label) - 1, 0, TYPE_GROUP, '');
-      this.groups.set(label, frame);
+      if (type === TYPE_GROUP) this.groups.add(this.labels.length);
+      this.frameType.push(type);
+      frame = this.frameFunction.push(this.labels.push(label) - 1) - 1;
+      this.markers.set(`${type} ${label}`, frame);
     }
     return frame;
   }
 
   /**
-   * Returns the node at which each trace ends, and its event.
    * @param {Unpacker} input
+   * @param {number} trace
    */
-  readTraces(input) {
-    const { nodeFrame, nodeParent, nodeEnd, nodeThread } = this;
-    const numbers = new Uint32Array(input.number());
-    const events = new Uint16Array(numbers.length);
-    /** @type {number[]} */
-    const path = [];
-    /** @type {(frame: number, thread: number) => void} */
-    const open = (frame, thread) => {
-      nodeParent.push(path.length ? path[path.length - 1] : -1);
-      nodeThread.push(thread);
-      nodeEnd.push(0);
-      path.push(nodeFrame.push(frame) - 1);
-    };
-    /** @param {number} depth */
-    const closeTo = (depth) => {
-      while (path.length > depth) nodeEnd[/** @type {number} */ (path.pop())] = nodeFrame.length;
-    };
-
-    for (let left = numbers.length, wasCut = 0; left; left--) {
-      const trace = input.number();
-      events[trace] = input.number();
-      const thread = input.number();
-      const cut = input.number();
-      if (this.threadNodes[thread] < 0) {
-        closeTo(wasCut = 0);
-        this.threadNodes[thread] = nodeFrame.length;
-        open(this.groupFrame(this.head.threads[thread].process), thread);
-        open(this.groupFrame(this.head.threads[thread].label), thread);
-      }
-      closeTo(2 + wasCut + input.number());
-      if (cut > wasCut) open(this.groupFrame('[cut]'), thread);
-      for (let frames = input.number(); frames; frames--) open(input.number(), thread);
-      numbers[trace] = path[path.length - 1];
-      wasCut = cut;
-    }
-    closeTo(0);
-    return { numbers, events };
+  readOwnPart(input, trace) {
+    this.traceLayer[trace] = input.number();
+    const name = this.head.texts[input.number()];
+    const standIn = this.traceStandIn[trace] = name ? this.marker(name, TYPE_STAND_IN) : -1;
+    const place = input.number() - 1;
+    this.tracePlace[trace] = place >= 0 && name ? standIn : place;
   }
 
-  /**
-   * @param {Unpacker} input
-   * @param {{numbers: Uint32Array, events: Uint16Array}} traces
-   */
-  readSamples(input, { numbers, events }) {
-    const count = this.sampleNode.length;
-    for (let i = 0; i < count; i++) {
+  /** @param {Unpacker} input */
+  readTraces(input) {
+    const { threads } = this.head;
+    const stacks = new Stacks(threads.length, this.traceEvent.length);
+    /** @param {string} label */
+    const group = (label) => this.marker(label, TYPE_GROUP);
+    for (let left = this.traceEvent.length, wasCut = 0; left; left--) {
       const trace = input.number();
-      this.sampleNode[i] = numbers[trace];
-      this.sampleEvent[i] = events[trace];
+      this.traceEvent[trace] = input.number();
+      this.readOwnPart(input, trace);
+      const thread = input.number();
+      const cut = input.number();
+      if (stacks.threadNodes[thread] < 0) {
+        stacks.openThread(thread, group(threads[thread].processLabel), group(threads[thread].label));
+        wasCut = 0;
+      }
+      stacks.closeTo(2 + wasCut + input.number());
+      if (cut > wasCut) stacks.open(group('[cut]'));
+      for (let frames = input.number(); frames; frames--) stacks.open(input.number());
+      stacks.traceNode[trace] = stacks.innermost;
+      wasCut = cut;
     }
-    for (let i = 0; i < count; i++) this.sampleCount[i] = input.number();
-    for (const column of [this.sampleWeight, this.sampleTime]) {
-      for (let i = 0, value = 0; i < count; i++) column[i] = value += input.signed();
-    }
+    stacks.closeTo(0);
+    return stacks;
   }
 
   /** @param {Unpacker} input */
@@ -234,40 +224,26 @@ class Profile {
     }
   }
 
-  /**
-   * What each sample adds at its own time, and the samples that are waits. Those last
-   * as long as they weigh, so by weight they add nothing at any one time.
-   * @param {number} event
-   * @param {boolean} byWeight
-   */
-  valuesOf(event, byWeight) {
-    const { sampleEvent, sampleNode, nodeFrame, frameType, head: { events, compared } } = this;
-    const key = `${event} ${byWeight}`;
-    const all = byWeight ? this.sampleWeight : this.sampleCount;
-    const { hasWaits, isLock } = events[event];
-    const mayWait = (hasWaits || isLock) && !compared;
-    if (events.length === 1 && !mayWait) return { values: all, waits: [] };
-    if (this.lastValues && this.lastValues.key === key) return this.lastValues;
-
-    this.lastValues = { key, values: new Float64Array(all.length), waits: [] };
-    for (let i = 0; i < all.length; i++) {
-      if (sampleEvent[i] !== event) continue;
-      const isWait = mayWait && (isLock || frameType[nodeFrame[sampleNode[i]]] === TYPE_STATE);
-      if (isWait) this.lastValues.waits.push(i);
-      if (!isWait || !byWeight) this.lastValues.values[i] = all[i];
-    }
-    return this.lastValues;
+  /** @param {{own: boolean, pools: boolean}} choice */
+  stacksFor({ own, pools }) {
+    const stacks = own ? this.ownStacks = this.ownStacks || foldStacks(this) : this.stacks;
+    return pools ? stacks.withThreadFrames(this.poolFrames) : stacks;
   }
 
   /**
-   * The nanoseconds of a wait that lie between two times.
-   * @param {number} sample
-   * @param {number} from
-   * @param {number} to
+   * Whether the sample may have been in another function than the frame's.
+   * @param {number} frame
    */
-  overlap(sample, from, to) {
-    const start = this.sampleTime[sample];
-    return Math.max(0, Math.min(this.sampleWeight[sample], 1000 * (to - start)) - Math.max(0, 1000 * (from - start)));
+  isDoubtful(frame) {
+    return this.frameApproximate[frame] && this.frameType[frame] === TYPE_INLINED;
+  }
+
+  /**
+   * Whether a function has a row in the table and a panel, which groups and the root lack.
+   * @param {number} fn
+   */
+  isFunction(fn) {
+    return fn >= 0 && !this.groups.has(fn);
   }
 
   /**
@@ -275,8 +251,8 @@ class Profile {
    * @param {number} fn
    */
   place(fn) {
-    const [, module, file] = this.head.functions[fn] || ['', '', ''];
-    return file || module;
+    const entry = this.head.functions[fn];
+    return entry ? entry[2] || entry[1] : '';
   }
 
   /**
@@ -284,16 +260,16 @@ class Profile {
    * @param {number} frame
    */
   tier(frame) {
-    return this.frameTier[frame] || this.typeName(this.frameType[frame]) || '';
+    return this.frameTier[frame] || TYPE_NAMES[this.frameType[frame]];
   }
 
-  /** @param {number} type */
-  typeName(type) {
-    const { events } = this.head;
-    if (type !== TYPE_STATE || !events.some((event) => event.hasClasses)) {
-      return TYPE_NAMES[type];
-    }
-    return events.some((event) => event.hasWaits) ? `${TYPE_NAMES[type]} or class` : 'Class';
+  /**
+   * A frame's line, with the name of its file if that is not the function's; or nothing.
+   * @param {number} frame
+   */
+  lineText(frame) {
+    const file = this.frameInlinedFrom[frame];
+    return `${file && `${file.slice(file.lastIndexOf('/') + 1)}:`}${this.frameLine[frame] || ''}`;
   }
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Elements, canvases and numbers as text. A name never becomes markup: it goes
-// into a text node or onto a canvas.
+// Elements, canvases and small helpers. A name never becomes markup: it goes into a text
+// node or onto a canvas.
 'use strict';
 
 /**
@@ -32,6 +32,46 @@ function make(tag, className, ...children) {
   return element;
 }
 
+/**
+ * @param {string} className
+ * @param {string} text
+ * @param {(event: MouseEvent) => void} action
+ */
+function makeButton(className, text, action) {
+  const button = make('button', className, text);
+  button.addEventListener('click', action);
+  return button;
+}
+
+/** @param {KeyboardEvent} event */
+function hasModifier({ altKey, ctrlKey, metaKey }) {
+  return altKey || ctrlKey || metaKey;
+}
+
+/**
+ * Whether the user has marked some of an element's text, as for copying it.
+ * @param {HTMLElement} element
+ */
+function hasMarkedText(element) {
+  const selection = getSelection();
+  return Boolean(selection && String(selection) && selection.containsNode(element, true));
+}
+
+// Remembers what something was made from, so that it is not made again from the same.
+class Basis {
+  constructor() {
+    /** @type {unknown[]} */
+    this.parts = [];
+  }
+
+  /** @param {...unknown} parts */
+  changesTo(...parts) {
+    const differs = parts.some((part, i) => part !== this.parts[i]);
+    this.parts = parts;
+    return differs;
+  }
+}
+
 /** @param {string} colour */
 function swatch(colour) {
   const element = make('span', 'swatch');
@@ -53,36 +93,6 @@ function prepare(canvas, width, height) {
   pen.scale(ratio, ratio);
   pen.textBaseline = 'middle';
   return pen;
-}
-
-const WHOLE_NUMBER = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
-
-/** @param {number} count */
-function countText(count) {
-  return WHOLE_NUMBER.format(count);
-}
-
-/**
- * @param {number} count
- * @param {string} noun
- */
-function countOf(count, noun) {
-  return `${countText(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/**
- * Never rounds something down to nothing.
- * @param {number} part
- * @param {number} whole
- */
-function shareText(part, whole) {
-  const percent = whole ? 100 * part / whole : 0;
-  return percent && percent < 0.005 ? '<0.01%' : `${percent.toFixed(2)}%`;
-}
-
-/** @param {number} time in microseconds */
-function secondsText(time) {
-  return `${(time / 1e6).toFixed(3)} s`;
 }
 
 /**

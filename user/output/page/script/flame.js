@@ -4,10 +4,9 @@
 'use strict';
 
 const LABEL_WIDTH_MIN = 24;
-const LABEL_LENGTH_MAX = 4000;
+// A match that would be narrower than this many pixels is zoomed in on.
+const HIT_WIDTH_MIN = 4;
 const MIX_HEIGHT = 3;
-// A label that does not fit loses these first: "v8::" or "java/lang/".
-const QUALIFIER = /^(?:\(anonymous namespace\)::|[\w.]+::|(?:\w+\/)+(?=\w+\.))/;
 
 class Flame {
   /** @param {Page} page */
@@ -25,42 +24,123 @@ class Flame {
     this.rows = [];
     /** @type {Call | null} */
     this.cursor = null;
-    /** @type {Map<string, number>} */
-    this.labelWidths = new Map();
-    this.drawnAt = 0;
+    /** @type {MouseEvent | null} the latest move, while the mouse is over the canvas */
+    this.pointer = null;
+    this.fitter = new LabelFitter();
+    // How far the user has scrolled from the root, in pixels, and for which zoom.
+    this.passed = 0;
+    this.zoomBasis = new Basis();
+    this.drawn = { top: 0, left: 0, height: 0 };
 
-    this.box.addEventListener('scroll', () => this.box.scrollTop === this.drawnAt || this.draw());
+    this.box.addEventListener('scroll', () => this.onScroll());
     this.box.addEventListener('keydown', (event) => this.onKey(event));
-    this.canvas.addEventListener('mousemove', (event) => this.point(this.callAt(event), event));
-    this.canvas.addEventListener('mouseleave', () => this.point(null));
+    this.canvas.addEventListener('mousemove', (event) => this.hover(event));
+    this.canvas.addEventListener('mouseleave', () => this.hover(null));
     this.canvas.addEventListener('click', (event) => {
-      const call = this.callAt(event);
-      if (call) page.zoomTo(call);
+      // After the first click of a double click, another frame lies under the mouse.
+      const call = event.detail < 2 && this.callAt(event);
+      if (call) page.zoomTo(call, true);
     });
+  }
+
+  get currentFunction() {
+    return (this.cursor || this.page.zoomed).fn;
   }
 
   show() {
     const { zoomed, state, profile } = this.page;
-    this.point(null);
+    const { cursor } = this;
+    this.mark(null);
     this.width = profile.head.options.width || this.box.clientWidth;
     this.extent.style.width = this.canvas.style.width = `${this.width}px`;
     this.scale = this.width / zoomed.total.all;
     this.layOut();
 
+    // Only now is it known whether a scroll bar takes some of the height.
     const visible = this.box.clientHeight;
     this.height = Math.max(this.rows.length * this.rowHeight, visible);
     this.extent.style.height = `${this.height}px`;
     this.canvas.style.height = `${visible}px`;
-    // A few of the callers stay in sight.
-    const passed = Math.max(0, zoomed.level * this.rowHeight - visible / 4);
-    this.box.scrollTop = state.icicle ? passed : this.height - visible - passed;
+    if (this.zoomBasis.changesTo(zoomed.level, zoomed.fn, state.reverse)) {
+      // A few of the callers stay in sight.
+      this.passed = Math.max(0, zoomed.level * this.rowHeight - visible / 4);
+    }
+    this.mark(cursor && this.isDrawn(cursor) ? cursor : null);
+    this.box.scrollTop = state.icicle ? this.passed : this.height - visible - this.passed;
     this.draw();
   }
 
+  // Returns whether the graph has been scrolled since it was drawn, and notes how far.
+  noteScroll() {
+    const { box: { scrollTop, scrollLeft, clientHeight }, drawn } = this;
+    if (clientHeight !== drawn.height || (scrollTop === drawn.top && scrollLeft === drawn.left)) return false;
+    this.passed = this.page.state.icicle ? scrollTop : this.height - clientHeight - scrollTop;
+    return true;
+  }
+
+  onScroll() {
+    if (!this.noteScroll()) return;
+    this.draw();
+    if (this.pointer) this.hover(this.pointer);
+    else hideTip();
+  }
+
+  /** @param {Call} call */
+  isDrawn(call) {
+    return (this.rows[call.level] || []).includes(call);
+  }
+
+  /**
+   * The least amount that a frame must have to be drawn.
+   * @param {Call} zoomed
+   */
+  leastUnder({ total }) {
+    const { minWidth, minWidthIsPercent, width } = this.page.profile.head.options;
+    return total.all * minWidth / (minWidthIsPercent ? 100 : width || byId('views').clientWidth);
+  }
+
+  /**
+   * Returns the zoom nearest to the user's in which a call can be seen.
+   * @param {Call} call
+   * @param {Call} wanted
+   */
+  zoomFor(call, wanted) {
+    const common = call.commonAncestor(wanted);
+    if (common === call) return wanted;
+    const share = HIT_WIDTH_MIN / (this.page.profile.head.options.width || byId('views').clientWidth);
+    /** @param {Call} zoom */
+    const shows = (zoom) => call.total.all >= Math.max(share * zoom.total.all, this.leastUnder(zoom));
+    let zoom = call;
+    while (zoom !== common && zoom.parent && shows(zoom.parent)) zoom = zoom.parent;
+    return zoom;
+  }
+
+  /** @param {number} level */
+  isInSight(level) {
+    const { scrollTop, clientHeight } = this.box;
+    return this.top(level) >= scrollTop && this.top(level) + this.rowHeight <= scrollTop + clientHeight;
+  }
+
+  // The calls that are in the window, and wide enough to notice.
+  callsInSight() {
+    return this.rows.filter((_, level) => this.isInSight(level)).flat()
+      .filter((call) => this.widthOf(call) >= HIT_WIDTH_MIN);
+  }
+
+  /**
+   * Moves the cursor to a call, and scrolls if that is out of sight.
+   * @param {Call} call
+   * @param {ScrollLogicalPosition} [block] where to scroll it to
+   */
+  reveal(call, block = 'center') {
+    this.mark(call);
+    this.marker.scrollIntoView({ block: this.isInSight(call.level) ? 'nearest' : block, inline: 'nearest' });
+    if (this.noteScroll()) this.draw();
+  }
+
   layOut() {
-    const { graph, zoomed, profile } = this.page;
-    const { minWidth, minWidthIsPercent } = profile.head.options;
-    const least = minWidthIsPercent ? zoomed.total.all * minWidth / 100 : minWidth / this.scale;
+    const { graph, zoomed } = this.page;
+    const least = this.leastUnder(zoomed);
 
     this.rows = [];
     for (let call = zoomed.parent; call; call = call.parent) this.rows.push([call]);
@@ -100,7 +180,8 @@ class Flame {
   draw() {
     const visible = this.box.clientHeight;
     const pen = prepare(this.canvas, this.width, visible);
-    const from = this.drawnAt = this.box.scrollTop;
+    const from = this.box.scrollTop;
+    this.drawn = { top: from, left: this.box.scrollLeft, height: visible };
     const ends = [this.levelAt(from), this.levelAt(from + visible - 1)];
     pen.font = `${Math.min(this.rowHeight - 4, 12)}px system-ui, sans-serif`;
 
@@ -110,6 +191,7 @@ class Flame {
       this.drawBoxes(pen, row, y);
       pen.fillStyle = this.page.colours.onFrame;
       if (this.rowHeight >= 10) row.forEach((call) => this.drawLabel(pen, call, y));
+      this.outlineSelected(pen, row, y);
     }
   }
 
@@ -123,7 +205,7 @@ class Flame {
     let current = '';
     for (const call of row) {
       const matches = found && found.functions[call.fn];
-      const colour = matches ? colours.match : colours.of(profile, call.type, call.total);
+      const colour = matches ? colours.match : this.page.colourOf(call.type, call.total);
       const x = this.left(call);
       const full = this.widthOf(call);
       const width = full > 4 ? full - 1 : full;
@@ -143,6 +225,20 @@ class Flame {
   }
 
   /**
+   * Outlines each frame of the function that the panel is about.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Call[]} row
+   * @param {number} y
+   */
+  outlineSelected(pen, row, y) {
+    const { colours, state: { selected } } = this.page;
+    pen.strokeStyle = colours.accent;
+    for (const call of selected < 0 ? [] : row.filter(({ fn }) => fn === selected)) {
+      pen.strokeRect(this.left(call) + 0.5, y + 0.5, Math.max(0, this.widthOf(call) - 2), this.rowHeight - 2);
+    }
+  }
+
+  /**
    * @param {CanvasRenderingContext2D} pen
    * @param {Call} call
    * @param {number} y
@@ -150,45 +246,47 @@ class Flame {
   drawLabel(pen, call, y) {
     const room = this.widthOf(call) - 7;
     if (room < LABEL_WIDTH_MIN) return;
-    let label = this.page.graph.label(call).slice(0, LABEL_LENGTH_MAX);
-    let needed = 0;
-    for (let shorter = label; ; label = shorter) {
-      needed = this.labelWidths.get(label) || pen.measureText(label).width;
-      this.labelWidths.set(label, needed);
-      if (needed <= room || (shorter = label.replace(QUALIFIER, '')) === label) break;
-    }
-    if (needed > room) label = `${label.slice(0, Math.max(1, label.length * room / needed - 2))}…`;
-    if (call.isApproximate) label = APPROXIMATE_MARK + label;
+    const label = marked(this.fitter.fit(pen, this.page.graph.label(call), room), call.isApproximate);
     pen.fillText(label, this.left(call) + 3, y + this.rowHeight / 2, room);
   }
 
   /** @param {MouseEvent} event */
-  callAt({ offsetX: x, offsetY: y }) {
-    const row = this.rows[this.levelAt(y + this.box.scrollTop)] || [];
+  callAt({ clientX, clientY }) {
+    const origin = this.extent.getBoundingClientRect();
+    const x = clientX - origin.x;
+    const row = this.rows[this.levelAt(Math.floor(clientY - origin.y))] || [];
     return row.find((call) => x >= this.left(call) && x < this.left(call) + this.widthOf(call)) || null;
   }
 
-  /**
-   * Marks a call and says what it is.
-   * @param {Call | null} call
-   * @param {{x: number, y: number}} [pointer]
-   */
-  point(call, pointer) {
+  /** @param {Call | null} call */
+  mark(call) {
     this.cursor = call;
     this.marker.hidden = !call;
-    this.canvas.style.cursor = call ? 'pointer' : '';
-    if (!call) return hideTip();
-
+    if (!call) return;
     Object.assign(this.marker.style, {
       left: `${this.left(call)}px`,
       top: `${this.top(call.level)}px`,
       width: `${Math.max(1, this.widthOf(call) - 1)}px`,
       height: `${this.rowHeight - 1}px`,
     });
-    if (!pointer) this.marker.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-    const { x, y } = this.marker.getBoundingClientRect();
+  }
+
+  /** @param {MouseEvent | null} event */
+  hover(event) {
     const { graph } = this.page;
-    return showTip(pointer || { x, y: y + this.rowHeight / 2 }, graph.label(call), callFacts(graph, call));
+    const call = event && this.callAt(event);
+    this.pointer = event;
+    this.mark(call);
+    this.canvas.style.cursor = call ? 'pointer' : '';
+    if (event && call) showTip(event, graph.label(call), callFacts(graph, call));
+    else hideTip();
+  }
+
+  // Says what the cursor is on, beside its frame.
+  describeCursor() {
+    const { cursor, page: { graph } } = this;
+    const { x, y } = this.marker.getBoundingClientRect();
+    if (cursor) showTip({ x, y: y + this.rowHeight / 2 }, graph.label(cursor), callFacts(graph, cursor));
   }
 
   /**
@@ -207,12 +305,13 @@ class Flame {
   onKey(event) {
     const { page } = this;
     const call = this.cursor || page.zoomed;
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (hasModifier(event)) return;
     if (event.key.startsWith('Arrow')) {
-      this.point(this.neighbour(call, event.key) || call);
+      this.reveal(this.neighbour(call, event.key) || call, 'nearest');
+      this.describeCursor();
     } else if (event.key === 'Enter' || event.key === 'Backspace') {
-      page.zoomTo(event.key === 'Enter' ? call : page.zoomed.parent || page.zoomed);
-      this.point(page.zoomed);
+      page.zoomTo(event.key === 'Enter' ? call : page.zoomed.parent || page.zoomed, event.key === 'Enter');
+      this.reveal(page.zoomed);
     } else {
       return;
     }

@@ -52,22 +52,43 @@ class Call {
     for (let call = /** @type {Call} */ (this); call.parent; call = call.parent) path.push(call.fn);
     return path.reverse();
   }
+
+  /**
+   * The call on the way to this one that has a level, or this one if it is not as deep.
+   * @param {number} level
+   */
+  ancestorAt(level) {
+    let call = /** @type {Call} */ (this);
+    while (call.parent && call.level > level) call = call.parent;
+    return call;
+  }
+
+  /**
+   * The deepest call that is on the way to both.
+   * @param {Call} other
+   */
+  commonAncestor(other) {
+    let [a, b] = [this.ancestorAt(other.level), other.ancestorAt(this.level)];
+    while (a !== b && a.parent && b.parent) [a, b] = [a.parent, b.parent];
+    return a;
+  }
 }
 
 class Graph {
   /**
    * @param {Amounts} amounts
-   * @param {{reverse: boolean, perThread: boolean}} shape
+   * @param {{reverse: boolean, perThread: boolean, pools: boolean}} shape
    */
-  constructor(amounts, { reverse, perThread }) {
+  constructor(amounts, { reverse, perThread, pools }) {
     const { profile } = amounts;
     this.profile = profile;
     this.amounts = amounts;
+    this.stacks = amounts.stacks;
     this.reverse = reverse;
-    this.perThread = perThread;
+    this.perThread = perThread || pools;
     this.weights = reverse ? amounts.own : amounts.through;
     // The levels that processes and threads take; see ../../../profile/path.c.
-    this.leading = reverse && !perThread ? 0 : Number(profile.head.wholeMachine) + Number(perThread);
+    this.leading = reverse && !this.perThread ? 0 : Number(profile.head.showsProcesses) + Number(this.perThread);
     /** @type {(Call | null)[]} the latest of each function */
     this.calls = new Array(profile.labels.length).fill(null);
 
@@ -78,9 +99,18 @@ class Graph {
 
   /** @param {number} node */
   shows(node) {
-    const { threadNodes, nodeThread, head } = this.profile;
+    const { threadNodes, nodeThread } = this.stacks;
     const depth = node - threadNodes[nodeThread[node]];
-    return depth > 1 || (depth ? this.perThread : head.wholeMachine);
+    return depth > 1 || (depth ? this.perThread : this.profile.head.showsProcesses);
+  }
+
+  /**
+   * Whether the graph has a node after its caller, and not before.
+   * @param {number} node
+   */
+  isForward(node) {
+    const { threadNodes, nodeThread } = this.stacks;
+    return !this.reverse || (this.perThread && node - threadNodes[nodeThread[node]] < 2);
   }
 
   /**
@@ -89,7 +119,7 @@ class Graph {
    */
   expand(call) {
     if (call.children) return call.children;
-    const { labels, threadNodes } = this.profile;
+    const { profile: { labels }, stacks: { threadNodes } } = this;
     const children = call.children = /** @type {Call[]} */ ([]);
 
     if (!call.parent) threadNodes.forEach((node) => node < 0 || this.enter(call, node));
@@ -121,7 +151,7 @@ class Graph {
    * @param {number} node
    */
   descend(call, node) {
-    const { nodeEnd, nodeParent } = this.profile;
+    const { nodeEnd, nodeParent } = this.stacks;
     if (this.reverse && nodeParent[node] >= 0) {
       for (let leaf = node + 1; leaf < nodeEnd[node]; leaf++) this.add(call, leaf, leaf, this.weights);
     } else {
@@ -135,7 +165,7 @@ class Graph {
    * @param {number} index among the call's
    */
   climb(call, node, index) {
-    const { nodeParent, nodeThread, threadNodes } = this.profile;
+    const { nodeParent, nodeThread, threadNodes } = this.stacks;
     let caller = nodeParent[node];
     while (caller >= 0 && !this.shows(caller)) caller = nodeParent[caller];
     if (caller < 0 || (this.perThread && caller === threadNodes[nodeThread[node]] + 1)) return;
@@ -150,7 +180,7 @@ class Graph {
    */
   add(parent, node, source, weights) {
     if (!weights.all[source]) return;
-    const frame = this.profile.nodeFrame[node];
+    const frame = this.stacks.nodeFrame[node];
     const fn = this.profile.frameFunction[frame];
     let call = this.calls[fn];
     if (!call || call.parent !== parent) {
@@ -174,17 +204,6 @@ class Graph {
     return sum;
   }
 
-  /**
-   * Whether a stack that passes through a call has a match.
-   * @param {Call} call
-   * @param {Match} match
-   */
-  leadsTo(call, { counts }) {
-    const whole = !this.reverse || call.level <= this.leading;
-    return !call.parent || call.sources.some((node) =>
-      counts[whole ? this.profile.nodeEnd[node] : node + 1] > counts[node]);
-  }
-
   /** @param {Call} call */
   label(call) {
     return call.parent ? this.profile.labels[call.fn] : 'all';
@@ -202,30 +221,5 @@ class Graph {
       call = child;
     }
     return call;
-  }
-
-  /**
-   * The outermost calls that match, widest first. It looks no further than it
-   * must to find `count` of them.
-   * @param {Match} match
-   * @param {number} count
-   */
-  matches(match, count) {
-    const found = [];
-    let waiting = [this.root];
-    for (let least = this.root.total.all; waiting.length && found.length < count; least /= 2) {
-      const narrower = [];
-      for (let call; (call = waiting.pop());) {
-        if (call.total.all < least) {
-          narrower.push(call);
-        } else if (match.functions[call.fn]) {
-          found.push(call);
-        } else if (this.leadsTo(call, match)) {
-          for (const child of this.expand(call)) waiting.push(child);
-        }
-      }
-      waiting = narrower;
-    }
-    return found.sort((a, b) => b.total.all - a.total.all || a.offset - b.offset);
   }
 }

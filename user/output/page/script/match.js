@@ -5,11 +5,11 @@
 class Match {
   /**
    * @param {Graph} graph
-   * @param {(label: string, fn: number) => boolean} test
+   * @param {(fn: number) => boolean} test
    */
   constructor(graph, test) {
-    const { labels, frameFunction, frameType, nodeFrame, nodeParent } = graph.profile;
-    this.functions = labels.map(test);
+    const { profile: { labels, frameFunction, frameType }, stacks: { nodeFrame, nodeParent } } = graph;
+    this.functions = labels.map((_, fn) => test(fn));
     const byFrame = new Int8Array(frameFunction.map((fn, frame) => this.functions[fn] ? frameType[frame] : -1));
 
     // The type of the innermost matching frame on the way to each node, or -1.
@@ -35,21 +35,35 @@ class Match {
 }
 
 /**
- * Names are full of brackets, so a text that is part of a name, or is all in square
+ * Names are full of brackets, so a text that is part of a name or a file, or is all in square
  * brackets, counts as it stands. Any other may be a regular expression.
  * @param {string} text
- * @param {string[]} labels
- * @returns {(label: string) => boolean}
+ * @param {Profile} profile
  */
-function searchTest(text, labels) {
+function searchPattern(text, profile) {
   const flags = text === text.toLowerCase() ? 'i' : '';
-  let pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
+  const literal = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
+  if (/^\[[^\]]*\]$/.test(text)) return literal;
+  if (profile.labels.some((label, fn) => literal.test(label) || literal.test(profile.place(fn)))) return literal;
   try {
-    if (!/^\[[^\]]*\]$/.test(text) && !labels.some((label) => pattern.test(label))) {
-      pattern = new RegExp(text, flags);
-    }
+    return new RegExp(text, flags);
   } catch {
     // Then it is text that no name has.
+    return literal;
   }
-  return (label) => pattern.test(label);
+}
+
+// The functions whose name or file has what the user searches for.
+class SearchMatch extends Match {
+  /**
+   * @param {Graph} graph
+   * @param {string} text
+   */
+  constructor(graph, text) {
+    const { profile } = graph;
+    const pattern = searchPattern(text, profile);
+    const byName = profile.labels.map((label) => pattern.test(label));
+    super(graph, (fn) => byName[fn] || (profile.place(fn) !== '' && pattern.test(profile.place(fn))));
+    this.someByFile = this.functions.some((matches, fn) => matches && !byName[fn]);
+  }
 }

@@ -1,131 +1,238 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// What the user has chosen, and all that follows from it.
+// Works out all that follows from the state, and shows it.
 'use strict';
 
-/**
- * @typedef {object} Looks
- * @property {string} view
- * @property {boolean} reverse
- * @property {boolean} icicle
- * @property {boolean} perThread
- * @property {number[]} path the functions down to the call that is zoomed to
- * @property {string} search
- * @property {number} picked the one function that the search stands for, or -1
- * @property {[number, number] | null} axis the part of the timeline that is magnified
- *
- * @typedef {Choice & Looks} State
- */
+// A change of any other part of the state gives the search other matches, or another order of them.
+const KEEPING_HIT = ['search', 'hit', 'path', 'selected', 'icicle', 'theme', 'axis'];
 
 class Page {
   /** @param {Profile} profile */
   constructor(profile) {
-    const { view, event, reverse, icicle, perThread, byWeight } = profile.head.options;
     this.profile = profile;
-    /** @type {State} */
-    this.state = {
-      view, event, reverse, icicle, perThread, byWeight,
-      pid: -1, thread: -1, range: null, axis: null, path: [], search: '', picked: -1,
-    };
-    this.colours = new Colours();
-    this.amounts = new Amounts(profile, this.state);
-    this.graph = new Graph(this.amounts, this.state);
-    this.zoomed = this.graph.root;
-    /** @type {Match | null} by the search */
-    this.found = null;
-    /** @type {Match | null} what the timeline picks out: that, or the function zoomed to */
-    this.focus = null;
-    this.visited = -1;
+    this.address = new Address(profile);
+    this.state = openingState(profile.head);
+    // What was wrong with the address, until the user's next step.
+    this.complaint = '';
+    /** @type {Map<string, number[]>} the zoom that the user has left in each shape of the graph */
+    this.paths = new Map();
 
-    /** @type {Record<string, Flame | Tree | Table>} */
-    this.views = { flame: new Flame(this), tree: new Tree(this), table: new Table(this) };
+    // Each of the following is made anew only when what it is made from has changed.
+    this.bases = Object.fromEntries(['colours', 'amounts', 'graph', 'found', 'hits', 'focus', 'about']
+      .map((name) => [name, new Basis()]));
+    /** @type {Colours} */ this.colours;
+    /** @type {Amounts} */ this.amounts;
+    /** @type {Graph} */ this.graph;
+    this.fullChange = 0;
+    /** @type {SearchMatch | null} */ this.found = null;
+    /** @type {Hits | null} */ this.hits = null;
+    this.hitCount = 0;
+    /** @type {Call} the user's zoom, as far as the selection has it */ this.wanted;
+    /** @type {Call} that, unless a match could not be seen there */ this.zoomed;
+    /** @type {Match | null} what the timeline picks out: the matches, or else the function `focused` */
+    this.focus = null;
+    this.focused = -1;
+
+    this.flame = new Flame(this);
+    this.tree = new Tree(this);
+    this.table = new Table(this);
+    this.panel = new Panel(this);
     this.timeline = new Timeline(this);
+    this.range = new RangeFields(this);
     this.controls = new Controls(this);
+    this.keyboard = new Keyboard(this);
+    copyCurrentName(this);
   }
 
-  /** @param {Partial<State>} changes */
-  change(changes) {
-    /** @param {...(keyof State)} names */
-    const has = (...names) => names.some((name) => name in changes);
-    const state = this.state = { ...this.state, ...changes };
-    const reshaped = has('reverse', 'perThread');
-    const reweighed = has('event', 'byWeight', 'pid', 'thread', 'range');
+  // The current view, if it is one that shows the graph.
+  get graphView() {
+    return { flame: this.flame, tree: this.tree }[this.state.view] || null;
+  }
 
-    if (reshaped) state.path = [];
-    if (reweighed) this.amounts = new Amounts(this.profile, state);
-    if (reweighed || reshaped) this.graph = new Graph(this.amounts, state);
-    if (reweighed || reshaped || has('search')) this.visited = -1;
-    if (has('search') && !has('picked')) state.picked = -1;
-    if (has('search', 'perThread')) this.found = state.search ? this.find() : null;
+  /** @returns {Flame | Tree | Table} */
+  get view() {
+    return this.graphView || this.table;
+  }
 
-    const { fn, type } = this.zoomed = this.graph.follow(state.path);
-    state.path = state.path.slice(0, this.zoomed.level);
-    const showsFunction = type !== TYPE_GROUP && state.view !== 'table' && this.profile.timed;
-    this.focus = this.found || (showsFunction ? new Match(this.graph, (_, other) => other === fn) : null);
+  focusView() {
+    this.view.box.focus({ preventScroll: true });
+  }
+
+  followAddress() {
+    const { state, complaint } = this.address.read();
+    this.complaint = complaint;
+    this.enter(state, false);
+    this.revealHit();
+  }
+
+  /**
+   * Takes a step that Back undoes.
+   * @param {Partial<State>} changes
+   * @param {string} [run] steps in a row that have the same text here count as one
+   */
+  change(changes, run = '') {
+    const was = this.state;
+    const state = { ...was, ...changes };
+    if (shapeOf(state) !== shapeOf(was)) {
+      this.paths.set(shapeOf(was), was.path);
+      state.path = this.paths.get(shapeOf(state)) || [];
+    }
+    const renumbers = Object.keys(changes).some((name) => !KEEPING_HIT.includes(name));
+    const choosesHit = state.search.trim() !== was.search.trim() || (state.hit >= 0 && renumbers);
+    this.complaint = '';
+    this.enter(state, choosesHit);
+    if (choosesHit || 'hit' in changes) this.revealHit();
+    this.address.write(this.state, run);
+  }
+
+  /**
+   * @param {State} state
+   * @param {boolean} choosesHit the state's match is to be replaced by the one that is nearest at hand
+   */
+  enter(state, choosesHit) {
+    const was = { graph: this.graph, graphView: this.graphView };
+    if (was.graph && !this.view.box.hidden) this.view.noteScroll();
+    this.state = settleTimes(this.profile.head, state);
+    this.measure();
+    this.findMatches();
+
+    const { graph, graphView, hits, wanted, state: now } = this;
+    if (choosesHit) {
+      const isOnScreen = graphView && graphView === was.graphView && graph === was.graph;
+      now.hit = hits ? hits.first(isOnScreen ? graphView.callsInSight() : [], wanted) : 0;
+    }
+    if (now.hit >= this.hitCount) now.hit = -1;
+    this.zoomed = graphView && hits && now.hit >= 0 ? graphView.zoomFor(hits.callAt(now.hit), wanted) : wanted;
+    this.findFocus();
     this.show();
   }
 
-  find() {
-    const { picked, search } = this.state;
-    return new Match(this.graph, picked < 0 ? searchTest(search, this.profile.labels) : (_, fn) => fn === picked);
+  revealHit() {
+    const { graphView, hits, state: { hit } } = this;
+    if (hit < 0 || this.view.box.hidden) return;
+    if (graphView && hits) graphView.reveal(hits.callAt(hit));
+    else this.table.reveal(hit);
   }
 
-  /** @param {Call} call */
-  zoomTo(call) {
-    this.change({ path: call.path() });
+  measure() {
+    const { profile, bases, state, state: { event, byWeight, own, pools, pid, thread, range } } = this;
+    if (bases.colours.changesTo(isDark(state.theme))) this.colours = applyTheme(state.theme);
+    if (bases.amounts.changesTo(event, byWeight, own, pools, pid, thread, String(range))) {
+      this.amounts = new Amounts(profile, state);
+      this.fullChange = profile.head.compared ? fullChange(this.amounts) : 0;
+    }
+    if (bases.graph.changesTo(this.amounts, shapeOf(state))) this.graph = new Graph(this.amounts, state);
+    this.wanted = this.graph.follow(state.path);
+  }
+
+  findMatches() {
+    const { bases, graph, state: { own, pools, perThread, search, view } } = this;
+    const text = search.trim();
+    if (bases.found.changesTo(text, own, pools, perThread)) this.found = text ? new SearchMatch(graph, text) : null;
+    const { found } = this;
+    if (bases.hits.changesTo(found, graph, view === 'table')) {
+      this.hits = found && view !== 'table' ? new Hits(graph, found) : null;
+    }
+    this.hitCount = this.hits ? this.hits.list.length : found ? this.table.list().length : 0;
+  }
+
+  findFocus() {
+    const { profile, found, graph, zoomed, state: { selected, view } } = this;
+    const fn = selected >= 0 || view === 'table' ? selected : zoomed.fn;
+    this.focused = !found && profile.timed && profile.isFunction(fn) ? fn : -1;
+    if (!this.bases.focus.changesTo(found, this.focused, this.state.own)) return;
+    this.focus = found || (this.focused < 0 ? null : new Match(graph, (other) => other === fn));
+  }
+
+  /**
+   * @param {number} type
+   * @param {Sum} sum
+   */
+  colourOf(type, sum) {
+    return this.profile.head.compared ? this.colours.ofChange(sum.change, this.fullChange) : this.colours.types[type];
+  }
+
+  /**
+   * Opens a function's panel, or closes the panel for anything else.
+   * @param {number} fn
+   */
+  select(fn) {
+    this.change({ selected: this.profile.isFunction(fn) ? fn : -1 });
+  }
+
+  /**
+   * A panel that is open follows the zoom.
+   * @param {number[]} path
+   * @param {boolean} opensPanel
+   */
+  zoomAlong(path, opensPanel) {
+    const fn = path.length ? path[path.length - 1] : -1;
+    const hasPanel = (opensPanel || this.state.selected >= 0) && this.profile.isFunction(fn);
+    this.change({ path, hit: -1, selected: hasPanel ? fn : -1 });
+  }
+
+  /**
+   * @param {Call} call
+   * @param {boolean} opensPanel
+   */
+  zoomTo(call, opensPanel) {
+    this.zoomAlong(call.path(), opensPanel);
   }
 
   /** @param {number} step 1 or -1 */
   visitMatch(step) {
-    if (!this.found) return;
-    const wanted = Math.max(0, this.visited + step);
-    const calls = this.graph.matches(this.found, wanted + 1);
-    if (!calls.length) return;
-    this.visited = wanted % calls.length;
-    this.zoomTo(calls[this.visited]);
+    const { hitCount, state: { hit } } = this;
+    if (!hitCount) return;
+    this.change({ hit: (Math.max(hit, step < 0 ? 0 : -1) + step + hitCount) % hitCount }, 'match');
+    if (this.view === this.flame) this.flame.describeCursor();
+  }
+
+  // Shows the same state in a window that has another size or theme.
+  refresh() {
+    this.enter(this.state, false);
   }
 
   show() {
-    const empty = !this.amounts.total.all;
+    const { profile, state, amounts } = this;
+    const empty = !amounts.total.all;
     hideTip();
+    if (this.bases.about.changesTo(state.event)) showAbout(profile, state.event);
     this.controls.show();
+    this.range.show();
     showLegend(this);
     showTotals(this);
-    for (const view of VIEWS) byId(view).hidden = empty || view !== this.state.view;
+    showMatches(this);
+    showTrail(this);
+    showNote([this.complaint, explainRange(profile.head, state.range), explainZoom(this)]);
+    for (const view of VIEWS) byId(view).hidden = empty || view !== state.view;
     byId('nothing').hidden = !empty;
-    if (this.profile.timed) this.timeline.show();
-    if (!empty) this.views[this.state.view].show();
+    fitAmounts(amounts);
+    this.panel.show();
+    if (profile.timed) this.timeline.show();
+    if (!empty) this.view.show();
   }
 }
 
 async function openPage() {
-  const root = document.documentElement;
-  const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-  /** @type {Page | undefined} */
-  let page;
-  /** @param {boolean} dark */
-  const setTheme = (dark) => {
-    root.classList.toggle('dark', dark);
-    if (!page) return;
-    page.colours = new Colours();
-    page.show();
-  };
-  setTheme(prefersDark.matches);
-  prefersDark.addEventListener('change', () => setTheme(prefersDark.matches));
-  byId('theme').addEventListener('click', () => setTheme(!root.classList.contains('dark')));
-
+  applyTheme('');
   const profile = await readProfile(byId('data').textContent || '');
-  showAbout(profile);
-  if (!profile.sampleNode.length) {
+  if (!profile.samples.trace.length) {
+    showAbout(profile, profile.head.options.event);
     byId('notice').textContent = 'This profile has no samples.';
-    byId('help').hidden = true;
+    byId('help').hidden = byId('theme').hidden = true;
     return;
   }
   byId('notice').hidden = true;
   byId('profile').hidden = false;
-  const shown = page = new Page(profile);
-  shown.show();
-  shown.controls.focusView();
-  addEventListener('resize', () => shown.show());
+  const page = new Page(profile);
+  page.followAddress();
+  page.focusView();
+  addEventListener('popstate', () => {
+    const { view } = page;
+    page.followAddress();
+    if (page.view !== view) page.focusView();
+  });
+  addEventListener('resize', () => page.refresh());
+  PREFERS_DARK.addEventListener('change', () => page.refresh());
 }
 
 openPage().catch((error) => {

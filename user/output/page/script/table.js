@@ -1,126 +1,149 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The table of functions.
+// The table of functions. A search leaves only the rows that match.
 'use strict';
 
 const TABLE_ROWS = 50;
-
-/** @typedef {{fn: number, self: Sum, total: Sum, loads: number, type: number, isApproximate: boolean}} Heat */
-
-/**
- * A recursion counts once in a function's total.
- * @param {Amounts} amounts
- */
-function measureHeat({ profile, own, through, loads }) {
-  const { nodeFrame, nodeEnd, frameFunction, frameType, labels } = profile;
-  /** @type {Heat[]} */
-  const heats = labels.map((_, fn) =>
-    ({ fn, self: new Sum(), total: new Sum(), loads: 0, type: 0, isApproximate: false }));
-  const countedUpTo = new Uint32Array(labels.length);
-  const byFrame = new Float64Array(frameFunction.length);
-
-  for (let node = 0; node < nodeFrame.length; node++) {
-    const fn = frameFunction[nodeFrame[node]];
-    heats[fn].self.add(own, node);
-    if (through.all[node] && profile.isDoubtful(nodeFrame[node])) heats[fn].isApproximate = true;
-    if (node < countedUpTo[fn]) continue;
-    countedUpTo[fn] = nodeEnd[node];
-    heats[fn].total.add(through, node);
-    byFrame[nodeFrame[node]] += through.all[node];
-  }
-
-  const heaviest = labels.map(() => -1);
-  frameFunction.forEach((fn, frame) => {
-    if (byFrame[frame] <= heaviest[fn]) return;
-    heaviest[fn] = byFrame[frame];
-    heats[fn].type = frameType[frame];
-  });
-  // A row may stand for many stubs, overloads or processes. It has the loads of the one with most.
-  /** @type {Map<number, number>} */
-  const bySubject = new Map();
-  for (const { subject } of loads) addTo(bySubject, subject, 1);
-  for (const { frame, subject } of loads) {
-    const heat = heats[frameFunction[frame]];
-    heat.loads = Math.max(heat.loads, bySubject.get(subject) || 0);
-  }
-  return heats.filter((heat) => (heat.total.all || heat.loads) && heat.type !== TYPE_GROUP);
-}
 
 class Table {
   /** @param {Page} page */
   constructor(page) {
     this.page = page;
     this.box = byId('table');
-    this.sortBy = 'Self';
     this.limit = TABLE_ROWS;
-    /** @type {Amounts | null} */
-    this.measured = null;
-    /** @type {Heat[]} */
-    this.heats = [];
+    /** @type {Heat[]} */ this.heats = [];
+    /** @type {Heat[]} those that the search leaves, in their order */ this.listed = [];
+    /** @type {HTMLElement[]} */ this.rows = [];
+    this.current = 0;
+    // The scroll positions without a search and with one, so that clearing a search leads back.
+    this.scrolled = [0, 0];
+    this.isFiltered = false;
+    this.heatsBasis = new Basis();
+    this.listBasis = new Basis();
+    this.rowsBasis = new Basis();
+
+    this.box.addEventListener('keydown', (event) => this.onKey(event));
   }
 
-  /** @param {Heat} heat */
-  rank(heat) {
-    if (this.sortBy === 'Loads') return heat.loads;
-    const sum = this.sortBy === 'Self' ? heat.self : heat.total;
-    return Math.abs(sum.new - sum.old);
+  get currentFunction() {
+    return this.rows.length ? this.listed[this.current].fn : -1;
+  }
+
+  noteScroll() {
+    this.scrolled[Number(this.isFiltered)] = this.box.scrollTop;
+  }
+
+  // Returns the heats that have a row, or would have after a click on "more".
+  list() {
+    const { amounts, found, state: { sort } } = this.page;
+    if (this.heatsBasis.changesTo(amounts)) this.heats = measureHeat(amounts);
+    if (this.listBasis.changesTo(amounts, found, sort)) {
+      const was = this.listed[this.current];
+      /** @param {Heat} heat */
+      const rank = ({ self, total, loads }) =>
+        sort === 'loads' ? loads : Math.abs((sort === 'self' ? self : total).change);
+      this.listed = this.heats.filter(({ fn, state }) => !found || found.functions[fn] || found.functions[state])
+        .sort((a, b) => rank(b) - rank(a) || b.total.all - a.total.all);
+      this.current = Math.max(0, this.listed.slice(0, this.limit).findIndex(({ fn, state }) =>
+        was && fn === was.fn && state === was.state));
+    }
+    return this.listed;
   }
 
   show() {
-    const { amounts, found, profile } = this.page;
-    if (this.measured !== amounts) {
-      this.measured = amounts;
-      this.heats = measureHeat(amounts);
-    }
-    const heats = this.heats.filter(({ fn }) => !found || found.functions[fn])
-      .sort((a, b) => this.rank(b) - this.rank(a) || b.total.all - a.total.all);
-
-    const headings = [...amounts.headings('Self'), ...amounts.headings('Total'), ...profile.timed ? ['Loads'] : []];
-    const head = make('tr', '', ...headings.map((text) => this.makeHeading(text)),
-      make('th', '', 'Function'), make('th', profile.timed ? 'place' : 'number', profile.timed ? 'In' : ''));
-    const body = make('tbody', '');
-    for (const heat of heats.slice(0, this.limit)) body.append(this.makeRow(heat));
-    this.box.replaceChildren(make('table', '', make('thead', '', head), body));
-
-    if (heats.length > this.limit) {
-      const more = make('button', '', `${countText(heats.length - this.limit)} more`);
-      more.addEventListener('click', () => {
-        this.limit *= 2;
-        this.show();
-      });
-      this.box.append(more);
-    }
+    const { colours, found } = this.page;
+    if (this.rowsBasis.changesTo(this.list(), colours)) this.fill();
+    this.isFiltered = Boolean(found);
+    this.box.scrollTop = this.scrolled[Number(this.isFiltered)];
   }
 
-  /** @param {string} text */
-  makeHeading(text) {
-    if (!['Self', 'Total', 'Loads'].includes(text)) return make('th', 'number', text);
-    const button = make('button', '', text);
-    const heading = make('th', 'number', button);
-    button.id = `sort-${text.toLowerCase()}`;
-    if (text === this.sortBy) heading.setAttribute('aria-sort', 'descending');
-    button.addEventListener('click', () => {
-      this.sortBy = text;
-      this.show();
+  fill() {
+    const { listed, page: { amounts, profile } } = this;
+    const columns = pairOfColumns(amounts, 'Self', 'Total');
+    if (profile.timed) columns.push({ heading: 'Loads', className: 'number share' });
+    const hasPlaces = this.heats.some(({ fn }) => profile.place(fn));
+    const head = make('tr', '', ...columns.map((column) => this.makeHeading(column)), make('th', '', 'Function'));
+    if (hasPlaces) head.append(make('th', 'place', 'In'));
+
+    const body = make('tbody', '');
+    this.rows = listed.slice(0, this.limit)
+      .map((heat, i) => body.appendChild(this.makeRow(heat, i, columns, hasPlaces)));
+    this.box.replaceChildren(make('table', '', make('thead', '', head), body));
+    this.select(this.current);
+    if (listed.length <= this.limit) return;
+    this.box.append(makeButton('', `${countText(listed.length - this.limit)} more`, () => {
+      this.reveal(this.limit);
+      this.box.focus();
+    }));
+  }
+
+  /** @param {Column} column */
+  makeHeading({ heading, className }) {
+    const sort = heading.split(' ')[0].toLowerCase();
+    if (!SORTS.includes(sort)) return make('th', className, heading);
+    const button = makeButton('', heading, () => {
+      this.page.change({ sort });
       byId(button.id).focus();
     });
-    return heading;
+    const cell = make('th', className, button);
+    button.id = `sort-${sort}`;
+    if (sort === this.page.state.sort) cell.setAttribute('aria-sort', 'descending');
+    return cell;
   }
 
-  /** @param {Heat} heat */
-  makeRow({ fn, self, total, loads, type, isApproximate }) {
-    const { amounts, colours, profile } = this.page;
-    const label = profile.labels[fn];
-    const cells = [...amounts.cells(self), ...amounts.cells(total)];
-    if (profile.timed) cells.push(loads ? countText(loads) : '');
-    const colour = colours.of(profile, type, total);
-    const row = make('tr', '', ...cells.map((text) => make('td', 'number', text)),
-      make('td', 'name', swatch(colour), (isApproximate ? APPROXIMATE_MARK : '') + label),
-      make('td', 'faint', profile.place(fn)));
+  /**
+   * @param {Heat} heat
+   * @param {number} index
+   * @param {Column[]} columns
+   * @param {boolean} hasPlace
+   */
+  makeRow({ fn, state, self, total, loads, type, isApproximate }, index, columns, hasPlace) {
+    const { page, page: { amounts, profile } } = this;
+    const cells = [...amounts.cells(self), ...amounts.cells(total), loads ? countText(loads) : ''];
+    const name = make('td', 'name', swatch(page.colourOf(type, page.state.sort === 'total' ? total : self)),
+      marked(profile.labels[fn], isApproximate));
+    if (state >= 0) name.append('  ', make('span', 'faint', profile.labels[state]));
+    const row = make('tr', '', ...columns.map(({ className }, i) => make('td', className, cells[i])), name);
+    if (hasPlace) row.append(make('td', 'faint', profile.place(fn)));
 
-    const choose = () => this.page.change({ search: label, picked: fn });
-    row.tabIndex = 0;
-    row.addEventListener('click', () => String(getSelection()) || choose());
-    row.addEventListener('keydown', (event) => event.key === 'Enter' && choose());
+    row.id = `function-${index}`;
+    row.addEventListener('click', ({ detail }) => {
+      if (detail > 1 || hasMarkedText(row)) return;
+      this.select(index);
+      page.select(fn);
+    });
     return row;
+  }
+
+  /** @param {number} index */
+  select(index) {
+    if (!this.rows[index]) return;
+    this.rows[this.current].classList.remove('current');
+    this.rows[index].classList.add('current');
+    this.box.setAttribute('aria-activedescendant', this.rows[index].id);
+    this.current = index;
+  }
+
+  /**
+   * Makes a row the current one, and shows it.
+   * @param {number} index
+   */
+  reveal(index) {
+    if (!this.listed[index]) return;
+    if (index >= this.limit) {
+      this.limit = Math.max(2 * this.limit, index + 1);
+      this.fill();
+    }
+    this.select(index);
+    scrollToRow(this.box, this.rows[index]);
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const { key, target } = event;
+    if (hasModifier(event) || target !== this.box) return;
+    if (key === 'ArrowUp' || key === 'ArrowDown') this.reveal(this.current + (key === 'ArrowUp' ? -1 : 1));
+    else if (key === 'Enter') this.page.select(this.currentFunction);
+    else return;
+    event.preventDefault();
   }
 }

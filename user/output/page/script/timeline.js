@@ -19,25 +19,22 @@ class Timeline {
     this.anchor = null;
     /** @type {Bins} */
     this.bins;
-    /** @type {unknown[]} what they were counted for */
-    this.basis = [];
+    this.basis = new Basis();
 
     this.canvas.addEventListener('pointerdown', (event) => {
       if (event.button) return;
       this.anchor = event.offsetX;
       this.canvas.setPointerCapture(event.pointerId);
     });
-    this.canvas.addEventListener('pointermove', (event) => {
-      if (this.anchor === null) return this.describe(event);
-      hideTip();
-      return this.draw(this.dragged(event));
-    });
+    this.canvas.addEventListener('pointermove', (event) =>
+      this.anchor === null ? this.describe(event) : this.drag(event));
     this.canvas.addEventListener('pointerup', (event) => {
-      if (this.anchor !== null) page.change({ range: this.dragged(event) });
-    });
-    this.canvas.addEventListener('lostpointercapture', () => {
+      if (this.anchor === null) return;
+      const range = this.dragged(event);
       this.anchor = null;
+      page.change({ range });
     });
+    this.canvas.addEventListener('lostpointercapture', () => this.cancelDrag());
     this.canvas.addEventListener('pointerleave', hideTip);
   }
 
@@ -64,20 +61,50 @@ class Timeline {
    */
   dragged({ offsetX }) {
     if (this.anchor === null || Math.abs(offsetX - this.anchor) < DRAG_MIN) return null;
-    const unit = Math.max(1, 10 ** Math.floor(Math.log10((this.bins.to - this.bins.from) / this.width)));
-    const from = Math.floor(this.timeAt(Math.min(offsetX, this.anchor)) / unit) * unit;
-    const to = Math.ceil(this.timeAt(Math.max(offsetX, this.anchor)) / unit) * unit;
-    return from < to ? [from, to] : null;
+    const { bins, page: { state, profile: { head } } } = this;
+    const unit = Math.max(1, 10 ** Math.floor(Math.log10((bins.to - bins.from) / this.width)));
+    const [least, most] = state.axis || [-Infinity, Infinity];
+    const from = Math.max(least, Math.floor(this.timeAt(Math.min(offsetX, this.anchor)) / unit) * unit);
+    const to = Math.min(most, Math.ceil(this.timeAt(Math.max(offsetX, this.anchor)) / unit) * unit);
+    return from < to ? snapRange(head, [from, to]) : null;
+  }
+
+  /** @param {PointerEvent} event */
+  drag(event) {
+    const range = this.dragged(event);
+    this.draw(range);
+    if (range) showTip(event, this.rangeText(...range), [['Length', this.timeText(range[1] - range[0])]]);
+    else hideTip();
+  }
+
+  // Returns whether there was a drag to cancel.
+  cancelDrag() {
+    if (this.anchor === null) return false;
+    this.anchor = null;
+    hideTip();
+    this.show();
+    return true;
+  }
+
+  /** @param {number} time */
+  timeText(time) {
+    return secondsText(time, this.bins.step);
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   */
+  rangeText(from, to) {
+    return `${this.timeText(from)} to ${this.timeText(to)}`;
   }
 
   show() {
-    const { amounts, focus, state, profile: { head } } = this.page;
-    const basis = [focus, state.axis, state.pid, state.thread, state.event, state.byWeight, this.width];
-    if (basis.some((part, i) => part !== this.basis[i])) {
-      this.basis = basis;
-      this.bins = new Bins(amounts, focus, state.axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH));
+    const { amounts, focus, state: { axis, range, pid, thread, event, byWeight, own }, profile: { head } } = this.page;
+    if (this.basis.changesTo(focus, String(axis), pid, thread, event, byWeight, own, this.width)) {
+      this.bins = new Bins(amounts, focus, axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH));
     }
-    this.draw(state.range);
+    this.draw(range);
   }
 
   /** @param {[number, number] | null} range */
@@ -98,7 +125,7 @@ class Timeline {
       else this.drawLoads(pen, lane, top, height);
     });
     this.drawAxis(pen);
-    if (range) this.drawRange(pen, this.xOf(range[0]), this.xOf(range[1]));
+    if (range) this.drawRange(pen, this.xOf(range[0]), this.xOf(Math.max(...range)));
   }
 
   /**
@@ -111,7 +138,7 @@ class Timeline {
   drawBars(pen, lane, layers, bottom, heightOf) {
     const { bins, page: { colours } } = this;
     /** @param {number} bin */
-    const edge = (bin) => Math.round(GUTTER + bin * this.width / bins.count);
+    const edge = (bin) => Math.round(this.xOf(bins.startOf(bin)));
 
     for (let bin = 0; bin < bins.count; bin++) {
       const sum = lane.sum(bin, layers);
@@ -207,17 +234,16 @@ class Timeline {
     if (event.offsetX < GUTTER) return hideTip();
     const { bins, page: { amounts, profile } } = this;
     const bin = bins.at(this.timeAt(event.offsetX));
-    const from = bins.from + bin * bins.step;
     /** @param {number} layer */
-    const samples = (layer) => bins.samples.at(bin, layer) ? amounts.text(bins.samples.at(bin, layer)) : '';
+    const samples = (layer) => bins.samples.at(bin, layer) ? amounts.unit.text(bins.samples.at(bin, layer)) : '';
     const loads = bins.loads.filter(({ time }) => bins.at(time) === bin);
     /** @param {boolean} again */
     const list = (again) => listLoads(loads.filter((load) => load.again === again), ({ frame }) =>
       `${profile.labels[profile.frameFunction[frame]].slice(0, 80)}  ${profile.tier(frame)}`);
 
     /** @type {Facts} */
-    const types = TYPE_ORDER.map((type) => [profile.typeName(type), samples(type)]);
-    return showTip(event, `${secondsText(from)} to ${secondsText(from + bins.step)}`, [
+    const types = TYPE_ORDER.map((type) => [amounts.typeName(type), samples(type)]);
+    return showTip(event, this.rangeText(bins.startOf(bin), bins.startOf(bin + 1)), [
       ['All', samples(LAYER_ALL)],
       ...types,
       [bins.fresh.name, list(false)],

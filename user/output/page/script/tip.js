@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The box beside the pointer.
+// The box beside the pointer, and the one for passing messages.
 'use strict';
 
 const TIP_ITEMS = 5;
 const TIP_NAME_MAX = 600;
 const TIP_GAP = 14;
+const ANNOUNCEMENT_MS = 4000;
 
 /** @typedef {[string, string][]} Facts */
 
@@ -16,8 +17,7 @@ const TIP_GAP = 14;
 function showTip({ x, y }, title, facts) {
   const tip = byId('tip');
   const rows = facts.flatMap(([name, value]) => value ? [make('dt', '', name), make('dd', '', value)] : []);
-  const shown = title.length > TIP_NAME_MAX ? `${title.slice(0, TIP_NAME_MAX)}…` : title;
-  tip.replaceChildren(make('b', '', shown), make('dl', '', ...rows));
+  tip.replaceChildren(make('b', '', cutTo(title, TIP_NAME_MAX)), make('dl', '', ...rows));
   tip.hidden = false;
 
   const { offsetWidth: width, offsetHeight: height } = tip;
@@ -27,6 +27,13 @@ function showTip({ x, y }, title, facts) {
 
 function hideTip() {
   byId('tip').hidden = true;
+}
+
+/** @param {string} text */
+function announce(text) {
+  const message = make('p', '', text);
+  byId('announcement').replaceChildren(message);
+  setTimeout(() => message.remove(), ANNOUNCEMENT_MS);
 }
 
 /**
@@ -49,24 +56,24 @@ function listLoads(loads, describe) {
  * @returns {Facts}
  */
 function callFacts(graph, call) {
-  const { profile, amounts } = graph;
+  const { profile, amounts, stacks } = graph;
   /** @type {Facts} */
   const facts = [['Total', amounts.describe(call.total)]];
   if (call.type === TYPE_GROUP) return facts;
   facts.push(['Self', amounts.describe(graph.self(call))]);
-  if (profile.head.compared) return facts;
+  if (profile.head.compared || call.type === TYPE_STATE) return facts;
 
   /** @type {Map<string, number>} */ const tiers = new Map();
-  /** @type {Map<number, number>} */ const lines = new Map();
+  /** @type {Map<string, number>} */ const lines = new Map();
   let approximate = 0;
   call.nodes.forEach((node, i) => {
-    const frame = profile.nodeFrame[node];
+    const frame = stacks.nodeFrame[node];
     const amount = graph.weights.all[call.sources[i]];
     addTo(tiers, profile.tier(frame), amount);
-    if (profile.frameLine[frame]) addTo(lines, profile.frameLine[frame], amount);
+    if (profile.frameLine[frame]) addTo(lines, profile.lineText(frame), amount);
     if (profile.frameApproximate[frame]) approximate += amount;
   });
-  /** @param {[string | number, number]} entry */
+  /** @param {[string, number]} entry */
   const withShare = ([name, amount]) => `${name} (${shareText(amount, call.total.all)})`;
   const nearby = call.isApproximate ? 'line or function' : 'line';
   const loads = amounts.loadsAtAnyTime.filter(({ frame }) => profile.frameFunction[frame] === call.fn);

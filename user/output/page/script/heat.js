@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Each function's self and total, as ../../../profile/heat.c has them for `top`.
+'use strict';
+
+/**
+ * @typedef {object} Heat
+ * @property {number} fn
+ * @property {number} state the function of a state or a class that the row is limited to, or -1
+ * @property {Sum} self
+ * @property {Sum} total
+ * @property {number} loads
+ * @property {number} type
+ * @property {boolean} isApproximate
+ */
+
+/**
+ * A leaf such as [sleeping] or byte[] says nothing of where the time or the memory went. Returns a
+ * heat for each such leaf together with its place in the program.
+ * @param {Amounts} amounts
+ */
+function measurePlaces(amounts) {
+  const { profile, byTrace, oldScale, stacks: { traceNode, nodeFrame, nodeThread } } = amounts;
+  const { tracePlace, frameFunction, frameType, labels } = profile;
+  /** @type {Map<number, Heat>} */
+  const heats = new Map();
+  for (let trace = 0; trace < tracePlace.length; trace++) {
+    const place = tracePlace[trace];
+    if (place < 0 || !byTrace[trace] || !amounts.selects(trace)) continue;
+    const [fn, state] = [frameFunction[place], frameFunction[nodeFrame[traceNode[trace]]]];
+    let heat = heats.get(fn * labels.length + state);
+    if (!heat) {
+      const sum = new Sum();
+      heat = { fn, state, self: sum, total: sum, loads: 0, type: frameType[place], isApproximate: false };
+      heats.set(fn * labels.length + state, heat);
+    }
+    const isOld = profile.head.compared && nodeThread[traceNode[trace]] === 0;
+    heat.self.all += byTrace[trace] * (isOld ? oldScale : 1);
+    if (isOld) heat.self.old += byTrace[trace] * oldScale;
+    if (profile.isDoubtful(place)) heat.isApproximate = true;
+  }
+  return [...heats.values()];
+}
+
+/**
+ * A row may stand for many stubs, overloads or processes. It has the loads of the one with most.
+ * @param {Amounts} amounts
+ * @param {Heat[]} heats by function
+ */
+function countLoads({ profile, loads }, heats) {
+  /** @type {Map<number, number>} */
+  const bySubject = new Map();
+  for (const { subject } of loads) addTo(bySubject, subject, 1);
+  for (const { frame, subject } of loads) {
+    const heat = heats[profile.frameFunction[frame]];
+    heat.loads = Math.max(heat.loads, bySubject.get(subject) || 0);
+  }
+}
+
+/**
+ * A recursion counts once in a function's total.
+ * @param {Amounts} amounts
+ */
+function measureHeat(amounts) {
+  const { profile, own, through, stacks: { nodeFrame, nodeEnd } } = amounts;
+  const { frameFunction, frameType, labels } = profile;
+  /** @type {Heat[]} */
+  const heats = labels.map((_, fn) =>
+    ({ fn, state: -1, self: new Sum(), total: new Sum(), loads: 0, type: 0, isApproximate: false }));
+  const countedUpTo = new Uint32Array(labels.length);
+  const byFrame = new Float64Array(frameFunction.length);
+
+  for (let node = 0; node < nodeFrame.length; node++) {
+    const fn = frameFunction[nodeFrame[node]];
+    heats[fn].self.add(own, node);
+    if (through.all[node] && profile.isDoubtful(nodeFrame[node])) heats[fn].isApproximate = true;
+    if (node < countedUpTo[fn]) continue;
+    countedUpTo[fn] = nodeEnd[node];
+    heats[fn].total.add(through, node);
+    byFrame[nodeFrame[node]] += through.all[node];
+  }
+
+  const heaviest = labels.map(() => -1);
+  frameFunction.forEach((fn, frame) => {
+    if (byFrame[frame] <= heaviest[fn]) return;
+    heaviest[fn] = byFrame[frame];
+    heats[fn].type = frameType[frame];
+  });
+  countLoads(amounts, heats);
+
+  const places = measurePlaces(amounts);
+  for (const { state, self } of places) heats[state].self.subtract(self);
+  return heats.filter(({ fn, total, loads }) => (total.all || loads) && profile.isFunction(fn)).concat(places);
+}
+
+/**
+ * The change that has the full colour in a comparison. That is the largest of any function's self or
+ * total, but at least a hundredth of all, so that noise stays pale.
+ * @param {Amounts} amounts
+ */
+function fullChange(amounts) {
+  return measureHeat(amounts).reduce((most, { self, total }) =>
+    Math.max(most, Math.abs(self.change), Math.abs(total.change)), amounts.total.all / 200);
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Shortens labels that do not fit. A method's name says little without its class, so those two stay
+// longest.
+'use strict';
+
+const APPROXIMATE_MARK = '~ ';
+const LABEL_LENGTH_MAX = 4000;
+// The parts that a label loses, in this order.
+const DISPENSABLE = [
+  /\(anonymous namespace\)::/g,
+  // Namespaces, as in "v8::internal::Scavenger::Run" and "System.Linq.Enumerable::Sum".
+  /^(?:[\w.]+::)+(?=\w+(?:<.*>)?::)|^(?:\w+\.)+(?=[\w`+]+::)/,
+  // Packages, as in "java.util.List.add" and "java/util/List.add".
+  /^(?:[a-z]\w*\.)+(?=[A-Z])|^(?:\w+\/)+(?=\w+\.)/,
+  // Parameters, or the file and the line.
+  /(?<=[\w>\]]) ?\(.*$/,
+  // The arguments of templates.
+  /(?<=\w)<.*>/,
+];
+const CLASS_AND_METHOD = /^(.+)((?:::|\.|#)[^.:#]+)$/;
+// With fewer characters than this for each, neither a class nor a method can be recognized.
+const PART_LENGTH_MIN = 5;
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+function cutTo(text, length) {
+  return text.length > length ? `${text.slice(0, Math.max(1, length - 1))}…` : text;
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} isApproximate
+ */
+function marked(text, isApproximate) {
+  return isApproximate ? APPROXIMATE_MARK + text : text;
+}
+
+/**
+ * Returns ever shorter forms of a label.
+ * @param {string} label
+ */
+function formsOf(label) {
+  const forms = [label.slice(0, LABEL_LENGTH_MAX)];
+  for (const part of DISPENSABLE) forms.push(forms[forms.length - 1].replace(part, ''));
+  return forms;
+}
+
+/** @param {string} label */
+function shortestForm(label) {
+  return formsOf(label)[DISPENSABLE.length];
+}
+
+class LabelFitter {
+  constructor() {
+    /** @type {Map<string, {text: string, width: number}[]>} each label's forms, longest first */
+    this.forms = new Map();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen whose font is the same in each call
+   * @param {string} label
+   * @param {number} room in pixels
+   */
+  fit(pen, label, room) {
+    let forms = this.forms.get(label);
+    if (!forms) {
+      forms = [...new Set(formsOf(label))].map((text) => ({ text, width: pen.measureText(text).width }));
+      this.forms.set(label, forms);
+    }
+    const { text, width } = forms.find((form) => form.width <= room) || forms[forms.length - 1];
+    if (width <= room) return text;
+
+    const length = Math.floor(text.length * room / width) - 1;
+    const parts = length >= 2 * PART_LENGTH_MIN && CLASS_AND_METHOD.exec(text);
+    if (!parts) return cutTo(text, length);
+    const owner = cutTo(parts[1], Math.max(Math.ceil(length / 2), length - parts[2].length));
+    return owner + cutTo(parts[2], length - owner.length);
+  }
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The table that ../samples.c wrote. A row may stand for many samples of one trace. There can be
+// millions of rows, so only a range of time and the timeline go through them.
+'use strict';
+
+class Samples {
+  /**
+   * @param {Unpacker} input
+   * @param {Profile} profile whose traces have been read
+   */
+  constructor(input, { head, stacks, frameType, traceEvent }) {
+    const rows = input.number();
+    const trace = this.trace = new Uint32Array(rows);
+    const count = this.count = new Float64Array(rows);
+    const weight = this.weight = new Float64Array(rows);
+    const time = this.time = new Float64Array(rows);
+    const traceCount = this.traceCount = new Float64Array(traceEvent.length);
+    const traceWeight = this.traceWeight = new Float64Array(traceEvent.length);
+
+    for (let i = 0; i < rows; i++) trace[i] = input.number();
+    for (let i = 0; i < rows; i++) traceCount[trace[i]] += count[i] = input.number();
+    for (let i = 0, value = 0; i < rows; i++) traceWeight[trace[i]] += weight[i] = value += input.signed();
+    for (let i = 0, value = 0; i < rows; i++) time[i] = value += input.signed();
+
+    // Whether each trace's samples are waits, which last as long as they weigh.
+    this.isWait = traceEvent.map((event, i) => Number(head.events[event].isLock ||
+      (head.events[event].hasWaits && frameType[stacks.nodeFrame[stacks.traceNode[i]]] === TYPE_STATE)));
+  }
+
+  /**
+   * The nanoseconds of a wait that lie between two times.
+   * @param {number} row
+   * @param {number} from
+   * @param {number} to
+   */
+  overlap(row, from, to) {
+    const start = this.time[row];
+    return Math.max(0, Math.min(this.weight[row], 1000 * (to - start)) - Math.max(0, 1000 * (from - start)));
+  }
+
+  /**
+   * The amount of each trace in a range. The caller must not change the result.
+   * @param {boolean} byWeight
+   * @param {[number, number] | null} range
+   */
+  byTrace(byWeight, range) {
+    if (!range) return byWeight ? this.traceWeight : this.traceCount;
+    const { trace, time, isWait } = this;
+    const [from, to] = range;
+    const values = byWeight ? this.weight : this.count;
+    const sums = new Float64Array(isWait.length);
+    for (let i = 0; i < values.length; i++) {
+      if (time[i] >= to) continue;
+      if (byWeight && isWait[trace[i]]) sums[trace[i]] += this.overlap(i, from, to);
+      // As a sample, a wait also counts in a range that begins while it lasts.
+      else if (time[i] >= from || (isWait[trace[i]] && this.overlap(i, from, to))) sums[trace[i]] += values[i];
+    }
+    return sums;
+  }
+}
