@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """seeds.py DIR: writes each target's first inputs to DIR/TARGET."""
 
+import base64
 import collections
 import gzip
 import itertools
+import json
 import os
 import struct
 import subprocess
@@ -89,6 +91,22 @@ def precompiled():
             + bytes(256))
 
 
+def source_maps():
+    """A script with its map after a NUL, plain and as an index; and inline."""
+    script = b"class t{constructor(){}}e.t=function(t){};f(t=>t)"
+    plain = {"version": 3, "sources": ["a%20b.ts", None], "sourceRoot": "x",
+             "names": ["A", "b"], "sourcesContent": [
+                 "class A {}\nconst b: T<U> = function (c) {};\nlet d=(c)=>c"],
+             "mappings": "AAAA,MAAMA,kBACN,EAAMC,EAAU,gBACT;E,CCAA"}
+    index = {"version": 3, "sections": [
+        {"offset": {"line": line, "column": 0}, "map": plain}
+        for line in (0, 2)]}
+    return [script + b"\0" + json.dumps(plain).encode(),
+            script + b"\0)]}'\n" + json.dumps(index).encode(),
+            script + b"\n//# sourceMappingURL=data:;base64,"
+            + base64.b64encode(json.dumps(plain).encode())]
+
+
 def thinned(journal):
     """A few small records of each type, since short inputs run faster."""
     seen, kept, at = collections.Counter(), [journal[:16]], 16
@@ -123,6 +141,7 @@ def main(directory):
         "blocks": [blocks((made_up / "journal").read_bytes())],
         "dotnet": [nettrace(), precompiled(),
                    b"void [A] S`1+<>c__0`1+<<M>b__0_1>d[A,B[]]::MoveNext()"],
+        "source-map": source_maps(),
         "unwinder": [bytes(1024)],
         "hotspot": [bytes(2048)],
         "v8-heap": [bytes(3)],
