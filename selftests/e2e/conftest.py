@@ -12,7 +12,7 @@ import sys
 import pytest
 
 pytest.register_assert_rewrite("rig", "readers", "guests", "commands", "perf",
-                               "jvms", "graphs", "nodes")
+                               "jvms", "graphs", "nodes", "bundles")
 
 from browser import chromium  # noqa: E402
 from guests import Server, SharedGuest  # noqa: E402

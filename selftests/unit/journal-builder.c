@@ -377,7 +377,7 @@ static void close_lean(GBytes *journal)
 		save(&dir, "stock", builder.stock);
 
 	builder.used_stock =
-		stock_open(&named, &dir, NAMING_LIST_ADDRESSES, &next);
+		stock_open(&named, &dir, NAMING_LIST_ADDRESSES, NULL, &next);
 	if (!builder.used_stock) {
 		ck_assert(!recording_open(&named, &dir, NAMING_LIST_ADDRESSES));
 		stock_hand_on(&named, &dir, &next);

@@ -36,6 +36,7 @@ struct code {
 	const struct jitprof_line *lines;
 	size_t nr_lines;
 	const struct jitprof_tree *tree; /* or NULL */
+	const u32 *columns; /* of each frame of @tree; or NULL */
 	const char *tier; /* or NULL */
 	u32 flags; /* JITPROF_CODE_* */
 	/* Its lines and its file have been compared with other code's, and must not change again */

@@ -3,6 +3,7 @@
 #define JITPROF_CAPTURE_CAPTURE_H
 
 #include "capture/codefiles/leftovers.h"
+#include "capture/scripts/owners.h"
 #include "capture/switched/switched.h"
 #include "journal/writer.h"
 #include "runtime/live.h"
@@ -22,6 +23,8 @@ struct capture_options {
 	pid_t command; /* the process that we started, or 0 */
 	struct switched *switched;
 	struct live_runtimes *live;
+	struct script_owners
+		*script_owners; /* capture adds to them, for closing */
 	const char *outputs; /* the list that --write gave, or NULL */
 	u32 max_threads; /* that unwind at once */
 	bool preloaded; /* the command got the preloaded library */

@@ -22,6 +22,7 @@ static void finish_process(void *pid, void *value, void *context)
 	if (process->generates_code || process->sampled)
 		codefiles_search(capture->codefiles, process);
 	live_finish(capture->options.live, process);
+	script_owners_add(capture->options.script_owners, process);
 }
 
 static void add_exit_if_gone(struct capture *capture, u32 pid, u32 tid)
@@ -55,8 +56,10 @@ void capture_find_lost_exits(struct capture *capture)
 			     add_exits_of_process, capture);
 }
 
-void capture_finish_exited(struct capture *capture, u64 before)
+/* Returns whether there were any. */
+static bool finish_exited(struct capture *capture, u64 before)
 {
+	bool has_any = false;
 	struct process *process;
 
 	while ((process = processes_take_exited(&capture->recorder.processes,
@@ -69,7 +72,16 @@ void capture_finish_exited(struct capture *capture, u64 before)
 		if (capture->family && !proc_is_running((pid_t)process->pid))
 			family_remove(capture->family, process->pid);
 		process_destroy(process);
+		has_any = true;
 	}
+	return has_any;
+}
+
+void capture_finish_exited(struct capture *capture, u64 before)
+{
+	if (finish_exited(capture, before))
+		script_owners_release(capture->options.script_owners,
+				      &capture->recorder.processes);
 }
 
 /* A daemon's launcher exits at once, and that ends the recording. */
@@ -95,7 +107,7 @@ static void tell_of_survivors(struct capture *capture)
 
 void capture_finish_processes(struct capture *capture)
 {
-	capture_finish_exited(capture, TIME_NEVER);
+	finish_exited(capture, TIME_NEVER);
 	tell_of_survivors(capture);
 	g_hash_table_foreach(capture->recorder.processes.by_pid, finish_process,
 			     capture);

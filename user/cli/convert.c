@@ -45,12 +45,13 @@ static int open_journal(struct journal *journal, const struct folder *dir)
 }
 
 int convert_ended(const struct folder *dir, u32 files,
-		  const char *why_not_module)
+		  struct script_owners *owners, const char *why_not_module)
 {
 	struct journal journal;
 
 	if (open_journal(&journal, dir))
 		return -1;
+	journal.script_owners = owners;
 	return write_files(journal, closing_naming(files), closing_write, files,
 			   dir, why_not_module);
 }

@@ -5,10 +5,11 @@
 /* The part of "jitprof-read convert" with which every recording ends. */
 
 #include "base/folder.h"
+#include "capture/scripts/owners.h"
 #include "base/types.h"
 
 /* Gives the recording that has just ended in @dir its @files, and prints the summary. */
 int convert_ended(const struct folder *dir, u32 files,
-		  const char *why_not_module);
+		  struct script_owners *owners, const char *why_not_module);
 
 #endif /* JITPROF_CLI_CONVERT_H */

@@ -39,6 +39,7 @@ struct run {
 	char *agent_options;
 	struct scratch scratch;
 	struct switched switched;
+	struct script_owners script_owners;
 	struct leftovers *leftovers; /* or NULL */
 	GArray *running; /* those of the target's pids that have not ended */
 	u64 next_look; /* when to see again whether they have */
@@ -139,6 +140,7 @@ static int create_journal(struct run *run, struct journal_writer **ret)
 		.max_size = run->options.max_size,
 		.files = run->options.files,
 		.command = run->options.on_rotate,
+		.script_owners = &run->script_owners,
 		.print_line = summary_print_line,
 		.print_summary = summary_print,
 		.stop_requests = signals_stop_requests,
@@ -232,6 +234,7 @@ static int capture_target(struct run *run)
 		.period = run->options.periods.clock,
 		.switched = &run->switched,
 		.live = &live,
+		.script_owners = &run->script_owners,
 		.outputs = run->options.write_list,
 		.max_threads = crew_useful_size(),
 		.rotates = run->options.rotate,
@@ -291,10 +294,10 @@ static int finish(struct run *run, bool failed)
 
 static int close_recording(void *context)
 {
-	const struct run *run = context;
+	struct run *run = context;
 
 	return convert_ended(&run->dir.folder, run->options.files,
-			     run->why_not_module);
+			     &run->script_owners, run->why_not_module);
 }
 
 static int check_file_limit(void)
@@ -322,6 +325,7 @@ static int record(struct run *run)
 		counters_agent_options(run->options.counters,
 				       run->source->kind ==
 					       JOURNAL_SOURCE_MODULE);
+	script_owners_init(&run->script_owners);
 	ret = capture_target(run);
 	run->source->ops->close(run->source);
 	if (!ret)
@@ -329,6 +333,7 @@ static int record(struct run *run)
 							  run->why_not_module) :
 				      closer_run(&run->dir.folder,
 						 close_recording, run);
+	script_owners_exit(&run->script_owners);
 	if (run->rotation)
 		rotation_end(run->rotation);
 	return finish(run, ret);

@@ -135,6 +135,8 @@ static void choose_blocks(struct block_index *index, const GPtrArray *sound)
 			nr_records += block->count;
 		} else if (has_samples && has_table) {
 			g_ptr_array_add(index->samples, block);
+		} else if (block->kind == JOURNAL_BLOCK_APPENDIX) {
+			index->appendix = block;
 		}
 	}
 }

@@ -14,6 +14,7 @@ struct block_index {
 	/* Pointers into @file. All blocks on which one of these depends are here too. */
 	GPtrArray *records;
 	GPtrArray *samples;
+	const struct journal_block *appendix; /* or NULL */
 	u64 samples_written; /* as far as the sound blocks tell */
 	bool had_damage;
 	bool ends_in_damage; /* so more samples may have been written */

@@ -162,13 +162,18 @@ void block_writer_flush(struct block_writer *writer)
 	put_stream(writer, &writer->samples, &writer->nr_samples);
 }
 
-void block_writer_finish(struct block_writer *writer)
+static void put_padding(struct block_writer *writer)
 {
 	struct journal_block padding = { .kind = JOURNAL_BLOCK_PADDING };
 
-	block_writer_flush(writer);
 	writer->offset += end_block(writer, begin_block(writer), padding,
 				    JOURNAL_PAGE_SIZE);
+}
+
+void block_writer_finish(struct block_writer *writer)
+{
+	block_writer_flush(writer);
+	put_padding(writer);
 	while (writer->groups.length)
 		writer->offset += put_parity(writer);
 }
@@ -247,6 +252,37 @@ static void destroy_stream(struct stream stream)
 	ZSTD_freeCCtx(stream.compressor);
 	g_string_free(stream.unpacked, TRUE);
 	g_free(stream.head);
+}
+
+static void put_appendix(struct block_writer *writer, const GPtrArray *records)
+{
+	struct journal_block head = { .kind = JOURNAL_BLOCK_APPENDIX,
+				      .count = records->len };
+	struct stream stream = create_stream();
+	size_t at = begin_block(writer);
+
+	for (guint i = 0; i < records->len; i++)
+		g_string_append_len(
+			stream.unpacked, records->pdata[i],
+			((struct jitprof_record *)records->pdata[i])->size);
+	compress_into(writer->out, &stream);
+	head.unpacked_size = stream.unpacked->len;
+	writer->offset +=
+		end_block(writer, at, head,
+			  head.unpacked_size / JOURNAL_EXPANSION_MAX + 1);
+	destroy_stream(stream);
+}
+
+void block_write_appendix(GString *out, const struct journal_block *place,
+			  const GPtrArray *records)
+{
+	struct block_writer writer = { out, place->offset,
+				       .nr_records = place->records_before,
+				       .nr_samples = place->samples_before };
+
+	put_appendix(&writer, records);
+	put_padding(&writer);
+	put_appendix(&writer, records);
 }
 
 struct block_writer *block_writer_create(GString *out)

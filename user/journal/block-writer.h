@@ -20,8 +20,13 @@ void block_writer_flush(struct block_writer *writer);
 /* The same, and adds the last parity. No record may follow. */
 void block_writer_finish(struct block_writer *writer);
 
-/* Computes what the field @checksum of a whole block must hold. */
 struct journal_block;
+
+/* Appends an appendix to @out. @place has the offset and the counts that a next block would have. */
+void block_write_appendix(GString *out, const struct journal_block *place,
+			  const GPtrArray *records);
+
+/* Computes what the field @checksum of a whole block must hold. */
 u32 block_checksum(const struct journal_block *block);
 
 #endif

@@ -21,6 +21,11 @@ enum journal_block_kind {
 	JOURNAL_BLOCK_SAMPLES,
 	JOURNAL_BLOCK_PARITY, /* a struct journal_parity */
 	JOURNAL_BLOCK_PADDING,
+	/*
+	 * Records that were added after the last parity, as a Zstandard stream of their own. A copy of
+	 * the block follows a page later, in place of parity.
+	 */
+	JOURNAL_BLOCK_APPENDIX,
 };
 
 struct journal_block {

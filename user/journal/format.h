@@ -91,6 +91,9 @@ enum journal_type {
 	JOURNAL_SAVED_SPACE,
 	JOURNAL_SAVED_CODE,
 	JOURNAL_TITLE,
+	JOURNAL_SCRIPT,
+	JOURNAL_SCRIPT_MAP,
+	JOURNAL_MAPPED_PLACE,
 };
 
 /*
@@ -357,6 +360,43 @@ struct journal_description {
 	u32 bytes_size; /* 0, or the code's size */
 	u32 reserved;
 	u8 data[]; /* the notes, the name and the bytes, as in struct jitprof_code_record */
+};
+
+#define JOURNAL_SCRIPT_NAMES_MAP (1U << 0) /* it has the URL of a source map */
+
+/* A script that has a sighting's function, as a frame reader has found it in the process's memory. */
+struct journal_script {
+	struct jitprof_record record;
+	u32 pid;
+	u32 flags;
+	/* These two are of its text in UTF-16, without a byte order mark. The checksum is the CRC-32. */
+	u32 length;
+	u32 checksum;
+	char name[];
+};
+
+/* What closing has found of the source map of a script, in the process that had @pid at the record's time. */
+struct journal_script_map {
+	struct jitprof_record record;
+	u32 pid;
+	u32 map; /* counts from 1; or 0 if no map was used */
+	char texts[]; /* the script's name, and why its map was not used or nothing; each has a NUL */
+};
+
+/*
+ * Where a function or some code in a script came from, by a source map. Lines and columns count from 1,
+ * and @column is 0 for code whose column is not known. The record's own time is 0.
+ */
+struct journal_mapped_place {
+	struct jitprof_record record;
+	u32 map;
+	u32 line;
+	u32 column;
+	u32 original_line;
+	u32 original_column;
+	u32 reserved;
+	/* The function's name in the script, the source, and its name there. Both names are empty for code. */
+	char texts[];
 };
 
 /* Other code can take the addresses only after they have been mapped anew. */

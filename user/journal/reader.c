@@ -114,6 +114,27 @@ static struct cursor contents_of(GBytes *bytes)
 				g_bytes_get_size(bytes) };
 }
 
+/* No other types of records may be in an appendix, since those have a place among the samples. */
+static void read_appendix(struct journal *journal)
+{
+	g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+	const struct jitprof_record *record;
+	struct cursor rest;
+	bool is_whole;
+
+	g_ptr_array_add(blocks, (void *)journal->blocks.appendix);
+	journal->appendix = decompress_records(blocks, &is_whole);
+	rest = contents_of(journal->appendix);
+	while ((record = record_take(&rest)) && record_is_sound(record)) {
+		if (record->type == JOURNAL_SCRIPT_MAP ||
+		    record->type == JOURNAL_MAPPED_PLACE)
+			g_ptr_array_insert(journal->others,
+					   (int)journal->others->len - 1,
+					   (void *)record);
+	}
+	journal->had_damage |= !is_whole || record || rest.left;
+}
+
 static void read_blocks(struct journal *journal)
 {
 	const struct block_index *blocks = &journal->blocks;
@@ -254,6 +275,8 @@ int journal_open(struct journal *journal, const struct folder *dir)
 {
 	if (open_file(journal, dir, JOURNAL_NAME))
 		return -1;
+	if (journal->blocks.appendix && has_end(journal))
+		read_appendix(journal);
 	if (journal->start->flags & JOURNAL_START_CONTINUES)
 		journal->lacks_prologue = !add_prologue(journal, dir);
 	return 0;
@@ -271,6 +294,7 @@ void journal_close(struct journal *journal)
 {
 	if (journal->outside)
 		journal->outside->destroy(journal->outside);
+	g_clear_pointer(&journal->appendix, g_bytes_unref);
 	g_clear_pointer(&journal->prologue, g_bytes_unref);
 	g_clear_pointer(&journal->mapped_files, g_hash_table_unref);
 	g_ptr_array_unref(journal->others);

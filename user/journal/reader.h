@@ -25,6 +25,7 @@ struct journal {
 	const struct journal_start *start;
 	const u8 *end;
 	GBytes *prologue; /* or NULL */
+	GBytes *appendix; /* its records, or NULL; see appendix.h */
 	/* The prologue's records, and then the journal's own apart from its samples */
 	GPtrArray *others;
 	size_t nr_samples;
@@ -42,6 +43,8 @@ struct journal {
 	/* How many samples the damage has cost. If @damaged, those after the damage may be uncounted. */
 	u64 samples_damaged;
 	bool lacks_prologue; /* the prologue is missing or incomplete */
+	/* Closing sets this, so that naming reads source maps from their files; otherwise NULL. */
+	struct script_owners *script_owners;
 };
 
 enum journal_state {

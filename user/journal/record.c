@@ -8,12 +8,24 @@
 /* Returns a copy of a record with @text at its end; free it with g_free(). */
 void *record_with_text(const void *head, size_t head_size, const char *text)
 {
-	size_t length = strlen(text), size = ALIGN8(head_size + length + 1);
-	struct jitprof_record *record = g_malloc0(size);
+	return record_with_texts(head, head_size,
+				 (const char *[]){ text, NULL });
+}
 
-	memcpy(record, head, head_size);
-	memcpy((char *)record + head_size, text, length + 1);
-	record->size = size;
+void *record_with_texts(const void *head, size_t head_size,
+			const char *const *texts)
+{
+	struct jitprof_record *record;
+	size_t size = head_size;
+	char *end;
+
+	for (size_t i = 0; texts[i]; i++)
+		size += strlen(texts[i]) + 1;
+	record = g_malloc0(ALIGN8(size));
+	end = mempcpy(record, head, head_size);
+	for (size_t i = 0; texts[i]; i++)
+		end = stpcpy(end, texts[i]) + 1;
+	record->size = ALIGN8(size);
 	return record;
 }
 

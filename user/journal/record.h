@@ -14,8 +14,17 @@
 	 ALIGN8(sizeof(struct jitprof_raw) + JITPROF_RAW_MAX))
 
 void *record_with_text(const void *head, size_t head_size, const char *text);
+/* The same for several texts, each with its NUL. @texts ends with a NULL. */
+void *record_with_texts(const void *head, size_t head_size,
+			const char *const *texts);
 bool record_holds_text(const struct jitprof_record *record, size_t head_size);
 const struct jitprof_record *record_take(struct cursor *rest);
+
+/* Returns the text that follows @text in a record that has several. */
+static inline const char *record_next_text(const char *text)
+{
+	return text + strlen(text) + 1;
+}
 
 /* Whether @record is a struct jitprof_code_record. */
 static inline bool record_is_code(const struct jitprof_record *record)

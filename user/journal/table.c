@@ -27,6 +27,27 @@ static bool check_text(const struct jitprof_record *record, struct cursor rest)
 	return record_holds_text(record, record->size - rest.left);
 }
 
+static bool has_texts(struct cursor rest, int count)
+{
+	while (count &&
+	       cursor_take(&rest,
+			   strnlen((const char *)rest.pos, rest.left) + 1))
+		count--;
+	return !count;
+}
+
+static bool check_2_texts(const struct jitprof_record *record,
+			  struct cursor rest)
+{
+	return has_texts(rest, 2);
+}
+
+static bool check_3_texts(const struct jitprof_record *record,
+			  struct cursor rest)
+{
+	return has_texts(rest, 3);
+}
+
 static bool check_sample(const struct jitprof_record *record,
 			 struct cursor rest)
 {
@@ -159,6 +180,10 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_REPORTS_WHOLE, journal_reports,     ignore_rest,  CARRY_LATEST_OF_PROCESS);
 	ROW(JOURNAL_REPORTS_LOST, journal_reports,      ignore_rest,  CARRY_REBUILT);
 	ROW(JOURNAL_UNWOUND,     journal_reports,       ignore_rest,  CARRY_NEVER);
+	ROW(JOURNAL_SCRIPT,      journal_script,        check_text,   CARRY_BY_CAPTURE);
+	/* Each recording's closing reads the maps anew. */
+	ROW(JOURNAL_SCRIPT_MAP,  journal_script_map,    check_2_texts, CARRY_NEVER);
+	ROW(JOURNAL_MAPPED_PLACE, journal_mapped_place, check_3_texts, CARRY_NEVER);
 	ROW(JOURNAL_OUTPUTS,     journal_text,          check_text,   CARRY_BY_CAPTURE);
 	/* No journal continues a lean one. */
 	ROW(JOURNAL_LEAN,        journal_lean,          ignore_rest,  CARRY_NEVER);

@@ -20,6 +20,7 @@
 #include "name/recording.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
+#include "name/source-maps/notes.h"
 #include "profile/address-map.h"
 #include "profile/namesakes.h"
 #include "runtime/runtime.h"
@@ -276,6 +277,21 @@ static void finish_profile(struct recording *recording)
 	profile->samples_lost = recording->quality.samples_lost;
 }
 
+static void name_samples(struct recording *recording, const GPtrArray *tags,
+			 struct time_range range)
+{
+	if (!(recording->naming & NAMING_NO_SOURCE_MAPS))
+		recording->source_maps =
+			source_maps_create(&recording->codemap,
+					   &recording->journal);
+	samples_name(recording, tags, range);
+	if (!recording->source_maps)
+		return;
+	source_maps_end_samples(recording->source_maps);
+	source_maps_add_notes(recording->source_maps, recording->profile,
+			      recording->quality.remarks);
+}
+
 void recording_name_range(struct recording *recording, struct journal journal,
 			  u32 naming, struct time_range range)
 {
@@ -320,7 +336,7 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
-	samples_name(recording, tags, range);
+	name_samples(recording, tags, range);
 	for (guint i = 0; i < map->spaces.values->len; i++)
 		spans_drop_index(
 			&((struct space *)map->spaces.values->pdata[i])->code);
@@ -346,6 +362,7 @@ int recording_open(struct recording *recording, const struct folder *dir,
 
 void recording_close(struct recording *recording)
 {
+	g_clear_pointer(&recording->source_maps, source_maps_destroy);
 	namer_destroy(recording->namer);
 	profile_destroy(recording->profile);
 	quality_exit(&recording->quality);

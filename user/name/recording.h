@@ -24,6 +24,7 @@ struct recording {
 	/* The records and the data that the profile's samples point to */
 	struct arena kept_samples;
 	bool is_partial; /* some samples were outside the range, and are not in the profile */
+	struct source_maps *source_maps; /* NULL with NAMING_NO_SOURCE_MAPS */
 	struct namer *namer;
 	u32 naming; /* NAMING_* */
 };

@@ -69,6 +69,7 @@ void view_init(struct view *view, u32 pid)
 		.root = g_rc_box_acquire(our_root()),
 		.inner_pid = pid,
 		.uid = geteuid(),
+		.gid = getegid(),
 		.clock_offset = offset,
 		.childrens_clock_offset = offset,
 	};
@@ -79,14 +80,19 @@ void view_exit(struct view *view)
 	g_rc_box_release_full(view->root, close_root);
 }
 
+void view_copy(struct view *copy, const struct view *view)
+{
+	*copy = *view;
+	g_rc_box_acquire(copy->root);
+}
+
 void view_inherit(struct view *child, const struct view *parent, u32 parent_pid,
 		  u64 born)
 {
 	u32 pid = parent->inner_pid == parent_pid ? child->inner_pid : 0;
 
 	view_exit(child);
-	*child = *parent;
-	g_rc_box_acquire(child->root);
+	view_copy(child, parent);
 	child->inner_pid = pid;
 	child->identified = false;
 	child->born = born;
@@ -119,6 +125,7 @@ void view_read(struct view *view, u32 pid)
 		view->inner_pid = identity.inner_pid;
 		view->identified = true;
 		view->uid = identity.uid;
+		view->gid = identity.gid;
 		if (!view->born)
 			view->born = kernel_time_ns() -
 				     MIN(identity.age, kernel_time_ns() - 1);
@@ -132,6 +139,11 @@ void view_read(struct view *view, u32 pid)
 bool view_has_our_root(const struct view *view)
 {
 	return same_root(view->root, our_root());
+}
+
+bool view_has_root_of(const struct view *view, const struct view *other)
+{
+	return same_root(view->root, other->root);
 }
 
 /*

@@ -42,10 +42,19 @@ static size_t traits_size(const struct code *code)
 	       1;
 }
 
+static size_t columns_size(const struct code *code)
+{
+	if (!code->columns || !code->tree || !code->tree->nr_frames)
+		return 0;
+	return sizeof(struct jitprof_columns_note) +
+	       code->tree->nr_frames * sizeof(*code->columns);
+}
+
 size_t notes_size(const struct code *code)
 {
 	return ALIGN8(lines_size(code)) + ALIGN8(unwind_size(code)) +
-	       ALIGN8(tree_note_size(code->tree)) + ALIGN8(traits_size(code)) +
+	       ALIGN8(tree_note_size(code->tree)) + ALIGN8(columns_size(code)) +
+	       ALIGN8(traits_size(code)) +
 	       code->twin.exists * sizeof(struct jitprof_jitdump_note);
 }
 
@@ -83,6 +92,15 @@ static size_t write_unwind(const struct code *code,
 	return ALIGN8(note->note.size);
 }
 
+static size_t write_columns(const struct code *code,
+			    struct jitprof_columns_note *note)
+{
+	note->note.type = JITPROF_NOTE_COLUMNS;
+	note->note.size = columns_size(code);
+	memcpy(note->columns, code->columns, note->note.size - sizeof(*note));
+	return ALIGN8(note->note.size);
+}
+
 static size_t write_traits(const struct code *code,
 			   struct jitprof_traits_note *note)
 {
@@ -109,6 +127,8 @@ void notes_write(const struct code *code, void *notes)
 		next += write_unwind(code, (void *)next);
 	if (code->tree)
 		next += ALIGN8(tree_note_write(code->tree, (void *)next));
+	if (columns_size(code))
+		next += write_columns(code, (void *)next);
 	if (traits_size(code))
 		next += write_traits(code, (void *)next);
 	if (code->twin.exists)
@@ -161,6 +181,14 @@ static void read_unwind(struct code *code,
 	};
 }
 
+static void read_columns(struct code *code,
+			 const struct jitprof_columns_note *note)
+{
+	if (code->tree && (note->note.size - sizeof(*note)) / sizeof(u32) ==
+				  code->tree->nr_frames)
+		code->columns = note->columns;
+}
+
 static void read_traits(struct code *code,
 			const struct jitprof_traits_note *note)
 {
@@ -197,6 +225,8 @@ int notes_read(struct code *code, const void *notes, size_t size)
 			ret = read_lines(code, (const void *)note);
 		else if (note->type == JITPROF_NOTE_TREE && !code->tree)
 			ret = tree_note_read(code, (const void *)note);
+		else if (note->type == JITPROF_NOTE_COLUMNS)
+			read_columns(code, (const void *)note);
 		else if (note->type == JITPROF_NOTE_TRAITS)
 			read_traits(code, (const void *)note);
 		else if (note->type == JITPROF_NOTE_UNWIND)

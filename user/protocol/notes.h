@@ -6,7 +6,7 @@
 
 /*
  * Encodes and decodes notes, the module's format for the facts about code beyond its name and
- * bytes: lines, unwind data, inlined frames, tier and flags.
+ * bytes: lines, unwind data, inlined frames and their columns, tier and flags.
  */
 
 size_t notes_size(const struct code *code);

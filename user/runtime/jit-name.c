@@ -19,7 +19,7 @@ struct jit_name jit_name_parse(char *name, const char *file)
 	}
 
 	jit_name_remove_serials(name);
-	return (struct jit_name){ *name ? name : "(anonymous)",
+	return (struct jit_name){ *name ? name : NAME_ANONYMOUS,
 				  .type = FRAME_COMPILED,
 				  .layer = LAYER_GENERATED };
 }

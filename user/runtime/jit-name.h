@@ -6,6 +6,8 @@
 
 /* The names that runtimes announce their code under. */
 
+#define NAME_ANONYMOUS "(anonymous)"
+
 /* What is wrong with the line table that comes with a piece of code. */
 enum line_fault {
 	LINES_SOUND,
@@ -32,6 +34,7 @@ struct jit_name {
 	enum layer layer;
 	bool has_entry; /* see struct frame */
 	bool starts_at_first_line; /* the line table begins where the function is defined */
+	bool is_in_script; /* @file is a script, which may have a source map */
 	bool is_root; /* the runtime's stacks begin here */
 	bool hides_caller; /* on x86-64, the frame pointers lead past the true caller */
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/error.h"
+#include "journal/appendix.h"
+#include "name/source-maps/saving.h"
 #include "output/recorded.h"
 #include "series/closing.h"
 #include "series/lean/lean.h"
@@ -21,6 +23,33 @@ u32 closing_naming(u32 files)
 	       (closing_is_lean(files) ? NAMING_LIST_ADDRESSES : 0);
 }
 
+int closing_open(struct recording *recording, const struct folder *dir,
+		 u32 naming, struct script_owners *owners)
+{
+	struct journal journal;
+
+	if (journal_open(&journal, dir))
+		return -1;
+	journal.script_owners = owners;
+	recording_name(recording, journal, naming);
+	return 0;
+}
+
+/* The outputs have the original places even if this fails, and converting again says that they are lost. */
+static void keep_source_maps(const struct recording *recording,
+			     const struct folder *dir, const char *final_dir)
+{
+	g_autoptr(GPtrArray) records =
+		source_maps_save(recording->source_maps, NULL);
+	g_autofree char *why = NULL;
+
+	if (!records->len || !appendix_write(&recording->journal, dir, records))
+		return;
+	why = failure_take();
+	warning_print("the journal of %s lacks what its source maps say: %s",
+		      final_dir, why);
+}
+
 /*
  * Returns how many pieces of code the journal has lost. A journal that stays whole is only larger, so that
  * is no reason to fail the recording.
@@ -36,6 +65,7 @@ static size_t make_lean(const struct recording *recording,
 	why = failure_take();
 	warning_print("the journal of %s keeps all its code: %s", final_dir,
 		      why);
+	keep_source_maps(recording, dir, final_dir);
 	return 0;
 }
 
@@ -61,6 +91,8 @@ int closing_write(const struct recording *recording, u32 files,
 		tell("the lean journal");
 	if (closing_is_lean(files))
 		dropped = make_lean(recording, dir, final_dir);
+	else
+		keep_source_maps(recording, dir, final_dir);
 	if (!files || !is_mostly_dropped(recording, dropped))
 		return recorded_write(files, recording->profile, dir, final_dir,
 				      names, tell);

@@ -11,7 +11,13 @@ bool closing_is_lean(u32 files);
 u32 closing_naming_of_files(u32 files);
 /* Returns the NAMING_* flags with which to open the recording for closing_write(). */
 u32 closing_naming(u32 files);
-/* Makes the journal lean if it is to be, and writes the files as recorded_write() does. */
+/* Opens and names the recording in @dir, and reads the source maps of @owners. */
+int closing_open(struct recording *recording, const struct folder *dir,
+		 u32 naming, struct script_owners *owners);
+/*
+ * Adds what the source maps say to the journal, makes that lean if it is to be, and writes the files as
+ * recorded_write() does.
+ */
 int closing_write(const struct recording *recording, u32 files,
 		  const struct folder *dir, const char *final_dir,
 		  GPtrArray *names, void (*tell)(const char *name));

@@ -32,6 +32,7 @@ static void write_process_so_far(void *pid, void *value, void *context)
 	if (process->generates_code || process->sampled)
 		codefiles_search(capture->codefiles, process);
 	live_end_journal(capture->options.live, process);
+	script_owners_add(capture->options.script_owners, process);
 }
 
 static void begin_again(struct capture *capture)
@@ -47,6 +48,7 @@ static void begin_again(struct capture *capture)
 
 	capture->earlier = drainer_counts(capture->drainer);
 	mapped_files_ran_out();
+	script_owners_clear(capture->options.script_owners);
 	switched_begin_journal(capture->options.switched,
 			       &capture->recorder.processes,
 			       capture->recorder.journal);

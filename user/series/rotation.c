@@ -277,10 +277,11 @@ static int open_ended(const struct rotation *rotation,
 			    *next = &rotation->current.folder;
 	bool is_lean = closing_is_lean(rotation->options.files);
 	u32 naming = closing_naming(rotation->options.files);
+	struct script_owners *owners = rotation->options.script_owners;
 
-	if (is_lean && stock_open(recording, dir, naming, next))
+	if (is_lean && stock_open(recording, dir, naming, owners, next))
 		return 0;
-	if (recording_open(recording, dir, naming))
+	if (closing_open(recording, dir, naming, owners))
 		return -1;
 	if (is_lean && stock_hand_on(recording, dir, next))
 		return 0;
@@ -424,8 +425,9 @@ static int close_current(void *context)
 	int ret;
 
 	progress_set_stage("naming the samples");
-	if (recording_open(&recording, &part->folder,
-			   closing_naming(rotation->options.files))) {
+	if (closing_open(&recording, &part->folder,
+			 closing_naming(rotation->options.files),
+			 rotation->options.script_owners)) {
 		progress_stop();
 		return -1;
 	}

@@ -18,6 +18,7 @@ struct rotation_options {
 	u64 max_size; /* how many bytes of them to keep, or 0 for no limit */
 	u32 files; /* RECORDED_* */
 	const char *command; /* of --on-rotate, or NULL */
+	struct script_owners *script_owners; /* capture's */
 
 	/* These print the summary of a closed recording: in one line, and in full for the last. */
 	void (*print_line)(const struct recording *recording, const char *path);

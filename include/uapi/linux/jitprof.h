@@ -162,6 +162,7 @@ enum jitprof_note_type {
 	JITPROF_NOTE_JITDUMP = 3,
 	JITPROF_NOTE_TREE = 4,
 	JITPROF_NOTE_TRAITS = 5,
+	JITPROF_NOTE_COLUMNS = 6,
 };
 
 struct jitprof_note {
@@ -215,6 +216,12 @@ struct jitprof_tree_note {
 	__u32 nr_ranges;
 	__u32 nr_functions;
 	__u32 words[];
+};
+
+/* A column for each frame of the tree, whose note comes first. 0 is no column. */
+struct jitprof_columns_note {
+	struct jitprof_note note;
+	__u32 columns[];
 };
 
 /* libjitprof's JITPROF_CODE_* flags, and a tier's name with its NUL. */

@@ -64,6 +64,8 @@ struct jit_code {
 	const void *source;
 	const char *file; /* or ""; see name/loads/source-files.h */
 	const char *transpiled_files; /* see name/loads/transpiled.h; or NULL */
+	/* Its process's, if those may have source maps; see name/source-maps/scripts.h */
+	struct space_scripts *scripts;
 	struct span *span; /* at its latest address */
 	const struct frame *frame; /* NULL until it is named */
 	/* The frames of the code's tree, all exact and then all approximate; NULL until one is named */
@@ -93,6 +95,7 @@ struct jit_code {
 	/* These two are as in struct jit_name, once the code is named */
 	bool is_root : 1;
 	bool hides_caller : 1;
+	bool is_original : 1; /* @frame has the function that a source map gives */
 	enum origin origin : 8;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/search.h"
 #include "name/frames/code-frames.h"
+#include "name/source-maps/originals.h"
 #include "runtime/runtime.h"
 
 /* Has name_frame() return NULL for a function whose name is new to the profile. */
@@ -29,23 +30,40 @@ static void apply_traits(const struct jit_code *jit, struct jit_name *name)
 	name->tier = jit->code.tier ?: name->tier ?: "";
 }
 
-/* The caller sets @frame's line and bytecode index, and its type if it is inlined. */
+static void put_line(struct profile *profile, struct frame *frame,
+		     struct source_line line)
+{
+	frame->line = 0;
+	if (!line.file || !line.line)
+		return;
+	if (!*line.file ||
+	    profile_string(profile, line.file, strlen(line.file)) ==
+		    frame->function->file)
+		frame->line = line.line;
+	else
+		frame->inlined_from = line;
+}
+
+/* The caller sets @frame's line and bytecode index, and its type if it is inlined. @column may be 0. */
 static const struct frame *name_frame(struct profile *profile,
 				      struct jit_code *jit, char *text,
 				      const char *file, struct frame frame,
-				      u32 naming)
+				      u32 column, u32 naming)
 {
 	struct jit_name name = jit_name_parse(text, file);
 	g_autofree char *with_tier = NULL, *marked_file = NULL,
 			*numbered = NULL;
+	struct jitprof_line place = { 0, frame.line, column, name.file };
+	bool is_original = original_function(jit, &name);
 
 	if (frame.type != FRAME_INLINED) {
+		jit->is_original = is_original;
 		jit->is_root = name.is_root;
 		jit->hides_caller = name.hides_caller;
 	}
 	apply_traits(jit, &name);
 	name.file = name.file ?: file;
-	if (pattern_matches(jit->transpiled_files, name.file)) {
+	if (!is_original && pattern_matches(jit->transpiled_files, name.file)) {
 		marked_file = g_strconcat(name.file, " (transpiled)", NULL);
 		name.file = marked_file;
 	}
@@ -72,6 +90,9 @@ static const struct frame *name_frame(struct profile *profile,
 					    name.role, .layer = name.layer,
 					    .column = name.column });
 	frame.type = frame.type == FRAME_INLINED ? frame.type : name.type;
+	if (jit->scripts && name.is_in_script && !marked_file)
+		put_line(profile, &frame,
+			 original_line(jit, &place, is_original));
 	frame.tier = name.tier;
 	frame.signature = name.signature;
 	frame.has_entry = name.has_entry;
@@ -104,7 +125,7 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 		jit->frame = name_class(profile, text);
 	else
 		jit->frame = name_frame(profile, jit, text, jit->file,
-					(struct frame){ 0 }, naming);
+					(struct frame){ 0 }, 0, naming);
 	return jit->frame;
 }
 
@@ -143,6 +164,9 @@ static struct inlined name_inlined(struct profile *profile,
 
 		named[i] = (struct inlined){
 			name_frame(profile, jit, text, function->file, frame,
+				   jit->code.columns ?
+					   jit->code.columns[i - 1] :
+					   0,
 				   naming),
 			node->caller ? &named[node->caller] : NULL,
 		};
@@ -151,21 +175,16 @@ static struct inlined name_inlined(struct profile *profile,
 }
 
 static void set_line(struct profile *profile, struct frame *frame,
-		     const struct code *code, u64 offset)
+		     const struct jit_code *jit, u64 offset)
 {
+	const struct code *code = &jit->code;
 	size_t n =
 		COUNT_UP_TO(code->nr_lines, i, code->lines[i].offset, offset);
-	const struct jitprof_line *line = n ? &code->lines[n - 1] : NULL;
 
-	if (!line || !line->file || !line->line)
-		return;
-	if (!*line->file ||
-	    profile_string(profile, line->file, strlen(line->file)) ==
-		    frame->function->file)
-		frame->line = line->line;
-	else
-		frame->inlined_from =
-			(struct source_line){ line->file, line->line };
+	if (n)
+		put_line(profile, frame,
+			 original_line(jit, &code->lines[n - 1],
+				       jit->is_original));
 }
 
 /* A caller's address is the last byte of its call. */
@@ -192,7 +211,7 @@ struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 					    !is_at_call(tree, n, offset),
 				    naming);
 	frame.is_approximate = jit->code.flags & JITPROF_CODE_APPROXIMATE;
-	set_line(profile, &frame, &jit->code, offset);
+	set_line(profile, &frame, jit, offset);
 	if (jit->origin == ORIGIN_BYTECODE)
 		frame.bytecode_index = offset;
 	return (struct inlined){ profile_frame(profile, frame) };

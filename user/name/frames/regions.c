@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "name/frames/regions.h"
+#include "name/source-maps/originals.h"
 #include "profile/address-map.h"
 
 struct regions {
@@ -98,7 +99,7 @@ static const struct region *region_of(struct regions *regions,
 	if (known)
 		return known;
 	if (is_code)
-		region.code = &((const struct jit_code *)span->value)->code;
+		region.code = original_code(span->value);
 	else
 		describe_file(regions, span->value, &region);
 	known = address_map_add_region(regions->map, &region);

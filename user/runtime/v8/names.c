@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "runtime/v8/heap/functions.h"
 #include "runtime/v8/names.h"
 /* V8's names, such as "JS:*parse /app/main.js:12:7". */
 
@@ -131,18 +132,6 @@ static char *find_separator(char *name)
 	return last;
 }
 
-/*
- * A URL's query often holds a time, so that the module is loaded afresh. A data URL holds the
- * whole script.
- */
-static void shorten_url(char *script)
-{
-	if (g_str_has_prefix(script, "data:"))
-		script[strcspn(script, ",")] = '\0';
-	else if (g_str_has_prefix(script, "file://"))
-		script[strcspn(script, "?")] = '\0';
-}
-
 bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 {
 	char *function = skip_tag(name), *column, *line, *separator;
@@ -174,17 +163,18 @@ bool v8_name_parse(char *name, const char *file, struct jit_name *ret)
 		return false;
 
 	*ret = (struct jit_name){
-		.function = separator > function ? function : "(anonymous)",
+		.function = separator > function ? function : NAME_ANONYMOUS,
 		.file = separator + 1 < line ? separator + 1 : "[eval]",
 		.line = strtoul(line + 1, NULL, 10),
 		.column = line < column ? strtoul(column + 1, NULL, 10) : 0,
 		.type = tier->type,
 		.tier = tier->name,
 		.line_fault = tier->line_fault,
+		.is_in_script = true,
 	};
 	*line = '\0';
 	*separator = '\0';
-	shorten_url(separator + 1);
+	v8_shorten_url(separator + 1);
 	/* Node's own modules are known by their whole names. */
 	if (g_str_has_prefix(ret->file, "node:"))
 		ret->module = ret->file;

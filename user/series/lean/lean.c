@@ -13,6 +13,7 @@
 #include "journal/table.h"
 #include "journal/writer.h"
 #include "name/codemap/saved.h"
+#include "name/source-maps/saving.h"
 #include "series/lean/catalog.h"
 #include "series/lean/lean.h"
 
@@ -45,7 +46,9 @@ struct making {
 
 static int write_saved(const struct making *making, struct journal_writer *out)
 {
-	g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) heads =
+		source_maps_save(making->recording->source_maps,
+				 making->chosen);
 	const GPtrArray *codes = making->recording->codemap.codes;
 
 	g_ptr_array_add(heads, lean_save_counts(making->recording));

@@ -36,6 +36,8 @@ struct stock {
 	struct cursor common;
 	struct cursor codes; /* offsets count from the start of this, plus 1 */
 	const u64 *offsets;
+	struct script_owners
+		*owners; /* of the recording that is named from the stock */
 };
 
 /* Returns how many of the journal's other records are those of its prologue. */
@@ -318,6 +320,7 @@ static bool name_from_stock(struct recording *recording,
 			journal_close(&journal);
 			return false;
 		}
+		journal.script_owners = stock->owners;
 		recording_name(recording, journal, naming);
 		if (!catalog_choose(&stock->catalog, recording, chosen))
 			return true;
@@ -345,10 +348,11 @@ static bool name_aside(struct recording *recording, const struct stock *stock,
 }
 
 bool stock_open(struct recording *recording, const struct folder *dir,
-		u32 naming, const struct folder *next)
+		u32 naming, struct script_owners *owners,
+		const struct folder *next)
 {
 	g_autoptr(GMappedFile) file = map_stock(dir);
-	struct stock stock;
+	struct stock stock = { .owners = owners };
 
 	if (!file || !take_apart(&stock, file) ||
 	    !name_aside(recording, &stock, dir, naming))

@@ -17,10 +17,11 @@
 
 /*
  * Opens the recording in @dir by its stock, and hands the prologue and the stock on to @next.
- * Returns false if there is no stock, or if the period was not quiet.
+ * Returns false if there is no stock, or if the period was not quiet. @owners is as for closing_open().
  */
 bool stock_open(struct recording *recording, const struct folder *dir,
-		u32 naming, const struct folder *next);
+		u32 naming, struct script_owners *owners,
+		const struct folder *next);
 /*
  * If @recording, which is the one in @dir, was quiet, hands its prologue on to @next with a new
  * stock. Returns whether @next has its prologue.

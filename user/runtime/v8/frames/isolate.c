@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "base/search.h"
+#include "journal/record.h"
 #include "journal/sighting.h"
 #include "process/timens.h"
 #include "runtime/v8/frames/description.h"
@@ -168,6 +169,26 @@ static bool is_in_journal(const struct v8_isolate *isolate,
 		(known->id.tier == V8_IGNITION || known->written <= time));
 }
 
+/* A script that names no map and is no file needs no record. */
+static void write_script(const struct v8_process *process,
+			 struct v8_script *script, u64 time)
+{
+	struct journal_script head = {
+		RECORD_HEAD(head, JOURNAL_SCRIPT, time),
+		process->heap.memory.pid,
+		script->names_map ? JOURNAL_SCRIPT_NAMES_MAP : 0,
+		script->sum.length,
+		script->sum.checksum,
+	};
+	g_autofree char *name = g_strdup(script->name);
+
+	script->journal = process->journals;
+	if (script->names_map ? *name :
+				*name == '/' || g_str_has_prefix(name, "file:"))
+		journal_append_text(process->journal, &head, sizeof(head),
+				    v8_shorten_url(name));
+}
+
 static void write_sighting(struct v8_isolate *isolate, struct known *known,
 			   struct v8_description *description, u64 time)
 {
@@ -182,6 +203,12 @@ static void write_sighting(struct v8_isolate *isolate, struct known *known,
 		process->bytecode_ranges += code->size / JOURNAL_BYTECODE_STEP;
 		sighted->bytecode = g_steal_pointer(&description->bytes);
 		isolate->bytes += code->size;
+	}
+	for (guint i = 0; i < description->tree.scripts->len; i++) {
+		struct v8_script *script = description->tree.scripts->pdata[i];
+
+		if (script && script->journal != process->journals)
+			write_script(process, script, time);
 	}
 	sighting_write(process->journal, process->heap.memory.pid, time, code);
 

@@ -3,7 +3,7 @@
 #include "base/search.h"
 #include "runtime/v8/frames/tree.h"
 
-/* A frame's key has its function, its caller and its line in one word. */
+/* A frame's key has its function, its caller and its line or position in one word. */
 #define FUNCTION_BITS 13
 #define FRAME_BITS 19
 
@@ -25,6 +25,8 @@ void v8_tree_init(struct v8_tree *tree, struct v8_sources sources,
 		g_array_new(FALSE, FALSE, sizeof(struct jitprof_frame)),
 		g_array_new(FALSE, FALSE, sizeof(struct jitprof_range)),
 		g_array_new(FALSE, FALSE, sizeof(struct jitprof_line)),
+		g_array_new(FALSE, FALSE, sizeof(u32)),
+		false,
 		g_ptr_array_new(),
 		g_hash_table_new(NULL, NULL),
 		g_hash_table_new(NULL, NULL),
@@ -38,6 +40,7 @@ void v8_tree_exit(struct v8_tree *tree)
 	g_array_unref(tree->frames);
 	g_array_unref(tree->ranges);
 	g_array_unref(tree->lines);
+	g_array_unref(tree->columns);
 	g_ptr_array_unref(tree->scripts);
 	g_hash_table_unref(tree->by_shared);
 	g_hash_table_unref(tree->by_place);
@@ -69,25 +72,30 @@ int v8_tree_function(struct v8_tree *tree, u64 shared)
 						    function.script->name) :
 			"";
 	g_array_append_val(tree->functions, named);
-	g_ptr_array_add(tree->scripts, (void *)function.script);
+	g_ptr_array_add(tree->scripts, function.script);
 	g_hash_table_insert(tree->by_shared, hash_key(shared),
 			    GUINT_TO_POINTER(tree->functions->len));
 	return (int)tree->functions->len - 1;
 }
 
+/* Columns make for more frames, so only a script with a source map gets them. */
 u32 v8_tree_frame(struct v8_tree *tree, int function, s32 position, u32 caller)
 {
-	struct jitprof_frame frame = {
-		function, v8_line_at(tree->scripts->pdata[function], position),
-		.caller = caller
-	};
-	void *key = hash_key((u64)frame.line << 32 | caller << FUNCTION_BITS |
-			     frame.function);
+	const struct v8_script *script = tree->scripts->pdata[function];
+	bool needs_column = script && script->names_map;
+	u32 column = needs_column ? v8_column_at(script, position) : 0;
+	struct jitprof_frame frame = { function, v8_line_at(script, position),
+				       .caller = caller };
+	void *key = hash_key((u64)(needs_column ? (u32)position : frame.line)
+				     << 32 |
+			     caller << FUNCTION_BITS | frame.function);
 	void *number = g_hash_table_lookup(tree->by_place, key);
 
 	if (number || (tree->frames->len + 1) >> FRAME_BITS)
 		return GPOINTER_TO_UINT(number);
 	g_array_append_val(tree->frames, frame);
+	g_array_append_val(tree->columns, column);
+	tree->has_columns |= needs_column;
 	g_hash_table_insert(tree->by_place, key,
 			    GUINT_TO_POINTER(tree->frames->len));
 	return tree->frames->len;
@@ -107,6 +115,7 @@ void v8_tree_add_range(struct v8_tree *tree, u32 offset, u32 number)
 		return;
 	if (number) {
 		line.line = frames[number - 1].line;
+		line.column = g_array_index(tree->columns, u32, number - 1);
 		line.file = functions[frames[number - 1].function].file;
 	}
 	g_array_append_val(tree->ranges, range);
@@ -125,6 +134,8 @@ void v8_tree_finish(struct v8_tree *tree, struct code *code)
 	};
 	code->name = tree->result.functions->name;
 	code->tree = &tree->result;
+	code->columns = tree->has_columns ? (const void *)tree->columns->data :
+					    NULL;
 	code->lines = (const void *)tree->lines->data;
 	code->nr_lines = tree->lines->len;
 }

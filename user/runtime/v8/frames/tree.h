@@ -23,6 +23,8 @@ struct v8_tree {
 	GArray *frames;
 	GArray *ranges;
 	GArray *lines;
+	GArray *columns; /* of each frame */
+	bool has_columns; /* some of those are not 0 */
 	GPtrArray *scripts; /* of each function */
 	GHashTable *by_shared; /* each function's index, plus one */
 	GHashTable *by_place; /* each frame's number */

@@ -2,7 +2,6 @@
 
 #include "base/search.h"
 #include "runtime/v8/heap/functions.h"
-#include "runtime/v8/heap/strings.h"
 
 #define SCRIPTS_BYTES_MAX (32UL << 20)
 
@@ -12,6 +11,7 @@
 #define SCRIPT_COLUMN_AFTER_NAME 16
 #define SCRIPT_ID_AFTER_LINE_ENDS 8
 #define SCRIPT_URL_AFTER_LINE_ENDS 56
+#define SCRIPT_MAP_URL_AFTER_LINE_ENDS 64
 #define DEBUG_INFO_SCRIPT 24
 
 /* The slots of a ScopeInfo. Each part after the variables is there only if a flag says so. */
@@ -89,6 +89,19 @@ u64 v8_function_id(struct v8_heap *heap, u64 shared)
 	return (u64)script_id << 32 | number;
 }
 
+/*
+ * A URL's query often holds a time, so that the module is loaded afresh. A data URL holds the
+ * whole script.
+ */
+char *v8_shorten_url(char *script)
+{
+	if (g_str_has_prefix(script, "data:"))
+		script[strcspn(script, ",")] = '\0';
+	else if (g_str_has_prefix(script, "file://"))
+		script[strcspn(script, "?")] = '\0';
+	return script;
+}
+
 /* The field of a script that names it, and what the field held. */
 struct script_name {
 	u32 offset;
@@ -124,24 +137,35 @@ static struct v8_script *read_script(struct v8_heap *heap, u64 object)
 			    of[V8_SCRIPT_NAME] + SCRIPT_LINE_AFTER_NAME);
 	u64 column = v8_field(heap, object,
 			      of[V8_SCRIPT_NAME] + SCRIPT_COLUMN_AFTER_NAME);
-	g_autoptr(GArray) ends = text ? v8_line_ends(heap, source) : NULL;
+	u64 map_url = v8_field(heap, object,
+			       of[V8_SCRIPT_LINE_ENDS] +
+				       SCRIPT_MAP_URL_AFTER_LINE_ENDS);
+	bool names_map = v8_type(heap, map_url) < V8_FIRST_NONSTRING_TYPE;
+	struct v8_text_sum sum;
+	g_autoptr(GArray) ends = text ? v8_line_ends(heap, source, &sum) : NULL;
 	struct v8_script *script;
 
 	/* If a young string has moved, another may have been read in its place. */
 	if (!ends || !v8_is_smi(line) || !v8_is_smi(column) ||
 	    v8_field(heap, object, name.offset) != name.string ||
+	    v8_field(heap, object,
+		     of[V8_SCRIPT_LINE_ENDS] +
+			     SCRIPT_MAP_URL_AFTER_LINE_ENDS) != map_url ||
 	    v8_field(heap, object, of[V8_SCRIPT_SOURCE]) != source)
 		return NULL;
 
 	script = g_new(struct v8_script, 1);
 	*script = (struct v8_script){ g_steal_pointer(&text),
-				      g_steal_pointer(&ends), v8_smi(line),
-				      v8_smi(column) };
+				      g_steal_pointer(&ends),
+				      v8_smi(line),
+				      v8_smi(column),
+				      sum,
+				      names_map };
 	return script;
 }
 
-static const struct v8_script *script_of(struct v8_heap *heap,
-					 struct v8_scripts *scripts, u64 shared)
+static struct v8_script *script_of(struct v8_heap *heap,
+				   struct v8_scripts *scripts, u64 shared)
 {
 	u64 object, again;
 	u32 id = find_script(heap, shared, &object);
@@ -180,10 +204,13 @@ u32 v8_line_at(const struct v8_script *script, s32 position)
 		   0);
 }
 
-static u32 column_at(const struct v8_script *script, s32 position)
+u32 v8_column_at(const struct v8_script *script, s32 position)
 {
-	size_t before = lines_before(script, position);
+	size_t before;
 
+	if (!script || position < 0)
+		return 0;
+	before = lines_before(script, position);
 	if (before)
 		return position -
 		       g_array_index(script->line_ends, u32, before - 1);
@@ -256,6 +283,6 @@ bool v8_function_read(struct v8_heap *heap, struct v8_scripts *scripts,
 		return false;
 	ret->text = g_strdup_printf("%s %s:%u:%u", name, ret->script->name,
 				    v8_line_at(ret->script, start),
-				    column_at(ret->script, start));
+				    v8_column_at(ret->script, start));
 	return true;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "format/source-map/text.h"
 #include "runtime/v8/heap/strings.h"
 
 #define TEXT_MAX 1024
@@ -42,6 +43,7 @@ struct reading {
 	GArray *pieces; /* a stack */
 	u32 position;
 	u16 last;
+	struct v8_text_sum *sum; /* or NULL */
 };
 
 static bool read_header(struct v8_heap *heap, u64 string, struct header *ret)
@@ -141,6 +143,8 @@ static GArray *read_once(struct reading reading, u64 string, u32 length,
 
 	reading.pieces = pieces;
 	reading.result = result;
+	if (reading.sum)
+		*reading.sum = (struct v8_text_sum){ 0 };
 	push(&reading, string, 0, length);
 	for (u32 i = 0; pieces->len; i++) {
 		struct piece piece =
@@ -158,9 +162,13 @@ static GArray *read_twice(struct reading reading, u64 string, u32 length,
 {
 	g_autoptr(GArray) first =
 		read_once(reading, string, length, element_size);
+	struct v8_text_sum sum = reading.sum ? *reading.sum :
+					       (struct v8_text_sum){ 0 };
 	g_autoptr(GArray) second =
 		first ? read_once(reading, string, length, element_size) : NULL;
 
+	if (reading.sum && reading.sum->checksum != sum.checksum)
+		return NULL;
 	if (!second || first->len != second->len ||
 	    (first->len &&
 	     memcmp(first->data, second->data, first->len * element_size) != 0))
@@ -214,14 +222,18 @@ char *v8_text(struct v8_heap *heap, u64 string)
 /* A line ends at LF, CR, U+2028 or U+2029. If LF follows CR, the line ends at the LF. */
 static void take_line_ends(struct reading *reading, const u16 *units, u32 count)
 {
+	u32 skipped = !reading->position && *units == TEXT_BOM;
+	struct v8_text_sum *sum = reading->sum;
 	GArray *ends = reading->result;
 
+	sum->length += count - skipped;
+	sum->checksum = script_text_checksum(sum->checksum, units + skipped,
+					     count - skipped);
 	for (u32 i = 0; i < count; i++) {
 		u32 position = reading->position + i;
 		u16 unit = units[i];
 
-		if ((unit != '\n' && unit != '\r' && (unit | 1) != 0x2029) ||
-		    ends->len > LINES_MAX)
+		if (!text_unit_ends_line(unit) || ends->len > LINES_MAX)
 			continue;
 		if (unit == '\n' && (i ? units[i - 1] : reading->last) == '\r')
 			g_array_index(ends, u32, ends->len - 1) = position;
@@ -232,7 +244,7 @@ static void take_line_ends(struct reading *reading, const u16 *units, u32 count)
 	reading->last = units[count - 1];
 }
 
-GArray *v8_line_ends(struct v8_heap *heap, u64 string)
+GArray *v8_line_ends(struct v8_heap *heap, u64 string, struct v8_text_sum *sum)
 {
 	g_autoptr(GArray) ends = NULL;
 	struct header header;
@@ -240,7 +252,7 @@ GArray *v8_line_ends(struct v8_heap *heap, u64 string)
 	if (!read_header(heap, string, &header) || header.length > SOURCE_MAX ||
 	    v8_type_of_map(heap, header.map) >= V8_FIRST_NONSTRING_TYPE)
 		return NULL;
-	ends = read_twice((struct reading){ heap, take_line_ends }, string,
-			  header.length, sizeof(u32));
+	ends = read_twice((struct reading){ heap, take_line_ends, .sum = sum },
+			  string, header.length, sizeof(u32));
 	return ends && ends->len <= LINES_MAX ? g_steal_pointer(&ends) : NULL;
 }

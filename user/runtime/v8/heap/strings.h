@@ -14,7 +14,14 @@
  * value, such as undefined, gives "".
  */
 char *v8_text(struct v8_heap *heap, u64 string);
+
+/* What tells a script's text from another; see struct journal_script. */
+struct v8_text_sum {
+	u32 length;
+	u32 checksum;
+};
+
 /* Returns the position of each line's terminator, as an array of u32; or NULL. */
-GArray *v8_line_ends(struct v8_heap *heap, u64 string);
+GArray *v8_line_ends(struct v8_heap *heap, u64 string, struct v8_text_sum *sum);
 
 #endif /* JITPROF_RUNTIME_V8_HEAP_STRINGS_H */
