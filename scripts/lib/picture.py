@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""picture.py PAGE PNG: zooms in on the compiler's parser, and takes it."""
+"""picture.py PAGE PNG: takes the compiler's parser, and a function's panel."""
 
 import sys
 from pathlib import Path
@@ -12,8 +12,8 @@ from browser import chromium
 def main(page_file: Path, picture: Path) -> None:
     with chromium(1300, 780) as browser:
         page = browser.open(page_file)
-        page.keys("/", "^parseSourceFileWorker", Keys.ENTER, Keys.ESCAPE)
-        page.hover(page.frame(0.3, 8))
+        page.search("^parseSourceFileWorker", Keys.DOWN, Keys.ENTER)
+        page.search("^parseStatement ", Keys.DOWN, " ", Keys.ESCAPE)
         page.screenshot(picture)
 
 

@@ -20,7 +20,13 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
          "--disable-sync", "--disable-dev-shm-usage",
          "--disable-smooth-scrolling",
          "--host-resolver-rules=MAP * ~NOTFOUND"]
-# Nor is Firefox.
+# These halve the cost of opening a page, mostly by reusing one renderer.
+FLAGS += ["--disable-extensions", "--disable-site-isolation-trials",
+          "--disable-ipc-flooding-protection",
+          "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+          "SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,"
+          "ProactivelySwapBrowsingInstance"]
+# Firefox is to look up no host either.
 PREFERENCES = {"network.dns.disabled": True,
                "network.connectivity-service.enabled": False,
                "dom.ipc.processPrelaunch.enabled": False}
@@ -166,6 +172,15 @@ class Browser:
     def keys(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
+    def search(self, text, *keys):
+        """Enters the text at once, as pasting does, and then the keys."""
+        self.run("""
+            byId('search').focus();
+            byId('search').select();
+            document.execCommand('insertText', false, arguments[0]);""", text)
+        if keys:
+            self.keys(*keys)
+
     def chord(self, modifier, key):
         webdriver.ActionChains(self.driver).key_down(modifier).send_keys(
             key).key_up(modifier).perform()
@@ -214,20 +229,21 @@ class Browser:
         self.mouse(point)
         return self.tip()
 
-    def click(self, point):
-        self.mouse(point, "down", "up")
+    def click(self, point, times=1):
+        """A driver tells a double click by its speed, which depends on the
+        machine's load. Only Chromium's can be told each click's count."""
+        if not isinstance(self.driver, webdriver.Chrome):
+            return self.mouse(point, *["down", "up"] * times)
+        events = [{"type": "mouseMoved"}] + [
+            {"type": kind, "button": "left", "clickCount": count + 1}
+            for count in range(times)
+            for kind in ("mousePressed", "mouseReleased")]
+        for event in events:
+            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
+                "x": point[0], "y": point[1], **event})
 
-    def press(self, selector):
-        self.click(self.middle(selector))
-
-    def double_click(self, point):
-        """The browser tells a double click by time, so both clicks get the
-        count that they would have had on an idle machine. Only in Chromium."""
-        for count in 1, 2:
-            for kind in "mousePressed", "mouseReleased":
-                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
-                    "type": kind, "x": point[0], "y": point[1],
-                    "button": "left", "clickCount": count})
+    def press(self, selector, times=1):
+        self.click(self.middle(selector), times)
 
     def pixel(self, point):
         """As a canvas has it there."""

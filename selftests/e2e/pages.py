@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the tests of the page share."""
 
+import base64
 import functools
+import gzip
+import re
 
 import pytest
 
@@ -53,6 +56,12 @@ DEEP = from_text("".join(
     for depth in range(1, 101))
     + ";".join(f"level{n}" for n in range(100)) + " 1000\n"
     + "".join(f"root{n} 2\n" for n in range(60)))
+
+
+def data_of(path):
+    """Returns a page's data as the text that it has, and unpacked."""
+    text = re.search(r'"text/plain">([^<]*)', path.read_text())[1]
+    return text, gzip.decompress(base64.b64decode(text))
 
 
 def tree_of(page):

@@ -41,7 +41,7 @@ def test_frames_have_the_legends_colours(browser, tmp_path):
                                   "Inlined", "Unknown", "Kernel"]):
             seen.append(page.pixel(page.frame((i + 0.7) / 6, 1)))
             assert seen[-1] == page.legend_colour(name)
-        page["#theme"].click()
+        page.press("#theme")
     assert len(set(map(tuple, seen))) == 12
     assert "Kernel 16.67%" in page.text("#legend")
     assert "Unknown 16.67%" in page.text("#legend")
@@ -71,12 +71,12 @@ def test_clicking_zooms(show):
 
 def test_reversed_it_shows_the_callers_of_a_leaf(show):
     page = show()
-    page["#reverse"].click()
+    page.press("#reverse")
     assert [(tip["name"], tip["Total"]) for tip in (
         page.hover(page.frame(0.99, level)) for level in range(1, 6))] == [
         (name, "50 samples (5.00%)")
         for name in ("write", EMIT, "main (app.js:1)", "_start", "app")]
-    page["#icicle"].click()
+    page.press("#icicle")
     page.keys(Keys.DOWN)
     assert page.tip()["name"] == PARSE
     leaf = page.hover(page.frame(0.2, 1, icicle=True))
@@ -96,10 +96,10 @@ def test_dragging_selects_a_range(show):
         f"{count} samples (100.00%)"
     assert page.text("#loads") == "1 code load, 1 recompiled"
 
-    page["#magnify"].click()
+    page.press("#magnify")
     assert page.hover(page.moment(0.001))["name"].startswith(
         f"{start / 1e6:.3f} s to")
-    page["#all-time"].click()
+    page.press("#all-time")
     page["#from"].send_keys("0.75", Keys.TAB)
     assert page.text("#shown") == "250 samples selected"
     page["#to"].send_keys("0.5", Keys.TAB)
@@ -142,8 +142,8 @@ def test_processes_and_threads_can_be_chosen(show):
                                                       "worker (11)"]
     page.choose("#thread", "worker (11)")
     assert page.text("#shown") == "120 samples selected"
-    page["#by-weight"].click()
-    page["#per-thread"].click()
+    page.press("#by-weight")
+    page.press("#per-thread")
     assert page.hover(page.frame(0.5, 2)) == {"name": "[worker tid=11]",
                                               "Total": "240 ms (100.00%)"}
     page.keys("r", "2")
@@ -179,12 +179,12 @@ def test_the_tree_opens_and_closes(show):
 
 def test_the_table_counts_a_recursion_once(show):
     page = show()
-    page["#show-table"].click()
+    page.press("#show-table")
     assert page.cells("tbody tr", "td")[:3] == [
         ["60.00%", "600", "60.00%", "600", "2", PARSE, "/src/app.js"],
         ["20.00%", "200", "20.00%", "200", "1", "hash", "jit"],
         ["15.00%", "150", "20.00%", "200", "1", EMIT, "/src/app.js"]]
-    page["#sort-total"].click()
+    page.press("#sort-total")
     assert page.cells("tbody tr", ".name")[0] == ["_start"]
 
 

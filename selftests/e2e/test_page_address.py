@@ -29,7 +29,7 @@ def test_reloading_keeps_all_of_the_state(show):
     page["#from"].send_keys("0.25\t0.8\t")
     page.keys("z", "w", "o", "g", "i", "r", "d", "3")
     page.press("#sort-total")
-    page.keys("2", 3 * Keys.DOWN, Keys.ENTER, "/", "shop", Keys.ENTER)
+    page.keys("2", 3 * Keys.DOWN, Keys.ENTER, "/", "s", Keys.ENTER)
     assert [part.split("=")[0] for part in page.address().split("&")] == [
         "view", "event", "reverse", "icicle", "pools", "own", "pid", "thread",
         "range", "axis", "zoom", "search", "match", "function", "sort",
@@ -51,10 +51,22 @@ def test_a_run_of_typing_or_of_matches_is_one_step(show):
     assert page["#search"].get_property("value") == ""
 
 
+def test_an_address_that_the_browser_refuses_is_set_later(show):
+    page = show()
+    page.run("""
+        history.pushState = () => {
+          delete history.pushState;
+          throw new DOMException('too many calls', 'SecurityError');
+        };""")
+    page.keys("2")
+    page.wait(page.address)
+    assert page.address() == "view=tree"
+
+
 def test_odd_names_survive(show):
     name = "a&b=c#d%41+e 函数.*"
     page = show(make=from_text(f"__proto__;{name} 1\nother 1\n"))
-    page.keys("/", name, Keys.ESCAPE, Keys.ENTER, "/", name)
+    page.search(name, Keys.DOWN, Keys.ENTER)
     page.reload()
     assert page.text("#panel h2") == trail_of(page)[-1] == name
     assert page["#search"].get_property("value") == name
@@ -63,7 +75,7 @@ def test_odd_names_survive(show):
 
 def test_an_address_means_the_same_functions_in_another_page(show):
     page = show(make=from_text("a;b 1\nc 1\n"))
-    page.keys("/", "b", Keys.ESCAPE, Keys.ENTER)
+    page.search("b", Keys.ESCAPE, Keys.ENTER)
     address = page.address()
     page = show(make=from_text("d;e 5\nc 1\na;b 2\n"), address=address)
     assert page.text("#shown").startswith("Zoomed to 2 samples")
@@ -111,7 +123,7 @@ def test_a_zoom_outlasts_a_selection_that_lacks_it(show):
 
 def test_a_zoom_outlasts_an_event_that_lacks_it(show):
     page = show(make=program_journals.build)
-    page.keys("/", "Shop.price", Keys.ESCAPE, Keys.ENTER)
+    page.search("Shop.price", Keys.ESCAPE, Keys.ENTER)
     page.choose("#event", "lock")
     assert "call of Shop.price that has no samples" in page.text("#note")
     page.choose("#event", "cpu")

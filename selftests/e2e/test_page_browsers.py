@@ -36,7 +36,7 @@ def test_back_undoes_each_step_and_reloading_keeps_them(page):
                                              "#trail", "#panel")]
 
     history = [shown()]
-    for step in (lambda: page.keys("/", "emit"),
+    for step in (lambda: page.search("emit"),
                  lambda: page.click(page.frame(0.2, 4)),
                  lambda: page.press("#callers button"),
                  lambda: page.press("#show-tree"),
@@ -74,7 +74,7 @@ def test_the_views_and_the_panel_have_the_numbers(page):
     assert page.hover(page.frame(0.5, 4))["Total"] == "600 samples (60.00%)"
     page.keys("o", "3", 2 * Keys.DOWN)
     assert table_of(page)[1][:4] == ["20.00%", "200", "20.00%", "200"]
-    page.keys("/", "emit", Keys.ESCAPE, Keys.ENTER)
+    page.search("emit", Keys.ESCAPE, Keys.ENTER)
     assert list_of(page, "callees") == [["15.00%", "150",
                                          f"{EMIT}  recursion"]]
 

@@ -1,24 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A function's panel. journals.warm_up() says what most numbers are."""
 
-import base64
-import gzip
 import os
-import re
 
 from selenium.webdriver import Keys
 
 import journals
 import program_journals
-from pages import (EMIT, MAIN, PARSE, facts_of, from_text, list_of, output,
-                   table_of)
+from pages import (EMIT, MAIN, PARSE, data_of, facts_of, from_text, list_of,
+                   output, table_of)
 
 SITES = from_text("a;f;x 1\nb;f;x 2\nb;c;f;y_[i] 4\nf 8\na;f;f;g;f;x 16\n"
                   + "".join(f"c{n};many 1\n" for n in range(28)) + "z 41\n")
 
 
 def open_panel(page, name):
-    page.keys("3", "/", name, Keys.ESCAPE, Keys.ENTER)
+    page.keys("3")
+    page.search(name, Keys.ESCAPE, Keys.ENTER)
     assert name in page.text("#panel h2")
     return page
 
@@ -86,7 +84,7 @@ def test_it_leads_to_callers_and_callees(show):
     assert page.text("#panel h2") == EMIT
     page.go(-1)
     assert page.text("#panel h2") == MAIN
-    page.double_click(page.middle("#callers button"))
+    page.press("#callers button", times=2)
     assert page.text("#panel h2") == "_start"
     page.keys(Keys.ESCAPE, Keys.DOWN, Keys.ENTER)
     assert page.text("#panel h2") == "hash"
@@ -126,9 +124,8 @@ def test_source_text_is_there_only_when_asked_for(browser, tmp_path):
 
     def convert(*options):
         output("convert", tmp_path, "-o", path, *options)
-        packed = re.search(r'"text/plain">([^<]*)', path.read_text())[1]
         page = open_panel(browser.open(path), "f (")
-        return (b"secret" in gzip.decompress(base64.b64decode(packed)),
+        return (b"secret" in data_of(path)[1],
                 list_of(page, "lines")[0][3],
                 page.cells("#panel", ".source-note")[0])
 

@@ -23,14 +23,14 @@ def test_it_gives_the_share(show):
             ("/src/", "Matched 800 samples (80.00%), by name or file"),
             ("  ", ""),
             (" emit  ", "Matched 200 samples (20.00%)")]:
-        page.keys(Keys.ESCAPE, "/", text)
+        page.search(text)
         assert page.text("#matched") == matched
     assert page.pixel(page.frame(0.25, 4)) != plain
 
 
 def test_matches_are_visited_both_ways_round(show):
     page = show()
-    page.keys("/", "hash|write")
+    page.search("hash|write")
     assert page.text("#position") == "1 of 3"
     seen = []
     for step in (lambda: page.keys(Keys.ENTER), lambda: page.press("#next"),
@@ -58,7 +58,8 @@ def test_a_call_is_one_match_however_many_frames_it_has(show, address, totals):
 @pytest.mark.parametrize("view", "123")
 def test_a_match_is_brought_into_view(show, view):
     page = show(make=DEEP)
-    page.keys(view, "/", "side9")
+    page.keys(view)
+    page.search("side9")
     for _ in range(2):
         assert page.text("#position").endswith(" of 11")
         assert page.is_in_sight(CURRENT[view])
@@ -72,7 +73,7 @@ def test_a_match_is_brought_into_view(show, view):
 def test_a_search_moves_the_zoom_only_for_as_long_as_it_lasts(show):
     page = show(make=from_text("a;b 9000\nc;d;tiny 1\nc;d 99\nc 900\n"))
     page.click(page.frame(0.5, 2))
-    page.keys("/", "tiny")
+    page.search("tiny")
     assert trail_of(page) == ["all", "c", "d"]
     assert page.is_in_sight("#flame-cursor")
     page.keys(Keys.ESCAPE)
@@ -91,10 +92,19 @@ def test_the_scroll_position_stays(show, view):
     assert page.scroll(box) == scrolled
     with page.sized(1100, 800):
         assert page.scroll(box) == scrolled
-    page.keys("/", "level" if view != "3" else "root")
+    page.keys("/", "le" if view != "3" else "ro")
     assert view == "3" or page.scroll(box) == scrolled
     page.keys("?", Keys.ESCAPE, "2" if view == "1" else "1", view)
     assert page.scroll(box) == scrolled
+
+
+def test_the_scroll_position_comes_back_after_a_search_has_zoomed(show):
+    page = show(make=DEEP)
+    scrolled = page.scroll("#flame", -300)
+    page.search("side99")
+    assert trail_of(page) and page.scroll("#flame") != scrolled
+    page.keys(Keys.ESCAPE)
+    assert (trail_of(page), page.scroll("#flame")) == ([], scrolled)
 
 
 def test_the_table_keeps_the_rows_that_match(show):

@@ -12,13 +12,12 @@ def test_the_tree_shows_name_and_share_at_any_depth(show):
     page = show("-f", "tree", make=DEEP)
     with page.sized(900, 600):
         for keys, name in [(45 * Keys.DOWN, "level44"),
-                           (" " + 55 * Keys.DOWN, "level99"),
-                           (30 * Keys.UP, "level69")]:
+                           (" " + 14 * Keys.UP, "level30")]:
             page.keys(keys)
             assert page.text("#tree .current .name") == name
             assert page.is_in_sight("#tree .current .name", 100)
             assert page.is_in_sight("#tree .current .share", 100)
-        page.scroll("#tree", 400)
+        page.scroll("#tree", page.box("#row-100")["y"] - 400)
         assert page.is_in_sight("#row-100 .name", 100)
 
 
@@ -29,18 +28,19 @@ def test_the_table_keeps_its_files_in_a_small_window(show):
             page.keys(keys)
             assert page.is_in_sight("#function-0 .faint", 1000)
         page = show(make=DEEP, address="view=table")
-        page.keys(30 * Keys.DOWN, 25 * Keys.UP)
+        page.keys(Keys.DOWN)
+        page.scroll("#table", 300)
+        page.keys(Keys.DOWN)
         assert page.is_in_sight("#table .current .name")
 
 
 def test_the_mouse_zooms_in_the_tree_and_the_trail_leads_back(show):
     page = show("-f", "tree")
-    page.double_click(page.middle("#row-5 .name"))
+    page.press("#row-5 .name", times=2)
     assert trail_of(page) == ["all", "…", "_start", "main", "emit"]
     assert page.text("#row-0 .name") == EMIT
     page.press("#trail button:nth-of-type(3)")
     assert page.text("#shown").startswith("Zoomed to 920 samples")
-    page.mouse(page.middle("#row-1 .zoom"))
     page.press("#row-1 .zoom")
     assert page.text("#shown").startswith("Zoomed to 800 samples")
     page.press("#unzoom")
@@ -50,7 +50,7 @@ def test_the_mouse_zooms_in_the_tree_and_the_trail_leads_back(show):
 
 def test_a_double_click_zooms_once(show):
     page = show(make=DEEP)
-    page.double_click(page.frame(0.3, 20))
+    page.click(page.frame(0.3, 20), times=2)
     assert trail_of(page)[-1] == page.text("#panel h2") == "level19"
 
 

@@ -39,6 +39,7 @@ EMBED(page_script,
       CONTENTS("script/tip.js")
       CONTENTS("script/clipboard.js")
       CONTENTS("script/columns.js")
+      CONTENTS("script/scrolling.js")
       CONTENTS("script/flame.js")
       CONTENTS("script/tree.js")
       CONTENTS("script/table.js")

@@ -13,41 +13,58 @@ const ADDRESS_RETRIES = 12;
  * @typedef {{name: string, write: (value: any) => string, read: (text: string) => unknown}} Parameter
  */
 
+/**
+ * FNV-1a.
+ * @param {string} text
+ * @param {number} [hash] that of the texts before this one
+ */
+function hashOf(text, hash = 0x811c9dc5) {
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x1000193);
+  return hash;
+}
+
 // Short keys for functions or threads. A key is a hash of the name, so it means the same in a page
-// of another recording, where a number would silently mean something else.
+// of another recording, where a number would silently mean something else. Those that share a hash
+// are numbered, as in "key-1".
 class Keys {
-  /** @param {() => string[]} list gives the names, once a key is needed */
-  constructor(list) {
-    this.list = list;
-    /** @type {string[]} */
-    this.keys = [];
-    /** @type {Map<string, number>} */
-    this.numbers = new Map();
+  /**
+   * @param {number} count
+   * @param {(number: number) => number} hash is not called until a key is needed
+   */
+  constructor(count, hash) {
+    this.compute = () => new Uint32Array(count).map((_, number) => hash(number));
+    /** @type {Uint32Array | null} */
+    this.computed = null;
   }
 
-  fill() {
-    if (this.keys.length) return this;
-    /** @type {Map<number, number>} */
-    const uses = new Map();
-    this.keys = this.list().map((name, number) => {
-      let hash = 0x811c9dc5;
-      for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x1000193);
-      const key = (hash >>> 0).toString(36) + (uses.has(hash) ? `-${uses.get(hash)}` : '');
-      addTo(uses, hash, 1);
-      this.numbers.set(key, number);
-      return key;
-    });
-    return this;
+  /**
+   * Returns all the numbers that have a hash.
+   * @param {number} hash
+   */
+  sharing(hash) {
+    const { hashes } = this;
+    const numbers = [];
+    for (let at = -1; (at = hashes.indexOf(hash, at + 1)) >= 0;) numbers.push(at);
+    return numbers;
+  }
+
+  get hashes() {
+    return this.computed = this.computed || this.compute();
   }
 
   /** @param {number} number */
   keyOf(number) {
-    return this.fill().keys[number];
+    const nth = this.sharing(this.hashes[number]).indexOf(number);
+    return this.hashes[number].toString(36) + (nth ? `-${nth}` : '');
   }
 
-  /** @param {string} key */
+  /**
+   * @param {string} key
+   * @returns {number | undefined}
+   */
   numberOf(key) {
-    return this.fill().numbers.get(key);
+    const [, hash = '', nth = '0'] = /^([0-9a-z]+)(?:-(\d+))?$/.exec(key) || [];
+    return this.sharing(parseInt(hash, 36))[Number(nth)];
   }
 }
 
@@ -97,7 +114,7 @@ function pathParameter(keys, longest) {
     read: (text) => {
       const path = [];
       for (const part of text.split('.')) {
-        const [, key, count = '1'] = /^([^*]+)(?:\*(\d+))?$/.exec(part) || [];
+        const [, key = '', count = '1'] = /^([^*]+)(?:\*(\d+))?$/.exec(part) || [];
         const fn = keys.numberOf(key);
         if (fn === undefined || path.length + Number(count) > longest) return undefined;
         for (let left = Number(count); left; left--) path.push(fn);
@@ -113,8 +130,11 @@ function pathParameter(keys, longest) {
  */
 function listParameters(profile) {
   const { head, labels, timed, stacks } = profile;
-  const functions = new Keys(() => labels.map((label, fn) => `${label}\n${profile.place(fn)}`));
-  const threads = new Keys(() => head.threads.map(({ pid, tid, name }) => `${pid} ${tid} ${name}`));
+  const functions = new Keys(labels.length, (fn) => hashOf(profile.place(fn), hashOf(labels[fn])));
+  const threads = new Keys(head.threads.length, (thread) => {
+    const { pid, tid, name } = head.threads[thread];
+    return hashOf(`${pid} ${tid} ${name}`);
+  });
   /** @type {(name: string, isOffered?: boolean) => Parameter} */
   const flag = (name, isOffered = true) => choiceParameter(name, isOffered ? [['0', false], ['1', true]] : []);
   /** @type {(name: string, words: string[]) => Parameter} */

@@ -66,6 +66,8 @@ class Amounts {
       (choice.pid < 0 || pid === choice.pid) && (choice.thread < 0 || thread === choice.thread));
 
     const { nodeFrame } = this.stacks;
+    // Whether each trace is of the chosen event and threads.
+    this.selected = this.selectTraces();
     this.byTrace = profile.samples.byTrace(choice.byWeight, choice.range);
     /** @type {Weights} of the stacks that end at each node */
     this.own = { all: this.weighLeaves(), old: new Float64Array(nodeFrame.length) };
@@ -85,17 +87,20 @@ class Amounts {
     this.loads = this.loadsAtAnyTime.filter(({ time }) => time >= from && time < to);
   }
 
-  /** @param {number} trace */
-  selects(trace) {
-    const { traceNode, nodeThread } = this.stacks;
-    return this.profile.traceEvent[trace] === this.choice.event && this.threads[nodeThread[traceNode[trace]]];
+  selectTraces() {
+    const { threads, choice: { event }, profile: { traceEvent }, stacks: { traceNode, nodeThread } } = this;
+    const selected = new Uint8Array(traceNode.length);
+    for (let trace = 0; trace < selected.length; trace++) {
+      if (traceEvent[trace] === event && threads[nodeThread[traceNode[trace]]]) selected[trace] = 1;
+    }
+    return selected;
   }
 
   weighLeaves() {
-    const { byTrace, stacks: { traceNode, nodeFrame } } = this;
+    const { byTrace, selected, stacks: { traceNode, nodeFrame } } = this;
     const byNode = new Float64Array(nodeFrame.length);
     for (let trace = 0; trace < byTrace.length; trace++) {
-      if (this.selects(trace)) byNode[traceNode[trace]] += byTrace[trace];
+      if (selected[trace]) byNode[traceNode[trace]] += byTrace[trace];
     }
     return byNode;
   }

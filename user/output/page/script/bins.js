@@ -44,12 +44,13 @@ class Bins {
   /**
    * Samples go by the type of their leaf or, with a focus, of its frame.
    * @param {Amounts} amounts
-   * @param {Match | null} focus
    * @param {[number, number]} axis
    * @param {number} most bins
+   * @param {{focus: Match, all: Bins}} [part] `all` are the same bins without a focus
    */
-  constructor(amounts, focus, [from, to], most) {
+  constructor(amounts, [from, to], most, part) {
     const { profile } = amounts;
+    const focus = part ? part.focus : null;
     // With few samples in a bin, its height would be noise.
     const fitting = Math.floor((to - from) / (4 * profile.head.period / 1000));
     const wanted = Math.max(1, Math.min(most, Math.max(fitting, Math.floor(most / 8))));
@@ -63,6 +64,9 @@ class Bins {
 
     this.samples = new Lane(amounts.unit.title, this.count);
     this.addSamples(amounts, focus);
+    for (let bin = 0; bin < this.count; bin++) {
+      this.samples.cells[bin * LAYERS + LAYER_ALL] = (part ? part.all : this).samples.sum(bin, TYPE_LAYERS);
+    }
 
     this.fresh = new Lane('New code', this.count);
     this.again = new Lane('Recompiled', this.count);
@@ -84,18 +88,15 @@ class Bins {
   }
 
   /**
-   * The layer of each trace, or -1 if it is not selected.
+   * The layer of each trace, or -1 if it is not selected or not in focus.
    * @param {Amounts} amounts
    * @param {Match | null} focus
    */
-  layersOf(amounts, focus) {
-    const { profile: { frameType }, stacks: { traceNode, nodeFrame } } = amounts;
-    const layers = new Int8Array(traceNode.length);
+  layersOf({ selected, profile: { frameType }, stacks: { traceNode, nodeFrame } }, focus) {
+    const layers = new Int8Array(traceNode.length).fill(-1);
     for (let trace = 0; trace < layers.length; trace++) {
       const node = traceNode[trace];
-      const type = focus ? focus.types[node] : frameType[nodeFrame[node]];
-      if (!amounts.selects(trace)) layers[trace] = -1;
-      else layers[trace] = type < 0 ? LAYER_ALL : type;
+      if (selected[trace]) layers[trace] = focus ? focus.types[node] : frameType[nodeFrame[node]];
     }
     return layers;
   }
@@ -107,7 +108,7 @@ class Bins {
    */
   addSamples(amounts, focus) {
     const { profile: { samples: rows }, choice: { byWeight } } = amounts;
-    const { from, to, origin, step, count, samples, samples: { cells } } = this;
+    const { from, to, origin, step, count, samples: { cells } } = this;
     const { trace, time, isWait } = rows;
     const values = byWeight ? rows.weight : rows.count;
     const layers = this.layersOf(amounts, focus);
@@ -124,6 +125,5 @@ class Bins {
         cells[Math.min(count - 1, (time[i] - origin) / step | 0) * LAYERS + layer] += values[i];
       }
     }
-    for (let bin = 0; bin < count; bin++) cells[bin * LAYERS + LAYER_ALL] += samples.sum(bin, TYPE_LAYERS);
   }
 }

@@ -25,14 +25,3 @@ function fitAmounts({ unit, total, oldScale }) {
   const longest = unit.number(Math.max(total.all, total.old / oldScale)).length;
   byId('views').style.setProperty('--digits', String(Math.max(longest, 8)));
 }
-
-/**
- * Scrolls up or down, but not sideways, no further than needed to show a row.
- * @param {HTMLElement} box
- * @param {HTMLElement} row
- */
-function scrollToRow(box, row) {
-  const { scrollLeft } = box;
-  row.scrollIntoView({ block: 'nearest' });
-  box.scrollLeft = scrollLeft;
-}

@@ -80,8 +80,10 @@ class Unpacker {
   }
 
   number() {
-    let value = 0;
-    for (let unit = 1; ; unit *= 128) {
+    let value = this.bytes[this.at++];
+    if (value < 128) return value;
+    value -= 128;
+    for (let unit = 128; ; unit *= 128) {
       const byte = this.bytes[this.at++];
       value += (byte & 127) * unit;
       if (!(byte & 128)) return value;

@@ -6,6 +6,7 @@
 const LABEL_WIDTH_MIN = 24;
 // A match that would be narrower than this many pixels is zoomed in on.
 const HIT_WIDTH_MIN = 4;
+const SCROLL_BAR_MAX = 24;
 const MIX_HEIGHT = 3;
 
 class Flame {
@@ -27,9 +28,8 @@ class Flame {
     /** @type {MouseEvent | null} the latest move, while the mouse is over the canvas */
     this.pointer = null;
     this.fitter = new LabelFitter();
-    // How far the user has scrolled from the root, in pixels, and for which zoom.
-    this.passed = 0;
-    this.zoomBasis = new Basis();
+    // Its position is the distance from the root, which is at the top or at the bottom.
+    this.scroll = new ZoomScroll();
     this.drawn = { top: 0, left: 0, height: 0 };
 
     this.box.addEventListener('scroll', () => this.onScroll());
@@ -48,7 +48,7 @@ class Flame {
   }
 
   show() {
-    const { zoomed, state, profile } = this.page;
+    const { zoomed, wanted, state, profile } = this.page;
     const { cursor } = this;
     this.mark(null);
     this.width = profile.head.options.width || this.box.clientWidth;
@@ -61,12 +61,11 @@ class Flame {
     this.height = Math.max(this.rows.length * this.rowHeight, visible);
     this.extent.style.height = `${this.height}px`;
     this.canvas.style.height = `${visible}px`;
-    if (this.zoomBasis.changesTo(zoomed.level, zoomed.fn, state.reverse)) {
-      // A few of the callers stay in sight.
-      this.passed = Math.max(0, zoomed.level * this.rowHeight - visible / 4);
-    }
+    // In a new zoom, a few of the callers stay in sight.
+    this.scroll.follow(`${shapeOf(state)} ${zoomed.level} ${zoomed.fn}`, zoomed === wanted,
+      Math.max(0, zoomed.level * this.rowHeight - visible / 4));
     this.mark(cursor && this.isDrawn(cursor) ? cursor : null);
-    this.box.scrollTop = state.icicle ? this.passed : this.height - visible - this.passed;
+    this.box.scrollTop = state.icicle ? this.scroll.position : this.height - visible - this.scroll.position;
     this.draw();
   }
 
@@ -74,7 +73,7 @@ class Flame {
   noteScroll() {
     const { box: { scrollTop, scrollLeft, clientHeight }, drawn } = this;
     if (clientHeight !== drawn.height || (scrollTop === drawn.top && scrollLeft === drawn.left)) return false;
-    this.passed = this.page.state.icicle ? scrollTop : this.height - clientHeight - scrollTop;
+    this.scroll.position = this.page.state.icicle ? scrollTop : this.height - clientHeight - scrollTop;
     return true;
   }
 
@@ -93,10 +92,11 @@ class Flame {
   /**
    * The least amount that a frame must have to be drawn.
    * @param {Call} zoomed
+   * @param {number} width the graph's
    */
-  leastUnder({ total }) {
-    const { minWidth, minWidthIsPercent, width } = this.page.profile.head.options;
-    return total.all * minWidth / (minWidthIsPercent ? 100 : width || byId('views').clientWidth);
+  leastUnder({ total }, width) {
+    const { minWidth, minWidthIsPercent } = this.page.profile.head.options;
+    return total.all * minWidth / (minWidthIsPercent ? 100 : width);
   }
 
   /**
@@ -107,9 +107,12 @@ class Flame {
   zoomFor(call, wanted) {
     const common = call.commonAncestor(wanted);
     if (common === call) return wanted;
-    const share = HIT_WIDTH_MIN / (this.page.profile.head.options.width || byId('views').clientWidth);
+    // The graph may still be hidden, so its own width is not known.
+    const width = this.page.profile.head.options.width ||
+      Math.max(1, byId('views').clientWidth - byId('panel').offsetWidth - SCROLL_BAR_MAX);
     /** @param {Call} zoom */
-    const shows = (zoom) => call.total.all >= Math.max(share * zoom.total.all, this.leastUnder(zoom));
+    const shows = (zoom) =>
+      call.total.all >= Math.max(zoom.total.all * HIT_WIDTH_MIN / width, this.leastUnder(zoom, width));
     let zoom = call;
     while (zoom !== common && zoom.parent && shows(zoom.parent)) zoom = zoom.parent;
     return zoom;
@@ -140,7 +143,7 @@ class Flame {
 
   layOut() {
     const { graph, zoomed } = this.page;
-    const least = this.leastUnder(zoomed);
+    const least = this.leastUnder(zoomed, this.width);
 
     this.rows = [];
     for (let call = zoomed.parent; call; call = call.parent) this.rows.push([call]);

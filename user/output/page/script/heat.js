@@ -25,7 +25,7 @@ function measurePlaces(amounts) {
   const heats = new Map();
   for (let trace = 0; trace < tracePlace.length; trace++) {
     const place = tracePlace[trace];
-    if (place < 0 || !byTrace[trace] || !amounts.selects(trace)) continue;
+    if (place < 0 || !byTrace[trace] || !amounts.selected[trace]) continue;
     const [fn, state] = [frameFunction[place], frameFunction[nodeFrame[traceNode[trace]]]];
     let heat = heats.get(fn * labels.length + state);
     if (!heat) {

@@ -15,6 +15,7 @@ const KEYS = [
   ['Escape', '', 'Forget the search, then the zoom and the panel'],
   ['Ctrl-C', '', 'Copy the name of the current function'],
   ['/, Ctrl-F', '', 'Search; capitals count if you type any'],
+  ['Down', '', 'Go from the search field to the match'],
   ['n, N', '', 'Go to the next or the previous match, widest first'],
   ['1', 'show-flame', 'Flame graph'],
   ['2', 'show-tree', 'Call tree'],
@@ -27,7 +28,7 @@ const KEYS = [
   ['w', 'by-weight', 'Add up weights, and not samples'],
   ['Drag', 'timeline', 'Select a range on the timeline; Escape cancels'],
   ['z', 'magnify', 'Magnify the range'],
-  ['0', 'all-time', 'Forget the range'],
+  ['0', 'all-time', 'Forget the range, as a last Escape does'],
   ['d', 'theme', 'Light or dark'],
   ['?', 'help', 'This list'],
 ];
@@ -88,6 +89,7 @@ class Keyboard {
     else if (hasModifier(event)) return;
     else if (key === 'Escape') this.onEscape(target);
     else if (key === 'Enter' && target === search) page.visitMatch(event.shiftKey ? -1 : 1);
+    else if (key === 'ArrowDown' && target === search) page.focusView();
     else if (typing) return;
     else if (key === 'n' || key === 'N') page.visitMatch(key === 'n' ? 1 : -1);
     else if (key === 'p' || (key === ' ' && target === page.view.box)) this.openPanel(key === 'p');

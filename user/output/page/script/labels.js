@@ -38,24 +38,24 @@ function marked(text, isApproximate) {
 }
 
 /**
- * Returns ever shorter forms of a label.
+ * Yields a label, and then ever shorter forms of it.
  * @param {string} label
  */
-function formsOf(label) {
-  const forms = [label.slice(0, LABEL_LENGTH_MAX)];
-  for (const part of DISPENSABLE) forms.push(forms[forms.length - 1].replace(part, ''));
-  return forms;
+function* formsOf(label) {
+  let form = label.slice(0, LABEL_LENGTH_MAX);
+  yield form;
+  for (const part of DISPENSABLE) yield form = form.replace(part, '');
 }
 
 /** @param {string} label */
 function shortestForm(label) {
-  return formsOf(label)[DISPENSABLE.length];
+  return [...formsOf(label)][DISPENSABLE.length];
 }
 
 class LabelFitter {
   constructor() {
-    /** @type {Map<string, {text: string, width: number}[]>} each label's forms, longest first */
-    this.forms = new Map();
+    /** @type {Map<string, number>} */
+    this.widths = new Map();
   }
 
   /**
@@ -64,13 +64,13 @@ class LabelFitter {
    * @param {number} room in pixels
    */
   fit(pen, label, room) {
-    let forms = this.forms.get(label);
-    if (!forms) {
-      forms = [...new Set(formsOf(label))].map((text) => ({ text, width: pen.measureText(text).width }));
-      this.forms.set(label, forms);
+    let text = '';
+    let width = 0;
+    for (text of formsOf(label)) {
+      width = this.widths.get(text) || pen.measureText(text).width;
+      this.widths.set(text, width);
+      if (width <= room) return text;
     }
-    const { text, width } = forms.find((form) => form.width <= room) || forms[forms.length - 1];
-    if (width <= room) return text;
 
     const length = Math.floor(text.length * room / width) - 1;
     const parts = length >= 2 * PART_LENGTH_MIN && CLASS_AND_METHOD.exec(text);

@@ -94,6 +94,8 @@ class Page {
     this.state = settleTimes(this.profile.head, state);
     this.measure();
     this.findMatches();
+    // The panel comes first, because the room that it leaves decides how far to zoom for a match.
+    this.panel.show();
 
     const { graph, graphView, hits, wanted, state: now } = this;
     if (choosesHit) {
@@ -206,7 +208,6 @@ class Page {
     for (const view of VIEWS) byId(view).hidden = empty || view !== state.view;
     byId('nothing').hidden = !empty;
     fitAmounts(amounts);
-    this.panel.show();
     if (profile.timed) this.timeline.show();
     if (!empty) this.view.show();
   }

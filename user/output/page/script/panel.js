@@ -63,7 +63,8 @@ class Panel {
     box.hidden = selected < 0;
     box.replaceChildren(...selected < 0 ? [] : this.makeContents(new Survey(amounts, selected)));
     if (scrolled || hasFocus) box.scrollTop = scrolled;
-    if (hasFocus) (selected < 0 ? byId(this.page.state.view) : box).focus({ preventScroll: true });
+    if (hasFocus && selected < 0) this.page.focusView();
+    else if (hasFocus) box.focus({ preventScroll: true });
   }
 
   /** @param {Survey} survey */

@@ -47,7 +47,7 @@ class RangeFields {
     this.allTime.addEventListener('click', () => page.change({ range: null, axis: null }));
     byId('time').hidden = !timed;
     byId('time-step').hidden = !head.timeStep;
-    byId('time-step').textContent = `Times are in steps of ${millisecondsText(1000 * head.timeStep)} ms.`;
+    byId('time-step').textContent = `Times are in steps of ${head.timeStep / 1000} ms.`;
   }
 
   /** @returns {[number, number] | null} */

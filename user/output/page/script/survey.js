@@ -47,7 +47,7 @@ class Survey {
    * @param {number} fn
    */
   constructor(amounts, fn) {
-    const { profile: { frameFunction }, stacks: { nodeFrame, nodeParent, nodeEnd }, own, through } = amounts;
+    const { profile: { frameFunction }, stacks: { nodeFrame, nodeEnd } } = amounts;
     this.amounts = amounts;
     this.fn = fn;
     this.whole = new Part(-1);
@@ -60,14 +60,24 @@ class Survey {
     /** @type {Map<number, Part>} */
     this.callees = new Map();
 
-    /** @type {[number, Part][]} the function's nodes on the way to the current node, with their tiers */
-    const around = [];
     for (let node = 0; node < nodeFrame.length; node++) {
+      if (frameFunction[nodeFrame[node]] !== fn) continue;
+      this.addTree(node);
+      node = nodeEnd[node] - 1;
+    }
+  }
+
+  /** @param {number} root a node of the function that has no other above it */
+  addTree(root) {
+    const { profile: { frameFunction }, stacks: { nodeFrame, nodeParent, nodeEnd }, own, through } = this.amounts;
+    /** @type {{node: number, tier: Part}[]} the function's nodes on the way to the current node */
+    const around = [];
+    for (let node = root; node < nodeEnd[root]; node++) {
       if (!through.all[node]) continue;
-      while (around.length && nodeEnd[around[around.length - 1][0]] <= node) around.pop();
-      if (around.length && around[around.length - 1][0] === nodeParent[node]) this.addCallee(node);
-      if (frameFunction[nodeFrame[node]] === fn) around.push([node, this.addOwnNode(node)]);
-      if (around.length) around[around.length - 1][1].total.add(own, node);
+      while (around.length && nodeEnd[around[around.length - 1].node] <= node) around.pop();
+      if (around.length && around[around.length - 1].node === nodeParent[node]) this.addCallee(node);
+      if (frameFunction[nodeFrame[node]] === this.fn) around.push({ node, tier: this.addOwnNode(node) });
+      around[around.length - 1].tier.total.add(own, node);
     }
   }
 

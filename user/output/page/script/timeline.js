@@ -19,7 +19,11 @@ class Timeline {
     this.anchor = null;
     /** @type {Bins} */
     this.bins;
-    this.basis = new Basis();
+    /** @type {Bins} the same without a focus */
+    this.allBins;
+    this.allBasis = new Basis();
+    this.focusBasis = new Basis();
+    this.width = 1; // to the right of the gutter
 
     this.canvas.addEventListener('pointerdown', (event) => {
       if (event.button) return;
@@ -36,10 +40,6 @@ class Timeline {
     });
     this.canvas.addEventListener('lostpointercapture', () => this.cancelDrag());
     this.canvas.addEventListener('pointerleave', hideTip);
-  }
-
-  get width() {
-    return Math.max(1, this.canvas.clientWidth - GUTTER);
   }
 
   /** @param {number} time */
@@ -101,8 +101,13 @@ class Timeline {
 
   show() {
     const { amounts, focus, state: { axis, range, pid, thread, event, byWeight, own }, profile: { head } } = this.page;
-    if (this.basis.changesTo(focus, String(axis), pid, thread, event, byWeight, own, this.width)) {
-      this.bins = new Bins(amounts, focus, axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH));
+    this.width = Math.max(1, this.canvas.clientWidth - GUTTER);
+    /** @param {{focus: Match, all: Bins}} [part] */
+    const count = (part) =>
+      new Bins(amounts, axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH), part);
+    if (this.allBasis.changesTo(String(axis), pid, thread, event, byWeight, own, this.width)) this.allBins = count();
+    if (this.focusBasis.changesTo(this.allBins, focus)) {
+      this.bins = focus ? count({ focus, all: this.allBins }) : this.allBins;
     }
     this.draw(range);
   }

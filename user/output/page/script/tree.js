@@ -31,9 +31,8 @@ class Tree {
     /** @type {TreeRow[]} */
     this.rows = [];
     this.current = 0;
-    this.scrolled = 0;
+    this.scroll = new ZoomScroll();
     this.shapeBasis = new Basis();
-    this.zoomBasis = new Basis();
     this.rowsBasis = new Basis();
     /** @type {Call | null} the row of the latest click, if that was in the tree */
     this.clicked = null;
@@ -61,23 +60,21 @@ class Tree {
   }
 
   noteScroll() {
-    this.scrolled = this.box.scrollTop;
+    this.scroll.position = this.box.scrollTop;
   }
 
   show() {
-    const { zoomed, found, colours, state } = this.page;
-    const isReshaped = this.shapeBasis.changesTo(shapeOf(state));
-    if (isReshaped) {
+    const { zoomed, wanted, found, colours, state } = this.page;
+    if (this.shapeBasis.changesTo(shapeOf(state))) {
       this.rootFold = new Fold();
       this.folds = new WeakMap();
     }
-    if (this.zoomBasis.changesTo(this.foldOf(zoomed))) {
+    if (this.scroll.follow(this.foldOf(zoomed), zoomed === wanted, 0)) {
       this.rows = [];
-      this.scrolled = 0;
       if (!this.foldOf(zoomed).shown) this.openHotPath(zoomed);
     }
     if (this.rowsBasis.changesTo(zoomed, found, colours)) this.fill();
-    this.box.scrollTop = this.scrolled;
+    this.box.scrollTop = this.scroll.position;
     this.fitIndents();
   }
 
