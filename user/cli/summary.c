@@ -413,7 +413,7 @@ static void print_hottest(const struct profile *profile)
 	}
 	if (folded > all / NEGLIGIBLE)
 		row("folded",
-		    "%s ran in the kernel or below the program's language, and counts above for its caller; top without --own shows that code",
+		    "%s ran below the program's own code, and is counted above for its caller or its thread; -f top without --own shows where",
 		    SHARE(folded, all));
 }
 
