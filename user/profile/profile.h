@@ -331,6 +331,12 @@ static inline u64 trace_amount(const struct trace *trace, bool by_weight)
 	return by_weight ? trace->weight : trace->count;
 }
 
+/* Whether the thread waited: for a CPU, for something that it slept on, or for a lock. */
+static inline bool trace_is_wait(const struct trace *trace)
+{
+	return trace->state != STATE_RUNNING || trace->event->is_contention;
+}
+
 static inline u64 profile_skew_bound(const struct profile_clock *clock)
 {
 	return MAX(clock->skew + clock->error, clock->largest_clamp);

@@ -166,12 +166,6 @@ static GArray *judge_traces(const struct selection *selection,
 	return kept;
 }
 
-/* Whether the thread waited: for a CPU, for something that it slept on, or for a lock. */
-static bool trace_is_wait(const struct trace *trace)
-{
-	return trace->state != STATE_RUNNING || trace->event->is_contention;
-}
-
 /*
  * Returns whether any part of @sample lies in the range, and trims a wait to the range. Adjacent
  * ranges therefore divide a wait's weight between them exactly.

@@ -51,6 +51,8 @@ def long_recording(setting: Setting) -> None:
         compare(f"to {name}: CPU for 1%, to all's",
                 [cost.cpu for cost, _ in part],
                 [cost.cpu for cost, _ in whole], "s", at_most=0.1)
+    report("the page's size", [os.stat("long.html").st_size / MB], "MB",
+           at_most=10)
     assert 0 < jfr_samples("part-long.jfr")[0] / samples < 0.03
 
 

@@ -146,7 +146,7 @@ static json_t *describe_threads(const GPtrArray *threads)
 /* @out must be empty. */
 static void put_head(GString *out, const struct profile *profile,
 		     const struct output_options *options, const char *view,
-		     json_t *texts)
+		     json_t *texts, u64 time_step)
 {
 	const char *raw = options->title ?: profile_name(profile);
 	g_autofree char *title = text_clean(raw, strlen(raw));
@@ -162,7 +162,7 @@ static void put_head(GString *out, const struct profile *profile,
 		profile->comparison == COMPARISON_SCALED, "period",
 		(json_int_t)profile->period, "wallTime",
 		(json_int_t)((profile->wall_time - profile->skipped) / 1000000),
-		"timeStep", (json_int_t)page_time_step(profile), "start",
+		"timeStep", (json_int_t)time_step, "start",
 		(json_int_t)page_time(profile, profile->start_time), "end",
 		(json_int_t)page_time(profile, profile->end_time));
 	g_autoptr(GString) size = g_string_new(NULL);
@@ -308,6 +308,7 @@ static void put_loads(GString *out, const struct profile *profile)
 GString *page_data(const struct profile *profile,
 		   const struct output_options *options, const char *view)
 {
+	u64 time_step = page_time_step(profile);
 	g_autoptr(GHashTable) numbers =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GString) stacks = g_string_new(NULL);
@@ -321,9 +322,9 @@ GString *page_data(const struct profile *profile,
 	if (sources)
 		sources_destroy(sources);
 
-	put_head(out, profile, options, view, texts.list);
+	put_head(out, profile, options, view, texts.list, time_step);
 	g_string_append_len(out, stacks->str, (gssize)stacks->len);
-	page_put_samples(out, profile);
+	page_put_samples(out, profile, time_step);
 	put_loads(out, profile);
 	return out;
 }

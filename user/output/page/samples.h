@@ -18,6 +18,7 @@ static inline s64 page_time(const struct profile *profile, u64 time)
  */
 u64 page_time_step(const struct profile *profile);
 
-void page_put_samples(GString *out, const struct profile *profile);
+/* @step is what page_time_step() has returned. */
+void page_put_samples(GString *out, const struct profile *profile, u64 step);
 
 #endif

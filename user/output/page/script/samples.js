@@ -17,9 +17,14 @@ class Samples {
     const traceCount = this.traceCount = new Float64Array(traceEvent.length);
     const traceWeight = this.traceWeight = new Float64Array(traceEvent.length);
 
-    for (let i = 0; i < rows; i++) trace[i] = input.number();
+    for (let i = 0, last = 0; i < rows; i++) last = trace[i] = input.signed() + (head.timeStep ? last : 0);
     for (let i = 0; i < rows; i++) traceCount[trace[i]] += count[i] = input.number();
-    for (let i = 0, value = 0; i < rows; i++) traceWeight[trace[i]] += weight[i] = value += input.signed();
+    // A weight is written plus one, or as 0 if each sample weighs as much as in the last row that tells.
+    for (let i = 0, unit = 0; i < rows; i++) {
+      const written = input.number();
+      traceWeight[trace[i]] += weight[i] = written ? written - 1 : unit * count[i];
+      if (written && written <= 2 ** 52 && weight[i] % count[i] === 0) unit = weight[i] / count[i];
+    }
     for (let i = 0, value = 0; i < rows; i++) time[i] = value += input.signed();
 
     // Whether each trace's samples are waits, which last as long as they weigh.
