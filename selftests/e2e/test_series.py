@@ -103,9 +103,10 @@ def test_a_killed_reader_leaves_what_converts(host):
         until [ -s pid ]; do sleep 0.05; done
         record -o out --rotate 1 -- true || echo $?
         until [ -e out/000001-*/profile.jfr ]; do sleep 0.05; done
-        until [ $($UNPACK out/*.part/journal | wc -c) -gt 20000 ]; do
-            sleep 0.05
-        done
+        until cp -rT out/*.part copy && "$READER" convert copy -o - |
+                grep -q 'main;.*times_'; do
+            rm -rf copy; sleep 0.05
+        done 2>/dev/null
         kill -9 $reader $(cat pid); wait $reader || true
         flock out true
         record -o out --rotate 1 -- true""")
