@@ -175,6 +175,45 @@ def test_the_root_of_an_ended_container_is_not_held(host):
 
 
 @pytest.mark.matrix
+@pytest.mark.needs_root
+def test_a_map_is_read_as_the_user_of_its_process(host):
+    """The directory of the test is closed to that user."""
+    script = """unshare --mount bash -ec '
+        mount -t tmpfs none /mnt; cp server.js* /mnt; cd /mnt
+        chmod 644 server.js; chmod {} server.js.map
+        "$READER" --source perf --user nobody -o out -- node server.js 0'"""
+    host.run(bundle("server.js"))
+    assert label("sixty") in host.run(script.format(644)).stderr
+    assert causes(host.run(script.format(640)).stderr) == {
+        "server.js": "the process's user may not read /mnt/server.js.map"}
+
+
+@pytest.mark.matrix
+def test_a_launched_series(host):
+    """Its quiet periods are named from a part of the jitdump's code."""
+    host.run(bundle("server.js") + """
+        record --rotate 0.25 --write none -o out -- node server.js 2""")
+    shares = [original_share(stacks)
+              for stacks in map(stacks_in, parts_of(host / "out"))
+              if share(stacks, lambda s: "node:" not in s[-1]
+                       and re.search(r"s:\d+\)$", s[-1])) > 80]
+    assert len(shares) > 4 and min(shares) > 90
+
+
+@pytest.mark.matrix
+def test_a_script_that_is_translated_as_it_is_loaded(host):
+    (host / "hook.js").write_text(f"""
+        require.extensions['.ts'] = (module, path) => module._compile(
+          require('/usr/share/nodejs/typescript').transpile(
+            require('fs').readFileSync(path, 'utf8'),
+            {{inlineSourceMap: true}}), path);
+        process.argv[2] = 0;
+        require('{SOURCES}/server.ts');""")
+    assert "was translated as it was loaded" in causes(
+        host.run("record -o out -- node hook.js").stderr)["pricing.ts"]
+
+
+@pytest.mark.matrix
 def test_a_hot_package_gets_a_note(host):
     result = host.run(bundle("node_modules/hot.js") + """
         rm node_modules/hot.js.map
@@ -227,8 +266,57 @@ def test_a_function_without_a_column_is_not_guessed(host):
     host.run(bundle("min.js") + PLAIN_BUNDLE + f"""
         record -o min -- {node(18)} min.js 0
         record -o plain -- {node(18)} plain.js 0""")
+    assert "is missing" in causes(host.run(f"""rm min.js.map
+        record -o absent -- {node(18)} min.js 0""").stderr)["min.js"]
     assert is_generated(stacks_of(host / "min"), "min.js")
     assert share(stacks_of(host / "plain"), lambda s: label("serve") in s) > 20
+
+
+FORMS = """let k = 0;
+    function spin() { for (let i = 0; i < 1e7; i++) k = k * 31 + i | 0; }
+    class Base { constructor() { spin(); } }
+    class Plain extends Base {}
+    class Fields {
+      'quoted' = spin();
+      static counter = spin();
+      handler = () => spin() + 1;
+      #hidden() { spin(); }
+      get size() { return this.#hidden() + 1; }
+      static async *walk() { yield spin(); }
+    }
+    const waits = async value => spin() + value;
+    const größe = function () { spin(); };
+    function Old() { spin(); }
+    Old.prototype.method = function () { spin(); };
+    function once(list) { for (const x of list) if (x) return spin() + 1; }
+    const fields = new Fields();
+    new Plain(), fields.handler(), Fields.walk().next(), new Old().method();
+    waits(fields.size), größe(), once([0, 1]);
+    [1].forEach(item => { spin(); });
+    globalThis.kept = [spin, waits, größe];"""
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("version", [20, 22, 24, 26])
+def test_each_form_of_function_has_its_name_from_before(host, version):
+    """Each version places the function that sets a class's fields elsewhere,
+    and may call it after the class."""
+    (host / "forms.js").write_text(FORMS)
+    host.run(f"""esbuild forms.js --minify --format=cjs --sourcemap \\
+            --log-level=error --outfile=esbuild.js
+        {DEBIAN} terser forms.js -c inline=false -m --toplevel -o terser.js \\
+            --source-map includeSources,url=terser.js.map
+        for tool in forms esbuild terser; do
+            record --write none -o $tool -- {node(version)} $tool.js
+        done""")
+
+    def functions(tool):
+        return {name for stack in stacks_of(host / tool) for name in stack
+                if re.search(r"\((forms|esbuild|terser)\.js", name)
+                and not name.startswith(("<", "Fields "))}
+
+    assert len(functions("forms")) > 12
+    assert functions("esbuild") == functions("terser") == functions("forms")
 
 
 TSC = ("tsc --sourceMap --inlineSources --lib es2020,dom --skipLibCheck "

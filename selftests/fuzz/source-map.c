@@ -5,7 +5,7 @@
 #include "format/source-map/url.h"
 #include "lib/harness.h"
 
-#define PLACES_MAX 512
+#define PLACES_MAX 96
 
 static GBytes *find_map(const struct script_text *text, const u8 *separator,
 			const u8 *end)

@@ -127,6 +127,8 @@ UNIT_TEST(a_constructor_is_named_by_its_class)
 		{ "^@class ^Cart~t{}", "!^class ^Cart {}", "t", "Cart" },
 		{ "new ^class{^constructor@(){}}", "export ^class Cart {^constructor(){}}", "", "Cart" },
 		{ "class ^Cart~t{f(){class ^Inner~t{}return'}'}constructor@(){}}", "!^Cart ^Inner", "t", "Cart" },
+		{ "^class ^Cart~t{f(){}@^a=1}", "!^class ^Cart {f(){} ^a = 1}", "t", "Cart" },
+		{ "^class ^Cart~t@{^a=1}", "!^class ^Cart {^a = 1}", "t", "Cart" },
 		{ "^@class ^Cart~t{a=1}", "^class ^Cart {a = 1}", "<instance_members_initializer>" },
 	};
 

@@ -299,3 +299,18 @@ UNIT_TEST(a_map_of_another_text_does_not_fit)
 		free_mapped(&script);
 	}
 }
+
+UNIT_TEST(a_function_begins_within_its_line_and_at_a_token)
+{
+	static const char script[] = "class t{#b=xy}\n";
+	static const char starts[] = "^    ^^^^^^^ ^   ";
+	struct script_text text;
+
+	script_text_init(&text, script, strlen(script));
+	for (u32 i = 0; starts[i]; i++)
+		ck_assert_msg(places_may_have_function(
+				      &text, (struct text_place){ 0, i }) ==
+				      (starts[i] == '^'),
+			      "at %u", i);
+	script_text_exit(&text);
+}

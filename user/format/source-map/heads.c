@@ -117,6 +117,17 @@ static bool is_method_name(struct word word, const char *name)
 	       !word_is(word, "async return yield default");
 }
 
+static bool has_parameters_at(const struct script_text *script, u32 offset)
+{
+	struct word word = word_from(script, offset);
+	u32 next = sign_from(script, word.end);
+
+	/* A comment may hide an arrow. */
+	return script_text_at(script, offset) == '(' ||
+	       script_text_at(script, next) == '/' || word_is(word, "async") ||
+	       is_arrow_at(script, next);
+}
+
 struct head head_read(const struct script_text *script, u32 offset,
 		      const char *name)
 {
@@ -126,6 +137,12 @@ struct head head_read(const struct script_text *script, u32 offset,
 
 	if (word_is(word_from(script, offset), "class"))
 		return read_class(script, offset);
+	if (!has_parameters_at(script, offset))
+		return read_class(script,
+				  find_class(script,
+					     offset + (script_text_at(script,
+								      offset) ==
+						       '{')));
 	if (word_is(last, "function")) {
 		head.start = last.start;
 	} else if (word_is(keyword, "function")) {

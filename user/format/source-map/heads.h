@@ -16,7 +16,7 @@ struct head {
 
 /*
  * Reads the head of the function whose parameters are at @offset of a script, and which the runtime
- * calls @name. For a constructor, that is the head of its class.
+ * calls @name. For a constructor, and for the function that sets the fields, that is the head of the class.
  */
 struct head head_read(const struct script_text *script, u32 offset,
 		      const char *name);

@@ -12,6 +12,12 @@ static bool is_letter_or_digit(u16 unit)
 	return unit < 0x80 && g_ascii_isalnum(unit);
 }
 
+static bool is_within_word(const struct script_text *text, u32 offset)
+{
+	return is_letter_or_digit(script_text_at(text, offset - 1)) &&
+	       is_letter_or_digit(script_text_at(text, offset));
+}
+
 /*
  * A segment begins where a token begins or ends. Where the text has shifted, about half of the
  * segments begin within a word or outside their line. A map may also have a segment for each character.
@@ -28,8 +34,7 @@ static bool is_misplaced(const struct mapped_text *script,
 	if (before && text_place_order(before->generated) + 1 >=
 			      text_place_order(segment->generated))
 		return false;
-	return is_letter_or_digit(script_text_at(&script->text, offset - 1)) &&
-	       is_letter_or_digit(script_text_at(&script->text, offset));
+	return is_within_word(&script->text, offset);
 }
 
 const struct segment *places_find_misfit(const struct mapped_text *script)
@@ -48,23 +53,15 @@ const struct segment *places_find_misfit(const struct mapped_text *script)
 	return NULL;
 }
 
-/*
- * A function is placed at the parenthesis before its parameters, at an arrow's only parameter or its
- * "async", or at the "class" of a class that has no constructor.
- */
+/* The function that sets the fields of a class is placed at another token in each version of V8. */
 bool places_may_have_function(const struct script_text *text,
 			      struct text_place place)
 {
 	u32 offset = script_text_offset(text, place);
-	struct word word = word_from(text, offset);
 
-	if (script_text_at(text, offset) == '(')
-		return true;
-	return word.start == offset && !word_is_empty(word) &&
-	       !unit_is_in_word(script_text_at(text, offset - 1)) &&
-	       (word_is(word, "async class") ||
-		script_text_at(text, sign_from(text, word.end)) == '=' ||
-		script_text_at(text, sign_from(text, word.end)) == '/');
+	return offset < text->length &&
+	       !text_unit_ends_line(text->units[offset]) &&
+	       !is_within_word(text, offset);
 }
 
 static bool is_on_line(const struct segment *segment, u32 line)

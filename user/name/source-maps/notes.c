@@ -17,7 +17,6 @@ struct faulty {
 	const struct trace *counted;
 };
 
-/* Only the functions of scripts have a column. */
 static void count(GHashTable *by_file, const struct trace *trace)
 {
 	bool is_innermost = true;
@@ -26,16 +25,14 @@ static void count(GHashTable *by_file, const struct trace *trace)
 		const struct function *function =
 			trace->stack->frames[i]->function;
 		struct faulty *faulty =
-			function->column ?
-				g_hash_table_lookup(by_file, function->file) :
-				NULL;
+			g_hash_table_lookup(by_file, function->file);
 
 		if (faulty && faulty->counted != trace) {
 			faulty->counted = trace;
 			faulty->samples += trace->count;
 			faulty->innermost += is_innermost * trace->count;
 		}
-		is_innermost &= !function->column;
+		is_innermost &= function->layer < LAYER_LANGUAGE;
 	}
 }
 
