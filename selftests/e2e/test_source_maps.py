@@ -41,7 +41,7 @@ def test_a_launched_bundle_outlives_its_files(host, version):
     host.sanitized = True
     result = host.run(bundle("dist/server.js") + f"""
         sed -i '1s/^/\ufeff/' dist/server.js
-        record -F 1999 -o out -- {node(version)} dist/server.js 0.3
+        record -F 1999 -o out -- {node(version)} dist/server.js 0.9
         mkdir elsewhere; cp out/journal elsewhere; rm -r dist""")
     assert label("sixty") in Summary(result.stderr)["hottest"]
     assert not causes(result.stderr)
@@ -76,7 +76,7 @@ def test_a_running_module_with_an_inline_map(host, version):
     result = host.run(
         bundle("a b/server.mjs", "--sourcemap=inline --format=esm")
         + started(f"{node(version)} 'a b/server.mjs' 100")
-        + "touch 'a b/server.mjs'" + while_working(40, "-F 1999"))
+        + "touch 'a b/server.mjs'" + while_working(40, "-F 3999"))
     assert not causes(result.stderr)
     check_original(host / "out")
 
@@ -120,7 +120,7 @@ def test_stale_and_broken_maps_give_generated_places_and_notes(host):
     (host / "main.js").write_text("""
         require('./idle.js');
         require('./node_modules/cold.js').call(() => {
-          for (const s of ['stale', 'broken', 'edited']) require(`./${s}`);
+          for (const s of ['edited', 'stale', 'broken']) require(`./${s}`);
         });""")
     (host / "idle.js").write_text("//# sourceMappingURL=absent.map")
     result = host.run(
@@ -130,7 +130,7 @@ def test_stale_and_broken_maps_give_generated_places_and_notes(host):
         + bundle("broken.js") + bundle("edited.js") + """
         truncate -s 500 broken.js.map
         record -o out -- sh -c '
-            node main.js 0; sed -i s/600/100/ edited.js'""")
+            node main.js 0.1; sed -i s/600/100/ edited.js'""")
 
     found = causes(result.stderr)
     assert set(found) == {"stale.js", "broken.js", "edited.js"}
@@ -151,8 +151,8 @@ def test_the_map_is_read_in_the_root_of_a_process_that_has_ended(host):
         bundle("built/server.js")
         + "sed -i '1s/^/\\n\\n/' src/*.ts\n"
         + bundle("app/server.js", "--sourcemap", "src") + """
-        record -F 1999 -o out -- unshare --mount sh -c '
-            mount --bind built app; exec node app/server.js 0.25'
+        record -F 3999 -o out -- unshare --mount sh -c '
+            mount --bind built app; exec node app/server.js 0.5'
         record -o outside -- node app/server.js 0""")
     assert not causes(result.stderr)
     check_original(host / "out")
@@ -339,7 +339,7 @@ TOOLS = {
 @pytest.mark.matrix
 @pytest.mark.parametrize("tool", TOOLS)
 def test_other_tools(host, tool):
-    host.run(TOOLS[tool] + "\nrecord -F 1999 -o out -- node server.js 0.5")
+    host.run(TOOLS[tool] + "\nrecord -F 3999 -o out -- node server.js 0.5")
     check_original(host / "out")
 
 
