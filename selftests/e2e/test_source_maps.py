@@ -189,6 +189,14 @@ def test_a_map_is_read_as_the_user_of_its_process(host):
 
 
 @pytest.mark.matrix
+def test_code_that_the_module_has_stamped(host, guest):
+    host.run(bundle("server.js"))
+    result = guest.run("record -o out -- node server.js 3")
+    assert " 0 loads stamped" not in result.stderr
+    assert original_share(stacks_of(guest / "out")) > 80
+
+
+@pytest.mark.matrix
 def test_a_launched_series(host):
     """Its quiet periods are named from a part of the jitdump's code."""
     host.run(bundle("server.js") + """
