@@ -59,9 +59,9 @@ DEEP = from_text("".join(
 
 
 def data_of(path):
-    """Returns a page's data as the text that it has, and unpacked."""
+    """A page's data, unpacked."""
     text = re.search(r'"text/plain">([^<]*)', path.read_text())[1]
-    return text, gzip.decompress(base64.b64decode(text))
+    return gzip.decompress(base64.b64decode(text))
 
 
 def tree_of(page):

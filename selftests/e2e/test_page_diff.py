@@ -52,10 +52,11 @@ def test_colours_go_by_the_amount_of_change(texts, compare):
     same = page.legend_colour("Same")
     audit, gone, price, ship = (page.pixel(page.frame(x, 2))
                                 for x in (0.2, 0.246, 0.7, 0.98))
-    assert page.pixel(page.frame(0.5, 1)) == gone == same
+    assert page.pixel(page.frame(0.5, 1)) == same
     assert price == page.legend_colour("+20.00 points")
     assert price[0] > price[2] + 100
-    assert page.legend_colour("-20.00")[0] < audit[0] < ship[0] < same[0]
+    assert (page.legend_colour("-20.00")[0] < audit[0] < ship[0] < gone[0]
+            < same[0])
 
 
 def test_unscaled_it_compares_the_amounts(texts, compare):

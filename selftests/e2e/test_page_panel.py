@@ -125,7 +125,7 @@ def test_source_text_is_there_only_when_asked_for(browser, tmp_path):
     def convert(*options):
         output("convert", tmp_path, "-o", path, *options)
         page = open_panel(browser.open(path), "f (")
-        return (b"secret" in data_of(path)[1],
+        return (b"secret" in data_of(path),
                 list_of(page, "lines")[0][3],
                 page.cells("#panel", ".source-note")[0])
 

@@ -108,7 +108,7 @@ def test_the_scroll_position_comes_back_after_a_search_has_zoomed(show):
 
 
 def test_the_table_keeps_the_rows_that_match(show):
-    page = show(address="view=table&search=app.js")
+    page = show(address="view=table&search=/src/")
     assert [row[5].split()[0] for row in table_of(page)] == [
         "parse", "emit", "main"]
     assert page.text("#position") == "3 matches"

@@ -64,5 +64,14 @@ def test_a_range_of_whole_steps_is_exact(browser, million, event, amount,
                      for name in stack if name.startswith("A.")}
 
 
+def test_a_range_is_widened_to_whole_steps(browser, million):
+    page = browser.open(million / "page.html")
+    page["#from"].send_keys("0.13\t0.49\t")
+    assert page.address() == "range=0.125_0.5"
+    assert page.text("#shown") == "375 samples selected"
+    page.keys("z")
+    assert page.hover(page.moment(0.99))["name"] == "0.484 s to 0.500 s"
+
+
 def test_a_million_samples_take_under_a_byte_each(million):
     assert (million / "page.html").stat().st_size < 1_000_000

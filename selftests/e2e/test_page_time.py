@@ -1,14 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Ranges of time on the page. journals.warm_up() has a sample each 1 ms."""
 
-import base64
-import gzip
 import re
 
 from selenium.webdriver import Keys
 
-import journals
-from pages import PARSE, data_of, facts_of, list_of
+from pages import PARSE, facts_of, list_of
 
 
 def type_range(page, start, end):
@@ -75,23 +72,3 @@ def test_a_page_that_was_cut_keeps_the_recordings_times(show):
         ["100", "Turbofan"], ["50", "Ignition"]]
     assert list_of(page, "function-loads") == [
         ["0.200 s", "Turbofan  recompiled"]]
-
-
-def test_a_range_is_widened_to_whole_steps(browser, shown_pages, tmp_path):
-    """Only a million samples give a page steps, so this one is told of some.
-    Its date is shortened to keep the size of the head."""
-    exact = shown_pages(journals.warm_up)
-    assert browser.open(exact).text("#time-step") == ""
-    text, data = data_of(exact)
-    data = data.replace(b'"timeStep":0', b'"timeStep":62500').replace(
-        b'"wallTime":17000', b'"wallTime":1')
-    (tmp_path / "page.html").write_text(exact.read_text().replace(
-        text, base64.b64encode(gzip.compress(data)).decode()))
-
-    page = browser.open(tmp_path / "page.html")
-    assert page.text("#time-step") == "Times are in steps of 62.5 ms."
-    type_range(page, "0.13", "0.49")
-    assert page.address() == "range=0.125_0.5"
-    assert page.text("#shown") == "375 samples selected"
-    page.keys("z")
-    assert page.hover(page.moment(0.99))["name"] == "0.438 s to 0.500 s"

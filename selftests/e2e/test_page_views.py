@@ -11,14 +11,20 @@ from pages import DEEP, EMIT, from_text, table_of, trail_of
 def test_the_tree_shows_name_and_share_at_any_depth(show):
     page = show("-f", "tree", make=DEEP)
     with page.sized(900, 600):
-        for keys, name in [(45 * Keys.DOWN, "level44"),
-                           (" " + 14 * Keys.UP, "level30")]:
+        for scrolled, keys, name in [(0, 45 * Keys.DOWN, "level44"),
+                                     (400, " " + Keys.UP, "level43")]:
+            page.scroll("#tree", scrolled)
             page.keys(keys)
             assert page.text("#tree .current .name") == name
             assert page.is_in_sight("#tree .current .name", 100)
             assert page.is_in_sight("#tree .current .share", 100)
         page.scroll("#tree", page.box("#row-100")["y"] - 400)
         assert page.is_in_sight("#row-100 .name", 100)
+    with page.sized(400, 600):
+        page = show("-f", "tree", make=from_text(f"{'long' * 99} 1\n"))
+        page.run("byId('tree').scrollLeft = 300")
+        page.settle()
+        assert page.is_in_sight("#row-1 .share", 100)
 
 
 def test_the_table_keeps_its_files_in_a_small_window(show):
@@ -56,6 +62,7 @@ def test_a_double_click_zooms_once(show):
 
 def test_a_name_in_the_tree_can_be_marked_and_copied(show):
     page = show("-f", "tree")
+    page.keys(Keys.DOWN)
     box = page.box("#row-4 .name")
     y = round(box["y"] + 8)
     page.mouse((round(box["left"] + 1), y), "down",

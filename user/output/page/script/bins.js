@@ -31,7 +31,9 @@ class Lane {
    * @param {number[]} layers
    */
   sum(bin, layers) {
-    return layers.reduce((sum, layer) => sum + this.at(bin, layer), 0);
+    let sum = 0;
+    for (let i = 0; i < layers.length; i++) sum += this.cells[bin * LAYERS + layers[i]];
+    return sum;
   }
 
   /** @param {number[]} layers */

@@ -2,7 +2,7 @@
 // The style sheet's colours, for canvases and swatches.
 'use strict';
 
-const CHANGE_STEPS = 8;
+const CHANGE_STEPS = 32;
 const PREFERS_DARK = matchMedia('(prefers-color-scheme: dark)');
 
 class Colours {

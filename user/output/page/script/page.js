@@ -17,7 +17,7 @@ class Page {
     this.paths = new Map();
 
     // Each of the following is made anew only when what it is made from has changed.
-    this.bases = Object.fromEntries(['colours', 'amounts', 'graph', 'found', 'hits', 'focus', 'about']
+    this.bases = Object.fromEntries(['colours', 'amounts', 'graph', 'found', 'hits', 'focus', 'about', 'legend']
       .map((name) => [name, new Basis()]));
     /** @type {Colours} */ this.colours;
     /** @type {Amounts} */ this.amounts;
@@ -200,7 +200,7 @@ class Page {
     if (this.bases.about.changesTo(state.event)) showAbout(profile, state.event);
     this.controls.show();
     this.range.show();
-    showLegend(this);
+    if (this.bases.legend.changesTo(amounts, this.colours)) showLegend(this);
     showTotals(this);
     showMatches(this);
     showTrail(this);

@@ -23,6 +23,7 @@ class Timeline {
     this.allBins;
     this.allBasis = new Basis();
     this.focusBasis = new Basis();
+    this.drawnBasis = new Basis();
     this.width = 1; // to the right of the gutter
 
     this.canvas.addEventListener('pointerdown', (event) => {
@@ -72,6 +73,7 @@ class Timeline {
   /** @param {PointerEvent} event */
   drag(event) {
     const range = this.dragged(event);
+    this.drawnBasis = new Basis();
     this.draw(range);
     if (range) showTip(event, this.rangeText(...range), [['Length', this.timeText(range[1] - range[0])]]);
     else hideTip();
@@ -100,7 +102,8 @@ class Timeline {
   }
 
   show() {
-    const { amounts, focus, state: { axis, range, pid, thread, event, byWeight, own }, profile: { head } } = this.page;
+    const { amounts, colours, focus, profile: { head } } = this.page;
+    const { axis, range, pid, thread, event, byWeight, own } = this.page.state;
     this.width = Math.max(1, this.canvas.clientWidth - GUTTER);
     /** @param {{focus: Match, all: Bins}} [part] */
     const count = (part) =>
@@ -109,7 +112,7 @@ class Timeline {
     if (this.focusBasis.changesTo(this.allBins, focus)) {
       this.bins = focus ? count({ focus, all: this.allBins }) : this.allBins;
     }
-    this.draw(range);
+    if (this.drawnBasis.changesTo(this.bins, String(range), colours, devicePixelRatio)) this.draw(range);
   }
 
   /** @param {[number, number] | null} range */
@@ -148,7 +151,8 @@ class Timeline {
     for (let bin = 0; bin < bins.count; bin++) {
       const sum = lane.sum(bin, layers);
       let y = bottom;
-      for (const layer of layers.filter((other) => lane.at(bin, other))) {
+      for (const layer of layers) {
+        if (!lane.at(bin, layer)) continue;
         const part = heightOf(sum) * lane.at(bin, layer) / sum;
         pen.fillStyle = layer === LAYER_ALL ? colours.rest : colours.types[layer];
         pen.fillRect(edge(bin), y -= part, edge(bin + 1) - edge(bin), part);

@@ -37,10 +37,12 @@ class Tree {
     /** @type {Call | null} the row of the latest click, if that was in the tree */
     this.clicked = null;
 
+    this.indent(0, TREE_INDENT);
     this.box.addEventListener('keydown', (event) => this.onKey(event));
     this.box.addEventListener('mouseleave', hideTip);
     this.box.addEventListener('scroll', () => {
       hideTip();
+      this.box.classList.toggle('sideways', this.box.scrollLeft > 0);
       this.fitIndents();
     });
     // The first click of a double click opens the panel, which may then lie under the mouse.
@@ -144,8 +146,16 @@ class Tree {
     const room = Math.max(0, this.box.clientWidth - cells.clientWidth) * TREE_INDENT_SHARE;
     const deepest = Math.max(...depths);
     const shift = Math.max(0, Math.min(...depths, deepest - Math.floor(room / TREE_INDENT)));
+    this.indent(shift, Math.min(TREE_INDENT, room / Math.max(1, deepest - shift)));
+  }
+
+  /**
+   * @param {number} shift the depth that has no indentation
+   * @param {number} step in pixels, for each further level
+   */
+  indent(shift, step) {
     this.box.style.setProperty('--shift', String(shift));
-    this.box.style.setProperty('--step', `${Math.min(TREE_INDENT, room / Math.max(1, deepest - shift))}px`);
+    this.box.style.setProperty('--step', `${step}px`);
   }
 
   /**
