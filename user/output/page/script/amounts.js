@@ -18,9 +18,9 @@
 
 // In a comparison `old` is the part of `all` that the old profile has.
 class Sum {
-  constructor() {
-    this.all = 0;
-    this.old = 0;
+  constructor(all = 0, old = 0) {
+    this.all = all;
+    this.old = old;
   }
 
   /**

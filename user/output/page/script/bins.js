@@ -2,10 +2,11 @@
 // Samples and code loads, counted in equal stretches of time.
 'use strict';
 
-// A layer for each frame type of what is in focus, and one for all samples.
+// A layer for each frame type of what is in focus, one for all samples, and one that is not shown.
 const TYPE_LAYERS = [...TYPE_ORDER, TYPE_GROUP];
 const LAYER_ALL = TYPES;
-const LAYERS = TYPES + 1;
+const LAYER_UNSEEN = TYPES + 1;
+const LAYERS = TYPES + 2;
 
 class Lane {
   /**
@@ -42,6 +43,20 @@ class Lane {
   }
 }
 
+/**
+ * Returns the layer of each trace.
+ * @param {Amounts} amounts
+ * @param {Int8Array} types by node; -1 is for one that is not in focus
+ */
+function layersOf({ selected, stacks: { traceNode } }, types) {
+  const layers = new Uint8Array(traceNode.length);
+  for (let trace = 0; trace < layers.length; trace++) {
+    const type = types[traceNode[trace]];
+    layers[trace] = selected[trace] && type >= 0 ? type : LAYER_UNSEEN;
+  }
+  return layers;
+}
+
 class Bins {
   /**
    * Samples go by the type of their leaf or, with a focus, of its frame.
@@ -65,7 +80,9 @@ class Bins {
     this.to = to;
 
     this.samples = new Lane(amounts.unit.title, this.count);
-    this.addSamples(amounts, focus);
+    const layers = layersOf(amounts, focus ? focus.types : amounts.stacks.nodeTypes(profile.frameType));
+    if (amounts.choice.byWeight && profile.samples.isWait.includes(1)) this.spreadWaits(profile.samples, layers);
+    this.addSamples(profile.samples, amounts.choice.byWeight, layers);
     for (let bin = 0; bin < this.count; bin++) {
       this.samples.cells[bin * LAYERS + LAYER_ALL] = (part ? part.all : this).samples.sum(bin, TYPE_LAYERS);
     }
@@ -90,42 +107,38 @@ class Bins {
   }
 
   /**
-   * The layer of each trace, or -1 if it is not selected or not in focus.
-   * @param {Amounts} amounts
-   * @param {Match | null} focus
+   * By weight, a wait is spread over the bins that it lasts through. Its trace then loses its layer.
+   * @param {Samples} rows
+   * @param {Uint8Array} layers
    */
-  layersOf({ selected, profile: { frameType }, stacks: { traceNode, nodeFrame } }, focus) {
-    const layers = new Int8Array(traceNode.length).fill(-1);
-    for (let trace = 0; trace < layers.length; trace++) {
-      const node = traceNode[trace];
-      if (selected[trace]) layers[trace] = focus ? focus.types[node] : frameType[nodeFrame[node]];
+  spreadWaits(rows, layers) {
+    const { trace, time, weight, isWait } = rows;
+    for (let i = 0; i < trace.length; i++) {
+      const layer = layers[trace[i]];
+      if (!isWait[trace[i]] || layer === LAYER_UNSEEN || time[i] >= this.to) continue;
+      const last = this.at(time[i] + weight[i] / 1000);
+      for (let bin = Math.max(0, this.at(time[i])); bin <= last; bin++) {
+        this.samples.cells[bin * LAYERS + layer] += rows.overlap(i, this.startOf(bin), this.startOf(bin + 1));
+      }
     }
-    return layers;
+    isWait.forEach((waits, i) => {
+      if (waits) layers[i] = LAYER_UNSEEN;
+    });
   }
 
   /**
-   * By weight, a wait is spread over the bins that it lasts through.
-   * @param {Amounts} amounts
-   * @param {Match | null} focus
+   * The loop runs alike with and without a focus, so that the browser need not compile it again.
+   * @param {Samples} rows
+   * @param {boolean} byWeight
+   * @param {Uint8Array} layers
    */
-  addSamples(amounts, focus) {
-    const { profile: { samples: rows }, choice: { byWeight } } = amounts;
-    const { from, to, origin, step, count, samples: { cells } } = this;
-    const { trace, time, isWait } = rows;
-    const values = byWeight ? rows.weight : rows.count;
-    const layers = this.layersOf(amounts, focus);
-
+  addSamples({ trace, time, weight, count }, byWeight, layers) {
+    const { from, to, origin, samples: { cells } } = this;
+    const [values, last, rate] = [byWeight ? weight : count, this.count - 1, 1 / this.step];
     for (let i = 0; i < values.length; i++) {
-      const layer = layers[trace[i]];
-      if (layer < 0 || time[i] >= to) continue;
-      if (byWeight && isWait[trace[i]]) {
-        const last = this.at(time[i] + values[i] / 1000);
-        for (let bin = Math.max(0, this.at(time[i])); bin <= last; bin++) {
-          cells[bin * LAYERS + layer] += rows.overlap(i, this.startOf(bin), this.startOf(bin + 1));
-        }
-      } else if (time[i] >= from) {
-        cells[Math.min(count - 1, (time[i] - origin) / step | 0) * LAYERS + layer] += values[i];
-      }
+      // Half a microsecond keeps a time on a bin's edge from being rounded into the bin before.
+      const bin = Math.min(last, (time[i] - origin + 0.5) * rate | 0);
+      if (time[i] >= from && time[i] < to) cells[bin * LAYERS + layers[trace[i]]] += values[i];
     }
   }
 }

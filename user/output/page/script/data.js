@@ -258,6 +258,15 @@ class Profile {
   }
 
   /**
+   * Returns for each function whether it is this one.
+   * @param {number} fn
+   * @returns {boolean[]}
+   */
+  only(fn) {
+    return new Array(this.labels.length).fill(false).fill(true, fn, fn + 1);
+  }
+
+  /**
    * The compiler that made a frame's code or, failing that, its type.
    * @param {number} frame
    */

@@ -23,6 +23,7 @@ function measurePlaces(amounts) {
   const { tracePlace, frameFunction, frameType, labels } = profile;
   /** @type {Map<number, Heat>} */
   const heats = new Map();
+  if (!amounts.event.hasWaits && !amounts.event.hasClasses) return [];
   for (let trace = 0; trace < tracePlace.length; trace++) {
     const place = tracePlace[trace];
     if (place < 0 || !byTrace[trace] || !amounts.selected[trace]) continue;
@@ -63,24 +64,38 @@ function countLoads({ profile, loads }, heats) {
 function measureHeat(amounts) {
   const { profile, own, through, stacks: { nodeFrame, nodeEnd } } = amounts;
   const { frameFunction, frameType, labels } = profile;
-  /** @type {Heat[]} */
-  const heats = labels.map((_, fn) =>
-    ({ fn, state: -1, self: new Sum(), total: new Sum(), loads: 0, type: 0, isApproximate: false }));
   const countedUpTo = new Uint32Array(labels.length);
   const byFrame = new Float64Array(frameFunction.length);
+  const isOnStack = new Uint8Array(frameFunction.length);
+  const [selfAll, selfOld, totalAll, totalOld] = [0, 1, 2, 3].map(() => new Float64Array(labels.length));
 
   for (let node = 0; node < nodeFrame.length; node++) {
-    const fn = frameFunction[nodeFrame[node]];
-    heats[fn].self.add(own, node);
-    if (through.all[node] && profile.isDoubtful(nodeFrame[node])) heats[fn].isApproximate = true;
+    if (!through.all[node]) continue;
+    const frame = nodeFrame[node];
+    const fn = frameFunction[frame];
+    isOnStack[frame] = 1;
+    selfAll[fn] += own.all[node];
+    selfOld[fn] += own.old[node];
     if (node < countedUpTo[fn]) continue;
     countedUpTo[fn] = nodeEnd[node];
-    heats[fn].total.add(through, node);
-    byFrame[nodeFrame[node]] += through.all[node];
+    totalAll[fn] += through.all[node];
+    totalOld[fn] += through.old[node];
+    byFrame[frame] += through.all[node];
   }
 
+  /** @type {Heat[]} */
+  const heats = labels.map((_, fn) => ({
+    fn,
+    state: -1,
+    self: new Sum(selfAll[fn], selfOld[fn]),
+    total: new Sum(totalAll[fn], totalOld[fn]),
+    loads: 0,
+    type: 0,
+    isApproximate: false,
+  }));
   const heaviest = labels.map(() => -1);
   frameFunction.forEach((fn, frame) => {
+    if (isOnStack[frame] && profile.isDoubtful(frame)) heats[fn].isApproximate = true;
     if (byFrame[frame] <= heaviest[fn]) return;
     heaviest[fn] = byFrame[frame];
     heats[fn].type = frameType[frame];

@@ -26,7 +26,7 @@ class Hits {
   }
 
   collect() {
-    const { graph, places, byPlace, match: { functions, types, counts } } = this;
+    const { graph, places, byPlace, match: { functions, types, nodes } } = this;
     const { profile: { frameFunction, labels }, amounts: { own, through } } = graph;
     const { nodeFrame, nodeParent, nodeEnd, nodeThread, threadNodes } = graph.stacks;
     /** @type {Map<number, number>} */
@@ -37,8 +37,10 @@ class Hits {
       return known.get(key) || known.set(key, known.size + 1).size;
     };
 
-    for (let node = 0; node < places.length; node++) {
-      if (!through.all[node] || counts[nodeEnd[node]] === counts[node]) {
+    for (let node = 0, next = 0; node < places.length; node++) {
+      while (nodes[next] < node) next++;
+      const leadsToHit = nodes[next] < nodeEnd[node] || (graph.reverse && types[node] >= 0);
+      if (!through.all[node] || !leadsToHit) {
         node = nodeEnd[node] - 1;
         continue;
       }

@@ -5,30 +5,26 @@
 class Match {
   /**
    * @param {Graph} graph
-   * @param {(fn: number) => boolean} test
+   * @param {boolean[]} functions whether each one matches
    */
-  constructor(graph, test) {
-    const { profile: { labels, frameFunction, frameType }, stacks: { nodeFrame, nodeParent } } = graph;
-    this.functions = labels.map((_, fn) => test(fn));
-    const byFrame = new Int8Array(frameFunction.map((fn, frame) => this.functions[fn] ? frameType[frame] : -1));
-
+  constructor(graph, functions) {
+    const { profile: { frameFunction, frameType }, stacks, stacks: { nodeFrame, nodeEnd } } = graph;
+    this.functions = functions;
+    // The nodes of those functions, in order.
+    this.nodes = stacks.nodesOf(frameFunction, functions).filter((node) => graph.shows(node));
     // The type of the innermost matching frame on the way to each node, or -1.
-    const types = this.types = new Int8Array(nodeFrame.length);
-    // How many nodes before each have one.
-    const counts = this.counts = new Uint32Array(nodeFrame.length + 1);
-    for (let node = 0; node < types.length; node++) {
-      const own = byFrame[nodeFrame[node]];
-      if (own >= 0 && graph.shows(node)) types[node] = own;
-      else types[node] = nodeParent[node] < 0 ? -1 : types[nodeParent[node]];
-      counts[node + 1] = counts[node] + (types[node] < 0 ? 0 : 1);
-    }
+    this.types = new Int8Array(nodeFrame.length).fill(-1);
+    for (const node of this.nodes) this.types.fill(frameType[nodeFrame[node]], node, nodeEnd[node]);
   }
 
   /** @param {Amounts} amounts */
-  sum({ own }) {
+  sum({ through, stacks: { nodeEnd } }) {
     const sum = new Sum();
-    for (let node = 0; node < this.types.length; node++) {
-      if (this.types[node] >= 0) sum.add(own, node);
+    let countedUpTo = 0;
+    for (const node of this.nodes) {
+      if (node < countedUpTo) continue;
+      countedUpTo = nodeEnd[node];
+      sum.add(through, node);
     }
     return sum;
   }
@@ -63,7 +59,7 @@ class SearchMatch extends Match {
     const { profile } = graph;
     const pattern = searchPattern(text, profile);
     const byName = profile.labels.map((label) => pattern.test(label));
-    super(graph, (fn) => byName[fn] || (profile.place(fn) !== '' && pattern.test(profile.place(fn))));
+    super(graph, byName.map((matches, fn) => matches || (profile.place(fn) !== '' && pattern.test(profile.place(fn)))));
     this.someByFile = this.functions.some((matches, fn) => matches && !byName[fn]);
   }
 }

@@ -142,7 +142,7 @@ class Page {
     const fn = selected >= 0 || view === 'table' ? selected : zoomed.fn;
     this.focused = !found && profile.timed && profile.isFunction(fn) ? fn : -1;
     if (!this.bases.focus.changesTo(found, this.focused, this.state.own)) return;
-    this.focus = found || (this.focused < 0 ? null : new Match(graph, (other) => other === fn));
+    this.focus = found || (this.focused < 0 ? null : new Match(graph, profile.only(fn)));
   }
 
   /**

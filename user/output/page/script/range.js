@@ -47,7 +47,8 @@ class RangeFields {
     this.allTime.addEventListener('click', () => page.change({ range: null, axis: null }));
     byId('time').hidden = !timed;
     byId('time-step').hidden = !head.timeStep;
-    byId('time-step').textContent = `Times are in steps of ${head.timeStep / 1000} ms.`;
+    const step = head.timeStep < 1e6 ? `${head.timeStep / 1000} ms` : `${head.timeStep / 1e6} s`;
+    byId('time-step').textContent = `Times are in steps of ${step}.`;
   }
 
   /** @returns {[number, number] | null} */

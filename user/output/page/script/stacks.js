@@ -53,6 +53,27 @@ class Stacks {
     this.open(threadFrame);
   }
 
+  /** @param {number[]} frameType */
+  nodeTypes(frameType) {
+    const types = new Int8Array(this.nodeFrame.length);
+    for (let node = 0; node < types.length; node++) types[node] = frameType[this.nodeFrame[node]];
+    return types;
+  }
+
+  /**
+   * Returns the nodes of some functions, in order.
+   * @param {number[]} frameFunction
+   * @param {boolean[]} functions whether each is one of them
+   */
+  nodesOf(frameFunction, functions) {
+    const { nodeFrame } = this;
+    const nodes = [];
+    for (let node = 0; node < nodeFrame.length; node++) {
+      if (functions[frameFunction[nodeFrame[node]]]) nodes.push(node);
+    }
+    return nodes;
+  }
+
   /**
    * Returns the same trees with other frames for the threads.
    * @param {number[]} frames by thread

@@ -47,7 +47,7 @@ class Survey {
    * @param {number} fn
    */
   constructor(amounts, fn) {
-    const { profile: { frameFunction }, stacks: { nodeFrame, nodeEnd } } = amounts;
+    const { profile, stacks } = amounts;
     this.amounts = amounts;
     this.fn = fn;
     this.whole = new Part(-1);
@@ -60,24 +60,25 @@ class Survey {
     /** @type {Map<number, Part>} */
     this.callees = new Map();
 
-    for (let node = 0; node < nodeFrame.length; node++) {
-      if (frameFunction[nodeFrame[node]] !== fn) continue;
-      this.addTree(node);
-      node = nodeEnd[node] - 1;
-    }
+    this.addNodes(stacks.nodesOf(profile.frameFunction, profile.only(fn)));
   }
 
-  /** @param {number} root a node of the function that has no other above it */
-  addTree(root) {
-    const { profile: { frameFunction }, stacks: { nodeFrame, nodeParent, nodeEnd }, own, through } = this.amounts;
-    /** @type {{node: number, tier: Part}[]} the function's nodes on the way to the current node */
+  /** @param {number[]} nodes the function's, in order */
+  addNodes(nodes) {
+    const { stacks: { nodeEnd }, through } = this.amounts;
+    /** @type {{end: number, tier: Part}[]} the function's nodes on the way to the current node */
     const around = [];
-    for (let node = root; node < nodeEnd[root]; node++) {
-      if (!through.all[node]) continue;
-      while (around.length && nodeEnd[around[around.length - 1].node] <= node) around.pop();
-      if (around.length && around[around.length - 1].node === nodeParent[node]) this.addCallee(node);
-      if (frameFunction[nodeFrame[node]] === this.fn) around.push({ node, tier: this.addOwnNode(node) });
-      around[around.length - 1].tier.total.add(own, node);
+    const children = [];
+    for (const node of nodes.filter((each) => through.all[each])) {
+      while (around.length && around[around.length - 1].end <= node) around.pop();
+      if (around.length) around[around.length - 1].tier.total.subtract(new Sum(through.all[node], through.old[node]));
+      const tier = this.addOwnNode(node);
+      tier.total.add(through, node);
+      around.push({ end: nodeEnd[node], tier });
+      for (let child = node + 1; child < nodeEnd[node]; child = nodeEnd[child]) children.push(child);
+    }
+    for (const child of Uint32Array.from(children).sort()) {
+      if (through.all[child]) this.addCallee(child);
     }
   }
 
