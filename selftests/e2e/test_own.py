@@ -205,7 +205,7 @@ def test_real_dotnet(host, split_dll):
 def test_real_clojure(host):
     (host / "shop.clj").write_text("""
         (ns my-shop.core)
-        (defn in-stock? [n]
+        (defn in-stock? ^long [^long n]
           (loop [i 0 s 0] (if (< i n) (recur (inc i) (+ s (mod i 7))) s)))
         (defn price->total! [ns] (reduce + (map (fn [n] (in-stock? n)) ns)))
         (dotimes [_ 300] (price->total! (range 1000)))""")

@@ -76,7 +76,7 @@ def test_the_views_and_the_panel_have_the_numbers(page):
     assert table_of(page)[1][:4] == ["20.00%", "200", "20.00%", "200"]
     page.search("emit", Keys.ESCAPE, Keys.ENTER)
     assert list_of(page, "callees") == [["15.00%", "150",
-                                         f"{EMIT}  recursion"]]
+                                         f"{EMIT}  recursion or overload"]]
 
 
 def test_a_deep_match_comes_into_view(page, shown_pages):

@@ -46,6 +46,16 @@ def test_it_opens_with_the_largest_changes(texts, compare):
         "all", "main", "price", "match", "audit", "ship", "gone"]
 
 
+def test_the_table_has_the_scale_of_the_column_that_it_colours(tmp_path,
+                                                               compare):
+    (tmp_path / "old").write_text("a;x 10\na;y 10\nb;z 40\nb;w 40\n")
+    (tmp_path / "new").write_text("a;x 20\na;y 20\nb;z 30\nb;w 30\n")
+    page = compare()
+    assert "+10.00 points" in page.text("#legend")
+    page.press("#sort-total")
+    assert "+20.00 points" in page.text("#legend")
+
+
 def test_colours_go_by_the_amount_of_change(texts, compare):
     page = compare()
     page.keys("1")

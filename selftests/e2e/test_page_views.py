@@ -27,6 +27,16 @@ def test_the_tree_shows_name_and_share_at_any_depth(show):
         assert page.is_in_sight("#row-1 .share", 100)
 
 
+def test_a_narrow_row_gives_up_its_package_for_its_method(show):
+    name = "org.example.shop." * 8 + "Composer.composeScalarNode"
+    for view, row in ("tree", "#row-1"), ("table", "#function-0"):
+        page = show(make=from_text(f"{name} 1\n"), address=f"view={view}")
+        assert page.box(f"{row} .package")["width"] > 500
+        with page.sized(900, 600):
+            assert page.box(f"{row} .package")["width"] == 0
+            assert page.text(f"{row} .name") == name
+
+
 def test_the_table_keeps_its_files_in_a_small_window(show):
     page = show(address="view=table")
     with page.sized(900, 600):

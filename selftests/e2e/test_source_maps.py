@@ -14,6 +14,7 @@ from bundles import (CALLS, DEBIAN, SOURCES, bundle, check_original,
                      hottest_lines, is_generated, label, marked_line,
                      original_share)
 from commands import output_of, reader
+from pages import data_of
 from cures import Summary, until_used
 from graphs import share
 from jits import program
@@ -141,6 +142,8 @@ def test_stale_and_broken_maps_give_generated_places_and_notes(host):
     stacks = stacks_of(host / "out")
     assert all(is_generated(stacks, script) for script in found)
     assert causes(reader("convert", host / "out").stderr.decode()) == found
+    warnings = reader("diff", host / "out", host / "out").stderr.decode()
+    assert re.search("WARNING: .*/stale.js keeps its generated", warnings)
 
 
 @pytest.mark.needs_root
@@ -162,6 +165,14 @@ def test_the_map_is_read_in_the_root_of_a_process_that_has_ended(host):
     assert set(re.findall(r"sixty \(.*", output_of(*both))) == {
         "sixty (pricing.ts)"}
     assert ".ts" not in output_of(*both, "--no-source-maps")
+
+    # The files of that name outside may be others, so they give no text.
+    for name in "out", "outside":
+        reader("convert", host / name, "-o", host / "page.html",
+               "--embed-source")
+        data = data_of(host / "page.html")
+        assert (b"had a root of its own" in data) == (name == "out")
+        assert (b"i < 600" in data) == (name == "outside")
 
 
 @pytest.mark.matrix

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "runtime/hotspot/names.h"
-#include "runtime/jit-name.h"
+#include "runtime/runtime.h"
 #include "unit.h"
 
 /* As "function|module|file|line|type|tier". */
@@ -194,6 +194,35 @@ UNIT_TEST(clojures_functions_have_their_own_names)
 
 		ck_assert_str_eq(found, cases[i][2]);
 	}
+}
+
+UNIT_TEST(functions_that_only_wait_are_known)
+{
+	static const char *const waiting[] = {
+		"java.util.concurrent.ForkJoinTask.externalAwaitDone",
+		"java.util.concurrent.AbstractExecutorService.invokeAll",
+		"java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue.take",
+		"java.lang.UNIXProcess.waitFor",
+		"System.Runtime.CompilerServices.TaskAwaiter`1[System.Int32]::GetResult()",
+		"System.Collections.Concurrent.BlockingCollection`1[A]::Take()",
+		"Future.result (_base.py)",
+		"ApplyResult.wait (pool.py)",
+		"Popen._try_wait (subprocess.py)",
+	};
+	static const char *const working[] = {
+		"java.util.concurrent.ThreadPoolExecutor.getTask",
+		"shop.Queue.take",
+		"Shop::Wait()",
+		"Cart.get (cart.py)",
+		"Thread.run (threading.py)",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(waiting); i++)
+		ck_assert_msg(runtimes_only_waits(waiting[i]), "%s",
+			      waiting[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(working); i++)
+		ck_assert_msg(!runtimes_only_waits(working[i]), "%s",
+			      working[i]);
 }
 
 UNIT_TEST(java_types_are_spelled_out)

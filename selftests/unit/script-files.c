@@ -74,7 +74,56 @@ UNIT_TEST(an_unusable_map_has_its_cause)
 	check(LINK "data:,{", "its inline map is broken");
 	check(LINK "https://example.invalid/a.map", "is not fetched");
 	owners.bytes_kept = 512 << 20;
-	check(LINK "good", "scripts and maps have more than 512 MiB");
+	check(LINK "good", "scripts and maps take more than 512 MiB");
+	end();
+}
+
+/* Writes a map with 20 names on the first line of a.ts and, if it has two sources, 30 on that of b.ts. */
+static void put_names(const char *contents, int sources)
+{
+	g_autoptr(GString) mappings = g_string_new("AAAAA");
+	g_autofree char *map = NULL;
+
+	for (int i = 1; i < 20 + 30 * (sources - 1); i++)
+		g_string_append(mappings, i == 20 ? ",ACAAA" : ",AAAAA");
+	map = g_strdup_printf(
+		"{\"version\":3,\"sources\":[\"a.ts\",\"b.ts\"],\"names\":[\"price\"],"
+		"\"sourcesContent\":[%s],\"mappings\":\"%s\"}",
+		contents, mappings->str);
+	put("names", map, 0644);
+}
+
+UNIT_TEST(a_source_whose_lines_lack_the_maps_names_is_not_used)
+{
+	g_autofree char *path = NULL;
+	struct source_map *map;
+
+	begin();
+	put_names("\"let price\"", 1);
+	check(LINK "names", NULL);
+	put_names("\"let parse\\nlet price\"", 1);
+	check(LINK "names", "was made wrongly");
+
+	put_names("\"let parse\\nlet price\",\"price\"", 2);
+	check(LINK "names", NULL);
+	path = g_build_filename(dir, "a.js", NULL);
+	map = script_file_get(&owners, &root, path)->mapped.map;
+	ck_assert(!source_map_file(map, &(struct segment){ .source = 0 }));
+	ck_assert(source_map_file(map, &(struct segment){ .source = 1 }));
+	end();
+}
+
+UNIT_TEST(a_small_map_of_many_values_counts_for_its_memory)
+{
+	g_autoptr(GString) map = g_string_new("{\"x\":[{}");
+
+	for (int i = 0; i < 10000; i++)
+		g_string_append(map, ",{}");
+	g_string_append_printf(map, "],%s", &MAP[1]);
+	begin();
+	put("values", map->str, 0644);
+	check(LINK "values", NULL);
+	ck_assert_uint_gt(owners.bytes_kept, 50 * map->len);
 	end();
 }
 
@@ -93,6 +142,9 @@ UNIT_TEST(a_map_is_read_with_the_rights_of_the_process)
 	if (!geteuid())
 		check(LINK "closed/public", "user may not read");
 	root.view.identified = false;
+	check(LINK "public", NULL);
 	check(LINK "private", "user may not read");
+	if (!geteuid())
+		check(LINK "closed/public", "user may not read");
 	end();
 }

@@ -34,6 +34,12 @@ UNIT_TEST(a_title_has_the_script_and_no_other_word)
 		  "python3 http.server" },
 		{ "/python3.13", "python3|-Bc|secret" },
 		{ "/python3.13", "python3|-mpip|secret" },
+		{ "/python3.13", "python3|-Rc|secret" },
+		{ "/python3.13", "python3|-Zc|pw=\"secret\"", "python3" },
+		{ "/deno", "deno|run|file:///a.js?key=a/secret", "deno a.js" },
+		{ "/deno", "deno|run|data:text/secret", "deno" },
+		{ "/deno", "deno|run|http://me:secret@host", "deno" },
+		{ "/deno", "deno|run|/a/my größe.ts", "deno my größe.ts" },
 		{ "/deno", "deno|run|-A|main.ts", "deno main.ts" },
 	};
 

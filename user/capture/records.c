@@ -29,6 +29,7 @@ static int follow_code_file(void *context, struct process *process,
 
 /* The command line is read as a runtime is mapped, before the program may write over it. */
 static void write_title(struct journal_writer *journal,
+			const struct process *process,
 			const struct journal_mmap *map)
 {
 	const struct runtime *runtime = runtime_of_image(map->path);
@@ -38,12 +39,14 @@ static void write_title(struct journal_writer *journal,
 	g_auto(GStrv) argv = NULL;
 	g_autofree char *text = NULL;
 
-	if (!runtime || !runtime->command.program)
+	if (!runtime)
 		return;
+	if (!view_has_our_root(&process->view))
+		title.flags = JOURNAL_TITLE_OWN_ROOT;
 	argv = proc_strings((pid_t)map->pid, "cmdline");
 	text = title_of_command(runtime, argv);
-	if (text)
-		journal_append_text(journal, &title, sizeof(title), text);
+	if (text || title.flags)
+		journal_append_text(journal, &title, sizeof(title), text ?: "");
 }
 
 static u32 identify(void *context, struct process *process,
@@ -64,7 +67,7 @@ static u32 identify(void *context, struct process *process,
 		g_str_has_suffix(map->path, "/" PRELOAD_LIBRARY);
 	switched_add_image(capture->options.switched, process, map->path,
 			   recorder->journal);
-	write_title(recorder->journal, map);
+	write_title(recorder->journal, process, map);
 	return image;
 }
 

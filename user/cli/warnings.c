@@ -97,6 +97,19 @@ static void warn_of_callers(const struct recording *recording)
 		SHARE(top.count, samples), advice);
 }
 
+/* Against a recording whose map was used, diff would show each of the script's functions as new. */
+static void warn_of_source_maps(const struct recording *recording)
+{
+	const GPtrArray *notes = recording->quality.unmapped_scripts;
+
+	for (guint i = 0; i < notes->len; i++) {
+		g_autofree char *clean =
+			text_clean(notes->pdata[i], strlen(notes->pdata[i]));
+
+		fprintf(stderr, "jitprof-read: WARNING: %s.\n", clean);
+	}
+}
+
 static void warn_of_gaps(const struct recording *recording)
 {
 	const GPtrArray *gaps = recording->quality.gaps;
@@ -146,6 +159,7 @@ void warnings_print_all(const struct recording *recording)
 	warn_of_names(recording);
 	warn_of_lines(recording);
 	warn_of_callers(recording);
+	warn_of_source_maps(recording);
 	warn_of_gaps(recording);
 	warnings_print_always(recording);
 }

@@ -6,9 +6,6 @@
 
 /* Prints warnings about the flaws of a recording that are serious enough to mislead the user. */
 
-/* A flaw is serious if it affects at least one sample in this many. */
-#define ALARMING 20
-
 /* Prints the warnings that follow a summary too: for a damaged or an empty recording. */
 void warnings_print_always(const struct recording *recording);
 /* For commands that print no summary. Also warns of unnamed JIT code, approximate lines and gaps. */

@@ -270,11 +270,13 @@ struct journal_comm {
 	char name[];
 };
 
-/* What the process that had @pid at the record's time runs; see runtime/title.h. */
+#define JOURNAL_TITLE_OWN_ROOT (1U << 0) /* its paths are not the reader's */
+
+/* What the process that had @pid at the record's time runs; see runtime/title.h. The text may be empty. */
 struct journal_title {
 	struct jitprof_record record;
 	u32 pid;
-	u32 reserved;
+	u32 flags;
 	char text[];
 };
 

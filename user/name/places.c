@@ -45,14 +45,9 @@ static u8 activity_of(const char *text)
 
 static bool only_waits(const struct function *function)
 {
-	if (function->layer == LAYER_NATIVE)
-		return pattern_matches(C_LIBRARY, function->module);
-
-	for_each_runtime(runtime) {
-		if (pattern_matches(runtime->frames.waiting, function->label))
-			return true;
-	}
-	return false;
+	return function->layer == LAYER_NATIVE ?
+		       pattern_matches(C_LIBRARY, function->module) :
+		       runtimes_only_waits(function->label);
 }
 
 static u8 traits_of(struct placing *placing, const struct function *function)

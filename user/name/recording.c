@@ -289,7 +289,7 @@ static void name_samples(struct recording *recording, const GPtrArray *tags,
 		return;
 	source_maps_end_samples(recording->source_maps);
 	source_maps_add_notes(recording->source_maps, recording->profile,
-			      recording->quality.remarks);
+			      &recording->quality);
 }
 
 void recording_name_range(struct recording *recording, struct journal journal,

@@ -9,6 +9,9 @@
 #include "base/thread.h"
 #include "process/as-user.h"
 
+/* Stands for the user of a process that ended before it could be identified. */
+#define NOBODY 65534
+
 struct opening {
 	const struct view *view;
 	const char *path;
@@ -39,12 +42,14 @@ static void *open_as_user(void *context)
 {
 	struct opening *opening = context;
 	const struct view *view = opening->view;
+	uid_t uid = view->identified ? view->uid : NOBODY;
+	gid_t gid = view->identified ? view->gid : NOBODY;
 
-	setfsgid(view->gid);
-	setfsuid(view->uid);
+	setfsgid(gid);
+	setfsuid(uid);
 	opening->was_user = !syscall(SYS_setgroups, 0, NULL) &&
-			    (gid_t)setfsgid(-1) == view->gid &&
-			    (uid_t)setfsuid(-1) == view->uid;
+			    (gid_t)setfsgid(-1) == gid &&
+			    (uid_t)setfsuid(-1) == uid;
 	if (opening->was_user)
 		open_file(opening);
 	return NULL;
@@ -61,7 +66,7 @@ static void open_in_thread(struct opening *opening)
 	prctl(PR_SET_DUMPABLE, is_dumpable);
 }
 
-/* A reader that cannot take the user's ids, or does not know them, goes by the file's mode. */
+/* A reader that cannot take the user's ids goes by the file's mode. */
 static bool is_open_to(const struct view *view, const struct stat *st)
 {
 	return st->st_mode &
@@ -74,7 +79,7 @@ int as_user_open(const struct view *view, const char *path, struct stat *ret)
 	struct opening opening = { view, path, ret };
 	bool is_ours = view->identified && view->uid == geteuid();
 
-	if (view->identified && !is_ours)
+	if (!is_ours)
 		open_in_thread(&opening);
 	if (opening.was_user)
 		return opening.fd;

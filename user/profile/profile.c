@@ -44,8 +44,7 @@ static gboolean same_frame(const void *left, const void *right)
 	       a->type == b->type && a->tier == b->tier &&
 	       a->signature == b->signature &&
 	       a->bytecode_index == b->bytecode_index &&
-	       a->is_approximate == b->is_approximate &&
-	       a->has_entry == b->has_entry &&
+	       a->is_approximate == b->is_approximate && a->stage == b->stage &&
 	       a->inlined_from.file == b->inlined_from.file &&
 	       a->inlined_from.line == b->inlined_from.line;
 }

@@ -79,8 +79,8 @@ struct frame {
 	enum frame_type type : 8;
 	/* The line is that of a place nearby, and so is the whole frame if it is inlined */
 	bool is_approximate;
-	/* Its caller, if that has the same function, is only an entry that passes the call on */
-	bool has_entry;
+	/* A function may be entered through frames of its own that only pass the call on. Those have a lower stage. */
+	u8 stage;
 	const char *tier; /* the compiler that made its code, or "" */
 	/* The JVM's signature of the method or class, or "" */
 	const char *signature;
@@ -108,6 +108,7 @@ struct thread {
 	const char *process_name;
 	/* The process's name, with the script or the class that it runs if that is known */
 	const char *process_title;
+	bool has_own_root; /* its process runs a runtime, and has other paths than the reader had */
 	u64 time; /* a time at which the thread had its ids */
 	/* The names of the root frames for the thread, its pool and its process; see groups.h */
 	const char *label;

@@ -32,7 +32,7 @@ struct jit_name {
 	enum line_fault line_fault;
 	/* A parser sets this only for a stub of the runtime's own, to LAYER_NATIVE. */
 	enum layer layer;
-	bool has_entry; /* see struct frame */
+	u8 stage; /* see struct frame */
 	bool starts_at_first_line; /* the line table begins where the function is defined */
 	bool is_in_script; /* @file is a script, which may have a source map */
 	bool is_root; /* the runtime's stacks begin here */

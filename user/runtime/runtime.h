@@ -251,6 +251,8 @@ const struct runtime *runtime_with_frames(const struct runtime *likely);
 const struct runtime *runtime_with_patchpoints(const struct runtime *likely);
 /* Whether the native function @name in the file at @path is any runtime's root_function. */
 bool runtimes_is_root(const char *name, const char *path);
+/* Whether a function's label matches any runtime's frames.waiting. */
+bool runtimes_only_waits(const char *label);
 /* Asks each runtime's is_patchpoint(). */
 bool runtimes_is_patchpoint(const u8 *end);
 

@@ -123,6 +123,15 @@ bool runtimes_is_root(const char *name, const char *path)
 	return false;
 }
 
+bool runtimes_only_waits(const char *label)
+{
+	for_each_runtime(runtime) {
+		if (pattern_matches(runtime->frames.waiting, label))
+			return true;
+	}
+	return false;
+}
+
 bool runtimes_is_patchpoint(const u8 *end)
 {
 	for_each_runtime(runtime) {

@@ -18,6 +18,19 @@ static const char *find_script(const struct runtime_command *command,
 	return NULL;
 }
 
+/* Returns NULL for a word that may be code or a URL with a password. Free the name with g_free(). */
+static char *name_script(const char *path)
+{
+	g_autofree char *bare = g_strndup(path, strcspn(path, "?#"));
+	g_autofree char *name = g_path_get_basename(bare);
+
+	if (g_str_has_prefix(path, "data:") ||
+	    !pattern_matches(
+		    "\\A[-\\w.+$\\x80-\\xff]+( [-\\w.\\x80-\\xff]+)*\\z", name))
+		return NULL;
+	return g_steal_pointer(&name);
+}
+
 char *title_of_command(const struct runtime *runtime, char *const *argv)
 {
 	g_autofree char *program = NULL, *script = NULL;
@@ -35,7 +48,7 @@ char *title_of_command(const struct runtime *runtime, char *const *argv)
 		return runtime->command.main_thread && !strchr(program, ' ') ?
 			       g_steal_pointer(&program) :
 			       NULL;
-	script = g_path_get_basename(path);
+	script = name_script(path);
 	return g_strjoin(" ", program, script, NULL);
 }
 

@@ -6,10 +6,11 @@
 
 #include "base/clock.h"
 #include "capture/scripts/files.h"
+#include "format/source-map/origins.h"
 #include "format/source-map/url.h"
 #include "process/as-user.h"
 
-/* The most that is read for one recording. Scripts without a map count for less, as they are not kept. */
+/* The most memory for one recording's scripts and maps. Scripts without a map count for less, as they are not kept. */
 #define TOTAL_MAX (512U << 20)
 #define UNKEPT_DIVISOR 16
 
@@ -77,7 +78,7 @@ static GBytes *read_file(const struct reading *reading, const char *path,
 		       SOURCE_MAP_SIZE_MAX >> 20);
 	else if (reading->owners->bytes_kept + st->st_size > TOTAL_MAX)
 		refuse(reading,
-		       "the recording's scripts and maps have more than %u MiB",
+		       "the recording's scripts and maps take more than %u MiB",
 		       TOTAL_MAX >> 20);
 	else
 		bytes = read_all(fd, st->st_size);
@@ -104,6 +105,10 @@ static void check_fit(const struct reading *reading, const char *what)
 		       misfit->generated.column + 1);
 	else if (!mapped->map->segments->len)
 		refuse(reading, "%s has no mappings", what);
+	else if (!origins_check(mapped->map))
+		refuse(reading,
+		       "%s was made wrongly: its names are not on the lines of its sources that it points to",
+		       what);
 }
 
 /* @base is the path from which the map's sources are found. */
@@ -118,6 +123,9 @@ static void parse_map(const struct reading *reading, GBytes *bytes,
 		refuse(reading, "%s is broken: %s", what, fault);
 	else
 		check_fit(reading, what);
+	/* A map that is refused has still taken time. */
+	reading->owners->bytes_kept += fault ? g_bytes_get_size(bytes) :
+					       file->mapped.map->footprint;
 	if (file->fault)
 		g_clear_pointer(&file->mapped.map, source_map_free);
 }
@@ -141,10 +149,8 @@ static void read_map(const struct reading *reading, const char *url,
 		return;
 	}
 	bytes = read_file(reading, path, path, &st);
-	if (!bytes)
-		return;
-	reading->owners->bytes_kept += g_bytes_get_size(bytes);
-	parse_map(reading, bytes, path, path);
+	if (bytes)
+		parse_map(reading, bytes, path, path);
 }
 
 /* Returns the URL of the script's map, or NULL. */

@@ -7,7 +7,8 @@
 #include "format/source-map/map.h"
 #include "format/source-map/url.h"
 
-/* Jansson takes up to a few hundred bytes for each value, however short the value's text is. */
+/* Jansson takes up to this many bytes for each value, however short the value's text is. */
+#define VALUE_SIZE 200
 #define VALUES_MAX (1U << 21)
 #define NAME_MAX_SIZE 1024
 
@@ -15,6 +16,7 @@ struct source {
 	const char *root;
 	const json_t *url;
 	const json_t *content;
+	bool is_disowned;
 	/* These two are made when they are first needed. */
 	char *file;
 	struct script_text text;
@@ -150,8 +152,8 @@ static const char *add_all(struct source_map *map)
 	return fault;
 }
 
-/* Every value but the outermost follows a comma, a bracket or a brace. */
-static bool has_too_many_values(const char *text, size_t size)
+/* Every value but the outermost follows a comma, a bracket or a brace. Counting stops above the limit. */
+static u32 count_values(const char *text, size_t size)
 {
 	bool is_in_string = false;
 	u32 count = 0;
@@ -165,7 +167,7 @@ static bool has_too_many_values(const char *text, size_t size)
 			count += text[i] == ',' || text[i] == '[' ||
 				 text[i] == '{';
 	}
-	return count > VALUES_MAX;
+	return count;
 }
 
 static bool skip(const char **text, const char *end, const char *prefix)
@@ -178,20 +180,24 @@ static bool skip(const char **text, const char *end, const char *prefix)
 }
 
 /* A map may begin with a line that keeps a browser from running it as a script. */
-static const char *load_json(GBytes *bytes, json_t **ret)
+static const char *load_json(GBytes *bytes, struct source_map *map)
 {
 	const char *text = g_bytes_get_data(bytes, NULL) ?: "";
 	const char *end = text + g_bytes_get_size(bytes);
+	u32 values;
 
 	skip(&text, end, "\xef\xbb\xbf");
 	if (skip(&text, end, ")]}'")) {
 		while (text < end && *text != '\n' && *text != '\r')
 			text++;
 	}
-	if (has_too_many_values(text, end - text))
+	values = count_values(text, end - text);
+	if (values > VALUES_MAX)
 		return "it has more than 2 million names, sources and other values";
-	*ret = json_loadb(text, end - text, JSON_ALLOW_NUL, NULL);
-	return *ret ? NULL : "it is not valid JSON";
+	/* A source's text is kept as it is, and may be kept in UTF-16 too. */
+	map->footprint = 3 * (end - text) + (size_t)values * VALUE_SIZE;
+	map->json = json_loadb(text, end - text, JSON_ALLOW_NUL, NULL);
+	return map->json ? NULL : "it is not valid JSON";
 }
 
 struct source_map *source_map_parse(GBytes *bytes, const char *path,
@@ -206,7 +212,8 @@ struct source_map *source_map_parse(GBytes *bytes, const char *path,
 		.path = g_strdup(path),
 	};
 	g_array_set_clear_func(map->sources, clear_source);
-	*fault = load_json(bytes, &map->json) ?: add_all(map);
+	*fault = load_json(bytes, map) ?: add_all(map);
+	map->footprint += map->segments->len * sizeof(struct segment);
 	map->debug_id =
 		json_string_value(json_object_get(map->json, "debugId"));
 	if (*fault)
@@ -255,13 +262,18 @@ static struct source *source_of(const struct source_map *map,
 		       NULL;
 }
 
+void source_map_disown(struct source_map *map, u32 source)
+{
+	g_array_index(map->sources, struct source, source).is_disowned = true;
+}
+
 const char *source_map_file(struct source_map *map,
 			    const struct segment *segment)
 {
 	struct source *source = source_of(map, segment);
 	const char *url = source ? json_string_value(source->url) : NULL;
 
-	if (!url || !*url ||
+	if (!url || !*url || source->is_disowned ||
 	    strnlen(source->root, PATH_MAX) + strnlen(url, PATH_MAX) >=
 		    PATH_MAX)
 		return NULL;

@@ -18,6 +18,7 @@ struct source_map {
 	GPtrArray *names; /* strings; one that is unusable is NULL */
 	const char *debug_id; /* or NULL */
 	char *path;
+	size_t footprint; /* about how much memory it takes, in bytes */
 	struct json_t *json; /* has the strings */
 };
 
@@ -35,6 +36,9 @@ const struct segment *source_map_find(const struct source_map *map,
 /* Returns the segment @step places after @segment, or NULL. */
 const struct segment *source_map_step(const struct source_map *map,
 				      const struct segment *segment, int step);
+
+/* From now on, the map does not say which file the segments of @source are from. */
+void source_map_disown(struct source_map *map, u32 source);
 
 /* These three return NULL where the map does not say. The results last as long as the map. */
 const char *source_map_file(struct source_map *map,

@@ -5,6 +5,8 @@
 
 /* A map does not fit if so many of any 32 segments in a row are misplaced. Sound maps have a stray one. */
 #define MISPLACED_MIN 4
+/* A line with more segments is minified, and is not searched again for each of its functions. */
+#define LINE_SEGMENTS_MAX 1024
 
 /* Some tools begin a segment at any other character, even within an identifier. */
 static bool is_letter_or_digit(u16 unit)
@@ -112,7 +114,8 @@ const struct segment *places_of_line(const struct mapped_text *script, u32 line)
 
 	for (const struct segment *each = last; is_on_line(each, line);
 	     each = source_map_step(script->map, each, -1)) {
-		if (each->source != last->source ||
+		if (last - each >= LINE_SEGMENTS_MAX ||
+		    each->source != last->source ||
 		    each->original.line != last->original.line)
 			return NULL;
 	}

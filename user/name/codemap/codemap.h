@@ -95,6 +95,7 @@ struct jit_code {
 	/* These two are as in struct jit_name, once the code is named */
 	bool is_root : 1;
 	bool hides_caller : 1;
+	bool is_in_script : 1;
 	bool is_original : 1; /* @frame has the function that a source map gives */
 	enum origin origin : 8;
 };

@@ -57,6 +57,7 @@ static const struct frame *name_frame(struct profile *profile,
 	bool is_original = original_function(jit, &name);
 
 	if (frame.type != FRAME_INLINED) {
+		jit->is_in_script = name.is_in_script;
 		jit->is_original = is_original;
 		jit->is_root = name.is_root;
 		jit->hides_caller = name.hides_caller;
@@ -95,7 +96,7 @@ static const struct frame *name_frame(struct profile *profile,
 			 original_line(jit, &place, is_original));
 	frame.tier = name.tier;
 	frame.signature = name.signature;
-	frame.has_entry = name.has_entry;
+	frame.stage = name.stage;
 	return profile_frame(profile, frame);
 }
 
@@ -180,11 +181,14 @@ static void set_line(struct profile *profile, struct frame *frame,
 	const struct code *code = &jit->code;
 	size_t n =
 		COUNT_UP_TO(code->nr_lines, i, code->lines[i].offset, offset);
+	const struct jitprof_line *line = n ? &code->lines[n - 1] : NULL;
 
-	if (n)
+	if (line)
 		put_line(profile, frame,
-			 original_line(jit, &code->lines[n - 1],
-				       jit->is_original));
+			 jit->is_in_script ?
+				 original_line(jit, line, jit->is_original) :
+				 (struct source_line){ line->file,
+						       line->line });
 }
 
 /* A caller's address is the last byte of its call. */

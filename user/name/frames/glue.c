@@ -22,7 +22,7 @@ static bool is_hidden(const struct frame *const *frames, u32 index)
 	const struct frame *callee = index ? frames[index - 1] : NULL;
 
 	return frame->function->role == ROLE_GLUE ||
-	       (callee && callee->has_entry && !frame->has_entry &&
+	       (callee && callee->stage > frame->stage &&
 		callee->function == frame->function);
 }
 

@@ -26,6 +26,7 @@ static GHashTable *create_causes(void)
 void quality_init(struct quality *quality)
 {
 	*quality = (struct quality){
+		.unmapped_scripts = g_ptr_array_new(),
 		.remarks = g_ptr_array_new_with_free_func(g_free),
 		.gaps = g_ptr_array_new(),
 		.unnamed.causes = create_causes(),
@@ -39,6 +40,7 @@ void quality_init(struct quality *quality)
 
 void quality_exit(struct quality *quality)
 {
+	g_ptr_array_unref(quality->unmapped_scripts);
 	g_ptr_array_unref(quality->remarks);
 	g_ptr_array_unref(quality->gaps);
 	g_hash_table_unref(quality->unnamed.causes);

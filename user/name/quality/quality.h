@@ -11,6 +11,9 @@
  * how far the recording can be trusted.
  */
 
+/* A flaw is serious if it affects at least one sample in this many. */
+#define ALARMING 20
+
 enum flaw {
 	FLAW_NONE,
 	/* Why a frame has no name */
@@ -75,6 +78,8 @@ struct quality {
 	u64 listed_samples; /* named from a perf map */
 	u64 agents;
 	GPtrArray *remarks; /* strings, which may come from another program */
+	GPtrArray *
+		unmapped_scripts; /* those of @remarks that are about the source map of a hot script */
 	GPtrArray *gaps; /* of struct journal_gap */
 	u64 sampled_threads;
 	u64 frames;

@@ -8,6 +8,7 @@ struct task {
 	/* For a process's first thread: its name at the exec, and its title; or NULL */
 	const char *program;
 	const char *title;
+	bool has_own_root;
 	const char *runtime_name; /* or NULL */
 	u64 runtime_id;
 	u32 pid; /* or 0 */
@@ -51,6 +52,7 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 		task->name = name;
 		task->program = process->program;
 		task->title = process->title;
+		task->has_own_root = process->has_own_root;
 		task->pid = fork->pid;
 	} else if (record->type == JOURNAL_COMM) {
 		if (comm->flags & JOURNAL_COMM_EXEC)
@@ -61,7 +63,9 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 		task->pid = comm->pid;
 	} else if (record->type == JOURNAL_TITLE) {
 		task = task_at(threads, title->pid, time);
-		task->title = task->title ?: title->text;
+		if (!task->title && *title->text)
+			task->title = title->text;
+		task->has_own_root = title->flags & JOURNAL_TITLE_OWN_ROOT;
 	}
 }
 
@@ -114,6 +118,7 @@ const struct thread *threads_find(struct history *threads,
 					   .runtime_id = task->runtime_id,
 					   .process_name = process_name,
 					   .process_title = first->title,
+					   .has_own_root = first->has_own_root,
 					   .time = time,
 				   });
 	return task->thread;

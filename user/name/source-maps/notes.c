@@ -51,8 +51,9 @@ static bool deserves_note(const struct faulty *faulty, u64 total)
 				   faulty->innermost * HOT_PACKAGE >= total);
 }
 
-static void add_notes(GHashTable *by_file, u64 total, GPtrArray *remarks)
+static void add_notes(GHashTable *by_file, u64 total, struct quality *quality)
 {
+	GPtrArray *remarks = quality->remarks;
 	g_autoptr(GList) sorted =
 		g_list_sort(g_hash_table_get_values(by_file), compare_heat);
 	u32 notes = 0;
@@ -67,6 +68,9 @@ static void add_notes(GHashTable *by_file, u64 total, GPtrArray *remarks)
 			g_strdup_printf(
 				"%s keeps its generated names and lines, as its source map was not used: %s",
 				faulty->script->name, faulty->script->fault));
+		if (faulty->samples * ALARMING >= total)
+			g_ptr_array_add(quality->unmapped_scripts,
+					remarks->pdata[remarks->len - 1]);
 	}
 	if (notes > NOTES_MAX)
 		g_ptr_array_add(
@@ -79,7 +83,7 @@ static void add_notes(GHashTable *by_file, u64 total, GPtrArray *remarks)
 }
 
 void source_maps_add_notes(const struct source_maps *all,
-			   struct profile *profile, GPtrArray *remarks)
+			   struct profile *profile, struct quality *quality)
 {
 	g_autoptr(GHashTable) by_file =
 		g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -98,5 +102,5 @@ void source_maps_add_notes(const struct source_maps *all,
 	}
 	for (guint i = 0; g_hash_table_size(by_file) && i < traces->len; i++)
 		count(by_file, traces->pdata[i]);
-	add_notes(by_file, profile->total, remarks);
+	add_notes(by_file, profile->total, quality);
 }

@@ -2,12 +2,13 @@
 #ifndef JITPROF_NAME_SOURCE_MAPS_NOTES_H
 #define JITPROF_NAME_SOURCE_MAPS_NOTES_H
 
+#include "name/quality/quality.h"
 #include "name/source-maps/scripts.h"
 
 /* Tells the user of the source maps that samples needed, and that could not be used. */
 
 /* Appends strings to @remarks. @profile must have its samples. */
 void source_maps_add_notes(const struct source_maps *all,
-			   struct profile *profile, GPtrArray *remarks);
+			   struct profile *profile, struct quality *quality);
 
 #endif

@@ -17,6 +17,7 @@
 
 struct source {
 	const char *why_missing; /* or NULL */
+	bool is_in_own_root; /* a process with a root of its own has run it */
 	u32 last_line; /* the highest that was sampled */
 	GHashTable *lines; /* the text of each sampled line, by its number */
 };
@@ -32,20 +33,35 @@ static u32 line_of(const struct frame *frame)
 	return frame->line ?: frame->inlined_from.line;
 }
 
+/*
+ * Returns the dotted name of a function's class, or of the namespace that a guest language's function
+ * has before a slash; or NULL. Free it with g_free().
+ */
+static char *home_of(const struct function *function)
+{
+	const char *slash = strchr(function->name, '/');
+
+	if (function->is_member)
+		return g_strdup(function->module);
+	if (function->role != ROLE_GUEST || !slash)
+		return NULL;
+	return g_strdelimit(g_strndup(function->name, slash - function->name),
+			    "-", '_');
+}
+
 /* A class's file has no directory, and lies in that of its package. Free the name with g_free(). */
 static char *name_of(const struct frame *frame)
 {
-	const struct function *function = frame->function;
-	const char *file = frame->inlined_from.file ?: function->file;
-	const char *dot = strrchr(function->module, '.');
-	g_autofree char *package = NULL;
+	const char *file = frame->inlined_from.file ?: frame->function->file;
+	g_autofree char *home = home_of(frame->function);
+	char *dot = home ? strrchr(home, '.') : NULL;
 
 	if (g_str_has_prefix(file, "file://"))
 		return g_filename_from_uri(file, NULL, NULL) ?: g_strdup(file);
-	if (!function->is_member || !dot || strchr(file, '/'))
+	if (!dot || strchr(file, '/'))
 		return g_strdup(file);
-	package = g_strndup(function->module, dot - function->module);
-	return g_strjoin("/", g_strdelimit(package, ".", '/'), file, NULL);
+	*dot = '\0';
+	return g_strjoin("/", g_strdelimit(home, ".", '/'), file, NULL);
 }
 
 static struct source *source_of(struct sources *sources,
@@ -70,8 +86,14 @@ static void free_source(void *source)
 
 /* Sets *@ret to the path of the one file that has @name, or returns why there is none. */
 static const char *find_file(const struct sources *sources, const char *name,
-			     char **ret)
+			     bool is_in_own_root, char **ret)
 {
+	if (g_path_is_absolute(name) && is_in_own_root) {
+		*ret = g_strconcat(".", name, NULL);
+		return g_file_test(*ret, G_FILE_TEST_EXISTS) ?
+			       NULL :
+			       "the process had a root of its own, as in a container; convert in a directory that stands for that root";
+	}
 	if (g_path_is_absolute(name)) {
 		*ret = g_strdup(name);
 		return NULL;
@@ -127,6 +149,9 @@ static const char *read_lines(struct source *source, const char *path)
 		return "the file cannot be read";
 	if (memchr(text, '\0', size))
 		return "the file is not text in UTF-8";
+	if (g_regex_match_simple("\\r(?!\\n|$)|\\xe2\\x80[\\xa8\\xa9]", text,
+				 G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+		return "the file has a lone CR, U+2028 or U+2029, which only some languages count as the end of a line";
 
 	lines_init(&lines, text, size);
 	while (lines_next(&lines, &line)) {
@@ -147,9 +172,32 @@ static void read_source(void *name, void *value, void *sources)
 	struct source *source = value;
 	g_autofree char *path = NULL;
 
-	source->why_missing = find_file(sources, name, &path)	?:
-				      check_file(sources, path) ?:
-				      read_lines(source, path);
+	source->why_missing =
+		find_file(sources, name, source->is_in_own_root, &path) ?:
+			check_file(sources, path)			?:
+			read_lines(source, path);
+}
+
+static void mark_own_roots(struct sources *sources,
+			   const struct profile *profile)
+{
+	bool *is_marked = g_new0(bool, profile->frames.by_id->len + 1);
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		for (u32 j = 0;
+		     trace->thread->has_own_root && j < trace->stack->depth;
+		     j++) {
+			const struct frame *frame = trace->stack->frames[j];
+
+			if (!is_marked[frame->id] && line_of(frame))
+				source_of(sources, frame)->is_in_own_root =
+					true;
+			is_marked[frame->id] = true;
+		}
+	}
+	g_free(is_marked);
 }
 
 struct sources *sources_create(const struct profile *profile)
@@ -171,6 +219,7 @@ struct sources *sources_create(const struct profile *profile)
 		g_hash_table_insert(source->lines,
 				    GUINT_TO_POINTER(line_of(frame)), NULL);
 	}
+	mark_own_roots(sources, profile);
 	g_hash_table_foreach(sources->by_name, read_source, sources);
 	return sources;
 }

@@ -57,7 +57,11 @@ const struct runtime runtime_dotnet = {
 		.compiler = "^(libclrjit\\.so|\\[\\.NET Tiered)",
 		.collector = "^((WKS|SVR)::|libclrgc\\w*\\.so|\\[\\.NET (BGC|Server GC))",
 		.housekeeping = "^\\[\\.NET (EventPipe|Debug|Finalizer|SynchManag|SigHandler)",
-		.waiting = "^(System\\.Threading\\.(Thread::(Sleep|Join)|(Monitor|Lock|WaitHandle|WaitSubsystem|LowLevel\\w+|ManualResetEventSlim|SemaphoreSlim|SpinWait)[:+]|Tasks\\.Task(`1\\[.*\\])?::(\\w*Wait|GetResultCore|get_Result))|Interop\\+Sys::LowLevelMonitor)",
+		.waiting = "^(System\\.Threading\\.(Thread::(Sleep|Join)|(Monitor|Lock|ReaderWriterLockSlim|WaitHandle|WaitSubsystem|LowLevel\\w+|ManualResetEventSlim|SemaphoreSlim|CountdownEvent|Barrier|SpinWait)[:+]"
+			   "|Tasks\\.Task(`1\\[.*\\])?::(\\w*Wait|GetResultCore|get_Result))"
+			   "|System\\.Collections\\.Concurrent\\.BlockingCollection|System\\.Diagnostics\\.Process\\w*::WaitForExit"
+			   "|System\\.Runtime\\.CompilerServices\\.\\S*TaskAwaiter\\S*::(GetResult|HandleNonSuccess|ValidateEnd)"
+			   "|Interop\\+Sys::LowLevelMonitor)",
 	},
 	.command = {
 		.program = "^dotnet$",

@@ -6,7 +6,6 @@
  */
 
 #include "runtime/hotspot/names.h"
-#include "runtime/runtime.h"
 
 /* How Clojure spells the characters that Java's names lack. */
 static const struct {
@@ -61,24 +60,37 @@ static char *respell(char *to, const char *from)
 	return to;
 }
 
+/* Returns the stage of a method that runs a function, or -1. See struct frame. */
+static int stage_of(const char *method)
+{
+	static const char *const methods[] = { "doInvoke", "invoke",
+					       "invokePrim", "invokeStatic" };
+
+	for (int i = 0; i < (int)ARRAY_SIZE(methods); i++) {
+		if (!strcmp(method, methods[i]))
+			return MAX(i - 1, 0);
+	}
+	return -1;
+}
+
 /* @name's class must be followed by its method in one buffer, and both may be written over. */
 bool clojure_name_refine(struct jit_name *name, const char *file)
 {
 	char *text = (char *)name->module, *end;
-	bool is_body = !strcmp(name->function, "invokeStatic") ||
-		       !strcmp(name->function, "invokePrim");
-	bool runs_function = is_body ||
-			     pattern_matches("^(doI|i)nvoke$", name->function);
+	int stage;
 
-	if (!pattern_matches("\\.cljc?$|^NO_SOURCE_FILE$", file))
+	if (!g_str_has_suffix(file, ".clj") &&
+	    !g_str_has_suffix(file, ".cljc") &&
+	    strcmp(file, "NO_SOURCE_FILE") != 0)
 		return false;
 
+	stage = stage_of(name->function);
 	end = respell(text, text);
-	if (!runs_function) {
+	if (stage < 0) {
 		*end++ = '/';
 		respell(end, name->function);
 	}
 	*name = (struct jit_name){ text, .type = name->type, .is_local = true,
-				   .role = ROLE_GUEST, .has_entry = is_body };
+				   .role = ROLE_GUEST, .stage = MAX(stage, 0) };
 	return true;
 }

@@ -69,8 +69,10 @@ const struct runtime runtime_jvm = {
 		.collector = "^(VM_(G1|GenCollect|SerialGC|SerialCollect|ParallelGC|ParallelCollect|CMS|Z|X|Shenandoah)|ConcurrentGCThread::run|\\[(GC |G1 |ParGC |CMS |Gang worker|Shenandoah|[XZ](Worker|Driver|Director|Stat|Uncommit|Unmap)))",
 		.housekeeping = "^(JLI_Launch$|\\[(VM |Signal Dispatch|Service Thread|Monitor Deflati|Sweeper thread|Notification Th|Attach Listener|JFR |jitprof ))",
 		.interpreter = "^Interpreter$",
-		.waiting = "^(java\\.lang\\.(Object\\.wait|(Virtual)?Thread\\.(sleep|join|park)|System\\$\\d+\\.park)|(sun|jdk\\.internal)\\.misc\\.(Unsafe|VirtualThreads)\\.park"
-			   "|java\\.util\\.concurrent\\.(locks\\.|TimeUnit\\.|CountDownLatch\\.|Semaphore\\.|CyclicBarrier\\.|\\w+(Queue|Deque)[.$]|FutureTask\\.(get|await)|CompletableFuture(\\$Signaller\\.|\\.(get|join|\\w+Get)$)|ForkJoinPool\\.\\w*anagedBlock))",
+		.waiting = "^(java\\.lang\\.(Object\\.wait|(Virtual)?Thread\\.(sleep|join|park)|System\\$\\d+\\.park|(UNIX)?Process(Impl)?\\.waitFor)"
+			   "|(sun|jdk\\.internal)\\.misc\\.(Unsafe|VirtualThreads)\\.park"
+			   "|java\\.util\\.concurrent\\.(locks\\.|(TimeUnit|CountDownLatch|Semaphore|CyclicBarrier|Phaser|Exchanger)[.$]|[\\w$]+(Queue|Deque)[.$]"
+			   "|\\w+\\$Signaller\\.|[\\w$]+\\.(\\w*[aA]wait\\w*|\\w*anagedBlock|\\w*[jJ]oin|get|\\w+Get|invoke|invokeAll|invokeAny|doInvoke\\w*|take)$))",
 	},
 	.command = {
 		.program = "^java$",

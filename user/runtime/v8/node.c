@@ -104,7 +104,7 @@ const struct runtime runtime_node = {
 	.frames = V8_FRAMES,
 	.command = {
 		.program = "^node(js)?$",
-		.with_value = "^(-[rC]|--(require|import|(experimental-)?loader|conditions|title|run|env-file[-a-z]*|input-type|allow-fs-[a-z]+|disable-(proto|warning)|secure-heap(-min)?|unhandled-rejections|redirect-warnings|use-largepages|test-(?!only|force|update)[-a-z]+"
+		.with_value = "^(-[rC]|--(require|import|(experimental-)?loader|conditions|title|run|env-file[-a-z]*|input-type|allow-fs-[a-z]+|disable-(proto|warning)|secure-heap(-min)?|unhandled-rejections|redirect-warnings|use-largepages|inspect-publish-uid|test-(?!only|force|update)[-a-z]+"
 			      "|[-a-z0-9]+-(dir|directory|path|file|filename|name|pattern|blob|config|size|limit|interval|timeout|signal|port|order|list|keylog|categories|percentage|default-type|policy)))$",
 		.without_script = "^(-[epi]|-pe|--(eval|print|test|run))(=|$)",
 		.main_thread = "^(node-)?MainThread$",

@@ -111,8 +111,9 @@ function measureHeat(amounts) {
  * The change that has the full colour in a comparison. That is the largest of any function's self or
  * total, but at least a hundredth of all, so that noise stays pale.
  * @param {Amounts} amounts
+ * @param {boolean} isOfSelf only selves get colours, so totals do not count
  */
-function fullChange(amounts) {
+function fullChange(amounts, isOfSelf) {
   return measureHeat(amounts).reduce((most, { self, total }) =>
-    Math.max(most, Math.abs(self.change), Math.abs(total.change)), amounts.total.all / 200);
+    Math.max(most, Math.abs(self.change), isOfSelf ? 0 : Math.abs(total.change)), amounts.total.all / 200);
 }

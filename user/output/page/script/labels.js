@@ -5,13 +5,15 @@
 
 const APPROXIMATE_MARK = '~ ';
 const LABEL_LENGTH_MAX = 4000;
+// As in "v8::internal::Scavenger::Run" and "System.Linq.Enumerable::Sum".
+const NAMESPACE = /^(?:[\w.]+::)+(?=\w+(?:<.*>)?::)|^(?:\w+\.)+(?=[\w`+]+::)/;
+// As in "java.util.List.add" and "java/util/List.add".
+const PACKAGE = /^(?:[a-z]\w*\.)+(?=[A-Z])|^(?:\w+\/)+(?=\w+\.)/;
 // The parts that a label loses, in this order.
 const DISPENSABLE = [
   /\(anonymous namespace\)::/g,
-  // Namespaces, as in "v8::internal::Scavenger::Run" and "System.Linq.Enumerable::Sum".
-  /^(?:[\w.]+::)+(?=\w+(?:<.*>)?::)|^(?:\w+\.)+(?=[\w`+]+::)/,
-  // Packages, as in "java.util.List.add" and "java/util/List.add".
-  /^(?:[a-z]\w*\.)+(?=[A-Z])|^(?:\w+\/)+(?=\w+\.)/,
+  NAMESPACE,
+  PACKAGE,
   // Parameters, or the file and the line.
   /(?<=[\w>\]]) ?\(.*$/,
   // The arguments of templates.
@@ -50,6 +52,18 @@ function* formsOf(label) {
 /** @param {string} label */
 function shortestForm(label) {
   return [...formsOf(label)][DISPENSABLE.length];
+}
+
+/**
+ * Returns a label as the contents of a row. Where rows are narrow, the style sheet hides the package.
+ * @param {string} label
+ * @param {boolean} isApproximate
+ */
+function rowLabel(label, isApproximate) {
+  const start = label.slice(0, LABEL_LENGTH_MAX);
+  const [prefix] = NAMESPACE.exec(start) || PACKAGE.exec(start) || [''];
+  return [marked('', isApproximate), prefix && make('span', 'package', prefix), label.slice(prefix.length)]
+    .filter(Boolean);
 }
 
 class LabelFitter {

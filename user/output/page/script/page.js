@@ -17,8 +17,8 @@ class Page {
     this.paths = new Map();
 
     // Each of the following is made anew only when what it is made from has changed.
-    this.bases = Object.fromEntries(['colours', 'amounts', 'graph', 'found', 'hits', 'focus', 'about', 'legend']
-      .map((name) => [name, new Basis()]));
+    this.bases = Object.fromEntries(['colours', 'amounts', 'scale', 'graph', 'found', 'hits', 'focus', 'about',
+      'legend'].map((name) => [name, new Basis()]));
     /** @type {Colours} */ this.colours;
     /** @type {Amounts} */ this.amounts;
     /** @type {Graph} */ this.graph;
@@ -120,7 +120,10 @@ class Page {
     if (bases.colours.changesTo(isDark(state.theme))) this.colours = applyTheme(state.theme);
     if (bases.amounts.changesTo(event, byWeight, own, pools, pid, thread, String(range))) {
       this.amounts = new Amounts(profile, state);
-      this.fullChange = profile.head.compared ? fullChange(this.amounts) : 0;
+    }
+    const coloursSelf = state.view === 'table' && state.sort !== 'total';
+    if (profile.head.compared && bases.scale.changesTo(this.amounts, coloursSelf)) {
+      this.fullChange = fullChange(this.amounts, coloursSelf);
     }
     if (bases.graph.changesTo(this.amounts, shapeOf(state))) this.graph = new Graph(this.amounts, state);
     this.wanted = this.graph.follow(state.path);
@@ -200,7 +203,7 @@ class Page {
     if (this.bases.about.changesTo(state.event)) showAbout(profile, state.event);
     this.controls.show();
     this.range.show();
-    if (this.bases.legend.changesTo(amounts, this.colours)) showLegend(this);
+    if (this.bases.legend.changesTo(amounts, this.colours, this.fullChange)) showLegend(this);
     showTotals(this);
     showMatches(this);
     showTrail(this);

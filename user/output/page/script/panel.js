@@ -152,7 +152,7 @@ class Panel {
   makeCalls(id, title, parts, selected) {
     return this.makeSums(id, title, [...parts].map(([fn, { total, inlined, hasCall, isApproximate }]) => [total, () => [
       this.makeLink(fn, isApproximate),
-      ...remarkOn(fn === selected ? 'recursion' : ''),
+      ...remarkOn(fn === selected ? 'recursion or overload' : ''),
       ...remarkOn(!inlined.size ? '' : hasCall ? 'partly inlined' : 'inlined'),
     ]]));
   }

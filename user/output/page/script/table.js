@@ -100,7 +100,7 @@ class Table {
     const { page, page: { amounts, profile } } = this;
     const cells = [...amounts.cells(self), ...amounts.cells(total), loads ? countText(loads) : ''];
     const name = make('td', 'name', swatch(page.colourOf(type, page.state.sort === 'total' ? total : self)),
-      marked(profile.labels[fn], isApproximate));
+      ...rowLabel(profile.labels[fn], isApproximate));
     if (state >= 0) name.append('  ', make('span', 'faint', profile.labels[state]));
     const row = make('tr', '', ...columns.map(({ className }, i) => make('td', className, cells[i])), name);
     if (hasPlace) row.append(make('td', 'faint', profile.place(fn)));

@@ -220,7 +220,7 @@ class Tree {
       twist,
       swatch(page.colourOf(call.type, call.total)),
       make('span', found && found.functions[call.fn] ? 'name match' : 'name',
-        marked(graph.label(call), call.isApproximate)));
+        ...rowLabel(graph.label(call), call.isApproximate)));
     name.style.setProperty('--depth', String(depth));
     zoom.title = 'Zoom (double click, or Enter)';
 
