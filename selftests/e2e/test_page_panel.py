@@ -47,10 +47,12 @@ def test_call_sites_are_merged_and_a_recursion_counts_once(show):
     assert facts_of(page) == {"name": "f", "Total": "31 samples (31.00%)",
                               "Self": "8 samples (8.00%)"}
     assert [row[1:] for row in list_of(page, "callers")] == [
-        ["17", "a"], ["16", "f  recursion or overload"], ["16", "g"], ["8", "no caller"],
+        ["17", "a"], ["16", "f  recursion or overload"], ["16", "g"],
+        ["8", "no caller"],
         ["4", "c"], ["2", "b"]]
     assert [row[1:] for row in list_of(page, "callees")] == [
-        ["19", "x"], ["16", "f  recursion or overload"], ["16", "g"], ["4", "y  inlined"]]
+        ["19", "x"], ["16", "f  recursion or overload"], ["16", "g"],
+        ["4", "y  inlined"]]
     assert list_of(page, "tiers") == [["31.00%", "31", "Unknown"]]
 
     open_panel(page, "many")

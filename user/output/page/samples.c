@@ -98,8 +98,11 @@ static void put_row(struct rows *rows, struct row row)
 	bool is_even = row.count && row.weight < EXACT_IN_SCRIPT &&
 		       !(row.weight % row.count);
 
-	pack_signed(rows->columns[COLUMN_TRACE],
-		    (s64)row.trace - (rows->step ? rows->last.trace : 0));
+	if (rows->step)
+		pack_signed(rows->columns[COLUMN_TRACE],
+			    (s64)row.trace - rows->last.trace);
+	else
+		pack_number(rows->columns[COLUMN_TRACE], row.trace);
 	pack_number(rows->columns[COLUMN_COUNT], row.count);
 	pack_number(rows->columns[COLUMN_WEIGHT],
 		    is_even && row.weight / row.count == rows->unit ?

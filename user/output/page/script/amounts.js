@@ -56,7 +56,7 @@ class Amounts {
    * @param {Choice} choice
    */
   constructor(profile, choice) {
-    const { head, frameType } = profile;
+    const { head } = profile;
     this.profile = profile;
     this.choice = choice;
     this.stacks = profile.stacksFor(choice);
@@ -75,16 +75,14 @@ class Amounts {
     /** @type {Weights} of those that pass through it */
     this.through = { all: this.addUp(this.own.all), old: head.compared ? this.addUp(this.own.old) : this.own.old };
     this.total = new Sum();
-    this.byType = new Array(TYPES).fill(0);
-    for (let node = 0; node < nodeFrame.length; node++) {
-      this.total.add(this.own, node);
-      this.byType[frameType[nodeFrame[node]]] += this.own.all[node];
-    }
+    for (const node of this.stacks.threadNodes.filter((each) => each >= 0)) this.total.add(this.through, node);
+    this.byType = this.addUpTypes();
 
-    const [from, to] = choice.range || [-Infinity, Infinity];
+    const { range } = choice;
     const pids = new Set(head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
-    this.loadsAtAnyTime = profile.loads.filter(({ pid }) => pids.has(pid));
-    this.loads = this.loadsAtAnyTime.filter(({ time }) => time >= from && time < to);
+    this.loadsAtAnyTime = this.threads.every(Boolean) ? profile.loads :
+      profile.loads.filter(({ pid }) => pids.has(pid));
+    this.loads = this.loadsAtAnyTime.filter(({ time }) => !range || (time >= range[0] && time < range[1]));
   }
 
   selectTraces() {
@@ -103,6 +101,14 @@ class Amounts {
       if (selected[trace]) byNode[traceNode[trace]] += byTrace[trace];
     }
     return byNode;
+  }
+
+  // Returns the amount of the leaves of each type.
+  addUpTypes() {
+    const { own: { all }, profile: { frameType }, stacks: { nodeFrame } } = this;
+    const sums = new Float64Array(TYPES);
+    for (let node = 0; node < all.length; node++) sums[frameType[nodeFrame[node]]] += all[node];
+    return sums;
   }
 
   // Returns the factor by which the old profile's amounts are multiplied.

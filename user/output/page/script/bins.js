@@ -2,11 +2,11 @@
 // Samples and code loads, counted in equal stretches of time.
 'use strict';
 
-// A layer for each frame type of what is in focus, one for all samples, and one that is not shown.
+// A layer for each frame type of what is in focus, and one for all samples.
 const TYPE_LAYERS = [...TYPE_ORDER, TYPE_GROUP];
 const LAYER_ALL = TYPES;
-const LAYER_UNSEEN = TYPES + 1;
-const LAYERS = TYPES + 2;
+const LAYERS = TYPES + 1;
+const NO_LAYER = -1;
 
 class Lane {
   /**
@@ -49,10 +49,9 @@ class Lane {
  * @param {Int8Array} types by node; -1 is for one that is not in focus
  */
 function layersOf({ selected, stacks: { traceNode } }, types) {
-  const layers = new Uint8Array(traceNode.length);
+  const layers = new Int8Array(traceNode.length);
   for (let trace = 0; trace < layers.length; trace++) {
-    const type = types[traceNode[trace]];
-    layers[trace] = selected[trace] && type >= 0 ? type : LAYER_UNSEEN;
+    layers[trace] = selected[trace] ? types[traceNode[trace]] : NO_LAYER;
   }
   return layers;
 }
@@ -89,8 +88,9 @@ class Bins {
 
     this.fresh = new Lane('New code', this.count);
     this.again = new Lane('Recompiled', this.count);
-    this.loads = amounts.loadsAtAnyTime.filter(({ time, frame }) =>
-      time >= from && time <= to && (!focus || focus.functions[profile.frameFunction[frame]]));
+    /** @type {Load[]} */
+    this.loads = part ? part.all.loads.filter(({ frame }) => part.focus.functions[profile.frameFunction[frame]]) :
+      amounts.loadsAtAnyTime.filter(({ time }) => time >= from && time <= to);
     for (const { time, frame, again } of this.loads) {
       (again ? this.again : this.fresh).cells[this.at(time) * LAYERS + profile.frameType[frame]]++;
     }
@@ -109,36 +109,36 @@ class Bins {
   /**
    * By weight, a wait is spread over the bins that it lasts through. Its trace then loses its layer.
    * @param {Samples} rows
-   * @param {Uint8Array} layers
+   * @param {Int8Array} layers
    */
   spreadWaits(rows, layers) {
     const { trace, time, weight, isWait } = rows;
     for (let i = 0; i < trace.length; i++) {
       const layer = layers[trace[i]];
-      if (!isWait[trace[i]] || layer === LAYER_UNSEEN || time[i] >= this.to) continue;
+      if (!isWait[trace[i]] || layer === NO_LAYER || time[i] >= this.to) continue;
       const last = this.at(time[i] + weight[i] / 1000);
       for (let bin = Math.max(0, this.at(time[i])); bin <= last; bin++) {
         this.samples.cells[bin * LAYERS + layer] += rows.overlap(i, this.startOf(bin), this.startOf(bin + 1));
       }
     }
     isWait.forEach((waits, i) => {
-      if (waits) layers[i] = LAYER_UNSEEN;
+      if (waits) layers[i] = NO_LAYER;
     });
   }
 
   /**
-   * The loop runs alike with and without a focus, so that the browser need not compile it again.
    * @param {Samples} rows
    * @param {boolean} byWeight
-   * @param {Uint8Array} layers
+   * @param {Int8Array} layers
    */
   addSamples({ trace, time, weight, count }, byWeight, layers) {
     const { from, to, origin, samples: { cells } } = this;
     const [values, last, rate] = [byWeight ? weight : count, this.count - 1, 1 / this.step];
     for (let i = 0; i < values.length; i++) {
+      const layer = layers[trace[i]];
+      if (layer === NO_LAYER || time[i] < from || time[i] >= to) continue;
       // Half a microsecond keeps a time on a bin's edge from being rounded into the bin before.
-      const bin = Math.min(last, (time[i] - origin + 0.5) * rate | 0);
-      if (time[i] >= from && time[i] < to) cells[bin * LAYERS + layers[trace[i]]] += values[i];
+      cells[Math.min(last, (time[i] - origin + 0.5) * rate | 0) * LAYERS + layer] += values[i];
     }
   }
 }

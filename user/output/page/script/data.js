@@ -79,20 +79,24 @@ class Unpacker {
     this.at = 0;
   }
 
+  /**
+   * Most numbers fit in 28 bits, for which the quicker operations on integers do.
+   * @returns {number}
+   */
   number() {
-    let value = this.bytes[this.at++];
-    if (value < 128) return value;
-    value -= 128;
-    for (let unit = 128; ; unit *= 128) {
+    let value = 0;
+    for (let shift = 0; shift < 28; shift += 7) {
       const byte = this.bytes[this.at++];
-      value += (byte & 127) * unit;
+      value |= (byte & 127) << shift;
       if (!(byte & 128)) return value;
     }
+    return value + this.number() * 2 ** 28;
   }
 
   signed() {
     const negative = this.bytes[this.at] & 1;
     const value = this.number();
+    if (value < 2 ** 28) return value >> 1 ^ -negative;
     return negative ? -(value + 1) / 2 : value / 2;
   }
 

@@ -10,26 +10,57 @@ class Samples {
    */
   constructor(input, { head, stacks, frameType, traceEvent }) {
     const rows = input.number();
-    const trace = this.trace = new Uint32Array(rows);
-    const count = this.count = new Float64Array(rows);
-    const weight = this.weight = new Float64Array(rows);
-    const time = this.time = new Float64Array(rows);
-    const traceCount = this.traceCount = new Float64Array(traceEvent.length);
-    const traceWeight = this.traceWeight = new Float64Array(traceEvent.length);
+    this.trace = new Uint32Array(rows);
+    this.count = new Float64Array(rows);
+    this.weight = new Float64Array(rows);
+    this.time = new Float64Array(rows);
+    this.traceCount = new Float64Array(traceEvent.length);
+    this.traceWeight = new Float64Array(traceEvent.length);
 
-    for (let i = 0, last = 0; i < rows; i++) last = trace[i] = input.signed() + (head.timeStep ? last : 0);
-    for (let i = 0; i < rows; i++) traceCount[trace[i]] += count[i] = input.number();
-    // A weight is written plus one, or as 0 if each sample weighs as much as in the last row that tells.
-    for (let i = 0, unit = 0; i < rows; i++) {
-      const written = input.number();
-      traceWeight[trace[i]] += weight[i] = written ? written - 1 : unit * count[i];
-      if (written && written <= 2 ** 52 && weight[i] % count[i] === 0) unit = weight[i] / count[i];
-    }
-    for (let i = 0, value = 0; i < rows; i++) time[i] = value += input.signed();
+    this.readTraces(input, head.timeStep > 0);
+    this.readCounts(input);
+    this.readWeights(input);
+    this.readTimes(input);
 
     // Whether each trace's samples are waits, which last as long as they weigh.
     this.isWait = traceEvent.map((event, i) => Number(head.events[event].isLock ||
       (head.events[event].hasWaits && frameType[stacks.nodeFrame[stacks.traceNode[i]]] === TYPE_STATE)));
+  }
+
+  /**
+   * @param {Unpacker} input
+   * @param {boolean} areMerged then each is written as a difference
+   */
+  readTraces(input, areMerged) {
+    const { trace } = this;
+    for (let i = 0, last = 0; i < trace.length; i++) {
+      last = trace[i] = areMerged ? last + input.signed() : input.number();
+    }
+  }
+
+  /** @param {Unpacker} input */
+  readCounts(input) {
+    const { trace, count, traceCount } = this;
+    for (let i = 0; i < count.length; i++) traceCount[trace[i]] += count[i] = input.number();
+  }
+
+  /**
+   * A weight is written plus one, or as 0 if each sample weighs as much as in the last row that tells.
+   * @param {Unpacker} input
+   */
+  readWeights(input) {
+    const { trace, count, weight, traceWeight } = this;
+    for (let i = 0, unit = 0; i < weight.length; i++) {
+      const written = input.number();
+      traceWeight[trace[i]] += weight[i] = written ? written - 1 : unit * count[i];
+      if (written && written <= 2 ** 52 && weight[i] % count[i] === 0) unit = weight[i] / count[i];
+    }
+  }
+
+  /** @param {Unpacker} input */
+  readTimes(input) {
+    const { time } = this;
+    for (let i = 0, value = 0; i < time.length; i++) time[i] = value += input.signed();
   }
 
   /**
@@ -50,16 +81,41 @@ class Samples {
    */
   byTrace(byWeight, range) {
     if (!range) return byWeight ? this.traceWeight : this.traceCount;
-    const { trace, time, isWait } = this;
     const [from, to] = range;
-    const values = byWeight ? this.weight : this.count;
-    const sums = new Float64Array(isWait.length);
+    const sums = this.addUpBeginnings(byWeight ? this.weight : this.count, from, to);
+    if (this.isWait.includes(1)) this.correctWaits(sums, byWeight, from, to);
+    return sums;
+  }
+
+  /**
+   * Adds up, by trace, the rows that begin between two times.
+   * @param {Float64Array} values
+   * @param {number} from
+   * @param {number} to
+   */
+  addUpBeginnings(values, from, to) {
+    const { trace, time } = this;
+    const sums = new Float64Array(this.isWait.length);
     for (let i = 0; i < values.length; i++) {
-      if (time[i] >= to) continue;
-      if (byWeight && isWait[trace[i]]) sums[trace[i]] += this.overlap(i, from, to);
-      // As a sample, a wait also counts in a range that begins while it lasts.
-      else if (time[i] >= from || (isWait[trace[i]] && this.overlap(i, from, to))) sums[trace[i]] += values[i];
+      if (time[i] >= from && time[i] < to) sums[trace[i]] += values[i];
     }
     return sums;
+  }
+
+  /**
+   * By weight, a wait counts for its part in the range. As a sample, it also counts in a range that
+   * begins while it lasts.
+   * @param {Float64Array} sums
+   * @param {boolean} byWeight
+   * @param {number} from
+   * @param {number} to
+   */
+  correctWaits(sums, byWeight, from, to) {
+    const { trace, time, count, isWait } = this;
+    if (byWeight) isWait.forEach((waits, i) => waits && (sums[i] = 0));
+    for (let i = 0; i < trace.length; i++) {
+      const overlap = isWait[trace[i]] && this.overlap(i, from, to);
+      if (overlap && (byWeight || time[i] < from)) sums[trace[i]] += byWeight ? overlap : count[i];
+    }
   }
 }
