@@ -7,6 +7,9 @@ const TYPE_LAYERS = [...TYPE_ORDER, TYPE_GROUP];
 const LAYER_ALL = TYPES;
 const LAYERS = TYPES + 1;
 const NO_LAYER = -1;
+// Rows are added so many at a time. A browser keeps its compiled code for a function that is called
+// often, but not for one long loop.
+const BATCH = 4096;
 
 class Lane {
   /**
@@ -81,7 +84,9 @@ class Bins {
     this.samples = new Lane(amounts.unit.title, this.count);
     const layers = layersOf(amounts, focus ? focus.types : amounts.stacks.nodeTypes(profile.frameType));
     if (amounts.choice.byWeight && profile.samples.isWait.includes(1)) this.spreadWaits(profile.samples, layers);
-    this.addSamples(profile.samples, amounts.choice.byWeight, layers);
+    for (let row = 0; row < profile.samples.trace.length; row += BATCH) {
+      this.addSamples(profile.samples, amounts.choice.byWeight, layers, row);
+    }
     for (let bin = 0; bin < this.count; bin++) {
       this.samples.cells[bin * LAYERS + LAYER_ALL] = (part ? part.all : this).samples.sum(bin, TYPE_LAYERS);
     }
@@ -130,11 +135,14 @@ class Bins {
    * @param {Samples} rows
    * @param {boolean} byWeight
    * @param {Int8Array} layers
+   * @param {number} first of a batch of rows
    */
-  addSamples({ trace, time, weight, count }, byWeight, layers) {
+  addSamples({ trace, time, weight, count }, byWeight, layers, first) {
     const { from, to, origin, samples: { cells } } = this;
-    const [values, last, rate] = [byWeight ? weight : count, this.count - 1, 1 / this.step];
-    for (let i = 0; i < values.length; i++) {
+    const values = byWeight ? weight : count;
+    const last = this.count - 1;
+    const rate = 1 / this.step;
+    for (let i = first, end = Math.min(first + BATCH, values.length); i < end; i++) {
       const layer = layers[trace[i]];
       if (layer === NO_LAYER || time[i] < from || time[i] >= to) continue;
       // Half a microsecond keeps a time on a bin's edge from being rounded into the bin before.
