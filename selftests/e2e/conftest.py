@@ -163,8 +163,10 @@ def pytest_collection_modifyitems(config, items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         boots = ({"guest", "own_guest", "runs"} & set(item.fixturenames)
                  or any(value in KERNELS for value in parameters.values()))
+        # The guests' lane is shorter, so it takes the page's tests too.
+        is_page = item.path.name.startswith("test_page")
         if not any(map(item.get_closest_marker, ["host", "guest", "alone"])):
-            item.add_marker("guest" if boots else "host")
+            item.add_marker("guest" if boots or is_page else "host")
     items.sort(key=lambda item: bool(item.get_closest_marker("alone")))
 
 
