@@ -77,6 +77,10 @@ class Browser:
 
     def wait_until_ready(self):
         self.wait(lambda: self.all("body.ready"))
+        if self.driver.name == "firefox":
+            self.run("""
+                sessionStorage.errors ??= '';
+                onerror = (error) => sessionStorage.errors += error;""")
         return self
 
     def wait(self, condition):
@@ -266,6 +270,9 @@ class Browser:
         return [int(part) for part in text[4:text.index(")")].split(",")]
 
     def console(self):
+        """Firefox's driver has no log, so there the page keeps its errors."""
+        if self.driver.name == "firefox":
+            return self.run("return sessionStorage.errors").splitlines()
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
     def screenshot(self, path):

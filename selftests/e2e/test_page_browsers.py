@@ -20,14 +20,10 @@ def shared_firefox():
 @pytest.fixture(params=["browser", "shared_firefox"],
                 ids=["chromium", "firefox"])
 def page(request, shown_pages):
-    """Firefox's driver has no log, so the page collects its own errors."""
     page = request.getfixturevalue(request.param).open(
         shown_pages(journals.warm_up))
-    page.run("""
-        sessionStorage.errors = '';
-        onerror = (error) => sessionStorage.errors += error;""")
     yield page
-    assert not page.run("return sessionStorage.errors")
+    assert page.console() == []
 
 
 def test_back_undoes_each_step_and_reloading_keeps_them(page):

@@ -98,9 +98,10 @@ def with_inlined_lines(directory):
     journal.load(0, 1, "JS:~after /src/a.js:30:1")
     journal.load(0, 1, "JS:~helper /src/lib.js:40:1")
     own = journal.load(0, 1, "JS:*work /src/a.js:10:1", "/src/a.js",
-                       [3, 12, 31])
+                       [3, 12, 31, 33])
+    slow = journal.load(0, 1, "JS:~work /src/a.js:10:1", "/src/a.js", [33])
     other = journal.load(0, 1, "JS:*work /src/a.js:10:1", "/src/lib.js", [41])
-    for addr in own, own + 16, own + 32, other:
+    for addr in own, own + 16, own + 32, other, other, own + 48, slow, own:
         journal.samples([1], 1, 1, [addr])
     return journal.write(directory, 2)
 
@@ -112,6 +113,7 @@ def test_lines_of_inlined_functions_are_marked(show):
         "3  belongs to an inlined function, probably before (a.js:2)",
         "12",
         "31  may belong to an inlined function, after (a.js:30)",
+        "33",
         "lib.js:41  belongs to an inlined function, probably "
         "helper (lib.js:40)"]
 
@@ -154,3 +156,23 @@ def test_states_and_classes_lead_to_their_places(show):
     page.press("#states button")
     assert [row[1:] for row in list_of(page, "places")] == [
         ["600", "Shop.ship"], ["300", "Shop.bill"], ["100", "[collector]"]]
+
+
+def test_a_stand_in_is_explained_while_stacks_are_whole(show):
+    page = show(make=program_journals.build,
+                address="view=table&event=off-cpu&weights=1")
+    page.press("#function-2 .name")
+    assert page.text("#panel h2") == "[collector]"
+    assert "no samples" not in page.text("#panel")
+    assert list_of(page, "states") == [["10.00%", "100", "[sleeping]"]]
+    page.search("[collector]")
+    assert page.text("#matched") == "Own code shows the frames of that name"
+
+
+def test_a_new_theme_keeps_a_lengthened_list(show):
+    page = open_panel(show(make=SITES), "many")
+    page.press("#callers > button")
+    scrolled = page.scroll("#panel", 100)
+    page.keys("d")
+    assert len(list_of(page, "callers")) == 28
+    assert page.scroll("#panel") == scrolled > 0

@@ -112,3 +112,32 @@ def test_the_table_keeps_the_rows_that_match(show):
     assert [row[5].split()[0] for row in table_of(page)] == [
         "parse", "emit", "main"]
     assert page.text("#position") == "3 matches"
+
+
+@pytest.mark.parametrize("view", ["table", "tree"])
+def test_the_last_of_many_matches_is_shown_without_the_others(show, view):
+    page = show(make=from_text("".join(f"main;fn{n} {2000 - n}\n"
+                                       for n in range(2000))),
+                address=f"view={view}")
+    page.search("fn")
+    page.chord(Keys.SHIFT, Keys.ENTER)
+    assert page.text("#position") == "2,000 of 2,000"
+    assert page.text(f"#{view} .current .name") == "fn1999"
+    assert page.is_in_sight(f"#{view} .current .name")
+    assert len(page.all(f"#{view} .name")) < 200
+    page.chord(Keys.SHIFT, Keys.ENTER)
+    assert page.text(f"#{view} .current .name") == "fn1998"
+
+
+def test_the_table_says_where_a_process_matches(show):
+    page = show(address="view=table&search=tool")
+    assert page.text("#matched").endswith(
+        "only in the flame graph and the call tree")
+
+
+def test_an_empty_selection_has_no_current_function(show):
+    page = show(address="view=table&search=parse")
+    page["#from"].send_keys("5\t")
+    page.run("document.activeElement.blur()")
+    page.keys("p")
+    assert page.text("#nothing") and not page.text("#panel")

@@ -75,3 +75,16 @@ def test_a_range_is_widened_to_whole_steps(browser, million):
 
 def test_a_million_samples_take_under_a_byte_each(million):
     assert (million / "page.html").stat().st_size < 1_000_000
+
+
+def test_many_stacks_get_longer_steps(browser, tmp_path):
+    """With the shortest step, these 3,000 stacks would need a row for each
+    sample, and so would exceed the page's room."""
+    journal = JvmJournal({"cpu": CLOCK})
+    for n in range(3000):
+        code = journal.compile(0, f"LA;m{n}()V", "C2")
+        journal.sample(n * 37 % 1000, "cpu", [code])
+    page = browser.open(lengthened(journal, tmp_path, 4_500_000) / "page.html")
+    assert page.text("#time-step") == "Times are in steps of 2 s."
+    assert page.text("#shown") == "4,500,000 samples selected"
+    assert (tmp_path / "page.html").stat().st_size < 6_000_000

@@ -14,12 +14,12 @@ from bundles import (CALLS, DEBIAN, SOURCES, bundle, check_original,
                      hottest_lines, is_generated, label, marked_line,
                      original_share)
 from commands import output_of, reader
-from pages import data_of
 from cures import Summary, until_used
 from graphs import share
 from jits import program
 from jvms import stacks_of
 from nodes import VERSIONS, started, while_working
+from pages import data_of
 from readers import jfr_samples, top
 from runtimes import node
 from series import parts_of, stacks_in
@@ -402,3 +402,17 @@ def test_a_minified_compiler_has_the_functions_of_the_plain_one(host):
         ["node", "-e", ORACLE, json.dumps(places)], check=True,
         input=(host / "min.js.map").read_bytes(), capture_output=True).stdout
     assert {line for _, line in ours} <= set(map(int, lines.split()))
+
+
+def test_a_map_that_is_wrong_for_one_source_gets_a_note(host):
+    """That source's text has moved down, as if a tool had put lines first."""
+    host.run(bundle("server.js"))
+    source_map = json.loads((host / "server.js.map").read_text())
+    wrong = next(i for i, name in enumerate(source_map["sources"])
+                 if name.endswith("pricing.ts"))
+    source_map["sourcesContent"][wrong] = (
+        "\n" * 999 + source_map["sourcesContent"][wrong])
+    (host / "server.js.map").write_text(json.dumps(source_map))
+    result = host.run("record -o out --write none -- node server.js 0.1")
+    assert "names are not on the lines" in result.stderr
+    assert "pricing.ts" not in str(stacks_of(host / "out"))

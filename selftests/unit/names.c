@@ -214,6 +214,9 @@ UNIT_TEST(functions_that_only_wait_are_known)
 		"shop.Queue.take",
 		"Shop::Wait()",
 		"Cart.get (cart.py)",
+		"write_output (process.py)",
+		"budget (pool.py)",
+		"Pool.get (pool.py)",
 		"Thread.run (threading.py)",
 	};
 

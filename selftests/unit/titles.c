@@ -16,6 +16,7 @@ UNIT_TEST(a_title_has_the_script_and_no_other_word)
 		{ "/node", "node|--eval=1|secret", "node" },
 		{ "/node", "node|-|secret", "node" },
 		{ "/node", "node|-r", "node" },
+		{ "/node", "node|/C#/a.js", "node a.js" },
 		{ "/node", "/opt/my-app|secret", "my-app" },
 		{ "/node", "npm exec a/secret" },
 		{ "/node", "" },

@@ -4,14 +4,17 @@
 
 /* What the rows for all versions of CPython share; see runtime/runtime.h. */
 
-#define CPYTHON_FRAMES                                                                                                                                                       \
-	{                                                                                                                                                                    \
-		.are_complete = true,                                                                                                                                        \
-		.collector = "^(gc_collect_main|_PyGC_Collect)",                                                                                                             \
-		.waiting =                                                                                                                                                   \
-			"^[\\w.]*(\\b_?(try_)?wait\\w*|join|acquire|get|put|result|_result_or_cancel|as_completed|_?communicate|map|result_iterator|shutdown|__exit__|poll)" \
-			" \\((threading|queue|queues|_base|thread|pool|subprocess|process|popen_fork|synchronize)\\.py\\)"                                                   \
-			"|^(run|call|check_call|check_output) \\(subprocess\\.py\\)",                                                                                        \
+#define CPYTHON_FRAMES                                                                                                                                        \
+	{                                                                                                                                                     \
+		.are_complete = true,                                                                                                                         \
+		.collector = "^(gc_collect_main|_PyGC_Collect)",                                                                                              \
+		.waiting =                                                                                                                                    \
+			"^((Condition|Event|Barrier)\\._?wait\\w*|Thread\\.(join|_wait_for_tstate_lock)|Semaphore\\.acquire) \\((threading|synchronize)\\.py" \
+			"|^(Simple)?Queue\\.(get|put|join) \\(queues?\\.py"                                                                                   \
+			"|^(Future\\.result|_result_or_cancel|wait|as_completed|Executor\\.(__exit__|map\\S*)) \\(_base\\.py"                                 \
+			"|^(ThreadPoolExecutor\\.shutdown \\(thread|BaseProcess\\.join \\(process|Popen\\.(wait|poll) \\(popen_fork)\\.py"                    \
+			"|^(ApplyResult\\.(wait|get)|Pool\\.(map|starmap|apply)) \\(pool\\.py"                                                                \
+			"|^(Popen\\.(_?(try_)?wait|_?communicate)|run|call|check_call|check_output) \\(subprocess\\.py",                                      \
 	}
 
 #define CPYTHON_COMMAND                                                     \

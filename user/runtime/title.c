@@ -21,7 +21,8 @@ static const char *find_script(const struct runtime_command *command,
 /* Returns NULL for a word that may be code or a URL with a password. Free the name with g_free(). */
 static char *name_script(const char *path)
 {
-	g_autofree char *bare = g_strndup(path, strcspn(path, "?#"));
+	g_autofree char *bare =
+		g_strndup(path, strcspn(path, strstr(path, "://") ? "?#" : ""));
 	g_autofree char *name = g_path_get_basename(bare);
 
 	if (g_str_has_prefix(path, "data:") ||

@@ -18,6 +18,7 @@ struct source_map {
 	GPtrArray *names; /* strings; one that is unusable is NULL */
 	const char *debug_id; /* or NULL */
 	char *path;
+	bool has_disowned; /* see source_map_disown() */
 	size_t footprint; /* about how much memory it takes, in bytes */
 	struct json_t *json; /* has the strings */
 };

@@ -45,10 +45,16 @@ static int compare_heat(const void *left, const void *right)
 		       strcmp(a->script->name, b->script->name);
 }
 
+/* Where part of a map is used, the script's top level is still below all samples. */
+static u64 samples_of(const struct faulty *faulty)
+{
+	return faulty->script->map ? faulty->innermost : faulty->samples;
+}
+
 static bool deserves_note(const struct faulty *faulty, u64 total)
 {
-	return faulty->samples && (!strstr(faulty->script->name, PACKAGES) ||
-				   faulty->innermost * HOT_PACKAGE >= total);
+	return samples_of(faulty) && (!strstr(faulty->script->name, PACKAGES) ||
+				      faulty->innermost * HOT_PACKAGE >= total);
 }
 
 static void add_notes(GHashTable *by_file, u64 total, struct quality *quality)
@@ -66,9 +72,12 @@ static void add_notes(GHashTable *by_file, u64 total, struct quality *quality)
 		g_ptr_array_add(
 			remarks,
 			g_strdup_printf(
-				"%s keeps its generated names and lines, as its source map was not used: %s",
-				faulty->script->name, faulty->script->fault));
-		if (faulty->samples * ALARMING >= total)
+				"%s keeps %s generated names and lines, as %sits source map was not used: %s",
+				faulty->script->name,
+				faulty->script->map ? "some" : "its",
+				faulty->script->map ? "part of " : "",
+				faulty->script->fault));
+		if (samples_of(faulty) * ALARMING >= total)
 			g_ptr_array_add(quality->unmapped_scripts,
 					remarks->pdata[remarks->len - 1]);
 	}

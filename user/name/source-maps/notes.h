@@ -7,7 +7,7 @@
 
 /* Tells the user of the source maps that samples needed, and that could not be used. */
 
-/* Appends strings to @remarks. @profile must have its samples. */
+/* Adds to @quality's remarks and unmapped scripts. @profile must have its samples. */
 void source_maps_add_notes(const struct source_maps *all,
 			   struct profile *profile, struct quality *quality);
 

@@ -290,8 +290,12 @@ static void read_files(struct script *script)
 		return;
 	script->fault = (file->was_read ? find_change(script, file) : NULL) ?:
 				file->fault;
-	if (!script->fault && file->names_map)
-		script->map = map_of_file(home->all, file);
+	if (script->fault || !file->names_map)
+		return;
+	script->map = map_of_file(home->all, file);
+	if (file->mapped.map->has_disowned)
+		script->fault =
+			"for some sources, the map's names are not on the lines that it points to";
 }
 
 static void settle(struct script *script)

@@ -31,7 +31,8 @@ struct script {
 
 	bool is_settled; /* the next two are final */
 	struct script_map *map; /* or NULL */
-	const char *fault; /* why its map is not used, or NULL */
+	const char *
+		fault; /* why its map, or a part of @map, is not used; or NULL */
 };
 
 struct space_scripts {

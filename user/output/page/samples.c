@@ -18,6 +18,8 @@
 #define COST_MAX 4000000
 /* The cost of a row whose weight does not follow from its count */
 #define COST_OF_UNEVEN_ROW 5
+/* A wait that outlasts its step has a row of its own, with its exact time. */
+#define COST_OF_LONG_WAIT 7
 
 /* The script's numbers are floats. */
 #define EXACT_IN_SCRIPT (1ULL << 52)
@@ -70,6 +72,12 @@ static void add_up_costs(const struct profile *profile, u64 costs[LEVELS])
 				trace->event->is_uneven ? COST_OF_UNEVEN_ROW :
 							  1;
 		last[trace->id] = number;
+		if (!trace_is_wait(trace))
+			continue;
+		number ^= page_time(profile, sample->time + sample->weight) /
+			  STEP_MIN;
+		if (number)
+			costs[g_bit_storage(number) - 1] += COST_OF_LONG_WAIT;
 	}
 	g_free(last);
 	for (int level = LEVELS - 1; level--;)

@@ -63,13 +63,12 @@ static char *respell(char *to, const char *from)
 /* Returns the stage of a method that runs a function, or -1. See struct frame. */
 static int stage_of(const char *method)
 {
-	static const char *const methods[] = { "doInvoke", "invoke",
-					       "invokePrim", "invokeStatic" };
-
-	for (int i = 0; i < (int)ARRAY_SIZE(methods); i++) {
-		if (!strcmp(method, methods[i]))
-			return MAX(i - 1, 0);
-	}
+	if (!strcmp(method, "invoke") || !strcmp(method, "doInvoke"))
+		return 0;
+	if (!strcmp(method, "invokePrim"))
+		return 1;
+	if (!strcmp(method, "invokeStatic"))
+		return 2;
 	return -1;
 }
 

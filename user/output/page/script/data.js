@@ -261,6 +261,11 @@ class Profile {
     return entry ? entry[2] || entry[1] : '';
   }
 
+  /** @param {number} fn */
+  isStandIn(fn) {
+    return this.frameFunction[this.markers.get(`${TYPE_STAND_IN} ${this.labels[fn]}`) ?? -1] === fn;
+  }
+
   /**
    * Returns for each function whether it is this one.
    * @param {number} fn

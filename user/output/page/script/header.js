@@ -66,11 +66,15 @@ function showTotals({ profile, amounts, found, focus, focused, zoomed, state }) 
 }
 
 /** @param {Page} page */
-function showMatches({ amounts, found, hitCount, state: { hit } }) {
+function showMatches({ profile, amounts, found, hitCount, state: { hit } }) {
   const matched = found && found.sum(amounts);
   const how = found && found.someByFile ? ', by name or file' : '';
-  byId('matched').textContent = !matched ? '' : matched.all ? `Matched ${amounts.describe(matched)}${how}` :
-    hitCount ? 'No samples match' : 'No match';
+  // Processes, threads and [cut] have no rows in the table, and stand-ins have no frames until stacks are folded.
+  const where = hitCount ? '' : ', only in the flame graph and the call tree';
+  const isStandIn = found && found.functions.some((matches, fn) => matches && profile.isStandIn(fn));
+  byId('matched').textContent = !matched ? '' : matched.all ? `Matched ${amounts.describe(matched)}${how}${where}` :
+    isStandIn && !amounts.choice.own ? 'Own code shows the frames of that name' :
+      hitCount ? 'No samples match' : 'No match';
   byId('steps').hidden = !hitCount;
   byId('position').textContent = hit >= 0 ? `${countText(hit + 1)} of ${countText(hitCount)}` :
     `${countText(hitCount)} ${hitCount === 1 ? 'match' : 'matches'}`;

@@ -3,6 +3,7 @@
 'use strict';
 
 const PANEL_ROWS = 10;
+const STAND_IN_TEXT = 'This name stands for stacks that have none of the program\'s code. Own code shows all of them.';
 
 /**
  * A row of one of the panel's lists. The rows of highest rank are shown first, in their order.
@@ -14,10 +15,11 @@ const PANEL_ROWS = 10;
  * @param {string} title
  * @param {Column[]} columns
  * @param {PanelRow[]} rows
- * @param {number} [limit]
+ * @param {Map<string, number>} limits of the lists that the user has lengthened, by id
  * @returns {HTMLElement[]} nothing, if there are no rows
  */
-function makeList(id, title, columns, rows, limit = PANEL_ROWS) {
+function makeList(id, title, columns, rows, limits) {
+  const limit = limits.get(id) || PANEL_ROWS;
   if (!rows.length) return [];
   const shown = new Set([...rows].sort((a, b) => b.rank - a.rank).slice(0, limit));
   const body = make('tbody', '');
@@ -31,7 +33,7 @@ function makeList(id, title, columns, rows, limit = PANEL_ROWS) {
   section.id = id;
   if (rows.length > limit) {
     section.append(makeButton('link', `${countText(rows.length - limit)} more`, () => {
-      section.replaceWith(...makeList(id, title, columns, rows, 5 * limit));
+      section.replaceWith(...makeList(id, title, columns, rows, limits.set(id, 5 * limit)));
       byId('panel').focus({ preventScroll: true });
     }));
   }
@@ -50,6 +52,8 @@ class Panel {
     this.box = byId('panel');
     this.basis = new Basis();
     this.functionBasis = new Basis();
+    /** @type {Map<string, number>} */
+    this.limits = new Map();
   }
 
   get hasFocus() {
@@ -59,7 +63,9 @@ class Panel {
   show() {
     const { box, hasFocus, page: { amounts, colours, state: { selected } } } = this;
     if (!this.basis.changesTo(selected, amounts, colours)) return;
-    const scrolled = this.functionBasis.changesTo(selected) ? 0 : box.scrollTop;
+    const isNew = this.functionBasis.changesTo(selected);
+    const scrolled = isNew ? 0 : box.scrollTop;
+    if (isNew) this.limits.clear();
     box.hidden = selected < 0;
     box.replaceChildren(...selected < 0 ? [] : this.makeContents(new Survey(amounts, selected)));
     if (scrolled || hasFocus) box.scrollTop = scrolled;
@@ -82,6 +88,9 @@ class Panel {
     const isState = [...survey.tiers.values()].some(({ frame }) => profile.frameType[frame] === TYPE_STATE);
     const isFolded = page.state.own ? ', or Own code has folded it away' : '';
 
+    if (!page.state.own && profile.isStandIn(fn)) {
+      return [make('header', '', name, copy, close), make('p', '', STAND_IN_TEXT), ...this.makePlaces(fn)];
+    }
     return [
       make('header', '', name, copy, close),
       make('dl', '', ...facts.flatMap(([term, text]) => text ? [make('dt', '', term), make('dd', '', text)] : [])),
@@ -112,7 +121,7 @@ class Panel {
       [amounts.changeText(sum.change, false), unit.number(sum.old / oldScale), unit.number(sum.new)];
     return makeList(id, head.compared ? `${title}, in ${unit.name}` : title, columns, entries
       .sort(([a], [b]) => Math.abs(b.change) - Math.abs(a.change) || b.all - a.all)
-      .map(([sum, content], i) => ({ rank: -i, cells: cellsOf(sum), content })));
+      .map(([sum, content], i) => ({ rank: -i, cells: cellsOf(sum), content })), this.limits);
   }
 
   /**
@@ -192,7 +201,7 @@ class Panel {
         ...remarkOn(inlining.remark(frame)),
         ...remarkOn(inlined.size ? `inlines ${namesOf(inlined)}` : ''),
       ],
-    })));
+    })), this.limits);
     const notes = !profile.head.embedsSource ? ['Convert with --embed-source to see the text of these lines.'] :
       [...new Set(parts.map(({ frame }) => frameSourceMissing[frame]))].filter(Boolean)
         .map((reason) => `Source text is missing: ${reason}.`);
@@ -208,6 +217,6 @@ class Panel {
       cells: [secondsText(time)],
       content: () => [profile.tier(frame), ...remarkOn(again ? 'recompiled' : '')],
     }));
-    return makeList('function-loads', 'Loads', [{ heading: 'Time', className: 'amount' }], rows);
+    return makeList('function-loads', 'Loads', [{ heading: 'Time', className: 'amount' }], rows, this.limits);
   }
 }

@@ -105,8 +105,8 @@ class Survey {
 
     for (const part of [this.whole, line, caller]) part.addSubtree(amounts, node);
     for (const part of [this.whole, line]) part.self.add(amounts.own, node);
-    // Only optimized code has the lines of inlined functions, so such a frame says most about a line.
-    if (profile.frameType[frame] === TYPE_COMPILED) line.frame = frame;
+    // Only optimized code has the lines of inlined functions, so any other shows a line to be the function's.
+    if (profile.frameType[frame] !== TYPE_COMPILED) line.frame = frame;
     if (profile.frameApproximate[frame]) line.isApproximate = true;
     if (profile.isDoubtful(frame)) this.whole.isApproximate = true;
     if (profile.isDoubtful(callerFrame)) caller.isApproximate = true;

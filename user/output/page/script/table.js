@@ -10,6 +10,8 @@ class Table {
     this.page = page;
     this.box = byId('table');
     this.limit = TABLE_ROWS;
+    // A row far beyond the limit that is shown by itself, or -1.
+    this.distant = -1;
     /** @type {Heat[]} */ this.heats = [];
     /** @type {Heat[]} those that the search leaves, in their order */ this.listed = [];
     /** @type {HTMLElement[]} */ this.rows = [];
@@ -25,7 +27,7 @@ class Table {
   }
 
   get currentFunction() {
-    return this.rows.length ? this.listed[this.current].fn : -1;
+    return this.box.hidden || !this.listed.length ? -1 : this.listed[this.current].fn;
   }
 
   noteScroll() {
@@ -38,6 +40,7 @@ class Table {
     if (this.heatsBasis.changesTo(amounts)) this.heats = measureHeat(amounts);
     if (this.listBasis.changesTo(amounts, found, sort)) {
       const was = this.listed[this.current];
+      this.distant = -1;
       /** @param {Heat} heat */
       const rank = ({ self, total, loads }) =>
         sort === 'loads' ? loads : Math.abs((sort === 'self' ? self : total).change);
@@ -67,6 +70,11 @@ class Table {
     const body = make('tbody', '');
     this.rows = listed.slice(0, this.limit)
       .map((heat, i) => body.appendChild(this.makeRow(heat, i, columns, hasPlaces)));
+    if (this.distant >= this.limit) {
+      this.rows[this.distant] = this.makeRow(listed[this.distant], this.distant, columns, hasPlaces);
+      const gap = make('tr', '', ...columns.map(() => make('td', '')), make('td', 'faint', '…'));
+      body.append(gap, this.rows[this.distant]);
+    }
     this.box.replaceChildren(make('table', '', make('thead', '', head), body));
     this.select(this.current);
     if (listed.length <= this.limit) return;
@@ -117,7 +125,7 @@ class Table {
   /** @param {number} index */
   select(index) {
     if (!this.rows[index]) return;
-    this.rows[this.current].classList.remove('current');
+    this.rows[this.current]?.classList.remove('current');
     this.rows[index].classList.add('current');
     this.box.setAttribute('aria-activedescendant', this.rows[index].id);
     this.current = index;
@@ -129,8 +137,10 @@ class Table {
    */
   reveal(index) {
     if (!this.listed[index]) return;
-    if (index >= this.limit) {
-      this.limit = Math.max(2 * this.limit, index + 1);
+    if (!this.rows[index]) {
+      if (index < 2 * this.limit) this.limit *= 2;
+      else this.distant = index;
+      this.current = index;
       this.fill();
     }
     this.select(index);

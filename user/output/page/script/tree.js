@@ -15,6 +15,7 @@ const TREE_INDENT_SHARE = 0.4;
 class Fold {
   constructor() {
     this.shown = 0; // how many children
+    this.distant = -1; // the function of a child far beyond those, which is shown by itself
     /** @type {Map<number, Fold>} by function */
     this.children = new Map();
   }
@@ -167,7 +168,10 @@ class Tree {
     if (indexOfCall() < 0) {
       for (let child = call; child.parent && child !== this.page.zoomed; child = child.parent) {
         const fold = this.foldOf(child.parent);
-        fold.shown = Math.max(fold.shown, TREE_CHILDREN, this.childrenOf(child.parent).indexOf(child) + 1);
+        const index = this.childrenOf(child.parent).indexOf(child);
+        fold.shown = Math.max(fold.shown, TREE_CHILDREN);
+        if (index < fold.shown + TREE_CHILDREN) fold.shown = Math.max(fold.shown, index + 1);
+        else fold.distant = child.fn;
       }
       this.fill();
     }
@@ -186,7 +190,7 @@ class Tree {
     const waiting = [{ call: zoomed, isMore: false }];
     for (let next; (next = waiting.pop());) {
       const { call, isMore } = next;
-      const { shown } = this.foldOf(call);
+      const { shown, distant } = this.foldOf(call);
       const depth = call.level - zoomed.level + Number(isMore);
       const element = this.makeRow(call, isMore, depth, columns);
       this.rows.push({ call, isMore, depth, element });
@@ -194,6 +198,8 @@ class Tree {
       if (isMore || !shown) continue;
 
       const children = this.childrenOf(call);
+      const apart = children.slice(shown).find(({ fn }) => fn === distant);
+      if (apart) waiting.push({ call: apart, isMore: false });
       if (children.length > shown) waiting.push({ call, isMore: true });
       for (const child of children.slice(0, shown).reverse()) waiting.push({ call: child, isMore: false });
     }
