@@ -36,9 +36,12 @@ def test_one_that_is_removed_is_saved(host, harm, pattern):
     assert has_names(recording) and (recording / "profile.jfr").exists()
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("harm, name", [
     ("mv out moved", "moved"), ("rm -r out", "out")])
 def test_a_series_goes_on_too(host, harm, name):
+    """A removal during a closing ends the series. With the sanitizers on a
+    busy machine, one closing would begin as soon as the last had ended."""
     result = host.run(f"""
         hook='look() {{ ls -d "$1" && touch seen; }}; look'
         record -o out --rotate 1.5 --on-rotate "$hook" -- sh -c '

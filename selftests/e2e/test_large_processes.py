@@ -62,8 +62,12 @@ def record(guest, options, threads=2100, user="", meanwhile=""):
         await test -e /tmp/done
         kill $reader; wait $reader; cat said >&2; cp -r /tmp/out .""")
     samples = {}
-    for stack, count in stacks_of(guest / "out", "--threads").items():
-        name = re.search(r"\[(\S+) tid=", "".join(stack[:3]))[1]
+    for stack, count in stacks_of(guest / "out", "--processes",
+                                  "--threads").items():
+        name, tid = re.fullmatch(r"\[(\S+) tid=(\d+)\]", stack[1]).groups()
+        # At the end of a thread's exit, perf knows only its process.
+        if int(tid) == 2**32 - 1:
+            name = stack[0].split()[0]
         if name != "grandchild" or "descend" in stack:
             samples[name] = samples.get(name, 0) + count
     return Summary(result.stderr), int(result.stdout), samples

@@ -7,10 +7,11 @@
 #include "../unit/v8-builder.h"
 #include "journal/record.h"
 #include "journal/sighting.h"
+#include "journal/table.h"
 #include "lib/harness.h"
 #include "process/timens.h"
 
-/* Whatever the heap holds, each sighting must be one that naming accepts. */
+/* Whatever the heap holds, each record must be one that naming accepts. */
 static void check_sightings(GBytes *journal)
 {
 	struct cursor rest = { g_bytes_get_data(journal, NULL),
@@ -20,6 +21,9 @@ static void check_sightings(GBytes *journal)
 
 	cursor_take(&rest, sizeof(struct journal_header));
 	while ((record = record_take(&rest))) {
+		g_assert(record_is_sound(record));
+		if (record->type == JOURNAL_SCRIPT)
+			continue;
 		g_assert(sighting_read((const void *)record, &code));
 		g_assert(code.tree || g_str_has_prefix(code.name, "RegExp:"));
 		free((void *)code.lines);
