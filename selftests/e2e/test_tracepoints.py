@@ -13,8 +13,7 @@ from readers import collapsed, jfr_events, jitdump_loads, only
 from rig import Machine
 from runtimes import matrix
 
-# Its guests have one CPU, so they fit beside the other lane's.
-pytestmark = pytest.mark.host
+pytestmark = pytest.mark.guest
 
 CALLS = 500
 MODULES = 0xffffffffc0000000
