@@ -39,7 +39,7 @@ static struct heat *heat_of(struct measuring *measuring,
 	if (frame)
 		key.function = frame->function;
 	if (frame && measuring->options.by_line) {
-		key.line = frame->line ?: frame->inlined_from.line;
+		key.line = frame_line(frame);
 		key.file = frame->inlined_from.file;
 	}
 

@@ -90,6 +90,12 @@ struct frame {
 	struct source_line inlined_from;
 };
 
+/* Returns the line to show for @frame, which may be in an inlined file, or 0. */
+static inline u32 frame_line(const struct frame *frame)
+{
+	return frame->line ?: frame->inlined_from.line;
+}
+
 struct stack {
 	u32 id;
 	u32 hash;

@@ -195,7 +195,7 @@ static void put_frames(GString *out, const GPtrArray *frames,
 		put_text(out, texts, frame->tier);
 		pack_number(out, frame->is_approximate);
 		pack_number(out, frame->function->layer);
-		pack_number(out, frame->line ?: frame->inlined_from.line);
+		pack_number(out, frame_line(frame));
 		put_text(out, texts,
 			 frame->line ? NULL : frame->inlined_from.file);
 		put_text(out, texts,

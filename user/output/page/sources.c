@@ -28,11 +28,6 @@ struct sources {
 	GHashTable *by_name; /* of struct source */
 };
 
-static u32 line_of(const struct frame *frame)
-{
-	return frame->line ?: frame->inlined_from.line;
-}
-
 /*
  * Returns the dotted name of a function's class, or of the namespace that a guest language's function
  * has before a slash; or NULL. Free it with g_free().
@@ -191,7 +186,7 @@ static void mark_own_roots(struct sources *sources,
 		     j++) {
 			const struct frame *frame = trace->stack->frames[j];
 
-			if (!is_marked[frame->id] && line_of(frame))
+			if (!is_marked[frame->id] && frame_line(frame))
 				source_of(sources, frame)->is_in_own_root =
 					true;
 			is_marked[frame->id] = true;
@@ -212,12 +207,12 @@ struct sources *sources_create(const struct profile *profile)
 		const struct frame *frame = profile->frames.by_id->pdata[i];
 		struct source *source;
 
-		if (!line_of(frame))
+		if (!frame_line(frame))
 			continue;
 		source = source_of(sources, frame);
-		source->last_line = MAX(source->last_line, line_of(frame));
+		source->last_line = MAX(source->last_line, frame_line(frame));
 		g_hash_table_insert(source->lines,
-				    GUINT_TO_POINTER(line_of(frame)), NULL);
+				    GUINT_TO_POINTER(frame_line(frame)), NULL);
 	}
 	mark_own_roots(sources, profile);
 	g_hash_table_foreach(sources->by_name, read_source, sources);
@@ -234,16 +229,17 @@ void sources_destroy(struct sources *sources)
 const char *sources_line(struct sources *sources, const struct frame *frame)
 {
 	const struct source *source =
-		line_of(frame) ? source_of(sources, frame) : NULL;
+		frame_line(frame) ? source_of(sources, frame) : NULL;
 
 	if (!source || source->why_missing)
 		return NULL;
-	return g_hash_table_lookup(source->lines, GUINT_TO_POINTER(line_of(frame))) ?:
+	return g_hash_table_lookup(source->lines, GUINT_TO_POINTER(frame_line(frame))) ?:
 		       "";
 }
 
 const char *sources_why_missing(struct sources *sources,
 				const struct frame *frame)
 {
-	return line_of(frame) ? source_of(sources, frame)->why_missing : NULL;
+	return frame_line(frame) ? source_of(sources, frame)->why_missing :
+				   NULL;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/bun/switch.h"
+#include "runtime/jit-name.h"
 #include "runtime/runtime.h"
 
 #define PREFIX "JSC-"
@@ -71,7 +72,7 @@ static bool parse_name(char *name, const char *file, struct jit_name *ret)
 	hash[-1] = '\0';
 	undo_second_encoding(function);
 	*ret = (struct jit_name){
-		.function = *function ? function : "(anonymous)",
+		.function = *function ? function : NAME_ANONYMOUS,
 		.module = hash,
 		.file = "",
 		.type = tier->type,
