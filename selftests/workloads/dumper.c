@@ -15,8 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "lib/check.h"
+#include "lib/stint.h"
 #include "lib/writer.h"
 
 #define THREADS 8
@@ -32,9 +32,9 @@ static u8 *code;
 
 static void run(void)
 {
-	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + NSEC_PER_SEC / 10;
+	struct stint stint = stint_begin(NSEC_PER_SEC / 10);
 
-	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+	while (!stint_is_over(stint))
 		((void (*)(int))code)(1000000);
 }
 

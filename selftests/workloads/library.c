@@ -17,8 +17,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "lib/check.h"
+#include "lib/stint.h"
 
 #define THREADS 8
 #define LOADS 2000
@@ -52,9 +52,9 @@ static u64 run_time = 200 * NSEC_PER_MSEC;
 
 static void run(size_t slot)
 {
-	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + run_time;
+	struct stint stint = stint_begin(run_time);
 
-	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+	while (!stint_is_over(stint))
 		((void (*)(int))(memory + 16 * slot))(1000000);
 }
 

@@ -5,17 +5,17 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/clock.h"
 #include "lib/check.h"
+#include "lib/stint.h"
 
 /* mov ecx, 0x100000; 1: dec ecx; jnz 1b; ret */
 static const u8 loop[] = { 0xb9, 0, 0, 0x10, 0, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
 
 __attribute__((noinline)) static void run(void (*code)(void))
 {
-	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + NSEC_PER_SEC / 5;
+	struct stint stint = stint_begin(NSEC_PER_SEC / 5);
 
-	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+	while (!stint_is_over(stint))
 		code();
 }
 

@@ -13,6 +13,7 @@ import jitdump
 # mov ecx, 0x100000; 1: dec ecx; jnz 1b; ret
 LOOP = bytes.fromhex("b900001000 ffc9 75fc c3").ljust(16, b"\xcc")
 RWX = mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC
+THREAD_USER_TICKS = -3
 
 libc = ctypes.CDLL(None)
 libc.mmap.restype = ctypes.c_void_p
@@ -35,8 +36,10 @@ def allocate(fd=-1, at=None):
 
 
 def run(addr, seconds=0.06):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    """lib/stint.h says why two clocks must agree."""
+    ends = {clock: time.clock_gettime(clock) + seconds
+            for clock in (time.CLOCK_THREAD_CPUTIME_ID, THREAD_USER_TICKS)}
+    while any(time.clock_gettime(clock) < ends[clock] for clock in ends):
         ctypes.CFUNCTYPE(None)(addr)()
 
 
