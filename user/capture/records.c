@@ -30,17 +30,15 @@ static int follow_code_file(void *context, struct process *process,
 /* The command line is read as a runtime is mapped, before the program may write over it. */
 static void write_title(struct journal_writer *journal,
 			const struct process *process,
-			const struct journal_mmap *map)
+			const struct journal_mmap *map,
+			const struct runtime *runtime)
 {
-	const struct runtime *runtime = runtime_of_image(map->path);
 	struct journal_title title = {
 		RECORD_HEAD(title, JOURNAL_TITLE, map->record.time), map->pid
 	};
 	g_auto(GStrv) argv = NULL;
 	g_autofree char *text = NULL;
 
-	if (!runtime)
-		return;
 	if (!view_has_our_root(&process->view))
 		title.flags = JOURNAL_TITLE_OWN_ROOT;
 	argv = proc_strings((pid_t)map->pid, "cmdline");
@@ -54,6 +52,7 @@ static u32 identify(void *context, struct process *process,
 {
 	struct capture *capture = context;
 	struct recorder *recorder = &capture->recorder;
+	const struct runtime *runtime;
 	u32 image;
 
 	images_close_surplus(recorder->images, &recorder->processes,
@@ -65,9 +64,11 @@ static u32 identify(void *context, struct process *process,
 	process->has_library |=
 		process->launched &&
 		g_str_has_suffix(map->path, "/" PRELOAD_LIBRARY);
-	switched_add_image(capture->options.switched, process, map->path,
+	runtime = runtime_of_image(map->path);
+	switched_add_image(capture->options.switched, process, runtime,
 			   recorder->journal);
-	write_title(recorder->journal, process, map);
+	if (runtime)
+		write_title(recorder->journal, process, map, runtime);
 	return image;
 }
 

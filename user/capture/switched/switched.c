@@ -211,13 +211,13 @@ bool switched_take_report(struct switched *switched,
 }
 
 void switched_add_image(struct switched *switched,
-			const struct process *process, const char *path,
+			const struct process *process,
+			const struct runtime *runtime,
 			struct journal_writer *journal)
 {
 	struct switched_process *state = switched_find(switched, process->pid);
-	const struct runtime *runtime = state ? runtime_of_image(path) : NULL;
 
-	if (runtime && runtime_has_switch(runtime))
+	if (state && runtime && runtime_has_switch(runtime))
 		set_runtime(switched, state, process->pid, runtime);
 	tell_outcome(switched, process, journal);
 }

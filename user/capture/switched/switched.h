@@ -56,9 +56,10 @@ bool switched_take_report(struct switched *switched,
 			  const struct processes *processes,
 			  const struct journal_mmap *map,
 			  struct journal_writer *journal);
-/* @process has mapped the program or library at @path. */
+/* @process has mapped a program or library. @runtime is the one that the file belongs to, or NULL. */
 void switched_add_image(struct switched *switched,
-			const struct process *process, const char *path,
+			const struct process *process,
+			const struct runtime *runtime,
 			struct journal_writer *journal);
 /* @process has mapped the jitdump of @fd. */
 void switched_add_dump(struct switched *switched, const struct process *process,
