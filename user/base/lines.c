@@ -3,8 +3,7 @@
 #include <glib.h>
 
 #include "base/lines.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/text.h"
 
 void lines_init(struct lines *lines, const void *text, size_t size)
 {
@@ -24,7 +23,7 @@ bool lines_next(struct lines *lines, struct cursor *ret)
 		lines->unfinished = !end;
 
 		/* Concatenated files can have a byte order mark at the start of each part. */
-		if (ret->left >= 3 && !memcmp(ret->pos, BYTE_ORDER_MARK, 3))
+		if (ret->left >= 3 && !memcmp(ret->pos, TEXT_BOM_IN_UTF8, 3))
 			cursor_take(ret, 3);
 		while (ret->left && g_ascii_isspace(ret->pos[ret->left - 1]))
 			ret->left--;

@@ -84,3 +84,11 @@ struct text_number text_share(u64 part, u64 whole)
 		snprintf(ret.text, sizeof(ret.text), "%.1f%%", percent);
 	return ret;
 }
+
+char **text_split_list(const char *list)
+{
+	g_autofree char *copy = g_strdup(list);
+
+	return g_regex_split_simple("[,\\s]+", *g_strstrip(copy) ? copy : ",",
+				    G_REGEX_RAW, 0);
+}

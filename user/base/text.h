@@ -4,10 +4,18 @@
 
 #include "base/types.h"
 
-/* Formats names and numbers for display. */
+/* Formats names and numbers for display, and takes apart text that people write. */
+
+#define TEXT_BOM_IN_UTF8 "\xef\xbb\xbf"
 
 char *text_clean(const char *bytes, size_t size);
 char *text_for_shell(const char *path);
+
+/*
+ * Splits a list at commas and at white space, since pidof separates by spaces and pgrep by lines.
+ * An empty list has empty items. Free the result with g_strfreev().
+ */
+char **text_split_list(const char *list);
 
 struct text_number {
 	char text[32];

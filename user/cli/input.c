@@ -49,7 +49,7 @@ static int check_format(const struct input_format *format,
 			format->name);
 	if (!format->has_tasks &&
 	    (options->selection.pids->len || options->selection.threads->len ||
-	     shown->pools || shown->per_process))
+	     shown->grouping.pools || shown->grouping.processes))
 		return fail(
 			"there are neither processes nor threads in %s; leave out --pid, --thread, --pools and --processes, or name a recording",
 			format->name);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/record-options.h"
 #include "cli/unwind-option.h"
@@ -61,13 +62,9 @@ static void add_once(GArray *pids, pid_t pid)
 	g_array_append_val(pids, pid);
 }
 
-/* pidof separates by spaces, and pgrep by lines. */
 static int parse_pids(GArray *pids, const char *list)
 {
-	g_autofree char *copy = g_strdup(list);
-	g_auto(GStrv) items =
-		g_regex_split_simple("[,\\s]+", *g_strstrip(copy) ? copy : ",",
-				     G_REGEX_RAW, 0);
+	g_auto(GStrv) items = text_split_list(list);
 
 	for (char **item = items; *item; item++) {
 		guint64 id;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/show-options.h"
 #include "name/frames/code-frames.h"
@@ -137,7 +138,7 @@ static int parse_whole(const char *name, const char *text, u32 min, u32 max,
 
 static int parse_pids(GArray *pids, const char *text)
 {
-	g_auto(GStrv) numbers = g_strsplit(*text ? text : ",", ",", -1);
+	g_auto(GStrv) numbers = text_split_list(text);
 
 	for (char **number = numbers; *number; number++) {
 		u32 pid;
@@ -186,14 +187,14 @@ static int parse_output_option(struct output_options *output,
 								AMOUNT_SAMPLES;
 		return 0;
 	case OPTION_THREADS:
-		output->per_thread = true;
+		output->grouping.threads = true;
 		return 0;
 	case OPTION_POOLS:
-		output->per_thread = true;
-		output->pools = true;
+		output->grouping.threads = true;
+		output->grouping.pools = true;
 		return 0;
 	case OPTION_PROCESSES:
-		output->per_process = true;
+		output->grouping.processes = true;
 		return 0;
 	case OPTION_OWN:
 		output->own = true;
@@ -345,7 +346,7 @@ int show_options_fit(struct show_options *options, const struct output *output)
 	struct selection *selection = &options->selection;
 	bool is_page = output->takes & OUTPUT_TAKES_PAGE;
 
-	selection->grouping = output_grouping(&options->output);
+	selection->grouping = options->output.grouping;
 	selection->shows_stand_ins = options->output.own;
 	selection->folds = options->output.own && !is_page;
 	if (!options->output.own && !is_page &&

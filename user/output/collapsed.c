@@ -58,8 +58,8 @@ static void write_collapsed(FILE *file, const struct profile *profile,
 
 		if (trace->event != profile->event)
 			continue;
-		path_of(profile, trace, output_grouping(options),
-			options->reverse, labels);
+		path_of(profile, trace, options->grouping, options->reverse,
+			labels);
 		add_count(lines, make_line(labels),
 			  trace_amount(trace, output_by_weight(options,
 							       trace->event)));

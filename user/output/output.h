@@ -20,9 +20,7 @@ struct output_options {
 		AMOUNT_SAMPLES,
 		AMOUNT_WEIGHT,
 	} amount;
-	bool per_thread;
-	bool pools; /* only with @per_thread */
-	bool per_process;
+	struct grouping grouping;
 	bool own; /* a page folds by itself; the other formats get a folded profile */
 	bool embed_source;
 	bool sorts_by_total;
@@ -91,13 +89,6 @@ static inline bool output_by_weight(const struct output_options *options,
 	return options->amount == AMOUNT_USUAL ?
 		       event->is_uneven :
 		       options->amount == AMOUNT_WEIGHT;
-}
-
-static inline struct grouping output_grouping(
-	const struct output_options *options)
-{
-	return (struct grouping){ options->per_process, options->per_thread,
-				  options->pools };
 }
 
 const struct output *output_by_name(const char *name);

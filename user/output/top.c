@@ -44,7 +44,7 @@ static void print_place(FILE *file, const struct heat *heat)
 
 static void print_row(const struct top *top, const struct heat *heat)
 {
-	struct grouping grouping = output_grouping(top->options);
+	struct grouping grouping = top->options->grouping;
 
 	print_amount(top, heat->self);
 	print_amount(top, heat->total);
@@ -79,11 +79,10 @@ static void write_top(FILE *file, const struct profile *profile,
 {
 	bool by_weight = output_by_weight(options, profile->event);
 	g_autoptr(GPtrArray) heats =
-		heat_measure(profile,
-			     (struct heat_options){
-				     by_weight, options->by_line,
-				     options->sorts_by_total,
-				     .grouping = output_grouping(options) });
+		heat_measure(profile, (struct heat_options){
+					      by_weight, options->by_line,
+					      options->sorts_by_total,
+					      .grouping = options->grouping });
 	u64 all = profile_amount(profile, profile->event, by_weight);
 	struct text_number total = amount_text(profile, options, all);
 	struct top top = { file, profile, options, all,

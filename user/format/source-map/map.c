@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/search.h"
+#include "base/text.h"
 #include "format/source-map/map.h"
 #include "format/source-map/url.h"
 
@@ -64,7 +65,10 @@ static int compare_segments(const void *a, const void *b, void *unused)
 			       ((const struct segment *)b)->generated));
 }
 
-/* The segments of a line may come in any order, but nearly always come sorted. */
+/*
+ * The segments of a line may come in any order, but nearly always come sorted. With SEGMENTS_MAX of
+ * them, sort_mostly_sorted() could take gigabytes.
+ */
 static void sort_segments(GArray *array, guint first)
 {
 	struct segment *segments = (void *)array->data;
@@ -186,7 +190,7 @@ static const char *load_json(GBytes *bytes, struct source_map *map)
 	const char *end = text + g_bytes_get_size(bytes);
 	u32 values;
 
-	skip(&text, end, "\xef\xbb\xbf");
+	skip(&text, end, TEXT_BOM_IN_UTF8);
 	if (skip(&text, end, ")]}'")) {
 		while (text < end && *text != '\n' && *text != '\r')
 			text++;

@@ -3,9 +3,9 @@
 #include <zlib.h>
 
 #include "base/search.h"
+#include "base/text.h"
 #include "format/source-map/text.h"
 
-#define BOM_IN_UTF8 "\xef\xbb\xbf"
 #define REPLACEMENT 0xfffd
 
 static gunichar take_character(const char **pos, const char *end)
@@ -44,10 +44,11 @@ void script_text_init(struct script_text *text, const char *utf8, size_t size)
 
 	*text = (struct script_text){
 		g_new(u16, size + 1),
-		.had_bom = size >= strlen(BOM_IN_UTF8) &&
-			   !memcmp(utf8, BOM_IN_UTF8, strlen(BOM_IN_UTF8)),
+		.had_bom = size >= strlen(TEXT_BOM_IN_UTF8) &&
+			   !memcmp(utf8, TEXT_BOM_IN_UTF8,
+				   strlen(TEXT_BOM_IN_UTF8)),
 	};
-	utf8 += text->had_bom ? strlen(BOM_IN_UTF8) : 0;
+	utf8 += text->had_bom ? strlen(TEXT_BOM_IN_UTF8) : 0;
 	while (utf8 < end) {
 		gunichar c = take_character(&utf8, end);
 
