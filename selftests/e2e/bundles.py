@@ -5,9 +5,8 @@ import collections
 import re
 
 from graphs import share
-from jvms import stacks_of
 from nodes import SHARES, check_shares
-from readers import top
+from readers import stacks_of, top
 from rig import WORKLOADS
 
 SOURCES = WORKLOADS / "typescript"

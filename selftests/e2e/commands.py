@@ -12,6 +12,13 @@ def reader(*arguments, data=b""):
                           env=ENV, capture_output=True, timeout=60)
 
 
+def output(*arguments):
+    """Unlike output_of(), it allows notes on the standard error."""
+    result = reader(*arguments)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.decode()
+
+
 def output_of(*arguments, data=b""):
     result = reader(*arguments, data=data)
     assert (result.returncode, result.stderr) == (0, b"")

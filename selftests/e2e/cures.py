@@ -34,7 +34,7 @@ class Summary:
         """The last percentage in the row's first line: for `unnamed`, that of
         the leaves. It is 0 if there is no such row. Where the flaw is JIT
         code, stripped libraries must not count, so the title JIT gives the
-        share of the leaves that are unnamed JIT code."""
+        share of unnamed JIT code in the row `hottest`, which is folded."""
         if title == JIT:
             found = re.search(r"([\d.]+)%  \[unknown in JIT", self["hottest"])
             return float(found[1]) if found else 0

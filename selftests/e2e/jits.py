@@ -10,7 +10,7 @@ import pytest
 
 from cures import Summary
 from installs import debian_package
-from jvms import stacks_of
+from readers import stacks_of
 from rig import ROOT
 from runtimes import fetch
 

@@ -5,8 +5,6 @@ import subprocess
 
 import pytest
 
-from commands import reader
-from readers import collapsed
 from rig import WORKLOADS
 from runtimes import jdk, matrix
 
@@ -23,12 +21,6 @@ def started(command):
         {command} >said 2>&1 & jvm=$!
         until grep -qs ready said; do kill -0 $jvm; sleep 0.05; done
     """
-
-
-def stacks_of(recording, *options):
-    result = reader("convert", recording, "-f", "collapsed", *options)
-    assert result.returncode == 0, result.stderr
-    return collapsed(result.stdout.decode())
 
 
 def check_shares(stacks, expected=SHARES, points=5):

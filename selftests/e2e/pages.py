@@ -9,16 +9,9 @@ import re
 import pytest
 
 import journals
-from commands import reader
+from commands import output
 
 PARSE, EMIT, MAIN = "parse (app.js:10)", "emit (app.js:20)", "main (app.js:1)"
-
-
-def output(*arguments):
-    """Unlike commands.output_of(), it allows notes on the standard error."""
-    result = reader(*arguments)
-    assert result.returncode == 0, result.stderr
-    return result.stdout.decode()
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import re
 import struct
 import subprocess
 
-from commands import reader, unpacked
+from commands import output, reader, unpacked
 from jitdump import Format
 
 Frame = collections.namedtuple("Frame", "name module line type")
@@ -105,3 +105,7 @@ def only(paths):
     paths = list(paths)
     assert len(paths) == 1
     return paths[0]
+
+
+def stacks_of(recording, *options):
+    return collapsed(output("convert", recording, "-f", "collapsed", *options))

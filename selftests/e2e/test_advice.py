@@ -11,8 +11,8 @@ import pytest
 from cures import (FLAWED, JIT, Summary, at_work, follow, summary_of,
                    until_used)
 from jits import PHP_JIT
-from jvms import stacks_of
 from puppets import write_script
+from readers import stacks_of
 from runtimes import dotnet, fetch, matrix
 
 # `command` gives the program and its arguments, but for the seconds to run.

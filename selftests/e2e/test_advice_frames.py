@@ -8,8 +8,8 @@ import pytest
 
 from cures import FLAWED, follow, summary_of
 from graphs import share
-from jvms import stacks_of
 from puppets import write_script
+from readers import stacks_of
 from rig import WORKLOADS
 from runtimes import build_csharp, dotnet, jdk
 

@@ -8,7 +8,8 @@ import pytest
 
 import jvms
 from cures import JIT, Summary, follow, without
-from jvms import PRECISE, stacks_of
+from jvms import PRECISE
+from readers import stacks_of
 from rig import PLAIN, ROOT
 from runtimes import fetch, jdk, matrix
 

@@ -7,8 +7,7 @@ import re
 
 import pytest
 
-from jvms import stacks_of
-from readers import only
+from readers import only, stacks_of
 from rig import HOST, KERNELS, ROOT, WORKLOADS, Machine
 from runtimes import fetch
 

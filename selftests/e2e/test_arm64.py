@@ -12,9 +12,9 @@ import pytest
 from commands import check, reader
 from graphs import CUT, check_graph, is_whole, share
 from guests import CLOCK
-from jvms import stacks_of
 from perf import perf, perf_samples
-from readers import inversions, jfr_samples, jitdump_loads, names, only
+from readers import (inversions, jfr_samples, jitdump_loads, names, only,
+                     stacks_of)
 from rig import KERNELS, PLAIN, ROOT, Machine
 from runtimes import matrix
 from test_guest import check_selftests

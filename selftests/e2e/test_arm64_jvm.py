@@ -11,8 +11,8 @@ import pytest
 
 from cures import Summary
 from graphs import check_graph, is_whole, share
-from jvms import check_shares, line_in, stacks_of
-from readers import jfr_samples, names
+from jvms import check_shares, line_in
+from readers import jfr_samples, names, stacks_of
 from rig import KERNELS, PLAIN, WORKLOADS, Machine
 from runtimes import jdk
 from test_hotspot import CALLS

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from jvms import PRECISE, check_shares, stacks_of, started
-from readers import jfr_events, jitdump_loads, only
+from jvms import PRECISE, check_shares, started
+from readers import jfr_events, jitdump_loads, only, stacks_of
 from rig import ROOT
 from runtimes import jdk, matrix
 

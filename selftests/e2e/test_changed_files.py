@@ -6,9 +6,8 @@ import re
 import pytest
 
 from graphs import is_whole, share
-from jvms import stacks_of
 from perf import perf
-from readers import top
+from readers import stacks_of, top
 from runtimes import jdk
 
 WAITS_THEN_WORKS = """

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from cures import Summary
-from jvms import stacks_of
+from readers import stacks_of
 from runtimes import fetch, matrix, node
 
 WAYS = ("execve execv execvp execvpe execl execlp execle fexecve execveat "

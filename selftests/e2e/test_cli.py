@@ -213,7 +213,7 @@ def test_progress_shows_on_a_terminal_only(host):
 @pytest.mark.guest
 def test_any_part_of_a_journal_converts_or_is_refused(host):
     """In format 1. The unit tests cut and damage format 2."""
-    host.run('record -F 499 -o out -- "$EXAMPLE" 0.2')
+    host.run('record -F 149 -o out -- "$PROGRAMS/portable"')
     journal = unpacked(host / "out/journal")
     counts = []
     for size in [*range(100, len(journal), 397), len(journal)]:

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from jitdump import Format
-from jvms import stacks_of
+from readers import stacks_of
 from series import parts_of
 
 # AddressSanitizer does not start if another library is preloaded before it.

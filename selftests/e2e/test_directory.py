@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from jvms import stacks_of
+from readers import stacks_of
 from series import leaves_in, parts_of
 
 SPLIT = 'node "$WORKLOADS/split.js" 0.3'

@@ -12,7 +12,7 @@ from commands import reader, unpacked
 from cures import Summary
 from journals import Journal
 from nodes import started, while_working
-from readers import collapsed
+from readers import stacks_of
 from runtimes import matrix, node
 from series import parts_of
 
@@ -24,10 +24,8 @@ def recording(tmp_path_factory):
 
 def roots(recording, *options):
     """The samples under each root frame."""
-    result = reader("convert", recording, "-f", "collapsed", *options)
-    assert result.returncode == 0, result.stderr
     counts = collections.Counter()
-    for stack, count in collapsed(result.stdout.decode()).items():
+    for stack, count in stacks_of(recording, *options).items():
         counts[stack[0]] += count
     return counts
 
@@ -56,6 +54,12 @@ def test_many_processes_of_one_title_are_one(tmp_path):
     ("--thread worker --pid 30", {"[kworker tid=30]": 70})])
 def test_selecting_processes_and_threads(recording, options, expected):
     assert roots(recording, "--threads", *options.split()) == expected
+
+
+@pytest.mark.parametrize("pids", ["20 21", "20\n21\n", "20, 21"])
+def test_pids_may_be_listed_as_by_pidof_and_pgrep(recording, pids):
+    assert roots(recording, "--processes", "--pid", pids) == {
+        "zip pid=20": 200, "zip pid=21": 100}
 
 
 @pytest.mark.parametrize("option, status, message", [

@@ -7,8 +7,7 @@ import subprocess
 import pytest
 
 from cures import Summary
-from jvms import stacks_of
-from readers import collapsed
+from readers import collapsed, stacks_of
 from rig import KERNELS, PLAIN, Machine
 from series import parts_of
 

@@ -7,8 +7,8 @@ import pytest
 
 from cures import at_work
 from graphs import check_graph, is_whole, share
-from jvms import VERSIONS, check_shares, line_in, stacks_of, started
-from readers import jfr_samples, names
+from jvms import VERSIONS, check_shares, line_in, started
+from readers import jfr_samples, names, stacks_of
 from runtimes import jdk
 
 CALLS = {

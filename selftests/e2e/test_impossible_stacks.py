@@ -10,8 +10,7 @@ import pytest
 
 from graphs import is_whole, share
 from jits import program
-from jvms import stacks_of
-from readers import jitdump_loads
+from readers import jitdump_loads, stacks_of
 from rig import WORKLOADS
 from runtimes import build_csharp, dotnet, fetch, jdk, matrix, node
 

@@ -10,10 +10,10 @@ import pytest
 
 from commands import output_of
 from jvms import (ALL_VERSIONS, PRECISE, VERSIONS, check_shares, line_in,
-                  stacks_of, started)
+                  started)
 from perf import perf_samples
 from pprof import Pprof
-from readers import jfr, jfr_events, nanoseconds
+from readers import jfr, jfr_events, nanoseconds, stacks_of
 from rig import PLAIN
 from runtimes import jdk
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from cures import Summary
-from jvms import stacks_of
+from readers import stacks_of
 from runtimes import matrix
 
 FAMILY = {"python3", "newcomer", "sh", "taskset", "grandchild"}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from jvms import stacks_of
+from readers import stacks_of
 from runtimes import dotnet, fetch
 from series import leaves_in
 

@@ -8,8 +8,8 @@ import zipfile
 import pytest
 
 from graphs import check_graph, is_whole, share
-from jvms import VERSIONS, stacks_of
-from readers import jfr_samples, top
+from jvms import VERSIONS
+from readers import jfr_samples, stacks_of, top
 from rig import WORKLOADS
 from runtimes import build_csharp, dotnet, fetch, jdk, matrix, node
 

@@ -8,8 +8,8 @@ import pytest
 
 from commands import unpacked
 from graphs import check_graph, is_whole, share
-from jvms import stacks_of
 from nodes import plain
+from readers import stacks_of
 from rig import BUILD
 from runtimes import jdk
 from test_unwind import FRAMELESS

@@ -11,10 +11,9 @@ from commands import output_of, unpacked
 from jitdump import Format
 from journals import START, Journal
 from jvm_journals import JvmJournal
-from jvms import stacks_of
 from puppets import record
 from readers import (collapsed, jfr_events, jfr_samples, jitdump_loads, leaves,
-                     only, top)
+                     only, stacks_of, top)
 from rig import PLAIN
 from runtimes import jdk, matrix, node
 

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from jvms import stacks_of
+from readers import stacks_of
 
 # The sanitizers need more memory than any limit allows.
 pytestmark = pytest.mark.unsanitized

@@ -8,10 +8,10 @@ import re
 import pytest
 
 import program_journals
-from commands import reader
+from commands import output, reader
 from cures import Summary
 from pprof import Pprof
-from readers import collapsed, jfr_samples, names
+from readers import jfr_samples, names, stacks_of
 from runtimes import dotnet, fetch, node
 
 FOLDED = {
@@ -32,16 +32,6 @@ def recording(tmp_path_factory):
     return program_journals.build(tmp_path_factory.mktemp("own"))
 
 
-def output(*arguments):
-    result = reader(*arguments)
-    assert result.returncode == 0, result.stderr
-    return result.stdout.decode()
-
-
-def stacks(recording, *options):
-    return collapsed(output("convert", recording, "-f", "collapsed", *options))
-
-
 def rows(recording, *options):
     """Self, total and the text of each row of top."""
     return re.findall(r"^ *\S+% +(\S+) +\S+% +(\S+)  (.*)",
@@ -50,7 +40,7 @@ def rows(recording, *options):
 
 
 def test_frames_are_folded_into_the_programs(recording):
-    assert stacks(recording, "--own") == FOLDED
+    assert stacks_of(recording, "--own") == FOLDED
 
 
 def test_jfr_and_pprof_are_folded_too(recording, tmp_path):
@@ -69,9 +59,9 @@ def test_jfr_and_pprof_are_folded_too(recording, tmp_path):
 
 
 def test_patterns_see_the_folded_frames_and_the_stand_ins(recording):
-    assert stacks(recording, "--own", "-I", "^page_fault$") == {
+    assert stacks_of(recording, "--own", "-I", "^page_fault$") == {
         ("Shop.run", "Shop.price"): 200}
-    assert stacks(recording, "--own", "-I", r"^\[co") == {
+    assert stacks_of(recording, "--own", "-I", r"^\[co") == {
         ("[compiler]",): 150, ("[collector]",): 60}
 
 
@@ -99,7 +89,7 @@ def test_a_state_or_a_class_is_shown_with_its_place(recording, own):
 
 
 def test_a_folded_wait_keeps_its_state(recording):
-    assert stacks(recording, "--own", "-e", "off-cpu", "--samples") == {
+    assert stacks_of(recording, "--own", "-e", "off-cpu", "--samples") == {
         ("Shop.run", "Shop.ship", "java.lang.Thread.sleep", "[sleeping]"): 1,
         ("Shop.run", "Shop.bill", "java.lang.Thread.sleep", "[sleeping]"): 1,
         ("[collector]", "[sleeping]"): 1}
@@ -162,8 +152,8 @@ def is_stand_in(stack):
 
 def check_real(host, language, hottest):
     """Every frame that is left is of the language, or is a mark."""
-    own = stacks(host / "out", "--own")
-    assert sum(own.values()) == sum(stacks(host / "out").values())
+    own = stacks_of(host / "out", "--own")
+    assert sum(own.values()) == sum(stacks_of(host / "out").values())
     assert [frame for stack in own for frame in stack
             if not re.search(language, frame) and frame[0] != "["] == []
     assert any(hottest in stack[-1] for stack in own)
@@ -210,7 +200,7 @@ def test_real_clojure(host):
         (defn price->total! [ns] (reduce + (map (fn [n] (in-stock? n)) ns)))
         (dotimes [_ 300] (price->total! (range 1000)))""")
     host.run("record -o out -- clojure shop.clj")
-    own = stacks(host / "out", "--own", "-I", "in-stock")
+    own = stacks_of(host / "out", "--own", "-I", "in-stock")
     assert [name for name in max(own, key=own.get) if "my-shop" in name] == [
         f"my-shop.core/{name} (shop.clj)" for name in
         ("eval", "price->total!", "price->total!/fn", "in-stock?")]

@@ -4,8 +4,9 @@
 import pytest
 from selenium.webdriver import Keys
 
+from commands import output
 from jvm_journals import ALLOC, CLOCK, LEAVE, PID
-from pages import facts_of, list_of, output, table_of, tree_of
+from pages import facts_of, list_of, table_of, tree_of
 from program_journals import ProgramJournal
 
 # Only price does more work, and so goes from 49 to 69%.

@@ -7,7 +7,8 @@ import gzip
 import pytest
 
 import program_journals
-from pages import output, table_of, trail_of
+from commands import output
+from pages import table_of, trail_of
 from readers import collapsed
 from rig import ROOT
 

@@ -7,8 +7,9 @@ from selenium.webdriver import Keys
 
 import journals
 import program_journals
+from commands import output
 from pages import (EMIT, MAIN, PARSE, data_of, facts_of, from_text, list_of,
-                   output, table_of)
+                   table_of)
 
 SITES = from_text("a;f;x 1\nb;f;x 2\nb;c;f;y_[i] 4\nf 8\na;f;f;g;f;x 16\n"
                   + "".join(f"c{n};many 1\n" for n in range(28)) + "z 41\n")

@@ -11,8 +11,8 @@ import pytest
 from jitdump import CLOSE, DEBUG, LOAD, V8, Format
 from commands import check, reader, sort
 from graphs import CUT
-from jvms import stacks_of
 from puppets import write_script
+from readers import stacks_of
 from rig import BUILD, ENV
 
 f = Format()

@@ -13,9 +13,8 @@ from cures import until_used
 from dotnets import UNKNOWN, UNTIL_RECORDING, running, with_frame
 from graphs import is_whole, share
 from journals import Journal
-from jvms import stacks_of
 from perf import perf_samples
-from readers import jitdump_loads, only
+from readers import jitdump_loads, only, stacks_of
 from rig import ROOT, WORKLOADS
 from runtimes import dotnet, fetch, matrix
 from series import parts_of, stacks_in

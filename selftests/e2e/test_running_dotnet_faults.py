@@ -10,7 +10,7 @@ import journals
 from cures import JIT, Summary, follow, until_used, without
 from dotnets import UNKNOWN, UNTIL_RECORDING, running, with_frame
 from graphs import share
-from jvms import stacks_of
+from readers import stacks_of
 from runtimes import dotnet, matrix
 from test_impossible_stacks import is_possible
 

@@ -10,11 +10,11 @@ import pytest
 from commands import output_of, reader, unpacked
 from cures import Summary, until_used
 from graphs import is_whole, share
-from jvms import (ALL_VERSIONS, PRECISE, check_shares, line_in, stacks_of,
-                  started, tomcat)
+from jvms import ALL_VERSIONS, PRECISE, check_shares, line_in, started, tomcat
 from perf import perf_samples
 from pprof import Pprof
-from readers import jfr_events, jfr_samples, jitdump_loads, only, top
+from readers import (jfr_events, jfr_samples, jitdump_loads, only, stacks_of,
+                     top)
 from runtimes import jdk, matrix
 from series import parts_of
 from test_impossible_stacks import (SOURCES, SWEEPING, is_possible, links_of,

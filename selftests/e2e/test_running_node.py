@@ -8,10 +8,9 @@ import pytest
 
 from cures import until_used
 from graphs import is_whole, share
-from jvms import stacks_of
 from nodes import (SHARES, SOURCES, VERSIONS, check_shares, marked_line,
                    serving, started, unknown_share, while_working)
-from readers import jfr_samples, jitdump_loads, names, only
+from readers import jfr_samples, jitdump_loads, names, only, stacks_of
 from rig import ROOT, WORKLOADS
 from runtimes import matrix, node
 from test_impossible_stacks import is_possible, links_of

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from jvms import stacks_of
+from readers import stacks_of
 
 # The journal is a second behind at the most, once the reader has got going.
 BEFORE = """

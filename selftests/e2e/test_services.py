@@ -11,7 +11,8 @@ import runtimes
 import test_running_dotnet as dotnet
 from cures import until_used
 from graphs import is_whole, share
-from jvms import stacks_of, tomcat
+from jvms import tomcat
+from readers import stacks_of
 from rig import KERNELS, Machine
 
 # Each service's process, and a function of the service's own.

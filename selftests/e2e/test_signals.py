@@ -93,12 +93,16 @@ def test_one_for_all_that_match_a_word_comes_once_too(host, word):
     assert got == ["HUP"]
 
 
-@pytest.mark.parametrize("trap, said", [("", ""), ("echo got", "got\n")])
-def test_a_command_does_not_die_of_signalling_its_parent(host, trap, said):
-    (host / "start").write_text((f"trap '{trap}' USR1\n" if trap else "") + """
-        trap 'echo on; exit' USR2; kill -USR1 $PPID; kill -USR2 $PPID
+@pytest.mark.parametrize("script, said", [
+    ("kill -USR1 $PPID; kill -USR2 $PPID", "on\n"),
+    # With two signals at once, dash may end one trap in the other.
+    ("trap 'echo got; kill -USR2 $PPID' USR1; kill -USR1 $PPID", "got\non\n")],
+    ids=["fatal", "caught"])
+def test_a_command_does_not_die_of_signalling_its_parent(host, script, said):
+    (host / "start").write_text(f"""
+        trap 'echo on; exit' USR2; {script}
         while :; do /bin/true; done""")
-    assert host.run("record -- sh start").stdout == said + "on\n"
+    assert host.run("record -- sh start").stdout == said
 
 
 def test_nor_does_one_that_only_blocks_the_signal_for_now(host):

@@ -17,10 +17,9 @@ from commands import output_of, reader
 from cures import Summary, until_used
 from graphs import share
 from jits import program
-from jvms import stacks_of
 from nodes import VERSIONS, started, while_working
 from pages import data_of
-from readers import jfr_samples, top
+from readers import jfr_samples, stacks_of, top
 from runtimes import node
 from series import parts_of, stacks_in
 

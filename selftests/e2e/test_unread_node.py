@@ -8,9 +8,9 @@ import pytest
 
 from cures import Summary, behind, without
 from graphs import share
-from jvms import stacks_of
 from nodes import (SOURCES, check_shares, started, unknown_share,
                    while_working)
+from readers import stacks_of
 from runtimes import fetch, node
 
 WORK = f"{SOURCES}/inlined.js"

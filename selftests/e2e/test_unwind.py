@@ -8,8 +8,8 @@ import pytest
 
 from commands import reader, unpacked
 from graphs import CUT, check_graph, is_whole, share
-from jvms import check_shares, stacks_of
-from readers import jfr_samples, names
+from jvms import check_shares
+from readers import jfr_samples, names, stacks_of
 from rig import HOST, KERNELS, WORKLOADS
 from runtimes import fetch
 

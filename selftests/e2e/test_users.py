@@ -7,8 +7,8 @@ import re
 
 import pytest
 
-from cures import Summary
-from jvms import stacks_of
+from nodes import UNKNOWN
+from readers import jitdump_loads, only, stacks_of
 from rig import PLAIN
 from runtimes import jdk
 
@@ -69,13 +69,20 @@ def build_launchers(host):
 
 @pytest.mark.parametrize("drop", DROPS)
 def test_node_is_named_and_unharmed(host, drop):
+    """Functions of Node's own snapshot are named from its memory, which is
+    gone once Node ends. So Node waits for the reader after the script."""
     if drop in ("static", "busybox"):
         build_launchers(host)
     result = in_private_place(host, f"""record {DROPS[drop]} node -p '
-        process.argv[2] = 0.3, require("/tmp/split.js"), process.getuid()'""")
+        process.argv[2] = 0.3, require("/tmp/split.js"),
+        setTimeout(() => 0, 200), process.getuid()'""")
     assert result.stdout == "65534\n"
-    assert Summary(result.stderr).share("JIT code") == 0
-    assert any("sixty" in stack[-1] for stack in stacks_of(host / "out"))
+    assert any(b"sixty" in load.name for load in jitdump_loads(
+        only((host / "out").glob("jit-*.dump"))))
+    stacks = [stack for stack in stacks_of(host / "out")
+              if "split.js" in str(stack)]
+    assert any("sixty" in stack[-1] for stack in stacks)
+    assert not any(UNKNOWN in stack for stack in stacks)
 
 
 @pytest.mark.parametrize("drop", ["runuser", "user", "cleared"])

@@ -4,7 +4,8 @@
 import pytest
 
 from graphs import is_whole, share
-from jvms import PRECISE, stacks_of
+from jvms import PRECISE
+from readers import stacks_of
 from runtimes import jdk, matrix
 
 DEPTH = 150
