@@ -3,7 +3,6 @@
 
 import contextlib
 import ctypes
-import fcntl
 import functools
 import os
 import subprocess
@@ -30,7 +29,8 @@ MARKERS = {
     "quick": "is part of the smoke test of scripts/test --quick",
     "needs_root": "is skipped for any other user",
     "unsanitized": "the host fixture runs the reader without the sanitizers",
-    **dict.fromkeys(["host", "guest", "alone"], "a lane of scripts/test"),
+    "alone": "needs both cores, as each test with a guest does",
+    "host": "is given to all other tests, which run two at a time",
 }
 
 
@@ -163,25 +163,20 @@ def pytest_collection_modifyitems(config, items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         boots = ({"guest", "own_guest", "runs"} & set(item.fixturenames)
                  or any(value in KERNELS for value in parameters.values()))
-        # The guests' lane is shorter, so it takes the page's tests too.
-        is_page = item.path.name.startswith("test_page")
-        if not any(map(item.get_closest_marker, ["host", "guest", "alone"])):
-            item.add_marker("guest" if boots or is_page else "host")
-    items.sort(key=lambda item: bool(item.get_closest_marker("alone")))
+        is_alone = boots or item.get_closest_marker("alone")
+        item.add_marker("alone" if is_alone else "host")
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("needs_root") and os.geteuid():
         pytest.skip("this test needs root")
-    # scripts/test holds this lock while the host's lane is at work.
-    if item.get_closest_marker("alone") and "JITPROF_BUSY" in os.environ:
-        with open(os.environ["JITPROF_BUSY"]) as busy:
-            fcntl.flock(busy, fcntl.LOCK_SH)
 
 
 def pytest_runtest_logreport(report):
     path = os.environ.get("JITPROF_TAP")
-    if not path or (report.passed and report.when != "call"):
+    # A worker's reports come here once more, in the main process.
+    if (not path or "PYTEST_XDIST_WORKER" in os.environ
+            or (report.passed and report.when != "call")):
         return
     verdict = "not ok" if report.failed else "ok"
     skip = f" # SKIP {report.longrepr[2]}" if report.skipped else ""

@@ -210,7 +210,6 @@ def test_progress_shows_on_a_terminal_only(host):
     assert "\x1b" not in host.run(command).stderr
 
 
-@pytest.mark.guest
 def test_any_part_of_a_journal_converts_or_is_refused(host):
     """In format 1. The unit tests cut and damage format 2."""
     host.run('record -F 149 -o out -- "$PROGRAMS/portable"')

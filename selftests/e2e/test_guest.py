@@ -7,7 +7,7 @@ import pytest
 
 from rig import KERNELS, PLAIN, ROOT, Machine
 
-pytestmark = pytest.mark.guest
+pytestmark = pytest.mark.alone
 
 SELFTESTS = f"make -s -C '{ROOT}/selftests' -o all run_tests"
 

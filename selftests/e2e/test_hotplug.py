@@ -62,7 +62,7 @@ def test_a_cpu_that_comes_back_is_sampled_again(guest, source):
     Summary(said).advice("gaps", GAP)
 
 
-@pytest.mark.guest
+@pytest.mark.alone
 def test_so_is_one_after_a_suspend(tmp_path):
     """The host's files do not survive that, so all runs from the guest's."""
     (tmp_path / "command").write_text(f"""

@@ -13,8 +13,8 @@ from readers import only
 from rig import PLAIN, ROOT
 from series import leaves_in, parts_of
 
-# In one lane, they are built once.
-pytestmark = pytest.mark.guest
+# In one stage, they are built once.
+pytestmark = pytest.mark.alone
 
 
 @pytest.fixture(scope="module")

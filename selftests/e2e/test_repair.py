@@ -198,7 +198,6 @@ def test_byte_order_is_read_and_changed():
     assert sort(big, "--byte-order", "little") == little
 
 
-@pytest.mark.guest
 def test_a_file_cut_at_any_byte_keeps_its_whole_records():
     records = [f.debug(10, A, LINES[:1]), FIRST, f.unwind(20, b"x"),
                f.move(20, A, B, 1), f.record(CLOSE, 30)]

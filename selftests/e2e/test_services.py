@@ -21,7 +21,7 @@ SERVICES = {"java": "Shop.doGet", "node": "handle (service.js:37)",
 
 
 @pytest.mark.matrix
-@pytest.mark.guest
+@pytest.mark.alone
 @pytest.mark.parametrize("source", ["module", "perf"])
 def test_a_bare_reader_names_them_all(tmp_path, dll, source):
     """Emulated, the reader needs most of a CPU, so the services get the rest.
@@ -63,7 +63,7 @@ def test_a_bare_reader_names_them_all(tmp_path, dll, source):
 
 
 @pytest.mark.matrix
-@pytest.mark.guest
+@pytest.mark.alone
 def test_a_cgroup_has_its_own_runtimes_named(tmp_path, split_dll):
     """The second Node is outside the cgroup."""
     guest = Machine(KERNELS[-1], tmp_path, "--append", "clearcpuid=cx16,smap")

@@ -13,7 +13,7 @@ from readers import collapsed, jfr_events, jitdump_loads, only
 from rig import Machine
 from runtimes import matrix
 
-pytestmark = pytest.mark.guest
+pytestmark = pytest.mark.alone
 
 CALLS = 500
 MODULES = 0xffffffffc0000000
