@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/input.h"
 #include "profile/compare.h"
@@ -42,6 +43,21 @@ static int check_inputs(const struct selected_input inputs[SIDES],
 	return 0;
 }
 
+static void warn_of_guesses(const struct guesses guesses[SIDES])
+{
+	for (int side = SIDES - 1; side >= 0; side--) {
+		if (guesses[side].weight < guesses[side].all / ALARMING ||
+		    !guesses[side].example)
+			continue;
+		warning_print(
+			"%s of the %s profile is in functions that may be paired wrongly, such as %s: their file has several of that name, at other lines in the other profile. Give them names of their own, or compare each profile's -f top.",
+			text_share(guesses[side].weight, guesses[side].all).text,
+			side == SIDE_OLD ? "old" : "new",
+			guesses[side].example);
+		return;
+	}
+}
+
 static int write_comparison(const struct selected_input inputs[SIDES],
 			    const struct output *output,
 			    const struct show_options *options)
@@ -50,6 +66,7 @@ static int write_comparison(const struct selected_input inputs[SIDES],
 					     inputs[SIDE_NEW].profile };
 	const char *names[] = { inputs[SIDE_OLD].whole.path,
 				inputs[SIDE_NEW].whole.path };
+	struct guesses guesses[SIDES];
 	struct profile *both;
 	int ret;
 
@@ -59,7 +76,9 @@ static int write_comparison(const struct selected_input inputs[SIDES],
 				options->unscaled ? COMPARISON_UNSCALED :
 						    COMPARISON_SCALED,
 				(struct label_ops){ jit_name_remove_serials,
-						    jit_name_shorten });
+						    jit_name_shorten },
+				guesses);
+	warn_of_guesses(guesses);
 	ret = output_write(output, both, &options->output, options->path);
 	profile_destroy(both);
 	return ret;

@@ -8,6 +8,9 @@
 #include "profile/compare.h"
 #include "profile/heat.h"
 
+#define WIDTH_MIN 8
+#define CHANGE_MARGIN 4
+
 struct change {
 	char *label;
 	u64 self[SIDES];
@@ -23,6 +26,7 @@ struct changes {
 	const struct output_options *options;
 	u64 all[SIDES];
 	GPtrArray *rows;
+	int width; /* of a column of amounts; one of changes is wider by CHANGE_MARGIN */
 };
 
 static bool is_scaled(const struct changes *changes)
@@ -120,16 +124,25 @@ static void print_columns(const struct changes *changes, double change,
 							change < 0 ? '-' : '+',
 							size.text);
 
-	fprintf(changes->file, "%12s", text);
+	fprintf(changes->file, "%*s", changes->width + CHANGE_MARGIN, text);
 	for (int side = 0; side < SIDES; side++) {
 		struct text_number shown =
 			is_scaled(changes) ?
 				text_share(amounts[side], changes->all[side]) :
 				amount(changes, amounts[side]);
 
-		fprintf(changes->file, " %8s",
+		fprintf(changes->file, " %*s", changes->width,
 			amounts[side] ? shown.text : "-");
 	}
+}
+
+static void print_heading(const struct changes *changes, const char *title)
+{
+	int width = changes->width, change = width + CHANGE_MARGIN;
+
+	fprintf(changes->file, "\n%s%*s %*s %*s%*s %*s %*s  function\n", title,
+		change - (int)strlen(title), "self", width, "old", width, "new",
+		change, "total", width, "old", width, "new");
 }
 
 /* @sign is 1 for what grew, and -1 for what shrank. */
@@ -145,10 +158,7 @@ static void print_section(const struct changes *changes, const char *title,
 		if (change_of(changes, row) * sign <= 0 || count++ >= limit)
 			continue;
 		if (count == 1)
-			fprintf(changes->file,
-				"\n%-8s%4s %8s %8s%12s %8s %8s  function\n",
-				title, "self", "old", "new", "total", "old",
-				"new");
+			print_heading(changes, title);
 		print_columns(changes, row->of_self, row->self);
 		print_columns(changes, row->of_total, row->total);
 		fprintf(changes->file, "  %s\n", row->label);
@@ -164,16 +174,21 @@ static void write_changes(FILE *file, const struct profile *profile,
 			  const struct output_options *options)
 {
 	g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_change);
-	struct changes changes = { file, profile, options, .rows = rows };
+	struct changes changes = { file, profile, options, .rows = rows,
+				   WIDTH_MIN };
 	const char *unit = amount_unit(profile, options);
 
 	measure(&changes);
 	for (int side = 0; side < SIDES; side++) {
 		const struct thread *thread = profile->threads->pdata[side];
+		struct text_number all = amount(&changes, changes.all[side]);
 
+		if (!is_scaled(&changes))
+			changes.width =
+				MAX(changes.width, (int)strlen(all.text));
 		fprintf(file, "%s: %s, %s %s\n",
 			side == SIDE_OLD ? "old" : "new", thread->name,
-			amount(&changes, changes.all[side]).text, unit);
+			all.text, unit);
 	}
 	fprintf(file, "changes are in %s\n",
 		is_scaled(&changes) ? "points of each profile's own total" :

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Functions are matched by their labels, because collapsed stacks have nothing else. An edit above
- * a function changes the line or column in its label, so the labels that differ only in position
- * form a family. If a family has the same number of members in both profiles, the members are
- * paired in the order of their positions.
- */
+/* Functions are matched by their labels, because collapsed stacks have nothing else. */
 
 #include <string.h>
 
 #include "profile/compare.h"
-#include "base/search.h"
 #include "profile/copy.h"
+#include "profile/families.h"
 
 struct comparing {
 	struct copy copy;
@@ -19,27 +14,8 @@ struct comparing {
 	struct label_ops ops;
 	/* By a short label: the only label that shortens to it, or NULL if there are several */
 	GHashTable *long_labels;
+	GHashTable *guessed; /* the original functions whose pairing is a guess */
 };
-
-/* Where a function is defined in its file. A line or column of 0 is unknown. */
-struct position {
-	u32 line;
-	u32 column;
-};
-
-/* The positions of a family's members in each profile, sorted and without duplicates. */
-struct family {
-	GArray *members[SIDES];
-};
-
-static void destroy_family(void *data)
-{
-	struct family *family = data;
-
-	for (int side = 0; side < SIDES; side++)
-		g_array_unref(family->members[side]);
-	g_free(family);
-}
 
 /* Takes the ":12" off a label that ends in ":12)". Returns 0 if it has no such number. */
 static u32 take_number(char *label)
@@ -70,41 +46,16 @@ static char *take_position(const struct comparing *comparing,
 	return bare;
 }
 
-static u64 order_of(struct position position)
+static void add_members(const struct comparing *comparing, enum side side,
+			const GPtrArray *functions)
 {
-	return (u64)position.line << 32 | position.column;
-}
+	for (guint i = 0; i < functions->len; i++) {
+		struct position at;
+		g_autofree char *bare =
+			take_position(comparing, functions->pdata[i], &at);
 
-/* Returns how many of @members are at or before @position. */
-static size_t rank(const GArray *members, struct position position)
-{
-	return COUNT_UP_TO(members->len, i,
-			   order_of(g_array_index(members, struct position, i)),
-			   order_of(position));
-}
-
-static void add_member(const struct comparing *comparing, enum side side,
-		       const struct function *function)
-{
-	GHashTable *families = comparing->families;
-	struct position position;
-	g_autofree char *bare = take_position(comparing, function, &position);
-	struct family *family = g_hash_table_lookup(families, bare);
-	GArray *members;
-	size_t at;
-
-	if (!family) {
-		family = g_new(struct family, 1);
-		for (int i = 0; i < SIDES; i++)
-			family->members[i] =
-				g_array_new(FALSE, FALSE, sizeof(position));
-		g_hash_table_insert(families, g_steal_pointer(&bare), family);
+		families_add(comparing->families, bare, side, at);
 	}
-	members = family->members[side];
-	at = rank(members, position);
-	if (!at || order_of(g_array_index(members, struct position, at - 1)) !=
-			   order_of(position))
-		g_array_insert_val(members, at, position);
 }
 
 static void add_long_label(void *label, void *family, void *context)
@@ -143,14 +94,6 @@ static const char *lengthen(const struct comparing *comparing,
 		       label;
 }
 
-static bool has_several_on(const GArray *members, u32 line)
-{
-	size_t end = rank(members, (struct position){ line, UINT32_MAX });
-
-	return end > 1 &&
-	       g_array_index(members, struct position, end - 2).line == line;
-}
-
 static const struct function *rename_function(struct copy *copy,
 					      const struct function *function)
 {
@@ -162,13 +105,17 @@ static const struct function *rename_function(struct copy *copy,
 		g_hash_table_lookup(comparing->families, bare);
 	const GArray *old = family->members[SIDE_OLD],
 		     *new = family->members[SIDE_NEW];
+	const struct member *member =
+		family_member(family, comparing->side, at);
 	int length = (int)strlen(bare) - 1;
 	g_autofree char *whole = NULL;
 
-	if (comparing->side == SIDE_OLD && old->len == new->len)
-		at = g_array_index(new, struct position, rank(old, at) - 1);
-	if (at.column &&
-	    (has_several_on(old, at.line) || has_several_on(new, at.line)))
+	if (member->is_guessed)
+		g_hash_table_add(comparing->guessed, (void *)function);
+	at = member->paired;
+	if (at.column && family->shared_lines &&
+	    g_hash_table_contains(family->shared_lines,
+				  GUINT_TO_POINTER(at.line)))
 		whole = g_strdup_printf("%.*s:%u:%u)", length, bare, at.line,
 					at.column);
 	else if (at.line && MAX(old->len, new->len) > 1)
@@ -222,19 +169,55 @@ static void add_side(struct copy *copy, const struct profile *profile,
 	}
 }
 
+static const struct function *innermost_of(GHashTable *functions,
+					   const struct stack *stack)
+{
+	for (u32 i = 0; i < stack->depth; i++) {
+		if (g_hash_table_contains(functions,
+					  stack->frames[i]->function))
+			return stack->frames[i]->function;
+	}
+	return NULL;
+}
+
+static struct guesses measure_guesses(GHashTable *guessed,
+				      const struct profile *profile)
+{
+	const GPtrArray *traces = profile->traces.by_id;
+	struct guesses guesses = {
+		.all = profile_amount(profile, profile->event, true)
+	};
+	u64 heaviest = 0;
+
+	for (guint i = 0; g_hash_table_size(guessed) && i < traces->len; i++) {
+		const struct trace *trace = traces->pdata[i];
+		const struct function *function =
+			innermost_of(guessed, trace->stack);
+
+		if (!function || trace->event != profile->event)
+			continue;
+		guesses.weight += trace->weight;
+		if (trace->weight > heaviest)
+			guesses.example = function->label;
+		heaviest = MAX(heaviest, trace->weight);
+	}
+	return guesses;
+}
+
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],
 				 enum comparison comparison,
-				 struct label_ops ops)
+				 struct label_ops ops,
+				 struct guesses ret[SIDES])
 {
-	g_autoptr(GHashTable) families =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-				      destroy_family);
+	g_autoptr(GHashTable) families = families_create();
+	g_autoptr(GHashTable) guessed = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) long_labels =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct comparing comparing = { .families = families,
 				       .ops = ops,
-				       .long_labels = long_labels };
+				       .long_labels = long_labels,
+				       .guessed = guessed };
 	struct profile *both =
 		profile_create(g_ptr_array_ref(profiles[SIDE_NEW]->events));
 
@@ -244,17 +227,15 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 		MIN(profiles[SIDE_OLD]->period, profiles[SIDE_NEW]->period);
 	copy_init(&comparing.copy, both);
 	comparing.copy.rename = rename_function;
-	for (int side = 0; side < SIDES; side++) {
-		const GPtrArray *functions = profiles[side]->functions.by_id;
-
-		for (guint i = 0; i < functions->len; i++)
-			add_member(&comparing, side, functions->pdata[i]);
-	}
+	for (int side = 0; side < SIDES; side++)
+		add_members(&comparing, side, profiles[side]->functions.by_id);
+	families_pair(families);
 	g_hash_table_foreach(families, add_long_label, &comparing);
 	for (int side = 0; side < SIDES; side++) {
 		comparing.side = side;
 		add_side(&comparing.copy, profiles[side], names[side],
 			 have_same_processes(profiles));
+		ret[side] = measure_guesses(guessed, profiles[side]);
 	}
 	copy_exit(&comparing.copy);
 	return both;

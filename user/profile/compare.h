@@ -24,10 +24,18 @@ struct label_ops {
 	void (*shorten)(char *label);
 };
 
+/* The stacks of one profile with a function whose partner in the other profile is a guess */
+struct guesses {
+	u64 weight;
+	u64 all; /* the weight of all its stacks */
+	const char *example; /* such a function's label, or NULL */
+};
+
 /* Returns a profile with a thread for each side, named by @names. */
 struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 				 const char *const names[SIDES],
 				 enum comparison comparison,
-				 struct label_ops ops);
+				 struct label_ops ops,
+				 struct guesses ret[SIDES]);
 
 #endif
