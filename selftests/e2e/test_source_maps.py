@@ -403,15 +403,45 @@ def test_a_minified_compiler_has_the_functions_of_the_plain_one(host):
     assert {line for _, line in ours} <= set(map(int, lines.split()))
 
 
-def test_a_map_that_is_wrong_for_one_source_gets_a_note(host):
-    """That source's text has moved down, as if a tool had put lines first."""
-    host.run(bundle("server.js"))
+@pytest.mark.parametrize("wrong, right, warns", [
+    ("work", "server", True), ("server", "work", False)])
+def test_a_map_that_is_wrong_for_one_source_gets_a_note(host, wrong, right,
+                                                        warns):
+    """That source's text has moved down, as if a tool had put lines first.
+    It has the lesser part of the map's names. server.ts only calls."""
+    uses = {wrong: " ^ seed" * 20, right: " ^ seed" * 80}
+    (host / "work.ts").write_text(f"""export function work(seed) {{
+        for (let i = 0; i < 1e8; i++) seed = seed * 31 & 0xffff;
+        return 1 {uses["work"]} }}""")
+    (host / "server.ts").write_text(f"""import {{work}} from './work';
+        function route(seed) {{ return work(1 {uses["server"]}) }}
+        route(1)""")
+    host.run(bundle("server.js", sources="."))
     source_map = json.loads((host / "server.js.map").read_text())
-    wrong = next(i for i, name in enumerate(source_map["sources"])
-                 if name.endswith("pricing.ts"))
-    source_map["sourcesContent"][wrong] = (
-        "\n" * 999 + source_map["sourcesContent"][wrong])
+    texts, at = source_map["sourcesContent"], source_map["sources"].index(
+        f"{wrong}.ts")
+    texts[at] = "\n" * 999 + texts[at]
     (host / "server.js.map").write_text(json.dumps(source_map))
-    result = host.run("record -o out --write none -- node server.js 0.1")
-    assert "names are not on the lines" in result.stderr
-    assert "pricing.ts" not in str(stacks_of(host / "out"))
+    result = host.run("record -o out --write none -- node server.js")
+    Summary(result.stderr).advice(
+        "notes", "keeps some generated names.*names are not on the lines.*"
+        rf"in 1 of its sources, such as .*{wrong}\.ts")
+    result = reader("convert", host / "out", "-f", "collapsed")
+    assert f"{right}.ts:".encode() in result.stdout
+    assert f"{wrong}.ts:".encode() not in result.stdout
+    assert (b"keeps some generated names" in result.stderr) == warns
+
+
+def test_a_map_that_goes_wrong_late_in_a_source_is_refused(host):
+    """Three lines were put before the source's last quarter."""
+    lines = [f"export function use{n}(a{n}, b{n}) {{ return a{n} + b{n} }}"
+             for n in range(600)]
+    lines.append("for (let i = 0; i < 1e8; i++) use599(i, i)")
+    (host / "server.ts").write_text("\n".join(lines))
+    host.run(bundle("server.js", sources="."))
+    source_map = json.loads((host / "server.js.map").read_text())
+    source_map["sourcesContent"] = [
+        "\n".join(lines[:450] + 3 * [""] + lines[450:])]
+    (host / "server.js.map").write_text(json.dumps(source_map))
+    result = host.run("record -o out --write none -- node server.js")
+    Summary(result.stderr).advice("notes", "was made wrongly")

@@ -109,6 +109,7 @@ UNIT_TEST(a_function_is_named_by_the_tokens_of_its_head)
 		{ "var ^pick~s=x||^function@(){}", "!var ^pick = x || ^function(){}", "s", "pick" },
 		{ "^secret~#r@(){}", "!^#secret(){}", "#r", "#secret" },
 		{ "^#r@(){}", "^#secret(){}", "#r", "#secret" },
+		{ "^#r@^secret~(^i~e){}", "^%#secret(^i){}", "#r", "#secret" },
 		{ "^get ^size~e@(){}", "!^get ^size(){}", "get e", "get size" },
 		{ "^Cart~t.prototype.^add=^function@(){}", "!^Cart.prototype.^add = ^function(){}", "t.add", "Cart.add" },
 		{ "^cart~t.^add=^function@(){}", "!^cart.^add = ^function(){}", "q.t.add", "cart.add" },

@@ -382,7 +382,7 @@ struct journal_script_map {
 	struct jitprof_record record;
 	u32 pid;
 	u32 map; /* counts from 1; or 0 if no map was used */
-	char texts[]; /* the script's name, and why its map was not used or nothing; each has a NUL */
+	char texts[]; /* the script's name, and why all or part of its map was not used; each has a NUL */
 };
 
 /*

@@ -269,7 +269,7 @@ static struct source *source_of(const struct source_map *map,
 void source_map_disown(struct source_map *map, u32 source)
 {
 	g_array_index(map->sources, struct source, source).is_disowned = true;
-	map->has_disowned = true;
+	map->nr_disowned++;
 }
 
 const char *source_map_file(struct source_map *map,

@@ -18,7 +18,9 @@ struct source_map {
 	GPtrArray *names; /* strings; one that is unusable is NULL */
 	const char *debug_id; /* or NULL */
 	char *path;
-	bool has_disowned; /* see source_map_disown() */
+	u32 nr_disowned; /* see source_map_disown() */
+	const char *
+		most_disowned; /* of those sources, the file with most names, or NULL */
 	size_t footprint; /* about how much memory it takes, in bytes */
 	struct json_t *json; /* has the strings */
 };

@@ -94,8 +94,13 @@ static char *rename_token(const struct mapped_text *script, struct word token,
 			  const char *text, bool is_last)
 {
 	const struct segment *segment = segment_at(script, token.start);
+	const struct segment *next =
+		segment ? source_map_step(script->map, segment, 1) : NULL;
 	const char *name = source_map_name(script->map, segment);
 
+	/* terser gives a private method's name to the parenthesis, which has the method's origin too. */
+	if (!name && *text == '#' && next && has_same_origin(segment, next))
+		name = source_map_name(script->map, next);
 	if (name)
 		return g_strconcat(*text == '#' && *name != '#' ? "#" : "",
 				   name, NULL);

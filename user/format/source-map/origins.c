@@ -4,15 +4,20 @@
 
 /* A source is judged by at least so many names. */
 #define NAMES_MIN 16
-/* Of a source's names, the first so many are looked for, and then one in so many. */
-#define STRIDE 32
+/* A stretch of a source is judged by so many names. The first stretch has each of the source's first names. */
+#define STRETCH 64
+/* After the first stretch, one name in so many is looked for. */
+#define STRIDE 8
 /* A longer line is minified, and is taken to have any name. */
 #define LINE_LENGTH_MAX 1024
 
 struct tally {
 	u32 names;
+	/* In these two, a name also counts for those that were skipped. */
 	u32 sought;
 	u32 found;
+	u64 latest; /* a bit for each name of the latest stretch, set if the name was found */
+	bool has_wrong_stretch;
 };
 
 /* Some tools map whole lines only, so the name may be anywhere on the line. */
@@ -33,21 +38,36 @@ static bool line_has(const struct script_text *text, u32 line, const char *name)
 static void add(struct tally *tally, struct source_map *map,
 		const struct segment *segment, const char *name)
 {
+	u32 stride = ++tally->names > STRETCH ? STRIDE : 1;
 	const struct script_text *text;
+	bool is_found;
 
-	if (++tally->names > STRIDE && tally->names % STRIDE)
+	if (tally->names % stride)
 		return;
 	text = source_map_content(map, segment);
 	if (!text || !text->length)
 		return;
-	tally->sought++;
-	tally->found += line_has(text, segment->original.line, name);
+	is_found = line_has(text, segment->original.line, name);
+	tally->sought += stride;
+	tally->found += is_found * stride;
+	tally->latest = tally->latest << 1 | is_found;
+	/* Babel names its own helpers, so a right map can miss half of a stretch. */
+	if (tally->names >= STRETCH &&
+	    __builtin_popcountll(tally->latest) < STRETCH / 3)
+		tally->has_wrong_stretch = true;
+}
+
+static bool is_wrong(const struct tally *tally)
+{
+	return tally->has_wrong_stretch ||
+	       (tally->sought >= NAMES_MIN && tally->found * 2 < tally->sought);
 }
 
 bool origins_check(struct source_map *map)
 {
 	struct tally *tallies = g_new0(struct tally, map->sources->len + 1);
 	u64 all = 0, misplaced = 0;
+	u32 most = 0;
 
 	for (guint i = 0; i < map->segments->len; i++) {
 		const struct segment *segment =
@@ -59,10 +79,14 @@ bool origins_check(struct source_map *map)
 	}
 	for (guint i = 0; i < map->sources->len; i++) {
 		all += tallies[i].names;
-		if (tallies[i].sought < NAMES_MIN ||
-		    tallies[i].found * 2 >= tallies[i].sought)
+		if (!is_wrong(&tallies[i]))
 			continue;
 		misplaced += tallies[i].names;
+		if (tallies[i].names > most)
+			map->most_disowned =
+				source_map_file(map, &(struct segment){
+							     .source = i });
+		most = MAX(most, tallies[i].names);
 		source_map_disown(map, i);
 	}
 	g_free(tallies);

@@ -46,15 +46,17 @@ static int compare_heat(const void *left, const void *right)
 }
 
 /* Where part of a map is used, the script's top level is still below all samples. */
-static u64 samples_of(const struct faulty *faulty)
+static bool deserves_warning(const struct faulty *faulty, u64 total)
 {
-	return faulty->script->map ? faulty->innermost : faulty->samples;
+	u64 samples = faulty->script->map ? faulty->innermost : faulty->samples;
+
+	return samples * ALARMING >= total;
 }
 
 static bool deserves_note(const struct faulty *faulty, u64 total)
 {
-	return samples_of(faulty) && (!strstr(faulty->script->name, PACKAGES) ||
-				      faulty->innermost * HOT_PACKAGE >= total);
+	return faulty->samples && (!strstr(faulty->script->name, PACKAGES) ||
+				   faulty->innermost * HOT_PACKAGE >= total);
 }
 
 static void add_notes(GHashTable *by_file, u64 total, struct quality *quality)
@@ -77,7 +79,7 @@ static void add_notes(GHashTable *by_file, u64 total, struct quality *quality)
 				faulty->script->map ? "some" : "its",
 				faulty->script->map ? "part of " : "",
 				faulty->script->fault));
-		if (samples_of(faulty) * ALARMING >= total)
+		if (deserves_warning(faulty, total))
 			g_ptr_array_add(quality->unmapped_scripts,
 					remarks->pdata[remarks->len - 1]);
 	}

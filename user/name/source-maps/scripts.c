@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "format/source-map/url.h"
 #include "journal/record.h"
 #include "name/source-maps/answers.h"
@@ -272,6 +273,17 @@ static struct script_map *map_of_file(struct source_maps *all,
 	return map;
 }
 
+static const char *tell_of_disowned(struct source_maps *all,
+				    const struct source_map *map)
+{
+	g_autofree char *fault = g_strdup_printf(
+		"the map's names are not on the lines that it points to in %s of its sources%s%s",
+		COUNT(map->nr_disowned), map->most_disowned ? ", such as " : "",
+		map->most_disowned ?: "");
+
+	return g_string_chunk_insert_const(all->texts, fault);
+}
+
 /* A script that is not known to name a map has no fault, whatever has become of its file. */
 static void read_files(struct script *script)
 {
@@ -293,9 +305,8 @@ static void read_files(struct script *script)
 	if (script->fault || !file->names_map)
 		return;
 	script->map = map_of_file(home->all, file);
-	if (file->mapped.map->has_disowned)
-		script->fault =
-			"for some sources, the map's names are not on the lines that it points to";
+	if (file->mapped.map->nr_disowned)
+		script->fault = tell_of_disowned(home->all, file->mapped.map);
 }
 
 static void settle(struct script *script)
