@@ -208,6 +208,18 @@ UNIT_TEST(functions_that_only_wait_are_known)
 		"Future.result (_base.py)",
 		"ApplyResult.wait (pool.py)",
 		"Popen._try_wait (subprocess.py)",
+		"Popen.__exit__ (subprocess.py)",
+		"ProcessPoolExecutor.shutdown (process.py)",
+		"Pool.join (pool.py)",
+		"JoinableQueue.join (queues.py)",
+		"_shutdown (threading.py)",
+		"Popen.poll (popen_forkserver.py)",
+		"wait (connection.py)",
+		"Connection._recv_bytes (connection.py)",
+		"_ConnectionBase.poll (connection.py)",
+		"_PollLikeSelector.select (selectors.py)",
+		"SemLock.__enter__ (synchronize.py)",
+		"IMapIterator.next (pool.py)",
 	};
 	static const char *const working[] = {
 		"java.util.concurrent.ThreadPoolExecutor.getTask",
