@@ -4,6 +4,7 @@ the numbers."""
 
 import collections
 import re
+import shutil
 
 import pytest
 
@@ -168,12 +169,17 @@ def test_real_java(host, classes):
 
 
 @pytest.mark.unsanitized
-def test_real_node(host):
+@pytest.mark.parametrize("program", ["node", "shop"])
+def test_real_node(host, program):
+    """The hundred loops keep the compiler busy."""
+    shutil.copy(shutil.which(node(20)), host / program)
     (host / "churn.js").write_text("""
         function churn() { return Array.from({length: 3e5}, (_, i) => ({i})); }
         const kept = [];
-        for (let i = 0; i < 20; i++) kept[i % 8] = churn();""")
-    host.run(f"record -o out --write none -- {node(20)} churn.js")
+        for (let i = 0; i < 20; i++) kept[i % 8] = churn();""" + "".join(
+        f"(() => {{ for (let i = 0; i < 1e6; i++) kept.n = i ^ {n} }})();\n"
+        for n in range(100)))
+    host.run(f"record -o out --write none -- ./{program} churn.js")
     assert {"[compiler]", "[collector]"} <= check_real(
         host, r":\d+\)$|InterpreterEntryTrampoline$", "churn.js")
 

@@ -28,6 +28,8 @@ struct placing {
 	/* These two are by id, and are filled in on demand. */
 	u8 *function_traits;
 	struct thread_facts *threads;
+	GHashTable *
+		entered; /* by space: the runtime whose entry is in one of its stacks */
 };
 
 static u8 activity_of(const char *text)
@@ -63,26 +65,63 @@ static u8 traits_of(struct placing *placing, const struct function *function)
 	return *traits;
 }
 
+static struct space *space_of(const struct placing *placing,
+			      const struct thread *thread)
+{
+	return codemap_space(placing->map, thread->pid, thread->time);
+}
+
+static void find_entries_of(struct placing *placing,
+			    const struct runtime *runtime)
+{
+	const GPtrArray *functions = placing->profile->functions.by_id,
+			*traces = placing->profile->traces.by_id;
+	const struct function *entry = NULL;
+
+	for (guint i = 0; !entry && i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+
+		if (function->layer == LAYER_NATIVE &&
+		    pattern_matches(runtime->frames.entry, function->label))
+			entry = function;
+	}
+	for (guint i = 0; entry && i < traces->len; i++) {
+		const struct trace *trace = traces->pdata[i];
+		struct space *space = space_of(placing, trace->thread);
+
+		if (recognize(space)->runtime ||
+		    g_hash_table_contains(placing->entered, space))
+			continue;
+		for (u32 j = 0; j < trace->stack->depth; j++) {
+			if (trace->stack->frames[j]->function == entry)
+				g_hash_table_insert(placing->entered, space,
+						    (void *)runtime);
+		}
+	}
+}
+
 static const struct thread_facts *facts_of(struct placing *placing,
 					   const struct thread *thread)
 {
 	struct thread_facts *facts = &placing->threads[thread->id];
-	const struct recognition *found;
+	const struct runtime *runtime;
 	g_autofree char *stand_in = NULL;
+	struct space *space;
 
 	if (facts->is_known)
 		return facts;
 
 	facts->is_known = true;
-	found = recognize(
-		codemap_space(placing->map, thread->pid, thread->time));
-	if (!found->runtime || !found->runtime->frames.are_complete ||
-	    found->announced == ANNOUNCED_NOTHING)
+	space = space_of(placing, thread);
+	runtime = recognize(space)->runtime ?:
+			  g_hash_table_lookup(placing->entered, space);
+	if (!runtime || !runtime->frames.are_complete ||
+	    recognize(space)->announced == ANNOUNCED_NOTHING)
 		return facts;
 
 	stand_in =
 		g_strconcat("[native code in ", thread->pool_label + 1, NULL);
-	facts->runtime = found->runtime;
+	facts->runtime = runtime;
 	facts->traits = activity_of(thread->label);
 	facts->stand_in =
 		profile_string(placing->profile, stand_in, strlen(stand_in));
@@ -175,12 +214,18 @@ void places_find(struct profile *profile, struct codemap *map)
 {
 	struct placing placing = {
 		profile, map, g_new0(u8, profile->functions.by_id->len),
-		g_new0(struct thread_facts, profile->threads->len)
+		g_new0(struct thread_facts, profile->threads->len),
+		g_hash_table_new(NULL, NULL)
 	};
 
 	unlayer_interpreters(profile);
+	for_each_runtime(runtime) {
+		if (runtime->frames.entry)
+			find_entries_of(&placing, runtime);
+	}
 	for (guint i = 0; i < profile->traces.by_id->len; i++)
 		place_trace(&placing, profile->traces.by_id->pdata[i]);
+	g_hash_table_unref(placing.entered);
 	g_free(placing.threads);
 	g_free(placing.function_traits);
 }

@@ -130,6 +130,8 @@ struct runtime_naming {
 struct runtime_frames {
 	/* Once the runtime has named any code, all the functions of a program have frames. */
 	bool are_complete;
+	/* A stub through which it enters a program. That shows the runtime in a file of any name. */
+	const char *entry;
 	/* These three are also tried on a native frame's file, and on a thread's label. */
 	const char *compiler;
 	const char *collector;
