@@ -80,7 +80,7 @@ class Browser:
         if self.driver.name == "firefox":
             self.run("""
                 sessionStorage.errors ??= '';
-                onerror = (error) => sessionStorage.errors += error;""")
+                onerror = (text) => sessionStorage.errors += `${text}\\n`;""")
         return self
 
     def wait(self, condition):
@@ -272,7 +272,10 @@ class Browser:
     def console(self):
         """Firefox's driver has no log, so there the page keeps its errors."""
         if self.driver.name == "firefox":
-            return self.run("return sessionStorage.errors").splitlines()
+            return self.run("""
+                const {errors} = sessionStorage;
+                sessionStorage.errors = '';
+                return errors;""").splitlines()
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
     def screenshot(self, path):

@@ -154,6 +154,8 @@ def test_states_and_classes_lead_to_their_places(show):
     page.press("#function-0 .name")
     assert page.text("#panel h2") == "Shop.ship"
     assert list_of(page, "states") == [["60.00%", "600", "[sleeping]"]]
+    assert facts_of(page)["Self"] == "600 ms (60.00%)"
+    assert list_of(page, "lines") == [["60.00%", "600", "60.00%", "11"]]
     page.press("#states button")
     assert [row[1:] for row in list_of(page, "places")] == [
         ["600", "Shop.ship"], ["300", "Shop.bill"], ["100", "[collector]"]]

@@ -129,6 +129,16 @@ def test_the_last_of_many_matches_is_shown_without_the_others(show, view):
     assert page.text(f"#{view} .current .name") == "fn1998"
 
 
+def test_more_rows_reach_and_pass_a_distant_match(show):
+    page = show(make=from_text("".join(f"fn{n} {300 - n}\n"
+                                       for n in range(300))),
+                address="view=table&search=fn&match=101")
+    assert page.text("#table .current .name") == "fn100"
+    for rows in 101, 200:
+        page["#table > button"].click()
+        assert len(table_of(page)) == rows
+
+
 def test_the_table_says_where_a_process_matches(show):
     page = show(address="view=table&search=tool")
     assert page.text("#matched").endswith(

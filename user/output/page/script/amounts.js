@@ -32,6 +32,12 @@ class Sum {
     this.old += weights.old[node];
   }
 
+  /** @param {Sum} other */
+  addSum(other) {
+    this.all += other.all;
+    this.old += other.old;
+  }
+
   /** @param {Sum} part of this sum */
   subtract(part) {
     const isAll = this.all - part.all <= this.all * 1e-9;

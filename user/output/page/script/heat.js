@@ -14,31 +14,43 @@
  */
 
 /**
- * A leaf such as [sleeping] or byte[] says nothing of where the time or the memory went. Returns a
- * heat for each such leaf together with its place in the program.
+ * A leaf such as [sleeping] or byte[] says nothing of where the time or the memory went. Visits each
+ * selected trace that has such a leaf.
+ * @param {Amounts} amounts
+ * @param {(place: number, state: number, sum: Sum) => void} visit gets the frame of the leaf's place
+ *   in the program, the leaf's function, and the trace's amount
+ */
+function forEachPlace(amounts, visit) {
+  const { profile, byTrace, oldScale, stacks: { traceNode, nodeFrame, nodeThread } } = amounts;
+  const { tracePlace, frameFunction } = profile;
+  if (!amounts.event.hasWaits && !amounts.event.hasClasses) return;
+  for (let trace = 0; trace < tracePlace.length; trace++) {
+    if (tracePlace[trace] < 0 || !byTrace[trace] || !amounts.selected[trace]) continue;
+    const isOld = profile.head.compared && nodeThread[traceNode[trace]] === 0;
+    const amount = byTrace[trace] * (isOld ? oldScale : 1);
+    visit(tracePlace[trace], frameFunction[nodeFrame[traceNode[trace]]], new Sum(amount, isOld ? amount : 0));
+  }
+}
+
+/**
+ * Returns a heat for each state or class together with its place.
  * @param {Amounts} amounts
  */
 function measurePlaces(amounts) {
-  const { profile, byTrace, oldScale, stacks: { traceNode, nodeFrame, nodeThread } } = amounts;
-  const { tracePlace, frameFunction, frameType, labels } = profile;
+  const { profile, profile: { frameFunction, frameType, labels } } = amounts;
   /** @type {Map<number, Heat>} */
   const heats = new Map();
-  if (!amounts.event.hasWaits && !amounts.event.hasClasses) return [];
-  for (let trace = 0; trace < tracePlace.length; trace++) {
-    const place = tracePlace[trace];
-    if (place < 0 || !byTrace[trace] || !amounts.selected[trace]) continue;
-    const [fn, state] = [frameFunction[place], frameFunction[nodeFrame[traceNode[trace]]]];
+  forEachPlace(amounts, (place, state, sum) => {
+    const fn = frameFunction[place];
     let heat = heats.get(fn * labels.length + state);
-    if (!heat) {
-      const sum = new Sum();
+    if (heat) {
+      heat.self.addSum(sum);
+    } else {
       heat = { fn, state, self: sum, total: sum, loads: 0, type: frameType[place], isApproximate: false };
       heats.set(fn * labels.length + state, heat);
     }
-    const isOld = profile.head.compared && nodeThread[traceNode[trace]] === 0;
-    heat.self.all += byTrace[trace] * (isOld ? oldScale : 1);
-    if (isOld) heat.self.old += byTrace[trace] * oldScale;
     if (profile.isDoubtful(place)) heat.isApproximate = true;
-  }
+  });
   return [...heats.values()];
 }
 

@@ -61,6 +61,11 @@ class Survey {
     this.callees = new Map();
 
     this.addNodes(stacks.nodesOf(profile.frameFunction, profile.only(fn)));
+    // As in the table of functions, a wait or an allocation is part of its place's self.
+    forEachPlace(amounts, (place, _, sum) => {
+      if (profile.frameFunction[place] !== fn) return;
+      for (const part of [this.whole, this.lineOf(place)]) part.self.addSum(sum);
+    });
   }
 
   /** @param {number[]} nodes the function's, in order */

@@ -73,7 +73,7 @@ class Table {
     if (this.distant >= this.limit) {
       this.rows[this.distant] = this.makeRow(listed[this.distant], this.distant, columns, hasPlaces);
       const gap = make('tr', '', ...columns.map(() => make('td', '')), make('td', 'faint', '…'));
-      body.append(gap, this.rows[this.distant]);
+      body.append(...this.distant > this.limit ? [gap] : [], this.rows[this.distant]);
     }
     this.box.replaceChildren(make('table', '', make('thead', '', head), body));
     this.select(this.current);
@@ -137,7 +137,7 @@ class Table {
    */
   reveal(index) {
     if (!this.listed[index]) return;
-    if (!this.rows[index]) {
+    if (!this.rows[index] || index === this.limit) {
       if (index < 2 * this.limit) this.limit *= 2;
       else this.distant = index;
       this.current = index;
