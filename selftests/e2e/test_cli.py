@@ -26,6 +26,7 @@ def one_line(result, *phrases):
     ("-o", 2, "'-o' needs a value"),
     ("--", 2, "no command follows"),
     ("node x.js", 2, "put -- before it"),
+    ("-p $$ 77", 2, "all ids in one word"),
     ("-F 0 -- true", 2, "'0' Hz"),
     ("-F 1000000 -- true", 2, "from 1 to 20000"),
     ("-d soon -- true", 2, "'soon' is not a duration"),

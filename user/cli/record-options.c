@@ -303,6 +303,11 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 
 	/* Without the dashes, a mistyped subcommand would run as a program. */
 	dashes = !strcmp(argv[optind - 1], "--");
+	if (optind < argc && !dashes && options->pids->len &&
+	    g_ascii_isdigit(*argv[optind]))
+		return fail(
+			"'%s' is no option; give -p all ids in one word, as in -p \"$(pidof java)\"",
+			argv[optind]);
 	if (optind < argc && !dashes)
 		return fail(
 			"'%s' is no subcommand or option; to profile it as a command, put -- before it",
