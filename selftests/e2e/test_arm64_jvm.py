@@ -18,7 +18,7 @@ from runtimes import jdk
 from test_hotspot import CALLS
 from test_impossible_stacks import SOURCES, is_possible, links_of
 
-pytestmark = pytest.mark.matrix
+pytestmark = [pytest.mark.matrix, pytest.mark.alone]
 
 UNSTABLE = [8, 11, 21, 25, 27]
 # Each collector has barriers of its own, in the interpreter too.

@@ -3,12 +3,14 @@
 
 import collections
 import random
+import struct
 
 import pytest
 
 from commands import output_of, reader
 from perf import is_jit, perf, perf_samples
 from readers import collapsed, jfr_events
+from rig import ENV
 from runtimes import dotnet, jdk, matrix
 
 RECORD = "HOME=$PWD perf record -q -N -e cpu-clock -F 499 -g"
@@ -113,7 +115,9 @@ def test_periods_that_differ_are_added_up(host):
         assert counts.total() == total
 
 
-def test_files_that_have_moved_changed_or_gone(host):
+def test_files_that_have_moved_changed_or_gone(host, monkeypatch):
+    # The cache of a user who has run perf may hold the program that is gone.
+    monkeypatch.setitem(ENV, "PERF_BUILDID_DIR", str(host / "cache"))
     host.run('mkdir a; cp "$PROGRAMS/shapes" a/program; cd a;'
              f'''JITPROF_DUMP_DIR=$PWD {RECORD} -k mono -- sh -c \\
                  './program child 0.3; "$EXAMPLE" 0.1 0.3' >said''')
@@ -158,7 +162,8 @@ def test_what_is_not_supported_is_refused_by_name(host, command, phrase):
 
 def test_a_damaged_file_is_read_up_to_there_or_refused(host):
     data = record_jit(host, '"$EXAMPLE" 0.2', "-k mono -e cs").read_bytes()
-    counts, warnings = leaf_counts("-", data=data[:-9000])
+    end_of_records = sum(struct.unpack_from("<QQ", data, 40))
+    counts, warnings = leaf_counts("-", data=data[:end_of_records - 100])
     assert "cut short" in warnings and counts.total() > 0
 
     dice = random.Random(1)

@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from graphs import share
 from nodes import UNKNOWN
 from readers import jitdump_loads, only, stacks_of
 from rig import PLAIN
@@ -79,10 +80,11 @@ def test_node_is_named_and_unharmed(host, drop):
     assert result.stdout == "65534\n"
     assert any(b"sixty" in load.name for load in jitdump_loads(
         only((host / "out").glob("jit-*.dump"))))
-    stacks = [stack for stack in stacks_of(host / "out")
-              if "split.js" in str(stack)]
+    stacks = stacks_of(host / "out")
     assert any("sixty" in stack[-1] for stack in stacks)
-    assert not any(UNKNOWN in stack for stack in stacks)
+    assert not any(UNKNOWN in stack and "split.js" in str(stack)
+                   for stack in stacks)
+    assert share(stacks, lambda stack: UNKNOWN in stack) < 1
 
 
 @pytest.mark.parametrize("drop", ["runuser", "user", "cleared"])

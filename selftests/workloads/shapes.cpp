@@ -11,10 +11,17 @@
 #include <unistd.h>
 
 static std::chrono::steady_clock::time_point deadline;
+static double seconds;
 
+/* The second condition keeps up the number of samples on a busy machine. */
 static bool has_time()
 {
-	return std::chrono::steady_clock::now() < deadline;
+	timespec used;
+
+	if (std::chrono::steady_clock::now() < deadline)
+		return true;
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return double(used.tv_sec) + double(used.tv_nsec) / 1e9 < seconds;
 }
 
 namespace geometry
@@ -57,9 +64,9 @@ static void read_zeros()
 int main(int argc, char **argv)
 {
 	std::string shape = argc > 1 ? argv[1] : "";
-	double seconds = argc > 2 ? strtod(argv[2], nullptr) : 0.5;
 	pthread_t thread;
 
+	seconds = argc > 2 ? strtod(argv[2], nullptr) : 0.5;
 	deadline = std::chrono::steady_clock::now() +
 		   std::chrono::milliseconds(long(seconds * 1000));
 	if (shape == "threads") {

@@ -40,9 +40,11 @@ live(Number) ->
     code:delete(generation),
     code:purge(generation).
 
+% Erlang yields its CPU often, so on a busy machine few generations fit in the time.
 until(End, Number) ->
     live(Number),
-    erlang:monotonic_time(millisecond) < End andalso until(End, Number + 1).
+    (erlang:monotonic_time(millisecond) < End orelse Number < 1060)
+        andalso until(End, Number + 1).
 
 main([Seconds]) ->
     until(erlang:monotonic_time(millisecond) + 1000 * list_to_integer(Seconds), 1000),
