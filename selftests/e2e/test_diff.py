@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """diff, on a new profile that is twice as long as the old one."""
 
+import re
+
 import pytest
 
 import journals
@@ -40,8 +42,8 @@ def test_the_table_unscaled(pair):
 def test_namesakes_keep_their_lines(pair):
     pair[0].write_text("f (a.js:1) 1\nf (a.js:2) 1\n")
     pair[1].write_text("f (a.js:2) 1\n")
-    assert [[row[3] for row in part] for part in sections(*pair)] == [
-        ["f (a.js:2)"], ["f (a.js:1)"]]
+    assert [[row[3] for row in part] for part in sections(
+        *pair, run=output)] == [["f (a.js:2)"], ["f (a.js:1)"]]
 
 
 def test_namesakes_are_paired_in_order(pair):
@@ -52,40 +54,49 @@ def test_namesakes_are_paired_in_order(pair):
         [("-25.00", "75.0%", "50.0%", "f (a.js:10)")]]
 
 
-def with_lines(name, counts):
-    return "".join(f"{name} (a.js:{line}) {count}\n"
-                   for line, count in counts.items())
+def write_short(pair, *profiles):
+    """In the short form, "f:3=50" is f (a.js:3) with 50 samples."""
+    for path, profile in zip(pair, profiles):
+        path.write_text("".join(
+            f"{name} (a.js:{place}) {count or 1}\n" for name, place, count
+            in re.findall(r"(\w+):([\d:]+)=?(\d*)", profile)))
 
 
-@pytest.mark.parametrize("shift", [0, 1, 7])
-def test_namesakes_move_with_the_functions_around_them(pair, shift):
-    """Of three, the first runs only before and the last only afterwards."""
-    pair[0].write_text(with_lines("f", {11: 10, 12: 50})
-                       + "head (a.js:5) 1\ntail (a.js:20:3) 1\n")
-    pair[1].write_text(
-        with_lines("f", {12 + shift: 50, 13 + shift: 10})
-        + f"head (a.js:{5 + shift}) 1\ntail (a.js:{20 + shift}:9) 1\n")
-    assert sections(*pair, "--no-scale") == [
-        [("+10", "-", "10", f"f (a.js:{13 + shift})")],
-        [("-10", "10", "-", f"f (a.js:{11 + shift})")]]
+@pytest.mark.parametrize("old, new, changes, warns", [
+    # One runs only before and one only afterwards, or two edits cancel out.
+    ("a:5 f:11=10 f:12=50 z:20:3", "a:12 f:19=50 f:20=10 z:27:9",
+     {"f (a.js:20)": "+10", "f (a.js:11)": "-10"}, True),
+    ("a:5 f:11=10 f:12=50 z:20:3", "a:4 f:11=50 z:19:9",
+     {"f (a.js:11 in the old profile)": "-10"}, False),
+    ("a:1:9 f:1:20 f:1:30=5 z:1:90", "a:1:19 f:1:40=6 z:1:100",
+     {"f (a.js:1:40)": "+1", "f (a.js:1:20 in the old profile)": "-1"}, False),
+    # The first is deleted, and the second moves to its line.
+    ("a:5 f:12=40 m:20 f:22=10 z:30", "a:5 m:10 f:12=50 z:20",
+     {"f (a.js:12)": "+40", "f (a.js:12 in the old profile)": "-40"}, False),
+    ("a:5 f:8=40 b:20 c:40 f:65=9 z:70", "a:5 b:10 c:30 f:55=9 f:57=7 z:60",
+     {"f (a.js:57)": "+7", "f (a.js:8)": "-40"}, False),
+    # A name that each profile has once may still be two functions.
+    ("a:5 f:11=50 z:20", "a:5 f:13=50 z:20", {}, True),
+    ("a:5 get:8 f:10=50 f:30=10 z:50", "a:5 get:28 f:10=50 f:30=10 f:40 z:50",
+     {"f (a.js:40)": "+1"}, False),
+    # A line is indented, and two lines are put before the first.
+    ("a:2 f:3:20=50 f:3:40=10 z:9", "a:2 f:3:22=50 f:3:42=10 z:9", {}, True),
+    ("a:2 f:3:20=50 f:4:20=10 z:9", "a:2 f:3:22=50 f:4:22=10 z:9", {}, False),
+    ("f:1=50 m:5 f:10=10 z:20", "f:3=50 m:7 f:12=10 z:22", {}, True),
+])
+def test_namesakes_move_with_the_functions_around_them(pair, old, new, changes,
+                                                       warns):
+    write_short(pair, old, new)
+    parts = sections(*pair, "--no-scale", run=output)
+    assert {row[3]: row[0] for part in parts for row in part} == changes
+    assert (b"paired wrongly" in reader("diff", *pair).stderr) == warns
 
 
-def test_so_do_those_on_one_line(pair):
-    pair[0].write_text("head (a.js:1:9) 1\nf (a.js:1:20) 1\nf (a.js:1:30) 5\n"
-                       "tail (a.js:1:90) 1\n")
-    pair[1].write_text("head (a.js:1:19) 1\nf (a.js:1:40) 6\n"
-                       "tail (a.js:1:100) 1\n")
-    assert sections(*pair, "--no-scale") == [
-        [("+1", "5", "6", "f (a.js:1:40)")],
-        [("-1", "1", "-", "f (a.js:1:30)")]]
-
-
-@pytest.mark.parametrize("new, others, share", [
-    ({3: 50, 4: 10}, 40, "60.0%"), ({3: 10, 4: 49, 5: 1}, 40, "60.0%"),
-    ({3: 50, 4: 10}, 2000, None), ({2: 50, 3: 10}, 40, None)])
-def test_a_guess_that_matters_gets_a_warning(pair, new, others, share):
-    for path, counts in zip(pair, ({2: 10, 3: 50}, new)):
-        path.write_text(with_lines("f", {1: others, **counts}))
+@pytest.mark.parametrize("new, top, share", [
+    ("f:3=50 f:4=10", 40, "60.0%"), ("f:3=10 f:4=49 f:5", 40, "60.0%"),
+    ("f:3=50 f:4=10", 2000, None), ("f:2=50 f:3=10", 40, None)])
+def test_a_guess_that_matters_gets_a_warning(pair, new, top, share):
+    write_short(pair, f"f:1={top} f:2=10 f:3=50", f"f:1={top} {new}")
     said = reader("diff", *pair).stderr.decode()
     assert (f"{share} of the new profile is in functions that may be paired "
             "wrongly, such as f (a.js:" in said if share else not said)
@@ -116,6 +127,16 @@ def test_a_recording_equals_its_own_collapsed_stacks(tmp_path):
     text = output_of("convert", journals.warm_up(tmp_path), "-f", "collapsed")
     assert output_of("diff", tmp_path, "-", data=text.encode()).endswith(
         "\nnothing grew\n\nnothing shrank\n")
+
+
+def test_also_with_a_namesake_before_another_function_on_its_line(tmp_path):
+    journal = journals.Journal()
+    for name in "f /a.js:5:1", "g /a.js:5:40", "f /a.js:9:1":
+        journal.samples(range(3), 1, 1, [journal.load(0, 1, f"JS:*{name}")])
+    journal.write(tmp_path, 10)
+    text = output("convert", tmp_path, "-f", "collapsed")
+    assert reader("diff", tmp_path, "-", data=text.encode()).stdout.endswith(
+        b"\nnothing grew\n\nnothing shrank\n")
 
 
 @pytest.mark.parametrize("new, options, phrase", [

@@ -50,7 +50,7 @@ static void warn_of_guesses(const struct guesses guesses[SIDES])
 		    !guesses[side].example)
 			continue;
 		warning_print(
-			"%s of the %s profile is in functions that may be paired wrongly, such as %s: their file has several of that name, at other lines in the other profile. Give them names of their own, or compare each profile's -f top.",
+			"%s of the %s profile is in functions that may be paired wrongly, such as %s: a file can have several functions of one name, and an edit may have moved them. Give them names of their own, or compare each profile's -f top.",
 			text_share(guesses[side].weight, guesses[side].all).text,
 			side == SIDE_OLD ? "old" : "new",
 			guesses[side].example);

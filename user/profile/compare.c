@@ -7,6 +7,9 @@
 #include "profile/copy.h"
 #include "profile/families.h"
 
+/* Keeps a function that has gone apart from a namesake that is now on its line. */
+#define OLD_PLACE " in the old profile"
+
 struct comparing {
 	struct copy copy;
 	GHashTable *families; /* by the label without its position */
@@ -42,6 +45,9 @@ static char *take_position(const struct comparing *comparing,
 
 	*ret = first ? (struct position){ first, last } :
 		       (struct position){ last, function->column };
+	/* If one profile is collapsed text, the other must not know more than its labels tell. */
+	if (!first && !comparing->copy.to->period)
+		ret->column = 0;
 	comparing->ops.remove_serials(bare);
 	return bare;
 }
@@ -107,19 +113,22 @@ static const struct function *rename_function(struct copy *copy,
 		     *new = family->members[SIDE_NEW];
 	const struct member *member =
 		family_member(family, comparing->side, at);
+	size_t on_new_line =
+		family_count_on(family, SIDE_NEW, member->paired.line);
+	const char *mark = member->is_gone && on_new_line ? OLD_PLACE : "";
 	int length = (int)strlen(bare) - 1;
 	g_autofree char *whole = NULL;
 
 	if (member->is_guessed)
 		g_hash_table_add(comparing->guessed, (void *)function);
 	at = member->paired;
-	if (at.column && family->shared_lines &&
-	    g_hash_table_contains(family->shared_lines,
-				  GUINT_TO_POINTER(at.line)))
-		whole = g_strdup_printf("%.*s:%u:%u)", length, bare, at.line,
-					at.column);
+	if (at.column &&
+	    MAX(on_new_line, family_count_on(family, SIDE_OLD, at.line)) > 1)
+		whole = g_strdup_printf("%.*s:%u:%u%s)", length, bare, at.line,
+					at.column, mark);
 	else if (at.line && MAX(old->len, new->len) > 1)
-		whole = g_strdup_printf("%.*s:%u)", length, bare, at.line);
+		whole = g_strdup_printf("%.*s:%u%s)", length, bare, at.line,
+					mark);
 	return profile_function(copy->to,
 				(struct function){
 					whole ?: lengthen(comparing, bare), "",

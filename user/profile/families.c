@@ -2,9 +2,8 @@
 /*
  * A profile has only the functions that ran, so the order of a family's members does not tell which
  * are the same. A family with one member in each profile is an anchor, which shows how far the text
- * around it has moved. A member between two anchors that have moved equally has moved with them.
- * The other members are loose. Those are paired in order if both profiles have equally many, and
- * otherwise move with the anchor before them.
+ * around it has moved. Namesakes are paired only within the gap between two anchors. If both anchors
+ * have moved equally, the gap is taken to be unedited, and its members to have moved with them.
  */
 
 #include <string.h>
@@ -14,11 +13,21 @@
 
 struct anchor {
 	struct position at[SIDES];
+	const struct family *family;
 };
 
 /* The anchors of one file, in the order that they have in each profile */
 struct anchors {
 	GArray *sorted[SIDES];
+};
+
+/* The members of one family between an anchor and the next */
+struct gap {
+	const struct family *family;
+	struct anchor before;
+	bool is_unedited;
+	struct member *members[SIDES];
+	size_t count[SIDES];
 };
 
 static u64 order_of(struct position position)
@@ -38,13 +47,18 @@ static size_t rank(const GArray *members, struct position at)
 			   order_of(at));
 }
 
+static size_t count_before(const GArray *members, struct position at)
+{
+	return COUNT_UP_TO(members->len, i, order_of(member_at(members, i)->at),
+			   order_of(at) - 1);
+}
+
 static void destroy_family(void *data)
 {
 	struct family *family = data;
 
 	for (int side = 0; side < SIDES; side++)
 		g_array_unref(family->members[side]);
-	g_clear_pointer(&family->shared_lines, g_hash_table_unref);
 	g_free(family);
 }
 
@@ -63,7 +77,7 @@ void families_add(GHashTable *families, const char *label, enum side side,
 	size_t index;
 
 	if (!family) {
-		family = g_new0(struct family, 1);
+		family = g_new(struct family, 1);
 		for (int i = 0; i < SIDES; i++)
 			family->members[i] =
 				g_array_new(FALSE, FALSE, sizeof(member));
@@ -81,6 +95,16 @@ const struct member *family_member(const struct family *family, enum side side,
 {
 	return member_at(family->members[side],
 			 rank(family->members[side], at) - 1);
+}
+
+size_t family_count_on(const struct family *family, enum side side, u32 line)
+{
+	const GArray *members = family->members[side];
+
+	return rank(members, (struct position){ line, UINT32_MAX }) -
+	       (line ? rank(members,
+			    (struct position){ line - 1, UINT32_MAX }) :
+		       0);
 }
 
 static void destroy_anchors(void *data)
@@ -117,7 +141,7 @@ static bool is_single(const struct family *family)
 static void add_anchor(void *label, void *value, void *by_file)
 {
 	const struct family *family = value;
-	struct anchor anchor;
+	struct anchor anchor = { .family = family };
 
 	if (!is_single(family))
 		return;
@@ -125,9 +149,8 @@ static void add_anchor(void *label, void *value, void *by_file)
 		anchor.at[side] = member_at(family->members[side], 0)->at;
 	if (!anchor.at[SIDE_OLD].line || !anchor.at[SIDE_NEW].line)
 		return;
-	for (int side = 0; side < SIDES; side++)
-		g_array_append_val(anchors_of(by_file, label)->sorted[side],
-				   anchor);
+	g_array_append_val(anchors_of(by_file, label)->sorted[SIDE_OLD],
+			   anchor);
 }
 
 static int compare_anchors(const void *left, const void *right, void *context)
@@ -137,15 +160,6 @@ static int compare_anchors(const void *left, const void *right, void *context)
 
 	return COMPARE(order_of(a->at[side]), order_of(b->at[side])) ?:
 		       COMPARE(order_of(a->at[!side]), order_of(b->at[!side]));
-}
-
-static void sort_anchors(void *file, void *value, void *unused)
-{
-	const struct anchors *anchors = value;
-
-	for (int side = 0; side < SIDES; side++)
-		g_array_sort_with_data(anchors->sorted[side], compare_anchors,
-				       GINT_TO_POINTER(side));
 }
 
 /* Returns the new position of the old position @at, if nothing was edited between @anchor and @at. */
@@ -166,84 +180,191 @@ static bool is_same(struct position a, struct position b)
 	       (!a.column || !b.column || a.column == b.column);
 }
 
-/* Moves an old member with the anchor before it. Returns whether the member is loose. */
-static bool place(const GArray *anchors, enum side side, struct member *member)
+/* Bundlers differ in the columns that they give, so those count only within one line. */
+static bool have_moved_equally(struct anchor first, struct anchor second)
 {
-	const struct anchor *all = (const void *)anchors->data;
-	size_t next = COUNT_UP_TO(anchors->len, i, order_of(all[i].at[side]),
-				  order_of(member->at));
-	struct anchor before = next ? all[next - 1] : (struct anchor){};
-	struct position expected;
+	struct position expected = move_with(first, second.at[SIDE_OLD]);
 
-	/* A script's top level never moves. */
-	if (member->at.line <= 1 && member->at.column <= 1)
-		return false;
-	if (side == SIDE_OLD)
-		member->paired = move_with(before, member->at);
-	if (next == anchors->len)
-		return true;
-
-	expected = move_with(before, all[next].at[SIDE_OLD]);
-	/* Bundlers differ in the columns that they give, and those of another line do not matter. */
-	if (all[next].at[side].line != member->at.line)
+	if (first.at[SIDE_OLD].line != second.at[SIDE_OLD].line)
 		expected.column = 0;
-	return !is_same(expected, all[next].at[SIDE_NEW]);
+	return is_same(expected, second.at[SIDE_NEW]);
 }
 
-static void pair_loose(const GPtrArray *old, const GPtrArray *new)
+/*
+ * An anchor that disagrees with both its neighbours, while those agree, is a function that was moved
+ * or is two functions of one name. It tells nothing of the text around it.
+ */
+static void drop_strays(GArray *anchors)
 {
-	if (old->len != new->len) {
-		for (guint i = 0; i < old->len; i++)
-			((struct member *)old->pdata[i])->is_guessed = new->len;
-		for (guint i = 0; i < new->len; i++)
-			((struct member *)new->pdata[i])->is_guessed = old->len;
-		return;
-	}
-	for (guint i = 0; i < old->len; i++) {
-		struct member *before = old->pdata[i], *after = new->pdata[i];
+	struct anchor *all = (void *)anchors->data, before = {};
+	guint kept = 0;
 
-		before->is_guessed = !is_same(before->paired, after->at);
-		after->is_guessed = before->is_guessed;
-		before->paired = after->at;
+	for (guint i = 0; i < anchors->len; i++) {
+		if (i + 1 < anchors->len &&
+		    have_moved_equally(before, all[i + 1]) &&
+		    !have_moved_equally(before, all[i]))
+			member_at(all[i].family->members[SIDE_OLD], 0)
+				->is_guessed = true;
+		else
+			all[kept++] = before = all[i];
 	}
+	g_array_set_size(anchors, kept);
+}
+
+static void sort_anchors(void *file, void *value, void *unused)
+{
+	GArray *old = ((struct anchors *)value)->sorted[SIDE_OLD],
+	       *new = ((struct anchors *)value)->sorted[SIDE_NEW];
+
+	g_array_sort_with_data(old, compare_anchors, GINT_TO_POINTER(SIDE_OLD));
+	drop_strays(old);
+	g_array_append_vals(new, old->data, old->len);
+	g_array_sort_with_data(new, compare_anchors, GINT_TO_POINTER(SIDE_NEW));
+}
+
+static struct position expected_at(const struct gap *gap, size_t index)
+{
+	return move_with(gap->before, gap->members[SIDE_OLD][index].at);
+}
+
+static bool has_expected_lines(const struct gap *gap)
+{
+	for (size_t i = 0; i < gap->count[SIDE_OLD]; i++) {
+		if (expected_at(gap, i).line !=
+		    gap->members[SIDE_NEW][i].at.line)
+			return false;
+	}
+	return true;
+}
+
+static void pair_in_order(const struct gap *gap)
+{
+	struct member *old = gap->members[SIDE_OLD],
+		      *new = gap->members[SIDE_NEW];
+
+	for (size_t i = 0; i < gap->count[SIDE_OLD]; i++) {
+		struct position expected = expected_at(gap, i);
+
+		if (expected.line != gap->before.at[SIDE_NEW].line &&
+		    family_count_on(gap->family, SIDE_NEW, expected.line) == 1)
+			expected.column = 0;
+		old[i].paired = new[i].at;
+		old[i].is_guessed = !is_same(expected, new[i].at);
+		new[i].is_guessed = old[i].is_guessed;
+	}
+}
+
+/* Even an unedited gap is in doubt if each profile has a member that the other lacks. */
+static void pair_by_position(const struct gap *gap)
+{
+	struct member *old = gap->members[SIDE_OLD],
+		      *new = gap->members[SIDE_NEW];
+	size_t pairs = 0,
+	       most = MIN(gap->count[SIDE_OLD], gap->count[SIDE_NEW]);
+
+	for (size_t i = 0, j = 0; i < gap->count[SIDE_OLD]; i++) {
+		struct position expected = expected_at(gap, i);
+
+		while (j < gap->count[SIDE_NEW] &&
+		       !is_same(new[j].at, expected) &&
+		       order_of(new[j].at) < order_of(expected))
+			j++;
+		old[i].is_gone = j == gap->count[SIDE_NEW] ||
+				 !is_same(new[j].at, expected);
+		if (old[i].is_gone)
+			continue;
+		old[i].paired = new[j++].at;
+		pairs++;
+	}
+	for (int side = 0; side < SIDES; side++) {
+		for (size_t i = 0; i < gap->count[side]; i++)
+			gap->members[side][i].is_guessed =
+				gap->is_unedited ? pairs < most : most;
+	}
+}
+
+/* Returns how many of @anchors are at or before @at. */
+static size_t rank_anchor(const struct anchors *anchors, enum side side,
+			  struct position at)
+{
+	const struct anchor *all = (const void *)anchors->sorted[side]->data;
+
+	return COUNT_UP_TO(anchors->sorted[side]->len, i,
+			   order_of(all[i].at[side]), order_of(at));
+}
+
+/* Returns the gap of the old member at @at. It leaves out the first @skipped members of each side. */
+static struct gap find_gap(const struct family *family,
+			   const struct anchors *anchors, struct position at,
+			   size_t skipped)
+{
+	size_t index = rank_anchor(anchors, SIDE_OLD, at);
+	struct gap gap = { family };
+
+	if (index)
+		gap.before = g_array_index(anchors->sorted[SIDE_OLD],
+					   struct anchor, index - 1);
+	gap.is_unedited = true;
+	for (int side = 0; side < SIDES; side++) {
+		const GArray *members = family->members[side];
+		size_t next = rank_anchor(anchors, side, gap.before.at[side]);
+		size_t first = index ? count_before(members,
+						    gap.before.at[side]) :
+				       0,
+		       end = members->len;
+
+		if (next < anchors->sorted[side]->len) {
+			struct anchor after =
+				g_array_index(anchors->sorted[side],
+					      struct anchor, next);
+
+			end = count_before(members, after.at[side]);
+			gap.is_unedited &=
+				have_moved_equally(gap.before, after);
+		} else {
+			gap.is_unedited = false;
+		}
+		first = MAX(first, skipped);
+		gap.members[side] = member_at(members, first);
+		gap.count[side] = MAX(end, first) - first;
+	}
+	return gap;
+}
+
+static bool begins_with_top_level(const GArray *members)
+{
+	struct position at = member_at(members, 0)->at;
+
+	return at.line <= 1 && at.column <= 1;
 }
 
 static void pair_namesakes(const struct family *family,
 			   const struct anchors *anchors)
 {
-	g_autoptr(GPtrArray) old = g_ptr_array_new();
-	g_autoptr(GPtrArray) new = g_ptr_array_new();
+	const GArray *old = family->members[SIDE_OLD],
+		     *new = family->members[SIDE_NEW];
+	/* A script's top level never moves. */
+	size_t skipped = begins_with_top_level(old) &&
+			 begins_with_top_level(new);
 
-	for (int side = 0; side < SIDES; side++) {
-		const GArray *members = family->members[side];
+	if (skipped)
+		member_at(old, 0)->paired = member_at(new, 0)->at;
+	for (size_t i = skipped; i < old->len;) {
+		struct gap gap = find_gap(family, anchors,
+					  member_at(old, i)->at, skipped);
 
-		for (guint i = 0; i < members->len; i++) {
-			struct member *member = member_at(members, i);
-
-			if (place(anchors->sorted[side], side, member))
-				g_ptr_array_add(side == SIDE_OLD ? old : new,
-						member);
-		}
-	}
-	pair_loose(old, new);
-}
-
-static void find_shared_lines(struct family *family, const GArray *members)
-{
-	for (guint i = 1; i < members->len; i++) {
-		u32 line = member_at(members, i)->paired.line;
-
-		if (line != member_at(members, i - 1)->paired.line)
-			continue;
-		if (!family->shared_lines)
-			family->shared_lines = g_hash_table_new(NULL, NULL);
-		g_hash_table_add(family->shared_lines, GUINT_TO_POINTER(line));
+		if (gap.count[SIDE_OLD] == gap.count[SIDE_NEW] &&
+		    (!gap.is_unedited || has_expected_lines(&gap)))
+			pair_in_order(&gap);
+		else
+			pair_by_position(&gap);
+		i += gap.count[SIDE_OLD];
 	}
 }
 
 static void pair_family(void *label, void *value, void *by_file)
 {
-	struct family *family = value;
+	const struct family *family = value;
 	const GArray *old = family->members[SIDE_OLD],
 		     *new = family->members[SIDE_NEW];
 
@@ -251,8 +372,6 @@ static void pair_family(void *label, void *value, void *by_file)
 		member_at(old, 0)->paired = member_at(new, 0)->at;
 	else if (old->len && new->len)
 		pair_namesakes(family, anchors_of(by_file, label));
-	find_shared_lines(family, old);
-	find_shared_lines(family, new);
 }
 
 void families_pair(GHashTable *families)

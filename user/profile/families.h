@@ -17,15 +17,14 @@ struct position {
 
 struct member {
 	struct position at;
-	/* Where the function is in the new profile, or would be if it had run there */
+	/* Where the function is in the new profile; or @at, if only the old profile has it */
 	struct position paired;
+	bool is_gone; /* only the old profile has it */
 	bool is_guessed; /* the positions leave open which function of the other profile it is */
 };
 
 struct family {
 	GArray *members[SIDES]; /* sorted by position, and without duplicates */
-	GHashTable *
-		shared_lines; /* the paired lines that have several members, or NULL */
 };
 
 /* Returns an empty table of families, whose keys are labels without their positions. */
@@ -38,5 +37,6 @@ void families_pair(GHashTable *families);
 /* The member must have been added. */
 const struct member *family_member(const struct family *family, enum side side,
 				   struct position at);
+size_t family_count_on(const struct family *family, enum side side, u32 line);
 
 #endif
