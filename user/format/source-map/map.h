@@ -19,8 +19,8 @@ struct source_map {
 	const char *debug_id; /* or NULL */
 	char *path;
 	u32 nr_disowned; /* see source_map_disown() */
-	const char *
-		most_disowned; /* of those sources, the file with most names, or NULL */
+	/* Of those sources, the file with the most names; or NULL */
+	const char *most_disowned;
 	size_t footprint; /* about how much memory it takes, in bytes */
 	struct json_t *json; /* has the strings */
 };

@@ -4,16 +4,17 @@
 
 /* A source is judged by at least so many names. */
 #define NAMES_MIN 16
-/* A stretch of a source is judged by so many names. The first stretch has each of the source's first names. */
-#define STRETCH 64
-/* After the first stretch, one name in so many is looked for. */
+/* Of a source's names, the first so many are looked for, and then one in STRIDE. */
+#define FIRST_NAMES 64
 #define STRIDE 8
+/* A stretch of a source is judged by so many names, with STRIDE between each two. */
+#define STRETCH 64
 /* A longer line is minified, and is taken to have any name. */
 #define LINE_LENGTH_MAX 1024
 
 struct tally {
 	u32 names;
-	/* In these two, a name also counts for those that were skipped. */
+	/* Estimates of how many names could be looked for, and how many are on their lines */
 	u32 sought;
 	u32 found;
 	u64 latest; /* a bit for each name of the latest stretch, set if the name was found */
@@ -38,7 +39,7 @@ static bool line_has(const struct script_text *text, u32 line, const char *name)
 static void add(struct tally *tally, struct source_map *map,
 		const struct segment *segment, const char *name)
 {
-	u32 stride = ++tally->names > STRETCH ? STRIDE : 1;
+	u32 stride = ++tally->names > FIRST_NAMES ? STRIDE : 1;
 	const struct script_text *text;
 	bool is_found;
 
@@ -50,9 +51,11 @@ static void add(struct tally *tally, struct source_map *map,
 	is_found = line_has(text, segment->original.line, name);
 	tally->sought += stride;
 	tally->found += is_found * stride;
+	if (tally->names % STRIDE)
+		return;
 	tally->latest = tally->latest << 1 | is_found;
 	/* Babel names its own helpers, so a right map can miss half of a stretch. */
-	if (tally->names >= STRETCH &&
+	if (tally->names >= STRETCH * STRIDE &&
 	    __builtin_popcountll(tally->latest) < STRETCH / 3)
 		tally->has_wrong_stretch = true;
 }
