@@ -306,7 +306,7 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
 	if (optind < argc && !dashes && options->pids->len &&
 	    g_ascii_isdigit(*argv[optind]))
 		return fail(
-			"'%s' is no option; give -p all ids in one word, as in -p \"$(pidof java)\"",
+			"'%s' is no option; give -p all ids in one word, as in -p \"$(pidof NAME)\"",
 			argv[optind]);
 	if (optind < argc && !dashes)
 		return fail(

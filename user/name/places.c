@@ -28,8 +28,8 @@ struct placing {
 	/* These two are by id, and are filled in on demand. */
 	u8 *function_traits;
 	struct thread_facts *threads;
-	GHashTable *
-		entered; /* by space: the runtime whose entry is in one of its stacks */
+	/* By space: the runtime whose entry is in one of its stacks */
+	GHashTable *entered;
 };
 
 static u8 activity_of(const char *text)

@@ -61,7 +61,7 @@ class Survey {
     this.callees = new Map();
 
     this.addNodes(stacks.nodesOf(profile.frameFunction, profile.only(fn)));
-    // As in the table of functions, a wait or an allocation is part of its place's self.
+    // A wait or an allocation is part of its place's self.
     forEachPlace(amounts, (place, _, sum) => {
       if (profile.frameFunction[place] !== fn) return;
       for (const part of [this.whole, this.lineOf(place)]) part.self.addSum(sum);
