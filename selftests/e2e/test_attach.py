@@ -167,7 +167,6 @@ DEAF = """if True:
               "sleep 0.1; done' && echo closed")"""
 
 
-@pytest.mark.alone
 def test_a_jvm_that_never_gives_its_map_does_not_hold_up_the_end(host):
     """The program looks like a JVM, takes the request, and stays silent."""
     (host / "deaf.py").write_text(DEAF)

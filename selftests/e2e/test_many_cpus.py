@@ -71,7 +71,10 @@ def test_code_and_processes_come_and_go_within_a_batch(host):
         for i in 1 2; do
             for j in 1 2 3 4; do $PROGRAMS/frameless told 0.1; done &
         done
-        wait; cat /proc/$PPID/task/*/comm'""")
+        wait
+        for i in $(seq 200); do
+            grep -h worker /proc/$PPID/task/*/comm && break; sleep 0.1
+        done'""")
     assert "worker" in result.stdout.split()
     stacks = {stack: n for stack, n in stacks_of(host / "out").items()
               if "spin" in stack}

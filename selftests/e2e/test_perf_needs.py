@@ -35,7 +35,10 @@ def library(tmp_path_factory):
 
 def convert(host, records, *options):
     """Returns the leaves of collapsed stacks, and the calls on files."""
-    (host / "in.data").write_bytes(head(CLOCK, FAULTS) + b"".join(records))
+    data, path = head(CLOCK, FAULTS) + b"".join(records), host / "in.data"
+    # The file's date becomes the recording's, so the same file is kept.
+    if not path.exists() or path.read_bytes() != data:
+        path.write_bytes(data)
     results = [subprocess.run(
         [*command, "convert", "in.data", *options], cwd=host.directory,
         env={**ENV, "PERF_BUILDID_DIR": "cache"}, capture_output=True,

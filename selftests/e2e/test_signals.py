@@ -119,12 +119,13 @@ def test_nor_does_one_that_only_blocks_the_signal_for_now(host):
 
 
 def test_a_job_stops_and_goes_on_as_a_whole(host):
+    """bash leaves a loop when a job stops, so a subshell does the waiting."""
     host.run("""
         set -m
         "$READER" -o out -- sh -c 'echo $$ >pid; exec sleep 60' & reader=$!
-        is() {
+        is() (
             until [[ $(ps -o stat= -p $2) = $1* ]]; do sleep 0.05; done
-        }
+        )
         until [ -s pid ]; do sleep 0.05; done
         kill -TSTP -- -$reader; is T $reader; is T $(cat pid)
         kill -CONT -- -$reader; is S $reader; is S $(cat pid)

@@ -66,6 +66,7 @@ def test_no_sample_is_misnamed(machine_at, tmp_path, kernel, skew, cpus,
         assert clock["clamps"] > 0
 
 
+@pytest.mark.matrix
 def test_perf_misnames_the_run_that_jitprof_names_rightly():
     """perf misnames the samples that follow a load by less than the skew. A
     busy host can take 2 ms to wake the running thread, and leave none. So the

@@ -5,12 +5,14 @@
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 
 public class Errands {
     static final int DEPTH = 150;
     static final ThreadLocal<Runnable> WORK = new ThreadLocal<>();
-    static long end, length;
+    static long length;
+    static volatile boolean isOver;
     static volatile long sink;
 
     static void burn() {
@@ -51,7 +53,7 @@ public class Errands {
     }
 
     static void serve() {
-        while (System.nanoTime() < end) {
+        while (!isOver) {
             WORK.set(Errands::workLeft);
             left(DEPTH);
             WORK.set(Errands::workRight);
@@ -59,12 +61,22 @@ public class Errands {
         }
     }
 
+    static long cpuMillis() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+    }
+
     public static void main(String[] arguments) throws Exception {
         ExecutorService pool = (ExecutorService) Executors.class
             .getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        long millis = (long) (Double.parseDouble(arguments[0]) * 1e3), start = cpuMillis();
 
-        end = System.nanoTime() + (long) (Double.parseDouble(arguments[0]) * 1e9);
         length = (long) (Double.parseDouble(arguments[1]) * 1e6);
-        pool.submit(Errands::serve).get();
+        Future<?> serving = pool.submit(Errands::serve);
+        Thread.sleep(millis);
+        // This keeps up the number of samples on a busy machine.
+        while (cpuMillis() - start < millis / 2 && !serving.isDone())
+            Thread.sleep(100);
+        isOver = true;
+        serving.get();
     }
 }

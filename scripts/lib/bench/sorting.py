@@ -71,9 +71,12 @@ def compare_with_cp(setting: Setting, name: str, records: int) -> float:
     """Returns the heap for a record."""
     words: list[str | Path] = [READER, "sort", "big.dump", "-o", "out.dump"]
     os.sync()
-    heap = max(bytes_in((process / "status").read_text(), "RssAnon")
-               for process in watch(*words))
-    os.unlink("out.dump")
+    heap = 0
+    # A small file can be sorted before the first look.
+    while not heap:
+        heap = max((bytes_in((process / "status").read_text(), "RssAnon")
+                    for process in watch(*words)), default=0)
+        os.unlink("out.dump")
     ours, cps = alternate(setting.rounds, functools.partial(cpu_of, *words),
                           lambda: cpu_of("cp", "big.dump", "out.dump"))
     compare(f"{name}: CPU, ours to cp's", ours, cps, "s", at_most=3)
