@@ -36,7 +36,7 @@ TORN = 'dump()(f.load(now(), a, b"one", 1), f.load(now(), 1, b"two", 2)[:-1])'
     ("code", "end each line with a newline",
      'perf_map(f"{a:x} 10 one"); run(a)', [LISTED]),
     ("unnamed", "a perf map has no times.*; have its JIT write a jitdump",
-     'perf_map(f"{a:x} 10 old\\n{a:x} 10 one\\n"); run(a, 0.3)',
+     'run(a, 0.3); perf_map(f"{a:x} 10 old\\n{a:x} 10 one\\n")',
      ['dump()(f.load(now(), a, b"old", 1), f.load(now(), a, b"one", 2))\n'
       'perf_map(f"{a:x} 10 old\\n{a:x} 10 one\\n"); run(a)']),
     ("unnamed", "no runtime announced it; have its JIT write a jitdump or a p",

@@ -25,7 +25,7 @@ def test_a_jvm_of_another_user_in_a_container(host, classes):
         while child=$(cat /proc/$jvm/task/$jvm/children); [ "$child" ]; do
             jvm=$((child))
         done
-        record -F 1999 -o out -p $jvm -d 1
+        record -F 1999 -o out -p $jvm -d 2
         ls -A /proc/$jvm/root/tmp
         kill $jvm""")
     assert "jitprof" not in result.stdout and "attach" not in result.stdout

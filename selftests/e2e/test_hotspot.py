@@ -63,7 +63,7 @@ def test_compiled_code_reaches_main(host, classes, version):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_interpreted_methods_have_names_and_lines(host, classes, version):
-    host.run(f"""record -F 499 -o out -- {jdk(version)}/java -Xint \\
+    host.run(f"""record -F 1499 -o out -- {jdk(version)}/java -Xint \\
         -cp {classes} Calls 2""")
     check_calls(host / "out")
     callers = {(s.frames[1].name, s.frames[1].line, s.frames[1].type)

@@ -214,7 +214,7 @@ def without_records(recording, kind, copy):
 def test_the_agent_gives_the_same_names(host, classes, version):
     """One recording has both, so the very same samples are compared."""
     host.run(started(f"{jdk(version)}/java {PRECISE} -cp {classes} Calls 60")
-             + "record -F 499 -o out -p $jvm -d 2")
+             + "record -F 1499 -o out -p $jvm -d 2")
     by_agent = without_records(host / "out", JOURNAL_SIGHTING, host / "agent")
     by_memory = without_records(host / "out", JOURNAL_FILE, host / "memory")
     frames = same = 0

@@ -119,7 +119,8 @@ def test_nor_does_one_that_only_blocks_the_signal_for_now(host):
 
 
 def test_a_job_stops_and_goes_on_as_a_whole(host):
-    """bash leaves a loop when a job stops, so a subshell does the waiting."""
+    """bash leaves a loop when a job stops, and its `wait -f` can hang. So
+    subshells do the waiting."""
     host.run("""
         set -m
         "$READER" -o out -- sh -c 'echo $$ >pid; exec sleep 60' & reader=$!
@@ -129,7 +130,8 @@ def test_a_job_stops_and_goes_on_as_a_whole(host):
         until [ -s pid ]; do sleep 0.05; done
         kill -TSTP -- -$reader; is T $reader; is T $(cat pid)
         kill -CONT -- -$reader; is S $reader; is S $(cat pid)
-        kill $reader; wait -f $reader""", status=143)
+        kill $reader; (while [ -e /proc/$reader ]; do sleep 0.05; done)
+        wait $reader""", status=143)
     assert (host / "out/profile.jfr").exists()
 
 
