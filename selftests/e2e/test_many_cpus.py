@@ -64,15 +64,18 @@ def test_four_threads_write_the_journal_of_one(host, classes):
         plain(name) for stack in stacks_of(host / "4") for name in stack}
 
 
-@pytest.mark.alone
 def test_code_and_processes_come_and_go_within_a_batch(host):
-    """Each frame's size is known only from the unwind data of its time."""
+    """Each frame's size is known only from the unwind data of its time. A
+    turn is long, since threads share only longer runs of samples."""
     result = host.run(f"""REPLAY_SAVE=/dev/null {REPLAY} \\
         --source perf --no-preload -F 20000 -o out -- sh -c '
         for i in 1 2; do
-            for j in 1 2 3 4; do $PROGRAMS/frameless told 0.1; done &
+            for j in 1 2 3 4; do $PROGRAMS/frameless told 0.1 20000000; done &
         done
-        wait; cat /proc/$PPID/task/*/comm'""")
+        wait
+        for i in $(seq 100); do
+            grep -h worker /proc/$PPID/task/*/comm && break; sleep 0.1
+        done'""")
     assert "worker" in result.stdout.split()
     stacks = {stack: n for stack, n in stacks_of(host / "out").items()
               if "spin" in stack}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A JIT that keeps no frame pointer. Usage: frameless HOW SECONDS
+ * A JIT that keeps no frame pointer. Usage: frameless HOW SECONDS [STEPS_PER_TURN]
  *
  * told:    two functions with frames of different sizes take turns at one address
  * untold:  the same, without unwind data
@@ -23,10 +23,11 @@
 static struct jitprof *jp;
 static unsigned char *page;
 static volatile unsigned long sink;
+static long steps = 2000000;
 
 static APART void spin(void)
 {
-	for (int i = 0; i < 2000000; i++)
+	for (long i = 0; i < steps; i++)
 		sink++;
 }
 
@@ -130,7 +131,9 @@ int main(int argc, char **argv)
 {
 	double end;
 
-	CHECK(argc == 3 && !jitprof_open(&jp));
+	CHECK(argc >= 3 && !jitprof_open(&jp));
+	if (argc > 3)
+		steps = strtol(argv[3], NULL, 10);
 	page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	CHECK(page != MAP_FAILED);
