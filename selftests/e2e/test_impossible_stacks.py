@@ -168,11 +168,7 @@ def reuses_addresses(recording):
     return any(len(numbers) > 1 for numbers in generations.values())
 
 
-# An interpreted generation lives 10 ms, and is named only if the reader gets a
-# CPU within that time.
-@pytest.mark.parametrize("runtime", [
-    *(pytest.param(name, marks=pytest.mark.alone) if "interpreted" in name
-      else name for name in RUNTIMES), *map(matrix, FURTHER)])
+@pytest.mark.parametrize("runtime", [*RUNTIMES, *map(matrix, FURTHER)])
 def test_no_stack_is_outside_the_graph(host, runtime):
     prepare, must_reuse = (RUNTIMES | FURTHER)[runtime]
     command = prepare(host.directory)
