@@ -49,6 +49,8 @@ static size_t rank(const GArray *members, struct position at)
 
 static size_t count_before(const GArray *members, struct position at)
 {
+	if (!order_of(at))
+		return 0;
 	return COUNT_UP_TO(members->len, i, order_of(member_at(members, i)->at),
 			   order_of(at) - 1);
 }
@@ -102,9 +104,7 @@ size_t family_count_on(const struct family *family, enum side side, u32 line)
 	const GArray *members = family->members[side];
 
 	return rank(members, (struct position){ line, UINT32_MAX }) -
-	       (line ? rank(members,
-			    (struct position){ line - 1, UINT32_MAX }) :
-		       0);
+	       count_before(members, (struct position){ line, 0 });
 }
 
 static void destroy_anchors(void *data)
@@ -308,10 +308,9 @@ static struct gap find_gap(const struct family *family,
 	for (int side = 0; side < SIDES; side++) {
 		const GArray *members = family->members[side];
 		size_t next = rank_anchor(anchors, side, gap.before.at[side]);
-		size_t first = index ? count_before(members,
-						    gap.before.at[side]) :
-				       0,
-		       end = members->len;
+		size_t first = MAX(count_before(members, gap.before.at[side]),
+				   skipped);
+		size_t end = members->len;
 
 		if (next < anchors->sorted[side]->len) {
 			struct anchor after =
@@ -324,7 +323,6 @@ static struct gap find_gap(const struct family *family,
 		} else {
 			gap.is_unedited = false;
 		}
-		first = MAX(first, skipped);
 		gap.members[side] = member_at(members, first);
 		gap.count[side] = MAX(end, first) - first;
 	}

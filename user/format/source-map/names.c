@@ -99,7 +99,7 @@ static char *rename_token(const struct mapped_text *script, struct word token,
 	const char *name = source_map_name(script->map, segment);
 
 	/* terser gives a private method's name to the parenthesis, which has the method's origin too. */
-	if (!name && *text == '#' && next && has_same_origin(segment, next))
+	if (!name && *text == '#' && has_same_origin(segment, next))
 		name = source_map_name(script->map, next);
 	if (name)
 		return g_strconcat(*text == '#' && *name != '#' ? "#" : "",
