@@ -25,6 +25,15 @@ def output_of(*arguments, data=b""):
     return result.stdout.decode()
 
 
+def diff_of(*arguments, warns):
+    """The only message may be, and then must be, that pairs are a guess."""
+    result = reader("diff", *arguments)
+    assert result.returncode == 0, result.stderr
+    assert [b"paired wrongly" in line
+            for line in result.stderr.splitlines()] == warns * [True]
+    return result.stdout.decode()
+
+
 def check(data, *options):
     result = reader("check", "--json", *options, "-", data=data)
     assert result.stderr == b""

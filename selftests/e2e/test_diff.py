@@ -6,7 +6,7 @@ import re
 import pytest
 
 import journals
-from commands import output, output_of, reader
+from commands import diff_of, output, output_of, reader
 
 OLD = "main;gone 20\nmain;grows (a.js:5) 30\nmain;same 50\n"
 NEW = "main;fresh 10\nmain;grows (a.js:8) 90\nmain;same 100\n"
@@ -19,9 +19,9 @@ def pair(tmp_path):
     return tmp_path / "old", tmp_path / "new"
 
 
-def sections(*arguments, run=output_of):
+def sections(*arguments, warns=False):
     """Each row's change, old and new of self, and its function."""
-    _, *parts = run("diff", *arguments).split("\n\n")
+    _, *parts = diff_of(*arguments, warns=warns).split("\n\n")
     return [[(*row.split()[:3], row.split(None, 6)[6])
              for row in part.splitlines()[1:]] for part in parts]
 
@@ -43,13 +43,13 @@ def test_namesakes_keep_their_lines(pair):
     pair[0].write_text("f (a.js:1) 1\nf (a.js:2) 1\n")
     pair[1].write_text("f (a.js:2) 1\n")
     assert [[row[3] for row in part] for part in sections(
-        *pair, run=output)] == [["f (a.js:2)"], ["f (a.js:1)"]]
+        *pair, warns=True)] == [["f (a.js:2)"], ["f (a.js:1)"]]
 
 
 def test_namesakes_are_paired_in_order(pair):
     pair[0].write_text("f (a.js:9) 3\nf (a.js:10) 1\n")
     pair[1].write_text("f (a.js:10) 3\nf (a.js:11) 3\n")
-    assert sections(*pair, run=output) == [
+    assert sections(*pair, warns=True) == [
         [("+25.00", "25.0%", "50.0%", "f (a.js:11)")],
         [("-25.00", "75.0%", "50.0%", "f (a.js:10)")]]
 
@@ -87,9 +87,8 @@ def write_short(pair, *profiles):
 def test_namesakes_move_with_the_functions_around_them(pair, old, new, changes,
                                                        warns):
     write_short(pair, old, new)
-    parts = sections(*pair, "--no-scale", run=output)
+    parts = sections(*pair, "--no-scale", warns=warns)
     assert {row[3]: row[0] for part in parts for row in part} == changes
-    assert (b"paired wrongly" in reader("diff", *pair).stderr) == warns
 
 
 @pytest.mark.parametrize("new, top, share", [

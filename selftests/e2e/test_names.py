@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from commands import output, output_of, unpacked
+from commands import diff_of, output_of, unpacked
 from jitdump import Format
 from journals import START, Journal
 from jvm_journals import JvmJournal
@@ -78,7 +78,8 @@ def test_functions_on_one_line_are_told_apart(host):
         f"e (one.js:1:{column})" for column in columns]
     assert {f"e:1:{column}" for column in columns} < set(
         leaves(jfr_samples(host / "out", depth=1)))
-    changes = output("diff", host / "out", host / "moved", "--rows", "all")
+    changes = diff_of(host / "out", host / "moved", "--rows", "all",
+                      warns=True)
     for column in columns:
         assert f"(one.js:1:{column + 6})" in changes
         assert f"(one.js:1:{column})" not in changes

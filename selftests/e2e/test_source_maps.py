@@ -13,7 +13,7 @@ import pytest
 from bundles import (CALLS, DEBIAN, SOURCES, bundle, check_original,
                      hottest_lines, is_generated, label, marked_line,
                      original_share)
-from commands import output, reader
+from commands import output_of, reader
 from cures import Summary, until_used
 from graphs import share
 from jits import program
@@ -161,9 +161,9 @@ def test_the_map_is_read_in_the_root_of_a_process_that_has_ended(host):
 
     # The function has moved from one build to the other, and is still one.
     both = "diff", host / "out", host / "outside", "--rows", "all"
-    assert set(re.findall(r"sixty \(.*", output(*both))) == {
+    assert set(re.findall(r"sixty \(.*", output_of(*both))) == {
         "sixty (pricing.ts)"}
-    assert ".ts" not in output(*both, "--no-source-maps")
+    assert ".ts" not in output_of(*both, "--no-source-maps")
 
     # The files of that name outside may be others, so they give no text.
     for name in "out", "outside":
