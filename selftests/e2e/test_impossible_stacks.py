@@ -129,6 +129,9 @@ FURTHER = {
     "erlang 29": (erlang(29), True),
     "cpython 3.14": (python("3.14"), False),
 }
+# The percentage of stacks that must be whole and named, where that is not 60.
+# The reader has to shorten its batches without a count of unloaded classes.
+NAMED = {"jdk 25, interpreted, without counters": 75}
 
 
 def links_of(stack):
@@ -180,7 +183,8 @@ def test_no_stack_is_outside_the_graph(host, runtime):
     driven = {stack: count for stack, count in stacks.items()
               if any(link and link[0] > 0 for link in links_of(stack))}
     assert sum(driven.values()) > 500
-    assert share(driven, lambda s: is_whole(s) and all(links_of(s))) > 60
+    assert (share(driven, lambda s: is_whole(s) and all(links_of(s)))
+            > NAMED.get(runtime, 60))
     assert len({link[1] for stack in driven for link in links_of(stack)
                 if link and link[0] > 1}) > 5
     assert not must_reuse or reuses_addresses(host / "out")

@@ -155,6 +155,8 @@ static struct method *read_again(struct methods *methods, u64 pointer,
 					   kernel_time_ns());
 	method->was_alive = is_in_frame &&
 			    unloading->quiet_since <= methods->time;
+	if (method->since > methods->time)
+		methods->last_late = before;
 	return method;
 }
 

@@ -32,6 +32,7 @@ struct methods {
 	struct journal_writer *journal;
 	u32 pid;
 	u64 time; /* of the sample at hand */
+	u64 last_late; /* when a method was last read too late to name a sample; or 0 */
 	u64 count;
 	GHashTable *by_pointer;
 	bool *has_given_up; /* NULL unless this is part of a view; see create_view() in reader.c */

@@ -12,6 +12,7 @@
 /*
  * Each unloading of classes costs the names of one batch's samples, and a virtual thread's frames
  * on the heap hold only until it is parked again. So batches are short for a while after either.
+ * A JVM without counters does not show its unloadings, so a lost name has the same effect.
  */
 #define AFTERMATH NSEC_PER_SEC
 #define SHORT_BATCH_MS 4
@@ -120,10 +121,9 @@ static int begin_batch(struct frame_reader *reader)
 	unloading_look(&jvm->unloading);
 	freeing_look(&jvm->freeing);
 	heap_frames_look(jvm);
-	last = MAX(jvm->unloading.last_seen,
-		   jvm->virtual_threads.can_follow ?
-			   jvm->virtual_threads.last_seen :
-			   0);
+	last = MAX(jvm->unloading.last_seen, jvm->methods.last_late);
+	if (jvm->virtual_threads.can_follow)
+		last = MAX(last, jvm->virtual_threads.last_seen);
 	return last && kernel_time_ns() < last + AFTERMATH ? SHORT_BATCH_MS :
 							     INT_MAX;
 }
