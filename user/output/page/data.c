@@ -324,7 +324,7 @@ GString *page_data(const struct profile *profile,
 
 	put_head(out, profile, options, view, texts.list, time_step);
 	g_string_append_len(out, stacks->str, (gssize)stacks->len);
-	page_put_samples(out, profile, time_step);
 	put_loads(out, profile);
+	page_put_samples(out, profile, time_step);
 	return out;
 }

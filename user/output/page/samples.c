@@ -31,11 +31,12 @@ struct row {
 	s64 time;
 };
 
+/* The weights end the page's data, because the script reads them only when it needs them. */
 enum column {
 	COLUMN_TRACE,
 	COLUMN_COUNT,
-	COLUMN_WEIGHT,
 	COLUMN_TIME,
+	COLUMN_WEIGHT,
 	COLUMNS
 };
 

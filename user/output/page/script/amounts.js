@@ -88,7 +88,8 @@ class Amounts {
     const pids = new Set(head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
     this.loadsAtAnyTime = this.threads.every(Boolean) ? profile.loads :
       profile.loads.filter(({ pid }) => pids.has(pid));
-    this.loads = this.loadsAtAnyTime.filter(({ time }) => !range || (time >= range[0] && time < range[1]));
+    this.loads = range ? this.loadsAtAnyTime.filter(({ time }) => time >= range[0] && time < range[1]) :
+      this.loadsAtAnyTime;
   }
 
   selectTraces() {

@@ -84,9 +84,8 @@ class Bins {
     this.samples = new Lane(amounts.unit.title, this.count);
     const layers = layersOf(amounts, focus ? focus.types : amounts.stacks.nodeTypes(profile.frameType));
     if (amounts.choice.byWeight && profile.samples.isWait.includes(1)) this.spreadWaits(profile.samples, layers);
-    for (let row = 0; row < profile.samples.trace.length; row += BATCH) {
-      this.addSamples(profile.samples, amounts.choice.byWeight, layers, row);
-    }
+    const { byRow } = profile.samples.measure(amounts.choice.byWeight);
+    for (let row = 0; row < byRow.length; row += BATCH) this.addSamples(profile.samples, byRow, layers, row);
     for (let bin = 0; bin < this.count; bin++) {
       this.samples.cells[bin * LAYERS + LAYER_ALL] = (part ? part.all : this).samples.sum(bin, TYPE_LAYERS);
     }
@@ -94,7 +93,7 @@ class Bins {
     this.fresh = new Lane('New code', this.count);
     this.again = new Lane('Recompiled', this.count);
     /** @type {Load[]} */
-    this.loads = part ? part.all.loads.filter(({ frame }) => part.focus.functions[profile.frameFunction[frame]]) :
+    this.loads = part ? part.focus.loadsAmong(part.all.loads) :
       amounts.loadsAtAnyTime.filter(({ time }) => time >= from && time <= to);
     for (const { time, frame, again } of this.loads) {
       (again ? this.again : this.fresh).cells[this.at(time) * LAYERS + profile.frameType[frame]]++;
@@ -117,7 +116,7 @@ class Bins {
    * @param {Int8Array} layers
    */
   spreadWaits(rows, layers) {
-    const { trace, time, weight, isWait } = rows;
+    const { trace, time, isWait, weights: { byRow: weight } } = rows;
     for (let i = 0; i < trace.length; i++) {
       const layer = layers[trace[i]];
       if (!isWait[trace[i]] || layer === NO_LAYER || time[i] >= this.to) continue;
@@ -133,13 +132,12 @@ class Bins {
 
   /**
    * @param {Samples} rows
-   * @param {boolean} byWeight
+   * @param {Float64Array} values by row
    * @param {Int8Array} layers
    * @param {number} first of a batch of rows
    */
-  addSamples({ trace, time, weight, count }, byWeight, layers, first) {
+  addSamples({ trace, time }, values, layers, first) {
     const { from, to, origin, samples: { cells } } = this;
-    const values = byWeight ? weight : count;
     const last = this.count - 1;
     const rate = 1 / this.step;
     for (let i = first, end = Math.min(first + BATCH, values.length); i < end; i++) {

@@ -143,11 +143,10 @@ class Profile {
     this.stacks = this.readTraces(input);
     /** @type {Stacks | null} */
     this.ownStacks = null;
-    this.samples = new Samples(input, this);
-
     /** @type {Load[]} */
     this.loads = [];
     this.readLoads(input);
+    this.samples = new Samples(input, this);
   }
 
   /** @param {Unpacker} input */

@@ -10,7 +10,7 @@
 function showAbout({ head, timed, stacks: { nodeThread, traceNode }, traceEvent, samples }, event) {
   const counts = head.threads.map(() => 0);
   for (let trace = 0; trace < traceEvent.length; trace++) {
-    if (traceEvent[trace] === event) counts[nodeThread[traceNode[trace]]] += samples.traceCount[trace];
+    if (traceEvent[trace] === event) counts[nodeThread[traceNode[trace]]] += samples.counts.byTrace[trace];
   }
   const noun = head.events[event].isPlain && head.events.length === 1 ? 'sample' : `${head.events[event].name} sample`;
   /** @param {number} count */
@@ -59,7 +59,7 @@ function showTotals({ profile, amounts, found, focus, focused, zoomed, state }) 
     `${text(total.all)} selected`;
   byId('shown').textContent = [part, all].filter(Boolean).join(' · ');
 
-  const loads = amounts.loads.filter(({ frame }) => !focus || focus.functions[profile.frameFunction[frame]]);
+  const loads = focus ? focus.loadsAmong(amounts.loads) : amounts.loads;
   const whose = found ? ' of the matches' : focus ? ` of ${cutTo(profile.labels[focused], 80)}` : '';
   byId('loads').textContent =
     `${countOf(loads.length, 'code load')}${whose}, ${countText(loads.filter(({ again }) => again).length)} recompiled`;

@@ -10,6 +10,7 @@ class Match {
   constructor(graph, functions) {
     const { profile: { frameFunction, frameType }, stacks, stacks: { nodeFrame, nodeEnd } } = graph;
     this.functions = functions;
+    this.frameFunction = frameFunction;
     // The nodes of those functions, in order.
     this.nodes = stacks.nodesOf(frameFunction, functions).filter((node) => graph.shows(node));
     // The type of the innermost matching frame on the way to each node, or -1.
@@ -27,6 +28,16 @@ class Match {
       sum.add(through, node);
     }
     return sum;
+  }
+
+  /** @param {Load[]} loads */
+  loadsAmong(loads) {
+    const { functions, frameFunction } = this;
+    const matching = [];
+    for (let i = 0; i < loads.length; i++) {
+      if (functions[frameFunction[loads[i].frame]]) matching.push(loads[i]);
+    }
+    return matching;
   }
 }
 

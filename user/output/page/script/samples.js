@@ -3,6 +3,8 @@
 // millions of rows, so only a range of time and the timeline go through them.
 'use strict';
 
+/** @typedef {{byRow: Float64Array, byTrace: Float64Array}} Measure the counts or the weights */
+
 class Samples {
   /**
    * @param {Unpacker} input
@@ -11,16 +13,15 @@ class Samples {
   constructor(input, { head, stacks, frameType, traceEvent }) {
     const rows = input.number();
     this.trace = new Uint32Array(rows);
-    this.count = new Float64Array(rows);
-    this.weight = new Float64Array(rows);
     this.time = new Float64Array(rows);
-    this.traceCount = new Float64Array(traceEvent.length);
-    this.traceWeight = new Float64Array(traceEvent.length);
+    /** @type {Measure} */
+    this.counts = { byRow: new Float64Array(rows), byTrace: new Float64Array(traceEvent.length) };
 
     this.readTraces(input, head.timeStep > 0);
     this.readCounts(input);
-    this.readWeights(input);
     this.readTimes(input);
+    /** @type {Measure | Unpacker} the weights, or the input that still holds them */
+    this.weightSource = input;
 
     // Whether each trace's samples are waits, which last as long as they weigh.
     this.isWait = traceEvent.map((event, i) => Number(head.events[event].isLock ||
@@ -40,8 +41,14 @@ class Samples {
 
   /** @param {Unpacker} input */
   readCounts(input) {
-    const { trace, count, traceCount } = this;
-    for (let i = 0; i < count.length; i++) traceCount[trace[i]] += count[i] = input.number();
+    const { trace, counts: { byRow, byTrace } } = this;
+    for (let i = 0; i < byRow.length; i++) byTrace[trace[i]] += byRow[i] = input.number();
+  }
+
+  /** @param {Unpacker} input */
+  readTimes(input) {
+    const { time } = this;
+    for (let i = 0, value = 0; i < time.length; i++) time[i] = value += input.signed();
   }
 
   /**
@@ -49,18 +56,26 @@ class Samples {
    * @param {Unpacker} input
    */
   readWeights(input) {
-    const { trace, count, weight, traceWeight } = this;
-    for (let i = 0, unit = 0; i < weight.length; i++) {
+    const { trace, counts: { byRow: count, byTrace: { length: traces } } } = this;
+    const byRow = new Float64Array(count.length);
+    const byTrace = new Float64Array(traces);
+    for (let i = 0, unit = 0; i < byRow.length; i++) {
       const written = input.number();
-      traceWeight[trace[i]] += weight[i] = written ? written - 1 : unit * count[i];
-      if (written && written <= 2 ** 52 && weight[i] % count[i] === 0) unit = weight[i] / count[i];
+      byTrace[trace[i]] += byRow[i] = written ? written - 1 : unit * count[i];
+      if (written && written <= 2 ** 52 && byRow[i] % count[i] === 0) unit = byRow[i] / count[i];
     }
+    return { byRow, byTrace };
   }
 
-  /** @param {Unpacker} input */
-  readTimes(input) {
-    const { time } = this;
-    for (let i = 0, value = 0; i < time.length; i++) time[i] = value += input.signed();
+  // Most pages only ever count their samples, so the weights are read at their first use.
+  get weights() {
+    if (this.weightSource instanceof Unpacker) this.weightSource = this.readWeights(this.weightSource);
+    return this.weightSource;
+  }
+
+  /** @param {boolean} byWeight */
+  measure(byWeight) {
+    return byWeight ? this.weights : this.counts;
   }
 
   /**
@@ -71,7 +86,7 @@ class Samples {
    */
   overlap(row, from, to) {
     const start = this.time[row];
-    return Math.max(0, Math.min(this.weight[row], 1000 * (to - start)) - Math.max(0, 1000 * (from - start)));
+    return Math.max(0, Math.min(this.weights.byRow[row], 1000 * (to - start)) - Math.max(0, 1000 * (from - start)));
   }
 
   /**
@@ -80,9 +95,9 @@ class Samples {
    * @param {[number, number] | null} range
    */
   byTrace(byWeight, range) {
-    if (!range) return byWeight ? this.traceWeight : this.traceCount;
+    if (!range) return this.measure(byWeight).byTrace;
     const [from, to] = range;
-    const sums = this.addUpBeginnings(byWeight ? this.weight : this.count, from, to);
+    const sums = this.addUpBeginnings(this.measure(byWeight).byRow, from, to);
     if (this.isWait.includes(1)) this.correctWaits(sums, byWeight, from, to);
     return sums;
   }
@@ -111,7 +126,7 @@ class Samples {
    * @param {number} to
    */
   correctWaits(sums, byWeight, from, to) {
-    const { trace, time, count, isWait } = this;
+    const { trace, time, isWait, counts: { byRow: count } } = this;
     if (byWeight) isWait.forEach((waits, i) => waits && (sums[i] = 0));
     for (let i = 0; i < trace.length; i++) {
       const overlap = isWait[trace[i]] && this.overlap(i, from, to);
