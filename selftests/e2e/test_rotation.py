@@ -33,14 +33,19 @@ def record_endless(machine, count, style, options=""):
     result = machine.run(f"""
         record -o out -e page-faults -c 1 --rotate 0.05 {options} \\
             {WATCH.format(count=count)} -- "$PROGRAMS/endless" {style}""")
-    turns, parts = int(result.stdout), parts_of(machine / "out")
-    assert len(parts) > count and turns > 256
+    *further, last = result.stdout.split()
+    turns, parts = int(last), parts_of(machine / "out")
+    assert len(parts) > count and turns > 256 and len(further) < turns / 100
 
     found = leaves_in(parts)
-    assert {name: n for name, n in found.items()
-            if re.match(r"jit_|first|\[unknown in JIT", name)} == {
-        "first": turns,
-        **{f"jit_{n}": 1 + (n + 128 < turns) for n in range(turns)}}
+    in_jit = collections.Counter({
+        name: n for name, n in found.items()
+        if re.match(r"jit_|first|\[unknown in JIT", name)})
+    caused = collections.Counter(
+        {f"jit_{n}": 1 + (n + 128 < turns) for n in range(turns)}, first=turns)
+    lost = caused - in_jit
+    unexplained = in_jit - caused - collections.Counter(further)
+    assert not lost and not unexplained
     print(len(parts), "recordings,", turns, "turns,", found.total(), "samples")
     spans = [span_of(part) for part in parts]
     assert [end for _, end in spans[:-1]] == [start for start, _ in spans[1:]]

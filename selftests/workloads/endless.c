@@ -4,13 +4,16 @@
  * Usage: endless library|STYLE
  *
  * Turn N compiles jit_N. It runs that, and jit_M from half a cache ago, and "first", which is
- * older than all. Each run has exactly one page fault, so a recording of those has known
- * counts. It ends once the file "stop" exists, and prints how many turns it took.
+ * older than all. Each run causes one page fault, so a recording of those has known counts.
+ * A run has a further fault if the kernel is moving one of its pages, as it does to compact memory.
+ * The program prints the function's name for each of those. It ends once the file "stop" exists,
+ * and prints how many turns it took.
  */
 
 #include <jitprof.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/check.h"
@@ -24,12 +27,14 @@ static const u8 store[] = { 0xc6, 0x07, 0x01, 0xc3 };
 
 static struct jitprof *jp;
 static u8 *cache, *page;
+static char names[SLOTS + 1][32];
 
 static void compile(int slot, const char *name)
 {
 	u8 *code = cache + (size_t)slot * SLOT_SIZE;
 	struct jitprof_code load = { sizeof(load), name, code, SLOT_SIZE };
 
+	strcpy(names[slot], name);
 	memcpy(code, store, sizeof(store));
 	if (jp)
 		CHECK(!jitprof_load(jp, &load));
@@ -37,10 +42,23 @@ static void compile(int slot, const char *name)
 		writer_load(name, code, SLOT_SIZE);
 }
 
+static long count_faults(void)
+{
+	struct rusage usage;
+
+	CHECK(!getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_minflt + usage.ru_majflt;
+}
+
 static void run(int slot)
 {
+	long before;
+
 	CHECK(!madvise(page, 1, MADV_DONTNEED));
+	before = count_faults();
 	((void (*)(u8 *))(cache + (size_t)slot * SLOT_SIZE))(page);
+	for (long further = count_faults() - before - 1; further > 0; further--)
+		puts(names[slot]);
 }
 
 int main(int argc, char **argv)
