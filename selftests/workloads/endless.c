@@ -34,7 +34,7 @@ static void compile(int slot, const char *name)
 	u8 *code = cache + (size_t)slot * SLOT_SIZE;
 	struct jitprof_code load = { sizeof(load), name, code, SLOT_SIZE };
 
-	strcpy(names[slot], name);
+	snprintf(names[slot], sizeof(names[slot]), "%s", name);
 	memcpy(code, store, sizeof(store));
 	if (jp)
 		CHECK(!jitprof_load(jp, &load));
