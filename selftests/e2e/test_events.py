@@ -23,7 +23,8 @@ def sleeping_share(pairs):
 @pytest.mark.alone
 def test_wall_shows_70_and_30_in_every_output(each_source, browser):
     # A first start in a guest spends a tenth of that time on reading files.
-    each_source.run("""$PROGRAMS/caller nap 0
+    each_source.run("""$PROGRAMS/caller nap 0 & wait $!
+        rm -f /tmp/jit-$!.dump
         record -e wall -F 199 -o out -- "$PROGRAMS/caller" nap 4""")
     out = each_source / "out"
     stacks = collapsed(output_of("convert", out, "-f", "collapsed"))

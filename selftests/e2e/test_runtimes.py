@@ -14,15 +14,16 @@ SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
 
 
 def files_of(host):
-    """Those in /tmp of the process that the script became."""
-    pid = (host / "pid").read_text().strip()
-    return sorted(Path("/tmp").glob(f"*-{pid}.*"))
+    """Those in /tmp of the process that the script became. An older file is
+    from an earlier process with the same pid."""
+    pid, started = (host / "pid").read_text(), (host / "pid").stat().st_mtime
+    return sorted(path for path in Path("/tmp").glob(f"*-{pid.strip()}.*")
+                  if path.stat().st_mtime >= started)
 
 
-def record_script(host, command, setup="", status=0):
+def record_script(host, command, setup="", status=0, options="--no-preload"):
     (host / "start").write_text(f"echo $$ >pid; exec {command}")
-    return host.run(
-        f"{setup} record -o out --no-preload -- sh start", status)
+    return host.run(f"{setup} record -o out {options} -- sh start", status)
 
 
 def check_shares(host, pattern):
@@ -145,6 +146,22 @@ def test_a_file_that_a_script_asks_for_stays(host):
     record_script(host, "mono --jitmap Split.exe 1")
     assert [path.unlink() for path in files_of(host)] == [None]
     assert leaves(jfr_samples(host / "out", depth=1))["Split:Ten (int)"]
+
+
+@pytest.mark.parametrize("command, wanted", [
+    ("mono Split.exe 1", 0),
+    ("mono --jitmap Split.exe 1", 1),
+    ("env MONO_ENV_OPTIONS=--jitmap mono Split.exe 1", 1),
+    ("erl -noshell -run split main 1", 0),
+    ("erl +JPperf true -noshell -run split main 1", 2),
+    ("{dotnet} {dll} 1", 0)])
+def test_only_wanted_files_stay_with_the_library(
+        host, split_dll, command, wanted):
+    host.run('mcs "$WORKLOADS/Split.cs" -out:Split.exe'
+             if "mono" in command else 'erlc "$WORKLOADS/split.erl"')
+    record_script(host, command.format(dotnet=dotnet(10), dll=split_dll),
+                  options="")
+    assert len([path.unlink() for path in files_of(host)]) == wanted
 
 
 def test_a_map_of_a_runtimes_child_stays(host):

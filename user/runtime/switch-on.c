@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "process/exec/settings.h"
 #include "runtime/switch-on.h"
 
 static const struct setting *settings_of(const struct runtime *runtime)
@@ -40,8 +41,11 @@ bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 
 	for (; *argv; argv++)
 		g_string_append_printf(text, "%s\n", *argv);
-	for (; *env; env++)
-		append_without_ours(text, runtime, *env);
+	for (; *env; env++) {
+		/* This variable repeats all of our settings, and has none of the user's. */
+		if (!g_str_has_prefix(*env, SETTINGS_VARIABLE "="))
+			append_without_ours(text, runtime, *env);
+	}
 	return pattern_matches(runtime->switching.users_choice, text->str);
 }
 
