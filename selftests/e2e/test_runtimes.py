@@ -132,7 +132,8 @@ def test_cpythons_dump_is_kept_whole(host, flag):
     ("PYTHONPERFSUPPORT=1", "PYTHON_PERF_JIT_SUPPORT", ""),
     ("ERL_FLAGS='+JPperf map'", "ERL_AFLAGS", ""),
     ("ERL_AFLAGS='+S 1'", "ERL_AFLAGS", "+JPperf  true +S 1"),
-    ("MONO_ENV_OPTIONS=--debug", "MONO_ENV_OPTIONS", "--jitmap   --debug"),
+    ("MONO_ENV_OPTIONS=--debug", "MONO_ENV_OPTIONS",
+     "--jitmap --jitmap --debug"),
     ("MONO_ENV_OPTIONS=--jitmap", "MONO_ENV_OPTIONS", "--jitmap"),
     ("ERL_AFLAGS='+JPperf true'", "ERL_AFLAGS", "+JPperf true"),
 ])
@@ -152,8 +153,11 @@ def test_a_file_that_a_script_asks_for_stays(host):
     ("mono Split.exe 1", 0),
     ("mono --jitmap Split.exe 1", 1),
     ("env MONO_ENV_OPTIONS=--jitmap mono Split.exe 1", 1),
+    ("env MONO_ENV_OPTIONS='--jitmap  --debug' mono Split.exe 1", 1),
     ("erl -noshell -run split main 1", 0),
     ("erl +JPperf true -noshell -run split main 1", 2),
+    ("env ERL_AFLAGS='+S 1' erl +JPperf true -noshell -run split main 1", 2),
+    ("env -u ERL_AFLAGS erl +JPperf map -noshell -run split main 1", 1),
     ("{dotnet} {dll} 1", 0)])
 def test_only_wanted_files_stay_with_the_library(
         host, split_dll, command, wanted):
@@ -161,7 +165,17 @@ def test_only_wanted_files_stay_with_the_library(
              if "mono" in command else 'erlc "$WORKLOADS/split.erl"')
     record_script(host, command.format(dotnet=dotnet(10), dll=split_dll),
                   options="")
+    contents = [path.read_bytes() for path in files_of(host)]
     assert len([path.unlink() for path in files_of(host)]) == wanted
+    assert all(b"split:" in content.lower() for content in contents)
+
+
+def test_a_recording_inside_another_leaves_no_files(host):
+    host.run('erlc "$WORKLOADS/split.erl"')
+    (host / "start").write_text(
+        "echo $$ >pid; exec erl -noshell -run split main 1")
+    host.run('record -o outer -- "$READER" --source perf -o inner -- sh start')
+    assert files_of(host) == []
 
 
 def test_a_map_of_a_runtimes_child_stays(host):

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "process/exec/settings.h"
 #include "runtime/switch-on.h"
 
 static const struct setting *settings_of(const struct runtime *runtime)
@@ -41,12 +40,28 @@ bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 
 	for (; *argv; argv++)
 		g_string_append_printf(text, "%s\n", *argv);
-	for (; *env; env++) {
-		/* This variable repeats all of our settings, and has none of the user's. */
-		if (!g_str_has_prefix(*env, SETTINGS_VARIABLE "="))
-			append_without_ours(text, runtime, *env);
-	}
+	for (; *env; env++)
+		append_without_ours(text, runtime, *env);
 	return pattern_matches(runtime->switching.users_choice, text->str);
+}
+
+/* A process that has ended or has overwritten its environment shows no variable at all. */
+static bool shows_variables(char *const *env)
+{
+	for (; *env; env++) {
+		if (strchr(*env, '='))
+			return true;
+	}
+	return false;
+}
+
+bool runtime_lost_our_setting(const struct runtime *runtime, char *const *env)
+{
+	const struct setting *ours = settings_of(runtime);
+
+	return ours->variable && shows_variables(env) &&
+	       !strstr(g_environ_getenv((char **)env, ours->variable) ?: "",
+		       ours->value);
 }
 
 /* Our values come first, so that the user's own win. */

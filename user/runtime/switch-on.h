@@ -25,6 +25,9 @@ void runtimes_switch_on(const struct runtime_launch *launch,
 bool runtime_is_set_by_user(const struct runtime *runtime, char *const *argv,
 			    char *const *env);
 
+/* Whether a script has replaced or removed our switch of @runtime in a process's @env. */
+bool runtime_lost_our_setting(const struct runtime *runtime, char *const *env);
+
 /* Returns the reason for @hazard, with any cure after a semicolon; or NULL for HAZARD_NONE. */
 const char *runtime_why_left_off(const struct runtime *runtime, u8 hazard);
 

@@ -6,6 +6,7 @@
 
 #include "capture/switched/switched.h"
 #include "journal/record.h"
+#include "process/exec/settings.h"
 #include "process/proc.h"
 #include "runtime/report.h"
 #include "runtime/switch-on.h"
@@ -114,7 +115,10 @@ static void set_runtime(const struct switched *switched,
 {
 	const struct byproduct *files = runtime->switching.byproducts;
 	g_auto(GStrv) arguments = proc_strings((pid_t)pid, "cmdline");
-	g_auto(GStrv) env = proc_strings((pid_t)pid, "environ");
+	/* SETTINGS_VARIABLE repeats our switches, which would pass for the user's. */
+	g_auto(GStrv) env =
+		g_environ_unsetenv(proc_strings((pid_t)pid, "environ"),
+				   SETTINGS_VARIABLE);
 	bool has_our_switch =
 		!state->hazards.of[runtime_index(runtime)] &&
 		(runtime_switches_in_process(runtime) ?
@@ -125,6 +129,7 @@ static void set_runtime(const struct switched *switched,
 	state->runtime = runtime;
 	state->borrows_runtime = false;
 	state->is_on = has_our_switch &&
+		       !runtime_lost_our_setting(runtime, env) &&
 		       !runtime_is_set_by_user(runtime, arguments, env);
 	state->byproducts = 0;
 	for (u32 i = 0; has_our_switch && files[i].name; i++) {

@@ -12,7 +12,8 @@
 /*
  * Each unloading of classes costs the names of one batch's samples, and a virtual thread's frames
  * on the heap hold only until it is parked again. So batches are short for a while after either.
- * A JVM without counters does not show its unloadings, so a lost name has the same effect.
+ * They are also short after a method was read too late to name its sample, which is the only sign
+ * of an unloading in a JVM without counters.
  */
 #define AFTERMATH NSEC_PER_SEC
 #define SHORT_BATCH_MS 4
