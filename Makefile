@@ -18,9 +18,8 @@ JDK := $(patsubst %/include/jvmti.h,%,$(firstword $(wildcard \
 	$(JAVA_HOME)/include/jvmti.h /usr/lib/jvm/*/include/jvmti.h)))
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 jansson libelf libdw zlib libzstd libtraceevent libtracefs
-# Only x86-64's instructions are followed; arm64 has its link register.
-PACKAGES += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),capstone)
+PACKAGES := glib-2.0 jansson libelf libdw zlib libzstd libtraceevent libtracefs \
+	capstone
 CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
 
 ifeq ($(shell pkg-config --exists libperf && echo found),found)
@@ -63,8 +62,9 @@ STAGES := $(filter-out $(CLI) \
 CLIENT := $(call objects,lib/*.c protocol/*.c format/jitdump/write.c \
 	format/jitdump/out.c)
 PRELOAD := $(call for_preloading,$(call objects,preload/*.c lib/device.c \
-	launch/handover.c protocol/notes.c protocol/spool.c protocol/tree.c \
-	runtime/report.c runtime/switch.c runtime/*/*switch.c runtime/v8/flags.c \
+	launch/handover.c protocol/logfile.c protocol/notes.c protocol/spool.c protocol/tree.c \
+	runtime/report.c runtime/switch.c runtime/*/*switch.c \
+	runtime/v8/deopt-line.c runtime/v8/flags.c \
 	$(addprefix process/exec/,environment.c own-files.c program.c settings.c start.c) \
 	$(addprefix format/jitdump/,read.c mend.c lines.c stream.c pair/*.c)))
 AGENT := $(call for_preloading,$(CLIENT) \

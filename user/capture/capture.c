@@ -345,6 +345,8 @@ int capture_start(struct source *source, const struct capture_options *options,
 		start->flags |= JOURNAL_START_COMMAND;
 	if (!options->live->options.may_attach)
 		start->flags |= JOURNAL_START_NO_SWITCH;
+	if (options->live->options.runtime_events)
+		start->flags |= JOURNAL_START_RUNTIME_EVENTS;
 	if (options->preloaded)
 		start->flags |= JOURNAL_START_PRELOADED;
 	if (options->rotates)

@@ -39,10 +39,16 @@ static struct input_needs needs_of(const struct selection *selection,
 }
 
 static int check_format(const struct input_format *format,
-			const struct show_options *options)
+			const struct show_options *options,
+			const struct output *output)
 {
 	const struct output_options *shown = &options->output;
 
+	if (!format->has_tiers_and_lines &&
+	    ((output && output->is_about_code) || shown->embed_code))
+		return fail(
+			"there is no code in %s; name a recording or a perf.data",
+			format->name);
 	if (!format->has_tasks && shown->own)
 		return fail(
 			"%s do not tell which frames are the program's own; leave out --own, or name a recording",
@@ -69,7 +75,7 @@ static int read_and_select(struct selected_input *input,
 			   const struct show_options *options,
 			   const struct output *output)
 {
-	if (check_format(input->whole.format, options))
+	if (check_format(input->whole.format, options, output))
 		return -1;
 	input->whole.needs = needs_of(&options->selection, output);
 	if (input_read(&input->whole, options->naming) ||

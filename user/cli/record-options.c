@@ -175,14 +175,19 @@ static bool brings_agent(const struct record_options *options)
 
 static int parse_events(struct record_options *options)
 {
-	if (!options->event_lists->len)
-		g_ptr_array_add(options->event_lists, (void *)"cpu");
 	for (guint i = 0; i < options->event_lists->len; i++) {
 		if (counters_parse(options->counters,
 				   options->event_lists->pdata[i],
-				   options->periods))
+				   options->periods, &options->runtime_events))
 			return -1;
 	}
+	if (!options->counters->len &&
+	    counters_parse(options->counters, "cpu", options->periods,
+			   &options->runtime_events))
+		return -1;
+	if (options->runtime_events && options->leave_runtimes)
+		return fail(
+			"-e jit has to ask the runtimes for their events; leave out --no-switch");
 	if (options->periods.count &&
 	    !counters_have(options->counters, JOURNAL_EVENT_COUNT) &&
 	    !counters_have(options->counters, JOURNAL_EVENT_ALLOC))

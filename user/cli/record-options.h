@@ -29,6 +29,7 @@ struct record_options {
 	const char *write_list; /* as --write gave it, or NULL */
 	u32 files; /* RECORDED_* */
 	GPtrArray *event_lists;
+	bool runtime_events; /* one of the lists names jit, which is no counter */
 	struct periods periods;
 	GArray *counters;
 	enum journal_source source; /* or SOURCE_AUTO */

@@ -199,6 +199,7 @@ static void attach_to_runtimes(const struct run *run,
 		.reads_frames = counters_copy_stacks(run->options.counters),
 		.reads_all_frames =
 			counters_all_copy_stacks(run->options.counters),
+		.runtime_events = run->options.runtime_events,
 		.agent_options = run->agent_options,
 		.ledger = run->scratch.ledger.fd,
 	};
@@ -324,7 +325,8 @@ static int record(struct run *run)
 	run->agent_options =
 		counters_agent_options(run->options.counters,
 				       run->source->kind ==
-					       JOURNAL_SOURCE_MODULE);
+					       JOURNAL_SOURCE_MODULE,
+				       run->options.runtime_events);
 	script_owners_init(&run->script_owners);
 	ret = capture_target(run);
 	run->source->ops->close(run->source);

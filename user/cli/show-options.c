@@ -94,7 +94,7 @@ static const struct word {
 	{ "sort", required_argument, OPTION_SORT, OUTPUT_TAKES_TABLE },
 	{ "lines", no_argument, OPTION_LINES, OUTPUT_TAKES_TABLE,
 	  NOT_IN(SHOW_DIFF) },
-	{ "rows", required_argument, OPTION_ROWS, OUTPUT_TAKES_TABLE },
+	{ "rows", required_argument, OPTION_ROWS, OUTPUT_TAKES_ROWS },
 };
 
 static int parse_pattern(GPtrArray *patterns, const char *text)
@@ -329,6 +329,11 @@ static int check(const struct show_options *options,
 		return fail(
 			"--own has no effect on the format %s, which has addresses and no frames; leave it out, or choose another with -f",
 			output->name);
+	if (output->is_about_code &&
+	    (options->output.own || options->naming & NAMING_SPLIT_TIERS))
+		return fail(
+			"the format %s shows each piece of code as it ran; leave out --own and --tiers",
+			output->name);
 	if (output->write_files && !strcmp(options->path, "-"))
 		return fail("%s is several files; name the main one with -o",
 			    output->name);
@@ -349,7 +354,7 @@ int show_options_fit(struct show_options *options, const struct output *output)
 	selection->grouping = options->output.grouping;
 	selection->shows_stand_ins = options->output.own;
 	selection->folds = options->output.own && !is_page;
-	if (!options->output.own && !is_page &&
+	if (!options->output.own && !is_page && !output->is_about_code &&
 	    !(output->takes & OUTPUT_TAKES_TABLE))
 		options->naming |= NAMING_NO_PLACES;
 	return check(options, output);

@@ -47,7 +47,9 @@ static int add_settings(const struct launch *launch,
 				options->command, preloaded,
 				launch->agent_options,
 				launch->scratch->folder.path, additions,
-				counters_copy_stacks(options->counters) },
+				counters_copy_stacks(options->counters),
+				options->runtime_events ? launch->spool->path :
+							  NULL },
 			ret);
 	if (!preloaded)
 		return 0;

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/advice.h"
+#include "cli/summary-jit.h"
+#include "cli/summary-row.h"
 #include "cli/summary.h"
 #include "cli/tasks.h"
 #include "cli/warnings.h"
@@ -19,18 +21,6 @@
 #define MOSTLY "mostly "
 /* A flaw below one part in this many gets no advice. */
 #define NEGLIGIBLE 200
-
-__attribute__((format(printf, 2, 3))) static void row(const char *title,
-						      const char *format, ...)
-{
-	g_autofree char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	fprintf(stderr, "  %-9s %s\n", title, text);
-}
 
 static bool used_module(const struct recording *recording)
 {
@@ -466,6 +456,7 @@ void summary_print(const struct recording *recording, const char *dir,
 		print_approximate(recording);
 		print_hottest(profile);
 	}
+	summary_print_jit(recording, dir);
 	print_files(dir, files);
 	warnings_print_always(recording);
 }

@@ -94,6 +94,9 @@ enum journal_type {
 	JOURNAL_SCRIPT,
 	JOURNAL_SCRIPT_MAP,
 	JOURNAL_MAPPED_PLACE,
+	/* A struct runtime_event_record. These come late, in any order, and may be repeated. */
+	JOURNAL_RUNTIME_EVENT,
+	JOURNAL_CODE_LINES,
 };
 
 /*
@@ -159,6 +162,7 @@ enum journal_source {
 #define JOURNAL_START_PRELOADED (1U << 9) /* the command got our library */
 /* The journal follows another, and has the records of its prologue itself. */
 #define JOURNAL_START_MERGED (1U << 10)
+#define JOURNAL_START_RUNTIME_EVENTS (1U << 11) /* -e named jit */
 
 /* The first record. */
 struct journal_start {
@@ -441,6 +445,26 @@ struct journal_reports {
 	u32 pid;
 	u32 reserved;
 	u64 since;
+};
+
+/* The code from @offset on, up to the next entry's, comes from @line; or from no line, if that is 0. */
+struct journal_line {
+	u32 offset;
+	u32 line;
+};
+
+/*
+ * The source lines of the code that was at @start at the record's time, for a runtime that announces its
+ * code without them. The entries are in order, and the source file follows them.
+ */
+struct journal_code_lines {
+	struct jitprof_record record;
+	u32 pid;
+	u32 size; /* of the code */
+	u64 start;
+	u32 nr_lines;
+	u32 reserved;
+	struct journal_line lines[];
 };
 
 /*

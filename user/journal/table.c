@@ -4,6 +4,7 @@
 
 #include "journal/table.h"
 #include "journal/record.h"
+#include "protocol/runtime-event.h"
 
 /* The table is two switches without a default, so that a missing row is an error. */
 #pragma GCC diagnostic error "-Wswitch"
@@ -109,6 +110,14 @@ static bool check_saved(const struct jitprof_record *record, struct cursor rest)
 	       (!code->bytes_size || code->bytes_size == code->size);
 }
 
+static bool check_lines(const struct jitprof_record *record, struct cursor rest)
+{
+	const struct journal_code_lines *lines = (const void *)record;
+
+	return cursor_take(&rest, lines->nr_lines * sizeof(*lines->lines)) &&
+	       has_texts(rest, 1);
+}
+
 /* The rest is one record of an agent's log. */
 static bool check_method(const struct jitprof_record *record,
 			 struct cursor rest)
@@ -190,6 +199,8 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_SAVED_SPACE, journal_saved_space,   ignore_rest,  CARRY_NEVER);
 	ROW(JOURNAL_SAVED_CODE,  journal_saved_code,    check_saved,  CARRY_NEVER);
 	ROW(JOURNAL_TITLE,       journal_title,         check_text,   CARRY_LATEST_OF_PROCESS);
+	ROW(JOURNAL_RUNTIME_EVENT, runtime_event_record, ignore_rest, CARRY_REBUILT);
+	ROW(JOURNAL_CODE_LINES,  journal_code_lines,    check_lines,  CARRY_REBUILT);
 	}
 	return UNKNOWN_ROW;
 }

@@ -6,6 +6,7 @@
 #include "base/search.h"
 #include "journal/record.h"
 #include "name/agent-log.h"
+#include "name/events/gather.h"
 #include "name/loads/bytecode.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
@@ -21,6 +22,7 @@ struct reading {
 	u32 alloc_tag;
 	u32 lock_tag;
 	u64 alloc_interval;
+	u64 lost_runtime_events;
 	GHashTable *methods; /* struct jit_code, by id */
 	GHashTable *classes; /* their addresses, by signature */
 	/* The samples of unfinished waits, by the thread's Java id */
@@ -79,6 +81,13 @@ static void take_lost_code(struct reading *reading,
 	reading->space->lost_code = true;
 }
 
+static void take_beginning(struct reading *reading,
+			   const struct agent_begin *begin)
+{
+	reading->alloc_interval = begin->alloc_interval;
+	reading->recording->quality.agents++;
+}
+
 static void take_description(struct reading *reading,
 			     const struct jitprof_record *record)
 {
@@ -87,8 +96,13 @@ static void take_description(struct reading *reading,
 
 	if (record->type == AGENT_BEGIN &&
 	    record->size >= sizeof(struct agent_begin))
-		reading->alloc_interval =
-			((const struct agent_begin *)record)->alloc_interval;
+		take_beginning(reading, (const void *)record);
+	else if (record->type == AGENT_RUNTIME_EVENT)
+		gathered_add_logged(reading->recording->runtime_events,
+				    reading->space, (const void *)record);
+	else if (record->type == AGENT_EVENTS_LOST &&
+		 record->size >= sizeof(*lost))
+		reading->lost_runtime_events += lost->count;
 	else if (record->type == AGENT_METHOD)
 		take_method(reading, (const void *)record);
 	else if (record->type == AGENT_THREAD &&
@@ -244,9 +258,14 @@ void agent_log_read(struct recording *recording, const struct code_file *file,
 	};
 	const struct jitprof_record *record;
 
-	recording->quality.agents++;
 	while ((record = record_take(&rest)))
 		take_description(&reading, record);
+	if (reading.lost_runtime_events)
+		g_ptr_array_add(
+			recording->quality.remarks,
+			g_strdup_printf(
+				"process %u DROPPED EVENTS, so the counts of -e jit are too low; see that the recording has room, and that the process has no more than 256 workers at once",
+				user->pid));
 	while ((record = record_take(&all))) {
 		if (record->size >= sizeof(struct agent_event))
 			take_event(&reading, (const void *)record);

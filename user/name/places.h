@@ -2,7 +2,7 @@
 #ifndef JITPROF_NAME_PLACES_H
 #define JITPROF_NAME_PLACES_H
 
-#include "name/codemap/codemap.h"
+#include "name/activities.h"
 
 /*
  * Finds the program's own frames in each trace, and the place that the trace's samples are charged
@@ -13,6 +13,6 @@
  * the program would have a frame, a stack with only lower layers is none of the program's. Such a
  * stack gets a stand-in, as does one that has only the kernel's frames.
  */
-void places_find(struct profile *profile, struct codemap *map);
+void places_find(struct activities *activities);
 
 #endif

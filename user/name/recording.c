@@ -5,7 +5,11 @@
  */
 
 #include "name/agent-log.h"
+#include "name/events/events.h"
+#include "name/events/gather.h"
+#include "name/kinds.h"
 #include "name/loads/bytecode.h"
+#include "name/loads/code-lines.h"
 #include "name/loads/extras.h"
 #include "name/loads/jitdump.h"
 #include "name/loads/module.h"
@@ -250,8 +254,22 @@ static struct profile *create_profile(struct recording *recording,
 	profile->clock.ordered = start->source == JOURNAL_SOURCE_MODULE;
 	profile->whole_machine = start->flags & JOURNAL_START_MACHINE;
 	profile->is_arm64 = start->flags & JOURNAL_START_ARM64;
+	profile->splits_tiers = recording->naming & NAMING_SPLIT_TIERS;
 	profile->is_in_series = start->flags & JOURNAL_START_SERIES;
 	return profile;
+}
+
+static void judge_traces(struct recording *recording)
+{
+	struct activities activities;
+
+	activities_init(&activities, recording->profile, &recording->codemap);
+	places_find(&activities);
+	kinds_find(&activities);
+	runtime_events_explain_gaps(&activities,
+				    recording->journal.start->flags &
+					    JOURNAL_START_RUNTIME_EVENTS);
+	activities_exit(&activities);
 }
 
 /* Adds what can be known only once all samples have been named. */
@@ -272,7 +290,7 @@ static void finish_profile(struct recording *recording)
 	namesakes_tell_apart(profile);
 	groups_label(profile);
 	if (!(recording->naming & NAMING_NO_PLACES))
-		places_find(profile, map);
+		judge_traces(recording);
 	read_lean_counts(recording);
 	profile->samples_lost = recording->quality.samples_lost;
 }
@@ -285,6 +303,8 @@ static void name_samples(struct recording *recording, const GPtrArray *tags,
 			source_maps_create(&recording->codemap,
 					   &recording->journal);
 	samples_name(recording, tags, range);
+	if (!(recording->naming & NAMING_NO_LOADS))
+		runtime_events_name(recording);
 	if (!recording->source_maps)
 		return;
 	source_maps_end_samples(recording->source_maps);
@@ -300,10 +320,16 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	struct profile *profile;
 	bool module_lost_code;
 
+	/* The findings need the addresses. */
+	if (journal.start->flags & JOURNAL_START_RUNTIME_EVENTS &&
+	    !(naming & (NAMING_NO_LOADS | NAMING_NO_PLACES)))
+		naming &= ~NAMING_NO_ADDRESSES;
 	*recording = (struct recording){
 		.journal = journal,
 		.naming = naming,
 		.made_samples = g_ptr_array_new_with_free_func(g_free),
+		.runtime_events = g_array_new(FALSE, FALSE,
+					      sizeof(struct gathered_event)),
 	};
 	profile = create_profile(recording, tags);
 	recording->profile = profile;
@@ -326,6 +352,8 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	module_lost_code = recording->quality.code_events_lost;
 	read_files(recording, tags);
 	codemap_sort_events(map);
+	code_lines_add(map, &journal);
+	gathered_complete(recording->runtime_events, map, &journal);
 	for_each_runtime(runtime) {
 		if (runtime->naming.correct_lines)
 			runtime->naming.correct_lines(map->codes, map->names);
@@ -371,5 +399,6 @@ void recording_close(struct recording *recording)
 	arena_exit(&recording->kept_samples);
 	g_ptr_array_unref(recording->made_samples);
 	g_ptr_array_unref(recording->files);
+	g_array_unref(recording->runtime_events);
 	journal_close(&recording->journal);
 }

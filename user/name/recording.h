@@ -21,7 +21,8 @@ struct recording {
 	struct history threads; /* see name/samples/threads.h */
 	/* Sample records that were made from agents' logs */
 	GPtrArray *made_samples;
-	/* The records and the data that the profile's samples point to */
+	GArray *runtime_events; /* of struct gathered_event */
+	/* The records and the data that the profile's samples and events point to */
 	struct arena kept_samples;
 	bool is_partial; /* some samples were outside the range, and are not in the profile */
 	struct source_maps *source_maps; /* NULL with NAMING_NO_SOURCE_MAPS */

@@ -199,6 +199,6 @@ static void write_changes(FILE *file, const struct profile *profile,
 
 const struct output output_changes = {
 	.name = "table",
-	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_TABLE,
+	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_TABLE | OUTPUT_TAKES_ROWS,
 	.write = write_changes,
 };

@@ -23,6 +23,7 @@ struct output_options {
 	struct grouping grouping;
 	bool own; /* a page folds by itself; the other formats get a folded profile */
 	bool embed_source;
+	bool embed_code;
 	bool sorts_by_total;
 	bool reverse;
 	bool icicle;
@@ -39,7 +40,9 @@ struct output_options {
 #define OUTPUT_TAKES_REVERSE (1U << 1)
 #define OUTPUT_TAKES_PAGE \
 	(1U << 2) /* title, icicle, embed_source and the sizes */
-#define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, sorts_by_total, rows */
+#define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, sorts_by_total */
+#define OUTPUT_TAKES_ROWS (1U << 4)
+#define OUTPUT_TAKES_FUNCTIONS (1U << 5)
 
 #define OUTPUT_ROWS_DEFAULT 30
 
@@ -61,6 +64,8 @@ struct output {
 	/* It writes addresses, and so none of the lines and inlined frames of native code */
 	bool ignores_frames;
 	bool binary;
+	/* It needs a recording's own frames and code, which --own and --tiers would change */
+	bool is_about_code;
 	bool needs_addresses; /* it reads the profile's address map */
 	bool needs_loads; /* it reads the profile's code events */
 	/* For a format without counts: the most repeats of samples that it will write */
@@ -76,6 +81,7 @@ struct output {
 extern const struct output output_collapsed;
 extern const struct output output_flamegraph;
 extern const struct output output_jfr;
+extern const struct output output_jit;
 extern const struct output output_perf;
 extern const struct output output_pprof;
 extern const struct output output_top;

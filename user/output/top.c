@@ -113,6 +113,6 @@ static void write_top(FILE *file, const struct profile *profile,
 
 const struct output output_top = {
 	.name = "top",
-	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_TABLE,
+	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_TABLE | OUTPUT_TAKES_ROWS,
 	.write = write_top,
 };

@@ -21,7 +21,7 @@
 #include "preload/python-dump.h"
 #include "preload/self-switch.h"
 #include "preload/streams.h"
-#include "preload/v8-files.h"
+#include "preload/v8-events.h"
 
 /* The mode is only there if the flags call for one. */
 #define MODE_AFTER(flags)                                                \
@@ -239,7 +239,9 @@ static FILE *open_file(fopen_fn *next, const char *path, const char *mode)
 		return NULL;
 	}
 
-	file = v8_files_open_log(next, path) ?: next(path, mode);
+	file = v8_files_open_log(next, path)		 ?:
+		       v8_events_open_traces(next, path) ?:
+							   next(path, mode);
 	stream_opened(descriptor_of(file), path);
 	return file;
 }
@@ -256,6 +258,8 @@ HOOK(FILE *, fopen64, const char *path, const char *mode)
 
 HOOK(int, fclose, FILE *file)
 {
+	if (v8_events_closing(file))
+		return 0;
 	python_dump_closed(descriptor_of(file));
 	stream_closing(descriptor_of(file));
 	return NEXT(fclose)(file);
@@ -265,9 +269,13 @@ static size_t put_items(size_t (*next)(const void *, size_t, size_t, FILE *),
 			const void *items, size_t size, size_t count,
 			FILE *file)
 {
-	struct stream *stream = stream_begin_write(descriptor_of(file), file);
-	size_t ret = next(items, size, count, file);
+	struct stream *stream;
+	size_t ret;
 
+	if (v8_events_take(file, items, size * count))
+		return count;
+	stream = stream_begin_write(descriptor_of(file), file);
+	ret = next(items, size, count, file);
 	python_dump_written(file, descriptor_of(file));
 	stream_end_write(stream, &(struct iovec){ (void *)items, size * ret },
 			 (ssize_t)(size * ret));
@@ -290,9 +298,13 @@ WRITE_HOOK(size_t, fwrite_unlocked, (items, size, count, file),
 
 static int put_byte(int (*next)(int, FILE *), int byte, FILE *file)
 {
-	struct stream *stream = stream_begin_write(descriptor_of(file), file);
-	int ret = next(byte, file);
+	struct stream *stream;
+	int ret;
 
+	if (v8_events_take(file, &(u8){ byte }, 1))
+		return (u8)byte;
+	stream = stream_begin_write(descriptor_of(file), file);
+	ret = next(byte, file);
 	stream_end_write(stream, &(struct iovec){ &(u8){ byte }, 1 },
 			 ret != EOF);
 	return ret;

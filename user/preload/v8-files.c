@@ -7,7 +7,7 @@
 
 #include "preload/hook.h"
 #include "preload/self-switch.h"
-#include "preload/v8-files.h"
+#include "preload/v8-events.h"
 #include "process/exec/environment.h"
 #include "runtime/v8/deno-switch.h"
 #include "runtime/v8/flags.h"
@@ -38,6 +38,7 @@ __attribute__((constructor)) static void decide(int argc, char **argv)
 
 	hides_log = !v8_log_is_wanted(constructors_arguments(argv), flags);
 	hides_dump = !v8_dump_is_wanted(constructors_arguments(argv), flags);
+	v8_events_switch_on(constructors_arguments(argv), flags);
 }
 
 /*
@@ -46,10 +47,20 @@ __attribute__((constructor)) static void decide(int argc, char **argv)
  * if the process has lost the right to read the library. V8 cannot write to either, and does not
  * mind.
  */
+FILE *v8_files_open_unwritable(fopen_fn *open_file)
+{
+	Dl_info library;
+
+	if (!dladdr(&is_v8, &library))
+		return NULL;
+	return open_file(library.dli_fname, "re") ?:
+		       open_file("/proc/self/exe", "re");
+}
+
 FILE *v8_files_open_log(fopen_fn *open_file, const char *path)
 {
 	char pattern[64];
-	Dl_info library;
+	FILE *hidden;
 
 	if (!path || (!hides_log && !hides_dump))
 		return NULL;
@@ -60,11 +71,9 @@ FILE *v8_files_open_log(fopen_fn *open_file, const char *path)
 
 	/* V8 opens its log before its dump, which distinguishes V8's dump from another JIT's. */
 	__atomic_store_n(&is_v8, true, __ATOMIC_RELAXED);
-	if (!hides_log || !dladdr(&is_v8, &library))
-		return NULL;
-
-	return open_file(library.dli_fname, "r") ?:
-		       open_file("/proc/self/exe", "r");
+	hidden = hides_log ? v8_files_open_unwritable(open_file) : NULL;
+	v8_events_add_isolate(hidden);
+	return hidden;
 }
 
 bool v8_files_hide_dump(const char *path)

@@ -58,6 +58,8 @@ enum journal_format code_file_format(const char *path)
 	/* Bun 1.3 calls its jitdump jit-TID-PID-RANDOM. */
 	if (!fnmatch("/jit-[0-9]*-[0-9]*-??????", name, 0))
 		return JOURNAL_JITDUMP;
+	if (g_str_has_suffix(name, EVENT_LOG_SUFFIX))
+		return JOURNAL_AGENT_LOG;
 
 	while (format < JOURNAL_FORMATS &&
 	       (!patterns[format] || fnmatch(patterns[format], name, 0)))

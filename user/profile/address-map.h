@@ -25,6 +25,8 @@ struct region {
 	u64 start;
 	u64 end;
 	const struct code *code; /* or NULL, for a file */
+	/* @code as its load has it, before any source map was applied */
+	const struct code *loaded;
 	bool is_32_bit;
 
 	/* Only for a file */

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "profile/address-map.h"
-#include "profile/profile.h"
+#include "profile/runtime-event.h"
 
 static guint hash_function(const void *key)
 {
@@ -76,7 +76,7 @@ static gboolean same_trace(const void *left, const void *right)
 
 	return a->stack == b->stack && a->thread == b->thread &&
 	       a->event == b->event && a->state == b->state &&
-	       a->own.layer == b->own.layer &&
+	       a->kind == b->kind && a->own.layer == b->own.layer &&
 	       a->own.stand_in == b->own.stand_in;
 }
 
@@ -107,12 +107,15 @@ struct profile *profile_create(GPtrArray *events)
 	profile->models = g_array_new(FALSE, FALSE, sizeof(struct sample));
 	profile->code_events =
 		g_array_new(FALSE, FALSE, sizeof(struct code_event));
+	profile->runtime_events =
+		g_array_new(FALSE, FALSE, sizeof(struct runtime_event));
 	return profile;
 }
 
 void profile_destroy(struct profile *profile)
 {
 	g_clear_pointer(&profile->addresses, address_map_unref);
+	g_array_unref(profile->runtime_events);
 	g_array_unref(profile->code_events);
 	g_array_unref(profile->models);
 	g_array_unref(profile->samples);

@@ -7,6 +7,7 @@
 
 #include "base/code.h"
 #include "profile/event.h"
+#include "profile/kind.h"
 #include "profile/table.h"
 
 /*
@@ -61,6 +62,9 @@ struct function {
 	 */
 	bool shares_module : 1;
 	bool shares_line : 1;
+	/* These two are set only near the leaves of stacks; see name/kinds.h. */
+	bool is_library : 1; /* it comes with the runtime, so the user cannot change it */
+	bool dispatches : 1; /* it is a stub that finds the target of a virtual call */
 	enum layer layer : 8;
 	u32 column; /* where on @line it is defined, or 0 */
 	u32 id;
@@ -104,6 +108,15 @@ struct stack {
 	const struct frame *frames[]; /* innermost first */
 };
 
+/* Returns the index of the frame that frame @index is inlined into, or @index if it is not inlined. */
+static inline u32 stack_skip_inlined(const struct stack *stack, u32 index)
+{
+	while (index + 1 < stack->depth &&
+	       stack->frames[index]->type == FRAME_INLINED)
+		index++;
+	return index;
+}
+
 struct thread {
 	u32 id;
 	u32 pid;
@@ -115,6 +128,9 @@ struct thread {
 	/* The process's name, with the script or the class that it runs if that is known */
 	const char *process_title;
 	bool has_own_root; /* its process runs a runtime, and has other paths than the reader had */
+	bool collector_is_unnamed; /* only the pauses show which samples are the collector's */
+	const char *
+		runtime; /* the name of its process's runtime, if that has known tiers; or NULL */
 	u64 time; /* a time at which the thread had its ids */
 	/* The names of the root frames for the thread, its pool and its process; see groups.h */
 	const char *label;
@@ -140,7 +156,8 @@ struct trace {
 	const struct thread *thread;
 	const struct stack *stack;
 	const struct event *event;
-	enum thread_state state;
+	enum thread_state state : 8;
+	enum code_kind kind : 8;
 	u32 id;
 	u32 last_model; /* that of its latest sample, plus one; see struct stored_sample */
 	u64 count;
@@ -234,6 +251,7 @@ struct profile {
 	bool is_arm64; /* the sampled machine is arm64, and not x86-64 */
 	bool has_guest_language; /* some function has ROLE_GUEST */
 	bool has_approximate_frames;
+	bool splits_tiers; /* each tier of a function is a function of its own */
 	enum comparison comparison;
 	struct profile_clock clock;
 
@@ -247,6 +265,7 @@ struct profile {
 	GArray *models; /* of struct sample, whose times mean nothing */
 	u64 total; /* the sum of the samples' counts */
 	GArray *code_events; /* by time */
+	GArray *runtime_events; /* by time; see runtime-event.h */
 };
 
 #define NAME_UNKNOWN "[unknown]"

@@ -6,6 +6,7 @@
 #include "profile/copy.h"
 #include "profile/own.h"
 #include "profile/path.h"
+#include "profile/runtime-event.h"
 #include "profile/select.h"
 
 #define LABEL_SEEN (1U << 0)
@@ -208,15 +209,8 @@ static void copy_samples(struct copy *copy, const struct selection *selection,
  */
 static void copy_code_events(struct copy *copy,
 			     const struct selection *selection,
-			     const struct profile *profile)
+			     const struct profile *profile, GHashTable *pids)
 {
-	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
-
-	for (guint i = 0; i < copy->to->threads->len; i++) {
-		const struct thread *thread = copy->to->threads->pdata[i];
-
-		g_hash_table_add(pids, GUINT_TO_POINTER(thread->pid));
-	}
 	for (guint i = 0; i < profile->code_events->len; i++) {
 		struct code_event event = g_array_index(profile->code_events,
 							struct code_event, i);
@@ -234,6 +228,45 @@ static void copy_code_events(struct copy *copy,
 	}
 }
 
+/* A process keeps its events if it has any of the selected samples. */
+static void copy_runtime_events(struct copy *copy,
+				const struct profile *profile, GHashTable *pids)
+{
+	profile_for_each_runtime_event(profile, original)
+	{
+		struct runtime_event event = *original;
+
+		if (!runtime_event_belongs(&event, copy->to->start_time,
+					   copy->to->end_time) ||
+		    !g_hash_table_contains(pids,
+					   GUINT_TO_POINTER(event.thread->pid)))
+			continue;
+		event.thread = copy_thread(copy, event.thread);
+		if (event.place)
+			event.place = copy_frame(copy, event.place);
+		g_array_append_val(copy->to->runtime_events, event);
+	}
+}
+
+static void copy_all(struct profile *to, const struct selection *selection,
+		     const struct profile *profile)
+{
+	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+	struct copy copy;
+
+	copy_init(&copy, to);
+	copy.folds = selection->folds;
+	copy_samples(&copy, selection, profile);
+	for (guint i = 0; i < to->threads->len; i++) {
+		const struct thread *thread = to->threads->pdata[i];
+
+		g_hash_table_add(pids, GUINT_TO_POINTER(thread->pid));
+	}
+	copy_code_events(&copy, selection, profile, pids);
+	copy_runtime_events(&copy, profile, pids);
+	copy_exit(&copy);
+}
+
 struct profile *selection_apply(const struct selection *selection,
 				const struct profile *profile)
 {
@@ -245,7 +278,6 @@ struct profile *selection_apply(const struct selection *selection,
 			events_find(profile->events, selection->event) :
 			profile->event;
 	struct profile *to;
-	struct copy copy;
 
 	if (!event)
 		return NULL;
@@ -276,11 +308,8 @@ struct profile *selection_apply(const struct selection *selection,
 	to->is_arm64 = profile->is_arm64;
 	to->is_in_series = profile->is_in_series;
 	to->clock = profile->clock;
+	to->splits_tiers = profile->splits_tiers;
 
-	copy_init(&copy, to);
-	copy.folds = selection->folds;
-	copy_samples(&copy, selection, profile);
-	copy_code_events(&copy, selection, profile);
-	copy_exit(&copy);
+	copy_all(to, selection, profile);
 	return to;
 }

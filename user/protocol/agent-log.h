@@ -5,13 +5,14 @@
 #include <linux/jitprof.h>
 
 #include "base/types.h"
+#include "protocol/runtime-event.h"
 #include "protocol/spool.h"
 
 /*
  * An agent is a library of ours that a runtime loads, such as the JVM's. The agent announces code
  * through libjitprof, and writes everything else to a log.
  *
- * The agent's options are "perf," for no module, "alloc=BYTES," and "lock,", each if wanted, and
+ * The agent's options are "perf," for no module, "alloc=BYTES,", "lock," and "jit,", each if wanted, and
  * then "dir=" and a directory. The agent works for as long as the reader holds a lock on
  * SPOOL_LOCK_NAME there. The agent then removes its files, and with "own," also the directory.
  * With no options the agent only announces code, until its process ends.
@@ -26,6 +27,8 @@
  * the journal, so its format may change only as the journal's may.
  */
 #define AGENT_LOG_SUFFIX ".jvm"
+/* The preloaded library writes the same format for a V8, with nothing but runtime events in it. */
+#define EVENT_LOG_SUFFIX ".events"
 
 enum agent_record_type {
 	AGENT_BEGIN = 1,
@@ -37,6 +40,8 @@ enum agent_record_type {
 	AGENT_ENTERED, /* the thread has the monitor that it was blocked on */
 	AGENT_LOST, /* these two are a struct jitprof_lost_record */
 	AGENT_CODE_LOST,
+	AGENT_RUNTIME_EVENT, /* a struct runtime_event_record */
+	AGENT_EVENTS_LOST, /* a struct jitprof_lost_record, for those */
 };
 
 struct agent_begin {

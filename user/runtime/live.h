@@ -18,6 +18,7 @@ struct live_options {
 	bool is_whole_machine;
 	bool reads_frames; /* samples have copies of their stacks */
 	bool reads_all_frames; /* the samples of every event have */
+	bool runtime_events; /* -e names jit */
 	const char *agent_options; /* see protocol/agent-log.h */
 	int ledger; /* see process/ledger.h */
 };

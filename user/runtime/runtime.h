@@ -3,6 +3,7 @@
 #define JITPROF_RUNTIME_RUNTIME_H
 
 #include "process/exec/additions.h"
+#include "protocol/runtime-event.h"
 #include "runtime/jit-name.h"
 #include "runtime/switch.h"
 
@@ -31,6 +32,8 @@ struct runtime_launch {
 	const char *scratch_dir; /* lasts as long as the command; or NULL */
 	struct additions *additions; /* to the command's environment */
 	bool copies_stacks; /* if false, stacks are found by frame pointers alone */
+	/* Where a runtime may write the events of -e jit; or NULL, if those are not wanted */
+	const char *events_dir;
 };
 
 /* A file that the runtime writes only because we have switched the runtime on. */
@@ -61,6 +64,8 @@ struct runtime_switching {
 	const char *suffix_without_library;
 	/* Is called in place of adding the switch's settings. */
 	void (*switch_on)(const struct runtime_launch *launch);
+	/* Adds what -e jit needs beyond that. */
+	void (*switch_events_on)(const struct runtime_launch *launch);
 	/* Finds a hazard that takes more work than an exec may do, such as reading an installation. */
 	u8 (*find_hazard)(char *const *argv);
 	/* For each of the runtime's own hazards, the reason, and a cure after a semicolon. */
@@ -141,6 +146,25 @@ struct runtime_frames {
 		interpreter; /* a frame of it stands for a function that has no name */
 	const char *
 		waiting; /* the library's functions that only wait, on behalf of their callers */
+
+	/*
+	 * Its own native functions; this is also tried on their file. With this pattern, the runtime's time is
+	 * split by kind of code, so its frames must tell their tiers.
+	 */
+	const char *own;
+	bool collector_is_unnamed; /* it runs on the program's threads, and usually has no symbols */
+	const char *
+		library; /* for the module of a function that comes with the runtime */
+	const char *
+		dispatch; /* the stubs that find the target of a virtual call */
+};
+
+/* What -e jit gets from the runtime. A text has a cure after a semicolon, if there is one. */
+struct runtime_events {
+	u64 topics; /* see protocol/runtime-event.h */
+	const char *needs; /* why a process may give none of those */
+	u64 lacked_topics; /* those that a user may look for in vain */
+	const char *why_lacked;
 };
 
 /* How to find, in a command line, what the runtime runs. Each member is a pattern for a word. */
@@ -198,6 +222,7 @@ struct runtime {
 	bool (*is_patchpoint)(const u8 *end);
 	struct runtime_naming naming;
 	struct runtime_frames frames;
+	struct runtime_events events;
 	struct runtime_command command;
 	struct runtime_advice advice;
 };

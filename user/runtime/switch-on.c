@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "protocol/runtime-event.h"
 #include "runtime/switch-on.h"
 
 static const struct setting *settings_of(const struct runtime *runtime)
@@ -15,7 +16,7 @@ static void append_without_ours(GString *text, const struct runtime *runtime,
 {
 	g_autoptr(GString) rest = g_string_new(entry);
 
-	for (const struct setting *s = settings_of(runtime); s->variable; s++) {
+	for (const struct setting *s = settings_of(runtime); s->value; s++) {
 		g_autofree char *ours =
 			g_strconcat(s->variable, "=", s->value, NULL);
 		g_autofree char *longer =
@@ -72,7 +73,7 @@ static void add_settings(const struct runtime *runtime,
 				     NULL :
 				     runtime->switching.suffix_without_library;
 
-	for (const struct setting *s = settings_of(runtime); s->variable; s++) {
+	for (const struct setting *s = settings_of(runtime); s->value; s++) {
 		g_autofree char *value = g_strconcat(s->value, suffix, NULL);
 
 		additions_join(launch->additions, s->variable, value,
@@ -101,6 +102,8 @@ static u8 switch_on(const struct runtime *runtime,
 		switching->switch_on(launch);
 	else
 		add_settings(runtime, launch);
+	if (switching->switch_events_on && launch->events_dir)
+		switching->switch_events_on(launch);
 	return HAZARD_NONE;
 }
 
@@ -109,6 +112,8 @@ void runtimes_switch_on(const struct runtime_launch *launch,
 {
 	if (launch->has_library)
 		additions_set(launch->additions, IN_PROCESS_VARIABLE, "1");
+	additions_set(launch->additions, RUNTIME_EVENTS_VARIABLE,
+		      launch->has_library && launch->events_dir ? "1" : NULL);
 	for (int id = 0; id < NR_SWITCHED_RUNTIMES; id++)
 		ret->of[id] = switch_on(runtime_at(id), launch);
 }

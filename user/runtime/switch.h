@@ -31,7 +31,8 @@ struct hazards {
 struct setting {
 	const char *variable;
 	/* An odd spelling, such as "01" or a doubled space, tells our value from the user's. */
-	const char *value;
+	const char *
+		value; /* or NULL, for a variable that only switch_events_on() sets */
 	/* This goes between our value and the user's. If it is NULL, the user's stands alone. */
 	const char *separator;
 };
@@ -72,7 +73,7 @@ struct in_process_switch {
 
 struct runtime_switch {
 	/* The first setting is the one that switches the runtime on. */
-	struct setting settings[3];
+	struct setting settings[4];
 	/* The commands that start the runtime. A version number may follow each name. */
 	const char *commands[7];
 	bool needs_tmp; /* the runtime fails or complains if it cannot write in /tmp */

@@ -61,7 +61,7 @@ static int add_named(GArray *counters, const char *name, const char *perfs_name,
 
 	if (!event_name_parse(perfs_name, &counter))
 		return fail(
-			"unknown event '%s'; use cpu, wall, off-cpu, alloc, lock, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
+			"unknown event '%s'; use cpu, wall, off-cpu, alloc, lock, jit, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
 			name);
 	if (!counter.period) {
 		counter.kind = JOURNAL_EVENT_CLOCK;
@@ -148,15 +148,21 @@ static void drop_repeats(GArray *counters, guint known)
 	}
 }
 
-/* Appends the counters for @names, a comma-separated list of events. */
-int counters_parse(GArray *counters, const char *names, struct periods periods)
+/*
+ * Appends the counters for @names, a comma-separated list of events. "jit" has no counter, and
+ * sets *@runtime_events.
+ */
+int counters_parse(GArray *counters, const char *names, struct periods periods,
+		   bool *runtime_events)
 {
 	g_auto(GStrv) list = g_strsplit(*names ? names : " ", ",", 0);
 
 	for (char **name = list; *name; name++) {
 		guint known = counters->len;
 
-		if (add_event(counters, g_strstrip(*name), periods))
+		if (!strcmp(g_strstrip(*name), "jit"))
+			*runtime_events = true;
+		else if (add_event(counters, *name, periods))
 			return -1;
 		drop_repeats(counters, known);
 		if (counters->len > COUNTERS_MAX)
@@ -240,10 +246,13 @@ void counters_write(const GArray *counters, const char *trace_page, u64 time,
 		journal_append_text(journal, &page, sizeof(page), trace_page);
 }
 
-char *counters_agent_options(const GArray *counters, bool with_module)
+char *counters_agent_options(const GArray *counters, bool with_module,
+			     bool runtime_events)
 {
 	GString *options = g_string_new(with_module ? "" : "perf,");
 
+	if (runtime_events)
+		g_string_append(options, "jit,");
 	for (guint i = 0; i < counters->len; i++) {
 		const struct counter *counter =
 			&g_array_index(counters, struct counter, i);

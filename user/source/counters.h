@@ -29,7 +29,8 @@ struct periods {
 };
 
 GArray *counters_create(void);
-int counters_parse(GArray *counters, const char *names, struct periods periods);
+int counters_parse(GArray *counters, const char *names, struct periods periods,
+		   bool *runtime_events);
 bool counters_have(const GArray *counters, enum journal_event_kind kind);
 void counters_write(const GArray *counters, const char *trace_page, u64 time,
 		    struct journal_writer *journal);
@@ -37,7 +38,8 @@ void counters_write(const GArray *counters, const char *trace_page, u64 time,
 bool counters_copy_stacks(const GArray *counters);
 bool counters_all_copy_stacks(const GArray *counters);
 /* The options of protocol/agent-log.h, without the directory. Free them with g_free(). */
-char *counters_agent_options(const GArray *counters, bool with_module);
+char *counters_agent_options(const GArray *counters, bool with_module,
+			     bool runtime_events);
 bool counter_is_in_kernel(const struct counter *counter);
 
 #endif

@@ -403,3 +403,18 @@ struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 		consider_earlier_sighting(&found, sighted);
 	return found;
 }
+
+struct jit_code *codemap_new_code_at(struct space *space, u64 addr, u64 time)
+{
+	static const u64 delays[] = { 20 * NSEC_PER_MSEC, 0, NSEC_PER_SEC };
+
+	for (size_t i = 0; addr && i < ARRAY_SIZE(delays); i++) {
+		struct window same = { 0, TIME_NEVER };
+		const struct span *span =
+			spans_find(&space->code, addr, time + delays[i], &same);
+
+		if (span && span->start == addr)
+			return (struct jit_code *)span->value;
+	}
+	return NULL;
+}

@@ -33,5 +33,10 @@ struct lookup_result {
  */
 struct lookup_result codemap_lookup(struct space *space, u64 addr, u64 time,
 				    struct window *same);
+/*
+ * Returns the announced code that begins at @addr, and that a runtime has told of at @time; or NULL. A
+ * runtime may announce the code a moment after that.
+ */
+struct jit_code *codemap_new_code_at(struct space *space, u64 addr, u64 time);
 
 #endif

@@ -52,6 +52,7 @@ bool saved_replaces(const struct jitprof_record *record)
 		return ((const struct journal_file *)record)->format !=
 		       JOURNAL_AGENT_LOG;
 	case JOURNAL_COPIED:
+	case JOURNAL_CODE_LINES:
 	case JOURNAL_REPORT:
 	case JOURNAL_REPORTS_WHOLE:
 	case JOURNAL_REPORTS_LOST:

@@ -176,19 +176,34 @@ static struct inlined name_inlined(struct profile *profile,
 }
 
 static void set_line(struct profile *profile, struct frame *frame,
-		     const struct jit_code *jit, u64 offset)
+		     const struct jit_code *jit,
+		     const struct jitprof_line *line)
 {
-	const struct code *code = &jit->code;
-	size_t n =
-		COUNT_UP_TO(code->nr_lines, i, code->lines[i].offset, offset);
-	const struct jitprof_line *line = n ? &code->lines[n - 1] : NULL;
+	put_line(profile, frame,
+		 jit->is_in_script ?
+			 original_line(jit, line, jit->is_original) :
+			 (struct source_line){ line->file, line->line });
+}
 
-	if (line)
-		put_line(profile, frame,
-			 jit->is_in_script ?
-				 original_line(jit, line, jit->is_original) :
-				 (struct source_line){ line->file,
-						       line->line });
+const struct frame *code_frame_on_line(struct profile *profile,
+				       struct jit_code *jit,
+				       const struct jitprof_line *line,
+				       u32 naming)
+{
+	struct frame frame = *code_frame(profile, jit, naming);
+
+	set_line(profile, &frame, jit, line);
+	return profile_frame(profile, frame);
+}
+
+const struct frame *code_frame_of_method(struct profile *profile,
+					 const char *name, const char *file,
+					 struct frame frame)
+{
+	g_autofree char *text = g_strdup(name);
+
+	return name_frame(profile, &(struct jit_code){ 0 }, text, file, frame,
+			  0, 0);
 }
 
 /* A caller's address is the last byte of its call. */
@@ -215,7 +230,10 @@ struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 					    !is_at_call(tree, n, offset),
 				    naming);
 	frame.is_approximate = jit->code.flags & JITPROF_CODE_APPROXIMATE;
-	set_line(profile, &frame, jit, offset);
+	n = COUNT_UP_TO(jit->code.nr_lines, i, jit->code.lines[i].offset,
+			offset);
+	if (n)
+		set_line(profile, &frame, jit, &jit->code.lines[n - 1]);
 	if (jit->origin == ORIGIN_BYTECODE)
 		frame.bytecode_index = offset;
 	return (struct inlined){ profile_frame(profile, frame) };

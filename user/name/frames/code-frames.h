@@ -15,7 +15,7 @@
 #define NAMING_NO_ADDRESSES (1U << 2)
 /* Remember the addresses that were looked up, for namer_addresses(). */
 #define NAMING_LIST_ADDRESSES (1U << 3)
-/* Leave out the code events, because the output does not show them. */
+/* Leave out the code events and the runtime events, because the output does not show them. */
 #define NAMING_NO_LOADS (1U << 4)
 /* Leave JavaScript at its generated places. */
 #define NAMING_NO_SOURCE_MAPS (1U << 5)
@@ -33,6 +33,15 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 			       u32 naming);
 struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 			     u64 offset, u32 naming);
+/* Returns the frame of @jit's own function, on a line that may be that of an inlined one. */
+const struct frame *code_frame_on_line(struct profile *profile,
+				       struct jit_code *jit,
+				       const struct jitprof_line *line,
+				       u32 naming);
+/* Returns a frame of the method that code would be announced for as @name. The caller sets @frame's place. */
+const struct frame *code_frame_of_method(struct profile *profile,
+					 const char *name, const char *file,
+					 struct frame frame);
 
 const char *module_of_path(const char *path);
 

@@ -98,10 +98,12 @@ static const struct region *region_of(struct regions *regions,
 
 	if (known)
 		return known;
-	if (is_code)
+	if (is_code) {
 		region.code = original_code(span->value);
-	else
+		region.loaded = &((const struct jit_code *)span->value)->code;
+	} else {
 		describe_file(regions, span->value, &region);
+	}
 	known = address_map_add_region(regions->map, &region);
 	g_hash_table_insert(regions->by_span, (void *)span, (void *)known);
 	return known;

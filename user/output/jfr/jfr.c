@@ -9,29 +9,13 @@
 #include "base/clock.h"
 #include "base/pages.h"
 #include "format/jfr/encode.h"
+#include "format/jfr/header.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/pools.h"
 #include "output/jfr/samples.h"
 #include "output/output.h"
 
-#define CHUNK_VARINTS 1
-#define CHUNK_FINAL 2
 #define LIKELY_BYTES_A_SAMPLE 16UL
-
-/* Big-endian. Offsets count from the header's start. */
-struct chunk_header {
-	char magic[4];
-	u16 major;
-	u16 minor;
-	u64 size;
-	u64 checkpoint_offset;
-	u64 metadata_offset;
-	u64 wall_time;
-	u64 duration;
-	u64 start_ticks;
-	u64 ticks_per_second;
-	u32 flags; /* the top byte is a state, 0 when finished */
-} __attribute__((packed));
 
 static void put_loads(GString *out, const struct profile *profile,
 		      struct jfr_keys *keys, u64 tick)
@@ -131,14 +115,14 @@ static void write_chunk(FILE *file, const struct profile *profile)
 						     profile->samples->len);
 	u64 duration = profile->end_time - profile->start_time;
 	u64 tick = choose_tick(profile);
-	struct chunk_header header = {
-		.magic = "FLR",
-		.major = htobe16(2),
+	struct jfr_header header = {
+		.magic = JFR_MAGIC,
+		.major = htobe16(JFR_MAJOR_VERSION),
 		.metadata_offset = htobe64(sizeof(header)),
 		.wall_time = htobe64(profile->wall_time),
 		.duration = htobe64(duration),
 		.ticks_per_second = htobe64(NSEC_PER_SEC / tick),
-		.flags = htobe32(CHUNK_VARINTS | CHUNK_FINAL),
+		.flags = htobe32(JFR_CHUNK_VARINTS | JFR_CHUNK_FINAL),
 	};
 	struct jfr_keys keys;
 

@@ -23,10 +23,10 @@
 /* The process that closes a journal reads on in the spool, so records stay for this long. */
 #define KEEP_FOR_CLOSER (10 * NSEC_PER_SEC)
 
-static int spawn_helper(struct channel *channel, u32 pid, int control)
+static int spawn_helper(struct channel *channel, const char *argument,
+			int control)
 {
-	g_autofree char *number = g_strdup_printf("%u", pid);
-	char *argv[] = { DOTNET_HELPER, number, NULL };
+	char *argv[] = { DOTNET_HELPER, (char *)argument, NULL };
 	posix_spawn_file_actions_t actions;
 	pid_t helper = 0;
 	int error;
@@ -46,7 +46,7 @@ static int spawn_helper(struct channel *channel, u32 pid, int control)
 	return error;
 }
 
-int channel_open(struct channel *channel, u32 pid)
+int channel_open(struct channel *channel, const char *argument)
 {
 	int pair[2], error;
 
@@ -55,7 +55,8 @@ int channel_open(struct channel *channel, u32 pid)
 	channel->control = pair[0];
 	channel->spool = memfd_create(DOTNET_HELPER, MFD_CLOEXEC);
 	channel->is_open = channel->spool >= 0;
-	error = channel->is_open ? spawn_helper(channel, pid, pair[1]) : errno;
+	error = channel->is_open ? spawn_helper(channel, argument, pair[1]) :
+				   errno;
 	close(pair[1]);
 	if (!channel->is_open)
 		close(pair[0]);

@@ -16,8 +16,8 @@ struct channel {
 	u64 mark_time;
 };
 
-/* Starts a helper for the process @pid. Returns an errno. */
-int channel_open(struct channel *channel, u32 pid);
+/* Starts a helper with @argument. Returns an errno. */
+int channel_open(struct channel *channel, const char *argument);
 /* A helper that still runs is left to stop its sessions, unless @kills. */
 void channel_close(struct channel *channel, bool kills);
 

@@ -6,11 +6,14 @@
 
 #include <string.h>
 
+#include "runtime/dotnet/helper/compiler.h"
 #include "runtime/dotnet/helper/helper.h"
+#include "runtime/dotnet/helper/pauses.h"
 #include "runtime/dotnet/live.h"
 #include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
 #include "runtime/dotnet/names/signature.h"
+#include "runtime/dotnet/startup-trace.h"
 
 /* If an instruction of @size bytes that begins with @start ends at *@end, moves *@end before it. */
 static bool follows(const u8 **end, const char *start, size_t size)
@@ -36,7 +39,8 @@ const struct runtime runtime_dotnet = {
 	.name = ".NET",
 	.detect = { .image = "/libcoreclr\\.so$", .launchers = "/dotnet$" },
 	.switching = {
-		.gives = "names and tiers",
+		.gives = "names, tiers and lines",
+		.switch_events_on = startup_trace_switch_on,
 		.doctors_command = "dotnet",
 		.users_choice = "(^| )(DOTNET|COMPlus)_PerfMapEnabled=",
 		.byproducts = { { "jit-PID.dump" }, { "perf-PID.map" }, { "perfinfo-PID.map" } },
@@ -62,6 +66,16 @@ const struct runtime runtime_dotnet = {
 			   "|System\\.Collections\\.Concurrent\\.BlockingCollection|System\\.Diagnostics\\.Process\\w*::WaitForExit"
 			   "|System\\.Runtime\\.CompilerServices\\.\\S*TaskAwaiter\\S*::(GetResult|HandleNonSuccess|ValidateEnd)"
 			   "|Interop\\+Sys::LowLevelMonitor)",
+		.own = "^lib(coreclr|clrgc\\w*)\\.so",
+		.collector_is_unnamed = true,
+		.library = "^(System|Microsoft)(\\.|$)",
+		.dispatch = "(Dispatch|Resolve|VTableCall)Stub|^stub (dispatch|resolve)",
+	},
+	.events = {
+		.topics = PAUSE_TOPICS | COMPILER_TOPICS,
+		.needs = "it ended, or the recording did, before a session had begun",
+		.lacked_topics = TOPIC_DEOPTS,
+		.why_lacked = ".NET never deoptimizes",
 	},
 	.command = {
 		.program = "^dotnet$",

@@ -21,12 +21,15 @@
 /* Starting a helper takes a millisecond or so, which capture can spare only so often. */
 #define STARTS_MAX 8
 #define STARTS_INTERVAL (40 * NSEC_PER_MSEC)
+#define LAUNCHED_AGE_MIN (200 * NSEC_PER_MSEC)
 #define COMPLETION_POLL_US 20000
 
 struct dotnet {
 	struct live_process live;
 	struct channel channel;
 	bool is_sampled;
+	bool is_launched;
+	bool has_jitdump;
 	bool has_begun; /* a helper has been started, or could not be */
 	bool is_listening; /* the helper has said that it has a session */
 	bool is_process_gone;
@@ -56,7 +59,8 @@ static void set_note(struct dotnet *dotnet, char *note)
 static void note_failure(struct dotnet *dotnet, const char *cause)
 {
 	set_note(dotnet,
-		 g_strdup_printf(dotnet->whole_until ? NOTE_REPORTS_END :
+		 g_strdup_printf(dotnet->has_jitdump ? NOTE_NO_LINES :
+				 dotnet->whole_until ? NOTE_REPORTS_END :
 						       NOTE_NO_REPORTS,
 				 dotnet->live.pid, cause));
 }
@@ -71,7 +75,13 @@ static void write_note(struct dotnet *dotnet)
 
 static void begin(struct dotnet *dotnet)
 {
-	int error = channel_open(&dotnet->channel, dotnet->live.pid);
+	g_autofree char *argument =
+		g_strdup_printf("%u%s%s", dotnet->live.pid,
+				dotnet->live.all->options.runtime_events ?
+					HELPER_WITH_COMPILER :
+					"",
+				dotnet->is_launched ? HELPER_FOR_LAUNCHED : "");
+	int error = channel_open(&dotnet->channel, argument);
 	g_autofree char *cause = NULL;
 
 	dotnet->has_begun = true;
@@ -110,11 +120,18 @@ static void add_mapping(struct live_process *live,
 {
 }
 
-static bool is_wanted(const struct dotnet *dotnet,
-		      const struct process *process)
+static bool is_wanted(const struct dotnet *dotnet)
 {
-	return !dotnet->has_begun && dotnet->is_sampled && !process->launched &&
+	return !dotnet->has_begun && dotnet->is_sampled &&
 	       dotnet->live.all->options.may_attach;
+}
+
+/* Without -e jit, a launched process gains only its lines, which are not worth a short program's time. */
+static bool is_too_young(const struct dotnet *dotnet,
+			 const struct process *process)
+{
+	return process->launched && !dotnet->live.all->options.runtime_events &&
+	       kernel_time_ns() < process->since + LAUNCHED_AGE_MIN;
 }
 
 static bool may_start_now(void)
@@ -133,8 +150,10 @@ static bool may_start_now(void)
 static void begin_if_wanted(struct dotnet *dotnet,
 			    const struct process *process)
 {
-	if (is_wanted(dotnet, process) && !process_has_exited(process) &&
-	    may_start_now())
+	dotnet->is_launched = process->launched;
+	dotnet->has_jitdump = process->dump_dir;
+	if (is_wanted(dotnet) && !process_has_exited(process) &&
+	    !is_too_young(dotnet, process) && may_start_now())
 		begin(dotnet);
 }
 
@@ -150,8 +169,8 @@ static void add_sample(struct live_process *live, const struct process *process,
 	if (!dotnet->is_listening)
 		dotnet->is_listening = channel_await(&dotnet->channel, 0) > 0;
 
-	/* A process without a session may have an unknown version, or a jitdump with its stubs. */
-	if (!dotnet->is_listening)
+	/* A process without a session may have an unknown version, and a jitdump has the stubs. */
+	if (!dotnet->is_listening || dotnet->has_jitdump)
 		return;
 	dotnet->stubs = dotnet->stubs ?: g_new0(struct stubs, 1);
 	stubs_look_at(dotnet->stubs, process, addr, live->all->journal);
@@ -164,7 +183,8 @@ static void end_batch(struct dotnet *dotnet)
 		dotnet->live.pid, .since = dotnet->batch_since
 	};
 
-	if (!dotnet->batch_since || !dotnet->channel.is_open)
+	if (!dotnet->batch_since || !dotnet->channel.is_open ||
+	    dotnet->has_jitdump)
 		return;
 	journal_append(dotnet->live.all->journal, &batch.record);
 	dotnet->batch_since = 0;
@@ -234,12 +254,15 @@ static void complete_journal(struct live_process *live, u64 deadline)
 		bool has_ended = channel_has_hung_up(&dotnet->channel);
 
 		copy_all_records(dotnet, deadline);
-		if (has_ended || dotnet->whole_until >= dotnet->rotated)
+		if (has_ended ||
+		    (dotnet->whole_until >= dotnet->rotated &&
+		     kernel_time_ns() >
+			     dotnet->rotated + 2 * HELPER_EVENT_DELAY))
 			return;
 		if (monotonic_ns() >= deadline)
 			break;
 	}
-	if (!dotnet->whole_until)
+	if (!dotnet->whole_until && !dotnet->has_jitdump)
 		journal_remark(live->all->journal, dotnet->rotated,
 			       NOTE_NO_REPORTS, live->pid,
 			       "it had not answered yet; see a later recording");
@@ -295,7 +318,7 @@ static void finish(struct live_process *live, const struct process *process)
 	reap_helper(dotnet, got ? WNOHANG : 0);
 	copy_all_records(dotnet, monotonic_ns() + LEAST_PATIENCE);
 
-	if (is_wanted(dotnet, process) && !process->dump_dir)
+	if (is_wanted(dotnet) && !process->launched && !process->dump_dir)
 		note_failure(
 			dotnet,
 			"it or the recording ended too soon; start it under jitprof-read");

@@ -6,6 +6,7 @@
 
 #include "runtime/hotspot/attach/agent.h"
 #include "runtime/hotspot/attach/map-request.h"
+#include "runtime/hotspot/flight/events.h"
 #include "runtime/hotspot/live.h"
 #include "runtime/hotspot/names.h"
 #include "runtime/hotspot/agent/library.h"
@@ -73,6 +74,13 @@ const struct runtime runtime_jvm = {
 			   "|(sun|jdk\\.internal)\\.misc\\.(Unsafe|VirtualThreads)\\.park"
 			   "|java\\.util\\.concurrent\\.(locks\\.|(TimeUnit|CountDownLatch|Semaphore|CyclicBarrier|Phaser|Exchanger)[.$]|[\\w$]+(Queue|Deque)[.$]"
 			   "|\\w+\\$Signaller\\.|[\\w$]+\\.(\\w*[aA]wait\\w*|\\w*anagedBlock|\\w*[jJ]oin|get|\\w+Get|invoke|invokeAll|invokeAny|doInvoke\\w*|take)$))",
+		.own = "^libjvm\\.so",
+		.library = "^(java|javax|jdk|sun|com\\.sun)\\.",
+		.dispatch = "^([iv]table stub|vtable chunks)",
+	},
+	.events = {
+		.topics = FLIGHT_TOPICS,
+		.needs = "it has no agent; start it after --, or name it with -p",
 	},
 	.command = {
 		.program = "^java$",

@@ -2,17 +2,21 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "journal/record.h"
 #include "process/mapped-file.h"
 #include "process/proc.h"
+#include "protocol/agent-log.h"
 #include "runtime/hotspot/attach/agent.h"
+#include "runtime/hotspot/flight/deliveries.h"
 #include "runtime/hotspot/frames/options.h"
 #include "runtime/hotspot/frames/reader.h"
 #include "runtime/hotspot/live.h"
 #include "runtime/hotspot/perf-map.h"
 
 #define JVM_LIBRARY "/libjvm.so"
+#define DELIVERY_PATIENCE (10 * NSEC_PER_SEC)
 
 struct jvm {
 	struct live_process live;
@@ -25,6 +29,7 @@ struct jvm {
 	struct map_requests requests;
 	/* The agent that the reader has attached, or NULL */
 	struct attachment *attachment;
+	struct deliveries *deliveries; /* of -e jit, or NULL */
 	char *refusal; /* why attaching failed, or NULL */
 	bool has_agent;
 	bool keeps_frame_pointers;
@@ -76,7 +81,8 @@ static bool can_redefine_classes(const char *path)
 static bool watches(const char *path)
 {
 	return strstr(path, JVM_LIBRARY) || can_redefine_classes(path) ||
-	       code_file_format(path) == JOURNAL_AGENT_LOG;
+	       (code_file_format(path) == JOURNAL_AGENT_LOG &&
+		strstr(strrchr(path, '/'), AGENT_LOG_SUFFIX));
 }
 
 /* In a pid namespace, the agent's log has other thread ids than the samples. */
@@ -104,11 +110,18 @@ static void look_for_frame_pointers(struct jvm *jvm)
 }
 
 static void add_agent_log(struct jvm *jvm, const struct process *process,
-			  u64 time)
+			  const struct journal_mmap *log)
 {
+	const struct live_runtimes *all = jvm->live.all;
+	u64 time = log->record.time;
 	GHashTableIter iter;
 	void *tid;
 
+	/* An agent that serves another recording delivers to that one. */
+	if (all->options.runtime_events && !jvm->deliveries &&
+	    (jvm->attachment || process->launched))
+		jvm->deliveries =
+			deliveries_create(process, log->path, all->journal);
 	jvm->has_agent = true;
 	look_for_frame_pointers(jvm);
 	g_hash_table_iter_init(&iter, process->threads);
@@ -164,7 +177,7 @@ static void add_mapping(struct live_process *live,
 	else if (can_redefine_classes(map->path))
 		jvm->may_redefine_classes = true;
 	else if (mapping->fd >= 0)
-		add_agent_log(jvm, process, map->record.time);
+		add_agent_log(jvm, process, map);
 
 	if (jvm->frames)
 		jvm->frames->unloading.redefines |= jvm->may_redefine_classes;
@@ -187,6 +200,8 @@ static void poll_jvm(struct live_process *live, const struct process *process)
 {
 	struct jvm *jvm = jvm_of(live);
 
+	if (jvm->deliveries)
+		deliveries_poll(jvm->deliveries);
 	if (jvm->requests.has_begun)
 		map_requests_poll(&jvm->requests, live->all, process,
 				  wants_map(jvm));
@@ -196,6 +211,8 @@ static void flush(struct live_process *live, const struct process *process)
 {
 	struct jvm *jvm = jvm_of(live);
 
+	if (jvm->deliveries && !process_has_exited(process))
+		deliveries_ask_last(jvm->deliveries);
 	if (jvm->requests.has_begun)
 		map_requests_flush(&jvm->requests, live->all, process,
 				   wants_map(jvm));
@@ -254,6 +271,8 @@ static void end_journal(struct live_process *live,
 {
 	const struct jvm *jvm = jvm_of(live);
 
+	if (jvm->deliveries)
+		deliveries_end_journal(jvm->deliveries);
 	if (jvm->has_agent || jvm->refusal ||
 	    (jvm->frames && jvm->frames->call_stub_return &&
 	     map_requests_are_due(&jvm->requests)) ||
@@ -261,8 +280,17 @@ static void end_journal(struct live_process *live,
 		explain(jvm, process);
 }
 
+static void complete_journal(struct live_process *live, u64 deadline)
+{
+	if (jvm_of(live)->deliveries)
+		deliveries_complete_journal(jvm_of(live)->deliveries, deadline);
+}
+
 static void finish(struct live_process *live, const struct process *process)
 {
+	if (jvm_of(live)->deliveries)
+		deliveries_finish(jvm_of(live)->deliveries,
+				  monotonic_ns() + DELIVERY_PATIENCE);
 	explain(jvm_of(live), process);
 	map_requests_remove_map(&jvm_of(live)->requests, live->all, process);
 }
@@ -272,6 +300,7 @@ static void close_jvm(struct live_process *live)
 	struct jvm *jvm = jvm_of(live);
 
 	map_requests_cancel(&jvm->requests);
+	g_clear_pointer(&jvm->deliveries, deliveries_destroy);
 	g_clear_pointer(&jvm->attachment, attachment_end);
 	g_clear_pointer(&jvm->frames, jvm_frames_destroy);
 	g_free(jvm->refusal);
@@ -286,6 +315,7 @@ const struct live_ops jvm_live_ops = {
 	.add_thread = add_thread,
 	.poll = poll_jvm,
 	.end_journal = end_journal,
+	.complete_journal = complete_journal,
 	.flush = flush,
 	.finish = finish,
 	.close = close_jvm,

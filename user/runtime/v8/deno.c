@@ -14,6 +14,10 @@ const struct runtime runtime_deno = {
 	},
 	.naming.transpiled_files = "\\.([cm]?ts|[jt]sx)$",
 	.frames = V8_FRAMES,
+	.events = {
+		.lacked_topics = TOPIC_COLLECTIONS | TOPIC_DEOPTS | TOPIC_INLINING,
+		.why_lacked = "jitprof takes no events from Deno",
+	},
 	.command = {
 		.program = "^deno$",
 		.with_value = "^(-[cL]|--(config|import-map|cert|location|seed|log-level|ext|port|host|preload))$",

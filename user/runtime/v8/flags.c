@@ -13,19 +13,27 @@ static bool skip(const char **text, const char *word)
 	return is_there;
 }
 
+/* Returns how much of @flag is at the start of @text. To V8, an underscore is a dash. */
+static size_t common_length(const char *text, const char *flag)
+{
+	size_t i = 0;
+
+	while (flag[i] && flag[i] == (text[i] == '_' ? '-' : text[i]))
+		i++;
+	return i;
+}
+
 bool v8_has_flag(const char *text, const char *flag)
 {
 	while (text && (text = strstr(text, "--"))) {
-		size_t i = 0;
+		size_t i;
 
 		if (skip(&text, V8_FLAGS)) {
 			skip(&text, V8_MAP_FLAG);
 			continue;
 		}
-		/* To V8, an underscore is a dash. */
-		for (text += 2;
-		     flag[i] && flag[i] == (text[i] == '_' ? '-' : text[i]);)
-			i++;
+		text += 2;
+		i = common_length(text, flag);
 		if (!flag[i] && strchr(" =,'\"", text[i]))
 			return true;
 	}
@@ -74,4 +82,32 @@ bool v8_log_is_wanted(char *const *argv, const char *flags_variable)
 			return true;
 	}
 	return false;
+}
+
+static bool asks_for_traces(const char *text)
+{
+	static const char *const starts[] = {
+		"trace-deopt",	 "trace-opt",	     "trace-osr",
+		"trace-turbo",	 "trace-maglev",     "trace-baseline",
+		"trace-wasm",	 "trace-concurrent", "print-",
+		"redirect-code",
+	};
+
+	while (text && (text = strstr(text, "--"))) {
+		text += 2;
+		for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+			if (!starts[i][common_length(text, starts[i])])
+				return true;
+		}
+	}
+	return false;
+}
+
+bool v8_traces_are_wanted(char *const *argv, const char *flags_variable)
+{
+	for (; *argv; argv++) {
+		if (asks_for_traces(*argv))
+			return true;
+	}
+	return asks_for_traces(flags_variable);
 }

@@ -24,5 +24,7 @@ bool v8_has_flag(const char *text, const char *flag);
 bool v8_dump_is_wanted(char *const *argv, const char *flags_variable);
 bool v8_map_is_wanted(char *const *argv, const char *flags_variable);
 bool v8_log_is_wanted(char *const *argv, const char *flags_variable);
+/* Whether the user may have asked V8 to print what its compilers do. */
+bool v8_traces_are_wanted(char *const *argv, const char *flags_variable);
 
 #endif /* JITPROF_RUNTIME_V8_FLAGS_H */

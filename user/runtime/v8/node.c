@@ -102,6 +102,12 @@ const struct runtime runtime_node = {
 	.live = &node_live_ops,
 	.naming = { .parse = v8_name_parse, .correct_lines = v8_lines_correct },
 	.frames = V8_FRAMES,
+	.events = {
+		.topics = TOPIC_COLLECTIONS | TOPIC_DEOPTS,
+		.needs = "only a Node that jitprof starts and switches on gives them; start it after --, without --no-preload and --perf-prof",
+		.lacked_topics = TOPIC_INLINING,
+		.why_lacked = "V8 has no log of them",
+	},
 	.command = {
 		.program = "^node(js)?$",
 		.with_value = "^(-[rC]|--(require|import|(experimental-)?loader|conditions|title|run|env-file[-a-z]*|input-type|allow-fs-[a-z]+|disable-(proto|warning)|secure-heap(-min)?|unhandled-rejections|redirect-warnings|use-largepages|inspect-publish-uid|test-(?!only|force|update)[-a-z]+"

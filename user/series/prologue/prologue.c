@@ -4,6 +4,7 @@
 #include "journal/record.h"
 #include "journal/table.h"
 #include "name/samples/threads.h"
+#include "series/prologue/events.h"
 #include "series/prologue/excerpt.h"
 #include "series/prologue/prologue.h"
 
@@ -232,6 +233,7 @@ int prologue_write(struct recording *ended, const struct processes *living,
 		if (live_code_has(&prologue.carried.live, spaces->pdata[i]))
 			write_space(&prologue, spaces->pdata[i]);
 	}
+	prologue_write_events(&prologue.carried, prologue.out);
 	excerpts_write(&prologue.carried, prologue.out);
 	journal_append(prologue.out, &end.record);
 

@@ -7,6 +7,7 @@
 #include "runtime/dotnet/diagnostics/session.h"
 
 #define FORMAT_NETTRACE 1
+#define LEVEL_INFORMATIONAL 4
 #define LEVEL_VERBOSE 5
 
 /* The machines that we run on are little-endian, like the protocol. */
@@ -43,7 +44,8 @@ static enum command put_options(GByteArray *out,
 
 	put(out, 1, sizeof(u32)); /* the number of providers */
 	put(out, options->keywords, sizeof(u64));
-	put(out, LEVEL_VERBOSE, sizeof(u32));
+	put(out, options->is_brief ? LEVEL_INFORMATIONAL : LEVEL_VERBOSE,
+	    sizeof(u32));
 	put_text(out, options->provider);
 	put(out, 0, sizeof(u32)); /* no arguments for the provider */
 	return can_choose ? COMMAND_COLLECT_TRACING_4 :

@@ -19,6 +19,7 @@ struct session_options {
 	u32 buffer_mb;
 	/* When the session stops, the runtime lists what it has loaded, by these keywords; or 0. */
 	u64 rundown_keywords;
+	bool is_brief; /* the events of the level Verbose are left out */
 };
 
 struct session {

@@ -9,18 +9,18 @@
 enum runtime_event {
 	EVENT_BULK_TYPE = 15,
 	EVENT_METHOD_DETAILS = 72,
-	EVENT_METHOD_LOAD = 143,
 	EVENT_METHOD_UNLOAD = 144,
-	EVENT_JITTING_STARTED = 145,
 	EVENT_MODULE_LOAD = 152,
 	EVENT_MODULE_UNLOAD = 153,
 	EVENT_ASSEMBLY_LOAD = 154,
 	EVENT_ASSEMBLY_UNLOAD = 155,
 	EVENT_ENTRY_POINT = 159,
+	EVENT_IL_MAP = 190,
 };
 
 enum rundown_event {
 	RUNDOWN_METHOD = 144,
+	RUNDOWN_IL_MAP = 150,
 	RUNDOWN_MODULE = 154,
 	RUNDOWN_ASSEMBLY = 156,
 };
@@ -34,6 +34,7 @@ enum rundown_event {
 
 /* A type and its method are described just before each use, so the tables can be emptied. */
 #define DESCRIBED_MAX (1U << 18)
+#define THREADS_MAX 1024
 
 /* These are the words of the runtime's own jitdump. */
 #define TIER_PRECOMPILED "PreJIT"
@@ -51,21 +52,31 @@ static const char *const tiers[8] = {
 void decoder_init(struct decoder *decoder,
 		  void (*emit)(void *context, struct fact *fact), void *context)
 {
-	*decoder = (struct decoder){ emit, context,
-				     g_hash_table_new(NULL, NULL),
-				     g_hash_table_new(NULL, NULL) };
+	*decoder = (struct decoder){
+		emit,
+		context,
+		g_hash_table_new(NULL, NULL),
+		g_hash_table_new(NULL, NULL),
+		g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		g_hash_table_new_full(NULL, NULL, NULL,
+				      (GDestroyNotify)g_bytes_unref)
+	};
 }
 
 void decoder_exit(struct decoder *decoder)
 {
 	g_hash_table_unref(decoder->modules);
 	g_hash_table_unref(decoder->tokens);
+	g_hash_table_unref(decoder->loads);
+	g_hash_table_unref(decoder->listed_maps);
 }
 
 void fact_destroy(struct fact *fact)
 {
 	g_free(fact->name);
 	g_free(fact->result);
+	g_free(fact->path);
+	g_free(fact->entries);
 	g_bytes_unref(fact->bytes);
 	g_free(fact);
 }
@@ -152,29 +163,119 @@ static bool take_name(struct cursor *in, struct fact *fact, const char *tier,
 	return true;
 }
 
-static bool read_method(struct cursor in, struct fact *fact)
+char *method_take_announced_name(struct cursor *in)
 {
-	const char *tier = TIER_PRECOMPILED;
-	struct {
-		u64 id;
-		u64 module;
-		u64 start;
-		u32 size;
-		u32 token;
-		u32 flags;
-	} __attribute__((packed)) method;
+	struct fact fact = { 0 };
+	char *name;
 
-	if (!cursor_read(&in, &method, sizeof(method)))
+	if (!take_name(in, &fact, "", 0))
+		return NULL;
+	name = g_strconcat(fact.result, " [?] ", fact.name, NULL);
+	g_free(fact.result);
+	g_free(fact.name);
+	return name;
+}
+
+const char *method_tier(const struct method_event *method)
+{
+	return method->flags & METHOD_IS_JITTED ?
+		       tiers[(method->flags >> METHOD_TIER_SHIFT) %
+			     ARRAY_SIZE(tiers)] :
+		       TIER_PRECOMPILED;
+}
+
+/* @about has the time, the thread and the change. Does nothing if the map is another method's. */
+static bool emit_il_map(struct decoder *decoder, struct cursor in,
+			const struct method_event *method,
+			const struct fact *about)
+{
+	struct fact fact = { SUBJECT_IL_MAP, about->change, about->time,
+			     about->thread };
+	const void *entries;
+	struct {
+		u64 method;
+		u64 version;
+		u8 is_cold_part;
+		u16 count;
+	} __attribute__((packed)) head;
+
+	if (!cursor_read(&in, &head, sizeof(head)) ||
+	    !(entries = cursor_take(&in, 2 * sizeof(u32) * head.count)))
+		return false;
+	if (head.method != method->id || head.is_cold_part ||
+	    method->flags & METHOD_IS_DYNAMIC)
+		return true;
+
+	fact.id = method->start;
+	fact.size = method->size;
+	fact.owner = method->module;
+	fact.row = method->token & TOKEN_ROW;
+	fact.nr_entries = head.count;
+	fact.entries = g_memdup2(entries, 2 * sizeof(u32) * head.count);
+	decoder->emit(decoder->context, g_memdup2(&fact, sizeof(fact)));
+	return true;
+}
+
+static void hold_for_thread(GHashTable *table, const struct fact *fact,
+			    void *value)
+{
+	if (g_hash_table_size(table) >= THREADS_MAX)
+		g_hash_table_remove_all(table);
+	g_hash_table_insert(table, GUINT_TO_POINTER(fact->thread), value);
+}
+
+static void *take_from_thread(GHashTable *table, const struct fact *fact)
+{
+	void *value = NULL;
+
+	g_hash_table_steal_extended(table, GUINT_TO_POINTER(fact->thread), NULL,
+				    &value);
+	return value;
+}
+
+static bool read_il_map(struct decoder *decoder, struct cursor in,
+			const struct fact *fact)
+{
+	g_autofree struct method_event *method =
+		take_from_thread(decoder->loads, fact);
+
+	return !method || emit_il_map(decoder, in, method, fact);
+}
+
+static bool join_il_map(struct decoder *decoder,
+			const struct method_event *method,
+			const struct fact *fact)
+{
+	g_autoptr(GBytes) map = NULL;
+	struct cursor in;
+
+	if (fact->change == CHANGE_LOADED)
+		hold_for_thread(decoder->loads, fact,
+				g_memdup2(method, sizeof(*method)));
+	else if (fact->change == CHANGE_LISTED)
+		map = take_from_thread(decoder->listed_maps, fact);
+	if (!map)
+		return true;
+	in.pos = g_bytes_get_data(map, &in.left);
+	return emit_il_map(decoder, in, method, fact);
+}
+
+static bool read_method(struct decoder *decoder, struct cursor in,
+			struct fact *fact)
+{
+	struct method_event method;
+
+	if (!cursor_read(&in, &method, sizeof(method)) ||
+	    !join_il_map(decoder, &method, fact))
 		return false;
 	fact->id = method.size ? method.start : 0;
 	fact->size = method.size;
 	fact->owner = method.module;
 	fact->is_dynamic = method.flags & METHOD_IS_DYNAMIC;
-	if (method.flags & METHOD_IS_JITTED)
-		tier = tiers[(method.flags >> METHOD_TIER_SHIFT) %
-			     ARRAY_SIZE(tiers)];
 	return fact->change == CHANGE_UNLOADED ||
-	       take_name(&in, fact, method.flags & METHOD_IS_STUB ? NULL : tier,
+	       take_name(&in, fact,
+			 method.flags & METHOD_IS_STUB ? NULL :
+							 method_tier(&method),
 			 method.token);
 }
 
@@ -195,8 +296,17 @@ static bool read_entry_point(struct decoder *decoder, struct cursor in,
 static bool read_module(struct cursor in, struct fact *fact)
 {
 	fact->subject = SUBJECT_MODULE;
-	return cursor_read(&in, &fact->id, sizeof(fact->id)) &&
-	       cursor_read(&in, &fact->owner, sizeof(fact->owner));
+	if (!cursor_read(&in, &fact->id, sizeof(fact->id)) ||
+	    !cursor_read(&in, &fact->owner, sizeof(fact->owner)))
+		return false;
+
+	/* Between these are flags, the path of a native image, and the runtime's id. */
+	if (cursor_take(&in, 2 * sizeof(u32)))
+		fact->path = nettrace_take_text(&in);
+	if (fact->path && nettrace_skip_text(&in) &&
+	    cursor_take(&in, sizeof(u16)))
+		cursor_read(&in, fact->pdb_guid, sizeof(fact->pdb_guid));
+	return true;
 }
 
 /* The full name is like "System.Linq, Version=8.0.0.0, Culture=neutral, PublicKeyToken=null". */
@@ -229,7 +339,9 @@ static bool read_runtime_event(struct decoder *decoder, u32 id,
 		return read_details(decoder, in);
 	case EVENT_METHOD_LOAD:
 	case EVENT_METHOD_UNLOAD:
-		return read_method(in, fact);
+		return read_method(decoder, in, fact);
+	case EVENT_IL_MAP:
+		return read_il_map(decoder, in, fact);
 	case EVENT_ENTRY_POINT:
 		return read_entry_point(decoder, in, fact);
 	case EVENT_MODULE_LOAD:
@@ -243,12 +355,17 @@ static bool read_runtime_event(struct decoder *decoder, u32 id,
 	}
 }
 
-static bool read_rundown_event(u32 id, struct cursor in, struct fact *fact)
+static bool read_rundown_event(struct decoder *decoder, u32 id,
+			       struct cursor in, struct fact *fact)
 {
 	fact->change = CHANGE_LISTED;
 	switch (id) {
 	case RUNDOWN_METHOD:
-		return read_method(in, fact);
+		return read_method(decoder, in, fact);
+	case RUNDOWN_IL_MAP:
+		hold_for_thread(decoder->listed_maps, fact,
+				g_bytes_new(in.pos, in.left));
+		return true;
 	case RUNDOWN_MODULE:
 		return read_module(in, fact);
 	case RUNDOWN_ASSEMBLY:
@@ -268,7 +385,8 @@ bool decoder_take(struct decoder *decoder, const struct nettrace_event *event)
 		is_sound = read_runtime_event(decoder, event->id,
 					      event->payload, fact);
 	else if (!strcmp(event->provider, RUNDOWN_PROVIDER))
-		is_sound = read_rundown_event(event->id, event->payload, fact);
+		is_sound = read_rundown_event(decoder, event->id,
+					      event->payload, fact);
 
 	if (is_sound && fact->id)
 		decoder->emit(decoder->context, fact);

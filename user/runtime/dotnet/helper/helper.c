@@ -9,12 +9,12 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "journal/record.h"
 #include "process/proc.h"
 #include "process/timens.h"
 #include "runtime/dotnet/diagnostics/session.h"
 #include "runtime/dotnet/helper/helper.h"
 #include "runtime/dotnet/helper/history.h"
+#include "runtime/dotnet/helper/watch.h"
 
 #define OLDEST_VERSION 6
 #define NEWEST_VERSION 10
@@ -37,7 +37,10 @@ struct helper {
 	struct diagnostics target;
 	u32 version;
 	u64 dismissed; /* when the reader finished, or 0 */
-	GByteArray *out; /* records that are not yet in the spool */
+	struct outbox outbox;
+	bool with_compiler;
+	bool is_launched;
+	bool has_jitdump;
 	bool is_spool_full;
 	bool has_reported;
 	bool has_told_of_bytes;
@@ -46,28 +49,14 @@ struct helper {
 	struct session list;
 	struct code_history history;
 	u64 last_activity;
+	struct watch watch;
+	bool is_watching;
 };
-
-__attribute__((format(printf, 2, 3))) static void note(struct helper *helper,
-						       const char *format, ...)
-{
-	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK,
-						 kernel_time_ns()) };
-	g_autofree struct jitprof_record *record = NULL;
-	g_autofree char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	record = record_with_text(&head, sizeof(head), text);
-	g_byte_array_append(helper->out, (const u8 *)record, record->size);
-}
 
 /* Returns false if the spool has failed, after which it may end in half a record. */
 static bool write_out(struct helper *helper)
 {
-	GByteArray *out = helper->out;
+	GByteArray *out = helper->outbox.records;
 
 	if (out->len && !helper->is_spool_full)
 		helper->is_spool_full =
@@ -89,17 +78,23 @@ static int check_spool(struct helper *helper)
 	return 0;
 }
 
-/* Waits a while for one of two descriptors, either of which may be -1, or for the reader to end. */
+/*
+ * Waits a while for one of two descriptors, either of which may be -1, or for the reader to end. The
+ * runtime events are read meanwhile.
+ */
 static void await(struct helper *helper, int first, int second, int timeout_ms)
 {
 	struct pollfd fds[] = {
 		{ helper->dismissed ? -1 : HELPER_CONTROL_FD, POLLIN },
 		{ first, POLLIN },
 		{ second, POLLIN },
+		{ helper->watch.of_pauses.start.fd, POLLIN },
+		{ helper->watch.of_compiler.start.fd, POLLIN },
 	};
 
 	if (poll(fds, ARRAY_SIZE(fds), timeout_ms) > 0 && fds[0].revents)
 		helper->dismissed = kernel_time_ns();
+	watch_read(&helper->watch);
 }
 
 static int check_patience(const struct helper *helper, u64 patience)
@@ -167,8 +162,11 @@ static int ask_version(struct helper *helper)
 /* The runtime lists its code only when a session stops, so a second session exists just for that. */
 static int begin_list(struct helper *helper)
 {
-	struct session_options options = { helper->version, DOTNET_HELPER, 0,
-					   BUFFER_MB, RUNDOWN_KEYWORDS };
+	struct session_options options = {
+		helper->version, DOTNET_HELPER, 0, BUFFER_MB,
+		LINE_KEYWORDS | KEYWORD_LIST |
+			(helper->has_jitdump ? 0 : KEYWORD_LIST_PRECOMPILED)
+	};
 
 	helper->history.listening =
 		MIN(helper->history.listening, kernel_time_ns());
@@ -211,6 +209,8 @@ static int step(struct helper *helper)
 		return -1;
 	if (session_stop(&helper->list, &helper->target))
 		return -1;
+	if (helper->dismissed)
+		watch_stop(&helper->watch);
 	if (history->has_list &&
 	    (helper->dismissed || history->lost_since != TIME_NEVER) &&
 	    session_stop(&helper->changes, &helper->target))
@@ -241,15 +241,22 @@ static void note_flaws(struct helper *helper)
 {
 	const struct code_history *history = &helper->history;
 	u32 pid = helper->target.pid;
+	bool has_lost = history->lost_since != TIME_NEVER ||
+			history->list_has_gaps;
 
-	if (history->lost_since != TIME_NEVER || history->list_has_gaps)
-		note(helper,
-		     ".NET %u dropped some events or sent them too late, so some of its code is unknown; start it under jitprof-read",
-		     pid);
+	if (has_lost && helper->has_jitdump)
+		outbox_note(&helper->outbox, NOTE_NO_LINES, pid,
+			    "it dropped some events or sent them too late");
+	else if (has_lost)
+		outbox_note(
+			&helper->outbox,
+			".NET %u dropped some events or sent them too late, so some of its code is unknown; start it under jitprof-read",
+			pid);
 	if (history->is_unreadable && !helper->has_told_of_bytes)
-		note(helper,
-		     ".NET %u's memory may not be read, so the outputs lack its machine code; use sudo",
-		     pid);
+		outbox_note(
+			&helper->outbox,
+			".NET %u's memory may not be read, so the outputs lack its machine code; use sudo",
+			pid);
 	helper->has_told_of_bytes |= history->is_unreadable;
 }
 
@@ -257,11 +264,13 @@ static void note_flaws(struct helper *helper)
 static int hold_sessions(struct helper *helper)
 {
 	struct session_options options = { helper->version, RUNTIME_PROVIDER,
-					   CODE_KEYWORDS, BUFFER_MB };
+					   helper->has_jitdump ? LINE_KEYWORDS :
+								 CODE_KEYWORDS,
+					   BUFFER_MB };
 	struct code_history *history = &helper->history;
 	int ret;
 
-	code_history_init(history, &helper->target, helper->out);
+	code_history_init(history, &helper->outbox, helper->has_jitdump);
 	helper->list = SESSION_NONE;
 	ret = session_begin(&helper->changes, &helper->target, &options,
 			    &code_history_changes, history);
@@ -288,11 +297,14 @@ static int follow(struct helper *helper, pid_t pid)
 {
 	if (diagnostics_init(&helper->target, pid) || await_start(helper))
 		return -1;
-	if (writes_jitdump(&helper->target))
-		return 0;
+	helper->has_jitdump = writes_jitdump(&helper->target);
+	if (helper->with_compiler)
+		watch_open_file(&helper->watch);
 	if (diagnostics_find_socket(&helper->target) || ask_version(helper))
 		return -1;
 
+	watch_begin(&helper->watch, helper->version, helper->with_compiler);
+	helper->is_watching = true;
 	for (int i = 0; i < ATTEMPTS_MAX; i++) {
 		int ret = hold_sessions(helper);
 
@@ -303,9 +315,8 @@ static int follow(struct helper *helper, pid_t pid)
 }
 
 /* A process that is killed closes its sockets just before it is seen to have ended. */
-static void explain(struct helper *helper)
+static void explain(struct helper *helper, const char *failure)
 {
-	g_autofree char *failure = failure_take();
 	/* Launching is the cure for whatever has no other. */
 	g_autofree char *cause =
 		g_strconcat(failure,
@@ -317,17 +328,25 @@ static void explain(struct helper *helper)
 
 	if (!helper->dismissed)
 		await(helper, -1, -1, STARTING_TICK_MS);
+	if (helper->has_jitdump || helper->is_launched) {
+		if (proc_is_running((pid_t)pid))
+			outbox_note(&helper->outbox, NOTE_NO_LINES, pid,
+				    failure);
+		return;
+	}
 	if (helper->has_reported && !proc_is_running((pid_t)pid))
-		note(helper,
-		     ".NET %u ended abruptly, so its latest code may be unknown",
-		     pid);
+		outbox_note(
+			&helper->outbox,
+			".NET %u ended abruptly, so its latest code may be unknown",
+			pid);
 	else if (helper->has_reported)
-		note(helper, NOTE_REPORTS_END, pid, cause);
+		outbox_note(&helper->outbox, NOTE_REPORTS_END, pid, cause);
 	else
-		note(helper, NOTE_NO_REPORTS, pid,
-		     proc_is_running((pid_t)pid) ?
-			     cause :
-			     "it ended too soon; start it under jitprof-read");
+		outbox_note(
+			&helper->outbox, NOTE_NO_REPORTS, pid,
+			proc_is_running((pid_t)pid) ?
+				cause :
+				"it ended too soon; start it under jitprof-read");
 }
 
 /* Signals for the reader's group or service must not end the helper before its sessions. */
@@ -344,13 +363,38 @@ static void leave_reader(void)
 		dup2(HELPER_CONTROL_FD, STDERR_FILENO);
 }
 
-int dotnet_helper_main(const char *pid)
+/* The runtime events go on if only the code's sessions have failed. */
+static void end_watch(struct helper *helper, const char *failure)
 {
-	struct helper helper = { .out = g_byte_array_new() };
+	struct watch *watch = &helper->watch;
+
+	while (!helper->dismissed && write_out(helper) &&
+	       (watch->of_pauses.start.fd >= 0 ||
+		(watch->file >= 0 && proc_is_running(helper->target.pid))))
+		await(helper, -1, -1, TICK_MS);
+	while (!watch_stop(watch) && !check_patience(helper, END_PATIENCE) &&
+	       write_out(helper))
+		await(helper, -1, -1, TICK_MS);
+	watch_end(watch, helper->is_watching ? NULL : failure);
+	watch_exit(watch);
+}
+
+int dotnet_helper_main(const char *argument)
+{
+	struct helper helper = {
+		.outbox = { &helper.target, g_byte_array_new() },
+		.with_compiler = strstr(argument, HELPER_WITH_COMPILER),
+		.is_launched = strstr(argument, HELPER_FOR_LAUNCHED),
+	};
+	g_autofree char *failure = NULL;
 
 	leave_reader();
-	if (follow(&helper, (pid_t)strtol(pid, NULL, 10)))
-		explain(&helper);
+	watch_init(&helper.watch, &helper.outbox);
+	if (follow(&helper, (pid_t)strtol(argument, NULL, 10))) {
+		failure = failure_take();
+		explain(&helper, failure);
+	}
+	end_watch(&helper, failure);
 	diagnostics_exit(&helper.target);
 	_exit(!write_out(&helper));
 }

@@ -25,6 +25,16 @@
 #define NOTE_NO_REPORTS ".NET %u did not report its code: %s"
 #define NOTE_REPORTS_END ".NET %u stopped reporting its code: %s"
 
-int dotnet_helper_main(const char *pid);
+/* The same for a process whose jitdump names its code */
+#define NOTE_NO_LINES ".NET %u gave no lines, or not all: %s"
+
+/* A collection or a pause is in the spool about this long after its end. */
+#define HELPER_EVENT_DELAY (300 * NSEC_PER_MSEC)
+
+/* The helper's argument is the pid, followed by the first if -e names jit, and by the second for our command. */
+#define HELPER_WITH_COMPILER ",jit"
+#define HELPER_FOR_LAUNCHED ",launched"
+
+int dotnet_helper_main(const char *argument);
 
 #endif /* JITPROF_RUNTIME_DOTNET_HELPER_HELPER_H */

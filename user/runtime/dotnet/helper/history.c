@@ -31,13 +31,16 @@ void code_history_exit(struct code_history *history)
 	g_hash_table_unref(history->modules);
 	precompiled_exit(&history->precompiled);
 	decoder_exit(&history->decoder);
+	dotnet_lines_exit(&history->lines);
 }
 
 /* The weight covers the fact's report too, which has the name of an assembly. */
 static size_t weight_of(const struct fact *fact)
 {
 	return sizeof(*fact) + ASSEMBLY_NAME_MAX + strlen(fact->name ?: "") +
-	       strlen(fact->result ?: "") + (fact->bytes ? fact->size : 0);
+	       strlen(fact->result ?: "") + strlen(fact->path ?: "") +
+	       (fact->bytes ? fact->size : 0) +
+	       2 * sizeof(u32) * fact->nr_entries;
 }
 
 static void read_bytes(struct code_history *history, struct fact *fact)
@@ -62,7 +65,7 @@ static bool complete_code(struct code_history *history, struct fact *fact)
 	if (!fact->size || fact->size > JITPROF_CODE_MAX ||
 	    fact->id >= JOURNAL_BYTECODE_BASE)
 		return false;
-	if (fact->name && fact->size <= BYTES_MAX)
+	if (fact->name && fact->size <= BYTES_MAX && !history->only_lines)
 		read_bytes(history, fact);
 	fact->read_time = kernel_time_ns();
 	return true;
@@ -92,12 +95,15 @@ static void hold(void *context, struct fact *fact)
 		history->fault = "it told of more code than jitprof can hold";
 }
 
-void code_history_init(struct code_history *history,
-		       const struct diagnostics *target, GByteArray *out)
+void code_history_init(struct code_history *history, struct outbox *outbox,
+		       bool only_lines)
 {
+	const struct diagnostics *target = outbox->target;
+
 	*history = (struct code_history){
 		target,
-		out,
+		outbox,
+		only_lines,
 		.asked = kernel_time_ns(),
 		.changes = g_ptr_array_new_with_free_func(
 			(GDestroyNotify)fact_destroy),
@@ -109,6 +115,7 @@ void code_history_init(struct code_history *history,
 		.lost_since = TIME_NEVER,
 	};
 	decoder_init(&history->decoder, hold, history);
+	dotnet_lines_init(&history->lines, outbox);
 	precompiled_init(&history->precompiled, target->pid, &target->view);
 }
 
@@ -197,8 +204,8 @@ static char *name_of(const struct code_history *history,
 }
 
 /* Code whose name is not known still ends the code that it replaces. */
-static void report(struct code_history *history, const struct fact *fact,
-		   u64 time)
+static void report_code(struct code_history *history, const struct fact *fact,
+			u64 time)
 {
 	const struct diagnostics *target = history->target;
 	g_autofree char *name = name_of(history, fact);
@@ -224,8 +231,16 @@ static void report(struct code_history *history, const struct fact *fact,
 				      g_bytes_get_data(fact->bytes, NULL) :
 				      NULL);
 
-	g_byte_array_append(history->out, (const u8 *)record,
-			    record->record.size);
+	outbox_add(history->outbox, &record->record);
+}
+
+static void report(struct code_history *history, const struct fact *fact,
+		   u64 time)
+{
+	if (fact->subject == SUBJECT_IL_MAP)
+		dotnet_lines_report(&history->lines, fact);
+	else if (!history->only_lines)
+		report_code(history, fact, time);
 }
 
 static void report_state(struct code_history *history, enum journal_type type,
@@ -234,7 +249,7 @@ static void report_state(struct code_history *history, enum journal_type type,
 	struct journal_reports state = { RECORD_HEAD(state, type, time),
 					 history->target->pid, .since = since };
 
-	g_byte_array_append(history->out, (const u8 *)&state, sizeof(state));
+	outbox_add(history->outbox, &state.record);
 }
 
 static GHashTable *table_of(const struct code_history *history,
@@ -249,24 +264,34 @@ static void remember(struct code_history *history, const struct fact *fact)
 {
 	GHashTable *table = table_of(history, fact);
 
-	if (g_hash_table_size(table) >= IDS_MAX)
+	if (g_hash_table_size(table) >= IDS_MAX) {
 		history->fault = "it told of more code than jitprof can hold";
-	else
-		g_hash_table_insert(table, GSIZE_TO_POINTER(fact->id),
-				    fact->name ? g_strndup(fact->name,
-							   ASSEMBLY_NAME_MAX) :
-						 GSIZE_TO_POINTER(fact->owner));
+		return;
+	}
+	g_hash_table_insert(table, GSIZE_TO_POINTER(fact->id),
+			    fact->name ?
+				    g_strndup(fact->name, ASSEMBLY_NAME_MAX) :
+				    GSIZE_TO_POINTER(fact->owner));
+	if (fact->subject == SUBJECT_MODULE)
+		dotnet_lines_add_module(&history->lines, fact);
+}
+
+static void forget(struct code_history *history, const struct fact *fact)
+{
+	g_hash_table_remove(table_of(history, fact),
+			    GSIZE_TO_POINTER(fact->id));
+	if (fact->subject == SUBJECT_MODULE)
+		dotnet_lines_remove_module(&history->lines, fact->id);
 }
 
 static void apply_change(struct code_history *history, const struct fact *fact)
 {
-	if (fact->subject == SUBJECT_CODE)
+	if (fact_has_address(fact))
 		report(history, fact, fact->time);
 	else if (fact->change == CHANGE_LOADED)
 		remember(history, fact);
 	else
-		g_hash_table_remove(table_of(history, fact),
-				    GSIZE_TO_POINTER(fact->id));
+		forget(history, fact);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -282,7 +307,7 @@ static void remember_earlier(struct code_history *history,
 	for (guint i = 0; i < facts->len; i++) {
 		const struct fact *fact = facts->pdata[i];
 
-		if (fact->subject != SUBJECT_CODE &&
+		if (!fact_has_address(fact) &&
 		    g_hash_table_add(mentioned, GSIZE_TO_POINTER(fact->id)) &&
 		    fact->change != CHANGE_LOADED)
 			remember(history, fact);
@@ -310,7 +335,7 @@ static void report_list(struct code_history *history)
 						 changes[next]->id,
 						 changes[next]->id +
 							 changes[next]->size });
-		if (entry->subject == SUBJECT_CODE &&
+		if (fact_has_address(entry) &&
 		    !range_map_first_in(&touched, entry->id,
 					entry->id + entry->size))
 			report(history, entry,

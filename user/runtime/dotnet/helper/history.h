@@ -2,8 +2,7 @@
 #ifndef JITPROF_RUNTIME_DOTNET_HELPER_HISTORY_H
 #define JITPROF_RUNTIME_DOTNET_HELPER_HISTORY_H
 
-#include "runtime/dotnet/diagnostics/socket.h"
-#include "runtime/dotnet/helper/events.h"
+#include "runtime/dotnet/helper/lines.h"
 #include "runtime/dotnet/helper/precompiled.h"
 
 /*
@@ -15,7 +14,9 @@
 
 struct code_history {
 	const struct diagnostics *target;
-	GByteArray *out; /* gets the journal's records */
+	struct outbox *outbox;
+	bool only_lines; /* a jitdump announces the code */
+	struct dotnet_lines lines;
 	struct decoder decoder;
 	struct precompiled precompiled;
 	u64 asked; /* when the first session was asked for */
@@ -44,8 +45,8 @@ struct code_history {
 extern const struct nettrace_ops code_history_changes;
 extern const struct nettrace_ops code_history_list;
 
-void code_history_init(struct code_history *history,
-		       const struct diagnostics *target, GByteArray *out);
+void code_history_init(struct code_history *history, struct outbox *outbox,
+		       bool only_lines);
 void code_history_exit(struct code_history *history);
 
 /* Reports the facts whose turn has come. */

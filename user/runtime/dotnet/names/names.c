@@ -39,11 +39,10 @@ bool dotnet_parse_name(char *name, const char *file, struct jit_name *ret)
 	as_written = name_as_written(close + 2);
 	if (as_written)
 		g_strlcpy(close + 2, as_written, strlen(close + 2) + 1);
-	*ret = (struct jit_name){
-		close + 2,    open + 1,
-		"",	      .type = type_of_tier(tier),
-		.tier = tier, .hides_caller = !strcmp(tier, "OptimizedTier1OSR")
-	};
+	*ret = (struct jit_name){ close + 2, open + 1,
+				  .type = type_of_tier(tier), .tier = tier,
+				  .hides_caller =
+					  !strcmp(tier, "OptimizedTier1OSR") };
 	if (strstr(ret->function, "::IL_STUB_"))
 		ret->layer = LAYER_NATIVE;
 	return true;

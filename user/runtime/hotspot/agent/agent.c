@@ -7,9 +7,12 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "runtime/hotspot/agent/agent.h"
 #include "runtime/hotspot/agent/session.h"
+
+#define FLIGHT_POLL_US 50000
 
 jvmtiEnv *jvmti;
 static JavaVM *vm;
@@ -85,20 +88,55 @@ static void switch_asked_for(jvmtiEventMode mode)
 		switch_locks(mode);
 }
 
-/*
- * This thread attaches to the JVM only for a moment at the end, so the program does not see the
- * thread.
- */
-static void *stop_with_reader(void *unused)
+static void stop(JNIEnv *jni)
+{
+	if (options.runtime_events)
+		flight_end(jni);
+	switch_asked_for(JVMTI_DISABLE);
+	switch_usual(JVMTI_DISABLE);
+}
+
+/* Returns NULL if the JVM is exiting. */
+static JNIEnv *enter_jvm(void)
 {
 	JavaVMAttachArgs arguments = { JNI_VERSION_1_6, "jitprof" };
 	void *jni;
 
+	return (*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &arguments) ? NULL :
+									  jni;
+}
+
+static void deliver_while_wanted(void)
+{
+	while (!session_reader_is_gone()) {
+		enum flight_task task = flight_next_task();
+		JNIEnv *jni;
+
+		if (task == FLIGHT_OVER)
+			return;
+		jni = task == FLIGHT_NOTHING ? NULL : enter_jvm();
+		if (jni) {
+			flight_deliver(jni, task == FLIGHT_DELIVER_LAST);
+			(*vm)->DetachCurrentThread(vm);
+		}
+		usleep(FLIGHT_POLL_US);
+	}
+}
+
+/*
+ * This thread attaches to the JVM only for moments, so the program does not see the thread.
+ */
+static void *stop_with_reader(void *unused)
+{
+	JNIEnv *jni;
+
 	pthread_setname_np(pthread_self(), "jitprof");
+	if (options.runtime_events)
+		deliver_while_wanted();
 	session_wait();
-	if (!(*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &arguments)) {
-		switch_asked_for(JVMTI_DISABLE);
-		switch_usual(JVMTI_DISABLE);
+	jni = enter_jvm();
+	if (jni) {
+		stop(jni);
 		(*vm)->DetachCurrentThread(vm);
 	}
 	overtaking_forget();
@@ -130,15 +168,17 @@ static int start(JNIEnv *jni)
 	self_open();
 	threads_init(jni);
 	events_forget_methods();
+	code_logs_placements = options.runtime_events;
 	switch_usual(JVMTI_ENABLE);
 	threads_list(jni);
 	code_replay();
+	if (options.runtime_events)
+		flight_begin(jni, options.dir);
 	switch_asked_for(JVMTI_ENABLE);
 
 	err = options.dir ? watch_reader() : 0;
 	if (err) {
-		switch_asked_for(JVMTI_DISABLE);
-		switch_usual(JVMTI_DISABLE);
+		stop(jni);
 		session_close();
 	}
 	return err;
@@ -153,6 +193,8 @@ static void JNICALL on_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 static void JNICALL on_death(jvmtiEnv *env, JNIEnv *jni)
 {
 	threads_list(jni);
+	if (options.runtime_events)
+		flight_deliver_at_exit(jni);
 }
 
 static int connect_to(JavaVM *java_vm)

@@ -30,6 +30,8 @@ void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method,
 void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start,
 		     jint size);
 void code_replay(void);
+/* Whether to log the compile id of each method, by which the flight recorder knows the method's code. */
+extern bool code_logs_placements;
 
 /* overtaking.c */
 void overtaking_note_method(u64 blob, const void *start, jint size);
@@ -55,6 +57,22 @@ void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 			jobject object);
 void events_forget_methods(void);
+
+/* flight.c */
+enum flight_task {
+	FLIGHT_NOTHING,
+	FLIGHT_DELIVER,
+	FLIGHT_DELIVER_LAST,
+	FLIGHT_OVER,
+};
+
+void flight_begin(JNIEnv *jni, const char *dir);
+/* This function makes no call into the JVM. */
+enum flight_task flight_next_task(void);
+void flight_deliver(JNIEnv *jni, bool is_last);
+void flight_deliver_at_exit(JNIEnv *jni);
+/* Stops the flight recording, and removes its files. */
+void flight_end(JNIEnv *jni);
 
 /* self.c: what JVMTI does not tell. A blob, a level or a tid is 0 if it cannot be read. */
 void self_open(void);

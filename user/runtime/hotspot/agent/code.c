@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "runtime/hotspot/agent/inlining.h"
 #include "runtime/hotspot/agent/session.h"
 #include "runtime/hotspot/vm/heaps.h"
@@ -13,6 +14,8 @@ struct stub {
 	uintptr_t start;
 	uintptr_t end;
 };
+
+bool code_logs_placements;
 
 /* A tsearch() tree of the stubs that this thread's replay has announced, or NULL. */
 static __thread void **replayed_stubs;
@@ -23,6 +26,21 @@ static u32 timing_flags(u64 blob)
 {
 	return JITPROF_CODE_LATE | overtaking_flags(blob) |
 	       (is_replaying ? 0 : JITPROF_CODE_RECENT);
+}
+
+static void log_placement(u64 blob, const void *start, u64 level)
+{
+	const struct hotspot *vm = self_tables();
+	struct runtime_event_record placement = {
+		{ AGENT_RUNTIME_EVENT, .time = monotonic_ns() },
+		.kind = RUNTIME_PLACEMENT,
+		.id = hotspot_field(vm, blob, HS_NMETHOD_ID),
+		.numbers.code = { (uintptr_t)start, .level = level },
+	};
+
+	if ((s32)hotspot_field(vm, blob, HS_NMETHOD_ENTRY_BYTECODE) >= 0)
+		placement.flags = RUNTIME_OSR;
+	session_log(&placement, sizeof(placement), "", NULL);
 }
 
 void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
@@ -55,6 +73,8 @@ void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size,
 	else
 		session_lose(AGENT_CODE_LOST);
 	inlining_free(&inlining);
+	if (level && code_logs_placements)
+		log_placement(blob, start, level);
 }
 
 void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method,

@@ -48,6 +48,8 @@ static int parse_options(char *text, struct options *ret)
 			ret->avoids_module = true;
 		else if (!strcmp(word, "lock"))
 			ret->locks = true;
+		else if (!strcmp(word, "jit"))
+			ret->runtime_events = true;
 		else if (sscanf(word, "alloc=%d", &ret->alloc_interval) != 1)
 			return -EINVAL;
 	}
@@ -89,6 +91,7 @@ static int open_all(const char *options_text)
 
 	session.text = strdup(options_text);
 	ret = session.text ? parse_options(session.text, options) : -ENOMEM;
+	options->runtime_events &= !!options->dir;
 	if (!ret && options->dir)
 		ret = meet_reader(options->dir);
 	ret = ret   ?:
@@ -119,6 +122,11 @@ int session_open(const char *options_text, struct options *ret)
 void session_wait(void)
 {
 	TEMP_FAILURE_RETRY(flock(session.lock, LOCK_SH));
+}
+
+bool session_reader_is_gone(void)
+{
+	return !flock(session.lock, LOCK_SH | LOCK_NB) || errno != EWOULDBLOCK;
 }
 
 static void remove_file(const char *dir, const char *name)

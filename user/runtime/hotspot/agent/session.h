@@ -16,6 +16,7 @@ struct options {
 	bool owns_dir;
 	bool avoids_module;
 	bool locks;
+	bool runtime_events;
 	int alloc_interval; /* or 0 */
 };
 
@@ -23,6 +24,7 @@ struct options {
 int session_open(const char *options_text, struct options *ret);
 /* Returns once the reader has gone, if there is one. */
 void session_wait(void);
+bool session_reader_is_gone(void);
 void session_close(void);
 
 void session_load(const struct jitprof_code *code);

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_DOTNET_HELPER_WATCH_H
+#define JITPROF_RUNTIME_DOTNET_HELPER_WATCH_H
+
+#include "runtime/dotnet/diagnostics/session.h"
+#include "runtime/dotnet/helper/compiler.h"
+#include "runtime/dotnet/helper/outbox.h"
+#include "runtime/dotnet/helper/pauses.h"
+
+/*
+ * The sessions for a process's runtime events. The collector's are always taken, since nothing else tells
+ * its samples from the rest of a runtime that has no symbols. They have a session of their own, because
+ * at the level that the JIT's events need, the collector would also tell of every 100 KB allocated.
+ */
+struct watch {
+	struct outbox *outbox;
+	struct dotnet_pauses pauses;
+	struct dotnet_compiler compiler;
+	struct session of_pauses;
+	struct session of_compiler;
+	/* The trace of runtime/dotnet/startup-trace.h, which replaces the second session; or -1 */
+	int file;
+	struct nettrace *file_trace;
+};
+
+void watch_init(struct watch *watch, struct outbox *outbox);
+void watch_exit(struct watch *watch);
+
+/* Call this first, while the process lives. */
+void watch_open_file(struct watch *watch);
+void watch_begin(struct watch *watch, u32 version, bool with_compiler);
+/* Takes what has arrived. A session that fails is given up, and its events are refused. */
+void watch_read(struct watch *watch);
+/* Asks for the end of the sessions. Returns whether both have ended. */
+bool watch_stop(struct watch *watch);
+/* Passes on all that is left. @why_not is the cause if no session has begun, and otherwise NULL. */
+void watch_end(struct watch *watch, const char *why_not);
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "runtime/dotnet/startup-trace.h"
+#include "runtime/dotnet/helper/compiler.h"
+#include "runtime/dotnet/helper/events.h"
+
+#define PATH_VARIABLE "DOTNET_EventPipeOutputPath"
+#define CONFIG_VARIABLE "DOTNET_EventPipeConfig"
+/* The runtime fills in its pid. */
+#define PID "{pid}"
+#define FILE_NAME "/dotnet-" PID ".nettrace"
+#define CONFIG RUNTIME_PROVIDER ":" G_STRINGIFY(COMPILER_KEYWORDS) ":5"
+
+/* There can be only one such trace, and the user's own comes first. */
+void startup_trace_switch_on(const struct runtime_launch *launch)
+{
+	g_autofree char *path =
+		g_strconcat(launch->events_dir, FILE_NAME, NULL);
+
+	for (char **entry = launch->additions->env; *entry; entry++) {
+		if (pattern_matches("^(DOTNET|COMPlus)_(Enable)?EventPipe",
+				    *entry))
+			return;
+	}
+	additions_set(launch->additions, "DOTNET_EnableEventPipe", "1");
+	additions_set(launch->additions, "DOTNET_EventPipeOutputStreaming",
+		      "1");
+	additions_set(launch->additions, "DOTNET_EventPipeRundown", "0");
+	additions_set(launch->additions, CONFIG_VARIABLE, CONFIG);
+	additions_set(launch->additions, PATH_VARIABLE, path);
+}
+
+char *startup_trace_path(char **env, u32 inner_pid)
+{
+	const char *path = g_environ_getenv(env, PATH_VARIABLE) ?: "";
+
+	if (g_strcmp0(g_environ_getenv(env, CONFIG_VARIABLE), CONFIG) ||
+	    !g_str_has_suffix(path, FILE_NAME))
+		return NULL;
+	return g_strdup_printf("%.*s%u%s", (int)(g_strrstr(path, PID) - path),
+			       path, inner_pid,
+			       strstr(FILE_NAME, PID) + strlen(PID));
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_DOTNET_STARTUP_TRACE_H
+#define JITPROF_RUNTIME_DOTNET_STARTUP_TRACE_H
+
+#include "runtime/runtime.h"
+
+/*
+ * A program compiles its first hot loops before a session can begin. So with -e jit, a launched .NET gets
+ * the variables that make it write its JIT's events to a file, from its start on.
+ */
+
+void startup_trace_switch_on(const struct runtime_launch *launch);
+/* Returns the file of a process that has those variables, or NULL. Free it with g_free(). */
+char *startup_trace_path(char **env, u32 inner_pid);
+
+#endif

@@ -1,0 +1,467 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "runtime/hotspot/flight/events.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/search.h"
+
+/* This many take a few milliseconds. */
+#define EVENTS_A_STEP 4096
+/* A part whose other parts never come is forgotten when there are this many. */
+#define UNJOINED_MAX 65536
+
+/* The parts of a safepoint or of a collection that have been seen */
+struct parts {
+	struct runtime_event_record head;
+	u64 end; /* of a safepoint */
+	char *subject;
+	char *reason;
+};
+
+static void destroy_parts(void *data)
+{
+	struct parts *parts = data;
+
+	g_free(parts->subject);
+	g_free(parts->reason);
+	g_free(parts);
+}
+
+void flight_events_init(struct flight_events *events, runtime_event_fn *emit,
+			void *context)
+{
+	*events = (struct flight_events){
+		emit,
+		context,
+		.safepoints =
+			g_hash_table_new_full(NULL, NULL, NULL, destroy_parts),
+		.collections =
+			g_hash_table_new_full(NULL, NULL, NULL, destroy_parts),
+		.failures =
+			g_hash_table_new_full(NULL, NULL, NULL, destroy_parts),
+	};
+}
+
+static void close_chunks(struct flight_events *events)
+{
+	g_clear_pointer(&events->chunk, jfr_chunk_close);
+	g_clear_pointer(&events->previous, jfr_chunk_close);
+}
+
+void flight_events_exit(struct flight_events *events)
+{
+	close_chunks(events);
+	g_hash_table_unref(events->safepoints);
+	g_hash_table_unref(events->collections);
+	g_hash_table_unref(events->failures);
+}
+
+/* The JVM may only estimate its ticks' frequency, so the agent's own two readings are used. */
+static u64 duration_of(const struct flight_events *events, u64 ticks)
+{
+	const struct flight_trailer *trailer = &events->trailer;
+
+	return (unsigned __int128)ticks *
+	       (trailer->last.time - trailer->first.time) /
+	       (trailer->last.ticks - trailer->first.ticks);
+}
+
+static u64 time_of(const struct flight_events *events, u64 ticks)
+{
+	struct flight_moment last = events->trailer.last;
+
+	return ticks < last.ticks ?
+		       last.time - duration_of(events, last.ticks - ticks) :
+		       last.time + duration_of(events, ticks - last.ticks);
+}
+
+static u64 number(struct jfr_value event, const char *field)
+{
+	return jfr_number(jfr_field(event, field));
+}
+
+static char *text(struct jfr_value event, const char *field)
+{
+	return jfr_text(jfr_field(event, field));
+}
+
+static struct runtime_event_record head_of(const struct flight_events *events,
+					   struct jfr_value event,
+					   enum runtime_event_kind kind,
+					   const char *id)
+{
+	return (struct runtime_event_record){
+		.record.time = time_of(events, number(event, "startTime")),
+		.tid = number(jfr_field(event, "eventThread"), "osThreadId"),
+		.kind = kind,
+		.duration = duration_of(events, number(event, "duration")),
+		.id = number(event, id),
+	};
+}
+
+static struct parts *parts_of(GHashTable *table, u64 id)
+{
+	struct parts *parts = g_hash_table_lookup(table, hash_key(id));
+
+	if (!parts) {
+		parts = g_new0(struct parts, 1);
+		g_hash_table_insert(table, hash_key(id), parts);
+	}
+	return parts;
+}
+
+static void replace(char **text, char *with)
+{
+	g_free(*text);
+	*text = with;
+}
+
+/*
+ * Returns the name that the agent announces the method's code under, or "" if the method is not
+ * known. To a hidden class's own name, the flight recorder adds a hash.
+ */
+static char *name_method(struct jfr_value method)
+{
+	struct jfr_value type = jfr_field(method, "type");
+	g_autofree char *holder = jfr_field(type, "name").type ?
+					  text(type, "name") :
+					  jfr_text(type);
+	g_autofree char *name = text(method, "name");
+	g_autofree char *descriptor = text(method, "descriptor");
+	char *hash = holder + strlen(holder);
+
+	while (hash > holder && g_ascii_isdigit(hash[-1]))
+		hash--;
+	if (*hash && hash > holder && strchr("./", hash[-1]))
+		hash[-1] = '\0';
+	return *holder && *name ?
+		       g_strconcat("L", holder, ";", name, descriptor, NULL) :
+		       g_strdup("");
+}
+
+static void take_collection(struct flight_events *events,
+			    struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_COLLECTION, "gcId");
+	struct parts *parts = parts_of(events->collections, head.id);
+
+	head.numbers = parts->head.numbers;
+	head.numbers.collection.paused =
+		duration_of(events, number(event, "sumOfPauses"));
+	head.numbers.collection.longest_pause =
+		duration_of(events, number(event, "longestPause"));
+	parts->head = head;
+	replace(&parts->subject, text(event, "name"));
+	replace(&parts->reason, text(event, "cause"));
+}
+
+static void take_heap(struct flight_events *events, struct jfr_value event)
+{
+	union runtime_numbers *numbers =
+		&parts_of(events->collections, number(event, "gcId"))
+			 ->head.numbers;
+	g_autofree char *when = text(event, "when");
+
+	if (g_str_has_prefix(when, "Before")) {
+		numbers->collection.used_before = number(event, "heapUsed");
+		return;
+	}
+	numbers->collection.used_after = number(event, "heapUsed");
+	numbers->collection.heap_size =
+		number(jfr_field(event, "heapSpace"), "committedSize");
+}
+
+static void take_pause(struct flight_events *events, struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_COLLECTION_PAUSE, "gcId");
+	g_autofree char *name = text(event, "name");
+
+	events->emit(events->context, &head, (struct runtime_texts){ name });
+}
+
+static void take_collectors(struct flight_events *events,
+			    struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_COLLECTORS, "");
+	g_autofree char *young = text(event, "youngCollector");
+	g_autofree char *old = text(event, "oldCollector");
+
+	head.numbers.collectors.parallel_threads =
+		number(event, "parallelGCThreads");
+	head.numbers.collectors.concurrent_threads =
+		number(event, "concurrentGCThreads");
+	events->emit(events->context, &head,
+		     (struct runtime_texts){ young, old });
+}
+
+static void take_safepoint_begin(struct flight_events *events,
+				 struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_SAFEPOINT, "safepointId");
+	struct parts *parts = parts_of(events->safepoints, head.id);
+
+	head.numbers = parts->head.numbers;
+	head.numbers.safepoint.stopping = head.duration;
+	head.numbers.safepoint.threads = number(event, "totalThreadCount");
+	parts->head = head;
+}
+
+static void take_safepoint_end(struct flight_events *events,
+			       struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_SAFEPOINT, "safepointId");
+
+	parts_of(events->safepoints, head.id)->end =
+		head.record.time + head.duration;
+}
+
+/* The longest of a safepoint's operations names it. */
+static void take_operation(struct flight_events *events, struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_SAFEPOINT, "safepointId");
+	struct parts *parts;
+
+	if (!number(event, "safepoint"))
+		return;
+	parts = parts_of(events->safepoints, head.id);
+	if (head.duration < parts->head.numbers.safepoint.working)
+		return;
+	parts->head.numbers.safepoint.working = head.duration;
+	replace(&parts->subject, text(event, "operation"));
+}
+
+static void take_failure(struct flight_events *events, struct jfr_value event)
+{
+	replace(&parts_of(events->failures, number(event, "compileId"))->reason,
+		text(event, "failureMessage"));
+}
+
+static void take_compilation(struct flight_events *events,
+			     struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_COMPILATION, "compileId");
+	const struct parts *failure =
+		g_hash_table_lookup(events->failures, hash_key(head.id));
+	g_autofree char *method = name_method(jfr_field(event, "method"));
+	g_autofree char *compiler = text(event, "compiler");
+	struct runtime_texts texts = { method, .detail = compiler };
+
+	head.flags = number(event, "isOsr") ? RUNTIME_OSR : 0;
+	head.numbers.code.size = number(event, "codeSize");
+	head.numbers.code.level = number(event, "compileLevel");
+	head.numbers.code.inlined_bytecode = number(event, "inlinedBytes");
+	/* The JDK spells the field so. */
+	if (!number(event, "succeded"))
+		texts.reason = failure && *failure->reason ? failure->reason :
+							     "no reason given";
+	events->emit(events->context, &head, texts);
+	g_hash_table_remove(events->failures, hash_key(head.id));
+}
+
+static void take_deopt(struct flight_events *events, struct jfr_value event)
+{
+	struct runtime_event_record head =
+		head_of(events, event, RUNTIME_DEOPT, "compileId");
+	g_autofree char *method = name_method(jfr_field(event, "method"));
+	g_autofree char *instruction = text(event, "instruction");
+	g_autofree char *reason = text(event, "reason");
+	g_autofree char *action = text(event, "action");
+
+	head.numbers.site.line = MAX((s32)number(event, "lineNumber"), 0);
+	head.numbers.site.bytecode_index = number(event, "bci");
+	if (!strcmp(action, "none"))
+		head.flags |= RUNTIME_CODE_STAYS;
+	/* The first is C1's way back to the interpreter, and the second ages code that seems unused. */
+	if (!strcmp(reason, "none") || !strcmp(reason, "tenured"))
+		head.flags |= RUNTIME_ROUTINE;
+	events->emit(events->context, &head,
+		     (struct runtime_texts){ method, instruction, reason,
+					     action });
+}
+
+/* C1 makes most of the decisions, for code that is replaced as soon as it is hot. */
+static void take_inlining(struct flight_events *events, struct jfr_value event)
+{
+	g_autofree char *thread =
+		text(jfr_field(event, "eventThread"), "osName");
+	g_autofree char *caller = NULL, *callee = NULL, *reason = NULL;
+	struct runtime_event_record head;
+
+	if (g_str_has_prefix(thread, "C1 "))
+		return;
+	head = head_of(events, event, RUNTIME_INLINING, "compileId");
+	caller = name_method(jfr_field(event, "caller"));
+	callee = name_method(jfr_field(event, "callee"));
+	reason = text(event, "message");
+	head.numbers.site.bytecode_index = number(event, "bci");
+	if (number(event, "succeeded"))
+		head.flags |= RUNTIME_SUCCEEDED;
+	if (!strcmp(reason, "virtual call") ||
+	    !strcmp(reason, "no static binding"))
+		head.flags |= RUNTIME_VIRTUAL;
+	events->emit(events->context, &head,
+		     (struct runtime_texts){ caller, callee, reason });
+}
+
+static void take_loss(struct flight_events *events, struct jfr_value event)
+{
+	events->has_lost = true;
+}
+
+static void take_recording(struct flight_events *events, struct jfr_value event)
+{
+	g_autofree char *name = text(event, "name");
+
+	events->has_other_recording |= strcmp(name, FLIGHT_RECORDING_NAME) != 0;
+}
+
+/* agent/flight.c asks for these types. */
+static const struct {
+	const char *type;
+	void (*take)(struct flight_events *events, struct jfr_value event);
+} takers[] = {
+	{ "jdk.CompilerInlining", take_inlining },
+	{ "jdk.Compilation", take_compilation },
+	{ "jdk.CompilationFailure", take_failure },
+	{ "jdk.Deoptimization", take_deopt },
+	{ "jdk.GarbageCollection", take_collection },
+	{ "jdk.GCHeapSummary", take_heap },
+	{ "jdk.GCPhasePause", take_pause },
+	{ "jdk.GCConfiguration", take_collectors },
+	{ "jdk.SafepointBegin", take_safepoint_begin },
+	{ "jdk.SafepointEnd", take_safepoint_end },
+	{ "jdk.ExecuteVMOperation", take_operation },
+	{ "jdk.DataLoss", take_loss },
+	{ "jdk.ActiveRecording", take_recording },
+};
+
+static gboolean emit_if_whole(void *id, void *value, void *context)
+{
+	struct flight_events *events = context;
+	struct parts *parts = value;
+	struct runtime_event_record *head = &parts->head;
+
+	if (head->kind == RUNTIME_SAFEPOINT && parts->end >= head->record.time)
+		head->duration = parts->end - head->record.time;
+	else if (head->kind != RUNTIME_COLLECTION)
+		return FALSE;
+	events->emit(events->context, head,
+		     (struct runtime_texts){ parts->subject,
+					     .reason = parts->reason });
+	return TRUE;
+}
+
+static void emit_joined(struct flight_events *events, GHashTable *table)
+{
+	g_hash_table_foreach_remove(table, emit_if_whole, events);
+	if (g_hash_table_size(table) > UNJOINED_MAX)
+		g_hash_table_remove_all(table);
+}
+
+static void end_chunk(struct flight_events *events)
+{
+	struct jfr_span span = jfr_chunk_span(events->chunk);
+	u64 start = MAX(time_of(events, span.start), events->trailer.began);
+	struct runtime_event_record head = {
+		.record.time = start,
+		.kind = RUNTIME_WATCH,
+		.duration = MAX(time_of(events, span.end), start) - start,
+		.numbers.topics = FLIGHT_TOPICS,
+	};
+	struct runtime_event_record refusal = {
+		head.record, .kind = RUNTIME_REFUSAL, RUNTIME_PASSING,
+		.numbers.topics = TOPIC_DEOPTS
+	};
+
+	emit_joined(events, events->safepoints);
+	emit_joined(events, events->collections);
+	emit_joined(events, events->failures);
+	if (!jfr_chunk_declares(events->chunk, "jdk.Deoptimization")) {
+		head.numbers.topics &= ~TOPIC_DEOPTS;
+		events->emit(
+			events->context, &refusal,
+			(struct runtime_texts){
+				.reason =
+					"its flight recorder has no such event; use JDK 17 or later" });
+	}
+	events->emit(events->context, &head, (struct runtime_texts){ 0 });
+}
+
+int flight_events_begin(struct flight_events *events, struct cursor delivery)
+{
+	struct flight_trailer *trailer = &events->trailer;
+
+	close_chunks(events);
+	events->rest = (struct cursor){ 0 };
+	if (delivery.left < sizeof(*trailer))
+		return fail("a delivery is cut short");
+	delivery.left -= sizeof(*trailer);
+	memcpy(trailer, delivery.pos + delivery.left, sizeof(*trailer));
+	if (delivery.left && (trailer->last.ticks <= trailer->first.ticks ||
+			      trailer->last.time <= trailer->first.time))
+		return fail("its flight recorder's clock does not advance");
+	events->rest = delivery;
+	return 0;
+}
+
+static void retire_chunk(struct flight_events *events)
+{
+	g_clear_pointer(&events->previous, jfr_chunk_close);
+	events->previous = g_steal_pointer(&events->chunk);
+}
+
+/* A chunk that an earlier delivery had is kept only for its constants. */
+static int open_chunk(struct flight_events *events)
+{
+	u64 start;
+
+	if (jfr_chunk_open(&events->rest, events->previous, &events->chunk))
+		return -1;
+	start = jfr_chunk_span(events->chunk).start;
+	if (start <= events->last_start)
+		retire_chunk(events);
+	events->last_start = MAX(events->last_start, start);
+	return 1;
+}
+
+static int read_events(struct flight_events *events)
+{
+	struct jfr_value event;
+
+	for (int count = 0; count < EVENTS_A_STEP; count++) {
+		int ret = jfr_next_event(events->chunk, &event);
+
+		if (ret < 0)
+			return ret;
+		if (!ret) {
+			end_chunk(events);
+			retire_chunk(events);
+			break;
+		}
+		for (size_t i = 0; i < ARRAY_SIZE(takers); i++) {
+			if (!strcmp(takers[i].type, jfr_type_name(event)))
+				takers[i].take(events, event);
+		}
+	}
+	return 1;
+}
+
+int flight_events_step(struct flight_events *events)
+{
+	int ret = 0;
+
+	if (events->chunk)
+		ret = read_events(events);
+	else if (events->rest.left)
+		ret = open_chunk(events);
+	if (ret <= 0)
+		close_chunks(events);
+	return ret;
+}
