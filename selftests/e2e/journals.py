@@ -49,7 +49,7 @@ class Journal:
         return addr + 1
 
     def load(self, time, pid, name, file="", lines=(), tid=None, over=None,
-             flags=0):
+             flags=0, tier=b"", code=b"", size=0x100):
         """Returns an address in the code; each 16 bytes on is another line."""
         self.next_addr += 0x100
         addr = over - 1 if over else self.next_addr
@@ -62,10 +62,15 @@ class Journal:
                                 0) + notes + bytes(-len(notes) % 8)
         if flags:
             notes += struct.pack("<IIII", 5, 13, flags, 0)
+        if tier:
+            notes += struct.pack("<II", 4, 9 + len(tier)) + tier + bytes(
+                8 - len(tier) % 8)
+        code = code and code.ljust(size, b"\xcc")
         self.add(3, time, struct.pack(
             "<IIQQQIIIIII", pid, tid or pid, self.next_addr, addr,
-            START + round(time * 1e6), 0x100, len(notes), len(name), 0, 0, 0)
-            + notes + name)
+            START + round(time * 1e6), size, len(notes), len(name), len(code),
+            0, 0) + notes + name + code)
+        self.next_addr += size - 0x100
         return addr + 1
 
     def mapping(self, time, pid, addr):

@@ -10,6 +10,7 @@
 #include "lib/harness.h"
 #include "runtime/dotnet/diagnostics/request.h"
 #include "runtime/dotnet/helper/history.h"
+#include "runtime/dotnet/helper/watch.h"
 #include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
 #include "runtime/dotnet/names/signature.h"
@@ -49,10 +50,11 @@ static void read_events(const u8 *data, size_t size)
 	g_autoptr(GByteArray) records = g_byte_array_new();
 	size_t piece = 1 + size % 509;
 	struct diagnostics target = { 0 };
+	struct outbox outbox = { &target, records };
 	struct code_history history;
 	struct nettrace *trace;
 
-	code_history_init(&history, &target, records);
+	code_history_init(&history, &outbox, false);
 	history.asked = 0;
 	trace = nettrace_create(&code_history_changes, &history);
 	for (size_t at = 0; at < size; at += piece) {
@@ -65,6 +67,29 @@ static void read_events(const u8 *data, size_t size)
 	check_records(records);
 	nettrace_destroy(trace);
 	code_history_exit(&history);
+}
+
+static void feed(const struct nettrace_ops *ops, void *context, const u8 *data,
+		 size_t size)
+{
+	struct nettrace *trace = nettrace_create(ops, context);
+
+	nettrace_feed(trace, data, size);
+	nettrace_destroy(trace);
+}
+
+static void read_runtime_events(const u8 *data, size_t size)
+{
+	g_autoptr(GByteArray) records = g_byte_array_new();
+	struct outbox outbox = { &(struct diagnostics){ 0 }, records };
+	struct watch watch;
+
+	watch_init(&watch, &outbox);
+	feed(&dotnet_pauses_ops, &watch.pauses, data, size);
+	feed(&dotnet_compiler_ops, &watch.compiler, data, size);
+	watch_end(&watch, NULL);
+	check_records(records);
+	watch_exit(&watch);
 }
 
 static void read_as_file(const u8 *data, size_t size)
@@ -84,6 +109,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct range stub;
 
 	read_events(data, size);
+	read_runtime_events(data, size);
 	read_as_file(data, size);
 	request_version(&(struct request){ .answer = { data, size } });
 	parse_name(data, size);

@@ -16,7 +16,10 @@ SELFTESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(SELFTESTS / "e2e"), str(SELFTESTS / "workloads")]
 
 import fake_dotnet  # noqa: E402
+import flights  # noqa: E402
+import jit_journals  # noqa: E402
 import journals  # noqa: E402
+import pdbs  # noqa: E402
 from jitdump import CLOSE, V8, Format  # noqa: E402
 
 NAMES = [b"JS:*f /src/a.js:1:1", b"py::f:/src/a.py", b"Lcom/A;f(I[J)V",
@@ -75,6 +78,12 @@ def nettrace():
         (159, struct.pack("<Q6xQ", 1, 0x1000)),
         *((kind, fake_dotnet.method(0x1000 + 8 * i, name))
           for i, name in enumerate(names) for kind in (143, 144)),
+        (145, struct.pack("<Q", 1)),
+        *((kind, fake_dotnet.text("a") * 9 + bytes(4) + fake_dotnet.text("b"))
+          for kind in (185, 192)),
+        (143, fake_dotnet.method(0x3000, "Lines", fake_dotnet.OPTIMIZED)),
+        (190, struct.pack("<QQBH4I", 1, 0, 0, 2, 0, 3, 0, 8)),
+        *((kind, struct.pack("<4I", 1, 2, 0, 0)) for kind in (9, 8, 1, 2, 3)),
         (153, fake_dotnet.module()), (155, fake_dotnet.assembly())]
     for event in events:
         trace.event(provider, *event)
@@ -107,12 +116,12 @@ def source_maps():
             + base64.b64encode(json.dumps(plain).encode())]
 
 
-def thinned(journal):
+def thinned(journal, most=12):
     """A few small records of each type, since short inputs run faster."""
     seen, kept, at = collections.Counter(), [journal[:16]], 16
     while at < len(journal):
         kind, size = struct.unpack_from("<II", journal, at)
-        if size < 4096 and seen[kind] < 12:
+        if size < 4096 and seen[kind] < most:
             seen[kind] += 1
             kept.append(journal[at:at + size])
         at += size
@@ -135,12 +144,21 @@ def main(directory):
                                    ["-e", "page-faults:u", "-o", "-"])],
         "journal": [(made_up / "journal").read_bytes(),
                     (journals.reported(directory / "reported")[0]
-                     / "journal").read_bytes(), *(
+                     / "journal").read_bytes(),
+                    thinned((jit_journals.troubled(directory / "troubled")
+                             / "journal").read_bytes(), 60), *(
             thinned(gzip.decompress(path.read_bytes()))
             for path in SELFTESTS.glob("recordings/1/*.journal.gz"))],
         "blocks": [blocks((made_up / "journal").read_bytes())],
         "dotnet": [nettrace(), precompiled(),
                    b"void [A] S`1+<>c__0`1+<<M>b__0_1>d[A,B[]]::MoveNext()"],
+        "flight": [flights.chunk(), flights.chunk() * 2],
+        "portable-pdb": [pdbs.portable_pdb(),
+                         pdbs.assembly_with(pdbs.portable_pdb())],
+        "v8-log": [rb"code-deopt,1,2,0x30,0,9,deopt-eager,<a\x2C\\.js:3:12>"
+                   b" inlined at <b.js:4:58>,wrong map"],
+        "machine-code": [jit_journals.LOOPING,
+                         bytes.fromhex("62f17c481001c4e3790fc108ffe0")],
         "source-map": source_maps(),
         "unwinder": [bytes(1024)],
         "hotspot": [bytes(2048)],

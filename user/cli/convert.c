@@ -9,6 +9,7 @@
 #include "cli/convert.h"
 #include "cli/input.h"
 #include "cli/summary.h"
+#include "name/listings/listings.h"
 #include "output/recorded.h"
 #include "series/closing.h"
 #include "series/lean/lean.h"
@@ -126,6 +127,27 @@ static int convert_again(const char *path, u32 naming)
 	return ret;
 }
 
+static int write_with_listings(struct selected_input *input,
+			       const struct output *output,
+			       const struct show_options *options)
+{
+	struct output_options shown = options->output;
+	struct listings listings;
+	int ret;
+
+	listings_init(&listings, &input->whole.recording, input->profile,
+		      options->functions);
+	shown.listings = listings.all;
+	if (options->functions->len && !listings.all->len)
+		ret = fail(
+			"no function with code matches --function; see the names that -f top shows, and put \\ before a ( [ $ or + that is part of a name");
+	else
+		ret = output_write(output, input->profile, &shown,
+				   options->path);
+	listings_exit(&listings);
+	return ret;
+}
+
 static int convert_one(const char *path, const struct output *output,
 		       const struct show_options *options)
 {
@@ -134,8 +156,11 @@ static int convert_one(const char *path, const struct output *output,
 
 	if (selected_input_open(&input, path, options, output))
 		return -1;
-	ret = output_write(output, input.profile, &options->output,
-			   options->path);
+	if (options->functions->len || options->output.embed_code)
+		ret = write_with_listings(&input, output, options);
+	else
+		ret = output_write(output, input.profile, &options->output,
+				   options->path);
 	if (!ret)
 		selected_input_warn(&input);
 	if (!ret && !options->selection.event && !output->binary &&

@@ -44,6 +44,8 @@ enum {
 	OPTION_PROCESSES,
 	OPTION_SORT,
 	OPTION_EMBED_SOURCE,
+	OPTION_EMBED_CODE,
+	OPTION_FUNCTION,
 };
 
 #define ANY_FORMAT 0
@@ -91,6 +93,10 @@ static const struct word {
 	{ "min-width", required_argument, OPTION_MIN_WIDTH, OUTPUT_TAKES_PAGE },
 	{ "embed-source", no_argument, OPTION_EMBED_SOURCE, OUTPUT_TAKES_PAGE,
 	  NOT_IN(SHOW_DIFF) },
+	{ "embed-code", no_argument, OPTION_EMBED_CODE, OUTPUT_TAKES_PAGE,
+	  NOT_IN(SHOW_DIFF) },
+	{ "function", required_argument, OPTION_FUNCTION,
+	  OUTPUT_TAKES_FUNCTIONS, NOT_IN(SHOW_DIFF) },
 	{ "sort", required_argument, OPTION_SORT, OUTPUT_TAKES_TABLE },
 	{ "lines", no_argument, OPTION_LINES, OUTPUT_TAKES_TABLE,
 	  NOT_IN(SHOW_DIFF) },
@@ -202,6 +208,9 @@ static int parse_output_option(struct output_options *output,
 	case OPTION_EMBED_SOURCE:
 		output->embed_source = true;
 		return 0;
+	case OPTION_EMBED_CODE:
+		output->embed_code = true;
+		return 0;
 	case OPTION_SORT:
 		return parse_sort(output, optarg);
 	case OPTION_REVERSE:
@@ -264,6 +273,8 @@ static int parse_option(struct show_options *options, const struct word *word)
 		return parse_pattern(options->selection.include, optarg);
 	case 'X':
 		return parse_pattern(options->selection.exclude, optarg);
+	case OPTION_FUNCTION:
+		return parse_pattern(options->functions, optarg);
 	case OPTION_PID:
 		return parse_pids(options->selection.pids, optarg);
 	case OPTION_THREAD:
@@ -285,7 +296,10 @@ int show_options_parse(struct show_options *options, enum show_command command,
 	struct option known[ARRAY_SIZE(words) + 1] = { 0 };
 	int option;
 
-	*options = (struct show_options){ 0 };
+	*options = (struct show_options){
+		.functions = g_ptr_array_new_with_free_func(
+			(GDestroyNotify)g_regex_unref)
+	};
 	selection_init(&options->selection);
 	for (size_t i = 0, count = 0; i < ARRAY_SIZE(words); i++) {
 		if (!(words[i].commands & NOT_IN(command)))
@@ -313,6 +327,7 @@ int show_options_parse(struct show_options *options, enum show_command command,
 void show_options_exit(struct show_options *options)
 {
 	selection_exit(&options->selection);
+	g_ptr_array_unref(options->functions);
 }
 
 static int check(const struct show_options *options,
@@ -334,6 +349,13 @@ static int check(const struct show_options *options,
 		return fail(
 			"the format %s shows each piece of code as it ran; leave out --own and --tiers",
 			output->name);
+	if (output == &output_annotate && !options->functions->len)
+		return fail(
+			"annotate lists the functions that you name; give --function a regular expression, such as a name from -f top");
+	if (output->takes & OUTPUT_TAKES_PAGE && options->functions->len &&
+	    !options->output.embed_code)
+		return fail(
+			"--function chooses the code that a page holds; add --embed-code");
 	if (output->write_files && !strcmp(options->path, "-"))
 		return fail("%s is several files; name the main one with -o",
 			    output->name);

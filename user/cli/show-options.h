@@ -13,6 +13,7 @@ struct show_options {
 	bool unscaled;
 	bool help;
 	struct selection selection;
+	GPtrArray *functions; /* the patterns of --function */
 	struct output_options output;
 	u64 given; /* a bit for each option that the user gave */
 };

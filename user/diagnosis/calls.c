@@ -15,6 +15,8 @@
 #define HOT_PERCENT 10
 /* Compilers inline a call with up to two targets. */
 #define MANY_TARGETS 3
+/* A call is virtual if its stubs have more than one part in this many of its samples. */
+#define STUBS_MIN 20
 #define TARGETS_LISTED 4
 /* Larger code is not worth decoding: no compiler would inline it. */
 #define CALLEE_SIZE_MAX (64 << 10)
@@ -24,10 +26,12 @@ struct target {
 	u64 samples;
 };
 
-/* A call in the source, in one process. */
+/* A call in the source, in one process. A line may have several, so the callees' name tells them apart. */
 struct site {
 	const struct process_overview *process;
 	const struct frame *caller;
+	const struct function
+		*first_callee; /* or NULL, if only a stub has been sampled */
 	u64 samples;
 	u64 in_stubs;
 	GHashTable *targets; /* of struct target, by function */
@@ -45,8 +49,29 @@ struct search {
 	const struct profile *profile;
 	GHashTable *callees; /* by code */
 	GHashTable *by_caller;
+	GHashTable *by_address; /* of the call instruction */
 	GPtrArray *sites;
 };
+
+/* Returns the last part of "Class::Method(int32)", up to the parameters, or else all of the name. */
+static const char *bare_name(const char *name, size_t *size)
+{
+	const char *colons = strstr(name, "::");
+	const char *start = colons ? colons + strlen("::") : name;
+
+	*size = strcspn(start, "(");
+	return start;
+}
+
+static bool have_same_bare_name(const struct function *a,
+				const struct function *b)
+{
+	size_t a_size, b_size;
+	const char *a_name = bare_name(a->name, &a_size);
+	const char *b_name = bare_name(b->name, &b_size);
+
+	return a_size == b_size && !memcmp(a_name, b_name, a_size);
+}
 
 static guint hash_site(const void *key)
 {
@@ -64,7 +89,10 @@ static gboolean same_site(const void *left, const void *right)
 	return a->process == b->process &&
 	       a->caller->function == b->caller->function &&
 	       frame_line(a->caller) == frame_line(b->caller) &&
-	       a->caller->bytecode_index == b->caller->bytecode_index;
+	       a->caller->bytecode_index == b->caller->bytecode_index &&
+	       (a->first_callee && b->first_callee ?
+			have_same_bare_name(a->first_callee, b->first_callee) :
+			a->first_callee == b->first_callee);
 }
 
 static void destroy_site(void *data)
@@ -116,10 +144,12 @@ static bool is_outside_loops(struct search *search, const struct spot *spot)
 
 /* Returns the site of frame @index, or NULL if that is not in optimized code of the user's. */
 static struct site *site_of(struct search *search, const struct spot *spot,
-			    u32 index, const struct code *code)
+			    u32 index, const struct code *code,
+			    const struct function *callee)
 {
 	const struct stack *stack = spot->trace->stack;
-	struct site key = { spot->history->process, stack->frames[index] },
+	struct site key = { spot->history->process, stack->frames[index],
+			    callee },
 		    *site;
 
 	if (!code || key.caller->function->layer < LAYER_LANGUAGE ||
@@ -145,8 +175,11 @@ static struct site *site_of(struct search *search, const struct spot *spot,
 static void add_stub(struct search *search, const struct spot *spot)
 {
 	struct site *site =
-		site_of(search, spot, spot->innermost, spot->region->loaded);
+		g_hash_table_lookup(search->by_address, hash_key(spot->addr));
 
+	if (!site || site->process != spot->history->process ||
+	    site->caller->function != spot->trace->stack->frames[1]->function)
+		site = site_of(search, spot, 1, spot->region->loaded, NULL);
 	if (!site)
 		return;
 	site->samples += spot->samples;
@@ -164,10 +197,13 @@ static void add_callee(struct search *search, const struct spot *spot)
 	if (spot->own + 1 == stack->depth || !*spot_frame(spot)->tier ||
 	    stack->frames[spot->own + 1]->function == function)
 		return;
-	site = site_of(search, spot, spot->own + 1, spot->callers_code);
+	site = site_of(search, spot, spot->own + 1, spot->callers_code,
+		       function);
 	if (!site || !is_outside_loops(search, spot))
 		return;
 
+	g_hash_table_insert(search->by_address, hash_key(spot->callers_addr),
+			    site);
 	target = g_hash_table_lookup(site->targets, function);
 	if (!target) {
 		target = g_memdup2(&(struct target){ function },
@@ -176,26 +212,6 @@ static void add_callee(struct search *search, const struct spot *spot)
 	}
 	target->samples += spot->samples;
 	site->samples += spot->samples;
-}
-
-/* Returns the last part of "Class::Method(int32)", up to the parameters, or else all of the name. */
-static const char *bare_name(const char *name, size_t *size)
-{
-	const char *colons = strstr(name, "::");
-	const char *start = colons ? colons + strlen("::") : name;
-
-	*size = strcspn(start, "(");
-	return start;
-}
-
-static bool have_same_bare_name(const struct function *a,
-				const struct function *b)
-{
-	size_t a_size, b_size;
-	const char *a_name = bare_name(a->name, &a_size);
-	const char *b_name = bare_name(b->name, &b_size);
-
-	return a_size == b_size && !memcmp(a_name, b_name, a_size);
 }
 
 /* Without an index of the call, a decision is known by its callee; its caller may have no frame. */
@@ -255,17 +271,11 @@ static void describe_targets(struct finding *finding, const GList *targets)
 			text->str, targets ? ", and more" : "");
 }
 
-/* A line may well have several calls, of which only the JVM's can be told apart. */
-static bool is_virtual(const struct site *site, const GList *targets,
+static bool is_virtual(const struct site *site,
 		       const struct runtime_event *decision)
 {
-	guint alike = 0;
-
-	for (const GList *each = targets; each; each = each->next)
-		alike += have_same_bare_name(
-			((struct target *)each->data)->function,
-			((struct target *)targets->data)->function);
-	return site->in_stubs * 20 > site->samples || alike >= MANY_TARGETS ||
+	return site->in_stubs * STUBS_MIN > site->samples ||
+	       g_hash_table_size(site->targets) >= MANY_TARGETS ||
 	       (decision && decision->flags & RUNTIME_VIRTUAL);
 }
 
@@ -278,7 +288,7 @@ static void report(GPtrArray *findings, const struct profile *profile,
 	const struct target *first = targets ? targets->data : NULL;
 	const struct runtime_event *decision =
 		find_decision(profile, site, first);
-	bool has_many = is_virtual(site, targets, decision);
+	bool has_many = is_virtual(site, decision);
 	struct finding *finding;
 
 	if (!has_many &&
@@ -305,6 +315,12 @@ static void report(GPtrArray *findings, const struct profile *profile,
 		finding_add_evidence(
 			finding,
 			"The compiler's reason is not known: the recording has no decision on this call, as when the caller was compiled earlier.");
+	if (decision && !have_same_bare_name(decision->method->function,
+					     site->caller->function))
+		finding_add_evidence(
+			finding,
+			"The call is in %s, which is inlined at that line.",
+			decision->method->function->label);
 	if (site->in_stubs)
 		finding_add_evidence(
 			finding,
@@ -319,20 +335,20 @@ void findings_add_calls(GPtrArray *findings, const struct histories *histories)
 		g_hash_table_new_full(NULL, NULL, NULL, destroy_callee);
 	g_autoptr(GHashTable) by_caller =
 		g_hash_table_new(hash_site, same_site);
+	g_autoptr(GHashTable) by_address = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) sites =
 		g_ptr_array_new_with_free_func(destroy_site);
 	struct search search = { histories->overview->profile, callees,
-				 by_caller, sites };
+				 by_caller, by_address, sites };
+	const struct spot *end = histories->spots + histories->nr_spots;
 
-	for (guint i = 0; i < histories->nr_spots; i++) {
-		const struct spot *spot = &histories->spots[i];
-
-		if (!spot->compilation)
-			continue;
-		if (!spot->innermost)
+	for (const struct spot *spot = histories->spots; spot < end; spot++) {
+		if (spot->compilation && !spot->innermost)
 			add_callee(&search, spot);
-		else if (spot->innermost == 1 &&
-			 spot->trace->stack->frames[0]->function->dispatches)
+	}
+	for (const struct spot *spot = histories->spots; spot < end; spot++) {
+		if (spot->compilation && spot->innermost == 1 &&
+		    spot->trace->stack->frames[0]->function->dispatches)
 			add_stub(&search, spot);
 	}
 	for (guint i = 0; i < sites->len; i++) {

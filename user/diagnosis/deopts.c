@@ -9,7 +9,7 @@
 #include "diagnosis/findings.h"
 #include "diagnosis/words.h"
 
-#define HOT_PERCENT 5
+#define HOT_PERCENT 2
 /* A function is reported for any of these: at one place, */
 #define ROUNDS_AT_PLACE 3
 #define EVENTS_IN_TWO_ROUNDS 6

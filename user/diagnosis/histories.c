@@ -159,7 +159,6 @@ static void find_code(const struct profile *profile, GHashTable *by_code,
 	guint index = index_of_address(spot);
 	const struct region *caller;
 	struct compilation *compilation;
-	u64 addr;
 
 	if (index >= count)
 		return;
@@ -176,10 +175,10 @@ static void find_code(const struct profile *profile, GHashTable *by_code,
 	compilation->samples += spot->samples;
 	compilation->last_sample =
 		MAX(compilation->last_sample, spot->last_time);
-	caller = index + 1 < count ?
-			 sample_region(&sample, profile->addresses,
-				       &addresses[index + 1], &addr) :
-			 NULL;
+	caller = index + 1 < count ? sample_region(&sample, profile->addresses,
+						   &addresses[index + 1],
+						   &spot->callers_addr) :
+				     NULL;
 	spot->callers_code = caller ? caller->loaded : NULL;
 }
 

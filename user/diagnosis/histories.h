@@ -46,6 +46,7 @@ struct spot {
 	struct compilation *compilation; /* or NULL */
 	const struct code *
 		callers_code; /* the generated code that called the frame directly; or NULL */
+	u64 callers_addr;
 };
 
 struct histories {

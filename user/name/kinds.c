@@ -47,7 +47,9 @@ static enum code_kind kind_in_runtime(struct activities *activities,
 	if (function->layer >= LAYER_LANGUAGE)
 		return kind_of_tier(leaf);
 	if (leaf->type != FRAME_NATIVE && leaf->type != FRAME_CPP)
-		return KIND_RUNTIME;
+		return pattern_matches(patterns->quick, function->name) ?
+			       KIND_QUICK :
+			       KIND_RUNTIME;
 	return activities_of_function(activities, function) &
 			       TRAIT_RUNTIMES_OWN ?
 		       KIND_RUNTIME :

@@ -7,8 +7,9 @@
 #include "output/output.h"
 
 static const struct output *const outputs[] = {
-	&output_flamegraph, &output_tree, &output_top,	 &output_jit,
-	&output_jfr,	    &output_perf, &output_pprof, &output_collapsed,
+	&output_flamegraph, &output_tree,     &output_top,
+	&output_jit,	    &output_annotate, &output_jfr,
+	&output_perf,	    &output_pprof,    &output_collapsed,
 };
 
 const struct output *output_by_name(const char *name)

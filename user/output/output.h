@@ -24,6 +24,8 @@ struct output_options {
 	bool own; /* a page folds by itself; the other formats get a folded profile */
 	bool embed_source;
 	bool embed_code;
+	const GPtrArray
+		*listings; /* of struct listing, for that and for annotate */
 	bool sorts_by_total;
 	bool reverse;
 	bool icicle;
@@ -39,7 +41,7 @@ struct output_options {
 #define OUTPUT_TAKES_AMOUNTS (1U << 0) /* amount, and the grouping */
 #define OUTPUT_TAKES_REVERSE (1U << 1)
 #define OUTPUT_TAKES_PAGE \
-	(1U << 2) /* title, icicle, embed_source and the sizes */
+	(1U << 2) /* title, icicle, what to embed, and the sizes */
 #define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, sorts_by_total */
 #define OUTPUT_TAKES_ROWS (1U << 4)
 #define OUTPUT_TAKES_FUNCTIONS (1U << 5)
@@ -78,6 +80,7 @@ struct output {
 			   const struct profile *profile);
 };
 
+extern const struct output output_annotate;
 extern const struct output output_collapsed;
 extern const struct output output_flamegraph;
 extern const struct output output_jfr;

@@ -190,13 +190,15 @@ HOOK(int, dup3, int from, int to, int flags)
 	return NEXT(dup3)(from, to, flags);
 }
 
-/* Defines the hook @name, and begins the definition of what it does in a process with a jitdump. */
-#define WRITE_HOOK(type, name, arguments, ...)                                 \
-	static __attribute__((noinline)) type watch_##name(__VA_ARGS__);       \
-	HOOK(type, name, __VA_ARGS__)                                          \
-	{                                                                      \
-		return (streams_exist() ? watch_##name : NEXT(name))arguments; \
-	}                                                                      \
+/* Defines the hook @name, and begins the definition of what it does in a process with a jitdump or V8's log. */
+#define WRITE_HOOK(type, name, arguments, ...)                           \
+	static __attribute__((noinline)) type watch_##name(__VA_ARGS__); \
+	HOOK(type, name, __VA_ARGS__)                                    \
+	{                                                                \
+		return (streams_exist() || v8_events_have_logs() ?       \
+				watch_##name :                           \
+				NEXT(name)) arguments;                   \
+	}                                                                \
 	static type watch_##name(__VA_ARGS__)
 
 WRITE_HOOK(ssize_t, write, (fd, bytes, size), int fd, const void *bytes,

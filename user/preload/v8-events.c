@@ -44,6 +44,7 @@ static struct {
 	add_callback_fn *add_epilogue;
 } v8;
 static u64 topics;
+static bool prints_deopts;
 static char why_no_deopts[160];
 
 /* V8 holds a lock of the isolate while it writes to that isolate's log. */
@@ -58,11 +59,12 @@ static struct {
 	FILE *file;
 	struct line *line;
 } logs[LOGS_MAX];
-static int nr_slots; /* that have ever been used */
+int v8_events_slots;
 static FILE *traces;
 
 static u64 collections;
 
+/* The last one shows that Node has set V8 up. */
 static bool find_functions(void)
 {
 	v8.get_version = dlsym(RTLD_DEFAULT, "_ZN2v82V810GetVersionEv");
@@ -76,7 +78,8 @@ static bool find_functions(void)
 		RTLD_DEFAULT,
 		"_ZN2v87Isolate21AddGCEpilogueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_");
 	return v8.get_version && v8.set_flags && v8.current_isolate &&
-	       v8.add_prologue && v8.add_epilogue;
+	       v8.add_prologue && v8.add_epilogue &&
+	       dlsym(RTLD_DEFAULT, "_ZN4node5StartEiPPc");
 }
 
 void v8_events_switch_on(char *const *argv, const char *flags)
@@ -97,15 +100,21 @@ void v8_events_switch_on(char *const *argv, const char *flags)
 	}
 
 	topics = TOPIC_COLLECTIONS;
-	if (v8_log_is_wanted(argv, flags) ||
+	if (v8_log_is_wanted(argv, flags) || v8_flags_may_be_frozen(argv) ||
 	    (version < V8_QUIET_FROM && v8_traces_are_wanted(argv, flags))) {
 		strcpy(why_no_deopts,
-		       "it has flags for V8's log or traces, which would change; leave those flags out");
+		       "it has flags for V8's log or traces, which would change, or freezes its flags; leave those flags out");
 		return;
 	}
 	topics |= TOPIC_DEOPTS;
+	prints_deopts = version < V8_QUIET_FROM;
+}
+
+/* Before main(), V8's flags may not have been set up. Node lets them be changed at any time after. */
+static void set_flags(void)
+{
 	v8.set_flags("--log-deopt");
-	if (version < V8_QUIET_FROM)
+	if (prints_deopts)
 		v8.set_flags(
 			"--redirect-code-traces --redirect-code-traces-to=" TRACES_PATH);
 }
@@ -144,10 +153,12 @@ static void on_epilogue(void *isolate, int type, int flags, void *data)
 	event_log_add(&event, texts);
 }
 
-static void tell_of_topics(void)
+static void begin(void)
 {
 	struct runtime_event_record event = event_now(RUNTIME_WATCH);
 
+	if (topics & TOPIC_DEOPTS)
+		set_flags();
 	event.duration = TIME_NEVER;
 	event.numbers.topics = topics;
 	if (topics)
@@ -167,7 +178,7 @@ static bool add_log(FILE *file)
 	bool has_room;
 
 	pthread_mutex_lock(&mutex);
-	while (slot < nr_slots && logs[slot].file)
+	while (slot < v8_events_slots && logs[slot].file)
 		slot++;
 	if (slot < LOGS_MAX && !logs[slot].line)
 		logs[slot].line = malloc(sizeof(struct line));
@@ -176,8 +187,9 @@ static bool add_log(FILE *file)
 		logs[slot].line->size = 0;
 		/* Partner: the load in slot_of(). */
 		__atomic_store_n(&logs[slot].file, file, __ATOMIC_RELEASE);
-		if (slot == nr_slots)
-			__atomic_store_n(&nr_slots, slot + 1, __ATOMIC_RELAXED);
+		if (slot == v8_events_slots)
+			__atomic_store_n(&v8_events_slots, slot + 1,
+					 __ATOMIC_RELAXED);
 	}
 	pthread_mutex_unlock(&mutex);
 	return has_room;
@@ -193,7 +205,7 @@ void v8_events_add_isolate(FILE *hidden)
 
 	if (!topics && !*why_no_deopts)
 		return;
-	pthread_once(&once, tell_of_topics);
+	pthread_once(&once, begin);
 	if (!topics)
 		return;
 
@@ -227,7 +239,7 @@ FILE *v8_events_open_traces(fopen_fn *open_file, const char *path)
 
 static int slot_of(const FILE *file)
 {
-	for (int i = __atomic_load_n(&nr_slots, __ATOMIC_RELAXED);
+	for (int i = __atomic_load_n(&v8_events_slots, __ATOMIC_RELAXED);
 	     file && i--;) {
 		/* Partner: the store in add_log(). */
 		if (__atomic_load_n(&logs[i].file, __ATOMIC_ACQUIRE) == file)

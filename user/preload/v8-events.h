@@ -17,6 +17,14 @@ void v8_events_add_isolate(FILE *hidden);
 
 /* Returns what the program gets in place of @path, or NULL if that is not where V8 sends its traces. */
 FILE *v8_events_open_traces(fopen_fn *open_file, const char *path);
+
+extern int v8_events_slots; /* for logs, that have ever been used */
+
+static inline bool v8_events_have_logs(void)
+{
+	return __atomic_load_n(&v8_events_slots, __ATOMIC_RELAXED);
+}
+
 /* Returns true if these bytes were for one of V8's logs, and need not be written. */
 bool v8_events_take(FILE *file, const void *bytes, size_t size);
 /* Returns true if @file must stay open. */

@@ -32,6 +32,7 @@ struct region {
 	/* Only for a file */
 	bool is_unread; /* the file could not be opened */
 	const char *path;
+	u32 image; /* its number in the recording */
 	u64 offset; /* of @start in the file */
 	struct build_id build_id; /* its size is 0 if it is unknown */
 };

@@ -100,6 +100,12 @@ static inline u32 frame_line(const struct frame *frame)
 	return frame->line ?: frame->inlined_from.line;
 }
 
+/* A frame, and the chain of frames that it is inlined into. */
+struct inlined {
+	const struct frame *frame;
+	const struct inlined *caller;
+};
+
 struct stack {
 	u32 id;
 	u32 hash;

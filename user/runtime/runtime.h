@@ -152,6 +152,8 @@ struct runtime_frames {
 	 * split by kind of code, so its frames must tell their tiers.
 	 */
 	const char *own;
+	const char *
+		quick; /* the stubs that only a quick tier calls, which count as part of it */
 	bool collector_is_unnamed; /* it runs on the program's threads, and usually has no symbols */
 	const char *
 		library; /* for the module of a function that comes with the runtime */

@@ -8,6 +8,7 @@
 #include "harness.h"
 #include "journal/record.h"
 #include "journal/writer.h"
+#include "name/listings/listings.h"
 #include "output/output.h"
 #include "output/recorded.h"
 #include "series/prologue/prologue.h"
@@ -60,12 +61,30 @@ static void write_files(struct recording *recording)
 	g_free(failure_take());
 }
 
+static void show_code(struct recording *recording)
+{
+	g_autoptr(GPtrArray) patterns = g_ptr_array_new();
+	FILE *sink = fopen("/dev/null", "w");
+	struct listings listings;
+
+	output_jit.write(sink, recording->profile,
+			 &(struct output_options){ 0 });
+	listings_init(&listings, recording, recording->profile, patterns);
+	output_annotate.write(sink, recording->profile,
+			      &(struct output_options){ .listings =
+								listings.all });
+	listings_exit(&listings);
+	fclose(sink);
+}
+
 void show_journal(struct journal journal, size_t choice)
 {
 	struct recording recording;
 
 	recording_name(&recording, journal, 0);
-	if (choice % 7)
+	if (choice % 7 == 1)
+		show_code(&recording);
+	else if (choice % 7)
 		show_profile(recording.profile, choice);
 	else
 		write_files(&recording);

@@ -14,6 +14,9 @@ struct decoder {
 	csh handle;
 	cs_insn *decoded;
 	GStringChunk *texts;
+	/* The register that the previous instruction has set to a constant, or 0 */
+	unsigned int set_register;
+	u64 constant;
 };
 
 static bool is_in(const struct decoder *decoder, unsigned int group)
@@ -21,10 +24,19 @@ static bool is_in(const struct decoder *decoder, unsigned int group)
 	return cs_insn_group(decoder->handle, decoder->decoded, group);
 }
 
-static void follow_x86(const struct decoder *decoder, struct instruction *ret)
+/* JITs reach a distant target through a register, which they set just before. */
+static void follow_x86(struct decoder *decoder, struct instruction *ret)
 {
 	const cs_insn *decoded = decoder->decoded;
 	const cs_x86_op *operand = decoded->detail->x86.operands;
+	unsigned int set_register = decoder->set_register;
+
+	decoder->set_register = 0;
+	if (decoded->id == X86_INS_MOVABS && operand[0].type == X86_OP_IMM &&
+	    operand[1].type == X86_OP_REG) {
+		decoder->set_register = operand[1].reg;
+		decoder->constant = operand[0].imm;
+	}
 
 	if (is_in(decoder, CS_GRP_RET) || decoded->id == X86_INS_HLT ||
 	    decoded->id == X86_INS_UD2 || decoded->id == X86_INS_INT3)
@@ -41,6 +53,8 @@ static void follow_x86(const struct decoder *decoder, struct instruction *ret)
 		return;
 	if (operand->type == X86_OP_IMM)
 		ret->target = operand->imm;
+	else if (operand->type == X86_OP_REG && operand->reg == set_register)
+		ret->target = decoder->constant;
 	else if (operand->type == X86_OP_MEM &&
 		 operand->mem.base == X86_REG_RIP)
 		ret->slot =
@@ -93,7 +107,7 @@ static void set_text(const struct decoder *decoder, struct instruction *ret)
  * The instruction ends by @limit. Capstone lacks newer instructions, and gives some others the wrong length,
  * after which all the rest would be wrong too.
  */
-static struct instruction decode_one(const struct decoder *decoder, u32 offset,
+static struct instruction decode_one(struct decoder *decoder, u32 offset,
 				     u32 limit)
 {
 	const struct machine_code *code = decoder->code;

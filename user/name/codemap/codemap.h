@@ -52,12 +52,6 @@ enum origin {
 	ORIGIN_CLASS,
 };
 
-/* A frame, and the chain of frames that it is inlined into. */
-struct inlined {
-	const struct frame *frame;
-	const struct inlined *caller;
-};
-
 struct jit_code {
 	struct code code; /* owns its lines and its tree */
 	/* The record or the line that announced the code, the record of its sighting, or NULL */

@@ -283,6 +283,11 @@ const struct named *namer_name(struct namer *namer, struct space *space,
 	return &slots[0].named;
 }
 
+const struct symbol *namer_symbol(struct namer *namer, u32 image, u64 offset)
+{
+	return natives_symbol(namer->natives, image, offset);
+}
+
 static int compare_addresses(const void *a, const void *b)
 {
 	return COMPARE(*(const u64 *)a, *(const u64 *)b);

@@ -7,6 +7,7 @@
 
 /* Turns an address of a process or of the kernel into a frame, and caches the results. */
 struct namer;
+struct symbol;
 
 struct named {
 	struct window valid; /* the times for which the other members hold */
@@ -43,6 +44,8 @@ struct named namer_name_hidden(struct namer *namer);
  */
 const struct named *namer_name(struct namer *namer, struct space *space,
 			       u64 addr, u64 time);
+/* Returns the recording's symbol for an offset in a file, or NULL. */
+const struct symbol *namer_symbol(struct namer *namer, u32 image, u64 offset);
 /* Returns the addresses of all processes that have been named, sorted. Needs NAMING_LIST_ADDRESSES. */
 GArray *namer_addresses(const struct namer *namer);
 

@@ -81,6 +81,7 @@ static void describe_file(const struct regions *regions,
 				    GUINT_TO_POINTER(mapping->image));
 
 	region->path = mapping->path;
+	region->image = mapping->image;
 	region->offset = mapping->offset;
 	region->is_unread = id && !id->size;
 	if (id && id->size)

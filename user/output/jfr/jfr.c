@@ -12,6 +12,7 @@
 #include "format/jfr/header.h"
 #include "output/jfr/metadata.h"
 #include "output/jfr/pools.h"
+#include "output/jfr/runtime-events.h"
 #include "output/jfr/samples.h"
 #include "output/output.h"
 
@@ -74,13 +75,8 @@ static void put_setting(GString *out, enum jfr_type type, const char *name,
 			u64 value)
 {
 	g_autofree char *text = g_strdup_printf("%llu", value);
-	size_t event = jfr_begin_event(out, JFR_SETTING);
 
-	jfr_put(out, 0);
-	jfr_put(out, type);
-	jfr_put_string(out, name);
-	jfr_put_string(out, text);
-	jfr_end_event(out, event);
+	jfr_put_setting(out, type, name, text);
 }
 
 /*
@@ -134,6 +130,7 @@ static void write_chunk(FILE *file, const struct profile *profile)
 	put_approximation(body, profile);
 	put_periods(body, profile);
 	put_loads(body, profile, &keys, tick);
+	jfr_put_runtime_events(body, profile, &keys, tick);
 	jfr_put_samples(body, profile, &keys, tick);
 	header.checkpoint_offset = htobe64(sizeof(header) + body->len);
 	jfr_put_pools(body, profile, &keys);

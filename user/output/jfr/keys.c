@@ -65,7 +65,8 @@ static guint hash_method(const void *key)
 {
 	const struct frame *frame = key;
 
-	return frame->function->id + g_direct_hash(frame->signature);
+	return hash_mix(g_direct_hash(frame->signature),
+			(uintptr_t)frame->function);
 }
 
 static gboolean same_method(const void *left, const void *right)
@@ -76,16 +77,16 @@ static gboolean same_method(const void *left, const void *right)
 }
 
 /* Overloads are one function in the profile, but separate methods in JFR. */
+u32 jfr_key_of_method(struct jfr_keys *keys, const struct frame *frame)
+{
+	return jfr_key(table_add(&keys->method_frames, frame));
+}
+
 static void number_methods(struct jfr_keys *keys, const GPtrArray *frames)
 {
-	struct table methods;
-
-	table_init(&methods, hash_method, same_method);
+	table_init(&keys->method_frames, hash_method, same_method);
 	for (guint i = 0; i < frames->len; i++)
-		keys->methods[i] =
-			jfr_key(table_add(&methods, frames->pdata[i]));
-	keys->method_frames = g_ptr_array_ref(methods.by_id);
-	table_exit(&methods);
+		keys->methods[i] = jfr_key_of_method(keys, frames->pdata[i]);
 }
 
 /*
@@ -136,7 +137,7 @@ void jfr_keys_exit(struct jfr_keys *keys)
 {
 	table_exit(&keys->symbols);
 	table_exit(&keys->classes);
-	g_ptr_array_unref(keys->method_frames);
+	table_exit(&keys->method_frames);
 	g_free(keys->methods);
 	g_free(keys->traces);
 	g_free(keys->stacks);

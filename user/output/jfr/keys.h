@@ -17,13 +17,15 @@ struct jfr_keys {
 	u32 *traces; /* the key of a trace's stack, by the trace's id */
 	u32 *methods; /* by the frame's id */
 	/* In the order of their keys: a frame for each method, and two tables of strings */
-	GPtrArray *method_frames;
+	struct table method_frames;
 	struct table classes;
 	struct table symbols;
 };
 
 void jfr_keys_init(struct jfr_keys *keys, const struct profile *profile);
 void jfr_keys_exit(struct jfr_keys *keys);
+/* @frame need not be in the profile, but must outlast @keys. */
+u32 jfr_key_of_method(struct jfr_keys *keys, const struct frame *frame);
 u32 jfr_key_of(struct table *strings, const char *string);
 
 static inline u32 jfr_key(u32 id)

@@ -1,192 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * async-profiler's reader hard-codes the JDK's types, so their fields must stay exactly as they are
- * here, in this order.
- */
 
 #include "format/jfr/encode.h"
-#include "output/jfr/metadata.h"
-
-#define EVENT "jdk.jfr.Event"
-#define ANNOTATION "java.lang.annotation.Annotation"
-
-struct member {
-	const char *name;
-	enum jfr_type type;
-	enum {
-		INLINE,
-		POOLED,
-		ARRAY
-	} form;
-	const char *label;
-	enum jfr_type unit_type; /* an annotation, or 0 */
-	const char *unit;
-};
-
-struct type {
-	const char *name;
-	const char *super;
-	bool simple; /* readers show its only field instead of the type */
-	const char *label;
-	const char *category;
-	struct member fields[10];
-};
-
-#define START_TIME                                                          \
-	{                                                                   \
-		"startTime", JFR_LONG, INLINE, "Start Time", JFR_TIMESTAMP, \
-			"TICKS"                                             \
-	}
-
-#define NANOSECONDS(name, label)                                           \
-	{                                                                  \
-		name, JFR_LONG, INLINE, label, JFR_TIMESPAN, "NANOSECONDS" \
-	}
-
-/* clang-format off */
-static const struct type types[JFR_TYPES] = {
-	[JFR_BOOLEAN] = { "boolean" },
-	[JFR_INT] = { "int" },
-	[JFR_LONG] = { "long" },
-	/* No field has these two types, but Grafana's parser refuses a file without them. */
-	[JFR_SHORT] = { "short" },
-	[JFR_FLOAT] = { "float" },
-	[JFR_STRING] = { "java.lang.String" },
-	[JFR_THREAD] = { "java.lang.Thread", .fields = {
-		{ "osName", JFR_STRING },
-		{ "osThreadId", JFR_LONG },
-		{ "javaName", JFR_STRING },
-		{ "javaThreadId", JFR_LONG },
-	} },
-	[JFR_CLASS] = { "java.lang.Class", .fields = {
-		{ "classLoader", JFR_CLASS_LOADER, POOLED },
-		{ "name", JFR_SYMBOL, POOLED },
-		{ "package", JFR_PACKAGE, POOLED },
-		{ "modifiers", JFR_INT },
-	} },
-	[JFR_CLASS_LOADER] = { "jdk.types.ClassLoader", .fields = {
-		{ "type", JFR_CLASS, POOLED },
-		{ "name", JFR_SYMBOL, POOLED },
-	} },
-	[JFR_PACKAGE] = { "jdk.types.Package", .fields = {
-		{ "name", JFR_SYMBOL, POOLED },
-	} },
-	[JFR_SYMBOL] = { "jdk.types.Symbol", .simple = true, .fields = {
-		{ "string", JFR_STRING },
-	} },
-	[JFR_METHOD] = { "jdk.types.Method", .fields = {
-		{ "type", JFR_CLASS, POOLED },
-		{ "name", JFR_SYMBOL, POOLED },
-		{ "descriptor", JFR_SYMBOL, POOLED },
-		{ "modifiers", JFR_INT },
-		{ "hidden", JFR_BOOLEAN },
-	} },
-	[JFR_FRAME_TYPE] = { "jdk.types.FrameType", .simple = true, .fields = {
-		{ "description", JFR_STRING },
-	} },
-	[JFR_THREAD_STATE] = { "jdk.types.ThreadState", .simple = true, .fields = {
-		{ "name", JFR_STRING },
-	} },
-	[JFR_STACK_FRAME] = { "jdk.types.StackFrame", .fields = {
-		{ "method", JFR_METHOD, POOLED },
-		{ "lineNumber", JFR_INT },
-		{ "bytecodeIndex", JFR_INT },
-		{ "type", JFR_FRAME_TYPE, POOLED },
-	} },
-	[JFR_STACK_TRACE] = { "jdk.types.StackTrace", .fields = {
-		{ "truncated", JFR_BOOLEAN },
-		{ "frames", JFR_STACK_FRAME, ARRAY },
-	} },
-	[JFR_LABEL] = { "jdk.jfr.Label", ANNOTATION, .fields = {
-		{ "value", JFR_STRING },
-	} },
-	[JFR_TIMESTAMP] = { "jdk.jfr.Timestamp", ANNOTATION, .fields = {
-		{ "value", JFR_STRING },
-	} },
-	[JFR_TIMESPAN] = { "jdk.jfr.Timespan", ANNOTATION, .fields = {
-		{ "value", JFR_STRING },
-	} },
-	[JFR_CATEGORY] = { "jdk.jfr.Category", ANNOTATION, .fields = {
-		{ "value", JFR_STRING, ARRAY },
-	} },
-	[JFR_DATA_AMOUNT] = { "jdk.jfr.DataAmount", ANNOTATION, .fields = {
-		{ "value", JFR_STRING },
-	} },
-	[JFR_MEMORY_ADDRESS] = { "jdk.jfr.MemoryAddress", ANNOTATION },
-	[JFR_UNSIGNED] = { "jdk.jfr.Unsigned", ANNOTATION },
-	[JFR_EXECUTION_SAMPLE] = { "jdk.ExecutionSample", EVENT,
-				   .label = "Method Profiling Sample",
-				   .category = "Profiling", .fields = {
-		START_TIME,
-		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
-		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
-		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
-	} },
-	[JFR_WALL_SAMPLE] = { "profiler.WallClockSample", EVENT,
-			      .label = "Wall Clock Sample",
-			      .category = "Profiling", .fields = {
-		START_TIME,
-		{ "sampledThread", JFR_THREAD, POOLED, "Thread" },
-		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
-		{ "state", JFR_THREAD_STATE, POOLED, "Thread State" },
-		{ "samples", JFR_INT, INLINE, "Sampling Periods" },
-		NANOSECONDS("timeSpan", "Time Span"),
-	} },
-	[JFR_ALLOCATION_SAMPLE] = { "jdk.ObjectAllocationSample", EVENT,
-				    .label = "Object Allocation Sample",
-				    .category = "Java Application", .fields = {
-		START_TIME,
-		{ "eventThread", JFR_THREAD, POOLED, "Event Thread" },
-		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
-		{ "objectClass", JFR_CLASS, POOLED, "Object Class" },
-		{ "weight", JFR_LONG, INLINE, "Sample Weight", JFR_DATA_AMOUNT, "BYTES" },
-	} },
-	[JFR_MONITOR_ENTER] = { "jdk.JavaMonitorEnter", EVENT, .label = "Java Monitor Blocked",
-				.category = "Java Application", .fields = {
-		START_TIME,
-		{ "duration", JFR_LONG, INLINE, "Duration", JFR_TIMESPAN, "TICKS" },
-		{ "eventThread", JFR_THREAD, POOLED, "Event Thread" },
-		{ "stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace" },
-		{ "monitorClass", JFR_CLASS, POOLED, "Monitor Class" },
-		{ "previousOwner", JFR_THREAD, POOLED, "Previous Monitor Owner" },
-		{ "address", JFR_LONG, INLINE, "Monitor Address", JFR_MEMORY_ADDRESS },
-	} },
-	[JFR_CODE_LOAD] = { "jitprof.CodeLoad", EVENT, .label = "Code Load",
-			    .category = "Profiling", .fields = {
-		START_TIME,
-		{ "eventThread", JFR_THREAD, POOLED, "Event Thread" },
-		{ "method", JFR_METHOD, POOLED, "Method" },
-		{ "tier", JFR_STRING, INLINE, "Tier" },
-		{ "type", JFR_FRAME_TYPE, POOLED, "Frame Type" },
-		{ "address", JFR_LONG, INLINE, "Address", JFR_MEMORY_ADDRESS },
-		{ "size", JFR_LONG, INLINE, "Size", JFR_DATA_AMOUNT, "BYTES" },
-		{ "moved", JFR_BOOLEAN, INLINE, "Moved from Another Address" },
-	} },
-	[JFR_CLOCK] = { "jitprof.Clock", EVENT, .label = "Clock Quality",
-			.category = "Profiling", .fields = {
-		START_TIME,
-		{ "ordered", JFR_BOOLEAN, INLINE, "Samples Ordered by the Module" },
-		NANOSECONDS("skew", "Skew Between CPUs"),
-		NANOSECONDS("skewError", "Error of the Skew"),
-		{ "clamps", JFR_LONG, INLINE, "Timestamps Raised" },
-		NANOSECONDS("largestClamp", "Largest Raise"),
-	} },
-	[JFR_APPROXIMATION] = { "jitprof.Approximation", EVENT,
-				.label = "Approximate Lines and Inlined Frames",
-				.category = "Profiling", .fields = {
-		START_TIME,
-		{ "samples", JFR_LONG, INLINE, "Samples Affected" },
-		{ "reason", JFR_STRING, INLINE, "Reason" },
-	} },
-	[JFR_SETTING] = { "jdk.ActiveSetting", EVENT, .label = "Recording Setting",
-			  .category = "Flight Recorder", .fields = {
-		START_TIME,
-		{ "id", JFR_LONG, INLINE, "Event Id" },
-		{ "name", JFR_STRING, INLINE, "Setting Name" },
-		{ "value", JFR_STRING, INLINE, "Setting Value" },
-	} },
-};
-/* clang-format on */
+#include "output/jfr/types.h"
 
 /* A tree of elements, whose words are indexes into a table before it. */
 struct tree {
@@ -242,7 +57,7 @@ static void put_annotation(struct tree *tree, enum jfr_type type,
 	g_autofree char *id = g_strdup_printf("%d", type);
 	struct attribute attributes[] = {
 		{ "class", id },
-		{ types[type].fields->form == ARRAY ? "value-0" : "value",
+		{ jfr_types[type].fields->form == ARRAY ? "value-0" : "value",
 		  value },
 	};
 
@@ -389,7 +204,7 @@ static void put_types(struct tree *tree, const struct profile *profile)
 	put_element(tree, "metadata", NULL, 0,
 		    JFR_TYPES - JFR_BOOLEAN + own->len);
 	for (int type = JFR_BOOLEAN; type < JFR_TYPES; type++)
-		put_type(tree, type, &types[type], 0);
+		put_type(tree, type, &jfr_types[type], 0);
 	for (guint i = 0; i < own->len; i++)
 		put_event_type(tree, own->pdata[i]);
 }
@@ -418,5 +233,17 @@ void jfr_put_metadata(GString *out, const struct profile *profile)
 	for (guint i = 0; i < words->len; i++)
 		jfr_put_string(out, words->pdata[i]);
 	g_string_append_len(out, elements->str, (gssize)elements->len);
+	jfr_end_event(out, event);
+}
+
+void jfr_put_setting(GString *out, enum jfr_type type, const char *name,
+		     const char *value)
+{
+	size_t event = jfr_begin_event(out, JFR_SETTING);
+
+	jfr_put(out, 0);
+	jfr_put(out, type);
+	jfr_put_string(out, name);
+	jfr_put_string(out, value);
 	jfr_end_event(out, event);
 }

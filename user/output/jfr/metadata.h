@@ -41,10 +41,26 @@ enum jfr_type {
 	JFR_CLOCK,
 	JFR_SETTING,
 	JFR_APPROXIMATION,
+	JFR_CALLEE,
+	JFR_HEAP_SPACE,
+	JFR_COLLECTION,
+	JFR_COLLECTION_PAUSE,
+	JFR_HEAP_SUMMARY,
+	JFR_COLLECTORS,
+	JFR_SAFEPOINT_BEGIN,
+	JFR_SAFEPOINT_END,
+	JFR_OPERATION,
+	JFR_COMPILATION,
+	JFR_COMPILATION_FAILURE,
+	JFR_DEOPTIMIZATION,
+	JFR_INLINING,
 	JFR_TYPES /* each of the profile's events has an id from here on */
 };
 
 u32 jfr_type_of(const struct profile *profile, const struct event *event);
+/* Writes an event that tells of one setting of a type. */
+void jfr_put_setting(GString *out, enum jfr_type type, const char *name,
+		     const char *value);
 void jfr_put_metadata(GString *out, const struct profile *profile);
 
 #endif /* JITPROF_OUTPUT_JFR_METADATA_H */

@@ -88,9 +88,9 @@ static void put_methods(struct pools *pools)
 {
 	struct jfr_keys *keys = pools->keys;
 
-	begin_pool(pools, JFR_METHOD, keys->method_frames->len);
-	for (guint i = 0; i < keys->method_frames->len; i++) {
-		const struct frame *frame = keys->method_frames->pdata[i];
+	begin_pool(pools, JFR_METHOD, keys->method_frames.by_id->len);
+	for (guint i = 0; i < keys->method_frames.by_id->len; i++) {
+		const struct frame *frame = keys->method_frames.by_id->pdata[i];
 		const struct function *function = frame->function;
 		g_autofree char *holder = jfr_holder_name(function);
 		g_autofree char *name = jfr_method_name(function);

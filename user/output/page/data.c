@@ -11,10 +11,11 @@
 #include "base/search.h"
 #include "base/text.h"
 #include "output/page/data.h"
+#include "output/page/jit.h"
 #include "output/page/loads.h"
 #include "output/page/samples.h"
-#include "output/page/sources.h"
 #include "profile/own.h"
+#include "profile/runtime-event.h"
 
 #define FRAME_HEIGHT_DEFAULT 18
 #define MIN_WIDTH_DEFAULT 0.5
@@ -110,11 +111,11 @@ static json_t *describe_events(const GPtrArray *events)
 
 		json_array_append_new(
 			all,
-			json_pack("{ss ss sb sb sb sb sb sb}", "name",
+			json_pack("{ss ss sb sb sb sb sb sb sb}", "name",
 				  event->name, "unit", event_unit(event),
-				  "isTime", event->is_time, "hasWaits",
-				  event->has_waits, "isLock",
-				  event->is_contention, "isUneven",
+				  "isCpu", event->is_cpu, "isTime",
+				  event->is_time, "hasWaits", event->has_waits,
+				  "isLock", event->is_contention, "isUneven",
 				  event->is_uneven, "hasClasses",
 				  event->is_allocation || event->is_contention,
 				  "isPlain", event_is_plain(event)));
@@ -146,7 +147,7 @@ static json_t *describe_threads(const GPtrArray *threads)
 /* @out must be empty. */
 static void put_head(GString *out, const struct profile *profile,
 		     const struct output_options *options, const char *view,
-		     json_t *texts, u64 time_step)
+		     json_t *texts, json_t *jit, u64 time_step)
 {
 	const char *raw = options->title ?: profile_name(profile);
 	g_autofree char *title = text_clean(raw, strlen(raw));
@@ -172,7 +173,7 @@ static void put_head(GString *out, const struct profile *profile,
 	g_string_append_c(out, ',');
 	put_functions(out, profile->functions.by_id);
 	g_string_append_c(out, ',');
-	put_members(out, json_pack("{so so so}", "events",
+	put_members(out, json_pack("{so so so so}", "jit", jit, "events",
 				   describe_events(profile->events), "threads",
 				   describe_threads(profile->threads), "texts",
 				   texts));
@@ -276,6 +277,7 @@ static void put_traces(GString *out, const GPtrArray *traces,
 
 		pack_number(out, trace->id);
 		pack_number(out, trace->event->id);
+		pack_number(out, trace->kind);
 		put_own_part(out, trace, texts);
 		pack_number(out, trace->thread->id);
 		pack_number(out, stack->cut);
@@ -305,6 +307,45 @@ static void put_loads(GString *out, const struct profile *profile)
 	}
 }
 
+/* The script has a lane for each of these. */
+enum mark {
+	MARK_NONE,
+	MARK_COLLECTION,
+	MARK_OTHER_PAUSE,
+	MARK_DEOPT,
+};
+
+static enum mark mark_of(const struct runtime_event *event)
+{
+	if (runtime_event_is_pause(event))
+		return pause_is_for_collection(event) ? MARK_COLLECTION :
+							MARK_OTHER_PAUSE;
+	return event->kind == RUNTIME_DEOPT ? MARK_DEOPT : MARK_NONE;
+}
+
+/* The list ends with a MARK_NONE. */
+static void put_marks(GString *out, const struct profile *profile,
+		      struct texts *texts)
+{
+	s64 last_time = 0;
+
+	profile_for_each_runtime_event(profile, event)
+	{
+		if (!mark_of(event))
+			continue;
+		pack_number(out, mark_of(event));
+		pack_signed(out, page_time(profile, event->time) - last_time);
+		pack_number(out, event->duration);
+		pack_number(out, event->thread->id);
+		pack_number(out, event->place ? event->place->id + 1 : 0);
+		put_text(out, texts,
+			 event->kind == RUNTIME_DEOPT ? event->reason :
+							event->subject);
+		last_time = page_time(profile, event->time);
+	}
+	pack_number(out, MARK_NONE);
+}
+
 GString *page_data(const struct profile *profile,
 		   const struct output_options *options, const char *view)
 {
@@ -314,15 +355,19 @@ GString *page_data(const struct profile *profile,
 	g_autoptr(GString) stacks = g_string_new(NULL);
 	struct texts texts = { numbers, json_pack("[s]", "") };
 	struct sources *sources =
-		options->embed_source ? sources_create(profile) : NULL;
+		options->embed_source ?
+			sources_create(profile, options->listings) :
+			NULL;
+	json_t *jit = page_describe_jit(profile, options, sources);
 	GString *out = g_string_new(NULL);
 
 	put_frames(stacks, profile->frames.by_id, &texts, sources);
 	put_traces(stacks, profile->traces.by_id, &texts);
+	put_marks(stacks, profile, &texts);
 	if (sources)
 		sources_destroy(sources);
 
-	put_head(out, profile, options, view, texts.list, time_step);
+	put_head(out, profile, options, view, texts.list, jit, time_step);
 	g_string_append_len(out, stacks->str, (gssize)stacks->len);
 	put_loads(out, profile);
 	page_put_samples(out, profile, time_step);

@@ -43,8 +43,10 @@ EMBED(page_script,
       CONTENTS("script/flame.js")
       CONTENTS("script/tree.js")
       CONTENTS("script/table.js")
+      CONTENTS("script/jit.js")
       CONTENTS("script/panel.js")
       CONTENTS("script/bins.js")
+      CONTENTS("script/events.js")
       CONTENTS("script/timeline.js")
       CONTENTS("script/range.js")
       CONTENTS("script/trail.js")
@@ -87,17 +89,19 @@ const struct output output_flamegraph = {
 	.extensions = { ".html", ".htm" },
 	.recorded_as = "flamegraph.html",
 	.binary = true,
+	.needs_addresses = true,
 	.needs_loads = true,
 	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_REVERSE |
-		 OUTPUT_TAKES_PAGE,
+		 OUTPUT_TAKES_PAGE | OUTPUT_TAKES_FUNCTIONS,
 	.write = write_flamegraph,
 };
 
 const struct output output_tree = {
 	.name = "tree",
 	.binary = true,
+	.needs_addresses = true,
 	.needs_loads = true,
 	.takes = OUTPUT_TAKES_AMOUNTS | OUTPUT_TAKES_REVERSE |
-		 OUTPUT_TAKES_PAGE,
+		 OUTPUT_TAKES_PAGE | OUTPUT_TAKES_FUNCTIONS,
 	.write = write_tree,
 };

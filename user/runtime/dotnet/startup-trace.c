@@ -11,7 +11,10 @@
 #define FILE_NAME "/dotnet-" PID ".nettrace"
 #define CONFIG RUNTIME_PROVIDER ":" G_STRINGIFY(COMPILER_KEYWORDS) ":5"
 
-/* There can be only one such trace, and the user's own comes first. */
+/*
+ * There can be only one such trace, and the user's own comes first. The trace ends in a needless list of
+ * the code, since the variable against that would empty every session's list.
+ */
 void startup_trace_switch_on(const struct runtime_launch *launch)
 {
 	g_autofree char *path =
@@ -25,7 +28,6 @@ void startup_trace_switch_on(const struct runtime_launch *launch)
 	additions_set(launch->additions, "DOTNET_EnableEventPipe", "1");
 	additions_set(launch->additions, "DOTNET_EventPipeOutputStreaming",
 		      "1");
-	additions_set(launch->additions, "DOTNET_EventPipeRundown", "0");
 	additions_set(launch->additions, CONFIG_VARIABLE, CONFIG);
 	additions_set(launch->additions, PATH_VARIABLE, path);
 }

@@ -13,6 +13,7 @@
 	.housekeeping = "^node::.*(PlatformWorkerThread|DelayedTaskScheduler|StartIoThreadMain)", \
 	.interpreter = "^Builtin(:|s_)InterpreterEntryTrampoline$", \
 	.own = "\\b(v8|node|unibrow|cppgc)::|^Builtins_|^(node|libnode\\.so|deno)[.\\d]*\\+0x", \
+	.quick = "^Builtin:(Baseline|\\w+_?Baseline$)", \
 	.library = "^(node|ext):", \
 }
 /* clang-format on */

@@ -84,6 +84,11 @@ bool v8_log_is_wanted(char *const *argv, const char *flags_variable)
 	return false;
 }
 
+bool v8_flags_may_be_frozen(char *const *argv)
+{
+	return asks(argv, NULL, "freeze-flags-after-init");
+}
+
 static bool asks_for_traces(const char *text)
 {
 	static const char *const starts[] = {

@@ -24,6 +24,8 @@ bool v8_has_flag(const char *text, const char *flag);
 bool v8_dump_is_wanted(char *const *argv, const char *flags_variable);
 bool v8_map_is_wanted(char *const *argv, const char *flags_variable);
 bool v8_log_is_wanted(char *const *argv, const char *flags_variable);
+/* V8 then aborts at any later change of a flag. */
+bool v8_flags_may_be_frozen(char *const *argv);
 /* Whether the user may have asked V8 to print what its compilers do. */
 bool v8_traces_are_wanted(char *const *argv, const char *flags_variable);
 

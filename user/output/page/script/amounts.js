@@ -85,7 +85,7 @@ class Amounts {
     this.byType = this.addUpTypes();
 
     const { range } = choice;
-    const pids = new Set(head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
+    const pids = this.pids = new Set(head.threads.filter((_, i) => this.threads[i]).map(({ pid }) => pid));
     this.loadsAtAnyTime = this.threads.every(Boolean) ? profile.loads :
       profile.loads.filter(({ pid }) => pids.has(pid));
     this.loads = range ? this.loadsAtAnyTime.filter(({ time }) => time >= range[0] && time < range[1]) :

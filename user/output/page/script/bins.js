@@ -84,8 +84,7 @@ class Bins {
     this.samples = new Lane(amounts.unit.title, this.count);
     const layers = layersOf(amounts, focus ? focus.types : amounts.stacks.nodeTypes(profile.frameType));
     if (amounts.choice.byWeight && profile.samples.isWait.includes(1)) this.spreadWaits(profile.samples, layers);
-    const { byRow } = profile.samples.measure(amounts.choice.byWeight);
-    for (let row = 0; row < byRow.length; row += BATCH) this.addSamples(profile.samples, byRow, layers, row);
+    this.addAllSamples(this.samples, profile.samples, profile.samples.measure(amounts.choice.byWeight).byRow, layers);
     for (let bin = 0; bin < this.count; bin++) {
       this.samples.cells[bin * LAYERS + LAYER_ALL] = (part ? part.all : this).samples.sum(bin, TYPE_LAYERS);
     }
@@ -131,13 +130,24 @@ class Bins {
   }
 
   /**
+   * @param {Lane} lane
+   * @param {Samples} rows
+   * @param {Float64Array} values by row
+   * @param {Int8Array} layers
+   */
+  addAllSamples(lane, rows, values, layers) {
+    for (let row = 0; row < values.length; row += BATCH) this.addSamples(lane, rows, values, layers, row);
+  }
+
+  /**
+   * @param {Lane} lane
    * @param {Samples} rows
    * @param {Float64Array} values by row
    * @param {Int8Array} layers
    * @param {number} first of a batch of rows
    */
-  addSamples({ trace, time }, values, layers, first) {
-    const { from, to, origin, samples: { cells } } = this;
+  addSamples({ cells }, { trace, time }, values, layers, first) {
+    const { from, to, origin } = this;
     const last = this.count - 1;
     const rate = 1 / this.step;
     for (let i = first, end = Math.min(first + BATCH, values.length); i < end; i++) {

@@ -41,9 +41,10 @@
  * @property {number} end
  * @property {number} timeStep samples were merged within steps of this length; or 0
  * @property {[string, string, string, number][]} functions label, module, file and first line
- * @property {{name: string, unit: string, isTime: boolean, hasWaits: boolean, isLock: boolean,
+ * @property {{name: string, unit: string, isCpu: boolean, isTime: boolean, hasWaits: boolean, isLock: boolean,
  *   isUneven: boolean, hasClasses: boolean, isPlain: boolean}[]} events
  * @property {Thread[]} threads
+ * @property {Jit} jit
  * @property {string[]} texts what frames and traces refer to; the first is empty
  *
  * @typedef {object} Load
@@ -52,6 +53,14 @@
  * @property {number} pid
  * @property {number} subject the same for a first load and its recompilations, and for no other
  * @property {boolean} again it is a recompilation
+ *
+ * @typedef {object} Mark a pause or a deoptimization
+ * @property {number} kind see ../data.c
+ * @property {number} time
+ * @property {number} duration in nanoseconds
+ * @property {number} pid
+ * @property {number} frame where a deoptimization happened, or -1
+ * @property {string} text
  */
 
 const TYPE_COMPILED = 1;
@@ -134,6 +143,7 @@ class Profile {
 
     const traces = input.number();
     this.traceEvent = new Uint16Array(traces);
+    this.traceKind = new Uint8Array(traces);
     // The lowest layer of frames that are the program's own.
     this.traceLayer = new Uint8Array(traces);
     // The frame that stands in for a stack that has none of those, or -1.
@@ -143,6 +153,9 @@ class Profile {
     this.stacks = this.readTraces(input);
     /** @type {Stacks | null} */
     this.ownStacks = null;
+    /** @type {Mark[]} */
+    this.marks = [];
+    this.readMarks(input);
     /** @type {Load[]} */
     this.loads = [];
     this.readLoads(input);
@@ -202,6 +215,7 @@ class Profile {
     for (let left = this.traceEvent.length, wasCut = 0; left; left--) {
       const trace = input.number();
       this.traceEvent[trace] = input.number();
+      this.traceKind[trace] = input.number();
       this.readOwnPart(input, trace);
       const thread = input.number();
       const cut = input.number();
@@ -217,6 +231,17 @@ class Profile {
     }
     stacks.closeTo(0);
     return stacks;
+  }
+
+  /** @param {Unpacker} input */
+  readMarks(input) {
+    const { threads, texts } = this.head;
+    for (let kind = input.number(), time = 0; kind; kind = input.number()) {
+      time += input.signed();
+      const duration = input.number();
+      const { pid } = threads[input.number()];
+      this.marks.push({ kind, time, duration, pid, frame: input.number() - 1, text: texts[input.number()] });
+    }
   }
 
   /** @param {Unpacker} input */

@@ -203,7 +203,10 @@ class Page {
     if (this.bases.about.changesTo(state.event)) showAbout(profile, state.event);
     this.controls.show();
     this.range.show();
-    if (this.bases.legend.changesTo(amounts, this.colours, this.fullChange)) showLegend(this);
+    if (this.bases.legend.changesTo(amounts, this.colours, this.fullChange)) {
+      showLegend(this);
+      showJit(this);
+    }
     showTotals(this);
     showMatches(this);
     showTrail(this);

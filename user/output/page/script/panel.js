@@ -82,10 +82,12 @@ class Panel {
     Object.assign(copy, { id: 'copy', title: 'Copy the name (Ctrl-C)' });
     Object.assign(close, { id: 'close', title: 'Close (Escape)' });
     const name = make('h2', '', marked(profile.labels[fn], whole.isApproximate));
+    /** @type {Facts} */
     const facts = [
       ['In', profile.place(fn)], ['Total', amounts.describe(whole.total)], ['Self', amounts.describe(whole.self)],
     ];
     const isState = [...survey.tiers.values()].some(({ frame }) => profile.frameType[frame] === TYPE_STATE);
+    const compilations = makeCompilations(amounts, fn, this.limits);
     const isFolded = page.state.own ? ', or Own code has folded it away' : '';
 
     if (!page.state.own && profile.isStandIn(fn)) {
@@ -93,14 +95,16 @@ class Panel {
     }
     return [
       make('header', '', name, copy, close),
-      make('dl', '', ...facts.flatMap(([term, text]) => text ? [make('dt', '', term), make('dd', '', text)] : [])),
+      makeFacts(facts),
       ...whole.total.all ? [] : [make('p', '', `It has no samples in this selection${isFolded}.`)],
+      ...makeFindingsOf(amounts, fn),
       ...this.makePlaces(fn),
       ...this.makeLines(survey),
       ...this.makeCalls('callers', 'Callers', survey.callers, fn),
       ...this.makeCalls('callees', 'Callees', survey.callees, fn),
       ...isState ? [] : this.makeTiers(survey),
-      ...this.makeLoads(fn),
+      ...compilations.length ? compilations : this.makeLoads(fn),
+      ...makeListings(profile, fn),
     ];
   }
 

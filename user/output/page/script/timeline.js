@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The timeline: samples, first loads and recompilations on one axis.
+// The timeline: samples, first loads, recompilations and the lanes of events.js on one axis.
 'use strict';
 
 const GUTTER = 82;
@@ -8,7 +8,9 @@ const DRAG_MIN = 3;
 const NAMED_LOADS_MAX = 40;
 // The top and the height of each lane.
 const LANES = [[0, 66], [69, 23], [95, 23]];
-const AXIS_TOP = 119;
+const LANE_GAP = 3;
+const LANES_END = 118;
+const AXIS_HEIGHT = 17;
 
 class Timeline {
   /** @param {Page} page */
@@ -21,6 +23,9 @@ class Timeline {
     this.bins;
     /** @type {Bins} the same without a focus */
     this.allBins;
+    /** @type {ExtraLane[]} */
+    this.extras = [];
+    this.axisTop = LANES_END + 1;
     this.allBasis = new Basis();
     this.focusBasis = new Basis();
     this.drawnBasis = new Basis();
@@ -108,7 +113,12 @@ class Timeline {
     /** @param {{focus: Match, all: Bins}} [part] */
     const count = (part) =>
       new Bins(amounts, axis || [head.start, head.end + 1], Math.ceil(this.width / BIN_WIDTH), part);
-    if (this.allBasis.changesTo(String(axis), pid, thread, event, byWeight, own, this.width)) this.allBins = count();
+    if (this.allBasis.changesTo(String(axis), pid, thread, event, byWeight, own, this.width)) {
+      this.allBins = count();
+      this.extras = extraLanes(amounts, this.allBins);
+      this.axisTop = this.extras.reduce((end, { height }) => end + LANE_GAP + height, LANES_END) + 1;
+      this.canvas.style.height = `${this.axisTop + AXIS_HEIGHT}px`;
+    }
     if (this.focusBasis.changesTo(this.allBins, focus)) {
       this.bins = focus ? count({ focus, all: this.allBins }) : this.allBins;
     }
@@ -117,23 +127,40 @@ class Timeline {
 
   /** @param {[number, number] | null} range */
   draw(range) {
-    const { bins, canvas, page: { colours, focus } } = this;
+    const { bins, canvas, page: { focus } } = this;
     const pen = prepare(canvas, canvas.clientWidth, canvas.clientHeight);
     const named = focus && bins.loads.length <= NAMED_LOADS_MAX;
     pen.font = '11px system-ui, sans-serif';
 
     [bins.samples, bins.fresh, bins.again].forEach((lane, i) => {
       const [top, height] = LANES[i];
-      pen.fillStyle = colours.panel;
-      pen.fillRect(GUTTER, top, this.width, height);
-      pen.fillStyle = colours.faint;
-      pen.fillText(lane.name, 0, top + height / 2);
+      this.drawFrame(pen, lane, top, height);
       if (!i) this.drawSamples(pen, top, height);
       else if (named) this.drawMarks(pen, lane === bins.again, top, height);
       else this.drawLoads(pen, lane, top, height);
     });
+    let bottom = LANES_END;
+    for (const { lane, height, share } of this.extras) {
+      bottom += LANE_GAP + height;
+      this.drawFrame(pen, lane, bottom - height, height);
+      this.drawBars(pen, lane, KIND_ORDER.map((kind) => KIND_TYPES[kind]), bottom, (sum) => height * share(sum));
+    }
     this.drawAxis(pen);
     if (range) this.drawRange(pen, this.xOf(range[0]), this.xOf(Math.max(...range)));
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Lane} lane
+   * @param {number} top
+   * @param {number} height
+   */
+  drawFrame(pen, lane, top, height) {
+    const { colours } = this.page;
+    pen.fillStyle = colours.panel;
+    pen.fillRect(GUTTER, top, this.width, height);
+    pen.fillStyle = colours.faint;
+    pen.fillText(lane.name, 0, top + height / 2);
   }
 
   /**
@@ -217,8 +244,8 @@ class Timeline {
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
     pen.fillStyle = this.page.colours.faint;
     for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
-      pen.fillRect(Math.round(this.xOf(time)), AXIS_TOP, 1, 6);
-      if (this.xOf(time) < this.width + GUTTER - 50) pen.fillText(`${time / 1e6} s`, this.xOf(time) + 4, AXIS_TOP + 9);
+      pen.fillRect(Math.round(this.xOf(time)), this.axisTop, 1, 6);
+      if (this.xOf(time) < this.width + GUTTER - 50) pen.fillText(`${time / 1e6} s`, this.xOf(time) + 4, this.axisTop + 9);
     }
   }
 
@@ -231,11 +258,11 @@ class Timeline {
     const { colours } = this.page;
     pen.globalAlpha = 0.65;
     pen.fillStyle = colours.paper;
-    pen.fillRect(GUTTER, 0, left - GUTTER, AXIS_TOP);
-    pen.fillRect(right, 0, GUTTER + this.width - right, AXIS_TOP);
+    pen.fillRect(GUTTER, 0, left - GUTTER, this.axisTop);
+    pen.fillRect(right, 0, GUTTER + this.width - right, this.axisTop);
     pen.globalAlpha = 1;
     pen.strokeStyle = colours.accent;
-    pen.strokeRect(left + 0.5, 0.5, Math.max(1, right - left - 1), AXIS_TOP - 1);
+    pen.strokeRect(left + 0.5, 0.5, Math.max(1, right - left - 1), this.axisTop - 1);
   }
 
   /** @param {PointerEvent} event */
@@ -247,12 +274,17 @@ class Timeline {
     const samples = (layer) => bins.samples.at(bin, layer) ? amounts.unit.text(bins.samples.at(bin, layer)) : '';
     const loads = bins.loads.filter(({ time }) => bins.at(time) === bin);
     /** @param {boolean} again */
-    const list = (again) => listLoads(loads.filter((load) => load.again === again), ({ frame }) =>
+    const list = (again) => listItems(loads.filter((load) => load.again === again), ({ frame }) =>
       `${profile.labels[profile.frameFunction[frame]].slice(0, 80)}  ${profile.tier(frame)}`);
+
+    const title = this.rangeText(bins.startOf(bin), bins.startOf(bin + 1));
+    if (event.offsetY > LANES_END && this.extras.length) {
+      return showTip(event, title, this.extras.flatMap(({ describe }) => describe(bin)));
+    }
 
     /** @type {Facts} */
     const types = TYPE_ORDER.map((type) => [amounts.typeName(type), samples(type)]);
-    return showTip(event, this.rangeText(bins.startOf(bin), bins.startOf(bin + 1)), [
+    return showTip(event, title, [
       ['All', samples(LAYER_ALL)],
       ...types,
       [bins.fresh.name, list(false)],

@@ -38,15 +38,16 @@ function announce(text) {
 
 /**
  * One to a line; of many, the first and the last.
- * @param {Load[]} loads
- * @param {(load: Load) => string} describe
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => string} describe
  */
-function listLoads(loads, describe) {
-  if (loads.length <= TIP_ITEMS + 1) return loads.map(describe).join('\n');
+function listItems(items, describe) {
+  if (items.length <= TIP_ITEMS + 1) return items.map(describe).join('\n');
   return [
-    ...loads.slice(0, TIP_ITEMS - 1).map(describe),
-    `${countText(loads.length - TIP_ITEMS)} more`,
-    ...loads.slice(-1).map(describe),
+    ...items.slice(0, TIP_ITEMS - 1).map(describe),
+    `${countText(items.length - TIP_ITEMS)} more`,
+    ...items.slice(-1).map(describe),
   ].join('\n');
 }
 
@@ -84,6 +85,6 @@ function callFacts(graph, call) {
     ['In', profile.place(call.fn)],
     ['Lines', largest(lines, TIP_ITEMS).map(withShare).join(', ')],
     ['Approximate', approximate ? `${shareText(approximate, call.total.all)} may belong to a nearby ${nearby}` : ''],
-    ['Loaded', listLoads(loads, ({ time, frame }) => `${secondsText(time)}  ${profile.tier(frame)}`)],
+    ['Loaded', listItems(loads, ({ time, frame }) => `${secondsText(time)}  ${profile.tier(frame)}`)],
   ];
 }

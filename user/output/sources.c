@@ -6,7 +6,8 @@
 #include "base/clock.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "output/page/sources.h"
+#include "output/sources.h"
+#include "profile/listing.h"
 
 #define FILE_SIZE_MAX (64 << 20)
 /* In bytes. A minified script may be one line. */
@@ -195,7 +196,20 @@ static void mark_own_roots(struct sources *sources,
 	g_free(is_marked);
 }
 
-struct sources *sources_create(const struct profile *profile)
+static void want_line(struct sources *sources, const struct frame *frame)
+{
+	struct source *source;
+
+	if (!frame || !frame_line(frame))
+		return;
+	source = source_of(sources, frame);
+	source->last_line = MAX(source->last_line, frame_line(frame));
+	g_hash_table_insert(source->lines, GUINT_TO_POINTER(frame_line(frame)),
+			    NULL);
+}
+
+struct sources *sources_create(const struct profile *profile,
+			       const GPtrArray *listings)
 {
 	struct sources *sources = g_new0(struct sources, 1);
 
@@ -203,16 +217,17 @@ struct sources *sources_create(const struct profile *profile)
 	sources->by_name = g_hash_table_new_full(g_str_hash, g_str_equal,
 						 g_free, free_source);
 	glob(ROOTS, GLOB_BRACE | GLOB_ONLYDIR, NULL, &sources->roots);
-	for (guint i = 0; i < profile->frames.by_id->len; i++) {
-		const struct frame *frame = profile->frames.by_id->pdata[i];
-		struct source *source;
+	for (guint i = 0; i < profile->frames.by_id->len; i++)
+		want_line(sources, profile->frames.by_id->pdata[i]);
+	for (guint i = 0; listings && i < listings->len; i++) {
+		const GArray *all =
+			((struct listing *)listings->pdata[i])->instructions;
 
-		if (!frame_line(frame))
-			continue;
-		source = source_of(sources, frame);
-		source->last_line = MAX(source->last_line, frame_line(frame));
-		g_hash_table_insert(source->lines,
-				    GUINT_TO_POINTER(frame_line(frame)), NULL);
+		for (guint j = 0; j < all->len; j++)
+			want_line(sources,
+				  g_array_index(all, struct listed_instruction,
+						j)
+					  .place.frame);
 	}
 	mark_own_roots(sources, profile);
 	g_hash_table_foreach(sources->by_name, read_source, sources);

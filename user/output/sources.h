@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_OUTPUT_PAGE_SOURCES_H
-#define JITPROF_OUTPUT_PAGE_SOURCES_H
+#ifndef JITPROF_OUTPUT_SOURCES_H
+#define JITPROF_OUTPUT_SOURCES_H
 
 #include "profile/profile.h"
 
 /*
- * Reads the text of the lines that were sampled, for --embed-source. A recording has no source
+ * Reads the text of the lines that were sampled or are listed. A recording has no source
  * text, so the text comes from the files that are here now. A file that may not be the one that
  * ran gives no text.
  */
 struct sources;
 
-struct sources *sources_create(const struct profile *profile);
+/* @listings are struct listing, or NULL. */
+struct sources *sources_create(const struct profile *profile,
+			       const GPtrArray *listings);
 void sources_destroy(struct sources *sources);
 
 /*
