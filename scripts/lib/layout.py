@@ -12,7 +12,7 @@ from pathlib import Path
 
 # These folders may name a runtime. So may the writer of JFR, whose readers
 # demand the names of Java's classes.
-MAY_NAME_RUNTIMES = ("runtime/", "preload/", "output/jfr/")
+MAY_NAME_RUNTIMES = ("runtime/", "preload/", "format/jfr/", "output/jfr/")
 EXCEPTIONS = {
     "cli/help.c": "the manual's text",
     "format/jitdump/repair/findings.c": "tells whose dumps have a fault",

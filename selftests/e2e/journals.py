@@ -60,11 +60,9 @@ class Journal:
                 for i, line in enumerate(lines)) + encode(file) + b"\0"
             notes = struct.pack("<IIII", 1, 16 + len(notes), len(lines),
                                 0) + notes + bytes(-len(notes) % 8)
-        if flags:
-            notes += struct.pack("<IIII", 5, 13, flags, 0)
-        if tier:
-            notes += struct.pack("<II", 4, 9 + len(tier)) + tier + bytes(
-                8 - len(tier) % 8)
+        if flags or tier:
+            notes += struct.pack("<III", 5, 13 + len(tier), flags) + tier
+            notes += bytes(8 - len(notes) % 8)
         code = code and code.ljust(size, b"\xcc")
         self.add(3, time, struct.pack(
             "<IIQQQIIIIII", pid, tid or pid, self.next_addr, addr,

@@ -6,7 +6,7 @@
 #include "base/search.h"
 #include "journal/record.h"
 #include "name/agent-log.h"
-#include "name/events/gather.h"
+#include "name/gathered-events.h"
 #include "name/loads/bytecode.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"

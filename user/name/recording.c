@@ -5,8 +5,7 @@
  */
 
 #include "name/agent-log.h"
-#include "name/events/events.h"
-#include "name/events/gather.h"
+#include "name/gathered-events.h"
 #include "name/kinds.h"
 #include "name/loads/bytecode.h"
 #include "name/loads/code-lines.h"
@@ -22,6 +21,7 @@
 #include "name/naming.h"
 #include "name/places.h"
 #include "name/recording.h"
+#include "name/runtime-events.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
 #include "name/source-maps/notes.h"

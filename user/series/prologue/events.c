@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "series/prologue/events.h"
-#include "name/events/gather.h"
+#include "name/gathered-events.h"
 #include "name/loads/code-lines.h"
 
 static bool is_carried(const struct carried *carried,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "name/events/events.h"
 #include "base/clock.h"
 #include "journal/runtime-event.h"
-#include "name/events/gather.h"
-#include "name/events/methods.h"
+#include "name/event-methods.h"
+#include "name/gathered-events.h"
+#include "name/runtime-events.h"
 #include "name/samples/threads.h"
 #include "profile/runtime-event.h"
 

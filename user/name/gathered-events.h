@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_NAME_EVENTS_GATHER_H
-#define JITPROF_NAME_EVENTS_GATHER_H
+#ifndef JITPROF_NAME_GATHERED_EVENTS_H
+#define JITPROF_NAME_GATHERED_EVENTS_H
 
 #include "journal/reader.h"
 #include "name/codemap/codemap.h"

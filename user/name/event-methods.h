@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_NAME_EVENTS_METHODS_H
-#define JITPROF_NAME_EVENTS_METHODS_H
+#ifndef JITPROF_NAME_EVENT_METHODS_H
+#define JITPROF_NAME_EVENT_METHODS_H
 
 #include "name/recording.h"
 

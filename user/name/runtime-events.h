@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_NAME_EVENTS_EVENTS_H
-#define JITPROF_NAME_EVENTS_EVENTS_H
+#ifndef JITPROF_NAME_RUNTIME_EVENTS_H
+#define JITPROF_NAME_RUNTIME_EVENTS_H
 
 #include "name/activities.h"
 #include "name/recording.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "name/events/gather.h"
+#include "name/gathered-events.h"
 #include "base/search.h"
 #include "name/codemap/lookup.h"
 

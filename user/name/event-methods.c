@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "name/events/methods.h"
+#include "name/event-methods.h"
 #include "runtime/jit-name.h"
 
 void event_methods_init(struct event_methods *methods,
