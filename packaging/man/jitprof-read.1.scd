@@ -67,10 +67,11 @@ this machine, and how to mend the rest.
 *-F*, *--frequency* _HZ_
 	Samples per second of CPU time; 999 by default.
 
-*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|_EVENT_
+*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|*jit*|_EVENT_
 	What to sample; *cpu* by default. *alloc* and *lock* are a JVM's. _EVENT_ is
 	one of perf's software or hardware events, or _SUBSYSTEM_:_TRACEPOINT_. It
-	may be repeated.
+	may be repeated. *jit* adds the collections, pauses, deoptimizations and
+	inlining decisions of the JVM, Node and .NET to the samples.
 
 *-c*, *--count* _N_
 	Sample one in _N_ counted events or, for *alloc*, every _N_ bytes.
@@ -122,8 +123,14 @@ this machine, and how to mend the rest.
 
 ## convert
 
-*-f*, *--format* *flamegraph*|*tree*|*top*|*jfr*|*perf*|*pprof*|*collapsed*
-	By default, the output's extension implies it.
+*-f*, *--format* *flamegraph*|*tree*|*top*|*jfr*|*perf*|*pprof*|*collapsed*|*jit*|*annotate*
+	By default, the output's extension implies it. *jit* reports why code is slow,
+	and each hot function's compilations. *annotate* lists source lines and
+	machine code with their samples.
+
+*--function* _REGEX_
+	For *annotate*, *jit* and *--embed-code*: the functions to list. It may be
+	repeated.
 
 *--threads*
 	Keep the threads apart.
@@ -136,6 +143,9 @@ this machine, and how to mend the rest.
 
 *--embed-source*
 	For a page: include the text of the sampled lines, from the files that are here.
+
+*--embed-code*
+	For a page: include the machine code of the hottest functions.
 
 *--lines*
 	For *top*: count by source line.

@@ -16,7 +16,7 @@ class Summary:
         self.text, self.rows = text, {}
         title = None
         for line in text.splitlines():
-            row = re.fullmatch(r"  ([a-z ]{9}) (.*)", line)
+            row = re.fullmatch(r"  ([-a-z ]{9}) (.*)", line)
             if row:
                 title = row[1].strip() or title
                 self.rows[title] = self[title] + row[2] + "\n"

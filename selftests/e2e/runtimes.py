@@ -34,13 +34,15 @@ def matrix(*values):
     return pytest.param(*values, marks=pytest.mark.matrix)
 
 
-def build_csharp(source, directory, framework="Microsoft.NETCore.App"):
+def build_csharp(source, directory, framework="Microsoft.NETCore.App",
+                 debug=None):
     """With the compiler alone: a project would want a package feed."""
     sdk = dotnet(6).parent
     references = [path for pack in {"Microsoft.NETCore.App", framework}
                   for path in sdk.glob(f"packs/{pack}.Ref/*/ref/*/*.dll")]
     subprocess.run([dotnet(6), only(sdk.glob("sdk/*/Roslyn/bincore/csc.dll")),
                     "-nologo", "-optimize", "-warnaserror", source,
+                    f"-debug:{debug}" if debug else "-debug-",
                     *(f"-r:{path}" for path in references),
                     f"-out:{directory}/{source.stem}.dll"], check=True)
     (directory / f"{source.stem}.runtimeconfig.json").write_text(json.dumps(

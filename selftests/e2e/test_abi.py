@@ -15,7 +15,8 @@ from rig import PLAIN, ROOT
 ABI = ROOT / "selftests/abi"
 HEADERS = ["include/uapi/linux/jitprof.h", "include/jitprof.h",
            "user/journal/format.h", "user/journal/blocks.h",
-           "user/protocol/agent-log.h", "user/protocol/extras.h"]
+           "user/protocol/agent-log.h", "user/protocol/extras.h",
+           "user/protocol/runtime-event.h"]
 RECORDINGS = sorted(ROOT.glob("selftests/recordings/*/*.journal.gz"))
 
 
@@ -29,13 +30,18 @@ def expressions():
     for header in HEADERS:
         text = re.sub(r"/\*.*?\*/", "", (ROOT / header).read_text(),
                       flags=re.S)
-        yield from re.findall(r"^#define (\w+) +[^\"\s]", text, re.M)
+        yield from re.findall(r"^#define (?!NR_)(\w+) +[^\"\s]", text, re.M)
         yield from re.findall(r"^\t([A-Z_]+)(?: = \d+)?,", text, re.M)
         for name, body in re.findall(r"^struct (\w+) {(.*?)^}", text,
                                      re.M | re.S):
             for field, array in re.findall(r"(\w+)(\[[^]]*\])?;", body):
                 kind = "AT" if array == "[]" else "FIELD"
                 yield f"{kind}({name}, {field})"
+        # These structs are the members of union runtime_numbers.
+        for body, name in re.findall(r"^\tstruct {(.*?)} (\w+);", text,
+                                     re.M | re.S):
+            for field in re.findall(r"(\w+);", body):
+                yield f"FIELD(runtime_event_record, numbers.{name}.{field})"
 
 
 @pytest.mark.parametrize("compiler, differences", [

@@ -11,9 +11,9 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, crowding, growth, journal, lean, measure, module,
-               reading, recording, replaying, rotating, samply, service,
-               sorting)
+from . import (attaching, crowding, events, growth, journal, lean, measure,
+               module, reading, recording, replaying, rotating, samply,
+               service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -32,6 +32,7 @@ BENCHMARKS = {
     "node": service.node_service,
     "instructions": module.instructions,
     "attaching": attaching.attaching,
+    "events": events.events,
     "rotation": rotating.rotation,
     "memory": recording.memory,
     "true": recording.around_true,

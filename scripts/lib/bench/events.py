@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What -e jit costs a program, in the steady state and at its start."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from .measure import (READER, ROOT, SOURCES, Setting, Word, alternate, compare,
+                      report, run)
+
+# The steady part then lasts for longer than a JVM's agent takes to deliver.
+ROUNDS = 15_000
+
+
+def dotnet(version: int) -> Path:
+    home = subprocess.check_output(
+        [ROOT / "scripts/runtime", f"dotnet-{version}"], text=True)
+    return Path(home.strip(), "lib/dotnet")
+
+
+def build_programs() -> dict[str, list[Word]]:
+    sdk = dotnet(6)
+    run("javac", "-d", ".", SOURCES / "Steady.java")
+    run(sdk / "dotnet", *sdk.glob("sdk/*/Roslyn/bincore/csc.dll"), "-optimize",
+        "-debug:portable", SOURCES / "Steady.cs", *(
+            f"-r:{path}" for path in
+            sdk.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")))
+    Path("Steady.runtimeconfig.json").write_text(json.dumps(
+        {"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App",
+                                          "version": "10.0.0"}}}))
+    return {"JVM": ["java", "-Xms256m", "-Xmx256m", "Steady"],
+            "Node": ["node", SOURCES / "steady.js"],
+            ".NET": [dotnet(10) / "dotnet", "Steady.exe"]}
+
+
+def measure(name: str, program: list[Word], setting: Setting) -> None:
+    def record(*options: Word) -> list[Word]:
+        return [READER, "--source", "perf", "--write", "none", "-o", "out",
+                *options, "--"]
+
+    def steady(*options: Word) -> float:
+        output = run(*record(*options), *program, setting.size(ROUNDS)).output
+        return float(output.split()[0])
+
+    def empty(event: str) -> float:
+        run(*record("-e", event), "/usr/bin/time", "-f", "%e", "-o", "time",
+            *program, 0)
+        return float(Path("time").read_text())
+
+    compare(f"{name}, CPU time in the steady state", *alternate(
+        setting.rounds, lambda: steady("-e", "jit"), steady), "s",
+        at_most=1.02)
+    with_events, without = alternate(setting.rounds, lambda: empty("jit"),
+                                     lambda: empty("cpu"))
+    report(f"{name}, added to an empty program",
+           [max(a - b, 0) for a, b in zip(with_events, without)], "s")
+
+
+def events(setting: Setting) -> None:
+    os.environ["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
+    print("A program under -e jit, to the same under -e cpu")
+    for name, program in build_programs().items():
+        measure(name, program, setting)

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Steady ROUNDS: counts words in a map, and prints the CPU seconds of the rounds after the first third.
+
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+
+public class Steady {
+    static long cpu() {
+        return ((com.sun.management.OperatingSystemMXBean)
+            ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
+    }
+
+    static int round() {
+        HashMap<String, Integer> counts = new HashMap<>();
+        for (int i = 0; i < 20000; i++)
+            counts.merge("word" + i * 7919 % 5003, 1, Integer::sum);
+        return counts.size();
+    }
+
+    public static void main(String[] arguments) {
+        long rounds = Long.parseLong(arguments[0]), began = 0, words = 0;
+        for (long i = 0; i < rounds; i++) {
+            if (i == rounds / 3)
+                began = cpu();
+            words += round();
+        }
+        System.out.println((rounds > 0 ? cpu() - began : 0) / 1e9 + " " + words);
+    }
+}
