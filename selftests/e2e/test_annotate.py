@@ -130,7 +130,7 @@ def test_compiled_code_is_objdumps_with_perfs_samples(host, classes):
         "objdump", "-D", "-b", "binary", "-m", "i386:x86-64", host / "code",
         f"--adjust-vma={load.addr}", f"--stop-address={listing[-1].addr + 1}"))
 
-    theirs = perfs_samples(host / "out/perf.data", "LCauses;mixAll(J)J")
+    theirs = perfs_samples(host / "out/perf.data", "Causes.mixAll(long)")
     ours = {each.addr: each.self for each in listing if each.self}
     assert sum(ours.values()) > 100
     assert [(addr - min(ours), n) for addr, n in ours.items()] == [

@@ -68,7 +68,8 @@ def test_a_healthy_program_has_its_own_pauses_and_no_finding(
             paused * len(ids) / count, rel=0.25)
     tiers = {e["compiler"] for e in jfr_events(
         host / "out/profile.jfr", "jdk.Compilation")
-        if e["method"]["name"].startswith("Litter")}
+        if e["method"]["name"] == "Causes::Litter(int64)"
+        and e["method"]["type"]["name"] == "Causes"}
     assert tiers & {"Optimized", "OptimizedTier1"}
 
 

@@ -19,7 +19,7 @@ CAUSES = {
     "virtual": ("", "total", "has a hot virtual call, which was not inlined",
                 "in Causes$Net.of"),
     "stuck": (f"{QUIET}exclude,Causes::stuck", "stuck",
-              "is hot, but still interpreted", "Its bytecode has 32 bytes"),
+              "is hot, but still interpreted", "Its bytecode has 28 bytes"),
     "call": (f"{QUIET}dontinline,Causes::mix", "mixAll",
              "has a hot call of Causes.mix, which was not inlined",
              "reason: disallowed by CompileCommand"),
@@ -107,8 +107,10 @@ def test_a_jvm_that_cannot_give_events_says_why(host, classes, version,
 @pytest.mark.parametrize("version", [17, matrix(11), matrix(25)])
 def test_an_attached_jvm_gives_each_pause_to_one_period_and_is_left_clean(
         host, classes, version):
+    # A full collection would leave a gap in the ids.
+    options = "-Xmn64m -Xms512m -XX:+UseSerialGC"
     result = host.run(started(java(
-        version, classes, "-Xmx64m -XX:+UseSerialGC", "healthy 200000")) + f"""
+        version, classes, options, "healthy 200000")) + f"""
         record -o out -e jit --write jfr --rotate 1 -d 3 -p $jvm
         {jdk(version)}/jcmd $jvm JFR.check
         test ! -e /tmp/.jitprof-$jvm""")

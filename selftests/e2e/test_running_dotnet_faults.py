@@ -227,7 +227,9 @@ def test_a_socket_that_is_off_is_to_be_put_on(host, split_dll):
         attached("DOTNET_EnableDiagnostics_IPC=0 DOTNET_PerfMapJitDumpPath="
                  f"$tmp @switch@ {line}"), measure=JIT)
     assert "start it without DOTNET_EnableDiagnostics=0" in flawed["notes"]
-    assert not switched["notes"] and "reported" not in switched["code"]
+    assert re.fullmatch(r"\.NET \d+ gave no lines.*socket is off.*\n",
+                        switched["notes"])
+    assert "reported" not in switched["code"]
 
 
 @pytest.mark.matrix

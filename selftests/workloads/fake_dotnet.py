@@ -19,6 +19,8 @@ DYNAMIC, OPTIMIZED = 0x1, 0x108
 # dec edi; jnz back; ret
 COUNT_DOWN = bytes.fromhex("ffcf75fcc3")
 PR_SET_NAME = 15
+# The helper opens its sessions in this order.
+PAUSES, CHANGES, LIST = range(3)
 
 
 def text(string):
@@ -118,7 +120,7 @@ class Runtime:
             Trace(peer.sendall, lambda: time.monotonic_ns() + shift))
 
     def stop(self, session):
-        is_list = session % 2
+        is_list = session != PAUSES and session % 2 == LIST % 2
         if is_list and self.replaces:
             self.is_replaced.wait()
             self.sessions[session].list(method(self.addr, "second"))
@@ -148,9 +150,9 @@ class Runtime:
             time.sleep(0 if self.replaces else 0.01)
 
     def run(self):
-        self.work(b"first", lambda: self.replaces and len(self.sessions) > 1
+        self.work(b"first", lambda: self.replaces and len(self.sessions) > LIST
                   and os.path.exists("go"))
-        changes, events = self.sessions[0], []
+        changes, events = self.sessions[CHANGES], []
         changes.write, send = events.append, changes.write
         changes.event(PROVIDER, 144, method(self.addr, "first"))
         changes.event(PROVIDER, 143, method(self.addr, "second"))

@@ -21,6 +21,7 @@ struct record_options {
 	GArray *pids; /* of pid_t */
 	char *cgroup; /* its directory, or NULL */
 	bool all;
+	bool runtime_events; /* -e names jit, which is no counter */
 	u64 duration; /* or TIME_NEVER */
 	u64 rotate; /* or 0, for one recording */
 	u32 keep; /* or 0, for all */
@@ -29,7 +30,6 @@ struct record_options {
 	const char *write_list; /* as --write gave it, or NULL */
 	u32 files; /* RECORDED_* */
 	GPtrArray *event_lists;
-	bool runtime_events; /* one of the lists names jit, which is no counter */
 	struct periods periods;
 	GArray *counters;
 	enum journal_source source; /* or SOURCE_AUTO */

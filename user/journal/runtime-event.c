@@ -20,7 +20,7 @@ struct runtime_event_record *runtime_event_create(
 struct runtime_texts runtime_event_texts(
 	const struct runtime_event_record *record)
 {
-	struct cursor rest = { (const u8 *)record->texts,
+	struct cursor rest = { (const u8 *)(record + 1),
 			       record->record.size - sizeof(*record) };
 	const char *texts[NR_RUNTIME_TEXTS];
 

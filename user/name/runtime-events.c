@@ -76,6 +76,11 @@ static void add_event(struct event_methods *methods,
 	event.object = clean(profile, has_methods ? "" : texts.object);
 	event.reason = clean(profile, texts.reason);
 	event.detail = clean(profile, texts.detail);
+	/* A compilation may tell less of its method's name than its code does. */
+	if (event.kind == RUNTIME_COMPILATION && gathered->jit)
+		texts.subject = profile_string(profile,
+					       gathered->jit->code.name,
+					       gathered->jit->code.name_size);
 	if (has_methods)
 		event.method = event_methods_frame(methods, texts.subject);
 	if (event.kind == RUNTIME_INLINING)

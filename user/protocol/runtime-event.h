@@ -118,7 +118,6 @@ struct runtime_event_record {
 	u64 duration;
 	u64 id;
 	union runtime_numbers numbers;
-	char texts[];
 };
 
 #endif

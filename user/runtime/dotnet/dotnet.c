@@ -13,7 +13,7 @@
 #include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
 #include "runtime/dotnet/names/signature.h"
-#include "runtime/dotnet/startup-trace.h"
+#include "runtime/dotnet/helper/startup-trace.h"
 
 /* If an instruction of @size bytes that begins with @start ends at *@end, moves *@end before it. */
 static bool follows(const u8 **end, const char *start, size_t size)

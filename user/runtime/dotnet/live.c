@@ -28,8 +28,7 @@ struct dotnet {
 	struct live_process live;
 	struct channel channel;
 	bool is_sampled;
-	bool is_launched;
-	bool has_jitdump;
+	bool needs_only_lines; /* it has a jitdump, or the user has overruled that */
 	bool has_begun; /* a helper has been started, or could not be */
 	bool is_listening; /* the helper has said that it has a session */
 	bool is_process_gone;
@@ -59,9 +58,9 @@ static void set_note(struct dotnet *dotnet, char *note)
 static void note_failure(struct dotnet *dotnet, const char *cause)
 {
 	set_note(dotnet,
-		 g_strdup_printf(dotnet->has_jitdump ? NOTE_NO_LINES :
-				 dotnet->whole_until ? NOTE_REPORTS_END :
-						       NOTE_NO_REPORTS,
+		 g_strdup_printf(dotnet->needs_only_lines ? NOTE_NO_LINES :
+				 dotnet->whole_until	  ? NOTE_REPORTS_END :
+							    NOTE_NO_REPORTS,
 				 dotnet->live.pid, cause));
 }
 
@@ -80,7 +79,8 @@ static void begin(struct dotnet *dotnet)
 				dotnet->live.all->options.runtime_events ?
 					HELPER_WITH_COMPILER :
 					"",
-				dotnet->is_launched ? HELPER_FOR_LAUNCHED : "");
+				dotnet->needs_only_lines ? HELPER_FOR_LINES :
+							   "");
 	int error = channel_open(&dotnet->channel, argument);
 	g_autofree char *cause = NULL;
 
@@ -150,8 +150,7 @@ static bool may_start_now(void)
 static void begin_if_wanted(struct dotnet *dotnet,
 			    const struct process *process)
 {
-	dotnet->is_launched = process->launched;
-	dotnet->has_jitdump = process->dump_dir;
+	dotnet->needs_only_lines = process->launched || process->dump_dir;
 	if (is_wanted(dotnet) && !process_has_exited(process) &&
 	    !is_too_young(dotnet, process) && may_start_now())
 		begin(dotnet);
@@ -170,7 +169,7 @@ static void add_sample(struct live_process *live, const struct process *process,
 		dotnet->is_listening = channel_await(&dotnet->channel, 0) > 0;
 
 	/* A process without a session may have an unknown version, and a jitdump has the stubs. */
-	if (!dotnet->is_listening || dotnet->has_jitdump)
+	if (!dotnet->is_listening || dotnet->needs_only_lines)
 		return;
 	dotnet->stubs = dotnet->stubs ?: g_new0(struct stubs, 1);
 	stubs_look_at(dotnet->stubs, process, addr, live->all->journal);
@@ -184,7 +183,7 @@ static void end_batch(struct dotnet *dotnet)
 	};
 
 	if (!dotnet->batch_since || !dotnet->channel.is_open ||
-	    dotnet->has_jitdump)
+	    dotnet->needs_only_lines)
 		return;
 	journal_append(dotnet->live.all->journal, &batch.record);
 	dotnet->batch_since = 0;
@@ -262,7 +261,7 @@ static void complete_journal(struct live_process *live, u64 deadline)
 		if (monotonic_ns() >= deadline)
 			break;
 	}
-	if (!dotnet->whole_until && !dotnet->has_jitdump)
+	if (!dotnet->whole_until && !dotnet->needs_only_lines)
 		journal_remark(live->all->journal, dotnet->rotated,
 			       NOTE_NO_REPORTS, live->pid,
 			       "it had not answered yet; see a later recording");

@@ -88,7 +88,8 @@ function deoptLane(deopts, bins, profile) {
   return {
     height: 18, lane, share: (sum) => Math.max(0.25, Math.sqrt(sum / most)),
     describe: (bin) => [[lane.name, listItems(shown.filter(({ time }) => bins.at(time) === bin), ({ frame, text }) =>
-      frame < 0 ? text : `${cutTo(profile.labels[profile.frameFunction[frame]], 80)}, line ${profile.lineText(frame)}: ${text}`)]],
+      frame < 0 ? text :
+        `${cutTo(profile.labels[profile.frameFunction[frame]], 80)}, line ${profile.lineText(frame)}: ${text}`)]],
   };
 }
 

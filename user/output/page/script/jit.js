@@ -46,7 +46,8 @@ function showJit(page) {
     ...KIND_ORDER.filter((kind) => sums[kind]).map((kind) =>
       make('span', '', swatch(colours.types[KIND_TYPES[kind]]), `${jit.kinds[kind]} ${shareText(sums[kind], all)}`)));
   byId('jit-details').replaceChildren(
-    ...findings.map((finding) => makeFinding(finding, makeButton('link', finding.headline, () => page.select(finding.fn)))),
+    ...findings.map((finding) =>
+      makeFinding(finding, makeButton('link', finding.headline, () => page.select(finding.fn)))),
     ...jit.processes.filter(({ pid }) => amounts.pids.has(pid)).slice(0, PROCESSES_SHOWN)
       .flatMap(({ name, facts }) => [make('h3', '', `${name}, over all its time`), makeFacts(facts)]));
 }

@@ -245,7 +245,9 @@ class Timeline {
     pen.fillStyle = this.page.colours.faint;
     for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
       pen.fillRect(Math.round(this.xOf(time)), this.axisTop, 1, 6);
-      if (this.xOf(time) < this.width + GUTTER - 50) pen.fillText(`${time / 1e6} s`, this.xOf(time) + 4, this.axisTop + 9);
+      if (this.xOf(time) < this.width + GUTTER - 50) {
+        pen.fillText(`${time / 1e6} s`, this.xOf(time) + 4, this.axisTop + 9);
+      }
     }
   }
 

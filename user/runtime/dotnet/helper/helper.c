@@ -39,8 +39,7 @@ struct helper {
 	u64 dismissed; /* when the reader finished, or 0 */
 	struct outbox outbox;
 	bool with_compiler;
-	bool is_launched;
-	bool has_jitdump;
+	bool needs_only_lines;
 	bool is_spool_full;
 	bool has_reported;
 	bool has_told_of_bytes;
@@ -165,7 +164,8 @@ static int begin_list(struct helper *helper)
 	struct session_options options = {
 		helper->version, DOTNET_HELPER, 0, BUFFER_MB,
 		LINE_KEYWORDS | KEYWORD_LIST |
-			(helper->has_jitdump ? 0 : KEYWORD_LIST_PRECOMPILED)
+			(helper->needs_only_lines ? 0 :
+						    KEYWORD_LIST_PRECOMPILED)
 	};
 
 	helper->history.listening =
@@ -244,7 +244,7 @@ static void note_flaws(struct helper *helper)
 	bool has_lost = history->lost_since != TIME_NEVER ||
 			history->list_has_gaps;
 
-	if (has_lost && helper->has_jitdump)
+	if (has_lost && helper->needs_only_lines)
 		outbox_note(&helper->outbox, NOTE_NO_LINES, pid,
 			    "it dropped some events or sent them too late");
 	else if (has_lost)
@@ -264,13 +264,14 @@ static void note_flaws(struct helper *helper)
 static int hold_sessions(struct helper *helper)
 {
 	struct session_options options = { helper->version, RUNTIME_PROVIDER,
-					   helper->has_jitdump ? LINE_KEYWORDS :
-								 CODE_KEYWORDS,
+					   helper->needs_only_lines ?
+						   LINE_KEYWORDS :
+						   CODE_KEYWORDS,
 					   BUFFER_MB };
 	struct code_history *history = &helper->history;
 	int ret;
 
-	code_history_init(history, &helper->outbox, helper->has_jitdump);
+	code_history_init(history, &helper->outbox, helper->needs_only_lines);
 	helper->list = SESSION_NONE;
 	ret = session_begin(&helper->changes, &helper->target, &options,
 			    &code_history_changes, history);
@@ -297,7 +298,7 @@ static int follow(struct helper *helper, pid_t pid)
 {
 	if (diagnostics_init(&helper->target, pid) || await_start(helper))
 		return -1;
-	helper->has_jitdump = writes_jitdump(&helper->target);
+	helper->needs_only_lines |= writes_jitdump(&helper->target);
 	if (helper->with_compiler)
 		watch_open_file(&helper->watch);
 	if (diagnostics_find_socket(&helper->target) || ask_version(helper))
@@ -328,7 +329,7 @@ static void explain(struct helper *helper, const char *failure)
 
 	if (!helper->dismissed)
 		await(helper, -1, -1, STARTING_TICK_MS);
-	if (helper->has_jitdump || helper->is_launched) {
+	if (helper->needs_only_lines) {
 		if (proc_is_running((pid_t)pid))
 			outbox_note(&helper->outbox, NOTE_NO_LINES, pid,
 				    failure);
@@ -384,7 +385,7 @@ int dotnet_helper_main(const char *argument)
 	struct helper helper = {
 		.outbox = { &helper.target, g_byte_array_new() },
 		.with_compiler = strstr(argument, HELPER_WITH_COMPILER),
-		.is_launched = strstr(argument, HELPER_FOR_LAUNCHED),
+		.needs_only_lines = strstr(argument, HELPER_FOR_LINES),
 	};
 	g_autofree char *failure = NULL;
 

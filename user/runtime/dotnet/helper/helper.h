@@ -31,9 +31,9 @@
 /* A collection or a pause is in the spool about this long after its end. */
 #define HELPER_EVENT_DELAY (300 * NSEC_PER_MSEC)
 
-/* The helper's argument is the pid, followed by the first if -e names jit, and by the second for our command. */
+/* The helper's argument is the pid, followed by the first if -e names jit, and by the second if the code needs no names. */
 #define HELPER_WITH_COMPILER ",jit"
-#define HELPER_FOR_LAUNCHED ",launched"
+#define HELPER_FOR_LINES ",lines"
 
 int dotnet_helper_main(const char *argument);
 

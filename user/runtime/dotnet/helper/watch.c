@@ -10,7 +10,7 @@
 #include "runtime/dotnet/helper/events.h"
 #include "runtime/dotnet/helper/helper.h"
 #include "runtime/dotnet/helper/watch.h"
-#include "runtime/dotnet/startup-trace.h"
+#include "runtime/dotnet/helper/startup-trace.h"
 
 #define BUFFER_MB 256
 /* So much of a session is read at a time, so that the other sessions get their turns. */

@@ -18,7 +18,7 @@ struct watch {
 	struct dotnet_compiler compiler;
 	struct session of_pauses;
 	struct session of_compiler;
-	/* The trace of runtime/dotnet/startup-trace.h, which replaces the second session; or -1 */
+	/* The trace of runtime/dotnet/helper/startup-trace.h, which replaces the second session; or -1 */
 	int file;
 	struct nettrace *file_trace;
 };

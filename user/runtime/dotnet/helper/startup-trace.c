@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "runtime/dotnet/startup-trace.h"
+#include "runtime/dotnet/helper/startup-trace.h"
 #include "runtime/dotnet/helper/compiler.h"
 #include "runtime/dotnet/helper/events.h"
 
