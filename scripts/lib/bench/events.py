@@ -9,8 +9,8 @@ from pathlib import Path
 from .measure import (READER, ROOT, SOURCES, Setting, Word, alternate, compare,
                       report, run)
 
-# The steady part then lasts for longer than a JVM's agent takes to deliver.
-ROUNDS = 15_000
+# The steady part then lasts for about 10 s, in which a JVM's agent delivers.
+ROUNDS = {"JVM": 40_000, "Node": 15_000, ".NET": 15_000}
 
 
 def dotnet(version: int) -> Path:
@@ -40,7 +40,8 @@ def measure(name: str, program: list[Word], setting: Setting) -> None:
                 *options, "--"]
 
     def steady(*options: Word) -> float:
-        output = run(*record(*options), *program, setting.size(ROUNDS)).output
+        output = run(*record(*options), *program,
+                     setting.size(ROUNDS[name])).output
         return float(output.split()[0])
 
     def empty(event: str) -> float:
