@@ -129,7 +129,7 @@ this machine, and how to mend the rest.
 	machine code with their samples.
 
 *--function* _REGEX_
-	For *annotate*, *jit* and *--embed-code*: the functions to list. It may be
+	For *annotate* and *--embed-code*: the functions to list. It may be
 	repeated.
 
 *--threads*

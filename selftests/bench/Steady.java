@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Steady ROUNDS: counts words in a map, and prints the CPU seconds of the rounds after the first third.
+// Without ROUNDS, it does that for each number in its input.
 
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 
@@ -17,13 +20,21 @@ public class Steady {
         return counts.size();
     }
 
-    public static void main(String[] arguments) {
-        long rounds = Long.parseLong(arguments[0]), began = 0, words = 0;
+    static void measure(long rounds) {
+        long began = 0, words = 0;
         for (long i = 0; i < rounds; i++) {
             if (i == rounds / 3)
                 began = cpu();
             words += round();
         }
         System.out.println((rounds > 0 ? cpu() - began : 0) / 1e9 + " " + words);
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        if (arguments.length > 0)
+            measure(Long.parseLong(arguments[0]));
+        else
+            new BufferedReader(new InputStreamReader(System.in)).lines()
+                .forEach(line -> measure(Long.parseLong(line)));
     }
 }

@@ -41,7 +41,7 @@ class JvmJournal(Journal):
         """Returns an address in the code, whose line is 7, and its id."""
         addr = self.load(time, PID, f"LShop;{name}()V", "Shop.java", [7],
                          flags=flags, tier=b"C1" if flags else b"C2",
-                         code=code, size=0x200)
+                         code=code, size=max(len(code), 0x200))
         self.compile_id += 1
         self.event(time, PLACEMENT, id=self.compile_id,
                    numbers=struct.pack("<Q", addr - 1))

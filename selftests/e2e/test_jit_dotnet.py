@@ -115,3 +115,14 @@ def test_a_wrong_pdb_gives_no_lines_and_a_note(host, causes, contents, why):
     assert f"no lines for Causes.dll, whose PDB was not used: {why}" in (
         summary["notes"])
     assert not any(".cs:" in name for name, _ in top(host / "out", "--lines"))
+
+
+@pytest.mark.unsanitized
+def test_a_long_command_line_and_a_scripts_own_trace(host, causes):
+    """The runtime's reply about itself has no room for that command line."""
+    summary = host.run(f"""record -o out --write none -e jit -- \\
+        env DOTNET_EnableEventPipe=1 {dotnet(10)} {causes} healthy 600 \\
+        {"x" * 40000}""").stderr
+    assert "own EventPipe trace WAS REPLACED" in summary
+    assert "its version" not in summary
+    assert Report(host / "out").count("collection") > 0

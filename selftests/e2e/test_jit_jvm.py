@@ -124,6 +124,19 @@ def test_an_attached_jvm_gives_each_pause_to_one_period_and_is_left_clean(
 
 
 @pytest.mark.unsanitized
+@pytest.mark.parametrize("version", [17, matrix(11), matrix(25)])
+def test_what_main_chooses_holds_or_is_said_not_to(host, classes, version):
+    result = host.run("record -o out --write none -e jit -- "
+                      f"{jdk(version)}/java -cp {classes} Settles 1500")
+    summary = Summary(result.stderr)
+    assert result.stdout == "Asia/Tokyo\n"
+    assert "give that property with -D" in summary["notes"]
+    assert "LOST ITS FIRST EVENTS" in summary["notes"]
+    assert "disk=false" in summary["missing"]
+    assert "RedefineClasses" not in summary["pauses"]
+
+
+@pytest.mark.unsanitized
 def test_a_killed_jvm_is_said_to_lack_its_last_events(host, classes):
     result = host.run(f"""
         record -o out --write none -e jit -- bash -ec '

@@ -87,7 +87,7 @@ def test_the_users_own_traces_stay(host):
                       "--trace-deopt --allow-natives-syntax main.js")
     assert result.stdout.count("reason: wrong map") == 2
     summary = Summary(result.stderr)
-    assert "deoptimizations are not known: it has flags" in summary["missing"]
+    assert "deoptimizations are not known: its command" in summary["missing"]
     assert summary["pauses"]
 
 

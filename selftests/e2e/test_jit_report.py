@@ -46,12 +46,13 @@ def test_a_range_has_only_its_own_events_and_earlier_decisions(troubled):
     report = Report(troubled, "--from", "1.65")
     assert report.findings == FINDINGS[2:]
     assert "too big" in report.text and report.count("deoptimization") == 0
+    assert report.count("inlining decision") == 0
     assert report["pauses"] == "none in 350 ms\n"
 
 
 def test_what_any_program_has_is_no_finding(tmp_path):
     journal = JvmJournal()
-    journal.watch(0, 3000)
+    journal.watch(0, 3700)
     # One wrong guess, in four pieces of code that exist at once.
     pieces = [journal.method(0, "guess") for _ in range(4)]
     journal.run(range(500), pieces[0][0])
@@ -70,7 +71,11 @@ def test_what_any_program_has_is_no_finding(tmp_path):
     again = journal.method(1600, "again", code=jit_journals.STRAIGHT)[0] + 2
     journal.run(range(1600, 2300), main, looping + 2)
     journal.run(range(2300, 3000), main, again + 1, again)
-    assert Report(journal.write(tmp_path / "out", 3000)).findings == []
+    # A callee that has no loop, but is long.
+    unrolled = journal.method(3000, "unrolled",
+                              code=b"\x90" * 2000 + b"\xc3")[0]
+    journal.run(range(3000, 3700), main, unrolled + 2)
+    assert Report(journal.write(tmp_path / "out", 3700)).findings == []
 
 
 def test_the_warm_up_ends_where_cold_code_does(tmp_path):

@@ -78,7 +78,7 @@ static const char help[] =
 	"      --min-width PIXELS|PERCENT%   draw no frame that is narrower\n"
 	"      --embed-source     put the text of the sampled lines into the page\n"
 	"      --embed-code       put the hottest machine code into the page\n"
-	"  For annotate, jit and --embed-code:\n"
+	"  For annotate and --embed-code:\n"
 	"      --function REGEX   the functions to list (repeatable)\n"
 	"  For top:\n"
 	"      --sort self|total  the column to sort by (default self)\n"

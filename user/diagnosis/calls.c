@@ -18,8 +18,8 @@
 /* A call is virtual if its stubs have more than one part in this many of its samples. */
 #define STUBS_MIN 20
 #define TARGETS_LISTED 4
-/* Larger code is not worth decoding: no compiler would inline it. */
-#define CALLEE_SIZE_MAX (64 << 10)
+/* Larger code takes long even without a loop, and the call is then a small part of its time. */
+#define CALLEE_SIZE_MAX 1024
 
 struct target {
 	const struct function *function;

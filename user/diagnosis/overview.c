@@ -157,7 +157,9 @@ static void add_events(struct overview *overview)
 		process->deopts += event->kind == RUNTIME_DEOPT;
 		process->routine_deopts += event->kind == RUNTIME_DEOPT &&
 					   event->flags & RUNTIME_ROUTINE;
-		process->decisions += event->kind == RUNTIME_INLINING;
+		process->decisions += event->kind == RUNTIME_INLINING &&
+				      event->time >=
+					      overview->profile->start_time;
 	}
 }
 

@@ -165,7 +165,9 @@ char *words_of_refusal(const struct process_overview *process,
 			    process->watched[topic];
 	list_topics(text, refusal->numbers.topics);
 	g_string_append_printf(text, " are %s: %s",
-			       has_some ? "INCOMPLETE" : "not known",
+			       has_some			      ? "INCOMPLETE" :
+			       refusal->flags & RUNTIME_NEVER ? "not given" :
+								"not known",
 			       refusal->reason);
 	return g_string_free(text, FALSE);
 }

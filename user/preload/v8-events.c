@@ -103,7 +103,7 @@ void v8_events_switch_on(char *const *argv, const char *flags)
 	if (v8_log_is_wanted(argv, flags) || v8_flags_may_be_frozen(argv) ||
 	    (version < V8_QUIET_FROM && v8_traces_are_wanted(argv, flags))) {
 		strcpy(why_no_deopts,
-		       "it has flags for V8's log or traces, which would change, or freezes its flags; leave those flags out");
+		       "its command line has what looks like a flag for V8's log or traces, which would change, or freezes its flags; leave those flags out");
 		return;
 	}
 	topics |= TOPIC_DEOPTS;

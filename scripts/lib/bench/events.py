@@ -11,6 +11,7 @@ from .measure import (READER, ROOT, SOURCES, Setting, Word, alternate, compare,
 
 # The steady part then lasts for about 10 s, in which a JVM's agent delivers.
 ROUNDS = {"JVM": 40_000, "Node": 15_000, ".NET": 15_000}
+RECORD = [str(READER), "--source", "perf", "--write", "none", "-o", "out"]
 
 
 def dotnet(version: int) -> Path:
@@ -35,18 +36,14 @@ def build_programs() -> dict[str, list[Word]]:
 
 
 def measure(name: str, program: list[Word], setting: Setting) -> None:
-    def record(*options: Word) -> list[Word]:
-        return [READER, "--source", "perf", "--write", "none", "-o", "out",
-                *options, "--"]
-
     def steady(*options: Word) -> float:
-        output = run(*record(*options), *program,
+        output = run(*RECORD, *options, "--", *program,
                      setting.size(ROUNDS[name])).output
         return float(output.split()[0])
 
     def empty(event: str) -> float:
-        run(*record("-e", event), "/usr/bin/time", "-f", "%e", "-o", "time",
-            *program, 0)
+        run(*RECORD, "-e", event, "--", "/usr/bin/time", "-f", "%e", "-o",
+            "time", *program, 0)
         return float(Path("time").read_text())
 
     compare(f"{name}, CPU time in the steady state", *alternate(
@@ -58,8 +55,38 @@ def measure(name: str, program: list[Word], setting: Setting) -> None:
            [max(a - b, 0) for a, b in zip(with_events, without)], "s")
 
 
+def measure_one_jvm(program: list[Word], setting: Setting) -> None:
+    """Two JVMs compile a program differently, so both sides share one."""
+    with subprocess.Popen([str(word) for word in program], text=True,
+                          stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as jvm:
+        def steady(event: str) -> float:
+            with subprocess.Popen(
+                    [*RECORD, "-e", event, "-p", str(jvm.pid)],
+                    stderr=subprocess.PIPE) as reader:
+                assert reader.stderr
+                while b"recording;" not in reader.stderr.readline():
+                    assert reader.poll() is None
+                seconds = work()
+                reader.terminate()
+                reader.communicate()
+            return seconds
+
+        def work() -> float:
+            assert jvm.stdout
+            print(setting.size(ROUNDS["JVM"]), file=jvm.stdin, flush=True)
+            return float(jvm.stdout.readline().split()[0])
+
+        work()
+        compare("JVM, steady state within one process", *alternate(
+            setting.rounds, lambda: steady("jit"), lambda: steady("cpu")), "s",
+            at_most=1.02)
+
+
 def events(setting: Setting) -> None:
     os.environ["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
     print("A program under -e jit, to the same under -e cpu")
-    for name, program in build_programs().items():
+    programs = build_programs()
+    measure_one_jvm(programs["JVM"], setting)
+    for name, program in programs.items():
         measure(name, program, setting)

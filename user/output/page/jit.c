@@ -183,6 +183,9 @@ json_t *page_describe_jit(const struct profile *profile,
 		json_array_append_new(processes,
 				      describe_process(
 					      overview.processes->pdata[i]));
+	json_object_set_new(jit, "hasSearched",
+			    json_boolean(profile->addresses &&
+					 !profile->splits_tiers));
 	if (overview.processes->len && profile->addresses)
 		add_diagnosis(jit, &overview);
 	overview_exit(&overview);

@@ -104,7 +104,7 @@ const struct runtime runtime_node = {
 	.frames = V8_FRAMES,
 	.events = {
 		.topics = TOPIC_COLLECTIONS | TOPIC_DEOPTS,
-		.needs = "only a Node that jitprof starts and switches on gives them; start it after --, without --no-preload and --perf-prof",
+		.needs = "only a Node that jitprof starts and switches on gives them; start it after --, without --no-preload, --perf-prof and --logfile",
 		.lacked_topics = TOPIC_INLINING,
 		.why_lacked = "V8 has no log of them",
 	},

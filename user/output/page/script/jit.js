@@ -11,6 +11,7 @@
  * @property {{fn: number, pid: number, time: string, tier: string, size: number, samples: number,
  *   end: string}[]} compilations
  * @property {Finding[]} findings
+ * @property {boolean} hasSearched for findings
  * @property {{labels: string[], heading: string, body: string}[] | null} listings null without --embed-code
  */
 
@@ -42,7 +43,7 @@ function showJit(page) {
   const all = sums.reduce((a, b) => a + b, 0);
   const findings = jit.findings.filter(({ pid }) => amounts.pids.has(pid));
   byId('kinds').replaceChildren(
-    make('b', '', findings.length ? countOf(findings.length, 'finding') : 'No findings'),
+    make('b', '', findings.length ? countOf(findings.length, 'finding') : jit.hasSearched ? 'No findings' : 'Time'),
     ...KIND_ORDER.filter((kind) => sums[kind]).map((kind) =>
       make('span', '', swatch(colours.types[KIND_TYPES[kind]]), `${jit.kinds[kind]} ${shareText(sums[kind], all)}`)));
   byId('jit-details').replaceChildren(

@@ -18,6 +18,7 @@
 
 #define OLDEST_VERSION 6
 #define NEWEST_VERSION 10
+#define FRAMEWORK_FOLDER "/Microsoft.NETCore.App/"
 
 #define TICK_MS 100
 #define STARTING_TICK_MS 20
@@ -137,6 +138,16 @@ static bool writes_jitdump(const struct diagnostics *target)
 	return path && g_str_has_suffix(path, name);
 }
 
+/* A runtime cannot tell its version if its command line is longer than a reply may be. */
+static u32 version_by_folder(pid_t pid)
+{
+	g_autofree char *path = proc_find_mapping(pid, "/libcoreclr.so");
+	const char *folder = strstr(path ?: "", FRAMEWORK_FOLDER);
+
+	return folder ? strtoul(folder + strlen(FRAMEWORK_FOLDER), NULL, 10) :
+			0;
+}
+
 static int ask_version(struct helper *helper)
 {
 	struct request request;
@@ -148,7 +159,9 @@ static int ask_version(struct helper *helper)
 		ret = request_read(&request) ?:
 			      check_patience(helper, ANSWER_PATIENCE);
 	}
-	helper->version = ret ? 0 : request_version(&request);
+	helper->version = ret			    ? 0 :
+			  request_version(&request) ?:
+				version_by_folder(helper->target.pid);
 	request_close(&request);
 	if (!ret && (helper->version < OLDEST_VERSION ||
 		     helper->version > NEWEST_VERSION))

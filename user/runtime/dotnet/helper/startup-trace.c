@@ -4,6 +4,8 @@
 #include "runtime/dotnet/helper/compiler.h"
 #include "runtime/dotnet/helper/events.h"
 
+#define ENABLE_VARIABLE "DOTNET_EnableEventPipe"
+#define ODD_YES "01" /* the spelling tells our value from the user's */
 #define PATH_VARIABLE "DOTNET_EventPipeOutputPath"
 #define CONFIG_VARIABLE "DOTNET_EventPipeConfig"
 /* The runtime fills in its pid. */
@@ -25,7 +27,7 @@ void startup_trace_switch_on(const struct runtime_launch *launch)
 				    *entry))
 			return;
 	}
-	additions_set(launch->additions, "DOTNET_EnableEventPipe", "1");
+	additions_set(launch->additions, ENABLE_VARIABLE, ODD_YES);
 	additions_set(launch->additions, "DOTNET_EventPipeOutputStreaming",
 		      "1");
 	additions_set(launch->additions, CONFIG_VARIABLE, CONFIG);
@@ -42,4 +44,9 @@ char *startup_trace_path(char **env, u32 inner_pid)
 	return g_strdup_printf("%.*s%u%s", (int)(g_strrstr(path, PID) - path),
 			       path, inner_pid,
 			       strstr(FILE_NAME, PID) + strlen(PID));
+}
+
+bool startup_trace_was_asked_for(char **env)
+{
+	return !g_strcmp0(g_environ_getenv(env, ENABLE_VARIABLE), "1");
 }

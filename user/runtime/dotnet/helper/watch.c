@@ -81,6 +81,11 @@ void watch_open_file(struct watch *watch)
 
 	watch->file = path ? MAX(as_user_open(&target->view, path, &st), -1) :
 			     -1;
+	if (path && startup_trace_was_asked_for(env))
+		outbox_note(
+			watch->outbox,
+			".NET %u's own EventPipe trace WAS REPLACED by that of -e jit; set its variables before jitprof-read starts",
+			target->pid);
 	if (watch->file >= 0)
 		watch->file_trace =
 			nettrace_create(&dotnet_compiler_ops, &watch->compiler);
@@ -134,6 +139,17 @@ static bool read_file(struct watch *watch)
 	return false;
 }
 
+static void note_loss(struct watch *watch)
+{
+	if (watch->pauses.has_lost || watch->compiler.has_lost)
+		outbox_note(
+			watch->outbox,
+			".NET %u DROPPED EVENTS, so the counts of its collections or its inlining decisions are too low",
+			watch->outbox->target->pid);
+	watch->pauses.has_lost = false;
+	watch->compiler.has_lost = false;
+}
+
 void watch_read(struct watch *watch)
 {
 	u64 now = their_time(watch);
@@ -142,6 +158,7 @@ void watch_read(struct watch *watch)
 		dotnet_pauses_advance(&watch->pauses, now - HELPER_EVENT_DELAY);
 	read_session(watch, &watch->of_compiler);
 	read_file(watch);
+	note_loss(watch);
 }
 
 static bool stop_session(struct watch *watch, struct session *session)
@@ -167,9 +184,5 @@ void watch_end(struct watch *watch, const char *why_not)
 		refuse(watch,
 		       PAUSE_TOPICS | (watch->file_trace ? 0 : COMPILER_TOPICS),
 		       why_not);
-	if (watch->pauses.has_lost || watch->compiler.has_lost)
-		outbox_note(
-			watch->outbox,
-			".NET %u DROPPED EVENTS, so the counts of its collections or its inlining decisions are too low",
-			watch->outbox->target->pid);
+	note_loss(watch);
 }

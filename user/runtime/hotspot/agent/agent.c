@@ -116,7 +116,7 @@ static void deliver_while_wanted(void)
 			return;
 		jni = task == FLIGHT_NOTHING ? NULL : enter_jvm();
 		if (jni) {
-			flight_deliver(jni, task == FLIGHT_DELIVER_LAST);
+			flight_work(jni, task);
 			(*vm)->DetachCurrentThread(vm);
 		}
 		usleep(FLIGHT_POLL_US);

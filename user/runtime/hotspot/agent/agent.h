@@ -61,15 +61,15 @@ void events_forget_methods(void);
 /* flight.c */
 enum flight_task {
 	FLIGHT_NOTHING,
+	FLIGHT_CHECK,
 	FLIGHT_DELIVER,
-	FLIGHT_DELIVER_LAST,
 	FLIGHT_OVER,
 };
 
 void flight_begin(JNIEnv *jni, const char *dir);
 /* This function makes no call into the JVM. */
 enum flight_task flight_next_task(void);
-void flight_deliver(JNIEnv *jni, bool is_last);
+void flight_work(JNIEnv *jni, enum flight_task task);
 void flight_deliver_at_exit(JNIEnv *jni);
 /* Stops the flight recording, and removes its files. */
 void flight_end(JNIEnv *jni);

@@ -17,6 +17,8 @@
 #define DRAFT_OF_DUMP "flight-%u.dump"
 #define DRAFT_OF_EXIT "flight-%u.exit"
 #define CLOCK_READINGS 4
+/* How often the agent looks for harm, or tries a failed delivery again */
+#define CHECK_PERIOD (500 * NSEC_PER_MSEC)
 
 /* Guards the trailer, the count and @is_on. The JVM's exit can overtake a delivery. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -25,7 +27,11 @@ static struct {
 	int dir;
 	struct flight_trailer trailer;
 	u32 delivered;
+	u64 checked;
 	bool is_on;
+	bool is_ending;
+	bool is_in_the_way; /* of a recording in memory */
+	bool has_overruled_network;
 } flight;
 
 struct path {
@@ -119,6 +125,8 @@ void flight_begin(JNIEnv *jni, const char *dir)
 	flight.dir = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	flight.delivered = 0;
 	flight.is_on = true;
+	flight.is_ending = false;
+	flight.is_in_the_way = false;
 	create_draft(PATH_OF(DRAFT_OF_EXIT).text);
 	why_not = recorder_start(jni, PATH_OF(DRAFT_OF_EXIT).text);
 	if (why_not) {
@@ -132,35 +140,63 @@ void flight_begin(JNIEnv *jni, const char *dir)
 enum flight_task flight_next_task(void)
 {
 	enum flight_task task = FLIGHT_NOTHING;
+	u64 now = monotonic_ns();
 
 	pthread_mutex_lock(&mutex);
-	if (!flight.is_on)
+	if (!flight.is_on) {
 		task = FLIGHT_OVER;
-	else if (!unlink(PATH_OF(FLIGHT_ASK_LAST).text))
-		task = FLIGHT_DELIVER_LAST;
-	else if (!unlink(PATH_OF(FLIGHT_ASK).text) ||
-		 monotonic_ns() > flight.trailer.last.time +
-					  FLIGHT_PERIOD_SECONDS * NSEC_PER_SEC)
+	} else if (!unlink(PATH_OF(FLIGHT_ASK_LAST).text)) {
+		flight.is_ending = true;
 		task = FLIGHT_DELIVER;
+	} else if (!unlink(PATH_OF(FLIGHT_ASK).text)) {
+		task = FLIGHT_DELIVER;
+	} else if (now > flight.checked + CHECK_PERIOD) {
+		bool is_due = now >
+			      flight.trailer.last.time +
+				      FLIGHT_PERIOD_SECONDS * NSEC_PER_SEC;
+
+		flight.checked = now;
+		task = is_due || flight.is_ending ? FLIGHT_DELIVER :
+						    FLIGHT_CHECK;
+	}
 	pthread_mutex_unlock(&mutex);
 	return task;
 }
 
-/* The clocks are read first, so that the delivery has all events from before its time. */
-void flight_deliver(JNIEnv *jni, bool is_last)
+static void check_for_harm(JNIEnv *jni)
 {
-	struct flight_moment now = read_clocks(jni);
-	struct path draft = PATH_OF(DRAFT_OF_DUMP);
-	bool is_in_the_way = recorder_has_one_in_memory(jni);
+	if (!flight.is_in_the_way && recorder_has_one_in_memory(jni)) {
+		flight.is_in_the_way = true;
+		session_remark(
+			"it began a flight recording with disk=false, which LOST ITS FIRST EVENTS to that of -e jit; give that recording disk=true");
+	}
+	if (!flight.has_overruled_network &&
+	    recorder_has_overruled_network(jni)) {
+		flight.has_overruled_network = true;
+		session_remark(
+			"it set java.net.preferIPv4Stack while it ran, which may have HAD NO EFFECT under -e jit; give that property with -D");
+	}
+}
 
+/* The clocks are read first, so that the delivery has all events from before its time. */
+void flight_work(JNIEnv *jni, enum flight_task task)
+{
+	struct path draft = PATH_OF(DRAFT_OF_DUMP);
+	struct flight_moment now;
+
+	check_for_harm(jni);
+	if (task == FLIGHT_CHECK && !flight.is_in_the_way)
+		return;
+
+	now = read_clocks(jni);
 	create_draft(draft.text);
 	/* While the JVM exits, the dump fails, and flight_deliver_at_exit() has the events. */
 	if (!recorder_dump(jni, draft.text))
 		return;
-	if (is_last || is_in_the_way)
+	if (flight.is_ending || flight.is_in_the_way)
 		recorder_stop(jni);
-	deliver(draft.text, now, is_last ? FLIGHT_IS_LAST : 0);
-	if (is_in_the_way)
+	deliver(draft.text, now, flight.is_ending ? FLIGHT_IS_LAST : 0);
+	if (flight.is_in_the_way)
 		refuse(RECORDER_WHY_NOT_IN_MEMORY);
 }
 
@@ -170,8 +206,10 @@ void flight_deliver_at_exit(JNIEnv *jni)
 	struct path draft = PATH_OF(DRAFT_OF_EXIT);
 	struct stat st;
 
-	if (!stat(draft.text, &st) && st.st_size)
-		deliver(draft.text, read_clocks(jni), FLIGHT_IS_LAST);
+	if (stat(draft.text, &st) || !st.st_size)
+		return;
+	check_for_harm(jni);
+	deliver(draft.text, read_clocks(jni), FLIGHT_IS_LAST);
 }
 
 void flight_end(JNIEnv *jni)

@@ -11,6 +11,8 @@
 #define STRING "Ljava/lang/String;"
 #define OBJECT "Ljava/lang/Object;"
 #define PATH "Ljava/nio/file/Path;"
+#define ZONE_PROPERTY "user.timezone"
+#define NETWORK_PROPERTY "java.net.preferIPv4Stack"
 
 /*
  * flight/events.c reads these types. The JVM joins the settings of all recordings, and one that only we
@@ -25,6 +27,7 @@ static const char *const types[] = {
 };
 
 static jobject recording;
+static jint network_at_start;
 
 /*
  * The next three do nothing while an exception is pending, and return 0 or NULL. So a run of calls
@@ -64,7 +67,7 @@ static jvalue call_class(JNIEnv *jni, const char *class_name, const char *name,
 	return result;
 }
 
-/* For a method that returns an object, a boolean or nothing. */
+/* For a method that returns an object, a boolean, an int or nothing. */
 static jvalue call(JNIEnv *jni, jobject object, const char *name,
 		   const char *signature, ...)
 {
@@ -85,6 +88,8 @@ static jvalue call(JNIEnv *jni, jobject object, const char *name,
 	else if (method && returns == 'Z')
 		result.z =
 			(*jni)->CallBooleanMethodV(jni, object, method, args);
+	else if (method && returns == 'I')
+		result.i = (*jni)->CallIntMethodV(jni, object, method, args);
 	else if (method)
 		result.l = (*jni)->CallObjectMethodV(jni, object, method, args);
 	va_end(args);
@@ -208,7 +213,62 @@ static bool has_class(JNIEnv *jni, const char *name)
 	return end_calls(jni);
 }
 
-const char *recorder_start(JNIEnv *jni, const char *exit_path)
+/* Returns the value's hash, or 0 if the property is not set. */
+static jint hash_of_property(JNIEnv *jni, const char *name)
+{
+	jobject value;
+	jint hash;
+
+	begin_calls(jni);
+	value = call_class(jni, "java/lang/System", "getProperty",
+			   "(" STRING ")" STRING, string(jni, name))
+			.l;
+	hash = call(jni, value, "hashCode", "()I").i;
+	return end_calls(jni) ? hash : 0;
+}
+
+bool recorder_has_overruled_network(JNIEnv *jni)
+{
+	return hash_of_property(jni, NETWORK_PROPERTY) != network_at_start;
+}
+
+static jfieldID field_of_time_zone(JNIEnv *jni, jclass type)
+{
+	return type ? (*jni)->GetStaticFieldID(jni, type, "defaultTimeZone",
+					       "Ljava/util/TimeZone;") :
+		      NULL;
+}
+
+static bool has_no_time_zone(JNIEnv *jni)
+{
+	jfieldID field;
+	bool has_none;
+	jclass type;
+
+	begin_calls(jni);
+	type = find_class(jni, "java/util/TimeZone");
+	field = field_of_time_zone(jni, type);
+	has_none = field && !(*jni)->GetStaticObjectField(jni, type, field);
+	return end_calls(jni) && has_none;
+}
+
+static void forget_time_zone(JNIEnv *jni, bool with_property)
+{
+	jfieldID field;
+	jclass type;
+
+	begin_calls(jni);
+	type = find_class(jni, "java/util/TimeZone");
+	field = field_of_time_zone(jni, type);
+	if (field)
+		(*jni)->SetStaticObjectField(jni, type, field, NULL);
+	if (with_property)
+		call_class(jni, "java/lang/System", "clearProperty",
+			   "(" STRING ")" STRING, string(jni, ZONE_PROPERTY));
+	end_calls(jni);
+}
+
+static const char *start(JNIEnv *jni, const char *exit_path)
 {
 	jobject made;
 
@@ -236,6 +296,20 @@ const char *recorder_start(JNIEnv *jni, const char *exit_path)
 		return NULL;
 	recorder_stop(jni);
 	return "its flight recorder did not start; see that it is not disabled, and can write in java.io.tmpdir and in the recording";
+}
+
+/* The flight recorder asks for the time zone, which would fix the zone before main() can set its property. */
+const char *recorder_start(JNIEnv *jni, const char *exit_path)
+{
+	bool had_no_zone = has_no_time_zone(jni);
+	bool had_no_property = !hash_of_property(jni, ZONE_PROPERTY);
+	const char *why_not;
+
+	network_at_start = hash_of_property(jni, NETWORK_PROPERTY);
+	why_not = start(jni, exit_path);
+	if (had_no_zone && !has_no_time_zone(jni))
+		forget_time_zone(jni, had_no_property);
+	return why_not;
 }
 
 bool recorder_dump(JNIEnv *jni, const char *path)

@@ -23,6 +23,8 @@ u64 recorder_ticks(JNIEnv *jni);
  * all events there, and a recording in memory never gets them.
  */
 bool recorder_has_one_in_memory(JNIEnv *jni);
+/* Whether the program has chosen its IP stack since the start, whose first use of a file has fixed that. */
+bool recorder_has_overruled_network(JNIEnv *jni);
 
 #define RECORDER_WHY_NOT_IN_MEMORY \
 	"it has a flight recording with disk=false, which loses its events to any other; give that recording disk=true"

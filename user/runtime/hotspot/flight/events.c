@@ -18,6 +18,20 @@ struct parts {
 	char *reason;
 };
 
+/* The pauses and deoptimizations from before the recording has begun come from the flight recorder's own start. */
+static void pass_on(const struct flight_events *events,
+		    struct runtime_event_record *head,
+		    struct runtime_texts texts)
+{
+	bool is_disturbance = head->kind == RUNTIME_COLLECTION ||
+			      head->kind == RUNTIME_COLLECTION_PAUSE ||
+			      head->kind == RUNTIME_SAFEPOINT ||
+			      head->kind == RUNTIME_DEOPT;
+
+	if (!is_disturbance || head->record.time >= events->trailer.began)
+		events->emit(events->context, head, texts);
+}
+
 static void destroy_parts(void *data)
 {
 	struct parts *parts = data;
@@ -178,7 +192,7 @@ static void take_pause(struct flight_events *events, struct jfr_value event)
 		head_of(events, event, RUNTIME_COLLECTION_PAUSE, "gcId");
 	g_autofree char *name = text(event, "name");
 
-	events->emit(events->context, &head, (struct runtime_texts){ name });
+	pass_on(events, &head, (struct runtime_texts){ name });
 }
 
 static void take_collectors(struct flight_events *events,
@@ -193,8 +207,7 @@ static void take_collectors(struct flight_events *events,
 		number(event, "parallelGCThreads");
 	head.numbers.collectors.concurrent_threads =
 		number(event, "concurrentGCThreads");
-	events->emit(events->context, &head,
-		     (struct runtime_texts){ young, old });
+	pass_on(events, &head, (struct runtime_texts){ young, old });
 }
 
 static void take_safepoint_begin(struct flight_events *events,
@@ -261,7 +274,7 @@ static void take_compilation(struct flight_events *events,
 	if (!number(event, "succeded"))
 		texts.reason = failure && *failure->reason ? failure->reason :
 							     "no reason given";
-	events->emit(events->context, &head, texts);
+	pass_on(events, &head, texts);
 	g_hash_table_remove(events->failures, hash_key(head.id));
 }
 
@@ -281,9 +294,8 @@ static void take_deopt(struct flight_events *events, struct jfr_value event)
 	/* The first is C1's way back to the interpreter, and the second ages code that seems unused. */
 	if (!strcmp(reason, "none") || !strcmp(reason, "tenured"))
 		head.flags |= RUNTIME_ROUTINE;
-	events->emit(events->context, &head,
-		     (struct runtime_texts){ method, instruction, reason,
-					     action });
+	pass_on(events, &head,
+		(struct runtime_texts){ method, instruction, reason, action });
 }
 
 /* C1 makes most of the decisions, for code that is replaced as soon as it is hot. */
@@ -306,8 +318,8 @@ static void take_inlining(struct flight_events *events, struct jfr_value event)
 	if (!strcmp(reason, "virtual call") ||
 	    !strcmp(reason, "no static binding"))
 		head.flags |= RUNTIME_VIRTUAL;
-	events->emit(events->context, &head,
-		     (struct runtime_texts){ caller, callee, reason });
+	pass_on(events, &head,
+		(struct runtime_texts){ caller, callee, reason });
 }
 
 static void take_loss(struct flight_events *events, struct jfr_value event)
@@ -322,7 +334,7 @@ static void take_recording(struct flight_events *events, struct jfr_value event)
 	events->has_other_recording |= strcmp(name, FLIGHT_RECORDING_NAME) != 0;
 }
 
-/* agent/flight.c asks for these types. */
+/* agent/recorder.c asks for these types. */
 static const struct {
 	const char *type;
 	void (*take)(struct flight_events *events, struct jfr_value event);
@@ -352,9 +364,9 @@ static gboolean emit_if_whole(void *id, void *value, void *context)
 		head->duration = parts->end - head->record.time;
 	else if (head->kind != RUNTIME_COLLECTION)
 		return FALSE;
-	events->emit(events->context, head,
-		     (struct runtime_texts){ parts->subject,
-					     .reason = parts->reason });
+	pass_on(events, head,
+		(struct runtime_texts){ parts->subject,
+					.reason = parts->reason });
 	return TRUE;
 }
 
@@ -385,13 +397,12 @@ static void end_chunk(struct flight_events *events)
 	emit_joined(events, events->failures);
 	if (!jfr_chunk_declares(events->chunk, "jdk.Deoptimization")) {
 		head.numbers.topics &= ~TOPIC_DEOPTS;
-		events->emit(
-			events->context, &refusal,
+		pass_on(events, &refusal,
 			(struct runtime_texts){
 				.reason =
 					"its flight recorder has no such event; use JDK 17 or later" });
 	}
-	events->emit(events->context, &head, (struct runtime_texts){ 0 });
+	pass_on(events, &head, (struct runtime_texts){ 0 });
 }
 
 int flight_events_begin(struct flight_events *events, struct cursor delivery)
