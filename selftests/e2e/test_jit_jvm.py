@@ -129,7 +129,7 @@ def test_what_main_chooses_holds_or_is_said_not_to(host, classes, version):
     result = host.run("record -o out --write none -e jit -- "
                       f"{jdk(version)}/java -cp {classes} Settles 1500")
     summary = Summary(result.stderr)
-    assert result.stdout == "Asia/Tokyo\n"
+    assert result.stdout == "Asia/Tokyo 1\n"
     assert "give that property with -D" in summary["notes"]
     assert "LOST ITS FIRST EVENTS" in summary["notes"]
     assert "disk=false" in summary["missing"]

@@ -7,7 +7,7 @@ public class Settles {
     public static void main(String[] arguments) throws Exception {
         System.setProperty("user.timezone", "Asia/Tokyo");
         System.setProperty("java.net.preferIPv4Stack", "true");
-        System.out.println(TimeZone.getDefault().getID());
+        System.out.println(TimeZone.getDefault().getID() + " " + Thread.activeCount());
 
         Class<?> type = Class.forName("jdk.jfr.Recording");
         Object recording = type.getConstructor().newInstance();

@@ -96,14 +96,52 @@ static void stop(JNIEnv *jni)
 	switch_usual(JVMTI_DISABLE);
 }
 
+/* A thread in the group "main" would count in the program's Thread.activeCount(). */
+static jthreadGroup system_group;
+
+static void find_system_group(JNIEnv *jni)
+{
+	jthreadGroup *groups;
+	jint count;
+
+	if (system_group ||
+	    (*jvmti)->GetTopThreadGroups(jvmti, &count, &groups))
+		return;
+	system_group = (*jni)->NewGlobalRef(jni, groups[0]);
+	(*jvmti)->Deallocate(jvmti, (unsigned char *)groups);
+}
+
 /* Returns NULL if the JVM is exiting. */
 static JNIEnv *enter_jvm(void)
 {
-	JavaVMAttachArgs arguments = { JNI_VERSION_1_6, "jitprof" };
+	JavaVMAttachArgs arguments = { JNI_VERSION_1_6, "jitprof",
+				       system_group };
 	void *jni;
 
 	return (*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &arguments) ? NULL :
 									  jni;
+}
+
+static void *begin_flight(void *unused)
+{
+	JNIEnv *jni = enter_jvm();
+
+	if (jni) {
+		flight_begin(jni, options.dir);
+		(*vm)->DetachCurrentThread(vm);
+	}
+	return NULL;
+}
+
+/* The flight recorder's threads join the group of the thread that starts it. */
+static void begin_flight_in_system_group(JNIEnv *jni)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, begin_flight, NULL))
+		flight_begin(jni, options.dir);
+	else
+		pthread_join(thread, NULL);
 }
 
 static void deliver_while_wanted(void)
@@ -172,8 +210,9 @@ static int start(JNIEnv *jni)
 	switch_usual(JVMTI_ENABLE);
 	threads_list(jni);
 	code_replay();
+	find_system_group(jni);
 	if (options.runtime_events)
-		flight_begin(jni, options.dir);
+		begin_flight_in_system_group(jni);
 	switch_asked_for(JVMTI_ENABLE);
 
 	err = options.dir ? watch_reader() : 0;
