@@ -12,7 +12,8 @@ from reports import Report
 from runtimes import jdk, matrix
 from series import parts_of
 
-VERSIONS = [17, matrix(21), matrix(25), matrix(27)]
+# The tests' JDK 27 has a loader of its own, so only -p gives it the agent.
+VERSIONS = [17, matrix(21), matrix(25)]
 QUIET = "-XX:CompileCommand=quiet -XX:CompileCommand="
 CAUSES = {
     "deopt": ("", "total", "is deoptimized again and again", "class_check"),
@@ -47,7 +48,7 @@ def test_a_planted_cause_is_the_first_finding(host, classes, version, cause):
 
 @pytest.mark.parametrize("version, collector", [
     (17, "G1"), matrix(11, "G1"), matrix(17, "Parallel"), matrix(21, "Serial"),
-    matrix(25, "G1"), matrix(27, "G1")])
+    matrix(25, "G1")])
 def test_a_healthy_program_has_its_logs_pauses_and_no_finding(
         host, classes, version, collector):
     result = host.run("record -o out -e jit -- " + java(
@@ -58,8 +59,10 @@ def test_a_healthy_program_has_its_logs_pauses_and_no_finding(
     assert report.findings == [] and report.kinds()["collector"] > 1
     assert ("use JDK 17" in report["missing"]) == (version == 11)
 
-    logged = {int(id): float(ms) for id, ms in re.findall(
-        r"GC\((\d+)\) Pause Young.* ([\d.]+)ms", (host / "gc").read_text())}
+    # Serial also logs a young collection that it skips for a full one.
+    logged = {int(id): float(ms) for id, before, after, ms in re.findall(
+        r"GC\((\d+)\) Pause Young.* (\d+)M->(\d+)M.* ([\d.]+)ms",
+        (host / "gc").read_text()) if before != after}
     ours = {e["gcId"]: nanoseconds(e["duration"]) / 1e6 for e in jfr_events(
         host / "out/profile.jfr", "jdk.GCPhasePause") if e["gcId"] in logged}
     # The flight recorder takes a few collections to start, and to stop.
@@ -104,7 +107,7 @@ def test_a_jvm_that_cannot_give_events_says_why(host, classes, version,
     assert why in summary["missing"] and not summary["pauses"]
 
 
-@pytest.mark.parametrize("version", [17, matrix(11), matrix(25)])
+@pytest.mark.parametrize("version", [17, matrix(11), matrix(25), matrix(27)])
 def test_an_attached_jvm_gives_each_pause_to_one_period_and_is_left_clean(
         host, classes, version):
     # A full collection would leave a gap in the ids.

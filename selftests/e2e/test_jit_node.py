@@ -27,9 +27,10 @@ EXACT = """
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", [20, matrix(22), matrix(24), 26])
 def test_repeated_deoptimization_is_found_and_the_program_sees_nothing(
         host, version):
+    """Node 18 has no inlined frames, and so no samples in that function."""
     result = host.run(f"record -o out --write none -e jit -- {node(version)} "
                       f"{CAUSES} deopt 1200; ls")
     assert result.stdout == "[]\nout\n"
@@ -41,8 +42,9 @@ def test_repeated_deoptimization_is_found_and_the_program_sees_nothing(
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("version", [20, matrix(24), matrix(26)])
+@pytest.mark.parametrize("version", [20, matrix(22)])
 def test_a_function_that_is_too_large_is_found(host, version):
+    """From Node 24 on, Maglev compiles it."""
     host.run(f"record -o out --write none -e jit -- {node(version)} {CAUSES} "
              "stuck 1500")
     assert re.fullmatch(r"vast \(vast.js:3\) is hot, but still in.*",
