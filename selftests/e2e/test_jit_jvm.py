@@ -115,7 +115,7 @@ def test_an_attached_jvm_gives_each_pause_to_one_period_and_is_left_clean(
     result = host.run(started(java(
         version, classes, options, "healthy 200000")) + f"""
         record -o out -e jit --write jfr --rotate 1 -d 3 -p $jvm
-        {jdk(version)}/jcmd $jvm JFR.check
+        {jdk(17)}/jcmd $jvm JFR.check
         test ! -e /tmp/.jitprof-$jvm""")
     assert "No available recordings" in result.stdout
     ids = [sorted(e["gcId"] for e in jfr_events(
@@ -141,9 +141,10 @@ def test_what_main_chooses_holds_or_is_said_not_to(host, classes, version):
 
 @pytest.mark.unsanitized
 def test_a_killed_jvm_is_said_to_lack_its_last_events(host, classes):
+    line = java(17, classes, "-Djava.io.tmpdir=.", "healthy 200000")
     result = host.run(f"""
         record -o out --write none -e jit -- bash -ec '
-            {started(java(17, classes, "-Djava.io.tmpdir=.", "healthy 200000"))}
+            {started(line)}
             sleep 0.2; kill -KILL $jvm; wait $jvm || true'""")
     assert "without its shutdown hooks" in Summary(result.stderr)["missing"]
 

@@ -137,7 +137,7 @@ def test_the_page_has_lanes_findings_and_compilations(show):  # noqa: F811
         "Shop.churn, line 9: class_check")
 
     page.press("#jit summary")
-    assert [row[0] for row in page.cells("#jit .finding", "button")] == FINDINGS
+    assert page.cells("#jit .finding", "button") == [[f] for f in FINDINGS]
     assert "<b>too big</b>" in page.text("#jit-details")
     page.press("#jit .finding button")
     assert FINDINGS[0] in page.text("#panel .finding")

@@ -46,9 +46,10 @@ def measure(name: str, program: list[Word], setting: Setting) -> None:
             "time", *program, 0)
         return float(Path("time").read_text())
 
-    compare(f"{name}, CPU time in the steady state", *alternate(
-        setting.rounds, lambda: steady("-e", "jit"), steady), "s",
-        at_most=1.02)
+    with_events, without = alternate(setting.rounds,
+                                     lambda: steady("-e", "jit"), steady)
+    compare(f"{name}, CPU time in the steady state", with_events, without, "s",
+            at_most=1.02)
     with_events, without = alternate(setting.rounds, lambda: empty("jit"),
                                      lambda: empty("cpu"))
     report(f"{name}, added to an empty program",
@@ -78,8 +79,9 @@ def measure_one_jvm(program: list[Word], setting: Setting) -> None:
             return float(jvm.stdout.readline().split()[0])
 
         work()
-        compare("JVM, steady state within one process", *alternate(
-            setting.rounds, lambda: steady("jit"), lambda: steady("cpu")), "s",
+        with_events, without = alternate(
+            setting.rounds, lambda: steady("jit"), lambda: steady("cpu"))
+    compare("JVM, steady state within one process", with_events, without, "s",
             at_most=1.02)
 
 

@@ -342,6 +342,9 @@ static void report_list(struct code_history *history)
 			       knows_changes ?
 				       MIN(history->listening, entry->time) :
 				       entry->time);
+		/* While a session begins, a load can come without its map. */
+		else if (entry->subject == SUBJECT_IL_MAP)
+			report(history, entry, entry->time);
 		history->held -= weight_of(entry);
 	}
 	range_map_clear(&touched);
