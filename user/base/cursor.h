@@ -19,7 +19,7 @@ static inline const void *cursor_take(struct cursor *cursor, u64 size)
 {
 	const u8 *taken = cursor->pos;
 
-	if (size > cursor->left)
+	if (!taken || size > cursor->left)
 		return NULL;
 	cursor->pos += size;
 	cursor->left -= size;
