@@ -111,8 +111,7 @@ const struct thread_facts *activities_of_thread(struct activities *activities,
 	stand_in =
 		g_strconcat("[native code in ", thread->pool_label + 1, NULL);
 	facts->has_all_frames = true;
-	facts->stand_in =
-		profile_string(activities->profile, stand_in, strlen(stand_in));
+	facts->stand_in = profile_text(activities->profile, stand_in);
 	return facts;
 }
 

@@ -55,11 +55,6 @@ const char *event_methods_file(struct event_methods *methods, const char *name)
 	return g_hash_table_lookup(methods->files, name) ?: "";
 }
 
-static const char *clean(struct profile *profile, const char *text)
-{
-	return profile_string(profile, text ?: "", strlen(text ?: ""));
-}
-
 const struct frame *event_methods_frame(struct event_methods *methods,
 					const char *name)
 {
@@ -76,13 +71,16 @@ const struct frame *event_methods_frame(struct event_methods *methods,
 	text = g_strdup(*name ? name : NAME_UNKNOWN);
 	parts = jit_name_parse(text, event_methods_file(methods, name));
 	function = arena_alloc(arena, sizeof(*function));
-	*function = (struct function){ clean(profile, parts.function),
-				       clean(profile, parts.module), "",
-				       .is_member = parts.is_member };
+	*function =
+		(struct function){ profile_text(profile, parts.function ?: ""),
+				   profile_text(profile, parts.module ?: ""),
+				   "", .is_member = parts.is_member };
 	function->label = profile_label(profile, function, function->module);
 	frame = arena_alloc(arena, sizeof(*frame));
-	*frame = (struct frame){ function, .tier = "",
-				 .signature = clean(profile, parts.signature) };
+	*frame = (struct frame){
+		function, .tier = "",
+		.signature = profile_text(profile, parts.signature ?: "")
+	};
 	g_hash_table_insert(methods->frames, (void *)name, frame);
 	return frame;
 }

@@ -8,11 +8,6 @@
 #include "name/samples/threads.h"
 #include "profile/runtime-event.h"
 
-static const char *clean(struct profile *profile, const char *text)
-{
-	return profile_string(profile, text, strlen(text));
-}
-
 static const struct thread *thread_of(struct recording *recording,
 				      const struct gathered_event *event)
 {
@@ -72,10 +67,10 @@ static void add_event(struct event_methods *methods,
 				   profile->end_time))
 		return;
 	event.thread = thread_of(methods->recording, gathered);
-	event.subject = clean(profile, has_methods ? "" : texts.subject);
-	event.object = clean(profile, has_methods ? "" : texts.object);
-	event.reason = clean(profile, texts.reason);
-	event.detail = clean(profile, texts.detail);
+	event.subject = profile_text(profile, has_methods ? "" : texts.subject);
+	event.object = profile_text(profile, has_methods ? "" : texts.object);
+	event.reason = profile_text(profile, texts.reason);
+	event.detail = profile_text(profile, texts.detail);
 	/* A compilation may tell less of its method's name than its code does. */
 	if (event.kind == RUNTIME_COMPILATION && gathered->jit)
 		texts.subject = profile_string(profile,

@@ -65,8 +65,7 @@ static void label_pools(struct profile *profile)
 							pool :
 							thread->name);
 
-		thread->pool_label =
-			profile_string(profile, label, strlen(label));
+		thread->pool_label = profile_text(profile, label);
 	}
 }
 
@@ -105,8 +104,7 @@ static void label_processes(struct profile *profile)
 			continue;
 		label = g_strdup_printf("%s pid=%u", thread->process_title,
 					thread->pid);
-		thread->process_label =
-			profile_string(profile, label, strlen(label));
+		thread->process_label = profile_text(profile, label);
 	}
 }
 

@@ -147,7 +147,7 @@ bool profile_has_string(const struct profile *profile, const char *text)
 }
 
 /* Text that equals an interned string is clean already. */
-static const char *intern_text(struct profile *profile, const char *text)
+const char *profile_text(struct profile *profile, const char *text)
 {
 	u32 id = table_find(&profile->strings, text);
 
@@ -187,12 +187,12 @@ const struct function *profile_function(struct profile *profile,
 {
 	struct function *function;
 
-	key.name = intern_text(profile, key.name);
-	key.module = intern_text(profile, key.module);
-	key.file = intern_text(profile, key.file);
+	key.name = profile_text(profile, key.name);
+	key.module = profile_text(profile, key.module);
+	key.file = profile_text(profile, key.file);
 	key.id = profile->functions.by_id->len;
 	if (key.label)
-		key.label = intern_text(profile, key.label);
+		key.label = profile_text(profile, key.label);
 
 	profile->has_guest_language |= key.role == ROLE_GUEST;
 	function = table_intern(&profile->functions, &key, sizeof(key));
@@ -205,11 +205,11 @@ const struct function *profile_function(struct profile *profile,
 /* Interns a frame. @key's tier and signature may be NULL. Its strings are copied. */
 const struct frame *profile_frame(struct profile *profile, struct frame key)
 {
-	key.tier = intern_text(profile, key.tier ?: "");
-	key.signature = intern_text(profile, key.signature ?: "");
+	key.tier = profile_text(profile, key.tier ?: "");
+	key.signature = profile_text(profile, key.signature ?: "");
 	if (key.inlined_from.file)
 		key.inlined_from.file =
-			intern_text(profile, key.inlined_from.file);
+			profile_text(profile, key.inlined_from.file);
 	profile->has_approximate_frames |= key.is_approximate;
 	key.id = profile->frames.by_id->len;
 	return table_intern(&profile->frames, &key, sizeof(key));
@@ -234,14 +234,14 @@ const struct thread *profile_add_thread(struct profile *profile,
 			  g_strdup_printf("[%s]", key.name);
 
 	key.id = profile->threads->len;
-	key.name = intern_text(profile, key.name);
-	key.process_name = intern_text(profile, key.process_name);
+	key.name = profile_text(profile, key.name);
+	key.process_name = profile_text(profile, key.process_name);
 	key.process_title =
-		intern_text(profile, key.process_title ?: key.process_name);
-	key.label = intern_text(profile, label);
-	key.pool_label = intern_text(profile, key.pool_label ?: label);
+		profile_text(profile, key.process_title ?: key.process_name);
+	key.label = profile_text(profile, label);
+	key.pool_label = profile_text(profile, key.pool_label ?: label);
 	key.process_label =
-		intern_text(profile, key.process_label ?: key.process_title);
+		profile_text(profile, key.process_label ?: key.process_title);
 	g_ptr_array_add(profile->threads, g_memdup2(&key, sizeof(key)));
 	return profile->threads->pdata[key.id];
 }
@@ -264,7 +264,7 @@ const struct trace *profile_trace(struct profile *profile, struct trace key)
 	key.weight = 0;
 	key.last_model = 0;
 	if (key.own.stand_in)
-		key.own.stand_in = intern_text(profile, key.own.stand_in);
+		key.own.stand_in = profile_text(profile, key.own.stand_in);
 	return table_intern(&profile->traces, &key, sizeof(key));
 }
 

@@ -297,6 +297,8 @@ void profile_destroy(struct profile *profile);
 
 const char *profile_string(struct profile *profile, const char *bytes,
 			   size_t size);
+/* The same for text that ends in a NUL. */
+const char *profile_text(struct profile *profile, const char *text);
 bool profile_has_string(const struct profile *profile, const char *text);
 const char *profile_label(struct profile *profile,
 			  const struct function *function,

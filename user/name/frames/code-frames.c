@@ -37,8 +37,7 @@ static void put_line(struct profile *profile, struct frame *frame,
 	if (!line.file || !line.line)
 		return;
 	if (!*line.file ||
-	    profile_string(profile, line.file, strlen(line.file)) ==
-		    frame->function->file)
+	    profile_text(profile, line.file) == frame->function->file)
 		frame->line = line.line;
 	else
 		frame->inlined_from = line;

@@ -110,9 +110,8 @@ static struct unit *unit_of_file(struct gathering *gathering,
 
 	unit->region = region;
 	unit->offset = offset;
-	unit->listing->file = profile_string(gathering->recording->profile,
-					     region->path,
-					     strlen(region->path));
+	unit->listing->file =
+		profile_text(gathering->recording->profile, region->path);
 	return unit;
 }
 
