@@ -19,7 +19,7 @@ static inline const void *cursor_take(struct cursor *cursor, u64 size)
 {
 	const u8 *taken = cursor->pos;
 
-	if (!taken || size > cursor->left)
+	if (size > cursor->left)
 		return NULL;
 	cursor->pos += size;
 	cursor->left -= size;

@@ -92,7 +92,9 @@ static int read_root(struct pdb *pdb, struct cursor all)
 		if (!take_stream(pdb, all, &in))
 			return fail_malformed();
 	}
-	return pdb->id.left < PDB_GUID_SIZE ? fail_malformed() : 0;
+	if (pdb->id.left < PDB_GUID_SIZE || !pdb->blobs.pos)
+		return fail_malformed();
+	return 0;
 }
 
 static bool take_table(struct cursor *in, struct table *table, u32 row_size)
