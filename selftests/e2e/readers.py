@@ -57,6 +57,14 @@ def jfr_samples(recording, depth=64):
                                 "jdk.ExecutionSample", depth)]
 
 
+def in_user_space(samples):
+    """Gives each interrupt to the function that it interrupted. Their number
+    depends on what else the machine runs."""
+    return [sample._replace(frames=[f for f in sample.frames
+                                    if f.type != "Kernel"] or sample.frames)
+            for sample in samples]
+
+
 def leaves(samples):
     return collections.Counter(sample.frames[0].name for sample in samples)
 

@@ -7,8 +7,8 @@ import re
 
 import pytest
 
-from readers import (collapsed, inversions, jfr_samples, jitdump_loads,
-                     leaves, names, only)
+from readers import (collapsed, in_user_space, inversions, jfr_samples,
+                     jitdump_loads, leaves, names, only)
 from rig import HOST, Machine
 
 SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
@@ -28,17 +28,17 @@ def test_shares_lines_and_types(everywhere):
     assert f"source    {everywhere.source}" in result.stderr
     assert "sixty (split.js:9)" in result.stderr
 
-    samples = jfr_samples(everywhere / "out", depth=3)
+    samples = jfr_samples(everywhere / "out", depth=16)
     # Debian's Node spends its start in libraries that are stripped.
     if not any(s.frames[0].module.startswith("libnode.so") for s in samples):
         assert leaves(samples)["[unknown]"] < len(samples) / 100
 
     # An emulated Node takes seconds to start, and one more to compile the
     # program on other threads. Neither is the three functions' time.
-    times = [s.time for s in samples if "main" in names(s)[1:]
+    times = [s.time for s in samples if "main" in names(s)[1:3]
              and s.frames[0].name in SHARES]
     start, end = min(times) + seconds * 10**8, max(times)
-    running = [s for s in samples if start <= s.time <= end]
+    running = in_user_space(s for s in samples if start <= s.time <= end)
     assert len(running) > seconds * 300
     assert leaves(running)["[unknown]"] < len(running) / 100
     for name, share in SHARES.items():

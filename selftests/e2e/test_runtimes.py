@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from readers import inversions, jfr_samples, jitdump_loads, leaves, only
+from readers import (in_user_space, inversions, jfr_samples, jitdump_loads,
+                     leaves, only)
 from runtimes import dotnet, fetch, matrix, node
 
 SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
@@ -28,7 +29,7 @@ def record_script(host, command, setup="", status=0, options="--no-preload"):
 
 def check_shares(host, pattern):
     """Of the samples while the three run. Returns a frame of each."""
-    samples = jfr_samples(host / "out", depth=1)
+    samples = in_user_space(jfr_samples(host / "out", depth=16))
 
     def part(sample):
         found = re.fullmatch(pattern, sample.frames[0].name)
