@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Steady ROUNDS: counts words in a map, and prints the CPU seconds of the rounds after the first third.
+// Steady JOB ROUNDS: repeats one of Jobs, and prints the CPU seconds of the rounds after the first third.
 // Without ROUNDS, it does that for each number in its input.
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
-import java.util.HashMap;
 
 public class Steady {
     static long cpu() {
@@ -13,28 +12,24 @@ public class Steady {
             ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
     }
 
-    static int round() {
-        HashMap<String, Integer> counts = new HashMap<>();
-        for (int i = 0; i < 20000; i++)
-            counts.merge("word" + i * 7919 % 5003, 1, Integer::sum);
-        return counts.size();
-    }
-
-    static void measure(long rounds) {
-        long began = 0, words = 0;
+    static void measure(Jobs.Job job, long rounds) throws Exception {
+        long began = 0, sum = 0;
         for (long i = 0; i < rounds; i++) {
             if (i == rounds / 3)
                 began = cpu();
-            words += round();
+            sum += job.round();
         }
-        System.out.println((rounds > 0 ? cpu() - began : 0) / 1e9 + " " + words);
+        System.out.println((rounds > 0 ? cpu() - began : 0) / 1e9 + " " + sum);
     }
 
     public static void main(String[] arguments) throws Exception {
-        if (arguments.length > 0)
-            measure(Long.parseLong(arguments[0]));
-        else
-            new BufferedReader(new InputStreamReader(System.in)).lines()
-                .forEach(line -> measure(Long.parseLong(line)));
+        Jobs.Job job = Jobs.named(arguments[0]);
+        if (arguments.length > 1) {
+            measure(job, Long.parseLong(arguments[1]));
+            return;
+        }
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = input.readLine()) != null;)
+            measure(job, Long.parseLong(line));
     }
 }
