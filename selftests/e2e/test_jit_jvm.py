@@ -24,6 +24,9 @@ CAUSES = {
     "call": (f"{QUIET}dontinline,Causes::mix", "mixAll",
              "has a hot call of Causes.mix, which was not inlined",
              "reason: disallowed by CompileCommand"),
+    "calls": (f"{QUIET}dontinline,Causes::mix", "mixOften",
+              "has calls that are hot together, and were not inlined",
+              "20 of them: disallowed by CompileCommand"),
 }
 
 

@@ -36,6 +36,13 @@ public class Causes {
         return x;
     }
 
+    // No single call is hot.
+    static long mixOften(long x) {
+        for (int i = 0; i < 100; i++)
+            x = mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(x)))))))))))))))))))); // in mixOften
+        return x;
+    }
+
     static long litter(long x) {
         for (int i = 0; i < 1000; i++)
             kept[(int) (x++ % kept.length)] = new long[20];
@@ -74,6 +81,9 @@ public class Causes {
             break;
         case "call":
             repeat(Causes::mixAll, time);
+            break;
+        case "calls":
+            repeat(Causes::mixOften, time);
             break;
         default:
             stock(1);

@@ -53,7 +53,7 @@ static int larger_first(const void *left, const void *right)
 	const struct finding *a = *(void *const *)left,
 			     *b = *(void *const *)right;
 
-	return COMPARE(b->samples, a->samples);
+	return COMPARE(b->samples, a->samples) ?: strcmp(a->place, b->place);
 }
 
 /* With split tiers, no function would ever seem to have left its tier. */
