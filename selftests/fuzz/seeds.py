@@ -83,7 +83,7 @@ def nettrace():
           for kind in (185, 192)),
         (143, fake_dotnet.method(0x3000, "Lines", fake_dotnet.OPTIMIZED)),
         (190, struct.pack("<QQBH4I", 1, 0, 0, 2, 0, 3, 0, 8)),
-        *((kind, struct.pack("<4I", 1, 2, 0, 0)) for kind in (9, 8, 1, 2, 3)),
+        *((kind, struct.pack("<4I", 1, 2, 0, 0)) for kind in (9, 8, 1, 2, 7)),
         (153, fake_dotnet.module()), (155, fake_dotnet.assembly())]
     for event in events:
         trace.event(provider, *event)

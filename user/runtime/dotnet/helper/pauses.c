@@ -9,7 +9,7 @@
 enum {
 	EVENT_COLLECTION_START = 1,
 	EVENT_COLLECTION_END = 2,
-	EVENT_RESTARTED = 3,
+	EVENT_RESTARTING = 7,
 	EVENT_SUSPENDED = 8,
 	EVENT_SUSPENDING = 9,
 };
@@ -140,6 +140,7 @@ static void charge(struct open_collection *open,
 		MAX(head->numbers.collection.longest_pause, pause->duration);
 }
 
+/* The end of the restart would be too late: the threads that it wakes may take the restarting thread's core. */
 static void end_pause(struct dotnet_pauses *pauses, const struct step *step)
 {
 	struct runtime_event_record *pause = &pauses->pause;
@@ -172,15 +173,10 @@ static void take_step(struct dotnet_pauses *pauses, const struct step *step)
 				    g_memdup2(step, sizeof(*step)));
 		break;
 	case EVENT_SUSPENDED:
-		/* The thread before may not yet have said that it has restarted the program. */
-		if (pauses->pause.kind)
-			end_pause(pauses, step);
 		start_pause(pauses, step);
 		break;
-	case EVENT_RESTARTED:
-		if (step->thread == pauses->pause.tid ||
-		    pauses->pause.kind == RUNTIME_COLLECTION_PAUSE)
-			end_pause(pauses, step);
+	case EVENT_RESTARTING:
+		end_pause(pauses, step);
 		break;
 	case EVENT_COLLECTION_START:
 		start_collection(pauses, step);
@@ -217,8 +213,9 @@ static void take_event(void *context, const struct nettrace_event *event)
 	struct dotnet_pauses *pauses = context;
 
 	if (strcmp(event->provider, RUNTIME_PROVIDER) != 0 ||
-	    (event->id != EVENT_SUSPENDING && event->id != EVENT_SUSPENDED &&
-	     (!event->id || event->id > EVENT_RESTARTED)))
+	    (event->id != EVENT_COLLECTION_START &&
+	     event->id != EVENT_COLLECTION_END &&
+	     (event->id < EVENT_RESTARTING || event->id > EVENT_SUSPENDING)))
 		return;
 	memcpy(&step.collection, event->payload.pos,
 	       MIN(event->payload.left, sizeof(step.collection)));
