@@ -94,8 +94,8 @@ def test_a_launched_program_has_lines_with_no_option(host, debug):
     build_csharp(SOURCE, host.directory, debug=debug)
     host.run(f"record -o out -- {dotnet(10)} Causes.dll call 1500")
     assert {name for name, _ in top(host / "out", "--lines")[:3]} >= {
-        f"Causes::Mix(int64)  {place_of('Mix')}"}
-    assert f"Causes::MixAll(int64)  {place_of('MixAll')}" == next(
+        f"~ Causes::Mix(int64)  {place_of('Mix')}"}
+    assert f"~ Causes::MixAll(int64)  {place_of('MixAll')}" == next(
         name for name, _ in top(host / "out", "--lines", "--sort", "total")
         if "MixAll" in name)
 

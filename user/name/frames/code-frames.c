@@ -228,7 +228,9 @@ struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 						    JITPROF_CODE_APPROXIMATE &&
 					    !is_at_call(tree, n, offset),
 				    naming);
-	frame.is_approximate = jit->code.flags & JITPROF_CODE_APPROXIMATE;
+	frame.is_approximate =
+		jit->code.flags & JITPROF_CODE_APPROXIMATE ||
+		(jit->has_statement_lines && frame.type == FRAME_COMPILED);
 	n = COUNT_UP_TO(jit->code.nr_lines, i, jit->code.lines[i].offset,
 			offset);
 	if (n)
