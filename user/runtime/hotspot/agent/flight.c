@@ -127,6 +127,7 @@ void flight_begin(JNIEnv *jni, const char *dir)
 	flight.is_on = true;
 	flight.is_ending = false;
 	flight.is_in_the_way = false;
+	flight.has_overruled_network = false;
 	create_draft(PATH_OF(DRAFT_OF_EXIT).text);
 	why_not = recorder_start(jni, PATH_OF(DRAFT_OF_EXIT).text);
 	if (why_not) {
