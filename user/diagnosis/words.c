@@ -56,7 +56,7 @@ char *words_of_kinds(const u64 kinds[KINDS])
 	}
 }
 
-char *words_of_warm_up(const struct process_overview *process)
+static char *words_of_warm_up(const struct process_overview *process)
 {
 	const struct warm_up *warm_up = &process->warm_up;
 
@@ -170,6 +170,29 @@ char *words_of_refusal(const struct process_overview *process,
 								"not known",
 			       refusal->reason);
 	return g_string_free(text, FALSE);
+}
+
+/* Takes over @text, which may be NULL. */
+static void give(words_fact_fn *take, void *context, const char *title,
+		 char *text)
+{
+	if (text)
+		take(context, title, text);
+	g_free(text);
+}
+
+void words_for_each_fact(const struct process_overview *process,
+			 words_fact_fn *take, void *context)
+{
+	give(take, context, "time", words_of_kinds(process->kinds));
+	give(take, context, "note", words_of_unnamed_collector(process));
+	give(take, context, "warm-up", words_of_warm_up(process));
+	give(take, context, "pauses",
+	     words_of_pauses(process) ?: g_strdup("not known"));
+	give(take, context, "events", words_of_counts(process));
+	for (guint i = 0; i < process->refusals->len; i++)
+		give(take, context, "missing",
+		     words_of_refusal(process, process->refusals->pdata[i]));
 }
 
 char *words_of_place(const struct function *function, const char *file,

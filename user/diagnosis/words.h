@@ -7,15 +7,19 @@
 
 /* The sentences that the summary, the report and the page share. Free each string with g_free(). */
 
+typedef void words_fact_fn(void *context, const char *title, const char *text);
+
 /* "61% optimized, 12% interpreter", the largest first */
 char *words_of_kinds(const u64 kinds[KINDS]);
-char *words_of_warm_up(const struct process_overview *process);
 /* These three return NULL if the process's events do not tell. */
 char *words_of_pauses(const struct process_overview *process);
 char *words_of_counts(const struct process_overview *process);
 char *words_of_unnamed_collector(const struct process_overview *process);
 char *words_of_refusal(const struct process_overview *process,
 		       const struct runtime_event *refusal);
+/* Calls @take with each of the above that is known, under a title such as "warm-up". */
+void words_for_each_fact(const struct process_overview *process,
+			 words_fact_fn *take, void *context);
 /* "Shop.java:12", with the function's module if it has no file. @line may be 0. */
 char *words_of_place(const struct function *function, const char *file,
 		     u32 line);

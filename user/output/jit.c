@@ -19,31 +19,19 @@ struct report {
 	GPtrArray *findings;
 };
 
-/* Takes over @text, which may be NULL. */
-static void print_row(const struct report *report, const char *title,
-		      char *text)
+static void print_fact(void *file, const char *title, const char *text)
 {
-	if (text)
-		fprintf(report->file, "  %-9s %s\n", title, text);
-	g_free(text);
+	fprintf(file, "  %-9s %s\n", title, text);
 }
 
 static void print_overview(const struct report *report,
 			   const struct process_overview *process)
 {
-	fprintf(report->file, "\n%s %u (%s): %s samples\n",
+	fprintf(report->file, "\n%s %u (%s): %s sample%s\n",
 		process->thread->runtime, process->thread->pid,
-		process->thread->process_title, COUNT(process->samples));
-	print_row(report, "time", words_of_kinds(process->kinds));
-	print_row(report, "", words_of_unnamed_collector(process));
-	print_row(report, "warm-up", words_of_warm_up(process));
-	print_row(report, "pauses",
-		  words_of_pauses(process) ?: g_strdup("not known"));
-	print_row(report, "events", words_of_counts(process));
-	for (guint i = 0; i < process->refusals->len; i++)
-		print_row(report, i ? "" : "missing",
-			  words_of_refusal(process,
-					   process->refusals->pdata[i]));
+		process->thread->process_title, COUNT(process->samples),
+		PLURAL(process->samples));
+	words_for_each_fact(process, print_fact, report->file);
 }
 
 static void print_compilation(const struct report *report,
@@ -190,8 +178,9 @@ static void write_jit(FILE *file, const struct profile *profile,
 	report.findings = findings_find(&report.histories);
 
 	kinds = words_of_kinds(report.overview.kinds);
-	fprintf(file, "%s samples of CPU time%s%s\n",
-		COUNT(report.overview.samples), *kinds ? ": " : "", kinds);
+	fprintf(file, "%s sample%s of CPU time%s%s\n",
+		COUNT(report.overview.samples), PLURAL(report.overview.samples),
+		*kinds ? ": " : "", kinds);
 	print_processes(&report);
 
 	g_ptr_array_unref(report.findings);

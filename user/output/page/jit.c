@@ -9,12 +9,12 @@
 /* A function has its compilations in the page if it has one part in this many of its process's samples. */
 #define HOT_SHARE 1000
 
-/* Takes over @text, which may be NULL. */
-static void add_fact(json_t *facts, const char *term, char *text)
+static void add_fact(void *facts, const char *title, const char *text)
 {
-	if (text)
-		json_array_append_new(facts, json_pack("[ss]", term, text));
-	g_free(text);
+	g_autofree char *term = g_strdup(title);
+
+	*term = g_ascii_toupper(*term);
+	json_array_append_new(facts, json_pack("[ss]", term, text));
 }
 
 static json_t *describe_process(const struct process_overview *process)
@@ -24,15 +24,7 @@ static json_t *describe_process(const struct process_overview *process)
 						process->thread->pid);
 	json_t *facts = json_array();
 
-	add_fact(facts, "Time", words_of_kinds(process->kinds));
-	add_fact(facts, "Note", words_of_unnamed_collector(process));
-	add_fact(facts, "Warm-up", words_of_warm_up(process));
-	add_fact(facts, "Pauses", words_of_pauses(process));
-	add_fact(facts, "Events", words_of_counts(process));
-	for (guint i = 0; i < process->refusals->len; i++)
-		add_fact(facts, "Missing",
-			 words_of_refusal(process,
-					  process->refusals->pdata[i]));
+	words_for_each_fact(process, add_fact, facts);
 	return json_pack("{ss sI so sb sb}", "name", name, "pid",
 			 (json_int_t)process->thread->pid, "facts", facts,
 			 "hasPauses",
