@@ -278,7 +278,7 @@ struct profile {
 #define NAME_CUT "[cut]"
 /* What the outputs say of frames that are approximate. */
 #define APPROXIMATE_TEXT \
-	"the runtime describes that code only at its calls, so the line and the inlined frames are those of a place nearby, or are missing; the compiled function and its total are exact"
+	"the runtime describes only some places in that code, so the line and the inlined frames are those of a place nearby, or are missing; the compiled function and its total are exact"
 
 /* Returns how many samples have a frame that is approximate. */
 u64 profile_approximate_samples(const struct profile *profile);
