@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """.NET's events and lines, beside what the runtime itself counts."""
 
+import re
 import shutil
 
 import pytest
@@ -46,6 +47,18 @@ def test_a_planted_cause_is_the_first_finding(host, causes, version, cause):
     assert report.findings[0] == (
         f"Causes::{method}(int64) ({place_of(method)}) {fact}")
     assert evidence in report.text
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("version", VERSIONS)
+def test_calls_are_hot_together_on_an_approximate_line(host, causes, version):
+    host.run(f"record -o out --write none -e jit -- {dotnet(version)} "
+             f"{causes} calls 2000")
+    report = Report(host / "out")
+    assert re.fullmatch(r"Causes::MixOften\(int64\) \(.*Causes.cs:\d+\) has "
+                        "calls that are hot together.*", report.findings[0])
+    assert "reason: noinline per IL" in report.text
+    assert "The line is approximate" in report.text
 
 
 @pytest.mark.parametrize("version, server", [

@@ -26,7 +26,7 @@ CAUSES = {
              "reason: disallowed by CompileCommand"),
     "calls": (f"{QUIET}dontinline,Causes::mix", "mixOften",
               "has calls that are hot together, and were not inlined",
-              "20 of them: disallowed by CompileCommand"),
+              "CompileCommand.\n       The samples come from 20 places"),
 }
 
 

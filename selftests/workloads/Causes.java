@@ -36,10 +36,13 @@ public class Causes {
         return x;
     }
 
-    // No single call is hot.
+    // These two are inlined, and no single call in them is hot.
+    static long mixTen(long x) { return mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(x)))))))))); }
+    static long mixTenMore(long x) { return mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(x)))))))))); }
+
     static long mixOften(long x) {
         for (int i = 0; i < 100; i++)
-            x = mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(mix(x)))))))))))))))))))); // in mixOften
+            x = mixTenMore(mixTen(x)); // in mixOften
         return x;
     }
 

@@ -117,14 +117,14 @@ static struct call_site *site_of(struct search *search, const struct spot *spot,
 				 const struct function *callee)
 {
 	const struct stack *stack = spot->trace->stack;
+	u32 compiled = stack_skip_inlined(stack, index);
 	struct call_site key = { spot->history->process, stack->frames[index],
 				 callee },
 			 *site;
 
 	if (!code || key.caller->function->layer < LAYER_LANGUAGE ||
 	    key.caller->function->is_library ||
-	    stack->frames[stack_skip_inlined(stack, index)]->type !=
-		    FRAME_COMPILED)
+	    stack->frames[compiled]->type != FRAME_COMPILED)
 		return NULL;
 
 	site = g_hash_table_lookup(search->by_caller, &key);
@@ -137,6 +137,10 @@ static struct call_site *site_of(struct search *search, const struct spot *spot,
 	if (spot->samples > site->most) {
 		site->most = spot->samples;
 		site->code = code;
+		while (stack->frames[compiled]->function->is_library)
+			compiled--;
+		site->frames = &stack->frames[index];
+		site->nr_frames = compiled - index + 1;
 	}
 	return site;
 }

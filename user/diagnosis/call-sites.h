@@ -27,6 +27,9 @@ struct call_site {
 	GHashTable *targets; /* of struct call_target, by function */
 	/* The caller's code that has the spot with the most samples */
 	const struct code *code;
+	/* That spot's frames, from the caller's to the last of the user's that the caller is inlined in */
+	const struct frame *const *frames;
+	u32 nr_frames;
 	u64 most;
 };
 

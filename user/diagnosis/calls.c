@@ -13,12 +13,13 @@
 #define STUBS_MIN 20
 #define TARGETS_LISTED 4
 
-/* The calls that a compiler has refused for one reason in one function, none of which is hot by itself */
+/* The calls that a compiler has refused for one reason in one function and in what is inlined there, none of which is hot by itself */
 struct group {
 	const struct call_site *hottest;
 	const char *reason;
 	u64 samples;
 	u32 nr_sites;
+	u32 level; /* of the innermost function that all the sites are in; see frame_at() */
 	GHashTable *targets; /* of struct call_target, by function */
 };
 
@@ -104,6 +105,15 @@ static void describe_targets(struct finding *finding, const GList *targets)
 			text->str, targets ? ", and more" : "");
 }
 
+static void admit_approximation(struct finding *finding,
+				const struct frame *place)
+{
+	if (place->is_approximate && frame_line(place))
+		finding_add_evidence(
+			finding,
+			"The line is approximate: the call may be in a statement nearby.");
+}
+
 static bool is_virtual(const struct call_site *site,
 		       const struct runtime_event *decision)
 {
@@ -158,13 +168,20 @@ static void report_site(GPtrArray *findings, GHashTable *refusals,
 			"The stubs that find the call's target have %s samples.",
 			COUNT(site->in_stubs));
 	describe_targets(finding, targets);
+	admit_approximation(finding, site->caller);
+}
+
+/* Counts from the outermost frame, which is 0. */
+static const struct frame *frame_at(const struct call_site *site, u32 level)
+{
+	return site->frames[site->nr_frames - 1 - level];
 }
 
 static guint hash_group(const void *key)
 {
 	const struct group *group = key;
 
-	return hash_mix(group->hottest->caller->function->id,
+	return hash_mix(frame_at(group->hottest, 0)->function->id,
 			g_str_hash(group->reason));
 }
 
@@ -173,7 +190,8 @@ static gboolean same_group(const void *left, const void *right)
 	const struct group *a = left, *b = right;
 
 	return a->hottest->process == b->hottest->process &&
-	       a->hottest->caller->function == b->hottest->caller->function &&
+	       frame_at(a->hottest, 0)->function ==
+		       frame_at(b->hottest, 0)->function &&
 	       !strcmp(a->reason, b->reason);
 }
 
@@ -183,26 +201,47 @@ static void destroy_group(void *data)
 	g_free(data);
 }
 
+/* Returns the level of the innermost function of the user's that has both the group's sites and @site. */
+static u32 shared_level(const struct group *group, const struct call_site *site)
+{
+	u32 shared = 0;
+
+	for (u32 level = 1; level <= group->level && level < site->nr_frames;
+	     level++) {
+		const struct function *function =
+			frame_at(site, level)->function;
+
+		if (function != frame_at(group->hottest, level)->function)
+			break;
+		if (!function->is_library)
+			shared = level;
+	}
+	return shared;
+}
+
 static void add_to_group(GHashTable *groups, GHashTable *refusals,
 			 const struct call_site *site)
 {
 	g_autoptr(GList) targets = sort_targets(site->targets);
 	const struct call_target *first = targets ? targets->data : NULL;
-	const struct runtime_event *decision =
-		find_decision(refusals, site, first);
 	struct group key = { site }, *group;
+	const struct runtime_event *decision;
 
-	if (!first || first->function->is_library || !decision ||
-	    is_virtual(site, decision))
+	if (!first || first->function->is_library)
+		return;
+	decision = find_decision(refusals, site, first);
+	if (!decision || is_virtual(site, decision))
 		return;
 
 	key.reason = decision->reason;
+	key.level = site->nr_frames - 1;
 	group = g_hash_table_lookup(groups, &key);
 	if (!group) {
 		key.targets = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 		group = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(groups, group);
 	}
+	group->level = shared_level(group, site);
 	if (site->samples > group->hottest->samples)
 		group->hottest = site;
 	group->samples += first->samples;
@@ -214,6 +253,7 @@ static void report_group(void *key, void *unused, void *findings)
 {
 	const struct group *group = key;
 	const struct call_site *site = group->hottest;
+	const struct frame *place = frame_at(site, group->level);
 	g_autoptr(GList) targets = NULL;
 	struct finding *finding;
 
@@ -223,16 +263,21 @@ static void report_group(void *key, void *unused, void *findings)
 	finding = finding_create(
 		findings,
 		(struct finding){
-			site->process, site->caller->function, group->samples,
-			words_of_frames_place(site->caller),
+			site->process, place->function, group->samples,
+			words_of_frames_place(place),
 			g_strdup(
 				"has calls that are hot together, and were not inlined") });
+	finding_add_evidence(finding, "The compiler's reason: %s.",
+			     group->reason);
 	finding_add_evidence(
 		finding,
-		"The compiler's reason for %s of them: %s. The place above is that of the hottest.",
-		COUNT(group->nr_sites), group->reason);
+		"The samples come from %s places that make such calls%s.",
+		COUNT(group->nr_sites),
+		frame_line(place) ? ", and the line is that of the hottest" :
+				    "");
 	targets = sort_targets(group->targets);
 	describe_targets(finding, targets);
+	admit_approximation(finding, place);
 }
 
 void findings_add_calls(GPtrArray *findings, const struct histories *histories)

@@ -9,6 +9,7 @@ using System.Runtime.CompilerServices;
 static class Causes
 {
     static readonly object[] kept = new object[20000];
+    static long mixed;
 
     [MethodImpl(MethodImplOptions.NoOptimization | MethodImplOptions.NoInlining)]
     static long Stuck(long x)
@@ -28,6 +29,31 @@ static class Causes
         return x;
     }
 
+    // .NET tells calls apart only by their lines.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static long MixOften(long x)
+    {
+        for (int i = 0; i < 1000; i++) {
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+            mixed = Mix(x);
+        }
+        return mixed;
+    }
+
     [MethodImpl(MethodImplOptions.NoInlining)]
     static long Litter(long x)
     {
@@ -38,7 +64,12 @@ static class Causes
 
     static void Main(string[] arguments)
     {
-        Func<long, long> work = arguments[0] == "stuck" ? Stuck : arguments[0] == "call" ? MixAll : Litter;
+        Func<long, long> work = arguments[0] switch {
+            "stuck" => Stuck,
+            "call" => MixAll,
+            "calls" => MixOften,
+            _ => Litter,
+        };
         long time = long.Parse(arguments[1]), x = 1;
 
         Console.WriteLine("ready");
