@@ -359,7 +359,7 @@ static void print_approximate(const struct recording *recording)
 	if (approximate->total * NEGLIGIBLE < samples)
 		return;
 	row("lines",
-	    "%s of samples have APPROXIMATE leaf lines and inlined frames, marked ~",
+	    "%s of samples have APPROXIMATE lines or inlined frames, marked ~",
 	    SHARE(approximate->total, samples));
 	print_cause(recording, tally_main_cause(approximate, false));
 }

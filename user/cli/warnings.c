@@ -73,7 +73,7 @@ static void warn_of_lines(const struct recording *recording)
 		return;
 	advice = advise(recording, tally_main_cause(approximate, false));
 	fprintf(stderr,
-		"jitprof-read: WARNING: %s of samples have APPROXIMATE leaf lines and inlined frames: %s.\n",
+		"jitprof-read: WARNING: %s of samples have APPROXIMATE lines or inlined frames: %s.\n",
 		SHARE(approximate->total, samples), advice);
 }
 

@@ -455,8 +455,7 @@ struct journal_line {
 
 /*
  * The source lines of the code that was at @start at the record's time, for a runtime that announces its
- * code without them. The entries are in order, and the source file follows them. They mark where statements
- * begin, which is only approximate in optimized code.
+ * code without them. The entries are in order, and the source file follows them.
  */
 struct journal_code_lines {
 	struct jitprof_record record;

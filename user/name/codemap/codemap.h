@@ -85,7 +85,6 @@ struct jit_code {
 	bool shows_overload : 1;
 	/* A perf map has another name for some of the code's addresses */
 	bool contested : 1;
-	bool has_statement_lines : 1; /* from a JOURNAL_CODE_LINES */
 	bool has_named : 1; /* a frame of some sample */
 	/* These two are as in struct jit_name, once the code is named */
 	bool is_root : 1;

@@ -228,9 +228,7 @@ struct inlined code_frame_at(struct profile *profile, struct jit_code *jit,
 						    JITPROF_CODE_APPROXIMATE &&
 					    !is_at_call(tree, n, offset),
 				    naming);
-	frame.is_approximate =
-		jit->code.flags & JITPROF_CODE_APPROXIMATE ||
-		(jit->has_statement_lines && frame.type == FRAME_COMPILED);
+	frame.is_approximate = jit->code.flags & JITPROF_CODE_APPROXIMATE;
 	n = COUNT_UP_TO(jit->code.nr_lines, i, jit->code.lines[i].offset,
 			offset);
 	if (n)

@@ -45,9 +45,7 @@ void code_lines_add(struct codemap *map, const struct journal *journal)
 				code_lines_owner(map, (const void *)record) :
 				NULL;
 
-		if (!jit || jit->code.lines)
-			continue;
-		add_lines(&jit->code, (const void *)record);
-		jit->has_statement_lines = true;
+		if (jit && !jit->code.lines)
+			add_lines(&jit->code, (const void *)record);
 	}
 }

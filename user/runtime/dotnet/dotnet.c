@@ -52,6 +52,7 @@ const struct runtime runtime_dotnet = {
 		.parse = dotnet_parse_name,
 		.find_overload = state_machine_number,
 		.shorten = signature_shorten,
+		.correct_lines = dotnet_mark_rough_lines,
 		/* Of types, proxies, stubs, compiled expressions and regular expressions */
 		.serials = " /\\* MT: 0x[0-9a-f]+ \\*/|\\bgeneratedProxy\\K_\\d+\\b"
 			   "|^stub\\K<\\d+>|::(?:lambda_method|Regex(?=\\d+_))\\K\\d+",

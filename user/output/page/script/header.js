@@ -46,7 +46,7 @@ function showLegend({ profile, colours, amounts, fullChange }) {
     (amounts.byType[type] ? ` ${shareText(amounts.byType[type], amounts.total.all)}` : '')));
   if (profile.frameApproximate.includes(true)) {
     entries.push(make('span', '',
-      `${APPROXIMATE_MARK}Approximate: inlined frames and leaf lines are of a place nearby`));
+      `${APPROXIMATE_MARK}Approximate: inlined frames and lines are of a place nearby`));
   }
   byId('legend').replaceChildren(...entries);
 }

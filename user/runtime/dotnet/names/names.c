@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/code.h"
 #include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
 
@@ -46,4 +47,21 @@ bool dotnet_parse_name(char *name, const char *file, struct jit_name *ret)
 	if (strstr(ret->function, "::IL_STUB_"))
 		ret->layer = LAYER_NATIVE;
 	return true;
+}
+
+/* The runtime maps only the starts of statements, and its optimizer merges and moves those. */
+void dotnet_mark_rough_lines(const GPtrArray *codes, GStringChunk *strings)
+{
+	for (guint i = 0; i < codes->len; i++) {
+		struct code *code = codes->pdata[i];
+		g_autofree char *text = NULL;
+		struct jit_name name;
+
+		if (!code->nr_lines || code->is_settled)
+			continue;
+		text = g_strndup(code->name, code->name_size);
+		if (dotnet_parse_name(text, "", &name) &&
+		    name.type == FRAME_COMPILED)
+			code->flags |= JITPROF_CODE_APPROXIMATE;
+	}
 }
