@@ -20,7 +20,7 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
     matrix({"long": 4, "sizes": 1, "closing": 1}),
     matrix({"lean": [2, 1]}),
     matrix({"import": 1, "copies": 2}),
-    matrix({"attaching": 3}), matrix({"events": 9}),
+    matrix({"attaching": 3}), matrix({"events": 10}),
     matrix({"node": [4, 4, 4]}),
     matrix({"rotation": 6}), matrix({"replay": [8, 8, 8, 8]}),
     matrix({"instructions": 3}), matrix({"crowd": [2, 4, 2]})], ids="-".join)

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,11 @@ RECORD = [str(READER), "--source", "perf", "--write", "none"]
 # A runtime that is held to one core would choose another collector.
 JAVA = ["java", "-XX:ActiveProcessorCount=2", "-Xms256m", "-Xmx256m", "-cp",
         ".:/usr/share/java/h2.jar", "Steady"]
+WITH_EVENTS = ["-e", "jit", "--"]
+WITHOUT = ["-e", "cpu", "--"]
+WITH_EMPTY_FLIGHT = [
+    *WITHOUT, "env", "JDK_JAVA_OPTIONS=-Xlog:jfr+startup=off "
+    "-XX:StartFlightRecording:settings=none"]
 TARGET = 1.02
 
 
@@ -45,42 +50,44 @@ def build_programs() -> dict[str, Program]:
                                           "version": "10.0.0"}}}))
     return {"H2": Program([*JAVA, "h2"], 45_000),
             "javac": Program([*JAVA, "javac"], 1_500),
-            "JVM": Program([*JAVA, "words"], 30_000),
+            "Java": Program([*JAVA, "words"], 30_000),
             "Node": Program(["node", SOURCES / "steady.js"], 10_000),
             ".NET": Program([dotnet(10) / "dotnet", "Steady.exe"], 10_000)}
 
 
-def share_a_core(core: int, words: list[Word],
-                 events: list[str]) -> dict[str, float]:
-    """The sides run at once, so a change in the core's speed touches both."""
-    sides = {event: subprocess.Popen(
-        [*RECORD, "-e", event, "-o", f"{event}-{core}", "--", "taskset", "-c",
-         str(core), *map(str, words)],
-        text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        for event in events}
-    outputs = {event: side.communicate() for event, side in sides.items()}
-    for event, side in sides.items():
-        if side.returncode:
-            raise ChildProcessError(
-                f"{side.args!r} failed:\n{outputs[event][1]}")
-    return {event: float(output.split()[0])
-            for event, (output, _) in outputs.items()}
+def start_on(stack: ExitStack, core: int, options: list[str],
+             words: list[Word]) -> subprocess.Popen[str]:
+    reader = stack.enter_context(subprocess.Popen(
+        [*RECORD, "-o", f"out-{core}-{options == WITHOUT}", *options,
+         "taskset", "-c", str(core), *map(str, words)],
+        text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE))
+    stack.callback(reader.terminate)
+    return reader
 
 
-def measure_launched(name: str, program: Program, setting: Setting) -> None:
-    def on_core(core: int) -> list[dict[str, float]]:
-        return [share_a_core(core,
-                             [*program.words, setting.size(program.rounds)],
-                             sorted(["cpu", "jit"], reverse=turn % 2 == 1))
-                for turn in range(setting.rounds)]
+def seconds_of(reader: subprocess.Popen[str]) -> float:
+    output, errors = reader.communicate()
+    if reader.returncode:
+        raise ChildProcessError(f"{reader.args!r} failed:\n{errors}")
+    return float(output.split()[0])
 
-    with ThreadPoolExecutor() as pool:
-        pairs = [pair for pairs in
-                 pool.map(on_core, sorted(os.sched_getaffinity(0))[:2])
-                 for pair in pairs]
-    compare(f"{name}, CPU time in the steady state",
-            [pair["jit"] for pair in pairs], [pair["cpu"] for pair in pairs],
-            "s", at_most=TARGET)
+
+def measure_launched(title: str, options: list[str], program: Program,
+                     setting: Setting) -> None:
+    """The two sides run at once on one core, so that a change in the core's
+    speed touches both. They take turns in starting first."""
+    words = [*program.words, setting.size(program.rounds)]
+    sides = [options, WITHOUT]
+    seconds: list[list[float]] = [[], []]
+    for turn in range(setting.rounds):
+        with ExitStack() as stack:
+            readers = [(side, start_on(stack, core, sides[side], words))
+                       for core in sorted(os.sched_getaffinity(0))[:2]
+                       for side in (turn % 2, 1 - turn % 2)]
+            for side, reader in readers:
+                seconds[side].append(seconds_of(reader))
+    compare(title, seconds[0], seconds[1], "s",
+            at_most=TARGET if options == WITH_EVENTS else None)
 
 
 def measure_attached(program: Program, setting: Setting) -> None:
@@ -108,7 +115,7 @@ def measure_attached(program: Program, setting: Setting) -> None:
         work()
         with_events, without = alternate(
             setting.rounds, lambda: steady("jit"), lambda: steady("cpu"))
-    compare("JVM, the same when attached", with_events, without, "s",
+    compare("Java, attached", with_events, without, "s",
             at_most=TARGET)
 
 
@@ -130,7 +137,10 @@ def events(setting: Setting) -> None:
     print("A program under -e jit, to the same under -e cpu")
     programs = build_programs()
     for name, program in programs.items():
-        measure_launched(name, program, setting)
-    measure_attached(Program(programs["JVM"].words, 50_000), setting)
-    for name in ("JVM", "Node", ".NET"):
+        measure_launched(f"{name}, CPU time in the steady state", WITH_EVENTS,
+                         program, setting)
+    measure_launched("Java, an empty flight recording instead",
+                     WITH_EMPTY_FLIGHT, programs["Java"], setting)
+    measure_attached(Program(programs["Java"].words, 50_000), setting)
+    for name in ("Java", "Node", ".NET"):
         measure_start(name, programs[name], setting)
