@@ -58,8 +58,8 @@ def jfr_samples(recording, depth=64):
 
 
 def in_user_space(samples):
-    """Gives each interrupt to the function that it interrupted. Their number
-    depends on what else the machine runs."""
+    """Gives the kernel's time to the function that it ran above. Interrupts
+    take more of that time when the machine has other work."""
     return [sample._replace(frames=[f for f in sample.frames
                                     if f.type != "Kernel"] or sample.frames)
             for sample in samples]

@@ -38,11 +38,11 @@ def test_shares_lines_and_types(everywhere):
     times = [s.time for s in samples if "main" in names(s)[1:3]
              and s.frames[0].name in SHARES]
     start, end = min(times) + seconds * 10**8, max(times)
-    running = in_user_space(s for s in samples if start <= s.time <= end)
+    running = [s for s in samples if start <= s.time <= end]
     assert len(running) > seconds * 300
     assert leaves(running)["[unknown]"] < len(running) / 100
     for name, share in SHARES.items():
-        hits = [s for s in running if s.frames[0].name == name]
+        hits = [s for s in in_user_space(running) if s.frames[0].name == name]
         assert 100 * len(hits) / len(running) == pytest.approx(share, abs=5)
         usual = collections.Counter(s.frames[0] for s in hits).most_common(1)
         assert usual[0][0] == (name, "split.js", LINES[name], "JIT compiled")
