@@ -19,8 +19,8 @@ LOOPING = bytes.fromhex("4801f8" * 8 + "75e6" "c3")
 class JvmJournal(Journal):
     """One JVM, which gives all events. Times are in milliseconds."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, **options):
+        super().__init__(**options)
         self.thread(PID, PID, "java")
         self.add(261, 0, struct.pack("<IIQQ24x", PID, 2, 1 << 32, 0x1000)
                  + b"/lib/libjvm.so\0")

@@ -18,11 +18,12 @@ def encode(name):
 class Journal:
     """Times are in milliseconds after the start. Named events are waits."""
 
-    def __init__(self, whole_machine=False, events=(), skew=0):
+    def __init__(self, whole_machine=False, events=(), skew=0,
+                 in_series=False):
         self.records = []
         self.next_addr = 0x10000
         self.add(256, 0, struct.pack("<QQIIII", WALL_TIME, PERIOD, 1,
-                                     whole_machine, 512, 0))
+                                     whole_machine | in_series << 6, 512, 0))
         if skew:
             self.add(267, 0, struct.pack("<QQ", skew * 10**6, 0))
         for tag, name in enumerate(events):
@@ -107,7 +108,8 @@ class Journal:
         directory.mkdir(exist_ok=True)
         with open(directory / "journal", "wb") as file:
             file.write(b"jitprof\n" + struct.pack("<II", 1, 0))
-            for _, head, body in sorted(self.records, key=lambda r: r[0]):
+            for _, head, body in sorted(self.records,
+                                        key=lambda r: max(r[0], 0)):
                 file.write(head + body)
         return directory
 

@@ -10,6 +10,7 @@ from nodes import SOURCES, marked_line, serving
 from readers import jfr_events
 from reports import Report
 from runtimes import matrix, node
+from series import parts_of
 
 VERSIONS = [20, matrix(18), matrix(22), matrix(24), 26]
 CAUSES = SOURCES / "causes.js"
@@ -100,3 +101,16 @@ def test_a_running_node_is_split_by_kind_and_gives_no_events(host):
     ).stderr)
     assert "start it after --" in summary["missing"]
     assert "% optimized" in summary["time"] or "% quick" in summary["time"]
+
+
+def test_no_collection_is_lost_between_periods(host):
+    (host / "main.js").write_text("""
+        const kept = Array.from({ length: 1e6 }, (_, i) => ({ i }));
+        for (const end = Date.now() + 3000; Date.now() < end;) gc();
+        console.log(kept.length);""")
+    host.run("record -o out -e jit --write jfr --rotate 1 -- "
+             "node --expose-gc main.js")
+    parts = parts_of(host / "out")
+    ids = sum((sorted(e["gcId"] for e in jfr_events(
+        part / "profile.jfr", "jdk.GarbageCollection")) for part in parts), [])
+    assert len(parts) > 1 and ids == list(range(ids[0], ids[-1] + 1))

@@ -6,8 +6,9 @@ import pytest
 import jit_journals
 from commands import output, reader
 from jit_journals import BASELINE, ROUTINE, JvmJournal
+from journals import WALL_TIME
 from pages import data_of, list_of, show, shown_pages  # noqa: F401
-from readers import jfr_events, nanoseconds
+from readers import epoch_ns, jfr_events, nanoseconds
 from reports import Report
 
 FINDINGS = [
@@ -48,6 +49,26 @@ def test_a_range_has_only_its_own_events_and_earlier_decisions(troubled):
     assert "too big" in report.text and report.count("deoptimization") == 0
     assert report.count("inlining decision") == 0
     assert report["pauses"] == "none in 350 ms\n"
+
+
+@pytest.mark.parametrize("in_series, pauses", [
+    (False, "40.0% of 1.00 s, in 2 pauses of 900 ms"),
+    (True, "70.0% of 1.00 s, in 1 pause of 700 ms")])
+def test_a_pause_across_a_boundary_is_in_the_period_in_which_it_ends(
+        tmp_path, in_series, pauses):
+    journal = JvmJournal(in_series=in_series)
+    journal.watch(0, 1000)
+    journal.run(range(1000), journal.method(0, "work")[0])
+    journal.collection(-400, 1, 698)
+    journal.collection(900, 2, 198)
+    out = journal.write(tmp_path / "out", 1000)
+    assert Report(out)["pauses"].startswith(pauses)
+    assert Report(out, "--to", "0.2")["pauses"].startswith("100.0% of 200 ms")
+
+    output("convert", out, "-o", tmp_path / "a.jfr")
+    first = jfr_events(tmp_path / "a.jfr", "jdk.GCPhasePause")[0]
+    assert (epoch_ns(first["startTime"]) - WALL_TIME,
+            nanoseconds(first["duration"])) == (-399e6, 698e6)
 
 
 def test_what_any_program_has_is_no_finding(tmp_path):

@@ -93,6 +93,7 @@ static void add_refusal(struct process_overview *process, u64 *until,
 struct pauses {
 	struct tally_of_time tally;
 	const struct runtime_event *longest;
+	u64 counted;
 };
 
 /* Returns what @table has for @key, which is zeroed at first. */
@@ -107,9 +108,22 @@ static void *entry_of(GHashTable *table, const void *key, size_t size)
 	return entry;
 }
 
+/* A pause that began in the period before is in no other period, so its beginning counts too. */
+static u64 time_that_counts(const struct runtime_event *pause,
+			    const struct profile *profile)
+{
+	u64 since = profile->is_in_series && !profile->skipped ?
+			    0 :
+			    profile->start_time;
+
+	return MIN(pause->time + pause->duration, profile->end_time) -
+	       MAX(pause->time, since);
+}
+
 /* @stopped has a struct pauses for each process, or thread, that is stopped as one. */
 static void add_pause(struct process_overview *process, GHashTable *stopped,
-		      const struct runtime_event *pause)
+		      const struct runtime_event *pause,
+		      const struct profile *profile)
 {
 	struct pauses *pauses = entry_of(stopped,
 					 pause->flags & RUNTIME_ONE_THREAD ?
@@ -119,6 +133,7 @@ static void add_pause(struct process_overview *process, GHashTable *stopped,
 
 	pauses->tally.count++;
 	pauses->tally.time += pause->duration;
+	pauses->counted += time_that_counts(pause, profile);
 	if (!pauses->longest || pause->duration > pauses->longest->duration)
 		pauses->longest = pause;
 	process->pauses_are_of_one_thread |=
@@ -127,6 +142,7 @@ static void add_pause(struct process_overview *process, GHashTable *stopped,
 	if (pauses->tally.time >= process->pauses.time) {
 		process->pauses = pauses->tally;
 		process->longest_pause = pauses->longest;
+		process->paused = pauses->counted;
 	}
 }
 
@@ -146,7 +162,7 @@ static void add_events(struct overview *overview)
 		until = entry_of(states, process->watched,
 				 sizeof(process->watched));
 		if (runtime_event_is_pause(event))
-			add_pause(process, states, event);
+			add_pause(process, states, event, overview->profile);
 		if (event->kind == RUNTIME_WATCH)
 			add_watch(process, until, event, overview->profile);
 		else if (event->kind == RUNTIME_REFUSAL)

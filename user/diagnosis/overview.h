@@ -31,9 +31,10 @@ struct process_overview {
 	u64 watched_since[NR_TOPICS];
 	GPtrArray *
 		refusals; /* of struct runtime_event, each with a reason of its own */
-	/* Where each thread has pauses of its own, the first two are those of the thread with the most. */
+	/* Where each thread has pauses of its own, the first three are those of the thread with the most. */
 	struct tally_of_time pauses;
 	const struct runtime_event *longest_pause; /* or NULL */
+	u64 paused; /* the part of their time that counts for their share */
 	bool pauses_are_of_one_thread;
 	struct tally_of_time collections; /* the time is that of their pauses */
 	u64 deopts;

@@ -80,7 +80,8 @@ char *words_of_pauses(const struct process_overview *process)
 		return g_strdup_printf("none in %s", DURATION(watched));
 
 	text = g_string_new(NULL);
-	g_string_printf(text, "%s of %s", SHARE(process->pauses.time, watched),
+	g_string_printf(text, "%s of %s",
+			SHARE(MIN(process->paused, watched), watched),
 			DURATION(watched));
 	g_string_append_printf(
 		text, ", in %s pause%s of %s in all; the longest took %s",

@@ -42,6 +42,14 @@ static const struct frame *name_place(struct event_methods *methods,
 			    NULL;
 }
 
+/* A runtime tells of a pause when it ends, which may be long after the period in which it began was closed. */
+static bool is_next_periods(const struct runtime_event *event,
+			    const struct profile *profile)
+{
+	return profile->is_in_series && runtime_event_is_momentary(event) &&
+	       event->time + event->duration >= profile->end_time;
+}
+
 static void add_event(struct event_methods *methods,
 		      const struct gathered_event *gathered)
 {
@@ -64,7 +72,8 @@ static void add_event(struct event_methods *methods,
 			   event.kind == RUNTIME_INLINING;
 
 	if (!runtime_event_belongs(&event, profile->start_time,
-				   profile->end_time))
+				   profile->end_time) ||
+	    is_next_periods(&event, profile))
 		return;
 	event.thread = thread_of(methods->recording, gathered);
 	event.subject = profile_text(profile, has_methods ? "" : texts.subject);

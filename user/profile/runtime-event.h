@@ -7,7 +7,7 @@
 
 /*
  * A runtime's event, with its names resolved; protocol/runtime-event.h says what each kind has. Pauses,
- * collections and deoptimizations lie within the profile's time. The other kinds may be from before.
+ * collections and deoptimizations lie at least partly in the profile's time. The other kinds may be from before.
  */
 
 /* These flags are added by naming. The first is for a refusal of what the runtime can never give. */
@@ -57,21 +57,22 @@ static inline bool pause_is_for_collection(const struct runtime_event *pause)
 	       pause->flags & RUNTIME_OVERLAPS;
 }
 
+/* Such an event is about its own time alone. The other kinds tell of what holds from their time on. */
+static inline bool runtime_event_is_momentary(const struct runtime_event *event)
+{
+	return event->kind == RUNTIME_COLLECTION ||
+	       event->kind == RUNTIME_COLLECTION_PAUSE ||
+	       event->kind == RUNTIME_SAFEPOINT || event->kind == RUNTIME_DEOPT;
+}
+
 /* Whether an event belongs in a profile that lasts from @start to @end. */
 static inline bool runtime_event_belongs(const struct runtime_event *event,
 					 u64 start, u64 end)
 {
-	switch (event->kind) {
-	case RUNTIME_COLLECTION:
-	case RUNTIME_COLLECTION_PAUSE:
-	case RUNTIME_SAFEPOINT:
-	case RUNTIME_DEOPT:
-		return event->time >= start && event->time < end;
-	case RUNTIME_REFUSAL:
-		return true;
-	default:
-		return event->time < end;
-	}
+	if (runtime_event_is_momentary(event) &&
+	    event->time + event->duration < start)
+		return false;
+	return event->time < end || event->kind == RUNTIME_REFUSAL;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): @each is declared here */

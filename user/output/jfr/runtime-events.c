@@ -20,14 +20,16 @@ struct writer {
 	u64 topics; /* that some process was watched for */
 };
 
+/* As in the JDK's own files, a pause may begin before its chunk does. */
 static size_t begin(const struct writer *writer, enum jfr_type type, u64 time)
 {
 	size_t start = jfr_begin_event(writer->out, type);
+	u64 origin = writer->profile->start_time;
 
-	jfr_put_ticks(writer->out,
-		      MAX(time, writer->profile->start_time) -
-			      writer->profile->start_time,
-		      writer->tick);
+	if (time >= origin)
+		jfr_put_ticks(writer->out, time - origin, writer->tick);
+	else
+		jfr_put(writer->out, -((origin - time) / writer->tick));
 	return start;
 }
 
@@ -117,7 +119,8 @@ static void put_pause(const struct writer *writer,
 static void put_collectors(const struct writer *writer,
 			   const struct runtime_event *event)
 {
-	size_t start = begin(writer, JFR_COLLECTORS, event->time);
+	size_t start = begin(writer, JFR_COLLECTORS,
+			     MAX(event->time, writer->profile->start_time));
 
 	jfr_put_string(writer->out, event->subject);
 	jfr_put_string(writer->out, event->object);
@@ -277,6 +280,7 @@ void jfr_put_runtime_events(GString *out, const struct profile *profile,
 			writer.topics |= TOPIC_HEAP;
 		if (putters[event->kind] &&
 		    (event->time >= profile->start_time ||
+		     runtime_event_is_momentary(event) ||
 		     event->kind == RUNTIME_COLLECTORS))
 			putters[event->kind](&writer, event);
 	}

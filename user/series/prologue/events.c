@@ -35,7 +35,7 @@ static bool matters(const struct carried *carried,
 		return !(record->flags & RUNTIME_SUCCEEDED) &&
 		       is_carried(carried, event->jit);
 	default:
-		return false;
+		return event->time + record->duration >= end;
 	}
 }
 
