@@ -72,8 +72,10 @@ def test_a_priority_that_the_user_chose_is_named_as_the_cause(host):
 
 def starving_the_unwinder(options=""):
     """Only the reader's main thread is slowed. Each second then adds 50 MB of
-    copies to the backlog, whose room grows with the machine."""
-    seconds = 2 * min(32 + 8 * os.cpu_count(), 512) / 50
+    copies to the backlog, whose room grows with the machine. The copies
+    would fill that room four times, since the slowed thread sometimes gets a
+    turn and empties it."""
+    seconds = 4 * min(32 + 8 * os.cpu_count(), 512) / 50
     return crowded(options=options, command=f"""sh -c '
         renice --priority 19 -p $PPID; $PROGRAMS/crowd 100 {seconds} 50'""")
 
