@@ -46,7 +46,8 @@ static const struct frame *name_place(struct event_methods *methods,
 static bool is_next_periods(const struct runtime_event *event,
 			    const struct profile *profile)
 {
-	return profile->is_in_series && runtime_event_is_momentary(event) &&
+	return profile->is_in_series &&
+	       runtime_kind_is_momentary(event->kind) &&
 	       event->time + event->duration >= profile->end_time;
 }
 

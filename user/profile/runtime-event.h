@@ -57,19 +57,11 @@ static inline bool pause_is_for_collection(const struct runtime_event *pause)
 	       pause->flags & RUNTIME_OVERLAPS;
 }
 
-/* Such an event is about its own time alone. The other kinds tell of what holds from their time on. */
-static inline bool runtime_event_is_momentary(const struct runtime_event *event)
-{
-	return event->kind == RUNTIME_COLLECTION ||
-	       event->kind == RUNTIME_COLLECTION_PAUSE ||
-	       event->kind == RUNTIME_SAFEPOINT || event->kind == RUNTIME_DEOPT;
-}
-
 /* Whether an event belongs in a profile that lasts from @start to @end. */
 static inline bool runtime_event_belongs(const struct runtime_event *event,
 					 u64 start, u64 end)
 {
-	if (runtime_event_is_momentary(event) &&
+	if (runtime_kind_is_momentary(event->kind) &&
 	    event->time + event->duration < start)
 		return false;
 	return event->time < end || event->kind == RUNTIME_REFUSAL;

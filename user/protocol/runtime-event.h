@@ -51,6 +51,13 @@ enum runtime_event_kind {
 	NR_RUNTIME_EVENT_KINDS
 };
 
+/* Such an event is about its own time alone. The other kinds tell of what holds from their time on. */
+static inline bool runtime_kind_is_momentary(enum runtime_event_kind kind)
+{
+	return kind == RUNTIME_COLLECTION || kind == RUNTIME_COLLECTION_PAUSE ||
+	       kind == RUNTIME_SAFEPOINT || kind == RUNTIME_DEOPT;
+}
+
 #define RUNTIME_ONE_THREAD \
 	(1U << 0) /* the pause stops only the event's thread */
 #define RUNTIME_OSR (1U << 1) /* the code is entered in the middle of a loop */

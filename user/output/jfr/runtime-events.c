@@ -280,7 +280,7 @@ void jfr_put_runtime_events(GString *out, const struct profile *profile,
 			writer.topics |= TOPIC_HEAP;
 		if (putters[event->kind] &&
 		    (event->time >= profile->start_time ||
-		     runtime_event_is_momentary(event) ||
+		     runtime_kind_is_momentary(event->kind) ||
 		     event->kind == RUNTIME_COLLECTORS))
 			putters[event->kind](&writer, event);
 	}

@@ -23,12 +23,8 @@ static void pass_on(const struct flight_events *events,
 		    struct runtime_event_record *head,
 		    struct runtime_texts texts)
 {
-	bool is_disturbance = head->kind == RUNTIME_COLLECTION ||
-			      head->kind == RUNTIME_COLLECTION_PAUSE ||
-			      head->kind == RUNTIME_SAFEPOINT ||
-			      head->kind == RUNTIME_DEOPT;
-
-	if (!is_disturbance || head->record.time >= events->trailer.began)
+	if (!runtime_kind_is_momentary(head->kind) ||
+	    head->record.time >= events->trailer.began)
 		events->emit(events->context, head, texts);
 }
 
