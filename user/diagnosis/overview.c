@@ -90,12 +90,6 @@ static void add_refusal(struct process_overview *process, u64 *until,
 		g_ptr_array_add(process->refusals, (void *)refusal);
 }
 
-struct pauses {
-	struct tally_of_time tally;
-	const struct runtime_event *longest;
-	u64 counted;
-};
-
 /* Returns what @table has for @key, which is zeroed at first. */
 static void *entry_of(GHashTable *table, const void *key, size_t size)
 {
@@ -137,13 +131,10 @@ static void add_pause(struct process_overview *process, GHashTable *stopped,
 	if (!pauses->longest || pause->duration > pauses->longest->duration)
 		pauses->longest = pause;
 	process->pauses_are_of_one_thread |=
-		process->longest_pause && pause->flags & RUNTIME_ONE_THREAD &&
-		process->longest_pause->thread != pause->thread;
-	if (pauses->tally.time >= process->pauses.time) {
-		process->pauses = pauses->tally;
-		process->longest_pause = pauses->longest;
-		process->paused = pauses->counted;
-	}
+		process->pauses.longest && pause->flags & RUNTIME_ONE_THREAD &&
+		process->pauses.longest->thread != pause->thread;
+	if (pauses->tally.time >= process->pauses.tally.time)
+		process->pauses = *pauses;
 }
 
 static void add_events(struct overview *overview)

@@ -11,6 +11,12 @@ struct tally_of_time {
 	u64 time;
 };
 
+struct pauses {
+	struct tally_of_time tally;
+	const struct runtime_event *longest; /* or NULL */
+	u64 counted; /* the part of their time that counts for their share */
+};
+
 struct warm_up {
 	u64 length;
 	bool is_over;
@@ -31,10 +37,8 @@ struct process_overview {
 	u64 watched_since[NR_TOPICS];
 	GPtrArray *
 		refusals; /* of struct runtime_event, each with a reason of its own */
-	/* Where each thread has pauses of its own, the first three are those of the thread with the most. */
-	struct tally_of_time pauses;
-	const struct runtime_event *longest_pause; /* or NULL */
-	u64 paused; /* the part of their time that counts for their share */
+	/* Where each thread has pauses of its own, these are those of the thread with the most. */
+	struct pauses pauses;
 	bool pauses_are_of_one_thread;
 	struct tally_of_time collections; /* the time is that of their pauses */
 	u64 deopts;

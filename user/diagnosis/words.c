@@ -70,7 +70,7 @@ static char *words_of_warm_up(const struct process_overview *process)
 
 char *words_of_pauses(const struct process_overview *process)
 {
-	const struct runtime_event *longest = process->longest_pause;
+	const struct runtime_event *longest = process->pauses.longest;
 	u64 watched = overview_watched(process, TOPIC_COLLECTIONS);
 	GString *text;
 
@@ -81,12 +81,14 @@ char *words_of_pauses(const struct process_overview *process)
 
 	text = g_string_new(NULL);
 	g_string_printf(text, "%s of %s",
-			SHARE(MIN(process->paused, watched), watched),
+			SHARE(MIN(process->pauses.counted, watched), watched),
 			DURATION(watched));
 	g_string_append_printf(
 		text, ", in %s pause%s of %s in all; the longest took %s",
-		COUNT(process->pauses.count), PLURAL(process->pauses.count),
-		DURATION(process->pauses.time), DURATION(longest->duration));
+		COUNT(process->pauses.tally.count),
+		PLURAL(process->pauses.tally.count),
+		DURATION(process->pauses.tally.time),
+		DURATION(longest->duration));
 	if (*longest->subject)
 		g_string_append_printf(text, " (%s)", longest->subject);
 	if (process->pauses_are_of_one_thread)
