@@ -13,12 +13,17 @@
 #define NSEC_PER_SEC 1000000000ULL
 #define TIME_NEVER (~0ULL)
 
+static inline u64 timespec_ns(const struct timespec *time)
+{
+	return time->tv_sec * NSEC_PER_SEC + time->tv_nsec;
+}
+
 static inline u64 clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	return timespec_ns(&now);
 }
 
 /* Reads the counter that gives the times in a jitdump with JITDUMP_FLAG_CPU_COUNTER. */

@@ -116,8 +116,7 @@ static const char *check_file(const struct sources *sources, const char *path)
 		return "the file was not found";
 	if (st.st_size > FILE_SIZE_MAX)
 		return "the file is larger than 64 MiB";
-	if ((u64)st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec >
-	    sources->wall_time)
+	if (timespec_ns(&st.st_mtim) > sources->wall_time)
 		return "the file was written after the recording began, and may have other lines";
 	return NULL;
 }

@@ -194,8 +194,7 @@ struct process *processes_take_exited(struct processes *all, u64 before)
  */
 bool process_may_own(const struct process *process, const struct stat *file)
 {
-	u64 written =
-		file->st_mtim.tv_sec * NSEC_PER_SEC + file->st_mtim.tv_nsec;
+	u64 written = timespec_ns(&file->st_mtim);
 	u64 age = kernel_time_ns() - process->view.born;
 
 	return (file->st_uid == process->view.uid || !file->st_uid) &&

@@ -26,10 +26,8 @@ static u32 checksum_of(int fd, off_t size)
 
 static u64 change_time_of(const struct stat *status)
 {
-	const struct timespec *changed = &status->st_ctim;
 	u64 now = kernel_time_ns();
-	u64 age = clock_ns(CLOCK_REALTIME) -
-		  (changed->tv_sec * NSEC_PER_SEC + changed->tv_nsec);
+	u64 age = clock_ns(CLOCK_REALTIME) - timespec_ns(&status->st_ctim);
 
 	/* A time in the future, from another machine's clock, wraps around to a great age. */
 	return age < now ? now - age : 0;

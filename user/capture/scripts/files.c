@@ -176,7 +176,7 @@ static char *read_script(const struct reading *reading, const char *path)
 	reading->owners->bytes_kept += size;
 	script_text_init(text, contents, size);
 	file->checksum = script_text_checksum(0, text->units, text->length);
-	file->changed = st.st_ctim.tv_sec * NSEC_PER_SEC + st.st_ctim.tv_nsec;
+	file->changed = timespec_ns(&st.st_ctim);
 	return url_of_map(text);
 }
 

@@ -23,9 +23,8 @@ static u64 wall_time_of(const struct perf_file *file)
 
 	if (feature.left && cursor_read(&feature, &clock, sizeof(clock)))
 		return clock.wall_time + file->start_time - clock.clock_time;
-	return (stat(file->name, &st) ?
-			clock_ns(CLOCK_REALTIME) :
-			st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec) -
+	return (stat(file->name, &st) ? clock_ns(CLOCK_REALTIME) :
+					timespec_ns(&st.st_mtim)) -
 	       (file->end_time - file->start_time);
 }
 

@@ -25,9 +25,7 @@ static const char *check_identity(int fd, const struct region *region,
 		return region->build_id.size ?
 			       "its file here has another build id than the one that ran" :
 			       "the recording has no build id of its file, so the one here may be another";
-	if (!id.size &&
-	    (u64)st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec >
-		    wall_time)
+	if (!id.size && timespec_ns(&st.st_mtim) > wall_time)
 		return "its file has no build id, and was written after the recording began";
 	return NULL;
 }
