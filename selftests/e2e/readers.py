@@ -41,6 +41,11 @@ def jfr_events(path, name, depth=64):
     return [e["values"] for e in json.loads(text)["recording"]["events"]]
 
 
+def collection_ids(recording):
+    return sorted(event["gcId"] for event in jfr_events(
+        recording / "profile.jfr", "jdk.GarbageCollection"))
+
+
 def jfr_samples(recording, depth=64):
     """Times are put back on CLOCK_MONOTONIC, by the journal's first record."""
     monotonic, wall = struct.unpack_from(

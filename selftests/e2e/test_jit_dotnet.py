@@ -10,7 +10,7 @@ import pdbs
 from cures import Summary
 from dotnets import running
 from jvms import line_in
-from readers import jfr_events, top
+from readers import collection_ids, jfr_events, top
 from reports import Report
 from rig import WORKLOADS
 from runtimes import build_csharp, dotnet, matrix
@@ -73,8 +73,7 @@ def test_a_healthy_program_has_its_own_pauses_and_no_finding(
     assert report.findings == [] and report.kinds()["collector"] > 5
 
     # The collections from before the session began are missing.
-    ids = sorted(e["gcId"] for e in jfr_events(host / "out/profile.jfr",
-                                               "jdk.GarbageCollection"))
+    ids = collection_ids(host / "out")
     assert ids == list(range(ids[0], int(count) + 1)) and ids[0] < count / 2
     if version > 6:
         assert report.milliseconds("events", "with {}") == pytest.approx(
@@ -93,8 +92,7 @@ def test_a_running_process_has_lines_and_pauses_in_each_period(
     host.run(running(f"{dotnet(version)} {causes} healthy 200000")
              + "record -o out --write jfr --rotate 1.5 -d 4 -p $pid")
     parts = parts_of(host / "out")
-    ids = sum((sorted(e["gcId"] for e in jfr_events(
-        part / "profile.jfr", "jdk.GarbageCollection")) for part in parts), [])
+    ids = sum(map(collection_ids, parts), [])
     assert ids == list(range(ids[0], ids[-1] + 1))
     assert f"Causes::Litter(int64)  {SOURCE}:" in top(
         parts[1], "--lines", "--own")[0][0]

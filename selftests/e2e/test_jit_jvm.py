@@ -7,7 +7,7 @@ import pytest
 
 from cures import Summary
 from jvms import line_in, started
-from readers import jfr_events, nanoseconds
+from readers import collection_ids, jfr_events, nanoseconds
 from reports import Report
 from runtimes import jdk, matrix
 from series import parts_of
@@ -121,9 +121,7 @@ def test_an_attached_jvm_gives_each_pause_to_one_period_and_is_left_clean(
         {jdk(17)}/jcmd $jvm JFR.check
         test ! -e /tmp/.jitprof-$jvm""")
     assert "No available recordings" in result.stdout
-    ids = [sorted(e["gcId"] for e in jfr_events(
-        part / "profile.jfr", "jdk.GarbageCollection"))
-        for part in parts_of(host / "out")]
+    ids = [collection_ids(part) for part in parts_of(host / "out")]
     joined = sum(ids, [])
     assert len(ids) > 1 and all(ids)
     assert joined == list(range(joined[0], joined[-1] + 1))

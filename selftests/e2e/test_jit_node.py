@@ -7,7 +7,7 @@ import pytest
 
 from cures import Summary
 from nodes import SOURCES, marked_line, serving
-from readers import jfr_events
+from readers import collection_ids, jfr_events
 from reports import Report
 from runtimes import matrix, node
 from series import parts_of
@@ -111,6 +111,5 @@ def test_no_collection_is_lost_between_periods(host):
     host.run("record -o out -e jit --write jfr --rotate 1 -- "
              "node --expose-gc main.js")
     parts = parts_of(host / "out")
-    ids = sum((sorted(e["gcId"] for e in jfr_events(
-        part / "profile.jfr", "jdk.GarbageCollection")) for part in parts), [])
+    ids = sum(map(collection_ids, parts), [])
     assert len(parts) > 1 and ids == list(range(ids[0], ids[-1] + 1))
