@@ -164,6 +164,13 @@ static int follow_cpus(struct capture *capture, u64 horizon)
 	return repair(capture, horizon);
 }
 
+/* Returns whether any are left to read. */
+static bool read_sleepers(struct capture *capture)
+{
+	return capture->sleepers &&
+	       sleepers_read(capture->sleepers, hold_record, capture);
+}
+
 /* Waits for records, and leaves the journal valid up to about now. */
 int capture_step(struct capture *capture, int timeout_ms)
 {
@@ -172,6 +179,8 @@ int capture_step(struct capture *capture, int timeout_ms)
 	if (capture->unwinder)
 		timeout_ms = MIN(timeout_ms,
 				 unwinder_patience_ms(capture->unwinder));
+	if (read_sleepers(capture))
+		timeout_ms = 0;
 	if (drain(capture, timeout_ms, &horizon))
 		return -1;
 
@@ -270,8 +279,10 @@ int capture_begin_journal(struct capture *capture,
 		capture_follow_process(capture, g_array_index(pids, pid_t, i),
 				       capture->start.record.time);
 	if (!target->on_exec && follows_switches(capture))
-		off_cpu_find(target->pids, capture->start.record.time,
-			     capture_write_record, capture);
+		capture->sleepers =
+			sleepers_find(target, capture->options.counters,
+				      capture->start.record.time,
+				      capture_write_record, capture);
 	if (command)
 		processes_get(&capture->recorder.processes, command)->launched =
 			true;
@@ -368,6 +379,7 @@ void capture_destroy(struct capture *capture)
 	g_clear_pointer(&capture->unwinder, unwinder_destroy);
 	g_clear_pointer(&capture->family, family_destroy);
 	g_clear_pointer(&capture->off_cpu, off_cpu_destroy);
+	g_clear_pointer(&capture->sleepers, sleepers_destroy);
 	perf_rings_close(&capture->task_events);
 	codefiles_destroy(capture->codefiles);
 

@@ -18,28 +18,6 @@ struct off_cpu {
 	GHashTable *by_tid;
 };
 
-void off_cpu_find(const GArray *pids, u64 time, record_fn *emit, void *context)
-{
-	struct journal_switch asleep = {
-		.record = RECORD_HEAD(asleep, JOURNAL_SWITCH, time),
-		.kind = JOURNAL_SWITCH_ASLEEP,
-	};
-
-	for (guint i = 0; i < pids->len; i++) {
-		g_autoptr(GArray) tids =
-			g_array_new(FALSE, FALSE, sizeof(pid_t));
-
-		asleep.pid = g_array_index(pids, pid_t, i);
-		proc_list_threads((pid_t)asleep.pid, tids);
-		for (guint j = 0; j < tids->len; j++) {
-			asleep.tid = g_array_index(tids, pid_t, j);
-			if (proc_is_asleep((pid_t)asleep.pid,
-					   (pid_t)asleep.tid))
-				emit(context, &asleep.record);
-		}
-	}
-}
-
 static void destroy_thread(void *thread)
 {
 	g_ptr_array_unref(((struct waiting_thread *)thread)->records);

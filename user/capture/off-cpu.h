@@ -6,21 +6,11 @@
 #include "process/processes.h"
 
 /*
- * Tracks the threads that are off CPU when a journal begins. The journal would otherwise lack their
- * waits, since those waits began earlier.
+ * Tracks the threads that are off their CPUs when a journal of a series ends. The next journal would
+ * otherwise lack their waits, since those waits began earlier.
  */
 struct off_cpu;
 
-/*
- * Emits a context switch for each thread of @pids that /proc shows asleep. The stacks of these
- * threads are unknown.
- */
-void off_cpu_find(const GArray *pids, u64 time, record_fn *emit, void *context);
-
-/*
- * These functions follow the context switches, so that the next journal of a series gets the stacks
- * too.
- */
 struct off_cpu *off_cpu_create(const GArray *counters);
 void off_cpu_destroy(struct off_cpu *off_cpu);
 void off_cpu_apply(struct off_cpu *off_cpu,

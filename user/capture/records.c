@@ -239,7 +239,8 @@ void capture_write_record(void *context, struct jitprof_record *record)
 	    record->type != JOURNAL_SWITCH)
 		unwinder_pause(capture->unwinder);
 	capture_write_postponed(capture, record->time);
-	if (is_foreign_code(capture, record))
+	if (is_foreign_code(capture, record) ||
+	    (capture->sleepers && !sleepers_admit(capture->sleepers, record)))
 		return;
 	if (capture->off_cpu)
 		off_cpu_apply(capture->off_cpu, record);

@@ -11,6 +11,7 @@
 #include "capture/order/drainer.h"
 #include "capture/order/merge.h"
 #include "capture/recorder/recorder.h"
+#include "capture/sleepers.h"
 #include "capture/stacks/unwinder.h"
 #include "process/priority.h"
 #include "source/perf/tasks.h"
@@ -29,6 +30,8 @@ struct capture {
 	GQueue postponed; /* mapping records by time; see postpone_mapping() */
 	struct codefiles *codefiles;
 	struct unwinder *unwinder; /* or NULL, if no stacks are copied */
+	struct sleepers
+		*sleepers; /* or NULL, if no wait can have begun earlier */
 	struct off_cpu *off_cpu; /* or NULL, if no wait can cross a rotation */
 
 	struct hotplug hotplug;

@@ -199,7 +199,9 @@ static const char *fixed_advice(enum flaw flaw)
 	case FLAW_NO_MAPPING:
 		return "mostly outside any known mapping, as during exec or after lost process events";
 	case FLAW_NO_STACK:
-		return "mostly samples without a stack, such as waits that began before the recording";
+		return "mostly samples without a stack, such as waits from before the recording whose threads woke at once or may not be read";
+	case FLAW_NO_REGISTER:
+		return "mostly in threads that were asleep at the start, where the caller depends on a register that the kernel does not show, but " INNERMOST;
 	case FLAW_COPY_SHORTENED:
 		return "mostly where the reader shortened the copy of the stack to keep up, but " INNERMOST;
 	case FLAW_VIRTUAL_THREAD:

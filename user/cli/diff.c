@@ -29,7 +29,9 @@ static int check_inputs(const struct selected_input inputs[SIDES],
 	}
 	if (old_format->has_events && new_format->has_events &&
 	    strcmp(old->name, new->name) != 0 &&
-	    !(event_is_plain(old) && event_is_plain(new)))
+	    !(event_is_plain(old) && event_is_plain(new) &&
+	      old->excludes_user == new->excludes_user &&
+	      old->excludes_kernel == new->excludes_kernel))
 		return fail(
 			"the old profile is of %s and the new one of %s; choose an event of both with -e",
 			old->name, new->name);

@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/pid-option.h"
 #include "cli/record-options.h"
 #include "cli/unwind-option.h"
 #include "output/recorded.h"
-#include "process/own-proc.h"
 #include "runtime/runtime.h"
 #include "source/cgroups.h"
 #include "source/source.h"
@@ -52,40 +52,6 @@ static const struct option words[] = {
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
-
-static void add_once(GArray *pids, pid_t pid)
-{
-	for (guint i = 0; i < pids->len; i++) {
-		if (g_array_index(pids, pid_t, i) == pid)
-			return;
-	}
-	g_array_append_val(pids, pid);
-}
-
-static int parse_pids(GArray *pids, const char *list)
-{
-	g_auto(GStrv) items = text_split_list(list);
-
-	for (char **item = items; *item; item++) {
-		guint64 id;
-		pid_t pid;
-
-		if (!g_ascii_string_to_unsigned(*item, 10, 1, INT_MAX, &id,
-						NULL))
-			return fail(
-				"'%s' is not a list of process ids; write -p 123,456",
-				list);
-		if (own_proc_ensure())
-			return -1;
-		pid = proc_process_of((pid_t)id);
-		if (!pid || !proc_is_running(pid))
-			return fail(
-				"no process %s is running; look its id up with ps",
-				*item);
-		add_once(pids, pid);
-	}
-	return 0;
-}
 
 static int parse_duration(const char *option, const char *text, u64 *ret)
 {
@@ -213,7 +179,7 @@ static int parse_option(struct record_options *options, int option)
 				"a recording is a directory; give -o its name");
 		return 0;
 	case 'p':
-		return parse_pids(options->pids, optarg);
+		return pid_option_parse(options->pids, optarg);
 	case 'a':
 		options->all = true;
 		return 0;

@@ -127,6 +127,13 @@ enum journal_type {
 #define JOURNAL_SAMPLE_CODE_UNREAD (1U << 24)
 /* The reader was behind, and gave up some or all of the copy of the stack. */
 #define JOURNAL_SAMPLE_SHORTENED (1U << 23)
+/*
+ * The sample is of the wait that a JOURNAL_SWITCH_ASLEEP has begun. The stack was read at the sample's time,
+ * and of the registers only the program counter and the stack pointer were known.
+ */
+#define JOURNAL_SAMPLE_FOUND (1U << 22)
+/* The stack of such a sample ends where another register was needed. */
+#define JOURNAL_SAMPLE_NO_REGISTER (1U << 21)
 
 /*
  * No process has memory at this address or above, so these addresses stand for bytecode. Each
@@ -184,6 +191,10 @@ enum journal_event_kind {
 	JOURNAL_EVENT_LOCK,
 };
 
+/* The event has perf's modifier :u or :k. */
+#define JOURNAL_EVENT_USER_ONLY (1U << 0)
+#define JOURNAL_EVENT_KERNEL_ONLY (1U << 1)
+
 /*
  * Describes the event whose samples have @tag. These records come before any sample, and their
  * tags count from 0. Several records may have the same name, and are then one event, as with
@@ -193,8 +204,8 @@ struct journal_event {
 	struct jitprof_record record;
 	u32 tag;
 	u32 kind;
-	u32 type; /* this and the next two as in perf_event_attr */
-	u32 reserved;
+	u32 type; /* this, @config and @period are as in perf_event_attr */
+	u32 flags;
 	u64 config;
 	u64 period;
 	char text[]; /* the name, a newline, and a tracepoint's format file */

@@ -223,7 +223,7 @@ static void take_replayed(void *context,
 	add_batch(naming, samples, count);
 }
 
-/* A wait that began before the recording has no stack, and gets a single unknown frame. */
+/* A wait from before the recording has no stack if its thread could not be read, and gets one unknown frame. */
 static void add_wait(void *context, const struct wait *wait)
 {
 	struct naming *naming = context;

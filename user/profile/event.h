@@ -50,6 +50,8 @@ struct event {
 	bool is_allocation; /* its weights are bytes */
 	bool is_contention;
 	bool has_clock;
+	bool excludes_user; /* these two are for perf's modifiers :k and :u */
+	bool excludes_kernel;
 	bool has_waits; /* some of its samples are of threads that are off their CPUs */
 	/* Its samples differ in weight, so outputs add up weights instead of counting */
 	bool is_uneven;
@@ -79,7 +81,10 @@ static inline bool event_is_plain(const struct event *event)
 /* Whether CPU time is the only event. Outputs then need not name the event. */
 static inline bool events_are_plain(const GPtrArray *events)
 {
-	return events->len == 1 && event_is_plain(events->pdata[0]);
+	const struct event *event = events->pdata[0];
+
+	return events->len == 1 && event_is_plain(event) &&
+	       !event->excludes_user && !event->excludes_kernel;
 }
 
 #endif

@@ -53,6 +53,22 @@ char *title_of_command(const struct runtime *runtime, char *const *argv)
 	return g_strjoin(" ", program, script, NULL);
 }
 
+char *title_script_of(char *const *argv)
+{
+	g_autofree char *program = g_path_get_basename(argv[0]);
+
+	for_each_runtime(runtime) {
+		const char *path =
+			pattern_matches(runtime->command.program, program) ?
+				find_script(&runtime->command, argv) :
+				NULL;
+
+		if (path)
+			return name_script(path);
+	}
+	return NULL;
+}
+
 bool title_is_generic(const char *thread_name)
 {
 	for_each_runtime(runtime) {

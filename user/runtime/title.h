@@ -11,6 +11,8 @@
 
 /* Returns the title of a process of @runtime, or NULL. Free it with g_free(). */
 char *title_of_command(const struct runtime *runtime, char *const *argv);
+/* Returns the script or the class that any runtime's command line runs, or NULL. Free it with g_free(). */
+char *title_script_of(char *const *argv);
 
 /* Whether a runtime gives this name to the first thread of any program that it runs. */
 bool title_is_generic(const char *thread_name);

@@ -72,12 +72,15 @@ int cgroup_check_perf(const char *dir)
 	return 0;
 }
 
-/* A cgroup's id is its directory's inode. */
-static void add_tree(struct cgroups *cgroups)
+/* Calls @visit for the cgroup at @top and its descendants. A cgroup's id is its directory's inode. */
+static void for_each_cgroup(const char *top,
+			    void (*visit)(void *context, const char *dir,
+					  u64 id),
+			    void *context)
 {
 	GQueue paths = G_QUEUE_INIT;
 
-	for (char *path = g_strdup(cgroups->dir); path;
+	for (char *path = g_strdup(top); path;
 	     g_free(path), path = g_queue_pop_head(&paths)) {
 		g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 		const char *name;
@@ -85,12 +88,44 @@ static void add_tree(struct cgroups *cgroups)
 
 		if (!dir || stat(path, &st))
 			continue;
-		g_hash_table_insert(cgroups->inside, hash_key(st.st_ino),
-				    GINT_TO_POINTER(true));
+		visit(context, path, st.st_ino);
 		while (st.st_nlink > 2 && (name = g_dir_read_name(dir)))
 			g_queue_push_tail(&paths,
 					  g_build_filename(path, name, NULL));
 	}
+}
+
+/* A process of another pid namespace is listed as 0. */
+static void add_processes(void *pids, const char *dir, u64 id)
+{
+	g_autofree char *path = g_build_filename(dir, "cgroup.procs", NULL);
+	g_autofree char *text = NULL;
+	g_auto(GStrv) lines = NULL;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return;
+	lines = g_strsplit(text, "\n", 0);
+	for (char **line = lines; *line; line++) {
+		pid_t pid = (pid_t)strtol(*line, NULL, 10);
+
+		if (pid)
+			g_array_append_val((GArray *)pids, pid);
+	}
+}
+
+void cgroup_list_processes(const char *dir, GArray *pids)
+{
+	for_each_cgroup(dir, add_processes, pids);
+}
+
+static void add_id(void *inside, const char *dir, u64 id)
+{
+	g_hash_table_insert(inside, hash_key(id), GINT_TO_POINTER(true));
+}
+
+static void add_tree(struct cgroups *cgroups)
+{
+	for_each_cgroup(cgroups->dir, add_id, cgroups->inside);
 }
 
 struct cgroups *cgroups_create(const char *dir)

@@ -2,6 +2,8 @@
 #ifndef JITPROF_SOURCE_CGROUPS_H
 #define JITPROF_SOURCE_CGROUPS_H
 
+#include <glib.h>
+
 #include "base/types.h"
 
 /* Finds the cgroup that -G names, and tells which of perf's samples belong to that cgroup. */
@@ -10,6 +12,9 @@
 char *cgroup_find(const char *name);
 /* Calls fail() if perf cannot tell which samples belong to the cgroup at @dir. */
 int cgroup_check_perf(const char *dir);
+
+/* Appends the processes of the cgroup at @dir and of its descendants, as pid_t. */
+void cgroup_list_processes(const char *dir, GArray *pids);
 
 /* A cgroup and its descendants, by the ids that perf gives them. */
 struct cgroups;

@@ -104,6 +104,45 @@ static int add_agent_event(GArray *counters, const char *name,
 	return 0;
 }
 
+static bool counter_happens_in_kernel(const struct counter *counter)
+{
+	if (counter->type == PERF_TYPE_TRACEPOINT)
+		return true;
+	return counter->type == PERF_TYPE_SOFTWARE &&
+	       (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		counter->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+/* Adds an event whose @name ends in @modifiers, which follow a colon. */
+static int add_modified(GArray *counters, const char *name,
+			const char *modifiers, struct periods periods)
+{
+	g_autofree char *bare = g_strndup(name, modifiers - 1 - name);
+	bool in_user = strchr(modifiers, 'u'),
+	     in_kernel = strchr(modifiers, 'k');
+	struct counter counter;
+
+	if (modifiers[strspn(modifiers, "uk")])
+		return fail(
+			"'%s' has a modifier of perf's that is not supported; use only :u and :k",
+			name);
+	if (!event_name_parse(bare, &counter))
+		return fail(
+			"'%s' takes no modifier; :u and :k are for cpu and the names from 'perf list sw hw cache'",
+			bare);
+	if (!in_kernel && counter_happens_in_kernel(&counter))
+		return fail("'%s' happens only in the kernel; leave out :u",
+			    bare);
+	if (add_named(counters, name, bare, periods))
+		return -1;
+	if (in_user != in_kernel)
+		g_array_index(counters, struct counter, counters->len - 1)
+			.flags = in_user ? JOURNAL_EVENT_USER_ONLY :
+					   JOURNAL_EVENT_KERNEL_ONLY;
+	return 0;
+}
+
 static int add_event(GArray *counters, const char *name, struct periods periods)
 {
 	guint known = counters->len;
@@ -119,9 +158,8 @@ static int add_event(GArray *counters, const char *name, struct periods periods)
 		return add_named(counters, name, "cpu", periods) ?:
 			       add_off_cpu(counters, name);
 	if (g_regex_match_simple(":[ukhpPGHSDW]+$", name, G_REGEX_RAW, 0))
-		return fail(
-			"perf's modifiers, as in '%s', are not supported; leave out the colon and what follows",
-			name);
+		return add_modified(counters, name, strrchr(name, ':') + 1,
+				    periods);
 	if (!strchr(name, ':'))
 		return add_named(counters, name, name, periods);
 
@@ -203,12 +241,16 @@ bool counters_all_copy_stacks(const GArray *counters)
 /* Whether the counter would give no samples to a user who may not sample the kernel. */
 bool counter_is_in_kernel(const struct counter *counter)
 {
-	if (counter->type == PERF_TYPE_TRACEPOINT)
-		return true;
-	return counter->type == PERF_TYPE_SOFTWARE &&
-	       (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		counter->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+	return counter->flags & JOURNAL_EVENT_KERNEL_ONLY ||
+	       counter_happens_in_kernel(counter);
+}
+
+/* Whether the counter's modifier leaves @sample out. */
+bool counter_excludes(const struct counter *counter,
+		      const struct jitprof_sample_record *sample)
+{
+	return counter->flags & (sample->nr_kernel ? JOURNAL_EVENT_USER_ONLY :
+						     JOURNAL_EVENT_KERNEL_ONLY);
 }
 
 /*
@@ -232,6 +274,7 @@ void counters_write(const GArray *counters, const char *trace_page, u64 time,
 			.tag = i,
 			.kind = counter->kind,
 			.type = counter->type,
+			.flags = counter->flags,
 			.config = counter->config,
 			.period = counter->period,
 		};

@@ -19,6 +19,7 @@ struct counter {
 	u64 period;
 	char *format; /* a tracepoint's, or NULL */
 	bool copies_stack;
+	u32 flags; /* as in struct journal_event */
 };
 
 #define COUNTERS_MAX 256
@@ -41,5 +42,7 @@ bool counters_all_copy_stacks(const GArray *counters);
 char *counters_agent_options(const GArray *counters, bool with_module,
 			     bool runtime_events);
 bool counter_is_in_kernel(const struct counter *counter);
+bool counter_excludes(const struct counter *counter,
+		      const struct jitprof_sample_record *sample);
 
 #endif

@@ -199,6 +199,18 @@ static struct jitprof_record *record_at(const struct module_source *module,
 	return (void *)module->buffer;
 }
 
+/* The module's counters have no modifiers, so the reader drops the samples that :u and :k leave out. */
+static bool is_excluded(const struct module_source *module,
+			const struct jitprof_record *record)
+{
+	const struct jitprof_sample_record *sample = (const void *)record;
+
+	return record->type == JITPROF_RECORD_SAMPLE &&
+	       counter_excludes(&g_array_index(module->counters, struct counter,
+					       sample->tag),
+				sample);
+}
+
 static void drain_ring(struct module_source *module, struct ring *ring,
 		       record_fn *emit, void *context)
 {
@@ -214,7 +226,8 @@ static void drain_ring(struct module_source *module, struct ring *ring,
 			module->losses.told +=
 				((struct jitprof_lost_record *)record)->count;
 		tail += record->size;
-		emit(context, record);
+		if (!is_excluded(module, record))
+			emit(context, record);
 	}
 
 	/* RING-2: the reader is done with the records. Partner: RING-2 in kernel/ring.c. */

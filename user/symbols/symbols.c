@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <dwarf.h>
 #include <unistd.h>
 
+#include "symbols/frame-index.h"
 #include "symbols/plt.h"
 #include "symbols/sieve.h"
 #include "symbols/symbols.h"
@@ -10,26 +10,6 @@
 #define VDSO_SYMBOLS_MAX 64
 /* A system call for each name costs less than reading all names, if each offset has this many. */
 #define SYMBOLS_PER_OFFSET_MIN 8
-
-/* The only form of .eh_frame_hdr that linkers write. Offsets count from its start. */
-struct frame_index {
-	u8 version;
-	u8 encodings[3];
-	s32 frames;
-	u32 count;
-	struct {
-		s32 function;
-		s32 entry;
-	} entries[];
-};
-
-/* The start of an entry of .eh_frame, as compilers write it. */
-struct frame_entry {
-	u32 size;
-	u32 common;
-	s32 function; /* from this field */
-	u32 function_size;
-};
 
 struct table {
 	Elf *elf;
@@ -148,37 +128,18 @@ static bool add_table_around(struct symtab *symtab, const struct binary *binary,
 	return has_names;
 }
 
-/* Unwind tables outlive stripping, and tell where each function is. */
 static void find_nameless(const struct symtab *named,
 			  const struct binary *binary, GArray *found)
 {
-	Elf_Scn *index_section = elf_section(binary->elf, ".eh_frame_hdr");
-	Elf_Scn *frames_section = elf_section(binary->elf, ".eh_frame");
-	Elf_Data *data = elf_rawdata(index_section, NULL);
-	Elf_Data *frames = elf_rawdata(frames_section, NULL);
-	const struct frame_index *index = data ? data->d_buf : NULL;
-	GElf_Shdr index_header, frames_header;
-	struct frame_entry entry;
+	struct frame_index index = frame_index_of(binary);
 
-	if (!index || !frames || data->d_size < sizeof(*index) ||
-	    frames->d_size < sizeof(entry) ||
-	    index->encodings[2] != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
-	    index->count > (data->d_size - sizeof(*index)) / 8 ||
-	    !gelf_getshdr(index_section, &index_header) ||
-	    !gelf_getshdr(frames_section, &frames_header))
-		return;
+	for (u32 i = 0; i < index.count; i++) {
+		struct function_bounds bounds = frame_index_nth(&index, i);
+		struct symbol symbol = { binary_offset(binary, bounds.start) };
 
-	for (u32 i = 0; i < index->count; i++) {
-		u64 start = index_header.sh_addr + index->entries[i].function;
-		u64 at = index_header.sh_addr + index->entries[i].entry -
-			 frames_header.sh_addr;
-		struct symbol symbol = { binary_offset(binary, start) };
-
-		if (at > frames->d_size - sizeof(entry))
-			continue;
-		memcpy(&entry, (u8 *)frames->d_buf + at, sizeof(entry));
-		symbol.size = entry.function_size;
-		if (symbol.start && !symtab_find(named, symbol.start))
+		symbol.size = bounds.size;
+		if (symbol.start && symbol.size &&
+		    !symtab_find(named, symbol.start))
 			g_array_append_val(found, symbol);
 	}
 }

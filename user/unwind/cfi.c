@@ -173,6 +173,16 @@ const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset)
 	return rule;
 }
 
+struct function_bounds cfi_function_at(const struct cfi *cfi, u64 offset)
+{
+	struct frame_index index = frame_index_of(&cfi->binary);
+	u64 address = binary_address(&cfi->binary, offset);
+	struct function_bounds bounds = frame_index_find(&index, address);
+
+	bounds.start += offset - address;
+	return bounds;
+}
+
 void cfi_trim(struct cfi *cfi)
 {
 	if (g_hash_table_size(cfi->rules) < RULES_MAX)

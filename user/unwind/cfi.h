@@ -3,6 +3,7 @@
 #define JITPROF_UNWIND_CFI_H
 
 #include "base/code.h"
+#include "symbols/frame-index.h"
 #include "unwind/rule.h"
 
 /* Makes unwind rules from the call frame information (CFI) of a file or of generated code. */
@@ -18,6 +19,8 @@ void cfi_close(struct cfi *cfi);
  */
 const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset);
 /* Frees the rules if there are too many. */
+/* The function's start is an offset in the file too. */
+struct function_bounds cfi_function_at(const struct cfi *cfi, u64 offset);
 void cfi_trim(struct cfi *cfi);
 /* Rises whenever rules of any file are freed. */
 extern u64 cfi_generation;

@@ -397,6 +397,19 @@ bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
 	       apply_any(rule, stack, frame);
 }
 
+unwind_set rule_needs(const struct rule *rule)
+{
+	unwind_set needed = 0;
+
+	for (u32 i = 0; i < rule->nr_steps; i++) {
+		const struct rule_step *step = &rule->steps[i];
+
+		if (step->code == DW_OP_bregx && step->reg < JITPROF_STACK_REGS)
+			needed |= UNWIND_BIT(step->reg);
+	}
+	return needed;
+}
+
 u64 rule_stack_pointer(const struct rule *rule,
 		       const struct unwind_frame *frame)
 {

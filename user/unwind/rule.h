@@ -41,6 +41,8 @@ struct rule *rule_from_signal_frame(void);
 /* Replaces @frame with its caller. Returns false if the caller cannot be computed. */
 bool rule_apply(const struct rule *rule, struct unwind_stack *stack,
 		struct unwind_frame *frame);
+/* Returns the registers of a frame that rule_apply() reads. */
+unwind_set rule_needs(const struct rule *rule);
 /*
  * Returns the stack pointer of @frame, assuming that its frame pointer points at the rule's
  * frame record; or 0 if the rule does not tell.

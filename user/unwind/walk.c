@@ -7,6 +7,7 @@
 #include "journal/record.h"
 #include "unwind/no-data.h"
 #include "unwind/walk.h"
+#include "unwind/way-in.h"
 
 struct walk {
 	const struct walk_space *space;
@@ -14,6 +15,7 @@ struct walk {
 	struct jitprof_sample_record *out;
 	struct unwind_stack stack;
 	struct unwind_frame frame;
+	bool was_found; /* the sample has JOURNAL_SAMPLE_FOUND, and so only two registers */
 	bool has_namer; /* the process's frame reader names frames */
 	bool has_own_rules; /* some of its generated code has unwind data */
 	bool callee_was_managed; /* see struct frame_step */
@@ -139,9 +141,13 @@ static bool step_by_reader(struct walk *walk)
 	struct frame_reader *reader = walk->space->reader;
 	struct frame_step step = { &walk->stack, &walk->frame,
 				   walk->callee_was_managed };
+	bool lacks_frame_pointer = !(walk->frame.known & UNWIND_BIT(UNWIND_BP));
 	bool has_caller = reader->ops->step(reader, &step);
 
 	walk->out->flags |= step.flags;
+	if (!has_caller && !step.flags && walk->was_found &&
+	    lacks_frame_pointer)
+		walk->out->flags |= JOURNAL_SAMPLE_NO_REGISTER;
 	walk->callee_was_managed = step.callee_was_managed;
 	if (!step.has_frame || !add_frame(walk, step.addr, false))
 		return false;
@@ -211,6 +217,41 @@ static bool follow_link(struct walk *walk)
 	return true;
 }
 
+/*
+ * In a thread that was found asleep, the frame pointer is unknown until a function that has saved it is
+ * passed. The function at @addr has set the register itself, so its instructions tell the value.
+ */
+static bool recover_frame_pointer(struct walk *walk, u64 addr)
+{
+	const struct walk_space *space = walk->space;
+	struct function_bounds function =
+		space->find_function(space->context, addr);
+	struct unwind_frame *frame = &walk->frame;
+	s64 distance = way_in_frame_pointer(space->read_code, space->context,
+					    function.start, function.size,
+					    frame->regs[UNWIND_PC]);
+
+	if (distance < 0)
+		return false;
+	frame->regs[UNWIND_BP] = frame->regs[UNWIND_SP] + distance;
+	frame->known |= UNWIND_BIT(UNWIND_BP);
+	return true;
+}
+
+/* Returns whether the frame has the registers that @rule needs. */
+static __attribute__((noinline)) bool supply_registers(struct walk *walk,
+						       const struct rule *rule,
+						       u64 addr)
+{
+	unwind_set lacked = rule_needs(rule) & ~walk->frame.known;
+
+	if (!lacked || (lacked == UNWIND_BIT(UNWIND_BP) && !rule->is_default &&
+			recover_frame_pointer(walk, addr)))
+		return true;
+	walk->out->flags |= JOURNAL_SAMPLE_NO_REGISTER;
+	return false;
+}
+
 static inline __attribute__((always_inline)) bool step_by_rule(
 	struct walk *walk, const struct rule *rule, u64 addr, bool is_guess)
 {
@@ -225,6 +266,8 @@ static inline __attribute__((always_inline)) bool step_by_rule(
 		walk->out->flags |= JOURNAL_SAMPLE_WHOLE;
 		return false;
 	}
+	if (walk->was_found && !supply_registers(walk, rule, addr))
+		return false;
 	if (UNWIND_HAS_LINK && !settle_stack_pointer(walk, rule))
 		return false;
 	if (UNWIND_HAS_LINK && rule->is_default && walk->frame.interrupted) {
@@ -351,7 +394,9 @@ static void walk_frames(struct walk *walk)
 	u64 least;
 
 	memcpy(frame->regs, walk->stack.copy->regs, sizeof(frame->regs));
-	frame->known = UNWIND_ALL;
+	frame->known = walk->was_found ?
+			       UNWIND_BIT(UNWIND_PC) | UNWIND_BIT(UNWIND_SP) :
+			       UNWIND_ALL;
 	frame->interrupted = true;
 	do {
 		least = frame->regs[UNWIND_SP] + (UNWIND_HAS_LINK ?
@@ -382,6 +427,7 @@ void walk_sample(const struct walk_space *space,
 	const struct jitprof_raw *raw = sample_raw(sample);
 
 	g_assert(walk.stack.copy);
+	walk.was_found = sample->flags & JOURNAL_SAMPLE_FOUND;
 	walk.has_namer = space->reader && space->reader->ops->name_frame;
 	walk.has_own_rules = generated_has_data(space->generated);
 	memcpy(ret, sample, sizeof(*ret) + sample->nr_kernel * sizeof(u64));

@@ -3,6 +3,7 @@
 #define JITPROF_UNWIND_WALK_H
 
 #include "journal/record.h"
+#include "symbols/frame-index.h"
 #include "unwind/frame-reader.h"
 #include "unwind/generated.h"
 #include "unwind/sites.h"
@@ -23,6 +24,8 @@ struct walk_space {
 	/* Whether find() would return other than MEMORY_NONE, but faster. */
 	bool (*is_code)(void *context, u64 addr);
 	read_code_fn *read_code; /* which may be slow */
+	/* Finds a function in a file. Only a sample with JOURNAL_SAMPLE_FOUND needs this. */
+	struct function_bounds (*find_function)(void *context, u64 addr);
 	void *context;
 	const struct generated *generated; /* advanced to the sample's time */
 	struct frame_reader *reader; /* of the process's runtime, or NULL */

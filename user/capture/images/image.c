@@ -194,10 +194,10 @@ void image_keep_debug_file(struct image *image, u64 room)
 		drop_debug_file(image);
 }
 
-const struct rule *image_rule_at(struct image *image, u64 offset)
+struct cfi *image_cfi(struct image *image)
 {
 	if (!image->cfi)
 		image->cfi =
 			cfi_open(image_is_readable(image) ? image->fd : -1);
-	return cfi_rule_at(image->cfi, offset);
+	return image->cfi;
 }

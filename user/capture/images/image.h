@@ -62,7 +62,7 @@ void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
  */
 void image_keep_debug_file(struct image *image, u64 room);
 /* See cfi_rule_at(). */
-const struct rule *image_rule_at(struct image *image, u64 offset);
+struct cfi *image_cfi(struct image *image);
 
 /* Closes the file, and frees all that was read from the file. */
 void image_close(struct image *image);

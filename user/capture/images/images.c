@@ -385,6 +385,21 @@ int images_fd(const struct images *images, u32 id)
 	return ((const struct image *)images->by_id->pdata[id])->fd;
 }
 
+struct function_bounds images_function_at(struct images *images,
+					  const struct process *process,
+					  const struct mapping *map, u64 addr)
+{
+	u64 bias = map->start - map->offset;
+	struct function_bounds bounds;
+
+	pthread_mutex_lock(&images->lock);
+	bounds = cfi_function_at(image_cfi(image_of(images, process, map)),
+				 addr - bias);
+	pthread_mutex_unlock(&images->lock);
+	bounds.start += bias;
+	return bounds;
+}
+
 const struct rule *images_rule_at(struct images *images,
 				  const struct process *process,
 				  const struct mapping *map, u64 addr)
@@ -392,8 +407,8 @@ const struct rule *images_rule_at(struct images *images,
 	const struct rule *rule;
 
 	pthread_mutex_lock(&images->lock);
-	rule = image_rule_at(image_of(images, process, map),
-			     addr - map->start + map->offset);
+	rule = cfi_rule_at(image_cfi(image_of(images, process, map)),
+			   addr - map->start + map->offset);
 	pthread_mutex_unlock(&images->lock);
 	return rule;
 }

@@ -4,6 +4,7 @@
 
 #include "journal/writer.h"
 #include "process/processes.h"
+#include "symbols/frame-index.h"
 #include "symbols/kernel-symbols.h"
 #include "unwind/rule.h"
 
@@ -74,12 +75,15 @@ void images_begin_journal(struct images *images,
 int images_fd(const struct images *images, u32 id);
 
 /*
- * Several threads may call the next two functions at once, and beside images_write_symbols(). A rule
- * is valid for as long as cfi_generation stays the same, which none of the three changes.
+ * Several threads may call the next three functions at once, and beside images_write_symbols(). A rule
+ * is valid for as long as cfi_generation stays the same, which none of the four changes.
  */
 const struct rule *images_rule_at(struct images *images,
 				  const struct process *process,
 				  const struct mapping *map, u64 addr);
+struct function_bounds images_function_at(struct images *images,
+					  const struct process *process,
+					  const struct mapping *map, u64 addr);
 /* Copies bytes of the file that @map has at @addr. Returns their number. */
 size_t images_read(struct images *images, const struct mapping *map, u64 addr,
 		   void *ret, size_t size);

@@ -100,6 +100,16 @@ static bool is_code(void *context, u64 addr)
 				  addr);
 }
 
+static struct function_bounds find_function(void *context, u64 addr)
+{
+	const struct walker *walker = context;
+	const struct mapping *map = process_mapping_at(walker->process, addr);
+
+	if (!map || map->image == JOURNAL_IMAGE_NONE)
+		return (struct function_bounds){ 0 };
+	return images_function_at(walker->images, walker->process, map, addr);
+}
+
 static size_t read_announced(const struct walker *walker,
 			     const struct mapping *map, u64 addr, void *ret,
 			     size_t size)
@@ -152,6 +162,7 @@ void walker_walk(struct walker *walker, const struct walk_order *order,
 		.find = find_memory,
 		.is_code = is_code,
 		.read_code = read_code,
+		.find_function = find_function,
 		.context = walker,
 		.generated = order->state->generated,
 		.reader = order->reader,

@@ -211,6 +211,8 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 		return FLAW_COPY_SHORTENED;
 	if (!naming->addresses)
 		return FLAW_NO_STACK;
+	if (flags & JOURNAL_SAMPLE_NO_REGISTER)
+		return FLAW_NO_REGISTER;
 	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD)
 		return FLAW_RUNTIME_UNREAD;
 	if (flags & JOURNAL_SAMPLE_CODE_UNREAD || naming->ends_unread)

@@ -80,6 +80,8 @@ static void describe(struct event *event, const struct journal_event *record,
 	event->is_cpu = event->has_clock ||
 			(record->type == PERF_TYPE_HARDWARE &&
 			 (u32)record->config == PERF_COUNT_HW_CPU_CYCLES);
+	event->excludes_user = record->flags & JOURNAL_EVENT_KERNEL_ONLY;
+	event->excludes_kernel = record->flags & JOURNAL_EVENT_USER_ONLY;
 	event->type = record->type;
 	event->config = record->config;
 	event->period = MAX(record->period, 1);

@@ -57,7 +57,10 @@ static void end_wait(struct search *search, struct wait *wait, u64 time)
 	wait->from = 0;
 }
 
-/* Begins a wait. An earlier wait whose end was lost has no known length, and is dropped. */
+/*
+ * Begins a wait, or gives a stack to the wait of a thread that was found asleep. An earlier wait whose end
+ * was lost has no known length, and is dropped.
+ */
 static void take_sample(struct search *search,
 			const struct jitprof_sample_record *sample)
 {
@@ -66,7 +69,8 @@ static void take_sample(struct search *search,
 	bool is_over = waiter->early_return &&
 		       time - waiter->early_return <= search->options.skew;
 
-	waiter->wait.from = is_over || waiter->exited ? 0 : time;
+	if (!(sample->flags & JOURNAL_SAMPLE_FOUND))
+		waiter->wait.from = is_over || waiter->exited ? 0 : time;
 	g_free(waiter->wait.sample);
 	waiter->wait.sample = g_memdup2(sample, sample->record.size);
 	waiter->early_return = 0;

@@ -28,6 +28,8 @@ static void put_attr(GString *out, const struct event *event)
 		.sample_period = event->period,
 		.sample_type = PERF_STREAM_FIELDS |
 			       (*event->format ? PERF_SAMPLE_RAW : 0),
+		.exclude_user = event->excludes_user,
+		.exclude_kernel = event->excludes_kernel,
 		.mmap = 1,
 		.comm = 1,
 		.task = 1,

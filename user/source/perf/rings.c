@@ -88,6 +88,8 @@ static struct perf_event_attr attr_of(const struct perf_rings *rings,
 	attr.type = counter->type;
 	attr.config = counter->config;
 	attr.sample_period = counter->period;
+	attr.exclude_user = !!(counter->flags & JOURNAL_EVENT_KERNEL_ONLY);
+	attr.exclude_kernel |= !!(counter->flags & JOURNAL_EVENT_USER_ONLY);
 	attr.exclude_idle = counter->type == PERF_TYPE_SOFTWARE;
 	if (counter->type == PERF_TYPE_TRACEPOINT)
 		attr.sample_type |= PERF_SAMPLE_RAW;
