@@ -84,9 +84,11 @@ static void read_runtime_events(const u8 *data, size_t size)
 	struct outbox outbox = { &(struct diagnostics){ 0 }, records };
 	struct watch watch;
 
-	watch_init(&watch, &outbox);
+	watch_init(&watch, &outbox, DOTNET_SAMPLES);
 	feed(&dotnet_pauses_ops, &watch.pauses, data, size);
 	feed(&dotnet_compiler_ops, &watch.compiler, data, size);
+	watch.samples.version = size % 2 ? 8 : 10;
+	feed(&dotnet_samples_ops, &watch.samples, data, size);
 	watch_end(&watch, NULL);
 	check_records(records);
 	watch_exit(&watch);

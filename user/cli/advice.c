@@ -364,6 +364,11 @@ char *advise(const struct recording *recording, struct cause cause)
 		return advise_on_unwind_data(cause.runtime,
 					     module == cause.module ? module :
 								      NULL);
+	case FLAW_RUNTIME_LIMIT:
+		return g_strconcat(
+			"mostly deeper than the runtime records for such an event, but " INNERMOST,
+			cause.runtime ? cause.runtime->samples.for_depth : NULL,
+			NULL);
 	case FLAW_COPY_ENDED:
 		return g_strdup(advise_on_copy(start));
 	case FLAW_TOO_DEEP:

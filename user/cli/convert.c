@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "cli/convert.h"
 #include "cli/input.h"
+#include "cli/refusals.h"
 #include "cli/summary.h"
 #include "name/listings/listings.h"
 #include "output/recorded.h"
@@ -26,8 +27,9 @@ static int write_files(struct journal journal, u32 naming, write_fn *write,
 	int ret;
 
 	recording_name(&recording, journal, naming);
-	ret = write(&recording, files, dir, dir->path, names,
-		    progress_set_file);
+	ret = refusals_check_recording(&recording, NULL) ?:
+		      write(&recording, files, dir, dir->path, names,
+			    progress_set_file);
 	progress_stop();
 	if (!ret)
 		summary_print(&recording, dir->path, names, why_not_module);

@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "base/error.h"
 #include "base/outfile.h"
+#include "cli/refusals.h"
 #include "cli/tasks.h"
 #include "cli/warnings.h"
 
@@ -79,6 +80,9 @@ static int read_and_select(struct selected_input *input,
 		return -1;
 	input->whole.needs = needs_of(&options->selection, output);
 	if (input_read(&input->whole, options->naming) ||
+	    (input_has_recording(&input->whole) &&
+	     refusals_check_recording(&input->whole.recording,
+				      options->selection.event)) ||
 	    tasks_check(&options->selection, input->whole.profile,
 			input->whole.path))
 		return -1;

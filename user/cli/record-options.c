@@ -132,15 +132,16 @@ static int parse_cgroup(struct record_options *options, const char *name)
 	return options->cgroup ? 0 : -1;
 }
 
-static bool brings_agent(const struct record_options *options)
+static bool may_ask_runtimes(const struct record_options *options)
 {
 	return !options->leave_runtimes &&
-	       (options->pids->len ||
-		(options->command && options->preload != PRELOAD_NEVER));
+	       (options->pids->len || options->command);
 }
 
 static int parse_events(struct record_options *options)
 {
+	u32 sampled;
+
 	for (guint i = 0; i < options->event_lists->len; i++) {
 		if (counters_parse(options->counters,
 				   options->event_lists->pdata[i],
@@ -154,17 +155,15 @@ static int parse_events(struct record_options *options)
 	if (options->runtime_events && options->leave_runtimes)
 		return fail(
 			"-e jit has to ask the runtimes for their events; leave out --no-switch");
+	sampled = counters_sampled_by_runtimes(options->counters);
 	if (options->periods.count &&
 	    !counters_have(options->counters, JOURNAL_EVENT_COUNT) &&
-	    !counters_have(options->counters, JOURNAL_EVENT_ALLOC))
+	    !(sampled & (SAMPLED_ALLOC | SAMPLED_LIVE)))
 		return fail(
 			"-c is for events that are counted, and -e names none; use -F for time");
-	if ((counters_have(options->counters, JOURNAL_EVENT_ALLOC) ||
-	     counters_have(options->counters, JOURNAL_EVENT_LOCK)) &&
-	    !brings_agent(options))
+	if (sampled & ~SAMPLED_WAITS && !may_ask_runtimes(options))
 		return fail(
-			"alloc and lock come from an agent in a %s; name that with -p or start it after --, without --no-switch and --no-preload",
-			runtime_with_agent()->name);
+			"alloc, live and lock have to be asked of a runtime; name that with -p or start it after --, without --no-switch");
 	unwind_option_apply(options);
 	return 0;
 }

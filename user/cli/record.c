@@ -13,6 +13,7 @@
 #include "cli/cli.h"
 #include "cli/convert.h"
 #include "cli/record-options.h"
+#include "cli/refusals.h"
 #include "cli/signals.h"
 #include "cli/start.h"
 #include "cli/summary.h"
@@ -200,6 +201,7 @@ static void attach_to_runtimes(const struct run *run,
 		.reads_all_frames =
 			counters_all_copy_stacks(run->options.counters),
 		.runtime_events = run->options.runtime_events,
+		.samples = counters_sampled_by_runtimes(run->options.counters),
 		.agent_options = run->agent_options,
 		.ledger = run->scratch.ledger.fd,
 	};
@@ -318,6 +320,8 @@ static int record(struct run *run)
 	int ret;
 
 	if (check_file_limit() ||
+	    refusals_check_processes(run->options.counters,
+				     run->options.pids) ||
 	    source_open(run->options.source,
 			counters_copy_stacks(run->options.counters),
 			&run->source, &run->why_not_module))

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/start.h"
 #include "launch/handover.h"
 #include "launch/spare-libraries.h"
@@ -22,6 +23,14 @@ static void add_for_library(const struct launch *launch,
 	additions_set(additions, READER_VARIABLE, reader);
 	additions_set(additions, SPOOL_VARIABLE, launch->spool->path);
 	additions_set(additions, SPARE_LIBRARIES_VARIABLE, spare);
+}
+
+/* What cannot be stopped is only for a recording that ends with the command, and is not meant to run for days. */
+static u32 lasting_samples(const struct record_options *options)
+{
+	return options->duration == TIME_NEVER && !options->rotate ?
+		       counters_sampled_by_runtimes(options->counters) :
+		       0;
 }
 
 /* Fills @ret with the hazards because of which runtimes were left off. */
@@ -49,7 +58,8 @@ static int add_settings(const struct launch *launch,
 				launch->scratch->folder.path, additions,
 				counters_copy_stacks(options->counters),
 				options->runtime_events ? launch->spool->path :
-							  NULL },
+							  NULL,
+				lasting_samples(options), launch->spool->path },
 			ret);
 	if (!preloaded)
 		return 0;

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/advice.h"
+#include "cli/refusals.h"
+#include "cli/summary-incident.h"
 #include "cli/summary-jit.h"
 #include "cli/summary-row.h"
 #include "cli/summary.h"
@@ -171,7 +173,7 @@ static void print_maps(const struct recording *recording)
 		    PLURAL(quality->announced.unfinished_maps));
 }
 
-static bool awaits_agent(const struct profile *profile)
+static bool has_runtime_samples(const struct profile *profile)
 {
 	for (guint i = 0; i < profile->events->len; i++) {
 		const struct event *event = profile->events->pdata[i];
@@ -194,10 +196,6 @@ static void print_remarks(const struct recording *recording)
 	}
 	if (remarks->len > REMARKS_LISTED)
 		row("", "and %s more", COUNT(remarks->len - REMARKS_LISTED));
-	if (!recording->quality.agents && awaits_agent(recording->profile))
-		row(remarks->len ? "" : "notes",
-		    "alloc and lock need a %s with the agent, and there was NONE",
-		    runtime_with_agent()->name);
 }
 
 static const char *advise_on_rate(const struct profile *profile)
@@ -233,7 +231,7 @@ static void print_losses(const struct recording *recording)
 	const struct quality *quality = &recording->quality;
 	u64 taken = recording->profile->samples->len + quality->samples_lost;
 	bool copies = quality->unwound_samples &&
-		      !awaits_agent(recording->profile);
+		      !has_runtime_samples(recording->profile);
 
 	row("lost", "%s samples (%s), %s code events, %s process events",
 	    COUNT(quality->samples_lost), SHARE(quality->samples_lost, taken),
@@ -440,6 +438,7 @@ void summary_print(const struct recording *recording, const char *dir,
 		fprintf(stderr, ", at %s Hz",
 			COUNT(NSEC_PER_SEC / profile->period));
 	fputc('\n', stderr);
+	summary_print_deadlocks(recording);
 	print_events(profile);
 	print_processes(profile);
 	print_source(recording, why_not_module);
@@ -456,6 +455,7 @@ void summary_print(const struct recording *recording, const char *dir,
 		print_approximate(recording);
 		print_hottest(profile);
 	}
+	summary_print_incident(recording);
 	summary_print_jit(recording, dir);
 	print_files(dir, files);
 	warnings_print_always(recording);
@@ -475,4 +475,6 @@ void summary_print_line(const struct recording *recording, const char *dir)
 	if (quality->stacks_shortened)
 		print_losses(recording);
 	print_gaps(recording);
+	summary_print_deadlocks(recording);
+	refusals_warn(recording);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/unwind-option.h"
 #include "base/error.h"
+#include "journal/runtime-sample.h"
 #include "launch/command.h"
 
 int unwind_option_parse(const char *text, enum unwind_mode *ret)
@@ -34,8 +35,7 @@ void unwind_option_apply(const struct record_options *options)
 		struct counter *counter =
 			&g_array_index(options->counters, struct counter, i);
 
-		if (counter->kind == JOURNAL_EVENT_ALLOC ||
-		    counter->kind == JOURNAL_EVENT_LOCK)
+		if (sampled_only_by_runtime(counter->kind))
 			continue;
 		counter->copies_stack =
 			options->unwind == UNWIND_STACK ||

@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/advice.h"
+#include "cli/refusals.h"
 #include "cli/warnings.h"
 
 /* A runtime that keeps its frame pointers breaks the chain in fewer than one sample of this many. */
@@ -22,6 +24,38 @@ char *warnings_describe_gap(const struct recording *recording,
 		is_one ? "" : "s", cpus, is_one ? "was" : "were",
 		(double)(s64)(gap->since - start) / NSEC_PER_SEC,
 		(double)(s64)(gap->record.time - start) / NSEC_PER_SEC);
+}
+
+char *warnings_describe_unexamined(const struct recording *recording)
+{
+	u64 bytes = recording->quality.unexamined_bytes;
+
+	if (!bytes)
+		return NULL;
+	return g_strdup_printf(
+		"LEAVES OUT the %s bytes that were allocated since the last collection, as they may be garbage; record for longer, or run 'jcmd PID GC.run' before the end",
+		COUNT(bytes));
+}
+
+static void warn_of_unexamined(const struct recording *recording)
+{
+	const GPtrArray *events = recording->profile->events;
+	g_autofree char *text = warnings_describe_unexamined(recording);
+
+	for (guint i = 0; text && i < events->len; i++) {
+		const struct event *event = events->pdata[i];
+
+		if (event->is_live &&
+		    !profile_amount(recording->profile, event, false))
+			warning_print("%s is EMPTY, and %s", event->name, text);
+	}
+}
+
+static void warn_of_deadlocks(const struct recording *recording)
+{
+	if (recording->quality.deadlocks->len)
+		warning_print(
+			"the recording has a DEADLOCK; 'jitprof-read convert' without -f and -o names its threads");
 }
 
 static void warn_empty(const struct recording *recording)
@@ -150,7 +184,10 @@ void warnings_print_always(const struct recording *recording)
 	if (recording->journal.lacks_prologue)
 		fputs("jitprof-read: WARNING: the file 'prologue' is missing or cut short, so what was loaded before this recording is UNNAMED. Copy the whole directory.\n",
 		      stderr);
-	if (!recording->profile->samples->len && !recording->is_partial)
+	refusals_warn(recording);
+	warn_of_unexamined(recording);
+	if (!recording->profile->samples->len && !recording->is_partial &&
+	    !recording->is_refused && !recording->quality.unexamined_bytes)
 		warn_empty(recording);
 }
 
@@ -161,5 +198,6 @@ void warnings_print_all(const struct recording *recording)
 	warn_of_callers(recording);
 	warn_of_source_maps(recording);
 	warn_of_gaps(recording);
+	warn_of_deadlocks(recording);
 	warnings_print_always(recording);
 }

@@ -10,6 +10,8 @@
 void warnings_print_always(const struct recording *recording);
 /* For commands that print no summary. Also warns of unnamed JIT code, approximate lines and gaps. */
 void warnings_print_all(const struct recording *recording);
+/* Returns what -e live leaves out, to be freed with g_free(); or NULL if that is nothing. */
+char *warnings_describe_unexamined(const struct recording *recording);
 /* Returns which CPUs were not sampled, and when. Free the text with g_free(). */
 char *warnings_describe_gap(const struct recording *recording,
 			    const struct journal_gap *gap);

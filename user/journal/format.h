@@ -97,6 +97,9 @@ enum journal_type {
 	/* A struct runtime_event_record. These come late, in any order, and may be repeated. */
 	JOURNAL_RUNTIME_EVENT,
 	JOURNAL_CODE_LINES,
+	/* A struct runtime_sample_record. These too come late, in any order, and may be repeated. */
+	JOURNAL_RUNTIME_SAMPLE,
+	JOURNAL_DEADLOCK,
 };
 
 /*
@@ -134,6 +137,8 @@ enum journal_type {
 #define JOURNAL_SAMPLE_FOUND (1U << 22)
 /* The stack of such a sample ends where another register was needed. */
 #define JOURNAL_SAMPLE_NO_REGISTER (1U << 21)
+/* The runtime took the sample, and recorded only so many frames. */
+#define JOURNAL_SAMPLE_RUNTIME_LIMIT (1U << 20)
 
 /*
  * No process has memory at this address or above, so these addresses stand for bytecode. Each
@@ -186,9 +191,10 @@ enum journal_event_kind {
 	JOURNAL_EVENT_CLOCK, /* a sample's period is time on a CPU */
 	JOURNAL_EVENT_COUNT, /* a sample's period is a count of occurrences */
 	JOURNAL_EVENT_LEAVE, /* the thread leaves its CPU, until a JOURNAL_SWITCH */
-	/* These two are not sampled, but come from the logs of agents. */
+	/* These three come from runtimes; see protocol/runtime-sample.h. */
 	JOURNAL_EVENT_ALLOC,
 	JOURNAL_EVENT_LOCK,
+	JOURNAL_EVENT_LIVE,
 };
 
 /* The event has perf's modifier :u or :k. */
@@ -348,7 +354,7 @@ struct journal_source_line {
 	u32 reserved;
 };
 
-/* A method that some sample found a JVM interpreting. */
+/* A method that some sample found a JVM interpreting or, if @addr is 0, that a runtime's own sample has. */
 struct journal_method {
 	struct jitprof_record record;
 	u32 pid;
@@ -537,6 +543,17 @@ struct journal_thread_view {
 	u32 tid;
 	u32 inner_tid;
 	u32 reserved;
+};
+
+/* One of the threads that wait for each other's locks. The records of a cycle follow each other. */
+struct journal_deadlock {
+	struct jitprof_record record;
+	u32 pid;
+	u32 tid;
+	u32 owner_tid;
+	u32 cycle_length; /* in the cycle's first record, and otherwise 0 */
+	u64 address; /* of the lock */
+	char class[]; /* the signature of the lock's class, or "" */
 };
 
 /* The CPU's counter at the record's time, for jitdumps that are stamped by it. */

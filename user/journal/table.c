@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "journal/runtime-sample.h"
 #include "journal/table.h"
 #include "journal/record.h"
 #include "protocol/runtime-event.h"
@@ -125,6 +126,12 @@ static bool check_method(const struct jitprof_record *record,
 	return record_take(&rest);
 }
 
+static bool check_runtime_sample(const struct jitprof_record *record,
+				 struct cursor rest)
+{
+	return runtime_sample_is_sound(record);
+}
+
 #define ROW(type, struct_name, check_rest, carry)                     \
 	case type:                                                    \
 		return (struct row)                                   \
@@ -201,6 +208,8 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_TITLE,       journal_title,         check_text,   CARRY_LATEST_OF_PROCESS);
 	ROW(JOURNAL_RUNTIME_EVENT, runtime_event_record, ignore_rest, CARRY_REBUILT);
 	ROW(JOURNAL_CODE_LINES,  journal_code_lines,    check_lines,  CARRY_REBUILT);
+	ROW(JOURNAL_RUNTIME_SAMPLE, runtime_sample_record, check_runtime_sample, CARRY_REBUILT);
+	ROW(JOURNAL_DEADLOCK,    journal_deadlock,      check_text,   CARRY_BY_CAPTURE);
 	}
 	return UNKNOWN_ROW;
 }

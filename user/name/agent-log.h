@@ -5,16 +5,9 @@
 #include "name/loads/files.h"
 #include "name/recording.h"
 
-/*
- * Reads the log of a JVM's agent, and turns its allocations and its waits for monitors into
- * samples.
- */
+/* Reads the log of a JVM's agent. */
 
-/*
- * Adds the log's thread names, remarks and samples to @recording, which points into @file
- * afterwards. @tags is an array of struct tag.
- */
-void agent_log_read(struct recording *recording, const struct code_file *file,
-		    const GPtrArray *tags);
+/* Adds the log's thread names, remarks and samples to @recording, which points into @file afterwards. */
+void agent_log_read(struct recording *recording, const struct code_file *file);
 
 #endif

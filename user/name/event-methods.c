@@ -17,11 +17,21 @@ void event_methods_exit(struct event_methods *methods)
 	g_hash_table_unref(methods->frames);
 }
 
+/* The methods of a class share a file. In their names, the class comes before a semicolon. */
+static char *class_of(const char *name, size_t size)
+{
+	const char *end = memchr(name, ';', size);
+
+	return g_strndup(name, end ? (size_t)(end - name) : size);
+}
+
 static void note_file(GHashTable *files, const char *name, size_t size,
 		      const char *file)
 {
-	if (*file)
-		g_hash_table_insert(files, g_strndup(name, size), (void *)file);
+	if (!*file)
+		return;
+	g_hash_table_insert(files, g_strndup(name, size), (void *)file);
+	g_hash_table_insert(files, class_of(name, size), (void *)file);
 }
 
 static GHashTable *index_files(const GPtrArray *codes)
@@ -50,9 +60,13 @@ static GHashTable *index_files(const GPtrArray *codes)
 
 const char *event_methods_file(struct event_methods *methods, const char *name)
 {
+	g_autofree char *class = class_of(name, strlen(name));
+
 	if (!methods->files)
 		methods->files = index_files(methods->recording->codemap.codes);
-	return g_hash_table_lookup(methods->files, name) ?: "";
+	return g_hash_table_lookup(methods->files, name)	  ?:
+		       g_hash_table_lookup(methods->files, class) ?:
+								    "";
 }
 
 const struct frame *event_methods_frame(struct event_methods *methods,

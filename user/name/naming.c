@@ -7,6 +7,7 @@
 #include "name/frames/glue.h"
 #include "name/frames/stacks.h"
 #include "name/naming.h"
+#include "name/runtime-samples.h"
 #include "name/samples/events.h"
 #include "name/samples/repeats.h"
 #include "name/samples/threads.h"
@@ -92,6 +93,8 @@ static const struct trace *name_trace(struct naming *naming,
 	name_stack(naming, record, time, 1);
 	if (!(recording->naming & NAMING_SHOW_HIDDEN))
 		glue_hide(profile, stack);
+	if (trace.state == STATE_SLEEPING && runtimes_is_pinned(stack))
+		trace.state = STATE_PINNED;
 	if (trace.state != STATE_RUNNING) {
 		memmove(stack->frames + 1, stack->frames,
 			stack->depth++ * sizeof(struct frame *));
@@ -153,25 +156,34 @@ static struct cached_sample name_sample(
 			repeats_copy(naming->repeats, record)
 	};
 
-	named.trace = name_trace(naming, record, record->record.time,
-				 (struct trace){ .event = tag->event });
+	/* Of the samples of waits, only those of virtual threads come this way. */
+	named.trace =
+		name_trace(naming, record, record->record.time,
+			   (struct trace){
+				   .event = tag->event,
+				   .state = tag->kind == JOURNAL_EVENT_LEAVE ?
+						    STATE_UNMOUNTED :
+						    STATE_RUNNING });
 	named.until = names_hold_until(naming, record);
 	named.used = naming->stacks.used;
 	repeats_add(naming->repeats, hash, named);
 	return named;
 }
 
-/* A repeat shares the record of the sample that it repeats. */
+/* A repeat shares the record of the sample that it repeats. @sample has the details of a lock, if any. */
 static void add_sample(struct naming *naming,
-		       const struct jitprof_sample_record *record, u64 hash)
+		       const struct jitprof_sample_record *record, u64 hash,
+		       struct sample sample)
 {
 	const struct cached_sample *cached =
 		repeats_find(naming->repeats, hash, record);
 	struct cached_sample named = cached ? *cached :
 					      name_sample(naming, record, hash);
-	struct sample sample = { record->record.time, 1, record->period,
-				 named.trace };
 
+	sample.time = record->record.time;
+	sample.count = 1;
+	sample.weight = record->period;
+	sample.trace = named.trace;
 	if (naming->recording->profile->addresses)
 		sample.record = named.sample;
 	add_to_profile(naming, sample, record, named.used);
@@ -196,7 +208,7 @@ static void add_batch(struct naming *naming,
 
 		if (tag && sample->flags & JITPROF_SAMPLE_THROTTLED)
 			naming->recording->quality.throttles++;
-		if (!tag || tag->kind == JOURNAL_EVENT_LEAVE)
+		if (!tag || !tag->event || tag->kind == JOURNAL_EVENT_LEAVE)
 			continue;
 		batch[kept] = amended(naming, sample);
 		hashes[kept] = repeats_hash(batch[kept]);
@@ -210,7 +222,22 @@ static void add_batch(struct naming *naming,
 					      likely[i]);
 	}
 	for (u32 i = 0; i < kept; i++)
-		add_sample(naming, batch[i], hashes[i]);
+		add_sample(naming, batch[i], hashes[i], (struct sample){ 0 });
+}
+
+static void add_made_sample(struct naming *naming,
+			    const struct made_sample *made)
+{
+	const struct jitprof_sample_record *record = made->record;
+	struct sample sample = { .lock = made->lock };
+	u64 time = record->record.time;
+
+	if (made->owner_tid &&
+	    threads_has(naming->threads, record->pid, made->owner_tid, time))
+		sample.owner = threads_find(naming->threads,
+					    naming->recording->profile,
+					    record->pid, made->owner_tid, time);
+	add_sample(naming, record, repeats_hash(record), sample);
 }
 
 static void take_replayed(void *context,
@@ -294,7 +321,7 @@ static void choose_event(struct recording *recording, const GPtrArray *tags)
 	for (guint i = 0; recording->is_partial && i < tags->len; i++) {
 		const struct tag *tag = tags->pdata[i];
 
-		if (tag->kind != JOURNAL_EVENT_LEAVE &&
+		if (tag->event && tag->kind != JOURNAL_EVENT_LEAVE &&
 		    recording->journal.sampled_tags & sample_tag_bit(i))
 			first = MIN(first, tag->event->id);
 	}
@@ -308,14 +335,14 @@ static bool may_be_uneven(const struct journal *journal, const GPtrArray *tags)
 	for (guint i = 0; i < tags->len; i++) {
 		const struct tag *tag = tags->pdata[i];
 
-		if (journal->sampled_tags & sample_tag_bit(i) &&
+		if (journal->sampled_tags & sample_tag_bit(i) && tag->event &&
 		    tag->kind != JOURNAL_EVENT_LEAVE && !tag->event->has_clock)
 			return true;
 	}
 	return journal->start->flags & JOURNAL_START_IMPORTED;
 }
 
-/* Waits and the samples from agents' logs last for a time, so @range does not apply to them. */
+/* Waits and the samples that runtimes take last for a time, so @range does not apply to them. */
 static void add_samples(struct naming *naming, struct time_range range)
 {
 	struct recording *recording = naming->recording;
@@ -332,8 +359,21 @@ static void add_samples(struct naming *naming, struct time_range range)
 	recording->is_partial = naming->replayed < journal->nr_samples &&
 				(from || until != TIME_NEVER);
 	for (guint i = 0; i < recording->made_samples->len; i++)
-		add_batch(naming,
-			  (const void *)&recording->made_samples->pdata[i], 1);
+		add_made_sample(naming, &g_array_index(recording->made_samples,
+						       struct made_sample, i));
+}
+
+/* A lock's owner need not have any sample. */
+static u64 count_sampled_threads(const struct profile *profile)
+{
+	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+	const GPtrArray *traces = profile->traces.by_id;
+
+	for (guint i = 0; i < traces->len; i++)
+		g_hash_table_add(
+			threads,
+			(void *)((struct trace *)traces->pdata[i])->thread);
+	return g_hash_table_size(threads);
 }
 
 void samples_name(struct recording *recording, const GPtrArray *tags,
@@ -368,5 +408,6 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 	find_uneven_events(recording->profile,
 			   journal->start->flags & JOURNAL_START_IMPORTED);
 	choose_event(recording, tags);
-	recording->quality.sampled_threads = recording->profile->threads->len;
+	recording->quality.sampled_threads =
+		count_sampled_threads(recording->profile);
 }

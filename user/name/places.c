@@ -21,8 +21,7 @@ static const char *name_activity(struct activities *activities,
 static u32 find_place(struct activities *activities, const struct trace *trace)
 {
 	const struct stack *stack = trace->stack;
-	bool sleeps = trace->state == STATE_SLEEPING ||
-		      trace->state == STATE_UNINTERRUPTIBLE;
+	bool sleeps = trace_is_wait(trace) && trace->state != STATE_PREEMPTED;
 	u32 innermost = stack->depth;
 
 	for (u32 i = 0; i < stack->depth; i++) {

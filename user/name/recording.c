@@ -5,6 +5,7 @@
  */
 
 #include "name/agent-log.h"
+#include "name/deadlocks.h"
 #include "name/gathered-events.h"
 #include "name/kinds.h"
 #include "name/loads/bytecode.h"
@@ -21,7 +22,9 @@
 #include "name/naming.h"
 #include "name/places.h"
 #include "name/recording.h"
+#include "name/refusals.h"
 #include "name/runtime-events.h"
+#include "name/runtime-samples.h"
 #include "name/samples/events.h"
 #include "name/samples/threads.h"
 #include "name/source-maps/notes.h"
@@ -116,7 +119,7 @@ static void read_lean_counts(struct recording *recording)
 	}
 }
 
-static void read_files(struct recording *recording, const GPtrArray *tags)
+static void read_files(struct recording *recording)
 {
 	struct counter_rate rate = { 0 };
 	const struct jitprof_record *record;
@@ -145,7 +148,7 @@ static void read_files(struct recording *recording, const GPtrArray *tags)
 			perf_map_loads_add(&recording->codemap, file,
 					   &recording->quality);
 		else if (file->format == JOURNAL_AGENT_LOG)
-			agent_log_read(recording, file, tags);
+			agent_log_read(recording, file);
 	}
 }
 
@@ -295,6 +298,16 @@ static void finish_profile(struct recording *recording)
 	profile->samples_lost = recording->quality.samples_lost;
 }
 
+static void add_runtime_samples(struct recording *recording, GPtrArray *tags)
+{
+	gathered_samples_complete(&recording->runtime_samples,
+				  &recording->codemap, &recording->journal,
+				  recording->profile->end_time);
+	refusals_find(recording, tags);
+	runtime_samples_make(recording, tags);
+	deadlocks_describe(recording);
+}
+
 static void name_samples(struct recording *recording, const GPtrArray *tags,
 			 struct time_range range)
 {
@@ -327,7 +340,8 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	*recording = (struct recording){
 		.journal = journal,
 		.naming = naming,
-		.made_samples = g_ptr_array_new_with_free_func(g_free),
+		.made_samples =
+			g_array_new(FALSE, FALSE, sizeof(struct made_sample)),
 		.runtime_events = g_array_new(FALSE, FALSE,
 					      sizeof(struct gathered_event)),
 	};
@@ -337,6 +351,7 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	quality_init(&recording->quality);
 	codemap_init(map, profile->code_events);
 	threads_init(&recording->threads);
+	gathered_samples_init(&recording->runtime_samples);
 
 	read_events(recording);
 	module_loads_add(map, &journal, profile_skew_bound(&profile->clock));
@@ -350,7 +365,7 @@ void recording_name_range(struct recording *recording, struct journal journal,
 				    profile->end_time,
 			    profile_skew_bound(&profile->clock));
 	module_lost_code = recording->quality.code_events_lost;
-	read_files(recording, tags);
+	read_files(recording);
 	codemap_sort_events(map);
 	code_lines_add(map, &journal);
 	gathered_complete(recording->runtime_events, map, &journal);
@@ -361,6 +376,7 @@ void recording_name_range(struct recording *recording, struct journal journal,
 	transpiled_code_mark(map);
 	overloads_mark(map);
 	source_files_settle(map);
+	add_runtime_samples(recording, tags);
 	for (guint i = 0; module_lost_code && i < map->spaces.values->len; i++)
 		((struct space *)map->spaces.values->pdata[i])->lost_code =
 			true;
@@ -397,7 +413,8 @@ void recording_close(struct recording *recording)
 	history_exit(&recording->threads);
 	codemap_exit(&recording->codemap);
 	arena_exit(&recording->kept_samples);
-	g_ptr_array_unref(recording->made_samples);
+	g_array_unref(recording->made_samples);
+	gathered_samples_exit(&recording->runtime_samples);
 	g_ptr_array_unref(recording->files);
 	g_array_unref(recording->runtime_events);
 	journal_close(&recording->journal);

@@ -4,6 +4,7 @@
 
 #include "journal/reader.h"
 #include "name/frames/frames.h"
+#include "name/gathered-samples.h"
 #include "profile/select.h"
 
 /*
@@ -19,11 +20,12 @@ struct recording {
 	struct codemap codemap;
 	GPtrArray *files;
 	struct history threads; /* see name/samples/threads.h */
-	/* Sample records that were made from agents' logs */
-	GPtrArray *made_samples;
+	struct gathered_samples runtime_samples;
+	GArray *made_samples; /* from those; see name/runtime-samples.h */
 	GArray *runtime_events; /* of struct gathered_event */
 	/* The records and the data that the profile's samples and events point to */
 	struct arena kept_samples;
+	bool is_refused; /* each of its events is among the quality's refusals */
 	bool is_partial; /* some samples were outside the range, and are not in the profile */
 	struct source_maps *source_maps; /* NULL with NAMING_NO_SOURCE_MAPS */
 	struct namer *namer;

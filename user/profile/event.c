@@ -9,6 +9,8 @@ const char *const thread_state_names[STATES] = {
 	[STATE_PREEMPTED] = "preempted",
 	[STATE_SLEEPING] = "sleeping",
 	[STATE_UNINTERRUPTIBLE] = "uninterruptible",
+	[STATE_UNMOUNTED] = "unmounted",
+	[STATE_PINNED] = "pinned",
 };
 
 static void clear_field(void *field)

@@ -16,6 +16,8 @@ enum thread_state {
 	STATE_PREEMPTED, /* it could run, but has no CPU */
 	STATE_SLEEPING,
 	STATE_UNINTERRUPTIBLE,
+	STATE_UNMOUNTED, /* a virtual thread has left its carrier */
+	STATE_PINNED, /* a virtual thread sleeps, and keeps its carrier */
 	STATES
 };
 
@@ -49,6 +51,7 @@ struct event {
 	/* Samples of these two kinds concern an object, whose class is the leaf frame. */
 	bool is_allocation; /* its weights are bytes */
 	bool is_contention;
+	bool is_live; /* with @is_allocation: it has only the objects that are alive at the end */
 	bool has_clock;
 	bool excludes_user; /* these two are for perf's modifiers :k and :u */
 	bool excludes_kernel;

@@ -272,7 +272,7 @@ static bool is_model_of(const struct sample *model, const struct sample *sample)
 {
 	return model->count == sample->count &&
 	       model->weight == sample->weight && model->raw == sample->raw &&
-	       model->record == sample->record &&
+	       model->lock == sample->lock && model->record == sample->record &&
 	       model->space_id == sample->space_id &&
 	       model->cpu == sample->cpu &&
 	       !memcmp(&model->used, &sample->used, sizeof(model->used));

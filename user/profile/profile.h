@@ -179,11 +179,22 @@ struct used_addresses {
 	u16 skips_user_link : 1;
 };
 
+/* The lock that a sample has waited for. */
+struct lock_wait {
+	u64 address; /* or 0 */
+	s64 timeout; /* of a park, in nanoseconds; INT64_MIN for none */
+	bool is_park; /* the lock is a library's, and no monitor */
+};
+
 struct sample {
 	u64 time;
 	u64 count; /* more than 1 only where the input has no times */
 	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
+
+	const struct lock_wait *lock; /* or NULL */
+	const struct thread
+		*owner; /* of that lock when the wait began, or NULL */
 
 	/* Outputs read the data and the addresses through profile/sample.h. */
 	const struct jitprof_raw *raw; /* a tracepoint's data, or NULL */

@@ -198,6 +198,8 @@ static void copy_samples(struct copy *copy, const struct selection *selection,
 		    (selection->event && sample->trace->event != to->event))
 			continue;
 		made.trace = copy_trace(copy, sample->trace);
+		if (made.owner)
+			made.owner = copy_thread(copy, made.owner);
 		profile_add_sample(copy->to, made);
 	}
 }

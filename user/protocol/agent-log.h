@@ -6,14 +6,15 @@
 
 #include "base/types.h"
 #include "protocol/runtime-event.h"
+#include "protocol/runtime-sample.h"
 #include "protocol/spool.h"
 
 /*
  * An agent is a library of ours that a runtime loads, such as the JVM's. The agent announces code
  * through libjitprof, and writes everything else to a log.
  *
- * The agent's options are "perf," for no module, "alloc=BYTES,", "lock," and "jit,", each if wanted, and
- * then "dir=" and a directory. The agent works for as long as the reader holds a lock on
+ * The agent's options are "perf," for no module, "alloc=BYTES,", "live=BYTES,", "lock,", "waits," and
+ * "jit,", each if wanted, and then "dir=" and a directory. The agent works for as long as the reader holds a lock on
  * SPOOL_LOCK_NAME there. The agent then removes its files, and with "own," also the directory.
  * With no options the agent only announces code, until its process ends.
  */
@@ -35,18 +36,22 @@ enum agent_record_type {
 	AGENT_REMARK,
 	AGENT_THREAD,
 	AGENT_METHOD,
-	AGENT_ALLOCATED, /* these three are a struct agent_event */
+	AGENT_ALLOCATED, /* only older agents write these three, as a struct agent_event */
 	AGENT_BLOCKED,
 	AGENT_ENTERED, /* the thread has the monitor that it was blocked on */
 	AGENT_LOST, /* these two are a struct jitprof_lost_record */
 	AGENT_CODE_LOST,
 	AGENT_RUNTIME_EVENT, /* a struct runtime_event_record */
 	AGENT_EVENTS_LOST, /* a struct jitprof_lost_record, for those */
+	AGENT_SAMPLE, /* a struct runtime_sample_record */
 };
+
+/* How often the agent looks for threads that stay parked, and for objects that have been collected */
+#define AGENT_TICK_NS 100000000ULL
 
 struct agent_begin {
 	struct jitprof_record record;
-	u64 alloc_interval;
+	u64 alloc_interval; /* for AGENT_ALLOCATED */
 };
 
 /* Something that the user should know. */
@@ -82,13 +87,6 @@ struct agent_method {
 	u32 nr_lines;
 	struct agent_line lines[]; /* in any order */
 };
-
-struct agent_frame {
-	u64 method;
-	s64 bytecode_index;
-};
-
-#define AGENT_FRAMES_MAX 2048
 
 /* The frames, innermost first, are followed by the signature of the object's class. */
 struct agent_event {

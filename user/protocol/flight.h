@@ -5,7 +5,7 @@
 #include "base/types.h"
 
 /*
- * With the option "jit,", the JVM's agent runs a flight recording, and delivers its chunks in files beside
+ * With the option "jit," or "lock,", the JVM's agent runs a flight recording, and delivers its chunks in files beside
  * the agent's log. The deliveries are numbered from 0, and each appears whole. A delivery may begin with
  * chunks that an earlier one had. The reader takes the events that it knows, and removes the file. The
  * rest may belong to a recording of the user's own, and never reaches the journal.
@@ -18,6 +18,10 @@
 #define FLIGHT_DELIVERY "flight-%u-%u.jfr"
 #define FLIGHT_ASK "flight-%u.ask"
 #define FLIGHT_ASK_LAST "flight-%u.last"
+
+/* The note on a JVM whose flight recording gives no parks, or not all. It takes the cause with its cure. */
+#define FLIGHT_NO_PARKS \
+	"waits of under 0.2 s for the locks of java.util.concurrent are MISSING, as %s"
 
 /* The flight recorder's clock and the JVM's CLOCK_MONOTONIC, read at one moment. */
 struct flight_moment {

@@ -19,6 +19,7 @@ struct live_options {
 	bool reads_frames; /* samples have copies of their stacks */
 	bool reads_all_frames; /* the samples of every event have */
 	bool runtime_events; /* -e names jit */
+	u32 samples; /* the SAMPLED_* that -e names */
 	const char *agent_options; /* see protocol/agent-log.h */
 	int ledger; /* see process/ledger.h */
 };

@@ -4,6 +4,7 @@
 
 #include "process/exec/additions.h"
 #include "protocol/runtime-event.h"
+#include "protocol/runtime-sample.h"
 #include "runtime/jit-name.h"
 #include "runtime/switch.h"
 
@@ -34,6 +35,9 @@ struct runtime_launch {
 	bool copies_stacks; /* if false, stacks are found by frame pointers alone */
 	/* Where a runtime may write the events of -e jit; or NULL, if those are not wanted */
 	const char *events_dir;
+	/* The SAMPLED_* that a runtime may write to @spool_dir, with no way to stop before its process ends */
+	u32 lasting_samples;
+	const char *spool_dir;
 };
 
 /* A file that the runtime writes only because we have switched the runtime on. */
@@ -64,7 +68,7 @@ struct runtime_switching {
 	const char *suffix_without_library;
 	/* Is called in place of adding the switch's settings. */
 	void (*switch_on)(const struct runtime_launch *launch);
-	/* Adds what -e jit needs beyond that. */
+	/* Adds what -e jit and the lasting samples need beyond that. */
 	void (*switch_events_on)(const struct runtime_launch *launch);
 	/* Finds a hazard that takes more work than an exec may do, such as reading an installation. */
 	u8 (*find_hazard)(char *const *argv);
@@ -169,6 +173,22 @@ struct runtime_events {
 	const char *why_lacked;
 };
 
+struct stack;
+
+/* The samples that the runtime takes itself; see protocol/runtime-sample.h. */
+struct runtime_samples {
+	u32 events; /* SAMPLED_* */
+	const char *
+		needs; /* why a process may give none of those, with a cure after a semicolon */
+	const char *
+		for_depth; /* a semicolon, and how to have it record more frames */
+	/* Whether a thread that is parked on an object of @class waits for a lock. @methods are its frames' names. */
+	bool (*parks_for_lock)(const char *class, const char *const *methods,
+			       u32 depth);
+	/* Whether a thread that sleeps with @stack runs a virtual thread that cannot leave it. */
+	bool (*is_pinned)(const struct stack *stack);
+};
+
 /* How to find, in a command line, what the runtime runs. Each member is a pattern for a word. */
 struct runtime_command {
 	const char *program; /* for the base name of the first word */
@@ -225,6 +245,7 @@ struct runtime {
 	struct runtime_naming naming;
 	struct runtime_frames frames;
 	struct runtime_events events;
+	struct runtime_samples samples;
 	struct runtime_command command;
 	struct runtime_advice advice;
 };
@@ -270,8 +291,10 @@ const struct runtime *runtime_of_image(const char *path);
 const struct runtime *runtime_of_dump(int fd);
 /* Whether the program at @path is a runtime, or the launcher of a runtime. */
 bool runtime_is_started_by(const char *path);
-/* The runtime from whose agent allocations and locks come. */
+/* The runtime that writes an agent's log, and whose samples have frames of bytecode. */
 const struct runtime *runtime_with_agent(void);
+/* Says that @runtime, or with NULL a native program, lacks @event, and which runtimes have it. Free it with g_free(). */
+char *runtime_why_no_samples(const struct runtime *runtime, u32 event);
 /*
  * These return @likely if that runtime has frames that we read, or has patchpoints. Otherwise they
  * return the first runtime that has, since a process may embed a second runtime. @likely may be NULL.
@@ -282,6 +305,8 @@ const struct runtime *runtime_with_patchpoints(const struct runtime *likely);
 bool runtimes_is_root(const char *name, const char *path);
 /* Whether a function's label matches any runtime's frames.waiting. */
 bool runtimes_only_waits(const char *label);
+/* Asks each runtime's is_pinned(). */
+bool runtimes_is_pinned(const struct stack *stack);
 /* Asks each runtime's is_patchpoint(). */
 bool runtimes_is_patchpoint(const u8 *end);
 

@@ -102,7 +102,7 @@ static u8 switch_on(const struct runtime *runtime,
 		switching->switch_on(launch);
 	else
 		add_settings(runtime, launch);
-	if (switching->switch_events_on && launch->events_dir)
+	if (switching->switch_events_on)
 		switching->switch_events_on(launch);
 	return HAZARD_NONE;
 }

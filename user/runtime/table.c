@@ -89,6 +89,35 @@ const struct runtime *runtime_with_agent(void)
 	g_assert_not_reached();
 }
 
+char *runtime_why_no_samples(const struct runtime *runtime, u32 event)
+{
+	GString *text = g_string_new(NULL);
+	const char *separator = "; leave it out, or profile a program on ";
+
+	if (runtime)
+		g_string_printf(text, "%s cannot give it", runtime->name);
+	else
+		g_string_assign(
+			text, "only a runtime can give it, and there is none");
+	for_each_runtime(other) {
+		if (!(other->samples.events & event))
+			continue;
+		g_string_append_printf(text, "%s%s", separator, other->name);
+		separator = " or ";
+	}
+	return g_string_free(text, FALSE);
+}
+
+bool runtimes_is_pinned(const struct stack *stack)
+{
+	for_each_runtime(runtime) {
+		if (runtime->samples.is_pinned &&
+		    runtime->samples.is_pinned(stack))
+			return true;
+	}
+	return false;
+}
+
 const struct runtime *runtime_with_frames(const struct runtime *likely)
 {
 	if (likely && likely->advice.frame_pointer_switch)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "journal/record.h"
+#include "journal/runtime-sample.h"
 #include "source/event-names.h"
 #include "source/tracepoints.h"
 
@@ -61,7 +62,7 @@ static int add_named(GArray *counters, const char *name, const char *perfs_name,
 
 	if (!event_name_parse(perfs_name, &counter))
 		return fail(
-			"unknown event '%s'; use cpu, wall, off-cpu, alloc, lock, jit, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
+			"unknown event '%s'; use cpu, wall, off-cpu, alloc, live, lock, jit, a name from 'perf list sw hw cache', or SUBSYSTEM:TRACEPOINT",
 			name);
 	if (!counter.period) {
 		counter.kind = JOURNAL_EVENT_CLOCK;
@@ -87,9 +88,9 @@ static int add_off_cpu(GArray *counters, const char *name)
 	return 0;
 }
 
-/* Adds an event that the agent gathers. To a source, the event is a counter that never counts. */
-static int add_agent_event(GArray *counters, const char *name,
-			   enum journal_event_kind kind, u64 period)
+/* Adds an event that runtimes sample. To a source, the event is a counter that never counts. */
+static int add_runtime_event(GArray *counters, const char *name,
+			     enum journal_event_kind kind, u64 period)
 {
 	struct counter counter = {
 		.kind = kind, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, period
@@ -150,10 +151,13 @@ static int add_event(GArray *counters, const char *name, struct periods periods)
 	if (!strcmp(name, "off-cpu"))
 		return add_off_cpu(counters, name);
 	if (!strcmp(name, "alloc"))
-		return add_agent_event(counters, name, JOURNAL_EVENT_ALLOC,
-				       periods.count ?: ALLOC_INTERVAL);
+		return add_runtime_event(counters, name, JOURNAL_EVENT_ALLOC,
+					 periods.count ?: ALLOC_INTERVAL);
+	if (!strcmp(name, "live"))
+		return add_runtime_event(counters, name, JOURNAL_EVENT_LIVE,
+					 periods.count ?: ALLOC_INTERVAL);
 	if (!strcmp(name, "lock"))
-		return add_agent_event(counters, name, JOURNAL_EVENT_LOCK, 1);
+		return add_runtime_event(counters, name, JOURNAL_EVENT_LOCK, 1);
 	if (!strcmp(name, "wall"))
 		return add_named(counters, name, "cpu", periods) ?:
 			       add_off_cpu(counters, name);
@@ -218,6 +222,18 @@ bool counters_have(const GArray *counters, enum journal_event_kind kind)
 			return true;
 	}
 	return false;
+}
+
+u32 counters_sampled_by_runtimes(const GArray *counters)
+{
+	u32 events = counters_have(counters, JOURNAL_EVENT_LEAVE) ?
+			     SAMPLED_WAITS :
+			     0;
+
+	for (guint i = 0; i < counters->len; i++)
+		events |= sampled_only_by_runtime(
+			g_array_index(counters, struct counter, i).kind);
+	return events;
 }
 
 bool counters_copy_stacks(const GArray *counters)
@@ -300,11 +316,14 @@ char *counters_agent_options(const GArray *counters, bool with_module,
 		const struct counter *counter =
 			&g_array_index(counters, struct counter, i);
 
-		if (counter->kind == JOURNAL_EVENT_ALLOC)
-			g_string_append_printf(options, "alloc=%llu,",
-					       counter->period);
+		if (counter->kind == JOURNAL_EVENT_ALLOC ||
+		    counter->kind == JOURNAL_EVENT_LIVE)
+			g_string_append_printf(options, "%s=%llu,",
+					       counter->name, counter->period);
 		else if (counter->kind == JOURNAL_EVENT_LOCK)
 			g_string_append(options, "lock,");
 	}
+	if (counters_have(counters, JOURNAL_EVENT_LEAVE))
+		g_string_append(options, "waits,");
 	return g_string_free(options, FALSE);
 }

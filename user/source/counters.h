@@ -33,6 +33,8 @@ GArray *counters_create(void);
 int counters_parse(GArray *counters, const char *names, struct periods periods,
 		   bool *runtime_events);
 bool counters_have(const GArray *counters, enum journal_event_kind kind);
+/* Returns the SAMPLED_* of protocol/runtime-sample.h. */
+u32 counters_sampled_by_runtimes(const GArray *counters);
 void counters_write(const GArray *counters, const char *trace_page, u64 time,
 		    struct journal_writer *journal);
 

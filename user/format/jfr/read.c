@@ -295,23 +295,61 @@ static struct jfr_value value_of(struct jfr_chunk *chunk,
 				  (struct jfr_value){ chunk, field->type, in };
 }
 
-struct jfr_value jfr_field(struct jfr_value value, const char *name)
+/* Moves the bytes of @value on to the field. Returns NULL if there is none of that name. */
+static const struct jfr_member *seek_field(struct jfr_value *value,
+					   const char *name)
 {
-	for (guint i = 0; value.type && i < value.type->fields->len; i++) {
+	for (guint i = 0; value->type && i < value->type->fields->len; i++) {
 		const struct jfr_member *field =
-			&g_array_index(value.type->fields, struct jfr_member,
+			&g_array_index(value->type->fields, struct jfr_member,
 				       i);
-		struct cursor in = value.bytes;
+		struct cursor in = value->bytes;
 		bool is_sound;
 
 		if (!strcmp(field->name, name))
-			return value_of(value.chunk, field, in);
+			return field;
 		is_sound = skip_field(field, &in, 0);
-		if (!account(value, in, is_sound))
+		if (!account(*value, in, is_sound))
 			break;
-		value.bytes = in;
+		value->bytes = in;
 	}
-	return (struct jfr_value){ value.chunk };
+	return NULL;
+}
+
+struct jfr_value jfr_field(struct jfr_value value, const char *name)
+{
+	const struct jfr_member *field = seek_field(&value, name);
+
+	return field ? value_of(value.chunk, field, value.bytes) :
+		       (struct jfr_value){ value.chunk };
+}
+
+bool jfr_first_element(struct jfr_value value, const char *name,
+		       struct jfr_element *ret)
+{
+	const struct jfr_member *field = seek_field(&value, name);
+	u64 count;
+
+	if (!field || !field->is_array || field->is_pooled ||
+	    !jfr_take_number(&value.bytes, &count) || !count)
+		return false;
+	*ret = (struct jfr_element){ { value.chunk, field->type, value.bytes },
+				     count - 1 };
+	return true;
+}
+
+bool jfr_next_element(struct jfr_element *element)
+{
+	struct cursor in = element->value.bytes;
+	bool is_sound;
+
+	if (!element->left--)
+		return false;
+	is_sound = skip_value(element->value.type, &in, 0);
+	if (!account(element->value, in, is_sound))
+		return false;
+	element->value.bytes = in;
+	return true;
 }
 
 u64 jfr_number(struct jfr_value value)

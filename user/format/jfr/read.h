@@ -22,6 +22,12 @@ struct jfr_value {
 	struct cursor bytes; /* from its start on */
 };
 
+/* An element of an array that holds its values itself, and not keys to constants. */
+struct jfr_element {
+	struct jfr_value value;
+	u64 left; /* how many follow */
+};
+
 /* The times that a chunk covers, in its ticks. */
 struct jfr_span {
 	u64 start;
@@ -44,6 +50,11 @@ int jfr_next_event(struct jfr_chunk *chunk, struct jfr_value *ret);
 const char *jfr_type_name(struct jfr_value value);
 /* An array counts as missing. */
 struct jfr_value jfr_field(struct jfr_value value, const char *name);
+/* Returns whether @value has an array of that name, with an element. *@ret is then the first. */
+bool jfr_first_element(struct jfr_value value, const char *name,
+		       struct jfr_element *ret);
+/* Returns whether there is another element. */
+bool jfr_next_element(struct jfr_element *element);
 /* Returns 0 for anything but a whole number or a boolean. A negative int has only its 32 bits. */
 u64 jfr_number(struct jfr_value value);
 /* Returns a string, or the string in a type that only wraps one; or else "". Free it with g_free(). */

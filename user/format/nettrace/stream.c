@@ -21,6 +21,8 @@
 #define PROVIDER_NAME_MAX 1024
 #define KINDS_MAX (1U << 16)
 #define THREADS_MAX (1U << 20)
+#define STACKS_SIZE_MAX (256U << 20)
+#define STACK_OVERHEAD 64
 
 enum tag {
 	TAG_NULL = 1,
@@ -66,6 +68,7 @@ struct header {
 	u32 sequence;
 	u64 writer; /* the thread that numbered the event, which may be about another thread */
 	u64 thread;
+	u64 stack;
 	u64 time;
 	u64 size;
 };
@@ -93,6 +96,9 @@ struct nettrace {
 	u64 last_point; /* the time of the last sequence point, or of the beginning */
 	GHashTable *kinds; /* by number */
 	GHashTable *writers; /* a set, by id */
+	GHashTable *
+		stacks; /* their bytes by number, since the last sequence point */
+	u64 stacks_size;
 };
 
 static void destroy_kind(void *kind)
@@ -114,6 +120,8 @@ struct nettrace *nettrace_create(const struct nettrace_ops *ops, void *context)
 		g_byte_array_new(),
 		.kinds = g_hash_table_new_full(NULL, NULL, NULL, destroy_kind),
 		.writers = create_writers(),
+		.stacks = g_hash_table_new_full(NULL, NULL, NULL,
+						(GDestroyNotify)g_bytes_unref),
 	};
 
 	return g_memdup2(&trace, sizeof(trace));
@@ -124,6 +132,7 @@ void nettrace_destroy(struct nettrace *trace)
 	g_byte_array_unref(trace->pending);
 	g_hash_table_unref(trace->kinds);
 	g_hash_table_unref(trace->writers);
+	g_hash_table_unref(trace->stacks);
 	g_free(trace);
 }
 
@@ -162,7 +171,7 @@ static bool take_header(struct cursor *in, struct header *header)
 	     !(take_number(in, &skipped) && take_number(in, &header->writer) &&
 	       take_number(in, &ignored))) ||
 	    (flags & HAS_THREAD && !take_number(in, &header->thread)) ||
-	    (flags & HAS_STACK && !take_number(in, &ignored)) ||
+	    (flags & HAS_STACK && !take_number(in, &header->stack)) ||
 	    !take_number(in, &elapsed) ||
 	    (flags & HAS_ACTIVITY && !cursor_take(in, ACTIVITY_SIZE)) ||
 	    (flags & HAS_RELATED_ACTIVITY && !cursor_take(in, ACTIVITY_SIZE)) ||
@@ -205,6 +214,17 @@ static struct writer last_heard_of(const struct nettrace *trace, u64 id)
 	return writer ? *writer : (struct writer){ id, 0, trace->last_point };
 }
 
+static struct cursor stack_of(const struct nettrace *trace, u64 number)
+{
+	GBytes *bytes =
+		g_hash_table_lookup(trace->stacks, GSIZE_TO_POINTER(number));
+	struct cursor stack = { 0 };
+
+	if (bytes)
+		stack.pos = g_bytes_get_data(bytes, &stack.left);
+	return stack;
+}
+
 static bool add_event(struct nettrace *trace, const struct header *header,
 		      struct cursor payload)
 {
@@ -222,9 +242,10 @@ static bool add_event(struct nettrace *trace, const struct header *header,
 		trace->ops->lost(trace->context, last.time, now.time);
 	g_hash_table_add(trace->writers, g_memdup2(&now, sizeof(now)));
 	trace->ops->event(trace->context,
-			  &(struct nettrace_event){ kind->provider, kind->id,
-						    kind->version, header->time,
-						    header->thread, payload });
+			  &(struct nettrace_event){
+				  kind->provider, kind->id, kind->version,
+				  header->time, header->thread, payload,
+				  stack_of(trace, header->stack) });
 	if (header->flags & IS_OLDEST)
 		trace->ops->complete(trace->context, header->time);
 	return true;
@@ -257,6 +278,31 @@ static bool read_events(struct nettrace *trace, struct cursor in,
 	return true;
 }
 
+static int read_stacks(struct nettrace *trace, struct cursor in)
+{
+	u32 number, count, size;
+
+	if (!cursor_read(&in, &number, sizeof(number)) ||
+	    !cursor_read(&in, &count, sizeof(count)))
+		return fail_malformed();
+	while (count--) {
+		const u8 *bytes = cursor_read(&in, &size, sizeof(size)) ?
+					  cursor_take(&in, size) :
+					  NULL;
+
+		if (!bytes)
+			return fail_malformed();
+		trace->stacks_size += size + STACK_OVERHEAD;
+		if (trace->stacks_size > STACKS_SIZE_MAX)
+			return fail(
+				"its events have over %u MiB of different stacks; record for less long",
+				STACKS_SIZE_MAX >> 20);
+		g_hash_table_insert(trace->stacks, GUINT_TO_POINTER(number++),
+				    g_bytes_new(bytes, size));
+	}
+	return 0;
+}
+
 /* A sequence point lists all the threads that live, so the others are forgotten. */
 static bool read_sequence_point(struct nettrace *trace, struct cursor in)
 {
@@ -282,6 +328,8 @@ static bool read_sequence_point(struct nettrace *trace, struct cursor in)
 	}
 	g_hash_table_unref(trace->writers);
 	trace->writers = g_steal_pointer(&living);
+	g_hash_table_remove_all(trace->stacks);
+	trace->stacks_size = 0;
 	trace->last_point = now.time;
 	trace->ops->complete(trace->context, now.time);
 	return true;
@@ -308,6 +356,8 @@ static int read_block(struct nettrace *trace, const char *type,
 {
 	bool is_sound = true;
 
+	if (!strcmp(type, "StackBlock") && trace->ops->wants_stacks)
+		return read_stacks(trace, in);
 	if (!strcmp(type, "EventBlock"))
 		is_sound = read_events(trace, in, add_event);
 	else if (!strcmp(type, "MetadataBlock"))

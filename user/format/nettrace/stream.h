@@ -6,7 +6,7 @@
 
 /*
  * Reads nettrace, versions 4 and 5, as it arrives. That is the format in which .NET's EventPipe
- * sends events. The parser knows no particular event, and skips the events' stacks.
+ * sends events. The parser knows no particular event.
  *
  * Times are nanoseconds of the writer's monotonic clock. Each thread's events are in order, but
  * those of different threads are not.
@@ -18,10 +18,12 @@ struct nettrace_event {
 	u32 version; /* later versions add fields at the end */
 	u64 time;
 	u64 thread; /* as the writer's pid namespace numbers it */
-	struct cursor payload; /* lasts only for the call */
+	struct cursor payload; /* these two last only for the call */
+	struct cursor
+		stack; /* return addresses, innermost first, and not aligned */
 };
 
-/* All members are required. */
+/* All functions are required. */
 struct nettrace_ops {
 	/* The trace began at @time. This call is the first. */
 	void (*begin)(void *context, u64 time);
@@ -30,6 +32,7 @@ struct nettrace_ops {
 	void (*complete)(void *context, u64 time);
 	/* The writer has dropped events between the two times. */
 	void (*lost)(void *context, u64 since, u64 until);
+	bool wants_stacks; /* otherwise each event's stack is empty */
 };
 
 struct nettrace;

@@ -91,6 +91,7 @@ struct jit_code {
 	bool hides_caller : 1;
 	bool is_in_script : 1;
 	bool is_original : 1; /* @frame has the function that a source map gives */
+	bool is_signature : 1; /* with ORIGIN_CLASS: the name is a signature, and not yet spelled out */
 	enum origin origin : 8;
 };
 

@@ -100,10 +100,12 @@ static const struct frame *name_frame(struct profile *profile,
 }
 
 static const struct frame *name_class(struct profile *profile,
-				      const char *signature)
+				      const char *signature, bool is_signature)
 {
 	g_autofree char *name =
-		runtime_with_agent()->agent.name_type(signature);
+		is_signature ?
+			runtime_with_agent()->agent.name_type(signature) :
+			g_strdup(signature);
 
 	return profile_frame(
 		profile,
@@ -122,7 +124,7 @@ const struct frame *code_frame(struct profile *profile, struct jit_code *jit,
 		return jit->frame;
 	text = g_strndup(jit->code.name, jit->code.name_size);
 	if (jit->origin == ORIGIN_CLASS)
-		jit->frame = name_class(profile, text);
+		jit->frame = name_class(profile, text, jit->is_signature);
 	else
 		jit->frame = name_frame(profile, jit, text, jit->file,
 					(struct frame){ 0 }, 0, naming);

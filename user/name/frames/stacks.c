@@ -44,7 +44,7 @@ static struct cause cause_here(const struct stack_naming *naming,
 	}
 	if (flaw == FLAW_RUNTIME_ENDED || flaw == FLAW_RUNTIME_UNREAD ||
 	    flaw == FLAW_HIDDEN_CALLER || flaw == FLAW_APPROXIMATE ||
-	    flaw == FLAW_UNCONFIRMED)
+	    flaw == FLAW_UNCONFIRMED || flaw == FLAW_RUNTIME_LIMIT)
 		cause.runtime = recognize(naming->space)->runtime;
 	cause.is_32_bit = flaw == FLAW_NO_FRAME_POINTER &&
 			  naming->space->is_32_bit;
@@ -211,6 +211,8 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 		return FLAW_COPY_SHORTENED;
 	if (!naming->addresses)
 		return FLAW_NO_STACK;
+	if (flags & JOURNAL_SAMPLE_RUNTIME_LIMIT)
+		return FLAW_RUNTIME_LIMIT;
 	if (flags & JOURNAL_SAMPLE_NO_REGISTER)
 		return FLAW_NO_REGISTER;
 	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD)

@@ -62,10 +62,11 @@ struct jit_code *bytecode_add_method(struct codemap *map, struct space *space,
 }
 
 void bytecode_add_class(struct codemap *map, struct space *space, u64 addr,
-			const char *signature)
+			const char *name, bool is_signature)
 {
-	add(map, space, &(struct code){ addr, 1, strlen(signature), signature },
-	    ORIGIN_CLASS);
+	add(map, space, &(struct code){ addr, 1, strlen(name), name },
+	    ORIGIN_CLASS)
+		->is_signature = is_signature;
 }
 
 void bytecode_add_interpreted(struct codemap *map,

@@ -16,9 +16,9 @@
 struct jit_code *bytecode_add_method(struct codemap *map, struct space *space,
 				     u64 addr,
 				     const struct agent_method *method);
-/* Adds an object's class, for use as a leaf frame. @signature must outlive the map. */
+/* Adds an object's class, for use as a leaf frame. @name must outlive the map. */
 void bytecode_add_class(struct codemap *map, struct space *space, u64 addr,
-			const char *signature);
+			const char *name, bool is_signature);
 
 /* Adds the interpreted methods that unwinding has found. */
 void bytecode_add_interpreted(struct codemap *map,

@@ -23,12 +23,22 @@ static GHashTable *create_causes(void)
 	return g_hash_table_new_full(hash_cause, same_cause, g_free, NULL);
 }
 
+static void clear_refusal(void *data)
+{
+	struct refusal *refusal = data;
+
+	g_free(refusal->event);
+	g_free(refusal->reason);
+}
+
 void quality_init(struct quality *quality)
 {
 	*quality = (struct quality){
 		.unmapped_scripts = g_ptr_array_new(),
 		.remarks = g_ptr_array_new_with_free_func(g_free),
 		.gaps = g_ptr_array_new(),
+		.refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal)),
+		.deadlocks = g_ptr_array_new_with_free_func(g_free),
 		.unnamed.causes = create_causes(),
 		.cut.causes = create_causes(),
 		.contested.causes = create_causes(),
@@ -36,6 +46,7 @@ void quality_init(struct quality *quality)
 		.scriptless.causes = create_causes(),
 		.approximate.causes = create_causes(),
 	};
+	g_array_set_clear_func(quality->refusals, clear_refusal);
 }
 
 void quality_exit(struct quality *quality)
@@ -43,6 +54,8 @@ void quality_exit(struct quality *quality)
 	g_ptr_array_unref(quality->unmapped_scripts);
 	g_ptr_array_unref(quality->remarks);
 	g_ptr_array_unref(quality->gaps);
+	g_array_unref(quality->refusals);
+	g_ptr_array_unref(quality->deadlocks);
 	g_hash_table_unref(quality->unnamed.causes);
 	g_hash_table_unref(quality->cut.causes);
 	g_hash_table_unref(quality->contested.causes);

@@ -40,6 +40,7 @@ enum flaw {
 	FLAW_VIRTUAL_THREAD,
 	FLAW_TOO_DEEP,
 	FLAW_TOO_DEEP_TO_UNWIND,
+	FLAW_RUNTIME_LIMIT,
 	/* A stack has an interpreter's own functions, and none of the script's */
 	FLAW_NO_SCRIPT,
 	/* A stack has a line or inlined frames of a place nearby */
@@ -66,6 +67,12 @@ struct tally {
 	GHashTable *causes;
 };
 
+/* An event that no runtime has given. */
+struct refusal {
+	char *event;
+	char *reason; /* with a cure after a semicolon */
+};
+
 struct quality {
 	u64 samples_lost;
 	u64 stacks_shortened; /* cut, as the reader was behind */
@@ -77,7 +84,9 @@ struct quality {
 	u64 early_samples; /* named from a load a moment later */
 	u64 unwound_samples; /* from a copy of the stack */
 	u64 listed_samples; /* named from a perf map */
-	u64 agents;
+	u64 unexamined_bytes; /* that -e live leaves out, since no collection has come yet */
+	GArray *refusals; /* of struct refusal */
+	GPtrArray *deadlocks; /* lines of clean text */
 	GPtrArray *remarks; /* strings, which may come from another program */
 	GPtrArray *
 		unmapped_scripts; /* those of @remarks that are about the source map of a hot script */

@@ -15,7 +15,7 @@ static bool has_loads(const struct space *space, bool reported)
 		enum origin origin =
 			((const struct jit_code *)span->value)->origin;
 
-		if (origin != ORIGIN_BYTECODE &&
+		if (origin != ORIGIN_BYTECODE && origin != ORIGIN_CLASS &&
 		    (origin == ORIGIN_REPORT) == reported)
 			return true;
 	}

@@ -73,7 +73,9 @@ static void describe(struct event *event, const struct journal_event *record,
 	if (event->period)
 		return;
 
-	event->is_allocation = record->kind == JOURNAL_EVENT_ALLOC;
+	event->is_live = record->kind == JOURNAL_EVENT_LIVE;
+	event->is_allocation = record->kind == JOURNAL_EVENT_ALLOC ||
+			       event->is_live;
 	event->is_contention = record->kind == JOURNAL_EVENT_LOCK;
 	event->is_uneven |= event->is_allocation || event->is_contention;
 	event->is_time = event->has_clock || leaves || event->is_contention;

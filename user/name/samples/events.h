@@ -9,7 +9,8 @@
 
 /* The meaning of the tag in a sample record. Several tags may belong to one event. */
 struct tag {
-	const struct event *event;
+	const struct event
+		*event; /* NULL if it has been refused; see name/refusals.h */
 	enum journal_event_kind kind;
 };
 

@@ -28,6 +28,12 @@ static struct task *add_task(struct history *threads, u32 tid, u64 time)
 	return task;
 }
 
+/* A task that has been reaped has the tid -1. */
+static bool is_virtual(u32 tid)
+{
+	return tid & THREADS_VIRTUAL && tid != UINT32_MAX;
+}
+
 static struct task *task_at(struct history *threads, u32 tid, u64 time)
 {
 	return history_at(threads, tid, time) ?: add_task(threads, tid, 0);
@@ -107,20 +113,17 @@ const struct thread *threads_find(struct history *threads,
 
 	first = task_at(threads, pid, time);
 	process_name = name_process(first);
-	task->thread =
-		profile_add_thread(profile,
-				   (struct thread){
-					   .pid = pid,
-					   .tid = tid,
-					   .name = task->runtime_name ?:
-							   task->name ?:
-							   NAME_UNKNOWN,
-					   .runtime_id = task->runtime_id,
-					   .process_name = process_name,
-					   .process_title = first->title,
-					   .has_own_root = first->has_own_root,
-					   .time = time,
-				   });
+	task->thread = profile_add_thread(
+		profile, (struct thread){
+				 .pid = pid,
+				 .tid = is_virtual(tid) ? 0 : tid,
+				 .name = threads_name(threads, tid, time),
+				 .runtime_id = task->runtime_id,
+				 .process_name = process_name,
+				 .process_title = first->title,
+				 .has_own_root = first->has_own_root,
+				 .time = time,
+			 });
 	return task->thread;
 }
 
@@ -130,6 +133,16 @@ bool threads_has(const struct history *threads, u32 pid, u32 tid, u64 time)
 	const struct task *task = history_at(threads, tid, time);
 
 	return task && task->pid == pid;
+}
+
+/* Returns the name to show for the thread. */
+const char *threads_name(const struct history *threads, u32 tid, u64 time)
+{
+	const struct task *task = history_at(threads, tid, time);
+
+	if (is_virtual(tid))
+		return "virtual threads";
+	return (task ? task->runtime_name ?: task->name : NULL) ?: NAME_UNKNOWN;
 }
 
 /* Returns the kernel's name for the thread, or NULL. */

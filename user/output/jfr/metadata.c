@@ -170,12 +170,12 @@ static void put_event_type(struct tree *tree, const struct event *event)
 
 /*
  * Returns the JFR type for @event's samples. Readers add up all samples of a standard type, so only
- * the first suitable event gets that type.
+ * the first suitable event gets that type. A wait for a lock may have JFR_THREAD_PARK instead.
  */
 u32 jfr_type_of(const struct profile *profile, const struct event *event)
 {
 	if (event->is_allocation)
-		return JFR_ALLOCATION_SAMPLE;
+		return event->is_live ? JFR_LIVE_OBJECT : JFR_ALLOCATION_SAMPLE;
 	if (event->is_contention)
 		return JFR_MONITOR_ENTER;
 	for (guint i = 0; i < profile->events->len; i++) {

@@ -15,6 +15,8 @@ static const enum jfr_state wall_states[STATES] = {
 	[STATE_PREEMPTED] = JFR_STATE_PREEMPTED,
 	[STATE_SLEEPING] = JFR_STATE_SLEEPING,
 	[STATE_UNINTERRUPTIBLE] = JFR_STATE_UNINTERRUPTIBLE,
+	[STATE_UNMOUNTED] = JFR_STATE_UNMOUNTED,
+	[STATE_PINNED] = JFR_STATE_PINNED,
 };
 
 /* Returns as much of the range as lies within the raw data. */
@@ -102,19 +104,37 @@ static void put_own(GString *out, const struct sample *sample)
 			  sample_tracepoint_data(sample));
 }
 
-static void put_object(GString *out, const struct sample *sample,
-		       struct jfr_keys *keys)
+/* To the JDK, the least long is a missing value. */
+static void put_lock(GString *out, const struct sample *sample,
+		     const struct jfr_keys *keys)
 {
+	struct lock_wait lock = sample->lock ? *sample->lock :
+					       (struct lock_wait){ 0 };
+
+	if (lock.is_park) {
+		jfr_put(out, lock.timeout);
+		jfr_put(out, INT64_MIN);
+	} else {
+		jfr_put(out,
+			sample->owner ? keys->threads[sample->owner->id] : 0);
+	}
+	jfr_put(out, lock.address);
+}
+
+static void put_object(GString *out, const struct sample *sample,
+		       struct jfr_keys *keys, u64 ticks)
+{
+	const struct event *event = sample->trace->event;
 	g_autofree char *name =
 		jfr_class_name(sample->trace->stack->frames[0]->signature);
 
 	jfr_put(out, jfr_key_of(&keys->classes, name));
-	if (sample->trace->event->is_allocation) {
+	if (event->is_contention)
+		put_lock(out, sample, keys);
+	else
 		jfr_put(out, sample->weight);
-	} else {
-		jfr_put(out, 0); /* previous owner */
-		jfr_put(out, 0); /* address */
-	}
+	if (event->is_live)
+		jfr_put(out, ticks);
 }
 
 /* Puts either the samples of wall time, or all others. */
@@ -141,12 +161,14 @@ static void put_some(GString *out, const struct profile *profile,
 
 		if ((type == JFR_WALL_SAMPLE) != of_wall)
 			continue;
+		if (sample->lock && sample->lock->is_park)
+			type = JFR_THREAD_PARK;
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event = jfr_begin_event(out, type);
 
 			jfr_put_ticks(out, sample->time - profile->start_time,
 				      tick);
-			if (type == JFR_MONITOR_ENTER)
+			if (trace->event->is_contention)
 				jfr_put_ticks(out, sample->weight, tick);
 			jfr_put(out, keys->threads[trace->thread->id]);
 			jfr_put(out, keys->traces[trace->id]);
@@ -156,7 +178,10 @@ static void put_some(GString *out, const struct profile *profile,
 				put_wall(out, sample, profile->period,
 					 &g_array_index(rests, u64, trace->id));
 			else if (type < JFR_TYPES)
-				put_object(out, sample, keys);
+				put_object(out, sample, keys,
+					   (sample->time -
+					    profile->start_time) /
+						   tick);
 			else
 				put_own(out, sample);
 			jfr_end_event(out, event);

@@ -19,6 +19,8 @@
 /* perf sorts the records of each round, and holds them in memory until the round ends. */
 #define SAMPLES_PER_ROUND 10000
 
+#define PID_LIMIT (1U << 22)
+
 struct writing {
 	struct perf_stream stream;
 	struct mapper *mapper;
@@ -27,6 +29,13 @@ struct writing {
 	struct sample_address *addresses;
 	GHashTable *threads; /* the struct thread that perf has, by tid */
 };
+
+/* To perf, the tid 0 is the idle task. The virtual threads of a process get a tid that no thread can have. */
+static u32 tid_of(const struct thread *thread)
+{
+	return thread->tid || !thread->pid ? thread->tid :
+					     thread->pid + PID_LIMIT;
+}
 
 static void put_comm(struct perf_stream *stream, u32 pid, u32 tid,
 		     const char *name)
@@ -47,33 +56,33 @@ static void put_fork(struct perf_stream *stream, const struct thread *thread)
 {
 	GString *out = perf_stream_begin(stream, PERF_RECORD_FORK,
 					 PERF_RECORD_MISC_FORK_EXEC);
-	u32 parent = thread->tid == thread->pid ? 0 : thread->pid;
+	u32 parent = tid_of(thread) == thread->pid ? 0 : thread->pid;
 
 	perf_put_u32(out, thread->pid);
 	perf_put_u32(out, parent);
-	perf_put_u32(out, thread->tid);
+	perf_put_u32(out, tid_of(thread));
 	perf_put_u32(out, parent);
 	perf_put_u64(out, stream->time);
-	perf_stream_end_for(stream, thread->pid, thread->tid);
+	perf_stream_end_for(stream, thread->pid, tid_of(thread));
 }
 
 static void introduce(struct writing *writing, const struct thread *thread)
 {
-	void *tid = GUINT_TO_POINTER(thread->tid);
+	void *tid = GUINT_TO_POINTER(tid_of(thread));
 	const struct thread *known = g_hash_table_lookup(writing->threads, tid);
 
 	if (known == thread)
 		return;
 	if (known && known->pid != thread->pid) {
 		put_fork(&writing->stream, thread);
-		if (thread->tid == thread->pid)
+		if (tid_of(thread) == thread->pid)
 			mapper_forget(writing->mapper, thread->pid);
 	}
 	if (!known && !g_hash_table_contains(writing->threads,
 					     GUINT_TO_POINTER(thread->pid)))
 		put_comm(&writing->stream, thread->pid, thread->pid,
 			 thread->process_name);
-	put_comm(&writing->stream, thread->pid, thread->tid, thread->name);
+	put_comm(&writing->stream, thread->pid, tid_of(thread), thread->name);
 	g_hash_table_insert(writing->threads, tid, (void *)thread);
 }
 
@@ -131,7 +140,7 @@ static void put_sample(struct writing *writing, const struct sample *sample)
 	perf_put_u64(out, trace->event->id + 1);
 	perf_put_u64(out, count > 1 ? chain[1] : 0);
 	perf_put_u32(out, trace->thread->pid);
-	perf_put_u32(out, trace->thread->tid);
+	perf_put_u32(out, tid_of(trace->thread));
 	perf_put_u64(out, sample->time);
 	perf_put_u32(out, sample->cpu);
 	perf_put_u32(out, 0);

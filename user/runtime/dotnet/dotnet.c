@@ -9,6 +9,7 @@
 #include "runtime/dotnet/helper/compiler.h"
 #include "runtime/dotnet/helper/helper.h"
 #include "runtime/dotnet/helper/pauses.h"
+#include "runtime/dotnet/helper/samples.h"
 #include "runtime/dotnet/live.h"
 #include "runtime/dotnet/names/as-written.h"
 #include "runtime/dotnet/names/names.h"
@@ -39,7 +40,7 @@ const struct runtime runtime_dotnet = {
 	.name = ".NET",
 	.detect = { .image = "/libcoreclr\\.so$", .launchers = "/dotnet$" },
 	.switching = {
-		.gives = "names, tiers and lines",
+		.gives = "names, tiers, lines, allocations and locks",
 		.switch_events_on = startup_trace_switch_on,
 		.doctors_command = "dotnet",
 		.users_choice = "(^| )(DOTNET|COMPlus)_PerfMapEnabled=",
@@ -77,6 +78,10 @@ const struct runtime runtime_dotnet = {
 		.needs = "it ended, or the recording did, before a session had begun",
 		.lacked_topics = TOPIC_DEOPTS,
 		.why_lacked = ".NET never deoptimizes",
+	},
+	.samples = {
+		.events = DOTNET_SAMPLES,
+		.needs = "it or the recording ended before a session had begun; record for longer",
 	},
 	.command = {
 		.program = "^dotnet$",

@@ -7,6 +7,7 @@
 #include "process/timens.h"
 #include "runtime/dotnet/channel.h"
 #include "runtime/dotnet/helper/helper.h"
+#include "runtime/dotnet/helper/samples.h"
 #include "runtime/dotnet/live.h"
 #include "runtime/dotnet/stubs.h"
 
@@ -27,6 +28,7 @@
 struct dotnet {
 	struct live_process live;
 	struct channel channel;
+	u32 samples; /* the SAMPLED_* that the process is asked for */
 	bool is_sampled;
 	bool needs_only_lines; /* it has a jitdump, or the user has overruled that */
 	bool has_begun; /* a helper has been started, or could not be */
@@ -74,13 +76,14 @@ static void write_note(struct dotnet *dotnet)
 
 static void begin(struct dotnet *dotnet)
 {
-	g_autofree char *argument =
-		g_strdup_printf("%u%s%s", dotnet->live.pid,
-				dotnet->live.all->options.runtime_events ?
-					HELPER_WITH_COMPILER :
-					"",
-				dotnet->needs_only_lines ? HELPER_FOR_LINES :
-							   "");
+	g_autofree char *argument = g_strdup_printf(
+		"%u%s%s%s%s", dotnet->live.pid,
+		dotnet->live.all->options.runtime_events ?
+			HELPER_WITH_COMPILER :
+			"",
+		dotnet->samples & SAMPLED_ALLOC ? HELPER_WITH_ALLOCATIONS : "",
+		dotnet->samples & SAMPLED_LOCK ? HELPER_WITH_LOCKS : "",
+		dotnet->needs_only_lines ? HELPER_FOR_LINES : "");
 	int error = channel_open(&dotnet->channel, argument);
 	g_autofree char *cause = NULL;
 
@@ -102,6 +105,7 @@ static bool attach(struct live_process *live)
 	if (!library)
 		return false;
 
+	dotnet->samples = live->all->options.samples & DOTNET_SAMPLES;
 	begin(dotnet);
 	deadline = deadline ?: monotonic_ns() + ATTACH_PATIENCE;
 	dotnet->is_listening = channel_await(&dotnet->channel, deadline) > 0;
@@ -113,11 +117,19 @@ static bool watches(const char *path)
 	return strstr(path, LIBRARY);
 }
 
-/* The mapping only shows the runtime. Nothing is done before the process has a sample. */
+/* Unless the runtime is to take samples itself, nothing is done before the process has one. */
 static void add_mapping(struct live_process *live,
 			const struct process *process,
 			const struct live_mapping *mapping)
 {
+	const struct live_options *options = &live->all->options;
+	struct dotnet *dotnet = dotnet_of(live);
+
+	if (dotnet->has_begun ||
+	    (options->is_whole_machine && !process->launched))
+		return;
+	dotnet->samples = options->samples & DOTNET_SAMPLES;
+	dotnet->is_sampled |= !!dotnet->samples;
 }
 
 static bool is_wanted(const struct dotnet *dotnet)
@@ -126,11 +138,12 @@ static bool is_wanted(const struct dotnet *dotnet)
 	       dotnet->live.all->options.may_attach;
 }
 
-/* Without -e jit, a launched process gains only its lines, which are not worth a short program's time. */
+/* Unless it is asked for events, a launched process gains only its lines, which are not worth a short program's time. */
 static bool is_too_young(const struct dotnet *dotnet,
 			 const struct process *process)
 {
 	return process->launched && !dotnet->live.all->options.runtime_events &&
+	       !dotnet->samples &&
 	       kernel_time_ns() < process->since + LAUNCHED_AGE_MIN;
 }
 

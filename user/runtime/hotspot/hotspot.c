@@ -10,6 +10,7 @@
 #include "runtime/hotspot/live.h"
 #include "runtime/hotspot/names.h"
 #include "runtime/hotspot/agent/library.h"
+#include "runtime/hotspot/waits.h"
 #include "unwind/frame.h"
 
 static const char serials[] =
@@ -48,7 +49,7 @@ const struct runtime runtime_jvm = {
 		.launchers = "/(java|javac|javadoc|jshell|jar|jlink|jwebserver)$",
 	},
 	.switching = {
-		.gives = "names, inlined frames, lines, allocations and locks",
+		.gives = "names, inlined frames, lines, allocations, leaks and locks",
 		.doctors_command = "java",
 		.switch_on = switch_on,
 	},
@@ -70,7 +71,8 @@ const struct runtime runtime_jvm = {
 		.collector = "^(VM_(G1|GenCollect|SerialGC|SerialCollect|ParallelGC|ParallelCollect|CMS|Z|X|Shenandoah)|ConcurrentGCThread::run|\\[(GC |G1 |ParGC |CMS |Gang worker|Shenandoah|[XZ](Worker|Driver|Director|Stat|Uncommit|Unmap)))",
 		.housekeeping = "^(JLI_Launch$|\\[(VM |Signal Dispatch|Service Thread|Monitor Deflati|Sweeper thread|Notification Th|Attach Listener|JFR |jitprof ))",
 		.interpreter = "^Interpreter$",
-		.waiting = "^(java\\.lang\\.(Object\\.wait|(Virtual)?Thread\\.(sleep|join|park)|System\\$\\d+\\.park|(UNIX)?Process(Impl)?\\.waitFor)"
+		.waiting = "^(java\\.lang\\.(Object\\.wait|(Virtual)?Thread\\.(sleep|join|park|yield|tryYield)|System\\$\\d+\\.park|(UNIX)?Process(Impl)?\\.waitFor)"
+			   "|jdk\\.internal\\.vm\\.Continuation\\.(yield|doYield)"
 			   "|(sun|jdk\\.internal)\\.misc\\.(Unsafe|VirtualThreads)\\.park"
 			   "|java\\.util\\.concurrent\\.(locks\\.|(TimeUnit|CountDownLatch|Semaphore|CyclicBarrier|Phaser|Exchanger)[.$]|[\\w$]+(Queue|Deque)[.$]"
 			   "|\\w+\\$Signaller\\.|[\\w$]+\\.(\\w*[aA]wait\\w*|\\w*anagedBlock|\\w*[jJ]oin|get|\\w+Get|invoke|invokeAll|invokeAny|doInvoke\\w*|take)$))",
@@ -81,6 +83,13 @@ const struct runtime runtime_jvm = {
 	.events = {
 		.topics = FLIGHT_TOPICS,
 		.needs = "it has no agent; start it after --, or name it with -p",
+	},
+	.samples = {
+		.events = SAMPLED_ALLOC | SAMPLED_LOCK | SAMPLED_LIVE,
+		.needs = "it has no agent; start it after -- without --no-preload, or name it with -p, and see that its options allow an agent",
+		.for_depth = "; start the JVM with -XX:FlightRecorderOptions:stackdepth=2048",
+		.parks_for_lock = java_parks_for_lock,
+		.is_pinned = java_is_pinned,
 	},
 	.command = {
 		.program = "^java$",

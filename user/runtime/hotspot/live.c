@@ -7,8 +7,10 @@
 #include "journal/record.h"
 #include "process/mapped-file.h"
 #include "process/proc.h"
+#include "process/timens.h"
 #include "protocol/agent-log.h"
 #include "runtime/hotspot/attach/agent.h"
+#include "runtime/hotspot/deadlocks.h"
 #include "runtime/hotspot/flight/deliveries.h"
 #include "runtime/hotspot/frames/options.h"
 #include "runtime/hotspot/frames/reader.h"
@@ -16,6 +18,9 @@
 #include "runtime/hotspot/perf-map.h"
 
 #define JVM_LIBRARY "/libjvm.so"
+/* The kernel's name for a thread that the JVM starts with its first virtual thread */
+#define VIRTUAL_THREADS_HELPER "VirtualThread-u"
+#define STARTING_TIME (NSEC_PER_SEC / 2)
 #define DELIVERY_PATIENCE (10 * NSEC_PER_SEC)
 
 struct jvm {
@@ -29,7 +34,8 @@ struct jvm {
 	struct map_requests requests;
 	/* The agent that the reader has attached, or NULL */
 	struct attachment *attachment;
-	struct deliveries *deliveries; /* of -e jit, or NULL */
+	struct deliveries *deliveries; /* of -e jit and -e lock, or NULL */
+	struct deadlocks deadlocks;
 	char *refusal; /* why attaching failed, or NULL */
 	bool has_agent;
 	bool keeps_frame_pointers;
@@ -118,10 +124,10 @@ static void add_agent_log(struct jvm *jvm, const struct process *process,
 	void *tid;
 
 	/* An agent that serves another recording delivers to that one. */
-	if (all->options.runtime_events && !jvm->deliveries &&
-	    (jvm->attachment || process->launched))
-		jvm->deliveries =
-			deliveries_create(process, log->path, all->journal);
+	if ((all->options.runtime_events ||
+	     all->options.samples & SAMPLED_LOCK) &&
+	    !jvm->deliveries && (jvm->attachment || process->launched))
+		jvm->deliveries = deliveries_create(process, log->path, all);
 	jvm->has_agent = true;
 	look_for_frame_pointers(jvm);
 	g_hash_table_iter_init(&iter, process->threads);
@@ -156,13 +162,14 @@ static void add_library(struct jvm *jvm, const struct process *process,
 	 * The JVM's tables are read only once, so a postponed mapping, whose file may be wrong, is
 	 * skipped.
 	 */
-	if (all->options.reads_frames && !jvm->frames &&
-	    !mapping->is_postponed) {
-		jvm->frames = jvm_frames_create(mapping->map, mapping->fd,
-						all->journal);
-		jvm->frames->early = jvm->early;
+	if (jvm->frames || mapping->is_postponed ||
+	    !(all->options.reads_frames || all->options.samples & SAMPLED_LOCK))
+		return;
+	jvm->frames =
+		jvm_frames_create(mapping->map, mapping->fd, all->journal);
+	jvm->frames->early = jvm->early;
+	if (all->options.reads_frames)
 		jvm->live.frames = jvm_frame_reader(jvm->frames);
-	}
 }
 
 static void add_mapping(struct live_process *live,
@@ -186,7 +193,7 @@ static void add_mapping(struct live_process *live,
 /* Whether the JVM's code gets its names from its memory, as far as is known yet. */
 static bool is_read(const struct jvm *jvm)
 {
-	return jvm->frames && !jvm->frames->has_failed;
+	return jvm->live.frames && !jvm->frames->has_failed;
 }
 
 /* A perf map has no times, and is the last resort. */
@@ -196,12 +203,29 @@ static bool wants_map(const struct jvm *jvm)
 	       !(is_read(jvm) && jvm->live.all->options.reads_all_frames);
 }
 
+/* A JVM that is not singled out is read only once it has a sample, and one that is starting has no heap yet. */
+static void look_for_deadlocks(struct jvm *jvm, const struct process *process)
+{
+	u64 now = kernel_time_ns();
+	bool is_singled_out = process->launched ?
+				      now > process->since + STARTING_TIME :
+				      !jvm->live.all->options.is_whole_machine;
+
+	if (!jvm->frames || process_has_exited(process) ||
+	    !(is_singled_out || jvm->frames->tried))
+		return;
+	jvm_frames_prepare(jvm->frames, now);
+	if (jvm->frames->call_stub_return)
+		deadlocks_poll(&jvm->deadlocks, &jvm->frames->vm, process);
+}
+
 static void poll_jvm(struct live_process *live, const struct process *process)
 {
 	struct jvm *jvm = jvm_of(live);
 
 	if (jvm->deliveries)
 		deliveries_poll(jvm->deliveries);
+	look_for_deadlocks(jvm, process);
 	if (jvm->requests.has_begun)
 		map_requests_poll(&jvm->requests, live->all, process,
 				  wants_map(jvm));
@@ -245,6 +269,12 @@ static void explain(const struct jvm *jvm, const struct process *process)
 {
 	struct journal_writer *journal = jvm->live.all->journal;
 
+	if (!jvm->has_agent && jvm->live.all->options.samples & SAMPLED_WAITS &&
+	    proc_find_thread((pid_t)process->pid, VIRTUAL_THREADS_HELPER))
+		journal_remark(
+			journal, process->since,
+			"JVM %u has virtual threads, whose waits are MISSING without the agent; name it with -p, without --no-switch",
+			process->pid);
 	if (!jvm->requests.has_begun)
 		return;
 
@@ -269,8 +299,9 @@ static void explain(const struct jvm *jvm, const struct process *process)
 static void end_journal(struct live_process *live,
 			const struct process *process)
 {
-	const struct jvm *jvm = jvm_of(live);
+	struct jvm *jvm = jvm_of(live);
 
+	deadlocks_write(&jvm->deadlocks, live->all->journal);
 	if (jvm->deliveries)
 		deliveries_end_journal(jvm->deliveries);
 	if (jvm->has_agent || jvm->refusal ||
@@ -291,6 +322,7 @@ static void finish(struct live_process *live, const struct process *process)
 	if (jvm_of(live)->deliveries)
 		deliveries_finish(jvm_of(live)->deliveries,
 				  monotonic_ns() + DELIVERY_PATIENCE);
+	deadlocks_write(&jvm_of(live)->deadlocks, live->all->journal);
 	explain(jvm_of(live), process);
 	map_requests_remove_map(&jvm_of(live)->requests, live->all, process);
 }
@@ -299,6 +331,7 @@ static void close_jvm(struct live_process *live)
 {
 	struct jvm *jvm = jvm_of(live);
 
+	deadlocks_exit(&jvm->deadlocks);
 	map_requests_cancel(&jvm->requests);
 	g_clear_pointer(&jvm->deliveries, deliveries_destroy);
 	g_clear_pointer(&jvm->attachment, attachment_end);

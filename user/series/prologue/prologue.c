@@ -7,6 +7,7 @@
 #include "series/prologue/events.h"
 #include "series/prologue/excerpt.h"
 #include "series/prologue/prologue.h"
+#include "series/prologue/samples.h"
 
 /* A new way of carrying a record over has to be handled here. */
 #pragma GCC diagnostic error "-Wswitch"
@@ -234,6 +235,7 @@ int prologue_write(struct recording *ended, const struct processes *living,
 			write_space(&prologue, spaces->pdata[i]);
 	}
 	prologue_write_events(&prologue.carried, prologue.out);
+	prologue_write_samples(&prologue.carried, prologue.out);
 	excerpts_write(&prologue.carried, prologue.out);
 	journal_append(prologue.out, &end.record);
 

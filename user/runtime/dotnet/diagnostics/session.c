@@ -37,7 +37,7 @@ static enum command put_options(GByteArray *out,
 	put(out, FORMAT_NETTRACE, sizeof(u32));
 	if (can_choose) {
 		put(out, options->rundown_keywords, sizeof(u64));
-		put(out, false, sizeof(u8));
+		put(out, options->has_stacks, sizeof(u8));
 	} else {
 		put(out, !!options->rundown_keywords, sizeof(u8));
 	}

@@ -20,6 +20,7 @@ struct session_options {
 	/* When the session stops, the runtime lists what it has loaded, by these keywords; or 0. */
 	u64 rundown_keywords;
 	bool is_brief; /* the events of the level Verbose are left out */
+	bool has_stacks; /* before .NET 9, events always have them */
 };
 
 struct session {

@@ -9,7 +9,7 @@
 
 /* Turns the JIT's events into compilations and inlining decisions. All times are the process's own. */
 
-/* KEYWORD_JIT, and the one for inlining. This is a string too, for the runtime's variable. */
+/* KEYWORD_JIT, and the one for inlining */
 #define COMPILER_KEYWORDS 0x1010
 #define COMPILER_TOPICS (TOPIC_COMPILATIONS | TOPIC_INLINING)
 

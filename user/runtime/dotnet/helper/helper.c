@@ -90,8 +90,11 @@ static void await(struct helper *helper, int first, int second, int timeout_ms)
 		{ second, POLLIN },
 		{ helper->watch.of_pauses.start.fd, POLLIN },
 		{ helper->watch.of_compiler.start.fd, POLLIN },
+		{ helper->watch.of_samples.start.fd, POLLIN },
 	};
 
+	if (helper->watch.is_file_ahead)
+		timeout_ms = 0;
 	if (poll(fds, ARRAY_SIZE(fds), timeout_ms) > 0 && fds[0].revents)
 		helper->dismissed = kernel_time_ns();
 	watch_read(&helper->watch);
@@ -312,11 +315,20 @@ static int follow(struct helper *helper, pid_t pid)
 	if (diagnostics_init(&helper->target, pid) || await_start(helper))
 		return -1;
 	helper->needs_only_lines |= writes_jitdump(&helper->target);
-	if (helper->with_compiler)
+	if (helper->with_compiler || helper->watch.samples.events)
 		watch_open_file(&helper->watch);
 	if (diagnostics_find_socket(&helper->target) || ask_version(helper))
 		return -1;
 
+	if (helper->needs_only_lines && helper->watch.samples.events &&
+	    !helper->watch.file_has_samples &&
+	    kernel_time_ns() < helper->target.view.born + STARTING_MAX)
+		outbox_note(
+			&helper->outbox,
+			".NET %u's allocations and locks are MISSING for its first %.2f s; start it after --, without -d, --rotate and an EventPipe trace of its own",
+			pid,
+			(double)(kernel_time_ns() - helper->target.view.born) /
+				NSEC_PER_SEC);
 	watch_begin(&helper->watch, helper->version, helper->with_compiler);
 	helper->is_watching = true;
 	for (int i = 0; i < ATTEMPTS_MAX; i++) {
@@ -384,6 +396,7 @@ static void end_watch(struct helper *helper, const char *failure)
 
 	while (!helper->dismissed && write_out(helper) &&
 	       (watch->of_pauses.start.fd >= 0 ||
+		watch->of_samples.start.fd >= 0 ||
 		(watch->file >= 0 && proc_is_running(helper->target.pid))))
 		await(helper, -1, -1, TICK_MS);
 	while (!watch_stop(watch) && !check_patience(helper, END_PATIENCE) &&
@@ -403,7 +416,11 @@ int dotnet_helper_main(const char *argument)
 	g_autofree char *failure = NULL;
 
 	leave_reader();
-	watch_init(&helper.watch, &helper.outbox);
+	watch_init(&helper.watch, &helper.outbox,
+		   (strstr(argument, HELPER_WITH_ALLOCATIONS) ? SAMPLED_ALLOC :
+								0) |
+			   (strstr(argument, HELPER_WITH_LOCKS) ? SAMPLED_LOCK :
+								  0));
 	if (follow(&helper, (pid_t)strtol(argument, NULL, 10))) {
 		failure = failure_take();
 		explain(&helper, failure);

@@ -31,9 +31,11 @@
 /* A collection or a pause is in the spool about this long after its end. */
 #define HELPER_EVENT_DELAY (300 * NSEC_PER_MSEC)
 
-/* The helper's argument is the pid, followed by the first if -e names jit, and by the second if the code needs no names. */
+/* The helper's argument is the pid, followed by any of these. */
 #define HELPER_WITH_COMPILER ",jit"
-#define HELPER_FOR_LINES ",lines"
+#define HELPER_WITH_ALLOCATIONS ",alloc"
+#define HELPER_WITH_LOCKS ",lock"
+#define HELPER_FOR_LINES ",lines" /* the code needs no names */
 
 int dotnet_helper_main(const char *argument);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "runtime/dotnet/helper/samples.h"
+#include <stdio.h>
+
 #include "runtime/dotnet/helper/startup-trace.h"
 #include "runtime/dotnet/helper/compiler.h"
 #include "runtime/dotnet/helper/events.h"
@@ -11,7 +14,7 @@
 /* The runtime fills in its pid. */
 #define PID "{pid}"
 #define FILE_NAME "/dotnet-" PID ".nettrace"
-#define CONFIG RUNTIME_PROVIDER ":" G_STRINGIFY(COMPILER_KEYWORDS) ":5"
+#define CONFIG RUNTIME_PROVIDER ":0x%llx:5"
 
 /*
  * There can be only one such trace, and the user's own comes first. The trace ends in a needless list of
@@ -19,9 +22,13 @@
  */
 void startup_trace_switch_on(const struct runtime_launch *launch)
 {
-	g_autofree char *path =
-		g_strconcat(launch->events_dir, FILE_NAME, NULL);
+	u64 keywords = (launch->events_dir ? COMPILER_KEYWORDS : 0) |
+		       dotnet_samples_keywords(launch->lasting_samples, 0);
+	g_autofree char *path = g_strconcat(launch->spool_dir, FILE_NAME, NULL);
+	g_autofree char *config = g_strdup_printf(CONFIG, keywords);
 
+	if (!keywords)
+		return;
 	for (char **entry = launch->additions->env; *entry; entry++) {
 		if (pattern_matches("^(DOTNET|COMPlus)_(Enable)?EventPipe",
 				    *entry))
@@ -30,15 +37,16 @@ void startup_trace_switch_on(const struct runtime_launch *launch)
 	additions_set(launch->additions, ENABLE_VARIABLE, ODD_YES);
 	additions_set(launch->additions, "DOTNET_EventPipeOutputStreaming",
 		      "1");
-	additions_set(launch->additions, CONFIG_VARIABLE, CONFIG);
+	additions_set(launch->additions, CONFIG_VARIABLE, config);
 	additions_set(launch->additions, PATH_VARIABLE, path);
 }
 
-char *startup_trace_path(char **env, u32 inner_pid)
+char *startup_trace_path(char **env, u32 inner_pid, u64 *keywords)
 {
+	const char *config = g_environ_getenv(env, CONFIG_VARIABLE) ?: "";
 	const char *path = g_environ_getenv(env, PATH_VARIABLE) ?: "";
 
-	if (g_strcmp0(g_environ_getenv(env, CONFIG_VARIABLE), CONFIG) ||
+	if (sscanf(config, CONFIG, keywords) != 1 ||
 	    !g_str_has_suffix(path, FILE_NAME))
 		return NULL;
 	return g_strdup_printf("%.*s%u%s", (int)(g_strrstr(path, PID) - path),

@@ -11,7 +11,7 @@
 
 void startup_trace_switch_on(const struct runtime_launch *launch);
 /* Returns the file of a process that has those variables, or NULL. Free it with g_free(). */
-char *startup_trace_path(char **env, u32 inner_pid);
+char *startup_trace_path(char **env, u32 inner_pid, u64 *keywords);
 /* Whether a script has switched tracing on itself, below the reader. */
 bool startup_trace_was_asked_for(char **env);
 

@@ -9,14 +9,18 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "runtime/hotspot/agent/agent.h"
 #include "runtime/hotspot/agent/session.h"
 
-#define FLIGHT_POLL_US 50000
+#define POLL_US 50000
 
 jvmtiEnv *jvmti;
 static JavaVM *vm;
 static struct options options;
+static bool follows_virtual_threads;
+static bool
+	finds_virtual_threads; /* some may have been unmounted before the session */
 
 static const jvmtiEvent usual_events[] = {
 	JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
@@ -27,72 +31,53 @@ static const jvmtiEvent usual_events[] = {
 	JVMTI_EVENT_VM_DEATH,
 };
 
-static void switch_event(jvmtiEvent event, jvmtiEventMode mode)
-{
-	(*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL);
-}
-
 static void switch_usual(jvmtiEventMode mode)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(usual_events); i++)
 		switch_event(usual_events[i], mode);
 }
 
-static const char *why_no_allocations(void)
+static bool has_flight(void)
 {
-	jint version = 0;
-
-	(*jvmti)->GetVersionNumber(jvmti, &version);
-	return version < JVMTI_VERSION_11 ?
-		       "it cannot sample allocations; that needs JDK 11 or later" :
-		       "it does not let the agent sample allocations; stop any other agent that samples them";
+	return options.runtime_events || options.samples & SAMPLED_LOCK;
 }
 
-/* Only one agent at a time may sample allocations, so the capability is released at the end. */
-static void switch_alloc(jvmtiEventMode mode)
+static void begin_samples(JNIEnv *jni)
 {
-	static const jvmtiCapabilities sampling = {
-		.can_generate_sampled_object_alloc_events = 1
-	};
+	struct runtime_sample_record source = { { AGENT_SAMPLE,
+						  .time = monotonic_ns() },
+						.kind = SAMPLE_SOURCE,
+						.amount = options.samples };
+	u32 of_objects = options.samples & (SAMPLED_ALLOC | SAMPLED_LIVE);
+	const char *why_not = of_objects ?
+				      objects_begin(options.alloc_interval,
+						    of_objects & SAMPLED_LIVE) :
+				      NULL;
 
-	if (mode == JVMTI_ENABLE &&
-	    (*jvmti)->AddCapabilities(jvmti, &sampling)) {
-		session_remark(why_no_allocations());
-		return;
+	if (why_not)
+		source.amount &= ~of_objects;
+	if (options.samples & SAMPLED_LOCK) {
+		parks_init(jni);
+		if (!monitors_begin(jni))
+			session_remark("it does not report contended monitors");
 	}
-	if (mode == JVMTI_ENABLE)
-		(*jvmti)->SetHeapSamplingInterval(jvmti,
-						  options.alloc_interval);
-	switch_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, mode);
-	if (mode == JVMTI_DISABLE)
-		(*jvmti)->RelinquishCapabilities(jvmti, &sampling);
-}
-
-static void switch_locks(jvmtiEventMode mode)
-{
-	static const jvmtiCapabilities monitors = {
-		.can_generate_monitor_events = 1
-	};
-
-	if ((*jvmti)->AddCapabilities(jvmti, &monitors))
-		session_remark("it does not report contended monitors");
-	switch_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, mode);
-	switch_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, mode);
-}
-
-static void switch_asked_for(jvmtiEventMode mode)
-{
-	if (options.alloc_interval)
-		switch_alloc(mode);
-	if (options.locks)
-		switch_locks(mode);
+	follows_virtual_threads =
+		virtual_begin(options.samples & (SAMPLED_WAITS | SAMPLED_LOCK));
+	finds_virtual_threads = follows_virtual_threads &&
+				virtual_threads_have_run(jni);
+	session_log(&source, sizeof(source), why_not ?: "", NULL);
 }
 
 static void stop(JNIEnv *jni)
 {
-	if (options.runtime_events)
+	if (has_flight())
 		flight_end(jni);
-	switch_asked_for(JVMTI_DISABLE);
+	if (options.samples & (SAMPLED_ALLOC | SAMPLED_LIVE))
+		objects_end(jni);
+	if (follows_virtual_threads)
+		virtual_end();
+	monitors_end();
+	parks_end();
 	switch_usual(JVMTI_DISABLE);
 }
 
@@ -127,7 +112,7 @@ static void *begin_flight(void *unused)
 	JNIEnv *jni = enter_jvm();
 
 	if (jni) {
-		flight_begin(jni, options.dir);
+		flight_begin(jni, &options);
 		(*vm)->DetachCurrentThread(vm);
 	}
 	return NULL;
@@ -139,38 +124,68 @@ static void begin_flight_in_system_group(JNIEnv *jni)
 	pthread_t thread;
 
 	if (pthread_create(&thread, NULL, begin_flight, NULL))
-		flight_begin(jni, options.dir);
+		flight_begin(jni, &options);
 	else
 		pthread_join(thread, NULL);
 }
 
-static void deliver_while_wanted(void)
+/* Returns false if no further work will come. @jni is NULL unless this thread stays attached. */
+static bool work_on_flight(JNIEnv *jni)
 {
-	while (!session_reader_is_gone()) {
-		enum flight_task task = flight_next_task();
-		JNIEnv *jni;
+	enum flight_task task = has_flight() ? flight_next_task() : FLIGHT_OVER;
+	JNIEnv *own;
 
-		if (task == FLIGHT_OVER)
-			return;
-		jni = task == FLIGHT_NOTHING ? NULL : enter_jvm();
-		if (jni) {
-			flight_work(jni, task);
-			(*vm)->DetachCurrentThread(vm);
+	if (task == FLIGHT_OVER || task == FLIGHT_NOTHING)
+		return task != FLIGHT_OVER;
+	own = jni ?: enter_jvm();
+	if (own)
+		flight_work(own, task);
+	if (own && !jni)
+		(*vm)->DetachCurrentThread(vm);
+	return true;
+}
+
+static void tick(JNIEnv *jni)
+{
+	if (options.samples & SAMPLED_LOCK)
+		parks_survey(jni);
+	if (options.samples & SAMPLED_LIVE)
+		objects_sweep(jni, false);
+}
+
+/* Each attach makes a new java.lang.Thread, so a thread that has work at every tick stays attached. */
+static void work_while_wanted(void)
+{
+	bool ticks = options.samples & (SAMPLED_LOCK | SAMPLED_LIVE);
+	JNIEnv *jni = ticks || finds_virtual_threads ? enter_jvm() : NULL;
+	u64 next_tick = 0;
+
+	if (jni && ticks) {
+		tick(jni);
+		next_tick = monotonic_ns() + AGENT_TICK_NS;
+	}
+	if (jni && finds_virtual_threads)
+		virtual_survey(jni);
+	if (jni && !ticks) {
+		(*vm)->DetachCurrentThread(vm);
+		jni = NULL;
+	}
+	while (!session_reader_is_gone() && (work_on_flight(jni) || jni)) {
+		if (jni && monotonic_ns() >= next_tick) {
+			tick(jni);
+			next_tick = monotonic_ns() + AGENT_TICK_NS;
 		}
-		usleep(FLIGHT_POLL_US);
+		usleep(POLL_US);
 	}
 }
 
-/*
- * This thread attaches to the JVM only for moments, so the program does not see the thread.
- */
+/* Unless it has work at every tick, this thread attaches only for moments, so that the program does not see it. */
 static void *stop_with_reader(void *unused)
 {
 	JNIEnv *jni;
 
 	pthread_setname_np(pthread_self(), "jitprof");
-	if (options.runtime_events)
-		deliver_while_wanted();
+	work_while_wanted();
 	session_wait();
 	jni = enter_jvm();
 	if (jni) {
@@ -205,15 +220,15 @@ static int start(JNIEnv *jni)
 
 	self_open();
 	threads_init(jni);
-	events_forget_methods();
+	samples_forget_methods();
 	code_logs_placements = options.runtime_events;
 	switch_usual(JVMTI_ENABLE);
 	threads_list(jni);
 	code_replay();
 	find_system_group(jni);
-	if (options.runtime_events)
+	if (has_flight())
 		begin_flight_in_system_group(jni);
-	switch_asked_for(JVMTI_ENABLE);
+	begin_samples(jni);
 
 	err = options.dir ? watch_reader() : 0;
 	if (err) {
@@ -232,7 +247,9 @@ static void JNICALL on_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 static void JNICALL on_death(jvmtiEnv *env, JNIEnv *jni)
 {
 	threads_list(jni);
-	if (options.runtime_events)
+	if (options.samples & SAMPLED_LIVE)
+		objects_sweep(jni, true);
+	if (has_flight())
 		flight_deliver_at_exit(jni);
 }
 
@@ -243,7 +260,13 @@ static int connect_to(JavaVM *java_vm)
 		.can_get_line_numbers = 1,
 		.can_get_source_file_name = 1,
 	};
-	static const jvmtiEventCallbacks callbacks = {
+	union {
+		jvmtiEventCallbacks named;
+		void *by_number[EVENT_VIRTUAL_THREAD_END + 1 -
+				JVMTI_MIN_EVENT_TYPE_VAL];
+	} callbacks = { 0 };
+
+	callbacks.named = (jvmtiEventCallbacks){
 		.VMInit = on_init,
 		.VMDeath = on_death,
 		.ThreadStart = on_thread,
@@ -255,11 +278,14 @@ static int connect_to(JavaVM *java_vm)
 		.MonitorContendedEnter = on_blocked,
 		.MonitorContendedEntered = on_entered,
 	};
+	callbacks.by_number[EVENT_VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL] =
+		on_virtual_end;
 
 	vm = java_vm;
 	if ((!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2)) ||
 	    (*jvmti)->AddCapabilities(jvmti, &needed) ||
-	    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof(callbacks)))
+	    (*jvmti)->SetEventCallbacks(jvmti, &callbacks.named,
+					sizeof(callbacks)))
 		return -EOPNOTSUPP;
 	return 0;
 }

@@ -25,6 +25,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
 	int dir;
+	struct recorder_topics topics;
 	struct flight_trailer trailer;
 	u32 delivered;
 	u64 checked;
@@ -110,26 +111,35 @@ static void refuse(const char *reason)
 	};
 	/* The subject and the object are empty. */
 	char head[sizeof(refusal) + 2] = { 0 };
+	char remark[512];
 
 	memcpy(head, &refusal, sizeof(refusal));
-	session_log(head, sizeof(head), reason, NULL);
+	if (flight.topics.jit)
+		session_log(head, sizeof(head), reason, NULL);
+	snprintf(remark, sizeof(remark), FLIGHT_NO_PARKS, reason);
+	if (flight.topics.parks)
+		session_remark(remark);
 	create_draft(PATH_OF(DRAFT_OF_DUMP).text);
 	deliver(PATH_OF(DRAFT_OF_DUMP).text, flight.trailer.last,
 		FLIGHT_IS_LAST);
 }
 
-void flight_begin(JNIEnv *jni, const char *dir)
+void flight_begin(JNIEnv *jni, const struct options *options)
 {
 	const char *why_not;
 
-	flight.dir = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	flight.dir = open(options->dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	flight.topics =
+		(struct recorder_topics){ options->runtime_events,
+					  options->samples & SAMPLED_LOCK };
 	flight.delivered = 0;
 	flight.is_on = true;
 	flight.is_ending = false;
 	flight.is_in_the_way = false;
 	flight.has_overruled_network = false;
 	create_draft(PATH_OF(DRAFT_OF_EXIT).text);
-	why_not = recorder_start(jni, PATH_OF(DRAFT_OF_EXIT).text);
+	why_not =
+		recorder_start(jni, PATH_OF(DRAFT_OF_EXIT).text, flight.topics);
 	if (why_not) {
 		refuse(why_not);
 		return;
@@ -169,13 +179,13 @@ static void check_for_harm(JNIEnv *jni)
 	if (!flight.is_in_the_way && recorder_has_one_in_memory(jni)) {
 		flight.is_in_the_way = true;
 		session_remark(
-			"it began a flight recording with disk=false, which LOST ITS FIRST EVENTS to that of -e jit; give that recording disk=true");
+			"it began a flight recording with disk=false, which LOST ITS FIRST EVENTS to jitprof's; give that recording disk=true");
 	}
 	if (!flight.has_overruled_network &&
 	    recorder_has_overruled_network(jni)) {
 		flight.has_overruled_network = true;
 		session_remark(
-			"it set java.net.preferIPv4Stack while it ran, which may have HAD NO EFFECT under -e jit; give that property with -D");
+			"it set java.net.preferIPv4Stack while it ran, which may have HAD NO EFFECT under -e jit or -e lock; give that property with -D");
 	}
 }
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: MIT
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "protocol/flight.h"
+#include "protocol/runtime-sample.h"
+#include "runtime/hotspot/agent/calls.h"
 #include "runtime/hotspot/agent/recorder.h"
 
-#define LOCAL_REFERENCES 128
-#define STRING "Ljava/lang/String;"
-#define OBJECT "Ljava/lang/Object;"
 #define PATH "Ljava/nio/file/Path;"
+#define RECORDER_OPTIONS "jdk/jfr/internal/Options"
+#define USUAL_DEPTH 64
 #define ZONE_PROPERTY "user.timezone"
 #define NETWORK_PROPERTY "java.net.preferIPv4Stack"
 
@@ -18,104 +18,15 @@
  * flight/events.c reads these types. The JVM joins the settings of all recordings, and one that only we
  * give would replace the default for the user's recording too. So nothing is switched off, not even stacks.
  */
-static const char *const types[] = {
+static const char *const jit_types[] = {
 	"CompilerInlining", "Compilation",	  "CompilationFailure",
 	"Deoptimization",   "GarbageCollection",  "GCHeapSummary",
 	"GCPhasePause",	    "GCConfiguration",	  "SafepointBegin",
-	"SafepointEnd",	    "ExecuteVMOperation", "DataLoss",
-	"ActiveRecording",
+	"SafepointEnd",	    "ExecuteVMOperation",
 };
 
 static jobject recording;
 static jint network_at_start;
-
-/*
- * The next three do nothing while an exception is pending, and return 0 or NULL. So a run of calls
- * needs only one check, at its end.
- */
-static jclass find_class(JNIEnv *jni, const char *name)
-{
-	return (*jni)->ExceptionCheck(jni) ? NULL :
-					     (*jni)->FindClass(jni, name);
-}
-
-/* For a constructor, or for a static method that returns an object or a long. */
-static jvalue call_class(JNIEnv *jni, const char *class_name, const char *name,
-			 const char *signature, ...)
-{
-	jclass type = find_class(jni, class_name);
-	bool is_new = !strcmp(name, "<init>");
-	jvalue result = { .j = 0 };
-	jmethodID method = NULL;
-	va_list args;
-
-	if (type)
-		method = (is_new ? (*jni)->GetMethodID :
-				   (*jni)->GetStaticMethodID)(jni, type, name,
-							      signature);
-	va_start(args, signature);
-	if (method && is_new)
-		result.l = (*jni)->NewObjectV(jni, type, method, args);
-	else if (method && strrchr(signature, ')')[1] == 'J')
-		result.j =
-			(*jni)->CallStaticLongMethodV(jni, type, method, args);
-	else if (method)
-		result.l = (*jni)->CallStaticObjectMethodV(jni, type, method,
-							   args);
-	va_end(args);
-	(*jni)->DeleteLocalRef(jni, type);
-	return result;
-}
-
-/* For a method that returns an object, a boolean, an int or nothing. */
-static jvalue call(JNIEnv *jni, jobject object, const char *name,
-		   const char *signature, ...)
-{
-	char returns = strrchr(signature, ')')[1];
-	jvalue result = { .j = 0 };
-	jmethodID method;
-	va_list args;
-	jclass type;
-
-	if (!object || (*jni)->ExceptionCheck(jni))
-		return result;
-	type = (*jni)->GetObjectClass(jni, object);
-	method = (*jni)->GetMethodID(jni, type, name, signature);
-	(*jni)->DeleteLocalRef(jni, type);
-	va_start(args, signature);
-	if (method && returns == 'V')
-		(*jni)->CallVoidMethodV(jni, object, method, args);
-	else if (method && returns == 'Z')
-		result.z =
-			(*jni)->CallBooleanMethodV(jni, object, method, args);
-	else if (method && returns == 'I')
-		result.i = (*jni)->CallIntMethodV(jni, object, method, args);
-	else if (method)
-		result.l = (*jni)->CallObjectMethodV(jni, object, method, args);
-	va_end(args);
-	return result;
-}
-
-static jstring string(JNIEnv *jni, const char *text)
-{
-	return (*jni)->ExceptionCheck(jni) ? NULL :
-					     (*jni)->NewStringUTF(jni, text);
-}
-
-static void begin_calls(JNIEnv *jni)
-{
-	(*jni)->PushLocalFrame(jni, LOCAL_REFERENCES);
-}
-
-/* Returns whether all calls since begin_calls() have succeeded. */
-static bool end_calls(JNIEnv *jni)
-{
-	bool has_failed = (*jni)->ExceptionCheck(jni);
-
-	(*jni)->ExceptionClear(jni);
-	(*jni)->PopLocalFrame(jni, NULL);
-	return !has_failed;
-}
 
 static jobject path_of(JNIEnv *jni, const char *path)
 {
@@ -137,32 +48,25 @@ static void put_setting(JNIEnv *jni, jobject map, const char *type,
 	     string(jni, value));
 }
 
-static jobject make_settings(JNIEnv *jni)
+static void enable(JNIEnv *jni, jobject map, const char *type)
+{
+	put_setting(jni, map, type, "enabled", "true");
+	put_setting(jni, map, type, "threshold", "0 ns");
+}
+
+static jobject make_settings(JNIEnv *jni, struct recorder_topics topics)
 {
 	jobject map = call_class(jni, "java/util/HashMap", "<init>", "()V").l;
 
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		put_setting(jni, map, types[i], "enabled", "true");
-		put_setting(jni, map, types[i], "threshold", "0 ns");
+	enable(jni, map, "DataLoss");
+	enable(jni, map, "ActiveRecording");
+	for (size_t i = 0; topics.jit && i < ARRAY_SIZE(jit_types); i++)
+		enable(jni, map, jit_types[i]);
+	if (topics.parks) {
+		enable(jni, map, "ThreadPark");
+		put_setting(jni, map, "ThreadPark", "stackTrace", "true");
 	}
 	return map;
-}
-
-/* Returns whether @matches says yes to any element of @array, which may be NULL. */
-static bool any_of(JNIEnv *jni, jobjectArray array,
-		   bool (*matches)(JNIEnv *jni, jobject element))
-{
-	bool has_any = false;
-
-	for (jsize i = 0; !has_any && array && !(*jni)->ExceptionCheck(jni) &&
-			  i < (*jni)->GetArrayLength(jni, array);
-	     i++) {
-		begin_calls(jni);
-		has_any = matches(jni,
-				  (*jni)->GetObjectArrayElement(jni, array, i));
-		has_any &= end_calls(jni);
-	}
-	return has_any;
 }
 
 static bool is_in_memory(JNIEnv *jni, jobject other)
@@ -185,25 +89,58 @@ bool recorder_has_one_in_memory(JNIEnv *jni)
 	return end_calls(jni) && has_one;
 }
 
-static bool asks_for_memory(JNIEnv *jni, jobject option)
+static bool matches(JNIEnv *jni, jobject text, const char *pattern)
 {
-	return call(jni, option, "matches", "(" STRING ")Z",
-		    string(jni, "(?i)-XX:StartFlightRecording.*disk=false.*"))
+	return call(jni, text, "matches", "(" STRING ")Z", string(jni, pattern))
 		.z;
 }
 
-/* The recordings of the JVM's command line start only after the agent. */
-static bool will_have_one_in_memory(JNIEnv *jni)
+static bool asks_for_memory(JNIEnv *jni, jobject option)
 {
-	bool will;
+	return matches(jni, option,
+		       "(?i)-XX:StartFlightRecording.*disk=false.*");
+}
+
+static bool configures_recorder(JNIEnv *jni, jobject option)
+{
+	return matches(
+		jni, option,
+		"-XX:(StartFlightRecording|FlightRecorderOptions.*stackdepth).*");
+}
+
+/* The recordings of the JVM's command line start only after the agent. */
+static bool has_option(JNIEnv *jni, bool (*is_it)(JNIEnv *jni, jobject option))
+{
+	bool has_it;
 
 	begin_calls(jni);
-	will = any_of(jni,
-		      call_class(jni, "jdk/internal/misc/VM",
-				 "getRuntimeArguments", "()[" STRING)
-			      .l,
-		      asks_for_memory);
-	return end_calls(jni) && will;
+	has_it = any_of(jni,
+			call_class(jni, "jdk/internal/misc/VM",
+				   "getRuntimeArguments", "()[" STRING)
+				.l,
+			is_it);
+	return end_calls(jni) && has_it;
+}
+
+/*
+ * The usual 64 frames would cut most stacks of a server. The limit is for all recordings, and can be set only
+ * before the first, so a flight recorder that the user has set up is left alone.
+ */
+static void deepen_stacks(JNIEnv *jni)
+{
+	if (has_option(jni, configures_recorder))
+		return;
+	begin_calls(jni);
+	if (!call_class(jni, "jdk/jfr/FlightRecorder", "isInitialized", "()Z")
+		     .z &&
+	    call_class(jni, RECORDER_OPTIONS, "getStackDepth", "()I").i ==
+		    USUAL_DEPTH)
+		call_class(jni, RECORDER_OPTIONS, "setStackDepth",
+			   "(Ljava/lang/Integer;)V",
+			   call_class(jni, "java/lang/Integer", "<init>",
+				      "(I)V", SAMPLE_FRAMES_MAX)
+				   .l);
+	end_calls(jni);
 }
 
 static bool has_class(JNIEnv *jni, const char *name)
@@ -268,7 +205,8 @@ static void forget_time_zone(JNIEnv *jni, bool with_property)
 	end_calls(jni);
 }
 
-static const char *start(JNIEnv *jni, const char *exit_path)
+static const char *start(JNIEnv *jni, const char *exit_path,
+			 struct recorder_topics topics)
 {
 	jobject made;
 
@@ -276,7 +214,9 @@ static const char *start(JNIEnv *jni, const char *exit_path)
 		return "its flight recorder is too old, or missing; use JDK 11 or later";
 	if (!has_class(jni, "jdk/jfr/Recording"))
 		return "it has not loaded its flight recorder; start it with --add-modules jdk.jfr";
-	if (will_have_one_in_memory(jni) || recorder_has_one_in_memory(jni))
+	if (topics.parks)
+		deepen_stacks(jni);
+	if (has_option(jni, asks_for_memory) || recorder_has_one_in_memory(jni))
 		return RECORDER_WHY_NOT_IN_MEMORY;
 
 	begin_calls(jni);
@@ -287,7 +227,7 @@ static const char *start(JNIEnv *jni, const char *exit_path)
 	call(jni, made, "setName", "(" STRING ")V",
 	     string(jni, FLIGHT_RECORDING_NAME));
 	call(jni, made, "setSettings", "(Ljava/util/Map;)V",
-	     make_settings(jni));
+	     make_settings(jni, topics));
 	call(jni, made, "setDestination", "(" PATH ")V",
 	     path_of(jni, exit_path));
 	call(jni, made, "setDumpOnExit", "(Z)V", JNI_TRUE);
@@ -299,14 +239,15 @@ static const char *start(JNIEnv *jni, const char *exit_path)
 }
 
 /* The flight recorder asks for the time zone, which would fix the zone before main() can set its property. */
-const char *recorder_start(JNIEnv *jni, const char *exit_path)
+const char *recorder_start(JNIEnv *jni, const char *exit_path,
+			   struct recorder_topics topics)
 {
 	bool had_no_zone = has_no_time_zone(jni);
 	bool had_no_property = !hash_of_property(jni, ZONE_PROPERTY);
 	const char *why_not;
 
 	network_at_start = hash_of_property(jni, NETWORK_PROPERTY);
-	why_not = start(jni, exit_path);
+	why_not = start(jni, exit_path, topics);
 	if (had_no_zone && !has_no_time_zone(jni))
 		forget_time_zone(jni, had_no_property);
 	return why_not;

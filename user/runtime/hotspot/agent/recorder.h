@@ -8,11 +8,17 @@
 
 /* The agent's one recording in the JVM's flight recorder, through the Java classes of jdk.jfr. */
 
+struct recorder_topics {
+	bool jit; /* the events of -e jit */
+	bool parks;
+};
+
 /*
  * The JVM writes the recording to @exit_path if it exits first. Returns NULL, or why there is no recording,
  * with a cure after a semicolon.
  */
-const char *recorder_start(JNIEnv *jni, const char *exit_path);
+const char *recorder_start(JNIEnv *jni, const char *exit_path,
+			   struct recorder_topics topics);
 /* Writes the chunks that the recording has, and then lets all but the last one go. */
 bool recorder_dump(JNIEnv *jni, const char *path);
 void recorder_stop(JNIEnv *jni);

@@ -61,10 +61,3 @@ jint self_size_of(u64 blob, const void *code, jint size)
 
 	return end > start + size ? (jint)(end - start) : size;
 }
-
-u32 self_tid_of(u64 java_thread)
-{
-	return hotspot_field(&self,
-			     hotspot_field(&self, java_thread, HS_THREAD_OS),
-			     HS_OS_THREAD_ID);
-}

@@ -47,10 +47,16 @@ static int parse_options(char *text, struct options *ret)
 		else if (!strcmp(word, "perf"))
 			ret->avoids_module = true;
 		else if (!strcmp(word, "lock"))
-			ret->locks = true;
+			ret->samples |= SAMPLED_LOCK;
+		else if (!strcmp(word, "waits"))
+			ret->samples |= SAMPLED_WAITS;
 		else if (!strcmp(word, "jit"))
 			ret->runtime_events = true;
-		else if (sscanf(word, "alloc=%d", &ret->alloc_interval) != 1)
+		else if (sscanf(word, "alloc=%d", &ret->alloc_interval) == 1)
+			ret->samples |= SAMPLED_ALLOC;
+		else if (sscanf(word, "live=%d", &ret->alloc_interval) == 1)
+			ret->samples |= SAMPLED_LIVE;
+		else
 			return -EINVAL;
 	}
 	return 0;
@@ -92,6 +98,7 @@ static int open_all(const char *options_text)
 	session.text = strdup(options_text);
 	ret = session.text ? parse_options(session.text, options) : -ENOMEM;
 	options->runtime_events &= !!options->dir;
+	options->samples = options->dir ? options->samples : 0;
 	if (!ret && options->dir)
 		ret = meet_reader(options->dir);
 	ret = ret   ?:

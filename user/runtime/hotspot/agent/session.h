@@ -15,9 +15,9 @@ struct options {
 	const char *dir; /* or NULL, with no reader */
 	bool owns_dir;
 	bool avoids_module;
-	bool locks;
 	bool runtime_events;
-	int alloc_interval; /* or 0 */
+	u32 samples; /* SAMPLED_* */
+	int alloc_interval; /* with SAMPLED_ALLOC or SAMPLED_LIVE */
 };
 
 /* Returns 0 or a negative errno. */

@@ -8,8 +8,10 @@
 
 #include "base/clock.h"
 #include "runtime/hotspot/agent/agent.h"
+#include "runtime/hotspot/agent/calls.h"
 #include "runtime/hotspot/agent/session.h"
 #include "runtime/hotspot/vm/text.h"
+#include "runtime/hotspot/vm/threads.h"
 
 /* Fields of java.lang.Thread. No getter is called, since a subclass may override a getter. */
 static jfieldID id_field;
@@ -49,6 +51,19 @@ u64 thread_java_id(JNIEnv *jni, jthread thread)
 	return read_field(jni, thread, id_field);
 }
 
+u64 thread_native(JNIEnv *jni, jthread thread)
+{
+	return read_field(jni, thread, native_field);
+}
+
+/* If the thread has ended meanwhile, the tid was read from freed memory. */
+u32 thread_tid(JNIEnv *jni, jthread thread)
+{
+	u32 tid = hotspot_tid_of(self_tables(), thread_native(jni, thread));
+
+	return thread_native(jni, thread) ? tid : 0;
+}
+
 static void log_thread(JNIEnv *jni, jthread thread, u32 tid)
 {
 	struct agent_thread record = { { AGENT_THREAD, .time = monotonic_ns() },
@@ -81,10 +96,9 @@ static void note_if_carrier(JNIEnv *jni, jthread thread)
 			!strcmp(signature, "Ljdk/internal/misc/CarrierThread;");
 		release(signature);
 	}
-	(*jni)->DeleteLocalRef(jni, type);
 }
 
-void threads_list(JNIEnv *jni)
+void threads_for_each(JNIEnv *jni, void (*visit)(JNIEnv *jni, jthread thread))
 {
 	jthread *threads;
 	jint count;
@@ -96,14 +110,24 @@ void threads_list(JNIEnv *jni)
 	(*jni)->ExceptionClear(jni);
 
 	for (jint i = 0; i < count; i++) {
-		u32 tid =
-			self_tid_of(read_field(jni, threads[i], native_field));
-
-		/* If the thread has ended meanwhile, the tid was read from freed memory. */
-		if (tid && read_field(jni, threads[i], native_field))
-			log_thread(jni, threads[i], tid);
-		note_if_carrier(jni, threads[i]);
+		begin_calls(jni);
+		visit(jni, threads[i]);
+		end_calls(jni);
 		(*jni)->DeleteLocalRef(jni, threads[i]);
 	}
 	release(threads);
+}
+
+static void list_thread(JNIEnv *jni, jthread thread)
+{
+	u32 tid = thread_tid(jni, thread);
+
+	if (tid)
+		log_thread(jni, thread, tid);
+	note_if_carrier(jni, thread);
+}
+
+void threads_list(JNIEnv *jni)
+{
+	threads_for_each(jni, list_thread);
 }

@@ -26,6 +26,7 @@ struct deliveries {
 	uid_t uid;
 	int dir;
 	struct flight_events events;
+	struct flight_parks parks;
 
 	GBytes *current; /* the delivery that is being read, or NULL */
 	u32 next; /* the number of the next delivery */
@@ -50,6 +51,25 @@ static void write_event(void *context, struct runtime_event_record *head,
 	journal_append(deliveries->journal, &record->record);
 }
 
+static void write_park(void *context, struct runtime_sample_record *park)
+{
+	struct deliveries *deliveries = context;
+
+	park->pid = deliveries->pid;
+	park->record.time -= deliveries->clock_offset;
+	journal_append(deliveries->journal, &park->record);
+}
+
+static void write_method(void *context, const struct agent_method *method)
+{
+	struct deliveries *deliveries = context;
+
+	journal_append_sampled_method(deliveries->journal, deliveries->pid,
+				      method->record.time -
+					      deliveries->clock_offset,
+				      method);
+}
+
 static void refuse(struct deliveries *deliveries, const char *reason)
 {
 	struct runtime_event_record head = {
@@ -59,32 +79,44 @@ static void refuse(struct deliveries *deliveries, const char *reason)
 		.numbers.topics = FLIGHT_TOPICS,
 	};
 
-	write_event(deliveries, &head,
-		    (struct runtime_texts){ .reason = reason });
+	if (deliveries->events.emit)
+		write_event(deliveries, &head,
+			    (struct runtime_texts){ .reason = reason });
+	if (deliveries->events.parks)
+		journal_remark(deliveries->journal, kernel_time_ns(),
+			       "JVM %u: " FLIGHT_NO_PARKS, deliveries->pid,
+			       reason);
 }
 
 struct deliveries *deliveries_create(const struct process *process,
 				     const char *log,
-				     struct journal_writer *journal)
+				     const struct live_runtimes *live)
 {
 	struct deliveries *deliveries = g_new(struct deliveries, 1);
 	g_autofree char *dir = g_path_get_dirname(log);
 
-	*deliveries = (struct deliveries){ journal,
-					   process->pid,
-					   process->view.inner_pid,
-					   process->view.clock_offset,
-					   process->view.uid,
-					   view_find(&process->view, dir,
-						     O_DIRECTORY) };
-	if (deliveries->dir < 0) {
-		refuse(deliveries,
-		       "the agent's directory could not be opened; raise 'ulimit -Hn'");
-		g_free(deliveries);
-		return NULL;
-	}
-	flight_events_init(&deliveries->events, write_event, deliveries);
-	return deliveries;
+	*deliveries = (struct deliveries){
+		live->journal,
+		process->pid,
+		process->view.inner_pid,
+		process->view.clock_offset,
+		process->view.uid,
+		view_find(&process->view, dir, O_DIRECTORY)
+	};
+	flight_events_init(&deliveries->events,
+			   live->options.runtime_events ? write_event : NULL,
+			   deliveries);
+	flight_parks_init(&deliveries->parks, write_park, write_method,
+			  deliveries);
+	if (live->options.samples & SAMPLED_LOCK)
+		deliveries->events.parks = &deliveries->parks;
+	if (deliveries->dir >= 0)
+		return deliveries;
+
+	refuse(deliveries,
+	       "the agent's directory could not be opened; raise 'ulimit -Hn'");
+	deliveries_destroy(deliveries);
+	return NULL;
 }
 
 static void remove_read_files(struct deliveries *deliveries, u32 spared)
@@ -103,8 +135,10 @@ void deliveries_destroy(struct deliveries *deliveries)
 {
 	remove_read_files(deliveries, 0);
 	flight_events_exit(&deliveries->events);
+	flight_parks_exit(&deliveries->parks);
 	g_bytes_unref(deliveries->current);
-	close(deliveries->dir);
+	if (deliveries->dir >= 0)
+		close(deliveries->dir);
 	g_free(deliveries);
 }
 
@@ -161,12 +195,12 @@ static void end_delivery(struct deliveries *deliveries)
 	if (events->has_lost)
 		journal_remark(
 			deliveries->journal, kernel_time_ns(),
-			"JVM %u's flight recorder DROPPED EVENTS, so the counts of -e jit are too low; start it with -XX:FlightRecorderOptions:memorysize=100m",
+			"JVM %u's flight recorder DROPPED EVENTS, so the counts of -e jit and -e lock are too low; start it with -XX:FlightRecorderOptions:memorysize=100m",
 			deliveries->pid);
 	if (events->has_other_recording && !deliveries->has_told_of_other)
 		journal_remark(
 			deliveries->journal, kernel_time_ns(),
-			"JVM %u has a flight recording of its own, which keeps its settings, and also got the events of -e jit meanwhile",
+			"JVM %u has a flight recording of its own, which keeps its settings, and also got the events that jitprof asked for meanwhile",
 			deliveries->pid);
 	deliveries->has_told_of_other |= events->has_other_recording;
 	events->has_lost = false;
@@ -220,6 +254,7 @@ void deliveries_end_journal(struct deliveries *deliveries)
 {
 	deliveries->asked = kernel_time_ns();
 	deliveries->has_told_of_other = false;
+	flight_parks_forget(&deliveries->parks);
 	ask(deliveries, false);
 }
 

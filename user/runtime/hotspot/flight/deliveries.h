@@ -2,16 +2,15 @@
 #ifndef JITPROF_RUNTIME_HOTSPOT_FLIGHT_DELIVERIES_H
 #define JITPROF_RUNTIME_HOTSPOT_FLIGHT_DELIVERIES_H
 
-#include "journal/writer.h"
-#include "process/processes.h"
+#include "runtime/live.h"
 
 /* The reader's side of protocol/flight.h: asks one JVM's agent for its deliveries, and takes them. */
 struct deliveries;
 
-/* @log is the path of the agent's log, as the JVM sees it. Returns NULL, and says why in @journal. */
+/* @log is the path of the agent's log, as the JVM sees it. Returns NULL, and says why in the journal. */
 struct deliveries *deliveries_create(const struct process *process,
 				     const char *log,
-				     struct journal_writer *journal);
+				     const struct live_runtimes *live);
 void deliveries_destroy(struct deliveries *deliveries);
 
 /* Takes what has arrived, for a few milliseconds at most. */

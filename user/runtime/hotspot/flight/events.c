@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/search.h"
+#include "runtime/hotspot/flight/fields.h"
 
 /* This many take a few milliseconds. */
 #define EVENTS_A_STEP 4096
@@ -23,8 +24,8 @@ static void pass_on(const struct flight_events *events,
 		    struct runtime_event_record *head,
 		    struct runtime_texts texts)
 {
-	if (!runtime_kind_is_momentary(head->kind) ||
-	    head->record.time >= events->trailer.began)
+	if (events->emit && (!runtime_kind_is_momentary(head->kind) ||
+			     head->record.time >= events->trailer.began))
 		events->emit(events->context, head, texts);
 }
 
@@ -85,27 +86,20 @@ static u64 time_of(const struct flight_events *events, u64 ticks)
 		       last.time + duration_of(events, ticks - last.ticks);
 }
 
-static u64 number(struct jfr_value event, const char *field)
-{
-	return jfr_number(jfr_field(event, field));
-}
-
-static char *text(struct jfr_value event, const char *field)
-{
-	return jfr_text(jfr_field(event, field));
-}
-
 static struct runtime_event_record head_of(const struct flight_events *events,
 					   struct jfr_value event,
 					   enum runtime_event_kind kind,
 					   const char *id)
 {
 	return (struct runtime_event_record){
-		.record.time = time_of(events, number(event, "startTime")),
-		.tid = number(jfr_field(event, "eventThread"), "osThreadId"),
+		.record.time =
+			time_of(events, flight_number(event, "startTime")),
+		.tid = flight_number(jfr_field(event, "eventThread"),
+				     "osThreadId"),
 		.kind = kind,
-		.duration = duration_of(events, number(event, "duration")),
-		.id = number(event, id),
+		.duration =
+			duration_of(events, flight_number(event, "duration")),
+		.id = flight_number(event, id),
 	};
 }
 
@@ -126,29 +120,6 @@ static void replace(char **text, char *with)
 	*text = with;
 }
 
-/*
- * Returns the name that the agent announces the method's code under, or "" if the method is not
- * known. To a hidden class's own name, the flight recorder adds a hash.
- */
-static char *name_method(struct jfr_value method)
-{
-	struct jfr_value type = jfr_field(method, "type");
-	g_autofree char *holder = jfr_field(type, "name").type ?
-					  text(type, "name") :
-					  jfr_text(type);
-	g_autofree char *name = text(method, "name");
-	g_autofree char *descriptor = text(method, "descriptor");
-	char *hash = holder + strlen(holder);
-
-	while (hash > holder && g_ascii_isdigit(hash[-1]))
-		hash--;
-	if (*hash && hash > holder && strchr("./", hash[-1]))
-		hash[-1] = '\0';
-	return *holder && *name ?
-		       g_strconcat("L", holder, ";", name, descriptor, NULL) :
-		       g_strdup("");
-}
-
 static void take_collection(struct flight_events *events,
 			    struct jfr_value event)
 {
@@ -158,35 +129,36 @@ static void take_collection(struct flight_events *events,
 
 	head.numbers = parts->head.numbers;
 	head.numbers.collection.paused =
-		duration_of(events, number(event, "sumOfPauses"));
+		duration_of(events, flight_number(event, "sumOfPauses"));
 	head.numbers.collection.longest_pause =
-		duration_of(events, number(event, "longestPause"));
+		duration_of(events, flight_number(event, "longestPause"));
 	parts->head = head;
-	replace(&parts->subject, text(event, "name"));
-	replace(&parts->reason, text(event, "cause"));
+	replace(&parts->subject, flight_text(event, "name"));
+	replace(&parts->reason, flight_text(event, "cause"));
 }
 
 static void take_heap(struct flight_events *events, struct jfr_value event)
 {
 	union runtime_numbers *numbers =
-		&parts_of(events->collections, number(event, "gcId"))
+		&parts_of(events->collections, flight_number(event, "gcId"))
 			 ->head.numbers;
-	g_autofree char *when = text(event, "when");
+	g_autofree char *when = flight_text(event, "when");
 
 	if (g_str_has_prefix(when, "Before")) {
-		numbers->collection.used_before = number(event, "heapUsed");
+		numbers->collection.used_before =
+			flight_number(event, "heapUsed");
 		return;
 	}
-	numbers->collection.used_after = number(event, "heapUsed");
+	numbers->collection.used_after = flight_number(event, "heapUsed");
 	numbers->collection.heap_size =
-		number(jfr_field(event, "heapSpace"), "committedSize");
+		flight_number(jfr_field(event, "heapSpace"), "committedSize");
 }
 
 static void take_pause(struct flight_events *events, struct jfr_value event)
 {
 	struct runtime_event_record head =
 		head_of(events, event, RUNTIME_COLLECTION_PAUSE, "gcId");
-	g_autofree char *name = text(event, "name");
+	g_autofree char *name = flight_text(event, "name");
 
 	pass_on(events, &head, (struct runtime_texts){ name });
 }
@@ -196,13 +168,13 @@ static void take_collectors(struct flight_events *events,
 {
 	struct runtime_event_record head =
 		head_of(events, event, RUNTIME_COLLECTORS, "");
-	g_autofree char *young = text(event, "youngCollector");
-	g_autofree char *old = text(event, "oldCollector");
+	g_autofree char *young = flight_text(event, "youngCollector");
+	g_autofree char *old = flight_text(event, "oldCollector");
 
 	head.numbers.collectors.parallel_threads =
-		number(event, "parallelGCThreads");
+		flight_number(event, "parallelGCThreads");
 	head.numbers.collectors.concurrent_threads =
-		number(event, "concurrentGCThreads");
+		flight_number(event, "concurrentGCThreads");
 	pass_on(events, &head, (struct runtime_texts){ young, old });
 }
 
@@ -215,7 +187,8 @@ static void take_safepoint_begin(struct flight_events *events,
 
 	head.numbers = parts->head.numbers;
 	head.numbers.safepoint.stopping = head.duration;
-	head.numbers.safepoint.threads = number(event, "totalThreadCount");
+	head.numbers.safepoint.threads =
+		flight_number(event, "totalThreadCount");
 	parts->head = head;
 }
 
@@ -236,19 +209,20 @@ static void take_operation(struct flight_events *events, struct jfr_value event)
 		head_of(events, event, RUNTIME_SAFEPOINT, "safepointId");
 	struct parts *parts;
 
-	if (!number(event, "safepoint"))
+	if (!flight_number(event, "safepoint"))
 		return;
 	parts = parts_of(events->safepoints, head.id);
 	if (head.duration < parts->head.numbers.safepoint.working)
 		return;
 	parts->head.numbers.safepoint.working = head.duration;
-	replace(&parts->subject, text(event, "operation"));
+	replace(&parts->subject, flight_text(event, "operation"));
 }
 
 static void take_failure(struct flight_events *events, struct jfr_value event)
 {
-	replace(&parts_of(events->failures, number(event, "compileId"))->reason,
-		text(event, "failureMessage"));
+	replace(&parts_of(events->failures, flight_number(event, "compileId"))
+			 ->reason,
+		flight_text(event, "failureMessage"));
 }
 
 static void take_compilation(struct flight_events *events,
@@ -258,16 +232,18 @@ static void take_compilation(struct flight_events *events,
 		head_of(events, event, RUNTIME_COMPILATION, "compileId");
 	const struct parts *failure =
 		g_hash_table_lookup(events->failures, hash_key(head.id));
-	g_autofree char *method = name_method(jfr_field(event, "method"));
-	g_autofree char *compiler = text(event, "compiler");
+	g_autofree char *method =
+		flight_method_name(jfr_field(event, "method"));
+	g_autofree char *compiler = flight_text(event, "compiler");
 	struct runtime_texts texts = { method, .detail = compiler };
 
-	head.flags = number(event, "isOsr") ? RUNTIME_OSR : 0;
-	head.numbers.code.size = number(event, "codeSize");
-	head.numbers.code.level = number(event, "compileLevel");
-	head.numbers.code.inlined_bytecode = number(event, "inlinedBytes");
+	head.flags = flight_number(event, "isOsr") ? RUNTIME_OSR : 0;
+	head.numbers.code.size = flight_number(event, "codeSize");
+	head.numbers.code.level = flight_number(event, "compileLevel");
+	head.numbers.code.inlined_bytecode =
+		flight_number(event, "inlinedBytes");
 	/* The JDK spells the field so. */
-	if (!number(event, "succeded"))
+	if (!flight_number(event, "succeded"))
 		texts.reason = failure && *failure->reason ? failure->reason :
 							     "no reason given";
 	pass_on(events, &head, texts);
@@ -278,13 +254,15 @@ static void take_deopt(struct flight_events *events, struct jfr_value event)
 {
 	struct runtime_event_record head =
 		head_of(events, event, RUNTIME_DEOPT, "compileId");
-	g_autofree char *method = name_method(jfr_field(event, "method"));
-	g_autofree char *instruction = text(event, "instruction");
-	g_autofree char *reason = text(event, "reason");
-	g_autofree char *action = text(event, "action");
+	g_autofree char *method =
+		flight_method_name(jfr_field(event, "method"));
+	g_autofree char *instruction = flight_text(event, "instruction");
+	g_autofree char *reason = flight_text(event, "reason");
+	g_autofree char *action = flight_text(event, "action");
 
-	head.numbers.site.line = MAX((s32)number(event, "lineNumber"), 0);
-	head.numbers.site.bytecode_index = number(event, "bci");
+	head.numbers.site.line =
+		MAX((s32)flight_number(event, "lineNumber"), 0);
+	head.numbers.site.bytecode_index = flight_number(event, "bci");
 	if (!strcmp(action, "none"))
 		head.flags |= RUNTIME_CODE_STAYS;
 	/* The first is C1's way back to the interpreter, and the second ages code that seems unused. */
@@ -298,24 +276,33 @@ static void take_deopt(struct flight_events *events, struct jfr_value event)
 static void take_inlining(struct flight_events *events, struct jfr_value event)
 {
 	g_autofree char *thread =
-		text(jfr_field(event, "eventThread"), "osName");
+		flight_text(jfr_field(event, "eventThread"), "osName");
 	g_autofree char *caller = NULL, *callee = NULL, *reason = NULL;
 	struct runtime_event_record head;
 
 	if (g_str_has_prefix(thread, "C1 "))
 		return;
 	head = head_of(events, event, RUNTIME_INLINING, "compileId");
-	caller = name_method(jfr_field(event, "caller"));
-	callee = name_method(jfr_field(event, "callee"));
-	reason = text(event, "message");
-	head.numbers.site.bytecode_index = number(event, "bci");
-	if (number(event, "succeeded"))
+	caller = flight_method_name(jfr_field(event, "caller"));
+	callee = flight_method_name(jfr_field(event, "callee"));
+	reason = flight_text(event, "message");
+	head.numbers.site.bytecode_index = flight_number(event, "bci");
+	if (flight_number(event, "succeeded"))
 		head.flags |= RUNTIME_SUCCEEDED;
 	if (!strcmp(reason, "virtual call") ||
 	    !strcmp(reason, "no static binding"))
 		head.flags |= RUNTIME_VIRTUAL;
 	pass_on(events, &head,
 		(struct runtime_texts){ caller, callee, reason });
+}
+
+static void take_park(struct flight_events *events, struct jfr_value event)
+{
+	if (events->parks)
+		flight_parks_take(
+			events->parks, event,
+			time_of(events, flight_number(event, "startTime")),
+			duration_of(events, flight_number(event, "duration")));
 }
 
 static void take_loss(struct flight_events *events, struct jfr_value event)
@@ -325,7 +312,7 @@ static void take_loss(struct flight_events *events, struct jfr_value event)
 
 static void take_recording(struct flight_events *events, struct jfr_value event)
 {
-	g_autofree char *name = text(event, "name");
+	g_autofree char *name = flight_text(event, "name");
 
 	events->has_other_recording |= strcmp(name, FLIGHT_RECORDING_NAME) != 0;
 }
@@ -335,6 +322,7 @@ static const struct {
 	const char *type;
 	void (*take)(struct flight_events *events, struct jfr_value event);
 } takers[] = {
+	{ "jdk.ThreadPark", take_park },
 	{ "jdk.CompilerInlining", take_inlining },
 	{ "jdk.Compilation", take_compilation },
 	{ "jdk.CompilationFailure", take_failure },
@@ -431,6 +419,8 @@ static int open_chunk(struct flight_events *events)
 
 	if (jfr_chunk_open(&events->rest, events->previous, &events->chunk))
 		return -1;
+	if (events->parks)
+		flight_parks_forget(events->parks);
 	start = jfr_chunk_span(events->chunk).start;
 	if (start <= events->last_start)
 		retire_chunk(events);
@@ -453,8 +443,10 @@ static int read_events(struct flight_events *events)
 			break;
 		}
 		for (size_t i = 0; i < ARRAY_SIZE(takers); i++) {
-			if (!strcmp(takers[i].type, jfr_type_name(event)))
-				takers[i].take(events, event);
+			if (strcmp(takers[i].type, jfr_type_name(event)) != 0)
+				continue;
+			takers[i].take(events, event);
+			break;
 		}
 	}
 	return 1;

@@ -7,6 +7,7 @@
 #include "format/jfr/read.h"
 #include "journal/runtime-event.h"
 #include "protocol/flight.h"
+#include "runtime/hotspot/flight/parks.h"
 
 /* Turns the agent's deliveries of a flight recording into runtime events, on the JVM's own clock. */
 
@@ -15,8 +16,9 @@
 	 TOPIC_DEOPTS | TOPIC_INLINING)
 
 struct flight_events {
-	runtime_event_fn *emit;
+	runtime_event_fn *emit; /* or NULL, if only the parks are wanted */
 	void *context;
+	struct flight_parks *parks; /* the caller's, or NULL */
 
 	/* Of the delivery that is being read */
 	struct flight_trailer trailer;

@@ -60,7 +60,6 @@ static void begin(struct jvm_frames *jvm)
 	const struct hotspot *vm = &jvm->vm;
 	u64 chunk = class_find(vm, "jdk/internal/vm/StackChunk");
 	u64 time = jvm->blobs.time;
-	bool is_compressed = hotspot_flag(vm, "UseCompressedOops");
 	struct chunk_layout layout = {
 		.newest = class_field(
 			vm, class_find(vm, "jdk/internal/vm/Continuation"),
@@ -69,18 +68,10 @@ static void begin(struct jvm_frames *jvm)
 		.top = class_field(vm, chunk, "sp"),
 		.bottom = class_field(vm, chunk, "bottom"),
 		.frames = class_object_size(vm, chunk),
-		.reference_size = is_compressed ? sizeof(u32) : sizeof(u64),
-		.reference_base =
-			is_compressed ?
-				hotspot_field(vm, 0, HS_REFERENCE_BASE) :
-				0,
-		.reference_shift =
-			is_compressed ?
-				hotspot_field(vm, 0, HS_REFERENCE_SHIFT) % 32 :
-				0,
 	};
 
 	threads->layout = layout;
+	threads->objects = hotspot_objects_of(vm);
 	/* The method is never freed, so the time of the sample at hand must not rule it out. */
 	jvm->blobs.time = TIME_NEVER;
 	threads->entry_pc = hotspot_number(vm,
@@ -177,12 +168,7 @@ static bool is_unchanged(const struct jvm_walk *walk, u64 start, u64 end)
 
 static u64 follow_reference(const struct jvm_frames *jvm, u64 field)
 {
-	const struct chunk_layout *layout = &jvm->virtual_threads.layout;
-	u64 reference = hotspot_number(&jvm->vm, field, layout->reference_size);
-
-	return reference ? layout->reference_base +
-				   (reference << layout->reference_shift) :
-			   0;
+	return hotspot_reference(&jvm->virtual_threads.objects, field);
 }
 
 static void add_address(struct jvm_frames *jvm, const struct blob *blob,

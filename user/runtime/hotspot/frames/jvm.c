@@ -134,12 +134,17 @@ static void begin(struct jvm_frames *jvm)
 	sightings_begin(&jvm->sightings);
 }
 
-bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
+void jvm_frames_prepare(struct jvm_frames *jvm, u64 time)
 {
 	if (!jvm->tried)
 		try_tables(jvm, time);
 	if (jvm->is_usable && !jvm->call_stub_return)
 		begin(jvm);
+}
+
+bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time)
+{
+	jvm_frames_prepare(jvm, time);
 	jvm->methods.time = time;
 	jvm->blobs.time = time;
 	return hotspot_heap_at(&jvm->vm, addr);

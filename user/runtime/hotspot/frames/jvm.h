@@ -42,10 +42,9 @@ struct jvm_frames *jvm_frames_create(const struct journal_mmap *map,
 				     int library,
 				     struct journal_writer *journal);
 void jvm_frames_destroy(struct jvm_frames *jvm);
-/*
- * Whether @addr, which is in anonymous memory, is in the code cache. The first call reads the JVM's
- * tables; if that fails, the journal says why, and the result is false for every address.
- */
+/* Reads the JVM's tables, unless that has been tried. If it fails, the journal says why. */
+void jvm_frames_prepare(struct jvm_frames *jvm, u64 time);
+/* Whether @addr, which is in anonymous memory, is in the code cache. Without the tables, no address is. */
 bool jvm_frames_have(struct jvm_frames *jvm, u64 addr, u64 time);
 
 bool jvm_frames_are_gone(const struct jvm_frames *jvm);

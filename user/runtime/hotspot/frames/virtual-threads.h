@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "base/types.h"
+#include "runtime/hotspot/vm/objects.h"
 
 /*
  * When a virtual thread goes on after it was parked, HotSpot brings only its innermost frames back
@@ -19,17 +19,13 @@ struct chunk_layout {
 	u32 top; /* these two count words from @frames */
 	u32 bottom;
 	u32 frames;
-
-	/* How a field refers to an object */
-	u8 reference_size;
-	u64 reference_base;
-	u32 reference_shift;
 };
 
 struct virtual_threads {
 	u64 last_seen; /* when a sample last had frames on the heap, or 0 */
 	bool can_follow;
 	struct chunk_layout layout;
+	struct hotspot_objects objects;
 	u64 entry_pc; /* in the method through which a carrier enters a virtual thread */
 
 	u64 collections;

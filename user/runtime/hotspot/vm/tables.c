@@ -118,9 +118,42 @@ static const char *const names[HS_ITEMS][4] = {
 	[HS_CLASS_POOL] = { "InstanceKlass::_constants" },
 	[HS_CLASS_FIELDS] = { "InstanceKlass::_fieldinfo_stream" },
 	[HS_REFERENCE_BASE] = { "CompressedOops::_base",
-				"CompressedOops::_narrow_oop._base" },
+				"CompressedOops::_narrow_oop._base",
+				"Universe::_narrow_oop._base" },
 	[HS_REFERENCE_SHIFT] = { "CompressedOops::_shift",
-				 "CompressedOops::_narrow_oop._shift" },
+				 "CompressedOops::_narrow_oop._shift",
+				 "Universe::_narrow_oop._shift" },
+
+	[HS_THREAD_LIST] = { "ThreadsSMRSupport::_java_thread_list" },
+	[HS_THREAD_LIST_LENGTH] = { "ThreadsList::_length" },
+	[HS_THREAD_LIST_THREADS] = { "ThreadsList::_threads" },
+	[HS_FIRST_THREAD] = { "Threads::_thread_list" },
+	[HS_NEXT_THREAD] = { "JavaThread::_next" },
+	[HS_THREAD_OBJECT] = { "JavaThread::_threadObj" },
+	[HS_THREAD_STACK_BASE] = { "JavaThread::_stack_base",
+				   "Thread::_stack_base" },
+	[HS_THREAD_STACK_SIZE] = { "JavaThread::_stack_size",
+				   "Thread::_stack_size" },
+	[HS_THREAD_ENTERS] = { "JavaThread::_current_pending_monitor",
+			       "Thread::_current_pending_monitor" },
+	[HS_THREAD_WAITS_IN] = { "JavaThread::_current_waiting_monitor",
+				 "Thread::_current_waiting_monitor" },
+	[HS_THREAD_OWNER_ID] = { "JavaThread::_monitor_owner_id" },
+	[HS_THREAD_LOCKS] = { "JavaThread::_lock_stack" },
+	[HS_LOCKS_TOP] = { "LockStack::_top" },
+	[HS_LOCKS_BASE] = { "LockStack::_base[0]" },
+	[HS_MONITOR_OBJECT] = { "ObjectMonitor::_object" },
+	[HS_MONITOR_OWNER] = { "ObjectMonitor::_owner" },
+	[HS_MONITOR_STACK_LOCKER] = { "ObjectMonitor::_stack_locker" },
+	[HS_CLASS_BASE] = { "CompressedKlassPointers::_base",
+			    "CompressedKlassPointers::_narrow_klass._base",
+			    "Universe::_narrow_klass._base" },
+	[HS_CLASS_SHIFT] = { "CompressedKlassPointers::_shift",
+			     "CompressedKlassPointers::_narrow_klass._shift",
+			     "Universe::_narrow_klass._shift" },
+	[HS_CLASS_SUPER] = { "Klass::_super" },
+	[HS_CLASS_OLD_FIELDS] = { "InstanceKlass::_fields" },
+	[HS_CLASS_OLD_FIELD_COUNT] = { "InstanceKlass::_java_fields_count" },
 };
 
 struct reading {
@@ -346,6 +379,11 @@ bool hotspot_flag(const struct hotspot *vm, const char *name)
 
 	return flag &&
 	       hotspot_number(vm, hotspot_field(vm, flag, HS_FLAG_ADDRESS), 1);
+}
+
+bool hotspot_has_flag(const struct hotspot *vm, const char *name)
+{
+	return find_flag(vm, name);
 }
 
 bool hotspot_flag_was_set(const struct hotspot *vm, const char *name)

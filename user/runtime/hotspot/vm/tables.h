@@ -103,6 +103,30 @@ enum hotspot_item {
 	HS_CLASS_FIELDS,
 	HS_REFERENCE_BASE,
 	HS_REFERENCE_SHIFT,
+
+	/* For threads, objects and monitors. Each version has only some of them. */
+	HS_THREAD_LIST,
+	HS_THREAD_LIST_LENGTH,
+	HS_THREAD_LIST_THREADS,
+	HS_FIRST_THREAD, /* up to JDK 11, these two are used in place of the three before */
+	HS_NEXT_THREAD,
+	HS_THREAD_OBJECT,
+	HS_THREAD_STACK_BASE,
+	HS_THREAD_STACK_SIZE,
+	HS_THREAD_ENTERS,
+	HS_THREAD_WAITS_IN,
+	HS_THREAD_OWNER_ID,
+	HS_THREAD_LOCKS,
+	HS_LOCKS_TOP,
+	HS_LOCKS_BASE,
+	HS_MONITOR_OBJECT,
+	HS_MONITOR_OWNER,
+	HS_MONITOR_STACK_LOCKER,
+	HS_CLASS_BASE,
+	HS_CLASS_SHIFT,
+	HS_CLASS_SUPER,
+	HS_CLASS_OLD_FIELDS, /* before JDK 21, these two are used in place of HS_CLASS_FIELDS */
+	HS_CLASS_OLD_FIELD_COUNT,
 	HS_ITEMS
 };
 
@@ -141,6 +165,7 @@ const char *hotspot_lacks(const struct hotspot *vm);
  * version lacks the option.
  */
 bool hotspot_flag(const struct hotspot *vm, const char *name);
+bool hotspot_has_flag(const struct hotspot *vm, const char *name);
 /* Whether anything has set that option, to either value. */
 bool hotspot_flag_was_set(const struct hotspot *vm, const char *name);
 

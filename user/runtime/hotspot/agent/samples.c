@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Sampled allocations and contended monitors, with the stacks that JVMTI gives. */
+/* Logs samples with the stacks that JVMTI gives, and the methods of those. */
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "runtime/hotspot/agent/method.h"
@@ -19,7 +18,7 @@ _Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct agent_frame),
  */
 static u64 logged[1 << LOGGED_BITS];
 
-void events_forget_methods(void)
+void samples_forget_methods(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(logged); i++)
 		__atomic_store_n(&logged[i], 0, __ATOMIC_RELAXED);
@@ -67,66 +66,64 @@ static void introduce(jmethodID id, u64 time)
 }
 
 /* The frames are on the heap, since the thread may be near its stack's end. */
-static void log_event(enum agent_record_type kind, u64 value, jclass type)
+struct runtime_sample_record *samples_take(struct runtime_sample_record head,
+					   jthread thread)
 {
-	struct agent_event *event =
-		malloc(sizeof(*event) +
-		       (AGENT_FRAMES_MAX + 1) * sizeof(*event->frames));
-	u64 time = monotonic_ns();
-	char *signature;
+	struct runtime_sample_record *sample =
+		malloc(sizeof(*sample) +
+		       (SAMPLE_FRAMES_MAX + 1) * sizeof(struct agent_frame));
 	jint depth;
 
-	if (!event ||
-	    (*jvmti)->GetStackTrace(jvmti, NULL, 0, AGENT_FRAMES_MAX + 1,
-				    (void *)event->frames, &depth) ||
-	    (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL)) {
+	if (!sample ||
+	    (*jvmti)->GetStackTrace(jvmti, thread, 0, SAMPLE_FRAMES_MAX + 1,
+				    (void *)sample->frames, &depth)) {
+		free(sample);
+		return NULL;
+	}
+	*sample = head;
+	sample->record.type = AGENT_SAMPLE;
+	sample->depth = depth > SAMPLE_FRAMES_MAX ? SAMPLE_FRAMES_MAX : depth;
+	if (depth > SAMPLE_FRAMES_MAX)
+		sample->flags |= SAMPLE_CUT;
+	return sample;
+}
+
+void samples_log_named(struct runtime_sample_record *sample,
+		       const char *signature)
+{
+	const struct agent_frame *frames;
+	u64 now = monotonic_ns();
+
+	if (!sample) {
 		session_lose(AGENT_LOST);
-		free(event);
 		return;
 	}
-	*event = (struct agent_event){ { kind, .time = time },
-				       value,
-				       gettid(),
-				       depth > AGENT_FRAMES_MAX ?
-					       AGENT_FRAMES_MAX :
-					       depth,
-				       depth > AGENT_FRAMES_MAX };
-	for (u32 i = 0; i < event->depth; i++)
-		introduce((jmethodID)event->frames[i].method, time);
-
-	hotspot_mend_text(signature);
-	session_log(event,
-		    sizeof(*event) + event->depth * sizeof(*event->frames),
+	frames = (const void *)sample->frames;
+	for (u32 i = 0; i < sample->depth; i++)
+		introduce((jmethodID)frames[i].method, now);
+	session_log(sample,
+		    sizeof(*sample) + runtime_sample_frames_size(sample),
 		    signature, NULL);
+	free(sample);
+}
+
+void samples_log(struct runtime_sample_record *sample, jclass class)
+{
+	char *signature = NULL;
+
+	if (class &&
+	    !(*jvmti)->GetClassSignature(jvmti, class, &signature, NULL))
+		hotspot_mend_text(signature);
+	samples_log_named(sample, signature ?: "");
 	release(signature);
-	free(event);
 }
 
-void JNICALL on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread thread,
-			   jobject object, jclass type, jlong size)
+void samples_end(enum runtime_sample_kind kind, u64 key, u64 time, u16 flags)
 {
-	log_event(AGENT_ALLOCATED, size, type);
-}
+	struct runtime_sample_record end = { { AGENT_SAMPLE, .time = time },
+					     .kind = kind,
+					     .flags = flags | SAMPLE_ENDS,
+					     .key = key };
 
-/* The stack is taken now, when the thread has to wait anyway. */
-void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
-			jobject object)
-{
-	u64 id = thread_java_id(jni, thread);
-
-	log_event(AGENT_BLOCKED, id, (*jni)->GetObjectClass(jni, object));
-}
-
-/*
- * A virtual thread may have another carrier by now, so its Java id pairs this event with
- * on_blocked()'s.
- */
-void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
-			jobject object)
-{
-	struct agent_event event = { { AGENT_ENTERED, .time = monotonic_ns() },
-				     thread_java_id(jni, thread),
-				     gettid() };
-
-	session_log(&event, sizeof(event), "", NULL);
+	session_log(&end, sizeof(end), "", NULL);
 }

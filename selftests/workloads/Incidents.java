@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Programs that hang, contend or leak. The first argument chooses one. Each prints "ready" once
+// its threads are in place, and what it has measured itself as lines of "NAME AMOUNT".
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
+import java.util.concurrent.atomic.AtomicLong;
+
+public class Incidents {
+    interface Task {
+        void run() throws Exception;
+    }
+
+    static class Ledger {}
+
+    @SuppressWarnings("serial")
+    static class Turnstile extends AbstractQueuedSynchronizer {
+        @Override
+        protected boolean tryAcquire(int unused) {
+            return compareAndSetState(0, 1);
+        }
+
+        @Override
+        protected boolean tryRelease(int unused) {
+            setState(0);
+            return true;
+        }
+    }
+
+    static final Ledger LEDGER = new Ledger();
+    static final ReentrantLock STOCK = new ReentrantLock();
+    static final List<Object> KEPT = new ArrayList<>();
+    static Object sink;
+
+    static Thread start(String name, Task task) {
+        Thread thread = new Thread(() -> {
+            try {
+                task.run();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
+        }, name);
+
+        thread.start();
+        return thread;
+    }
+
+    static void awaitStop(Thread... threads) throws Exception {
+        for (Thread thread : threads) {
+            while (thread.getState() == Thread.State.RUNNABLE) {
+                Thread.sleep(10);
+            }
+        }
+    }
+
+    static void holder() throws Exception {
+        STOCK.lock();
+        synchronized (LEDGER) {
+            Thread.sleep(300_000);
+        }
+    }
+
+    static void victim() {
+        synchronized (LEDGER) {
+            sink = null;
+        }
+    }
+
+    static void parker() {
+        STOCK.lock(); // in parker
+    }
+
+    static void reader() throws Exception {
+        new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress()).accept();
+    }
+
+    static void hang() throws Exception {
+        start("reader", Incidents::reader);
+        awaitStop(start("holder", Incidents::holder));
+        awaitStop(start("victim", Incidents::victim), start("parker", Incidents::parker));
+        Thread.sleep(200);
+        System.out.println("ready");
+    }
+
+    // Three threads wait in a circle, and a fourth behind them. Two more would, but for a time limit.
+    static void deadlock() throws Exception {
+        CountDownLatch all = new CountDownLatch(5);
+        Task meet = () -> {
+            all.countDown();
+            all.await();
+        };
+        Lock left = new ReentrantLock();
+        Lock right = new ReentrantLock();
+        int[] counts = new int[1];
+
+        start("first", () -> {
+            synchronized (LEDGER) {
+                meet.run();
+                STOCK.lock();
+            }
+        });
+        start("second", () -> {
+            STOCK.lock();
+            meet.run();
+            synchronized (counts) {
+                counts[0]++;
+            }
+        });
+        start("third with a long name", () -> {
+            synchronized (counts) {
+                meet.run();
+                victim();
+            }
+        });
+        start("patient", () -> {
+            left.lock();
+            meet.run();
+            right.lock();
+        });
+        start("impatient", () -> {
+            right.lock();
+            meet.run();
+            left.tryLock(1, TimeUnit.HOURS);
+        });
+        all.await();
+        start("bystander", Incidents::victim);
+        Thread.sleep(200);
+        System.out.println("ready");
+    }
+
+    static void deep(int depth, Task task) throws Exception {
+        if (depth == 0) {
+            task.run();
+        } else {
+            deep(depth - 1, task);
+        }
+    }
+
+    // Two threads take turns at a lock, far down their stacks.
+    static Thread[] contend(String name, AtomicLong waited, int millis, Task lock, Task unlock) {
+        Task turns = () -> deep(100, () -> {
+            for (long end = System.nanoTime() + 1_500_000_000L; System.nanoTime() < end;) {
+                long before = System.nanoTime();
+
+                lock.run();
+                waited.addAndGet(System.nanoTime() - before);
+                Thread.sleep(millis);
+                unlock.run();
+                Thread.sleep(1);
+            }
+        });
+
+        return new Thread[] {start(name, turns), start(name, turns)};
+    }
+
+    static void contend() throws Exception {
+        Lock write = new ReentrantReadWriteLock().writeLock();
+        Lock stamped = new StampedLock().asWriteLock();
+        ExecutorService idle = Executors.newFixedThreadPool(4);
+        Semaphore semaphore = new Semaphore(1);
+        Turnstile turnstile = new Turnstile();
+        String[] names = {"ReentrantLock$NonfairSync", "ReentrantReadWriteLock$NonfairSync",
+            "StampedLock", "Semaphore$NonfairSync", "Incidents$Turnstile"};
+        Task[][] locks = {{STOCK::lock, STOCK::unlock}, {write::lock, write::unlock},
+            {stamped::lock, stamped::unlock}, {semaphore::acquire, semaphore::release},
+            {() -> turnstile.acquire(1), () -> turnstile.release(1)}};
+        List<Thread[]> threads = new ArrayList<>();
+        List<AtomicLong> waits = new ArrayList<>();
+        CountDownLatch done = new CountDownLatch(1);
+
+        start("latched", done::await);
+        for (int i = 0; i < names.length; i++) {
+            waits.add(new AtomicLong());
+            threads.add(contend(names[i], waits.get(i), i == 0 ? 400 : 10, locks[i][0], locks[i][1]));
+            idle.execute(() -> {});
+        }
+        for (int i = 0; i < names.length; i++) {
+            threads.get(i)[0].join();
+            threads.get(i)[1].join();
+            System.out.println(names[i] + " " + waits.get(i));
+        }
+        done.countDown();
+        idle.shutdown();
+    }
+
+    static void leak() {
+        KEPT.add(new long[126]);
+    }
+
+    static void cache(Object[] entries, int turn) {
+        entries[turn % entries.length] = new int[252];
+    }
+
+    static void churn() {
+        for (int i = 0; i < 9; i++) {
+            sink = new byte[1008];
+        }
+    }
+
+    // Each turn keeps 1 KiB for good, 1 KiB for a while, and drops 9 KiB.
+    static void grow(int turns, int turnsAMilli) throws Exception {
+        Object[] entries = new Object[100];
+
+        for (int turn = 0; turn < turns; turn++) {
+            leak();
+            cache(entries, turn);
+            churn();
+            if (turn % turnsAMilli == 0) {
+                Thread.sleep(1);
+            }
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        switch (arguments[0]) {
+        case "hang":
+            hang();
+            break;
+        case "deadlock":
+            deadlock();
+            break;
+        case "contend":
+            contend();
+            break;
+        case "leak":
+            grow(100_000, 1000);
+            System.gc();
+            // This garbage comes after the last collection.
+            for (int i = 0; i < 300; i++) {
+                churn();
+            }
+            break;
+        default:
+            System.out.println("ready");
+            grow(1_000_000, 20);
+        }
+    }
+}

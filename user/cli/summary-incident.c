@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "cli/summary-incident.h"
+#include "base/clock.h"
+#include "base/search.h"
+#include "base/text.h"
+#include "cli/summary-row.h"
+#include "cli/warnings.h"
+
+#define DEADLOCK_LINES 24
+#define LOCKS_LISTED 3
+
+/* The waits for one monitor, or for all of a process's other locks of one class, whose addresses change. */
+struct contention {
+	const struct function *class;
+	u32 pid;
+	u64 address;
+	u64 time;
+	u64 count;
+	GHashTable *owners; /* the time that each thread has made others wait */
+};
+
+void summary_print_deadlocks(const struct recording *recording)
+{
+	const GPtrArray *lines = recording->quality.deadlocks;
+
+	for (guint i = 0; i < MIN(lines->len, DEADLOCK_LINES); i++)
+		row(i ? "" : "deadlock", "%s", (char *)lines->pdata[i]);
+	if (lines->len > DEADLOCK_LINES)
+		row("", "and %s more", COUNT(lines->len - DEADLOCK_LINES));
+}
+
+static guint hash_contention(const void *key)
+{
+	const struct contention *lock = key;
+
+	return hash_mix(lock->class->id, lock->address);
+}
+
+static gboolean same_contention(const void *left, const void *right)
+{
+	const struct contention *a = left, *b = right;
+
+	return a->class == b->class && a->pid == b->pid &&
+	       a->address == b->address;
+}
+
+static void destroy_contention(void *lock)
+{
+	g_clear_pointer(&((struct contention *)lock)->owners,
+			g_hash_table_unref);
+	g_free(lock);
+}
+
+static void add_time(GHashTable *times, const void *key, u64 time)
+{
+	time += GPOINTER_TO_SIZE(g_hash_table_lookup(times, key));
+	g_hash_table_insert(times, (void *)key, GSIZE_TO_POINTER(time));
+}
+
+/* Returns the key with the most time, or NULL. */
+static const void *find_longest(GHashTable *times, u64 *ret)
+{
+	void *key, *time, *longest = NULL;
+	GHashTableIter iter;
+
+	*ret = 0;
+	g_hash_table_iter_init(&iter, times);
+	while (g_hash_table_iter_next(&iter, &key, &time)) {
+		if (GPOINTER_TO_SIZE(time) > *ret) {
+			*ret = GPOINTER_TO_SIZE(time);
+			longest = key;
+		}
+	}
+	return longest;
+}
+
+static void add_wait(GHashTable *index, GPtrArray *locks,
+		     const struct sample *sample)
+{
+	struct contention key = { sample->trace->stack->frames[0]->function,
+				  sample->trace->thread->pid,
+				  sample->lock->is_park ?
+					  0 :
+					  sample->lock->address };
+	struct contention *lock = g_hash_table_lookup(index, &key);
+
+	if (!lock) {
+		lock = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(index, lock);
+		g_ptr_array_add(locks, lock);
+	}
+	lock->time += sample->weight;
+	lock->count++;
+	if (!sample->owner || sample->lock->is_park)
+		return;
+	lock->owners = lock->owners ?: g_hash_table_new(NULL, NULL);
+	add_time(lock->owners, sample->owner, sample->weight);
+}
+
+static int longer_first(const void *left, const void *right)
+{
+	return COMPARE((*(struct contention *const *)right)->time,
+		       (*(struct contention *const *)left)->time);
+}
+
+static void print_lock(const struct contention *lock, const char *title)
+{
+	g_autoptr(GString) text = g_string_new(lock->class->label);
+	const struct thread *owner = NULL;
+	u64 time = 0;
+
+	if (lock->address)
+		g_string_append_printf(text, " at 0x%llx", lock->address);
+	if (lock->owners)
+		owner = find_longest(lock->owners, &time);
+	if (owner)
+		g_string_append_printf(text,
+				       ", %s of it behind \"%s\" (tid %u)",
+				       SHARE(time, lock->time), owner->name,
+				       owner->tid);
+	row(title, "%s ms in %s wait%s for %s",
+	    COUNT(lock->time / NSEC_PER_MSEC), COUNT(lock->count),
+	    PLURAL(lock->count), text->str);
+}
+
+static bool has_event(const struct profile *profile, bool is_live)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		const struct event *event = profile->events->pdata[i];
+
+		if (is_live ? event->is_live : event->is_contention)
+			return true;
+	}
+	return false;
+}
+
+static void print_locks(const struct profile *profile)
+{
+	g_autoptr(GHashTable) index =
+		g_hash_table_new(hash_contention, same_contention);
+	g_autoptr(GPtrArray) locks =
+		g_ptr_array_new_with_free_func(destroy_contention);
+
+	profile_for_each_sample(profile, sample) {
+		if (sample->lock)
+			add_wait(index, locks, sample);
+	}
+	g_ptr_array_sort(locks, longer_first);
+	for (guint i = 0; i < MIN(locks->len, LOCKS_LISTED); i++)
+		print_lock(locks->pdata[i], i ? "" : "locks");
+}
+
+/* Each event that has waits has the same ones, so only the first counts. */
+static void print_pinning(const struct profile *profile)
+{
+	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+	const struct event *event = NULL;
+	const struct function *place;
+	u64 total = 0, time;
+
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+
+		if (trace->state != STATE_PINNED ||
+		    (event && trace->event != event))
+			continue;
+		event = trace->event;
+		total += trace->weight;
+		add_time(places,
+			 trace->stack->frames[trace->own.place]->function,
+			 trace->weight);
+	}
+	place = find_longest(places, &time);
+	if (place)
+		row("pinned",
+		    "virtual threads kept their carriers while they waited for %s ms, %s of it in %s",
+		    COUNT(total / NSEC_PER_MSEC), SHARE(time, total),
+		    place->label);
+}
+
+void summary_print_incident(const struct recording *recording)
+{
+	const struct profile *profile = recording->profile;
+	g_autofree char *unexamined = warnings_describe_unexamined(recording);
+
+	if (has_event(profile, false))
+		print_locks(profile);
+	print_pinning(profile);
+	if (!has_event(profile, true))
+		return;
+	row("live",
+	    "has what was allocated while recording, has survived a collection, and has not been collected; an old object can be dead long before that");
+	if (unexamined)
+		row("", "%s", unexamined);
+}

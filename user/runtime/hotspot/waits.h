@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef JITPROF_RUNTIME_HOTSPOT_WAITS_H
+#define JITPROF_RUNTIME_HOTSPOT_WAITS_H
+
+#include "profile/profile.h"
+
+/* Tells from a Java thread's stack what kind of wait it is in. See struct runtime_samples. */
+
+/* A quick test by the signature alone, which is false for what idle pools are parked on. */
+bool java_may_be_lock(const char *class);
+bool java_parks_for_lock(const char *class, const char *const *methods,
+			 u32 depth);
+bool java_is_pinned(const struct stack *stack);
+
+#endif
