@@ -30,8 +30,8 @@ def name():
 
 
 def recorded_pids(recording):
-    return set(re.findall(r"^[^;]* pid=(\d+);", output_of(
-        "convert", recording, "-f", "collapsed", "--processes"), re.M))
+    return set(re.findall(r" pid=(\d+)", output_of(
+        "convert", recording, "-f", "collapsed", "--processes")))
 
 
 def test_a_jvm_goes_by_its_main_class_or_its_archive(host, name):

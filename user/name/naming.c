@@ -389,7 +389,8 @@ void samples_name(struct recording *recording, const GPtrArray *tags,
 			    .is_imported = journal->start->flags &
 					   JOURNAL_START_IMPORTED,
 			    .stack = g_malloc0(stack_size(STACK_DEPTH_MAX)) },
-		.repeats = repeats_create(journal->nr_samples,
+		.repeats = repeats_create(journal->nr_samples +
+						  recording->made_samples->len,
 					  count_repeated_flaws, &naming),
 	};
 

@@ -10,6 +10,9 @@ static struct jit_code *add(struct codemap *map, struct space *space,
 	struct jit_code *jit = codemap_add_code(map, code);
 
 	jit->origin = origin;
+	jit->file = "";
+	/* The methods and classes of a runtime's samples come after other code has been searched for. */
+	spans_drop_index(&space->code);
 	codemap_set_address(space, jit, code->addr, 0);
 	return jit;
 }
