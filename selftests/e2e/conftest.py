@@ -128,7 +128,8 @@ def classes(tmp_path_factory):
                     "11", "-d", directory, *WORKLOADS.glob("*.java")],
                    check=True)
     subprocess.run([jdk(17) / "javac", "--release", "8", "-d", directory,
-                    WORKLOADS / "Split.java", WORKLOADS / "Inlines.java"],
+                    WORKLOADS / "Split.java", WORKLOADS / "Inlines.java",
+                    WORKLOADS / "Incidents.java"],
                    check=True)
     return directory
 

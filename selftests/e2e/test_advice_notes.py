@@ -196,8 +196,8 @@ def test_another_agent_that_samples_allocations_is_to_be_stopped(host,
     headers = jdk(17).parent / "include"
     host.run(f"cc -shared -I{headers} -I{headers}/linux -o rival.so rival.c")
     script = started(f"{jdk(17)}/java OPTION -cp {classes} Calls 100"
-                     ) + f"record -e alloc {ATTACH}"
-    follow(host, "notes",
+                     ) + f"record -e alloc,cpu {ATTACH}"
+    follow(host, "warning",
            "sample allocations; stop any other agent that samples them",
            script.replace("OPTION", "-agentpath:$PWD/rival.so"),
            script.replace("OPTION", ""))
@@ -205,8 +205,9 @@ def test_another_agent_that_samples_allocations_is_to_be_stopped(host,
 
 @pytest.mark.matrix
 def test_allocations_need_a_jvm_with_the_agent(host, classes):
-    script = f"record -e alloc -- {{}} {jdk(17)}/java -cp {classes} Calls 0.3"
-    follow(host, "notes", "alloc and lock need a JVM with the agent",
+    script = ("record -e alloc,cpu -- {} "
+              f"{jdk(17)}/java -cp {classes} Calls 0.3")
+    follow(host, "warning", "'alloc' is REFUSED: JVM .* it has no agent",
            script.format("env -i"), script.format(""))
 
 

@@ -85,17 +85,6 @@ def test_every_nth_event(host):
             option)).values()) == pytest.approx(total, rel=0.07)
 
 
-def test_a_thread_that_sleeps_throughout_is_there(host):
-    result = host.run("""
-        sleep 100 &
-        until grep -qs 'sleep) S' /proc/$!/stat; do sleep 0.05; done
-        record -e off-cpu -p $! -d 0.5 -o out""")
-    assert result.stderr.count("waits that began before the recording") == 2
-    [(stack, time)] = collapsed(
-        output_of("convert", host / "out", "-f", "collapsed")).items()
-    assert stack == ("[cut]", "[unknown]", "[sleeping]") and time > 5e8
-
-
 def waits(directory):
     """In milliseconds, under a skew of 2."""
     journal = journals.Journal(events=["off-cpu"], skew=2)

@@ -11,6 +11,7 @@ import pytest
 from commands import output_of, reader
 from jvms import started
 from perf import perf_samples
+from pprof import Pprof
 from readers import jfr_events
 from runtimes import jdk
 
@@ -30,8 +31,9 @@ def name():
 
 
 def recorded_pids(recording):
-    return set(re.findall(r" pid=(\d+)", output_of(
-        "convert", recording, "-f", "collapsed", "--processes")))
+    output_of("convert", recording, "-o", recording / "a.pprof")
+    return {str(sample.labels["pid"])
+            for sample in Pprof(recording / "a.pprof").samples}
 
 
 def test_a_jvm_goes_by_its_main_class_or_its_archive(host, name):

@@ -43,14 +43,6 @@ static void take_lost_code(struct reading *reading,
 	reading->space->lost_code = true;
 }
 
-/* An older agent has no record of the events that it gives. */
-static void take_beginning(struct reading *reading,
-			   const struct agent_begin *begin)
-{
-	reading->alloc_interval = begin->alloc_interval;
-	reading->sampler->gives = SAMPLED_ALLOC | SAMPLED_LOCK;
-}
-
 static void take_record(struct reading *reading,
 			const struct jitprof_record *record)
 {
@@ -59,7 +51,8 @@ static void take_record(struct reading *reading,
 
 	if (record->type == AGENT_BEGIN &&
 	    record->size >= sizeof(struct agent_begin))
-		take_beginning(reading, (const void *)record);
+		reading->alloc_interval =
+			((const struct agent_begin *)record)->alloc_interval;
 	else if (record->type == AGENT_RUNTIME_EVENT)
 		gathered_add_logged(reading->recording->runtime_events,
 				    reading->space, (const void *)record);
@@ -101,6 +94,8 @@ void agent_log_read(struct recording *recording, const struct code_file *file)
 	struct cursor rest = file->bytes;
 	const struct jitprof_record *record;
 
+	/* An older agent has no record of the events that it gives. */
+	reading.sampler->gives = SAMPLED_ALLOC | SAMPLED_LOCK;
 	while ((record = record_take(&rest)))
 		take_record(&reading, record);
 	if (reading.lost_runtime_events)

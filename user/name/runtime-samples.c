@@ -251,7 +251,7 @@ static void take_wait(struct making *making,
 	u64 from = MAX(sample->time, profile->start_time);
 	u64 until = MIN(sample->until, profile->end_time);
 
-	if (until <= from)
+	if (sample->time < from && until <= from)
 		return;
 	read_frames(making, sample);
 	if (sample->record->kind == SAMPLE_UNMOUNT)

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Allocations, locks and hangs on .NET."""
+
+import pytest
+
+from cures import Summary
+from dotnets import UNTIL_RECORDING, running
+from readers import jfr_events, stacks_of
+from runtimes import dotnet, matrix
+
+VERSIONS = [matrix(6), 8, 10]
+
+
+def total(stacks, start, leaf):
+    return sum(n for stack, n in stacks.items() if stack[-1] == leaf
+               and any(name.startswith(start) for name in stack))
+
+
+def check_round(out, said):
+    measured = {name: int(amount) for name, amount in
+                (line.split() for line in said.splitlines() if " " in line)}
+    alloc, lock = stacks_of(out, "-e", "alloc"), stacks_of(out, "-e", "lock")
+    assert total(alloc, "Pressure::Three(", "Invoice") == pytest.approx(
+        0.75 * measured["bytes"], rel=0.1)
+    assert total(alloc, "Pressure::One(", "System.Byte[]") == pytest.approx(
+        0.25 * measured["bytes"], rel=0.1)
+    for name in "Long", "Short":
+        assert total(lock, f"Pressure::{name}(", "[lock]") == pytest.approx(
+            measured[name], rel=0.1)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_launched_program_gives_both_from_its_start(host, dll, version):
+    result = host.run("record -e alloc,lock -o out -- "
+                      f"{dotnet(version)} {dll('Pressure')} once")
+    check_round(host / "out", result.stdout)
+    waits = jfr_events(host / "out/profile.jfr", "jdk.JavaMonitorEnter")
+    assert len(waits) >= 10 and "MISSING" not in result.stderr
+    assert ('behind "holder"' in Summary(result.stderr)["locks"]) == (
+        version >= 8)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_running_program_gives_both_and_its_hangs(host, dll, version):
+    result = host.run(
+        running(f"{dotnet(version)} {dll('Pressure')} serve") + f"""
+        "$READER" --source perf -e alloc,lock,off-cpu -o out -p $pid & ours=$!
+        {UNTIL_RECORDING}
+        sleep 0.5; touch go; while [ -e go ]; do sleep 0.05; done
+        kill -TERM $ours; wait $ours
+        record -e live -o never -p $pid || cat said""")
+    check_round(host / "out", result.stdout)
+    waits = stacks_of(host / "out", "-e", "off-cpu")
+    whole = {stack: n for stack, n in waits.items() if stack[0] != "[cut]"}
+    assert total(whole, "Pressure::Stuck(", "[sleeping]") > 1e9
+    assert total(whole, "System.Net.Sockets.Socket::Receive(",
+                 "[sleeping]") > 1e9
+    assert "'live' is REFUSED: .NET cannot give it" in result.stderr
