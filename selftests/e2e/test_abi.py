@@ -16,7 +16,7 @@ ABI = ROOT / "selftests/abi"
 HEADERS = ["include/uapi/linux/jitprof.h", "include/jitprof.h",
            "user/journal/format.h", "user/journal/blocks.h",
            "user/protocol/agent-log.h", "user/protocol/extras.h",
-           "user/protocol/runtime-event.h"]
+           "user/protocol/runtime-event.h", "user/protocol/runtime-sample.h"]
 RECORDINGS = sorted(ROOT.glob("selftests/recordings/*/*.journal.gz"))
 
 

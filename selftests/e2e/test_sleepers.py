@@ -16,7 +16,9 @@ NATIVE = r"""
     #include <stdio.h>
     #include <unistd.h>
     #define APART __attribute__((noinline, noclone))
-    APART static void inner(int size) { FRAME; room[0] = 1; pause(); room[1]++; }
+    APART static void inner(int size) {
+        FRAME; room[0] = 1; pause(); room[1]++;
+    }
     APART static void outer(int size) { inner(size); puts(""); }
     int main(int argc, char **argv) { outer(99 * argc); return 0; }"""
 SCRIPT = """

@@ -222,10 +222,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct generated *generated;
 	struct world world;
 	struct sites sites;
-	struct walk_space space = { find,	   is_code,
-				    read_code,	   &world,
-				    NULL,	   jvm_frame_reader(jvm),
-				    frame_pointer, &sites };
+	struct walk_space space = { find,
+				    is_code,
+				    read_code,
+				    .context = &world,
+				    .reader = jvm_frame_reader(jvm),
+				    frame_pointer,
+				    &sites };
 
 	build(&world, &jit);
 	for (size_t i = 0; i < MIN(size, sizeof(world)); i++)

@@ -318,6 +318,13 @@ static char *advise_on_lines(const struct runtime *runtime)
 		runtime->name, runtime->advice.exact_lines_switch);
 }
 
+static char *advise_on_runtime_limit(const struct runtime *runtime)
+{
+	return g_strconcat(
+		"mostly deeper than the runtime records for such an event, but " INNERMOST,
+		runtime ? runtime->samples.for_depth : NULL, NULL);
+}
+
 char *advise(const struct recording *recording, struct cause cause)
 {
 	const struct journal_start *start = recording->journal.start;
@@ -365,10 +372,7 @@ char *advise(const struct recording *recording, struct cause cause)
 					     module == cause.module ? module :
 								      NULL);
 	case FLAW_RUNTIME_LIMIT:
-		return g_strconcat(
-			"mostly deeper than the runtime records for such an event, but " INNERMOST,
-			cause.runtime ? cause.runtime->samples.for_depth : NULL,
-			NULL);
+		return advise_on_runtime_limit(cause.runtime);
 	case FLAW_COPY_ENDED:
 		return g_strdup(advise_on_copy(start));
 	case FLAW_TOO_DEEP:

@@ -37,10 +37,11 @@ void journal_append_sampled_method(struct journal_writer *journal, u32 pid,
 				   u64 time, const struct agent_method *method)
 {
 	size_t size = sizeof(struct journal_method) + method->record.size;
-	g_autofree struct journal_method *record = g_malloc(size);
+	struct journal_method *record = g_malloc(size);
 
 	*record =
 		(struct journal_method){ { JOURNAL_METHOD, size, time }, pid };
 	memcpy(record->method, method, method->record.size);
 	journal_append(journal, &record->record);
+	g_free(record);
 }

@@ -19,10 +19,6 @@
 #define FLIGHT_ASK "flight-%u.ask"
 #define FLIGHT_ASK_LAST "flight-%u.last"
 
-/* The note on a JVM whose flight recording gives no parks, or not all. It takes the cause with its cure. */
-#define FLIGHT_NO_PARKS \
-	"waits of under 0.2 s for the locks of java.util.concurrent are MISSING, as %s"
-
 /* The flight recorder's clock and the JVM's CLOCK_MONOTONIC, read at one moment. */
 struct flight_moment {
 	u64 ticks;

@@ -216,9 +216,8 @@ s64 way_in_frame_pointer(read_code_fn *read, void *context, u64 start, u64 size,
 {
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(u64));
 	g_autoptr(GArray) orphans = g_array_new(FALSE, FALSE, sizeof(u64));
-	g_autofree struct state *states = NULL;
 	g_autofree u8 *code = NULL;
-	struct state state;
+	struct state state, *states;
 
 	if (size > FUNCTION_SIZE_MAX || pc - start >= size)
 		return -1;
@@ -230,6 +229,7 @@ s64 way_in_frame_pointer(read_code_fn *read, void *context, u64 start, u64 size,
 				     orphans });
 
 	state = states[pc - start];
+	g_free(states);
 	if (!state.is_reached || state.stack_depth == UNKNOWN ||
 	    state.frame_depth == UNKNOWN)
 		return -1;

@@ -10,7 +10,7 @@
 #include "runtime/hotspot/live.h"
 #include "runtime/hotspot/names.h"
 #include "runtime/hotspot/agent/library.h"
-#include "runtime/hotspot/waits.h"
+#include "runtime/hotspot/locks/waits.h"
 #include "unwind/frame.h"
 
 static const char serials[] =

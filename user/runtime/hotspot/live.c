@@ -10,7 +10,7 @@
 #include "process/timens.h"
 #include "protocol/agent-log.h"
 #include "runtime/hotspot/attach/agent.h"
-#include "runtime/hotspot/deadlocks.h"
+#include "runtime/hotspot/locks/deadlocks.h"
 #include "runtime/hotspot/flight/deliveries.h"
 #include "runtime/hotspot/frames/options.h"
 #include "runtime/hotspot/frames/reader.h"
@@ -193,7 +193,7 @@ static void add_mapping(struct live_process *live,
 /* Whether the JVM's code gets its names from its memory, as far as is known yet. */
 static bool is_read(const struct jvm *jvm)
 {
-	return jvm->live.frames && !jvm->frames->has_failed;
+	return jvm->live.frames && jvm->frames && !jvm->frames->has_failed;
 }
 
 /* A perf map has no times, and is the last resort. */

@@ -28,10 +28,10 @@ static bool matters(const struct carried *carried,
 	const struct runtime_sample_record *record = sample->record;
 	u64 end = carried->live.time;
 
+	if (record->kind == SAMPLE_SOURCE)
+		return false;
 	if (sample->time > end)
 		return true;
-	if (record->kind == SAMPLE_SOURCE)
-		return live_code_has(&carried->live, sample->sampler->space);
 	if (record->kind == SAMPLE_EXAMINED)
 		return sample->time - record->amount ==
 		       sample->sampler->examined;
@@ -84,6 +84,25 @@ static void write_sample(struct writing *writing,
 	journal_append(writing->out, &end->record);
 }
 
+static void write_source(void *space, void *value, void *context)
+{
+	const struct writing *writing = context;
+	const struct sampler *sampler = value;
+	struct runtime_sample_record head = {
+		{ .time = writing->carried->live.time },
+		sampler->space->pid,
+		.kind = SAMPLE_SOURCE,
+		.amount = sampler->gives,
+	};
+	g_autofree struct runtime_sample_record *source = NULL;
+
+	if ((!sampler->gives && !*sampler->why_not) ||
+	    !live_code_has(&writing->carried->live, sampler->space))
+		return;
+	source = runtime_sample_create(&head, NULL, sampler->why_not);
+	journal_append(writing->out, &source->record);
+}
+
 void prologue_write_samples(const struct carried *carried,
 			    struct journal_writer *out)
 {
@@ -91,6 +110,8 @@ void prologue_write_samples(const struct carried *carried,
 	g_autoptr(GHashTable) methods = g_hash_table_new(NULL, NULL);
 	struct writing writing = { carried, out, methods };
 
+	g_hash_table_foreach(carried->ended->runtime_samples.samplers,
+			     write_source, &writing);
 	for (guint i = 0; i < all->len; i++) {
 		const struct gathered_sample *sample =
 			&g_array_index(all, struct gathered_sample, i);

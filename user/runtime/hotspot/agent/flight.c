@@ -12,6 +12,7 @@
 #include "runtime/hotspot/agent/agent.h"
 #include "runtime/hotspot/agent/recorder.h"
 #include "runtime/hotspot/agent/session.h"
+#include "runtime/hotspot/agent/no-parks.h"
 
 /* The files that the JVM writes, which become deliveries */
 #define DRAFT_OF_DUMP "flight-%u.dump"

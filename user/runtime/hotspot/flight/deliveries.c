@@ -10,6 +10,7 @@
 #include "process/timens.h"
 #include "runtime/hotspot/flight/deliveries.h"
 #include "runtime/hotspot/flight/events.h"
+#include "runtime/hotspot/agent/no-parks.h"
 
 #define POLL_TIME (5 * NSEC_PER_MSEC)
 #define WAITING_POLL_US 10000

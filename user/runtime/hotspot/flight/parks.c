@@ -5,7 +5,7 @@
 #include "base/search.h"
 #include "journal/record.h"
 #include "runtime/hotspot/flight/fields.h"
-#include "runtime/hotspot/waits.h"
+#include "runtime/hotspot/locks/waits.h"
 
 /* No id that the agent gives to a method has this bit. */
 #define ID_OF_FLIGHT (1ULL << 63)

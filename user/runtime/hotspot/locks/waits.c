@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "runtime/hotspot/waits.h"
+#include "runtime/hotspot/locks/waits.h"
 
 #define CONCURRENT "Ljava/util/concurrent/"
 #define SYNCHRONIZER CONCURRENT "locks/AbstractQueued"

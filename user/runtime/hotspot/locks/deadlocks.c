@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "runtime/hotspot/deadlocks.h"
+#include "runtime/hotspot/locks/deadlocks.h"
 #include "base/clock.h"
 #include "base/search.h"
 #include "journal/record.h"

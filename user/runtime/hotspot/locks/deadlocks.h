@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_RUNTIME_HOTSPOT_DEADLOCKS_H
-#define JITPROF_RUNTIME_HOTSPOT_DEADLOCKS_H
+#ifndef JITPROF_RUNTIME_HOTSPOT_LOCKS_DEADLOCKS_H
+#define JITPROF_RUNTIME_HOTSPOT_LOCKS_DEADLOCKS_H
 
 #include "journal/writer.h"
 #include "process/processes.h"
-#include "runtime/hotspot/lock-waits.h"
+#include "runtime/hotspot/locks/lock-waits.h"
 
 /*
  * Finds the threads of a JVM that wait for each other's locks. The JVM runs on while it is read, so a cycle

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef JITPROF_RUNTIME_HOTSPOT_WAITS_H
-#define JITPROF_RUNTIME_HOTSPOT_WAITS_H
+#ifndef JITPROF_RUNTIME_HOTSPOT_LOCKS_WAITS_H
+#define JITPROF_RUNTIME_HOTSPOT_LOCKS_WAITS_H
 
 #include "profile/profile.h"
 

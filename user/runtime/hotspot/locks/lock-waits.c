@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "runtime/hotspot/lock-waits.h"
+#include "runtime/hotspot/locks/lock-waits.h"
 #include "base/search.h"
 #include "runtime/hotspot/frames/classes.h"
 #include "runtime/hotspot/vm/threads.h"
