@@ -40,13 +40,13 @@ def line_in(file, method):
     return number
 
 
-def tomcat(directory, version):
+def tomcat(directory, version, program="Shop", connections=2):
     """A script that leaves Tomcat running as $jvm, under load from wrk."""
     jars = ":".join(f"/usr/share/java/tomcat10-{name}.jar"
                     for name in ("embed-core", "annotations-api"))
     subprocess.run([jdk(17) / "javac", "--release", "11", "-cp", jars, "-d",
-                    directory, WORKLOADS / "tomcat/Shop.java"], check=True)
-    return started(f"{jdk(version)}/java -cp .:{jars} Shop") + """
-        wrk -t1 -c2 -d1h --timeout 1m \\
-            http://127.0.0.1:$(sed -n 's/^ready //p' said)/ >/dev/null &
+                    directory, *WORKLOADS.glob("tomcat/*.java")], check=True)
+    return started(f"{jdk(version)}/java -cp .:{jars} {program}") + f"""
+        url=http://127.0.0.1:$(sed -n 's/^ready //p' said)
+        wrk -t1 -c{connections} -d1h --timeout 1m $url/ >/dev/null &
     """

@@ -110,8 +110,8 @@ def test_twenty_visits_in_a_minute_of_unloading(host, classes):
                         $(tail -1 said) + 0 > 50 * round)); do
                     echo >&3; sleep 0.1
                 done
-                "${{READER/sanitized\\//}}" -F 99 -e cpu,alloc,lock -o out \\
-                    -p $jvm -d 0.7 2>>summaries
+                "${{READER/sanitized\\//}}" -F 99 -o out -p $jvm -d 0.7 \\
+                    -e cpu,wall,off-cpu,alloc,lock,live,jit 2>>summaries
                 [ -d first ] || cp -r out first
                 sleep 0.2
                 echo $(awk '/^RssAnon/ {{ print $2 }}' /proc/$jvm/status) \\

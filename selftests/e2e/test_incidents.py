@@ -8,7 +8,7 @@ import pytest
 
 from commands import output, reader
 from cures import Summary
-from jvms import VERSIONS, line_in, started
+from jvms import VERSIONS, line_in, started, tomcat
 from readers import jfr_events, nanoseconds, stacks_of, top
 from runtimes import jdk, matrix
 from series import parts_of, span_of
@@ -40,7 +40,10 @@ def test_each_kind_of_lock_has_the_programs_own_time(host, classes, version):
     assert {name: by_class[name] for name in measured} == pytest.approx(
         measured, rel=0.1)
     assert sum(by_class.values()) < 1.1 * sum(measured.values())
-    assert not re.search("getTask|CountDownLatch|cut]", str(stacks))
+    assert not re.search("CountDownLatch|cut]", str(stacks))
+    # The pool's threads can meet at the monitor that initializes a class.
+    assert {stack[-1] for stack in stacks if "getTask" in str(stack)} <= {
+        "int[]"}
 
     parks = jfr_events(host / "out/profile.jfr", "jdk.ThreadPark", depth=1)
     assert sum(nanoseconds(park["duration"]) for park in parks
@@ -72,6 +75,11 @@ def test_threads_that_were_blocked_before_have_stacks(host, classes, version):
     assert (f'Incidents$Ledger at {wait["address"]:#x}, 100.0% of it behind '
             '"holder"') in Summary(result.stderr)["locks"]
     assert "DEADLOCK" not in result.stderr
+    assert {name for name, _ in top(out, "-e", "wall")[-3:]} == {
+        f"[{helper}]  [sleeping]"
+        for helper in ("runtime", "collector", "compiler")}
+    assert "helper threads, whose rows come last" in output(
+        "convert", out, "-f", "top", "-e", "wall", "--rows", "3")
 
 
 @pytest.mark.parametrize("version, options", [
@@ -171,6 +179,28 @@ def test_a_leak_grows_through_a_series(host, classes):
     assert len(leaked) >= 2 and leaked == sorted(set(leaked))
     assert leaked[-1] > 1.5 * leaked[0] > 0
     assert all(top(part)[0][0] == "Incidents.leak  long[]" for part in parts)
+
+
+@pytest.mark.parametrize("version", [17, matrix(25)])
+def test_each_fault_of_a_service_is_the_first_row(host, version):
+    host.run(tomcat(host.directory, version, "-Xmn16m TroubledShop", 8) + """
+        wrk -t1 -c12 -d2s $url/supplier
+        record -e wall,lock,live -o out -p $jvm -d 3
+        sleep 0.1""")
+    out = host / "out"
+    assert top(out, "-e", "lock")[0][0] == f"TroubledShop.reserve  {REENTRANT}"
+    assert top(out, "-e", "live")[0][0] == "TroubledShop.keepReceipt  long[]"
+
+    start, end = span_of(out)
+    hang = top(out, "-e", "wall")[0][0].split("  ")
+    assert total(stacks_of(out, "-e", "wall"), "TroubledShop.askSupplier",
+                 *hang) == pytest.approx(12 * (end - start), rel=0.02)
+
+    waited = [int(so_far) for time, so_far in re.findall(
+        r"^(\d+) (\d+)$", (host / "said").read_text(), re.M)
+        if start <= int(time) <= end]
+    assert total(stacks_of(out, "-e", "lock"), "TroubledShop.reserve"
+                 ) == pytest.approx(waited[-1] - waited[0], rel=0.1)
 
 
 def test_an_event_that_is_not_given_is_refused(host, classes):

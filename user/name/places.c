@@ -3,18 +3,17 @@
 #include "name/places.h"
 #include "profile/own.h"
 
-static const char *name_activity(struct activities *activities,
-				 const struct trace *trace)
+/* Returns the name for a trace in one of the runtime's helper threads, or NULL. */
+static const char *name_helper(struct activities *activities,
+			       const struct trace *trace)
 {
-	const struct thread_facts *facts =
-		activities_of_thread(activities, trace->thread);
 	u8 traits = activities_of_trace(activities, trace, trace->stack->depth);
 
 	if (traits & TRAIT_COMPILER)
 		return "[compiler]";
 	if (traits & TRAIT_COLLECTOR)
 		return "[collector]";
-	return traits & TRAIT_HOUSEKEEPING ? "[runtime]" : facts->stand_in;
+	return traits & TRAIT_HOUSEKEEPING ? "[runtime]" : NULL;
 }
 
 /* A sleeping thread's place is the innermost function that does more than wait, if it has one. */
@@ -41,15 +40,16 @@ static u32 find_place(struct activities *activities, const struct trace *trace)
 static void place_trace(struct activities *activities, struct trace *trace)
 {
 	const struct stack *stack = trace->stack;
+	const struct thread_facts *facts =
+		activities_of_thread(activities, trace->thread);
 	enum layer highest = LAYER_NONE;
+	const char *helper;
 	bool is_runtimes;
 
 	for (u32 i = 0; i < stack->depth; i++)
 		highest = MAX(highest,
 			      (enum layer)stack->frames[i]->function->layer);
-	is_runtimes =
-		highest < LAYER_LANGUAGE &&
-		activities_of_thread(activities, trace->thread)->has_all_frames;
+	is_runtimes = highest < LAYER_LANGUAGE && facts->has_all_frames;
 
 	trace->own.layer = is_runtimes ? LAYER_LANGUAGE :
 					 MAX(highest, LAYER_NATIVE);
@@ -58,10 +58,14 @@ static void place_trace(struct activities *activities, struct trace *trace)
 		return;
 
 	trace->own.place = 0;
-	if (is_runtimes)
-		trace->own.stand_in = name_activity(activities, trace);
-	else
+	if (!is_runtimes) {
 		trace->own.stand_in = highest ? "[kernel]" : NAME_UNKNOWN;
+		return;
+	}
+	helper = name_helper(activities, trace);
+	trace->own.stand_in = helper ?: facts->stand_in;
+	trace->own.is_idle_helper = helper && trace_is_wait(trace) &&
+				    trace->state == STATE_SLEEPING;
 }
 
 /* An interpreter's frame stands for a function that has no name, and so must not be folded. */

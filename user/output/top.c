@@ -88,7 +88,7 @@ static void write_top(FILE *file, const struct profile *profile,
 	struct top top = { file, profile, options, all,
 			   (int)strlen(total.text) };
 	guint rows = MIN(heats->len, options->rows ?: OUTPUT_ROWS_DEFAULT);
-	u64 rest = all;
+	u64 rest = all, idle = 0;
 
 	fprintf(file, "%s %s", total.text, amount_unit(profile, options));
 	fprintf(file, events_are_plain(profile->events) ? "\n" : " of %s\n",
@@ -108,6 +108,15 @@ static void write_top(FILE *file, const struct profile *profile,
 		fprintf(file, "%*s  in %s more, which --rows all shows\n",
 			top.width + 7, "", COUNT(heats->len - rows));
 	}
+	for (guint i = rows; i < heats->len; i++) {
+		const struct heat *heat = heats->pdata[i];
+
+		idle += heat->is_idle_helper ? heat->self : 0;
+	}
+	if (idle)
+		fprintf(file,
+			"%s is the sleep of the runtime's helper threads, whose rows come last\n",
+			SHARE(idle, all));
 	print_caveats(&top, by_weight);
 }
 

@@ -60,6 +60,7 @@ static void add_to_place(struct measuring *measuring, const struct trace *trace,
 	const struct frame *state = own_placed_state(trace);
 	struct heat key = { .stand_in = own_stand_in(trace),
 			    .state = state ? state->function : NULL,
+			    .is_idle_helper = trace->own.is_idle_helper,
 			    .thread = measuring->leaders[trace->thread->id] };
 	struct heat *heat =
 		heat_of(measuring,
@@ -110,6 +111,8 @@ static int hotter_first(const void *left, const void *right, void *by_total)
 	const struct heat *a = *(struct heat *const *)left;
 	const struct heat *b = *(struct heat *const *)right;
 
+	if (a->is_idle_helper != b->is_idle_helper)
+		return COMPARE(a->is_idle_helper, b->is_idle_helper);
 	if (a->self != b->self && (!by_total || a->total == b->total))
 		return COMPARE(b->self, a->self);
 	if (a->total != b->total)

@@ -24,6 +24,7 @@ struct heat {
 	u64 total; /* includes callees; a recursion counts once */
 	/* Some of the amount is from frames that may belong to another line or function */
 	bool is_approximate;
+	bool is_idle_helper; /* as in struct own_part */
 	const struct trace *last_added;
 };
 
@@ -36,7 +37,7 @@ struct heat_options {
 	struct grouping grouping;
 };
 
-/* Returns an array of struct heat for the profile's event, with the hottest first. */
+/* Returns an array of struct heat for the profile's event, with the hottest first and idle helpers last. */
 GPtrArray *heat_measure(const struct profile *profile,
 			struct heat_options options);
 

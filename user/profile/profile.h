@@ -155,6 +155,8 @@ struct own_part {
 	u32 place; /* the index of the frame that the sample is charged to, without a @stand_in */
 	const char *
 		stand_in; /* the name for a stack that has none of the program's frames, or NULL */
+	/* One of the runtime's helper threads sleeps, as it does whenever it has no work. */
+	bool is_idle_helper;
 };
 
 /* The sum of the samples that differ only in time and weight. */

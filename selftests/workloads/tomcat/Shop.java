@@ -19,14 +19,18 @@ public class Shop extends HttpServlet {
             .collect(Collectors.joining(", ", "[", "]")));
     }
 
-    public static void main(String[] arguments) throws Exception {
+    static Tomcat serve(Shop shop) throws Exception {
         Tomcat tomcat = new Tomcat();
 
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
-        Tomcat.addServlet(tomcat.addContext("", null), "shop", new Shop()).addMapping("/*");
+        Tomcat.addServlet(tomcat.addContext("", null), "shop", shop).addMapping("/*");
         tomcat.start();
         System.out.println("ready " + tomcat.getConnector().getLocalPort());
-        tomcat.getServer().await();
+        return tomcat;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        serve(new Shop()).getServer().await();
     }
 }
