@@ -197,7 +197,7 @@ def test_each_fault_of_a_service_is_the_first_row(host, version):
                  *hang) == pytest.approx(12 * (end - start), rel=0.02)
 
     waited = [int(so_far) for time, so_far in re.findall(
-        r"^(\d+) (\d+)$", (host / "said").read_text(), re.M)
+        r"^(\d+) (\d+)$", (host / "waited").read_text(), re.M)
         if start <= int(time) <= end]
     assert total(stacks_of(out, "-e", "lock"), "TroubledShop.reserve"
                  ) == pytest.approx(waited[-1] - waited[0], rel=0.1)

@@ -11,9 +11,9 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, crowding, events, growth, journal, lean, measure,
-               module, reading, recording, replaying, rotating, samply,
-               service, sorting)
+from . import (attaching, crowding, events, growth, incidents, journal, lean,
+               measure, module, reading, recording, replaying, rotating,
+               samply, service, sorting)
 from .measure import ROOT, Setting
 
 BENCHMARKS = {
@@ -33,6 +33,7 @@ BENCHMARKS = {
     "instructions": module.instructions,
     "attaching": attaching.attaching,
     "events": events.events,
+    "incidents": incidents.incidents,
     "rotation": rotating.rotation,
     "memory": recording.memory,
     "true": recording.around_true,

@@ -37,7 +37,7 @@ def port_of(server: subprocess.Popen[str]) -> str:
 
 @functools.cache
 def shop() -> str:
-    run("javac", "-cp", TOMCAT, "-d", "shop", WORKLOADS / "tomcat/Shop.java")
+    run("javac", "-cp", TOMCAT, "-d", "shop", *WORKLOADS.glob("tomcat/*.java"))
     return f"shop:{TOMCAT}"
 
 

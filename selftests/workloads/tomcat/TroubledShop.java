@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The shop with three faults. Each request queues for one lock and leaks a receipt, and a request
-// for /supplier hangs on a socket that never answers. Every 20 ms, the program prints the time and
-// how long all requests have waited for the lock so far, both in nanoseconds.
+// for /supplier hangs on a socket that never answers. Every 20 ms, the program adds a line to the
+// file "waited", with the time and with all the waiting for the lock so far, both in nanoseconds.
 
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -57,11 +58,12 @@ public class TroubledShop extends Shop {
 
     public static void main(String[] arguments) throws Exception {
         TroubledShop shop = new TroubledShop();
+        PrintStream log = new PrintStream("waited");
 
         serve(shop);
         while (true) {
             Thread.sleep(20);
-            System.out.println(System.nanoTime() + " " + shop.waited);
+            log.println(System.nanoTime() + " " + shop.waited);
         }
     }
 }

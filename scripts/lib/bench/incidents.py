@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What each event costs a service on Tomcat to which jitprof has attached.
+
+Two copies of the service run at once on one core, so that a change in the
+core's speed touches both. jitprof attaches to the first. Each figure is the
+first copy's cost to the second's, divided by the same before any attach."""
+
+import os
+import re
+import subprocess
+import time
+from contextlib import ExitStack
+
+from .measure import READER, Setting, report
+from .servers import port_of, shop, spawn
+
+EVENTS = ["lock", "alloc", "live", "cpu", "off-cpu", "wall"]
+TARGET = 1.02
+WARM_UP_SECONDS = 60
+# An attach makes the JVM compile some code again.
+SETTLING_SECONDS = 10
+# The agent delivers a flight recording once in this time.
+WINDOW_SECONDS = 10
+
+
+def cpu_seconds(pid: int) -> float:
+    """The clock's number is the one that clock_getcpuclockid() gives."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+class Pair:
+    def __init__(self, stack: ExitStack, program: str) -> None:
+        cores = sorted(os.sched_getaffinity(0))
+        self.beside = ["taskset", "-c", str(cores[-1])]
+        self.servers = [
+            spawn(stack, "taskset", "-c", cores[0], "java", "-Xms512m",
+                  "-Xmx512m", "-XX:ActiveProcessorCount=2", "-XX:+UseG1GC",
+                  "-XX:+AlwaysPreTouch", "-cp", shop(), program)
+            for _ in range(2)]
+        self.ports = [port_of(server) for server in self.servers]
+
+    def load(self, seconds: int) -> list[int]:
+        """Returns how many requests each copy has answered."""
+        clients = [subprocess.Popen(
+            [*self.beside, "wrk", "-t1", "-c8", f"-d{seconds}s", "--timeout",
+             "1m", f"http://127.0.0.1:{port}/"], text=True,
+            stdout=subprocess.PIPE) for port in self.ports]
+        return [int(re.findall(r"(\d+) requests in", client.communicate()[0]
+                               )[0]) for client in clients]
+
+    def measure(self, seconds: int, *readers: int) -> tuple[float, ...]:
+        """Returns the ratios of a request's real time, of its CPU time in the
+        JVM, and of its CPU time in the JVM and the reader."""
+        pids = [server.pid for server in self.servers] + list(readers)
+        before = [cpu_seconds(pid) for pid in pids]
+        requests = self.load(seconds)
+        first, second, *rest = (cpu_seconds(pid) - start
+                                for pid, start in zip(pids, before))
+        slower = requests[1] / requests[0]
+        return (slower, slower * first / second,
+                slower * (first + sum(rest)) / second)
+
+    def measure_attached(self, event: str,
+                         setting: Setting) -> tuple[float, ...]:
+        with subprocess.Popen(
+                [*self.beside, READER, "--source", "perf", "--write", "none",
+                 "-o", "out", "-e", event, "-p", str(self.servers[0].pid)],
+                stderr=subprocess.PIPE) as reader:
+            assert reader.stderr
+            while b"recording;" not in reader.stderr.readline():
+                if reader.poll() is not None:
+                    raise ChildProcessError(f"{reader.args!r} failed")
+            try:
+                self.load(setting.size(SETTLING_SECONDS))
+                return self.measure(setting.size(WINDOW_SECONDS), reader.pid)
+            finally:
+                reader.terminate()
+                reader.communicate()
+
+
+def measure_service(program: str, events: list[str], setting: Setting) -> None:
+    ratios: dict[str, list[list[float]]] = {event: [] for event in events}
+    for _ in range(setting.rounds):
+        with ExitStack() as stack:
+            pair = Pair(stack, program)
+            pair.load(setting.size(WARM_UP_SECONDS))
+            alone = pair.measure(setting.size(WINDOW_SECONDS))
+            for event in events:
+                ratios[event].append([a / b for a, b in zip(
+                    pair.measure_attached(event, setting), alone)])
+    for event, rounds in ratios.items():
+        real, jvm, both = zip(*rounds)
+        report(f"{event}, real time", real, "x",
+               at_most=TARGET if event == "lock" else None)
+        report(f"{event}, the JVM's CPU time", jvm, "x")
+        report(f"{event}, with the reader's", both, "x")
+
+
+def incidents(setting: Setting) -> None:
+    print("A request to a service with a contended lock, to one unprofiled")
+    measure_service("TroubledShop", ["lock"], setting)
+    print("A request to a service that is bound by its CPU time, likewise")
+    measure_service("Shop", EVENTS, setting)
