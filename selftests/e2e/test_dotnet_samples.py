@@ -5,7 +5,7 @@ import pytest
 
 from cures import Summary
 from dotnets import UNTIL_RECORDING, running
-from readers import jfr_events, stacks_of
+from readers import jfr_events, stacks_of, top
 from runtimes import dotnet, matrix
 
 VERSIONS = [matrix(6), 8, 10]
@@ -56,3 +56,14 @@ def test_a_running_program_gives_both_and_its_hangs(host, dll, version):
     assert total(whole, "System.Net.Sockets.Socket::Receive(",
                  "[sleeping]") > 1e9
     assert "'live' is REFUSED: .NET cannot give it" in result.stderr
+
+
+def test_a_wait_that_has_timed_out_does_not_go_on(host, dll):
+    result = host.run("record -e lock -o out -- "
+                      f"{dotnet(10)} {dll('Pressure')} timeout")
+    assert sum(stacks_of(host / "out").values()) == pytest.approx(1.5e9,
+                                                                  rel=0.2)
+    assert "<GiveUp>" in top(host / "out")[0][0]
+    locks = Summary(result.stderr)["locks"]
+    assert "LEAVES OUT 1 wait with a time limit" in locks
+    assert "leaves out waits for ReaderWriterLockSlim" in locks

@@ -144,11 +144,47 @@ def test_virtual_threads_show_their_waits_and_pinning(host, classes, version):
 @pytest.mark.parametrize("version", VIRTUAL)
 def test_virtual_threads_that_waited_before_are_found(host, classes, version):
     result = host.run(started(java(version, classes, "Carried hang")) + """
-        record -e wall -o out -p $jvm -d 2
+        record -e wall,lock -o out -p $jvm -d 2
         record -e wall -o outside --no-switch -p $jvm -d 0.2""")
     assert total(stacks_of(host / "out"), "Carried.stuck", "[unmounted]"
                  ) == pytest.approx(20 * 2e9, rel=0.15)
     assert result.stderr.count("whose waits are MISSING without the") == 1
+    locks = stacks_of(host / "out", "-e", "lock", "--threads")
+    assert total(locks, "[virtual threads]", "Carried.queued"
+                 ) == pytest.approx(2e9, rel=0.15)
+    assert total(locks, "Carried.enter") == pytest.approx(2e9, rel=0.15)
+    assert re.search("^2 threads .* STILL WAITED .*\n.* cannot find one of "
+                     "virtual threads", Summary(result.stderr)["stuck"])
+
+
+@pytest.mark.parametrize("version", VIRTUAL)
+def test_a_pinned_virtual_thread_has_its_waits_for_locks(host, classes,
+                                                         version):
+    host.run("record -e lock -o out -- "
+             + java(version, classes, "Carried pinned"))
+    locks = stacks_of(host / "out")
+    assert total(locks, "Carried.queued") == pytest.approx(0.6e9, rel=0.15)
+    assert 0.07e9 < total(locks, "java.util.concurrent.Semaphore") < 0.2e9
+    assert not total(locks, "java.util.concurrent.locks.LockSupport.parkNanos")
+
+
+def test_the_cost_of_many_virtual_waits_is_told(host, classes):
+    result = host.run("record -e off-cpu -o out -- "
+                      + java(25, classes, "Carried yields"))
+    assert "has SLOWED the program" in result.stderr
+
+
+def test_a_wait_ends_with_its_process(host, classes):
+    host.run("record -e lock -o out -- sh -c "
+             f"'{java(17, classes, 'Incidents exit')}; sleep 2'")
+    assert 0.5e9 < total(stacks_of(host / "out"), "Incidents.victim") < 2e9
+
+
+def test_live_warns_of_arrays_that_young_collections_pass_over(host, classes):
+    host.run("record -e live -o out -- "
+             + java(17, classes, "-XX:+UseG1GC -Xmn16m Incidents arrays"))
+    assert re.search(rb"16,777,2\d\d bytes in large arrays .* MAY BE GARBAGE",
+                     reader("convert", host / "out", "-f", "top").stderr)
 
 
 @pytest.mark.parametrize("version, collector", [

@@ -1,19 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Virtual threads that wait. "turns" waits for known times and ends; "hang" prints "ready" and waits
-// for good. The tests compile for JDK 11, which has the executor only by reflection.
+// Virtual threads that wait. "turns" and "pinned" wait for known times and end; "hang" prints "ready"
+// and waits for good; "yields" switches often. The tests compile for JDK 11, which has the executor only by reflection.
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 public class Carried {
     static final ReentrantLock LOCK = new ReentrantLock();
+    static final Semaphore BRIEF = new Semaphore(0);
 
     // A virtual thread cannot leave its carrier while it initializes a class.
     static class Slow {
         static {
             pinnedSleep();
+        }
+
+        static void touch() {}
+    }
+
+    static class Locking {
+        static {
+            queued();
+            for (int i = 0; i < 10; i++) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            BRIEF.acquireUninterruptibly();
         }
 
         static void touch() {}
@@ -44,12 +59,45 @@ public class Carried {
         LOCK.unlock();
     }
 
+    static synchronized void enter() {}
+
+    static synchronized void hang(ExecutorService threads) {
+        threads.execute(Carried::enter);
+        sleep(200);
+        System.out.println("ready");
+        stuck();
+    }
+
+    static void pinned(ExecutorService threads) {
+        threads.execute(Locking::touch);
+        sleep(600);
+        LOCK.unlock();
+        while (!BRIEF.hasQueuedThreads()) {
+            sleep(1);
+        }
+        sleep(80);
+        BRIEF.release();
+        sleep(100);
+    }
+
     public static void main(String[] arguments) throws Exception {
         ExecutorService threads = (ExecutorService) Executors.class
             .getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         boolean hangs = arguments[0].equals("hang");
 
         LOCK.lock();
+        if (arguments[0].equals("pinned")) {
+            pinned(threads);
+            return;
+        }
+        if (arguments[0].equals("yields")) {
+            threads.submit(() -> {
+                for (int i = 0; i < 100_000; i++) {
+                    Thread.yield();
+                }
+            }).get();
+            return;
+        }
         threads.execute(Carried::queued);
         for (int i = 0; i < 20; i++) {
             threads.execute(hangs ? Carried::stuck : () -> {
@@ -58,11 +106,10 @@ public class Carried {
                 }
             });
         }
-        sleep(hangs ? 200 : 100);
         if (hangs) {
-            System.out.println("ready");
-            stuck();
+            hang(threads);
         }
+        sleep(100);
         threads.execute(Slow::touch);
         sleep(700);
         LOCK.unlock();

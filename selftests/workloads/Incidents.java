@@ -232,6 +232,15 @@ public class Incidents {
         case "contend":
             contend();
             break;
+        case "exit":
+            hang();
+            Thread.sleep(500);
+            Runtime.getRuntime().halt(0);
+            break;
+        case "arrays":
+            sink = new Object[1 << 22];
+            grow(20_000, 1000);
+            break;
         case "leak":
             grow(100_000, 1000);
             System.gc();

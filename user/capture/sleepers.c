@@ -134,7 +134,7 @@ static void tell_of_refusal(u32 pid, record_fn *emit, void *context)
 	struct journal_text head = { RECORD_HEAD(head, JOURNAL_REMARK,
 						 kernel_time_ns()) };
 	g_autofree char *text = g_strdup_printf(
-		"process %u may not be read, so the threads that were asleep at the start have no stacks; use sudo",
+		"process %u may not be read, so the threads that were asleep at the start have no stacks, there and in any other such process; use sudo",
 		pid);
 	g_autofree struct jitprof_record *record =
 		record_with_text(&head, sizeof(head), text);
@@ -156,8 +156,9 @@ static void read_thread(struct sleepers *sleepers,
 			   copy_in(sleepers->sample)->data, COPY_MAX, &sleeper);
 	process_memory_exit(&memory);
 	if (err == -EPERM) {
+		if (!sleepers->forbidden)
+			tell_of_refusal(thread->pid, emit, context);
 		sleepers->forbidden = thread->pid;
-		tell_of_refusal(thread->pid, emit, context);
 	}
 	for (u32 tag = 0; !err && tag < counters->len; tag++) {
 		if (g_array_index(counters, struct counter, tag).kind ==

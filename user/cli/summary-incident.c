@@ -6,9 +6,11 @@
 #include "base/text.h"
 #include "cli/summary-row.h"
 #include "cli/warnings.h"
+#include "runtime/runtime.h"
 
 #define DEADLOCK_LINES 24
 #define LOCKS_LISTED 3
+#define STUCK_TIME NSEC_PER_SEC
 
 /* The waits for one monitor, or for all of a process's other locks of one class, whose addresses change. */
 struct contention {
@@ -135,20 +137,40 @@ static bool has_event(const struct profile *profile, bool is_live)
 	return false;
 }
 
-static void print_locks(const struct profile *profile)
+static void print_locks(const struct recording *recording)
 {
+	const struct runtime *runtime = recording->quality.lock_runtime;
+	const struct profile *profile = recording->profile;
+	u64 untold = recording->quality.untold_waits, stuck = 0;
 	g_autoptr(GHashTable) index =
 		g_hash_table_new(hash_contention, same_contention);
 	g_autoptr(GPtrArray) locks =
 		g_ptr_array_new_with_free_func(destroy_contention);
 
 	profile_for_each_sample(profile, sample) {
-		if (sample->lock)
-			add_wait(index, locks, sample);
+		if (!sample->lock)
+			continue;
+		add_wait(index, locks, sample);
+		stuck += sample->lock->goes_on && sample->weight >= STUCK_TIME;
 	}
 	g_ptr_array_sort(locks, longer_first);
 	for (guint i = 0; i < MIN(locks->len, LOCKS_LISTED); i++)
 		print_lock(locks->pdata[i], i ? "" : "locks");
+	if (!runtime)
+		return;
+
+	row(locks->len ? "" : "locks", "leaves out %s; -e wall has every wait",
+	    runtime->samples.unseen_waits);
+	if (untold)
+		row("",
+		    "LEAVES OUT %s wait%s with a time limit, whose end %s has not told",
+		    COUNT(untold), PLURAL(untold), runtime->name);
+	if (stuck)
+		row("stuck",
+		    "%s thread%s had waited for a lock for over a second, and STILL WAITED at the end",
+		    COUNT(stuck), PLURAL(stuck));
+	if (stuck && !recording->quality.deadlocks->len)
+		row("", "%s", runtime->samples.unseen_deadlocks);
 }
 
 /* Each event that has waits has the same ones, so only the first counts. */
@@ -185,7 +207,7 @@ void summary_print_incident(const struct recording *recording)
 	g_autofree char *unexamined = warnings_describe_unexamined(recording);
 
 	if (has_event(profile, false))
-		print_locks(profile);
+		print_locks(recording);
 	print_pinning(profile);
 	if (!has_event(profile, true))
 		return;

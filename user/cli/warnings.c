@@ -51,6 +51,16 @@ static void warn_of_unexamined(const struct recording *recording)
 	}
 }
 
+static void warn_of_outlasting(const struct recording *recording)
+{
+	u64 bytes = recording->quality.outlasting_bytes;
+
+	if (bytes)
+		warning_print(
+			"live has %s bytes in large arrays of references, which MAY BE GARBAGE unless the whole heap was collected shortly before the end; 'jcmd PID GC.run' does that",
+			COUNT(bytes));
+}
+
 static void warn_of_deadlocks(const struct recording *recording)
 {
 	if (recording->quality.deadlocks->len)
@@ -71,6 +81,8 @@ static void warn_empty(const struct recording *recording)
 		why = "all were lost, as the reader fell behind.";
 	else if (recording->quality.escaped_processes)
 		why = "sampling ends where a set-id program is run. Use -a to follow it.";
+	else if (recording->profile->event->is_contention)
+		why = "no thread waited for a lock of a kind that -e lock takes. -e wall has every wait.";
 	else if (!profile_has_clock(recording->profile))
 		why = "none of the events happened in the target. Run it for longer, or choose others with -e.";
 	else if (recording->journal.start->flags & JOURNAL_START_CGROUP)
@@ -186,6 +198,7 @@ void warnings_print_always(const struct recording *recording)
 		      stderr);
 	refusals_warn(recording);
 	warn_of_unexamined(recording);
+	warn_of_outlasting(recording);
 	if (!recording->profile->samples->len && !recording->is_partial &&
 	    !recording->is_refused && !recording->quality.unexamined_bytes)
 		warn_empty(recording);

@@ -99,6 +99,7 @@ static void add(struct gathered_samples *samples, struct gathered_sample sample)
 	if (runtime_sample_is_wait(record) &&
 	    record->amount < TIME_NEVER - sample.time)
 		sample.until = sample.time + record->amount;
+	sample.has_end = sample.until != TIME_NEVER;
 	if (record->kind && record->kind < NR_SAMPLE_KINDS)
 		g_array_append_val(samples->all, sample);
 }
@@ -178,18 +179,6 @@ static gboolean same_key(const void *left, const void *right)
 	       a->record->key == b->record->key;
 }
 
-static guint hash_thread(const void *sample)
-{
-	return ((const struct gathered_sample *)sample)->record->tid;
-}
-
-static gboolean same_thread(const void *left, const void *right)
-{
-	const struct gathered_sample *a = left, *b = right;
-
-	return a->sampler == b->sampler && a->record->tid == b->record->tid;
-}
-
 /* A sample that ends before it begins is dropped in the end. */
 static void cancel(struct gathered_sample *sample)
 {
@@ -204,6 +193,7 @@ static void join(GHashTable *open, struct gathered_sample *sample)
 
 	if (begun) {
 		begun->until = flags & SAMPLE_VOID ? 0 : sample->time;
+		begun->has_end = flags & SAMPLE_ENDS;
 		g_hash_table_remove(open, sample);
 	}
 	if (flags & SAMPLE_ENDS)
@@ -252,8 +242,7 @@ static void drop_repeats(GArray *all)
 static void join_all(GArray *all)
 {
 	g_autoptr(GHashTable) open = g_hash_table_new(hash_key_of, same_key);
-	g_autoptr(GHashTable) parks =
-		g_hash_table_new(hash_thread, same_thread);
+	g_autoptr(GHashTable) parks = g_hash_table_new(hash_key_of, same_key);
 	struct gathered_sample *samples = (void *)all->data;
 	guint kept = 0;
 

@@ -35,6 +35,7 @@ struct gathered_sample {
 	u64 time;
 	u64 until; /* the end of a wait or of an object's life, or TIME_NEVER */
 	bool is_logged; /* it is from an agent's log */
+	bool has_end; /* @until is the runtime's word, and not just the start of the thread's next wait */
 };
 
 struct gathered_samples {

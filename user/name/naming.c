@@ -225,6 +225,26 @@ static void add_batch(struct naming *naming,
 		add_sample(naming, batch[i], hashes[i], (struct sample){ 0 });
 }
 
+static bool may_have_ended(struct naming *naming,
+			   const struct jitprof_sample_record *record)
+{
+	const struct runtime *runtime =
+		recognize(codemap_space(&naming->recording->codemap,
+					record->pid, record->record.time))
+			->runtime;
+	const struct stack *stack = naming->stacks.stack;
+
+	if (!runtime || !runtime->samples.may_end_untold)
+		return false;
+	name_stack(naming, record, record->record.time, 0);
+	for (u32 i = 0; i < stack->depth; i++) {
+		if (pattern_matches(runtime->samples.may_end_untold,
+				    stack->frames[i]->function->label))
+			return true;
+	}
+	return false;
+}
+
 static void add_made_sample(struct naming *naming,
 			    const struct made_sample *made)
 {
@@ -232,6 +252,10 @@ static void add_made_sample(struct naming *naming,
 	struct sample sample = { .lock = made->lock };
 	u64 time = record->record.time;
 
+	if (made->lacks_end && may_have_ended(naming, record)) {
+		naming->recording->quality.untold_waits++;
+		return;
+	}
 	if (made->owner_tid &&
 	    threads_has(naming->threads, record->pid, made->owner_tid, time))
 		sample.owner = threads_find(naming->threads,

@@ -31,7 +31,7 @@ static bool gives(const struct sampler *sampler, u32 event)
 }
 
 /* Adds each reason once. Returns whether any process gives the event. */
-static bool ask_processes(const struct recording *recording, u32 event,
+static bool ask_processes(struct recording *recording, u32 event,
 			  GPtrArray *reasons)
 {
 	const GPtrArray *spaces = recording->codemap.spaces.values;
@@ -47,6 +47,9 @@ static bool ask_processes(const struct recording *recording, u32 event,
 
 		if (gives(sampler, event)) {
 			is_given = true;
+			if (event == SAMPLED_LOCK && recognize(space)->runtime)
+				recording->quality.lock_runtime =
+					recognize(space)->runtime;
 			continue;
 		}
 		/* A child is its parent's copy for a moment, until it runs a program of its own. */

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/search.h"
+#include "base/text.h"
 #include "name/event-methods.h"
 #include "name/loads/bytecode.h"
 #include "name/runtime-samples.h"
@@ -13,6 +14,8 @@
 
 /* The longest time from an allocation until its record is in the agent's log. */
 #define DELAY_MAX NSEC_PER_SEC
+/* From this rate on, the waits of virtual threads cost a program about a tenth of a core. */
+#define UNMOUNTS_A_SECOND_MAX 10000
 
 struct making {
 	struct recording *recording;
@@ -20,6 +23,7 @@ struct making {
 	struct event_methods files;
 	/* For each sampler, the addresses of its classes by their names */
 	GHashTable *classes;
+	u64 unmounts;
 	/* Of the sample at hand: its class, and then its frames */
 	u64 addresses[SAMPLE_FRAMES_MAX + 1];
 	const char *methods[SAMPLE_FRAMES_MAX];
@@ -127,8 +131,11 @@ static const struct lock_wait *describe_lock(
 	struct making *making, const struct gathered_sample *sample)
 {
 	const struct runtime_sample_record *record = sample->record;
-	struct lock_wait lock = { record->lock.address, record->lock.timeout,
-				  record->kind != SAMPLE_MONITOR };
+	struct lock_wait lock = {
+		record->lock.address, record->lock.timeout,
+		record->kind != SAMPLE_MONITOR,
+		sample->until > making->recording->profile->end_time
+	};
 
 	return arena_copy(&making->recording->kept_samples, &lock,
 			  sizeof(lock));
@@ -148,11 +155,12 @@ static void make_for_tag(struct making *making,
 		arena_alloc(&making->recording->kept_samples, size)
 	};
 	u32 pid = sample->sampler->space->pid;
+	bool is_virtual = first || sample->record->flags & SAMPLE_VIRTUAL;
 
 	*made.record = (struct jitprof_sample_record){
 		.record = { JITPROF_RECORD_SAMPLE, size, time },
 		.pid = pid,
-		.tid = first ? pid | THREADS_VIRTUAL :
+		.tid = is_virtual ? pid | THREADS_VIRTUAL :
 		       readers_tid(sample, sample->record->tid) ?:
 								  pid,
 		.tag = tag,
@@ -173,6 +181,7 @@ static void make_for_tag(struct making *making,
 	if (kind == JOURNAL_EVENT_LOCK) {
 		made.lock = describe_lock(making, sample);
 		made.owner_tid = owner_of(sample);
+		made.lacks_end = !sample->has_end;
 	}
 	g_array_append_val(making->recording->made_samples, made);
 }
@@ -227,11 +236,18 @@ static void take_allocation(struct making *making,
 	if (is_new)
 		make(making, sample, JOURNAL_EVENT_ALLOC,
 		     MAX(sample->time, start), bytes);
-	if (is_uncollected && sample->time <= sample->sampler->examined)
-		make(making, sample, JOURNAL_EVENT_LIVE,
-		     MAX(sample->time, start), bytes);
-	else if (is_uncollected)
+	if (!is_uncollected)
+		return;
+	if (sample->time > sample->sampler->examined) {
 		recording->quality.unexamined_bytes += bytes;
+		return;
+	}
+	make(making, sample, JOURNAL_EVENT_LIVE, MAX(sample->time, start),
+	     bytes);
+	if (runtime_with_agent()->samples.may_outlast(runtime_sample_text(
+							      sample->record),
+						      sample->record->amount))
+		recording->quality.outlasting_bytes += bytes;
 }
 
 static bool is_for_lock(const struct making *making,
@@ -244,20 +260,49 @@ static bool is_for_lock(const struct making *making,
 				  class, making->methods, record->depth));
 }
 
+/* A wait ends with its process at the latest. A process can outlive its main thread. */
+static u64 end_of_wait(const struct making *making,
+		       const struct gathered_sample *sample)
+{
+	const struct space *space = sample->sampler->space;
+	u64 until = history_next_change(&making->recording->codemap.spaces,
+					space->pid, sample->time);
+
+	if (space->ended >= sample->time)
+		until = MIN(until, space->ended);
+	return sample->has_end ? sample->until : MIN(sample->until, until);
+}
+
 static void take_wait(struct making *making,
 		      const struct gathered_sample *sample)
 {
 	const struct profile *profile = making->recording->profile;
 	u64 from = MAX(sample->time, profile->start_time);
-	u64 until = MIN(sample->until, profile->end_time);
+	u64 until = MIN(end_of_wait(making, sample), profile->end_time);
 
 	if (sample->time < from && until <= from)
 		return;
 	read_frames(making, sample);
-	if (sample->record->kind == SAMPLE_UNMOUNT)
+	if (sample->record->kind == SAMPLE_UNMOUNT) {
 		make(making, sample, JOURNAL_EVENT_LEAVE, from, until - from);
+		making->unmounts++;
+	}
 	if (is_for_lock(making, sample->record))
 		make(making, sample, JOURNAL_EVENT_LOCK, from, until - from);
+}
+
+static void remark_on_unmounts(struct recording *recording, u64 unmounts)
+{
+	const struct profile *profile = recording->profile;
+	u64 rate = unmounts * NSEC_PER_SEC /
+		   MAX(profile->end_time - profile->start_time, NSEC_PER_SEC);
+
+	if (rate > UNMOUNTS_A_SECOND_MAX)
+		g_ptr_array_add(
+			recording->quality.remarks,
+			g_strdup_printf(
+				"virtual threads began %s waits a second, and taking a stack for each has SLOWED the program",
+				COUNT(rate)));
 }
 
 void runtime_samples_make(struct recording *recording, const GPtrArray *tags)
@@ -271,6 +316,7 @@ void runtime_samples_make(struct recording *recording, const GPtrArray *tags)
 	making->recording = recording;
 	making->tags = tags;
 	making->classes = classes;
+	making->unmounts = 0;
 	event_methods_init(&making->files, recording);
 	for (guint i = 0; i < all->len; i++) {
 		const struct gathered_sample *sample =
@@ -284,4 +330,5 @@ void runtime_samples_make(struct recording *recording, const GPtrArray *tags)
 			take_wait(making, sample);
 	}
 	event_methods_exit(&making->files);
+	remark_on_unmounts(recording, making->unmounts);
 }

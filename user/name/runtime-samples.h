@@ -9,6 +9,7 @@ struct made_sample {
 	struct jitprof_sample_record *record;
 	const struct lock_wait *lock; /* or NULL */
 	u32 owner_tid; /* of the lock, or 0 */
+	bool lacks_end; /* the runtime has not told the end of the wait for the lock */
 };
 
 /*

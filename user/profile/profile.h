@@ -186,6 +186,7 @@ struct lock_wait {
 	u64 address; /* or 0 */
 	s64 timeout; /* of a park, in nanoseconds; INT64_MIN for none */
 	bool is_park; /* the lock is a library's, and no monitor */
+	bool goes_on; /* past the profile's end */
 };
 
 struct sample {

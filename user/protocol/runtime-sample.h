@@ -40,6 +40,8 @@ enum runtime_sample_kind {
 #define SAMPLE_CUT (1U << 2)
 /* The frames are return addresses, the class is a plain name, and the tids are the reader's. */
 #define SAMPLE_MACHINE_CODE (1U << 3)
+/* The wait is that of a virtual thread, whose carrier is unknown or none. */
+#define SAMPLE_VIRTUAL (1U << 4)
 
 #define SAMPLE_NO_TIMEOUT INT64_MIN
 

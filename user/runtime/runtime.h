@@ -187,6 +187,13 @@ struct runtime_samples {
 			       u32 depth);
 	/* Whether a thread that sleeps with @stack runs a virtual thread that cannot leave it. */
 	bool (*is_pinned)(const struct stack *stack);
+	/* A pattern for the functions whose wait for a lock can end without a record of that */
+	const char *may_end_untold;
+	/* Whether an object can be garbage although it has survived a collection */
+	bool (*may_outlast)(const char *class, u64 size);
+	const char *unseen_waits; /* those that -e lock leaves out */
+	const char *
+		unseen_deadlocks; /* a clause on the deadlocks that are not found */
 };
 
 /* How to find, in a command line, what the runtime runs. Each member is a pattern for a word. */

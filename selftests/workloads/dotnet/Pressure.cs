@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Two sites that allocate 3:1, and two locks. "once" does one round. "serve" prints "ready", and does a
 // round whenever a file "go" appears. A round prints what it has measured as lines of "NAME AMOUNT".
+// "timeout" gives up on a System.Threading.Lock, which the compiler knows only by reflection.
 
 using System;
 using System.Diagnostics;
@@ -89,8 +90,25 @@ class Pressure
         new ManualResetEvent(false).WaitOne();
     }
 
+    static void GiveUp()
+    {
+        Type type = Type.GetType("System.Threading.Lock");
+        object gate = Activator.CreateInstance(type);
+        var enter = type.GetMethod("Enter").CreateDelegate<Action>(gate);
+        var tryEnter = type.GetMethod("TryEnter", new[] { typeof(int) }).CreateDelegate<Func<int, bool>>(gate);
+
+        enter();
+        new Thread(() => { tryEnter(50); Stuck(); }) { IsBackground = true }.Start();
+        new Thread(() => { enter(); Stuck(); }) { IsBackground = true }.Start();
+        Thread.Sleep(1500);
+    }
+
     static void Main(string[] arguments)
     {
+        if (arguments[0] == "timeout") {
+            GiveUp();
+            return;
+        }
         if (arguments[0] != "serve") {
             Round(arguments[0] == "regular");
             return;

@@ -67,6 +67,7 @@ const struct runtime runtime_dotnet = {
 			   "|Tasks\\.Task(`1\\[.*\\])?::(\\w*Wait|GetResultCore|get_Result))"
 			   "|System\\.Collections\\.Concurrent\\.BlockingCollection|System\\.Diagnostics\\.Process\\w*::WaitForExit"
 			   "|System\\.Runtime\\.CompilerServices\\.\\S*TaskAwaiter\\S*::(GetResult|HandleNonSuccess|ValidateEnd)"
+			   "|System\\.Diagnostics\\.Tracing\\.NativeRuntimeEventSource::ContentionStart"
 			   "|Interop\\+Sys::LowLevelMonitor)",
 		.own = "^lib(coreclr|clrgc\\w*)\\.so",
 		.collector_is_unnamed = true,
@@ -82,6 +83,9 @@ const struct runtime runtime_dotnet = {
 	.samples = {
 		.events = DOTNET_SAMPLES,
 		.needs = "it or the recording ended before a session had begun; record for longer",
+		.may_end_untold = "^System\\.Threading\\.Lock::TryEnter(_Outlined)?\\(",
+		.unseen_waits = "waits for ReaderWriterLockSlim and SemaphoreSlim, and those that began before the recording",
+		.unseen_deadlocks = "jitprof does not look for deadlocks on .NET",
 	},
 	.command = {
 		.program = "^dotnet$",

@@ -42,6 +42,16 @@ static void switch_on(const struct runtime_launch *launch)
 			      "-XX:+PreserveFramePointer");
 }
 
+/* G1 puts an object of half a region, which is at least this much, straight into the old generation. */
+#define HUMONGOUS_MIN (512 * 1024)
+
+/* A young collection frees such an object only if it is an array of numbers. */
+static bool may_outlast(const char *class, u64 size)
+{
+	return size >= HUMONGOUS_MIN &&
+	       (g_str_has_prefix(class, "[L") || g_str_has_prefix(class, "[["));
+}
+
 const struct runtime runtime_jvm = {
 	.name = "JVM",
 	.detect = {
@@ -90,6 +100,9 @@ const struct runtime runtime_jvm = {
 		.for_depth = "; start the JVM with -XX:FlightRecorderOptions:stackdepth=2048",
 		.parks_for_lock = java_parks_for_lock,
 		.is_pinned = java_is_pinned,
+		.may_outlast = may_outlast,
+		.unseen_waits = "waits for conditions, latches and futures, and for a monitor at the end of Object.wait",
+		.unseen_deadlocks = "jitprof found no deadlock, but cannot find one of virtual threads or, under ZGC and Shenandoah, of other locks than monitors",
 	},
 	.command = {
 		.program = "^java$",

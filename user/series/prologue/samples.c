@@ -74,7 +74,8 @@ static void write_sample(struct writing *writing,
 	copy = runtime_sample_create(&head, original->frames,
 				     runtime_sample_text(original));
 	journal_append(writing->out, &copy->record);
-	if (!head.key || sample->until == TIME_NEVER)
+	if (!sample->has_end ||
+	    (runtime_sample_is_wait(&head) && head.amount != TIME_NEVER))
 		return;
 
 	head.record.time = sample->until;

@@ -101,6 +101,8 @@ void parks_end(void);
 bool virtual_begin(u32 samples);
 /* JDK 21 has added this event, after those that older headers have. */
 #define EVENT_VIRTUAL_THREAD_END 88
+/* Returns the virtual thread that @carrier runs, or NULL. */
+jthread virtual_thread_on(jthread carrier);
 bool virtual_threads_have_run(JNIEnv *jni);
 /* Logs the waits of the virtual threads that were unmounted before that. */
 void virtual_survey(JNIEnv *jni);

@@ -2,6 +2,7 @@
 /* Waits for monitors. A virtual thread may change its carrier meanwhile, so the key is the thread's Java id. */
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -10,23 +11,68 @@
 #include "runtime/hotspot/vm/threads.h"
 
 #define SIGNATURE_MAX 1024
+/* Searching for owners takes at most one part in this many of the time, after a first stretch. */
+#define TIME_PARTS 200
+#define FIRST_SEARCHES (5 * NSEC_PER_MSEC)
+#define SURVEY_TIME (200 * NSEC_PER_MSEC)
+#define SURVEYED_BITS 6
 
 /* Set up before the events are switched on */
 static struct hotspot_objects objects;
 static u64
 	jni_offset; /* of a thread's JNIEnv in HotSpot's struct for the thread */
 
+/* The time at which the searches so far will have been paid for. A lost update only allows a search more. */
+static u64 searches_paid;
+
+/* Only monitors_begin() uses these. Many threads may wait for one monitor. */
+static struct sampled_lock surveyed[1 << SURVEYED_BITS];
+static u64 survey_end;
+
 /* JVMTI would stop all threads to tell a monitor's owner. */
-static struct sampled_lock describe_monitor(u64 waiter)
+static struct sampled_lock describe_monitor(u64 monitor, u64 waiter,
+					    bool may_search)
 {
 	const struct hotspot *vm = self_tables();
-	u64 monitor = hotspot_field(vm, waiter, HS_THREAD_ENTERS);
-	struct monitor_owner owner = hotspot_monitor_owner(vm, monitor, waiter);
+	struct monitor_owner owner =
+		hotspot_monitor_owner(vm, monitor, waiter, may_search);
 
 	return (struct sampled_lock){
 		monitor, .owner_id = owner.java_id,
 		.owner_tid = hotspot_tid_of(vm, owner.thread)
 	};
+}
+
+/* A search of thousands of threads takes longer than most waits do. */
+static struct sampled_lock describe_own_wait(u64 self, u64 now)
+{
+	u64 monitor = hotspot_field(self_tables(), self, HS_THREAD_ENTERS);
+	struct sampled_lock lock = describe_monitor(monitor, self, false);
+	u64 paid = __atomic_load_n(&searches_paid, __ATOMIC_RELAXED);
+	u64 start;
+
+	if (lock.owner_id || lock.owner_tid ||
+	    paid > now + FIRST_SEARCHES * TIME_PARTS)
+		return lock;
+	start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	lock = describe_monitor(monitor, self, true);
+	__atomic_store_n(&searches_paid,
+			 (paid > now ? paid : now) +
+				 (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) *
+					 TIME_PARTS,
+			 __ATOMIC_RELAXED);
+	return lock;
+}
+
+static struct sampled_lock describe_found_wait(u64 waiter, u64 now)
+{
+	u64 monitor = hotspot_field(self_tables(), waiter, HS_THREAD_ENTERS);
+	struct sampled_lock *lock = &surveyed[monitor * 0x9e3779b97f4a7c15ULL >>
+					      (64 - SURVEYED_BITS)];
+
+	if (lock->address != monitor)
+		*lock = describe_monitor(monitor, waiter, now < survey_end);
+	return *lock;
 }
 
 static struct runtime_sample_record wait_of(JNIEnv *jni, jthread thread,
@@ -47,7 +93,8 @@ void JNICALL on_blocked(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 {
 	struct runtime_sample_record wait = wait_of(jni, thread, gettid());
 
-	wait.lock = describe_monitor((uintptr_t)jni - jni_offset);
+	wait.lock = describe_own_wait((uintptr_t)jni - jni_offset,
+				      wait.record.time);
 	samples_log(samples_take(wait, NULL),
 		    (*jni)->GetObjectClass(jni, object));
 }
@@ -74,7 +121,7 @@ static void log_if_blocked(JNIEnv *jni, jthread thread)
 	if ((*jvmti)->GetThreadState(jvmti, thread, &state) ||
 	    !(state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER))
 		return;
-	wait.lock = describe_monitor(native);
+	wait.lock = describe_found_wait(native, wait.record.time);
 	if (!wait.lock.address)
 		return;
 	hotspot_monitor_class(&objects, wait.lock.address, signature,
@@ -110,6 +157,8 @@ bool monitors_begin(JNIEnv *jni)
 	}
 	(*jni)->DeleteLocalRef(jni, self);
 	switch_events(JVMTI_ENABLE);
+	memset(surveyed, 0, sizeof(surveyed));
+	survey_end = monotonic_ns() + SURVEY_TIME;
 	threads_for_each(jni, log_if_blocked);
 	return true;
 }

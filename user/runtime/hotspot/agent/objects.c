@@ -14,8 +14,10 @@
 #include "runtime/hotspot/agent/session.h"
 
 #define WATCHED_MAX (1U << 20)
-/* Sweeping takes at most one part in this many of the time. */
+/* Looking at objects that are still alive takes at most one part in this many of the time. */
 #define TIME_PARTS 200
+/* Logging a death costs about as much as looking at this many objects. */
+#define DEATH_COST 100ULL
 #define SWEEP_PATIENCE_US 1000
 #define SWEEP_ATTEMPTS 1000
 /* Before this release, to ask JNI about a weak reference keeps its object alive through a concurrent marking. */
@@ -87,7 +89,8 @@ static jweak make_canary(JNIEnv *jni)
 	jobject canary = (*jni)->NewByteArray(jni, 0);
 	jweak weak = canary ? (*jni)->NewWeakGlobalRef(jni, canary) : NULL;
 
-	(*jni)->ExceptionClear(jni);
+	if (!weak)
+		(*jni)->ExceptionClear(jni);
 	(*jni)->DeleteLocalRef(jni, canary);
 	return weak;
 }
@@ -119,7 +122,8 @@ static u64 watch(JNIEnv *jni, jobject object, u64 time)
 					     time };
 	if (watched && watched->canary)
 		watched->object = (*jni)->NewWeakGlobalRef(jni, object);
-	(*jni)->ExceptionClear(jni);
+	if (watched && watched->canary && !watched->object)
+		(*jni)->ExceptionClear(jni);
 	if (watched && watched->object && admit(watched))
 		return key;
 	if (watched)
@@ -209,13 +213,14 @@ static u64 find_examined(JNIEnv *jni)
 	return latest;
 }
 
-static u32 remove_collected(JNIEnv *jni, u64 time)
+static u32 remove_collected(JNIEnv *jni, u64 time, u32 *alive)
 {
 	u32 removed = 0;
 
 	for (struct watched **link = &kept, *each; (each = *link);) {
 		if (!is_collected(jni, each->object)) {
 			link = &each->next;
+			++*alive;
 			continue;
 		}
 		samples_end(SAMPLE_ALLOCATION, each->key, time, 0);
@@ -232,7 +237,7 @@ void objects_sweep(JNIEnv *jni, bool is_last)
 	struct runtime_sample_record examined = { { AGENT_SAMPLE },
 						  .kind = SAMPLE_EXAMINED };
 	u64 start = clock_ns(CLOCK_THREAD_CPUTIME_ID), latest, now;
-	u32 removed;
+	u32 removed, alive = 0;
 
 	if (!begin_sweep())
 		return;
@@ -242,14 +247,14 @@ void objects_sweep(JNIEnv *jni, bool is_last)
 		return;
 	}
 	latest = find_examined(jni);
-	removed = remove_collected(jni, now);
+	removed = remove_collected(jni, now, &alive);
 	examined.record.time = now;
 	examined.amount = now - latest;
 	if (latest)
 		session_log(&examined, sizeof(examined), "", NULL);
-	if (!removed)
-		next_sweep = now + (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) *
-					   TIME_PARTS;
+	next_sweep = now + (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) *
+				   TIME_PARTS /
+				   (alive + removed * DEATH_COST + 1) * alive;
 	end_sweep(removed);
 }
 

@@ -19,6 +19,12 @@ struct parked {
 	bool is_logged;
 };
 
+/* A virtual thread that is pinned parks on its carrier. Any other thread is its own. */
+struct waiter {
+	jthread thread;
+	jthread carrier;
+};
+
 struct survey {
 	struct parked *threads;
 	size_t count;
@@ -86,33 +92,34 @@ static struct parked *find_last(const struct parked *key)
 }
 
 /* Returns -1 unless the thread is parked. */
-static jlong cpu_time_if_parked(jthread thread)
+static jlong cpu_time_if_parked(struct waiter waiter)
 {
 	jlong time;
 	jint state;
 
-	if ((*jvmti)->GetThreadState(jvmti, thread, &state) ||
+	if ((*jvmti)->GetThreadState(jvmti, waiter.thread, &state) ||
 	    !(state & JVMTI_THREAD_STATE_PARKED) ||
-	    (*jvmti)->GetThreadCpuTime(jvmti, thread, &time))
+	    (*jvmti)->GetThreadCpuTime(jvmti, waiter.carrier, &time))
 		return -1;
 	return time;
 }
 
 /* Returns false if the thread has run before its stack was taken. */
-static bool log_park(JNIEnv *jni, jthread thread, const struct parked *parked)
+static bool log_park(JNIEnv *jni, struct waiter waiter,
+		     const struct parked *parked)
 {
-	jobject lock = parks_lock_of(jni, thread);
+	jobject lock = parks_lock_of(jni, waiter.thread);
 	struct runtime_sample_record *sample = samples_take(
-		(struct runtime_sample_record){ .record.time = parked->since,
-						.tid = thread_tid(jni, thread),
-						.kind = SAMPLE_PARK,
-						.key = parked->java_id,
-						.amount = TIME_NEVER,
-						.lock.timeout =
-							SAMPLE_NO_TIMEOUT },
-		thread);
+		(struct runtime_sample_record){
+			.record.time = parked->since,
+			.tid = thread_tid(jni, waiter.carrier),
+			.kind = SAMPLE_PARK,
+			.key = parked->java_id,
+			.amount = TIME_NEVER,
+			.lock.timeout = SAMPLE_NO_TIMEOUT },
+		waiter.thread);
 
-	if (!lock || cpu_time_if_parked(thread) != parked->cpu_time) {
+	if (!lock || cpu_time_if_parked(waiter) != parked->cpu_time) {
 		free(sample);
 		return false;
 	}
@@ -136,12 +143,13 @@ static bool make_room(struct survey *survey)
 /* A wait that goes on moves from @last to @current. */
 static void look_at(JNIEnv *jni, jthread thread)
 {
+	struct waiter waiter = { virtual_thread_on(thread) ?: thread, thread };
 	struct parked parked, *before;
 
-	if (!parks_lock_of(jni, thread) || !make_room(&current))
+	if (!parks_lock_of(jni, waiter.thread) || !make_room(&current))
 		return;
-	parked = (struct parked){ thread_java_id(jni, thread),
-				  cpu_time_if_parked(thread) };
+	parked = (struct parked){ thread_java_id(jni, waiter.thread),
+				  cpu_time_if_parked(waiter) };
 	if (parked.cpu_time < 0)
 		return;
 	parked.since = monotonic_ns();
@@ -151,7 +159,7 @@ static void look_at(JNIEnv *jni, jthread thread)
 	if (before && before->cpu_time == parked.cpu_time) {
 		parked.since = before->since;
 		parked.is_logged = before->is_logged ||
-				   log_park(jni, thread, &parked);
+				   log_park(jni, waiter, &parked);
 		before->is_logged = false;
 	}
 	current.threads[current.count++] = parked;

@@ -18,11 +18,13 @@
 #define CAPABILITY_BIT 44
 #define MOUNT_EVENT "com.sun.hotspot.events.VirtualThreadMount"
 #define UNMOUNT_EVENT "com.sun.hotspot.events.VirtualThreadUnmount"
+#define MOUNTED_FUNCTION "com.sun.hotspot.functions.GetVirtualThread"
 #define STREAM "Ljava/util/stream/Stream;"
 #define SURVEYED_MAX 100000
 
 /* Set up before the events are switched on */
-static bool takes_all_waits;
+static bool takes_all_waits, takes_locks;
+static jvmtiExtensionFunction get_mounted;
 static jint mount_event, unmount_event;
 
 /* Only the agent's own thread uses these. */
@@ -46,6 +48,7 @@ static struct runtime_sample_record *take_wait(JNIEnv *jni, jthread thread,
 		.record.time = monotonic_ns(),
 		.tid = carrier,
 		.kind = SAMPLE_UNMOUNT,
+		.flags = carrier ? 0 : SAMPLE_VIRTUAL,
 		.key = thread_java_id(jni, thread),
 		.amount = TIME_NEVER,
 		.lock.timeout = SAMPLE_NO_TIMEOUT
@@ -127,6 +130,39 @@ static bool find_events(void)
 	return mount_event && unmount_event;
 }
 
+static void release_function(const jvmtiExtensionFunctionInfo *function)
+{
+	for (jint i = 0; i < function->param_count; i++)
+		release(function->params[i].name);
+	release(function->params);
+	release(function->errors);
+	release(function->short_description);
+	release(function->id);
+}
+
+static void find_function(void)
+{
+	jvmtiExtensionFunctionInfo *functions;
+	jint count;
+
+	if ((*jvmti)->GetExtensionFunctions(jvmti, &count, &functions))
+		return;
+	for (jint i = 0; i < count; i++) {
+		if (!strcmp(functions[i].id, MOUNTED_FUNCTION))
+			get_mounted = functions[i].func;
+		release_function(&functions[i]);
+	}
+	release(functions);
+}
+
+jthread virtual_thread_on(jthread carrier)
+{
+	jthread thread;
+
+	return get_mounted && !get_mounted(jvmti, carrier, &thread) ? thread :
+								      NULL;
+}
+
 /* The ends of waits come first, so that none is missed. */
 bool virtual_begin(u32 samples)
 {
@@ -135,7 +171,9 @@ bool virtual_begin(u32 samples)
 	if (!samples || !find_events() ||
 	    (*jvmti)->AddCapabilities(jvmti, &capabilities))
 		return false;
+	find_function();
 	takes_all_waits = samples & SAMPLED_WAITS;
+	takes_locks = samples & SAMPLED_LOCK;
 	(*jvmti)->SetExtensionEventCallback(jvmti, mount_event, on_mount);
 	(*jvmti)->SetExtensionEventCallback(jvmti, unmount_event, on_unmount);
 	if (takes_all_waits)
@@ -179,6 +217,37 @@ static bool is_unmounted(JNIEnv *jni, jthread thread)
 	       state & JVMTI_THREAD_STATE_ALIVE;
 }
 
+static bool is_blocked(jthread thread)
+{
+	jint state;
+
+	return !(*jvmti)->GetThreadState(jvmti, thread, &state) &&
+	       state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+}
+
+/*
+ * From JDK 24 on, a thread leaves its carrier to wait for a monitor too. It will call on_entered(), unless it
+ * is in the native method of Object.wait(). The monitor is unknown.
+ */
+static void log_if_blocked(JNIEnv *jni, jthread thread)
+{
+	struct runtime_sample_record wait = { .record.time = monotonic_ns(),
+					      .kind = SAMPLE_MONITOR,
+					      .flags = SAMPLE_VIRTUAL,
+					      .key = thread_java_id(jni,
+								    thread),
+					      .amount = TIME_NEVER };
+	struct runtime_sample_record *sample =
+		is_blocked(thread) ? samples_take(wait, thread) : NULL;
+
+	if (sample && sample->depth &&
+	    ((struct agent_frame *)sample->frames)->bytecode_index >= 0 &&
+	    is_blocked(thread))
+		samples_log_named(sample, "");
+	else
+		free(sample);
+}
+
 /*
  * A thread that is still unmounted after the sample's time will call on_mount() after that time. Returns true to
  * end the survey.
@@ -191,6 +260,8 @@ static bool log_if_unmounted(JNIEnv *jni, jobject thread)
 	if (!(*jni)->IsInstanceOf(jni, thread, virtual_class) ||
 	    !is_unmounted(jni, thread))
 		return false;
+	if (takes_locks)
+		log_if_blocked(jni, thread);
 	sample = take_wait(jni, thread, 0, &class);
 	if (!sample)
 		return false;

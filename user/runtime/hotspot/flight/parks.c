@@ -145,18 +145,29 @@ void flight_parks_take(struct flight_parks *parks, struct jfr_value event,
 					      .kind = SAMPLE_PARK,
 					      .amount = duration };
 	g_autofree struct runtime_sample_record *park = NULL;
+	struct jfr_value thread = jfr_field(event, "eventThread");
+	bool is_virtual = flight_number(thread, "virtual");
+	g_autofree char *guessed = NULL;
 	const struct known_stack *stack;
 
-	if (!java_may_be_lock(class) || duration == TIME_NEVER)
+	if (!(is_virtual || java_may_be_lock(class)) || duration == TIME_NEVER)
 		return;
 	stack = stack_of(parks, jfr_field(event, "stackTrace"), time);
+	if (is_virtual && !*class) {
+		guessed = java_lock_in_stack((const char *const *)
+						     stack->names->pdata,
+					     stack->names->len);
+		class = guessed;
+	}
 	if (!java_parks_for_lock(class,
 				 (const char *const *)stack->names->pdata,
 				 stack->names->len))
 		return;
 
-	head.tid = flight_number(jfr_field(event, "eventThread"), "osThreadId");
-	head.flags = stack->is_cut ? SAMPLE_CUT : 0;
+	head.tid = flight_number(thread, "osThreadId");
+	head.key = flight_number(thread, "javaThreadId");
+	head.flags = (stack->is_cut ? SAMPLE_CUT : 0) |
+		     (is_virtual ? SAMPLE_VIRTUAL : 0);
 	head.depth = stack->frames->len;
 	head.lock.address = flight_number(event, "address");
 	head.lock.timeout = (s64)flight_number(event, "timeout");

@@ -109,7 +109,7 @@ static u64 owner_of(struct reading *reading, u64 monitor, u64 waiter)
 	if (!g_hash_table_lookup_extended(reading->owners, hash_key(monitor),
 					  NULL, &owner)) {
 		owner = GSIZE_TO_POINTER(hotspot_thread_of_owner(
-			vm, hotspot_monitor_owner(vm, monitor, waiter)));
+			vm, hotspot_monitor_owner(vm, monitor, waiter, true)));
 		g_hash_table_insert(reading->owners, hash_key(monitor), owner);
 	}
 	return GPOINTER_TO_SIZE(owner);
@@ -135,8 +135,8 @@ static bool read_thread(const struct hotspot *vm, u64 thread, void *context)
 	else if (status == STATUS_PARKED_FOR_GOOD)
 		read_park(reading, object, &wait);
 
-	/* A thread has a monitor a moment before it stops waiting for it. */
-	if (wait.owner && !(wait.is_monitor && wait.owner == thread))
+	/* The thread may have got its lock while it was being read. */
+	if (wait.owner && wait.owner != thread)
 		g_hash_table_insert(reading->waits, hash_key(thread),
 				    g_memdup2(&wait, sizeof(wait)));
 	return false;

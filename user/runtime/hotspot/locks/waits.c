@@ -9,7 +9,7 @@ static bool is_jdks_lock(const char *class)
 {
 	return (g_str_has_prefix(class, CONCURRENT "locks/") &&
 		!strstr(class, "$ConditionObject")) ||
-	       g_str_has_prefix(class, CONCURRENT "Semaphore$");
+	       g_str_has_prefix(class, CONCURRENT "Semaphore");
 }
 
 bool java_may_be_lock(const char *class)
@@ -49,6 +49,19 @@ bool java_parks_for_lock(const char *class, const char *const *methods,
 		is_lock |= acquires_exclusively(methods[i]);
 	}
 	return is_lock;
+}
+
+char *java_lock_in_stack(const char *const *methods, u32 depth)
+{
+	while (depth--) {
+		const char *method = methods[depth];
+
+		if (g_str_has_prefix(method, CONCURRENT "locks/Reentrant") ||
+		    g_str_has_prefix(method, CONCURRENT "locks/StampedLock") ||
+		    g_str_has_prefix(method, CONCURRENT "Semaphore;"))
+			return g_strndup(method, strcspn(method, ";") + 1);
+	}
+	return g_strdup("");
 }
 
 static bool is_method(const struct function *function, const char *class,

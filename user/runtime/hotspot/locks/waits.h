@@ -10,6 +10,11 @@
 bool java_may_be_lock(const char *class);
 bool java_parks_for_lock(const char *class, const char *const *methods,
 			 u32 depth);
+/*
+ * The flight recorder gives no class for the park of a pinned virtual thread. Returns the signature of the JDK's
+ * lock whose method is among @methods, or "". Free it with g_free().
+ */
+char *java_lock_in_stack(const char *const *methods, u32 depth);
 bool java_is_pinned(const struct stack *stack);
 
 #endif

@@ -76,11 +76,12 @@ static u64 find_anonymous_owner(const struct hotspot *vm, u64 monitor)
 
 /* Two ordinary threads begin with the same pointer to their class's virtual functions. */
 struct monitor_owner hotspot_monitor_owner(const struct hotspot *vm,
-					   u64 monitor, u64 waiter)
+					   u64 monitor, u64 waiter,
+					   bool may_search)
 {
 	u64 owner = hotspot_field(vm, monitor, HS_MONITOR_OWNER);
 
-	if (owner == OWNER_ANONYMOUS)
+	if (owner == OWNER_ANONYMOUS && may_search)
 		return (struct monitor_owner){ find_anonymous_owner(vm,
 								    monitor) };
 	if (owner <= OWNER_DEFLATER || owner == UINT64_MAX)
@@ -91,7 +92,9 @@ struct monitor_owner hotspot_monitor_owner(const struct hotspot *vm,
 	    hotspot_number(vm, waiter, sizeof(u64)))
 		return (struct monitor_owner){ owner };
 	return (struct monitor_owner){
-		hotspot_find_thread(vm, is_or_has_on_stack, &owner)
+		may_search ?
+			hotspot_find_thread(vm, is_or_has_on_stack, &owner) :
+			0
 	};
 }
 

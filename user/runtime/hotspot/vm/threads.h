@@ -21,9 +21,10 @@ struct monitor_owner {
 	u64 java_id; /* which may be a virtual thread's */
 };
 
-/* @waiter is any ordinary thread. With it, most owners are found without a search. */
+/* @waiter is any ordinary thread. With it, most owners are found without a search of all threads. */
 struct monitor_owner hotspot_monitor_owner(const struct hotspot *vm,
-					   u64 monitor, u64 waiter);
+					   u64 monitor, u64 waiter,
+					   bool may_search);
 /* Returns the thread that runs the owner now, or 0. */
 u64 hotspot_thread_of_owner(const struct hotspot *vm,
 			    struct monitor_owner owner);
