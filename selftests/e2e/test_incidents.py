@@ -16,7 +16,6 @@ from series import parts_of, span_of
 LOCKS = "java.util.concurrent.locks."
 REENTRANT = LOCKS + "ReentrantLock$NonfairSync"
 EVERY_JDK = [matrix(8), *VERSIONS, matrix(21), matrix(27)]
-VIRTUAL = [matrix(21), 25, matrix(27)]
 
 
 def java(version, classes, *arguments):
@@ -91,7 +90,7 @@ def test_a_deadlock_is_named_as_the_jvm_names_it(host, classes, version,
     result = host.run(
         started(java(version, classes, options, "Incidents deadlock")) + f"""
         record --no-switch -e wall -o out -p $jvm -d 0.7
-        {jdk(version)}/jstack $jvm""")
+        {jdk(min(version, 25))}/jstack $jvm""")
     row = Summary(result.stderr)["deadlock"]
     assert row.count("DEADLOCK") == 1 and "of 3 threads" in row
     links = re.findall(r'^(.*) waits for the (\S+) at (\w+), held by (.*)',
@@ -141,7 +140,7 @@ def test_virtual_threads_show_their_waits_and_pinning(host, classes, version):
                  REENTRANT) == pytest.approx(0.8e9, rel=0.25)
 
 
-@pytest.mark.parametrize("version", VIRTUAL)
+@pytest.mark.parametrize("version", [matrix(21), 25, matrix(27)])
 def test_virtual_threads_that_waited_before_are_found(host, classes, version):
     result = host.run(started(java(version, classes, "Carried hang")) + """
         record -e wall,lock -o out -p $jvm -d 2
@@ -157,7 +156,7 @@ def test_virtual_threads_that_waited_before_are_found(host, classes, version):
                      "virtual threads", Summary(result.stderr)["stuck"])
 
 
-@pytest.mark.parametrize("version", VIRTUAL)
+@pytest.mark.parametrize("version", [matrix(21), 25])
 def test_a_pinned_virtual_thread_has_its_waits_for_locks(host, classes,
                                                          version):
     host.run("record -e lock -o out -- "

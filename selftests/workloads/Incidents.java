@@ -243,6 +243,7 @@ public class Incidents {
             break;
         case "leak":
             grow(100_000, 1000);
+            sink = null;
             System.gc();
             // This garbage comes after the last collection.
             for (int i = 0; i < 300; i++) {

@@ -12,13 +12,13 @@
 #define LOCKS_LISTED 3
 #define STUCK_TIME NSEC_PER_SEC
 
-/* The waits for one monitor, or for all of a process's other locks of one class, whose addresses change. */
+/* The waits for a process's locks of one class. Only a monitor has an address that stays the same. */
 struct contention {
 	const struct function *class;
 	u32 pid;
-	u64 address;
 	u64 time;
 	u64 count;
+	GHashTable *addresses; /* the time for each monitor */
 	GHashTable *owners; /* the time that each thread has made others wait */
 };
 
@@ -36,21 +36,22 @@ static guint hash_contention(const void *key)
 {
 	const struct contention *lock = key;
 
-	return hash_mix(lock->class->id, lock->address);
+	return hash_mix(lock->class->id, lock->pid);
 }
 
 static gboolean same_contention(const void *left, const void *right)
 {
 	const struct contention *a = left, *b = right;
 
-	return a->class == b->class && a->pid == b->pid &&
-	       a->address == b->address;
+	return a->class == b->class && a->pid == b->pid;
 }
 
-static void destroy_contention(void *lock)
+static void destroy_contention(void *data)
 {
-	g_clear_pointer(&((struct contention *)lock)->owners,
-			g_hash_table_unref);
+	struct contention *lock = data;
+
+	g_hash_table_unref(lock->addresses);
+	g_hash_table_unref(lock->owners);
 	g_free(lock);
 }
 
@@ -81,23 +82,26 @@ static void add_wait(GHashTable *index, GPtrArray *locks,
 		     const struct sample *sample)
 {
 	struct contention key = { sample->trace->stack->frames[0]->function,
-				  sample->trace->thread->pid,
-				  sample->lock->is_park ?
-					  0 :
-					  sample->lock->address };
+				  sample->trace->thread->pid };
 	struct contention *lock = g_hash_table_lookup(index, &key);
 
 	if (!lock) {
 		lock = g_memdup2(&key, sizeof(key));
+		lock->addresses = g_hash_table_new(NULL, NULL);
+		lock->owners = g_hash_table_new(NULL, NULL);
 		g_hash_table_add(index, lock);
 		g_ptr_array_add(locks, lock);
 	}
 	lock->time += sample->weight;
 	lock->count++;
-	if (!sample->owner || sample->lock->is_park)
+	if (sample->lock->is_park)
 		return;
-	lock->owners = lock->owners ?: g_hash_table_new(NULL, NULL);
-	add_time(lock->owners, sample->owner, sample->weight);
+	if (sample->lock->address)
+		add_time(lock->addresses,
+			 GSIZE_TO_POINTER(sample->lock->address),
+			 sample->weight);
+	if (sample->owner)
+		add_time(lock->owners, sample->owner, sample->weight);
 }
 
 static int longer_first(const void *left, const void *right)
@@ -109,13 +113,16 @@ static int longer_first(const void *left, const void *right)
 static void print_lock(const struct contention *lock, const char *title)
 {
 	g_autoptr(GString) text = g_string_new(lock->class->label);
-	const struct thread *owner = NULL;
-	u64 time = 0;
+	u64 time;
+	const void *address = find_longest(lock->addresses, &time);
+	const struct thread *owner;
 
-	if (lock->address)
-		g_string_append_printf(text, " at 0x%llx", lock->address);
-	if (lock->owners)
-		owner = find_longest(lock->owners, &time);
+	if (address && time < lock->time)
+		g_string_append_printf(text, ", %s of it",
+				       SHARE(time, lock->time));
+	if (address)
+		g_string_append_printf(text, " at %p", address);
+	owner = find_longest(lock->owners, &time);
 	if (owner)
 		g_string_append_printf(text,
 				       ", %s of it behind \"%s\" (tid %u)",

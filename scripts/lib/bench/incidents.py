@@ -10,15 +10,16 @@ import re
 import subprocess
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 from .measure import READER, Setting, report
 from .servers import port_of, shop, spawn
 
-EVENTS = ["lock", "alloc", "live", "cpu", "off-cpu", "wall"]
+# lock comes last, since the flight recorder changes the JVM for good.
+EVENTS = ["cpu", "off-cpu", "wall", "alloc", "live", "lock"]
 TARGET = 1.02
 WARM_UP_SECONDS = 60
-# An attach makes the JVM compile some code again.
-SETTLING_SECONDS = 10
+SETTLING_SECONDS = 5
 # The agent delivers a flight recording once in this time.
 WINDOW_SECONDS = 10
 
@@ -28,6 +29,12 @@ def cpu_seconds(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2)
 
 
+def compiler_seconds(pid: int) -> float:
+    return sum(int((task / "schedstat").read_text().split()[0]) / 1e9
+               for task in Path(f"/proc/{pid}/task").iterdir()
+               if " Compiler" in (task / "comm").read_text())
+
+
 class Pair:
     def __init__(self, stack: ExitStack, program: str) -> None:
         cores = sorted(os.sched_getaffinity(0))
@@ -35,8 +42,10 @@ class Pair:
         self.servers = [
             spawn(stack, "taskset", "-c", cores[0], "java", "-Xms512m",
                   "-Xmx512m", "-XX:ActiveProcessorCount=2", "-XX:+UseG1GC",
+                  "-XX:-UseDynamicNumberOfCompilerThreads",
                   "-XX:+AlwaysPreTouch", "-cp", shop(), program)
             for _ in range(2)]
+        self.compiling = 0.0  # what the last attach has added
         self.ports = [port_of(server) for server in self.servers]
 
     def load(self, seconds: int) -> list[int]:
@@ -47,6 +56,13 @@ class Pair:
             stdout=subprocess.PIPE) for port in self.ports]
         return [int(re.findall(r"(\d+) requests in", client.communicate()[0]
                                )[0]) for client in clients]
+
+    def settle(self, seconds: int) -> None:
+        before = [compiler_seconds(server.pid) for server in self.servers]
+        self.load(seconds)
+        first, second = (compiler_seconds(server.pid) - start
+                         for server, start in zip(self.servers, before))
+        self.compiling = max(first - second, 0)
 
     def measure(self, seconds: int, *readers: int) -> tuple[float, ...]:
         """Returns the ratios of a request's real time, of its CPU time in the
@@ -62,6 +78,9 @@ class Pair:
 
     def measure_attached(self, event: str,
                          setting: Setting) -> tuple[float, ...]:
+        """Starting the flight recorder makes the JVM compile its code again,
+        so lock gets a warm-up of its own."""
+        settling = WARM_UP_SECONDS if event == "lock" else SETTLING_SECONDS
         with subprocess.Popen(
                 [*self.beside, READER, "--source", "perf", "--write", "none",
                  "-o", "out", "-e", event, "-p", str(self.servers[0].pid)],
@@ -71,7 +90,7 @@ class Pair:
                 if reader.poll() is not None:
                     raise ChildProcessError(f"{reader.args!r} failed")
             try:
-                self.load(setting.size(SETTLING_SECONDS))
+                self.settle(setting.size(settling))
                 return self.measure(setting.size(WINDOW_SECONDS), reader.pid)
             finally:
                 reader.terminate()
@@ -80,6 +99,7 @@ class Pair:
 
 def measure_service(program: str, events: list[str], setting: Setting) -> None:
     ratios: dict[str, list[list[float]]] = {event: [] for event in events}
+    compiling = []
     for _ in range(setting.rounds):
         with ExitStack() as stack:
             pair = Pair(stack, program)
@@ -88,12 +108,14 @@ def measure_service(program: str, events: list[str], setting: Setting) -> None:
             for event in events:
                 ratios[event].append([a / b for a, b in zip(
                     pair.measure_attached(event, setting), alone)])
+            compiling.append(pair.compiling)
     for event, rounds in ratios.items():
         real, jvm, both = zip(*rounds)
         report(f"{event}, real time", real, "x",
                at_most=TARGET if event == "lock" else None)
         report(f"{event}, the JVM's CPU time", jvm, "x")
         report(f"{event}, with the reader's", both, "x")
+    report("lock, compiling again at its start", compiling, "s")
 
 
 def incidents(setting: Setting) -> None:

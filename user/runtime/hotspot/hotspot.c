@@ -77,9 +77,9 @@ const struct runtime runtime_jvm = {
 	.naming = { .parse = java_name_parse, .serials = serials },
 	.frames = {
 		.are_complete = true,
-		.compiler = "^(CompileBroker::compiler_thread_loop|\\[(C[12]|JVMCI\\S*) Compil)",
+		.compiler = "^(CompileBroker::compiler_thread_loop|\\[(C[12]|JVMCI\\S*) Comp(il|\\.\\.))",
 		.collector = "^(VM_(G1|GenCollect|SerialGC|SerialCollect|ParallelGC|ParallelCollect|CMS|Z|X|Shenandoah)|ConcurrentGCThread::run|\\[(GC |G1 |ParGC |CMS |Gang worker|Shenandoah|[XZ](Worker|Driver|Director|Stat|Uncommit|Unmap)))",
-		.housekeeping = "^(JLI_Launch$|\\[(VM |Signal Dispatch|Service Thread|Monitor Deflati|Sweeper thread|Notification Th|Attach Listener|JFR |jitprof ))",
+		.housekeeping = "^(JLI_Launch$|\\[(VM |Signal (Dispatch|\\.\\.)|Service Thread|Monitor( Deflati|\\.\\.)|Sweeper thread|Notific(ation Th|\\.\\.)|Attach Listener|JFR |jitprof ))",
 		.interpreter = "^Interpreter$",
 		.waiting = "^(java\\.lang\\.(Object\\.wait|(Virtual)?Thread\\.(sleep|join|park|yield|tryYield)|System\\$\\d+\\.park|(UNIX)?Process(Impl)?\\.waitFor)"
 			   "|jdk\\.internal\\.vm\\.Continuation\\.(yield|doYield)"

@@ -18,8 +18,9 @@
 #include "runtime/hotspot/perf-map.h"
 
 #define JVM_LIBRARY "/libjvm.so"
-/* The kernel's name for a thread that the JVM starts with its first virtual thread */
+/* The kernel's name for a thread that the JVM starts with its first virtual thread; JDK 27 shortens it otherwise. */
 #define VIRTUAL_THREADS_HELPER "VirtualThread-u"
+#define VIRTUAL_THREADS_HELPER_27 "Virtual..locker"
 #define STARTING_TIME (NSEC_PER_SEC / 2)
 #define DELIVERY_PATIENCE (10 * NSEC_PER_SEC)
 
@@ -270,7 +271,8 @@ static void explain(const struct jvm *jvm, const struct process *process)
 	struct journal_writer *journal = jvm->live.all->journal;
 
 	if (!jvm->has_agent && jvm->live.all->options.samples & SAMPLED_WAITS &&
-	    proc_find_thread((pid_t)process->pid, VIRTUAL_THREADS_HELPER))
+	    (proc_find_thread((pid_t)process->pid, VIRTUAL_THREADS_HELPER) ||
+	     proc_find_thread((pid_t)process->pid, VIRTUAL_THREADS_HELPER_27)))
 		journal_remark(
 			journal, process->since,
 			"JVM %u has virtual threads, whose waits are MISSING without the agent; name it with -p, without --no-switch",

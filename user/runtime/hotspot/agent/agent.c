@@ -56,13 +56,12 @@ static void begin_samples(JNIEnv *jni)
 
 	if (why_not)
 		source.amount &= ~of_objects;
-	if (options.samples & SAMPLED_LOCK) {
+	if (options.samples & SAMPLED_LOCK)
 		parks_init(jni);
-		if (!monitors_begin(jni))
-			session_remark("it does not report contended monitors");
-	}
 	follows_virtual_threads =
 		virtual_begin(options.samples & (SAMPLED_WAITS | SAMPLED_LOCK));
+	if (options.samples & SAMPLED_LOCK && !monitors_begin(jni))
+		session_remark("it does not report contended monitors");
 	finds_virtual_threads = follows_virtual_threads &&
 				virtual_threads_have_run(jni);
 	session_log(&source, sizeof(source), why_not ?: "", NULL);

@@ -107,14 +107,16 @@ void JNICALL on_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 }
 
 /*
- * A thread that still waits for its monitor after the sample's time will call on_entered() after that time.
+ * A thread that still waits for its monitor after the sample's time will call on_entered() after that time. Before
+ * JDK 24, a virtual thread waits on its carrier.
  */
-static void log_if_blocked(JNIEnv *jni, jthread thread)
+static void log_if_blocked(JNIEnv *jni, jthread carrier)
 {
+	jthread thread = virtual_thread_on(carrier) ?: carrier;
 	struct runtime_sample_record wait =
-		wait_of(jni, thread, thread_tid(jni, thread));
+		wait_of(jni, thread, thread_tid(jni, carrier));
 	struct runtime_sample_record *sample;
-	u64 native = thread_native(jni, thread);
+	u64 native = thread_native(jni, carrier);
 	char signature[SIGNATURE_MAX];
 	jint state;
 
@@ -129,7 +131,7 @@ static void log_if_blocked(JNIEnv *jni, jthread thread)
 	sample = samples_take(wait, thread);
 	if (hotspot_field(self_tables(), native, HS_THREAD_ENTERS) ==
 		    wait.lock.address &&
-	    thread_native(jni, thread))
+	    thread_native(jni, carrier))
 		samples_log_named(sample, signature);
 	else
 		free(sample);
