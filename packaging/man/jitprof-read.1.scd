@@ -53,7 +53,8 @@ this machine, and how to mend the rest.
 	as _DIR.old_.
 
 *-p*, *--pid* _PID_[,_PID_]
-	Sample running processes, and their future children.
+	Sample running processes, and their future children. A _PID_ may also be a
+	program's name, or the main class, archive or script that it runs.
 
 *-a*, *--all*
 	Sample the machine, also with a _COMMAND_.
@@ -67,14 +68,15 @@ this machine, and how to mend the rest.
 *-F*, *--frequency* _HZ_
 	Samples per second of CPU time; 999 by default.
 
-*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|*jit*|_EVENT_
-	What to sample; *cpu* by default. *alloc* and *lock* are a JVM's. _EVENT_ is
-	one of perf's software or hardware events, or _SUBSYSTEM_:_TRACEPOINT_. It
+*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*live*|*lock*|*jit*|_EVENT_
+	What to sample; *cpu* by default. *alloc* and *lock* are for the JVM and
+	.NET, and *live* is for the JVM. _EVENT_ is one of perf's software or
+	hardware events, which may end in *:u* or *:k*, or _SUBSYSTEM_:_TRACEPOINT_. It
 	may be repeated. *jit* adds the collections, pauses, deoptimizations and
 	inlining decisions of the JVM, Node and .NET to the samples.
 
 *-c*, *--count* _N_
-	Sample one in _N_ counted events or, for *alloc*, every _N_ bytes.
+	Sample one in _N_ counted events or, for a JVM's *alloc* and *live*, every _N_ bytes.
 
 *--unwind* *auto*|*fp*|*stack*
 	Find callers by frame pointers, or in copies of the stack. The default
@@ -163,7 +165,7 @@ this machine, and how to mend the rest.
 *-o*, *--output* _FILE_
 	The default, *-*, is the standard output.
 
-*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*lock*|_EVENT_
+*-e*, *--event* *cpu*|*wall*|*off-cpu*|*alloc*|*live*|*lock*|_EVENT_
 	Only this of the events that were recorded.
 
 *--pid* _PID_[,_PID_]

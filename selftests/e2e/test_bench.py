@@ -21,7 +21,7 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
     matrix({"lean": [2, 1]}),
     matrix({"import": 1, "copies": 2}),
     matrix({"attaching": 3}), matrix({"events": 10}),
-    matrix({"node": [4, 4, 4]}),
+    matrix({"node": [4, 4, 4]}), matrix({"incidents": [4, 19]}),
     matrix({"rotation": 6}), matrix({"replay": [8, 8, 8, 8]}),
     matrix({"instructions": 3}), matrix({"crowd": [2, 4, 2]})], ids="-".join)
 def test_each_gives_its_figures(host, figures):
