@@ -24,15 +24,16 @@ SETTLING_SECONDS = 5
 WINDOW_SECONDS = 10
 
 
-def cpu_seconds(pid: int) -> float:
-    """The clock's number is the one that clock_getcpuclockid() gives."""
-    return time.clock_gettime(~pid << 3 | 2)
-
-
 def compiler_seconds(pid: int) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) / 1e9
                for task in Path(f"/proc/{pid}/task").iterdir()
                if " Compiler" in (task / "comm").read_text())
+
+
+def steady_seconds(pid: int) -> float:
+    """A process's CPU time without its compilers', which comes in bursts. The
+    clock's number is the one that clock_getcpuclockid() gives."""
+    return time.clock_gettime(~pid << 3 | 2) - compiler_seconds(pid)
 
 
 class Pair:
@@ -68,9 +69,9 @@ class Pair:
         """Returns the ratios of a request's real time, of its CPU time in the
         JVM, and of its CPU time in the JVM and the reader."""
         pids = [server.pid for server in self.servers] + list(readers)
-        before = [cpu_seconds(pid) for pid in pids]
+        before = [steady_seconds(pid) for pid in pids]
         requests = self.load(seconds)
-        first, second, *rest = (cpu_seconds(pid) - start
+        first, second, *rest = (steady_seconds(pid) - start
                                 for pid, start in zip(pids, before))
         slower = requests[1] / requests[0]
         return (slower, slower * first / second,
