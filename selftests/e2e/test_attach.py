@@ -5,10 +5,11 @@ import re
 
 import pytest
 
+from dotnets import running
 from jvms import PRECISE, check_shares, started
 from readers import jfr_events, jitdump_loads, only, stacks_of
 from rig import ROOT
-from runtimes import jdk, matrix
+from runtimes import dotnet, jdk, matrix
 
 
 @pytest.mark.needs_root
@@ -141,6 +142,38 @@ def test_twenty_visits_in_a_minute_of_unloading(host, classes):
         for column, slack in enumerate([1536, 0, 0]):
             assert min(row[column] for row in sizes[-5:]) <= slack + max(
                 row[column] for row in sizes[3:8])
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("runtime", ["JDK 17", "JDK 25", ".NET 10"])
+def test_what_twenty_visits_with_every_event_leave(host, classes, dll,
+                                                   runtime):
+    """The columns are KiB of anonymous memory, threads, descriptors and mapped
+    files. The runtime's heap has a fixed size."""
+    events = "cpu,wall,off-cpu,alloc,lock,jit"
+    if runtime == ".NET 10":
+        start = running(f"DOTNET_GCgen0size=40000 {dotnet(10)} "
+                        f"{dll('Pressure')} serve")
+    else:
+        events += ",live"
+        start = started(f"""{jdk(int(runtime[4:]))}/java -Xms32m -Xmx32m \\
+            -XX:+AlwaysPreTouch -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \\
+            -XX:+UnlockExperimentalVMOptions -XX:TrimNativeHeapInterval=100 \\
+            -cp {classes} Incidents hang""") + "pid=$jvm"
+    result = host.run(start + f"""
+        for round in $(seq 0 20); do
+            ((!round)) || record -e {events} -o out -p $pid -d 0.3
+            sleep 0.5
+            echo $(awk '/^(RssAnon|Threads)/ {{ print $2 }}' \\
+                       /proc/$pid/status) \\
+                 $(ls /proc/$pid/fd | wc -l) \\
+                 $(grep -o ' /.*' /proc/$pid/maps | sort -u | wc -l)
+        done""")
+    rows = [list(map(int, line.split()))
+            for line in result.stdout.splitlines()]
+    print(runtime, rows)
+    for column, slack in enumerate([1024, 0, 0, 0]):
+        assert min(row[column] for row in rows[-5:]) <= rows[1][column] + slack
 
 
 @pytest.mark.parametrize("version", [25, matrix(21)])
