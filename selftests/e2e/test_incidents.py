@@ -50,6 +50,37 @@ def test_each_kind_of_lock_has_the_programs_own_time(host, classes, version):
                ) == pytest.approx(by_class["Incidents$Turnstile"])
 
 
+@pytest.mark.alone
+@pytest.mark.parametrize("version", [17, matrix(11), matrix(21), matrix(25)])
+def test_a_jvm_that_parks_all_the_time_is_sampled(host, classes, version):
+    result = host.run("record -e lock -o out -- "
+                      + java(version, classes, "Incidents busy"))
+    assert "were SAMPLED" in Summary(result.stderr)["locks"]
+    stacks = stacks_of(host / "out")
+    assert total(stacks, "Incidents.queue") == pytest.approx(
+        int(result.stdout), rel=0.25)
+    assert total(stacks_of(host / "out", "--samples"), "Incidents.queue"
+                 ) < 0.5 * int(result.stdout) / 3.3e6
+    assert "jdk.jfr" not in str({stack[-1] for stack in stacks})
+
+
+def test_the_owner_is_that_of_the_monitor_named(host, classes):
+    result = host.run("record -e lock -o out -- "
+                      + java(17, classes, "Incidents owners"))
+    assert re.search(r'3 waits for Incidents.Ledger, [56]\d.*behind "early"',
+                     Summary(result.stderr)["locks"])
+
+
+@pytest.mark.parametrize("version, collector", [
+    (25, "Z"), matrix(21, "Z"), matrix(27, "Z"), matrix(25, "Shenandoah")])
+def test_a_cycle_of_monitors_is_found_in_a_heap_that_is_not_read(
+        host, classes, version, collector):
+    result = host.run(started(java(
+        version, classes, f"-XX:+Use{collector}GC", "Incidents monitors"))
+        + "record --no-switch -o out -p $jvm -d 0.7")
+    assert "DEADLOCK of 2 threads" in Summary(result.stderr)["deadlock"]
+
+
 @pytest.mark.parametrize("version", EVERY_JDK)
 def test_threads_that_were_blocked_before_have_stacks(host, classes, version):
     result = host.run(started(java(version, classes, "Incidents hang"))
@@ -71,8 +102,8 @@ def test_threads_that_were_blocked_before_have_stacks(host, classes, version):
                                             "jdk.JavaMonitorEnter")
               if event["eventThread"]["javaName"] == "victim"]
     assert wait["previousOwner"]["javaName"] == "holder"
-    assert (f'Incidents$Ledger at {wait["address"]:#x}, 100.0% of it behind '
-            '"holder"') in Summary(result.stderr)["locks"]
+    assert (f'Incidents$Ledger at {wait["address"]:#x}, 100.0% of that '
+            'behind "holder"') in Summary(result.stderr)["locks"]
     assert "DEADLOCK" not in result.stderr
     assert {name for name, _ in top(out, "-e", "wall")[-3:]} == {
         f"[{helper}]  [sleeping]"

@@ -4,6 +4,8 @@
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -193,6 +195,80 @@ public class Incidents {
         idle.shutdown();
     }
 
+    // Two threads hand work over without rest, while four queue for a lock for 3 ms at a time.
+    static void busy() throws Exception {
+        BlockingQueue<Object> work = new ArrayBlockingQueue<>(1);
+        ReentrantLock fair = new ReentrantLock(true);
+        AtomicLong waited = new AtomicLong();
+
+        repeat(() -> work.put(work));
+        repeat(work::take);
+        for (int i = 0; i < 4; i++) {
+            repeat(() -> queue(fair, waited));
+        }
+        Thread.sleep(5000);
+        System.out.println(waited);
+    }
+
+    static void repeat(Task task) {
+        start("busy", () -> {
+            while (true) {
+                task.run();
+            }
+        });
+    }
+
+    static void queue(Lock lock, AtomicLong waited) throws Exception {
+        long before = System.nanoTime();
+
+        lock.lock();
+        waited.addAndGet(System.nanoTime() - before);
+        Thread.sleep(1);
+        lock.unlock();
+    }
+
+    // Of two monitors of one class, the one with the most waiting has had two owners.
+    static void owners() throws Exception {
+        Object often = new Ledger();
+
+        waitBehind(often, "early", 300);
+        waitBehind(often, "late", 200);
+        waitBehind(LEDGER, "other", 400);
+    }
+
+    static void waitBehind(Object monitor, String owner, int millis) throws Exception {
+        awaitStop(start(owner, () -> {
+            synchronized (monitor) {
+                Thread.sleep(millis);
+            }
+        }));
+        synchronized (monitor) {
+            sink = null;
+        }
+    }
+
+    static void monitors() throws Exception {
+        Object[] both = {new Object(), new Object()};
+        CountDownLatch held = new CountDownLatch(2);
+
+        for (int i = 0; i < 2; i++) {
+            Object first = both[i], second = both[1 - i];
+
+            start("crossing", () -> {
+                synchronized (first) {
+                    held.countDown();
+                    held.await();
+                    synchronized (second) {
+                        sink = null;
+                    }
+                }
+            });
+        }
+        held.await();
+        System.out.println("ready");
+        Thread.sleep(300_000);
+    }
+
     static void leak() {
         KEPT.add(new long[126]);
     }
@@ -231,6 +307,15 @@ public class Incidents {
             break;
         case "contend":
             contend();
+            break;
+        case "busy":
+            busy();
+            break;
+        case "owners":
+            owners();
+            break;
+        case "monitors":
+            monitors();
             break;
         case "exit":
             hang();

@@ -19,7 +19,6 @@ struct contention {
 	u64 time;
 	u64 count;
 	GHashTable *addresses; /* the time for each monitor */
-	GHashTable *owners; /* the time that each thread has made others wait */
 };
 
 void summary_print_deadlocks(const struct recording *recording)
@@ -51,7 +50,6 @@ static void destroy_contention(void *data)
 	struct contention *lock = data;
 
 	g_hash_table_unref(lock->addresses);
-	g_hash_table_unref(lock->owners);
 	g_free(lock);
 }
 
@@ -88,20 +86,15 @@ static void add_wait(GHashTable *index, GPtrArray *locks,
 	if (!lock) {
 		lock = g_memdup2(&key, sizeof(key));
 		lock->addresses = g_hash_table_new(NULL, NULL);
-		lock->owners = g_hash_table_new(NULL, NULL);
 		g_hash_table_add(index, lock);
 		g_ptr_array_add(locks, lock);
 	}
 	lock->time += sample->weight;
 	lock->count++;
-	if (sample->lock->is_park)
-		return;
-	if (sample->lock->address)
+	if (sample->lock->address && !sample->lock->is_park)
 		add_time(lock->addresses,
 			 GSIZE_TO_POINTER(sample->lock->address),
 			 sample->weight);
-	if (sample->owner)
-		add_time(lock->owners, sample->owner, sample->weight);
 }
 
 static int longer_first(const void *left, const void *right)
@@ -110,24 +103,41 @@ static int longer_first(const void *left, const void *right)
 		       (*(struct contention *const *)left)->time);
 }
 
-static void print_lock(const struct contention *lock, const char *title)
+/* Adds the thread that has made others wait longest for the monitor at @address. */
+static void append_owner(GString *text, const struct profile *profile, u32 pid,
+			 u64 address, u64 all)
+{
+	g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+	const struct thread *owner;
+	u64 time;
+
+	profile_for_each_sample(profile, sample) {
+		if (sample->lock && sample->lock->address == address &&
+		    sample->owner && sample->owner->pid == pid)
+			add_time(owners, sample->owner, sample->weight);
+	}
+	owner = find_longest(owners, &time);
+	if (owner)
+		g_string_append_printf(text,
+				       ", %s of that behind \"%s\" (tid %u)",
+				       SHARE(time, all), owner->name,
+				       owner->tid);
+}
+
+static void print_lock(const struct profile *profile,
+		       const struct contention *lock, const char *title)
 {
 	g_autoptr(GString) text = g_string_new(lock->class->label);
-	u64 time;
-	const void *address = find_longest(lock->addresses, &time);
-	const struct thread *owner;
+	u64 time, address = GPOINTER_TO_SIZE(
+			  find_longest(lock->addresses, &time));
 
 	if (address && time < lock->time)
 		g_string_append_printf(text, ", %s of it",
 				       SHARE(time, lock->time));
-	if (address)
-		g_string_append_printf(text, " at %p", address);
-	owner = find_longest(lock->owners, &time);
-	if (owner)
-		g_string_append_printf(text,
-				       ", %s of it behind \"%s\" (tid %u)",
-				       SHARE(time, lock->time), owner->name,
-				       owner->tid);
+	if (address) {
+		g_string_append_printf(text, " at 0x%llx", address);
+		append_owner(text, profile, lock->pid, address, time);
+	}
 	row(title, "%s ms in %s wait%s for %s",
 	    COUNT(lock->time / NSEC_PER_MSEC), COUNT(lock->count),
 	    PLURAL(lock->count), text->str);
@@ -162,12 +172,15 @@ static void print_locks(const struct recording *recording)
 	}
 	g_ptr_array_sort(locks, longer_first);
 	for (guint i = 0; i < MIN(locks->len, LOCKS_LISTED); i++)
-		print_lock(locks->pdata[i], i ? "" : "locks");
+		print_lock(profile, locks->pdata[i], i ? "" : "locks");
 	if (!runtime)
 		return;
 
 	row(locks->len ? "" : "locks", "leaves out %s; -e wall has every wait",
 	    runtime->samples.unseen_waits);
+	if (recording->quality.has_thinned_parks)
+		row("",
+		    "threads slept so often that waits of under 10 ms for other locks than monitors were SAMPLED; their time is an estimate, and their count too low");
 	if (untold)
 		row("",
 		    "LEAVES OUT %s wait%s with a time limit, whose end %s has not told",

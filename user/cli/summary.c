@@ -311,6 +311,30 @@ static void print_also(const struct recording *recording, enum flaw flaw)
 	    advice + (g_str_has_prefix(advice, MOSTLY) ? strlen(MOSTLY) : 0));
 }
 
+/* One sample of a thread that hangs can outweigh thousands of others. */
+static void print_unnamed_by_weight(const struct profile *profile)
+{
+	u64 all = profile_amount(profile, profile->event, true), weight = 0;
+
+	for (guint i = 0;
+	     profile->event->is_uneven && i < profile->traces.by_id->len; i++) {
+		const struct trace *trace = profile->traces.by_id->pdata[i];
+		bool has_unknown = false;
+
+		for (u32 k = 0;
+		     trace->event == profile->event && k < trace->stack->depth;
+		     k++)
+			has_unknown |= g_str_has_prefix(
+				trace->stack->frames[k]->function->label,
+				"[unknown in ");
+		weight += has_unknown ? trace->weight : 0;
+	}
+	if (weight > all / NEGLIGIBLE)
+		row("",
+		    "%s of %s by weight is in stacks that have UNKNOWN frames of a runtime's code",
+		    SHARE(weight, all), profile->event->name);
+}
+
 /* Unnamed leaves hide where the time goes, so their cause comes before that of other frames. */
 static void print_unnamed(const struct recording *recording)
 {
@@ -323,6 +347,7 @@ static void print_unnamed(const struct recording *recording)
 	row("unnamed", "%s of frames, %s of leaves",
 	    SHARE(unnamed->total, quality->frames),
 	    SHARE(unnamed->leaves, samples));
+	print_unnamed_by_weight(recording->profile);
 	if (!has_leaves && unnamed->total * NEGLIGIBLE < quality->frames)
 		return;
 	print_cause(recording, cause);

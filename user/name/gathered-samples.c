@@ -14,6 +14,7 @@ static void destroy_sampler(void *data)
 
 	g_hash_table_unref(sampler->methods);
 	g_hash_table_unref(sampler->tids);
+	g_array_unref(sampler->windows);
 	g_free(sampler);
 }
 
@@ -43,7 +44,9 @@ struct sampler *gathered_sampler(struct gathered_samples *samples,
 	sampler = g_new(struct sampler, 1);
 	*sampler = (struct sampler){
 		space, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-		g_hash_table_new(NULL, NULL), .why_not = ""
+		g_hash_table_new(NULL, NULL),
+		g_array_new(FALSE, FALSE, sizeof(struct gathered_sample)),
+		.why_not = ""
 	};
 	g_hash_table_insert(samples->samplers, space, sampler);
 	return sampler;
@@ -271,11 +274,39 @@ static void describe_sampler(const struct gathered_sample *sample, u64 end)
 	if (record->kind == SAMPLE_SOURCE) {
 		sampler->gives = record->amount;
 		sampler->why_not = runtime_sample_text(record);
+	} else if (record->kind == SAMPLE_WINDOW && record->amount) {
+		g_array_append_val(sampler->windows, *sample);
 	} else if (record->kind == SAMPLE_EXAMINED && sample->time <= end &&
 		   record->amount <= sample->time) {
 		sampler->examined =
 			MAX(sampler->examined, sample->time - record->amount);
 	}
+}
+
+double gathered_stands_for(const struct gathered_sample *park)
+{
+	const GArray *windows = park->sampler->windows;
+	const struct gathered_sample *all = (const void *)windows->data;
+	const struct runtime_sample_record *window;
+	guint low = 0, high = windows->len;
+
+	if (park->record->kind != SAMPLE_PARK ||
+	    park->record->amount >= SAMPLE_SHORT_PARK)
+		return 1;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+
+		if (all[middle].time + all[middle].record->amount < park->until)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == windows->len)
+		return 1;
+	window = all[low].record;
+	if (park->until < all[low].time)
+		return all[low].time - park->until > window->interval;
+	return 1 + (double)window->interval / (double)window->amount;
 }
 
 void gathered_samples_complete(struct gathered_samples *samples,

@@ -23,6 +23,7 @@ struct sampler {
 	struct space *space;
 	GHashTable *methods; /* struct sampled_method, by id */
 	GHashTable *tids; /* the process's own, by the runtime's ids of threads */
+	GArray *windows; /* of struct gathered_sample with SAMPLE_WINDOW, in order */
 	u32 gives; /* SAMPLED_* */
 	const char *why_not; /* why it gives no more than that, or "" */
 	u64 examined; /* a collection has examined the objects that were allocated up to this time */
@@ -61,5 +62,7 @@ void gathered_samples_add_logged(struct gathered_samples *samples,
 void gathered_samples_complete(struct gathered_samples *samples,
 			       struct codemap *map,
 			       const struct journal *journal, u64 end);
+/* Returns how many waits @park stands for, which is 1 for any other wait, and may be 0. */
+double gathered_stands_for(const struct gathered_sample *park);
 
 #endif

@@ -279,9 +279,16 @@ static void take_wait(struct making *making,
 	const struct profile *profile = making->recording->profile;
 	u64 from = MAX(sample->time, profile->start_time);
 	u64 until = MIN(end_of_wait(making, sample), profile->end_time);
+	double count = gathered_stands_for(sample);
 
-	if (sample->time < from && until <= from)
+	if ((sample->time < from && until <= from) || !count)
 		return;
+	/* The waits that a park stands for came before it. */
+	if (count > 1) {
+		from = until - (u64)MIN((double)(until - from) * count,
+					(double)(until - profile->start_time));
+		making->recording->quality.has_thinned_parks = true;
+	}
 	read_frames(making, sample);
 	if (sample->record->kind == SAMPLE_UNMOUNT) {
 		make(making, sample, JOURNAL_EVENT_LEAVE, from, until - from);

@@ -26,10 +26,16 @@ enum runtime_sample_kind {
 	/* A collection has examined the objects that were allocated at least @amount before the record's time. */
 	SAMPLE_EXAMINED,
 
-	/* The rest are waits. @amount is the duration, or TIME_NEVER if another record will end the wait. */
+	/* These three are waits. @amount is the duration, or TIME_NEVER if another record will end the wait. */
 	SAMPLE_MONITOR,
 	SAMPLE_PARK, /* the thread is parked on an object, which may be a lock */
 	SAMPLE_UNMOUNT, /* a virtual thread has left its carrier; it is parked on an object if it has a class */
+
+	/*
+	 * Short parks were recorded for @amount from the record's time on. Those that ended then also stand for those
+	 * that ended in the @interval before that time.
+	 */
+	SAMPLE_WINDOW,
 	NR_SAMPLE_KINDS
 };
 
@@ -42,6 +48,9 @@ enum runtime_sample_kind {
 #define SAMPLE_MACHINE_CODE (1U << 3)
 /* The wait is that of a virtual thread, whose carrier is unknown or none. */
 #define SAMPLE_VIRTUAL (1U << 4)
+
+/* A park is short below this many nanoseconds. */
+#define SAMPLE_SHORT_PARK 10000000
 
 #define SAMPLE_NO_TIMEOUT INT64_MIN
 
@@ -83,7 +92,7 @@ struct runtime_sample_record {
 static inline bool runtime_sample_is_wait(
 	const struct runtime_sample_record *sample)
 {
-	return sample->kind >= SAMPLE_MONITOR;
+	return sample->kind >= SAMPLE_MONITOR && sample->kind <= SAMPLE_UNMOUNT;
 }
 
 static inline size_t runtime_sample_frames_size(

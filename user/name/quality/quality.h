@@ -87,6 +87,7 @@ struct quality {
 	u64 unexamined_bytes; /* that -e live leaves out, since no collection has come yet */
 	u64 outlasting_bytes; /* that it keeps, although a collection may have passed them over */
 	u64 untold_waits; /* for locks; they are left out, since they may have ended long ago */
+	bool has_thinned_parks;
 	const struct runtime *lock_runtime; /* one that gives -e lock, or NULL */
 	GArray *refusals; /* of struct refusal */
 	GPtrArray *deadlocks; /* lines of clean text */

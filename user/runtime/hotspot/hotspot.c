@@ -102,7 +102,7 @@ const struct runtime runtime_jvm = {
 		.is_pinned = java_is_pinned,
 		.may_outlast = may_outlast,
 		.unseen_waits = "waits for conditions, latches and futures, and for a monitor at the end of Object.wait",
-		.unseen_deadlocks = "jitprof found no deadlock, but cannot find one of virtual threads or, under ZGC and Shenandoah, of other locks than monitors",
+		.unseen_deadlocks = "jitprof found no deadlock, but cannot find one of virtual threads, and misses many under ZGC and Shenandoah; jstack finds more",
 	},
 	.command = {
 		.program = "^java$",

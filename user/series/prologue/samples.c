@@ -32,6 +32,8 @@ static bool matters(const struct carried *carried,
 		return false;
 	if (sample->time > end)
 		return true;
+	if (record->kind == SAMPLE_WINDOW)
+		return sample->time + record->amount > end;
 	if (record->kind == SAMPLE_EXAMINED)
 		return sample->time - record->amount ==
 		       sample->sampler->examined;

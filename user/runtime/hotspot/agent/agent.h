@@ -97,6 +97,10 @@ jobject parks_lock_of(JNIEnv *jni, jthread thread);
 void parks_survey(JNIEnv *jni);
 void parks_end(void);
 
+/* thinning.c, for a flight recording that has parks */
+void thinning_begin(void);
+void thinning_check(JNIEnv *jni);
+
 /* virtual.c. @samples is among SAMPLED_WAITS and SAMPLED_LOCK. Returns whether the JVM has virtual threads. */
 bool virtual_begin(u32 samples);
 /* JDK 21 has added this event, after those that older headers have. */

@@ -147,6 +147,7 @@ void flight_begin(JNIEnv *jni, const struct options *options)
 	}
 	flight.trailer.last = read_clocks(jni);
 	flight.trailer.began = flight.trailer.last.time;
+	thinning_begin();
 }
 
 enum flight_task flight_next_task(void)
@@ -197,6 +198,8 @@ void flight_work(JNIEnv *jni, enum flight_task task)
 	struct flight_moment now;
 
 	check_for_harm(jni);
+	if (flight.topics.parks)
+		thinning_check(jni);
 	if (task == FLIGHT_CHECK && !flight.is_in_the_way)
 		return;
 

@@ -253,6 +253,20 @@ const char *recorder_start(JNIEnv *jni, const char *exit_path,
 	return why_not;
 }
 
+bool recorder_take_short_parks(JNIEnv *jni, bool takes)
+{
+	char threshold[32];
+	jobject map;
+
+	snprintf(threshold, sizeof(threshold), "%d ns",
+		 takes ? 0 : SAMPLE_SHORT_PARK);
+	begin_calls(jni);
+	map = call(jni, recording, "getSettings", "()Ljava/util/Map;").l;
+	put_setting(jni, map, "ThreadPark", "threshold", threshold);
+	call(jni, recording, "setSettings", "(Ljava/util/Map;)V", map);
+	return end_calls(jni);
+}
+
 bool recorder_dump(JNIEnv *jni, const char *path)
 {
 	begin_calls(jni);

@@ -19,6 +19,8 @@ struct recorder_topics {
  */
 const char *recorder_start(JNIEnv *jni, const char *exit_path,
 			   struct recorder_topics topics);
+/* A new recording takes them. Returns whether the setting was made. */
+bool recorder_take_short_parks(JNIEnv *jni, bool takes);
 /* Writes the chunks that the recording has, and then lets all but the last one go. */
 bool recorder_dump(JNIEnv *jni, const char *path);
 void recorder_stop(JNIEnv *jni);

@@ -2,6 +2,7 @@
 /* Logs samples with the stacks that JVMTI gives, and the methods of those. */
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "runtime/hotspot/agent/method.h"
@@ -9,6 +10,7 @@
 #include "runtime/hotspot/vm/text.h"
 
 #define LOGGED_BITS 15
+#define RECORDERS_CLASS "Ljdk/jfr/internal/"
 
 _Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct agent_frame),
 	       "JVMTI fills these in");
@@ -96,6 +98,12 @@ void samples_log_named(struct runtime_sample_record *sample,
 
 	if (!sample) {
 		session_lose(AGENT_LOST);
+		return;
+	}
+	/* It is jitprof that keeps the flight recorder busy. */
+	if (sample->kind == SAMPLE_MONITOR &&
+	    !strncmp(signature, RECORDERS_CLASS, strlen(RECORDERS_CLASS))) {
+		free(sample);
 		return;
 	}
 	frames = (const void *)sample->frames;

@@ -10,6 +10,8 @@
 
 #define THREADS_MAX (1U << 17)
 #define LOCKS_MAX 8
+#define COLOUR_SHIFT_MIN 13
+#define COLOUR_SHIFT_MAX 16
 #define OWNER_ANONYMOUS 1
 #define OWNER_DEFLATER 2
 
@@ -50,6 +52,16 @@ static bool is_or_has_on_stack(const struct hotspot *vm, u64 thread, void *addr)
 		       hotspot_field(vm, thread, HS_THREAD_STACK_SIZE);
 }
 
+/* In a root, the generational ZGC has shifted the address to the left, by as much as its colour says. */
+static bool is_object(const struct hotspot *vm, u64 addr, u64 root)
+{
+	for (int shift = COLOUR_SHIFT_MIN; shift <= COLOUR_SHIFT_MAX; shift++) {
+		if (addr && addr == root >> shift)
+			return hotspot_flag(vm, "UseZGC");
+	}
+	return addr == root;
+}
+
 /* The top of the list is an offset from the thread. */
 static bool has_locked(const struct hotspot *vm, u64 thread, void *object)
 {
@@ -58,7 +70,8 @@ static bool has_locked(const struct hotspot *vm, u64 thread, void *object)
 	u64 slot = locks + hotspot_value(vm, HS_LOCKS_BASE);
 
 	for (int i = 0; i < LOCKS_MAX && slot < top; i++, slot += sizeof(u64)) {
-		if (hotspot_number(vm, slot, sizeof(u64)) == *(u64 *)object)
+		if (is_object(vm, hotspot_number(vm, slot, sizeof(u64)),
+			      *(u64 *)object))
 			return true;
 	}
 	return false;
