@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Allocations, locks and hangs on .NET."""
 
+import re
+
 import pytest
 
 from cures import Summary
@@ -61,8 +63,10 @@ def test_a_running_program_gives_both_and_its_hangs(host, dll, version):
 def test_a_wait_that_has_timed_out_does_not_go_on(host, dll):
     result = host.run("record -e lock -o out -- "
                       f"{dotnet(10)} {dll('Pressure')} timeout")
-    assert sum(stacks_of(host / "out").values()) == pytest.approx(1.5e9,
-                                                                  rel=0.2)
+    assert sum(stacks_of(host / "out", "--samples").values()) == 1
+    # The other wait lasts for the program's 1.5 s, and through its exit.
+    lasted = float(re.search(r" in ([\d.]+) s\n", result.stderr)[1]) + 0.05
+    assert 1.2e9 < sum(stacks_of(host / "out").values()) < lasted * 1e9
     assert "<GiveUp>" in top(host / "out")[0][0]
     locks = Summary(result.stderr)["locks"]
     assert "LEAVES OUT 1 wait with a time limit" in locks

@@ -105,7 +105,8 @@ def test_threads_that_were_blocked_before_have_stacks(host, classes, version):
     assert (f'Incidents$Ledger at {wait["address"]:#x}, 100.0% of that '
             'behind "holder"') in Summary(result.stderr)["locks"]
     assert "DEADLOCK" not in result.stderr
-    assert {name for name, _ in top(out, "-e", "wall")[-3:]} == {
+    with_own_time = [name for name, own in top(out, "-e", "wall") if own]
+    assert set(with_own_time[-3:]) == {
         f"[{helper}]  [sleeping]"
         for helper in ("runtime", "collector", "compiler")}
     assert "helper threads, whose rows come last" in output(

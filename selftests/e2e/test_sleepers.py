@@ -28,6 +28,19 @@ SCRIPT = """
     }
     function handler() { stuck(); }
     handler();"""
+# For 0.6 s, one thread after another wakes and then sleeps for good.
+STAGGERED = r"""
+    #include <pthread.h>
+    #include <stdio.h>
+    #include <unistd.h>
+    static void *doze(void *nth) {
+        usleep(2000 * (long)nth); pause(); return 0;
+    }
+    int main(void) {
+        for (long i = 0; i < 300; i++)
+            pthread_create(&(pthread_t){0}, 0, doze, (void *)i);
+        fclose(fopen("ready", "w")); pause();
+    }"""
 
 
 def record_native(machine, frame, *flags):
@@ -51,6 +64,18 @@ def test_a_sleeping_thread_is_read_and_not_woken(each_source):
     stack, _ = record_native(each_source, "volatile char room[200]")
     assert stack[0] == "_start"
     assert stack[-5:] == ("main", "outer", "inner", "pause", "[sleeping]")
+
+
+def test_no_wait_is_lost_while_the_counters_are_opened(host):
+    subprocess.run(["gcc", "-pthread", "-x", "c", "-o", host / "dozer", "-"],
+                   input=STAGGERED, text=True, check=True)
+    host.run("""
+        ./dozer &
+        until [ -e ready ]; do sleep 0.01; done
+        record -e off-cpu -p $! -d 1.5 -o out""")
+    paused = {stack[0] for stack in stacks_of(host / "out", "--threads")
+              if "pause" in stack}
+    assert len(paused) == 301
 
 
 def test_a_frame_that_is_built_page_by_page_is_passed(host):

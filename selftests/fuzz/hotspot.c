@@ -210,7 +210,9 @@ static struct jvm_frames *create_jvm(const struct world *world,
 	jvm->virtual_threads.last_seen = 1;
 	jvm->virtual_threads.can_follow = true;
 	jvm->virtual_threads.layout = (struct chunk_layout){ 8, 8, 16, 24, 32 };
-	jvm->virtual_threads.objects.reference_size = sizeof(u64);
+	jvm->virtual_threads.objects =
+		(struct hotspot_objects){ .vm = &jvm->vm,
+					  .reference_size = sizeof(u64) };
 	jvm->virtual_threads.entry_pc = RETURN_INTO(COMPILED);
 	return jvm;
 }

@@ -208,6 +208,7 @@ public class Incidents {
         }
         Thread.sleep(5000);
         System.out.println(waited);
+        System.exit(0);
     }
 
     static void repeat(Task task) {

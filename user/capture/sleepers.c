@@ -18,6 +18,7 @@
 struct sleepers {
 	const GArray *counters;
 	GArray *threads; /* of struct journal_switch */
+	u64 sampling_since; /* every thread has had its counters from this time at the latest */
 	guint next; /* the first of those that has not been read */
 	GHashTable *unwoken; /* a set of tids */
 	u32 forbidden; /* the last process that may not be read, or 0 */
@@ -59,6 +60,7 @@ struct sleepers *sleepers_find(const struct target *target,
 	*sleepers = (struct sleepers){
 		counters,
 		g_array_new(FALSE, FALSE, sizeof(struct journal_switch)),
+		.sampling_since = kernel_time_ns(),
 		.unwoken = g_hash_table_new(NULL, NULL),
 		.sample = g_malloc(sizeof(*sleepers->sample) + sizeof(u64) +
 				   sizeof(struct jitprof_stack) + COPY_MAX)
@@ -190,16 +192,27 @@ bool sleepers_read(struct sleepers *sleepers, record_fn *emit, void *context)
 	return sleepers->next < threads->len;
 }
 
-bool sleepers_admit(struct sleepers *sleepers,
-		    const struct jitprof_record *record)
+/* Context switches are reported before the counters are open, so an early one may have no sample. */
+static void follow_switch(struct sleepers *sleepers,
+			  struct journal_switch *change)
 {
-	const struct jitprof_sample_record *sample = (const void *)record;
-	const struct journal_switch *change = (const void *)record;
-
-	if (record->type == JOURNAL_SWITCH &&
-	    change->kind != JOURNAL_SWITCH_ASLEEP)
+	if (change->kind == JOURNAL_SWITCH_BLOCKED &&
+	    change->record.time < sleepers->sampling_since)
+		change->kind = JOURNAL_SWITCH_ASLEEP;
+	if (change->kind == JOURNAL_SWITCH_ASLEEP)
+		g_hash_table_add(sleepers->unwoken,
+				 GUINT_TO_POINTER(change->tid));
+	else
 		g_hash_table_remove(sleepers->unwoken,
 				    GUINT_TO_POINTER(change->tid));
+}
+
+bool sleepers_admit(struct sleepers *sleepers, struct jitprof_record *record)
+{
+	const struct jitprof_sample_record *sample = (const void *)record;
+
+	if (record->type == JOURNAL_SWITCH)
+		follow_switch(sleepers, (void *)record);
 	return record->type != JITPROF_RECORD_SAMPLE ||
 	       !(sample->flags & JOURNAL_SAMPLE_FOUND) ||
 	       is_unwoken(sleepers, sample->tid);

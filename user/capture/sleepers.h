@@ -24,9 +24,9 @@ void sleepers_destroy(struct sleepers *sleepers);
 bool sleepers_read(struct sleepers *sleepers, record_fn *emit, void *context);
 /*
  * Call this function for each record, in order of time. It returns false for the sample of a thread that had
- * woken before its stack was read, as that stack is of a later wait.
+ * woken before its stack was read, as that stack is of a later wait. A thread that blocked while the counters were
+ * being opened gets JOURNAL_SWITCH_ASLEEP in its record.
  */
-bool sleepers_admit(struct sleepers *sleepers,
-		    const struct jitprof_record *record);
+bool sleepers_admit(struct sleepers *sleepers, struct jitprof_record *record);
 
 #endif

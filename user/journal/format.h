@@ -230,7 +230,7 @@ enum journal_switch_kind {
 	JOURNAL_SWITCH_IN,
 	JOURNAL_SWITCH_BLOCKED, /* these two follow the thread's sample */
 	JOURNAL_SWITCH_PREEMPTED,
-	JOURNAL_SWITCH_ASLEEP, /* the thread was off its CPU when the recording began */
+	JOURNAL_SWITCH_ASLEEP, /* the thread was off its CPU when sampling began, so it may have no sample */
 };
 
 struct journal_switch {

@@ -106,13 +106,21 @@ static const char *name_of(const struct heat *heat)
 	return heat->stand_in ?: heat->function->label;
 }
 
+/* The sleep of helper threads comes after every other row that has time of its own. */
+static int rank_of(const struct heat *heat, bool by_total)
+{
+	if (heat->is_idle_helper)
+		return 1;
+	return heat->self || by_total ? 0 : 2;
+}
+
 static int hotter_first(const void *left, const void *right, void *by_total)
 {
 	const struct heat *a = *(struct heat *const *)left;
 	const struct heat *b = *(struct heat *const *)right;
 
-	if (a->is_idle_helper != b->is_idle_helper)
-		return COMPARE(a->is_idle_helper, b->is_idle_helper);
+	if (rank_of(a, by_total) != rank_of(b, by_total))
+		return COMPARE(rank_of(a, by_total), rank_of(b, by_total));
 	if (a->self != b->self && (!by_total || a->total == b->total))
 		return COMPARE(b->self, a->self);
 	if (a->total != b->total)

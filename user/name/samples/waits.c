@@ -85,12 +85,13 @@ static void take_switch(struct search *search,
 	if (change->kind == JOURNAL_SWITCH_IN) {
 		waiter->early_return = waiter->wait.from ? 0 : time;
 		end_wait(search, &waiter->wait, time);
+		g_clear_pointer(&waiter->wait.sample, g_free);
 		return;
 	}
 	waiter->wait.state = change->kind == JOURNAL_SWITCH_PREEMPTED ?
 				     STATE_PREEMPTED :
 				     STATE_SLEEPING;
-	if (change->kind == JOURNAL_SWITCH_ASLEEP)
+	if (change->kind == JOURNAL_SWITCH_ASLEEP && !waiter->wait.sample)
 		waiter->wait.from = time;
 }
 
