@@ -114,6 +114,19 @@ def test_waits_are_paired_under_skew_and_cut_to_a_range(tmp_path, options,
     ).items()} == expected
 
 
+def test_one_long_wait_in_unknown_code_is_told_by_weight(tmp_path):
+    journal = journals.Journal(events=["off-cpu"])
+    journal.mapping(0, 1, 0x900000)
+    root = journal.load(0, 1, "_start")
+    brief = [(time, 1, root) for time in range(2, 502, 2)]
+    for left, length, leaf in [*brief, (600, 750, 0x900010)]:
+        journal.samples([left], 1, 1, [root, leaf], 1)
+        journal.switch(left, 1, 1)
+        journal.switch(left + length, 1, 0)
+    assert b"75.0% of off-cpu by weight is in stacks that have UNKNOWN" in (
+        reader("convert", journal.write(tmp_path, 1400)).stderr)
+
+
 def test_the_page_spreads_a_wait_over_its_time(tmp_path, browser):
     output_of("convert", waits(tmp_path), "-o", tmp_path / "page.html")
     page = browser.open(tmp_path / "page.html")

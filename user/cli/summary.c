@@ -347,14 +347,14 @@ static void print_unnamed(const struct recording *recording)
 	row("unnamed", "%s of frames, %s of leaves",
 	    SHARE(unnamed->total, quality->frames),
 	    SHARE(unnamed->leaves, samples));
+	if (has_leaves || unnamed->total * NEGLIGIBLE >= quality->frames) {
+		print_cause(recording, cause);
+		if (cause.flaw != FLAW_UNANNOUNCED_CODE)
+			print_also(recording, FLAW_UNANNOUNCED_CODE);
+		if (cause.flaw != FLAW_HIDDEN_CALLER)
+			print_also(recording, FLAW_HIDDEN_CALLER);
+	}
 	print_unnamed_by_weight(recording->profile);
-	if (!has_leaves && unnamed->total * NEGLIGIBLE < quality->frames)
-		return;
-	print_cause(recording, cause);
-	if (cause.flaw != FLAW_UNANNOUNCED_CODE)
-		print_also(recording, FLAW_UNANNOUNCED_CODE);
-	if (cause.flaw != FLAW_HIDDEN_CALLER)
-		print_also(recording, FLAW_HIDDEN_CALLER);
 }
 
 static void print_scriptless(const struct recording *recording)
