@@ -163,7 +163,7 @@ def test_virtual_threads_show_their_waits_and_pinning(host, classes, version):
                       + java(version, classes, "Carried turns"))
     waits = stacks_of(host / "out", "--threads")
     assert total(waits, "[virtual threads]", "Carried.slowBackend",
-                 "[unmounted]") == pytest.approx(20e9, rel=0.1)
+                 "[unmounted]") == pytest.approx(int(result.stdout), rel=0.1)
     assert total(waits, "Carried.pinnedSleep", "[pinned]"
                  ) == pytest.approx(0.5e9, rel=0.1)
     assert total(waits, "[pinned]") < 0.6e9

@@ -120,6 +120,8 @@ static void describe_jvm(struct hotspot *vm)
 		[HS_POOL_SOURCE_FILE] = METHOD(one),
 		[HS_CLASS_NAME] = METHOD(class_name),
 		[HS_CLASS_FIELDS] = METHOD(fields),
+		[HS_CLASS_OLD_FIELDS] = METHOD(fields),
+		[HS_CLASS_OLD_FIELD_COUNT] = METHOD(zero),
 		[HS_SYMBOL_BODY] = sizeof(u64),
 		[HS_SLOT_SENDER_SP] = -1ULL,
 		[HS_SLOT_LAST_SP] = -2ULL,
@@ -278,6 +280,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 			sightings_mark(&jvm->sightings, blob, addr);
 	}
 	on_heap = read_heap_frames(jvm, &world);
+	class_field(&jvm->vm, AT(method), "run");
+	/* From JDK 21 on, a class's fields are in another kind of table. */
+	jvm->vm.items[HS_CLASS_OLD_FIELDS] = (typeof(*jvm->vm.items)){ 0 };
 	offset = class_field(&jvm->vm, AT(method), "run");
 	jvm_frames_destroy(jvm);
 	written = journal_memory_close(journal);

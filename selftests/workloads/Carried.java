@@ -6,12 +6,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 public class Carried {
     static final ReentrantLock LOCK = new ReentrantLock();
     static final Semaphore BRIEF = new Semaphore(0);
+    static final AtomicLong WAITED = new AtomicLong();
 
     // A virtual thread cannot leave its carrier while it initializes a class.
     static class Slow {
@@ -43,7 +45,10 @@ public class Carried {
     }
 
     static void slowBackend() {
+        long before = System.nanoTime();
+
         sleep(200);
+        WAITED.addAndGet(System.nanoTime() - before);
     }
 
     static void pinnedSleep() {
@@ -115,5 +120,6 @@ public class Carried {
         LOCK.unlock();
         threads.shutdown();
         threads.awaitTermination(1, TimeUnit.MINUTES);
+        System.out.println(WAITED);
     }
 }
