@@ -18,6 +18,8 @@ from .servers import port_of, shop, spawn
 # lock comes last, since the flight recorder changes the JVM for good.
 EVENTS = ["cpu", "off-cpu", "wall", "alloc", "live", "lock"]
 TARGET = 1.02
+# In a round, the troubled service leaks a third of this.
+HEAP = "1536m"
 WARM_UP_SECONDS = 60
 SETTLING_SECONDS = 5
 # The agent delivers a flight recording once in this time.
@@ -41,8 +43,8 @@ class Pair:
         cores = sorted(os.sched_getaffinity(0))
         self.beside = ["taskset", "-c", str(cores[-1])]
         self.servers = [
-            spawn(stack, "taskset", "-c", cores[0], "java", "-Xms512m",
-                  "-Xmx512m", "-XX:ActiveProcessorCount=2", "-XX:+UseG1GC",
+            spawn(stack, "taskset", "-c", cores[0], "java", f"-Xms{HEAP}",
+                  f"-Xmx{HEAP}", "-XX:ActiveProcessorCount=2", "-XX:+UseG1GC",
                   "-XX:-UseDynamicNumberOfCompilerThreads",
                   "-XX:+AlwaysPreTouch", "-cp", shop(), program)
             for _ in range(2)]
