@@ -311,23 +311,30 @@ static void print_also(const struct recording *recording, enum flaw flaw)
 	    advice + (g_str_has_prefix(advice, MOSTLY) ? strlen(MOSTLY) : 0));
 }
 
+static bool has_unknown_code(const struct stack *stack)
+{
+	for (u32 i = 0; i < stack->depth; i++) {
+		if (g_str_has_prefix(stack->frames[i]->function->label,
+				     "[unknown in "))
+			return true;
+	}
+	return false;
+}
+
 /* One sample of a thread that hangs can outweigh thousands of others. */
 static void print_unnamed_by_weight(const struct profile *profile)
 {
-	u64 all = profile_amount(profile, profile->event, true), weight = 0;
+	u64 all, weight = 0;
 
-	for (guint i = 0;
-	     profile->event->is_uneven && i < profile->traces.by_id->len; i++) {
+	if (!profile->event->is_uneven)
+		return;
+	all = profile_amount(profile, profile->event, true);
+	for (guint i = 0; i < profile->traces.by_id->len; i++) {
 		const struct trace *trace = profile->traces.by_id->pdata[i];
-		bool has_unknown = false;
 
-		for (u32 k = 0;
-		     trace->event == profile->event && k < trace->stack->depth;
-		     k++)
-			has_unknown |= g_str_has_prefix(
-				trace->stack->frames[k]->function->label,
-				"[unknown in ");
-		weight += has_unknown ? trace->weight : 0;
+		if (trace->event == profile->event &&
+		    has_unknown_code(trace->stack))
+			weight += trace->weight;
 	}
 	if (weight > all / NEGLIGIBLE)
 		row("",

@@ -288,24 +288,20 @@ double gathered_stands_for(const struct gathered_sample *park)
 	const GArray *windows = park->sampler->windows;
 	const struct gathered_sample *all = (const void *)windows->data;
 	const struct runtime_sample_record *window;
-	guint low = 0, high = windows->len;
+	size_t ended;
 
 	if (park->record->kind != SAMPLE_PARK ||
 	    park->record->amount >= SAMPLE_SHORT_PARK)
 		return 1;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-
-		if (all[middle].time + all[middle].record->amount < park->until)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == windows->len)
+	/* These windows had ended before the park did. */
+	ended = COUNT_UP_TO(windows->len, i,
+			    all[i].time + all[i].record->amount + 1,
+			    park->until);
+	if (ended == windows->len)
 		return 1;
-	window = all[low].record;
-	if (park->until < all[low].time)
-		return all[low].time - park->until > window->interval;
+	window = all[ended].record;
+	if (park->until < all[ended].time)
+		return all[ended].time - park->until > window->interval;
 	return 1 + (double)window->interval / (double)window->amount;
 }
 

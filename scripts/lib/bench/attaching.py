@@ -5,7 +5,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from .measure import READER, Setting, Word, alternate, compare, report, run
+from .measure import (READER, Setting, Word, alternate, compare,
+                      cpu_of_threads, report, run)
 
 METHODS_IN_A_CLASS = 500
 SECONDS = 1
@@ -37,9 +38,7 @@ def write_program(methods: int) -> None:
 def cpu_of_helpers(pid: int) -> float:
     """Of the threads that are in the JVM for the whole time, but the busy one,
     which has the launcher's name."""
-    return sum(int((task / "schedstat").read_text().split()[0]) / 1e9
-               for task in Path(f"/proc/{pid}/task").iterdir()
-               if (task / "comm").read_text() not in ("java\n", "jitprof\n"))
+    return cpu_of_threads(pid, lambda name: name not in ("java", "jitprof"))
 
 
 def attaching(setting: Setting) -> None:

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from .measure import (READER, ROOT, SOURCES, Setting, Word, alternate, compare,
-                      report, run)
+from .measure import (READER, ROOT, SOURCES, Setting, Word, alternate,
+                      attached, compare, report, run)
 
 RECORD = [str(READER), "--source", "perf", "--write", "none"]
 # A runtime that is held to one core would choose another collector.
@@ -96,16 +96,8 @@ def measure_attached(program: Program, setting: Setting) -> None:
                           stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as jvm:
         def steady(event: str) -> float:
-            with subprocess.Popen(
-                    [*RECORD, "-o", "out", "-e", event, "-p", str(jvm.pid)],
-                    stderr=subprocess.PIPE) as reader:
-                assert reader.stderr
-                while b"recording;" not in reader.stderr.readline():
-                    assert reader.poll() is None
-                seconds = work()
-                reader.terminate()
-                reader.communicate()
-            return seconds
+            with attached(jvm.pid, event):
+                return work()
 
         def work() -> float:
             assert jvm.stdout

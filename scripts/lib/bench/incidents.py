@@ -8,11 +8,9 @@ first copy's cost to the second's, divided by the same before any attach."""
 import os
 import re
 import subprocess
-import time
 from contextlib import ExitStack
-from pathlib import Path
 
-from .measure import READER, Setting, report
+from .measure import Setting, attached, cpu_of_process, cpu_of_threads, report
 from .servers import port_of, shop, spawn
 
 # lock comes last, since the flight recorder changes the JVM for good.
@@ -27,15 +25,12 @@ WINDOW_SECONDS = 10
 
 
 def compiler_seconds(pid: int) -> float:
-    return sum(int((task / "schedstat").read_text().split()[0]) / 1e9
-               for task in Path(f"/proc/{pid}/task").iterdir()
-               if " Compiler" in (task / "comm").read_text())
+    return cpu_of_threads(pid, lambda name: " Compiler" in name)
 
 
 def steady_seconds(pid: int) -> float:
-    """A process's CPU time without its compilers', which comes in bursts. The
-    clock's number is the one that clock_getcpuclockid() gives."""
-    return time.clock_gettime(~pid << 3 | 2) - compiler_seconds(pid)
+    """A process's CPU time without its compilers', which comes in bursts."""
+    return cpu_of_process(pid) - compiler_seconds(pid)
 
 
 class Pair:
@@ -84,20 +79,9 @@ class Pair:
         """Starting the flight recorder makes the JVM compile its code again,
         so lock gets a warm-up of its own."""
         settling = WARM_UP_SECONDS if event == "lock" else SETTLING_SECONDS
-        with subprocess.Popen(
-                [*self.beside, READER, "--source", "perf", "--write", "none",
-                 "-o", "out", "-e", event, "-p", str(self.servers[0].pid)],
-                stderr=subprocess.PIPE) as reader:
-            assert reader.stderr
-            while b"recording;" not in reader.stderr.readline():
-                if reader.poll() is not None:
-                    raise ChildProcessError(f"{reader.args!r} failed")
-            try:
-                self.settle(setting.size(settling))
-                return self.measure(setting.size(WINDOW_SECONDS), reader.pid)
-            finally:
-                reader.terminate()
-                reader.communicate()
+        with attached(self.servers[0].pid, event, *self.beside) as reader:
+            self.settle(setting.size(settling))
+            return self.measure(setting.size(WINDOW_SECONDS), reader)
 
 
 def measure_service(program: str, events: list[str], setting: Setting) -> None:

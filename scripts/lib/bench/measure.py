@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -64,13 +65,44 @@ def finish(process: subprocess.Popen[bytes]) -> None:
             for name in ("stdout", "stderr")))
 
 
+def cpu_of_process(pid: int) -> float:
+    """The clock's number is the one that clock_getcpuclockid() gives. The
+    clock can be read until the process is reaped."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def cpu_of_threads(pid: int, is_wanted: Callable[[str], bool]) -> float:
+    """Threads are chosen by their names."""
+    return sum(int((task / "schedstat").read_text().split()[0]) / 1e9
+               for task in Path(f"/proc/{pid}/task").iterdir()
+               if is_wanted((task / "comm").read_text().rstrip("\n")))
+
+
+@contextmanager
+def attached(pid: int, event: str, *before: str) -> Iterator[int]:
+    """Records a process meanwhile, and gives the reader's pid. The words in
+    before can be a command that starts the reader."""
+    with subprocess.Popen(
+            [*before, str(READER), "--source", "perf", "--write", "none",
+             "-o", "out", "-e", event, "-p", str(pid)],
+            stderr=subprocess.PIPE) as reader:
+        assert reader.stderr
+        while b"recording;" not in reader.stderr.readline():
+            if reader.poll() is not None:
+                raise ChildProcessError(f"{reader.args!r} failed")
+        try:
+            yield reader.pid
+        finally:
+            reader.terminate()
+            reader.communicate()
+
+
 def run(*words: Word, keep_output: bool = True) -> Cost:
     began = time.perf_counter()
     process = start(*words, keep_output=keep_output)
     os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
     seconds = time.perf_counter() - began
-    # What clock_getcpuclockid() gives. It can be read until the reaping.
-    own_cpu = time.clock_gettime(~process.pid << 3 | 2)
+    own_cpu = cpu_of_process(process.pid)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
     finish(process)

@@ -57,6 +57,8 @@ u64 thread_java_id(JNIEnv *jni, jthread thread);
 u64 thread_native(JNIEnv *jni, jthread thread);
 /* Returns 0 if the thread has ended. */
 u32 thread_tid(JNIEnv *jni, jthread thread);
+/* Whether @thread has the JVMTI_THREAD_STATE_* in @flag. */
+bool thread_has_state(jthread thread, jint flag);
 /* Calls @visit for each platform thread. Local references that it makes are freed. */
 void threads_for_each(JNIEnv *jni, void (*visit)(JNIEnv *jni, jthread thread));
 

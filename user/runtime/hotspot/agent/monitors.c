@@ -118,10 +118,9 @@ static void log_if_blocked(JNIEnv *jni, jthread carrier)
 	struct runtime_sample_record *sample;
 	u64 native = thread_native(jni, carrier);
 	char signature[SIGNATURE_MAX];
-	jint state;
 
-	if ((*jvmti)->GetThreadState(jvmti, thread, &state) ||
-	    !(state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER))
+	if (!thread_has_state(thread,
+			      JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER))
 		return;
 	wait.lock = describe_found_wait(native, wait.record.time);
 	if (!wait.lock.address)

@@ -95,10 +95,8 @@ static struct parked *find_last(const struct parked *key)
 static jlong cpu_time_if_parked(struct waiter waiter)
 {
 	jlong time;
-	jint state;
 
-	if ((*jvmti)->GetThreadState(jvmti, waiter.thread, &state) ||
-	    !(state & JVMTI_THREAD_STATE_PARKED) ||
+	if (!thread_has_state(waiter.thread, JVMTI_THREAD_STATE_PARKED) ||
 	    (*jvmti)->GetThreadCpuTime(jvmti, waiter.carrier, &time))
 		return -1;
 	return time;

@@ -56,6 +56,13 @@ u64 thread_native(JNIEnv *jni, jthread thread)
 	return read_field(jni, thread, native_field);
 }
 
+bool thread_has_state(jthread thread, jint flag)
+{
+	jint state;
+
+	return !(*jvmti)->GetThreadState(jvmti, thread, &state) && state & flag;
+}
+
 /* If the thread has ended meanwhile, the tid was read from freed memory. */
 u32 thread_tid(JNIEnv *jni, jthread thread)
 {

@@ -103,13 +103,15 @@ void JNICALL on_virtual_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 		    SAMPLE_VOID);
 }
 
-static void release_event(const jvmtiExtensionEventInfo *event)
+/* Frees what the descriptions of an extension's events and functions have in common. */
+static void release_extension(char *id, char *description,
+			      jvmtiParamInfo *params, jint nr_params)
 {
-	for (jint i = 0; i < event->param_count; i++)
-		release(event->params[i].name);
-	release(event->params);
-	release(event->short_description);
-	release(event->id);
+	for (jint i = 0; i < nr_params; i++)
+		release(params[i].name);
+	release(params);
+	release(description);
+	release(id);
 }
 
 static bool find_events(void)
@@ -124,20 +126,11 @@ static bool find_events(void)
 			mount_event = events[i].extension_event_index;
 		if (!strcmp(events[i].id, UNMOUNT_EVENT))
 			unmount_event = events[i].extension_event_index;
-		release_event(&events[i]);
+		release_extension(events[i].id, events[i].short_description,
+				  events[i].params, events[i].param_count);
 	}
 	release(events);
 	return mount_event && unmount_event;
-}
-
-static void release_function(const jvmtiExtensionFunctionInfo *function)
-{
-	for (jint i = 0; i < function->param_count; i++)
-		release(function->params[i].name);
-	release(function->params);
-	release(function->errors);
-	release(function->short_description);
-	release(function->id);
 }
 
 static void find_function(void)
@@ -150,7 +143,11 @@ static void find_function(void)
 	for (jint i = 0; i < count; i++) {
 		if (!strcmp(functions[i].id, MOUNTED_FUNCTION))
 			get_mounted = functions[i].func;
-		release_function(&functions[i]);
+		release(functions[i].errors);
+		release_extension(functions[i].id,
+				  functions[i].short_description,
+				  functions[i].params,
+				  functions[i].param_count);
 	}
 	release(functions);
 }
@@ -210,19 +207,14 @@ bool virtual_threads_have_run(JNIEnv *jni)
 
 static bool is_unmounted(JNIEnv *jni, jthread thread)
 {
-	jint state;
-
 	return !(*jni)->GetObjectField(jni, thread, carrier_field) &&
-	       !(*jvmti)->GetThreadState(jvmti, thread, &state) &&
-	       state & JVMTI_THREAD_STATE_ALIVE;
+	       thread_has_state(thread, JVMTI_THREAD_STATE_ALIVE);
 }
 
 static bool is_blocked(jthread thread)
 {
-	jint state;
-
-	return !(*jvmti)->GetThreadState(jvmti, thread, &state) &&
-	       state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+	return thread_has_state(thread,
+				JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER);
 }
 
 /*
