@@ -133,6 +133,9 @@ struct thread {
 	const char *process_name;
 	/* The process's name, with the script or the class that it runs if that is known */
 	const char *process_title;
+	const char *container_id; /* of its process, in hexadecimal; or NULL */
+	/* The name that its process's environment gives it for OpenTelemetry, or NULL */
+	const char *service_name;
 	bool has_own_root; /* its process runs a runtime, and has other paths than the reader had */
 	bool collector_is_unnamed; /* only the pauses show which samples are the collector's */
 	const char *
