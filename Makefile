@@ -18,7 +18,7 @@ JDK := $(patsubst %/include/jvmti.h,%,$(firstword $(wildcard \
 	$(JAVA_HOME)/include/jvmti.h /usr/lib/jvm/*/include/jvmti.h)))
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 jansson libelf libdw zlib libzstd libtraceevent libtracefs \
+PACKAGES := glib-2.0 jansson libelf libdw zlib libzstd liblzma libtraceevent libtracefs \
 	capstone
 CACHE := $(or $(JITPROF_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jitprof)
 

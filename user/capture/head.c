@@ -59,7 +59,7 @@ void capture_write_end(struct capture *capture, u64 time)
 			"CPUs were added to the machine or taken from it, and a new CPU may not have been sampled; record again");
 	hotplug_write_end(&capture->hotplug, capture->recorder.journal,
 			  capture->start.record.time, time);
-	images_finish(capture->recorder.images, capture->recorder.journal,
-		      time);
+	images_finish(capture->recorder.images, capture->recorder.journal, time,
+		      true);
 	journal_append(capture->recorder.journal, &end.record);
 }

@@ -2,11 +2,13 @@
 /* Takes each record of a live recording, in order of time, through capture's parts to the journal. */
 
 #include "base/clock.h"
+#include "capture/images/moved-text.h"
 #include "capture/state.h"
 #include "capture/switched/byproducts.h"
 #include "journal/record.h"
 #include "process/exec/settings.h"
 #include "process/mapped-file.h"
+#include "process/service.h"
 #include "runtime/title.h"
 
 static int follow_code_file(void *context, struct process *process,
@@ -84,11 +86,25 @@ const struct recorder_ops capture_recorder_ops = {
 	.watch_for_code = watch_for_code,
 };
 
+/* A launcher moves its child into a container before the exec, and the environment is new after it. */
+static void look_at_process(struct capture *capture, struct process *process,
+			    u64 time)
+{
+	g_autofree struct jitprof_record *service = NULL;
+
+	view_read(&process->view, process->pid);
+	process->view_is_fresh = true;
+	service = service_read(process->pid, time);
+	if (service)
+		journal_append(capture->recorder.journal, service);
+}
+
 static void write_mapping(struct capture *capture, struct journal_mmap *map)
 {
 	struct recorder *recorder = &capture->recorder;
 	g_autofree struct jitprof_record *stand_in = NULL;
-	struct live_mapping mapping = { map };
+	g_autofree struct journal_mmap *moved = NULL;
+	struct live_mapping mapping;
 	struct process *process;
 
 	if (switched_take_report(capture->options.switched,
@@ -97,9 +113,11 @@ static void write_mapping(struct capture *capture, struct journal_mmap *map)
 
 	process = processes_get(&recorder->processes, map->pid);
 	if (!process->view_is_fresh)
-		view_read(&process->view, map->pid);
-	process->view_is_fresh = true;
+		look_at_process(capture, process, map->record.time);
 
+	moved = moved_text_find(recorder->images, process, map, true);
+	map = moved ?: map;
+	mapping = (struct live_mapping){ map };
 	mapping.fd = recorder_find_file(recorder, map);
 	stand_in = postpone_mapping(capture, map);
 	mapping.is_postponed = stand_in;

@@ -9,14 +9,16 @@
 #include "base/types.h"
 #include "cli/cli.h"
 #include "runtime/runtime.h"
+#include "symbols/debug-server.h"
 
 static const struct subcommand {
 	const char *name;
 	int (*main)(int argc, char **argv);
+	bool asks_for_debug_files; /* from its start; a recording does so only when it has ended */
 } subcommands[] = {
-	{ "record", record_main }, { "convert", convert_main },
-	{ "diff", diff_main },	   { "check", check_main },
-	{ "sort", sort_main },	   { "clock", clock_main },
+	{ "record", record_main },   { "convert", convert_main, true },
+	{ "diff", diff_main, true }, { "check", check_main },
+	{ "sort", sort_main },	     { "clock", clock_main },
 	{ "doctor", doctor_main },
 };
 
@@ -61,8 +63,11 @@ static int run(int argc, char **argv)
 			return runtime->agent.helper_main(argv[1]);
 	}
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(subcommands); i++) {
-		if (!strcmp(argv[1], subcommands[i].name))
-			return subcommands[i].main(argc - 1, argv + 1);
+		if (strcmp(argv[1], subcommands[i].name) != 0)
+			continue;
+		if (subcommands[i].asks_for_debug_files)
+			debug_server_allow();
+		return subcommands[i].main(argc - 1, argv + 1);
 	}
 	if (argc > 1 &&
 	    (!strcmp(argv[1], "-V") || !strcmp(argv[1], "--version")))

@@ -22,6 +22,7 @@
 #include "series/closer.h"
 #include "series/directory.h"
 #include "series/rotation.h"
+#include "symbols/debug-server.h"
 
 /* How often the journal is brought up to date, unless a ring wakes the reader sooner. */
 #define STEP_MS 50
@@ -299,6 +300,7 @@ static int close_recording(void *context)
 {
 	struct run *run = context;
 
+	debug_server_allow();
 	return convert_ended(&run->dir.folder, run->options.files,
 			     &run->script_owners, run->why_not_module);
 }

@@ -100,6 +100,8 @@ enum journal_type {
 	/* A struct runtime_sample_record. These too come late, in any order, and may be repeated. */
 	JOURNAL_RUNTIME_SAMPLE,
 	JOURNAL_DEADLOCK,
+	JOURNAL_SEGMENT,
+	JOURNAL_SERVICE,
 };
 
 /*
@@ -137,6 +139,8 @@ enum journal_type {
 #define JOURNAL_SAMPLE_FOUND (1U << 22)
 /* The stack of such a sample ends where another register was needed. */
 #define JOURNAL_SAMPLE_NO_REGISTER (1U << 21)
+/* The thread has frames in user space, but perf has not given them. */
+#define JOURNAL_SAMPLE_USER_LOST (1U << 19)
 /* The runtime took the sample, and recorded only so many frames. */
 #define JOURNAL_SAMPLE_RUNTIME_LIMIT (1U << 20)
 
@@ -299,6 +303,15 @@ struct journal_title {
 	u32 pid;
 	u32 flags;
 	char text[];
+};
+
+/* Where the process that had @pid at the record's time belongs. Without such a record, it belongs where its parent does. */
+struct journal_service {
+	struct jitprof_record record;
+	u32 pid;
+	u32 reserved;
+	/* The id of its container, and the name that it gives its service. Each has a NUL, and may be empty. */
+	char texts[];
 };
 
 /* An image is a file with code in it. Capture numbers them. */
@@ -494,6 +507,19 @@ struct journal_build_id {
 	u8 id[20];
 	u32 size;
 	u32 reserved;
+};
+
+/*
+ * Some code of an image that has a build id. Symbols and DWARF know code by @address, and a debug file does not
+ * tell the offsets that go with it.
+ */
+struct journal_segment {
+	struct jitprof_record record;
+	u32 image;
+	u32 reserved;
+	u64 offset;
+	u64 size;
+	u64 address;
 };
 
 /* The addresses of a kernel module's code or, with no name, of the kernel's code from _text on. */

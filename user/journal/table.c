@@ -210,6 +210,8 @@ static struct row journal_row(enum journal_type type)
 	ROW(JOURNAL_CODE_LINES,  journal_code_lines,    check_lines,  CARRY_REBUILT);
 	ROW(JOURNAL_RUNTIME_SAMPLE, runtime_sample_record, check_runtime_sample, CARRY_REBUILT);
 	ROW(JOURNAL_DEADLOCK,    journal_deadlock,      check_text,   CARRY_BY_CAPTURE);
+	ROW(JOURNAL_SEGMENT,     journal_segment,       ignore_rest,  CARRY_BY_CAPTURE);
+	ROW(JOURNAL_SERVICE,     journal_service,       check_2_texts, CARRY_LATEST_OF_PROCESS);
 	}
 	return UNKNOWN_ROW;
 }

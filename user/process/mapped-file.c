@@ -27,6 +27,18 @@ bool path_is_file(const char *path)
 	return path[0] == '/';
 }
 
+bool path_is_deleted(const char *path)
+{
+	return g_str_has_suffix(path, DELETED);
+}
+
+char *path_before_deletion(const char *path)
+{
+	return g_strndup(path,
+			 strlen(path) -
+				 (path_is_deleted(path) ? strlen(DELETED) : 0));
+}
+
 bool mapping_has_file(const struct journal_mmap *map)
 {
 	return map->inode && path_is_file(map->path);
@@ -52,9 +64,7 @@ enum journal_format code_file_format(const char *path)
 	if (!g_str_has_prefix(last_part, "/jit-"))
 		return JOURNAL_FORMATS;
 
-	name = g_strdup(last_part);
-	if (g_str_has_suffix(name, DELETED))
-		name[strlen(name) - strlen(DELETED)] = '\0';
+	name = path_before_deletion(last_part);
 	/* Bun 1.3 calls its jitdump jit-TID-PID-RANDOM. */
 	if (!fnmatch("/jit-[0-9]*-[0-9]*-??????", name, 0))
 		return JOURNAL_JITDUMP;
@@ -103,11 +113,15 @@ int mapped_file_open(const struct view *view, const struct journal_mmap *map)
 	g_autofree char *by_range =
 		g_strdup_printf("/proc/%u/map_files/%llx-%llx", map->pid,
 				map->start, map->start + map->size);
+	g_autofree char *program = g_strdup_printf("/proc/%u/exe", map->pid);
 	int fd = open_inode(view_find(view, map->path, 0), map, true);
 
 	/* Root can reach a file that is deleted. */
 	if (fd < 0)
 		fd = open_inode(open(by_range, O_PATH | O_CLOEXEC), map, true);
+	/* Anyone can reach the program itself. */
+	if (fd < 0)
+		fd = open_inode(open(program, O_PATH | O_CLOEXEC), map, true);
 	/* /proc gives the paths of a process in a chroot as we see them. */
 	if (fd < 0 && !view_has_our_root(view))
 		fd = open_inode(view_find(NULL, map->path, 0), map, false);

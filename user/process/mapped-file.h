@@ -11,6 +11,10 @@
  */
 
 bool path_is_file(const char *path);
+/* The kernel marks the path of a file that has been deleted or replaced. */
+bool path_is_deleted(const char *path);
+/* Returns the path without that mark. Free it with g_free(). */
+char *path_before_deletion(const char *path);
 bool mapping_has_file(const struct journal_mmap *map);
 bool mapping_is_from_kernel(const struct journal_mmap *map);
 /*

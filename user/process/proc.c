@@ -227,12 +227,12 @@ static void describe_thread(pid_t pid, pid_t tid, u64 time, record_fn *emit,
 	emit(context, record);
 }
 
-static void describe_mapping(pid_t pid, const char *line, u64 time,
-			     record_fn *emit, void *context)
+static void parse_mapping(pid_t pid, const char *line, mapping_fn *visit,
+			  void *context)
 {
-	g_autofree struct jitprof_record *record = NULL;
+	g_autofree struct journal_mmap *record = NULL;
 	struct journal_mmap map = {
-		.record = RECORD_HEAD(map, JOURNAL_MMAP, time),
+		.record = RECORD_HEAD(map, JOURNAL_MMAP, 0),
 		.pid = pid,
 	};
 	unsigned int major, minor;
@@ -242,33 +242,59 @@ static void describe_mapping(pid_t pid, const char *line, u64 time,
 
 	if (sscanf(line, "%llx-%llx %4s %llx %x:%x %llu %n", &map.start, &end,
 		   mode, &map.offset, &major, &minor, &map.inode,
-		   &path_at) != 7 ||
-	    !strchr(mode, 'x'))
+		   &path_at) != 7)
 		return;
 
 	map.size = end - map.start;
 	map.device = makedev(major, minor);
 	record = record_with_text(&map, sizeof(map), line + path_at);
-	emit(context, record);
+	visit(context, record, strchr(mode, 'x'));
+}
+
+/* A leader that has exited shows no mappings, so a thread that still runs is asked. */
+void proc_for_each_mapping(pid_t pid, mapping_fn *visit, void *context)
+{
+	g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	g_autofree char *maps = NULL;
+
+	if (proc_thread_is_running(pid, pid))
+		g_array_append_val(tids, pid);
+	else
+		proc_list_threads(pid, tids);
+	if (tids->len)
+		maps = read_task_file(pid, g_array_index(tids, pid_t, 0),
+				      "maps", NULL);
+	for (char *rest = maps; rest;)
+		parse_mapping(pid, strsep(&rest, "\n"), visit, context);
+}
+
+struct description {
+	u64 time;
+	record_fn *emit;
+	void *context;
+};
+
+static void describe_mapping(void *context, struct journal_mmap *map,
+			     bool is_executable)
+{
+	const struct description *description = context;
+
+	map->record.time = description->time;
+	if (is_executable)
+		description->emit(description->context, &map->record);
 }
 
 /* Emits the records that a process would have caused so far, all at @time. */
 void proc_describe(pid_t pid, u64 time, record_fn *emit, void *context)
 {
 	g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	g_autofree char *maps = NULL;
-	char *rest;
 
 	proc_list_threads(pid, tids);
 	for (guint i = 0; i < tids->len; i++)
 		describe_thread(pid, g_array_index(tids, pid_t, i), time, emit,
 				context);
-
-	if (tids->len)
-		maps = read_task_file(pid, g_array_index(tids, pid_t, 0),
-				      "maps", NULL);
-	for (rest = maps; rest;)
-		describe_mapping(pid, strsep(&rest, "\n"), time, emit, context);
+	proc_for_each_mapping(pid, describe_mapping,
+			      &(struct description){ time, emit, context });
 }
 
 /* libperf needs a descriptor for each thread and CPU, and capture needs one for each image. */

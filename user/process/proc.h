@@ -36,6 +36,10 @@ char **proc_strings(pid_t pid, const char *name);
 void proc_raise_file_limit(void);
 long proc_sysctl(const char *name, long otherwise);
 
+typedef void mapping_fn(void *context, struct journal_mmap *map,
+			bool is_executable);
+/* Visits all of a process's mappings, in order of address. The records have no time. */
+void proc_for_each_mapping(pid_t pid, mapping_fn *visit, void *context);
 void proc_describe(pid_t pid, u64 time, record_fn *emit, void *context);
 
 #endif /* JITPROF_PROCESS_PROC_H */

@@ -84,6 +84,7 @@ static void apply_fork(struct processes *all, const struct journal_fork *fork)
 		child->generates_code = parent->generates_code;
 		child->has_library = parent->has_library;
 		child->layout = parent->layout;
+		child->program = parent->program;
 		range_map_copy(&child->mappings, &parent->mappings);
 	}
 	add_thread(child, fork->tid);
@@ -98,6 +99,7 @@ static void apply_comm(struct processes *all, const struct journal_comm *comm)
 		range_map_clear(&process->mappings);
 		process->layout = ++all->layouts;
 		process->since = comm->record.time;
+		process->program = JOURNAL_IMAGE_NONE;
 		process->is_in_exec = true;
 		process->view_is_fresh = false;
 		process->generates_code = false;
@@ -147,6 +149,7 @@ static void apply_mmap(struct processes *all, const struct journal_mmap *map)
 				   replaces_since(process, map) };
 
 	range_map_insert(&process->mappings, &mapping);
+	process->program = process->program ?: map->image;
 	process->is_in_exec = false;
 	process->layout = ++all->layouts;
 }

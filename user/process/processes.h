@@ -25,6 +25,7 @@ struct process {
 	struct range_map mappings; /* of struct mapping: the executable ones */
 	/* Changes with @mappings; processes with the same number have the same mappings. */
 	u64 layout;
+	u32 program; /* the image that it mapped first, or JOURNAL_IMAGE_NONE */
 	u64 since; /* the time of its last fork or exec, or when we first saw it */
 	bool is_in_exec; /* its new program is not yet mapped */
 	u64 exit_time;

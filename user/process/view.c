@@ -180,3 +180,10 @@ int view_open_found(int handle, struct stat *ret)
 	close(handle);
 	return fd;
 }
+
+int view_open_regular(const char *path)
+{
+	struct stat st;
+
+	return view_open_found(open(path, O_PATH | O_CLOEXEC), &st);
+}

@@ -36,5 +36,7 @@ bool view_has_our_root(const struct view *view);
 bool view_has_root_of(const struct view *view, const struct view *other);
 int view_find(const struct view *view, const char *path, int flags);
 int view_open_found(int handle, struct stat *ret);
+/* Opens one of our own paths for reading, or returns -1 unless it names a regular file. */
+int view_open_regular(const char *path);
 
 #endif

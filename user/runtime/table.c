@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "process/mapped-file.h"
 #include "runtime/runtime.h"
 
 #define RUNTIME_ROW(id, name) &runtime_##name,
@@ -53,8 +54,10 @@ bool pattern_matches(const char *pattern, const char *text)
 
 const struct runtime *runtime_of_image(const char *path)
 {
+	g_autofree char *plain = path_before_deletion(path);
+
 	for_each_runtime(runtime) {
-		if (pattern_matches(runtime->detect.image, path))
+		if (pattern_matches(runtime->detect.image, plain))
 			return runtime;
 	}
 	return NULL;
@@ -144,9 +147,11 @@ const struct runtime *runtime_with_patchpoints(const struct runtime *likely)
 
 bool runtimes_is_root(const char *name, const char *path)
 {
+	g_autofree char *plain = path_before_deletion(path);
+
 	for_each_runtime(runtime) {
 		if (!g_strcmp0(name, runtime->naming.root_function) &&
-		    pattern_matches(runtime->naming.root_image, path))
+		    pattern_matches(runtime->naming.root_image, plain))
 			return true;
 	}
 	return false;

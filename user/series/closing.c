@@ -6,6 +6,7 @@
 #include "output/recorded.h"
 #include "series/closing.h"
 #include "series/lean/lean.h"
+#include "symbols/debug-server.h"
 
 bool closing_is_lean(u32 files)
 {
@@ -17,9 +18,11 @@ u32 closing_naming_of_files(u32 files)
 	return recorded_needs_addresses(files) ? 0 : NAMING_NO_ADDRESSES;
 }
 
+/* Capture has just read the files of this machine, so only a server can have further names. */
 u32 closing_naming(u32 files)
 {
 	return closing_naming_of_files(files) |
+	       (debug_server_is_allowed() ? 0 : NAMING_NO_LATE_NAMES) |
 	       (closing_is_lean(files) ? NAMING_LIST_ADDRESSES : 0);
 }
 

@@ -2,16 +2,9 @@
 #ifndef JITPROF_SYMBOLS_BINARY_H
 #define JITPROF_SYMBOLS_BINARY_H
 
-#include <elfutils/libdw.h>
-#include <gelf.h>
-#include <glib.h>
+#include "symbols/elf-file.h"
 
-#include "journal/format.h"
-
-/*
- * Opens an ELF file with code in it, and finds the separate files that hold its debug
- * information.
- */
+/* An ELF file with code in it, together with the separate file that holds its debug information. */
 
 /*
  * The loader's entry point has neither a size nor unwind data. Its calls lie within this many
@@ -19,25 +12,14 @@
  */
 #define BINARY_ENTRY_SIZE 80
 
-/* A file of debug information that was opened for a binary, and is closed with the binary. */
-struct side_file {
-	int fd;
-	Elf *elf; /* or NULL */
-};
-
-/*
- * The file is read and not mapped, so that a truncated file cannot raise SIGBUS. If the file is
- * not ELF, all lookups find nothing.
- */
+/* If the file is not ELF, all lookups find nothing. */
 struct binary {
 	int fd;
 	Elf *elf; /* or NULL, which libelf's functions accept */
-	GArray *segments; /* the executable segments */
+	GArray *segments; /* of GElf_Phdr: the executable ones */
 	bool sought_debug;
-	struct side_file debug;
-	/* The DWARF that dwz has taken out of several files */
-	struct side_file shared;
-	Dwarf *shared_dwarf;
+	int debug_fd;
+	Elf *debug; /* or NULL */
 };
 
 /* @fd stays the caller's. */
@@ -55,8 +37,16 @@ int binary_copy_vdso(void);
  */
 u64 binary_address(const struct binary *binary, u64 offset);
 u64 binary_offset(const struct binary *binary, u64 address);
+/*
+ * Finds any loaded contents, and not only code. Returns how many bytes the file has from @address
+ * to the end of its segment, and sets *@offset.
+ */
+u64 binary_locate(const struct binary *binary, u64 address, u64 *offset);
+bool binary_read(const struct binary *binary, u64 address, void *ret,
+		 size_t size);
+/* Whether the file has program headers alone, as a copy from a process's memory does. */
+bool binary_lacks_sections(const struct binary *binary);
 
-Elf_Scn *elf_section(Elf *elf, const char *name);
 /*
  * Reads one string of a section of @elf, which is the file itself or its debug file. elf_strptr()
  * would read the whole section. Returns NULL if that fails. Free the string with g_free().
@@ -65,19 +55,7 @@ char *binary_read_string(const struct binary *binary, Elf *elf, size_t section,
 			 u64 offset);
 /* Returns the file itself or its separate debug file, if one of them has @section. */
 Elf *binary_with_section(struct binary *binary, const char *section);
-
-/*
- * Returns the DWARF of the file that has @section, or NULL. Call dwarf_end() before
- * binary_close().
- */
-Dwarf *binary_begin_dwarf(struct binary *binary, const char *section);
-/*
- * Returns how much memory the compressed sections of the separate debug file take once they are
- * inflated. Returns 0 if there are none, or if the DWARF needs a further file.
- */
-u64 binary_inflated_size(struct binary *binary);
-
-/* Sets the build id and its size, which is 0 if the file has no build id. */
-void elf_build_id(int fd, struct journal_build_id *ret);
+/* Returns the path of @elf, which is one of those two. Free it with g_free(). */
+char *binary_path_of(const struct binary *binary, Elf *elf);
 
 #endif

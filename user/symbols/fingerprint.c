@@ -5,13 +5,13 @@
 
 #include "base/clock.h"
 #include "process/timens.h"
-#include "symbols/binary.h"
+#include "symbols/elf-file.h"
 #include "symbols/fingerprint.h"
 
 /* Sampling goes on during a checksum, so the checksum must finish before a ring buffer fills. */
 #define CHECKSUMMED_MAX (32 << 20)
 
-static u32 checksum_of(int fd, off_t size)
+u32 file_checksum(int fd, off_t size)
 {
 	u8 chunk[1 << 16];
 	u32 sum = 0;
@@ -24,10 +24,13 @@ static u32 checksum_of(int fd, off_t size)
 	return sum;
 }
 
+/* Deleting a file sets its ctime too, so a deleted file is judged by when it was last written. */
 static u64 change_time_of(const struct stat *status)
 {
+	const struct timespec *change = status->st_nlink ? &status->st_ctim :
+							   &status->st_mtim;
 	u64 now = kernel_time_ns();
-	u64 age = clock_ns(CLOCK_REALTIME) - timespec_ns(&status->st_ctim);
+	u64 age = clock_ns(CLOCK_REALTIME) - timespec_ns(change);
 
 	/* A time in the future, from another machine's clock, wraps around to a great age. */
 	return age < now ? now - age : 0;
@@ -46,7 +49,7 @@ void fingerprint_take(struct fingerprint *fingerprint, int fd)
 					    CHECKSUMMED_MAX;
 	if (fingerprint->has_checksum)
 		fingerprint->checksum =
-			checksum_of(fd, fingerprint->status.st_size);
+			file_checksum(fd, fingerprint->status.st_size);
 }
 
 static bool same_contents(const struct fingerprint *a,

@@ -15,6 +15,9 @@ struct fingerprint {
 	u32 checksum;
 };
 
+/* Returns the CRC-32 of the file's first @size bytes. */
+u32 file_checksum(int fd, off_t size);
+
 /* @fd may be -1, which matches nothing. */
 void fingerprint_take(struct fingerprint *fingerprint, int fd);
 bool fingerprint_matches(struct fingerprint *fingerprint, int fd);

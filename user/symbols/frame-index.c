@@ -28,26 +28,58 @@ struct frame_entry {
 	u32 function_size;
 };
 
+/* Returns the contents from @address on: @size bytes, or else the rest of the segment. */
+static Elf_Data *read_part(const struct binary *binary, u64 address, u64 size)
+{
+	u64 offset = 0, left = binary_locate(binary, address, &offset);
+
+	return left ? elf_getdata_rawchunk(binary->elf, (off_t)offset,
+					   MIN(size ?: left, left),
+					   ELF_T_BYTE) :
+		      NULL;
+}
+
+static bool find_index(const struct binary *binary, GElf_Phdr *ret)
+{
+	for (int i = 0; gelf_getphdr(binary->elf, i, ret); i++) {
+		if (ret->p_type == PT_GNU_EH_FRAME)
+			return ret->p_filesz >= sizeof(struct index_head) &&
+			       !(ret->p_offset % sizeof(u32));
+	}
+	return false;
+}
+
+/* Without sections, only the index tells where the tables begin, and nothing tells where they end. */
 struct frame_index frame_index_of(const struct binary *binary)
 {
-	Elf_Scn *index_section = elf_section(binary->elf, ".eh_frame_hdr");
-	Elf_Scn *frames_section = elf_section(binary->elf, ".eh_frame");
-	Elf_Data *data = elf_rawdata(index_section, NULL);
-	Elf_Data *frames = elf_rawdata(frames_section, NULL);
-	const struct index_head *head = data ? data->d_buf : NULL;
-	GElf_Shdr index_header, frames_header;
+	Elf_Scn *section = elf_section(binary->elf, ".eh_frame");
+	struct frame_index index = { .frames = elf_rawdata(section, NULL) };
+	const struct index_head *head;
+	GElf_Phdr segment;
+	Elf_Data *data;
 
-	if (!head || !frames || data->d_size < sizeof(*head) ||
-	    frames->d_size < sizeof(struct frame_entry) ||
+	data = find_index(binary, &segment) ?
+		       read_part(binary, segment.p_vaddr, segment.p_filesz) :
+		       NULL;
+	if (!data || data->d_size < sizeof(*head))
+		return index;
+	head = data->d_buf;
+	if (head->encodings[0] != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
 	    head->encodings[2] != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
 	    head->count >
-		    (data->d_size - sizeof(*head)) / sizeof(*head->entries) ||
-	    !gelf_getshdr(index_section, &index_header) ||
-	    !gelf_getshdr(frames_section, &frames_header))
-		return (struct frame_index){ 0 };
-	return (struct frame_index){ head->count, head->entries,
-				     index_header.sh_addr, frames,
-				     frames_header.sh_addr };
+		    (data->d_size - sizeof(*head)) / sizeof(*head->entries))
+		return index;
+
+	index.address = segment.p_vaddr;
+	index.entries = head->entries;
+	index.frames_address = index.address +
+			       offsetof(struct index_head, frames) +
+			       head->frames;
+	if (binary_lacks_sections(binary))
+		index.frames = read_part(binary, index.frames_address, 0);
+	if (index.frames && index.frames->d_size >= sizeof(struct frame_entry))
+		index.count = head->count;
+	return index;
 }
 
 struct function_bounds frame_index_nth(const struct frame_index *index, u32 nth)

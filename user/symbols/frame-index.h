@@ -9,7 +9,7 @@ struct frame_index {
 	u32 count; /* of functions; 0 if the file has no index that we can read */
 	const struct index_entry *entries;
 	u64 address; /* of the index */
-	const Elf_Data *frames;
+	Elf_Data *frames; /* the tables themselves, .eh_frame, even without an index; or NULL */
 	u64 frames_address;
 };
 
@@ -19,7 +19,7 @@ struct function_bounds {
 	u64 size;
 };
 
-/* The index lasts as long as @binary. */
+/* The index lasts as long as @binary. Each call reads it anew. */
 struct frame_index frame_index_of(const struct binary *binary);
 /* The functions are in order of address. */
 struct function_bounds frame_index_nth(const struct frame_index *index,

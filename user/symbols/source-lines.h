@@ -4,14 +4,27 @@
 
 #include "journal/writer.h"
 #include "symbols/binary.h"
+#include "symbols/symtab.h"
 
-/* Finds the source lines and the inlined functions of a file's instructions, from DWARF. */
+/*
+ * Writes the source lines and the inlined functions of a file's instructions to a journal, from DWARF
+ * or from Go's own table.
+ */
 
 struct source_lines {
 	struct binary binary;
-	/* Both are NULL until source_lines_index(). Without DWARF, the first stays so. */
-	Dwarf *dwarf;
-	GArray *units;
+	/* Both are NULL until they are needed. */
+	struct dwarf_frames *dwarf;
+	struct go_binary *go;
+};
+
+/* Where the lines of one image go. */
+struct line_output {
+	struct journal_writer *journal;
+	u32 image;
+	u64 time;
+	u32 *scopes; /* counts the journal's scopes */
+	GHashTable *scope_ids; /* empty at first, and hashed directly */
 };
 
 /* @fd stays the caller's. */
@@ -19,9 +32,11 @@ struct source_lines *source_lines_open(int fd);
 void source_lines_close(struct source_lines *lines);
 /* Inflates the DWARF and finds its compilation units, unless that has been done. */
 void source_lines_index(struct source_lines *lines);
-/* Writes a source line for each of the sorted @offsets. *@scopes counts the journal's scopes. */
-void source_lines_write(struct source_lines *lines, const GArray *offsets,
-			struct journal_source_line head, u32 *scopes,
-			struct journal_writer *journal);
+/* Writes the line at @offset, if that is known. @symbol is the function there, or NULL. */
+void source_lines_write(struct source_lines *lines,
+			const struct line_output *output, u64 offset,
+			const struct symbol *symbol);
+/* Returns a sentence on why the binary at @path lacks lines so far, or NULL. Free it with g_free(). */
+char *source_lines_problem(const struct source_lines *lines, const char *path);
 
 #endif

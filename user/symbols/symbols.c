@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include "symbols/dynamic-symbols.h"
 #include "symbols/frame-index.h"
+#include "symbols/go-binary.h"
+#include "symbols/mini-debug.h"
 #include "symbols/plt.h"
 #include "symbols/sieve.h"
 #include "symbols/symbols.h"
@@ -59,18 +62,66 @@ static void add_function(struct symtab *symtab, u64 offset, const GElf_Sym *sym,
 			   !strchr(name, '@'));
 }
 
-static void add_table(struct symtab *symtab, const struct binary *binary,
-		      struct table table)
+static void visit_table(struct table table, symbol_fn *visit, void *context)
 {
 	GElf_Sym sym;
 
-	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
-		u64 offset = offset_of(binary, &sym);
-		const char *name = offset ? name_of(&table, &sym) : "";
+	for (int i = 0; gelf_getsym(table.data, i, &sym); i++)
+		visit(context, name_of(&table, &sym), &sym);
+}
 
-		if (*name)
-			add_function(symtab, offset, &sym, name);
+static void visit_exported(const struct binary *binary, symbol_fn *visit,
+			   void *context)
+{
+	if (binary_lacks_sections(binary))
+		dynamic_symbols_for_each(binary, visit, context);
+	else
+		visit_table(open_table(binary->elf, ".dynsym"), visit, context);
+}
+
+/* Visits the symbols that a stripped file still has. */
+static void visit_remaining(const struct binary *binary, symbol_fn *visit,
+			    void *context)
+{
+	struct mini_debug mini = mini_debug_open(binary->elf);
+
+	visit_exported(binary, visit, context);
+	visit_table(open_table(mini.elf, ".symtab"), visit, context);
+	mini_debug_close(&mini);
+}
+
+struct adding {
+	struct symtab *symtab;
+	const struct binary *binary;
+};
+
+static void add_if_function(void *context, const char *name,
+			    const GElf_Sym *sym)
+{
+	const struct adding *adding = context;
+	u64 offset = offset_of(adding->binary, sym);
+
+	if (offset && *name)
+		add_function(adding->symtab, offset, sym, name);
+}
+
+static void add_go_functions(struct symtab *symtab, const struct binary *binary)
+{
+	struct go_binary *go = go_binary_open(binary);
+	struct go_function function;
+
+	for (u32 i = 0; i < go->table.count; i++) {
+		u64 offset = go_table_nth(&go->table, i, &function) ?
+				     binary_offset(binary, function.start) :
+				     0;
+
+		/* The table also has markers, such as go:textfipsstart, and the linker's names for C code. */
+		if (offset && function.sequences[GO_LINE])
+			symtab_add(symtab, offset,
+				   function.end - function.start, function.name,
+				   1);
 	}
+	go_binary_close(go);
 }
 
 static u64 entry_of(const struct binary *binary)
@@ -187,11 +238,16 @@ void symbols_add(struct symtab *symtab, struct binary *binary,
 		g_array_new(FALSE, FALSE, sizeof(struct symbol));
 	Elf *unstripped = binary_with_section(binary, ".symtab");
 	struct table table = open_table(unstripped, ".symtab");
+	struct adding adding = { symtab, binary };
 
-	if (unstripped != binary->elf)
-		add_table(symtab, binary, open_table(binary->elf, ".dynsym"));
+	if (!unstripped) {
+		visit_remaining(binary, add_if_function, &adding);
+		add_go_functions(symtab, binary);
+	} else if (unstripped != binary->elf) {
+		visit_exported(binary, add_if_function, &adding);
+	}
 	if (!offsets || !add_table_around(symtab, binary, table, offsets))
-		add_table(symtab, binary, table);
+		visit_table(table, add_if_function, &adding);
 	plt_add_symbols(symtab, binary->elf);
 	symtab_sort(symtab);
 	add_entry(symtab, binary);
@@ -209,25 +265,34 @@ void symbols_add(struct symtab *symtab, struct binary *binary,
 	symtab_sort(symtab);
 }
 
+struct export
+{
+	const char *name;
+	u64 address;
+};
+
+static void note_export(void *context, const char *name, const GElf_Sym *sym)
+{
+	struct export *export = context;
+
+	if (!export->address && !strcmp(name, export->name))
+		export->address = sym->st_value;
+}
+
 u64 symbols_find_export(const struct binary *binary, const char *name)
 {
-	struct table table = open_table(binary->elf, ".dynsym");
-	GElf_Sym sym;
+	struct export export = { name };
 
-	for (int i = 0; gelf_getsym(table.data, i, &sym); i++) {
-		if (!strcmp(name_of(&table, &sym), name))
-			return sym.st_value;
-	}
-	return 0;
+	visit_exported(binary, note_export, &export);
+	return export.address;
 }
 
 void symbols_for_each(struct binary *binary, symbol_fn *visit, void *context)
 {
 	Elf *unstripped = binary_with_section(binary, ".symtab");
-	struct table table = unstripped ? open_table(unstripped, ".symtab") :
-					  open_table(binary->elf, ".dynsym");
-	GElf_Sym sym;
 
-	for (int i = 0; gelf_getsym(table.data, i, &sym); i++)
-		visit(context, name_of(&table, &sym), &sym);
+	if (unstripped)
+		visit_table(open_table(unstripped, ".symtab"), visit, context);
+	else
+		visit_remaining(binary, visit, context);
 }

@@ -117,11 +117,10 @@ static bool function_is_within_limits(const Dwarf_FDE *function,
 	       instructions_are_within_limits(rest);
 }
 
-bool cfi_is_within_limits(Elf *elf, const char *name)
+bool cfi_is_within_limits(Elf *elf, Elf_Data *data, bool is_eh)
 {
-	Elf_Data *data = elf_getdata(elf_section(elf, name), NULL);
 	const u8 *ident = (const u8 *)elf_getident(elf, NULL);
-	bool is_eh = !strcmp(name, ".eh_frame"), is_within_limits = data;
+	bool is_within_limits = data;
 	Dwarf_CFI_Entry entry, common;
 	Dwarf_Off at = 0, unused;
 

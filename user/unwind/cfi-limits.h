@@ -8,9 +8,9 @@
 /*
  * Checks call frame information before libdw reads it. libdw allocates memory up to the highest
  * register that is named, and again for each remembered state, so a few wrong bytes can take
- * gigabytes. Returns whether the section @name of @elf exists, and stays within our limits on
- * registers and states.
+ * gigabytes. Returns whether @data, which is .eh_frame if @is_eh and else .debug_frame, is not NULL
+ * and stays within our limits on registers and states.
  */
-bool cfi_is_within_limits(Elf *elf, const char *name);
+bool cfi_is_within_limits(Elf *elf, Elf_Data *data, bool is_eh);
 
 #endif

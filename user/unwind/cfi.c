@@ -2,7 +2,8 @@
 
 #include <unistd.h>
 
-#include "symbols/binary.h"
+#include "symbols/dwarf-file.h"
+#include "symbols/go-binary.h"
 #include "unwind/cfi-limits.h"
 #include "unwind/cfi.h"
 
@@ -12,17 +13,20 @@ struct cfi {
 	struct binary binary;
 	u64 entry;
 	Dwarf_CFI *eh_frame;
-	bool sought_dwarf;
-	Dwarf *dwarf; /* with a .debug_frame, or NULL */
+	struct frame_index index;
+	/* These two are NULL until they are needed. */
+	struct dwarf_file *dwarf;
+	struct go_binary *go;
+	Dwarf_CFI *debug_frame; /* that of @dwarf, or NULL */
 	GHashTable *rules; /* by offset */
 };
 
 u64 cfi_generation;
 
-static Dwarf_CFI *open_eh_frame(Elf *elf)
+static Dwarf_CFI *open_eh_frame(Elf *elf, Elf_Data *frames)
 {
-	return cfi_is_within_limits(elf, ".eh_frame") ? dwarf_getcfi_elf(elf) :
-							NULL;
+	return cfi_is_within_limits(elf, frames, true) ? dwarf_getcfi_elf(elf) :
+							 NULL;
 }
 
 struct cfi *cfi_open(int fd)
@@ -33,7 +37,9 @@ struct cfi *cfi_open(int fd)
 	binary_open(&cfi->binary, fd);
 	if (gelf_getehdr(cfi->binary.elf, &header)) {
 		cfi->entry = header.e_entry;
-		cfi->eh_frame = open_eh_frame(cfi->binary.elf);
+		cfi->index = frame_index_of(&cfi->binary);
+		cfi->eh_frame =
+			open_eh_frame(cfi->binary.elf, cfi->index.frames);
 	}
 	cfi->rules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	return cfi;
@@ -43,22 +49,61 @@ void cfi_close(struct cfi *cfi)
 {
 	cfi_generation++;
 	g_hash_table_unref(cfi->rules);
-	dwarf_end(cfi->dwarf);
+	g_clear_pointer(&cfi->go, go_binary_close);
+	g_clear_pointer(&cfi->dwarf, dwarf_file_close);
 	dwarf_cfi_end(cfi->eh_frame);
 	binary_close(&cfi->binary);
 	g_free(cfi);
 }
 
+static void open_debug_frame(struct cfi *cfi)
+{
+	Elf *elf;
+
+	cfi->dwarf = dwarf_file_open(&cfi->binary, ".debug_frame");
+	elf = dwarf_getelf(cfi->dwarf->dwarf);
+	if (cfi_is_within_limits(
+		    elf,
+		    elf_getdata(elf_debug_section(elf, ".debug_frame"), NULL),
+		    false))
+		cfi->debug_frame = dwarf_getcfi(cfi->dwarf->dwarf);
+}
+
 static struct rule *from_debug_frame(struct cfi *cfi, u64 address)
 {
-	if (!cfi->sought_dwarf) {
-		cfi->dwarf = binary_begin_dwarf(&cfi->binary, ".debug_frame");
-		if (!cfi_is_within_limits(dwarf_getelf(cfi->dwarf),
-					  ".debug_frame"))
-			g_clear_pointer(&cfi->dwarf, dwarf_end);
-	}
-	cfi->sought_dwarf = true;
-	return rule_from_cfi(dwarf_getcfi(cfi->dwarf), address);
+	if (!cfi->dwarf)
+		open_debug_frame(cfi);
+	return rule_from_cfi(cfi->debug_frame, address);
+}
+
+/*
+ * Go's table comes before its DWARF, which does not tell where a stack begins or where the runtime
+ * changes to another stack. Only the frame pointer leads back from such a change.
+ */
+static struct rule *from_go_table(struct cfi *cfi, u64 address)
+{
+	struct go_function function;
+	struct rule *rule;
+	s32 size;
+
+	cfi->go = cfi->go ?: go_binary_open(&cfi->binary);
+	if (!go_table_find(&cfi->go->table, address, &function))
+		return NULL;
+	size = go_table_value(&cfi->go->table, &function, GO_FRAME_SIZE,
+			      address);
+	if (size < 0)
+		return NULL;
+	rule = function.flags & GO_FUNCTION_SWITCHES_STACK ?
+		       rule_from_frame_pointer() :
+		       rule_from_go_frame(size);
+	rule->is_root = function.flags & GO_FUNCTION_IS_ROOT;
+	/*
+	 * A signal's handler makes the interrupted code seem to have called this function. On arm64
+	 * the handler also pushes the link register, which no rule describes.
+	 */
+	rule->is_signal = !UNWIND_HAS_LINK &&
+			  !strcmp(function.name, "runtime.asyncPreempt");
+	return rule;
 }
 
 /* Go and the signal trampoline make up return addresses, and put a nop before them. */
@@ -147,6 +192,7 @@ static struct rule *make_rule(struct cfi *cfi, u64 offset)
 	struct rule *rule = from_past_landing_pad(cfi, offset, address)	  ?:
 				    rule_from_cfi(cfi->eh_frame, address) ?:
 				    from_trampoline(cfi, address)	  ?:
+				    from_go_table(cfi, address)		  ?:
 				    from_debug_frame(cfi, address)	  ?:
 				    from_signal_return(cfi, offset);
 
@@ -175,9 +221,8 @@ const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset)
 
 struct function_bounds cfi_function_at(const struct cfi *cfi, u64 offset)
 {
-	struct frame_index index = frame_index_of(&cfi->binary);
 	u64 address = binary_address(&cfi->binary, offset);
-	struct function_bounds bounds = frame_index_find(&index, address);
+	struct function_bounds bounds = frame_index_find(&cfi->index, address);
 
 	bounds.start += offset - address;
 	return bounds;
@@ -230,7 +275,8 @@ struct rule *cfi_rule_in_code(const struct code *code, u64 offset)
 
 	elf_version(EV_CURRENT);
 	elf = elf_memory((char *)file, sizeof(*file) + size);
-	eh_frame = open_eh_frame(elf);
+	eh_frame = open_eh_frame(elf, elf_getdata(elf_section(elf, ".eh_frame"),
+						  NULL));
 	rule = rule_from_cfi(eh_frame, code->addr + offset);
 	dwarf_cfi_end(eh_frame);
 	elf_end(elf);

@@ -18,9 +18,9 @@ void cfi_close(struct cfi *cfi);
  * cfi_generation stays the same.
  */
 const struct rule *cfi_rule_at(struct cfi *cfi, u64 offset);
-/* Frees the rules if there are too many. */
 /* The function's start is an offset in the file too. */
 struct function_bounds cfi_function_at(const struct cfi *cfi, u64 offset);
+/* Frees the rules if there are too many. */
 void cfi_trim(struct cfi *cfi);
 /* Rises whenever rules of any file are freed. */
 extern u64 cfi_generation;

@@ -244,6 +244,32 @@ struct rule *rule_from_signal_frame(void)
 	return rule;
 }
 
+/*
+ * On x86-64, the caller's frame pointer lies below the return address. On arm64, the return address lies
+ * at the stack pointer, and each function's frame pointer points just below its stack pointer.
+ */
+struct rule *rule_from_go_frame(u32 size)
+{
+	struct program program = { 0 };
+
+	add(&program, DW_OP_bregx, UNWIND_SP,
+	    size + (UNWIND_HAS_LINK ? 0ULL : 8));
+	add(&program, STEP_IS_CFA, 0, 0);
+	if (!UNWIND_HAS_LINK) {
+		add(&program, STEP_SAVED, UNWIND_PC, -8);
+		if (size)
+			add(&program, STEP_SAVED, UNWIND_BP, -16);
+	} else if (size) {
+		add(&program, STEP_SAVED, UNWIND_PC, -(u64)size);
+		add(&program, DW_OP_bregx, UNWIND_SP, size - 8ULL);
+		add(&program, STEP_IS_VALUE, UNWIND_BP, 0);
+	} else {
+		add(&program, DW_OP_bregx, UNWIND_RETURN, 0);
+		add(&program, STEP_IS_VALUE, UNWIND_PC, 0);
+	}
+	return finish(&program);
+}
+
 static bool push(struct machine *machine, u64 value)
 {
 	if (machine->depth == DEPTH_MAX)

@@ -37,6 +37,8 @@ struct rule {
 struct rule *rule_from_cfi(Dwarf_CFI *cfi, u64 address);
 struct rule *rule_from_frame_pointer(void);
 struct rule *rule_from_signal_frame(void);
+/* For a function of Go's that has lowered the stack pointer by @size bytes. */
+struct rule *rule_from_go_frame(u32 size);
 
 /* Replaces @frame with its caller. Returns false if the caller cannot be computed. */
 bool rule_apply(const struct rule *rule, struct unwind_stack *stack,

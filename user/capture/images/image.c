@@ -3,8 +3,11 @@
 #include <elf.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/search.h"
 #include "capture/images/image.h"
+#include "process/mapped-file.h"
+#include "symbols/dwarf-file.h"
 #include "symbols/libc-roots.h"
 #include "symbols/source-lines.h"
 #include "symbols/symbol.h"
@@ -19,14 +22,19 @@ static bool is_elf(int fd)
 	       !memcmp(magic, ELFMAG, SELFMAG);
 }
 
+void image_attach(struct image *image, int fd)
+{
+	image->fd = fd;
+	image->is_elf = is_elf(fd);
+	fingerprint_take(&image->fingerprint, fd);
+}
+
 struct image *image_create(u32 id, int fd)
 {
 	struct image *image = g_new0(struct image, 1);
 
 	image->id = id;
-	image->fd = fd;
-	image->is_elf = is_elf(fd);
-	fingerprint_take(&image->fingerprint, fd);
+	image_attach(image, fd);
 	return image;
 }
 
@@ -97,25 +105,73 @@ static void read_symbols(struct image *image, const GArray *offsets)
 				       &image->fingerprint.status);
 }
 
+/* Lets a debug file name the image's code, on another machine and without the file itself. */
+static void write_segments(const struct image *image,
+			   const struct binary *binary,
+			   struct journal_writer *journal, u64 time)
+{
+	for (guint i = 0; i < binary->segments->len; i++) {
+		const GElf_Phdr *code =
+			&g_array_index(binary->segments, GElf_Phdr, i);
+		struct journal_segment segment = {
+			RECORD_HEAD(segment, JOURNAL_SEGMENT, time),
+			image->id,
+			.offset = code->p_offset,
+			.size = code->p_filesz,
+			.address = code->p_vaddr,
+		};
+
+		journal_append(journal, &segment.record);
+	}
+}
+
+static void explain_copy(const struct image *image,
+			 struct journal_writer *journal, u64 time)
+{
+	g_autofree char *path = path_before_deletion(image->path);
+	g_autofree char *id = build_id_text(&image->fingerprint.build_id);
+
+	journal_remark(
+		journal, time,
+		"%s had been deleted or replaced, and was read from a process's memory, which names only its exported functions; for the others and for lines, record as root%s%s",
+		path,
+		*id ? ", or convert with the debug file of build id " : "", id);
+}
+
+static void describe_file(struct image *image, struct journal_writer *journal,
+			  u64 time)
+{
+	struct journal_build_id id = image->fingerprint.build_id;
+	struct binary binary;
+
+	id.record =
+		(struct jitprof_record)RECORD_HEAD(id, JOURNAL_BUILD_ID, time);
+	id.image = image->id;
+	if (id.size || image->fd < 0 || image->is_stand_in)
+		journal_append(journal, &id.record);
+
+	binary_open(&binary, image_is_readable(image) ? image->fd : -1);
+	if (id.size)
+		write_segments(image, &binary, journal, time);
+	if (image->is_stand_in && binary_lacks_sections(&binary) &&
+	    !binary_with_section(&binary, ".symtab"))
+		explain_copy(image, journal, time);
+	binary_close(&binary);
+}
+
 /*
  * Prepares the image at its first sample in a journal, or at its first sample since it was closed.
  */
 static void introduce(struct image *image, struct journal_writer *journal,
 		      u64 time)
 {
-	struct journal_build_id id = image->fingerprint.build_id;
-
-	id.record =
-		(struct jitprof_record)RECORD_HEAD(id, JOURNAL_BUILD_ID, time);
-	id.image = image->id;
-
 	image->hits = g_hash_table_new(NULL, NULL);
 	if (image->symtab)
 		symtab_forget_written(image->symtab);
 	else if (!image->defers_symbols)
 		read_symbols(image, NULL);
-	if (image->path && (id.size || image->fd < 0))
-		journal_append(journal, &id.record);
+	if (image->path)
+		describe_file(image, journal, time);
 }
 
 void image_write_symbol(struct image *image, u64 offset, u64 time,
@@ -166,17 +222,26 @@ void image_write_deferred_symbols(struct image *image, u64 time,
 void image_write_source_lines(struct image *image, u64 time, u32 *scopes,
 			      struct journal_writer *journal)
 {
-	struct journal_source_line head = {
-		RECORD_HEAD(head, JOURNAL_SOURCE_LINE, time), image->id
-	};
+	g_autoptr(GHashTable) scope_ids = g_hash_table_new(NULL, NULL);
+	struct line_output output = { journal, image->id, time, scopes,
+				      scope_ids };
 	g_autoptr(GArray) offsets = NULL;
+	g_autofree char *problem = NULL;
 	struct source_lines *lines;
 
 	if (!image->hits || !image_is_readable(image))
 		return;
 	offsets = sort_hits(image);
 	lines = image->kept ?: source_lines_open(image->fd);
-	source_lines_write(lines, offsets, head, scopes, journal);
+	for (guint i = 0; i < offsets->len && !interrupted(); i++) {
+		u64 offset = g_array_index(offsets, u64, i);
+
+		source_lines_write(lines, &output, offset,
+				   symtab_find(image->symtab, offset));
+	}
+	problem = source_lines_problem(lines, image->path ?: "[vdso]");
+	if (problem)
+		journal_remark(journal, time, "%s", problem);
 	if (!image->kept)
 		source_lines_close(lines);
 }
@@ -187,7 +252,7 @@ void image_keep_debug_file(struct image *image, u64 room)
 		return;
 	image->was_offered_room = true;
 	image->kept = source_lines_open(image->fd);
-	image->kept_size = binary_inflated_size(&image->kept->binary);
+	image->kept_size = dwarf_file_inflated_size(&image->kept->binary);
 	if (image->kept_size && image->kept_size <= room)
 		source_lines_index(image->kept);
 	else

@@ -17,6 +17,7 @@ struct image {
 	char *path; /* NULL for the kernel, the vDSO and a blank image */
 	bool is_elf;
 	bool is_rewritten;
+	bool is_stand_in; /* @fd is not the mapped file, but is known to have its contents */
 	bool defers_symbols; /* until image_write_deferred_symbols() */
 	/* Image_close() has closed the file, which may be opened again */
 	bool is_closed;
@@ -39,6 +40,8 @@ struct image {
 
 /* Takes over @fd, which may be -1. */
 struct image *image_create(u32 id, int fd);
+/* Gives its file to an image that was made without one. Takes over @fd. */
+void image_attach(struct image *image, int fd);
 void image_destroy(struct image *image);
 
 /* False also if the file has been written over since we opened it. */

@@ -8,6 +8,7 @@
 #include "base/search.h"
 #include "capture/images/images.h"
 #include "capture/images/open-images.h"
+#include "capture/images/stand-in.h"
 #include "journal/record.h"
 #include "process/mapped-file.h"
 #include "symbols/binary.h"
@@ -34,6 +35,7 @@ struct images {
 	struct kernel_symbols *kernel; /* or NULL */
 	struct seen *seen;
 	struct open_images open; /* the open images among @by_inode */
+	find_image_fn *find; /* for the images of images_add() */
 	u32 scopes; /* in the journal so far */
 	/* Guards the images and @open while stacks are walked on several threads */
 	pthread_mutex_t lock;
@@ -80,16 +82,29 @@ void images_destroy(struct images *images)
 	g_free(images);
 }
 
-u32 images_add(struct images *images, int fd, const char *path,
-	       const struct journal_build_id *id)
+u32 images_add(struct images *images, const struct journal_mmap *map,
+	       const struct journal_build_id *id, find_image_fn *find)
 {
-	struct image *image = add_image(images, fd);
+	struct image *image = add_image(images, -1);
 
-	image->path = g_strdup(path);
+	image->path = g_strdup(map->path);
+	image->inode = map->inode;
 	image->defers_symbols = true;
-	if (fd < 0 && id)
+	image->is_closed = true;
+	if (id)
 		image->fingerprint.build_id = *id;
+	images->find = find;
 	return image->id;
+}
+
+static void find_imported(struct images *images, struct image *image)
+{
+	const struct journal_build_id *id = &image->fingerprint.build_id;
+	int fd = images->find(image->path, id->size ? id : NULL, image->inode);
+
+	if (fd >= 0)
+		image_attach(image, fd);
+	image->is_closed = false;
 }
 
 u32 images_add_blank(struct images *images)
@@ -168,12 +183,13 @@ static struct image *open_image(struct images *images, const struct view *view,
 	g_autofree char *key =
 		g_strdup_printf("%llx:%llx", map->device, map->inode);
 	struct image *image = g_hash_table_lookup(images->by_inode, key);
+	bool is_stand_in;
 	int fd;
 
 	if (image && image_is_readable(image))
 		return image;
 
-	fd = mapped_file_open(view, map);
+	fd = stand_in_or_file_open(view, map, &is_stand_in);
 	if (image && image->fd < 0 && !image->is_closed && fd < 0)
 		return image;
 
@@ -185,18 +201,15 @@ static struct image *open_image(struct images *images, const struct view *view,
 		g_hash_table_insert(images->by_inode, g_steal_pointer(&key),
 				    image);
 	}
+	image->is_stand_in = is_stand_in;
 	if (fd >= 0)
 		g_ptr_array_add(images->open.images, image);
 	return image;
 }
 
-/*
- * Opens a closed image again. If that fails, the image is treated like a file that could never be
- * opened.
- */
-static struct image *image_of(struct images *images,
-			      const struct process *process,
-			      const struct mapping *map)
+/* An image that cannot be opened again is treated like a file that could never be opened. */
+struct image *images_open(struct images *images, const struct process *process,
+			  const struct mapping *map)
 {
 	struct image *image = images->by_id->pdata[map->image];
 	struct journal_mmap head = { .pid = process->pid,
@@ -207,10 +220,12 @@ static struct image *image_of(struct images *images,
 	g_autofree struct journal_mmap *record = NULL;
 	int fd;
 
+	if (image->is_closed && image->defers_symbols)
+		find_imported(images, image);
 	if (!image->is_closed)
 		return image;
 	record = record_with_text(&head, sizeof(head), image->path);
-	fd = mapped_file_open(&process->view, record);
+	fd = stand_in_or_file_open(&process->view, record, &image->is_stand_in);
 	if (image_reopen(image, fd)) {
 		g_ptr_array_add(images->open.images, image);
 		return image;
@@ -246,7 +261,9 @@ u64 images_known_since(const struct images *images, u32 id)
 {
 	const struct image *image = images->by_id->pdata[id];
 
-	return image->is_elf ? image->fingerprint.change_time : 0;
+	return image->is_elf && !image->is_stand_in ?
+		       image->fingerprint.change_time :
+		       0;
 }
 
 static bool is_news(struct images *images, u64 layout, u64 addr)
@@ -269,7 +286,7 @@ static __attribute__((noinline)) void write_symbol(
 	if (!map || map->image == JOURNAL_IMAGE_NONE)
 		return;
 	pthread_mutex_lock(&images->lock);
-	image_write_symbol(image_of(images, process, map),
+	image_write_symbol(images_open(images, process, map),
 			   addr - map->start + map->offset, time, journal);
 	pthread_mutex_unlock(&images->lock);
 }
@@ -302,30 +319,37 @@ void images_catch_up(struct images *images, struct journal_writer *journal)
 		kernel_symbols_write(images->kernel, journal, false);
 }
 
-void images_finish_symbols(struct images *images,
-			   struct journal_writer *journal, u64 time)
+static void write_deferred_symbols(struct images *images,
+				   struct journal_writer *journal, u64 time)
 {
 	for (u32 id = 0; id < images->by_id->len && !interrupted(); id++) {
 		if (images->by_id->pdata[id])
 			image_write_deferred_symbols(images->by_id->pdata[id],
 						     time, journal);
 	}
-	if (images->kernel) {
-		kernel_symbols_write(images->kernel, journal, true);
-		kernel_symbols_withdraw_stale(images->kernel, journal);
-	}
 }
 
 /* DWARF is slow to read, so the source lines of the files that are still open are read only now. */
-void images_finish(struct images *images, struct journal_writer *journal,
-		   u64 time)
+static void write_source_lines(struct images *images,
+			       struct journal_writer *journal, u64 time)
 {
 	for (u32 id = 0; id < images->by_id->len && !interrupted(); id++) {
 		if (images->by_id->pdata[id])
 			image_write_source_lines(images->by_id->pdata[id], time,
 						 &images->scopes, journal);
 	}
-	images_finish_symbols(images, journal, time);
+}
+
+void images_finish(struct images *images, struct journal_writer *journal,
+		   u64 time, bool with_lines)
+{
+	write_deferred_symbols(images, journal, time);
+	if (with_lines)
+		write_source_lines(images, journal, time);
+	if (images->kernel) {
+		kernel_symbols_write(images->kernel, journal, true);
+		kernel_symbols_withdraw_stale(images->kernel, journal);
+	}
 }
 
 bool images_are_idle(struct images *images)
@@ -393,7 +417,7 @@ struct function_bounds images_function_at(struct images *images,
 	struct function_bounds bounds;
 
 	pthread_mutex_lock(&images->lock);
-	bounds = cfi_function_at(image_cfi(image_of(images, process, map)),
+	bounds = cfi_function_at(image_cfi(images_open(images, process, map)),
 				 addr - bias);
 	pthread_mutex_unlock(&images->lock);
 	bounds.start += bias;
@@ -407,7 +431,7 @@ const struct rule *images_rule_at(struct images *images,
 	const struct rule *rule;
 
 	pthread_mutex_lock(&images->lock);
-	rule = cfi_rule_at(image_cfi(image_of(images, process, map)),
+	rule = cfi_rule_at(image_cfi(images_open(images, process, map)),
 			   addr - map->start + map->offset);
 	pthread_mutex_unlock(&images->lock);
 	return rule;

@@ -2,7 +2,7 @@
 #ifndef JITPROF_CAPTURE_IMAGES_IMAGES_H
 #define JITPROF_CAPTURE_IMAGES_IMAGES_H
 
-#include "journal/writer.h"
+#include "capture/images/image.h"
 #include "process/processes.h"
 #include "symbols/frame-index.h"
 #include "symbols/kernel-symbols.h"
@@ -19,11 +19,17 @@ struct images *images_create(void);
 void images_destroy(struct images *images);
 
 /*
- * Adds an image of another tool's recording. Takes over @fd, which may be -1. @id is the build id
- * that the tool recorded, or NULL. The symbols are read only after the last sample.
+ * Opens the file of another tool's recording, or returns -1. @id is the build id that the tool recorded, or
+ * NULL.
  */
-u32 images_add(struct images *images, int fd, const char *path,
-	       const struct journal_build_id *id);
+typedef int find_image_fn(const char *path, const struct journal_build_id *id,
+			  u64 inode);
+/*
+ * Adds the image of such a recording's @map. @find is called when the file is first needed, and the
+ * symbols are read only after the last sample.
+ */
+u32 images_add(struct images *images, const struct journal_mmap *map,
+	       const struct journal_build_id *id, find_image_fn *find);
 /* An image without symbols, to stand for a file whose contents are unknown. */
 u32 images_add_blank(struct images *images);
 /* Takes over @kernel. Without one, the kernel's frames stay unnamed. */
@@ -54,10 +60,7 @@ u64 images_known_since(const struct images *images, u32 id);
 /* Call images_catch_up() now and then, and images_finish() after the last sample. */
 void images_catch_up(struct images *images, struct journal_writer *journal);
 void images_finish(struct images *images, struct journal_writer *journal,
-		   u64 time);
-/* The same as images_finish(), but without the lines and inlined functions from DWARF. */
-void images_finish_symbols(struct images *images,
-			   struct journal_writer *journal, u64 time);
+		   u64 time, bool with_lines);
 
 /* Whether the thread that reads the kernel's symbols has finished, or was never needed. */
 bool images_are_idle(struct images *images);
@@ -73,6 +76,9 @@ void images_begin_journal(struct images *images,
  * descriptor, which is valid until images_close_surplus().
  */
 int images_fd(const struct images *images, u32 id);
+/* Returns the image that @process has at @map, with its file open if that can be done. */
+struct image *images_open(struct images *images, const struct process *process,
+			  const struct mapping *map);
 
 /*
  * Several threads may call the next three functions at once, and beside images_write_symbols(). A rule

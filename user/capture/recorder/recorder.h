@@ -30,6 +30,7 @@ struct recorder {
 	void *context;
 	struct journal_writer
 		*journal; /* the caller sets this before the first record */
+	bool is_imported; /* the processes are of another time, and their pids mean nothing now */
 	struct processes processes;
 	struct images *images;
 };

@@ -83,9 +83,11 @@ static struct worker *get_worker(struct lookahead *ahead, u32 member)
 
 	if (!*worker) {
 		*worker = g_new(struct worker, 1);
-		**worker =
-			(struct worker){ walker_create(ahead->recorder->images),
-					 journal_memory_create() };
+		**worker = (struct worker){
+			walker_create(ahead->recorder->images,
+				      !ahead->recorder->is_imported),
+			journal_memory_create()
+		};
 	}
 	return *worker;
 }

@@ -84,7 +84,8 @@ static struct jitprof_sample_record *unwind(
 	struct jitprof_sample_record *unwound =
 		lookahead_walk(unwinder->lookahead, &order);
 
-	live_cut_unreliable_frames(unwinder->live, process, unwound);
+	if (unwinder->live)
+		live_cut_unreliable_frames(unwinder->live, process, unwound);
 	return unwound;
 }
 
@@ -94,9 +95,12 @@ void unwinder_write_sample(struct unwinder *unwinder,
 {
 	struct unwind_state *state =
 		unwind_states_get(unwinder->states, process->pid);
-	const struct jitprof_sample_record *unwound =
+	struct jitprof_sample_record *unwound =
 		unwind(unwinder, process, state, sample);
 
+	/* An imported jitdump has been read to its end. */
+	if (unwinder->recorder->is_imported)
+		unwound->flags &= ~JOURNAL_SAMPLE_AWAITS;
 	if (unwound->flags & JOURNAL_SAMPLE_AWAITS &&
 	    unwinder->waiting < WAITING_MAX &&
 	    disk_queue_push(&state->waiting, &sample->record))
@@ -231,7 +235,8 @@ static void apply_mmap(struct unwinder *unwinder,
 		       const struct journal_mmap *map)
 {
 	struct frame_reader *reader =
-		live_frame_reader(unwinder->live, map->pid);
+		unwinder->live ? live_frame_reader(unwinder->live, map->pid) :
+				 NULL;
 	struct unwind_state *state =
 		reader ? unwind_states_get(unwinder->states, map->pid) : NULL;
 

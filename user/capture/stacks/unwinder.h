@@ -14,7 +14,7 @@
  */
 struct unwinder;
 
-/* At most @max_threads unwind at once, the caller among them. */
+/* At most @max_threads unwind at once, the caller among them. @live is NULL for an import. */
 struct unwinder *unwinder_create(struct recorder *recorder,
 				 const struct live_runtimes *live,
 				 u32 max_threads);

@@ -21,6 +21,7 @@ struct place {
 struct walker {
 	struct images *images;
 	struct rule *frame_pointer;
+	bool reads_memory;
 	struct code_pages *pages;
 	u64 generation; /* the cfi_generation of the rules in @places */
 	struct place
@@ -33,11 +34,12 @@ struct walker {
 	u64 time;
 };
 
-struct walker *walker_create(struct images *images)
+struct walker *walker_create(struct images *images, bool reads_memory)
 {
 	struct walker *walker = g_new0(struct walker, 1);
 
 	walker->images = images;
+	walker->reads_memory = reads_memory;
 	walker->frame_pointer = rule_from_frame_pointer();
 	walker->pages = g_new0(struct code_pages, 1);
 	return walker;
@@ -129,13 +131,15 @@ static size_t read_code(void *context, u64 addr, void *ret, size_t size)
 {
 	const struct walker *walker = context;
 	const struct mapping *map = process_mapping_at(walker->process, addr);
-	size_t announced = read_announced(walker, map, addr, ret, size), got;
+	size_t announced = read_announced(walker, map, addr, ret, size);
+	size_t got = 0;
 
 	if (!map ||
 	    (announced && generated_is_past(walker->generated, walker->time)))
 		return announced;
-	got = code_pages_read(walker->pages, walker->process->pid, addr, ret,
-			      size);
+	if (walker->reads_memory)
+		got = code_pages_read(walker->pages, walker->process->pid, addr,
+				      ret, size);
 	if (!got && map->image != JOURNAL_IMAGE_NONE)
 		got = images_read(walker->images, map, addr, ret, size);
 	return got && announced ? MIN(announced, got) : got ?: announced;

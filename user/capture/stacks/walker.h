@@ -23,7 +23,8 @@ struct walk_order {
 	u64 batch; /* counts the drains, from 1 */
 };
 
-struct walker *walker_create(struct images *images);
+/* Without @reads_memory, code comes only from files and from announcements. */
+struct walker *walker_create(struct images *images, bool reads_memory);
 void walker_destroy(struct walker *walker);
 /* @ret has room for SAMPLE_SIZE_MAX bytes. */
 void walker_walk(struct walker *walker, const struct walk_order *order,

@@ -52,6 +52,11 @@ struct perf_clock_data {
 	u64 clock_time;
 };
 
+/* These are newer than some of the headers that jitprof is built with. */
+#define PERF_TYPE_DEFERRED_CHAIN 22
+#define PERF_TYPE_COMPRESSED_2 83
+#define PERF_CONTEXT_DEFERRED ((u64)-640)
+
 /* In the misc field of a build id's record: the byte after the id is its size. */
 #define PERF_BUILD_ID_HAS_SIZE (1U << 15)
 

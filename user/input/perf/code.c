@@ -126,8 +126,8 @@ static s64 clock_offset(const struct imported_code *code, int fd, u64 mapped)
 }
 
 /* The pid in a jitdump's name is from the writer's own pid namespace. */
-void imported_code_add_dump(struct imported_code *code,
-			    const struct journal_mmap *map)
+int imported_code_add_dump(struct imported_code *code, struct view *seen,
+			   const struct journal_mmap *map)
 {
 	struct tail *tail =
 		tail_at(code, map->path, code_file_format(map->path));
@@ -148,6 +148,9 @@ void imported_code_add_dump(struct imported_code *code,
 		code->dumps++;
 	}
 	add_use(code, tail, map->pid, map->record.time);
+	seen->inner_pid = view.inner_pid;
+	seen->clock_offset = view.clock_offset;
+	return tail && tail->format == JOURNAL_JITDUMP ? tail->fd : -1;
 }
 
 void imported_code_add_map(struct imported_code *code, u32 pid, u64 time,

@@ -5,6 +5,7 @@
 #include "input/perf/file.h"
 #include "input/perf/lineages.h"
 #include "journal/writer.h"
+#include "process/view.h"
 
 /*
  * Adds the jitdumps and perf maps of a perf.data's processes to a journal. A file is opened when its
@@ -31,8 +32,12 @@ void imported_code_read(struct imported_code *code, bool only_sampled);
 /* Returns the table for the member @mapped_files of struct journal. */
 GHashTable *imported_code_finish(struct imported_code *code);
 
-void imported_code_add_dump(struct imported_code *code,
-			    const struct journal_mmap *map);
+/*
+ * Returns the descriptor of a jitdump, which stays @code's, or -1. Sets the pid and the clock that its
+ * process has in @seen.
+ */
+int imported_code_add_dump(struct imported_code *code, struct view *seen,
+			   const struct journal_mmap *map);
 void imported_code_add_map(struct imported_code *code, u32 pid, u64 time,
 			   const char *dir);
 

@@ -3,16 +3,20 @@
 #include <perf/event.h>
 
 #include "base/error.h"
+#include "base/folder.h"
+#include "base/infile.h"
 #include "base/pages.h"
 #include "base/search.h"
 #include "base/sort.h"
+#include "input/perf/compressed.h"
+#include "input/perf/features.h"
 #include "input/perf/file.h"
 #include "journal/format.h"
+#include "unwind/frame.h"
 
 #define EVENTS_MAX 4096
 /* More than the fixed part of any record that we read. */
 #define ZEROS_AFTER 128
-#define RECORD_COMPRESSED_2 83
 #define LIKELY_SIZE 128
 
 static int fail_damaged(const struct perf_file *file, const char *what)
@@ -26,11 +30,6 @@ static int refuse(const struct perf_file *file, const char *what,
 {
 	return fail("%s holds %s, which is not supported; %s", file->name, what,
 		    cure);
-}
-
-static int refuse_compressed(const struct perf_file *file)
-{
-	return refuse(file, "compressed data", "record without -z");
 }
 
 static int refuse_counts(const struct perf_file *file)
@@ -66,6 +65,7 @@ const struct perf_event_header *perf_file_read(struct perf_file *file,
 	ret->time = MAX(ret->time, file->start_time);
 	/* The interrupt's link register is read correctly only in jitprof's own events. */
 	ret->link = 0;
+	deferred_chains_join(&file->deferred, ret);
 	return record;
 }
 
@@ -76,9 +76,7 @@ static int add_event(struct perf_file *file, struct cursor bytes,
 	u64 id;
 
 	cursor_read(&bytes, &attr, MIN(bytes.left, sizeof(attr)));
-	if (attr.sample_type & PERF_SAMPLE_STACK_USER)
-		return refuse(file, "copies of stacks, from --call-graph dwarf",
-			      "record with -g");
+	file->has_stack_copies |= attr.sample_type & PERF_SAMPLE_STACK_USER;
 	if (attr.sample_type & PERF_SAMPLE_BRANCH_STACK &&
 	    attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
 		return refuse(file, "stacks from --call-graph lbr",
@@ -112,16 +110,34 @@ static int add_piped_event(struct perf_file *file, struct cursor body)
 	return add_event(file, attr, body);
 }
 
-static void add_build_id(struct perf_file *file,
-			 const struct perf_record_header_build_id *record)
+static void add_build_id(struct perf_file *file, const char *path,
+			 const u8 *bytes, size_t size)
 {
-	struct journal_build_id id = { .size = sizeof(id.id) };
+	struct journal_build_id id = { .size = MIN(size, sizeof(id.id)) };
 
-	if (record->header.misc & PERF_BUILD_ID_HAS_SIZE)
-		id.size = MIN(record->size, id.size);
-	memcpy(id.id, record->data, id.size);
-	g_hash_table_insert(file->build_ids, g_strdup(record->filename),
+	memcpy(id.id, bytes, id.size);
+	g_hash_table_insert(file->build_ids, g_strdup(path),
 			    g_memdup2(&id, sizeof(id)));
+}
+
+static void read_build_id(struct perf_file *file,
+			  const struct perf_record_header_build_id *record)
+{
+	add_build_id(file, record->filename, record->data,
+		     record->header.misc & PERF_BUILD_ID_HAS_SIZE ?
+			     record->size :
+			     sizeof(record->data));
+}
+
+/* Newer versions of perf have no table of build ids, and give each id with its mapping. */
+static void read_kernels_id(struct perf_file *file,
+			    const struct perf_record_mmap2 *map)
+{
+	if (map->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID &&
+	    map->build_id_size &&
+	    g_str_has_prefix(map->filename, PERF_KERNEL_NAME))
+		add_build_id(file, PERF_KERNEL_NAME, map->build_id,
+			     map->build_id_size);
 }
 
 /* Returns the start of the next record, or NULL at the end or if the record is broken. */
@@ -138,13 +154,13 @@ static const u8 *take_record(struct cursor *records)
 
 /*
  * Reads a record that the perf tool, and not the kernel, wrote. Some are followed by more bytes, in
- * @rest.
+ * @rest. The contents of compressed records go to @pieces.
  */
 static int read_own_record(struct perf_file *file,
 			   const union perf_event *event, struct cursor body,
-			   struct cursor *rest)
+			   struct cursor *rest, GArray *pieces)
 {
-	u64 feature;
+	u64 feature, size;
 
 	switch (event->header.type) {
 	case PERF_RECORD_HEADER_ATTR:
@@ -156,7 +172,7 @@ static int read_own_record(struct perf_file *file,
 			       0 :
 			       fail_damaged(file, "tracepoints");
 	case PERF_RECORD_HEADER_BUILD_ID:
-		add_build_id(file, &event->build_id);
+		read_build_id(file, &event->build_id);
 		return 0;
 	case PERF_RECORD_HEADER_FEATURE:
 		if (cursor_read(&body, &feature, sizeof(feature)) &&
@@ -178,9 +194,15 @@ static int read_own_record(struct perf_file *file,
 			"make samples of it with 'perf inject --itrace --strip'");
 	case PERF_RECORD_STAT_CONFIG:
 		return refuse_counts(file);
+	case PERF_TYPE_COMPRESSED_2:
+		if (!cursor_read(&body, &size, sizeof(size)) ||
+		    size > body.left)
+			return fail_damaged(file, "compressed data");
+		body.left = size;
+		__attribute__((fallthrough));
 	case PERF_RECORD_COMPRESSED:
-	case RECORD_COMPRESSED_2:
-		return refuse_compressed(file);
+		g_array_append_val(pieces, body);
+		return 0;
 	default:
 		return 0;
 	}
@@ -210,12 +232,14 @@ static void find_times(struct perf_file *file)
 			     attr->clockid == CLOCK_MONOTONIC;
 }
 
-static int read_records(struct perf_file *file, struct cursor rest)
+static int read_plain_records(struct perf_file *file, struct cursor rest,
+			      GArray *pieces)
 {
 	guint likely = MIN(rest.left / LIKELY_SIZE, 1U << 24);
 	const u8 *start;
 
-	pages_reserve(file->records, likely);
+	if (!file->records->len && !file->has_stack_copies)
+		pages_reserve(file->records, likely);
 	while ((start = take_record(&rest))) {
 		const struct perf_event_header *record =
 			perf_file_record(file, start);
@@ -226,12 +250,16 @@ static int read_records(struct perf_file *file, struct cursor rest)
 		pages_look_ahead(start);
 		if (record->type >= PERF_RECORD_USER_TYPE_START) {
 			if (read_own_record(file, (const void *)record, body,
-					    &rest))
+					    &rest, pieces))
 				return -1;
 			continue;
 		}
 		if (!file->layout.attrs->len)
 			return fail_damaged(file, "events");
+		if (record->type == PERF_TYPE_DEFERRED_CHAIN)
+			deferred_chains_add(&file->deferred, body);
+		else if (record->type == PERF_RECORD_MMAP2)
+			read_kernels_id(file, (const void *)record);
 		if (!perf_fields_read(&file->layout, record, &fields) &&
 		    record->type == PERF_RECORD_SAMPLE)
 			return fail_damaged(file, "samples");
@@ -241,10 +269,72 @@ static int read_records(struct perf_file *file, struct cursor rest)
 				    1);
 	}
 	file->is_cut |= rest.left > 0;
-	if (!file->layout.attrs->len)
-		return fail_damaged(file, "events");
-	sort_array(file->records, compare_times);
-	find_times(file);
+	return 0;
+}
+
+/* @file takes over @bytes. */
+static struct cursor add_part(struct perf_file *file, GBytes *bytes)
+{
+	g_ptr_array_add(file->parts, bytes);
+	return (struct cursor){ g_bytes_get_data(bytes, NULL),
+				g_bytes_get_size(bytes) };
+}
+
+static int read_records(struct perf_file *file, struct cursor rest)
+{
+	g_autoptr(GArray) pieces =
+		g_array_new(FALSE, FALSE, sizeof(struct cursor));
+	struct perf_unpacked unpacked;
+
+	if (read_plain_records(file, rest, pieces))
+		return -1;
+	if (!pieces->len)
+		return 0;
+	unpacked = perf_unpack(pieces, PERF_UNPACKED_MAX - file->unpacked);
+	if (!unpacked.bytes)
+		return fail(
+			"%s unpacks to over 4 GiB, the limit for compressed data; record without -z, or for a shorter time",
+			file->name);
+	rest = add_part(file, unpacked.bytes);
+	file->unpacked += rest.left;
+	g_array_set_size(pieces, 0);
+	if (!unpacked.is_damaged && read_plain_records(file, rest, pieces))
+		return -1;
+	return unpacked.is_damaged || pieces->len ?
+		       fail_damaged(file, "compressed data") :
+		       0;
+}
+
+/* 'perf record --threads' writes each CPU's records to a file of its own, beside the file 'data'. */
+static int read_further_files(struct perf_file *file)
+{
+	g_autofree char *path = g_path_get_dirname(file->name);
+	auto_folder dir = FOLDER_NONE;
+	g_autoptr(GPtrArray) names = NULL;
+	u64 count = 0, highest = 0;
+
+	if (strcmp(file->name, "-") != 0)
+		folder_open(&dir, path);
+	names = folder_list(dir.fd);
+	for (guint i = 0; i < names->len; i++) {
+		const char *name = names->pdata[i];
+		g_autofree char *each = folder_path_of(&dir, name);
+		GBytes *bytes;
+
+		if (!g_regex_match_simple("^data\\.\\d+$", name, G_REGEX_RAW,
+					  0))
+			continue;
+		bytes = infile_read(each);
+		if (!bytes || read_records(file, add_part(file, bytes)))
+			return -1;
+		count++;
+		highest =
+			MAX(highest, strtoul(name + strlen("data."), NULL, 10));
+	}
+	if (highest >= count)
+		return fail(
+			"%s is from 'perf record --threads', and some of its files data.0, data.1 and so on are missing; name the whole directory that perf wrote",
+			file->name);
 	return 0;
 }
 
@@ -296,8 +386,8 @@ static void read_features(struct perf_file *file, struct cursor all,
 	}
 	ids = file->features[PERF_FEATURE_BUILD_ID];
 	while ((record = take_record(&ids)))
-		add_build_id(file,
-			     (const void *)perf_file_record(file, record));
+		read_build_id(file,
+			      (const void *)perf_file_record(file, record));
 }
 
 /* If perf was killed, the header gives 0 as the size of the records. */
@@ -311,34 +401,66 @@ static int read_file(struct perf_file *file, struct cursor all)
 		return fail_damaged(file, "header");
 	if (header.features[0] & 1ULL << PERF_FEATURE_STAT)
 		return refuse_counts(file);
-	if (header.features[0] & 1ULL << PERF_FEATURE_COMPRESSED)
-		return refuse_compressed(file);
-	if (header.features[0] & 1ULL << PERF_FEATURE_DIR_FORMAT)
-		return refuse(file, "a part of a recording by --threads",
-			      "record without --threads");
 	if (read_events(file, all, &header))
 		return -1;
 
 	if (header.data.size && section_of(all, header.data, &records)) {
 		read_features(file, all, &header);
-		return read_records(file, records);
+	} else {
+		file->is_cut = true;
+		if (!cursor_take(&all, header.data.offset))
+			return fail_damaged(file, "header");
+		records = all;
 	}
-	file->is_cut = true;
-	return cursor_take(&all, header.data.offset) ?
-		       read_records(file, all) :
-		       fail_damaged(file, "header");
+	if (read_records(file, records))
+		return -1;
+	return header.features[0] & 1ULL << PERF_FEATURE_DIR_FORMAT ?
+		       read_further_files(file) :
+		       0;
+}
+
+/* A copy of a stack is unwound with the code for our own processor, and needs all general registers. */
+static int check_stack_copies(const struct perf_file *file)
+{
+	g_autofree char *arch = perf_feature_string(file, PERF_FEATURE_ARCH);
+	const struct perf_event_attr *attrs =
+		(const void *)file->layout.attrs->data;
+
+	if (file->has_stack_copies && arch &&
+	    strcmp(arch, UNWIND_MACHINE == EM_X86_64 ? "x86_64" : "aarch64") !=
+		    0)
+		return refuse(file,
+			      "copies of stacks from another kind of processor",
+			      "convert it on a machine of that kind");
+	for (guint i = 0; i < file->layout.attrs->len; i++) {
+		u64 type = attrs[i].sample_type;
+
+		if (!(type & PERF_SAMPLE_STACK_USER))
+			continue;
+		if (!(type & PERF_SAMPLE_REGS_USER) ||
+		    ~attrs[i].sample_regs_user & UNWIND_PERF_REGS)
+			return refuse(
+				file,
+				"copies of stacks with only some of the registers",
+				"record without --user-regs");
+		if (type & PERF_SAMPLE_BRANCH_STACK)
+			return refuse(
+				file,
+				"copies of stacks together with branch records",
+				"record without -b and -j");
+	}
+	return 0;
 }
 
 int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name)
 {
-	struct cursor all = { g_bytes_get_data(bytes, NULL),
-			      g_bytes_get_size(bytes) },
-		      rest = all;
 	struct perf_file_header header;
+	struct cursor all, rest;
 
 	*file = (struct perf_file){
 		.name = name,
-		.bytes = g_bytes_ref(bytes),
+		.parts = g_ptr_array_new_with_free_func(
+			(GDestroyNotify)g_bytes_unref),
 		.records = g_array_new(FALSE, FALSE,
 				       sizeof(struct perf_record_ref)),
 		.build_ids = g_hash_table_new_full(g_str_hash, g_str_equal,
@@ -346,14 +468,23 @@ int perf_file_open(struct perf_file *file, GBytes *bytes, const char *name)
 		.buffer = g_malloc(UINT16_MAX + ZEROS_AFTER),
 	};
 	perf_layout_init(&file->layout);
+	deferred_chains_init(&file->deferred);
+	all = add_part(file, g_bytes_ref(bytes));
+	rest = all;
 
 	if (!cursor_read(&rest, &header, PERF_PIPE_HEADER_SIZE))
 		return fail_damaged(file, "header");
 	if (memcmp(header.magic, PERF_MAGIC, sizeof(header.magic)) != 0)
 		return refuse(file, "a recording in the other byte order",
 			      "convert it on a machine of that byte order");
-	return header.size == PERF_PIPE_HEADER_SIZE ? read_records(file, rest) :
-						      read_file(file, all);
+	if (header.size == PERF_PIPE_HEADER_SIZE ? read_records(file, rest) :
+						   read_file(file, all))
+		return -1;
+	if (!file->layout.attrs->len)
+		return fail_damaged(file, "events");
+	sort_array(file->records, compare_times);
+	find_times(file);
+	return check_stack_copies(file);
 }
 
 void perf_file_close(struct perf_file *file)
@@ -362,5 +493,6 @@ void perf_file_close(struct perf_file *file)
 	g_hash_table_unref(file->build_ids);
 	g_array_unref(file->records);
 	g_free(file->buffer);
-	g_bytes_unref(file->bytes);
+	deferred_chains_exit(&file->deferred);
+	g_ptr_array_unref(file->parts);
 }

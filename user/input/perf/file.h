@@ -2,24 +2,28 @@
 #ifndef JITPROF_INPUT_PERF_FILE_H
 #define JITPROF_INPUT_PERF_FILE_H
 
-#include "source/perf/fields.h"
+#include "input/perf/deferred.h"
 
 /*
- * Parses a perf.data, in its file or its pipe format, into events, features and sorted records. The
+ * Parses a perf.data, in its file, pipe or directory format, into events, features and sorted records. The
  * result holds a reference to the input's bytes, and points into them.
  */
 struct perf_file {
 	const char *name;
-	GBytes *bytes;
+	GPtrArray *
+		parts; /* of GBytes: the input, its further files, and what has been unpacked */
+	u64 unpacked;
 	struct perf_layout layout;
 	struct cursor features[PERF_FEATURES];
 	GArray *records; /* of struct perf_record_ref: the kernel's, in order of time */
 	GHashTable *build_ids; /* struct journal_build_id, by path */
+	struct deferred_chains deferred;
 	struct cursor time_conversion;
 	u64 start_time;
 	u64 end_time;
 	bool is_monotonic; /* its clock is that of jitdumps */
 	bool whole_machine;
+	bool has_stack_copies;
 	bool is_cut;
 	u64 *buffer;
 };

@@ -6,8 +6,10 @@
 
 #include "input/perf/features.h"
 #include "input/perf/find.h"
+#include "process/mapped-file.h"
 #include "process/view.h"
-#include "symbols/binary.h"
+#include "symbols/debug-files.h"
+#include "symbols/elf-file.h"
 #include "symbols/kallsyms.h"
 #include "symbols/kernel.h"
 
@@ -16,44 +18,40 @@ static int open_regular(const char *path, struct stat *ret)
 	return view_open_found(open(path, O_PATH | O_CLOEXEC), ret);
 }
 
-/* Old perf pads a short id with zeros. */
-static bool same_id(const struct journal_build_id *a,
-		    const struct journal_build_id *b)
-{
-	return a->size && b->size &&
-	       !memcmp(a->id, b->id, MIN(a->size, b->size));
-}
-
 /* Returns a path in the build id cache, which 'perf record' and 'perf archive' fill. */
-static char *cached_path(const struct journal_build_id *id, const char *name)
+static char *cached_path(const struct journal_build_id *id, const char *suffix)
 {
-	GString *path = g_string_new(g_getenv("PERF_BUILDID_DIR"));
+	const char *chosen = g_getenv("PERF_BUILDID_DIR");
+	g_autofree char *usual = g_strconcat(g_get_home_dir(), "/.debug", NULL);
 
-	if (!path->len)
-		g_string_printf(path, "%s/.debug", g_get_home_dir());
-	g_string_append(path, "/.build-id/");
-	for (u32 i = 0; i < id->size; i++)
-		g_string_append_printf(path, i ? "%02x" : "%02x/", id->id[i]);
-	g_string_append_printf(path, "/%s", name);
-	return g_string_free(path, FALSE);
+	return build_id_path(id, chosen && *chosen ? chosen : usual, suffix);
 }
 
 int find_binary(const char *path, const struct journal_build_id *id, u64 inode)
 {
 	struct journal_build_id found = { 0 };
+	g_autofree char *name = path_before_deletion(path);
 	g_autofree char *cached = NULL;
 	struct stat st;
-	int fd = open_regular(path, &st);
+	int fd = open_regular(id ? name : path, &st);
 
 	if (fd >= 0 && id)
 		elf_build_id(fd, &found);
 	if (fd >= 0 &&
-	    (id ? same_id(id, &found) : !inode || inode == st.st_ino))
+	    (id ? build_ids_match(id, &found) : !inode || inode == st.st_ino))
 		return fd;
 	if (fd >= 0)
 		close(fd);
-	cached = id ? cached_path(id, "elf") : NULL;
-	return cached ? open_regular(cached, &st) : -1;
+	if (!id)
+		return -1;
+	cached = cached_path(id, "/elf");
+	fd = view_open_regular(cached);
+	if (fd < 0)
+		fd = debug_files_find_binary(
+			&(struct wanted_file){ *id, name });
+	return fd < 0 ? debug_files_fetch_binary(
+				&(struct wanted_file){ *id, name }) :
+			fd;
 }
 
 /* Anyone can leave a perf map in /tmp, under any pid. */
@@ -71,7 +69,7 @@ int find_code_file(const struct perf_file *file, const char *path,
 		close(fd);
 		fd = -1;
 	}
-	return fd < 0 ? open_regular(beside, &st) : fd;
+	return fd < 0 ? view_open_regular(beside) : fd;
 }
 
 /* The pipe format has no build ids, so the kernel's release decides then. */
@@ -86,7 +84,7 @@ bool is_from_this_kernel(const struct perf_file *file)
 
 	kernel_build_id(&ours);
 	uname(&names);
-	return id && ours.size ? same_id(id, &ours) :
+	return id && ours.size ? build_ids_match(id, &ours) :
 				 !g_strcmp0(release, names.release);
 }
 
@@ -94,8 +92,14 @@ char *find_kallsyms(const struct perf_file *file)
 {
 	const struct journal_build_id *id =
 		g_hash_table_lookup(file->build_ids, PERF_KERNEL_NAME);
-	g_autofree char *cached = id ? cached_path(id, "kallsyms") : NULL;
+	g_autofree char *cached = id ? cached_path(id, "/kallsyms") : NULL;
+	g_autofree char *dir = g_path_get_dirname(file->name);
+	g_autofree char *copied =
+		g_build_filename(dir, "kcore_dir/kallsyms", NULL);
 
+	/* 'perf record --kcore' makes a directory that has the symbols. */
+	if (g_str_has_suffix(file->name, "/data") && !access(copied, R_OK))
+		return g_steal_pointer(&copied);
 	if (is_from_this_kernel(file) && kallsyms_are_shown())
 		return g_strdup("/proc/kallsyms");
 	return cached && !access(cached, R_OK) ? g_steal_pointer(&cached) :

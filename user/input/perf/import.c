@@ -4,7 +4,9 @@
 #include <perf/event.h>
 
 #include "base/error.h"
+#include "capture/images/moved-text.h"
 #include "capture/recorder/recorder.h"
+#include "capture/stacks/unwinder.h"
 #include "input/perf/code.h"
 #include "input/perf/find.h"
 #include "input/perf/head.h"
@@ -15,10 +17,15 @@
 #include "source/perf/translate.h"
 #include "symbols/kernel.h"
 
+/* The memory of the unwind rules is trimmed after this many samples. */
+#define SAMPLES_PER_BATCH 16384
+
 struct import {
 	struct imported_samples *samples;
 	struct perf_file *file; /* that of @samples */
 	struct recorder recorder;
+	/* NULL, unless the file has copies of stacks. All of its samples then go into the journal. */
+	struct unwinder *unwinder;
 	GHashTable *binaries; /* image numbers, by inode, build id and path */
 	struct lineages lineages;
 	struct imported_code code;
@@ -62,16 +69,15 @@ static u32 identify(void *context, struct process *process,
 	if (event->header.type == PERF_RECORD_MMAP2 &&
 	    event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		memcpy(own.id, event->build_id, own.size);
-		id = &own;
+		id = own.size ? &own : NULL;
 	}
 
 	key = g_strdup_printf("%llx:%x:%s", map->inode, id ? *(u32 *)id->id : 0,
 			      map->path);
 	image = GPOINTER_TO_UINT(g_hash_table_lookup(import->binaries, key));
 	if (!image) {
-		image = images_add(import->recorder.images,
-				   find_binary(map->path, id, map->inode),
-				   map->path, id);
+		image = images_add(import->recorder.images, map, id,
+				   find_binary);
 		g_hash_table_insert(import->binaries, g_steal_pointer(&key),
 				    GUINT_TO_POINTER(image));
 	}
@@ -81,8 +87,12 @@ static u32 identify(void *context, struct process *process,
 static int follow_code_file(void *context, struct process *process,
 			    const struct journal_mmap *map)
 {
-	imported_code_add_dump(&((struct import *)context)->code, map);
-	return -1;
+	struct import *import = context;
+	int fd = imported_code_add_dump(&import->code, &process->view, map);
+
+	if (fd >= 0 && import->unwinder)
+		unwinder_follow_dump(import->unwinder, process, fd, false);
+	return fd;
 }
 
 static void watch_for_code(void *context, struct process *process,
@@ -148,16 +158,38 @@ static void write_symbols(void *context, struct jitprof_record *record)
 			     sample);
 }
 
-static void note_sample(struct import *import, const struct perf_fields *fields)
+static void write_sample(void *context, struct jitprof_record *record)
+{
+	const struct jitprof_sample_record *sample = (const void *)record;
+	struct import *import = context;
+	struct recorder *recorder = &import->recorder;
+	const struct process *process =
+		processes_get(&recorder->processes, sample->pid);
+
+	if (sample->nr_kernel)
+		need_kernel(import);
+	if (sample_stack(sample))
+		unwinder_write_sample(import->unwinder, process, sample);
+	else
+		recorder_write_sample(recorder, process, sample);
+}
+
+static void note_sample(struct import *import, struct perf_fields *fields)
 {
 	struct lineage *lineage = lineages_get(&import->lineages, fields->pid);
+	bool is_selected = imported_samples_select(import->samples, fields);
 
 	imported_samples_count(import->samples, fields);
 	lineage->is_sampled = true;
-	if (!imported_samples_select(import->samples, fields))
-		return;
-	lineage->is_selected = true;
-	perf_translate(import->event, fields, write_symbols, import);
+	lineage->is_selected |= is_selected;
+	if (import->unwinder) {
+		if (!(import->samples->count % SAMPLES_PER_BATCH))
+			unwinder_catch_up(import->unwinder);
+		imported_samples_translate(import->samples, import->event,
+					   fields, write_sample, import);
+	} else if (is_selected) {
+		perf_translate(import->event, fields, write_symbols, import);
+	}
 }
 
 /* perf synthesizes a fork for each task that is already running. Such a fork copies no code. */
@@ -169,9 +201,24 @@ static bool is_made_up_birth(const struct import *import,
 	       import->event->misc & PERF_RECORD_MISC_FORK_EXEC;
 }
 
+/* Returns a record to take the place of @map, or NULL. */
+static struct journal_mmap *find_file(struct recorder *recorder,
+				      struct journal_mmap *map)
+{
+	struct journal_mmap *moved =
+		moved_text_find(recorder->images,
+				processes_get(&recorder->processes, map->pid),
+				map, false);
+
+	if (!moved)
+		recorder_find_file(recorder, map);
+	return moved;
+}
+
 static void write_record(void *context, struct jitprof_record *record)
 {
 	struct import *import = context;
+	g_autofree struct journal_mmap *moved = NULL;
 	bool of_kernel =
 		(import->event->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
 		PERF_RECORD_MISC_KERNEL;
@@ -185,7 +232,10 @@ static void write_record(void *context, struct jitprof_record *record)
 	}
 
 	if (record->type == JOURNAL_MMAP)
-		recorder_find_file(&import->recorder, (void *)record);
+		moved = find_file(&import->recorder, (void *)record);
+	record = moved ? &moved->record : record;
+	if (import->unwinder)
+		unwinder_apply(import->unwinder, record);
 	lineages_apply(&import->lineages, record);
 	recorder_write_event(&import->recorder, record);
 }
@@ -218,10 +268,8 @@ static void read_files(struct import *import, const struct input_needs *needs)
 {
 	struct recorder *recorder = &import->recorder;
 
-	(needs->source_lines ? images_finish :
-			       images_finish_symbols)(recorder->images,
-						      recorder->journal,
-						      import->file->end_time);
+	images_finish(recorder->images, recorder->journal,
+		      import->file->end_time, needs->source_lines);
 	if (needs->loads || lineages_select_code(&import->lineages))
 		imported_code_read(&import->code, !needs->loads);
 	else
@@ -279,6 +327,11 @@ static void import_init(struct import *import, struct perf_file file,
 	};
 	recorder_init(&import->recorder, &recorder_ops, import);
 	import->recorder.journal = journal;
+	import->recorder.is_imported = true;
+	/* Only the selected samples are worth unwinding. */
+	samples->strips_others = file.has_stack_copies;
+	if (file.has_stack_copies)
+		import->unwinder = unwinder_create(&import->recorder, NULL, 1);
 	lineages_init(&import->lineages);
 	imported_code_init(&import->code);
 }
@@ -288,6 +341,7 @@ static int import_finish(struct import *import, struct journal *ret)
 {
 	GHashTable *mapped_files = imported_code_finish(&import->code);
 
+	g_clear_pointer(&import->unwinder, unwinder_destroy);
 	lineages_exit(&import->lineages);
 	g_hash_table_unref(import->binaries);
 	recorder_exit(&import->recorder);
@@ -299,7 +353,10 @@ static int import_finish(struct import *import, struct journal *ret)
 		return -1;
 	}
 	ret->mapped_files = mapped_files;
-	imported_samples_attach(import->samples, ret);
+	if (import->file->has_stack_copies)
+		imported_samples_destroy(import->samples);
+	else
+		imported_samples_attach(import->samples, ret);
 	return 0;
 }
 

@@ -9,6 +9,20 @@ static enum input_match recognize_perf_data(const struct input *input)
 	return perf_has_magic(input->bytes) ? INPUT_MATCH_YES : INPUT_MATCH_NO;
 }
 
+/* No summary follows that would show the remarks. */
+static void warn_of_remarks(const struct journal *journal, GPtrArray *warnings)
+{
+	const struct jitprof_record *record;
+
+	journal_for_each_other(journal, record) {
+		if (record->type == JOURNAL_REMARK)
+			g_ptr_array_add(
+				warnings,
+				g_strdup(((const struct journal_text *)record)
+						 ->text));
+	}
+}
+
 static int open_perf_data(struct input *input, u32 naming)
 {
 	struct journal journal;
@@ -16,6 +30,9 @@ static int open_perf_data(struct input *input, u32 naming)
 	if (perf_import(input->bytes, input->path, &input->needs,
 			input->warnings, &journal))
 		return -1;
+	warn_of_remarks(&journal, input->warnings);
+	if (!input->needs.source_lines)
+		naming |= NAMING_NO_LATE_NAMES;
 	recording_name(&input->recording, journal, naming);
 	return 0;
 }

@@ -44,6 +44,21 @@ static u32 tag_of(const struct imported_samples *samples,
 	return g_array_index(samples->tags, u32, fields->index);
 }
 
+void imported_samples_translate(const struct imported_samples *samples,
+				const struct perf_event_header *record,
+				struct perf_fields *fields, record_fn *take,
+				void *context)
+{
+	if (samples->strips_others &&
+	    !imported_samples_select(samples, fields)) {
+		fields->callchain.left = 0;
+		fields->regs.left = 0;
+		fields->ip = 0;
+	}
+	fields->index = tag_of(samples, fields);
+	perf_translate(record, fields, take, context);
+}
+
 static void replay(struct outside_samples *outside, record_fn *take,
 		   void *context)
 {
@@ -55,15 +70,9 @@ static void replay(struct outside_samples *outside, record_fn *take,
 		const struct perf_event_header *record =
 			perf_file_read(&samples->file, i, &fields);
 
-		if (record->type != PERF_RECORD_SAMPLE)
-			continue;
-		if (samples->strips_others &&
-		    !imported_samples_select(samples, &fields)) {
-			fields.callchain.left = 0;
-			fields.ip = 0;
-		}
-		fields.index = tag_of(samples, &fields);
-		perf_translate(record, &fields, take, context);
+		if (record->type == PERF_RECORD_SAMPLE)
+			imported_samples_translate(samples, record, &fields,
+						   take, context);
 	}
 }
 

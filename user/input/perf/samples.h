@@ -5,10 +5,12 @@
 #include "input/needs.h"
 #include "input/perf/file.h"
 #include "journal/reader.h"
+#include "process/proc.h"
 
 /*
  * The samples of a perf.data. They are nearly all of the file, so they are not copied to the
- * journal: naming has them translated from the file again.
+ * journal: naming has them translated from the file again. Samples with copies of stacks are an exception,
+ * since unwinding makes them small.
  */
 struct imported_samples {
 	struct outside_samples outside;
@@ -36,6 +38,11 @@ void imported_samples_destroy(struct imported_samples *samples);
 /* Call this once for each sample, in order of time. */
 void imported_samples_count(struct imported_samples *samples,
 			    const struct perf_fields *fields);
+/* Emits a sample in the journal's form, and changes its @fields on the way. */
+void imported_samples_translate(const struct imported_samples *samples,
+				const struct perf_event_header *record,
+				struct perf_fields *fields, record_fn *take,
+				void *context);
 /* @journal takes over @samples. */
 void imported_samples_attach(struct imported_samples *samples,
 			     struct journal *journal);

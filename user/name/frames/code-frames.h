@@ -21,6 +21,8 @@
 #define NAMING_NO_SOURCE_MAPS (1U << 5)
 /* Do not look for the program's own frames in each trace; see name/places.h. */
 #define NAMING_NO_PLACES (1U << 6)
+/* Take native names and lines from the journal alone; see name/frames/late-names.h. */
+#define NAMING_NO_LATE_NAMES (1U << 7)
 
 /*
  * A function's label depends on the other functions of its name. This gives the profile the

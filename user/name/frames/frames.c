@@ -45,8 +45,14 @@ static const char *const root_functions[] = {
 	"start_thread",
 	"thread_start",
 
+	/* Go's symbols have a suffix that its own table lacks. mcall and morestack begin the scheduler's stacks. */
+	"runtime.goexit",
 	"runtime.goexit.abi0",
+	"runtime.mstart",
 	"runtime.mstart.abi0",
+	"runtime.mcall",
+	"runtime.morestack",
+	"runtime.morestack.abi0",
 	NULL,
 };
 
@@ -60,7 +66,7 @@ struct namer *namer_create(struct profile *profile, u32 naming, size_t samples)
 		pages_alloc_table(sizeof(*namer->cache) << namer->cache_bits);
 	namer->profile = profile;
 	namer->naming = naming;
-	namer->natives = natives_create(profile);
+	namer->natives = natives_create(profile, naming);
 	if (profile->addresses)
 		namer->regions = regions_create(profile->addresses);
 	if (naming & NAMING_LIST_ADDRESSES)

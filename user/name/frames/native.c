@@ -3,8 +3,11 @@
 #include <libiberty/demangle.h>
 
 #include "base/search.h"
+#include "journal/record.h"
 #include "name/frames/code-frames.h"
+#include "name/frames/late-names.h"
 #include "name/frames/native.h"
+#include "process/mapped-file.h"
 
 #define OFFSET_BITS 40
 
@@ -20,9 +23,10 @@ struct natives {
 	bool sorted;
 	GPtrArray *scopes;
 	GHashTable *source_lines; /* by image and offset */
+	struct late_names *late; /* or NULL */
 };
 
-struct natives *natives_create(struct profile *profile)
+struct natives *natives_create(struct profile *profile, u32 naming)
 {
 	struct natives *natives = g_new(struct natives, 1);
 
@@ -33,12 +37,15 @@ struct natives *natives_create(struct profile *profile)
 					      (GDestroyNotify)symtab_destroy),
 		.scopes = g_ptr_array_new_with_free_func(g_free),
 		.source_lines = g_hash_table_new(NULL, NULL),
+		.late = naming & NAMING_NO_LATE_NAMES ? NULL :
+							late_names_create(),
 	};
 	return natives;
 }
 
 void natives_destroy(struct natives *natives)
 {
+	g_clear_pointer(&natives->late, late_names_destroy);
 	g_hash_table_unref(natives->source_lines);
 	g_ptr_array_unref(natives->scopes);
 	g_hash_table_unref(natives->symtabs);
@@ -77,7 +84,7 @@ bool natives_were_read(const struct natives *natives, u32 image)
 	return g_hash_table_contains(natives->symtabs, GUINT_TO_POINTER(image));
 }
 
-void natives_apply(struct natives *natives, const struct jitprof_record *record)
+static void apply(struct natives *natives, const struct jitprof_record *record)
 {
 	const struct journal_scope *scope = (const void *)record;
 	const struct journal_source_line *source = (const void *)record;
@@ -102,6 +109,13 @@ void natives_apply(struct natives *natives, const struct jitprof_record *record)
 				    (void *)source);
 }
 
+void natives_apply(struct natives *natives, const struct jitprof_record *record)
+{
+	apply(natives, record);
+	if (natives->late)
+		late_names_apply(natives->late, record);
+}
+
 static void sort_symtab(void *image, void *symtab, void *unused)
 {
 	symtab_sort(symtab);
@@ -112,11 +126,34 @@ const struct symbol *natives_symbol(struct natives *natives, u32 image,
 {
 	struct symtab *symtab =
 		g_hash_table_lookup(natives->symtabs, GUINT_TO_POINTER(image));
+	const struct symbol *symbol;
 
 	if (!natives->sorted)
 		g_hash_table_foreach(natives->symtabs, sort_symtab, NULL);
 	natives->sorted = true;
-	return symtab ? symtab_find(symtab, offset) : NULL;
+	symbol = symtab ? symtab_find(symtab, offset) : NULL;
+	if (!symtab || !natives->late || (symbol && *symbol->name))
+		return symbol;
+	return late_names_symbol(natives->late, image, offset) ?: symbol;
+}
+
+static const struct journal_source_line *line_at(struct natives *natives,
+						 u32 image, u64 offset,
+						 const struct symbol *symbol)
+{
+	void *key = instruction_key(image, offset);
+	const struct jitprof_record *record;
+	struct cursor rest = { 0 };
+	GBytes *records = NULL;
+
+	if (natives->late && !g_hash_table_contains(natives->source_lines, key))
+		records = late_names_line(natives->late, image, offset, symbol,
+					  natives->scopes->len);
+	if (records)
+		rest.pos = g_bytes_get_data(records, &rest.left);
+	while ((record = record_take(&rest)))
+		apply(natives, record);
+	return g_hash_table_lookup(natives->source_lines, key);
 }
 
 /* The caller sets @frame's line, and its type if it is inlined. */
@@ -167,15 +204,17 @@ struct inlined natives_frame(struct natives *natives,
 			     const struct symbol *symbol)
 {
 	const struct journal_source_line *source =
-		g_hash_table_lookup(natives->source_lines,
-				    instruction_key(mapping->image, offset));
+		line_at(natives, mapping->image, offset, symbol);
+	g_autofree char *path = path_before_deletion(mapping->path);
 	struct function outer = { symbol ? symbol->name : "",
-				  module_of_path(mapping->path), "",
+				  module_of_path(path), "",
 				  .layer = LAYER_NATIVE };
 	g_autofree char *by_offset = NULL;
 
+	/* The mark of a deleted file tells that the offset is not one in the file's successor. */
 	if (!*outer.name) {
-		by_offset = g_strdup_printf("%s+0x%llx", outer.module,
+		by_offset = g_strdup_printf("%s+0x%llx",
+					    module_of_path(mapping->path),
 					    symbol ? symbol->start : offset);
 		outer.name = by_offset;
 	}

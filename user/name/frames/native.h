@@ -7,11 +7,11 @@
 
 /*
  * Makes the profile's frames for code in ELF files, from the symbols and the DWARF data in the
- * journal.
+ * journal, or else in debug files.
  */
 struct natives;
 
-struct natives *natives_create(struct profile *profile);
+struct natives *natives_create(struct profile *profile, u32 naming);
 void natives_destroy(struct natives *natives);
 
 /* Apply all of a journal's records before naming any address. They must outlive @natives. */

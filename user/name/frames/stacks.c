@@ -211,11 +211,15 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 		return FLAW_COPY_SHORTENED;
 	if (!naming->addresses)
 		return FLAW_NO_STACK;
+	if (flags & JOURNAL_SAMPLE_USER_LOST)
+		return FLAW_USER_LOST;
 	if (flags & JOURNAL_SAMPLE_RUNTIME_LIMIT)
 		return FLAW_RUNTIME_LIMIT;
 	if (flags & JOURNAL_SAMPLE_NO_REGISTER)
 		return FLAW_NO_REGISTER;
-	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD)
+	if (flags & JOURNAL_SAMPLE_RUNTIME_UNREAD ||
+	    (flags & JOURNAL_SAMPLE_UNWOUND &&
+	     !(flags & JOURNAL_SAMPLE_RAN_OUT) && may_lack_switch(naming)))
 		return FLAW_RUNTIME_UNREAD;
 	if (flags & JOURNAL_SAMPLE_CODE_UNREAD || naming->ends_unread)
 		return FLAW_CODE_UNREAD;
@@ -240,7 +244,8 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 void stack_name(struct stack_naming *naming,
 		const struct jitprof_sample_record *sample)
 {
-	bool whole = sample->nr_kernel < naming->max_frames;
+	bool whole = sample->nr_kernel < naming->max_frames &&
+		     !(sample->flags & JOURNAL_SAMPLE_USER_LOST);
 	struct stack *stack = naming->stack;
 	u64 time = sample->record.time;
 	const char *module = NULL;

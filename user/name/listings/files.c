@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "journal/record.h"
+#include "name/frames/code-frames.h"
 #include "name/listings/files.h"
 #include "process/view.h"
 #include "symbols/symbols.h"
@@ -35,13 +35,10 @@ struct listed_file *listed_file_open(const struct region *region, u64 wall_time)
 	struct listed_file *file = g_new0(struct listed_file, 1);
 	struct journal_mmap head = { .image = IMAGE };
 	GPtrArray *events;
-	struct stat st;
 
-	file->fd =
-		strcmp(region->path, "[vdso]") ?
-			view_open_found(open(region->path, O_PATH | O_CLOEXEC),
-					&st) :
-			binary_copy_vdso();
+	file->fd = strcmp(region->path, "[vdso]") ?
+			   view_open_regular(region->path) :
+			   binary_copy_vdso();
 	file->why_unusable = check_identity(file->fd, region, wall_time);
 	if (file->why_unusable)
 		return file;
@@ -49,7 +46,7 @@ struct listed_file *listed_file_open(const struct region *region, u64 wall_time)
 	events = events_create();
 	events_add(events, "");
 	file->profile = profile_create(events);
-	file->natives = natives_create(file->profile);
+	file->natives = natives_create(file->profile, NAMING_NO_LATE_NAMES);
 	file->records =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 	file->mapping = record_with_text(&head, sizeof(head), region->path);
@@ -88,16 +85,20 @@ u8 *listed_file_read(const struct listed_file *file,
 /* The lines take the same way as those of samples, through the records of a journal. */
 void listed_file_read_lines(struct listed_file *file, const GArray *offsets)
 {
-	struct journal_source_line head = {
-		RECORD_HEAD(head, JOURNAL_SOURCE_LINE, 0), IMAGE
-	};
+	g_autoptr(GHashTable) scope_ids = g_hash_table_new(NULL, NULL);
 	struct journal_writer *journal = journal_memory_create();
+	struct line_output output = { journal, IMAGE, 0, &file->nr_scopes,
+				      scope_ids };
 	const struct jitprof_record *record;
 	struct cursor rest = { 0 };
 	GBytes *bytes;
 
-	source_lines_write(file->lines, offsets, head, &file->nr_scopes,
-			   journal);
+	for (guint i = 0; i < offsets->len; i++) {
+		u64 offset = g_array_index(offsets, u64, i);
+
+		source_lines_write(file->lines, &output, offset,
+				   symtab_find(file->symbols, offset));
+	}
 	bytes = journal_memory_take(journal);
 	g_bytes_unref(journal_memory_close(journal));
 	if (!bytes)

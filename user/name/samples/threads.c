@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "name/samples/threads.h"
+#include "journal/record.h"
 #include "runtime/title.h"
 
 struct task {
@@ -9,6 +10,7 @@ struct task {
 	const char *program;
 	const char *title;
 	bool has_own_root;
+	const struct journal_service *service; /* or NULL */
 	const char *runtime_name; /* or NULL */
 	u64 runtime_id;
 	u32 pid; /* or 0 */
@@ -45,6 +47,7 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 	const struct journal_fork *fork = (const void *)record;
 	const struct journal_comm *comm = (const void *)record;
 	const struct journal_title *title = (const void *)record;
+	const struct journal_service *service = (const void *)record;
 	u64 time = record->time;
 	struct task *task;
 
@@ -59,11 +62,15 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 		task->program = process->program;
 		task->title = process->title;
 		task->has_own_root = process->has_own_root;
+		task->service = process->service;
 		task->pid = fork->pid;
 	} else if (record->type == JOURNAL_COMM) {
-		if (comm->flags & JOURNAL_COMM_EXEC)
-			add_task(threads, comm->tid, time)->program =
-				comm->name;
+		if (comm->flags & JOURNAL_COMM_EXEC) {
+			service = task_at(threads, comm->pid, time)->service;
+			task = add_task(threads, comm->tid, time);
+			task->program = comm->name;
+			task->service = service;
+		}
 		task = task_at(threads, comm->tid, time);
 		task->name = comm->name;
 		task->pid = comm->pid;
@@ -72,6 +79,8 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 		if (!task->title && *title->text)
 			task->title = title->text;
 		task->has_own_root = title->flags & JOURNAL_TITLE_OWN_ROOT;
+	} else if (record->type == JOURNAL_SERVICE) {
+		task_at(threads, service->pid, time)->service = service;
 	}
 }
 
@@ -100,6 +109,12 @@ static char *name_process(const struct task *first)
 	return g_strdup(first->program ?: first->name);
 }
 
+/* Returns NULL in place of an empty text. */
+static const char *text_or_null(struct profile *profile, const char *text)
+{
+	return *text ? profile_text(profile, text) : NULL;
+}
+
 const struct thread *threads_find(struct history *threads,
 				  struct profile *profile, u32 pid, u32 tid,
 				  u64 time)
@@ -107,23 +122,29 @@ const struct thread *threads_find(struct history *threads,
 	struct task *task = task_at(threads, tid, time);
 	g_autofree char *process_name = NULL;
 	const struct task *first;
+	const char *service;
 
 	if (task->thread)
 		return task->thread;
 
 	first = task_at(threads, pid, time);
 	process_name = name_process(first);
+	service = first->service ? first->service->texts : "\0";
 	task->thread = profile_add_thread(
-		profile, (struct thread){
-				 .pid = pid,
-				 .tid = is_virtual(tid) ? 0 : tid,
-				 .name = threads_name(threads, tid, time),
-				 .runtime_id = task->runtime_id,
-				 .process_name = process_name,
-				 .process_title = first->title,
-				 .has_own_root = first->has_own_root,
-				 .time = time,
-			 });
+		profile,
+		(struct thread){
+			.pid = pid,
+			.tid = is_virtual(tid) ? 0 : tid,
+			.name = threads_name(threads, tid, time),
+			.runtime_id = task->runtime_id,
+			.process_name = process_name,
+			.process_title = first->title,
+			.container_id = text_or_null(profile, service),
+			.service_name = text_or_null(profile,
+						     record_next_text(service)),
+			.has_own_root = first->has_own_root,
+			.time = time,
+		});
 	return task->thread;
 }
 

@@ -81,8 +81,7 @@ static bool look_early(struct live_process *live)
 /* The JVM's libraries for Java agents and for debuggers. */
 static bool can_redefine_classes(const char *path)
 {
-	return g_str_has_suffix(path, "/libinstrument.so") ||
-	       g_str_has_suffix(path, "/libjdwp.so");
+	return strstr(path, "/libinstrument.so") || strstr(path, "/libjdwp.so");
 }
 
 static bool watches(const char *path)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/jitprof.h>
-
 #include "base/search.h"
 #include "source/perf/fields.h"
 #include "unwind/frame.h"
@@ -70,10 +68,14 @@ static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
 
 	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) ||
 	    !(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
-	    attr->sample_regs_user != UNWIND_PERF_REGS)
+	    ~attr->sample_regs_user & UNWIND_PERF_REGS)
 		return true;
+	ret->regs_mask = attr->sample_regs_user;
 	if (!cursor_read(body, &abi, sizeof(abi)) ||
-	    !take_part(body, abi ? JITPROF_STACK_REGS * sizeof(u64) : 0,
+	    !take_part(body,
+		       abi ? __builtin_popcountll(ret->regs_mask) *
+				       sizeof(u64) :
+			     0,
 		       &ret->regs) ||
 	    !cursor_read(body, &room, sizeof(room)) ||
 	    !take_part(body, room, &ret->stack) ||
@@ -82,6 +84,7 @@ static bool read_stack(struct cursor *body, const struct perf_event_attr *attr,
 	ret->stack.left = MIN(room, size) & ~7ULL;
 	if (abi != PERF_SAMPLE_REGS_ABI_64)
 		ret->regs.left = 0;
+	ret->lacks_user_frames = abi == PERF_SAMPLE_REGS_ABI_32;
 	return true;
 }
 

@@ -34,9 +34,11 @@ struct perf_fields {
 	u64 cgroup; /* right only in the events that we open */
 	struct cursor callchain;
 	struct cursor raw;
-	/* The user's registers, if they are 64-bit and complete */
+	/* The user's registers, if they are 64-bit and include UNWIND_PERF_REGS */
 	struct cursor regs;
+	u64 regs_mask; /* a bit for each of those, in perf's order */
 	struct cursor stack;
+	bool lacks_user_frames; /* the thread has such frames, but the sample cannot give them */
 };
 
 void perf_layout_init(struct perf_layout *layout);

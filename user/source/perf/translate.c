@@ -116,9 +116,13 @@ static void add_stack(struct jitprof_sample_record *sample,
 	struct cursor regs = fields->regs;
 
 	*stack = (struct jitprof_stack){ 0 };
-	for (size_t i = 0; i < JITPROF_STACK_REGS; i++)
-		cursor_read(&regs, &stack->regs[unwind_perf_register(i)],
-			    sizeof(u64));
+	for (u64 left = fields->regs_mask, nth = 0; left; left &= left - 1) {
+		u64 value = 0;
+
+		cursor_read(&regs, &value, sizeof(value));
+		if (left & -left & UNWIND_PERF_REGS)
+			stack->regs[unwind_perf_register(nth++)] = value;
+	}
 	stack->size = bytes_in_use(fields->stack, stack->regs[UNWIND_SP]);
 	memcpy(stack->data, fields->stack.pos, stack->size);
 	sample->flags |= JITPROF_SAMPLE_STACK;
@@ -146,6 +150,8 @@ static void emit_sample(const struct perf_event_header *event,
 		.period = fields->period,
 	};
 	add_frames(sample, event, fields);
+	if (fields->lacks_user_frames && !sample->nr_user)
+		sample->flags |= JOURNAL_SAMPLE_USER_LOST;
 	if (add_link(sample, 0, &sample->nr_kernel, fields->link) ||
 	    begins_twice(sample))
 		sample->flags |= JITPROF_SAMPLE_KERNEL_LINK;
