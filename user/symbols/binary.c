@@ -89,6 +89,24 @@ bool binary_read(const struct binary *binary, u64 address, void *ret,
 	       pread(binary->fd, ret, size, (off_t)offset) == (ssize_t)size;
 }
 
+/* musl's entry point begins with "xor rbp, rbp; mov rdi, rsp", and a dynamic program has only that much of it. */
+bool binary_has_musl(const struct binary *binary)
+{
+	static const u8 entry[] = { 0x48, 0x31, 0xed, 0x48, 0x89, 0xe7 };
+	u8 found[sizeof(entry)];
+	GElf_Phdr segment;
+	GElf_Ehdr header;
+
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+		if (segment.p_type == PT_INTERP)
+			return false;
+	}
+	return gelf_getehdr(binary->elf, &header) &&
+	       header.e_machine == EM_X86_64 &&
+	       binary_read(binary, header.e_entry, found, sizeof(found)) &&
+	       !memcmp(found, entry, sizeof(entry));
+}
+
 bool binary_lacks_sections(const struct binary *binary)
 {
 	size_t count;

@@ -44,6 +44,8 @@ u64 binary_offset(const struct binary *binary, u64 address);
 u64 binary_locate(const struct binary *binary, u64 address, u64 *offset);
 bool binary_read(const struct binary *binary, u64 address, void *ret,
 		 size_t size);
+/* Whether the file is musl for x86-64, or a static program that was linked with it. */
+bool binary_has_musl(const struct binary *binary);
 /* Whether the file has program headers alone, as a copy from a process's memory does. */
 bool binary_lacks_sections(const struct binary *binary);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "format/machine-code/decode.h"
 #include "symbols/dynamic-symbols.h"
 #include "symbols/frame-index.h"
 #include "symbols/go-binary.h"
@@ -11,6 +12,7 @@
 #include "symbols/symbols.h"
 
 #define VDSO_SYMBOLS_MAX 64
+#define UNSIZED_MAX 512
 /* A system call for each name costs less than reading all names, if each offset has this many. */
 #define SYMBOLS_PER_OFFSET_MIN 8
 
@@ -231,6 +233,48 @@ static void widen_signal_return(struct symtab *symtab)
 	symbol->size += 2;
 }
 
+/* A function ends with the first return or jump that none of its branches leads past. */
+static u64 measure_function(const struct binary *binary, u64 offset, u64 room)
+{
+	u8 bytes[UNSIZED_MAX];
+	ssize_t size = pread(binary->fd, bytes, MIN(room, sizeof(bytes)),
+			     (off_t)offset);
+	g_autoptr(GArray) instructions =
+		machine_code_decode(&(struct machine_code){ EM_X86_64, offset,
+							    bytes,
+							    MAX(size, 0) },
+				    NULL);
+	u64 furthest = offset;
+
+	for (guint i = 0; i < instructions->len; i++) {
+		const struct instruction *each =
+			&g_array_index(instructions, struct instruction, i);
+
+		if (each->flow == FLOW_BRANCH && each->target < offset + size)
+			furthest = MAX(furthest, each->target);
+		if (each->flow >= FLOW_JUMP &&
+		    offset + each->offset >= furthest)
+			return each->offset + each->size;
+	}
+	return 1;
+}
+
+/* musl's functions in assembly, such as memcpy and memset, have symbols without a size. */
+static void measure_unsized(struct symtab *symtab, const struct binary *binary)
+{
+	struct symbol *all = (struct symbol *)symtab->symbols->data;
+
+	for (guint i = 0; i < symtab->symbols->len; i++) {
+		if (all[i].size == 1)
+			all[i].size =
+				measure_function(binary, all[i].start,
+						 i + 1 < symtab->symbols->len ?
+							 all[i + 1].start -
+								 all[i].start :
+							 UNSIZED_MAX);
+	}
+}
+
 void symbols_add(struct symtab *symtab, struct binary *binary,
 		 const GArray *offsets)
 {
@@ -251,6 +295,8 @@ void symbols_add(struct symtab *symtab, struct binary *binary,
 	plt_add_symbols(symtab, binary->elf);
 	symtab_sort(symtab);
 	add_entry(symtab, binary);
+	if (binary_has_musl(binary))
+		measure_unsized(symtab, binary);
 	widen_signal_return(symtab);
 	if (unstripped)
 		return;

@@ -6,6 +6,7 @@
 #include "symbols/go-binary.h"
 #include "unwind/cfi-limits.h"
 #include "unwind/cfi.h"
+#include "unwind/musl-code.h"
 
 #define RULES_MAX (1U << 15)
 
@@ -14,9 +15,10 @@ struct cfi {
 	u64 entry;
 	Dwarf_CFI *eh_frame;
 	struct frame_index index;
-	/* These two are NULL until they are needed. */
+	/* These three are NULL until they are needed. */
 	struct dwarf_file *dwarf;
 	struct go_binary *go;
+	struct musl_code *musl;
 	Dwarf_CFI *debug_frame; /* that of @dwarf, or NULL */
 	GHashTable *rules; /* by offset */
 };
@@ -49,6 +51,7 @@ void cfi_close(struct cfi *cfi)
 {
 	cfi_generation++;
 	g_hash_table_unref(cfi->rules);
+	g_clear_pointer(&cfi->musl, musl_code_close);
 	g_clear_pointer(&cfi->go, go_binary_close);
 	g_clear_pointer(&cfi->dwarf, dwarf_file_close);
 	dwarf_cfi_end(cfi->eh_frame);
@@ -106,6 +109,18 @@ static struct rule *from_go_table(struct cfi *cfi, u64 address)
 	return rule;
 }
 
+/* from_go_table() has been tried before. */
+static struct rule *from_musl(struct cfi *cfi, u64 address)
+{
+	const struct go_table *go = &cfi->go->table;
+
+	cfi->musl = cfi->musl ?: musl_code_open(&cfi->binary);
+	return musl_code_rule(cfi->musl, &cfi->index,
+			      (struct function_bounds){
+				      go->text, go_table_code_size(go) },
+			      address);
+}
+
 /* Go and the signal trampoline make up return addresses, and put a nop before them. */
 static bool may_be_call(const struct cfi *cfi, u64 offset)
 {
@@ -138,10 +153,9 @@ static struct rule *from_signal_return(const struct cfi *cfi, u64 offset)
 {
 	size_t size = sizeof(UNWIND_SIGNAL_RETURN) - 1;
 	char code[2 * sizeof(UNWIND_SIGNAL_RETURN)];
-	u64 start = (offset + 1) & ~3ULL;
+	u64 start = (offset + 1) & -(u64)UNWIND_CODE_ALIGNMENT;
 
-	if (!size ||
-	    pread(cfi->binary.fd, code, 2 * size, (off_t)(start - size)) !=
+	if (pread(cfi->binary.fd, code, 2 * size, (off_t)(start - size)) !=
 		    (ssize_t)(2 * size) ||
 	    !memmem(code, 2 * size, UNWIND_SIGNAL_RETURN, size))
 		return NULL;
@@ -194,7 +208,8 @@ static struct rule *make_rule(struct cfi *cfi, u64 offset)
 				    from_trampoline(cfi, address)	  ?:
 				    from_go_table(cfi, address)		  ?:
 				    from_debug_frame(cfi, address)	  ?:
-				    from_signal_return(cfi, offset);
+				    from_signal_return(cfi, offset)	  ?:
+				    from_musl(cfi, address);
 
 	if (!rule) {
 		rule = rule_from_frame_pointer();

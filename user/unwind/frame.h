@@ -21,7 +21,8 @@
  *   unwind_nop_ends_at()   whether a nop ends at a pointer
  *   unwind_is_landing_pad()  whether an instruction needs the unwind rule of the next
  *   UNWIND_SIGNAL_RETURN   the code that signal handlers return to, if it has no unwind data
- *   UNWIND_SIGNAL_REGS     the offset of the saved registers from that code's stack pointer
+ *   UNWIND_SIGNAL_REGS     the offset of the saved registers from that code's stack pointer;
+ *                          unwind_signal_register() gives their order
  */
 #ifdef __aarch64__
 #include "unwind/arch/arm64.h"

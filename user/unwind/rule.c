@@ -237,11 +237,24 @@ struct rule *rule_from_signal_frame(void)
 
 	add(&program, DW_OP_bregx, UNWIND_SP, UNWIND_SIGNAL_REGS);
 	add(&program, STEP_IS_CFA, 0, 0);
-	for (u64 reg = 0; reg < JITPROF_STACK_REGS; reg++)
-		add(&program, STEP_SAVED, reg, reg * sizeof(u64));
+	for (u32 nth = 0; nth < JITPROF_STACK_REGS; nth++)
+		add(&program, STEP_SAVED, unwind_signal_register(nth),
+		    nth * sizeof(u64));
 	rule = finish(&program);
 	rule->is_signal = true;
 	return rule;
+}
+
+struct rule *rule_from_depth(u32 reg, s32 depth, s32 saved)
+{
+	struct program program = { 0 };
+
+	add(&program, DW_OP_bregx, reg, depth + 8LL);
+	add(&program, STEP_IS_CFA, 0, 0);
+	add(&program, STEP_SAVED, UNWIND_PC, -8);
+	if (saved)
+		add(&program, STEP_SAVED, UNWIND_BP, -8LL - saved);
+	return finish(&program);
 }
 
 /*
@@ -252,14 +265,11 @@ struct rule *rule_from_go_frame(u32 size)
 {
 	struct program program = { 0 };
 
-	add(&program, DW_OP_bregx, UNWIND_SP,
-	    size + (UNWIND_HAS_LINK ? 0ULL : 8));
+	if (!UNWIND_HAS_LINK)
+		return rule_from_depth(UNWIND_SP, (s32)size, size ? 8 : 0);
+	add(&program, DW_OP_bregx, UNWIND_SP, size);
 	add(&program, STEP_IS_CFA, 0, 0);
-	if (!UNWIND_HAS_LINK) {
-		add(&program, STEP_SAVED, UNWIND_PC, -8);
-		if (size)
-			add(&program, STEP_SAVED, UNWIND_BP, -16);
-	} else if (size) {
+	if (size) {
 		add(&program, STEP_SAVED, UNWIND_PC, -(u64)size);
 		add(&program, DW_OP_bregx, UNWIND_SP, size - 8ULL);
 		add(&program, STEP_IS_VALUE, UNWIND_BP, 0);

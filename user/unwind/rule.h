@@ -37,6 +37,11 @@ struct rule {
 struct rule *rule_from_cfi(Dwarf_CFI *cfi, u64 address);
 struct rule *rule_from_frame_pointer(void);
 struct rule *rule_from_signal_frame(void);
+/*
+ * For x86-64 code in which @reg points @depth bytes below the return address. The caller's frame pointer is
+ * @saved bytes below that address or, if that is 0, still in its register.
+ */
+struct rule *rule_from_depth(u32 reg, s32 depth, s32 saved);
 /* For a function of Go's that has lowered the stack pointer by @size bytes. */
 struct rule *rule_from_go_frame(u32 size);
 

@@ -126,6 +126,11 @@ static u64 start_of(const struct go_table *table, u64 nth)
 	return table->text + number_at(table->functions, 2 * nth, 0);
 }
 
+u64 go_table_code_size(const struct go_table *table)
+{
+	return table->count ? start_of(table, table->count) - table->text : 0;
+}
+
 bool go_table_nth(const struct go_table *table, u32 nth,
 		  struct go_function *ret)
 {

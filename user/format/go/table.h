@@ -61,6 +61,8 @@ u64 go_table_names_offset(struct cursor bytes);
 /* The table points into @bytes. It has no functions if they are no table. */
 struct go_table go_table_of(struct cursor bytes, u64 text);
 
+/* Returns how many bytes the functions cover, from the address of the text on. */
+u64 go_table_code_size(const struct go_table *table);
 /* These two return false if there is no such function. Functions are in order of address. */
 bool go_table_nth(const struct go_table *table, u32 nth,
 		  struct go_function *ret);

@@ -79,4 +79,9 @@ static inline bool unwind_is_landing_pad(u32 word)
 /* Past a siginfo_t, the head of a ucontext_t and the fault's address */
 #define UNWIND_SIGNAL_REGS (128 + 176 + 8)
 
+static inline u32 unwind_signal_register(u32 nth)
+{
+	return nth;
+}
+
 #endif

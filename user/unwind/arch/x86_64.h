@@ -72,8 +72,18 @@ static inline bool unwind_is_landing_pad(u32 word)
 	return false;
 }
 
-/* The C library's signal trampoline has unwind data, so it needs no special case. */
-#define UNWIND_SIGNAL_RETURN ""
-#define UNWIND_SIGNAL_REGS 0
+/* mov rax, 15; syscall. glibc has unwind data for that, and musl has none. */
+#define UNWIND_SIGNAL_RETURN "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"
+/* Past the head of a ucontext_t */
+#define UNWIND_SIGNAL_REGS 40
+
+/* r8 to r15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp and rip */
+static inline u32 unwind_signal_register(u32 nth)
+{
+	static const u8 numbers[] = { 8, 9, 10, 11, 12, 13, 14, 15, 5,
+				      4, 6, 3,	1,  0,	2,  7,	16 };
+
+	return numbers[nth];
+}
 
 #endif
