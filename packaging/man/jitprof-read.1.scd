@@ -98,7 +98,7 @@ this machine, and how to mend the rest.
 	Do not have runtimes announce their code, and attach to none. JVMs and Nodes
 	are still named from their memory.
 
-*--write* *flamegraph*|*jfr*|*perf*|*jitdump*|*pprof*|*none*
+*--write* *flamegraph*|*jfr*|*perf*|*jitdump*|*pprof*|*otlp*|*none*
 	The files that a recording gets beside its journal, with commas between
 	them. The default is the first four. Without *jitdump*, the recording is
 	lean: its journal keeps machine code only where samples hit it, so every
@@ -125,10 +125,16 @@ this machine, and how to mend the rest.
 
 ## convert
 
-*-f*, *--format* *flamegraph*|*tree*|*top*|*jfr*|*perf*|*pprof*|*collapsed*|*jit*|*annotate*
+*-f*, *--format* *flamegraph*|*tree*|*top*|*jfr*|*perf*|*pprof*|*otlp*|*collapsed*|*jit*|*annotate*
 	By default, the output's extension implies it. *jit* reports why code is slow,
 	and each hot function's compilations. *annotate* lists source lines and
-	machine code with their samples.
+	machine code with their samples. *otlp* is OpenTelemetry's format for
+	profiles, as of version 1.10 of the protocol.
+
+*--split*
+	For *pprof* and *otlp*: make the output a new directory of parts, each of
+	which a profile store accepts in one request. The file _index_ there lists
+	each part with its number of samples and its event.
 
 *--function* _REGEX_
 	For *annotate* and *--embed-code*: the functions to list. It may be
@@ -246,6 +252,15 @@ record your own processes.
 *record* passes signals on to _COMMAND_. A second SIGINT or SIGTERM, or without a
 _COMMAND_ the first, ends the recording. A further one stops the writing of its
 files, which *convert* can then do.
+
+# ENVIRONMENT
+
+*OTEL_SERVICE_NAME*
+	For *otlp*: the service of each process that has not named its own.
+
+*OTEL_RESOURCE_ATTRIBUTES*
+	For *otlp*: further attributes of each process, as _KEY_=_VALUE_ with commas
+	between them.
 
 # FILES
 

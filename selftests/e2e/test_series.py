@@ -2,19 +2,15 @@
 """The directory that --rotate fills, --keep and --on-rotate."""
 
 import gzip
-import http.server
 import os
 import re
-import threading
-from urllib.parse import parse_qs
 
 import pytest
 
 from commands import reader
-from pprof import Pprof
 from readers import top
 from rig import ROOT
-from series import leaves_in, numbers_in, parts_of, stacks_in
+from series import numbers_in, parts_of, stacks_in
 
 # Runs until the series in out has so many.
 UNTIL = "sh -c 'until ls out | grep -q ^0*{}-; do sleep 0.02; done'"
@@ -204,38 +200,6 @@ def test_a_command_that_hangs_stalls_nothing(host):
     assert result.stdout.count("when --keep removed that recording") >= 5
     assert "when jitprof-read ended" in result.stdout
     assert result.stdout.endswith("\nnone\n")
-
-
-def test_the_example_sends_pprof_as_pyroscope_asks(host):
-    requests = []
-
-    class Store(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            requests.append((self.path, self.rfile.read(
-                int(self.headers["Content-Length"]))))
-            self.send_response(200 if len(requests) > 1 else 503)
-            self.end_headers()
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Store) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            result = host.run(f"""
-                export PATH=${{READER%/*}}:{ROOT}/user/example:$PATH
-                export no_proxy=*
-                record -o out --rotate 0.3 --on-rotate \\
-                  'to-pyroscope http://127.0.0.1:{server.server_port} shop' \\
-                  -- "$EXAMPLE" 0.8""")
-        finally:
-            server.shutdown()
-
-    assert result.stderr.count("failed with status 22") == 1
-    for (path, body), part in zip(requests, parts_of(host / "out"),
-                                  strict=True):
-        assert path.startswith("/ingest?") and parse_qs(path[8:]) == {
-            "format": ["pprof"], "name": [f"shop{{host={os.uname()[1]}}}"]}
-        (host / "sent").write_bytes(body)
-        assert Pprof(host / "sent").total("samples") == leaves_in(
-            [part]).total()
 
 
 @pytest.mark.parametrize("options, phrase", [

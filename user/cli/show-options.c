@@ -46,6 +46,7 @@ enum {
 	OPTION_EMBED_SOURCE,
 	OPTION_EMBED_CODE,
 	OPTION_FUNCTION,
+	OPTION_SPLIT,
 };
 
 #define ANY_FORMAT 0
@@ -101,6 +102,8 @@ static const struct word {
 	{ "lines", no_argument, OPTION_LINES, OUTPUT_TAKES_TABLE,
 	  NOT_IN(SHOW_DIFF) },
 	{ "rows", required_argument, OPTION_ROWS, OUTPUT_TAKES_ROWS },
+	{ "split", no_argument, OPTION_SPLIT, OUTPUT_TAKES_SPLIT,
+	  NOT_IN(SHOW_DIFF) },
 };
 
 static int parse_pattern(GPtrArray *patterns, const char *text)
@@ -230,6 +233,9 @@ static int parse_output_option(struct output_options *output,
 				   FRAME_HEIGHT_MAX, &output->frame_height);
 	case OPTION_MIN_WIDTH:
 		return parse_min_width(output, optarg);
+	case OPTION_SPLIT:
+		output->split = true;
+		return 0;
 	case OPTION_LINES:
 		output->by_line = true;
 		return 0;
@@ -359,6 +365,9 @@ static int check(const struct show_options *options,
 	if (output->write_files && !strcmp(options->path, "-"))
 		return fail("%s is several files; name the main one with -o",
 			    output->name);
+	if (options->output.split && !strcmp(options->path, "-"))
+		return fail(
+			"--split writes several files; name a new directory for them with -o");
 	if (output->binary && !strcmp(options->path, "-") &&
 	    isatty(STDOUT_FILENO))
 		return fail(

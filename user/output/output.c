@@ -5,11 +5,12 @@
 #include "base/outfile.h"
 #include "base/text.h"
 #include "output/output.h"
+#include "output/split.h"
 
 static const struct output *const outputs[] = {
-	&output_flamegraph, &output_tree,     &output_top,
-	&output_jit,	    &output_annotate, &output_jfr,
-	&output_perf,	    &output_pprof,    &output_collapsed,
+	&output_flamegraph, &output_tree,      &output_top,  &output_jit,
+	&output_annotate,   &output_jfr,       &output_perf, &output_pprof,
+	&output_otlp,	    &output_collapsed,
 };
 
 const struct output *output_by_name(const char *name)
@@ -70,6 +71,8 @@ int output_write(const struct output *output, const struct profile *profile,
 {
 	g_autofree char *prefix = g_strconcat(path, ".", NULL);
 
+	if (options->split)
+		return split_write(output, profile, path);
 	return output_write_to(output, profile, options,
 			       &(struct destination){ NULL, path, prefix,
 						      prefix });

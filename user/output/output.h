@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/folder.h"
+#include "output/part.h"
 #include "profile/groups.h"
 
 /*
@@ -35,6 +36,7 @@ struct output_options {
 	double min_width;
 	bool min_width_is_percent;
 	u32 rows;
+	bool split;
 };
 
 /* The groups of options that a format heeds. */
@@ -45,6 +47,7 @@ struct output_options {
 #define OUTPUT_TAKES_TABLE (1U << 3) /* by_line, sorts_by_total */
 #define OUTPUT_TAKES_ROWS (1U << 4)
 #define OUTPUT_TAKES_FUNCTIONS (1U << 5)
+#define OUTPUT_TAKES_SPLIT (1U << 6)
 
 #define OUTPUT_ROWS_DEFAULT 30
 
@@ -78,6 +81,8 @@ struct output {
 	/* Replaces write() in a format that has several files. */
 	int (*write_files)(const struct destination *to,
 			   const struct profile *profile);
+	/* With OUTPUT_TAKES_SPLIT: writes one part, whose traces are all of one event. */
+	void (*write_part)(FILE *file, const struct part *part);
 };
 
 extern const struct output output_annotate;
@@ -85,6 +90,7 @@ extern const struct output output_collapsed;
 extern const struct output output_flamegraph;
 extern const struct output output_jfr;
 extern const struct output output_jit;
+extern const struct output output_otlp;
 extern const struct output output_perf;
 extern const struct output output_pprof;
 extern const struct output output_top;

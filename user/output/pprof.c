@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Writes pprof's format, which is one gzipped protocol buffer. Repeated fields may come in any
- * order, so each string, function and location is written when it is first needed. A location is a
- * frame together with the frames that were inlined into it.
+ * order, so each string, function and location is written when it is first needed.
  */
 
 #include "base/pack.h"
 #include "format/protobuf/encode.h"
+#include "output/locations.h"
 #include "output/output.h"
 
 /* The fields of the outermost message. */
@@ -27,11 +27,15 @@ enum {
 
 /* Each table numbers its keys, from 1. */
 struct pprof {
+	const struct part *part;
+	GPtrArray *events; /* those for which each sample has a weight */
 	GString *out;
+	GStringChunk *texts; /* has the keys of @strings */
 	GHashTable *strings;
 	GHashTable *mappings; /* by module */
 	GHashTable *functions;
-	GHashTable *locations; /* by the GBytes of their frames */
+	GHashTable *locations;
+	GArray *stack; /* room for the locations of one stack */
 };
 
 /* Returns whether @key is new to @table. */
@@ -46,11 +50,13 @@ static bool number(GHashTable *table, const void *key, u64 *ret)
 
 static u64 string_index(struct pprof *pprof, const char *text)
 {
-	u64 id;
+	u64 id = GPOINTER_TO_SIZE(g_hash_table_lookup(pprof->strings, text));
 
-	if (number(pprof->strings, text, &id))
-		protobuf_put_bytes(pprof->out, PROFILE_STRING, text,
-				   strlen(text));
+	if (!id) {
+		number(pprof->strings,
+		       g_string_chunk_insert(pprof->texts, text), &id);
+		protobuf_put_text(pprof->out, PROFILE_STRING, text);
+	}
 	return id - 1;
 }
 
@@ -79,8 +85,7 @@ static u64 function_id(struct pprof *pprof, const struct function *function)
 	return id;
 }
 
-static void put_location(struct pprof *pprof, u64 id,
-			 const struct frame *const *frames, u32 count)
+static void put_location(struct pprof *pprof, u64 id, struct location location)
 {
 	g_autoptr(GString) message = g_string_new(NULL);
 	enum {
@@ -90,27 +95,24 @@ static void put_location(struct pprof *pprof, u64 id,
 	};
 
 	protobuf_put_number(message, ID, id);
-	protobuf_put_number(message, MAPPING,
-			    mapping_id(pprof,
-				       frames[count - 1]->function->module));
-	for (u32 i = 0; i < count; i++)
+	protobuf_put_number(
+		message, MAPPING,
+		mapping_id(pprof, location_host(location)->function->module));
+	for (u32 i = 0; i < location.count; i++)
 		PROTOBUF_PUT_MESSAGE(message, LINE,
-				     function_id(pprof, frames[i]->function),
-				     frames[i]->line);
-	protobuf_put_bytes(pprof->out, PROFILE_LOCATION, message->str,
-			   message->len);
+				     function_id(pprof,
+						 location.frames[i]->function),
+				     location.frames[i]->line);
+	protobuf_put_encoded(pprof->out, PROFILE_LOCATION, message);
 }
 
-/* @frames must outlive @pprof. */
-static u64 location_id(struct pprof *pprof, const struct frame *const *frames,
-		       u32 count)
+static u64 location_id(struct pprof *pprof, struct location location)
 {
-	GBytes *key =
-		g_bytes_new_static(frames, count * sizeof(struct frame *));
+	GBytes *key = location_key(location);
 	u64 id;
 
 	if (number(pprof->locations, key, &id))
-		put_location(pprof, id, frames, count);
+		put_location(pprof, id, location);
 	else
 		g_bytes_unref(key);
 	return id;
@@ -119,22 +121,21 @@ static u64 location_id(struct pprof *pprof, const struct frame *const *frames,
 static void put_locations(struct pprof *pprof, GString *ids,
 			  const struct stack *stack)
 {
-	static const struct function cut_function = { NAME_CUT, "", "",
-						      .label = NAME_CUT };
-	static const struct frame cut_frame = { &cut_function };
-	static const struct frame *const cut = &cut_frame;
+	locations_of(stack, pprof->part->depth_max, pprof->stack);
+	for (guint i = 0; i < pprof->stack->len; i++)
+		protobuf_put_packed(
+			ids,
+			location_id(pprof, g_array_index(pprof->stack,
+							 struct location, i)));
+}
 
-	for (u32 first = 0, i = 0; i < stack->depth; i++) {
-		if (stack->frames[i]->type == FRAME_INLINED &&
-		    i + 1 < stack->depth)
-			continue;
-		protobuf_put_packed(ids,
-				    location_id(pprof, stack->frames + first,
-						i + 1 - first));
-		first = i + 1;
-	}
-	if (stack->cut)
-		protobuf_put_packed(ids, location_id(pprof, &cut, 1));
+static void put_text_label(struct pprof *pprof, GString *message, u32 field,
+			   const char *key, const char *text)
+{
+	g_autofree char *label = part_label(pprof->part, text);
+
+	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, key),
+			     string_index(pprof, label));
 }
 
 static void put_labels(struct pprof *pprof, GString *message, u32 field,
@@ -142,26 +143,22 @@ static void put_labels(struct pprof *pprof, GString *message, u32 field,
 {
 	const struct thread *thread = trace->thread;
 
-	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "thread"),
-			     string_index(pprof, thread->name));
+	put_text_label(pprof, message, field, "thread", thread->name);
 	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "tid"), 0,
 			     thread->tid);
-	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "process"),
-			     string_index(pprof, thread->process_name));
+	put_text_label(pprof, message, field, "process", thread->process_name);
 	PROTOBUF_PUT_MESSAGE(message, field, string_index(pprof, "pid"), 0,
 			     thread->pid);
 	if (trace->event->has_waits)
-		PROTOBUF_PUT_MESSAGE(
-			message, field, string_index(pprof, "state"),
-			string_index(pprof, thread_state_names[trace->state]));
+		put_text_label(pprof, message, field, "state",
+			       thread_state_names[trace->state]);
 }
 
 /*
- * A sample's values are its count, and then a weight for each event. Only its own event's weight is
- * not 0.
+ * A sample's values are its count, and then a weight for each of @pprof's events. Only its own
+ * event's weight is not 0.
  */
-static void put_sample(struct pprof *pprof, const struct profile *profile,
-		       const struct trace *trace)
+static void put_sample(struct pprof *pprof, const struct trace *trace)
 {
 	g_autoptr(GString) message = g_string_new(NULL);
 	g_autoptr(GString) packed = g_string_new(NULL);
@@ -172,91 +169,152 @@ static void put_sample(struct pprof *pprof, const struct profile *profile,
 	};
 
 	put_locations(pprof, packed, trace->stack);
-	protobuf_put_bytes(message, LOCATIONS, packed->str, packed->len);
+	protobuf_put_encoded(message, LOCATIONS, packed);
 
 	g_string_truncate(packed, 0);
 	protobuf_put_packed(packed, trace->count);
-	for (guint i = 0; profile->period && i < profile->events->len; i++)
+	for (guint i = 0; i < pprof->events->len; i++)
 		protobuf_put_packed(packed,
-				    i == trace->event->id ? trace->weight : 0);
-	protobuf_put_bytes(message, VALUES, packed->str, packed->len);
+				    pprof->events->pdata[i] == trace->event ?
+					    trace->weight :
+					    0);
+	protobuf_put_encoded(message, VALUES, packed);
 
-	if (profile->period)
+	if (part_knows_thread(pprof->part, trace->thread))
 		put_labels(pprof, message, LABEL, trace);
 	if (stack_is_approximate(trace->stack))
-		PROTOBUF_PUT_MESSAGE(message, LABEL,
-				     string_index(pprof, "lines"),
-				     string_index(pprof, "approximate"));
-	protobuf_put_bytes(pprof->out, PROFILE_SAMPLE, message->str,
-			   message->len);
+		put_text_label(pprof, message, LABEL, "lines", "approximate");
+	protobuf_put_encoded(pprof->out, PROFILE_SAMPLE, message);
 }
 
-static void put_value_type(struct pprof *pprof, u32 field, const char *type,
-			   const char *unit)
+static void put_value_type(struct pprof *pprof, u32 field,
+			   struct value_type type)
 {
-	PROTOBUF_PUT_MESSAGE(pprof->out, field, string_index(pprof, type),
-			     string_index(pprof, unit));
+	PROTOBUF_PUT_MESSAGE(pprof->out, field, string_index(pprof, type.name),
+			     string_index(pprof, type.unit));
 }
 
-static void put_event(struct pprof *pprof, u32 field, const struct event *event)
+/* Gives each sample a value for its weight in @event. */
+static void add_event(struct pprof *pprof, const struct event *event,
+		      struct value_type type)
 {
-	put_value_type(pprof, field, event->name,
-		       event->is_time	    ? "nanoseconds" :
-		       event->is_allocation ? "bytes" :
-					      "count");
+	g_ptr_array_add(pprof->events, (void *)event);
+	put_value_type(pprof, PROFILE_SAMPLE_TYPE, type);
 }
 
-static void put_profile(struct pprof *pprof, const struct profile *profile)
+static void put_sampling(struct pprof *pprof, struct value_type period_type,
+			 u64 period)
 {
-	const GPtrArray *traces = profile->traces.by_id;
+	const struct profile *profile = pprof->part->profile;
+
+	put_value_type(pprof, PROFILE_PERIOD_TYPE, period_type);
+	protobuf_put_number(pprof->out, PROFILE_PERIOD, period);
+	protobuf_put_number(pprof->out, PROFILE_DEFAULT_TYPE,
+			    string_index(pprof, period_type.name));
+	protobuf_put_number(pprof->out, PROFILE_TIME, pprof->part->wall_time);
+	protobuf_put_number(pprof->out, PROFILE_DURATION,
+			    profile->end_time - profile->start_time);
+}
+
+static struct value_type type_as_recorded(const struct event *event)
+{
+	return (struct value_type){ event->name, weight_unit(event) };
+}
+
+/* A whole profile has all its events, under the names that the user gave to -e. */
+static void put_all_events(struct pprof *pprof)
+{
+	const struct profile *profile = pprof->part->profile;
+
+	if (!profile->period)
+		return;
+	for (guint i = 0; i < profile->events->len; i++)
+		add_event(pprof, profile->events->pdata[i],
+			  type_as_recorded(profile->events->pdata[i]));
+	put_sampling(pprof, type_as_recorded(profile->event),
+		     profile->event->period);
+}
+
+static void put_event_of_part(struct pprof *pprof)
+{
+	const struct part *part = pprof->part;
+	const struct event *event = part_event(part);
+	struct value_type period_type;
+	u64 period = part_period(part, event, &period_type);
+
+	if (part_has_weights(part, event))
+		add_event(pprof, event, part_weight_type(part, event));
+	put_sampling(pprof, period_type, period);
+}
+
+static bool has_approximate_samples(const struct part *part)
+{
+	for (guint i = 0;
+	     part->profile->has_approximate_frames && i < part->traces->len;
+	     i++) {
+		const struct trace *trace = part->traces->pdata[i];
+
+		if (stack_is_approximate(trace->stack))
+			return true;
+	}
+	return false;
+}
+
+static void put_profile(struct pprof *pprof,
+			void (*put_events)(struct pprof *pprof))
+{
+	const GPtrArray *traces = pprof->part->traces;
 
 	string_index(pprof, "");
-	put_value_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
-	if (profile->period) {
-		for (guint i = 0; i < profile->events->len; i++)
-			put_event(pprof, PROFILE_SAMPLE_TYPE,
-				  profile->events->pdata[i]);
-		put_event(pprof, PROFILE_PERIOD_TYPE, profile->event);
-		protobuf_put_number(pprof->out, PROFILE_PERIOD,
-				    profile->event->period);
-		protobuf_put_number(pprof->out, PROFILE_DEFAULT_TYPE,
-				    string_index(pprof, profile->event->name));
-		protobuf_put_number(pprof->out, PROFILE_TIME,
-				    profile->wall_time);
-		protobuf_put_number(pprof->out, PROFILE_DURATION,
-				    profile->end_time - profile->start_time);
-	}
-	if (profile_approximate_samples(profile))
+	put_value_type(pprof, PROFILE_SAMPLE_TYPE, VALUE_TYPE_SAMPLES);
+	put_events(pprof);
+	if (has_approximate_samples(pprof->part))
 		protobuf_put_number(
 			pprof->out, PROFILE_COMMENT,
 			string_index(
 				pprof,
 				"Samples with the label lines=approximate: " APPROXIMATE_TEXT));
 	/* pprof takes the first mapping for the program. */
-	mapping_id(pprof, profile_name(profile));
+	mapping_id(pprof, pprof->part->program);
 	for (guint i = 0; i < traces->len; i++)
-		put_sample(pprof, profile, traces->pdata[i]);
+		put_sample(pprof, traces->pdata[i]);
 }
 
-static void write_pprof(FILE *file, const struct profile *profile,
-			const struct output_options *options)
+static void write_file(FILE *file, const struct part *part,
+		       void (*put_events)(struct pprof *pprof))
 {
+	g_autoptr(GPtrArray) events = g_ptr_array_new();
+	g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
 	g_autoptr(GHashTable) strings =
 		g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) mappings =
 		g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) locations =
-		g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-				      (GDestroyNotify)g_bytes_unref, NULL);
+	g_autoptr(GHashTable) locations = location_table_create();
+	g_autoptr(GArray) stack = locations_create();
 	g_autoptr(GString) out = g_string_new(NULL);
 	g_autoptr(GString) packed = NULL;
 
-	put_profile(&(struct pprof){ out, strings, mappings, functions,
-				     locations },
-		    profile);
+	put_profile(&(struct pprof){ part, events, out, texts, strings,
+				     mappings, functions, locations, stack },
+		    put_events);
 	packed = pack_gzip(out);
 	fwrite(packed->str, packed->len, 1, file);
+}
+
+static void write_pprof(FILE *file, const struct profile *profile,
+			const struct output_options *options)
+{
+	struct part whole;
+
+	part_init(&whole, profile);
+	write_file(file, &whole, put_all_events);
+	part_exit(&whole);
+}
+
+static void write_pprof_part(FILE *file, const struct part *part)
+{
+	write_file(file, part, put_event_of_part);
 }
 
 const struct output output_pprof = {
@@ -264,5 +322,7 @@ const struct output output_pprof = {
 	.extensions = { ".pprof", ".pprof.gz", ".pb.gz" },
 	.recorded_as = "profile.pprof",
 	.binary = true,
+	.takes = OUTPUT_TAKES_SPLIT,
 	.write = write_pprof,
+	.write_part = write_pprof_part,
 };

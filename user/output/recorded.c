@@ -16,6 +16,7 @@ static const struct {
 	{ RECORDED_JFR, &output_jfr },
 	{ RECORDED_PERF, &output_perf },
 	{ RECORDED_PPROF, &output_pprof },
+	{ RECORDED_OTLP, &output_otlp },
 };
 
 /* Returns 0 for an unknown name. */
@@ -38,7 +39,7 @@ int recorded_parse(const char *list, u32 *ret)
 	for (char **name = names; *name; name++) {
 		if (!bit_of(*name))
 			return fail(
-				"cannot write '%s'; give --write some of flamegraph,jfr,perf,jitdump,pprof, or none alone",
+				"cannot write '%s'; give --write some of flamegraph,jfr,perf,jitdump,pprof,otlp, or none alone",
 				*name);
 		*ret |= bit_of(*name);
 	}

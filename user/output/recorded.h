@@ -13,7 +13,8 @@ enum recorded {
 	RECORDED_JFR = 1 << 1,
 	RECORDED_PERF = 1 << 2,
 	RECORDED_PPROF = 1 << 3,
-	RECORDED_JITDUMP = 1 << 4,
+	RECORDED_OTLP = 1 << 4,
+	RECORDED_JITDUMP = 1 << 5,
 };
 
 #define RECORDED_DEFAULT \

@@ -17,17 +17,31 @@
 /* JFR spells out each sample that a count stands for. */
 #define SAMPLES_MAX 10000
 
+static void split_profile(const struct output *output,
+			  const struct profile *profile)
+{
+	g_autofree char *dir = g_dir_make_tmp("jitprof-fuzz-XXXXXX", NULL);
+	g_autofree char *path = g_build_filename(dir, "parts", NULL);
+
+	output_write(output, profile, &(struct output_options){ .split = true },
+		     path);
+	remove_tree(AT_FDCWD, dir);
+	g_free(failure_take());
+}
+
 /* In one format, since they take much longer than the parsers. */
 void show_profile(const struct profile *profile, size_t choice)
 {
-	const struct output *const outputs[] = { &output_collapsed, &output_top,
-						 &output_pprof,
-						 &output_flamegraph,
-						 &output_jfr };
+	const struct output *const outputs[] = {
+		&output_collapsed, &output_top,	       &output_pprof,
+		&output_otlp,	   &output_flamegraph, &output_jfr
+	};
 	const struct output *output = outputs[choice % ARRAY_SIZE(outputs)];
 	FILE *sink = fopen("/dev/null", "w");
 
-	if (!output->repeats_max || profile->total < SAMPLES_MAX)
+	if (output->write_part && choice / ARRAY_SIZE(outputs) % 4 == 0)
+		split_profile(output, profile);
+	else if (!output->repeats_max || profile->total < SAMPLES_MAX)
 		output->write(sink, profile,
 			      &(struct output_options){ .rows = 5 });
 	fclose(sink);
