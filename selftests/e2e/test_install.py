@@ -77,6 +77,8 @@ def test_uninstall_removes_just_what_was_installed(checkout, tmp_path):
             "install-dkms", f"DESTDIR={stage}", cwd=checkout)
     assert files_in(stage) > others | {
         "usr/local/bin/jitprof-read",
+        "usr/local/share/doc/jitprof/examples/to-otlp",
+        "usr/local/share/doc/jitprof/examples/to-pyroscope",
         "usr/local/lib/udev/rules.d/60-jitprof.rules"}
     assert {path.stat().st_mode & 0o777
             for path in set(stage.rglob("*")) - before} == {0o644, 0o755}

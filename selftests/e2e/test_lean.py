@@ -74,7 +74,7 @@ def test_a_recording_gets_the_chosen_files(host, chosen, files):
     assert sorted(os.listdir(host / "out")) == sorted([*names, "journal"])
 
 
-@pytest.mark.parametrize("chosen", ["", "collapsed", "jfr,", "top", "none,jfr"])
+@pytest.mark.parametrize("chosen", ["", "tree", "jfr,", "top", "none,jfr"])
 def test_other_names_are_refused(chosen):
     result = reader("--write", chosen, "--", "true")
     assert result.returncode == 2 and b"give --write some of" in result.stderr

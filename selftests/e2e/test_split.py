@@ -179,6 +179,21 @@ def test_a_deep_stack_keeps_its_leaf_and_a_long_label_its_start(tmp_path,
     assert labels["thread" if form == "pprof" else "thread.name"] == "€" * 682
 
 
+def test_processes_that_share_names_each_count_them(tmp_path):
+    """Pyroscope makes each process a profile, with all the names it needs."""
+    journal = journals.Journal(whole_machine=True)
+    for pid in range(1, 61):
+        journal.samples(range(pid), pid, pid,
+                        [journal.load(0, pid, "x" * 30000)])
+    output("convert", journal.write(tmp_path, 100), "-f", "otlp", "--split",
+           "-o", tmp_path / "parts")
+    parts = read_otlp(*sorted(tmp_path.glob("parts/*.otlp")))
+    assert all(len(part.resources) * 30000 < 2**20 for part in parts)
+    assert [(each.resource["process.pid"], each.samples[0].value)
+            for part in parts for each in part.profiles
+            if each.type[0] == "samples"] == [(n, n) for n in range(1, 61)]
+
+
 @pytest.mark.parametrize("options, status, phrase", [
     ("-f otlp", 2, "name a new directory"),
     ("-f jfr -o {}/new", 2, "--split has no effect"),
