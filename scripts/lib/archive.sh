@@ -30,6 +30,12 @@ archive_open() {
 	archive apt-get -qq update || say "some package lists did not arrive; going on"
 }
 
+# Prints the packages that installing these would bring.
+with_dependencies() {
+	archive apt-get -qq --print-uris --no-install-recommends install "$@" |
+		awk '{ sub("_.*", "", $2); print $2 }'
+}
+
 unpack_packages() {
 	local deb
 	say "fetching $*"

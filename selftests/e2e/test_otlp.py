@@ -117,3 +117,34 @@ def test_a_recording_can_get_it(host):
     assert otlp.total("samples") == leaves_in([host / "out"]).total() > 20
     assert {"profile.frame.type": "native"} in otlp.frame_attributes.values()
     assert (host / "again").read_bytes() == written.read_bytes()
+
+
+def test_each_process_names_its_own_service(host):
+    host.run("""OTEL_SERVICE_NAME=all record -o out -- sh -c '
+        OTEL_SERVICE_NAME= OTEL_RESOURCE_ATTRIBUTES="a=b, service.name=t%20ill" \\
+            "$PROGRAMS/bare++" 0.3 1 &
+        OTEL_SERVICE_NAME=shop "$PROGRAMS/bare" 0.3 1; wait'
+        "$READER" convert out -o out.otlp""")
+    [otlp] = read_otlp(host / "out.otlp")
+    assert {(each["process.executable.name"], each["service.name"])
+            for each in otlp.resources} >= {("bare", "shop"),
+                                            ("bare++", "t ill")}
+
+
+def test_a_container_is_known_by_its_cgroup(guest):
+    inner, outer = "c0" * 32, "0a" * 32
+    guest.run(f"""
+        mount -t cgroup2 none /sys/fs/cgroup 2>/dev/null || true
+        start() {{
+            mkdir -p /sys/fs/cgroup/$1
+            echo "(echo \\$BASHPID >/sys/fs/cgroup/$1/cgroup.procs
+                   OTEL_SERVICE_NAME=$2 exec $PROGRAMS/bare 0.5 1)" >>script
+        }}
+        start docker/{outer}/cri-containerd-{inner}.scope inner
+        start libpod-conmon-{outer}.scope monitor
+        record --write otlp -o out -- bash script
+        find /sys/fs/cgroup/{{docker,libpod*}} -depth -type d -delete""")
+    [otlp] = read_otlp(only((guest / "out").glob("*.otlp")))
+    assert {(each["service.name"], each.get("container.id"))
+            for each in otlp.resources} >= {("inner", inner),
+                                            ("monitor", None)}

@@ -145,11 +145,8 @@ def test_a_program_that_is_not_here_keeps_its_path_and_build_id(host):
 
 
 @pytest.mark.parametrize("command, phrase", [
-    ("record -z", "compressed data"),
-    ("record -z -o - >perf.data", "compressed data"),
-    ("record --call-graph dwarf", "--call-graph dwarf"),
+    ("record --call-graph dwarf --user-regs=ax", "without --user-regs"),
     ("record -e '{cpu-clock,faults}:S'", "without :S"),
-    ("record --threads", "--threads"),
     ("record --per-thread", "record with -T"),
     ("stat record", "'perf stat record'"),
 ])

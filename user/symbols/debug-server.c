@@ -7,13 +7,12 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "symbols/debug-server.h"
 #include "symbols/elf-file.h"
 
 #define LIBRARY "libdebuginfod.so.1"
-#define SECONDS_VARIABLE "JITPROF_DEBUGINFOD_SECONDS"
+#define SECONDS_VARIABLE "DEBUGINFOD_MAXTIME"
 #define SECONDS_DEFAULT 60
 #define SECONDS_MAX 86400
 #define LINE_INTERVAL (2 * NSEC_PER_SEC)
@@ -39,14 +38,37 @@ static struct {
 	u64 start;
 	u64 next_line;
 	bool is_announced;
-	bool is_stopped;
 } server;
 
+/*
+ * The library limits each request by this variable. Stopping a request in any other way would make the
+ * library remember for ten minutes that the file does not exist.
+ */
+static void limit_next_request(u64 seconds)
+{
+	g_autofree char *text = g_strdup_printf("%llu", seconds);
+
+	setenv(SECONDS_VARIABLE, text, true);
+}
+
+/* The variable is added now, before any thread may read the environment. To the library, 0 is no limit. */
 void debug_server_allow(void)
 {
 	const char *urls = getenv("DEBUGINFOD_URLS");
+	const char *text = getenv(SECONDS_VARIABLE);
+	guint64 seconds = SECONDS_DEFAULT;
 
 	server.is_allowed = urls && urls[strspn(urls, " ")];
+	if (!server.is_allowed)
+		return;
+	if (text && !g_ascii_string_to_unsigned(text, 10, 0, SECONDS_MAX,
+						&seconds, NULL))
+		warning_print(
+			SECONDS_VARIABLE
+			" is no whole number from 0 to %d, so debuginfod gets %d s",
+			SECONDS_MAX, SECONDS_DEFAULT);
+	server.limit = seconds ?: SECONDS_MAX;
+	limit_next_request(server.limit);
 }
 
 bool debug_server_is_allowed(void)
@@ -54,18 +76,20 @@ bool debug_server_is_allowed(void)
 	return server.is_allowed;
 }
 
-/* Returns whether to stop. @total is 0 until the server has answered. */
+static u64 seconds_left(u64 spent)
+{
+	return server.limit - MIN(spent / NSEC_PER_SEC, server.limit);
+}
+
+/* @total is 0 until the server has answered. */
 static int show_progress(struct debuginfod_client *client, long done,
 			 long total)
 {
-	u64 now = monotonic_ns(), spent = server.spent + now - server.start;
-	u64 left = server.limit - spent / NSEC_PER_SEC;
+	u64 now = monotonic_ns();
+	u64 left = seconds_left(server.spent + now - server.start);
 
-	server.is_stopped = interrupted() ||
-			    spent >= server.limit * NSEC_PER_SEC;
-	if (server.is_stopped ||
-	    (now < server.next_line && (server.is_announced || total <= 0)))
-		return server.is_stopped;
+	if (now < server.next_line && (server.is_announced || total <= 0))
+		return 0;
 	if (total > 0)
 		fprintf(stderr,
 			"jitprof-read: downloading %s from debuginfod: %.1f of %.1f MB, for at most %llu s more\n",
@@ -78,20 +102,6 @@ static int show_progress(struct debuginfod_client *client, long done,
 	server.is_announced |= total > 0;
 	server.next_line = now + LINE_INTERVAL;
 	return 0;
-}
-
-static void read_limit(void)
-{
-	const char *text = getenv(SECONDS_VARIABLE);
-	guint64 seconds = SECONDS_DEFAULT;
-
-	if (text && !g_ascii_string_to_unsigned(text, 10, 1, SECONDS_MAX,
-						&seconds, NULL))
-		warning_print(
-			SECONDS_VARIABLE
-			" is no whole number from 1 to %d, so debuginfod gets %d s",
-			SECONDS_MAX, SECONDS_DEFAULT);
-	server.limit = seconds;
 }
 
 static bool begin(void)
@@ -119,29 +129,31 @@ static bool begin(void)
 		dlsym(library, "debuginfod_find_executable");
 	server.missing =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	read_limit();
 	return true;
+}
+
+static void give_up(void)
+{
+	server.is_allowed = false;
+	warning_print(
+		"debuginfod has used up its %llu s at %s, so names and lines may be MISSING there and in later files. Convert again to go on, with a higher " SECONDS_VARIABLE
+		" for a large file",
+		server.limit, server.name);
 }
 
 /* No server has most people's own programs, so that answer is no news. */
 static void explain_failure(int error)
 {
-	if (server.has_warned || interrupted() ||
-	    (error == ENOENT && !server.is_stopped))
-		return;
-	server.has_warned = true;
-	if (server.is_stopped)
-		warning_print(
-			"debuginfod has used up its %llu s at %s, so names and lines may be MISSING there and in later files. Convert again to go on, with a higher " SECONDS_VARIABLE
-			" for a large file",
-			server.limit, server.name);
-	else
+	if (error == ETIME && !seconds_left(server.spent)) {
+		give_up();
+	} else if (error != ENOENT && !server.has_warned) {
+		server.has_warned = true;
 		warning_print(
 			"debuginfod could not give %s: %s. Names and lines may be MISSING; check DEBUGINFOD_URLS",
 			server.name, strerror(error));
+	}
 }
 
-/* Once the time is up, a request is stopped at its start, unless the cache has the file. */
 int debug_server_fetch(enum server_file kind, const struct journal_build_id *id,
 		       const char *path)
 {
@@ -158,10 +170,14 @@ int debug_server_fetch(enum server_file kind, const struct journal_build_id *id,
 	    g_hash_table_contains(server.missing, key))
 		return -1;
 	server.name = name;
+	if (!seconds_left(server.spent)) {
+		give_up();
+		return -1;
+	}
+	limit_next_request(seconds_left(server.spent));
 	server.start = monotonic_ns();
 	server.next_line = server.start + LINE_INTERVAL;
 	server.is_announced = false;
-	server.is_stopped = false;
 	fd = server.find[kind](server.client, (const u8 *)text, 0, NULL);
 	server.spent += monotonic_ns() - server.start;
 	if (fd >= 0)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from .measure import (MB, READER, Setting, Word, alternate, compare, report,
                       run, run_for_peak)
-from .programs import NODE_FLAGS, TREE_RATE, node, tree_for
+from .programs import NODE_FLAGS, TREE_RATE, node, tree, tree_for
 from .recording import RECORD, of_samples
 
 PERF_RECORD = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock"]
 OUTPUTS = {"JFR": "jfr", "page": "html"}
 SPEED = "samples a second"
+COPIES_RATE = 4000  # perf's default
 DEBUG_PATH = "/usr/lib/debug"  # the default
 INLINED = b"\x04stir"  # as JFR writes it; only DWARF knows this function
 
@@ -110,3 +111,20 @@ def convert(setting: Setting) -> None:
     assert INLINED not in Path("plain.jfr").read_bytes()
     report("JFR's bytes for a sample event", [size / count], "B", at_most=13,
            note=f"{os.stat('lines.jfr').st_size / count:.1f} with constants")
+
+
+def stack_copies(setting: Setting) -> None:
+    """With inlined frames, perf script would run addr2line and be far slower,
+    so it is spared those. Ours has them."""
+    run("perf", "record", "-q", "-N", "-e", "cpu-clock", "--call-graph",
+        "dwarf", "-c", 10**9 // COPIES_RATE, "-m", "64M", "-o", "copies.data",
+        "--", tree(), setting.size(50_000) / COPIES_RATE / 2, 2, 1)
+    os.sync()
+    samples = count_samples("perf's DWARF", "copies.data")
+    ours, perfs = alternate(
+        setting.rounds,
+        speed(samples, "env", f"JITPROF_DEBUG_PATH=debug:{DEBUG_PATH}", READER,
+              "convert", "copies.data", "-o", "copies.html"),
+        speed(samples, "perf", "script", "--no-inline", "-i", "copies.data"))
+    compare("to a page: speed, to perf script's", ours, perfs, SPEED,
+            at_least=10)

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A perf.data as an input. It becomes a journal in memory, which is named like any other. */
 
+#include <unistd.h>
+
+#include "base/infile.h"
+#include "format/perf-data/format.h"
 #include "input/input.h"
 #include "input/perf/import.h"
+#include "process/view.h"
 
 static enum input_match recognize_perf_data(const struct input *input)
 {
@@ -23,18 +28,45 @@ static void warn_of_remarks(const struct journal *journal, GPtrArray *warnings)
 	}
 }
 
-static int open_perf_data(struct input *input, u32 naming)
+static int import(struct input *input, GBytes *bytes, const char *path,
+		  u32 naming)
 {
 	struct journal journal;
 
-	if (perf_import(input->bytes, input->path, &input->needs,
-			input->warnings, &journal))
+	if (perf_import(bytes, path, &input->needs, input->warnings, &journal))
 		return -1;
 	warn_of_remarks(&journal, input->warnings);
 	if (!input->needs.source_lines)
 		naming |= NAMING_NO_LATE_NAMES;
 	recording_name(&input->recording, journal, naming);
 	return 0;
+}
+
+static int open_perf_data(struct input *input, u32 naming)
+{
+	return import(input, input->bytes, input->path, naming);
+}
+
+/* 'perf record --threads' and 'perf record --kcore' write a directory, with the header in the file 'data'. */
+static enum input_match recognize_directory(const struct input *input)
+{
+	g_autofree char *path = folder_path_of(&input->dir, "data");
+	int fd = view_open_regular(path);
+	char magic[sizeof(PERF_MAGIC)];
+	ssize_t size = read(fd, magic, sizeof(magic));
+	g_autoptr(GBytes) head = g_bytes_new_static(magic, MAX(size, 0));
+
+	if (fd >= 0)
+		close(fd);
+	return perf_has_magic(head) ? INPUT_MATCH_YES : INPUT_MATCH_NO;
+}
+
+static int open_directory(struct input *input, u32 naming)
+{
+	g_autofree char *path = folder_path_of(&input->dir, "data");
+	g_autoptr(GBytes) bytes = infile_read(path);
+
+	return bytes ? import(input, bytes, path, naming) : -1;
 }
 
 const struct input_format input_perf_data = {
@@ -44,4 +76,14 @@ const struct input_format input_perf_data = {
 	.has_events = true,
 	.recognize = recognize_perf_data,
 	.open = open_perf_data,
+};
+
+const struct input_format input_perf_directory = {
+	.name = "perf's directory",
+	.is_directory = true,
+	.has_tiers_and_lines = true,
+	.has_tasks = true,
+	.has_events = true,
+	.recognize = recognize_directory,
+	.open = open_directory,
 };
