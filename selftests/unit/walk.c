@@ -445,8 +445,11 @@ UNIT_TEST(a_signal_frame_that_leads_to_itself_ends_the_walk)
 	u64 *regs = process->regs;
 
 	regs[UNWIND_PC] = address_in(SIGNAL_RETURN);
-	regs[UNWIND_SP] -= sizeof(process->regs);
-	memcpy(word_at(process, regs[UNWIND_SP]), regs, sizeof(process->regs));
+	regs[UNWIND_SP] -= UNWIND_SIGNAL_REGS + sizeof(process->regs);
+	for (u32 nth = 0; nth < JITPROF_STACK_REGS; nth++)
+		*word_at(process,
+			 regs[UNWIND_SP] + UNWIND_SIGNAL_REGS + 8ULL * nth) =
+			regs[unwind_signal_register(nth)];
 	call(process, FRAMED);
 	sample = unwind(process);
 	ck_assert_uint_eq(sample->nr_user, 2);

@@ -124,6 +124,23 @@ static bool inflate_zstd(struct dwarf_file *file, Elf *elf, Elf_Scn *section)
 	return gelf_update_shdr(section, &header);
 }
 
+/* Older versions of libdw read past a last string that has no NUL. */
+static bool has_sound_strings(Dwarf *dwarf)
+{
+	static const char *const names[] = { ".debug_str", ".debug_line_str",
+					     ".debug_str.dwo" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const Elf_Data *data = elf_getdata(
+			elf_debug_section(dwarf_getelf(dwarf), names[i]), NULL);
+
+		if (data && data->d_size &&
+		    ((const char *)data->d_buf)[data->d_size - 1])
+			return false;
+	}
+	return true;
+}
+
 static Dwarf *begin(struct dwarf_file *file, Elf *elf)
 {
 	Elf_Scn *section = NULL;
@@ -138,6 +155,8 @@ static Dwarf *begin(struct dwarf_file *file, Elf *elf)
 	while (is_sound && (section = elf_nextscn(elf, section)))
 		is_sound = inflate_zstd(file, elf, section);
 	dwarf = is_sound ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+	if (!has_sound_strings(dwarf))
+		g_clear_pointer(&dwarf, dwarf_end);
 	if (!dwarf)
 		file->problem = "its DWARF is damaged";
 	return dwarf;
@@ -236,5 +255,5 @@ bool dwarf_file_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton,
 	       !is_special(name, home) &&
 	       !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, ret, NULL, NULL,
 			      NULL) &&
-	       ret->addr;
+	       ret->addr && has_sound_strings(dwarf_cu_getdwarf(ret->cu));
 }
