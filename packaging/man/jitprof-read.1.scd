@@ -255,6 +255,19 @@ files, which *convert* can then do.
 
 # ENVIRONMENT
 
+*JITPROF_DEBUG_PATH*
+	Directories with debug files, with colons between them. The default is
+	_/usr/lib/debug_. *convert* and *diff* take the names and lines that a
+	recording lacks from there too.
+
+*DEBUGINFOD_URLS*
+	Servers that are asked for missing debug files, though never while samples
+	are taken.
+
+*DEBUGINFOD_MAXTIME*
+	The seconds that all requests to those servers get together. The default is
+	60, and 0 is no limit.
+
 *OTEL_SERVICE_NAME*
 	For *otlp*: the service of each process that has not named its own.
 

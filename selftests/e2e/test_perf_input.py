@@ -98,9 +98,12 @@ def test_without_the_monotonic_clock_it_warns(host):
 
 @pytest.mark.matrix
 @pytest.mark.parametrize("sign", "-+")
-def test_a_jvm_without_frame_pointers_gets_a_warning(host, classes, sign):
+@pytest.mark.parametrize("stacks", ["fp", "dwarf"])
+def test_a_jvm_without_frame_pointers_gets_a_warning(host, classes, sign,
+                                                     stacks):
     data = record_jit(host, f"{jdk(17)}/java -XX:{sign}PreserveFramePointer "
-                            f"-cp {classes} Calls 2")
+                            f"-cp {classes} Calls 2",
+                      f"-k mono --call-graph {stacks}")
     said = reader("convert", data, "-f", "top").stderr.decode()
     assert ("WRONG CALLERS" in said) == (sign == "-")
     assert ("start it with -XX:+PreserveFramePointer" in said) == (sign == "-")

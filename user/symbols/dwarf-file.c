@@ -2,10 +2,10 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
+#include "process/view.h"
 #include "symbols/debug-files.h"
 #include "symbols/dwarf-file.h"
 
@@ -226,19 +226,25 @@ static const char *string_of(Dwarf_Die *die, unsigned int name)
 	return dwarf_formstring(dwarf_attr(die, name, &attribute));
 }
 
-static bool is_special(const char *name, const char *dir)
+/* A file that does not exist does no harm. */
+static bool is_unfit(const char *name, const char *dir)
 {
 	g_autofree char *path = g_path_is_absolute(name) ?
 					g_strdup(name) :
 					g_build_filename(dir, name, NULL);
-	struct stat st;
+	int fd = view_open_regular(path);
+	Elf *elf = elf_open(fd);
+	bool is_fit = fd < 0 ? access(path, F_OK) : is_within_limits(elf);
 
-	return !stat(path, &st) && !S_ISREG(st.st_mode);
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+	return !is_fit;
 }
 
 /*
  * Only libdw can open a .dwo file. It looks beside the file that has the skeleton, and then where the
- * compiler ran, and would wait for good at a pipe.
+ * compiler ran, knows no limits, and would wait for good at a pipe.
  */
 bool dwarf_file_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton,
 			   Dwarf_Die *ret)
@@ -251,8 +257,7 @@ bool dwarf_file_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton,
 			g_strdup(built_in) :
 			g_build_filename(file->dir, built_in, NULL);
 
-	return name && !is_special(name, file->dir) &&
-	       !is_special(name, home) &&
+	return name && !is_unfit(name, file->dir) && !is_unfit(name, home) &&
 	       !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, ret, NULL, NULL,
 			      NULL) &&
 	       ret->addr && has_sound_strings(dwarf_cu_getdwarf(ret->cu));

@@ -71,8 +71,9 @@ enum no_data_step no_data_step(const struct walk_space *space,
 		return NO_DATA_FRAME_POINTER;
 	site = sites_at(space->sites, space->read_code, space->context,
 			frame->regs[UNWIND_PC], frame->interrupted);
+	/* Most frames have stale return addresses in them, so doubt would cut most of an import's stacks. */
 	if (!site)
-		return frame->interrupted &&
+		return frame->interrupted && !space->is_imported &&
 				       !is_beyond_doubt(space, stack, sp, bp) ?
 			       NO_DATA_UNREAD :
 			       NO_DATA_FRAME_POINTER;

@@ -31,6 +31,7 @@ struct walk_space {
 	struct frame_reader *reader; /* of the process's runtime, or NULL */
 	const struct rule *frame_pointer;
 	struct sites *sites;
+	bool is_imported; /* generated code can never be read, unless it was announced */
 	/* These two are for a reader that names frames. */
 	const struct process *process;
 	struct journal_writer *journal;

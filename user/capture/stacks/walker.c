@@ -172,6 +172,7 @@ void walker_walk(struct walker *walker, const struct walk_order *order,
 		.reader = order->reader,
 		.frame_pointer = walker->frame_pointer,
 		.sites = sites_of(order),
+		.is_imported = !walker->reads_memory,
 		.process = order->process,
 		.journal = order->journal,
 	};

@@ -50,6 +50,8 @@ static const char *const root_functions[] = {
 	"runtime.goexit.abi0",
 	"runtime.mstart",
 	"runtime.mstart.abi0",
+	"runtime.rt0_go",
+	"runtime.rt0_go.abi0",
 	"runtime.mcall",
 	"runtime.morestack",
 	"runtime.morestack.abi0",
