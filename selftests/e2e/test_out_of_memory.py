@@ -114,7 +114,8 @@ def test_a_file_that_claims_a_huge_section_does_not_end_the_recording(host):
         file.write(image)
         file.truncate(len(image) + claimed)
     result = host.run("""ulimit -d 500000
-        record -o out -- sh -c './huge 0.2; "$PROGRAMS/bare" 0.2'""")
+        record -o out -- sh -c './huge 0.2; "$PROGRAMS/bare" 0.2'
+        rm huge""")
     frames = {frame for stack in stacks_of(host / "out") for frame in stack}
     assert result.stderr.count("900 MiB that does not fit in memory") == 1
     assert "spin" in frames

@@ -66,10 +66,12 @@ void threads_apply(struct history *threads, const struct jitprof_record *record)
 		task->pid = fork->pid;
 	} else if (record->type == JOURNAL_COMM) {
 		if (comm->flags & JOURNAL_COMM_EXEC) {
-			service = task_at(threads, comm->pid, time)->service;
+			const struct task *before =
+				history_at(threads, comm->pid, time);
+
 			task = add_task(threads, comm->tid, time);
 			task->program = comm->name;
-			task->service = service;
+			task->service = before ? before->service : NULL;
 		}
 		task = task_at(threads, comm->tid, time);
 		task->name = comm->name;
