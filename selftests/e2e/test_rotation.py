@@ -6,10 +6,12 @@ import os
 import re
 import shutil
 import statistics
+import struct
 
 import pytest
 
 from commands import check, reader, unpacked
+from journals import Journal
 from jvms import check_shares
 from perf import perf_samples
 from puppets import write_script
@@ -203,6 +205,18 @@ def test_allocations_and_locks_count_once(host, classes):
         {"byte[]": 3 << 30, "long[]": 1 << 30}, rel=0.1)
     waited = leaves_in(parts, "-e", "lock", "-I", "Objects.pass")
     assert waited.total() == pytest.approx(int(result.stdout), rel=0.02)
+
+
+@pytest.mark.parametrize("flags, status", [(0, 1), (64 | 1024, 0)])
+def test_a_recording_after_the_commands_end_refuses_no_event(tmp_path, flags,
+                                                             status):
+    journal = Journal()
+    journal.records.clear()
+    journal.add(256, 0, struct.pack("<QQIIII", 0, 10**6, 2, flags, 512, 0))
+    journal.add(270, 0, struct.pack("<IIIIQQ", 0, 3, 0, 0, 0, 1) + b"alloc\n\0")
+    result = reader("convert", journal.write(tmp_path, 9), "-f", "top")
+    assert result.returncode == status
+    assert (b"only a runtime can give it" in result.stderr) == bool(status)
 
 
 def test_only_methods_in_use_are_carried_on(host, classes):

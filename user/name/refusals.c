@@ -109,6 +109,11 @@ static void judge(struct recording *recording, GPtrArray *tags, struct tag *tag,
 
 void refusals_find(struct recording *recording, GPtrArray *tags)
 {
+	/* The last recording of a series may begin just after the command has ended. */
+	if (recording->journal.start->flags &
+		    (JOURNAL_START_CONTINUES | JOURNAL_START_MERGED) &&
+	    !recording->codemap.spaces.values->len)
+		return;
 	for (guint i = 0; i < tags->len; i++) {
 		struct tag *tag = tags->pdata[i];
 		u32 event = sampled_only_by_runtime(tag->kind);
