@@ -203,7 +203,7 @@ static int convert(struct show_options *options, int count, char **inputs)
 		return cli_print_help();
 	if (count != 1) {
 		failure_set(
-			"convert takes one recording, perf.data or file of collapsed stacks; write 'jitprof-read convert INPUT -f FORMAT'");
+			"convert takes one recording or other profile; write 'jitprof-read convert INPUT -f FORMAT'");
 		return EXIT_USAGE;
 	}
 

@@ -10,6 +10,32 @@
 #include "profile/compare.h"
 #include "runtime/jit-name.h"
 
+static bool names_events(const struct input *input)
+{
+	return input->format->has_events && !(input->lacks & INPUT_EVENT_NAMES);
+}
+
+/* The new profile's event decides between counts and weights, so the old one must have the same. */
+static int check_amounts(const struct selected_input inputs[SIDES],
+			 const struct output_options *shown)
+{
+	const struct event *old = inputs[SIDE_OLD].profile->event,
+			   *new = inputs[SIDE_NEW].profile->event;
+
+	if (!output_by_weight(shown, new))
+		return old->lacks_counts ?
+			       fail("%s does not say how many samples it has; use --total",
+				    inputs[SIDE_OLD].whole.path) :
+			       0;
+	if (old->lacks_weights || old->is_time != new->is_time ||
+	    old->is_allocation != new->is_allocation)
+		return fail(
+			"the weights in %s and in %s are not in the same unit; use --samples",
+			inputs[SIDE_OLD].whole.path,
+			inputs[SIDE_NEW].whole.path);
+	return 0;
+}
+
 static int check_inputs(const struct selected_input inputs[SIDES],
 			const struct show_options *options)
 {
@@ -27,7 +53,8 @@ static int check_inputs(const struct selected_input inputs[SIDES],
 				"%s has no samples to compare; name two profiles that have some",
 				inputs[side].whole.path);
 	}
-	if (old_format->has_events && new_format->has_events &&
+	if (names_events(&inputs[SIDE_OLD].whole) &&
+	    names_events(&inputs[SIDE_NEW].whole) &&
 	    strcmp(old->name, new->name) != 0 &&
 	    !(event_is_plain(old) && event_is_plain(new) &&
 	      old->excludes_user == new->excludes_user &&
@@ -42,7 +69,7 @@ static int check_inputs(const struct selected_input inputs[SIDES],
 			"there are no weights in %s to compare with a recording's; use --samples, or collapse both",
 			(old_format->has_events ? new_format : old_format)
 				->name);
-	return 0;
+	return check_amounts(inputs, &options->output);
 }
 
 static void warn_of_guesses(const struct guesses guesses[SIDES])
@@ -134,7 +161,7 @@ static int diff(struct show_options *options, int count, char **paths)
 		return cli_print_help();
 	if (count != SIDES) {
 		failure_set(
-			"diff takes two recordings or files of collapsed stacks; write 'jitprof-read diff OLD NEW'");
+			"diff takes two recordings or other profiles; write 'jitprof-read diff OLD NEW'");
 		return EXIT_USAGE;
 	}
 

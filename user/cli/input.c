@@ -26,9 +26,11 @@ static int refuse_overwriting(const char *input, const char *output)
 }
 
 /* A pattern may match an inlined frame, even if the output does not show that frame. */
-static struct input_needs needs_of(const struct selection *selection,
+static struct input_needs needs_of(const struct show_options *options,
 				   const struct output *output)
 {
+	const struct selection *selection = &options->selection;
+
 	return (struct input_needs){
 		selection->event,
 		selection->range,
@@ -36,6 +38,8 @@ static struct input_needs needs_of(const struct selection *selection,
 				selection->include->len ||
 				selection->exclude->len,
 		.loads = output && output->needs_loads,
+		.by_line = options->output.by_line ||
+			   options->output.embed_source,
 	};
 }
 
@@ -72,17 +76,105 @@ static int check_format(const struct input_format *format,
 	return 0;
 }
 
+/* Refuses what the input's format could serve, but this input cannot. */
+static int check_contents(const struct input *input,
+			  const struct show_options *options,
+			  const struct output *output)
+{
+	const struct selection *selection = &options->selection;
+	const struct output_options *shown = &options->output;
+	const struct {
+		u32 needed;
+		bool is_asked;
+		const char *what;
+		const char *cure;
+	} uses[] = {
+		{ INPUT_CODE,
+		  output && (output->is_about_code || output->needs_addresses),
+		  "has no machine code, addresses or compilations",
+		  "choose another format, or name a recording or a perf.data" },
+		{ INPUT_CODE, shown->embed_code, "has no machine code",
+		  "leave out --embed-code" },
+		{ INPUT_TIMES,
+		  selection->range.from || selection->range.until != INT64_MAX,
+		  "has no times", "leave out --from and --to" },
+		{ INPUT_PROCESSES,
+		  selection->pids->len || shown->grouping.processes,
+		  "has no process ids", "leave out --pid and --processes" },
+		{ INPUT_THREADS,
+		  selection->threads->len || shown->grouping.threads,
+		  "has no threads",
+		  "leave out --thread, --threads and --pools" },
+		{ INPUT_TIERS, options->naming & NAMING_SPLIT_TIERS,
+		  "has no tiers", "leave out --tiers" },
+		{ INPUT_LINES, shown->by_line, "has no source lines",
+		  "leave out --lines" },
+		{ INPUT_FILES, shown->embed_source, "names no source files",
+		  "leave out --embed-source" },
+		{ INPUT_LAYERS, shown->own,
+		  "does not tell which frames are the program's own",
+		  "leave out --own" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
+		if (uses[i].is_asked && input->lacks & uses[i].needed)
+			return fail("%s %s; %s", input->path, uses[i].what,
+				    uses[i].cure);
+	}
+	return 0;
+}
+
+/* JFR has one type for allocations, one for live objects and one for locks. */
+static int check_for_jfr(const struct input *input)
+{
+	const GPtrArray *events = input->profile->events;
+	const struct event *first[3] = { 0 };
+
+	for (guint i = 0; i < events->len; i++) {
+		const struct event *event = events->pdata[i];
+		int type = event->is_allocation ? event->is_live : 2;
+
+		if (!event->is_allocation && !event->is_contention)
+			continue;
+		if (first[type])
+			return fail(
+				"JFR would add up the events %s and %s of %s; choose one event with -e",
+				first[type]->name, event->name, input->path);
+		first[type] = event;
+	}
+	return 0;
+}
+
+static int check_amount(const struct selected_input *input,
+			const struct output_options *shown)
+{
+	const struct event *event = input->profile->event;
+
+	if (event->lacks_counts && shown->amount == AMOUNT_SAMPLES)
+		return fail(
+			"%s does not say how many samples %s has; leave out --samples",
+			input->whole.path, event->name);
+	if (event->lacks_weights && shown->amount == AMOUNT_WEIGHT)
+		return fail(
+			"%s does not say what a sample of %s weighs; leave out --total",
+			input->whole.path, event->name);
+	return 0;
+}
+
 static int read_and_select(struct selected_input *input,
 			   const struct show_options *options,
 			   const struct output *output)
 {
 	if (check_format(input->whole.format, options, output))
 		return -1;
-	input->whole.needs = needs_of(&options->selection, output);
+	input->whole.needs = needs_of(options, output);
 	if (input_read(&input->whole, options->naming) ||
 	    (input_has_recording(&input->whole) &&
 	     refusals_check_recording(&input->whole.recording,
 				      options->selection.event)) ||
+	    check_contents(&input->whole, options, output) ||
+	    (output == &output_jfr && !options->selection.event &&
+	     check_for_jfr(&input->whole)) ||
 	    tasks_check(&options->selection, input->whole.profile,
 			input->whole.path))
 		return -1;
@@ -103,6 +195,10 @@ int selected_input_open(struct selected_input *input, const char *path,
 	if (input_identify(&input->whole, path) ||
 	    read_and_select(input, options, output)) {
 		input_close(&input->whole);
+		return -1;
+	}
+	if (check_amount(input, &options->output)) {
+		selected_input_close(input);
 		return -1;
 	}
 	return 0;

@@ -7,17 +7,23 @@
 #include "input/input.h"
 #include "base/error.h"
 #include "base/infile.h"
+#include "base/text.h"
+#include "input/gzip.h"
 #include "input/unsupported.h"
+
+/* pprof's format includes gzip, and people compress such a file once more. */
+#define GZIP_LAYERS_MAX 2
+/* This much is unpacked first, to learn which format's limit holds for the rest. */
+#define GZIP_PEEK_SIZE (1U << 16)
 
 /*
  * The first row that matches is taken. Collapsed stacks have no magic number, so their
  * row stays last.
  */
 static const struct input_format *const formats[] = {
-	&input_recording,
-	&input_series,
-	&input_perf_data,
-	&input_collapsed,
+	&input_recording,   &input_series,    &input_perf_data,
+	&input_jfr,	    &input_pprof,     &input_cpuprofile,
+	&input_perf_script, &input_collapsed,
 };
 
 /* Sets @input->format, if some format matches as closely as @match says. */
@@ -73,11 +79,35 @@ bool input_is_directory(const char *path)
 	       S_ISDIR(st.st_mode);
 }
 
+static u64 unpacked_size_max(GBytes *packed)
+{
+	g_autoptr(GBytes) head = gzip_peek(packed, GZIP_PEEK_SIZE);
+	struct input guess = { .bytes = head };
+
+	if (find_format(&guess, INPUT_MATCH_YES) && guess.format->size_max)
+		return MIN(guess.format->size_max, INFILE_PIPE_MAX);
+	return INFILE_PIPE_MAX;
+}
+
+static int unpack(struct input *input)
+{
+	for (int i = 0; i < GZIP_LAYERS_MAX && gzip_has_magic(input->bytes);
+	     i++) {
+		g_autoptr(GBytes) packed = input->bytes;
+
+		input->bytes = gzip_unpack(packed, input->path,
+					   unpacked_size_max(packed));
+		if (!input->bytes)
+			return -1;
+	}
+	return 0;
+}
+
 static int open_contents(struct input *input)
 {
 	if (!input_is_directory(input->path)) {
 		input->bytes = infile_read(input->path);
-		return input->bytes ? 0 : -1;
+		return input->bytes ? unpack(input) : -1;
 	}
 	if (folder_open(&input->dir, input->path))
 		return fail(
@@ -115,9 +145,20 @@ int input_identify(struct input *input, const char *path)
 	return refuse(path, kind);
 }
 
+static int check_size(const struct input *input)
+{
+	u64 most = input->format->size_max;
+
+	if (most && g_bytes_get_size(input->bytes) > most)
+		return fail(
+			"%s has over %s MiB, which is the limit for %s; name a shorter profile",
+			input->path, COUNT(most >> 20), input->format->name);
+	return 0;
+}
+
 int input_read(struct input *input, u32 naming)
 {
-	int ret = input->format->open(input, naming);
+	int ret = check_size(input) ?: input->format->open(input, naming);
 
 	close_contents(input);
 	if (input_has_recording(input))
@@ -133,4 +174,16 @@ void input_close(struct input *input)
 	else if (input->profile)
 		profile_destroy(input->profile);
 	g_ptr_array_unref(input->warnings);
+}
+
+void input_warn(struct input *input, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	g_ptr_array_add(input->warnings,
+			g_strconcat(input->path, " ", text, NULL));
 }

@@ -12,6 +12,17 @@
 #include "input/needs.h"
 #include "name/recording.h"
 
+/* What a file may or may not have, depending on who wrote it and how. */
+#define INPUT_TIMES (1U << 0)
+#define INPUT_THREADS (1U << 1)
+#define INPUT_PROCESSES (1U << 2)
+#define INPUT_TIERS (1U << 3)
+#define INPUT_LINES (1U << 4)
+#define INPUT_FILES (1U << 5) /* the source files of its lines */
+#define INPUT_LAYERS (1U << 6) /* whose code each function is */
+#define INPUT_CODE (1U << 7) /* addresses, machine code and its loads */
+#define INPUT_EVENT_NAMES (1U << 8)
+
 struct input {
 	const char *path; /* "-" is the standard input */
 	const struct input_format *format;
@@ -26,6 +37,7 @@ struct input {
 	struct input_needs
 		needs; /* the caller may lower these before input_read() */
 	GPtrArray *warnings; /* strings for the user, freed with g_free() */
+	u32 lacks; /* the INPUT_* that input_read() has not found */
 };
 
 enum input_match {
@@ -39,6 +51,9 @@ struct input_format {
 	const char *name; /* as it stands in a sentence: "a perf.data" */
 	const char *syntax; /* for a format that people write by hand, or NULL */
 	bool is_directory; /* the two functions get @dir, and not @bytes */
+	u64 size_max; /* in bytes, after unpacking; or 0 */
+
+	/* These three say what the format can have. An input says what it @lacks. */
 	bool has_tiers_and_lines;
 	bool has_tasks; /* its processes and threads are known, and so is whose code a frame is */
 	bool has_events; /* samples have a weight, and their event has a name */
@@ -50,7 +65,11 @@ struct input_format {
 };
 
 extern const struct input_format input_collapsed;
+extern const struct input_format input_cpuprofile;
+extern const struct input_format input_jfr;
 extern const struct input_format input_perf_data;
+extern const struct input_format input_perf_script;
+extern const struct input_format input_pprof;
 extern const struct input_format input_recording;
 extern const struct input_format input_series;
 
@@ -61,6 +80,10 @@ int input_identify(struct input *input, const char *path);
 /* Sets @input->profile, or calls fail(). @naming is a set of NAMING_* flags. */
 int input_read(struct input *input, u32 naming);
 void input_close(struct input *input);
+
+/* Adds a warning, whose text continues the input's path. */
+__attribute__((format(printf, 2, 3))) void input_warn(struct input *input,
+						      const char *format, ...);
 
 static inline bool input_has_recording(const struct input *input)
 {

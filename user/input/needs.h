@@ -14,6 +14,7 @@ struct input_needs {
 	struct time_range range;
 	bool source_lines; /* the lines and the inlined frames of native code */
 	bool loads; /* the loads of code, even in processes without samples */
+	bool by_line; /* the user has asked for the amounts of source lines */
 };
 
 #define INPUT_NEEDS_ALL \

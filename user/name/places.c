@@ -94,3 +94,25 @@ void places_find(struct activities *activities)
 	for (guint i = 0; i < traces->len; i++)
 		place_trace(activities, traces->pdata[i]);
 }
+
+void places_find_by_layers(struct profile *profile, bool has_all_frames)
+{
+	g_autofree u8 *traits = g_new0(u8, profile->functions.by_id->len);
+	struct thread_facts *facts =
+		g_new(struct thread_facts, profile->threads->len);
+
+	for (guint i = 0; i < profile->threads->len; i++) {
+		const struct thread *thread = profile->threads->pdata[i];
+		g_autofree char *stand_in =
+			g_strdup_printf("[native code in %s",
+					thread->pool_label + 1);
+
+		facts[i] = (struct thread_facts){
+			.is_known = true,
+			.has_all_frames = has_all_frames,
+			.stand_in = profile_text(profile, stand_in),
+		};
+	}
+	places_find(&(struct activities){ profile, NULL, traits, facts });
+	g_free(facts);
+}

@@ -14,5 +14,10 @@
  * stack gets a stand-in, as does one that has only the kernel's frames.
  */
 void places_find(struct activities *activities);
+/*
+ * The same for a profile that has no code map to tell its runtimes. @has_all_frames says whether
+ * every function of the program would have a frame.
+ */
+void places_find_by_layers(struct profile *profile, bool has_all_frames);
 
 #endif

@@ -46,7 +46,7 @@ static char *take_position(const struct comparing *comparing,
 	*ret = first ? (struct position){ first, last } :
 		       (struct position){ last, function->column };
 	/* If one profile is collapsed text, the other must not know more than its labels tell. */
-	if (!first && !comparing->copy.to->period)
+	if (!first && comparing->copy.to->has_only_labels)
 		ret->column = 0;
 	comparing->ops.remove_serials(bare);
 	return bare;
@@ -169,8 +169,8 @@ static void add_side(struct copy *copy, const struct profile *profile,
 		key.stack =
 			copy_stack(copy, trace->stack,
 				   root_of(profile, trace->thread, by_title));
-		/* Collapsed stacks have neither times nor places, so then neither side gets places. */
-		if (to->period)
+		/* If one side has no places, then neither side gets any. */
+		if (!to->has_only_labels)
 			key.own = trace->own;
 		profile_add_sample(to, (struct sample){
 					       0, trace->count, trace->weight,
@@ -234,6 +234,9 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 	both->comparison = comparison;
 	both->period =
 		MIN(profiles[SIDE_OLD]->period, profiles[SIDE_NEW]->period);
+	both->has_only_labels = !both->period ||
+				profiles[SIDE_OLD]->has_only_labels ||
+				profiles[SIDE_NEW]->has_only_labels;
 	copy_init(&comparing.copy, both);
 	comparing.copy.rename = rename_function;
 	for (int side = 0; side < SIDES; side++)

@@ -88,3 +88,31 @@ const struct event *events_find(const GPtrArray *events, const char *name)
 		    names->str);
 	return NULL;
 }
+
+/* A name may have a PMU before it, as in "cpu_core/cycles/u", and modifiers or terms after it. */
+struct event event_by_name(const char *name)
+{
+	g_autoptr(GRegex) regex = g_regex_new(
+		"^(?:\\w+/)?(?:(cpu|cpu[-_]time|cpu-clock|task-clock)|(?:cpu-)?cycles)(?:[,/][^:]*?)?(?:[:/]([ukhpPGHSDW]*))?$",
+		G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *clock = NULL, *modifiers = NULL;
+	bool has_user, has_kernel;
+
+	/* In "cpu/cache-misses/", "cpu" is the PMU. */
+	if (g_str_has_prefix(name, "cpu/"))
+		name += strlen("cpu/");
+	if (!g_regex_match(regex, name, 0, &match))
+		return (struct event){ 0 };
+	clock = g_match_info_fetch(match, 1);
+	modifiers = g_match_info_fetch(match, 2);
+	has_user = modifiers && strchr(modifiers, 'u');
+	has_kernel = modifiers && strchr(modifiers, 'k');
+	return (struct event){
+		.is_cpu = true,
+		.is_time = clock && *clock,
+		.has_clock = clock && *clock,
+		.excludes_user = has_kernel && !has_user,
+		.excludes_kernel = has_user && !has_kernel,
+	};
+}

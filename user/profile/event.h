@@ -58,6 +58,9 @@ struct event {
 	bool has_waits; /* some of its samples are of threads that are off their CPUs */
 	/* Its samples differ in weight, so outputs add up weights instead of counting */
 	bool is_uneven;
+	/* Another tool's file may have only counts or only weights. The other is then no measure. */
+	bool lacks_counts;
+	bool lacks_weights;
 	u32 type; /* this and the next two as in perf_event_attr */
 	u64 config;
 	u64 period;
@@ -69,6 +72,8 @@ struct event {
 GPtrArray *events_create(void);
 struct event *events_add(GPtrArray *events, const char *name);
 const struct event *events_find(const GPtrArray *events, const char *name);
+/* Returns an event with only those flags that a name such as "cpu-clock:u" or "cycles" implies. */
+struct event event_by_name(const char *name);
 
 /* Returns the unit of the weights of an event that does not measure time. */
 static inline const char *event_unit(const struct event *event)

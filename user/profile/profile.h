@@ -194,7 +194,7 @@ struct lock_wait {
 
 struct sample {
 	u64 time;
-	u64 count; /* more than 1 only where the input has no times */
+	u64 count; /* more than 1 only where the input has added up samples */
 	u64 weight; /* in its event's unit; a wait lasts that long from @time */
 	const struct trace *trace;
 
@@ -261,8 +261,10 @@ struct profile {
 	u64 end_time;
 	u64 wall_time; /* at @start_time */
 	u64 skipped; /* how much of the recording lies before @start_time */
-	/* The sampling period of clock events; 0 if the input has no times */
+	/* The sampling period of clock events; 0 if the input has nothing but stacks and counts */
 	u64 period;
+	bool lacks_times; /* although it has a period, and so weights and threads */
+	bool has_only_labels; /* of its functions, and neither their places nor their layers */
 	GPtrArray *events; /* never empty; copies of a profile share it */
 	const struct event *event; /* for the outputs that show only one */
 	const char *trace_page; /* tracefs's events/header_page, or NULL */

@@ -169,16 +169,22 @@ static GArray *judge_traces(const struct selection *selection,
 
 /*
  * Returns whether any part of @sample lies in the range, and trims a wait to the range. Adjacent
- * ranges therefore divide a wait's weight between them exactly.
+ * ranges therefore divide a wait's weight between them exactly. A wait that stands for several
+ * samples keeps those that reach into the range.
  */
 static bool clip(struct sample *sample, u64 from, u64 until)
 {
 	u64 end = MIN(sample->time + sample->weight, until);
+	u64 start = sample->time, each = sample->weight / MAX(sample->count, 1);
 
 	if (!sample->weight || !trace_is_wait(sample->trace))
 		return sample->time >= from && sample->time < until;
 	sample->time = MAX(sample->time, from);
 	sample->weight = end - sample->time;
+	if (sample->count > 1 && each && sample->time < end)
+		sample->count = MIN(sample->count,
+				    (end - 1 - start) / each + 1 -
+					    (sample->time - start) / each);
 	return sample->time < end;
 }
 
@@ -306,6 +312,8 @@ struct profile *selection_apply(const struct selection *selection,
 	to->wall_time = profile->wall_time + from;
 	to->skipped = from;
 	to->period = profile->period;
+	to->lacks_times = profile->lacks_times;
+	to->has_only_labels = profile->has_only_labels;
 	to->whole_machine = profile->whole_machine;
 	to->is_arm64 = profile->is_arm64;
 	to->is_in_series = profile->is_in_series;

@@ -2,6 +2,7 @@
 /* The metadata is a table of words and a tree of elements, as XML has them, that refer to the words. */
 
 #include "format/jfr/classes.h"
+#include "base/search.h"
 #include "format/jfr/encode.h"
 
 #define NAME_MAX_SIZE 256
@@ -84,6 +85,7 @@ struct element {
 	const char *class;
 	const char *pool;
 	const char *dimension;
+	const char *value;
 };
 
 static bool take_word(struct reading *reading, const char **ret)
@@ -117,6 +119,8 @@ static bool take_attributes(struct reading *reading, struct element *element)
 			element->pool = value;
 		else if (!strcmp(key, "dimension"))
 			element->dimension = value;
+		else if (!strcmp(key, "value"))
+			element->value = value;
 	}
 	return true;
 }
@@ -146,6 +150,7 @@ static void destroy_class(void *data)
 		g_free(g_array_index(class->fields, struct jfr_member, i).name);
 	g_array_unref(class->fields);
 	g_clear_pointer(&class->constants, g_hash_table_unref);
+	g_clear_pointer(&class->annotations, g_hash_table_unref);
 	g_free(class->name);
 	g_free(class);
 }
@@ -182,6 +187,18 @@ static bool add_field(struct jfr_class *class, const struct element *element)
 	return true;
 }
 
+static void add_annotation(struct jfr_class *class,
+			   const struct element *element)
+{
+	u64 id = g_ascii_strtoull(element->class ?: "", NULL, 10);
+
+	if (!class->annotations)
+		class->annotations =
+			g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_hash_table_insert(class->annotations, hash_key(id),
+			    g_strdup(element->value));
+}
+
 /* @parent is the class that the element is a child of, or NULL. */
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
 static bool take_element(struct reading *reading, struct jfr_class *parent,
@@ -203,6 +220,8 @@ static bool take_element(struct reading *reading, struct jfr_class *parent,
 	} else if (parent && !strcmp(element.tag, "field") &&
 		   !add_field(parent, &element)) {
 		return false;
+	} else if (parent && !strcmp(element.tag, "annotation")) {
+		add_annotation(parent, &element);
 	}
 	while (children--) {
 		if (!take_element(reading, class, depth + 1))

@@ -22,6 +22,8 @@ struct jfr_class {
 	char *name;
 	enum jfr_form form;
 	GArray *fields; /* of struct jfr_member */
+	GHashTable *
+		annotations; /* the value of each, by the id of its type; or NULL */
 	GHashTable *constants; /* where the value of each key begins; or NULL */
 };
 

@@ -21,6 +21,7 @@ struct jfr_chunk {
 	struct cursor rest; /* the events that have not been read */
 	GHashTable *classes;
 	const struct jfr_class *string_class; /* or NULL */
+	const struct jfr_class *label_class; /* or NULL */
 	struct jfr_chunk *previous;
 	u64 effort; /* the bytes that have been gone through */
 	bool is_malformed;
@@ -152,6 +153,8 @@ static bool index_chunk(struct jfr_chunk *chunk)
 		return false;
 	chunk->string_class =
 		g_hash_table_find(chunk->classes, has_name, "java.lang.String");
+	chunk->label_class =
+		g_hash_table_find(chunk->classes, has_name, "jdk.jfr.Label");
 
 	for (in = chunk->rest; in.left;) {
 		if (!take_event(&in, &type, &body) ||
@@ -219,6 +222,59 @@ bool jfr_chunk_declares(const struct jfr_chunk *chunk, const char *type_name)
 	return g_hash_table_find(chunk->classes, has_name, (void *)type_name);
 }
 
+const char *jfr_chunk_type_name(const struct jfr_chunk *chunk, u64 id)
+{
+	const struct jfr_class *class =
+		g_hash_table_lookup(chunk->classes, &id);
+
+	return class ? class->name : "";
+}
+
+u64 jfr_chunk_duration(const struct jfr_chunk *chunk, u64 ticks)
+{
+	u64 rate = be64toh(chunk->header.ticks_per_second);
+	unsigned __int128 duration =
+		rate ? (unsigned __int128)ticks * NSEC_PER_SEC / rate :
+		       UINT64_MAX;
+
+	return MIN(duration, UINT64_MAX);
+}
+
+static u64 time_after_start(const struct jfr_chunk *chunk, u64 duration)
+{
+	u64 start = be64toh(chunk->header.wall_time);
+
+	return start + MIN(duration, UINT64_MAX - start);
+}
+
+/* An event may have begun before its chunk. */
+u64 jfr_chunk_time(const struct jfr_chunk *chunk, u64 ticks)
+{
+	u64 after = ticks - be64toh(chunk->header.start_ticks);
+	u64 start = time_after_start(chunk, 0);
+
+	if ((s64)after >= 0)
+		return time_after_start(chunk,
+					jfr_chunk_duration(chunk, after));
+	return start - MIN(start, jfr_chunk_duration(chunk, -after));
+}
+
+u64 jfr_chunk_end_time(const struct jfr_chunk *chunk)
+{
+	return time_after_start(chunk, be64toh(chunk->header.duration));
+}
+
+bool jfr_chunk_is_finished(const struct jfr_chunk *chunk)
+{
+	return !(be32toh(chunk->header.flags) >> 24);
+}
+
+void jfr_chunk_rewind(struct jfr_chunk *chunk)
+{
+	chunk->rest = chunk->all;
+	cursor_take(&chunk->rest, sizeof(chunk->header));
+}
+
 int jfr_next_event(struct jfr_chunk *chunk, struct jfr_value *ret)
 {
 	u64 type = TYPE_METADATA;
@@ -238,6 +294,16 @@ int jfr_next_event(struct jfr_chunk *chunk, struct jfr_value *ret)
 const char *jfr_type_name(struct jfr_value value)
 {
 	return value.type ? value.type->name : "";
+}
+
+const char *jfr_type_label(struct jfr_value value)
+{
+	const struct jfr_class *label = value.chunk->label_class;
+
+	if (!label || !value.type || !value.type->annotations)
+		return NULL;
+	return g_hash_table_lookup(value.type->annotations,
+				   hash_key(label->id));
 }
 
 /* Notes that @value has been read up to @rest. Returns whether to go on. */

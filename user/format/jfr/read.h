@@ -43,11 +43,24 @@ int jfr_chunk_open(struct cursor *file, struct jfr_chunk *previous,
 void jfr_chunk_close(struct jfr_chunk *chunk);
 struct jfr_span jfr_chunk_span(const struct jfr_chunk *chunk);
 bool jfr_chunk_declares(const struct jfr_chunk *chunk, const char *type_name);
+/* Returns the name of the type that has @id, or "". */
+const char *jfr_chunk_type_name(const struct jfr_chunk *chunk, u64 id);
 
+/* These three return nanoseconds, or UINT64_MAX if there are too many. A time is since the epoch. */
+u64 jfr_chunk_duration(const struct jfr_chunk *chunk, u64 ticks);
+u64 jfr_chunk_time(const struct jfr_chunk *chunk, u64 ticks);
+u64 jfr_chunk_end_time(const struct jfr_chunk *chunk);
+/* Whether the chunk's writer has closed it. */
+bool jfr_chunk_is_finished(const struct jfr_chunk *chunk);
+
+/* Goes back to the chunk's first event. */
+void jfr_chunk_rewind(struct jfr_chunk *chunk);
 /* Returns 1 for an event, and 0 at the end. Fails if anything read since the last call was malformed. */
 int jfr_next_event(struct jfr_chunk *chunk, struct jfr_value *ret);
 
 const char *jfr_type_name(struct jfr_value value);
+/* Returns the name that the value's type has for people, or NULL. */
+const char *jfr_type_label(struct jfr_value value);
 /* An array counts as missing. */
 struct jfr_value jfr_field(struct jfr_value value, const char *name);
 /* Returns whether @value has an array of that name, with an element. *@ret is then the first. */
