@@ -19,6 +19,18 @@ TYPES = {
     "jdk.SafepointEnd": "safepointId:long",
     "jdk.ExecuteVMOperation": "safepointId:long safepoint:boolean",
     "jdk.DataLoss": "a:long", "jdk.ActiveRecording": "name:Symbol",
+    "jdk.ThreadStart": "a:long",
+    "Frame": "method:*Method lineNumber:long type:*Symbol",
+    "Trace": "truncated:boolean frames:[Frame",
+    "jdk.ActiveSetting": "id:long name:Symbol value:Symbol",
+    "jdk.JVMInformation": "javaArguments:Symbol pid:long",
+    "jdk.ExecutionSample": "startTime:long sampledThread:*Thread "
+                           "stackTrace:*Trace state:Symbol",
+    "jdk.ThreadPark": "duration:long stackTrace:*Trace parkedClass:*Class",
+    "jdk.ObjectAllocationInNewTLAB": "objectClass:*Class tlabSize:long",
+    "jdk.CPUTimeSample": "samplingPeriod:long",
+    "jdk.CPUTimeSamplesLost": "lostSamples:long",
+    "profiler.WallClockSample": "samples:long",
 }
 IDS = {name: number for number, name in enumerate(TYPES, 2)}
 
@@ -74,10 +86,10 @@ def metadata() -> bytes:
 
 
 def chunk() -> bytes:
-    pooled = ["Symbol", "Class", "Method", "Thread"]
+    pooled = ["Symbol", "Class", "Method", "Thread", "Trace"]
     body = metadata() + event(1, bytes([0, 0, 0, 0, len(pooled)]) + b"".join(
         bytes([IDS[name], 1, 1]) + value(name) for name in pooled))
     body += b"".join(event(IDS[name], value(name))
-                     for name in TYPES if name.startswith("jdk."))
+                     for name in TYPES if name.startswith(("jdk.", "profiler.")))
     return struct.pack(">4sHH7QI", b"FLR", 2, 1, 68 + len(body), 0, 68, 0,
                        10, 1, 10**9, 1) + body

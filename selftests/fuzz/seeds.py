@@ -17,6 +17,7 @@ sys.path += [str(SELFTESTS / "e2e"), str(SELFTESTS / "workloads")]
 
 import fake_dotnet  # noqa: E402
 import flights  # noqa: E402
+import foreign  # noqa: E402
 import jit_journals  # noqa: E402
 import journals  # noqa: E402
 import pdbs  # noqa: E402
@@ -128,6 +129,12 @@ def thinned(journal, most=12):
     return b"".join(kept)
 
 
+def our_jfr(recording):
+    return subprocess.check_output(
+        [SELFTESTS.parent / "build/jitprof-read", "convert", recording, "-f",
+         "jfr"], stderr=subprocess.DEVNULL)
+
+
 def main(directory):
     dumps = [jitdump(Format()), jitdump(Format(">"), flags=1),
              jitdump(Format(), padding=V8)]
@@ -153,6 +160,19 @@ def main(directory):
         "dotnet": [nettrace(), precompiled(),
                    b"void [A] S`1+<>c__0`1+<<M>b__0_1>d[A,B[]]::MoveNext()"],
         "flight": [flights.chunk(), flights.chunk() * 2],
+        "jfr": [flights.chunk(), flights.chunk() * 2, our_jfr(made_up)],
+        "pprof": [foreign.small_pprof(), foreign.encoded_pprof(
+            [("objects", "count"), ("space", "kb"), ("delay", "ms")],
+            [("[cut];a;[sleeping]", [1, 2, -3],
+              "label { key: `state` str: `sleeping` }")])],
+        "cpuprofile": [foreign.small_cpuprofile(),
+                       foreign.small_cpuprofile(samples=[]),
+                       json.dumps({"head": foreign.call(1, "a", children=[
+                           foreign.call(2, "b")]), "samples": [2, 1],
+                           "timestamps": [1.5, 2]}).encode()],
+        "perf-script": [foreign.SMALL_SCRIPT,
+                        b"a 12345 U          7 cycles:  ffffffff81000000 f\n"],
+        "gzip": [gzip.compress(b"a 1\n" * 9, mtime=0) * 2 + bytes(2)],
         "portable-pdb": [pdbs.portable_pdb(),
                          pdbs.assembly_with(pdbs.portable_pdb())],
         "v8-log": [rb"code-deopt,1,2,0x30,0,9,deopt-eager,<a\x2C\\.js:3:12>"

@@ -90,7 +90,7 @@ static int check_contents(const struct input *input,
 		const char *cure;
 	} uses[] = {
 		{ INPUT_CODE,
-		  output && (output->is_about_code || output->needs_addresses),
+		  output && (output->is_about_code || output == &output_perf),
 		  "has no machine code, addresses or compilations",
 		  "choose another format, or name a recording or a perf.data" },
 		{ INPUT_CODE, shown->embed_code, "has no machine code",

@@ -11,8 +11,8 @@ import sys
 import tempfile
 from collections.abc import Iterable
 
-from . import (attaching, crowding, events, growth, incidents, journal, lean,
-               measure, module, reading, recording, replaying, rotating,
+from . import (attaching, crowding, events, flight, growth, incidents, journal,
+               lean, measure, module, reading, recording, replaying, rotating,
                samply, service, sorting)
 from .measure import ROOT, Setting
 
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "inject": reading.inject,
     "import": samply.importing,
     "convert": reading.convert,
+    "jfr": flight.jfr_to_page,
     "long": journal.long_recording,
     "sizes": journal.sizes,
     "lean": lean.lean,

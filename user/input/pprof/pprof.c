@@ -193,7 +193,7 @@ static int read_samples(struct reading *reading)
 	}
 	if (tables->fault)
 		return fail(
-			"%s is a damaged pprof file: it has %s; copy or write the file again",
+			"%s is a pprof file that is damaged or incomplete: it has %s; copy or write the file again",
 			reading->builder.input->path, tables->fault);
 	return 0;
 }
