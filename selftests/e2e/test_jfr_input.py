@@ -127,11 +127,10 @@ def test_every_event_of_a_recording_keeps_its_totals(host):
             options = "-e", event, amount
             expected = stacks_of(host / "out", *options)
             back = stacks_of(host / "out/profile.jfr", *options)
-            assert expected or event == "live"
+            assert expected
             assert sum(back.values()) == sum(expected.values()), options
             assert in_program(back) == in_program(expected), options
-            if expected:
-                assert stacks_of(host / "a.pprof", *options) == expected
+            assert stacks_of(host / "a.pprof", *options) == expected
 
 
 def test_chunks_add_up_and_a_cut_one_is_told(ours):

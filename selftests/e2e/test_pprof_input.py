@@ -36,11 +36,13 @@ def test_gos_profiles_have_pprofs_totals(tmp_path):
 def test_our_own_file_comes_back(tmp_path):
     recording, path = journals.warm_up(tmp_path / "out"), tmp_path / "a.pprof"
     output_of("convert", recording, "-o", path)
-    for options in (["--samples"], ["--total", "--threads"], ["--pid", "20"],
-                    ["--thread", "worker"]):
+    for options in (["--samples"], ["--total", "--threads"],
+                    ["--total", "--pid", "20"],
+                    ["--samples", "--thread", "worker"]):
         assert stacks_of(path, "--processes", *options) == \
             stacks_of(recording, "--processes", *options)
-    assert "30.0%   300" in output("convert", path, "-f", "top", "--lines")
+    assert "30.0%   300" in output("convert", path, "-f", "top", "--lines",
+                                   "--samples")
 
 
 def test_inlined_lines_labels_units_and_missing_symbols():

@@ -9,6 +9,7 @@ public class Sampled {
     static final Object monitor = new Object();
     static final ReentrantLock lock = new ReentrantLock();
     static volatile long[] kept;
+    static long[][] lasting;
 
     static long descend(int depth, long value) {
         if (depth > 0)
@@ -41,6 +42,8 @@ public class Sampled {
         lock.unlock();
         waiter.join();
 
+        lasting = new long[1000][1000];
+        System.gc();
         long end = System.currentTimeMillis() + Long.parseLong(args[0]);
         for (int i = 0; System.currentTimeMillis() < end; i++)
             descend(i % 2 * 70 + i % 5, i);
