@@ -9,6 +9,7 @@ import journals
 from commands import output, output_of
 from foreign import (converted, encoded_pprof, our_totals, pprof_totals,
                      refusal, small_pprof, stacks_of)
+from pages import data_of
 from rig import WORKLOADS
 
 CPU = [("samples", "count"), ("cpu", "nanoseconds")]
@@ -31,6 +32,9 @@ def test_gos_profiles_have_pprofs_totals(tmp_path):
             expected = pprof_totals(tmp_path / name, sample_type, unit)
             assert expected[1]["main.main"]
             assert our_totals(tmp_path / name, *options.split()) == expected
+    output("convert", tmp_path / "cpu", "--embed-source", "-o",
+           tmp_path / "a.html")
+    assert b"6364136223846793005" in data_of(tmp_path / "a.html")
 
 
 def test_our_own_file_comes_back(tmp_path):

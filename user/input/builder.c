@@ -290,6 +290,9 @@ static void complete(struct builder *builder)
 	drop_partial_weights(profile);
 	profile->period = choose_period(profile->events);
 	profile->lacks_times = !(builder->found & INPUT_TIMES);
+	/* Without a date, a source file cannot be shown to be the one that ran. */
+	if (!profile->wall_time)
+		builder->found &= ~INPUT_FILES;
 	profile->splits_tiers = builder->naming & NAMING_SPLIT_TIERS;
 	profile_sort_samples(profile);
 	namesakes_tell_apart(profile);

@@ -18,7 +18,7 @@
 #define INPUT_PROCESSES (1U << 2)
 #define INPUT_TIERS (1U << 3)
 #define INPUT_LINES (1U << 4)
-#define INPUT_FILES (1U << 5) /* the source files of its lines */
+#define INPUT_FILES (1U << 5) /* the source files of its lines, and a date */
 #define INPUT_LAYERS (1U << 6) /* whose code each function is */
 #define INPUT_CODE (1U << 7) /* addresses, machine code and its loads */
 #define INPUT_EVENT_NAMES (1U << 8)
