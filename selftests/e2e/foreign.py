@@ -55,7 +55,8 @@ def our_totals(path, *options, rename=str):
 
 def java_name(name):
     """A hidden class's serial numbers are no part of a function's name."""
-    return re.sub(r"([$./+](0x[0-9a-f]+|\d+)|(?<=Accessor|..\$Proxy|dk.proxy)\d+)"
+    return re.sub(r"([$./+](0x[0-9a-f]+|\d+)|"
+                  r"(?<=Accessor|..\$Proxy|dk.proxy)\d+)"
                   r"(?=[./+\[]|$)", "", name.replace("/", "."))
 
 
@@ -117,7 +118,8 @@ def encoded_pprof(types, samples, rest=""):
         for place in filter(None, reversed(where.split("+"))):
             name, _, line = place.partition("@")
             function = functions.setdefault(name, len(functions) + 1)
-            text.append(f"line {{ function_id: {function} line: {line or 0} }}")
+            text.append(
+                f"line {{ function_id: {function} line: {line or 0} }}")
         text.append("}")
     for name, number in functions.items():
         text.append(f"function {{ id: {number} name: `{name}` "
@@ -175,7 +177,8 @@ SMALL_SCRIPT = "".join([
     frame_line(0x20, "peek+0x2 (inlined)"), "  a.h:3\n",
     frame_line(0x20, "f(int (*)(int)) const+0x2 (/a (1)/app (deleted))"),
     "  a.c:7\n",
-    frame_line(0x7f00, "JS:*main /src/app.js:1:1+0x3 (/tmp/perf-10.map)"), "\n",
+    frame_line(0x7f00, "JS:*main /src/app.js:1:1+0x3 (/tmp/perf-10.map)"),
+    "\n",
     "dd    10/10    [000]     5.500000: PERF_RECORD_LOST lost 12\n",
     "dd    10/10    [000]     6.000000:       3000 cpu-clock:u: \n",
     frame_line(0x30, "[unknown] (/lib/x.so)"), "\n",

@@ -140,7 +140,8 @@ def test_a_gzipped_perf_data_is_read(tmp_path):
 
 def test_damaged_gzip_is_refused():
     packed = gzip.compress(STACKS)
-    assert "gzip, and is cut short" in refusal("convert", "-", data=packed[:-1])
+    assert "gzip, and is cut short" in refusal(
+        "convert", "-", data=packed[:-1])
     assert "gzip, and is damaged" in refusal(
         "convert", "-", data=packed[:-8] + bytes(8))
     assert "gzip more than twice" in refusal(
@@ -166,11 +167,12 @@ def test_too_much_is_refused_in_little_memory(inputs, tmp_path, name, limit,
     with path.open("wb") as file:
         file.write(data)
         file.truncate((limit << 20) + 1)
-    assert f"has over {limit:,} MiB, which is the limit" in capped_refusal(path)
+    assert f"has over {limit:,} MiB, which is the" in capped_refusal(path)
     if unpacked_limit:
         path.write_bytes(gzip.compress(data)
                          + unpacked_limit * gzip.compress(bytes(1 << 20)))
-        assert f"unpacks to over {unpacked_limit:,} MiB" in capped_refusal(path)
+        assert f"unpacks to over {unpacked_limit:,} MiB" in \
+            capped_refusal(path)
 
 
 def test_a_small_file_of_endless_stacks_is_refused(tmp_path):

@@ -30,8 +30,9 @@ def record_flight(directory, version):
          f"-XX:StartFlightRecording=settings=profile,filename={path}{more}",
          "Sampled", "700"], env=ENV, check=True, stdout=subprocess.DEVNULL)
     events = collections.defaultdict(list)
-    for event in json.loads(jfr("print", "--json", "--stack-depth", "64",
-                                "--events", TYPES, path))["recording"]["events"]:
+    text = jfr("print", "--json", "--stack-depth", "64", "--events", TYPES,
+               path)
+    for event in json.loads(text)["recording"]["events"]:
         events[event["type"].removeprefix("jdk.")].append(event["values"])
     return path, events
 

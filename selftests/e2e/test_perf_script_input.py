@@ -20,8 +20,9 @@ FIELDS = ["+pid", "+misc", "-period", "-time", "-event", "-comm", "-tid",
           "tid,event,ip,sym", "comm,pid,tid,cpu,time,ip,sym,symoff"]
 PROGRAM = """
 #define APART __attribute__((noinline))
-APART long inner(long n) { volatile long sum = 0; while (n--) sum += n; return sum; }
-APART long outer(long n) { volatile long sum = inner(n); while (n--) sum += n; return sum; }
+volatile long sum;
+APART void inner(long n) { while (n--) sum += n; }
+APART void outer(long n) { inner(n); while (n--) sum += n; }
 int main(void) { outer(50000000); inner(50000000); return 0; }
 """
 
@@ -43,7 +44,7 @@ def program(tmp_path_factory):
 
 def reported(directory, column):
     """Returns the self of each symbol, by event."""
-    report = perf(directory, "report", "--stdio", "--no-children", "-g", "none",
+    report = perf(directory, "report", "--stdio", "--no-children", "-gnone",
                   "--no-inline", "-t", "|", "-F", f"{column},sym").decode()
     events = {}
     for part in report.split("# Samples: ")[1:]:
@@ -124,5 +125,5 @@ def test_a_sample_that_is_cut_short_is_left_out():
 
 
 def test_other_text_is_refused_at_its_line():
-    assert "line 20 of - lacks the fields that the first sample has" in refusal(
+    assert "line 20 of - lacks the fields that the first sample" in refusal(
         "convert", "-", data=SMALL_SCRIPT + b"Warning:\nProcessed 5 events\n")

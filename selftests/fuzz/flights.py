@@ -90,6 +90,7 @@ def chunk() -> bytes:
     body = metadata() + event(1, bytes([0, 0, 0, 0, len(pooled)]) + b"".join(
         bytes([IDS[name], 1, 1]) + value(name) for name in pooled))
     body += b"".join(event(IDS[name], value(name))
-                     for name in TYPES if name.startswith(("jdk.", "profiler.")))
+                     for name in TYPES
+                     if name.startswith(("jdk.", "profiler.")))
     return struct.pack(">4sHH7QI", b"FLR", 2, 1, 68 + len(body), 0, 68, 0,
                        10, 1, 10**9, 1) + body

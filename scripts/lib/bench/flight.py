@@ -16,8 +16,9 @@ def record_flight(milliseconds: int) -> None:
     """Samples every millisecond, which stands for a much longer recording."""
     shutil.copy(SOURCE, ".")
     run("javac", SOURCE.name)
-    run("java", "-XX:StartFlightRecording=settings=profile,filename=flight.jfr,"
-        "jdk.ExecutionSample#period=1ms", SOURCE.stem, milliseconds)
+    run("java", "-XX:StartFlightRecording=settings=profile,"
+        "filename=flight.jfr,jdk.ExecutionSample#period=1ms", SOURCE.stem,
+        milliseconds)
 
 
 def jfr_to_page(setting: Setting) -> None:
@@ -27,7 +28,8 @@ def jfr_to_page(setting: Setting) -> None:
     theirs, ours = alternate(
         setting.rounds,
         lambda: run("jfr", "print", "flight.jfr", keep_output=False).seconds,
-        lambda: run(READER, "convert", "flight.jfr", "-o", "flight.html").seconds)
+        lambda: run(READER, "convert", "flight.jfr", "-o",
+                    "flight.html").seconds)
     assert Path("flight.html").stat().st_size
     compare("jfr print's time, to ours for a page", theirs, ours, "s",
             at_least=3)
