@@ -27,6 +27,10 @@ static int check_amounts(const struct selected_input inputs[SIDES],
 			       fail("%s does not say how many samples it has; use --total",
 				    inputs[SIDE_OLD].whole.path) :
 			       0;
+	/* Two recordings may have CPU time as cycles and from a clock. */
+	if (input_has_recording(&inputs[SIDE_OLD].whole) &&
+	    input_has_recording(&inputs[SIDE_NEW].whole))
+		return 0;
 	if (old->lacks_weights || old->is_time != new->is_time ||
 	    old->is_allocation != new->is_allocation)
 		return fail(

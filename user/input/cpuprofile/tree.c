@@ -156,6 +156,18 @@ static bool is_root(const struct call *call)
 			  "(root)");
 }
 
+static const struct frame *on_line(struct builder *builder,
+				   const struct frame *frame, u32 line)
+{
+	struct frame key = *frame;
+
+	if (!line || !*frame->function->file)
+		return frame;
+	key.line = line;
+	builder->found |= INPUT_LINES;
+	return profile_frame(builder->profile, key);
+}
+
 /* Only the innermost frame has a line. A loop among the nodes ends at the builder's limit. */
 static const struct stack *name_stack(struct call_tree *tree, struct call *leaf,
 				      u32 line)
@@ -167,15 +179,10 @@ static const struct stack *name_stack(struct call_tree *tree, struct call *leaf,
 		if (call != leaf && is_root(call))
 			break;
 		call->frame = call->frame ?: name_call(tree, call);
-		if (call == leaf && line && *call->frame->function->file)
-			builder_push(
-				builder,
-				builder_frame(builder, *call->frame->function,
-					      (struct frame){
-						      .line = line,
-						      .type = FRAME_UNKNOWN }));
-		else
-			builder_push(builder, call->frame);
+		builder_push(builder,
+			     call == leaf ?
+				     on_line(builder, call->frame, line) :
+				     call->frame);
 	}
 	return builder_stack(builder, false);
 }

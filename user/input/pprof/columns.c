@@ -127,8 +127,7 @@ GArray *pprof_columns_read(struct pprof_tables *tables)
 			g_hash_table_lookup(builder->events, wanted) ?:
 				column_at(columns, columns->len - 1)->event;
 	/* This is what jitprof makes of collapsed stacks, whose event is not known. */
-	if (columns->len != 1 ||
-	    strcmp(builder->profile->event->name, "samples") != 0)
+	if (count != 1 || !g_hash_table_contains(builder->events, "samples"))
 		builder->found |= INPUT_EVENT_NAMES;
 	return columns;
 }
