@@ -8,7 +8,9 @@ import subprocess
 
 import pytest
 
+import agent_flights
 import journals
+from agent_flights import DEFAULT, RUNNABLE, SLEEPING, STACK, sample
 from commands import output, output_of
 from foreign import converted, jfr_totals, our_jfr_totals, refusal, stacks_of
 from readers import jfr, nanoseconds
@@ -144,3 +146,30 @@ def test_chunks_add_up_and_a_cut_one_is_told(ours):
         "convert", "-", data=b"FLR\0\0\1" + chunk[6:])
     assert "is unfinished" in converted(
         "-", data=chunk[:64] + b"\1" + chunk[65:])[1]
+
+
+@pytest.mark.parametrize("settings, samples, name, expected", [
+    ({"event": "cpu", "interval": "0"}, [RUNNABLE], "cpu", {STACK: 10**7}),
+    ({"event": "wall", "interval": "0"}, [RUNNABLE], "wall",
+     {STACK: 5 * 10**7}),
+    ({"event": "cpu", "interval": "3", "wall": "7"},
+     [DEFAULT, RUNNABLE, SLEEPING], "wall",
+     {STACK: 7, f"{STACK};[sleeping]": 7}),
+    ({"event": "cache-misses", "interval": "9"}, [DEFAULT], "cache-misses",
+     {STACK: 9}),
+])
+def test_async_profilers_settings_say_what_a_sample_is(settings, samples, name,
+                                                       expected):
+    data = agent_flights.chunk(*map(sample, samples), **settings)
+    assert stacks_of("-", "-e", name, "--total", data=data) == expected
+
+
+def test_a_range_has_its_part_of_a_batch_and_losses_are_told():
+    data = agent_flights.chunk(
+        sample(SLEEPING, batch=50, time=100),
+        agent_flights.event("jdk.CPUTimeSamplesLost", 4), wall="10000000")
+    stack = f"{STACK};[sleeping]"
+    stacks, said = converted("-", "--samples", data=data)
+    assert stacks == {stack: 50} and "its writer LOST 4 samples" in said
+    assert stacks_of("-", "--samples", "--to", "0.3", data=data) == {stack: 20}
+    assert stacks_of("-", "--from", "0.3", data=data) == {stack: 3 * 10**8}

@@ -9,7 +9,8 @@ import subprocess
 import pytest
 
 from commands import output
-from foreign import SMALL_SCRIPT, converted, our_totals, refusal, stacks_of
+from foreign import (SMALL_SCRIPT, converted, frame_line, our_totals, refusal,
+                     stacks_of)
 from rig import ENV
 
 COMM = "my prog 1"
@@ -124,6 +125,16 @@ def test_a_sample_that_is_cut_short_is_left_out():
     assert "its last sample is LEFT OUT" in said
 
 
+def test_a_tracepoints_further_lines_are_no_frames():
+    heading = SMALL_SCRIPT.splitlines(keepends=True)[-1]
+    data = heading + b"1234\n\n\tface it\n" + frame_line(9, "a (/b)").encode()
+    assert stacks_of("-", data=data + b"\n" + data) == {"a": 2}
+
+
 def test_other_text_is_refused_at_its_line():
-    assert "line 20 of - lacks the fields that the first sample" in refusal(
-        "convert", "-", data=SMALL_SCRIPT + b"Warning:\nProcessed 5 events\n")
+    samples = SMALL_SCRIPT[SMALL_SCRIPT.index(b"my prog"):
+                           SMALL_SCRIPT.index(b"dd ")]
+    assert "line 9 of - lacks the fields that the first sample" in refusal(
+        "convert", "-", data=samples + b"Warning:\nProcessed 5 events\n")
+    assert "line 1 of - holds a carriage return" in refusal(
+        "convert", "-", data=samples.replace(b"\n", b"\r"))

@@ -109,9 +109,9 @@ const struct frame *builder_frame(struct builder *builder,
 	if (frame.tier && *frame.tier) {
 		builder->found |= INPUT_TIERS;
 		if (builder->naming & NAMING_SPLIT_TIERS)
-			function.name = with_tier =
-				g_strdup_printf("%s [%s]", function.name,
-						frame.tier);
+			with_tier = g_strdup_printf("%s [%s]", function.name,
+						    frame.tier);
+		function.name = with_tier ?: function.name;
 	}
 	if (function.layer)
 		builder->found |= INPUT_LAYERS;

@@ -95,11 +95,29 @@ void places_find(struct activities *activities)
 		place_trace(activities, traces->pdata[i]);
 }
 
+/* The runtimes' patterns are the same for threads and for native functions. The last id is spare. */
+static u8 traits_of_label(struct activities *activities, const char *label)
+{
+	struct function function = {
+		label,
+		"",
+		"",
+		.layer = LAYER_NATIVE,
+		.id = activities->profile->functions.by_id->len,
+		.label = label
+	};
+
+	activities->function_traits[function.id] = 0;
+	return activities_of_function(activities, &function) &
+	       (TRAIT_COMPILER | TRAIT_COLLECTOR | TRAIT_HOUSEKEEPING);
+}
+
 void places_find_by_layers(struct profile *profile, bool has_all_frames)
 {
-	g_autofree u8 *traits = g_new0(u8, profile->functions.by_id->len);
+	u8 *traits = g_new0(u8, profile->functions.by_id->len + 1);
 	struct thread_facts *facts =
 		g_new(struct thread_facts, profile->threads->len);
+	struct activities activities = { profile, NULL, traits, facts };
 
 	for (guint i = 0; i < profile->threads->len; i++) {
 		const struct thread *thread = profile->threads->pdata[i];
@@ -110,9 +128,11 @@ void places_find_by_layers(struct profile *profile, bool has_all_frames)
 		facts[i] = (struct thread_facts){
 			.is_known = true,
 			.has_all_frames = has_all_frames,
+			.traits = traits_of_label(&activities, thread->label),
 			.stand_in = profile_text(profile, stand_in),
 		};
 	}
-	places_find(&(struct activities){ profile, NULL, traits, facts });
+	places_find(&activities);
 	g_free(facts);
+	g_free(traits);
 }

@@ -15,27 +15,27 @@
 static const struct sample_type {
 	const char *name;
 	enum jfr_measure measure;
-	const char *weight; /* the field with that, or NULL */
 	bool weighs_ticks;
+	const char *weight; /* the field with that, or NULL */
 	const char *class; /* the field with that, or NULL */
 } types[] = {
 	{ "jdk.ExecutionSample", JFR_EXECUTION },
 	{ "profiler.WallClockSample", JFR_WALL },
 	{ "jdk.NativeMethodSample", JFR_NATIVE },
-	{ "jdk.CPUTimeSample", JFR_CPU_TIME, "samplingPeriod", true },
-	{ "jdk.ObjectAllocationSample", JFR_ALLOCATION, "weight", false,
+	{ "jdk.CPUTimeSample", JFR_CPU_TIME, true, "samplingPeriod" },
+	{ "jdk.ObjectAllocationSample", JFR_ALLOCATION, false, "weight",
 	  "objectClass" },
-	{ "jdk.ObjectAllocationInNewTLAB", JFR_TLAB_ALLOCATION, "tlabSize",
-	  false, "objectClass" },
-	{ "jdk.ObjectAllocationOutsideTLAB", JFR_TLAB_ALLOCATION,
-	  "allocationSize", false, "objectClass" },
-	{ "profiler.LiveObject", JFR_LIVE, "allocationSize", false,
+	{ "jdk.ObjectAllocationInNewTLAB", JFR_TLAB_ALLOCATION, false,
+	  "tlabSize", "objectClass" },
+	{ "jdk.ObjectAllocationOutsideTLAB", JFR_TLAB_ALLOCATION, false,
+	  "allocationSize", "objectClass" },
+	{ "profiler.LiveObject", JFR_LIVE, false, "allocationSize",
 	  "objectClass" },
-	{ "jdk.OldObjectSample", JFR_OLD_OBJECT, "objectSize" },
-	{ "profiler.Malloc", JFR_MALLOC, "size" },
-	{ "jdk.JavaMonitorEnter", JFR_LOCK, "duration", true, "monitorClass" },
-	{ "jdk.ThreadPark", JFR_PARK, "duration", true, "parkedClass" },
-	{ "profiler.NativeLock", JFR_NATIVE_LOCK, "duration", true },
+	{ "jdk.OldObjectSample", JFR_OLD_OBJECT, false, "objectSize" },
+	{ "profiler.Malloc", JFR_MALLOC, false, "size" },
+	{ "jdk.JavaMonitorEnter", JFR_LOCK, true, "duration", "monitorClass" },
+	{ "jdk.ThreadPark", JFR_PARK, true, "duration", "parkedClass" },
+	{ "profiler.NativeLock", JFR_NATIVE_LOCK, true, "duration" },
 	{ "jdk.CPUTimeSamplesLost", JFR_LOSS },
 	{ "jdk.ActiveSetting", JFR_ABOUT_CHUNK },
 	{ "jdk.JVMInformation", JFR_ABOUT_CHUNK },
@@ -109,7 +109,7 @@ static void take_process(struct jfr_settings *settings, struct jfr_value event)
 
 	if (command)
 		command[strcspn(command, " ")] = '\0';
-	g_free(settings->program);
+	g_clear_pointer(&settings->program, g_free);
 	settings->program = command;
 	settings->pid = number_in(event, "pid");
 }
@@ -152,9 +152,9 @@ int jfr_settings_read(struct jfr_settings *settings, struct jfr_chunk *chunk)
 
 void jfr_settings_exit(struct jfr_settings *settings)
 {
-	g_free(settings->event);
-	g_free(settings->wall_event);
-	g_free(settings->program);
+	g_clear_pointer(&settings->event, g_free);
+	g_clear_pointer(&settings->wall_event, g_free);
+	g_clear_pointer(&settings->program, g_free);
 }
 
 static void weigh_by_interval(struct jfr_sample *sample, u64 interval)
@@ -262,7 +262,7 @@ static void read_particulars(struct jfr_sample *sample, struct jfr_value event,
 static const struct sample_type *find_type(const char *name,
 					   enum jfr_writer writer)
 {
-	static const struct sample_type own = { "", JFR_COUNTER,
+	static const struct sample_type own = { "", JFR_COUNTER, false,
 						"sampleWeight" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {

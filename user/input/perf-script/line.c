@@ -189,8 +189,7 @@ static void read_task(struct script_heading *heading, const struct word *words,
 			between(words->text.pos, end_of(words[count - 1].text));
 }
 
-/* "sched:sched_switch", and not "cycles:u" */
-static bool is_tracepoint(struct cursor event)
+bool script_is_tracepoint(struct cursor event)
 {
 	const u8 *colon = event.left ? memchr(event.pos, ':', event.left) :
 				       NULL;
@@ -212,7 +211,7 @@ static struct cursor find_frame(struct cursor rest, struct cursor event)
 		    is_address(word.text, &address))
 			frame = between(word.text.pos, end_of(rest));
 	}
-	if (frame.left && !is_tracepoint(event))
+	if (frame.left && !script_is_tracepoint(event))
 		return frame;
 	/* A tracepoint's own text may look like an address, and pasted text may have lost its columns. */
 	frame = frame.left ? frame : line;

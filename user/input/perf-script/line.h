@@ -39,6 +39,8 @@ struct script_frame {
 
 /* @line has the space at its start, and none at its end. */
 struct script_heading script_parse_heading(struct cursor line);
+/* "sched:sched_switch" is one, and "cycles:u" is not. */
+bool script_is_tracepoint(struct cursor event);
 /* Returns false unless @text begins with an address. */
 bool script_parse_frame(struct cursor text, struct script_frame *ret);
 /* Takes apart what -F +srcline adds, such as "main.c:12 (inlined)". The line may be 0. */

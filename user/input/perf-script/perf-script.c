@@ -251,6 +251,21 @@ static int take_record(struct reading *reading, struct cursor record)
 	return end_sample(reading);
 }
 
+/* A tracepoint's text can have line breaks. Only a time then tells the next heading from that text. */
+static bool continues_trace(const struct reading *reading)
+{
+	const struct source *source = &reading->source;
+	struct script_frame frame;
+
+	return reading->is_in_sample && !reading->stacks.places->len &&
+	       reading->heading.has_time &&
+	       script_is_tracepoint(reading->heading.event) &&
+	       !is_surely_frame(source) &&
+	       !(script_parse_frame(source->text, &frame) &&
+		 (frame.file.left || frame.is_inlined)) &&
+	       !script_parse_heading(source->line).has_time;
+}
+
 static int take_line(struct reading *reading)
 {
 	const struct source *source = &reading->source;
@@ -260,6 +275,13 @@ static int take_line(struct reading *reading)
 
 	if (memchr(source->line.pos, '\0', source->line.left))
 		return refuse_line(reading, "holds a NUL");
+	if (continues_trace(reading))
+		return 0;
+	if (memchr(source->line.pos, '\r', source->line.left) &&
+	    !script_is_tracepoint(reading->heading.event))
+		return fail(
+			"line %llu of %s holds a carriage return; save it with LF or CRLF at the ends of lines",
+			source->lines.number, reading->builder.input->path);
 	if (*source->line.pos == '\t')
 		return take_frame(reading);
 	heading = script_parse_heading(source->line);
@@ -277,7 +299,8 @@ static int take_line(struct reading *reading)
 		if (!reading->heading.frame.left &&
 		    !(heading.event.left &&
 		      (heading.has_tid || heading.has_period)) &&
-		    script_parse_frame(source->text, &frame))
+		    script_parse_frame(source->text, &frame) &&
+		    frame.symbol.left)
 			return take_frame(reading);
 	}
 	return begin_sample(reading, &heading);

@@ -86,9 +86,9 @@ static void add_column(struct pprof_tables *tables, GArray *columns,
 	    strcmp(type, "samples") != 0) {
 		/* Some writers give a count and a time the same name. */
 		if (!*type || g_hash_table_contains(builder->events, type))
-			type = name = g_strdup_printf("%s%s%s", type,
-						      *type ? "-" : "",
-						      unit_name);
+			name = g_strdup_printf("%s%s%s", type, *type ? "-" : "",
+					       unit_name);
+		type = name ?: type;
 		column.event =
 			builder_event(builder, type, describe(type, unit));
 		pprof_require(tables,
