@@ -109,7 +109,7 @@ static void take_process(struct jfr_settings *settings, struct jfr_value event)
 
 	if (command)
 		command[strcspn(command, " ")] = '\0';
-	g_clear_pointer(&settings->program, g_free);
+	g_free(settings->program);
 	settings->program = command;
 	settings->pid = number_in(event, "pid");
 }
@@ -123,23 +123,30 @@ static enum jfr_writer find_writer(const struct jfr_chunk *chunk)
 							      JFR_BY_AGENT;
 }
 
+/* async-profiler can append its chunks to the JDK's, for the same process. */
+static void change_writer(struct jfr_settings *settings, enum jfr_writer writer)
+{
+	settings->writer = writer;
+	settings->cpu_interval = 0;
+	settings->native_interval = 0;
+	settings->wall_interval = 0;
+	settings->has_wall = false;
+	replace(&settings->event, NULL);
+	replace(&settings->wall_event, NULL);
+	if (writer == JFR_BY_US) {
+		settings->pid = 0;
+		replace(&settings->program, NULL);
+	}
+}
+
 int jfr_settings_read(struct jfr_settings *settings, struct jfr_chunk *chunk)
 {
 	enum jfr_writer writer = find_writer(chunk);
 	struct jfr_value event;
 	int status;
 
-	/* async-profiler can append its chunks to the JDK's, for the same process. */
-	if (writer != settings->writer || writer == JFR_BY_US) {
-		struct jfr_settings fresh = { writer };
-
-		if (writer != JFR_BY_US) {
-			fresh.pid = settings->pid;
-			fresh.program = g_steal_pointer(&settings->program);
-		}
-		jfr_settings_exit(settings);
-		*settings = fresh;
-	}
+	if (writer != settings->writer || writer == JFR_BY_US)
+		change_writer(settings, writer);
 	while ((status = jfr_next_event(chunk, &event)) > 0) {
 		if (!strcmp(jfr_type_name(event), "jdk.ActiveSetting"))
 			take_setting(settings, event);
@@ -152,9 +159,9 @@ int jfr_settings_read(struct jfr_settings *settings, struct jfr_chunk *chunk)
 
 void jfr_settings_exit(struct jfr_settings *settings)
 {
-	g_clear_pointer(&settings->event, g_free);
-	g_clear_pointer(&settings->wall_event, g_free);
-	g_clear_pointer(&settings->program, g_free);
+	g_free(settings->event);
+	g_free(settings->wall_event);
+	g_free(settings->program);
 }
 
 static void weigh_by_interval(struct jfr_sample *sample, u64 interval)
