@@ -13,6 +13,7 @@ struct jfr_stacks {
 	struct builder *builder;
 	enum jfr_writer writer;
 	GHashTable *known; /* whatever has been worked out for each struct key */
+	GHashTable *by_bytes; /* of struct raw_frame, by its type and its bytes */
 	GArray *frames; /* of struct raw_frame, for the trace that is being named */
 };
 
@@ -63,6 +64,7 @@ struct jfr_stacks *jfr_stacks_create(struct builder *builder,
 	struct jfr_stacks stacks = {
 		builder, writer,
 		g_hash_table_new_full(hash_of_key, same_key, g_free, NULL),
+		g_hash_table_new_full(hash_of_key, same_key, g_free, g_free),
 		g_array_new(FALSE, FALSE, sizeof(struct raw_frame))
 	};
 
@@ -72,6 +74,7 @@ struct jfr_stacks *jfr_stacks_create(struct builder *builder,
 void jfr_stacks_destroy(struct jfr_stacks *stacks)
 {
 	g_array_unref(stacks->frames);
+	g_hash_table_unref(stacks->by_bytes);
 	g_hash_table_unref(stacks->known);
 	g_free(stacks);
 }
@@ -190,24 +193,51 @@ static const struct frame *frame_of(struct jfr_stacks *stacks,
 		       remember(stacks, key, name_frame(stacks, raw));
 }
 
+static struct raw_frame read_frame(struct jfr_stacks *stacks,
+				   struct jfr_value frame)
+{
+	s32 line = (s32)jfr_number(jfr_field(frame, "lineNumber"));
+	s32 index = (s32)jfr_number(jfr_field(frame, "bytecodeIndex"));
+
+	return (struct raw_frame){ jfr_field(frame, "method"), MAX(line, 0),
+				   MAX(index, 0),
+				   type_of(stacks, jfr_field(frame, "type")) };
+}
+
+/* Most frames have the bytes of an earlier one, and are not read again. @size is 0 if it is not known. */
+static struct raw_frame recall_frame(struct jfr_stacks *stacks,
+				     struct jfr_value frame, size_t size)
+{
+	struct key key = { frame.type };
+	struct raw_frame *known, raw;
+
+	if (!size || size > sizeof(key.details))
+		return read_frame(stacks, frame);
+	memcpy(key.details, frame.bytes.pos, size);
+	known = g_hash_table_lookup(stacks->by_bytes, &key);
+	if (known)
+		return *known;
+	raw = read_frame(stacks, frame);
+	g_hash_table_insert(stacks->by_bytes, g_memdup2(&key, sizeof(key)),
+			    g_memdup2(&raw, sizeof(raw)));
+	return raw;
+}
+
 /* Reads one frame more than a stack may have, so that the builder refuses a deeper stack. */
 static void read_frames(struct jfr_stacks *stacks, struct jfr_value trace)
 {
 	GArray *frames = g_array_set_size(stacks->frames, 0);
 	enum frame_type host = FRAME_UNKNOWN;
 	struct jfr_element each;
+	bool has_more = jfr_first_element(trace, "frames", &each);
 
-	for (bool has_more = jfr_first_element(trace, "frames", &each);
-	     has_more && frames->len <= BUILDER_DEPTH_MAX;
-	     has_more = jfr_next_element(&each)) {
-		s32 line = (s32)jfr_number(jfr_field(each.value, "lineNumber"));
-		s32 index =
-			(s32)jfr_number(jfr_field(each.value, "bytecodeIndex"));
-		struct raw_frame raw = { jfr_field(each.value, "method"),
-					 MAX(line, 0), MAX(index, 0),
-					 type_of(stacks, jfr_field(each.value,
-								   "type")) };
+	while (has_more && frames->len <= BUILDER_DEPTH_MAX) {
+		struct jfr_value frame = each.value;
+		struct raw_frame raw;
 
+		has_more = jfr_next_element(&each);
+		raw = recall_frame(stacks, frame,
+				   each.value.bytes.pos - frame.bytes.pos);
 		g_array_append_val(frames, raw);
 	}
 	for (guint i = frames->len; i--;) {
