@@ -68,6 +68,7 @@ def test_each_choice_of_fields_has_perfs_totals(tmp_path, program, chains):
     perf(tmp_path, "record", "-N", "-e", "cpu-clock:u", "--sample-cpu",
          *chains, f"./{COMM}")
     [expected] = reported(tmp_path, "sample").values()
+    [periods] = reported(tmp_path, "period").values()
     assert expected["inner"] and expected["outer"]
     path = tmp_path / "text"
     for options in (["--header", "--ns"],
@@ -75,6 +76,8 @@ def test_each_choice_of_fields_has_perfs_totals(tmp_path, program, chains):
                     *([f"-F{fields}"] for fields in FIELDS)):
         path.write_bytes(perf(tmp_path, "script", "--no-inline", *options))
         assert selves(path, "--samples") == expected, options
+        if options[0] in ("-F-time", "-F-event", "-Fcomm,period,ip,sym,dso"):
+            assert selves(path, "--total") == periods, options
     assert {re.match(r"\[(.*) tid=\d+]", stack)[1]
             for stack in stacks_of(path, "--threads")} == {COMM}
 
