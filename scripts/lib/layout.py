@@ -17,6 +17,7 @@ EXCEPTIONS = {
     "cli/help.c": "the manual's text",
     "format/jitdump/repair/findings.c": "tells whose dumps have a fault",
     "input/perf/code.c": "perf's option -k mono",
+    "input/unsupported.c": "names other tools' formats, and has their magic",
     "protocol/agent-log.h": "the log's suffix is released",
     "source/event-names.c": "perf's name for a NUMA node",
 }

@@ -88,10 +88,15 @@ static void put_periods(GString *out, const struct profile *profile)
 		const struct event *event = profile->events->pdata[i];
 		u32 type = jfr_type_of(profile, event);
 
-		if (type == JFR_WALL_SAMPLE)
+		if (type == JFR_WALL_SAMPLE) {
 			put_setting(out, type, "wall", profile->period);
-		else if (type == JFR_EXECUTION_SAMPLE && event->has_clock)
+			/* This tells off-cpu from wall when the file is read back. */
+			if (strcmp(event->name, "wall") != 0)
+				jfr_put_setting(out, type, "wallEvent",
+						event->name);
+		} else if (type == JFR_EXECUTION_SAMPLE && event->has_clock) {
 			put_setting(out, type, "interval", event->period);
+		}
 	}
 }
 

@@ -155,7 +155,9 @@ static void put_some(GString *out, const struct profile *profile,
 	if (!has_any)
 		return;
 
-	profile_for_each_sample(profile, sample) {
+	profile_for_each_sample(profile, whole) {
+		struct sample part = *whole;
+		const struct sample *sample = &part;
 		const struct trace *trace = sample->trace;
 		u32 type = g_array_index(types, u32, trace->event->id);
 
@@ -166,6 +168,11 @@ static void put_some(GString *out, const struct profile *profile,
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event = jfr_begin_event(out, type);
 
+			/* The events of one sample share its weight, and its waits follow each other. */
+			if (n && trace_is_wait(trace) && !profile->lacks_times)
+				part.time += part.weight;
+			part.weight = whole->weight / whole->count +
+				      (n < whole->weight % whole->count);
 			jfr_put_ticks(out, sample->time - profile->start_time,
 				      tick);
 			if (trace->event->is_contention)

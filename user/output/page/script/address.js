@@ -129,7 +129,7 @@ function pathParameter(keys, longest) {
  * @returns {Record<keyof State, Parameter>}
  */
 function listParameters(profile) {
-  const { head, labels, timed, stacks } = profile;
+  const { head, labels, timed, threaded, stacks } = profile;
   const functions = new Keys(labels.length, (fn) => hashOf(profile.place(fn), hashOf(labels[fn])));
   const threads = new Keys(head.threads.length, (thread) => {
     const { pid, tid, name } = head.threads[thread];
@@ -146,7 +146,7 @@ function listParameters(profile) {
     read: (text) => [keys.numberOf(text)].find((number) => number !== undefined && accepts(number)),
   });
   /** @param {number} thread */
-  const isListed = (thread) => timed && stacks.threadNodes[thread] >= 0;
+  const isListed = (thread) => threaded && stacks.threadNodes[thread] >= 0;
 
   return {
     view: word('view', VIEWS),
@@ -154,8 +154,8 @@ function listParameters(profile) {
     byWeight: flag('weights', head.period > 0),
     reverse: flag('reverse'),
     icicle: flag('icicle'),
-    perThread: flag('threads', timed),
-    pools: flag('pools', timed),
+    perThread: flag('threads', threaded),
+    pools: flag('pools', threaded),
     own: flag('own'),
     pid: choiceParameter('pid', head.threads.filter((_, i) => isListed(i)).map(({ pid }) => [String(pid), pid])),
     thread: keyed('thread', threads, isListed),

@@ -59,13 +59,13 @@ class Controls {
     onClick('next', () => page.visitMatch(1));
     onClick('unzoom', () => page.zoomAlong([], false));
     onClick('theme', () => page.change({ theme: isDark(page.state.theme) ? 'light' : 'dark' }));
-    byId('per-thread').hidden = byId('pools').hidden = !profile.timed;
+    byId('per-thread').hidden = byId('pools').hidden = !profile.threaded;
     byId('by-weight').hidden = !profile.head.period;
     byId('own').hidden = !profile.head.options.own && !profile.traceLayer.some(Boolean);
   }
 
   addLists() {
-    const { page, event, process, thread, page: { profile, profile: { head, timed } } } = this;
+    const { page, event, process, thread, page: { profile, profile: { head, threaded } } } = this;
     for (const i of listedEvents(profile)) event.add(new Option(head.events[i].name, String(i)));
     event.hidden = event.length === 1 && head.events[head.options.event].isPlain;
     event.addEventListener('change', () =>
@@ -74,10 +74,10 @@ class Controls {
     const names = new Map(this.sampled.map((i) => [head.threads[i].pid, head.threads[i].process]));
     process.add(new Option('All processes', '-1'));
     for (const [pid, name] of names) process.add(new Option(`${name} (${pid})`, String(pid)));
-    process.hidden = !timed || names.size < 2;
+    process.hidden = !threaded || names.size < 2;
     process.addEventListener('change', () => page.change({ pid: Number(process.value), thread: -1 }));
 
-    thread.hidden = !timed || this.sampled.length < 2;
+    thread.hidden = !threaded || this.sampled.length < 2;
     thread.addEventListener('change', () => page.change({ thread: Number(thread.value) }));
   }
 

@@ -36,7 +36,8 @@
  * @property {boolean} compared its threads are the old profile and the new one
  * @property {boolean} scaled
  * @property {number} period in nanoseconds; 0 if weights are only counts
- * @property {number} wallTime
+ * @property {boolean} lacksTimes although it has weights and threads
+ * @property {number} wallTime 0 if the input has no date
  * @property {number} start
  * @property {number} end
  * @property {number} timeStep samples were merged within steps of this length; or 0
@@ -121,7 +122,8 @@ class Profile {
   /** @param {Unpacker} input */
   constructor(input) {
     this.head = input.head();
-    this.timed = this.head.period > 0 && !this.head.compared;
+    this.threaded = this.head.period > 0 && !this.head.compared;
+    this.timed = this.threaded && !this.head.lacksTimes;
     this.labels = this.head.functions.map(([label]) => label);
 
     /** @type {number[]} */ this.frameFunction = [];

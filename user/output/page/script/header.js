@@ -26,6 +26,7 @@ function showAbout({ head, timed, stacks: { nodeThread, traceNode }, traceEvent,
       `${new Date(head.wallTime).toISOString().slice(0, 19).replace('T', ' ')} UTC`,
       head.ordered ? "on the module's ordered clock" : "on the CPUs' own clocks",
     ];
+    if (!head.wallTime) facts.splice(1);
   }
   document.title = byId('title').textContent = head.title || (head.compared ? 'Comparison' : 'Profile');
   byId('about').textContent = facts.join(' · ');

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Outputs of inputs that lack times, a date, or single samples."""
+
+from commands import output
+from foreign import encoded_pprof, small_cpuprofile, small_pprof, stacks_of
+from pages import table_of
+
+
+def page_of(browser, directory, data, address=""):
+    (directory / "input").write_bytes(data)
+    output("convert", directory / "input", "-o", directory / "page.html")
+    return browser.open(directory / "page.html", address)
+
+
+def test_a_pprof_file_has_threads_and_no_timeline(browser, tmp_path):
+    page = page_of(browser, tmp_path, small_pprof(), "view=table")
+    assert not page["#time"].is_displayed()
+    assert page["#per-thread"].is_displayed()
+    assert "peek" in str(table_of(page))
+
+
+def test_a_profile_without_a_date_shows_none(browser, tmp_path):
+    page = page_of(browser, tmp_path, small_cpuprofile())
+    assert page["#time"].is_displayed()
+    assert "5 samples" in page.text("body") and "1970" not in page.text("body")
+
+
+def test_the_events_of_one_sample_share_its_weight_in_jfr(tmp_path):
+    (tmp_path / "heap").write_bytes(encoded_pprof(
+        [("objects", "count"), ("space", "bytes")], [("a;b", [3, 100])]))
+    output("convert", tmp_path / "heap", "-e", "space", "-o",
+           tmp_path / "a.jfr")
+    assert sum(stacks_of(tmp_path / "a.jfr", "--total").values()) == 100
+    assert sum(stacks_of(tmp_path / "a.jfr", "--samples").values()) == 3
