@@ -29,7 +29,9 @@ running.
 With the module, which *modprobe jitprof* loads, samples and code loads share one
 ordered clock. Without it, perf events are used.
 
-*convert* writes a recording, a perf.data or collapsed stacks in one format. With
+*convert* writes a profile in another format. _INPUT_ is a recording, a perf.data, a
+JFR or pprof file, a .cpuprofile, the text of *perf script* or collapsed stacks. A
+file may be compressed with gzip. With
 neither *-f* nor *-o*, it writes again the files that *--write* chose. *diff* shows what grew
 and what shrank between two of them.
 

@@ -18,6 +18,7 @@ FIGURE = r"^  \S.{39} *[\d.,]+ .{3}\([\d.,]+ to [\d.,]+\)"
     matrix({"unwinding": 2, "memory": 2}),
     matrix({"convert": 7, "slowdown": 6, "growth": 5}),
     matrix({"long": 4, "sizes": 1, "closing": 1}),
+    matrix({"jfr": 1}), matrix({"dwarf": 1}),
     matrix({"lean": [2, 1]}),
     matrix({"import": 1, "copies": 2}),
     matrix({"attaching": 3}), matrix({"events": 10}),

@@ -219,8 +219,8 @@ def test_a_program_is_refused_and_no_output_is_left(tmp_path):
 @pytest.mark.parametrize("options", [[], ["-f", "top"]])
 @pytest.mark.parametrize("entries, kind", [
     ([], "a directory without a journal"),
-    (["data", "kcore_dir"], "from 'perf record --kcore'"),
-    (["data", "data.0"], "probably from 'perf record --threads'"),
+    (["data"], "a directory without a journal"),
+    (["data.0"], "probably from 'perf record --threads'"),
 ])
 def test_a_directory_without_a_journal(tmp_path, entries, kind, options):
     for entry in entries:

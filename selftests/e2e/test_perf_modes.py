@@ -93,6 +93,20 @@ def test_a_compressed_pipe_is_read(host, perf, app):
 def test_a_short_copy_is_cut_and_not_made_up(host, app):
     record_with(host, "perf", "--call-graph dwarf,256", f"{app} 0.1")
     assert share(stacks_of(host / "perf.data"), is_whole) < 10
+    assert b"record with --call-graph dwarf,65528" in reader(
+        "convert", host / "perf.data", "-f", "top").stderr
+
+
+def test_a_copy_is_cut_in_a_file_that_is_missing(host):
+    """The program keeps frame pointers, and its library does not."""
+    host.run(f"""gcc -O2 -shared -fPIC {NATIVE}/split.c -o split.so
+        gcc {NATIVE}/main.c ./split.so -o app""")
+    record_with(host, "perf", "-N --call-graph dwarf", "./app 0.1")
+    (host / "split.so").unlink()
+    result = reader("convert", host / "perf.data", "-f", "collapsed")
+    assert b"CUT in 1 recorded file that cannot be found" in result.stderr
+    assert share(collapsed(result.stdout.decode()), lambda stack: stack[0]
+                 == CUT and stack[1].startswith("split.so+")) > 90
 
 
 def test_copies_are_unwound_through_a_jitdumps_code(host):

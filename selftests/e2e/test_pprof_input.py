@@ -9,7 +9,9 @@ import journals
 from commands import output, output_of
 from foreign import (converted, encoded_pprof, our_totals, pprof_totals,
                      refusal, small_pprof, stacks_of)
+from otlp import read_otlp
 from pages import data_of
+from pprof import Pprof
 from rig import WORKLOADS
 
 CPU = [("samples", "count"), ("cpu", "nanoseconds")]
@@ -66,6 +68,17 @@ def test_the_default_type_is_shown_in_its_unit(tmp_path):
         "2,048 bytes of space\n")
     assert "does not say how many samples space has" in refusal(
         "convert", path, "--samples")
+
+
+def test_counts_that_the_file_lacks_are_not_made_up(tmp_path):
+    (tmp_path / "heap").write_bytes(
+        encoded_pprof([("space", "bytes")], [("a", [2])]))
+    for name in "out.pprof", "out.otlp":
+        output_of("convert", tmp_path / "heap", "-o", tmp_path / name)
+    [sample] = Pprof(tmp_path / "out.pprof").samples
+    assert sample.values == {"samples": 0, "space": 2}
+    [otlp] = read_otlp(tmp_path / "out.otlp")
+    assert [each.type for each in otlp.profiles] == [("space", "bytes")]
 
 
 def test_what_is_left_out_is_told():

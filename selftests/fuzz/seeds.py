@@ -15,6 +15,7 @@ from pathlib import Path
 SELFTESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(SELFTESTS / "e2e"), str(SELFTESTS / "workloads")]
 
+import elves  # noqa: E402
 import fake_dotnet  # noqa: E402
 import flights  # noqa: E402
 import foreign  # noqa: E402
@@ -139,6 +140,7 @@ def main(directory):
     dumps = [jitdump(Format()), jitdump(Format(">"), flags=1),
              jitdump(Format(), padding=V8)]
     made_up = journals.hostile(directory / "made-up")
+    binaries, code = elves.build(directory / "elves")
     seeds = {
         "jitdump": dumps,
         "assembler": dumps,
@@ -148,7 +150,11 @@ def main(directory):
         "collapsed": [b"# a\n[cut];a_[j];b_[k] 3\r\n[t tid=1];a_[i];c 12\n"],
         "perf-data": [perf_data(directory, "-B", "-e", "cpu-clock:u", *rest)
                       for rest in (["-g", "-k", "mono"],
-                                   ["-e", "page-faults:u", "-o", "-"])],
+                                   ["-e", "page-faults:u", "-o", "-"],
+                                   ["-g", "-z"],
+                                   ["--call-graph", "dwarf,256", "-o", "-"])],
+        "binary": binaries,
+        "frame-map": [code],
         "journal": [(made_up / "journal").read_bytes(),
                     (journals.reported(directory / "reported")[0]
                      / "journal").read_bytes(),

@@ -143,6 +143,22 @@ static void warn_of_callers(const struct recording *recording)
 		SHARE(top.count, samples), advice);
 }
 
+/* A recording's own summary tells of this, but an import has none. */
+static void warn_of_short_copies(const struct recording *recording)
+{
+	struct cause top =
+		tally_main_cause_of(&recording->quality.cut, FLAW_COPY_ENDED);
+	u64 samples = recording->profile->samples->len;
+	g_autofree char *advice = NULL;
+
+	if (!(recording->journal.start->flags & JOURNAL_START_IMPORTED) ||
+	    !top.count || top.count * ALARMING < samples)
+		return;
+	advice = advise(recording, top);
+	warning_print("%s of stacks are CUT, %s.", SHARE(top.count, samples),
+		      advice);
+}
+
 /* Against a recording whose map was used, diff would show each of the script's functions as new. */
 static void warn_of_source_maps(const struct recording *recording)
 {
@@ -209,6 +225,7 @@ void warnings_print_all(const struct recording *recording)
 	warn_of_names(recording);
 	warn_of_lines(recording);
 	warn_of_callers(recording);
+	warn_of_short_copies(recording);
 	warn_of_source_maps(recording);
 	warn_of_gaps(recording);
 	warn_of_deadlocks(recording);

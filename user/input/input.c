@@ -21,9 +21,9 @@
  * row stays last.
  */
 static const struct input_format *const formats[] = {
-	&input_recording,   &input_series,    &input_perf_data,
-	&input_jfr,	    &input_pprof,     &input_cpuprofile,
-	&input_perf_script, &input_collapsed,
+	&input_recording,      &input_series,	   &input_perf_data,
+	&input_perf_directory, &input_jfr,	   &input_pprof,
+	&input_cpuprofile,     &input_perf_script, &input_collapsed,
 };
 
 /* Sets @input->format, if some format matches as closely as @match says. */
@@ -45,6 +45,9 @@ static char *list_formats(void)
 	GString *list = g_string_new(NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		/* A perf.data may be a file or a directory. */
+		if (i && !strcmp(formats[i]->name, formats[i - 1]->name))
+			continue;
 		if (i)
 			g_string_append(list, i + 1 < ARRAY_SIZE(formats) ?
 						      ", " :

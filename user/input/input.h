@@ -68,6 +68,7 @@ extern const struct input_format input_collapsed;
 extern const struct input_format input_cpuprofile;
 extern const struct input_format input_jfr;
 extern const struct input_format input_perf_data;
+extern const struct input_format input_perf_directory;
 extern const struct input_format input_perf_script;
 extern const struct input_format input_pprof;
 extern const struct input_format input_recording;

@@ -103,18 +103,6 @@ static const struct {
 	  { "a perf map, which has names of code but no samples" } },
 };
 
-/* Each kind of directory is known by one of its entries. */
-static const struct {
-	const char *entry;
-	struct unsupported kind;
-} directories[] = {
-	{ "kcore_dir",
-	  { "from 'perf record --kcore'", "name the file 'data' in it" } },
-	{ "data.0",
-	  { "probably from 'perf record --threads', which is not supported",
-	    "record without that option" } },
-};
-
 const struct unsupported *unsupported_file(GBytes *bytes)
 {
 	size_t size;
@@ -137,13 +125,13 @@ const struct unsupported *unsupported_file(GBytes *bytes)
 
 const struct unsupported *unsupported_directory(const struct folder *dir)
 {
+	static const struct unsupported headless = {
+		"probably from 'perf record --threads', but lacks the file 'data'",
+		"copy the whole directory again"
+	};
 	static const struct unsupported other = {
 		"a directory without a journal"
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
-		if (!faccessat(dir->fd, directories[i].entry, F_OK, 0))
-			return &directories[i].kind;
-	}
-	return &other;
+	return faccessat(dir->fd, "data.0", F_OK, 0) ? &other : &headless;
 }

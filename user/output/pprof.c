@@ -156,7 +156,7 @@ static void put_labels(struct pprof *pprof, GString *message, u32 field,
 
 /*
  * A sample's values are its count, and then a weight for each of @pprof's events. Only its own
- * event's weight is not 0.
+ * event's weight is not 0. So is the count, unless the input had none.
  */
 static void put_sample(struct pprof *pprof, const struct trace *trace)
 {
@@ -172,7 +172,8 @@ static void put_sample(struct pprof *pprof, const struct trace *trace)
 	protobuf_put_encoded(message, LOCATIONS, packed);
 
 	g_string_truncate(packed, 0);
-	protobuf_put_packed(packed, trace->count);
+	protobuf_put_packed(packed,
+			    trace->event->lacks_counts ? 0 : trace->count);
 	for (guint i = 0; i < pprof->events->len; i++)
 		protobuf_put_packed(packed,
 				    pprof->events->pdata[i] == trace->event ?

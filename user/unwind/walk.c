@@ -319,6 +319,16 @@ static bool step_from_continuation(struct walk *walk)
 			  &walk->frame);
 }
 
+/* Compiled code seldom keeps a frame pointer, so without its file nothing tells where its caller is. */
+static bool is_in_missing_file(const struct walk_space *space,
+			       enum memory memory, u64 addr)
+{
+	u8 byte;
+
+	return space->is_imported && memory >= MEMORY_FILE &&
+	       !space->read_code(space->context, addr, &byte, 1);
+}
+
 /* Adds the current frame to the sample, and returns whether its caller was found. */
 static bool step(struct walk *walk)
 {
@@ -345,6 +355,10 @@ static bool step(struct walk *walk)
 		return false;
 
 	rule = own ?: rule;
+	if (rule->is_default && is_in_missing_file(space, memory, addr)) {
+		add_frame(walk, addr, false);
+		return false;
+	}
 	if (is_guess && rule->is_default && !rule->may_be_call)
 		return !rule->is_in_data && step_from_continuation(walk);
 	is_guess &= memory == MEMORY_ANONYMOUS;

@@ -20,6 +20,7 @@ BENCHMARKS = {
     "inject": reading.inject,
     "import": samply.importing,
     "convert": reading.convert,
+    "dwarf": reading.stack_copies,
     "jfr": flight.jfr_to_page,
     "long": journal.long_recording,
     "sizes": journal.sizes,

@@ -352,6 +352,19 @@ void images_finish(struct images *images, struct journal_writer *journal,
 	}
 }
 
+GPtrArray *images_list_missing(const struct images *images)
+{
+	GPtrArray *paths = g_ptr_array_new();
+
+	for (u32 id = 0; id < images->by_id->len; id++) {
+		const struct image *image = images->by_id->pdata[id];
+
+		if (image && image->hits && image->path && image->fd < 0)
+			g_ptr_array_add(paths, image->path);
+	}
+	return paths;
+}
+
 bool images_are_idle(struct images *images)
 {
 	return !images->kernel || kernel_symbols_are_read(images->kernel);

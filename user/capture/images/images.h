@@ -62,6 +62,9 @@ void images_catch_up(struct images *images, struct journal_writer *journal);
 void images_finish(struct images *images, struct journal_writer *journal,
 		   u64 time, bool with_lines);
 
+/* Returns the paths of the images that samples have hit, but that have no file. They are the images' own. */
+GPtrArray *images_list_missing(const struct images *images);
+
 /* Whether the thread that reads the kernel's symbols has finished, or was never needed. */
 bool images_are_idle(struct images *images);
 /*

@@ -276,6 +276,20 @@ static void read_files(struct import *import, const struct input_needs *needs)
 		import->samples->strips_others = true;
 }
 
+static void warn_of_missing_files(const struct import *import)
+{
+	g_autoptr(GPtrArray) paths =
+		images_list_missing(import->recorder.images);
+
+	if (paths->len)
+		g_ptr_array_add(
+			import->code.warnings,
+			g_strdup_printf(
+				"stacks are CUT in %u recorded file%s that cannot be found here, such as %s. Convert on the recorded machine, or bring the files with 'perf archive'.",
+				paths->len, paths->len == 1 ? "" : "s",
+				(const char *)paths->pdata[0]));
+}
+
 static void end_journal(struct import *import)
 {
 	u64 time = import->file->end_time;
@@ -294,6 +308,8 @@ static void end_journal(struct import *import)
 			g_strdup_printf(
 				"perf lost %llu records. Record with a lower -F, or a larger -m.",
 				lost.count));
+	if (import->unwinder)
+		warn_of_missing_files(import);
 	if (import->file->is_cut)
 		g_ptr_array_add(
 			warnings,

@@ -79,7 +79,7 @@ const struct input_format input_perf_data = {
 };
 
 const struct input_format input_perf_directory = {
-	.name = "perf's directory",
+	.name = "a perf.data",
 	.is_directory = true,
 	.has_tiers_and_lines = true,
 	.has_tasks = true,

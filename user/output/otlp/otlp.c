@@ -275,7 +275,8 @@ static void put_scope_profiles(struct otlp *otlp, GString *out, u32 field,
 
 		if (part_has_weights(otlp->part, of_event.first->event))
 			put_profile(otlp, message, PROFILES, of_event, true);
-		put_profile(otlp, message, PROFILES, of_event, false);
+		if (!of_event.first->event->lacks_counts)
+			put_profile(otlp, message, PROFILES, of_event, false);
 	}
 	protobuf_put_encoded(out, field, message);
 }

@@ -3,21 +3,16 @@
 #include <glib.h>
 
 #include "runtime/hotspot/flight/fields.h"
+#include "format/jfr/read-samples.h"
 
-/* To a hidden class's own name, the flight recorder adds a hash. Some events have a class only as text. */
+/* Some events have a class only as text. */
 char *flight_class_signature(struct jfr_value class)
 {
 	g_autofree char *name = jfr_field(class, "name").type ?
 					flight_text(class, "name") :
 					jfr_text(class);
-	char *hash = name + strlen(name);
 
-	while (hash > name && g_ascii_isdigit(hash[-1]))
-		hash--;
-	if (*hash && hash > name && strchr("./", hash[-1]))
-		hash[-1] = '\0';
-	return *name && *name != '[' ? g_strconcat("L", name, ";", NULL) :
-				       g_steal_pointer(&name);
+	return jfr_signature_of(name);
 }
 
 char *flight_method_name(struct jfr_value method)
