@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct symtab *symtab = symtab_create();
 	struct source_lines *lines;
 
-	g_assert(!outfile_write_all(fd, data, size));
+	g_assert(!outfile_write_all(fd, (const char *)data, size));
 	lines = source_lines_open(fd);
 	symbols_add(symtab, &lines->binary, NULL);
 	read_code(fd, lines, symtab);

@@ -95,7 +95,7 @@ static void restore_addresses(Elf64_Dyn *entries, size_t size, u64 bias)
 
 static bool copy_segment(struct copying *copying, const Elf64_Phdr *segment)
 {
-	g_autofree void *chunk = g_malloc(CHUNK_SIZE);
+	Elf64_Dyn chunk[CHUNK_SIZE / sizeof(Elf64_Dyn)];
 
 	for (u64 done = 0; done < segment->p_filesz; done += CHUNK_SIZE) {
 		size_t size = MIN(segment->p_filesz - done, CHUNK_SIZE);

@@ -209,7 +209,8 @@ u32 go_binary_frames_at(const struct go_binary *go, u64 address,
 	u32 count;
 	s32 index;
 
-	if (!go_table_find(table, address, &function))
+	if (!go_table_find(table, address, &function) ||
+	    !function.sequences[GO_LINE])
 		return 0;
 	while ((index = go_table_value(table, &function, GO_INLINED_CALL,
 				       address)) >= 0) {

@@ -27,6 +27,7 @@ void source_lines_index(struct source_lines *lines)
 	lines->dwarf = lines->dwarf ?: dwarf_frames_open(&lines->binary);
 }
 
+/* Go's table comes first, as its DWARF lacks the files of inlined functions. */
 static u32 find_frames(struct source_lines *lines, u64 offset,
 		       const struct symbol *symbol, struct source_frame *ret)
 {
@@ -34,15 +35,15 @@ static u32 find_frames(struct source_lines *lines, u64 offset,
 	u64 address = binary_address(binary, offset);
 	u32 count;
 
-	source_lines_index(lines);
-	count = dwarf_frames_at(lines->dwarf, address,
-				symbol ? binary_address(binary, symbol->start) :
-					 0,
-				ret);
+	lines->go = lines->go ?: go_binary_open(binary);
+	count = go_binary_frames_at(lines->go, address, ret);
 	if (count)
 		return count;
-	lines->go = lines->go ?: go_binary_open(binary);
-	return go_binary_frames_at(lines->go, address, ret);
+	source_lines_index(lines);
+	return dwarf_frames_at(lines->dwarf, address,
+			       symbol ? binary_address(binary, symbol->start) :
+					0,
+			       ret);
 }
 
 /* Returns the id of @frame's scope, which is inlined into the scope @caller at @line. */

@@ -7,7 +7,6 @@
  *   wait     say "ready", and wait for a line
  */
 
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "base/pages.h"
 #include "input/perf/compressed.h"
 
-#define SCRATCH_SIZE (1U << 17)
+#define SCRATCH_SIZE (1U << 16)
 
 /*
  * Returns the size of the stream, or more than @room. The stream is kept if @ret is not NULL, and that
@@ -14,7 +14,7 @@
 static u64 unpack(const GArray *pieces, u8 *ret, u64 room, bool *is_damaged)
 {
 	ZSTD_DCtx *decompressor = ZSTD_createDCtx();
-	g_autofree u8 *scratch = g_malloc(SCRATCH_SIZE);
+	u8 scratch[SCRATCH_SIZE];
 	u64 size = 0;
 
 	*is_damaged = false;
