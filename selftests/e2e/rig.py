@@ -17,8 +17,8 @@ KERNELS = ["6.1", "6.12"]
 # Profiled programs come from the plain build, so that their stacks are plain.
 ENV = {
     **{name: value for name, value in os.environ.items()
-       if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO", "DEBUGINFOD_",
-                               "OTEL_",
+       if not name.startswith(("NODE_", "JITPROF_DUMP", "JITPROF_NO",
+                               "DEBUGINFOD_", "OTEL_",
                                "PYTHON", "ERL_", "MONO_", "DOTNET_",
                                "JAVA_", "_JAVA_", "JDK_", "JRUBY_"))},
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",

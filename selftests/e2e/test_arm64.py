@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from binaries import NATIVE, check_lines, read
 from commands import check, reader
 from graphs import CUT, check_graph, is_whole, share
 from guests import CLOCK
@@ -259,3 +260,14 @@ def test_no_sample_is_misnamed_under_skew(arm64):
 def test_what_cannot_work_is_refused(tmp_path, options, reason):
     result = Machine(KERNELS[-1], tmp_path, *options.split()).run("true", 125)
     assert reason in result.stderr
+
+
+@pytest.mark.matrix
+def test_stripped_go_has_lines_and_whole_stacks(tmp_path):
+    subprocess.run([ROOT / "scripts/arm64-make", "WERROR=1"], check=True)
+    subprocess.run(["env", "GOARCH=arm64", "go", "build", "-ldflags=-s -w",
+                    "-o", tmp_path / "app", NATIVE / "split.go"], check=True)
+    Machine(KERNELS[-1], tmp_path, "--arch", "arm64").run(f"""
+        cp app /tmp; mount --bind /dev/null /proc/kallsyms
+        '{BUILT}/jitprof-read' --write none -F 299 -o out -- /tmp/app 8""")
+    check_lines(read(tmp_path / "out")[0], "split.go", "main.")

@@ -121,8 +121,8 @@ def test_a_recording_can_get_it(host):
 
 def test_each_process_names_its_own_service(host):
     host.run("""OTEL_SERVICE_NAME=all record -o out -- sh -c '
-        OTEL_SERVICE_NAME= OTEL_RESOURCE_ATTRIBUTES="a=b, service.name=t%20ill" \\
-            "$PROGRAMS/bare++" 0.3 1 &
+        OTEL_RESOURCE_ATTRIBUTES="a=b, service.name=t%20ill" \\
+            OTEL_SERVICE_NAME= "$PROGRAMS/bare++" 0.3 1 &
         OTEL_SERVICE_NAME=shop "$PROGRAMS/bare" 0.3 1; wait'
         "$READER" convert out -o out.otlp""")
     [otlp] = read_otlp(host / "out.otlp")

@@ -174,7 +174,8 @@ def test_a_deferred_stack_serves_the_samples_with_its_cookie(tmp_path):
         in_kernel(5, 51), deferred(6, 7, 51, 0x1030),
         in_kernel(7, 52),
         chain_sample(8, 7, CONTEXT_KERNEL, KERNEL_TEXT),
-        chain_sample(9, 7, CONTEXT_KERNEL, KERNEL_TEXT, CONTEXT_USER, 0x1040)]))
+        chain_sample(9, 7, CONTEXT_KERNEL, KERNEL_TEXT, CONTEXT_USER,
+                     0x1040)]))
     kernel = "[unknown in kernel]"
     assert stacks_of(tmp_path / "in.data") == {
         (CUT, "app+0x20", "app+0x10", kernel): 2,

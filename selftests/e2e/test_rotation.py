@@ -213,7 +213,8 @@ def test_a_recording_after_the_commands_end_refuses_no_event(tmp_path, flags,
     journal = Journal()
     journal.records.clear()
     journal.add(256, 0, struct.pack("<QQIIII", 0, 10**6, 2, flags, 512, 0))
-    journal.add(270, 0, struct.pack("<IIIIQQ", 0, 3, 0, 0, 0, 1) + b"alloc\n\0")
+    journal.add(270, 0, struct.pack("<IIIIQQ", 0, 3, 0, 0, 0, 1)
+                + b"alloc\n\0")
     result = reader("convert", journal.write(tmp_path, 9), "-f", "top")
     assert result.returncode == status
     assert (b"only a runtime can give it" in result.stderr) == bool(status)

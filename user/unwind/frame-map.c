@@ -451,7 +451,7 @@ static void map_code(const u8 *code, u32 size, u64 addr, const GArray *starts,
 	g_autoptr(GArray) changes =
 		g_array_new(FALSE, FALSE, sizeof(struct change));
 	g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
-	g_autofree struct place *places = g_new0(struct place, size);
+	struct place *places = g_new0(struct place, size);
 	struct analysis all = { code,	 size,	  addr,
 				places,	 pending, after_calls,
 				changes, tables,  (u64)STEPS_PER_BYTE * size };
@@ -470,6 +470,7 @@ static void map_code(const u8 *code, u32 size, u64 addr, const GArray *starts,
 	}
 	try_unreached(&all);
 	gather(&all, stretches);
+	g_free(places);
 }
 
 #else
