@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from binaries import NATIVE, check_lines, read
+from binaries import NATIVE, check_split, line_of, read
 from commands import check, reader
 from graphs import CUT, check_graph, is_whole, share
 from guests import CLOCK
@@ -270,4 +270,8 @@ def test_stripped_go_has_lines_and_whole_stacks(tmp_path):
     Machine(KERNELS[-1], tmp_path, "--arch", "arm64").run(f"""
         cp app /tmp; mount --bind /dev/null /proc/kallsyms
         '{BUILT}/jitprof-read' --write none -F 299 -o out -- /tmp/app 8""")
-    check_lines(read(tmp_path / "out")[0], "split.go", "main.")
+    # The emulator interrupts a loop only at its start, outside inlined code.
+    for name, frames in check_split(read(tmp_path / "out")[0],
+                                    "main.").items():
+        assert frames[0] == (f"main.{name}", str(NATIVE / "split.go"),
+                             line_of(name, "split.go"))
