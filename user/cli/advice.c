@@ -200,6 +200,8 @@ static const char *fixed_advice(enum flaw flaw)
 		return "mostly outside any known mapping, as during exec or after lost process events";
 	case FLAW_NO_STACK:
 		return "mostly samples without a stack, such as waits from before the recording whose threads woke at once or may not be read";
+	case FLAW_STACK_SWITCH:
+		return "mostly where Go has changed to another stack, from which only frame pointers lead back; use Go 1.21 or later, and build any C code that it calls with -fno-omit-frame-pointer";
 	case FLAW_USER_LOST:
 		return "mostly in the kernel, where perf has not given the user's frames: the thread was 32-bit, or had not returned to user space by the end";
 	case FLAW_NO_REGISTER:
@@ -222,7 +224,7 @@ static const char *advise_on_copy(const struct journal_start *start)
 	if (start->source == JOURNAL_SOURCE_MODULE)
 		return "mostly where the copy of the stack ends, but " INNERMOST;
 	if (start->flags & JOURNAL_START_IMPORTED)
-		return "mostly where perf's copy of the stack ends; record with --call-graph dwarf,65528";
+		return "mostly where perf's copy of the stack ends; record with --call-graph dwarf,65528 if you have not, though perf also stops at a page that is untouched";
 	if (start->period && start->period < FULL_COPY_PERIOD)
 		return "mostly where the copy of the stack ends, which is shorter above 4,000 Hz; use -F 4000 or less";
 	return "mostly where the copy of the stack ends: perf copies 64 KB at most, and stops at a page that is untouched; use the module";
@@ -355,6 +357,10 @@ char *advise(const struct recording *recording, struct cause cause)
 	case FLAW_NO_SYMBOL:
 		return g_strdup_printf(
 			"mostly in %s, which is stripped; install its debug symbols, or set DEBUGINFOD_URLS, and convert or record again",
+			module);
+	case FLAW_DELETED_FILE:
+		return g_strdup_printf(
+			"mostly in %s, which had been deleted or replaced; restart its process and record again, or convert with its debug file",
 			module);
 	case FLAW_NO_FILE:
 		return g_strdup_printf(

@@ -10,12 +10,20 @@
 
 #define COPY_MAX (512U << 20)
 #define SEGMENTS_MAX 64
+#define TRIES_MAX 16
 #define CHUNK_SIZE (1U << 16)
+
+/* An address at which the process has the file, and where the file's start would be by that. */
+struct place {
+	u64 start;
+	u64 origin;
+	bool is_executable;
+};
 
 struct search {
 	const struct journal_mmap *map;
-	u64 header; /* the last address so far at which the file's start is mapped */
-	u64 found; /* the same, at @map */
+	GArray *places;
+	bool has_map;
 };
 
 struct copying {
@@ -29,26 +37,30 @@ struct copying {
 static void note_mapping(void *context, struct journal_mmap *each,
 			 bool is_executable)
 {
+	struct place place = { each->start, each->start - each->offset,
+			       is_executable };
 	struct search *search = context;
 	const struct journal_mmap *map = search->map;
 
 	if (each->inode != map->inode)
 		return;
-	if (!each->offset)
-		search->header = each->start;
-	if (is_executable && each->start < map->start + map->size &&
-	    map->start < each->start + each->size &&
-	    each->start - each->offset == map->start - map->offset)
-		search->found = search->header;
+	g_array_append_val(search->places, place);
+	search->has_map |= is_executable &&
+			   each->start < map->start + map->size &&
+			   map->start < each->start + each->size &&
+			   place.origin == map->start - map->offset;
 }
 
-/* Returns 0 unless the process still has @map. */
-static u64 find_header(const struct journal_mmap *map)
+/* Returns the places of @map's file, or none unless the process still has @map. */
+static GArray *find_places(const struct journal_mmap *map)
 {
-	struct search search = { map };
+	struct search search = { map, g_array_new(FALSE, FALSE,
+						  sizeof(struct place)) };
 
 	proc_for_each_mapping((pid_t)map->pid, note_mapping, &search);
-	return search.found;
+	if (!search.has_map)
+		g_array_set_size(search.places, 0);
+	return search.places;
 }
 
 static bool read_exactly(struct copying *copying, u64 addr, void *ret,
@@ -143,17 +155,58 @@ static bool copy_all(struct copying *copying)
 		       sizeof(header);
 }
 
-/* The mapping is looked up again at the end, since the process may have unloaded the library. */
+/*
+ * A process may also map the file as data, or map some of its code a second time, as V8 does. The loader's
+ * mapping is the one whose code is where the headers say.
+ */
+static bool is_loaded(const struct copying *copying, const GArray *places)
+{
+	const struct place *all = (const void *)places->data;
+
+	for (u32 i = 0; i < copying->header.e_phnum; i++) {
+		const Elf64_Phdr *code = &copying->segments[i];
+
+		for (guint j = 0; code->p_type == PT_LOAD &&
+				  code->p_flags & PF_X && j < places->len;
+		     j++) {
+			if (all[j].is_executable &&
+			    all[j].origin == copying->bias + code->p_vaddr -
+						     code->p_offset)
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool find_headers(struct copying *copying, const GArray *places)
+{
+	const struct place *all = (const void *)places->data;
+
+	for (guint i = 0, tries = 0; i < places->len && tries < TRIES_MAX;
+	     i++) {
+		if (all[i].start != all[i].origin)
+			continue;
+		if (read_headers(copying, all[i].start) &&
+		    is_loaded(copying, places))
+			return true;
+		tries++;
+	}
+	return false;
+}
+
+/* The mappings are looked up again at the end, since the process may have unloaded the library. */
 int loaded_copy_make(const struct journal_mmap *map)
 {
+	g_autoptr(GArray) before = find_places(map);
+	g_autoptr(GArray) after = NULL;
 	struct copying copying = { .fd = -1 };
-	u64 header = find_header(map);
 
 	process_memory_init(&copying.memory, map->pid);
-	if (header && read_headers(&copying, header))
+	if (find_headers(&copying, before))
 		copying.fd = memfd_create("loaded", MFD_CLOEXEC);
-	if (copying.fd >= 0 &&
-	    (!copy_all(&copying) || find_header(map) != header)) {
+	if (copying.fd >= 0 && copy_all(&copying))
+		after = find_places(map);
+	if (copying.fd >= 0 && !(after && is_loaded(&copying, after))) {
 		close(copying.fd);
 		copying.fd = -1;
 	}

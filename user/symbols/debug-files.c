@@ -9,6 +9,8 @@
 #include "symbols/fingerprint.h"
 
 #define DEBUG_PATH "/usr/lib/debug"
+/* Sampling may go on during a checksum. */
+#define CHECKSUMMED_MAX (256 << 20)
 
 struct search {
 	const struct wanted_file *wanted;
@@ -45,7 +47,7 @@ static void consider(struct search *search, int fd)
 	if (search->has_contents(elf) &&
 	    (wanted->id.size ?
 		     build_ids_match(&id, &wanted->id) :
-		     !fstat(fd, &st) &&
+		     !fstat(fd, &st) && st.st_size <= CHECKSUMMED_MAX &&
 			     file_checksum(fd, st.st_size) == wanted->checksum))
 		search->fd = fd;
 	else if (fd >= 0)

@@ -201,6 +201,7 @@ struct dwarf_file *dwarf_file_open(struct binary *binary, const char *section)
 		return file;
 	path = binary_path_of(binary, elf);
 	file->dir = g_path_get_dirname(path);
+	file->package = g_strconcat(path, ".dwp", NULL);
 	file->dwarf = begin(file, elf);
 	if (file->dwarf && !add_shared(file, path))
 		g_clear_pointer(&file->dwarf, dwarf_end);
@@ -215,6 +216,7 @@ void dwarf_file_close(struct dwarf_file *file)
 	if (file->shared_fd >= 0)
 		close(file->shared_fd);
 	g_ptr_array_unref(file->inflated);
+	g_free(file->package);
 	g_free(file->dir);
 	g_free(file);
 }
@@ -226,6 +228,21 @@ static const char *string_of(Dwarf_Die *die, unsigned int name)
 	return dwarf_formstring(dwarf_attr(die, name, &attribute));
 }
 
+/* libdw would open the file that such a section names. */
+static bool has_links(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section))) {
+		if (gelf_getshdr(section, &header) &&
+		    (strstr(name_of(elf, &header), "debugaltlink") ||
+		     strstr(name_of(elf, &header), "debug_sup")))
+			return true;
+	}
+	return false;
+}
+
 /* A file that does not exist does no harm. */
 static bool is_unfit(const char *name, const char *dir)
 {
@@ -234,7 +251,8 @@ static bool is_unfit(const char *name, const char *dir)
 					g_build_filename(dir, name, NULL);
 	int fd = view_open_regular(path);
 	Elf *elf = elf_open(fd);
-	bool is_fit = fd < 0 ? access(path, F_OK) : is_within_limits(elf);
+	bool is_fit = fd < 0 ? access(path, F_OK) :
+			       is_within_limits(elf) && !has_links(elf);
 
 	elf_end(elf);
 	if (fd >= 0)
@@ -243,8 +261,8 @@ static bool is_unfit(const char *name, const char *dir)
 }
 
 /*
- * Only libdw can open a .dwo file. It looks beside the file that has the skeleton, and then where the
- * compiler ran, knows no limits, and would wait for good at a pipe.
+ * Only libdw can open a .dwo file. It looks for a .dwp package, beside the file that has the skeleton, and where the
+ * compiler ran. It knows no limits, and would wait for good at a pipe.
  */
 bool dwarf_file_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton,
 			   Dwarf_Die *ret)
@@ -257,7 +275,8 @@ bool dwarf_file_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton,
 			g_strdup(built_in) :
 			g_build_filename(file->dir, built_in, NULL);
 
-	return name && !is_unfit(name, file->dir) && !is_unfit(name, home) &&
+	return name && !is_unfit(file->package, file->dir) &&
+	       !is_unfit(name, file->dir) && !is_unfit(name, home) &&
 	       !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, ret, NULL, NULL,
 			      NULL) &&
 	       ret->addr && has_sound_strings(dwarf_cu_getdwarf(ret->cu));

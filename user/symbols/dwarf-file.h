@@ -12,6 +12,7 @@ struct dwarf_file {
 	const char *
 		problem; /* why the binary's DWARF is not read, if it has any; or NULL */
 	char *dir; /* the directory of the file that has the DWARF */
+	char *package; /* the path that a .dwp package for that file would have */
 
 	GPtrArray *
 		inflated; /* the contents of the sections that zstd had compressed */

@@ -263,6 +263,6 @@ char *dwarf_frames_problem(const struct dwarf_frames *frames)
 				   frames->file->problem, NULL);
 	if (frames->lacks_split_units)
 		return g_strdup(
-			"was built with -gsplit-dwarf, and some of its .dwo files are missing or cannot be read, so inlined code counts as its caller's; leave those files where the compiler put them");
+			"was built with -gsplit-dwarf, and some of its .dwo files are missing, out of date or in a form that elfutils cannot read here, such as a .dwp package, so inlined code counts as its caller's");
 	return NULL;
 }

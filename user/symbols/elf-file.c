@@ -55,9 +55,11 @@ void elf_build_id(int fd, struct journal_build_id *ret)
 bool build_ids_match(const struct journal_build_id *a,
 		     const struct journal_build_id *b)
 {
-	size_t size = MIN(MIN(a->size, b->size), sizeof(a->id));
+	u8 first[sizeof(a->id)] = { 0 }, second[sizeof(b->id)] = { 0 };
 
-	return size && !memcmp(a->id, b->id, size);
+	memcpy(first, a->id, MIN(a->size, sizeof(first)));
+	memcpy(second, b->id, MIN(b->size, sizeof(second)));
+	return a->size && b->size && !memcmp(first, second, sizeof(first));
 }
 
 char *build_id_text(const struct journal_build_id *id)

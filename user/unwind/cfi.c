@@ -81,7 +81,8 @@ static struct rule *from_debug_frame(struct cfi *cfi, u64 address)
 
 /*
  * Go's table comes before its DWARF, which does not tell where a stack begins or where the runtime
- * changes to another stack. Only the frame pointer leads back from such a change.
+ * changes to another stack. Only the frame pointer leads back from such a change. Before Go 1.21 the functions
+ * that make it have no frame, and the frame pointer would skip their callers.
  */
 static struct rule *from_go_table(struct cfi *cfi, u64 address)
 {
@@ -96,9 +97,10 @@ static struct rule *from_go_table(struct cfi *cfi, u64 address)
 			      address);
 	if (size < 0)
 		return NULL;
-	rule = function.flags & GO_FUNCTION_SWITCHES_STACK ?
-		       rule_from_frame_pointer() :
-		       rule_from_go_frame(size);
+	if (!(function.flags & GO_FUNCTION_SWITCHES_STACK))
+		rule = rule_from_go_frame(size);
+	else
+		rule = size ? rule_from_frame_pointer() : rule_without_caller();
 	rule->is_root = function.flags & GO_FUNCTION_IS_ROOT;
 	/*
 	 * A signal's handler makes the interrupted code seem to have called this function. On arm64

@@ -73,12 +73,18 @@ struct rule *frame_map_rule(const struct frame_map *map, u64 addr)
 #define CALLEE_INSTRUCTIONS_MAX 64
 #define CALLEE_NESTING_MAX 2
 /* Trials that fail could otherwise take time with the square of the code's size. */
-#define STEPS_PER_BYTE 8
+#define STEPS_PER_BYTE 2
+#define STEPS_MIN 1024
 
 struct place {
 	struct state state;
 	u8 size; /* of the instruction here, once a path has reached it; or 0 */
 	bool is_start; /* of a function */
+};
+
+struct callee {
+	u8 asked;
+	u8 never_returns;
 };
 
 struct path {
@@ -101,6 +107,7 @@ struct analysis {
 	GArray *changes; /* since the outermost trial began */
 	GHashTable *tables; /* the set of offsets of jumps through a table */
 	u64 steps_left;
+	struct callee *callees; /* by offset */
 	bool has_returned; /* a path has come to a return with a known stack pointer */
 };
 
@@ -141,23 +148,37 @@ static void find_starts(struct analysis *all)
 	}
 }
 
-/* Recognizes the likes of abort() and __stack_chk_fail(), which run straight into a trap. */
+/*
+ * Recognizes the likes of abort() and __stack_chk_fail(), which run straight into a trap. Each answer is
+ * kept, with a bit for each @nesting.
+ */
 /* NOLINTNEXTLINE(misc-no-recursion): @nesting bounds it */
-static bool never_returns(const struct analysis *all, u64 offset, int nesting)
+static bool never_returns(struct analysis *all, u64 start, int nesting)
 {
-	for (int i = 0; i < CALLEE_INSTRUCTIONS_MAX; i++) {
+	u64 offset = start;
+	u8 bit = 1U << nesting;
+
+	if (start >= all->size)
+		return false;
+	for (int i = 0; !(all->callees[start].asked & bit) && all->steps_left &&
+			i < CALLEE_INSTRUCTIONS_MAX;
+	     i++) {
 		const struct x86_instruction *each = decode(all, offset);
 
+		all->steps_left--;
 		if (!each || each->operation == X86_RET ||
 		    each->operation == X86_JMP || each->operation == X86_BRANCH)
-			return false;
+			break;
 		offset += each->size;
 		if (each->operation == X86_TRAP ||
 		    (each->operation == X86_CALL && nesting &&
-		     never_returns(all, target_of(all, each), nesting - 1)))
-			return true;
+		     never_returns(all, target_of(all, each), nesting - 1))) {
+			all->callees[start].never_returns |= bit;
+			break;
+		}
 	}
-	return false;
+	all->callees[start].asked |= bit;
+	return all->callees[start].never_returns & bit;
 }
 
 static bool is_frame_pointer(const struct x86_operand *operand)
@@ -452,10 +473,13 @@ static void map_code(const u8 *code, u32 size, u64 addr, const GArray *starts,
 		g_array_new(FALSE, FALSE, sizeof(struct change));
 	g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
 	struct place *places = g_new0(struct place, size);
-	struct analysis all = { code,	 size,	  addr,
-				places,	 pending, after_calls,
-				changes, tables,  (u64)STEPS_PER_BYTE * size };
+	struct analysis all = {
+		code,	 size,	  addr,
+		places,	 pending, after_calls,
+		changes, tables,  (u64)STEPS_PER_BYTE * size + STEPS_MIN
+	};
 
+	all.callees = g_new0(struct callee, size);
 	for (guint i = 0; i < starts->len; i++) {
 		u64 offset = g_array_index(starts, u64, i) - addr;
 
@@ -470,6 +494,7 @@ static void map_code(const u8 *code, u32 size, u64 addr, const GArray *starts,
 	}
 	try_unreached(&all);
 	gather(&all, stretches);
+	g_free(all.callees);
 	g_free(places);
 }
 

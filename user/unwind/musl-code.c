@@ -5,10 +5,15 @@
 #include "unwind/frame-map.h"
 #include "unwind/musl-code.h"
 
+/* Sampling goes on while code is decoded. Each stretch counts as having at least a page. */
+#define MAPPED_MAX (2ULL * FRAME_MAP_CODE_MAX)
+#define STRETCH_COST 4096
+
 struct musl_code {
 	const struct binary *binary;
 	GHashTable *
 		maps; /* by the address of their stretch; NULL if the binary has no musl */
+	u64 mapped; /* bytes of code, in all @maps */
 	GArray *starts; /* the addresses of its symbols for functions */
 };
 
@@ -100,7 +105,10 @@ struct rule *musl_code_rule(struct musl_code *musl,
 		return NULL;
 
 	map = g_hash_table_lookup(musl->maps, hash_key(stretch.start));
+	if (!map && musl->mapped + size > MAPPED_MAX)
+		return NULL;
 	if (!map) {
+		musl->mapped += MAX(size, STRETCH_COST);
 		code = g_malloc(size);
 		if (!binary_read(musl->binary, stretch.start, code, size))
 			size = 0;

@@ -245,6 +245,11 @@ struct rule *rule_from_signal_frame(void)
 	return rule;
 }
 
+struct rule *rule_without_caller(void)
+{
+	return finish(&(struct program){ 0 });
+}
+
 struct rule *rule_from_depth(u32 reg, s32 depth, s32 saved)
 {
 	struct program program = { 0 };

@@ -37,6 +37,8 @@ struct rule {
 struct rule *rule_from_cfi(Dwarf_CFI *cfi, u64 address);
 struct rule *rule_from_frame_pointer(void);
 struct rule *rule_from_signal_frame(void);
+/* For a frame whose caller cannot be found. */
+struct rule *rule_without_caller(void);
 /*
  * For x86-64 code in which @reg points @depth bytes below the return address. The caller's frame pointer is
  * @saved bytes below that address or, if that is 0, still in its register.

@@ -36,6 +36,7 @@ struct image {
 	u64 device;
 	u64 inode;
 	u64 last_use;
+	u32 unreadable_in; /* the last process in which a second try to open the file has failed, or 0 */
 };
 
 /* Takes over @fd, which may be -1. */

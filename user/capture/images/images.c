@@ -36,6 +36,7 @@ struct images {
 	struct seen *seen;
 	struct open_images open; /* the open images among @by_inode */
 	find_image_fn *find; /* for the images of images_add() */
+	void *find_context;
 	u32 scopes; /* in the journal so far */
 	/* Guards the images and @open while stacks are walked on several threads */
 	pthread_mutex_t lock;
@@ -83,7 +84,8 @@ void images_destroy(struct images *images)
 }
 
 u32 images_add(struct images *images, const struct journal_mmap *map,
-	       const struct journal_build_id *id, find_image_fn *find)
+	       const struct journal_build_id *id, find_image_fn *find,
+	       void *context)
 {
 	struct image *image = add_image(images, -1);
 
@@ -94,13 +96,15 @@ u32 images_add(struct images *images, const struct journal_mmap *map,
 	if (id)
 		image->fingerprint.build_id = *id;
 	images->find = find;
+	images->find_context = context;
 	return image->id;
 }
 
 static void find_imported(struct images *images, struct image *image)
 {
 	const struct journal_build_id *id = &image->fingerprint.build_id;
-	int fd = images->find(image->path, id->size ? id : NULL, image->inode);
+	int fd = images->find(images->find_context, image->path,
+			      id->size ? id : NULL, image->inode);
 
 	if (fd >= 0)
 		image_attach(image, fd);
@@ -183,13 +187,19 @@ static struct image *open_image(struct images *images, const struct view *view,
 	g_autofree char *key =
 		g_strdup_printf("%llx:%llx", map->device, map->inode);
 	struct image *image = g_hash_table_lookup(images->by_inode, key);
-	bool is_stand_in;
+	bool is_stand_in = false;
 	int fd;
 
 	if (image && image_is_readable(image))
 		return image;
 
-	fd = stand_in_or_file_open(view, map, &is_stand_in);
+	/* A JIT may map a deleted file of its own very often, and each try at a stand-in reads all mappings. */
+	if (image && image->unreadable_in == map->pid)
+		fd = mapped_file_open(view, map);
+	else
+		fd = stand_in_or_file_open(view, map, &is_stand_in);
+	if (image && fd < 0)
+		image->unreadable_in = map->pid;
 	if (image && image->fd < 0 && !image->is_closed && fd < 0)
 		return image;
 

@@ -22,14 +22,15 @@ void images_destroy(struct images *images);
  * Opens the file of another tool's recording, or returns -1. @id is the build id that the tool recorded, or
  * NULL.
  */
-typedef int find_image_fn(const char *path, const struct journal_build_id *id,
-			  u64 inode);
+typedef int find_image_fn(void *context, const char *path,
+			  const struct journal_build_id *id, u64 inode);
 /*
  * Adds the image of such a recording's @map. @find is called when the file is first needed, and the
  * symbols are read only after the last sample.
  */
 u32 images_add(struct images *images, const struct journal_mmap *map,
-	       const struct journal_build_id *id, find_image_fn *find);
+	       const struct journal_build_id *id, find_image_fn *find,
+	       void *context);
 /* An image without symbols, to stand for a file whose contents are unknown. */
 u32 images_add_blank(struct images *images);
 /* Takes over @kernel. Without one, the kernel's frames stay unnamed. */

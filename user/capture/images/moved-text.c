@@ -23,6 +23,7 @@ struct search {
 	const struct process *process;
 	const struct journal_mmap *map;
 	bool is_live;
+	bool is_by_data; /* the file is known by a mapping of its data, which may be one of two segments */
 	struct journal_mmap *found;
 };
 
@@ -31,7 +32,8 @@ static bool is_copy(const struct search *search, const struct image *image,
 		    u64 offset, u64 addr, u64 size)
 {
 	static const u8 zeros[PROBE_SIZE];
-	bool is_program = image->id == search->process->program;
+	bool is_program = image->id == search->process->program &&
+			  !search->is_by_data;
 	bool is_same = search->is_live || is_program;
 	struct process_memory memory;
 
@@ -90,6 +92,7 @@ static void try_file(struct search *search, const struct mapping *near)
 			   segment.p_vaddr;
 
 		if (segment.p_type != PT_LOAD ||
+		    (!search->is_by_data && !(segment.p_flags & PF_X)) ||
 		    near->offset + SMALL_PAGE <= segment.p_offset ||
 		    near->offset >= segment.p_offset + segment.p_filesz)
 			continue;
@@ -135,6 +138,7 @@ struct journal_mmap *moved_text_find(struct images *images,
 		return NULL;
 	try_file(&search, process_mapping_at(process, map->start));
 	try_file(&search, process_mapping_at(process, map->start - 1));
+	search.is_by_data = true;
 	if (!search.found && is_live)
 		proc_for_each_mapping((pid_t)process->pid, try_data, &search);
 	return search.found;

@@ -14,7 +14,7 @@
 #define FIRST_KEYS \
 	"nodes|head|startTime|endTime|samples|timeDeltas|timestamps|typeId|uid|title|profile"
 /* A file that has only counts may stand for this many samples. */
-#define HITS_MAX 20000000
+#define HITS_MAX 2000000
 
 struct tick {
 	u64 time;

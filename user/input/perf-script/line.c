@@ -6,6 +6,7 @@
 #include "base/clock.h"
 
 /* The least widths of perf's columns, with the space before each */
+#define COMM_WIDTH 16
 #define TID_WIDTH 6
 #define PERIOD_WIDTH 11
 #define ADDRESS_WIDTH 17
@@ -234,6 +235,20 @@ static int split(struct cursor line, struct word *words)
 	return count;
 }
 
+/* A comm may have a word that looks like an event. Returns how many words lie before a number that can follow a comm. */
+static int count_comm(struct cursor line, const struct word *words, int count)
+{
+	struct script_heading unused;
+
+	for (int i = 1;
+	     i < count && end_of(words[i - 1].text) - line.pos <= COMM_WIDTH;
+	     i++) {
+		if (read_ids(&unused, words[i], false))
+			return i;
+	}
+	return 0;
+}
+
 struct script_heading script_parse_heading(struct cursor line)
 {
 	struct script_heading heading = { 0 };
@@ -253,7 +268,8 @@ struct script_heading script_parse_heading(struct cursor line)
 			 (next + 1 < count && is_event(words[next + 1].text)));
 		next += heading.has_period;
 	} else {
-		for (next = 0; next < count && !is_event(words[next].text);)
+		for (next = count_comm(line, words, count);
+		     next < count && !is_event(words[next].text);)
 			next++;
 		heading.has_period =
 			next &&

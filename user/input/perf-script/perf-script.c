@@ -53,6 +53,14 @@ static bool begins_with(struct cursor text, const char *prefix)
 	       !memcmp(text.pos, prefix, strlen(prefix));
 }
 
+/* A thread's name may begin like a comment, but then its frames follow. */
+static bool is_comment(const struct source *source)
+{
+	return (begins_with(source->line, "# ") ||
+		(source->line.left == 1 && *source->line.pos == '#')) &&
+	       !begins_with(source->lines.rest, "\t");
+}
+
 /* The command line in the header may go on in lines without a '#'. */
 static bool next_line(struct source *source)
 {
@@ -69,8 +77,7 @@ static bool next_line(struct source *source)
 			source->is_in_header = begins_with(source->lines.rest,
 							   "# captured on");
 		source->follows_blank = source->lines.number > last + 1;
-		if (!source->is_in_header && !begins_with(*line, "# ") &&
-		    (line->left > 1 || *line->pos != '#'))
+		if (!source->is_in_header && !is_comment(source))
 			return true;
 	}
 	return false;

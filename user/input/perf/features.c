@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A feature that is damaged counts as absent. */
 
+#include <sys/stat.h>
+
 #include "base/clock.h"
 #include "input/perf/features.h"
 #include "source/event-names.h"
@@ -33,6 +35,23 @@ char *perf_feature_string(const struct perf_file *file,
 	struct cursor rest = file->features[feature];
 
 	return take_text(&rest, sizeof(u32));
+}
+
+/*
+ * perf records the wall time only if it was told which clock to use. Otherwise the file's
+ * modification time is taken as the end of the recording.
+ */
+u64 perf_wall_time(const struct perf_file *file)
+{
+	struct cursor feature = file->features[PERF_FEATURE_CLOCK_DATA];
+	struct perf_clock_data clock;
+	struct stat st;
+
+	if (feature.left && cursor_read(&feature, &clock, sizeof(clock)))
+		return clock.wall_time + file->start_time - clock.clock_time;
+	return (stat(file->name, &st) ? clock_ns(CLOCK_REALTIME) :
+					timespec_ns(&st.st_mtim)) -
+	       (file->end_time - file->start_time);
 }
 
 /* Returns the events' names, in the order of the events. */

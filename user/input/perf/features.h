@@ -13,6 +13,9 @@
 char *perf_feature_string(const struct perf_file *file,
 			  enum perf_feature feature);
 
+/* Returns the time since the epoch at which the recording began. */
+u64 perf_wall_time(const struct perf_file *file);
+
 /*
  * Returns a counter for each event that takes samples. Fills @tags with the index of each event's
  * counter, or with UINT32_MAX if it has none. Free @trace_page with g_free().

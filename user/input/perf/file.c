@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <perf/event.h>
+#include <unistd.h>
 
 #include "base/error.h"
-#include "base/folder.h"
 #include "base/infile.h"
 #include "base/pages.h"
 #include "base/search.h"
@@ -140,6 +140,17 @@ static void read_kernels_id(struct perf_file *file,
 			     map->build_id_size);
 }
 
+/* The index has an entry for each event on each ring. */
+static void count_rings(struct perf_file *file, struct cursor body)
+{
+	struct id_index_entry entry;
+	u64 count = 0;
+
+	cursor_read(&body, &count, sizeof(count));
+	while (count-- && cursor_read(&body, &entry, sizeof(entry)))
+		file->rings = MAX(file->rings, entry.idx + 1);
+}
+
 /* Returns the start of the next record, or NULL at the end or if the record is broken. */
 static const u8 *take_record(struct cursor *records)
 {
@@ -183,6 +194,9 @@ static int read_own_record(struct perf_file *file,
 		file->whole_machine = event->thread_map.nr == 1 &&
 				      (u32)event->thread_map.entries->pid ==
 					      UINT32_MAX;
+		return 0;
+	case PERF_RECORD_ID_INDEX:
+		count_rings(file, body);
 		return 0;
 	case PERF_RECORD_TIME_CONV:
 		file->time_conversion = body;
@@ -305,36 +319,27 @@ static int read_records(struct perf_file *file, struct cursor rest)
 		       0;
 }
 
-/* 'perf record --threads' writes each CPU's records to a file of its own, beside the file 'data'. */
+/* 'perf record --threads' writes each ring's records to a file of its own, beside the file 'data'. */
 static int read_further_files(struct perf_file *file)
 {
-	g_autofree char *path = g_path_get_dirname(file->name);
-	auto_folder dir = FOLDER_NONE;
-	g_autoptr(GPtrArray) names = NULL;
-	u64 count = 0, highest = 0;
+	g_autofree char *dir = g_path_get_dirname(file->name);
+	u64 count = 0;
 
-	if (strcmp(file->name, "-") != 0)
-		folder_open(&dir, path);
-	names = folder_list(dir.fd);
-	for (guint i = 0; i < names->len; i++) {
-		const char *name = names->pdata[i];
-		g_autofree char *each = folder_path_of(&dir, name);
+	for (; strcmp(file->name, "-") != 0; count++) {
+		g_autofree char *path =
+			g_strdup_printf("%s/data.%llu", dir, count);
 		GBytes *bytes;
 
-		if (!g_regex_match_simple("^data\\.\\d+$", name, G_REGEX_RAW,
-					  0))
-			continue;
-		bytes = infile_read(each);
+		if (access(path, F_OK))
+			break;
+		bytes = infile_read(path);
 		if (!bytes || read_records(file, add_part(file, bytes)))
 			return -1;
-		count++;
-		highest =
-			MAX(highest, strtoul(name + strlen("data."), NULL, 10));
 	}
-	if (highest >= count)
+	if (!count || count < file->rings)
 		return fail(
-			"%s is from 'perf record --threads', and some of its files data.0, data.1 and so on are missing; name the whole directory that perf wrote",
-			file->name);
+			"%s is from 'perf record --threads', and its file data.%llu is missing; name the whole directory, as perf wrote it",
+			file->name, count);
 	return 0;
 }
 

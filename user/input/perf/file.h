@@ -19,6 +19,7 @@ struct perf_file {
 	GHashTable *build_ids; /* struct journal_build_id, by path */
 	struct deferred_chains deferred;
 	struct cursor time_conversion;
+	u64 rings; /* how many perf had, or 0 if it does not say */
 	u64 start_time;
 	u64 end_time;
 	bool is_monotonic; /* its clock is that of jitdumps */

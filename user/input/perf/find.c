@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "input/perf/features.h"
 #include "input/perf/find.h"
 #include "process/mapped-file.h"
@@ -27,7 +28,17 @@ static char *cached_path(const struct journal_build_id *id, const char *suffix)
 	return build_id_path(id, chosen && *chosen ? chosen : usual, suffix);
 }
 
-int find_binary(const char *path, const struct journal_build_id *id, u64 inode)
+/* A build may write over its last output, which keeps the inode. */
+static bool may_be_recorded(const struct perf_file *file, const struct stat *st,
+			    u64 inode)
+{
+	return (!inode || inode == st->st_ino) &&
+	       timespec_ns(&st->st_mtim) <=
+		       perf_wall_time(file) + file->end_time - file->start_time;
+}
+
+int find_binary(const struct perf_file *file, const char *path,
+		const struct journal_build_id *id, u64 inode)
 {
 	struct journal_build_id found = { 0 };
 	g_autofree char *name = path_before_deletion(path);
@@ -37,8 +48,8 @@ int find_binary(const char *path, const struct journal_build_id *id, u64 inode)
 
 	if (fd >= 0 && id)
 		elf_build_id(fd, &found);
-	if (fd >= 0 &&
-	    (id ? build_ids_match(id, &found) : !inode || inode == st.st_ino))
+	if (fd >= 0 && (id ? build_ids_match(id, &found) :
+			     may_be_recorded(file, &st, inode)))
 		return fd;
 	if (fd >= 0)
 		close(fd);

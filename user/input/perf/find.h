@@ -11,10 +11,11 @@
  */
 
 /*
- * The file must have the build id @id or, if @id is NULL, the inode @inode. An inode of 0 matches
- * any file.
+ * The file must have the build id @id or, if @id is NULL, the inode @inode, and must then be
+ * older than the recording's end. An inode of 0 matches any file.
  */
-int find_binary(const char *path, const struct journal_build_id *id, u64 inode);
+int find_binary(const struct perf_file *file, const char *path,
+		const struct journal_build_id *id, u64 inode);
 /* Opens a jitdump or a perf map at @path, or else beside the perf.data. */
 int find_code_file(const struct perf_file *file, const char *path,
 		   bool check_owner);

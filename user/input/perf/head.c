@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <sys/stat.h>
-
 #include "base/clock.h"
 #include "input/perf/features.h"
 #include "input/perf/head.h"
@@ -10,23 +8,6 @@
 
 #define FRAMES_DEFAULT 127
 #define PERIOD_DEFAULT (NSEC_PER_SEC / 4000)
-
-/*
- * perf records the wall time only if it was told which clock to use. Otherwise the file's
- * modification time is taken as the end of the recording.
- */
-static u64 wall_time_of(const struct perf_file *file)
-{
-	struct cursor feature = file->features[PERF_FEATURE_CLOCK_DATA];
-	struct perf_clock_data clock;
-	struct stat st;
-
-	if (feature.left && cursor_read(&feature, &clock, sizeof(clock)))
-		return clock.wall_time + file->start_time - clock.clock_time;
-	return (stat(file->name, &st) ? clock_ns(CLOCK_REALTIME) :
-					timespec_ns(&st.st_mtim)) -
-	       (file->end_time - file->start_time);
-}
 
 static u32 start_flags(const struct perf_file *file)
 {
@@ -77,7 +58,7 @@ GArray *imported_head_write(const struct perf_file *file,
 	u64 time = file->start_time;
 	struct journal_start start = {
 		.record = RECORD_HEAD(start, JOURNAL_START, time),
-		.wall_time = wall_time_of(file),
+		.wall_time = perf_wall_time(file),
 		.period = counters->len && first->kind == JOURNAL_EVENT_CLOCK ?
 				  first->period :
 				  PERIOD_DEFAULT,

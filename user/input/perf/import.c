@@ -50,6 +50,13 @@ bool perf_has_magic(GBytes *bytes)
 		!memcmp(data, PERF_MAGIC_SWAPPED, strlen(PERF_MAGIC)));
 }
 
+static int find_image(void *context, const char *path,
+		      const struct journal_build_id *id, u64 inode)
+{
+	return find_binary(((const struct import *)context)->file, path, id,
+			   inode);
+}
+
 static u32 identify(void *context, struct process *process,
 		    const struct journal_mmap *map)
 {
@@ -76,8 +83,8 @@ static u32 identify(void *context, struct process *process,
 			      map->path);
 	image = GPOINTER_TO_UINT(g_hash_table_lookup(import->binaries, key));
 	if (!image) {
-		image = images_add(import->recorder.images, map, id,
-				   find_binary);
+		image = images_add(import->recorder.images, map, id, find_image,
+				   import);
 		g_hash_table_insert(import->binaries, g_steal_pointer(&key),
 				    GUINT_TO_POINTER(image));
 	}

@@ -9,6 +9,7 @@
 #include "name/frames/native.h"
 #include "name/frames/regions.h"
 #include "name/quality/recognize.h"
+#include "process/mapped-file.h"
 #include "runtime/jit-name.h"
 
 #define CACHE_BITS_MIN 10
@@ -132,6 +133,15 @@ static struct named name_kernel(struct namer *namer, u64 addr)
 				  FLAW_NO_KERNEL_SYMBOL);
 }
 
+static enum flaw why_unnamed(const struct namer *namer,
+			     const struct journal_mmap *mapping)
+{
+	if (!natives_were_read(namer->natives, mapping->image))
+		return FLAW_NO_FILE;
+	return path_is_deleted(mapping->path) ? FLAW_DELETED_FILE :
+						FLAW_NO_SYMBOL;
+}
+
 static struct named name_native(struct namer *namer, const struct span *span,
 				u64 offset, const struct symbol *symbol)
 {
@@ -144,9 +154,7 @@ static struct named name_native(struct namer *namer, const struct span *span,
 		.caller = innermost.caller,
 		.span = span,
 		.flaw = symbol && *symbol->name ? FLAW_NONE :
-			natives_were_read(namer->natives, mapping->image) ?
-						  FLAW_NO_SYMBOL :
-						  FLAW_NO_FILE,
+						  why_unnamed(namer, mapping),
 		.is_root = symbol &&
 			   (g_strv_contains(root_functions, symbol->name) ||
 			    runtimes_is_root(symbol->name, mapping->path)),

@@ -211,10 +211,8 @@ struct inlined natives_frame(struct natives *natives,
 				  .layer = LAYER_NATIVE };
 	g_autofree char *by_offset = NULL;
 
-	/* The mark of a deleted file tells that the offset is not one in the file's successor. */
 	if (!*outer.name) {
-		by_offset = g_strdup_printf("%s+0x%llx",
-					    module_of_path(mapping->path),
+		by_offset = g_strdup_printf("%s+0x%llx", outer.module,
 					    symbol ? symbol->start : offset);
 		outer.name = by_offset;
 	}

@@ -203,6 +203,15 @@ static bool may_lack_switch(const struct stack_naming *naming)
 	return runtime && runtime->advice.frame_pointer_switch;
 }
 
+/* Whether the outermost frame is where Go has left a goroutine's stack for the thread's own. */
+static bool ends_at_stack_switch(const struct stack *stack)
+{
+	const char *name = stack->frames[stack->depth - 1]->function->name;
+
+	return g_str_has_prefix(name, "runtime.systemstack") ||
+	       g_str_has_prefix(name, "runtime.asmcgocall");
+}
+
 static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 {
 	bool is_full = naming->addresses >= naming->max_frames;
@@ -231,6 +240,8 @@ static enum flaw why_cut(const struct stack_naming *naming, u32 flags)
 						 FLAW_NO_FRAME_POINTER;
 	if (flags & JITPROF_SAMPLE_TRUNCATED)
 		return FLAW_TOO_DEEP_TO_UNWIND;
+	if (naming->stack->cut && ends_at_stack_switch(naming->stack))
+		return FLAW_STACK_SWITCH;
 	if (flags & JOURNAL_SAMPLE_PARKED)
 		return FLAW_VIRTUAL_THREAD;
 	if (flags & JOURNAL_SAMPLE_TOO_LATE)
