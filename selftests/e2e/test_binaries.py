@@ -67,11 +67,15 @@ def test_a_link_without_a_build_id_needs_the_files_checksum(host):
     assert "sixty" not in names_in(stacks)
 
 
-@pytest.mark.parametrize("replacement", ["", "mkfifo app-split.dwo"])
+@pytest.mark.parametrize("replacement", [
+    "rm app-split.dwo", "rm app-split.dwo; mkfifo app-split.dwo",
+    """mkfifo pipe; printf '%s\\0id' $PWD/pipe >link
+       objcopy --add-section .gnu_debugaltlink.dwo=link app-split.dwo"""],
+    ids=["missing", "a pipe", "linked to a pipe"])
 def test_split_dwarf_keeps_the_programs_own_lines(host, replacement):
     stacks, summary = profile(host, f"""
         gcc -O2 -g -gsplit-dwarf {SOURCES} -o app
-        rm app-split.dwo; {replacement}""")
+        {replacement}""")
     for function, frames in check_split(stacks).items():
         assert frames == (
             (function, str(NATIVE / "split.c"), line_of("stir")),)
@@ -110,10 +114,10 @@ def test_mini_debug_info_that_unpacks_without_end_is_left_out(host):
     assert "mostly in app, which is stripped" in result.stderr
 
 
-def go_build(version, options):
+def go_build(version, options, source="split.go"):
     go = fetch(f"go-{version}") / "bin/go" if version else "go"
     return f"""CC=gcc GOTOOLCHAIN=local GOFLAGS=-buildvcs=false \\
-        {go} build {options} -o app {NATIVE}/split.go"""
+        {go} build {options} -o app {NATIVE}/{source}"""
 
 
 @pytest.mark.parametrize("version, options", [
@@ -129,6 +133,17 @@ def test_go_is_read_from_its_own_table(host, version, options):
     stacks, _ = profile(host, go_build(version, options))
     check_lines(stacks, "split.go", "main.")
     assert stacks.most_common(1)[0][0][0][0].startswith("runtime.goexit")
+
+
+@pytest.mark.parametrize("version, is_found", [(None, False), ("1.26", True)])
+def test_go_skips_no_caller_where_it_changes_stacks(host, version, is_found):
+    stacks, summary = profile(host, go_build(version, "", "switches.go"))
+    callers = {caller[0] for stack in stacks
+               for caller, callee in zip(stack, stack[1:])
+               if callee[0].startswith("runtime.systemstack")}
+    assert not callers & {"runtime.(*mcache).allocLarge", "runtime.goexit.abi0"}
+    assert ("runtime.(*mheap).alloc" in callers) == is_found
+    assert is_found or "use Go 1.21 or later" in summary
 
 
 @pytest.mark.parametrize("options, arguments, root", [

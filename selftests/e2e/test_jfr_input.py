@@ -173,3 +173,17 @@ def test_a_range_has_its_part_of_a_batch_and_losses_are_told():
     assert stacks == {stack: 50} and "its writer LOST 4 samples" in said
     assert stacks_of("-", "--samples", "--to", "0.3", data=data) == {stack: 20}
     assert stacks_of("-", "--from", "0.3", data=data) == {stack: 3 * 10**8}
+
+
+def test_a_changed_period_cut_stacks_and_earlier_allocations(tmp_path,
+                                                             classes):
+    path = tmp_path / "flight.jfr"
+    subprocess.run([jdk(17) / "java", "-Xmn8m", "-cp", classes, "Retuned",
+                    path], env=ENV, check=True)
+    counts = our_jfr_totals(path, "-e", "cpu", "--samples")[1]
+    times = our_jfr_totals(path, "-e", "cpu", "--total")[1]
+    assert [times[name] / counts[name] for name in
+            ("Retuned.slowly", "Retuned.quickly")] == [2 * 10**7, 10**7]
+    said = converted(path)[1]
+    assert "has CUT stacks" in said and "stackdepth=2048" in said
+    assert "allocated BEFORE THE RECORDING" in said

@@ -6,11 +6,12 @@ import pytest
 
 from binaries import (NATIVE, ORDINARY, RECORD, SOURCES, SPLIT_OFF,
                       check_lines, check_names, names_in, read)
+from cures import until_used
 from graphs import is_whole, share
 from nodes import UNKNOWN
 from readers import stacks_of
 from rig import ENV
-from runtimes import jdk
+from runtimes import fetch, jdk
 
 LIBRARY = f"gcc -O2 -g -shared -fPIC {NATIVE}/split.c -o libsplit.so"
 ITS_USER = f"gcc -O2 {NATIVE}/main.c -L. -lsplit -Wl,-rpath,$PWD -o app"
@@ -23,6 +24,11 @@ ALIGNED = f"""
     gcc -O2 -g -fPIC -c {SOURCES}
 """
 ALIGNED_PROGRAM = f"{ALIGNED} gcc main.o page.o split.o end.o -o app"
+SHARING_A_PAGE = f"""
+    echo '.text; .skip 1 << 21; .section .note.GNU-stack' |
+        gcc -c -xassembler - -o page.o
+    gcc -O2 -g -c {SOURCES}
+    gcc -no-pie -fuse-ld=lld main.o page.o split.o page.o -o app"""
 ALIGNED_LIBRARY = f"""{ALIGNED}
     gcc -shared page.o split.o end.o -o libsplit.so; {ITS_USER}"""
 
@@ -51,8 +57,10 @@ def test_text_on_huge_pages_is_its_files(host, build, script):
     check_lines(read(host / "out")[0])
 
 
-def test_so_it_is_in_perfs_recording(host):
-    host.run(f"""{ALIGNED_PROGRAM}
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_so_it_is_in_perfs_recording(host, linker):
+    """lld puts the end of the data and the start of the code in one page."""
+    host.run(f"""{ALIGNED_PROGRAM if linker == "bfd" else SHARING_A_PAGE}
         HOME=$PWD perf record -q -N -e cpu-clock -F 3001 --call-graph dwarf \\
             -o perf.data -- ./app 0.3 huge""")
     check_lines(read(host / "perf.data")[0])
@@ -114,10 +122,11 @@ def test_others_get_its_exports_and_the_rest_by_build_id(host, monkeypatch,
         mkdir debug; mv libsplit.so.debug debug"""
                       + attached("0.3", change, ORDINARY))
     assert "libsplit.so had been deleted or replaced" in result.stderr
+    assert "mostly in libsplit.so, which had been deleted" in result.stderr
     assert f"the debug file of build id {result.stdout}" in result.stderr
     stacks = stacks_of(host / "out")
     assert share(stacks, lambda stack: is_whole(stack) and stack[-3:-1] == (
-        "main", "split") and "libsplit.so (deleted)+0x" in stack[-1]) > 90
+        "main", "split") and "libsplit.so+0x" in stack[-1]) > 90
     assert len({stack[-1] for stack in stacks
                 if "libsplit.so" in stack[-1]}) <= 4
 
@@ -141,6 +150,22 @@ def test_a_file_without_sections_keeps_its_exports(host):
     check_names(read(host / "out")[0])
 
 
+def test_node_is_read_after_its_library_has_gone(host):
+    """V8 maps a part of that library a second time, at lower addresses."""
+    home = fetch("node-22")
+    host.run(f"""cp -rs {home}/ node
+        cp --remove-destination {home}/bin/node node/bin
+        cp --remove-destination {home}/lib/libnode.so.* node/lib
+        {ORDINARY} node/bin/node \\
+            --no-sparkplug --no-opt --no-maglev $WORKLOADS/split.js 100 &
+        pid=$!
+        {until_used(30)}
+        rm node/lib/libnode.so.*
+        {ORDINARY} "$READER" --source perf -F 1999 -o out -d 0.5 -p $pid""")
+    assert share(stacks_of(host / "out"), lambda stack: any(
+        name.startswith("sixty (") for name in stack)) > 45
+
+
 def test_a_jvm_is_read_after_its_upgrade(host, classes):
     home = jdk(17).parent
     host.run(f"""
@@ -149,9 +174,7 @@ def test_a_jvm_is_read_after_its_upgrade(host, classes):
         cp --remove-destination {home}/lib/libjli.so jdk/lib
         cp --remove-destination {home}/lib/server/libjvm.so jdk/lib/server
         {ORDINARY} jdk/bin/java -cp {classes} Split 100 & pid=$!
-        until [ $(awk '{{ print $14 }}' /proc/$pid/stat) -gt 50 ]; do
-            sleep 0.05
-        done
+        {until_used(50)}
         rm jdk/bin/java jdk/lib/server/libjvm.so
         {ORDINARY} "$READER" --source perf -F 3001 -o out -d 0.5 -p $pid""")
     stacks = stacks_of(host / "out", "--thread", "a worker")

@@ -120,13 +120,21 @@ def test_copies_are_unwound_through_a_jitdumps_code(host):
     assert share(stacks, lambda stack: "node::Start" in stack) > 97
 
 
-@pytest.mark.parametrize("lost", ["data.0", "data.*"])
-def test_a_directory_with_files_missing_is_refused(host, app, lost):
-    record_with(host, "perf", "-g --threads", f"{app} 0.02")
-    (host / "perf.data/data.9999").touch()
-    host.run(f"rm perf.data/{lost}")
+@pytest.mark.parametrize("lost", ["data.0", "$(ls -v | tail -1)", "data.*"])
+def test_a_directory_with_files_missing_is_refused(host, perf, app, lost):
+    record_with(host, perf, "-g --threads", f"{app} 0.02")
+    host.run(f"cd perf.data; rm {lost}")
     result = reader("convert", host / "perf.data", "-f", "top")
-    assert result.returncode == 1 and b"are missing" in result.stderr
+    assert result.returncode == 1 and b"is missing" in result.stderr
+
+
+def test_a_program_that_was_written_over_names_nothing(host, app):
+    """With -z, perf 6.1 records no build ids."""
+    host.run(f"cp {app} app")
+    record_with(host, "perf", "-g -z", "./app 0.1")
+    assert any(OWN & set(stack) for stack in stacks_of(host / "perf.data"))
+    host.run(f"cp {app} app")
+    assert not any(OWN & set(stack) for stack in stacks_of(host / "perf.data"))
 
 
 def compressed(stream):

@@ -141,3 +141,35 @@ def test_other_text_is_refused_at_its_line():
         "convert", "-", data=samples + b"Warning:\nProcessed 5 events\n")
     assert "line 1 of - holds a carriage return" in refusal(
         "convert", "-", data=samples.replace(b"\n", b"\r"))
+
+
+@pytest.mark.parametrize("comm, fields", [
+    ("# 1 worker", "+pid"), ("job 1.5: x", "+insn"),
+    ("tmux: server", "comm,tid,period,event,ip,sym"),
+    ("tmux: server", "comm,tid,ip,sym")])
+def test_a_threads_name_is_no_syntax(tmp_path, program, comm, fields):
+    shutil.copy(program, tmp_path / comm)
+    perf(tmp_path, "record", "-qNg", "-e", "cpu-clock:u", "-F", "199", "--",
+         "sh", "-c", f"'{program}'; './{comm}'")
+    expected = collections.Counter(map(str.strip, perf(
+        tmp_path, "script", "-G", "-F", "comm").decode().splitlines()))
+    found = collections.Counter()
+    for stack, count in stacks_of(
+            "-", "--threads", "--samples",
+            data=perf(tmp_path, "script", "-F", fields)).items():
+        found[re.match(r"\[(.*?) tid=", stack)[1]] += count
+    assert found == expected and found[comm] > 5
+
+
+def test_differences_of_times_are_no_times(tmp_path, program):
+    perf(tmp_path, "record", "-qN", "-e", "cpu-clock:u", "--", program)
+    assert "has no times" in refusal(
+        "convert", "-", "--to", "0.1",
+        data=perf(tmp_path, "script", "--deltatime"))
+
+
+def test_a_frame_that_ends_in_its_address_is_cut_short():
+    whole = "a     1 1.0: \n" + frame_line(1, "f") + "\n"
+    stacks, said = converted("-", data=(
+        whole + whole[:-1] + frame_line(0x1234, "g")[:-5]).encode())
+    assert stacks == {"f": 1} and "is cut short" in said

@@ -168,6 +168,20 @@ def test_a_server_that_is_down_is_reported(recording, script):
         "was dropped: the server could not be reached"]
 
 
+def test_a_rejection_may_follow_its_message(recording):
+    with store(Answer(200, b"\x0a\x08\x12\x04full\x08\x01"), Answer(200),
+               Answer(200)) as (url, _):
+        assert send("to-otlp", url, recording)[0] == 1
+
+
+def test_a_distant_date_for_a_retry_drops_the_part(recording):
+    later = {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}
+    with store(Answer(429, b"", later), Answer(200), Answer(200)
+               ) as (url, requests):
+        assert send("to-otlp", url, recording)[0] == 1
+    assert tries(requests) == [1, 1, 1]
+
+
 def test_a_partial_success_is_reported(recording):
     """The first two answers have no rejections: one is empty, one warns."""
     with store(Answer(200, b"\x0a\x00"), Answer(200, b"\x0a\x04\x12\x02hm"),

@@ -96,4 +96,26 @@ UNIT_TEST(a_frame_that_may_have_grown_goes_by_its_frame_pointer)
 	frame_map_destroy(map);
 }
 
+/* Each call leads to further calls, whose ends the search would look for again and again. */
+UNIT_TEST(calls_of_calls_take_no_more_than_their_steps)
+{
+	const u32 calls = 20000, size = 5 * calls + 1;
+	u8 *code = g_malloc(size);
+	struct frame_map *map;
+
+	for (u32 at = 0; at + 1 < size; at += 5) {
+		s32 distance = (s32)(size - 1 - 5 * 64 - (at + 5));
+
+		code[at] = 0xe8;
+		memcpy(code + at + 1, &distance, sizeof(distance));
+	}
+	code[size - 1] = 0xc3;
+	map = map_of(code, size, START);
+	ck_assert_int_eq(distance_by(frame_map_rule(map, START + size - 1),
+				     UNWIND_SP),
+			 8);
+	frame_map_destroy(map);
+	g_free(code);
+}
+
 #endif

@@ -40,6 +40,7 @@ void builder_init(struct builder *builder, struct input *input, u32 naming)
 	};
 	g_ptr_array_set_size(events, 0);
 	builder->profile->event = NULL;
+	builder->profile->is_foreign = true;
 	builder->stack->depth = 0;
 }
 
@@ -247,6 +248,22 @@ static void drop_partial_weights(struct profile *profile)
 	}
 }
 
+/* Where weights differ, only their mean is a period by which a count may be multiplied. */
+static void settle_periods(struct profile *profile)
+{
+	for (guint i = 0; i < profile->events->len; i++) {
+		struct event *event = profile->events->pdata[i];
+
+		if (!event->is_uneven || event->has_waits)
+			continue;
+		event->period = 0;
+		if (event->is_cpu && !event->lacks_counts)
+			event->period =
+				profile_amount(profile, event, true) /
+				MAX(profile_amount(profile, event, false), 1);
+	}
+}
+
 /* The period of wall time comes first, as JFR counts waits in it. */
 static u64 choose_period(const GPtrArray *events)
 {
@@ -280,6 +297,25 @@ static void warn_of_unnamed(const struct builder *builder)
 			SHARE(unnamed, profile->total));
 }
 
+static void warn_of_cuts(const struct builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	const GPtrArray *traces = profile->traces.by_id;
+	u64 cut = 0;
+
+	for (guint i = 0; i < traces->len; i++) {
+		const struct trace *trace = traces->pdata[i];
+
+		cut += trace->stack->cut * trace->count;
+	}
+	if (cut > profile->total / ALARMING)
+		input_warn(
+			builder->input,
+			"has CUT stacks in %s of its samples, so the totals of outer functions are too low%s",
+			SHARE(cut, profile->total),
+			builder->cure_for_cuts ?: "");
+}
+
 static void complete(struct builder *builder)
 {
 	struct profile *profile = builder->profile;
@@ -288,6 +324,7 @@ static void complete(struct builder *builder)
 		builder_event(builder, "cpu", (struct event){ .is_cpu = true });
 	profile->event = profile->event ?: profile->events->pdata[0];
 	drop_partial_weights(profile);
+	settle_periods(profile);
 	profile->period = choose_period(profile->events);
 	profile->lacks_times = !(builder->found & INPUT_TIMES);
 	/* Without a date, a source file cannot be shown to be the one that ran. */
@@ -301,6 +338,7 @@ static void complete(struct builder *builder)
 	    !(builder->naming & NAMING_NO_PLACES))
 		places_find_by_layers(profile, builder->has_all_frames);
 	warn_of_unnamed(builder);
+	warn_of_cuts(builder);
 }
 
 int builder_finish(struct builder *builder, int status)

@@ -25,6 +25,7 @@ struct builder {
 	u32 found; /* the INPUT_* that the input has been seen to have */
 	/* Every function of the program would have a frame; see name/places.h. */
 	bool has_all_frames;
+	const char *cure_for_cuts; /* from a semicolon on, or NULL */
 	bool has_failed;
 
 	struct stack *stack; /* the frames that have been pushed */

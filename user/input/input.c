@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "input/input.h"
 #include "base/error.h"
@@ -10,11 +11,12 @@
 #include "base/text.h"
 #include "input/gzip.h"
 #include "input/unsupported.h"
+#include "process/view.h"
 
 /* pprof's format includes gzip, and people compress such a file once more. */
 #define GZIP_LAYERS_MAX 2
-/* This much is unpacked first, to learn which format's limit holds for the rest. */
-#define GZIP_PEEK_SIZE (1U << 16)
+/* This much is read or unpacked first, to learn which format's limit holds for the rest. */
+#define PEEK_SIZE (1U << 16)
 
 /*
  * The first row that matches is taken. Collapsed stacks have no magic number, so their
@@ -84,7 +86,7 @@ bool input_is_directory(const char *path)
 
 static u64 unpacked_size_max(GBytes *packed)
 {
-	g_autoptr(GBytes) head = gzip_peek(packed, GZIP_PEEK_SIZE);
+	g_autoptr(GBytes) head = gzip_peek(packed, PEEK_SIZE);
 	struct input guess = { .bytes = head };
 
 	if (find_format(&guess, INPUT_MATCH_YES) && guess.format->size_max)
@@ -106,9 +108,39 @@ static int unpack(struct input *input)
 	return 0;
 }
 
+static int check_size(const char *path, const struct input_format *format,
+		      u64 size)
+{
+	if (format->size_max && size > format->size_max)
+		return fail(
+			"%s has over %s MiB, which is the limit for %s; name a shorter profile",
+			path, COUNT(format->size_max >> 20), format->name);
+	return 0;
+}
+
+/* Mapping a large file may itself exceed a limit on memory, so its format is guessed from its start. */
+static int check_before_mapping(const char *path)
+{
+	g_autofree char *start = g_malloc(PEEK_SIZE);
+	int fd = strcmp(path, "-") ? view_open_regular(path) : -1;
+	ssize_t got = read(fd, start, PEEK_SIZE);
+	off_t size = lseek(fd, 0, SEEK_END);
+	g_autoptr(GBytes) head =
+		g_bytes_new_take(g_steal_pointer(&start), MAX(got, 0));
+	struct input guess = { .bytes = head };
+
+	if (fd >= 0)
+		close(fd);
+	return got == PEEK_SIZE && find_format(&guess, INPUT_MATCH_YES) ?
+		       check_size(path, guess.format, size) :
+		       0;
+}
+
 static int open_contents(struct input *input)
 {
 	if (!input_is_directory(input->path)) {
+		if (check_before_mapping(input->path))
+			return -1;
 		input->bytes = infile_read(input->path);
 		return input->bytes ? unpack(input) : -1;
 	}
@@ -148,20 +180,11 @@ int input_identify(struct input *input, const char *path)
 	return refuse(path, kind);
 }
 
-static int check_size(const struct input *input)
-{
-	u64 most = input->format->size_max;
-
-	if (most && g_bytes_get_size(input->bytes) > most)
-		return fail(
-			"%s has over %s MiB, which is the limit for %s; name a shorter profile",
-			input->path, COUNT(most >> 20), input->format->name);
-	return 0;
-}
-
 int input_read(struct input *input, u32 naming)
 {
-	int ret = check_size(input) ?: input->format->open(input, naming);
+	int ret =
+		check_size(input->path, input->format, input->bytes ? g_bytes_get_size(input->bytes) : 0) ?:
+			input->format->open(input, naming);
 
 	close_contents(input);
 	if (input_has_recording(input))

@@ -234,6 +234,8 @@ struct profile *compare_profiles(const struct profile *const profiles[SIDES],
 	both->comparison = comparison;
 	both->period =
 		MIN(profiles[SIDE_OLD]->period, profiles[SIDE_NEW]->period);
+	both->is_foreign = profiles[SIDE_OLD]->is_foreign ||
+			   profiles[SIDE_NEW]->is_foreign;
 	both->has_only_labels = !both->period ||
 				profiles[SIDE_OLD]->has_only_labels ||
 				profiles[SIDE_NEW]->has_only_labels;

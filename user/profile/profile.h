@@ -264,6 +264,7 @@ struct profile {
 	/* The sampling period of clock events; 0 if the input has nothing but stacks and counts */
 	u64 period;
 	bool lacks_times; /* although it has a period, and so weights and threads */
+	bool is_foreign; /* another tool has named its frames, and has told nothing of its clock or its code */
 	bool has_only_labels; /* of its functions, and neither their places nor their layers */
 	GPtrArray *events; /* never empty; copies of a profile share it */
 	const struct event *event; /* for the outputs that show only one */

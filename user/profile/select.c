@@ -314,6 +314,7 @@ struct profile *selection_apply(const struct selection *selection,
 	to->period = profile->period;
 	to->lacks_times = profile->lacks_times;
 	to->has_only_labels = profile->has_only_labels;
+	to->is_foreign = profile->is_foreign;
 	to->whole_machine = profile->whole_machine;
 	to->is_arm64 = profile->is_arm64;
 	to->is_in_series = profile->is_in_series;

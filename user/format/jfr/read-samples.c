@@ -4,6 +4,7 @@
 
 #include "format/jfr/read-samples.h"
 #include "base/clock.h"
+#include "base/search.h"
 
 /* async-profiler records an interval of 0 where it has used these. */
 #define AGENTS_CPU_INTERVAL (NSEC_PER_SEC / 100)
@@ -75,6 +76,54 @@ static void replace(char **text, const char *with)
 	*text = g_strdup(with);
 }
 
+/* A recording can change its settings at any time, and so can a second recording beside it. */
+struct period {
+	u64 since;
+	u64 length;
+};
+
+static void add_period(GArray **periods, struct jfr_value event,
+		       const char *text)
+{
+	struct period period = { jfr_chunk_time(event.chunk,
+						number_in(event, "startTime")),
+				 parse_period(text) };
+
+	*periods = *periods ?: g_array_new(FALSE, FALSE, sizeof(period));
+	g_array_append_val(*periods, period);
+}
+
+static int earlier_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct period *)a)->since,
+		       ((const struct period *)b)->since);
+}
+
+/* A chunk's first samples may come just before its first settings. */
+static u64 period_at(const GArray *periods, u64 time)
+{
+	const struct period *all = periods ? (const void *)periods->data : NULL;
+	size_t count = all ? COUNT_UP_TO(periods->len, i, all[i].since, time) :
+			     0;
+
+	return all ? all[MAX(count, 1) - 1].length : 0;
+}
+
+/* Of an earlier chunk's periods, only the last one still holds. */
+static void keep_last_period(GArray *periods)
+{
+	if (periods) {
+		g_array_remove_range(periods, 0, periods->len - 1);
+		g_array_index(periods, struct period, 0).since = 0;
+	}
+}
+
+static void forget_periods(struct jfr_settings *settings)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(settings->periods); i++)
+		g_clear_pointer(&settings->periods[i], g_array_unref);
+}
+
 static void take_setting(struct jfr_settings *settings, struct jfr_value event)
 {
 	const char *type =
@@ -85,12 +134,11 @@ static void take_setting(struct jfr_settings *settings, struct jfr_value event)
 	if (!name || !value)
 		return;
 	if (settings->writer == JFR_BY_RECORDER) {
+		bool is_native = !strcmp(type, "jdk.NativeMethodSample");
+
 		if (!strcmp(name, "period") &&
-		    !strcmp(type, "jdk.ExecutionSample"))
-			settings->cpu_interval = parse_period(value);
-		if (!strcmp(name, "period") &&
-		    !strcmp(type, "jdk.NativeMethodSample"))
-			settings->native_interval = parse_period(value);
+		    (is_native || !strcmp(type, "jdk.ExecutionSample")))
+			add_period(&settings->periods[is_native], event, value);
 	} else if (!strcmp(name, "interval")) {
 		settings->cpu_interval = g_ascii_strtoull(value, NULL, 10);
 	} else if (!strcmp(name, "wall")) {
@@ -128,7 +176,7 @@ static void change_writer(struct jfr_settings *settings, enum jfr_writer writer)
 {
 	settings->writer = writer;
 	settings->cpu_interval = 0;
-	settings->native_interval = 0;
+	forget_periods(settings);
 	settings->wall_interval = 0;
 	settings->has_wall = false;
 	replace(&settings->event, NULL);
@@ -147,11 +195,17 @@ int jfr_settings_read(struct jfr_settings *settings, struct jfr_chunk *chunk)
 
 	if (writer != settings->writer || writer == JFR_BY_US)
 		change_writer(settings, writer);
+	for (size_t i = 0; i < ARRAY_SIZE(settings->periods); i++)
+		keep_last_period(settings->periods[i]);
 	while ((status = jfr_next_event(chunk, &event)) > 0) {
 		if (!strcmp(jfr_type_name(event), "jdk.ActiveSetting"))
 			take_setting(settings, event);
 		else if (!strcmp(jfr_type_name(event), "jdk.JVMInformation"))
 			take_process(settings, event);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(settings->periods); i++) {
+		if (settings->periods[i])
+			g_array_sort(settings->periods[i], earlier_first);
 	}
 	jfr_chunk_rewind(chunk);
 	return status;
@@ -159,6 +213,7 @@ int jfr_settings_read(struct jfr_settings *settings, struct jfr_chunk *chunk)
 
 void jfr_settings_exit(struct jfr_settings *settings)
 {
+	forget_periods(settings);
 	g_free(settings->event);
 	g_free(settings->wall_event);
 	g_free(settings->program);
@@ -214,7 +269,8 @@ static void read_execution(struct jfr_sample *sample,
 {
 	static const char *const clocks[] = { "cpu", "cpu-clock", "itimer",
 					      "ctimer", NULL };
-	u64 interval = settings->cpu_interval;
+	u64 interval = settings->cpu_interval ?:
+			       period_at(settings->periods[0], sample->time);
 
 	if (is_of_wall(sample, settings)) {
 		sample->measure = JFR_WALL;
@@ -240,7 +296,8 @@ static void read_particulars(struct jfr_sample *sample, struct jfr_value event,
 		read_wall(sample, event, settings);
 		break;
 	case JFR_NATIVE:
-		weigh_by_interval(sample, settings->native_interval);
+		weigh_by_interval(sample, period_at(settings->periods[1],
+						    sample->time));
 		break;
 	case JFR_COUNTER:
 		sample->name = jfr_type_label(event) ?: jfr_type_name(event);

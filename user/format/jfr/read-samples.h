@@ -7,6 +7,8 @@
  * chunk, and on the settings that the writer has recorded. Free all texts with g_free().
  */
 
+#include <glib.h>
+
 #include "format/jfr/read.h"
 
 enum jfr_writer {
@@ -19,7 +21,8 @@ enum jfr_writer {
 struct jfr_settings {
 	enum jfr_writer writer;
 	u64 cpu_interval;
-	u64 native_interval;
+	/* The JDK's periods for execution and for native code, each with the time from which it holds; or NULL */
+	GArray *periods[2];
 	u64 wall_interval;
 	bool has_wall;
 	char *event; /* what async-profiler was told to sample, or NULL */

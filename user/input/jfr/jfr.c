@@ -41,6 +41,10 @@ struct reading {
 	const struct frame *state_frames[STATES];
 	GHashTable *unread;
 	u64 negative; /* how many samples have a weight below 0 */
+	GHashTable *
+		allocators; /* the set of threads that have a sample of the JDK's for allocations */
+	u64 first_allocations; /* the weight of each one's first such sample */
+	bool has_unscaled_objects; /* in samples of live objects */
 
 	/* These two are for the current chunk. */
 	struct jfr_stacks *stacks;
@@ -130,6 +134,22 @@ static const struct event *event_of(struct reading *reading,
 	return event;
 }
 
+static void note_quirks(struct reading *reading,
+			const struct jfr_sample *sample,
+			const struct thread *thread)
+{
+	enum jfr_writer writer = reading->settings.writer;
+
+	if (writer == JFR_BY_RECORDER)
+		reading->builder.cure_for_cuts =
+			"; start the JVM with -XX:FlightRecorderOptions=stackdepth=2048";
+	if (writer == JFR_BY_RECORDER && sample->measure == JFR_ALLOCATION &&
+	    g_hash_table_add(reading->allocators, (void *)thread))
+		reading->first_allocations += sample->weight;
+	reading->has_unscaled_objects |= writer == JFR_BY_AGENT &&
+					 sample->measure == JFR_LIVE;
+}
+
 static int add_sample(struct reading *reading, struct jfr_sample *sample)
 {
 	static const struct lock_wait park = { .timeout = INT64_MIN,
@@ -152,6 +172,7 @@ static int add_sample(struct reading *reading, struct jfr_sample *sample)
 	if (sample->measure == JFR_PARK)
 		trace.state = STATE_SLEEPING;
 	trace.event = event_of(reading, sample);
+	note_quirks(reading, sample, trace.thread);
 	return builder_add(&reading->builder, trace,
 			   (struct sample){
 				   sample->time, sample->count, sample->weight,
@@ -263,9 +284,28 @@ static void warn_of_losses(struct reading *reading, struct input *input)
 	jfr_unread_warn(reading->unread, input);
 }
 
+static void warn_of_quirks(struct reading *reading, struct input *input)
+{
+	const struct event *alloc = reading->events[JFR_ALLOCATION];
+	u64 bytes =
+		alloc ? profile_amount(reading->builder.profile, alloc, true) :
+			0;
+
+	if (reading->first_allocations > bytes / 2)
+		input_warn(
+			input,
+			"has %s of alloc in each thread's first sample, to which the JDK may have added all that the thread allocated BEFORE THE RECORDING; --from leaves those samples out",
+			SHARE(reading->first_allocations, bytes));
+	if (reading->has_unscaled_objects)
+		input_warn(
+			input,
+			"gives live only the sizes of the sampled objects, so small objects weigh FAR TOO LITTLE; --samples is nearer to their share of the heap");
+}
+
 static int open_jfr(struct input *input, u32 naming)
 {
-	struct reading reading = { .unread = jfr_unread_create() };
+	struct reading reading = { .unread = jfr_unread_create(),
+				   .allocators = g_hash_table_new(NULL, NULL) };
 	struct builder *builder = &reading.builder;
 	int status;
 
@@ -282,6 +322,8 @@ static int open_jfr(struct input *input, u32 naming)
 	builder->profile->wall_time = builder->profile->start_time;
 	finish_events(&reading);
 	warn_of_losses(&reading, input);
+	warn_of_quirks(&reading, input);
+	g_hash_table_unref(reading.allocators);
 	jfr_settings_exit(&reading.settings);
 	g_hash_table_unref(reading.unread);
 	return builder_finish(builder, status);

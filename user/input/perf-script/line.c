@@ -235,7 +235,7 @@ static int split(struct cursor line, struct word *words)
 	return count;
 }
 
-/* A comm may have a word that looks like an event. Returns how many words lie before a number that can follow a comm. */
+/* A comm may have a word that looks like an event or a time. Returns how many words lie before a number that can follow a comm. */
 static int count_comm(struct cursor line, const struct word *words, int count)
 {
 	struct script_heading unused;
@@ -249,15 +249,25 @@ static int count_comm(struct cursor line, const struct word *words, int count)
 	return 0;
 }
 
+/* Returns the index of the first time from @first on, or @count. */
+static int find_time(const struct word *words, int first, int count, u64 *ret)
+{
+	while (first < count && !is_time(words[first].text, ret))
+		first++;
+	return first;
+}
+
 struct script_heading script_parse_heading(struct cursor line)
 {
 	struct script_heading heading = { 0 };
 	struct word words[WORDS_MAX], word;
-	int count = split(line, words), task = 0, next;
+	int count = split(line, words), task, next;
+	int after_comm = count_comm(line, words, count);
 	struct cursor rest;
 
-	while (task < count && !is_time(words[task].text, &heading.time))
-		task++;
+	task = find_time(words, after_comm, count, &heading.time);
+	if (task == count)
+		task = find_time(words, 0, count, &heading.time);
 	heading.has_time = task < count;
 	if (heading.has_time) {
 		next = task + 1;
@@ -268,7 +278,7 @@ struct script_heading script_parse_heading(struct cursor line)
 			 (next + 1 < count && is_event(words[next + 1].text)));
 		next += heading.has_period;
 	} else {
-		for (next = count_comm(line, words, count);
+		for (next = after_comm;
 		     next < count && !is_event(words[next].text);)
 			next++;
 		heading.has_period =

@@ -33,6 +33,7 @@ struct reading {
 		first; /* all headings have the fields that the first has */
 	bool has_begun;
 	bool has_files;
+	u64 steps_back; /* how many samples have an earlier time than the one before */
 	struct script_heading heading; /* of the sample that is being read */
 	bool is_in_sample;
 	bool has_chain; /* that sample's frames are on lines of their own */
@@ -214,6 +215,7 @@ static int begin_sample(struct reading *reading,
 	      !heading->frame.left != !first->frame.left)))
 		return refuse_line(
 			reading, "lacks the fields that the first sample has");
+	reading->steps_back += heading->time < reading->heading.time;
 	reading->heading = *heading;
 	reading->is_in_sample = true;
 	reading->has_chain = false;
@@ -282,7 +284,9 @@ static int take_line(struct reading *reading)
 
 	if (memchr(source->line.pos, '\0', source->line.left))
 		return refuse_line(reading, "holds a NUL");
-	if (continues_trace(reading))
+	/* With call chains, the sampled instruction follows on a line of its own. */
+	if (continues_trace(reading) || begins_with(source->line, " insn:") ||
+	    begins_with(source->line, " ilen:"))
 		return 0;
 	if (memchr(source->line.pos, '\r', source->line.left) &&
 	    !script_is_tracepoint(reading->heading.event))
@@ -317,7 +321,11 @@ static int take_line(struct reading *reading)
 static bool is_cut_short(const struct reading *reading)
 {
 	const struct source *source = &reading->source;
+	struct script_frame frame;
 
+	if (source->lines.unfinished && *source->line.pos == '\t' &&
+	    !(script_parse_frame(source->text, &frame) && frame.symbol.left))
+		return true;
 	return source->lines.unfinished && reading->has_files &&
 	       source->text.pos[source->text.left - 1] != ')' &&
 	       source->line.left != source->text.left + 2;
@@ -394,6 +402,13 @@ static int open_perf_script(struct input *input, u32 naming)
 	if (reading.builder.found & INPUT_THREADS)
 		name_processes(profile);
 	choose_event(profile);
+	/* perf sorts its samples, and joined files go back only once each. */
+	if (reading.steps_back > profile->total / 8 + 8) {
+		reading.builder.found &= ~INPUT_TIMES;
+		input_warn(
+			input,
+			"has times that are out of order, as from --deltatime, so they are LEFT OUT");
+	}
 	if (profile->samples_lost)
 		input_warn(input, "says that perf LOST %s record%s",
 			   COUNT(profile->samples_lost),

@@ -95,7 +95,8 @@ static void put_periods(GString *out, const struct profile *profile)
 				jfr_put_setting(out, type, "wallEvent",
 						event->name);
 		} else if (type == JFR_EXECUTION_SAMPLE && event->has_clock) {
-			put_setting(out, type, "interval", event->period);
+			put_setting(out, type, "interval",
+				    jfr_execution_period(profile, event));
 		}
 	}
 }

@@ -10,6 +10,9 @@
 #include "output/jfr/samples.h"
 #include "profile/sample.h"
 
+#define EVENTS_PER_ROW 64
+#define EVENTS_ADDED_MAX (1U << 20)
+
 static const enum jfr_state wall_states[STATES] = {
 	[STATE_RUNNING] = JFR_STATE_RUNNABLE,
 	[STATE_PREEMPTED] = JFR_STATE_PREEMPTED,
@@ -137,12 +140,34 @@ static void put_object(GString *out, const struct sample *sample,
 		jfr_put(out, ticks);
 }
 
+bool jfr_resamples(const struct profile *profile, const struct event *event)
+{
+	return profile->is_foreign && event->is_uneven &&
+	       jfr_type_of(profile, event) == JFR_EXECUTION_SAMPLE;
+}
+
+/* Without counts, each row of the input is one sample, and needs several events to keep its share. */
+u64 jfr_execution_period(const struct profile *profile,
+			 const struct event *event)
+{
+	u64 count = profile_amount(profile, event, false);
+
+	if (!jfr_resamples(profile, event) || !count)
+		return event->period;
+	if (event->lacks_counts)
+		count = MAX(count,
+			    MIN(count * EVENTS_PER_ROW, EVENTS_ADDED_MAX));
+	return MAX(profile_amount(profile, event, true) / count, 1);
+}
+
 /* Puts either the samples of wall time, or all others. */
 static void put_some(GString *out, const struct profile *profile,
 		     struct jfr_keys *keys, u64 tick, bool of_wall)
 {
 	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
 	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
+	/* If CPU samples are resampled: their period, and the weight that no event has yet */
+	u64 period = 0, rest = 0;
 	bool has_any = false;
 
 	g_array_set_size(rests, profile->traces.by_id->len);
@@ -150,6 +175,10 @@ static void put_some(GString *out, const struct profile *profile,
 		u32 type = jfr_type_of(profile, profile->events->pdata[i]);
 
 		g_array_append_val(types, type);
+		if (jfr_resamples(profile, profile->events->pdata[i]))
+			period =
+				jfr_execution_period(profile,
+						     profile->events->pdata[i]);
 		has_any |= (type == JFR_WALL_SAMPLE) == of_wall;
 	}
 	if (!has_any)
@@ -165,6 +194,10 @@ static void put_some(GString *out, const struct profile *profile,
 			continue;
 		if (sample->lock && sample->lock->is_park)
 			type = JFR_THREAD_PARK;
+		if (type == JFR_EXECUTION_SAMPLE && period) {
+			part.count = (rest + whole->weight) / period;
+			rest = (rest + whole->weight) % period;
+		}
 		for (u64 n = 0; n < sample->count; n++) {
 			size_t event = jfr_begin_event(out, type);
 

@@ -152,7 +152,7 @@ static void put_head(GString *out, const struct profile *profile,
 	const char *raw = options->title ?: profile_name(profile);
 	g_autofree char *title = text_clean(raw, strlen(raw));
 	json_t *settings = json_pack(
-		"{ss so sb sb sb sb sb sb sI sI sI sI sI}", "title", title,
+		"{ss so sb sb sb sb sb sb sb sI sI sI sI sI}", "title", title,
 		"options", describe_options(profile, options, view),
 		"showsProcesses",
 		profile->whole_machine ||
@@ -161,8 +161,8 @@ static void put_head(GString *out, const struct profile *profile,
 		profile->clock.ordered, "compared",
 		profile->comparison != COMPARISON_NONE, "scaled",
 		profile->comparison == COMPARISON_SCALED, "lacksTimes",
-		profile->lacks_times, "period", (json_int_t)profile->period,
-		"wallTime",
+		profile->lacks_times, "isForeign", profile->is_foreign,
+		"period", (json_int_t)profile->period, "wallTime",
 		(json_int_t)((profile->wall_time - profile->skipped) / 1000000),
 		"timeStep", (json_int_t)time_step, "start",
 		(json_int_t)page_time(profile, profile->start_time), "end",

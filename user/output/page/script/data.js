@@ -36,6 +36,7 @@
  * @property {boolean} compared its threads are the old profile and the new one
  * @property {boolean} scaled
  * @property {number} period in nanoseconds; 0 if weights are only counts
+ * @property {boolean} isForeign another tool has recorded it, and has told nothing of its clock or its code
  * @property {boolean} lacksTimes although it has weights and threads
  * @property {number} wallTime 0 if the input has no date
  * @property {number} start

@@ -26,7 +26,8 @@ function showAbout({ head, timed, stacks: { nodeThread, traceNode }, traceEvent,
       `${new Date(head.wallTime).toISOString().slice(0, 19).replace('T', ' ')} UTC`,
       head.ordered ? "on the module's ordered clock" : "on the CPUs' own clocks",
     ];
-    if (!head.wallTime) facts.splice(1);
+    if (head.isForeign) facts.splice(head.wallTime ? 2 : 1);
+    else if (!head.wallTime) facts.splice(1);
   }
   document.title = byId('title').textContent = head.title || (head.compared ? 'Comparison' : 'Profile');
   byId('about').textContent = facts.join(' · ');
@@ -62,7 +63,7 @@ function showTotals({ profile, amounts, found, focus, focused, zoomed, state }) 
 
   const loads = focus ? focus.loadsAmong(amounts.loads) : amounts.loads;
   const whose = found ? ' of the matches' : focus ? ` of ${cutTo(profile.labels[focused], 80)}` : '';
-  byId('loads').textContent =
+  byId('loads').textContent = profile.head.isForeign ? '' :
     `${countOf(loads.length, 'code load')}${whose}, ${countText(loads.filter(({ again }) => again).length)} recompiled`;
 }
 
