@@ -111,9 +111,8 @@ UNIT_TEST(calls_of_calls_take_no_more_than_their_steps)
 	}
 	code[size - 1] = 0xc3;
 	map = map_of(code, size, START);
-	ck_assert_int_eq(distance_by(frame_map_rule(map, START + size - 1),
-				     UNWIND_SP),
-			 8);
+	/* The steps run out before this code, which gets no guessed rule. */
+	ck_assert_ptr_null(frame_map_rule(map, START + size - 1));
 	frame_map_destroy(map);
 	g_free(code);
 }
