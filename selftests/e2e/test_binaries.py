@@ -141,7 +141,8 @@ def test_go_skips_no_caller_where_it_changes_stacks(host, version, is_found):
     callers = {caller[0] for stack in stacks
                for caller, callee in zip(stack, stack[1:])
                if callee[0].startswith("runtime.systemstack")}
-    assert not callers & {"runtime.(*mcache).allocLarge", "runtime.goexit.abi0"}
+    assert not callers & {"runtime.(*mcache).allocLarge",
+                          "runtime.goexit.abi0"}
     assert ("runtime.(*mheap).alloc" in callers) == is_found
     assert is_found or "use Go 1.21 or later" in summary
 

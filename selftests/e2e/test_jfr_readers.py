@@ -151,8 +151,8 @@ def all_events(tmp_path_factory):
 
 def test_the_converter_is_told_the_periods(all_events):
     assert {event["name"]: event["value"] for event in jfr_events(
-        all_events, "jdk.ActiveSetting")} == {"interval": "1000000",
-                                              "wall": "1000000"}
+        all_events, "jdk.ActiveSetting")} == {
+            "interval": "1000000", "wall": "1000000", "wallEvent": "off-cpu"}
 
 
 def test_grafanas_types_are_declared(all_events):

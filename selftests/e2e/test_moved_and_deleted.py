@@ -57,6 +57,11 @@ def test_text_on_huge_pages_is_its_files(host, build, script):
     check_lines(read(host / "out")[0])
 
 
+def test_so_it_is_while_it_is_being_copied(host):
+    host.run(f"{ALIGNED_PROGRAM}\n{attached('0.3 unfilled')}")
+    check_lines(read(host / "out")[0])
+
+
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_so_it_is_in_perfs_recording(host, linker):
     """lld puts the end of the data and the start of the code in one page."""

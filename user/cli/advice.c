@@ -331,10 +331,18 @@ static char *advise_on_runtime_limit(const struct runtime *runtime)
 		runtime ? runtime->samples.for_depth : NULL, NULL);
 }
 
+static char *advise_on_depth(const struct journal_start *start)
+{
+	return g_strdup_printf(
+		"mostly deeper than %u frames%s", start->max_frames,
+		start->source == JOURNAL_SOURCE_MODULE ?
+			", but " INNERMOST :
+			"; raise kernel.perf_event_max_stack, or use the module");
+}
+
 char *advise(const struct recording *recording, struct cause cause)
 {
 	const struct journal_start *start = recording->journal.start;
-	bool used_module = start->source == JOURNAL_SOURCE_MODULE;
 	const char *module = cause.module && *cause.module ?
 				     cause.module :
 				     "an unknown address";
@@ -386,11 +394,7 @@ char *advise(const struct recording *recording, struct cause cause)
 	case FLAW_COPY_ENDED:
 		return g_strdup(advise_on_copy(start));
 	case FLAW_TOO_DEEP:
-		return g_strdup_printf(
-			"mostly deeper than %u frames%s", start->max_frames,
-			used_module ?
-				", but " INNERMOST :
-				"; raise kernel.perf_event_max_stack, or use the module");
+		return advise_on_depth(start);
 	default:
 		return g_strdup(fixed_advice(cause.flaw));
 	}

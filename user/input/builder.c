@@ -278,10 +278,10 @@ static u64 choose_period(const GPtrArray *events)
 	return period ?: PERIOD_DEFAULT;
 }
 
-static void warn_of_unnamed(const struct builder *builder)
+static void warn_of_flaws(const struct builder *builder)
 {
 	const struct profile *profile = builder->profile;
-	u64 unnamed = 0;
+	u64 unnamed = 0, cut = 0;
 
 	for (guint i = 0; i < profile->traces.by_id->len; i++) {
 		const struct trace *trace = profile->traces.by_id->pdata[i];
@@ -289,25 +289,14 @@ static void warn_of_unnamed(const struct builder *builder)
 		if (!strcmp(trace->stack->frames[0]->function->name,
 			    NAME_UNKNOWN))
 			unnamed += trace->count;
+		if (trace->stack->cut)
+			cut += trace->count;
 	}
 	if (unnamed > profile->total / ALARMING)
 		input_warn(
 			builder->input,
 			"has no name for the innermost function in %s of its samples, which are shown as UNKNOWN",
 			SHARE(unnamed, profile->total));
-}
-
-static void warn_of_cuts(const struct builder *builder)
-{
-	const struct profile *profile = builder->profile;
-	const GPtrArray *traces = profile->traces.by_id;
-	u64 cut = 0;
-
-	for (guint i = 0; i < traces->len; i++) {
-		const struct trace *trace = traces->pdata[i];
-
-		cut += trace->stack->cut * trace->count;
-	}
 	if (cut > profile->total / ALARMING)
 		input_warn(
 			builder->input,
@@ -337,8 +326,7 @@ static void complete(struct builder *builder)
 	if (builder->found & INPUT_LAYERS &&
 	    !(builder->naming & NAMING_NO_PLACES))
 		places_find_by_layers(profile, builder->has_all_frames);
-	warn_of_unnamed(builder);
-	warn_of_cuts(builder);
+	warn_of_flaws(builder);
 }
 
 int builder_finish(struct builder *builder, int status)

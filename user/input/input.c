@@ -84,14 +84,22 @@ bool input_is_directory(const char *path)
 	       S_ISDIR(st.st_mode);
 }
 
+/* Returns the format of the input that begins with @head, or NULL. */
+static const struct input_format *guess_format(GBytes *head)
+{
+	struct input guess = { .bytes = head };
+
+	return find_format(&guess, INPUT_MATCH_YES) ? guess.format : NULL;
+}
+
 static u64 unpacked_size_max(GBytes *packed)
 {
 	g_autoptr(GBytes) head = gzip_peek(packed, PEEK_SIZE);
-	struct input guess = { .bytes = head };
+	const struct input_format *format = guess_format(head);
 
-	if (find_format(&guess, INPUT_MATCH_YES) && guess.format->size_max)
-		return MIN(guess.format->size_max, INFILE_PIPE_MAX);
-	return INFILE_PIPE_MAX;
+	return format && format->size_max ?
+		       MIN(format->size_max, INFILE_PIPE_MAX) :
+		       INFILE_PIPE_MAX;
 }
 
 static int unpack(struct input *input)
@@ -121,19 +129,23 @@ static int check_size(const char *path, const struct input_format *format,
 /* Mapping a large file may itself exceed a limit on memory, so its format is guessed from its start. */
 static int check_before_mapping(const char *path)
 {
-	g_autofree char *start = g_malloc(PEEK_SIZE);
 	int fd = strcmp(path, "-") ? view_open_regular(path) : -1;
-	ssize_t got = read(fd, start, PEEK_SIZE);
-	off_t size = lseek(fd, 0, SEEK_END);
-	g_autoptr(GBytes) head =
-		g_bytes_new_take(g_steal_pointer(&start), MAX(got, 0));
-	struct input guess = { .bytes = head };
+	const struct input_format *format;
+	g_autoptr(GBytes) head = NULL;
+	char start[PEEK_SIZE];
+	ssize_t got;
+	off_t size;
 
-	if (fd >= 0)
-		close(fd);
-	return got == PEEK_SIZE && find_format(&guess, INPUT_MATCH_YES) ?
-		       check_size(path, guess.format, size) :
-		       0;
+	if (fd < 0)
+		return 0;
+	got = read(fd, start, sizeof(start));
+	size = lseek(fd, 0, SEEK_END);
+	close(fd);
+	if (got != sizeof(start))
+		return 0;
+	head = g_bytes_new_static(start, sizeof(start));
+	format = guess_format(head);
+	return format ? check_size(path, format, size) : 0;
 }
 
 static int open_contents(struct input *input)
@@ -182,10 +194,11 @@ int input_identify(struct input *input, const char *path)
 
 int input_read(struct input *input, u32 naming)
 {
-	int ret =
-		check_size(input->path, input->format, input->bytes ? g_bytes_get_size(input->bytes) : 0) ?:
-			input->format->open(input, naming);
+	u64 size = input->bytes ? g_bytes_get_size(input->bytes) : 0;
+	int ret = check_size(input->path, input->format, size);
 
+	if (!ret)
+		ret = input->format->open(input, naming);
 	close_contents(input);
 	if (input_has_recording(input))
 		input->profile = input->recording.profile;

@@ -4,6 +4,7 @@
  *   thread   work in a second thread
  *   huge     move the code around split() to anonymous memory of whole huge pages
  *   other    the same, but put other bytes after split()'s own pages
+ *   unfilled the same, but leave gaps of zeros there, as a copy does that is still under way
  *   wait     say "ready", and wait for a line
  */
 
@@ -22,7 +23,7 @@
 static double seconds;
 
 /* The build has put split() at the start of a huge page, and this function outside that page. */
-static void move_code(int is_exact)
+static void move_code(const char *how)
 {
 	char *code = (char *)((uintptr_t)split & -HUGE_PAGE);
 	char *copy = malloc(HUGE_PAGE);
@@ -30,8 +31,11 @@ static void move_code(int is_exact)
 	if (!copy)
 		abort();
 	memcpy(copy, code, HUGE_PAGE);
-	if (!is_exact)
+	if (!strcmp(how, "other"))
 		memset(copy + KEPT, 0xf4, HUGE_PAGE - KEPT);
+	for (size_t i = KEPT; !strcmp(how, "unfilled") && i < HUGE_PAGE;
+	     i += 64)
+		memset(copy + i, 0, 32);
 	if (mmap(code, HUGE_PAGE, PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != code)
 		abort();
@@ -55,8 +59,9 @@ int main(int argc, char **argv)
 	seconds = strtod(argv[1], NULL);
 	for (int i = 2; i < argc; i++) {
 		in_thread |= !strcmp(argv[i], "thread");
-		if (!strcmp(argv[i], "huge") || !strcmp(argv[i], "other"))
-			move_code(*argv[i] == 'h');
+		if (!strcmp(argv[i], "huge") || !strcmp(argv[i], "other") ||
+		    !strcmp(argv[i], "unfilled"))
+			move_code(argv[i]);
 		if (!strcmp(argv[i], "wait")) {
 			puts("ready");
 			fflush(stdout);

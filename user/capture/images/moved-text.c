@@ -27,11 +27,20 @@ struct search {
 	struct journal_mmap *found;
 };
 
+/* A copy that is under way stalls at the edges of pages, so a probe may be filled only in part. */
+static bool probe_agrees(const u8 *file, const u8 *memory, bool may_be_unfilled)
+{
+	for (int i = 0; i < PROBE_SIZE; i++) {
+		if (memory[i] != file[i] && (memory[i] || !may_be_unfilled))
+			return false;
+	}
+	return true;
+}
+
 /* Whether the file's @size bytes at @offset may be taken for the memory at @addr. */
 static bool is_copy(const struct search *search, const struct image *image,
 		    u64 offset, u64 addr, u64 size)
 {
-	static const u8 zeros[PROBE_SIZE];
 	bool is_program = image->id == search->process->program &&
 			  !search->is_by_data;
 	bool is_same = search->is_live || is_program;
@@ -43,10 +52,9 @@ static bool is_copy(const struct search *search, const struct image *image,
 		u64 at = (size - PROBE_SIZE) * i / (PROBES - 1);
 
 		process_memory_read(&memory, addr + at, theirs, PROBE_SIZE);
-		is_same = (is_program && !memcmp(theirs, zeros, PROBE_SIZE)) ||
-			  (pread(image->fd, ours, PROBE_SIZE,
-				 (off_t)(offset + at)) == PROBE_SIZE &&
-			   !memcmp(ours, theirs, PROBE_SIZE));
+		is_same = pread(image->fd, ours, PROBE_SIZE,
+				(off_t)(offset + at)) == PROBE_SIZE &&
+			  probe_agrees(ours, theirs, is_program);
 	}
 	process_memory_exit(&memory);
 	return is_same;

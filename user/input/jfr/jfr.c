@@ -41,8 +41,8 @@ struct reading {
 	const struct frame *state_frames[STATES];
 	GHashTable *unread;
 	u64 negative; /* how many samples have a weight below 0 */
-	GHashTable *
-		allocators; /* the set of threads that have a sample of the JDK's for allocations */
+	/* The set of threads that have one of Flight Recorder's samples of allocations */
+	GHashTable *allocators;
 	u64 first_allocations; /* the weight of each one's first such sample */
 	bool has_unscaled_objects; /* in samples of live objects */
 
@@ -142,7 +142,7 @@ static void note_quirks(struct reading *reading,
 
 	if (writer == JFR_BY_RECORDER)
 		reading->builder.cure_for_cuts =
-			"; start the JVM with -XX:FlightRecorderOptions=stackdepth=2048";
+			"; record with -XX:FlightRecorderOptions=stackdepth=2048";
 	if (writer == JFR_BY_RECORDER && sample->measure == JFR_ALLOCATION &&
 	    g_hash_table_add(reading->allocators, (void *)thread))
 		reading->first_allocations += sample->weight;
@@ -294,7 +294,7 @@ static void warn_of_quirks(struct reading *reading, struct input *input)
 	if (reading->first_allocations > bytes / 2)
 		input_warn(
 			input,
-			"has %s of alloc in each thread's first sample, to which the JDK may have added all that the thread allocated BEFORE THE RECORDING; --from leaves those samples out",
+			"has %s of alloc in each thread's first sample, to which Flight Recorder may have added all that the thread allocated BEFORE THE RECORDING; --from leaves those samples out",
 			SHARE(reading->first_allocations, bytes));
 	if (reading->has_unscaled_objects)
 		input_warn(

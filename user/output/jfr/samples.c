@@ -160,17 +160,51 @@ u64 jfr_execution_period(const struct profile *profile,
 	return MAX(profile_amount(profile, event, true) / count, 1);
 }
 
+struct event_writer {
+	GString *out;
+	const struct profile *profile;
+	struct jfr_keys *keys;
+	u64 tick; /* in nanoseconds */
+	u64 *rests; /* by trace: the wall time that no event has yet */
+};
+
+static void put_event(const struct event_writer *writer, u32 type,
+		      const struct sample *sample)
+{
+	const struct trace *trace = sample->trace;
+	u64 since_start = sample->time - writer->profile->start_time;
+	GString *out = writer->out;
+	size_t event = jfr_begin_event(out, type);
+
+	jfr_put_ticks(out, since_start, writer->tick);
+	if (trace->event->is_contention)
+		jfr_put_ticks(out, sample->weight, writer->tick);
+	jfr_put(out, writer->keys->threads[trace->thread->id]);
+	jfr_put(out, writer->keys->traces[trace->id]);
+	if (type == JFR_EXECUTION_SAMPLE)
+		jfr_put(out, JFR_STATE_DEFAULT);
+	else if (type == JFR_WALL_SAMPLE)
+		put_wall(out, sample, writer->profile->period,
+			 &writer->rests[trace->id]);
+	else if (type < JFR_TYPES)
+		put_object(out, sample, writer->keys,
+			   since_start / writer->tick);
+	else
+		put_own(out, sample);
+	jfr_end_event(out, event);
+}
+
 /* Puts either the samples of wall time, or all others. */
 static void put_some(GString *out, const struct profile *profile,
 		     struct jfr_keys *keys, u64 tick, bool of_wall)
 {
 	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
-	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
+	g_autofree u64 *rests = g_new0(u64, profile->traces.by_id->len);
+	struct event_writer writer = { out, profile, keys, tick, rests };
 	/* If CPU samples are resampled: their period, and the weight that no event has yet */
 	u64 period = 0, rest = 0;
 	bool has_any = false;
 
-	g_array_set_size(rests, profile->traces.by_id->len);
 	for (guint i = 0; i < profile->events->len; i++) {
 		u32 type = jfr_type_of(profile, profile->events->pdata[i]);
 
@@ -199,32 +233,12 @@ static void put_some(GString *out, const struct profile *profile,
 			rest = (rest + whole->weight) % period;
 		}
 		for (u64 n = 0; n < sample->count; n++) {
-			size_t event = jfr_begin_event(out, type);
-
 			/* The events of one sample share its weight, and its waits follow each other. */
 			if (n && trace_is_wait(trace) && !profile->lacks_times)
 				part.time += part.weight;
 			part.weight = whole->weight / whole->count +
 				      (n < whole->weight % whole->count);
-			jfr_put_ticks(out, sample->time - profile->start_time,
-				      tick);
-			if (trace->event->is_contention)
-				jfr_put_ticks(out, sample->weight, tick);
-			jfr_put(out, keys->threads[trace->thread->id]);
-			jfr_put(out, keys->traces[trace->id]);
-			if (type == JFR_EXECUTION_SAMPLE)
-				jfr_put(out, JFR_STATE_DEFAULT);
-			else if (type == JFR_WALL_SAMPLE)
-				put_wall(out, sample, profile->period,
-					 &g_array_index(rests, u64, trace->id));
-			else if (type < JFR_TYPES)
-				put_object(out, sample, keys,
-					   (sample->time -
-					    profile->start_time) /
-						   tick);
-			else
-				put_own(out, sample);
-			jfr_end_event(out, event);
+			put_event(&writer, type, &part);
 		}
 	}
 }
