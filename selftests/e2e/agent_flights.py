@@ -12,6 +12,8 @@ TYPES = {
     "jdk.ActiveSetting": "name:Text value:Text",
     "jdk.ExecutionSample": COMMON,
     "profiler.WallClockSample": f"{COMMON} samples:long",
+    "profiler.LiveObject": "startTime:long eventThread:*Thread "
+                           "stackTrace:*Trace allocationSize:long",
     "jdk.CPUTimeSamplesLost": "lostSamples:long",
 }
 IDS = {name: str(number) for number, name in enumerate(TYPES, 2)}

@@ -175,6 +175,12 @@ def test_a_range_has_its_part_of_a_batch_and_losses_are_told():
     assert stacks_of("-", "--from", "0.3", data=data) == {stack: 3 * 10**8}
 
 
+def test_async_profilers_live_objects_are_said_to_be_unscaled():
+    stacks, said = converted("-", "--total", data=agent_flights.chunk(
+        agent_flights.event("profiler.LiveObject", 0, 1, 1, 24)))
+    assert list(stacks.values()) == [24] and "FAR TOO LITTLE" in said
+
+
 def test_a_changed_period_cut_stacks_and_earlier_allocations(tmp_path,
                                                              classes):
     path = tmp_path / "flight.jfr"

@@ -70,6 +70,12 @@ def test_the_default_type_is_shown_in_its_unit(tmp_path):
         "convert", path, "--samples")
 
 
+def test_an_event_named_as_its_unit_is_named_once(tmp_path):
+    path = tmp_path / "counts"
+    path.write_bytes(encoded_pprof([("samples", "count")], [("a", [3])]))
+    assert output("convert", path, "-f", "top").startswith("3 samples\n")
+
+
 def test_counts_that_the_file_lacks_are_not_made_up(tmp_path):
     (tmp_path / "heap").write_bytes(
         encoded_pprof([("space", "bytes")], [("a", [2])]))

@@ -91,8 +91,11 @@ static void write_top(FILE *file, const struct profile *profile,
 	u64 rest = all, idle = 0;
 
 	fprintf(file, "%s %s", total.text, amount_unit(profile, options));
-	fprintf(file, events_are_plain(profile->events) ? "\n" : " of %s\n",
-		profile->event->name);
+	/* A pprof file often calls its event by the unit's name, "samples". */
+	if (!events_are_plain(profile->events) &&
+	    strcmp(profile->event->name, amount_unit(profile, options)) != 0)
+		fprintf(file, " of %s", profile->event->name);
+	fputc('\n', file);
 	if (!rows)
 		return;
 	fprintf(file, "%*s  %*s  %s\n", top.width + 7, "self", top.width + 7,
