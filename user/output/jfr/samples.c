@@ -165,7 +165,7 @@ struct event_writer {
 	const struct profile *profile;
 	struct jfr_keys *keys;
 	u64 tick; /* in nanoseconds */
-	u64 *rests; /* by trace: the wall time that no event has yet */
+	GArray *rests; /* of u64, by trace: the wall time that no event has yet */
 };
 
 static void put_event(const struct event_writer *writer, u32 type,
@@ -185,7 +185,7 @@ static void put_event(const struct event_writer *writer, u32 type,
 		jfr_put(out, JFR_STATE_DEFAULT);
 	else if (type == JFR_WALL_SAMPLE)
 		put_wall(out, sample, writer->profile->period,
-			 &writer->rests[trace->id]);
+			 &g_array_index(writer->rests, u64, trace->id));
 	else if (type < JFR_TYPES)
 		put_object(out, sample, writer->keys,
 			   since_start / writer->tick);
@@ -199,7 +199,7 @@ static void put_some(GString *out, const struct profile *profile,
 		     struct jfr_keys *keys, u64 tick, bool of_wall)
 {
 	g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(u32));
-	g_autofree u64 *rests = g_new0(u64, profile->traces.by_id->len);
+	g_autoptr(GArray) rests = g_array_new(FALSE, TRUE, sizeof(u64));
 	struct event_writer writer = { out, profile, keys, tick, rests };
 	/* If CPU samples are resampled: their period, and the weight that no event has yet */
 	u64 period = 0, rest = 0;
@@ -218,6 +218,7 @@ static void put_some(GString *out, const struct profile *profile,
 	if (!has_any)
 		return;
 
+	g_array_set_size(rests, profile->traces.by_id->len);
 	profile_for_each_sample(profile, whole) {
 		struct sample part = *whole;
 		const struct sample *sample = &part;
