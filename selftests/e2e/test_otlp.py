@@ -11,12 +11,6 @@ from rig import ENV
 from series import leaves_in
 
 
-@pytest.fixture(autouse=True)
-def no_settings(monkeypatch):
-    for name in "OTEL_SERVICE_NAME", "OTEL_RESOURCE_ATTRIBUTES":
-        monkeypatch.delitem(ENV, name, raising=False)
-
-
 def converted(directory, source, *options, data=b""):
     result = reader("convert", source, "-o", directory / "a.otlp", *options,
                     data=data)

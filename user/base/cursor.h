@@ -36,6 +36,18 @@ static inline bool cursor_read(struct cursor *cursor, void *ret, size_t size)
 	return taken;
 }
 
+static inline bool cursor_begins_with(struct cursor cursor, const char *prefix)
+{
+	return cursor.left >= strlen(prefix) &&
+	       !memcmp(cursor.pos, prefix, strlen(prefix));
+}
+
+static inline bool cursor_take_prefix(struct cursor *cursor, const char *prefix)
+{
+	return cursor_begins_with(*cursor, prefix) &&
+	       cursor_take(cursor, strlen(prefix));
+}
+
 static inline const char *cursor_string(struct cursor *cursor)
 {
 	size_t length = strnlen((const char *)cursor->pos, cursor->left);

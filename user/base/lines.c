@@ -23,8 +23,7 @@ bool lines_next(struct lines *lines, struct cursor *ret)
 		lines->unfinished = !end;
 
 		/* Concatenated files can have a byte order mark at the start of each part. */
-		if (ret->left >= 3 && !memcmp(ret->pos, TEXT_BOM_IN_UTF8, 3))
-			cursor_take(ret, 3);
+		cursor_take_prefix(ret, TEXT_BOM_IN_UTF8);
 		while (ret->left && g_ascii_isspace(ret->pos[ret->left - 1]))
 			ret->left--;
 		while (ret->left && g_ascii_isspace(*ret->pos))

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "input/gzip.h"
+#include "base/bytes.h"
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/fatal.h"
@@ -24,8 +25,7 @@ bool gzip_has_magic(GBytes *bytes)
  */
 static int inflate_members(GBytes *packed, u8 *out, u64 most, u64 *ret_size)
 {
-	struct cursor in = { g_bytes_get_data(packed, NULL),
-			     g_bytes_get_size(packed) };
+	struct cursor in = cursor_of(packed);
 	z_stream stream = { 0 };
 	int status = Z_OK;
 	u8 scratch[STEP];

@@ -126,25 +126,34 @@ static int check_size(const char *path, const struct input_format *format,
 	return 0;
 }
 
+GBytes *input_peek(const char *path, size_t most, u64 *ret_size)
+{
+	int fd = view_open_regular(path);
+	char *start;
+	ssize_t got;
+
+	*ret_size = 0;
+	if (fd < 0)
+		return g_bytes_new(NULL, 0);
+	start = g_malloc(most);
+	got = read(fd, start, most);
+	*ret_size = lseek(fd, 0, SEEK_END);
+	close(fd);
+	return g_bytes_new_take(start, MAX(got, 0));
+}
+
 /* Mapping a large file may itself exceed a limit on memory, so its format is guessed from its start. */
 static int check_before_mapping(const char *path)
 {
-	int fd = strcmp(path, "-") ? view_open_regular(path) : -1;
 	const struct input_format *format;
 	g_autoptr(GBytes) head = NULL;
-	char start[PEEK_SIZE];
-	ssize_t got;
-	off_t size;
+	u64 size;
 
-	if (fd < 0)
+	if (!strcmp(path, "-"))
 		return 0;
-	got = read(fd, start, sizeof(start));
-	size = lseek(fd, 0, SEEK_END);
-	close(fd);
-	if (got != sizeof(start))
-		return 0;
-	head = g_bytes_new_static(start, sizeof(start));
-	format = guess_format(head);
+	head = input_peek(path, PEEK_SIZE, &size);
+	format = g_bytes_get_size(head) == PEEK_SIZE ? guess_format(head) :
+						       NULL;
 	return format ? check_size(path, format, size) : 0;
 }
 

@@ -82,6 +82,9 @@ int input_identify(struct input *input, const char *path);
 int input_read(struct input *input, u32 naming);
 void input_close(struct input *input);
 
+/* Returns up to @most bytes from the start of a regular file, or else none, and gives the file's size. */
+GBytes *input_peek(const char *path, size_t most, u64 *ret_size);
+
 /* Adds a warning, whose text continues the input's path. */
 __attribute__((format(printf, 2, 3))) void input_warn(struct input *input,
 						      const char *format, ...);

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/fatal.h"
@@ -108,12 +109,6 @@ static GBytes *decompress_records(const GPtrArray *blocks, bool *is_whole)
 	return g_bytes_new_take(records, done);
 }
 
-static struct cursor contents_of(GBytes *bytes)
-{
-	return (struct cursor){ g_bytes_get_data(bytes, NULL),
-				g_bytes_get_size(bytes) };
-}
-
 /* No other types of records may be in an appendix, since those have a place among the samples. */
 static void read_appendix(struct journal *journal)
 {
@@ -124,7 +119,7 @@ static void read_appendix(struct journal *journal)
 
 	g_ptr_array_add(blocks, (void *)journal->blocks.appendix);
 	journal->appendix = decompress_records(blocks, &is_whole);
-	rest = contents_of(journal->appendix);
+	rest = cursor_of(journal->appendix);
 	while ((record = record_take(&rest)) && record_is_sound(record)) {
 		if (record->type == JOURNAL_SCRIPT_MAP ||
 		    record->type == JOURNAL_MAPPED_PLACE)
@@ -142,7 +137,7 @@ static void read_blocks(struct journal *journal)
 	bool is_whole;
 
 	journal->bytes = decompress_records(blocks->records, &is_whole);
-	find_end(journal, contents_of(journal->bytes));
+	find_end(journal, cursor_of(journal->bytes));
 	for (guint i = 0; i < blocks->samples->len; i++) {
 		const struct journal_block *block = blocks->samples->pdata[i];
 
@@ -162,7 +157,7 @@ static void read_blocks(struct journal *journal)
 /* Returns 0 if @bytes do not begin with a journal's header. */
 static u32 version_of(GBytes *bytes)
 {
-	struct cursor cursor = contents_of(bytes);
+	struct cursor cursor = cursor_of(bytes);
 	const struct journal_header *header =
 		cursor_take(&cursor, sizeof(*header));
 
@@ -172,7 +167,7 @@ static u32 version_of(GBytes *bytes)
 /* A header that is not known may be a damaged one, which the blocks can restore. */
 static int read_file(struct journal *journal, const char *path)
 {
-	struct cursor records = contents_of(journal->bytes);
+	struct cursor records = cursor_of(journal->bytes);
 	u32 version = version_of(journal->bytes);
 
 	if (version != JOURNAL_VERSION_PLAIN) {

@@ -5,25 +5,10 @@
  */
 
 #include "base/pack.h"
+#include "format/pprof/fields.h"
 #include "format/protobuf/encode.h"
 #include "output/locations.h"
 #include "output/output.h"
-
-/* The fields of the outermost message. */
-enum {
-	PROFILE_SAMPLE_TYPE = 1,
-	PROFILE_SAMPLE,
-	PROFILE_MAPPING,
-	PROFILE_LOCATION,
-	PROFILE_FUNCTION,
-	PROFILE_STRING,
-	PROFILE_TIME = 9,
-	PROFILE_DURATION,
-	PROFILE_PERIOD_TYPE,
-	PROFILE_PERIOD,
-	PROFILE_COMMENT,
-	PROFILE_DEFAULT_TYPE,
-};
 
 /* Each table numbers its keys, from 1. */
 struct pprof {
@@ -55,7 +40,7 @@ static u64 string_index(struct pprof *pprof, const char *text)
 	if (!id) {
 		number(pprof->strings,
 		       g_string_chunk_insert(pprof->texts, text), &id);
-		protobuf_put_text(pprof->out, PROFILE_STRING, text);
+		protobuf_put_text(pprof->out, PPROF_STRING, text);
 	}
 	return id - 1;
 }
@@ -66,7 +51,7 @@ static u64 mapping_id(struct pprof *pprof, const char *module)
 	u64 id;
 
 	if (number(pprof->mappings, module, &id))
-		PROTOBUF_PUT_MESSAGE(pprof->out, PROFILE_MAPPING, id, 0, 0, 0,
+		PROTOBUF_PUT_MESSAGE(pprof->out, PPROF_MAPPING, id, 0, 0, 0,
 				     string_index(pprof, module), 0, true, true,
 				     true, true);
 	return id;
@@ -78,7 +63,7 @@ static u64 function_id(struct pprof *pprof, const struct function *function)
 	u64 id;
 
 	if (number(pprof->functions, function, &id))
-		PROTOBUF_PUT_MESSAGE(pprof->out, PROFILE_FUNCTION, id,
+		PROTOBUF_PUT_MESSAGE(pprof->out, PPROF_FUNCTION, id,
 				     string_index(pprof, function->label), 0,
 				     string_index(pprof, function->file),
 				     function->line);
@@ -103,7 +88,7 @@ static void put_location(struct pprof *pprof, u64 id, struct location location)
 				     function_id(pprof,
 						 location.frames[i]->function),
 				     location.frames[i]->line);
-	protobuf_put_encoded(pprof->out, PROFILE_LOCATION, message);
+	protobuf_put_encoded(pprof->out, PPROF_LOCATION, message);
 }
 
 static u64 location_id(struct pprof *pprof, struct location location)
@@ -185,7 +170,7 @@ static void put_sample(struct pprof *pprof, const struct trace *trace)
 		put_labels(pprof, message, LABEL, trace);
 	if (stack_is_approximate(trace->stack))
 		put_text_label(pprof, message, LABEL, "lines", "approximate");
-	protobuf_put_encoded(pprof->out, PROFILE_SAMPLE, message);
+	protobuf_put_encoded(pprof->out, PPROF_SAMPLE, message);
 }
 
 static void put_value_type(struct pprof *pprof, u32 field,
@@ -200,7 +185,7 @@ static void add_event(struct pprof *pprof, const struct event *event,
 		      struct value_type type)
 {
 	g_ptr_array_add(pprof->events, (void *)event);
-	put_value_type(pprof, PROFILE_SAMPLE_TYPE, type);
+	put_value_type(pprof, PPROF_SAMPLE_TYPE, type);
 }
 
 static void put_sampling(struct pprof *pprof, struct value_type period_type,
@@ -208,12 +193,12 @@ static void put_sampling(struct pprof *pprof, struct value_type period_type,
 {
 	const struct profile *profile = pprof->part->profile;
 
-	put_value_type(pprof, PROFILE_PERIOD_TYPE, period_type);
-	protobuf_put_number(pprof->out, PROFILE_PERIOD, period);
-	protobuf_put_number(pprof->out, PROFILE_DEFAULT_TYPE,
+	put_value_type(pprof, PPROF_PERIOD_TYPE, period_type);
+	protobuf_put_number(pprof->out, PPROF_PERIOD, period);
+	protobuf_put_number(pprof->out, PPROF_DEFAULT_TYPE,
 			    string_index(pprof, period_type.name));
-	protobuf_put_number(pprof->out, PROFILE_TIME, pprof->part->wall_time);
-	protobuf_put_number(pprof->out, PROFILE_DURATION,
+	protobuf_put_number(pprof->out, PPROF_TIME, pprof->part->wall_time);
+	protobuf_put_number(pprof->out, PPROF_DURATION,
 			    profile->end_time - profile->start_time);
 }
 
@@ -248,30 +233,17 @@ static void put_event_of_part(struct pprof *pprof)
 	put_sampling(pprof, period_type, period);
 }
 
-static bool has_approximate_samples(const struct part *part)
-{
-	for (guint i = 0;
-	     part->profile->has_approximate_frames && i < part->traces->len;
-	     i++) {
-		const struct trace *trace = part->traces->pdata[i];
-
-		if (stack_is_approximate(trace->stack))
-			return true;
-	}
-	return false;
-}
-
 static void put_profile(struct pprof *pprof,
 			void (*put_events)(struct pprof *pprof))
 {
 	const GPtrArray *traces = pprof->part->traces;
 
 	string_index(pprof, "");
-	put_value_type(pprof, PROFILE_SAMPLE_TYPE, VALUE_TYPE_SAMPLES);
+	put_value_type(pprof, PPROF_SAMPLE_TYPE, VALUE_TYPE_SAMPLES);
 	put_events(pprof);
-	if (has_approximate_samples(pprof->part))
+	if (profile_approximate_among(pprof->part->profile, traces))
 		protobuf_put_number(
-			pprof->out, PROFILE_COMMENT,
+			pprof->out, PPROF_COMMENT,
 			string_index(
 				pprof,
 				"Samples with the label lines=approximate: " APPROXIMATE_TEXT));

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/outfile.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "output/locations.h"
 #include "output/split.h"
@@ -49,7 +50,7 @@ struct splitting {
 static int compare_processes(const struct thread *a, const struct thread *b)
 {
 	if (a->pid != b->pid)
-		return a->pid < b->pid ? -1 : 1;
+		return COMPARE(a->pid, b->pid);
 	return strcmp(a->process_name, b->process_name) ?:
 		       strcmp(a->process_title, b->process_title);
 }
@@ -64,7 +65,7 @@ static int compare_traces(const void *a, const void *b, void *first_event)
 		return compare_processes(x->thread, y->thread);
 	if (x->event == first_event || y->event == first_event)
 		return x->event == first_event ? -1 : 1;
-	return x->event->id < y->event->id ? -1 : 1;
+	return COMPARE(x->event->id, y->event->id);
 }
 
 static size_t size_of_string(struct splitting *splitting, const char *text)

@@ -409,17 +409,22 @@ bool stack_is_approximate(const struct stack *stack)
 	return false;
 }
 
-u64 profile_approximate_samples(const struct profile *profile)
+u64 profile_approximate_among(const struct profile *profile,
+			      const GPtrArray *traces)
 {
 	u64 count = 0;
 
-	for (guint i = 0;
-	     profile->has_approximate_frames && i < profile->traces.by_id->len;
+	for (guint i = 0; profile->has_approximate_frames && i < traces->len;
 	     i++) {
-		const struct trace *trace = profile->traces.by_id->pdata[i];
+		const struct trace *trace = traces->pdata[i];
 
 		if (stack_is_approximate(trace->stack))
 			count += trace->count;
 	}
 	return count;
+}
+
+u64 profile_approximate_samples(const struct profile *profile)
+{
+	return profile_approximate_among(profile, profile->traces.by_id);
 }

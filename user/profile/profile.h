@@ -302,6 +302,9 @@ struct profile {
 
 /* Returns how many samples have a frame that is approximate. */
 u64 profile_approximate_samples(const struct profile *profile);
+/* The same for some of the profile's traces. */
+u64 profile_approximate_among(const struct profile *profile,
+			      const GPtrArray *traces);
 bool stack_is_approximate(const struct stack *stack);
 
 /* Returns the ELF machine number of the profile's code. */

@@ -175,13 +175,14 @@ static GArray *judge_traces(const struct selection *selection,
 static bool clip(struct sample *sample, u64 from, u64 until)
 {
 	u64 end = MIN(sample->time + sample->weight, until);
-	u64 start = sample->time, each = sample->weight / MAX(sample->count, 1);
+	u64 start = sample->time;
+	u64 each = sample->count > 1 ? sample->weight / sample->count : 0;
 
 	if (!sample->weight || !trace_is_wait(sample->trace))
 		return sample->time >= from && sample->time < until;
 	sample->time = MAX(sample->time, from);
 	sample->weight = end - sample->time;
-	if (sample->count > 1 && each && sample->time < end)
+	if (each && sample->time < end)
 		sample->count = MIN(sample->count,
 				    (end - 1 - start) / each + 1 -
 					    (sample->time - start) / each);

@@ -11,6 +11,7 @@
  *     kept with the job, and goes to the journal in the sample's turn.
  */
 
+#include "base/bytes.h"
 #include "base/pages.h"
 #include "capture/stacks/lookahead.h"
 #include "capture/stacks/results.h"
@@ -364,8 +365,7 @@ static void retry_from(struct lookahead *ahead, u32 first)
 static void write_readers_records(struct lookahead *ahead, struct job *job)
 {
 	g_autoptr(GBytes) bytes = g_steal_pointer(&job->records);
-	struct cursor rest = { g_bytes_get_data(bytes, NULL),
-			       g_bytes_get_size(bytes) };
+	struct cursor rest = cursor_of(bytes);
 	const struct jitprof_record *record;
 
 	while ((record = record_take(&rest)))

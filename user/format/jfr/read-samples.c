@@ -42,15 +42,10 @@ static const struct sample_type {
 	{ "jdk.JVMInformation", JFR_ABOUT_CHUNK },
 };
 
-static u64 number_in(struct jfr_value value, const char *field)
-{
-	return jfr_number(jfr_field(value, field));
-}
-
 /* Returns NULL in place of an empty text. */
-static char *text_in(struct jfr_value value, const char *field)
+static char *text_or_null(struct jfr_value value, const char *field)
 {
-	g_autofree char *text = jfr_text(jfr_field(value, field));
+	g_autofree char *text = jfr_text_in(value, field);
 
 	return *text ? g_steal_pointer(&text) : NULL;
 }
@@ -85,9 +80,10 @@ struct period {
 static void add_period(GArray **periods, struct jfr_value event,
 		       const char *text)
 {
-	struct period period = { jfr_chunk_time(event.chunk,
-						number_in(event, "startTime")),
-				 parse_period(text) };
+	struct period period = {
+		jfr_chunk_time(event.chunk, jfr_number_in(event, "startTime")),
+		parse_period(text)
+	};
 
 	*periods = *periods ?: g_array_new(FALSE, FALSE, sizeof(period));
 	g_array_append_val(*periods, period);
@@ -127,9 +123,9 @@ static void forget_periods(struct jfr_settings *settings)
 static void take_setting(struct jfr_settings *settings, struct jfr_value event)
 {
 	const char *type =
-		jfr_chunk_type_name(event.chunk, number_in(event, "id"));
-	g_autofree char *name = text_in(event, "name");
-	g_autofree char *value = text_in(event, "value");
+		jfr_chunk_type_name(event.chunk, jfr_number_in(event, "id"));
+	g_autofree char *name = text_or_null(event, "name");
+	g_autofree char *value = text_or_null(event, "value");
 
 	if (!name || !value)
 		return;
@@ -153,13 +149,13 @@ static void take_setting(struct jfr_settings *settings, struct jfr_value event)
 
 static void take_process(struct jfr_settings *settings, struct jfr_value event)
 {
-	char *command = text_in(event, "javaArguments");
+	char *command = text_or_null(event, "javaArguments");
 
 	if (command)
 		command[strcspn(command, " ")] = '\0';
 	g_free(settings->program);
 	settings->program = command;
-	settings->pid = number_in(event, "pid");
+	settings->pid = jfr_number_in(event, "pid");
 }
 
 /* The JDK declares all of its types in each chunk, whether or not they are switched on. */
@@ -241,10 +237,10 @@ static void read_wall(struct jfr_sample *sample, struct jfr_value event,
 {
 	sample->name = settings->wall_event;
 	if (settings->writer == JFR_BY_US) {
-		sample->weight = number_in(event, "timeSpan");
+		sample->weight = jfr_number_in(event, "timeSpan");
 		return;
 	}
-	sample->count = (u32)number_in(event, "samples");
+	sample->count = (u32)jfr_number_in(event, "samples");
 	weigh_by_interval(sample, wall_interval(settings));
 }
 
@@ -304,7 +300,7 @@ static void read_particulars(struct jfr_sample *sample, struct jfr_value event,
 		break;
 	case JFR_TLAB_ALLOCATION:
 		sample->weight = sample->weight ?:
-					 number_in(event, "allocationSize");
+					 jfr_number_in(event, "allocationSize");
 		break;
 	case JFR_OLD_OBJECT:
 		sample->class = jfr_field(jfr_field(event, "object"), "type");
@@ -316,7 +312,7 @@ static void read_particulars(struct jfr_sample *sample, struct jfr_value event,
 			sample->measure = JFR_LOCK;
 		break;
 	case JFR_LOSS:
-		sample->count = (u32)number_in(event, "lostSamples");
+		sample->count = (u32)jfr_number_in(event, "lostSamples");
 		break;
 	default:
 		break;
@@ -349,7 +345,7 @@ struct jfr_sample jfr_sample_of(struct jfr_value event,
 	if (sample.measure >= JFR_ABOUT_CHUNK)
 		return sample;
 	sample.time =
-		jfr_chunk_time(event.chunk, number_in(event, "startTime"));
+		jfr_chunk_time(event.chunk, jfr_number_in(event, "startTime"));
 	sample.stack = jfr_field(event, "stackTrace");
 	sample.thread = jfr_field(event, "sampledThread");
 	if (sample.thread.type)
@@ -373,10 +369,11 @@ struct jfr_sample jfr_sample_of(struct jfr_value event,
 struct jfr_thread jfr_thread_of(struct jfr_value thread)
 {
 	return (struct jfr_thread){
-		text_in(thread, "javaName") ?: text_in(thread, "osName"),
-		number_in(thread, "osThreadId"),
-		number_in(thread, "javaThreadId"),
-		number_in(thread, "virtual"),
+		text_or_null(thread, "javaName") ?:
+						   text_or_null(thread, "osName"),
+		jfr_number_in(thread, "osThreadId"),
+		jfr_number_in(thread, "javaThreadId"),
+		jfr_number_in(thread, "virtual"),
 	};
 }
 

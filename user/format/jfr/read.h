@@ -73,4 +73,14 @@ u64 jfr_number(struct jfr_value value);
 /* Returns a string, or the string in a type that only wraps one; or else "". Free it with g_free(). */
 char *jfr_text(struct jfr_value value);
 
+static inline u64 jfr_number_in(struct jfr_value value, const char *field)
+{
+	return jfr_number(jfr_field(value, field));
+}
+
+static inline char *jfr_text_in(struct jfr_value value, const char *field)
+{
+	return jfr_text(jfr_field(value, field));
+}
+
 #endif

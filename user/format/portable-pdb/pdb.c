@@ -39,11 +39,6 @@ static int fail_malformed(void)
 	return fail("it is malformed or cut short");
 }
 
-static bool begins_with(struct cursor in, const char *text)
-{
-	return in.left >= strlen(text) && !memcmp(in.pos, text, strlen(text));
-}
-
 static bool take_stream(struct pdb *pdb, struct cursor all, struct cursor *in)
 {
 	struct cursor stream;
@@ -74,10 +69,10 @@ static int read_root(struct pdb *pdb, struct cursor all)
 	u16 streams[2]; /* flags, and then the count */
 	u32 root[4]; /* the last is the size of the version */
 
-	if (begins_with(in, WINDOWS_SIGNATURE))
+	if (cursor_begins_with(in, WINDOWS_SIGNATURE))
 		return fail(
 			"it is a Windows PDB; build with <DebugType>portable</DebugType>");
-	if (!begins_with(in, SIGNATURE))
+	if (!cursor_begins_with(in, SIGNATURE))
 		return fail("it is no portable PDB");
 	if (!cursor_read(&in, root, sizeof(root)) ||
 	    !(version = cursor_take(&in, root[3])) ||

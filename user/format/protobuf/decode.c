@@ -2,13 +2,7 @@
 
 #include "format/protobuf/decode.h"
 #include "base/pack.h"
-
-enum wire_type {
-	WIRE_NUMBER = 0,
-	WIRE_64_BITS = 1,
-	WIRE_BYTES = 2,
-	WIRE_32_BITS = 5,
-};
+#include "format/protobuf/wire.h"
 
 /* Numbers of a fixed size are little-endian, as x86-64 and arm64 are. */
 static bool take_value(struct cursor *in, enum wire_type type,

@@ -2,11 +2,7 @@
 
 #include "base/pack.h"
 #include "format/protobuf/encode.h"
-
-/* A field begins with its number and, in the low three bits, its wire type. */
-#define WIRE_VARINT 0
-#define WIRE_I64 1
-#define WIRE_LEN 2
+#include "format/protobuf/wire.h"
 
 void protobuf_put_packed(GString *packed, u64 value)
 {
@@ -15,7 +11,7 @@ void protobuf_put_packed(GString *packed, u64 value)
 
 void protobuf_put_number(GString *out, u32 field, u64 value)
 {
-	pack_number(out, field << 3 | WIRE_VARINT);
+	pack_number(out, field << 3 | WIRE_NUMBER);
 	pack_number(out, value);
 }
 
@@ -23,13 +19,13 @@ void protobuf_put_fixed64(GString *out, u32 field, u64 value)
 {
 	u64 little = GUINT64_TO_LE(value);
 
-	pack_number(out, field << 3 | WIRE_I64);
+	pack_number(out, field << 3 | WIRE_64_BITS);
 	g_string_append_len(out, (const char *)&little, sizeof(little));
 }
 
 void protobuf_put_bytes(GString *out, u32 field, const char *bytes, size_t size)
 {
-	pack_number(out, field << 3 | WIRE_LEN);
+	pack_number(out, field << 3 | WIRE_BYTES);
 	pack_number(out, size);
 	g_string_append_len(out, bytes, (gssize)size);
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/bytes.h"
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/search.h"
@@ -31,12 +32,9 @@ struct reading {
 
 static struct cursor text_of(const struct input *input)
 {
-	struct cursor text = { g_bytes_get_data(input->bytes, NULL),
-			       g_bytes_get_size(input->bytes) };
+	struct cursor text = cursor_of(input->bytes);
 
-	if (text.left >= strlen(TEXT_BOM_IN_UTF8) &&
-	    !memcmp(text.pos, TEXT_BOM_IN_UTF8, strlen(TEXT_BOM_IN_UTF8)))
-		cursor_take(&text, strlen(TEXT_BOM_IN_UTF8));
+	cursor_take_prefix(&text, TEXT_BOM_IN_UTF8);
 	return text;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A JFR file as an input, from the JDK, async-profiler or jitprof. It is read a chunk at a time. */
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "format/jfr/header.h"
@@ -225,8 +226,7 @@ static int read_chunk(struct reading *reading, struct jfr_chunk *chunk)
 /* The chunks before one that cannot be opened are whole, and so are kept. */
 static int read_chunks(struct reading *reading, struct input *input)
 {
-	struct cursor file = { g_bytes_get_data(input->bytes, NULL),
-			       g_bytes_get_size(input->bytes) };
+	struct cursor file = cursor_of(input->bytes);
 	struct jfr_chunk *previous = NULL, *chunk;
 	int status = 0;
 

@@ -150,10 +150,9 @@ static const struct frame *name_frame(struct jfr_stacks *stacks,
 				      const struct raw_frame *raw)
 {
 	g_autofree char *holder =
-		jfr_text(jfr_field(jfr_field(raw->method, "type"), "name"));
-	g_autofree char *name = jfr_text(jfr_field(raw->method, "name"));
-	g_autofree char *descriptor =
-		jfr_text(jfr_field(raw->method, "descriptor"));
+		jfr_text_in(jfr_field(raw->method, "type"), "name");
+	g_autofree char *name = jfr_text_in(raw->method, "name");
+	g_autofree char *descriptor = jfr_text_in(raw->method, "descriptor");
 	struct function function = { name, holder,
 				     .layer = layer_of(stacks, raw->host,
 						       holder, descriptor) };
@@ -196,8 +195,8 @@ static const struct frame *frame_of(struct jfr_stacks *stacks,
 static struct raw_frame read_frame(struct jfr_stacks *stacks,
 				   struct jfr_value frame)
 {
-	s32 line = (s32)jfr_number(jfr_field(frame, "lineNumber"));
-	s32 index = (s32)jfr_number(jfr_field(frame, "bytecodeIndex"));
+	s32 line = (s32)jfr_number_in(frame, "lineNumber");
+	s32 index = (s32)jfr_number_in(frame, "bytecodeIndex");
 
 	return (struct raw_frame){ jfr_field(frame, "method"), MAX(line, 0),
 				   MAX(index, 0),
@@ -269,8 +268,7 @@ const struct stack *jfr_stacks_get(struct jfr_stacks *stacks,
 						     struct raw_frame, i)));
 	return remember(stacks, key,
 			builder_stack(builder,
-				      jfr_number(
-					      jfr_field(trace, "truncated"))));
+				      jfr_number_in(trace, "truncated")));
 }
 
 const struct frame *jfr_stacks_class(struct jfr_stacks *stacks,
@@ -282,7 +280,7 @@ const struct frame *jfr_stacks_class(struct jfr_stacks *stacks,
 
 	if (frame || !class.type)
 		return frame;
-	raw = jfr_text(jfr_field(class, "name"));
+	raw = jfr_text_in(class, "name");
 	signature = jfr_signature_of(raw);
 	if (*raw && strcmp(raw, "<unknown>") != 0)
 		name = runtime_with_agent()->agent.name_type(signature);

@@ -45,14 +45,6 @@ static const u8 *end_of(struct cursor text)
 	return text.pos + text.left;
 }
 
-static bool take_prefix(struct cursor *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text->left >= length && !memcmp(text->pos, prefix, length) &&
-	       cursor_take(text, length);
-}
-
 static bool take_suffix(struct cursor *text, const char *suffix)
 {
 	size_t length = strlen(suffix);
@@ -97,10 +89,12 @@ static bool is_time(struct cursor text, u64 *ret)
 	u64 seconds, fraction;
 	size_t decimals;
 
-	if (!take_digits(&text, 10, &seconds) || !take_prefix(&text, "."))
+	if (!take_digits(&text, 10, &seconds) ||
+	    !cursor_take_prefix(&text, "."))
 		return false;
 	decimals = take_digits(&text, 10, &fraction);
-	if (!decimals || decimals > 9 || !take_prefix(&text, ":") || text.left)
+	if (!decimals || decimals > 9 || !cursor_take_prefix(&text, ":") ||
+	    text.left)
 		return false;
 	while (decimals++ < 9)
 		fraction *= 10;
@@ -117,7 +111,7 @@ static bool is_event(struct cursor text)
 
 static bool is_record(struct cursor text)
 {
-	return take_prefix(&text, "PERF_RECORD_");
+	return cursor_take_prefix(&text, "PERF_RECORD_");
 }
 
 static bool consists_of(struct cursor text, const char *letters)
@@ -129,7 +123,7 @@ static bool consists_of(struct cursor text, const char *letters)
 
 static bool is_cpu(struct cursor text)
 {
-	return take_prefix(&text, "[") && take_suffix(&text, "]") &&
+	return cursor_take_prefix(&text, "[") && take_suffix(&text, "]") &&
 	       consists_of(text, "-" G_CSET_DIGITS);
 }
 
@@ -138,7 +132,7 @@ static bool take_id(struct cursor *text, u32 *ret)
 {
 	u64 id = 0;
 
-	if (!take_prefix(text, "-1") && !take_digits(text, 10, &id))
+	if (!cursor_take_prefix(text, "-1") && !take_digits(text, 10, &id))
 		return false;
 	*ret = id;
 	return true;
@@ -151,7 +145,7 @@ static bool read_ids(struct script_heading *heading, struct word word,
 
 	if (!take_id(&word.text, &tid))
 		return false;
-	if (take_prefix(&word.text, "/")) {
+	if (cursor_take_prefix(&word.text, "/")) {
 		pid = tid;
 		if (!take_id(&word.text, &tid))
 			return false;
@@ -311,7 +305,7 @@ static void take_offset(struct cursor *text)
 				      (struct cursor){ 0 };
 	u64 ignored;
 
-	if (take_prefix(&offset, "+0x") && is_address(offset, &ignored))
+	if (cursor_take_prefix(&offset, "+0x") && is_address(offset, &ignored))
 		*text = between(text->pos, plus);
 }
 
@@ -356,7 +350,7 @@ bool script_parse_frame(struct cursor text, struct script_frame *ret)
 		take_suffix(&ret->file, " (deleted)");
 		text = between(text.pos, open - 1);
 	}
-	while (take_prefix(&text, " "))
+	while (cursor_take_prefix(&text, " "))
 		;
 	take_offset(&text);
 	ret->symbol = text;

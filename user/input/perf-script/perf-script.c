@@ -48,18 +48,12 @@ static void source_init(struct source *source, const struct input *input,
 		   MIN(g_bytes_get_size(input->bytes), most));
 }
 
-static bool begins_with(struct cursor text, const char *prefix)
-{
-	return text.left >= strlen(prefix) &&
-	       !memcmp(text.pos, prefix, strlen(prefix));
-}
-
 /* A thread's name may begin like a comment, but then its frames follow. */
 static bool is_comment(const struct source *source)
 {
-	return (begins_with(source->line, "# ") ||
+	return (cursor_begins_with(source->line, "# ") ||
 		(source->line.left == 1 && *source->line.pos == '#')) &&
-	       !begins_with(source->lines.rest, "\t");
+	       !cursor_begins_with(source->lines.rest, "\t");
 }
 
 /* The command line in the header may go on in lines without a '#'. */
@@ -74,9 +68,10 @@ static bool next_line(struct source *source)
 		     (line->pos[-1] == ' ' || line->pos[-1] == '\t');
 		     line->pos--)
 			line->left++;
-		if (begins_with(*line, HEADER_RULE))
-			source->is_in_header = begins_with(source->lines.rest,
-							   "# captured on");
+		if (cursor_begins_with(*line, HEADER_RULE))
+			source->is_in_header =
+				cursor_begins_with(source->lines.rest,
+						   "# captured on");
 		source->follows_blank = source->lines.number > last + 1;
 		if (!source->is_in_header && !is_comment(source))
 			return true;
@@ -104,7 +99,7 @@ static enum input_match recognize_perf_script(const struct input *input)
 	struct source source;
 
 	source_init(&source, input, HEAD_SIZE);
-	if (begins_with(source.lines.rest, "# tracer:") ||
+	if (cursor_begins_with(source.lines.rest, "# tracer:") ||
 	    !next_line(&source) ||
 	    memchr(source.line.pos, '\0', source.line.left))
 		return INPUT_MATCH_NO;
@@ -252,7 +247,7 @@ static void take_source(struct reading *reading)
 
 static int take_record(struct reading *reading, struct cursor record)
 {
-	if (begins_with(record, LOST_PREFIX))
+	if (cursor_begins_with(record, LOST_PREFIX))
 		reading->builder.profile->samples_lost +=
 			g_ascii_strtoull(name_of(reading, record) +
 						 strlen(LOST_PREFIX),
@@ -285,8 +280,9 @@ static int take_line(struct reading *reading)
 	if (memchr(source->line.pos, '\0', source->line.left))
 		return refuse_line(reading, "holds a NUL");
 	/* With call chains, the sampled instruction follows on a line of its own. */
-	if (continues_trace(reading) || begins_with(source->line, " insn:") ||
-	    begins_with(source->line, " ilen:"))
+	if (continues_trace(reading) ||
+	    cursor_begins_with(source->line, " insn:") ||
+	    cursor_begins_with(source->line, " ilen:"))
 		return 0;
 	if (memchr(source->line.pos, '\r', source->line.left) &&
 	    !script_is_tracepoint(reading->heading.event))

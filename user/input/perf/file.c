@@ -3,6 +3,7 @@
 #include <perf/event.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/infile.h"
 #include "base/pages.h"
@@ -290,8 +291,7 @@ static int read_plain_records(struct perf_file *file, struct cursor rest,
 static struct cursor add_part(struct perf_file *file, GBytes *bytes)
 {
 	g_ptr_array_add(file->parts, bytes);
-	return (struct cursor){ g_bytes_get_data(bytes, NULL),
-				g_bytes_get_size(bytes) };
+	return cursor_of(bytes);
 }
 
 static int read_records(struct perf_file *file, struct cursor rest)

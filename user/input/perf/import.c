@@ -4,6 +4,7 @@
 #include <perf/event.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "capture/images/moved-text.h"
 #include "capture/recorder/recorder.h"
 #include "capture/stacks/unwinder.h"
@@ -293,7 +294,7 @@ static void warn_of_missing_files(const struct import *import)
 			import->code.warnings,
 			g_strdup_printf(
 				"stacks are CUT in %u recorded file%s that cannot be found here, such as %s. Convert on the recorded machine, or bring the files with 'perf archive'.",
-				paths->len, paths->len == 1 ? "" : "s",
+				paths->len, PLURAL(paths->len),
 				(const char *)paths->pdata[0]));
 }
 

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A perf.data as an input. It becomes a journal in memory, which is named like any other. */
 
-#include <unistd.h>
-
 #include "base/infile.h"
 #include "format/perf-data/format.h"
 #include "input/input.h"
 #include "input/perf/import.h"
-#include "process/view.h"
 
 static enum input_match recognize_perf_data(const struct input *input)
 {
@@ -51,13 +48,9 @@ static int open_perf_data(struct input *input, u32 naming)
 static enum input_match recognize_directory(const struct input *input)
 {
 	g_autofree char *path = folder_path_of(&input->dir, "data");
-	int fd = view_open_regular(path);
-	char magic[sizeof(PERF_MAGIC)];
-	ssize_t size = read(fd, magic, sizeof(magic));
-	g_autoptr(GBytes) head = g_bytes_new_static(magic, MAX(size, 0));
+	u64 size;
+	g_autoptr(GBytes) head = input_peek(path, sizeof(PERF_MAGIC), &size);
 
-	if (fd >= 0)
-		close(fd);
 	return perf_has_magic(head) ? INPUT_MATCH_YES : INPUT_MATCH_NO;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A pprof file as an input, once it is unpacked. Its samples have no times. */
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "input/pprof/columns.h"
@@ -49,8 +50,7 @@ static bool fits(const struct protobuf_field *field)
 /* Text can be a sound message by chance, but has no bytes as low as the small numbers in a message. */
 static enum input_match recognize_pprof(const struct input *input)
 {
-	struct cursor file = { g_bytes_get_data(input->bytes, NULL),
-			       g_bytes_get_size(input->bytes) };
+	struct cursor file = cursor_of(input->bytes);
 	struct protobuf_field field;
 	bool is_binary = false;
 	int fields = 0;

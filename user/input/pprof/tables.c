@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "input/pprof/tables.h"
+#include "base/bytes.h"
 #include "base/search.h"
 #include "name/frames/code-frames.h"
 
@@ -185,11 +186,9 @@ static void add_all(struct pprof_tables *tables, enum pprof_field number,
 
 void pprof_tables_init(struct pprof_tables *tables, struct builder *builder)
 {
-	GBytes *bytes = builder->input->bytes;
-
 	*tables = (struct pprof_tables){
 		builder,
-		{ g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes) },
+		cursor_of(builder->input->bytes),
 		.strings = g_ptr_array_new(),
 		.texts = g_string_chunk_new(STRING_SIZE_MAX),
 		.mappings = g_hash_table_new(NULL, NULL),

@@ -7,27 +7,9 @@
  * names the frames of its locations.
  */
 
+#include "format/pprof/fields.h"
 #include "format/protobuf/decode.h"
 #include "input/builder.h"
-
-/* The fields of the outermost message. */
-enum pprof_field {
-	PPROF_SAMPLE_TYPE = 1,
-	PPROF_SAMPLE,
-	PPROF_MAPPING,
-	PPROF_LOCATION,
-	PPROF_FUNCTION,
-	PPROF_STRING,
-	PPROF_DROP_FRAMES,
-	PPROF_KEEP_FRAMES,
-	PPROF_TIME,
-	PPROF_DURATION,
-	PPROF_PERIOD_TYPE,
-	PPROF_PERIOD,
-	PPROF_COMMENT,
-	PPROF_DEFAULT_TYPE,
-	PPROF_FIELDS
-};
 
 struct pprof_tables {
 	struct builder *builder;

@@ -140,7 +140,8 @@ static void put_object(GString *out, const struct sample *sample,
 		jfr_put(out, ticks);
 }
 
-bool jfr_resamples(const struct profile *profile, const struct event *event)
+static bool is_resampled(const struct profile *profile,
+			 const struct event *event)
 {
 	return profile->is_foreign && event->is_uneven &&
 	       jfr_type_of(profile, event) == JFR_EXECUTION_SAMPLE;
@@ -152,7 +153,7 @@ u64 jfr_execution_period(const struct profile *profile,
 {
 	u64 count = profile_amount(profile, event, false);
 
-	if (!jfr_resamples(profile, event) || !count)
+	if (!is_resampled(profile, event) || !count)
 		return event->period;
 	if (event->lacks_counts)
 		count = MAX(count,
@@ -209,7 +210,7 @@ static void put_some(GString *out, const struct profile *profile,
 		u32 type = jfr_type_of(profile, profile->events->pdata[i]);
 
 		g_array_append_val(types, type);
-		if (jfr_resamples(profile, profile->events->pdata[i]))
+		if (is_resampled(profile, profile->events->pdata[i]))
 			period =
 				jfr_execution_period(profile,
 						     profile->events->pdata[i]);
@@ -237,8 +238,10 @@ static void put_some(GString *out, const struct profile *profile,
 			/* The events of one sample share its weight, and its waits follow each other. */
 			if (n && trace_is_wait(trace) && !profile->lacks_times)
 				part.time += part.weight;
-			part.weight = whole->weight / whole->count +
-				      (n < whole->weight % whole->count);
+			if (whole->count > 1)
+				part.weight =
+					whole->weight / whole->count +
+					(n < whole->weight % whole->count);
 			put_event(&writer, type, &part);
 		}
 	}

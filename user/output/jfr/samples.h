@@ -10,7 +10,6 @@
  * JFR's execution samples all weigh the same. Where another tool's do not, each gets as many events as it has
  * periods, and what is left over goes to the next sample.
  */
-bool jfr_resamples(const struct profile *profile, const struct event *event);
 u64 jfr_execution_period(const struct profile *profile,
 			 const struct event *event);
 

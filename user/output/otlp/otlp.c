@@ -6,6 +6,7 @@
  * only one type of value, so each event of a process has one for its weights and one for its counts.
  */
 
+#include "base/search.h"
 #include "format/protobuf/encode.h"
 #include "output/otlp/dictionary.h"
 #include "output/otlp/resource.h"
@@ -107,18 +108,13 @@ static struct row row_of(struct otlp *otlp, const struct trace *trace)
 	return row;
 }
 
-static int compare_numbers(u32 a, u32 b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_rows(const void *a, const void *b)
 {
 	const struct row *x = a, *y = b;
 
-	return compare_numbers(x->resource, y->resource)	     ?:
-		       compare_numbers(x->event_rank, y->event_rank) ?:
-		       compare_numbers(x->stack, y->stack)	     ?:
+	return COMPARE(x->resource, y->resource)	     ?:
+		       COMPARE(x->event_rank, y->event_rank) ?:
+		       COMPARE(x->stack, y->stack)	     ?:
 		       memcmp(x->attributes, y->attributes,
 			      sizeof(x->attributes));
 }

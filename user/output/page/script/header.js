@@ -26,8 +26,8 @@ function showAbout({ head, timed, stacks: { nodeThread, traceNode }, traceEvent,
       `${new Date(head.wallTime).toISOString().slice(0, 19).replace('T', ' ')} UTC`,
       head.ordered ? "on the module's ordered clock" : "on the CPUs' own clocks",
     ];
-    if (head.isForeign) facts.splice(head.wallTime ? 2 : 1);
-    else if (!head.wallTime) facts.splice(1);
+    if (!head.wallTime) facts.splice(1);
+    else if (head.isForeign) facts.splice(2);
   }
   document.title = byId('title').textContent = head.title || (head.compared ? 'Comparison' : 'Profile');
   byId('about').textContent = facts.join(' · ');

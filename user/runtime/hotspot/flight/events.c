@@ -93,13 +93,13 @@ static struct runtime_event_record head_of(const struct flight_events *events,
 {
 	return (struct runtime_event_record){
 		.record.time =
-			time_of(events, flight_number(event, "startTime")),
-		.tid = flight_number(jfr_field(event, "eventThread"),
+			time_of(events, jfr_number_in(event, "startTime")),
+		.tid = jfr_number_in(jfr_field(event, "eventThread"),
 				     "osThreadId"),
 		.kind = kind,
 		.duration =
-			duration_of(events, flight_number(event, "duration")),
-		.id = flight_number(event, id),
+			duration_of(events, jfr_number_in(event, "duration")),
+		.id = jfr_number_in(event, id),
 	};
 }
 
@@ -129,36 +129,36 @@ static void take_collection(struct flight_events *events,
 
 	head.numbers = parts->head.numbers;
 	head.numbers.collection.paused =
-		duration_of(events, flight_number(event, "sumOfPauses"));
+		duration_of(events, jfr_number_in(event, "sumOfPauses"));
 	head.numbers.collection.longest_pause =
-		duration_of(events, flight_number(event, "longestPause"));
+		duration_of(events, jfr_number_in(event, "longestPause"));
 	parts->head = head;
-	replace(&parts->subject, flight_text(event, "name"));
-	replace(&parts->reason, flight_text(event, "cause"));
+	replace(&parts->subject, jfr_text_in(event, "name"));
+	replace(&parts->reason, jfr_text_in(event, "cause"));
 }
 
 static void take_heap(struct flight_events *events, struct jfr_value event)
 {
 	union runtime_numbers *numbers =
-		&parts_of(events->collections, flight_number(event, "gcId"))
+		&parts_of(events->collections, jfr_number_in(event, "gcId"))
 			 ->head.numbers;
-	g_autofree char *when = flight_text(event, "when");
+	g_autofree char *when = jfr_text_in(event, "when");
 
 	if (g_str_has_prefix(when, "Before")) {
 		numbers->collection.used_before =
-			flight_number(event, "heapUsed");
+			jfr_number_in(event, "heapUsed");
 		return;
 	}
-	numbers->collection.used_after = flight_number(event, "heapUsed");
+	numbers->collection.used_after = jfr_number_in(event, "heapUsed");
 	numbers->collection.heap_size =
-		flight_number(jfr_field(event, "heapSpace"), "committedSize");
+		jfr_number_in(jfr_field(event, "heapSpace"), "committedSize");
 }
 
 static void take_pause(struct flight_events *events, struct jfr_value event)
 {
 	struct runtime_event_record head =
 		head_of(events, event, RUNTIME_COLLECTION_PAUSE, "gcId");
-	g_autofree char *name = flight_text(event, "name");
+	g_autofree char *name = jfr_text_in(event, "name");
 
 	pass_on(events, &head, (struct runtime_texts){ name });
 }
@@ -168,13 +168,13 @@ static void take_collectors(struct flight_events *events,
 {
 	struct runtime_event_record head =
 		head_of(events, event, RUNTIME_COLLECTORS, "");
-	g_autofree char *young = flight_text(event, "youngCollector");
-	g_autofree char *old = flight_text(event, "oldCollector");
+	g_autofree char *young = jfr_text_in(event, "youngCollector");
+	g_autofree char *old = jfr_text_in(event, "oldCollector");
 
 	head.numbers.collectors.parallel_threads =
-		flight_number(event, "parallelGCThreads");
+		jfr_number_in(event, "parallelGCThreads");
 	head.numbers.collectors.concurrent_threads =
-		flight_number(event, "concurrentGCThreads");
+		jfr_number_in(event, "concurrentGCThreads");
 	pass_on(events, &head, (struct runtime_texts){ young, old });
 }
 
@@ -188,7 +188,7 @@ static void take_safepoint_begin(struct flight_events *events,
 	head.numbers = parts->head.numbers;
 	head.numbers.safepoint.stopping = head.duration;
 	head.numbers.safepoint.threads =
-		flight_number(event, "totalThreadCount");
+		jfr_number_in(event, "totalThreadCount");
 	parts->head = head;
 }
 
@@ -209,20 +209,20 @@ static void take_operation(struct flight_events *events, struct jfr_value event)
 		head_of(events, event, RUNTIME_SAFEPOINT, "safepointId");
 	struct parts *parts;
 
-	if (!flight_number(event, "safepoint"))
+	if (!jfr_number_in(event, "safepoint"))
 		return;
 	parts = parts_of(events->safepoints, head.id);
 	if (head.duration < parts->head.numbers.safepoint.working)
 		return;
 	parts->head.numbers.safepoint.working = head.duration;
-	replace(&parts->subject, flight_text(event, "operation"));
+	replace(&parts->subject, jfr_text_in(event, "operation"));
 }
 
 static void take_failure(struct flight_events *events, struct jfr_value event)
 {
-	replace(&parts_of(events->failures, flight_number(event, "compileId"))
+	replace(&parts_of(events->failures, jfr_number_in(event, "compileId"))
 			 ->reason,
-		flight_text(event, "failureMessage"));
+		jfr_text_in(event, "failureMessage"));
 }
 
 static void take_compilation(struct flight_events *events,
@@ -234,16 +234,16 @@ static void take_compilation(struct flight_events *events,
 		g_hash_table_lookup(events->failures, hash_key(head.id));
 	g_autofree char *method =
 		flight_method_name(jfr_field(event, "method"));
-	g_autofree char *compiler = flight_text(event, "compiler");
+	g_autofree char *compiler = jfr_text_in(event, "compiler");
 	struct runtime_texts texts = { method, .detail = compiler };
 
-	head.flags = flight_number(event, "isOsr") ? RUNTIME_OSR : 0;
-	head.numbers.code.size = flight_number(event, "codeSize");
-	head.numbers.code.level = flight_number(event, "compileLevel");
+	head.flags = jfr_number_in(event, "isOsr") ? RUNTIME_OSR : 0;
+	head.numbers.code.size = jfr_number_in(event, "codeSize");
+	head.numbers.code.level = jfr_number_in(event, "compileLevel");
 	head.numbers.code.inlined_bytecode =
-		flight_number(event, "inlinedBytes");
+		jfr_number_in(event, "inlinedBytes");
 	/* The JDK spells the field so. */
-	if (!flight_number(event, "succeded"))
+	if (!jfr_number_in(event, "succeded"))
 		texts.reason = failure && *failure->reason ? failure->reason :
 							     "no reason given";
 	pass_on(events, &head, texts);
@@ -256,13 +256,13 @@ static void take_deopt(struct flight_events *events, struct jfr_value event)
 		head_of(events, event, RUNTIME_DEOPT, "compileId");
 	g_autofree char *method =
 		flight_method_name(jfr_field(event, "method"));
-	g_autofree char *instruction = flight_text(event, "instruction");
-	g_autofree char *reason = flight_text(event, "reason");
-	g_autofree char *action = flight_text(event, "action");
+	g_autofree char *instruction = jfr_text_in(event, "instruction");
+	g_autofree char *reason = jfr_text_in(event, "reason");
+	g_autofree char *action = jfr_text_in(event, "action");
 
 	head.numbers.site.line =
-		MAX((s32)flight_number(event, "lineNumber"), 0);
-	head.numbers.site.bytecode_index = flight_number(event, "bci");
+		MAX((s32)jfr_number_in(event, "lineNumber"), 0);
+	head.numbers.site.bytecode_index = jfr_number_in(event, "bci");
 	if (!strcmp(action, "none"))
 		head.flags |= RUNTIME_CODE_STAYS;
 	/* The first is C1's way back to the interpreter, and the second ages code that seems unused. */
@@ -276,7 +276,7 @@ static void take_deopt(struct flight_events *events, struct jfr_value event)
 static void take_inlining(struct flight_events *events, struct jfr_value event)
 {
 	g_autofree char *thread =
-		flight_text(jfr_field(event, "eventThread"), "osName");
+		jfr_text_in(jfr_field(event, "eventThread"), "osName");
 	g_autofree char *caller = NULL, *callee = NULL, *reason = NULL;
 	struct runtime_event_record head;
 
@@ -285,9 +285,9 @@ static void take_inlining(struct flight_events *events, struct jfr_value event)
 	head = head_of(events, event, RUNTIME_INLINING, "compileId");
 	caller = flight_method_name(jfr_field(event, "caller"));
 	callee = flight_method_name(jfr_field(event, "callee"));
-	reason = flight_text(event, "message");
-	head.numbers.site.bytecode_index = flight_number(event, "bci");
-	if (flight_number(event, "succeeded"))
+	reason = jfr_text_in(event, "message");
+	head.numbers.site.bytecode_index = jfr_number_in(event, "bci");
+	if (jfr_number_in(event, "succeeded"))
 		head.flags |= RUNTIME_SUCCEEDED;
 	if (!strcmp(reason, "virtual call") ||
 	    !strcmp(reason, "no static binding"))
@@ -301,8 +301,8 @@ static void take_park(struct flight_events *events, struct jfr_value event)
 	if (events->parks)
 		flight_parks_take(
 			events->parks, event,
-			time_of(events, flight_number(event, "startTime")),
-			duration_of(events, flight_number(event, "duration")));
+			time_of(events, jfr_number_in(event, "startTime")),
+			duration_of(events, jfr_number_in(event, "duration")));
 }
 
 static void take_loss(struct flight_events *events, struct jfr_value event)
@@ -312,7 +312,7 @@ static void take_loss(struct flight_events *events, struct jfr_value event)
 
 static void take_recording(struct flight_events *events, struct jfr_value event)
 {
-	g_autofree char *name = flight_text(event, "name");
+	g_autofree char *name = jfr_text_in(event, "name");
 
 	events->has_other_recording |= strcmp(name, FLIGHT_RECORDING_NAME) != 0;
 }

@@ -9,7 +9,7 @@
 char *flight_class_signature(struct jfr_value class)
 {
 	g_autofree char *name = jfr_field(class, "name").type ?
-					flight_text(class, "name") :
+					jfr_text_in(class, "name") :
 					jfr_text(class);
 
 	return jfr_signature_of(name);
@@ -19,8 +19,8 @@ char *flight_method_name(struct jfr_value method)
 {
 	g_autofree char *class =
 		flight_class_signature(jfr_field(method, "type"));
-	g_autofree char *name = flight_text(method, "name");
-	g_autofree char *descriptor = flight_text(method, "descriptor");
+	g_autofree char *name = jfr_text_in(method, "name");
+	g_autofree char *descriptor = jfr_text_in(method, "descriptor");
 
 	return *class && *name ? g_strconcat(class, name, descriptor, NULL) :
 				 g_strdup("");

@@ -72,9 +72,9 @@ static struct agent_frame introduce(struct flight_parks *parks,
 				    u64 time)
 {
 	struct agent_line line = {
-		CLAMP((s32)flight_number(frame, "bytecodeIndex"), 0,
+		CLAMP((s32)jfr_number_in(frame, "bytecodeIndex"), 0,
 		      BYTECODE_SIZE_MAX),
-		MAX((s32)flight_number(frame, "lineNumber"), 0)
+		MAX((s32)jfr_number_in(frame, "lineNumber"), 0)
 	};
 	struct agent_method head = { { AGENT_METHOD, .time = time },
 				     id_of(name, line),
@@ -107,7 +107,7 @@ static const struct known_stack *stack_of(struct flight_parks *parks,
 	*stack = (struct known_stack){
 		g_array_new(FALSE, FALSE, sizeof(struct agent_frame)),
 		g_ptr_array_new_with_free_func(g_free),
-		!trace.type || flight_number(trace, "truncated")
+		!trace.type || jfr_number_in(trace, "truncated")
 	};
 	for (has_more = jfr_first_element(trace, "frames", &each);
 	     has_more && stack->frames->len < SAMPLE_FRAMES_MAX;
@@ -146,7 +146,7 @@ void flight_parks_take(struct flight_parks *parks, struct jfr_value event,
 					      .amount = duration };
 	g_autofree struct runtime_sample_record *park = NULL;
 	struct jfr_value thread = jfr_field(event, "eventThread");
-	bool is_virtual = flight_number(thread, "virtual");
+	bool is_virtual = jfr_number_in(thread, "virtual");
 	g_autofree char *guessed = NULL;
 	const struct known_stack *stack;
 
@@ -164,13 +164,13 @@ void flight_parks_take(struct flight_parks *parks, struct jfr_value event,
 				 stack->names->len))
 		return;
 
-	head.tid = flight_number(thread, "osThreadId");
-	head.key = flight_number(thread, "javaThreadId");
+	head.tid = jfr_number_in(thread, "osThreadId");
+	head.key = jfr_number_in(thread, "javaThreadId");
 	head.flags = (stack->is_cut ? SAMPLE_CUT : 0) |
 		     (is_virtual ? SAMPLE_VIRTUAL : 0);
 	head.depth = stack->frames->len;
-	head.lock.address = flight_number(event, "address");
-	head.lock.timeout = (s64)flight_number(event, "timeout");
+	head.lock.address = jfr_number_in(event, "address");
+	head.lock.timeout = (s64)jfr_number_in(event, "timeout");
 	park = runtime_sample_create(&head, stack->frames->data, class);
 	parks->emit(parks->context, park);
 }

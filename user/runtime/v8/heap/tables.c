@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "runtime/v8/heap/tables.h"
+#include "base/bytes.h"
 
 #define ENTRIES_MAX (1U << 18)
 #define INLININGS_MAX 4096
@@ -8,12 +9,6 @@
 /* The two prefixes that widen a bytecode's operands have the first opcodes. */
 #define NR_PREFIXES 2
 #define NR_OPERAND_SCALES 3
-
-static struct cursor cursor_of(GBytes *bytes)
-{
-	return (struct cursor){ g_bytes_get_data(bytes, NULL),
-				g_bytes_get_size(bytes) };
-}
 
 bool v8_take_unsigned(struct cursor *rest, u64 *ret)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/bytes.h"
 #include "runtime/v8/heap/tables.h"
 #include "runtime/v8/heap/translations.h"
 
@@ -90,8 +91,7 @@ static s32 signed_operand(const struct instruction *instruction, u32 i)
 /* BEGIN has the distance back to the earlier translation, and the numbers of frames. */
 static s32 begin(struct decoder *decoder, GBytes *all, u32 start)
 {
-	struct cursor whole = { g_bytes_get_data(all, NULL),
-				g_bytes_get_size(all) };
+	struct cursor whole = cursor_of(all);
 	struct instruction first, theirs;
 
 	*decoder = (struct decoder){ whole };
